@@ -1,0 +1,332 @@
+"""The project file as frozen models. Rules that span several keys are in `rules.py`."""
+
+import datetime
+from collections.abc import Mapping
+from fractions import Fraction
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+
+from evidence_gen import limits
+
+
+def exact(number: float) -> Fraction:
+    """The decimal that was typed, not its binary neighbour: 0.1 is 1/10."""
+    return Fraction(repr(number))
+
+
+def _keyword(value: Any) -> Any:
+    return value.strip().lower().replace(" ", "-") if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    return value.replace("−", "-") if isinstance(value, str) else value
+
+
+def _share(value: Any) -> Any:
+    return float(Fraction(value[:-1].strip()) / 100) if isinstance(value, str) and value.endswith("%") else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) or value is None else [value]
+
+
+def _pair(values: tuple[float, ...]) -> tuple[float, ...]:
+    if len(values) != 2:
+        raise ValueError(f"needs two numbers, not {len(values)}|Write [lowest, highest], with no thousands separator.")
+    return values
+
+
+def _rising(values: tuple[float, ...]) -> tuple[float, ...]:
+    if len(values) < 2 or any(a >= b for a, b in zip(values, values[1:], strict=False)):
+        raise ValueError("must rise from the lowest value to the highest|Put the smaller number first.")
+    return values
+
+
+def _bounded(value: float) -> float:
+    if value and not 1e-100 <= abs(value) <= 1e100:
+        raise ValueError("is too large or too small to compute with|Use a unit that keeps it within 1e-100 to 1e100.")
+    return value
+
+
+def _name(value: str) -> str:
+    if not value or value != value.strip() or not value.isprintable():
+        raise ValueError("is not a usable name|Use printable characters, with no space at either end.")
+    return value
+
+
+T = TypeVar("T")
+Keyword = Annotated[T, BeforeValidator(_keyword)]
+Listed = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), AfterValidator(_bounded)]
+Positive = Annotated[Number, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
+Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+Text = Annotated[str, AfterValidator(str.strip)]
+
+Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
+Tier = Literal["high", "medium", "low"]
+Role = Literal["training", "validation", "test"]
+Source = Literal["real-world", "simulation", "physical", "expert"]
+Kind = Literal["continuous", "categorical", "constant"]
+Chapter = Literal[
+    "summary", "scope", "odd", "data", "representativeness", "completeness", "independence", "review", "method"
+]
+Band = Keyword[Literal["excellent", "good", "moderate", "poor"]]
+ROLES: tuple[Role, ...] = ("training", "validation", "test")
+
+
+class Model(BaseModel):
+    """Frozen, and strict about unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+
+def _shorthand(key: str, value: Any) -> Any:
+    """Lets plain text stand for a mapping with one key."""
+    return {key: value} if isinstance(value, str) else value
+
+
+class Csv(Model):
+    """How to read a text file, where its header does not settle it."""
+
+    header: tuple[str, ...] | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    missing: Listed[str] | None = None
+    sheet: str | None = None
+
+    def over(self, base: "Csv") -> "Csv":
+        """These settings, and `base`'s where these are silent."""
+        return base.model_copy(update=self.model_dump(exclude_none=True))
+
+
+class Column(Model):
+    """Where a column differs from its parameter. The offset is added before the unit is converted."""
+
+    name: str | None = None
+    unit: Text | None = None
+    offset: Number = 0.0
+
+
+Columns = dict[str, Annotated[Column, BeforeValidator(lambda value: _shorthand("name", value))]]
+
+
+class FileEntry(Model):
+    """A path or pattern, with settings that override its data set's."""
+
+    path: Annotated[str, Field(min_length=1)]
+    columns: Columns = {}
+    csv: Csv = Csv()
+
+
+class Table(Model):
+    """Files that are read as one table, and what identifies its rows."""
+
+    files: Listed[Annotated[FileEntry, BeforeValidator(lambda value: _shorthand("path", value))]] = ()
+    columns: Columns = {}
+    csv: Csv = Csv()
+    id: Listed[str] = ()
+    group: Listed[str] = ()
+    numbering: Keyword[Literal["shared", "own"]] = "shared"
+
+
+class Dataset(Table):
+    """Data to assess: files of rows, bin counts, or measures that somebody else reported."""
+
+    role: Keyword[Role] | None = None
+    origin: Text = ""
+    counts: str | None = None
+    reported: str | None = None
+
+
+class Target(Table):
+    """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
+
+    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower())]
+    mean: Number | None = None
+    std: Positive | None = None
+    weights: tuple[Positive, ...] | None = None
+    parameters: dict[str, Number] = {}
+    reshape: bool = False
+    source: Keyword[Source] | None = None
+    rationale: Text = ""
+    reference: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_shapes(cls, raw: Any) -> Any:
+        """A SciPy family's shapes, `loc` and `scale` may stand beside its name."""
+        from evidence_gen.project.families import arguments
+
+        raw = _shorthand("distribution", raw)
+        if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
+            return raw
+        names = {name.lower(): name for name in arguments(str(raw.get("distribution", "")).strip().lower())}
+        if not (inline := {names[key.lower()]: value for key, value in raw.items() if key.lower() in names}):
+            return raw
+        rest = {key: value for key, value in raw.items() if key.lower() not in names}
+        return rest | {"parameters": raw.get("parameters", {}) | inline}
+
+
+class Parameter(Model):
+    """One dimension of the ODD: a range, a list of categories, or a constant value."""
+
+    description: Text = ""
+    unit: Text = ""
+    range: Annotated[tuple[Number, ...], AfterValidator(_pair), AfterValidator(_rising)] | None = None
+    bins: Annotated[int, Field(ge=2, le=limits.BINS)] | None = None
+    edges: Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(_rising)] | None = None
+    resolution: Positive | None = None
+    circular: bool = False
+    categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
+    value: Number | None = None
+    tolerance: Annotated[Number, Field(ge=0)] = 0.0
+    cells: Annotated[int, Field(ge=2, le=limits.BINS)] | None = None
+    tier: Keyword[Tier] = "medium"
+    confirmed: bool = True
+    target: Target | None = None
+
+    @property
+    def kind(self) -> Kind:
+        if self.categories is not None:
+            return "categorical"
+        return "constant" if self.value is not None else "continuous"
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The ends of a range, or of a constant's tolerance."""
+        if self.value is not None:
+            return float(exact(self.value) - exact(self.tolerance)), float(exact(self.value) + exact(self.tolerance))
+        ends = self.range or self.edges or (0.0, float(len(self.categories or ())))
+        return ends[0], ends[-1]
+
+
+class Exclusion(Model):
+    """A region inside the ranges that is not part of the ODD: all of its conditions hold there, bounds included."""
+
+    where: dict[str, Listed[str]] = {}
+    linear: dict[str, Number] = {}
+    at_least: Number | None = None
+    at_most: Number | None = None
+    rationale: Text = ""
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.where | self.linear)
+
+
+class Tiers(Model):
+    """The worst rating that each safety tier accepts."""
+
+    high: Band = "excellent"
+    medium: Band = "good"
+    low: Band = "moderate"
+
+
+class Power(Model):
+    """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
+
+    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(_share)] = 0.8
+    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(_share)] = 0.5
+
+
+class CompletenessCriteria(Model):
+    strength: Annotated[int, Field(ge=1)] = 2
+    bins: Annotated[int, Field(ge=2, le=limits.BINS)] = 10
+    min_per_cell: Annotated[int, Field(ge=1, le=10**12)] = 1
+
+
+class Criteria(Model):
+    """The acceptance criteria. The defaults are the paper's or this tool's, never EASA's."""
+
+    tiers: Tiers = Tiers()
+    min_per_bin: Annotated[int, Field(ge=1, le=10**12)] | Power = 1
+    min_share: Share = 0.25
+    min_draws: Annotated[int, Field(ge=1)] = 100
+    max_missing: Share = 0.01
+    max_outside: Share = 0.01
+    scope: Keyword[Literal["odd", "parameter"]] = "odd"
+    completeness: CompletenessCriteria = CompletenessCriteria()
+
+    def band(self, tier: Tier) -> Rating:
+        rating: Rating = getattr(self.tiers, tier)
+        return rating
+
+
+def _iso_date(value: Any) -> Any:
+    """Only the unambiguous spelling: pydantic alone would read a bare number as seconds since 1970."""
+    try:
+        return datetime.date.fromisoformat(value.replace("/", "-")) if isinstance(value, str) else value
+    except ValueError:
+        raise ValueError("is not a date|Write it as year-month-day, such as 2027-01-02.") from None
+
+
+Date = Annotated[datetime.date, Field(ge=datetime.date(1980, 1, 1)), BeforeValidator(_iso_date)]
+
+
+class Revision(Model):
+    issue: Text
+    date: Date | None = None
+    description: Text = ""
+
+
+class Document(Model):
+    """Document control, the applicant's own text, and the dossier's look."""
+
+    title: Text = "Data representativeness and completeness"
+    reference: Text = ""
+    issue: Text = ""
+    date: Date | None = None
+    applicant: Text = ""
+    constituent: Text = ""
+    assurance_level: Text = ""
+    statement: Text = ""
+    revisions: tuple[Revision, ...] = ()
+    signatories: Listed[Text] = ("Author", "Compliance verification engineer", "Authorised signatory")
+    supersedes: str | None = None
+    text: dict[Chapter, Text] = {}
+    logo: str | None = None
+    accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#17497a"
+    paper: Keyword[Literal["a4", "letter", "legal", "a3"]] = "a4"
+    templates: str | None = None
+    density: Annotated[tuple[str, ...], Field(min_length=2, max_length=2)] | None = None
+
+    @property
+    def draft(self) -> bool:
+        return not (self.reference and self.issue and self.date)
+
+
+class Project(Model):
+    """An ODD, the data to hold against it, and the criteria to judge by."""
+
+    format: Annotated[int, Field(ge=1, le=1)] = 1
+    document: Document = Document()
+    odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS)] = {}
+    exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
+    criteria: Criteria = Criteria()
+    datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS)] = {}
+    catalogue: Listed[str] = ()
+
+    _path: Path = PrivateAttr(default=Path("evidence.yaml"))
+
+    @property
+    def path(self) -> Path:
+        """The project file."""
+        return self._path
+
+    @property
+    def folder(self) -> Path:
+        """What the project's paths are relative to."""
+        return self._path.parent
+
+    def role(self, dataset: str) -> Role | None:
+        """A set's declared role, or the role that it is named after."""
+        return self.datasets[dataset].role or next((role for role in ROLES if role == dataset.lower()), None)
+
+    @property
+    def references(self) -> Mapping[str, Target]:
+        """The empirical targets, by parameter."""
+        return {name: p.target for name, p in self.odd.items() if p.target and p.target.distribution == "empirical"}

@@ -1,0 +1,1 @@
+"""Projects to copy and run, and the simulator that writes their data."""

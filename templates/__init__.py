@@ -1,0 +1,1 @@
+"""The dossier's templates, styles, script and fonts."""

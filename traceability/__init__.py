@@ -1,0 +1,1 @@
+"""The objective catalogue and its mapping onto checks."""
