@@ -1,0 +1,69 @@
+"""Between Arrow and NumPy by their buffers. pyarrow's own conversions import pandas wherever it is installed."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+
+def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column in one piece, copied only if it was in several."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    if not column.num_chunks:
+        return pa.nulls(0, column.type)
+    return column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
+
+
+def to_numpy(array: pa.Array) -> NDArray[Any]:
+    """The values of an integer, float or boolean array. Those at nulls are arbitrary: see `valid`.
+
+    Numbers are not copied, and may be read-only.
+    """
+    if pa.types.is_boolean(array.type):
+        return _bits(array, 1)
+    kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
+    size = array.type.byte_width
+    if not len(array):
+        return np.empty(0, f"{kind}{size}")
+    return np.frombuffer(array.buffers()[1], f"{kind}{size}", len(array), array.offset * size)
+
+
+def valid(array: pa.Array) -> NDArray[np.bool_]:
+    """Where an array is not null."""
+    if array.null_count in (0, len(array)):
+        return np.full(len(array), not array.null_count)
+    return _bits(array, 0)
+
+
+def from_numpy(values: NDArray[Any]) -> pa.Array:
+    """An array of numbers or booleans, with no nulls."""
+    data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else np.ascontiguousarray(values)
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
+
+
+def from_texts(texts: Iterable[str]) -> pa.Array:
+    """An array of strings, with no nulls."""
+    encoded = [text.encode() for text in texts]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def text_bytes(array: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """Where each cell of a `string` or `binary` array starts (and the last one ends), and the cells' bytes."""
+    if not len(array):
+        return np.zeros(1, np.int32), np.empty(0, np.uint8)
+    _, offsets, data = array.buffers()
+    starts = np.frombuffer(offsets, np.int32, len(array) + 1, array.offset * 4)
+    return starts - starts[0], np.frombuffer(data or b"", np.uint8)[starts[0] : starts[-1]]
+
+
+def _bits(array: pa.Array, buffer: int) -> NDArray[np.bool_]:
+    if not len(array):
+        return np.empty(0, np.bool_)
+    first, skipped = divmod(array.offset, 8)
+    packed = np.frombuffer(array.buffers()[buffer], np.uint8)[first:]
+    return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(np.bool_)
