@@ -1,0 +1,37 @@
+"""What makes two spellings one category."""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+
+def as_number(text: str) -> float | None:
+    """The finite number that the text spells, or None."""
+    try:
+        number = float(text.replace("−", "-").replace("_", "?"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def fold(text: str) -> str:
+    """Text without its case, its surrounding spaces and its choice of Unicode composition."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Matches whatever the case and surrounding spaces; by value where all categories are numbers."""
+
+    numeric: bool
+    index: dict[str | float | None, int]
+
+    @classmethod
+    def of(cls, names: Iterable[str]) -> "Categories":
+        listed = list(names)
+        numeric = all(as_number(name) is not None for name in listed)
+        return cls(numeric, {as_number(name) if numeric else fold(name): at for at, name in enumerate(listed)})
+
+    def find(self, text: str) -> int | None:
+        return self.index.get(as_number(text) if self.numeric else fold(text))

@@ -1,0 +1,61 @@
+"""From `evidence.yaml` to a validated `Project`."""
+
+from os import PathLike
+from pathlib import Path
+
+from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.project.domain import Domain
+from evidence_gen.project.feasibility import infeasible
+from evidence_gen.project.model import Project
+from evidence_gen.project.rules import mistakes
+from evidence_gen.project.yaml_file import Key, YamlFile
+
+PROJECT_FILE = "evidence.yaml"
+
+
+def load_project(path: str | PathLike[str] = PROJECT_FILE) -> Project:
+    """Read a project file, or the one in a folder. Raises `ProjectError` with every mistake in it."""
+    file = Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path)
+    if not file.exists():
+        remedy = "Give the project file's path, or write one with `evidence-gen init DATA`."
+        raise ProjectError(Problem("does not exist", remedy, str(file)))
+    document = YamlFile.read(file, str(file))
+    if isinstance(odd_file := document.data.get("odd"), str):
+        document.data["odd"] = _read_odd(document, file.parent / odd_file)
+    project = document.validate(Project)
+    found = list(mistakes(project, document.intact))
+    sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
+    for key, cause, remedy in (*found, *infeasible(Domain.of(sound))):
+        document.report(key, cause, remedy)
+    if document.problems:
+        raise document.error()
+    project._path = file.absolute()
+    return project
+
+
+def _read_odd(document: YamlFile, path: Path) -> object:
+    """The file holds the mapping of parameters, bare or under `odd:`."""
+    mapping = YamlFile.read(path, str(path)).data
+    inner = mapping.get("odd")
+    if list(mapping) == ["odd"] and isinstance(inner, dict) and all(isinstance(v, dict) for v in inner.values()):
+        root = document.places[()]
+        mapping = document.include(path, str(path), ())["odd"]
+        document.places[()] = root
+        return mapping
+    return document.include(path, str(path), ("odd",))
+
+
+def _sound_part(project: Project, faulty: list[Key]) -> Project:
+    """The project without the entries that have mistakes, so that the rest can still be cut into bins."""
+    entries = {key[:2] for key in faulty}
+    odd = {
+        name: parameter
+        for name, parameter in project.odd.items()
+        if ("odd", name) not in entries and (parameter.range or parameter.edges or parameter.kind != "continuous")
+    }
+    exclusions = tuple(
+        exclusion
+        for index, exclusion in enumerate(project.exclusions)
+        if ("exclusions", index) not in entries and set(exclusion.names) <= set(odd)
+    )
+    return project.model_copy(update={"odd": odd, "exclusions": exclusions})

@@ -1,0 +1,225 @@
+"""Rules that span several keys of the project file. Each yields the key at fault, the cause and a remedy."""
+
+from collections.abc import Callable, Iterator
+
+from evidence_gen import limits
+from evidence_gen.errors import suggest
+from evidence_gen.project import families
+from evidence_gen.project.axis import Grid
+from evidence_gen.project.categories import Categories, as_number
+from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target, exact
+from evidence_gen.project.units import conversion
+from evidence_gen.project.yaml_file import Key
+
+Mistakes = Iterator[tuple[Key, str, str]]
+Intact = Callable[..., bool]
+"""Whether the key is free of mistakes that are already reported, so that none is reported twice over."""
+
+_RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells")
+_SHAPE_KEYS = ("range", "categories", "value", *_RANGE_KEYS)
+
+
+def mistakes(project: Project, intact: Intact) -> Mistakes:
+    for key, example in (("odd", "h: {range: [0, 100]}"), ("datasets", "test: {files: [test.csv]}")):
+        if not getattr(project, key) and intact(key):
+            yield (key,), "is missing or empty", f"Add an entry such as `{example}`."
+    for name, parameter in project.odd.items():
+        whole = all(intact("odd", name, key) for key in _SHAPE_KEYS)
+        if whole:
+            yield from _under(("odd", name), _shape(parameter, intact("odd", name)))
+        if parameter.target:
+            at = ("odd", name, "target")
+            yield from _under(at, _target(parameter, parameter.target, whole, lambda key, at=at: intact(*at, key)))
+            yield from _under(at, _columns(parameter.target, project, intact))
+    for index, exclusion in enumerate(project.exclusions):
+        if intact("exclusions", index):
+            yield from _under(("exclusions", index), _exclusion(exclusion, project, intact))
+    for name, dataset in project.datasets.items():
+        yield from _under(("datasets", name), _dataset(dataset, intact("datasets", name)))
+        yield from _under(("datasets", name), _columns(dataset, project, intact))
+    yield from _names(project)
+    yield from _identities(project)
+    yield from _density(project, intact)
+
+
+def _under(at: Key, found: Mistakes) -> Mistakes:
+    return (((*at, *key), cause, remedy) for key, cause, remedy in found)
+
+
+def _shape(parameter: Parameter, intact: bool) -> Mistakes:
+    given = parameter.model_fields_set
+    kinds = bool(given & {"range", "edges"}) + ("categories" in given) + ("value" in given)
+    if kinds > 1 or (kinds == 0 and intact):
+        yield (), "needs exactly one of range, categories and value", "For instance `range: [0, 100]`."
+    elif parameter.kind != "continuous":
+        for key in _RANGE_KEYS:
+            if key in given:
+                yield (key,), "applies to a range only", "Remove it."
+        yield from _categories(parameter)
+    elif kinds:
+        yield from _range(parameter)
+    if "tolerance" in given and parameter.kind != "constant":
+        yield ("tolerance",), "applies to a constant value only", "Remove it."
+
+
+def _categories(parameter: Parameter) -> Mistakes:
+    if parameter.categories is None:
+        return
+    if len(parameter.categories) < 2:
+        yield ("categories",), "needs at least two entries", "A single bin shows nothing; use `value` for a constant."
+    elif "" in parameter.categories:
+        yield ("categories",), "has an empty entry", "An empty cell is a missing value."
+    elif len(Categories.of(parameter.categories).index) < len(parameter.categories):
+        yield ("categories",), "lists one category twice", "Case, spaces and the spelling of numbers do not count."
+
+
+def _range(parameter: Parameter) -> Mistakes:
+    low, high = parameter.bounds
+    if parameter.edges:
+        if parameter.bins:
+            yield ("bins",), "cannot stand beside edges", "Keep one of the two."
+        if len(parameter.edges) < 3:
+            yield ("edges",), "make a single bin, which any data would fill", "Give at least three edges."
+        if (parameter.edges[0], parameter.edges[-1]) != (low, high):
+            yield ("edges",), "must start and end where the range does", f"Start at {low:g} and end at {high:g}."
+    if high - low < 1e-11 * max(abs(low), abs(high)):
+        yield ("range",), "is too narrow for the size of its ends", "Subtract a constant with the column's `offset`."
+    if grid := Grid.of(parameter):
+        if grid.size < 2:
+            yield ("resolution",), "leaves fewer than two values in the range", "Make it finer, or use `value`."
+        if max(abs(grid.first), abs(grid.last)) > limits.GRID_POINTS:
+            yield ("resolution",), f"is finer than {limits.GRID_POINTS:,} steps from zero", "Remove it."
+        if parameter.circular and (exact(high) - exact(low)) % grid.step:
+            yield ("resolution",), "does not divide the circle", "Use a step that fits a whole number of times."
+
+
+def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -> Mistakes:
+    name = target.distribution
+    if name not in families.BUILT_IN and not families.scipy_family(name):
+        yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
+        return
+    needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
+    allowed = (*needed, *(Table.model_fields if name == "empirical" else ("reshape",)))
+    for key in needed:
+        if getattr(target, key) in (None, ()) and intact(key):
+            yield (), f"lacks '{key}'", f"A {name} target needs {' and '.join(needed)}."
+    for key in ("mean", "std", "weights", "reshape", *Table.model_fields):
+        if key in target.model_fields_set and key not in allowed:
+            takes = ", ".join(families.arguments(name) or needed) or "no arguments"
+            yield (key,), f"does not apply to a {name} target", f"It takes {takes}."
+    yield from _arguments(target, intact)
+    if whole:
+        yield from _fit(parameter, target)
+
+
+def _arguments(target: Target, intact: Intact) -> Mistakes:
+    known = families.arguments(target.distribution)
+    for key in target.parameters:
+        if key not in known:
+            yield ("parameters", key), f"is not an argument of {target.distribution}", suggest(key, known)
+    for key in families.shapes(target.distribution):
+        if key not in target.parameters and intact(key):
+            yield (), f"lacks '{key}'", f"scipy.stats.{target.distribution} takes {', '.join(known)}."
+
+
+def _fit(parameter: Parameter, target: Target) -> Mistakes:
+    """Whether the target suits the kind of parameter."""
+    if parameter.kind == "constant":
+        yield (), "does not apply to a constant", "Remove it."
+    elif parameter.kind == "categorical" and target.distribution not in ("uniform", "weights", "empirical"):
+        yield ("distribution",), "does not apply to categories", "Use uniform, weights or empirical."
+    elif families.is_discrete(target.distribution) and parameter.resolution != 1:
+        yield ("distribution",), "takes whole numbers only", "Add `resolution: 1` to the parameter."
+    elif target.weights is not None:
+        bins = len(parameter.categories or ()) or len(parameter.edges or "1") - 1 or parameter.bins
+        if bins is None or len(target.weights) != bins:
+            cause = f"has {len(target.weights)} entries for {f'{bins} bins' if bins else 'an unstated number of bins'}"
+            yield ("weights",), cause, "Give one weight per bin or category, and state `bins` or `edges` on a range."
+
+
+def _unknown(key: Key, name: str, project: Project, intact: Intact) -> Mistakes:
+    if name not in project.odd and intact("odd", name):
+        yield key, "is not a parameter of the ODD", suggest(name, project.odd)
+
+
+def _exclusion(exclusion: Exclusion, project: Project, intact: Intact) -> Mistakes:
+    if not exclusion.names:
+        yield (), "has an entry with no condition", "Add `where: {name: [low, high]}` or `linear`."
+    if bool(exclusion.linear) == (exclusion.at_least is None and exclusion.at_most is None):
+        yield (), "needs `linear` together with `at_least` or `at_most`", "As in `linear: {h: 1}` and `at_least: 5`."
+    for name in exclusion.linear:
+        yield from _unknown(("linear", name), name, project, intact)
+        if name in project.odd and project.odd[name].kind == "categorical":
+            yield ("linear", name), "is categorical, so it cannot be summed", "List its categories under `where`."
+    for name, typed in exclusion.where.items():
+        yield from _unknown(("where", name), name, project, intact)
+        if name in project.odd and intact("odd", name):
+            yield from _under(("where", name), _condition(project.odd[name], typed))
+
+
+def _condition(parameter: Parameter, typed: tuple[str, ...]) -> Mistakes:
+    if parameter.categories:
+        known = Categories.of(parameter.categories)
+        for text in typed or ("",):
+            if known.find(text) is None:
+                yield (), f"names the unknown category '{text}'", suggest(text, parameter.categories)
+        return
+    numbers = [number for number in map(as_number, typed) if number is not None]
+    if len(numbers) != len(typed) or len(typed) != 2:
+        yield (), "needs two numbers", "Write [lowest, highest]."
+    elif numbers[0] > numbers[1] and not parameter.circular:
+        yield (), "must rise from the lowest value to the highest", "Put the smaller number first."
+
+
+def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
+    sources = sum(map(bool, (dataset.files, dataset.counts, dataset.reported)))
+    if sources > 1 or (sources == 0 and intact):
+        yield (), "needs exactly one of files, counts and reported", "For instance `files: [data/test-*.csv]`."
+    elif sources and not dataset.files:
+        for key in ("columns", "id", "group"):
+            if getattr(dataset, key):
+                yield (key,), "applies to files of rows only", "Remove it."
+
+
+def _columns(table: Table, project: Project, intact: Intact) -> Mistakes:
+    owners = [((), table.columns), *((("files", at), entry.columns) for at, entry in enumerate(table.files))]
+    for owner, columns in owners:
+        for name, column in columns.items():
+            at = (*owner, "columns", name)
+            yield from _unknown(at, name, project, intact)
+            if name not in project.odd or not intact("odd", name, "unit"):
+                continue
+            if project.odd[name].kind == "categorical" and column.offset:
+                yield (*at, "offset"), "does not apply to categories", "Remove it."
+            try:
+                if conversion(column.unit or "", project.odd[name].unit) != (1, 0) and project.odd[name].categories:
+                    yield (*at, "unit"), "cannot be converted for categories", "List them in the column's unit."
+            except ValueError as error:
+                yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
+
+
+def _names(project: Project) -> Mistakes:
+    for name in project.datasets:
+        if "/" in name:
+            yield ("datasets", name), "has a slash in its name", "Check ids use the slash; choose another name."
+
+
+def _identities(project: Project) -> Mistakes:
+    """Ids of different lengths could never match, and the sets would seem independent."""
+    compared = {n: d for n, d in project.datasets.items() if project.role(n) and d.numbering == "shared"}
+    for key in ("id", "group"):
+        lengths = {name: len(getattr(dataset, key)) for name, dataset in compared.items() if getattr(dataset, key)}
+        first = next(iter(lengths), "")
+        for name, length in lengths.items():
+            if length != lengths[first]:
+                cause = f"has {length} columns, but {lengths[first]} in '{first}'"
+                yield ("datasets", name, key), cause, "Identify rows the same way in every set, or set `numbering: own`."
+
+
+def _density(project: Project, intact: Intact) -> Mistakes:
+    pair = project.document.density or ()
+    for name in pair:
+        if name not in project.odd and intact("odd", name):
+            yield ("document", "density"), f"names the unknown parameter '{name}'", suggest(name, project.odd)
+    if len(set(pair)) == 1 or any(name in project.odd and project.odd[name].kind == "constant" for name in pair):
+        yield ("document", "density"), "needs two different parameters that vary", "Name two ranges or categories."
