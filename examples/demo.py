@@ -1,0 +1,80 @@
+"""Puts the example projects and their data into a folder, and leaves the user's own files alone."""
+
+import hashlib
+import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from evidence_gen.errors import OutputError, Problem
+
+from .simulator import horizontal, vertical
+from .simulator.logs import SETS, Simulator, write_sets
+
+EXAMPLES: dict[str, Simulator] = {"vcas": vertical.simulate, "hcas": horizontal.simulate}
+PROJECT = "evidence.yaml"
+FILES = (PROJECT, *(f"data/{name}.csv" for name in SETS))
+RECORD = ".demo-sha256"
+"""Lists the files as the demo wrote them, so that a later run can tell them from the user's."""
+
+
+def write_projects(folder: Path, rows: int) -> list[Path]:
+    """Write every example under `folder`, and return the project files."""
+    if rows < len(SETS):
+        raise OutputError(Problem(f"too few rows for the demo: {rows}", "Ask for a few hundred or more."))
+    try:
+        with ThreadPoolExecutor() as pool:
+            found = pool.map(_obstacles, (folder / name for name in EXAMPLES))
+            if problems := [problem for obstacles in found for problem in obstacles]:
+                raise OutputError(*problems)
+            return list(pool.map(lambda name: _write_project(folder / name, rows), EXAMPLES))
+    except OSError as error:
+        cause = f"the demo cannot be written: {error.strerror or error}"
+        raise OutputError(Problem(cause, "Name a writable folder with free space.", str(folder))) from error
+
+
+def _obstacles(folder: Path) -> list[Problem]:
+    """What the user has put or edited where this example's files go."""
+    recorded = _recorded(folder)
+    taken = [path for path in (folder, folder / "data") if os.path.lexists(path) and not path.is_dir()]
+    taken += [folder / name for name in FILES if not _replaceable(folder, name, recorded)]
+    cause = "was edited, or was not written by the demo, so it is left as it is"
+    return [Problem(cause, "Move it away, or give the demo another folder.", str(path)) for path in taken]
+
+
+def _replaceable(folder: Path, name: str, recorded: set[str]) -> bool:
+    path = folder / name
+    if not os.path.lexists(path):
+        return True
+    return path.is_file() and not path.is_symlink() and _entry(folder, name) in recorded
+
+
+def _write_project(folder: Path, rows: int) -> Path:
+    """Write beside the earlier files, then move into place, so that a stopped run leaves no half-written file."""
+    (folder / "data").mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".demo-", dir=folder) as name:
+        staging = Path(name)
+        (staging / PROJECT).write_bytes(files("evidence_gen.examples").joinpath(folder.name, PROJECT).read_bytes())
+        write_sets(EXAMPLES[folder.name], staging / "data", rows)
+        entries = {_entry(staging, file) for file in FILES}
+        _record(folder, staging, entries | _recorded(folder))  # Old and new both count while the files are moved.
+        for file in FILES:
+            (staging / file).replace(folder / file)
+        _record(folder, staging, entries)
+    return folder / PROJECT
+
+
+def _entry(folder: Path, name: str) -> str:
+    with (folder / name).open("rb") as stream:
+        return f"{hashlib.file_digest(stream, 'sha256').hexdigest()}  {name}"
+
+
+def _recorded(folder: Path) -> set[str]:
+    record = folder / RECORD
+    return set(record.read_text(encoding="utf-8", errors="replace").splitlines()) if record.is_file() else set()
+
+
+def _record(folder: Path, staging: Path, entries: set[str]) -> None:
+    (staging / RECORD).write_bytes("".join(f"{entry}\n" for entry in sorted(entries)).encode())
+    (staging / RECORD).replace(folder / RECORD)
