@@ -5,6 +5,12 @@ from decimal import Decimal
 
 from evidence_gen.project.model import Exclusion, Parameter, Target
 
+SOURCES = {
+    "real-world": "real-world data",
+    "simulation": "simulation",
+    "physical": "a physical assumption",
+    "expert": "expert knowledge",
+}
 _TIGHT_UNITS = {"deg": "°", "°": "°", "degree": "°", "degrees": "°"}
 
 
@@ -40,7 +46,7 @@ def measure(value: float, limits: Iterable[float] = (), decimals: int = 4) -> st
 
 
 def _side(value: float, limit: float) -> int:
-    return (value > limit) - (value < limit)
+    return int(value > limit) - int(value < limit)
 
 
 def percent(share: float, *limits: float, decimals: int = 1) -> str:

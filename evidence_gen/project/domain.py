@@ -1,14 +1,14 @@
 """The ODD as geometry: axes, exclusions, target masses and the cells that completeness requires."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.project.axis import Axis, Floats, Partition, make_axis
+from evidence_gen.project.axis import Axis, Counts, Floats, Partition, make_axis
 from evidence_gen.project.mass import declared_mass
 from evidence_gen.project.model import Criteria, Project
 from evidence_gen.project.regions import Flags, Region, make_region
@@ -54,10 +54,13 @@ class Domain:
     def shape(self, combination: Sequence[str]) -> tuple[int, ...]:
         return tuple(len(self.axes[name].cells) for name in combination)
 
-    @cached_property
-    def offsets(self) -> list[int]:
-        """Where each combination's cells start in a tally's one array of cells, and where the last ends."""
-        return [0, *np.cumsum([math.prod(self.shape(combination)) for combination in self.combinations]).tolist()]
+    def split(self, cells: Counts) -> Iterator[tuple[tuple[str, ...], Counts]]:
+        """A tally's one array of cells as a table for each combination."""
+        start = 0
+        for combination in self.combinations:
+            shape = self.shape(combination)
+            yield combination, cells[start : start + math.prod(shape)].reshape(shape)
+            start += math.prod(shape)
 
     @property
     def cell_count(self) -> int:

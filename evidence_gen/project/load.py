@@ -1,6 +1,6 @@
 """From `evidence.yaml` to a validated `Project`."""
 
-from os import PathLike
+from collections.abc import Mapping
 from pathlib import Path
 
 from evidence_gen.errors import Problem, ProjectError
@@ -10,12 +10,9 @@ from evidence_gen.project.model import Project
 from evidence_gen.project.rules import mistakes
 from evidence_gen.project.yaml_file import Key, YamlFile
 
-PROJECT_FILE = "evidence.yaml"
 
-
-def load_project(path: str | PathLike[str] = PROJECT_FILE) -> Project:
-    """Read a project file, or the one in a folder. Raises `ProjectError` with every mistake in it."""
-    file = Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path)
+def read_project(file: Path, tables: Mapping[str, object]) -> Project:
+    """Raises `ProjectError` with every mistake in the file. The sets in `tables` need no `files`."""
     if not file.exists():
         remedy = "Give the project file's path, or write one with `evidence-gen init DATA`."
         raise ProjectError(Problem("does not exist", remedy, str(file)))
@@ -23,6 +20,7 @@ def load_project(path: str | PathLike[str] = PROJECT_FILE) -> Project:
     if isinstance(odd_file := document.data.get("odd"), str):
         document.data["odd"] = _read_odd(document, file.parent / odd_file)
     project = document.validate(Project)
+    project._tables = tables
     found = list(mistakes(project, document.intact))
     sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
     for key, cause, remedy in (*found, *infeasible(Domain.of(sound))):
@@ -30,7 +28,7 @@ def load_project(path: str | PathLike[str] = PROJECT_FILE) -> Project:
     if document.problems:
         raise document.error()
     project._path = file.absolute()
-    return project
+    return project.with_tables(tables)
 
 
 def _read_odd(document: YamlFile, path: Path) -> object:

@@ -21,7 +21,7 @@ def declared_mass(axis: Axis) -> Floats | None:
     if target.distribution == "uniform":
         return widths
     if target.weights:
-        return widths * (np.array(target.weights) / axis.bins.total(widths))[axis.bins.of_atom]
+        return np.asarray(widths * (np.array(target.weights) / axis.bins.total(widths))[axis.bins.of_atom])
     tails = _tails(target, axis)
     with np.errstate(all="ignore"):
         return sum((_between(tails, axis.extent + turn * axis.period) for turn in _turns(axis, tails)), 0 * widths)

@@ -3,12 +3,14 @@
 import datetime
 from collections.abc import Mapping
 from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
 
 from evidence_gen import limits
+from evidence_gen.errors import Problem, ProjectError, suggest
 
 
 def exact(number: float) -> Fraction:
@@ -39,7 +41,7 @@ def _pair(values: tuple[float, ...]) -> tuple[float, ...]:
 
 
 def _rising(values: tuple[float, ...]) -> tuple[float, ...]:
-    if len(values) < 2 or any(a >= b for a, b in zip(values, values[1:], strict=False)):
+    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
         raise ValueError("must rise from the lowest value to the highest|Put the smaller number first.")
     return values
 
@@ -81,6 +83,14 @@ class Model(BaseModel):
     """Frozen, and strict about unknown keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_blanks(cls, raw: Any) -> Any:
+        """A known key with nothing after it is as good as absent."""
+        if isinstance(raw, dict):
+            return {key: value for key, value in raw.items() if value is not None or key not in cls.model_fields}
+        return {} if raw is None else raw
 
 
 def _shorthand(key: str, value: Any) -> Any:
@@ -311,6 +321,20 @@ class Project(Model):
     catalogue: Listed[str] = ()
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
+    _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)
+
+    def with_tables(self, tables: Mapping[str, object]) -> "Project":
+        """The same project with pandas, Polars or Arrow tables in place of the named data sets' files."""
+        for name in tables:
+            if name not in self.datasets:
+                raise ProjectError(Problem(f"'{name}' is not a data set of the project", suggest(name, self.datasets)))
+        project = self.model_copy()
+        project._tables = {**self._tables, **tables}
+        return project
+
+    @property
+    def tables(self) -> Mapping[str, object]:
+        return self._tables
 
     @property
     def path(self) -> Path:

@@ -44,7 +44,7 @@ class Region:
                 terms = [factor * (lows if factor > 0 else highs)[name] for name, factor in signed.items()]
                 # The slack keeps 0.1 + 0.2 on a bound of 0.3.
                 with np.errstate(invalid="ignore", over="ignore"):
-                    conditions.append(sum(term + 1e-14 * np.abs(term) for term in terms) >= sign * bound)
+                    conditions.append(reduce(np.add, [term + 1e-14 * np.abs(term) for term in terms]) >= sign * bound)
         return np.asarray(reduce(np.logical_and, conditions))
 
 

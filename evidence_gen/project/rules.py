@@ -35,7 +35,8 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
         if intact("exclusions", index):
             yield from _under(("exclusions", index), _exclusion(exclusion, project, intact))
     for name, dataset in project.datasets.items():
-        yield from _under(("datasets", name), _dataset(dataset, intact("datasets", name)))
+        if name not in project.tables:
+            yield from _under(("datasets", name), _dataset(dataset, intact("datasets", name)))
         yield from _under(("datasets", name), _columns(dataset, project, intact))
     yield from _names(project)
     yield from _identities(project)
@@ -213,7 +214,11 @@ def _identities(project: Project) -> Mistakes:
         for name, length in lengths.items():
             if length != lengths[first]:
                 cause = f"has {length} columns, but {lengths[first]} in '{first}'"
-                yield ("datasets", name, key), cause, "Identify rows the same way in every set, or set `numbering: own`."
+                yield (
+                    ("datasets", name, key),
+                    cause,
+                    "Identify rows the same way in every set, or set `numbering: own`.",
+                )
 
 
 def _density(project: Project, intact: Intact) -> Mistakes:

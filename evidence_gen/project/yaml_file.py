@@ -66,10 +66,8 @@ class YamlFile:
         mapping = {}
         for key, (line, child) in self._entries(node, name, {}).items():
             self.places[(*at, key)] = (name, line)
-            if not (isinstance(child, yaml.ScalarNode) and not child.style and child.value in _NULLS):
-                mapping[key] = self._value(child, name, (*at, key))
-            elif at in (("odd",), ("datasets",)):
-                mapping[key] = {}  # a bare name is an incomplete entry, not an absent one
+            null = isinstance(child, yaml.ScalarNode) and not child.style and child.value in _NULLS
+            mapping[key] = None if null else self._value(child, name, (*at, key))
         return mapping
 
     def _entries(self, node: yaml.Node, name: str, merged: dict[int, None]) -> dict[str, tuple[int, yaml.Node]]:
@@ -221,6 +219,8 @@ def _explain(error: ErrorDetails, known: list[str]) -> tuple[str, str]:
     """A cause and a remedy for one of pydantic's errors."""
     kind, typed = error["type"], error["input"]
     shown = f"('{typed[:40]}') " if isinstance(typed, str) else ""
+    if kind == "extra_forbidden" and typed is None and not nearest(str(error["loc"][-1]), known):
+        return "is not a known key", "Inside braces, put text that holds a comma in quotes."
     if kind == "extra_forbidden":
         return "is not a known key", suggest(str(error["loc"][-1]), known)
     if kind == "missing":

@@ -1,0 +1,34 @@
+"""Paths as the outputs print them: never absolute, so that the same inputs give the same bytes anywhere."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from evidence_gen.project.model import Project
+
+_PATH_KEYS = {"path", "counts", "reported", "supersedes", "logo", "templates", "catalogue"}
+
+
+def portable(path: str, folder: Path, pattern: str | None = None) -> str:
+    """Relative to the project's folder if it lies there; else from the pattern's first wildcard or last part on."""
+    full = Path(path)
+    if not full.is_absolute():
+        return full.as_posix()
+    if full.is_relative_to(folder):
+        return full.relative_to(folder).as_posix()
+    parts = Path(pattern or path).parts
+    fixed = next((at for at, part in enumerate(parts) if re.search(r"[*?[]", part)), len(parts) - 1)
+    return Path(*full.parts[fixed:]).as_posix()
+
+
+def without_absolute_paths(project: Project) -> Project:
+    """The project as `results.json` keeps it."""
+
+    def clean(value: Any, key: str) -> Any:
+        if isinstance(value, dict):
+            return {name: clean(each, name) for name, each in value.items()}
+        if isinstance(value, tuple):
+            return [clean(each, key) for each in value]
+        return portable(value, project.folder) if key in _PATH_KEYS and isinstance(value, str) else value
+
+    return Project.model_validate(clean(project.model_dump(exclude_unset=True), ""))

@@ -1,0 +1,143 @@
+"""Each file's scan, kept in the user's cache folder under the file's content hash and all that affects the counts.
+
+An entry is `<probe>/<sha256>.scan`, with `.digests` beside it. The probe covers the settings and the file's first
+bytes. It only saves hashing a file that cannot be in the cache: the full hash decides. Whatever goes wrong here, the
+file is simply scanned.
+"""
+
+import hashlib
+import os
+import shutil
+import uuid
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen import limits, stored
+from evidence_gen.scan.file_scan import FileScan, Workshop, scan_file
+from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.spill import Spill
+from evidence_gen.stored import Counts
+
+_SHAPE = {"unit", "range", "bins", "edges", "resolution", "circular", "categories", "value", "tolerance", "cells"}
+
+
+@dataclass(frozen=True)
+class _Entry:
+    scan: FileScan
+    index: tuple[Counts, ...]
+    digests_checksum: str
+
+
+@cache
+def _code() -> str:
+    """A digest of the code that counts, so that no other version's entry is ever used."""
+    package = Path(__file__).parent.parent
+    files = sorted(file for step in ("project", "scan") for file in (package / step).rglob("*.py"))
+    return hashlib.sha256(
+        b"".join(map(Path.read_bytes, files)) + f"{np.__version__} {pa.__version__}".encode()
+    ).hexdigest()
+
+
+def _settings(job: Job) -> str:
+    project, source = job.project, job.source
+    return stored.fingerprint(
+        _code(),
+        [(name, project.odd[name].model_dump(include=_SHAPE)) for name in job.parameters],
+        [exclusion.model_dump(exclude={"rationale"}) for exclusion in project.exclusions],
+        (project.criteria.scope, project.criteria.completeness.model_dump(exclude={"min_per_cell"})),
+        (len(project.odd), project.document.density, job.identities, source.columns, source.csv),
+        source.name,  # its suffix chooses the format, and a partitioned folder's names hold values
+    )
+
+
+@dataclass(frozen=True)
+class Cache:
+    folder: Path
+
+    @classmethod
+    def of_user(cls) -> "Cache":
+        from platformdirs import user_cache_path
+
+        return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
+
+    def scan(self, job: Job, path: Path, workshop: Workshop) -> tuple[FileScan, Spill]:
+        shelf = None
+        with suppress(OSError, ValueError, zlib.error), path.open("rb") as file:
+            shelf = self.folder / stored.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
+            if shelf.is_dir():
+                file.seek(0)
+                return self._load(shelf / hashlib.file_digest(file, "sha256").hexdigest(), job, workshop)
+        scan, spill = scan_file(job, workshop)
+        if shelf:
+            with suppress(OSError):
+                self._store(shelf / scan.record.sha256, job, scan, spill)
+        return scan, spill
+
+    def _load(self, stem: Path, job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
+        entry = stored.parse(_Entry, zlib.decompress(stem.with_suffix(".scan").read_bytes()))
+        spill = Spill(workshop.scratch() if job.identities else Path(), entry.index)
+        if job.identities:  # a copy of our own, since another run may evict the entry
+            _link_or_copy(stem.with_suffix(".digests"), spill.path)
+        if entry.scan.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
+            raise ValueError("damaged cache entry")
+        stem.parent.touch()
+        workshop.advance(job.source.size)
+        return entry.scan, spill
+
+    def _store(self, stem: Path, job: Job, scan: FileScan, spill: Spill) -> None:
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stem.parent.mkdir(exist_ok=True)
+        if job.identities:
+            _place(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
+        content = zlib.compress(stored.compact(_Entry(scan, tuple(spill.index), _checksum(spill))), 1)
+        _place(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
+
+    def trim(self) -> None:
+        """Evict the entries that were used longest ago, down to the size limit."""
+        with suppress(OSError):
+            shelves = sorted(self.folder.iterdir(), key=lambda shelf: -shelf.stat().st_mtime)
+            total = 0
+            for age, shelf in enumerate(shelves):
+                total += sum(file.stat().st_size for file in shelf.iterdir())
+                if total > limits.CACHE_BYTES or age >= limits.CACHE_ENTRIES:
+                    shutil.rmtree(shelf)
+
+
+def scan_or_recall(job: Job, workshop: Workshop, store: Cache | None) -> tuple[FileScan, Spill]:
+    path = job.source.content
+    if store and job.cached and isinstance(path, Path):
+        return store.scan(job, path, workshop)
+    return scan_file(job, workshop)
+
+
+def _checksum(spill: Spill) -> str:
+    if not spill.index:
+        return ""
+    from xxhash import xxh3_128
+
+    with spill.path.open("rb") as file:
+        return hashlib.file_digest(file, xxh3_128).hexdigest()
+
+
+def _link_or_copy(source: Path, target: Path) -> None:
+    try:
+        target.hardlink_to(source)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def _place(path: Path, write: Callable[[Path], Any]) -> None:
+    draft = path.with_name(uuid.uuid4().hex)
+    try:
+        write(draft)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)

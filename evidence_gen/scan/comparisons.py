@@ -1,0 +1,59 @@
+"""Which tables are compared with which, and by what identity (method, "Independence")."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from evidence_gen.project.model import Project, Table
+from evidence_gen.scan.identity import Identity
+
+TableKey = tuple[str, str]
+"""("dataset", its name) or ("reference", its parameter)."""
+
+
+@dataclass(frozen=True)
+class Comparison:
+    checked: tuple[TableKey, ...]
+    others: tuple[TableKey, ...]
+    rows: Mapping[TableKey, Identity]
+    groups: Mapping[TableKey, Identity]  # empty where groups cannot be compared
+
+
+def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
+    """Each table's `id` or `group`, if all have one and number alike. The order of equal names does not matter."""
+    lists = {key: table.id if kind == "id" else table.group for key, table in tables.items()}
+    first = next(iter(lists.values()))
+    if any(table.numbering == "own" for table in tables.values()) or any(len(n) != len(first) for n in lists.values()):
+        return {}
+
+    def aligned(names: tuple[str, ...]) -> tuple[str, ...]:
+        order = [name.casefold() for name in first]
+        same = sorted(order) == sorted(name.casefold() for name in names)
+        return tuple(sorted(names, key=lambda name: order.index(name.casefold()))) if same else names
+
+    return {key: Identity("id" if kind == "id" else "group", aligned(names)) for key, names in lists.items() if names}
+
+
+def _comparison(
+    checked: Mapping[TableKey, Table], others: Mapping[TableKey, Table], values: Sequence[str]
+) -> Comparison:
+    tables = {**checked, **others}
+    rows = _declared(tables, "id") or dict.fromkeys(tables, Identity("values", tuple(values)))
+    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"))
+
+
+def _varying(project: Project, names: Sequence[str]) -> list[str]:
+    return [name for name in names if project.odd[name].kind != "constant"] or list(names)
+
+
+def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:
+    """Test data against training and validation data, as far as there are rows of both."""
+    tables = {("dataset", name): project.datasets[name] for name in scanned if project.role(name)}
+    tests = {key: table for key, table in tables.items() if project.role(key[1]) == "test"}
+    others = {key: table for key, table in tables.items() if key not in tests}
+    return _comparison(tests, others, _varying(project, list(project.odd))) if tests and others else None
+
+
+def with_reference(project: Project, dataset: str, parameter: str, held: Sequence[str]) -> Comparison:
+    """A data set against a parameter's reference data, which holds the parameters `held`."""
+    checked, reference = project.datasets[dataset], project.references[parameter]
+    return _comparison({("dataset", dataset): checked}, {("reference", parameter): reference}, _varying(project, held))

@@ -1,0 +1,112 @@
+"""Where the scan's work runs. This module has the contract and the local threads; `cluster.py` has Dask."""
+
+import itertools
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Protocol, TypeVar
+
+import numpy as np
+
+from evidence_gen.scan.cache import Cache, scan_or_recall
+from evidence_gen.scan.file_scan import FileScan, Workshop
+from evidence_gen.scan.identity import Digests
+from evidence_gen.scan.jobs import Job
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+Stream = tuple[Any, int]
+"""An engine's handle on one file's digests, and which of the job's identities is meant."""
+
+_MOST_THREADS = 16  # beyond this, the interpreter's lock leaves nothing to gain
+
+
+class Engine(Protocol):
+    def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
+        """Each job's result and a handle on its digests, in order."""
+
+    def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
+        """Run a function that reads the job's file again."""
+
+    def partwise(
+        self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
+    ) -> Iterator[T]:
+        """For each range of parts, apply the function to every side's digests in that range."""
+
+
+def cores() -> int:
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, _MOST_THREADS)
+
+
+def joined(pieces: Sequence[Digests]) -> Digests:
+    return pieces[0] if len(pieces) == 1 else np.concatenate(pieces, axis=1)
+
+
+class LocalEngine:
+    """Files are read on one pool of threads, and their blocks are parsed and counted on another."""
+
+    def __init__(self, stack: ExitStack, cache: Cache | None, advance: Callable[[int], Any], threads: int) -> None:
+        self._cache, self._threads = cache, threads
+        self._stopped = threading.Event()
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evidence-gen-")))
+        self._blocks = stack.enter_context(ThreadPoolExecutor(threads))
+        self._files = stack.enter_context(ThreadPoolExecutor(threads))
+        stack.callback(self._stopped.set)
+        names = itertools.count()
+        self.workshop = Workshop(
+            partial(self._map, self._blocks, 2 * threads), advance, lambda: folder / str(next(names))
+        )
+
+    def _map(
+        self, pool: ThreadPoolExecutor, window: int, function: Callable[[T], U], items: Iterable[T]
+    ) -> Iterator[U]:
+        pending: deque[Future[U]] = deque()
+        try:
+            for item in self._until_stopped(items):
+                pending.append(pool.submit(function, item))
+                if len(pending) >= window:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+    def _until_stopped(self, items: Iterable[T]) -> Iterator[T]:
+        for item in items:
+            if self._stopped.is_set():
+                raise CancelledError
+            yield item
+
+    def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
+        window = max(2, 2 * self._threads // max(len(jobs), 1))
+        workshop = replace(self.workshop, run=partial(self._map, self._blocks, window))
+        return self._map(self._files, 2 * self._threads, lambda job: scan_or_recall(job, workshop, self._cache), jobs)
+
+    def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
+        return function(job, replace(self.workshop, advance=lambda _: None))
+
+    def partwise(
+        self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
+    ) -> Iterator[T]:
+        def apply(part: range) -> T:
+            return function([joined([spill.read(stream, part) for spill, stream in side]) for side in sides])
+
+        return self._map(self._blocks, self._threads, apply, parts)
+
+
+@contextmanager
+def local_engine(cached: bool, advance: Callable[[int], Any], threads: int | None = None) -> Iterator[LocalEngine]:
+    cache = Cache.of_user() if cached else None
+    with ExitStack() as stack:
+        yield LocalEngine(stack, cache, advance, threads or cores())
+    if cache:
+        cache.trim()

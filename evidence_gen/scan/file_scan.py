@@ -1,0 +1,170 @@
+"""One pass over one file: its tally, its hash, and its digests."""
+
+import io
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.project.categories import Categories
+from evidence_gen.project.domain import Domain
+from evidence_gen.project.model import Column
+from evidence_gen.project.regions import Flags
+from evidence_gen.project.units import conversion
+from evidence_gen.scan.counter import Counter
+from evidence_gen.scan.identity import Digests, Identity, combine, label_words, value_words
+from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.scan.readers import Block, OrderedMap, open_table
+from evidence_gen.scan.readers.arrays import from_texts
+from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
+from evidence_gen.scan.tally import BUCKETS, Tally
+from evidence_gen.scan.values import Conversion, Values, category_values, number_values
+from evidence_gen.stored import Counts
+from evidence_gen.wording import number
+
+
+@dataclass(frozen=True)
+class FileScan:
+    """The small result of a job."""
+
+    record: FileRecord
+    tally: Tally
+    blanks: tuple[int, ...]  # rows with an empty cell, for each of the job's identities
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What a job may use while it runs."""
+
+    run: OrderedMap
+    advance: Callable[[int], Any]
+    scratch: Callable[[], Path]  # a new path for a temporary file
+    counters: dict[tuple[str, ...], Counter] = field(default_factory=dict)
+    _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def counter(self, job: Job) -> Counter:
+        """Built once for all files of a project."""
+        with self._lock:
+            if job.parameters not in self.counters:
+                whole = Domain.of(job.project)
+                partial = len(job.parameters) < len(whole.axes)
+                self.counters[job.parameters] = Counter(whole.within(job.parameters) if partial else whole)
+            return self.counters[job.parameters]
+
+
+class BlockReader:
+    """Turns one file's blocks into ODD values and digests."""
+
+    def __init__(self, job: Job, domain: Domain, units: Mapping[str, str]) -> None:
+        self.job = job
+        self.axes = domain.axes
+        self.units = {name: self._unit(name, units) for name in job.parameters if name not in self.categories}
+        self.conversions = {name: self._conversion(name, unit) for name, unit in self.units.items()}
+
+    @cached_property
+    def categories(self) -> dict[str, Categories]:
+        listed = {name: axis.parameter.categories for name, axis in self.axes.items()}
+        return {name: Categories.of(names) for name, names in listed.items() if names}
+
+    def _unit(self, name: str, stated_units: Mapping[str, str]) -> str:
+        """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
+        source, own = self.job.source, self.axes[name].parameter.unit
+        declared, stated = source.columns.get(name, Column()).unit, stated_units.get(source.column(name), "")
+        try:
+            if declared and stated and not np.allclose(conversion(stated, declared), (1, 0), rtol=1e-12, atol=0):
+                raise ValueError(f"the project file says '{declared}'")
+            unit = declared or (stated if own else "")
+            return "" if conversion(unit, own) == (1, 0) else unit
+        except ValueError as error:
+            cause = f"column '{source.column(name)}' is in '{stated}', but {error}"
+            raise DataError(Problem(cause, "Correct the header or the unit.", source.name)) from None
+
+    def _conversion(self, name: str, unit: str) -> Conversion:
+        offset = self.job.source.columns.get(name, Column()).offset
+        return Conversion(offset, *conversion(unit, self.axes[name].parameter.unit))
+
+    def describe(self) -> str:
+        """The conversions, for the dossier."""
+        notes = []
+        for name, unit in self.units.items():
+            column, offset = self.job.source.column(name), self.conversions[name].offset
+            steps = [f"from column {column}"] * (column != name) + [f"offset {number(offset)}"] * bool(offset)
+            steps += [f"converted from {unit}"] * bool(unit)
+            notes += [f"; {name} {', '.join(steps)}"] if steps else []
+        return "".join(notes)
+
+    def values(self, block: Block) -> dict[str, Values]:
+        source = self.job.source
+        return {
+            name: category_values(block.labels[source.column(name)], self.categories[name], source.csv.missing or ())
+            if name in self.categories
+            else number_values(block.numbers[source.column(name)], axis, self.conversions[name])
+            for name, axis in self.axes.items()
+        }
+
+    def digests(self, block: Block, values: Mapping[str, Values], identity: Identity) -> tuple[Digests, int]:
+        """Each row's digest, and the number of rows with an empty cell."""
+        if identity.kind == "values":
+            return combine(value_words(values[name].numbers, self.axes[name]) for name in identity.names), 0
+        columns = [label_words(block.labels[self.job.source.column(name)]) for name in identity.names]
+        blanks = [blank for _, blank in columns if blank is not None]
+        unidentified = int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
+        return combine(words for words, _ in columns), unidentified
+
+
+def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
+    source, counter = job.source, workshop.counter(job)
+    with ExitStack() as stack:
+        table = stack.enter_context(open_table(source.content, source.name, job.wanted, source.csv))
+        reader = BlockReader(job, counter.domain, table.units)
+        path = workshop.scratch() if job.identities else Path()
+        spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
+        tally: Tally | None = None
+        blanks = np.zeros(len(job.identities), np.int64)
+        index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
+        for part, runs, blank in table.map(
+            lambda block: _count(block, reader, counter), workshop.run, workshop.advance
+        ):
+            tally = tally + part if tally else part
+            blanks += blank
+            for starts, run in zip(index, runs, strict=True):
+                starts.append(run.starts + spill.tell() // DIGEST_BYTES)
+                spill.write(run.content)
+        reading = table.reading()
+    tally = tally or _count(_empty_block(job), reader, counter)[0]
+    description = reading.description + reader.describe()
+    record = FileRecord(source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows)
+    return FileScan(record, tally, tuple(blanks.tolist())), Spill(path, [np.concatenate(starts) for starts in index])
+
+
+def _empty_block(job: Job) -> Block:
+    return Block(0, dict.fromkeys(job.wanted.numbers, np.zeros(0)), dict.fromkeys(job.wanted.labels, from_texts([])))
+
+
+@np.errstate(all="ignore")  # infinities and NaN are ordinary values here
+def _count(block: Block, reader: BlockReader, counter: Counter) -> tuple[Tally, list[Run], Counts]:
+    values = reader.values(block)
+    identities = reader.job.identities
+    keys = [Identity("group", each.names) if each.kind == "draws" else each for each in identities]
+    digested = {key: reader.digests(block, values, key) for key in dict.fromkeys(keys)}
+    groups = next((digests for key, (digests, _) in digested.items() if key.kind == "group"), None)
+    buckets = None if groups is None else (groups[1] & np.uint64(BUCKETS - 1)).astype(np.intp)
+    tally, inside = counter.count(block.rows, values, buckets)
+    runs = [Run.of(_kept(digested[key][0], each, inside)) for key, each in zip(keys, identities, strict=True)]
+    return tally, runs, np.array([digested[key][1] for key in keys], np.int64)
+
+
+def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests:
+    """Every row's digest, but a group's only once for each stretch of its rows."""
+    if identity.kind == "draws" and inside is not None:
+        digests = digests.compress(inside, axis=1)
+    if identity.kind in ("group", "draws") and digests.size:
+        digests = digests.compress(np.append(True, (digests[:, 1:] != digests[:, :-1]).any(axis=0)), axis=1)
+    return digests

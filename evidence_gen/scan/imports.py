@@ -1,0 +1,168 @@
+"""Results computed elsewhere: a table of counts per bin, or of reported measures."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from evidence_gen import limits
+from evidence_gen.errors import DataError, Problem, suggest
+from evidence_gen.project.axis import Axis
+from evidence_gen.project.categories import Categories, as_number, fold
+from evidence_gen.project.domain import Domain
+from evidence_gen.project.model import Dataset, Project, Table
+from evidence_gen.scan.jobs import sources
+from evidence_gen.scan.labels import BLANK
+from evidence_gen.scan.measurements import FileRecord, Measured, ReportedRow
+from evidence_gen.scan.readers import Block, Wanted, open_table
+from evidence_gen.stored import Counts
+from evidence_gen.wording import span
+
+_COUNTS = ("parameter", "count"), ("lower", "upper", "category")
+_REPORTED = ("parameter", "bins", "bin_coverage", "kl", "cramers_v"), ("rows", "range_utilisation", "v_form")
+
+
+@dataclass(frozen=True)
+class _Row:
+    """One row as text, since the printed digits matter."""
+
+    cells: Mapping[str, str]
+    file: str
+    number: int
+
+    def error(self, cause: str, remedy: str) -> DataError:
+        return DataError(Problem(f"row {self.number} of the table: {cause}", remedy, self.file))
+
+    def given(self, column: str) -> bool:
+        return fold(self.cells.get(column, "")) not in BLANK
+
+    def axis(self, axes: Mapping[str, Axis]) -> Axis:
+        name = self.cells["parameter"]
+        matches = [name] if name in axes else [known for known in axes if fold(known) == fold(name)]
+        if len(matches) != 1:
+            raise self.error(f"'{name}' is not a parameter of the ODD", suggest(name, axes))
+        return axes[matches[0]]
+
+    def whole(self, column: str) -> int:
+        text = self.cells[column]
+        grouped = re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+", text)
+        value = as_number(text.replace(",", "") if grouped else text)
+        if value is None or not 0 <= value < 2**46 or value % 1 or re.fullmatch(r"[1-9]\d{0,2}\.000", text):
+            raise self.error(f"{column} '{text}' is not a whole number from 0 up", "Write digits only.")
+        return int(value)
+
+    def printed(self, column: str) -> tuple[float, float]:
+        """A measure or a share, and half a unit of its last printed digit."""
+        text = self.cells[column].replace(",", ".")
+        digits = text.removesuffix("%").strip()
+        if (value := as_number(digits)) is None or not 0 <= value < 1e100 or "−" in digits:
+            raise self.error(f"{column} '{text}' is not a number from 0 up", "Give the value as it was reported.")
+        typed = Decimal(digits).scaleb(-2 if text.endswith("%") else 0)
+        return float(typed), float(Decimal(5).scaleb(min(int(typed.as_tuple().exponent), 0) - 1))
+
+
+def read_import(project: Project, dataset: Dataset) -> Measured:
+    required, optional = _COUNTS if dataset.counts else _REPORTED
+    table = Table.model_validate({"files": dataset.counts or dataset.reported, "csv": dataset.csv})
+    source, *more = sources(table, project.folder)
+    if more:
+        raise DataError(Problem("matches more than one file", "Name one file.", table.files[0].path))
+    rows: list[_Row] = []
+    wanted = Wanted((), required + optional, frozenset(optional))
+    with open_table(source.content, source.name, wanted, source.csv) as reader:
+        for block in reader.map(lambda block: list(_cells(block)), map, lambda _: None):
+            rows += [_Row(cells, source.name, at) for at, cells in enumerate(block, len(rows) + 1)]
+            if len(rows) > limits.PARAMETERS * limits.BINS:
+                raise DataError(
+                    Problem("has more rows than the ODD can have bins", "Rows go under `files`.", source.name)
+                )
+        reading = reader.reading()
+    files = (FileRecord(source.name, reading.sha256, len(rows), reading.size, reading.description, reading.blank_rows),)
+    axes = Domain.of(project).axes
+    return (
+        Measured(files, counts=_counts(rows, axes))
+        if dataset.counts
+        else Measured(files, reported=_reported(rows, axes))
+    )
+
+
+def _cells(block: Block) -> Iterator[dict[str, str]]:
+    columns = [cells.cast("string").to_pylist() for cells in block.labels.values()]
+    for row in zip(*columns, strict=True):
+        yield {name: (text or "").strip() for name, text in zip(block.labels, row, strict=True)}
+
+
+def _counts(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, Counts]:
+    counts: dict[str, Counts] = {}
+    categories = {name: Categories.of(axis.parameter.categories or ()) for name, axis in axes.items()}
+    for row in rows:
+        axis = row.axis(axes)
+        if axis.name not in counts:
+            counts[axis.name] = np.full(len(axis.bins), -1)
+        at = _bin(row, axis, categories[axis.name])
+        if counts[axis.name][at] >= 0:
+            raise row.error(f"this bin of '{axis.name}' is given twice", "Give each bin once.")
+        counts[axis.name][at] = row.whole("count")
+    for name, per_bin in counts.items():
+        if len(absent := np.flatnonzero(per_bin < 0).tolist()):
+            first = span(axes[name].parameter, axes[name].bins.edges.tolist(), *[int(per_bin.argmin())] * 2)
+            cause = f"lacks {len(absent):,} of the {len(per_bin):,} bins of '{name}', the first being {first}"
+            raise DataError(Problem(cause, "List every bin of the ODD; an empty one has the count 0.", rows[0].file))
+    return {name: counts[name] for name in axes if name in counts}
+
+
+def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
+    if axis.parameter.categories:
+        if (position := categories.find(category := row.cells.get("category", ""))) is None:
+            raise row.error(
+                f"'{category}' is not a category of '{axis.name}'", suggest(category, axis.parameter.categories)
+            )
+        return position
+    lower, upper = (as_number(row.cells.get(end, "")) for end in ("lower", "upper"))
+    if lower is None or upper is None:
+        raise row.error(
+            f"'{axis.name}' needs the numbers `lower` and `upper`", "Give each bin's edges in the ODD's unit."
+        )
+    edges = axis.bins.edges
+    if axis.parameter.kind == "constant" and edges[0] <= lower <= upper <= edges[1]:
+        return 0
+    at = int(np.abs(edges[:-1] - lower).argmin())
+    if max(abs(edges[at] - lower), abs(edges[at + 1] - upper)) > (edges[at + 1] - edges[at]) / 1000:
+        cause = f"{lower:g} to {upper:g} is not a bin of '{axis.name}'"
+        raise row.error(cause, f"The ODD's nearest bin is {span(axis.parameter, edges.tolist(), at, at)}.")
+    return at
+
+
+def _reported(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, ReportedRow]:
+    reported: dict[str, ReportedRow] = {}
+    for row in rows:
+        name = row.axis(axes).name
+        if name in reported:
+            raise row.error(f"'{name}' is given twice", "Give each parameter once.")
+        reported[name] = _reported_row(row)
+    return {name: reported[name] for name in axes if name in reported}
+
+
+def _reported_row(row: _Row) -> ReportedRow:
+    (coverage, coverage_rounding), (kl, kl_rounding), (v, v_rounding) = map(row.printed, _REPORTED[0][2:])
+    if coverage > 1:
+        raise row.error("bin_coverage is above 1", "Write a fraction, or a percentage with its % sign.")
+    if not row.whole("bins"):
+        raise row.error("bins is 0", "Give the number of bins that the measures were computed on.")
+    form = fold(row.cells["v_form"]) if row.given("v_form") else None
+    if form not in ("eq5", "per-dof", None):
+        raise row.error(f"v_form '{form}' is not known", "Write eq5 or per-dof, or leave it empty.")
+    return ReportedRow(
+        row.whole("bins"),
+        row.whole("rows") if row.given("rows") else None,
+        row.printed("range_utilisation")[0] if row.given("range_utilisation") else None,
+        coverage,
+        kl,
+        v,
+        "eq5" if form == "eq5" else "per-dof" if form else None,
+        coverage_rounding,
+        kl_rounding,
+        v_rounding,
+    )

@@ -1,0 +1,86 @@
+"""What the scan hands on. `results.json` keeps it, so that every measure can be recomputed without the data."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evidence_gen.scan.tally import Tally
+from evidence_gen.stored import Counts
+
+
+@dataclass(frozen=True)
+class FileRecord:
+    """A file as it was read."""
+
+    path: str
+    sha256: str
+    rows: int
+    size: int
+    reading: str
+    blank_rows: int = 0
+
+
+@dataclass(frozen=True)
+class Leak:
+    """A row whose identity also occurs on the other side."""
+
+    identity: str
+    dataset: str
+    file: str
+    row: int  # 1 is the first row of data
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The identities of one kind that two sides have in common."""
+
+    columns: tuple[str, ...]
+    count: int
+    by_dataset: dict[str, int]  # of the other side
+    examples: tuple[Leak, ...]
+    unidentified: int  # rows on either side with an empty cell in these columns
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Rows and groups of the `checked` sets that also occur in the `others`."""
+
+    checked: tuple[str, ...]
+    others: tuple[str, ...]
+    identity: Literal["id", "values"]
+    rows: Shared
+    groups: Shared | None = None
+
+
+@dataclass(frozen=True)
+class ReportedRow:
+    """Measures that somebody else computed. Each `_rounding` is half a unit of the last printed digit."""
+
+    bins: int
+    rows: int | None
+    range_utilisation: float | None
+    bin_coverage: float
+    kl: float
+    cramers_v: float
+    v_form: Literal["eq5", "per-dof"] | None
+    coverage_rounding: float
+    kl_rounding: float
+    v_rounding: float
+
+
+@dataclass(frozen=True)
+class Measured:
+    """One data set or reference: a tally of its rows, or imported counts per bin, or reported measures."""
+
+    files: tuple[FileRecord, ...]
+    tally: Tally | None = None
+    groups: int | None = None  # distinct, among the rows inside the ODD
+    counts: dict[str, Counts] | None = None
+    reported: dict[str, ReportedRow] | None = None
+
+
+@dataclass(frozen=True)
+class Measurements:
+    datasets: dict[str, Measured]
+    overlap: Overlap | None = None
+    references: dict[str, Measured] = field(default_factory=dict)  # by parameter
+    reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set

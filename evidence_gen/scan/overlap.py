@@ -1,0 +1,143 @@
+"""Counting the identities that two sides share, part by part (method, "Independence")."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from evidence_gen.project.regions import Flags
+from evidence_gen.scan.engine import Engine, Stream
+from evidence_gen.scan.file_scan import BlockReader, Workshop
+from evidence_gen.scan.identity import Digests, Identity, Words
+from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.measurements import Leak, Shared
+from evidence_gen.scan.readers import Block, open_table
+from evidence_gen.scan.spill import PARTS
+from evidence_gen.wording import number
+
+EXAMPLES = 8
+_AT_ONCE = 500_000  # digests in the memory of one thread
+
+
+@dataclass(frozen=True)
+class Scanned:
+    """A file whose digests are at hand."""
+
+    job: Job
+    rows: int
+    blanks: tuple[int, ...]
+    handle: object
+
+
+Side = Mapping[str, tuple[Sequence[Scanned], Identity]]
+"""By data set: its files, and the identity to compare."""
+
+
+def _streams(files: Sequence[Scanned], identity: Identity) -> list[Stream]:
+    return [(file.handle, file.job.identities.index(identity)) for file in files]
+
+
+def _parts(files: Sequence[Scanned]) -> list[range]:
+    step = min(max(1, PARTS * _AT_ONCE // (sum(file.rows for file in files) or 1)), PARTS)
+    return [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]
+
+
+def _among(words: Words, others: Words) -> Flags:
+    """Like `np.isin`, and quick where little or nothing matches."""
+    if not (len(words) and len(others)):
+        return np.zeros(len(words), bool)
+    others, ordered = np.sort(others), np.sort(words)
+    found = others.take(np.searchsorted(others, ordered), mode="clip") == ordered
+    flags = np.zeros(len(words), bool)
+    if found.any():
+        flags[np.argsort(words)[found]] = True
+    return flags
+
+
+def _shared(digests: Digests, others: Digests) -> Flags:
+    flags = _among(digests[0], others[0])
+    flags[flags] = _among(digests[1, flags], others[1]) if flags.any() else False
+    return flags
+
+
+def _distinct(words: Words) -> Words:
+    ordered = np.sort(words)
+    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(words) else words
+
+
+def _count_distinct(sides: list[Digests]) -> int:
+    return len(_distinct(sides[0][0]))
+
+
+def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
+    return sum(engine.partwise(_count_distinct, [_streams(files, identity)], _parts(files)))
+
+
+def _compare(sides: list[Digests], distinct: bool) -> tuple[list[int], list[int]]:
+    """The count for each other side and then for all together, and the lowest shared digests."""
+    checked, *others = sides
+    flags = [_shared(checked, other) for other in others]
+    shared = [checked[0, each] for each in (*flags, np.logical_or.reduce(flags))]
+    return [len(_distinct(words) if distinct else words) for words in shared], _distinct(shared[-1])[:EXAMPLES].tolist()
+
+
+def compare(engine: Engine, checked: Side, others: Side) -> Shared:
+    """Rows of the checked sets, or distinct groups of them, that occur in any of the others."""
+    identity = next(iter(checked.values()))[1]
+    everything = [(file, key) for files, key in (*checked.values(), *others.values()) for file in files]
+    sides = [[stream for each in checked.values() for stream in _streams(*each)]]
+    sides += [_streams(*each) for each in others.values()]
+    function = partial(_compare, distinct=identity.kind == "group")
+    found = list(engine.partwise(function, sides, _parts([file for file, _ in everything])))
+    *by_dataset, total = np.sum([counts for counts, _ in found], axis=0).tolist()
+    lowest = [word for _, words in found for word in words][:EXAMPLES]
+    return Shared(
+        identity.names,
+        total,
+        dict(zip(others, by_dataset, strict=True)),
+        _examples(engine, checked, set(lowest)),
+        sum(file.blanks[file.job.identities.index(key)] for file, key in everything),
+    )
+
+
+def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ...]:
+    """Read the checked files again, as far as needed, for the first row with each digest."""
+    leaks: list[Leak] = []
+    for dataset, (files, identity) in checked.items():
+        for file in files:
+            found = engine.visit(partial(_find, identity, frozenset(sought)), file.job) if sought else {}
+            leaks += [Leak(text, dataset, file.job.source.name, row) for row, text in sorted(found.values())]
+            sought -= set(found)
+    return tuple(leaks)
+
+
+def _find(identity: Identity, sought: frozenset[int], job: Job, workshop: Workshop) -> dict[int, tuple[int, str]]:
+    """The first row and the text of each digest that the file holds."""
+    found: dict[int, tuple[int, str]] = {}
+    with open_table(job.source.content, job.source.name, job.wanted, job.source.csv) as table:
+        search = partial(_search, BlockReader(job, workshop.counter(job).domain, table.units), identity, sought)
+        before = 0
+        for rows, hits in table.map(search, workshop.run, workshop.advance):
+            found = {word: (before + row + 1, text) for word, (row, text) in hits.items()} | found
+            before += rows
+            if len(found) == len(sought):
+                break
+    return found
+
+
+@np.errstate(all="ignore")
+def _search(
+    reader: BlockReader, identity: Identity, sought: frozenset[int], block: Block
+) -> tuple[int, dict[int, tuple[int, str]]]:
+    values = reader.values(block) if identity.kind == "values" else {}
+    words = reader.digests(block, values, identity)[0][0]
+
+    def cell(name: str, row: int) -> str:
+        if identity.kind == "values" and name not in reader.categories:
+            return number(values[name].numbers[row], 7)
+        return (block.labels[reader.job.source.column(name)][row : row + 1].cast("string")[0].as_py() or "").strip()
+
+    rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
+    texts = {word: ", ".join(f"{name} = {cell(name, row)}" for name in identity.names) for word, row in rows.items()}
+    return block.rows, {word: (row, texts[word][:300]) for word, row in rows.items()}

@@ -1,0 +1,152 @@
+"""The scan of a whole project: every data set and reference, then the overlaps between them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.progress import Progress
+from evidence_gen.project.model import Project, Table
+from evidence_gen.scan.comparisons import Comparison, TableKey, between_sets, with_reference
+from evidence_gen.scan.engine import Engine, local_engine
+from evidence_gen.scan.file_scan import FileScan
+from evidence_gen.scan.identity import Identity
+from evidence_gen.scan.imports import read_import
+from evidence_gen.scan.jobs import Job, Source, sources
+from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
+from evidence_gen.scan.overlap import Scanned, compare, count_groups
+from evidence_gen.scan.readers import open_table
+from evidence_gen.scan.tally import Tally
+
+# Among many files, a small one is scanned about as quickly as its entry is read.
+_MANY_FILES = 200
+_SMALL_FILE = 2**20
+
+
+@dataclass(frozen=True)
+class _Table:
+    table: Table
+    sources: Sequence[Source]
+    parameters: tuple[str, ...]
+
+
+def scan_project(project: Project, progress: Progress, cache: bool, scheduler: str | None = None) -> Measurements:
+    """Raises `DataError` for a file that cannot be read as declared."""
+    try:
+        imported = {
+            name: read_import(project, dataset)
+            for name, dataset in project.datasets.items()
+            if not dataset.files and name not in project.tables
+        }
+        tables = _tables(project, [name for name in project.datasets if name not in imported])
+        advance = progress.stage("scan", sum(source.size for table in tables.values() for source in table.sources))
+        with _engine(cache, scheduler, advance) as engine:
+            measurements = _measure(project, tables, engine)
+    except OSError as error:
+        remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
+        raise DataError(Problem(f"the scan failed: {error.strerror or error}", remedy, error.filename or "")) from None
+    datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
+    return replace(measurements, datasets=datasets)
+
+
+def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -> AbstractContextManager[Engine]:
+    if scheduler is None:
+        return local_engine(cache, advance)
+    from evidence_gen.scan.cluster import cluster_engine
+
+    return cluster_engine(scheduler, cache, advance)
+
+
+def _tables(project: Project, datasets: Sequence[str]) -> dict[TableKey, _Table]:
+    tables = {}
+    for name in datasets:
+        found = sources(project.datasets[name], project.folder, project.tables.get(name))
+        tables["dataset", name] = _Table(project.datasets[name], found, tuple(project.odd))
+    for name, target in project.references.items():
+        found = sources(target, project.folder)
+        tables["reference", name] = _Table(target, found, _held(project, name, found))
+    return tables
+
+
+def _held(project: Project, parameter: str, files: Sequence[Source]) -> tuple[str, ...]:
+    """Reference data must hold its own parameter. Whichever others it holds keep its rows within the ODD."""
+    held = tuple(project.odd)
+    for source in files:
+        wanted = Job(source, project, held, ()).wanted
+        optional = frozenset(wanted.numbers + wanted.labels) - {source.column(parameter)}
+        with open_table(source.content, source.name, replace(wanted, optional=optional), source.csv) as table:
+            held = tuple(name for name in held if source.column(name) in table.found)
+    return held
+
+
+def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine) -> Measurements:
+    datasets = [name for kind, name in tables if kind == "dataset"]
+    between = between_sets(project, datasets)
+    against = {
+        parameter: {name: with_reference(project, name, parameter, table.parameters) for name in datasets}
+        for (kind, parameter), table in tables.items()
+        if kind == "reference"
+    }
+    comparisons = [*filter(None, [between]), *(each for row in against.values() for each in row.values())]
+    jobs = {key: _jobs(project, key, table, comparisons) for key, table in tables.items()}
+    scans = engine.scan([job for listed in jobs.values() for job in listed])
+    files: dict[TableKey, list[Scanned]] = {}
+    measured: dict[TableKey, Measured] = {}
+    for key, listed in jobs.items():
+        measured[key], files[key] = _gather(listed, islice(scans, len(listed)))
+    for key, table in tables.items():
+        if table.table.group:
+            groups = count_groups(engine, files[key], Identity("draws", table.table.group))
+            measured[key] = replace(measured[key], groups=groups)
+    return Measurements(
+        {name: measured["dataset", name] for name in datasets},
+        _overlap(engine, between, files) if between else None,
+        {name: measured["reference", name] for name in against},
+        {name: {d: _overlap(engine, each, files) for d, each in row.items()} for name, row in against.items()},
+    )
+
+
+def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[Comparison]) -> list[Job]:
+    identities = [Identity("draws", table.table.group)] if table.table.group else []
+    identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
+    few = len(table.sources) <= _MANY_FILES
+    return [
+        Job(source, project, table.parameters, tuple(dict.fromkeys(identities)), few or source.size >= _SMALL_FILE)
+        for source in table.sources
+    ]
+
+
+def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tuple[Measured, list[Scanned]]:
+    """Merge one table's files in order."""
+    tally: Tally | None = None
+    records: list[FileRecord] = []
+    files = []
+    first_with: dict[tuple[str, str], FileRecord] = {}
+    for job, (scan, handle) in zip(jobs, scans, strict=True):
+        record = scan.record
+        # Equal bytes are other data in another sheet, or under another key=value folder of a partitioned table.
+        place = "/".join([job.source.csv.sheet or "", *(part for part in record.path.split("/")[:-1] if "=" in part)])
+        first = first_with.setdefault((record.sha256, place), record)
+        if first is not record and record.rows:
+            cause = f"has the same content as {first.path}, so its rows would count twice"
+            raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
+        tally = tally + scan.tally if tally else scan.tally
+        records.append(record)
+        files.append(Scanned(job, record.rows, scan.blanks, handle))
+    return Measured(tuple(records), tally), files
+
+
+def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Sequence[Scanned]]) -> Overlap:
+    def shared(identities: Mapping[TableKey, Identity]) -> Shared:
+        sides = (comparison.checked, comparison.others)
+        return compare(engine, *({key[1]: (files[key], identities[key]) for key in side} for side in sides))
+
+    return Overlap(
+        tuple(name for _, name in comparison.checked),
+        tuple(name for _, name in comparison.others),
+        "id" if comparison.rows[comparison.checked[0]].kind == "id" else "values",
+        shared(comparison.rows),
+        shared(comparison.groups) if comparison.groups else None,
+    )
