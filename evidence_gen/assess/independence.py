@@ -1,0 +1,76 @@
+"""Whether the test data is apart from the training and validation data (method, "Independence")."""
+
+from collections.abc import Mapping, Sequence
+
+from evidence_gen.assess.outcomes import DatasetResult, IndependenceResult, Verdict
+from evidence_gen.scan.measurements import Overlap
+from evidence_gen.wording import count, listing, measure
+
+CORRELATED = 0.9
+
+
+def identity_used(overlap: Overlap) -> str:
+    rows = f"{'id' if overlap.identity == 'id' else 'ODD values'} ({listing(overlap.rows.columns)})"
+    groups = f", and groups by {listing(overlap.groups.columns)}" if overlap.groups else ""
+    return f"Rows were compared by {rows}{groups}."
+
+
+def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, float | None]) -> Verdict:
+    """`others` names the other side in a sentence. `correlations` holds each compared table's."""
+    rows, groups, used = overlap.rows, overlap.groups, identity_used(overlap)
+    sets = listing(overlap.checked)
+    if (rows.count and overlap.identity == "id") or (groups and groups.count):
+        shared = [count(rows.count, "row"), *([count(groups.count, "group")] if groups else [])]
+        finding = f"Shared between {sets} and {others}: {listing(shared)}. {used}"
+        return Verdict(status="not-met", finding=finding, remedy="Split the data again, by whole groups.")
+    if rows.count:
+        finding = f"{sets} has {count(rows.count, 'row')} with the same values in {others}, which may be chance. {used}"
+        return Verdict(status="inconclusive", finding=finding, remedy="Name the `id` columns on both sides.")
+    if blank := max(rows.unidentified, groups.unidentified if groups else 0):
+        finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
+        return Verdict(status="inconclusive", finding=finding, remedy="Fill in every row's id and group.")
+    for name, correlation in correlations.items():
+        if groups is None and correlation is not None and correlation > CORRELATED:
+            finding = (
+                f"No row is shared, but neighbouring rows of {name} correlate at "
+                f"r = {measure(correlation, [CORRELATED], 3)} and groups were not compared: "
+                f"trajectories split row by row leak without sharing a row. {used}"
+            )
+            return Verdict(status="inconclusive", finding=finding, remedy="Name a `group` that all sets number alike.")
+    return Verdict(status="met", finding=f"No row{' or group' if groups else ''} of {sets} occurs in {others}. {used}")
+
+
+def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None) -> IndependenceResult:
+    roles = {dataset.role for dataset in datasets.values()}
+    if "test" not in roles or not roles & {"training", "validation"}:
+        lacking = "training or validation" if "test" in roles else "test"
+        return IndependenceResult(status="open", finding=f"There is no {lacking} set, so nothing was compared.")
+    verdict = None
+    if overlap:
+        correlations = {name: datasets[name].sampling.correlation for name in (*overlap.checked, *overlap.others)}
+        verdict = judge_overlap(overlap, listing(overlap.others, joint="or"), correlations)
+    if verdict is None or verdict.status == "met":
+        verdict = _uncompared(datasets) or verdict
+    assert verdict is not None  # without an overlap, some set is an import
+    return IndependenceResult(
+        status=verdict.status,
+        finding=verdict.finding,
+        remedy=verdict.remedy,
+        shared_rows=overlap.rows.count if overlap else None,
+        shared_groups=overlap.groups.count if overlap and overlap.groups else None,
+        overlap=overlap,
+    )
+
+
+def _uncompared(datasets: Mapping[str, DatasetResult]) -> Verdict | None:
+    causes: Sequence[tuple[list[str], str, str]] = (
+        ([n for n, d in datasets.items() if d.basis != "rows"], "imported results hold no rows", "Supply the rows."),
+        ([n for n, d in datasets.items() if d.role is None], "no role is stated", "State each set's `role`."),
+        ([n for n, d in datasets.items() if not d.rows], "there are no rows", "Supply the data."),
+    )
+    for names, cause, remedy in causes:
+        if names:
+            return Verdict(
+                status="inconclusive", finding=f"{listing(names)} could not be compared: {cause}.", remedy=remedy
+            )
+    return None
