@@ -1,0 +1,1 @@
+"""Step 4, trace: checks, catalogue and review records to the matrix and `results.json`. Computes no statistics."""

@@ -1,0 +1,111 @@
+"""Objective catalogues and their mapping onto checks, from `traceability/` or from the user's YAML."""
+
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from evidence_gen.assess.outcomes import CheckKind
+from evidence_gen.errors import Problem, ProjectError, suggest
+from evidence_gen.project.model import Keyword, Listed, Model, Name, Project, Role, Text
+from evidence_gen.project.rules import Mistakes
+from evidence_gen.project.yaml_file import YamlFile
+
+DEFAULT = "easa-issue-02"
+Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity"]
+"""A part of the dossier that supports an item without deciding it."""
+
+_PER_SET: tuple[CheckKind, ...] = ("origin", "outside", "missing", "sampling", "representativeness", "completeness")
+
+
+class Objective(Model):
+    title: Text
+    section: Text = ""
+    note: Text = ""
+    partial: bool = False  # traced only as far as the evidence reaches
+    items: Annotated[dict[Name, Text], Field(min_length=1)]
+
+
+class Answer(Model):
+    """How one item is answered."""
+
+    checks: Listed[Keyword[CheckKind]] = ()
+    only: Keyword[Role] | None = None  # link the checks of sets with this role alone
+    needs: Listed[Keyword[Role]] = ()  # a role with no set adds an open link
+    applicant: Text = ""  # a requirement that only the applicant can answer
+    support: Listed[Keyword[Topic]] = ()
+
+
+class Catalogue(Model):
+    title: Text
+    issue: Text = ""
+    note: Text = ""
+    objectives: Annotated[dict[Name, Objective], Field(min_length=1)]
+    mapping: dict[str, Answer] = {}
+
+
+def item_id(objective: str, letter: str) -> str:
+    return f"{objective}({letter})"
+
+
+def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
+    """Raises `ProjectError` for a broken or a missing link."""
+    catalogues = tuple(_load(name, project.folder) for name in project.catalogue or (DEFAULT,))
+    problems = [Problem(cause, remedy, project.path.name) for cause, remedy in _between(catalogues, project)]
+    if problems:
+        raise ProjectError(*problems)
+    return catalogues
+
+
+def _load(name: str, folder: Path) -> Catalogue:
+    path = Path(str(files("evidence_gen.traceability") / f"{name}.yaml")) if name == DEFAULT else folder / name
+    document = YamlFile.read(path, name)
+    if isinstance(mapping := document.data.get("mapping"), str):
+        document.data["mapping"] = document.include(path.parent / mapping, mapping, ("mapping",))
+    catalogue = document.validate(Catalogue)
+    for at, cause, remedy in _links(catalogue):
+        if document.intact("objectives") and document.intact("mapping", at[-1]):
+            document.report(at, cause, remedy)
+    if document.problems:
+        raise document.error()
+    return catalogue
+
+
+def _links(catalogue: Catalogue) -> Mistakes:
+    items = {
+        item_id(name, letter): (name, letter) for name, each in catalogue.objectives.items() for letter in each.items
+    }
+    for item, (name, letter) in items.items():
+        if item not in catalogue.mapping:
+            yield (
+                ("objectives", name, "items", letter),
+                "has no entry in the mapping",
+                f"Add `{item}:` under `mapping`.",
+            )
+    for item, answer in catalogue.mapping.items():
+        if item not in items:
+            yield ("mapping", item), "is not an item of the catalogue", suggest(item, items)
+        elif not (answer.checks or answer.applicant):
+            yield ("mapping", item), "links to nothing", "Give it `checks`, or an `applicant` requirement."
+
+
+def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tuple[str, str]]:
+    """No objective is named twice, and no check that the project will produce is left unlinked."""
+    names = [name for catalogue in catalogues for name in catalogue.objectives]
+    for name in dict.fromkeys(name for name in names if names.count(name) > 1):
+        yield f"objective '{name}' is in two catalogues", "Give one of them a prefix."
+    roles = {project.role(name) for name in project.datasets}
+    produced: list[tuple[CheckKind, Role | None]] = [(kind, role) for kind in _PER_SET for role in roles]
+    produced.append(("target", None))
+    if project.exclusions:
+        produced.append(("exclusions", None))
+    if "test" in roles and roles & {"training", "validation"}:
+        produced.append(("independence", None))
+    answers = [answer for catalogue in catalogues for answer in catalogue.mapping.values()]
+    linked = [(kind, answer.only if kind in _PER_SET else None) for answer in answers for kind in answer.checks]
+    for kind in dict.fromkeys(
+        kind for kind, role in produced if (kind, None) not in linked and (kind, role) not in linked
+    ):
+        yield f"the catalogue links no item to some '{kind}' checks", f"Map them, or add {DEFAULT} to `catalogue`."

@@ -1,0 +1,47 @@
+"""Which review records are in force, and which have gone stale."""
+
+from collections.abc import Mapping
+
+from evidence_gen.trace.records import Record, Review
+from evidence_gen.trace.results import TracedRecord
+
+_CLOSING = ("deviation", "declaration", "not-applicable")
+
+
+def _stale(record: Record, fingerprints: Mapping[str, str]) -> str:
+    if record.subject not in fingerprints:
+        return "Its subject is not in this dossier, or takes no such record."
+    return "" if record.fingerprint == fingerprints[record.subject] else "The evidence has changed since it was made."
+
+
+def closing_records(
+    review: Review, gaps: Mapping[str, str], met: set[str], items: Mapping[str, str], files: Mapping[str, str | None]
+) -> dict[str, TracedRecord]:
+    """The latest deviation, declaration or not-applicable record on each subject, unless it was withdrawn.
+
+    `gaps` and `items` hold the fingerprints of the checks that are not met and of the items.
+    """
+    latest = {record.subject: record for record in review.records if record.kind in (*_CLOSING, "withdrawal")}
+    traced = {}
+    for subject, record in latest.items():
+        stale = _stale(record, gaps if record.kind == "deviation" else items)
+        if record.kind == "deviation" and subject in met:
+            stale = "The check is now met."
+        elif record.file and not stale and (files[record.file] is None or files[record.file] != record.sha256):
+            stale = f"{record.file} {'has changed' if files[record.file] else 'cannot be read'}."
+        if record.kind != "withdrawal":
+            traced[subject] = TracedRecord(record, stale)
+    return traced
+
+
+def reviewers_notes(review: Review, fingerprints: Mapping[str, str]) -> list[TracedRecord]:
+    """Findings with their replies, and each reviewer's latest mark on a subject. None of them changes a status."""
+    seen = {(record.subject, record.by): record for record in review.records if record.kind == "seen"}
+    notes = []
+    for record in (*(record for record in review.records if record.kind == "finding"), *seen.values()):
+        replies = tuple(
+            each for each in review.records if each.kind in ("answer", "closure") and each.subject == record.id
+        )
+        closed = any(reply.kind == "closure" for reply in replies)
+        notes.append(TracedRecord(record, _stale(record, fingerprints), replies, closed))
+    return notes

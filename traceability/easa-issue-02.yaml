@@ -1,0 +1,74 @@
+# What the objectives ask. Identifiers differ between EASA's issues, so this file is tied to one.
+title: EASA Concept Paper, Guidance for Level 1 & 2 machine learning applications
+issue: Issue 02, March 2024
+note: >-
+  Objectives and items are paraphrased, and the letters are this tool's: EASA's lists are unnumbered. Each objective
+  gives its section, so that it can be checked against the official text. These sections set no numeric threshold.
+  The applicant declares which objectives apply at the constituent's assurance level.
+mapping: easa-issue-02-mapping.yaml
+
+objectives:
+  DA-04:
+    title: Capture the data quality requirements
+    section: C.3.1.2.1
+    note: It asks that requirements be captured. A good statistic is no evidence for it.
+    items:
+      a: The data is relevant to the intended use
+      b: The origin of the data can be determined
+      c: The annotation process has requirements
+      d: Format, accuracy and resolution are specified
+      e: The data is traceable through the pipeline
+      f: The data is protected against corruption
+      g: Completeness and representativeness are specified
+      h: Independence of the training, validation and test sets is specified
+  DM-07-2:
+    title: Show that the data is representative
+    section: C.3.1.3.6
+    note: An anticipated means of compliance under objective DM-07.
+    items:
+      a: The data is sampled by the right distribution
+      b: The data is sampled independently
+      c: The technique's requirements were fixed beforehand
+      d: Goodness of fit is assessed for low-dimensional parameters
+      e: Further methods are used for high-dimensional data, such as images
+  DM-08:
+    title: Verify the ODD and the data sets
+    section: C.3.1.9
+    note: It closes only after the model is verified on its target platform, so data alone never completes it.
+    items:
+      a: The input space is correctly identified
+      b: The ODD has been reassessed
+      c: All three data sets comply with the data management requirements
+      d: The test set covers the whole ODD, completely and representatively
+  DA-03:
+    title: Define the ODD's parameters
+    section: C.3.1.2.1
+    partial: true
+    items:
+      a: The parameters are defined, and traced to the operational domain
+  DM-07-1:
+    title: Review the data's completeness
+    section: C.3.1.3.6
+    partial: true
+    items:
+      a: Completeness is reviewed, for example by points per hypercube, with expert judgement
+  DM-07-4:
+    title: Trace the data to its source
+    section: C.3.1.3.6
+    partial: true
+    items:
+      a: The data is traced to its source, and each operation on it is reproducible
+  DM-07-5:
+    title: Keep the data sets independent
+    section: C.3.1.3.6
+    partial: true
+    items:
+      a: The test set shares no data point with the others
+      b: The test set is ideally real data
+  LM-16:
+    title: Confirm that the model's verification is complete
+    section: C.3.1.9
+    partial: true
+    note: It is about the model's performance. Coverage of pairs in the data only supports it.
+    items:
+      a: Among other things, performance is evaluated over all pairs of ODD parameters
