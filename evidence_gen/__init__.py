@@ -1,0 +1,43 @@
+"""From an Operational Design Domain and data to a compliance dossier. docs/api.md has the guide."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+# Three steps share their name with a function. Python binds a subpackage to its parent when it is first imported,
+# so they are imported here, where they are still empty, and the functions then keep the names.
+for _step in ("assess", "plan", "render"):
+    import_module(f"{__name__}.{_step}")
+
+from evidence_gen.api import assess, build, diff, load_project, load_results, render, verify  # noqa: E402
+from evidence_gen.errors import EvidenceError  # noqa: E402
+from evidence_gen.version import VERSION as __version__  # noqa: E402
+
+if TYPE_CHECKING:
+    from evidence_gen import review
+    from evidence_gen.project.model import Project
+    from evidence_gen.trace.results import Results
+
+__all__ = [
+    "EvidenceError",
+    "Project",
+    "Results",
+    "__version__",
+    "assess",
+    "build",
+    "diff",
+    "load_project",
+    "load_results",
+    "render",
+    "review",
+    "verify",
+]
+_HOMES = {"Project": "project.model", "Results": "trace.results"}
+
+
+def __getattr__(name: str) -> Any:
+    """The heavier names load on first use, which keeps `--help` quick."""
+    if name in _HOMES:
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    if name == "review":
+        return import_module(f"{__name__}.review")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

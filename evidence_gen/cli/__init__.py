@@ -1,0 +1,27 @@
+"""The `evidence-gen` command: a thin layer over the API."""
+
+import gc
+import os
+import sys
+
+
+def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no step uses it, and starting its threads takes time
+    gc.set_threshold(200_000, 20, 100)  # imports and page layout make many objects and little garbage
+    from evidence_gen.cli.app import app
+    from evidence_gen.cli.terminal import fail
+    from evidence_gen.errors import EvidenceError
+
+    try:
+        app(prog_name="evidence-gen")
+    except EvidenceError as error:
+        fail(error)
+        sys.exit(2)
+    except Exception:
+        import traceback
+
+        traceback.print_exc()
+        print("This is a fault in evidence-gen, not in your files.", file=sys.stderr)
+        sys.exit(2)  # Python's own 1 would say that the job was done and found a gap
+    finally:
+        gc.freeze()  # spares the collection at exit

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+
 from evidence_gen.examples.simulator import horizontal, vertical
 
 STEP = 0.2

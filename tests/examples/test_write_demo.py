@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from evidence_gen.examples import write_demo
 
 from evidence_gen.errors import OutputError
+from evidence_gen.examples import write_demo
 
 SETS = ("training", "validation", "test")
 

@@ -1,0 +1,137 @@
+"""The public functions, which the command line is a thin layer over. Each imports only the steps that it runs.
+
+All raise `EvidenceError` where the job cannot be done, and then leave earlier outputs as they were.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from evidence_gen.progress import Progress
+
+if TYPE_CHECKING:
+    from evidence_gen.project.model import Project
+    from evidence_gen.trace.results import Change, Results
+
+Location = str | PathLike[str]
+FORMATS = ("pdf", "html")
+PROJECT_FILE = "evidence.yaml"
+OUT_FOLDER = "dossier"
+
+
+def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] | None = None) -> Project:
+    """Read a project file, or the one in a folder, and report every mistake in it at once.
+
+    `tables` are pandas, Polars or Arrow tables by data set name. They take the place of those sets' `files`.
+    """
+    from evidence_gen.project.load import read_project
+
+    return read_project(Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path), tables or {})
+
+
+def as_project(project: Project | Location, tables: Mapping[str, object] | None = None) -> Project:
+    if isinstance(project, str | PathLike):
+        return load_project(project, tables=tables)
+    return project.with_tables(tables or {})
+
+
+def as_results(results: Results | Location) -> Results:
+    return load_results(results) if isinstance(results, str | PathLike) else results
+
+
+def load_results(path: Location) -> Results:
+    """Read a `results.json`, or the one in a build folder."""
+    from evidence_gen.trace.storage import read_results
+
+    return read_results(Path(path))
+
+
+def assess(
+    project: Project | Location = PROJECT_FILE,
+    out: Location | None = None,
+    *,
+    tables: Mapping[str, object] | None = None,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Hold the data against the ODD. With `out`, also write `results.json` there."""
+    project = as_project(project, tables)
+    from evidence_gen import pipeline, stored
+    from evidence_gen.control.folder import check_writable, publish
+    from evidence_gen.trace.storage import RESULTS_FILE
+
+    folder = None if out is None else Path(out)
+    if folder:
+        check_writable(folder, [RESULTS_FILE])
+    results = pipeline.run(project, folder, cache, scheduler, progress or Progress())
+    if folder:
+        publish(folder, {RESULTS_FILE: stored.readable(results)})
+    return results
+
+
+def build(
+    project: Project | Location = PROJECT_FILE,
+    out: Location | None = None,
+    *,
+    formats: Iterable[str] = FORMATS,
+    tables: Mapping[str, object] | None = None,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Results:
+    """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file."""
+    project = as_project(project, tables)
+    from evidence_gen import pipeline
+    from evidence_gen.control.folder import check_writable, publish
+    from evidence_gen.render.outputs import Renderer
+
+    folder, progress = project.folder / OUT_FOLDER if out is None else Path(out), progress or Progress()
+    with Renderer(formats, project) as renderer:
+        check_writable(folder, renderer.names)
+        results = pipeline.run(project, folder, cache, scheduler, progress)
+        progress.stage("render")
+        publish(folder, renderer.render(results))
+    return results
+
+
+def render(
+    results: Results | Location,
+    out: Location,
+    *,
+    formats: Iterable[str] = FORMATS,
+    project: Project | Location | None = None,
+    progress: Progress | None = None,
+) -> list[Path]:
+    """Write the dossier from results, without the data. `project` supplies only the logo and template overrides."""
+    from evidence_gen.control.folder import check_writable, publish
+    from evidence_gen.render.outputs import Renderer
+    from evidence_gen.trace.storage import read_bytes, results_path
+
+    source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
+    content = source and read_bytes(source)
+    with Renderer(formats, None if project is None else as_project(project)) as renderer:
+        check_writable(Path(out), renderer.names, source)
+        (progress or Progress()).stage("render")
+        return publish(Path(out), renderer.render(as_results(results), content), source)
+
+
+def diff(old: Results | Location, new: Results | Location) -> list[Change]:
+    """What changed between two builds, by topic. Empty if they hold the same results."""
+    from evidence_gen.control.changes import compare
+
+    return compare(as_results(old), as_results(new))
+
+
+def verify(
+    folder: Location, project: Project | Location | None = None, *, progress: Progress | None = None
+) -> list[str]:
+    """Each mismatch in a build, as a sentence. With a project, the data is scanned again, without the cache."""
+    from evidence_gen.control.verification import verify_files, verify_results
+
+    mismatches = verify_files(Path(folder))
+    afresh = None if project is None else assess(project, cache=False, progress=progress)
+    return mismatches + verify_results(Path(folder), afresh)

@@ -1,0 +1,60 @@
+"""Results on the terminal."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
+from evidence_gen.trace.results import WORST_FIRST, Results
+from evidence_gen.trace.table import HEADINGS, verdict_rows
+from evidence_gen.wording import count
+
+_MOST_GAPS = 10
+
+
+def show_table(rows: Sequence[Sequence[str]], headings: Sequence[str]) -> None:
+    """Aligned columns, the last of which is a status."""
+    from rich.cells import cell_len
+    from rich.text import Text
+
+    cells = [[printable(cell) for cell in row] for row in (headings, *rows)]
+    widths = [max(cell_len(cell) for cell in column) for column in zip(*cells, strict=True)]
+    table = Text()
+    for at, (*start, last) in enumerate(cells):
+        padded = "".join(cell + " " * (width - cell_len(cell) + 2) for cell, width in zip(start, widths, strict=False))
+        table.append(padded, None if at else "bold").append(f"{last}\n", STYLES.get(last) if at else "bold")
+    if not settings.quiet:
+        console().print(table, soft_wrap=True)
+
+
+def show_verdicts(results: Results, most_gaps: int = _MOST_GAPS) -> None:
+    say(results.project.document.title + "\n", "bold")
+    show_table(verdict_rows(results), HEADINGS)
+    show_gaps(results, most_gaps)
+    show_objectives(results)
+
+
+def show_gaps(results: Results, most: int) -> None:
+    for gap in results.gaps[:most]:
+        say(f"{gap.id}: {gap.status}", STYLES[gap.status])
+        say(f"  {gap.finding}")
+        notes = results.datasets[gap.dataset].parameters[gap.parameter].notes if gap.dataset and gap.parameter else []
+        for line in (
+            *(notes if gap.kind == "representativeness" else ()),
+            *[gap.remedy] * (gap.status != "not-met" or not gap.dataset),
+        ):
+            say(f"  {line}")
+    if most and len(results.gaps) > most:
+        say(f"… and {count(len(results.gaps) - most, 'more gap')}: `evidence-gen review list` shows all.")
+    if most and results.gaps:
+        say()
+
+
+def show_objectives(results: Results) -> None:
+    for objective in (objective for objective in results.matrix if not objective.partial):
+        statuses = Counter(item.status for item in objective.items)
+        items = ", ".join(f"{statuses[status]} {status}" for status in WORST_FIRST if statuses[status])
+        say(f"{objective.id}: {objective.status} (items: {items})", STYLES.get(objective.status))
+    deviations = sum(check.standing == "deviation" for check in results.checks)
+    stale = sum(bool(traced.stale) for traced in results.records if traced.record.kind not in ("seen", "finding"))
+    extras = [count(amount, noun) for amount, noun in ((deviations, "deviation"), (stale, "stale record")) if amount]
+    say(", ".join([count(len(results.checks), "check"), count(len(results.gaps), "gap"), *extras]) + ".")

@@ -1,0 +1,74 @@
+"""Writing to the terminal. Users' text is never markup there, and never a control sequence."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING
+
+from evidence_gen.errors import EvidenceError
+from evidence_gen.progress import Progress
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+STYLES = {"met": "green", "not-met": "bold red", "inconclusive": "yellow", "open": "blue", "deviation": "magenta"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+@dataclass
+class _Settings:
+    quiet: bool = False
+
+
+settings = _Settings()
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+@cache
+def console(stderr: bool = False) -> "Console":
+    from rich.console import Console
+
+    stream = sys.stderr if stderr else sys.stdout
+    if hasattr(stream, "reconfigure"):
+        stream.reconfigure(errors="backslashreplace")
+    width = None if stream.isatty() else 10_000  # a pipe gets whole lines
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+
+
+def say(text: str = "", style: str | None = None) -> None:
+    if not settings.quiet:
+        console().print(printable(text), style=style, soft_wrap=True)
+
+
+def fail(error: EvidenceError) -> None:
+    for problem in error.problems:
+        console(stderr=True).print("error: ", style="bold red", end="")
+        console(stderr=True).print(printable(str(problem)), soft_wrap=True)
+
+
+class _Bar(Progress):
+    def __init__(self, stack: ExitStack) -> None:
+        from rich import progress
+
+        columns = progress.TextColumn("{task.description:7}"), progress.BarColumn(), progress.TaskProgressColumn()
+        self._bar = progress.Progress(*columns, progress.TimeElapsedColumn(), console=console(True), transient=True)
+        self._task = self._bar.add_task("project", total=None)
+        stack.enter_context(self._bar)
+
+    def stage(self, step: str, total: int | None = None) -> Callable[[int], None]:
+        self._bar.remove_task(self._task)
+        self._task = task = self._bar.add_task(step, total=total or None)
+        return lambda done: self._bar.advance(task, done)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A bar that clears itself, on a terminal only."""
+    with ExitStack() as stack:
+        yield _Bar(stack) if sys.stderr.isatty() and not settings.quiet else Progress()

@@ -1,0 +1,34 @@
+"""The steps in order: project, scan, assess, trace. All reading of files for an assessment happens here."""
+
+import sys
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from evidence_gen.conclude import conclude
+from evidence_gen.progress import Progress
+from evidence_gen.project.model import Project
+from evidence_gen.project.paths import without_absolute_paths
+from evidence_gen.scan.project_scan import scan_project
+from evidence_gen.trace.catalogue import load_catalogues
+from evidence_gen.trace.records import declared_files, load_review
+from evidence_gen.trace.results import Results
+from evidence_gen.version import VERSION
+
+_MEASURING = ("numpy", "pint", "pyarrow", "scipy")
+
+
+def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, progress: Progress) -> Results:
+    """The small files are read first, so that a mistake in one does not wait for the scan."""
+    catalogues, review, previous = load_catalogues(project), load_review(project.folder), None
+    if project.document.supersedes:
+        from evidence_gen.control import changes
+
+        previous = changes.read_previous(project, out)
+    measurements = scan_project(project, progress, cache, scheduler)
+    progress.stage("assess")
+    python = f"{sys.version_info.major}.{sys.version_info.minor}"
+    versions = {"evidence-gen": VERSION, "python": python} | {library: version(library) for library in _MEASURING}
+    files = declared_files(review, project.folder)
+    results = conclude(without_absolute_paths(project), measurements, catalogues, review, files, versions)
+    return replace(results, changes=changes.since(*previous, results)) if previous else results
