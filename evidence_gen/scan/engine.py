@@ -53,10 +53,17 @@ def joined(pieces: Sequence[Digests]) -> Digests:
 class LocalEngine:
     """Files are read on one pool of threads, and their blocks are parsed and counted on another."""
 
-    def __init__(self, stack: ExitStack, cache: Cache | None, advance: Callable[[int], Any], threads: int) -> None:
+    def __init__(
+        self,
+        stack: ExitStack,
+        cache: Cache | None,
+        advance: Callable[[int], Any],
+        threads: int,
+        under: str | None = None,
+    ) -> None:
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evidence-gen-")))
+        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evidence-gen-", dir=under)))
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads))
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
         stack.callback(self._stopped.set)
