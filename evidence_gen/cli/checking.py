@@ -21,7 +21,7 @@ def diff(
     quiet: Quiet = False,
 ) -> None:
     """Say what changed between two builds. Exits with 1 if anything did."""
-    from evidence_gen.control.changes import TOPICS
+    from evidence_gen.trace.results import TOPICS
 
     changes = api.diff(old, new)
     if loosened := [change for change in changes if change.loosens]:

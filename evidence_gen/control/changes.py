@@ -11,19 +11,10 @@ from evidence_gen.control.project_changes import differences, project_changes, s
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Project
 from evidence_gen.trace.records import Record
-from evidence_gen.trace.results import Change, Changes, Earlier, IssueRecord, Results
+from evidence_gen.trace.results import TOPICS, Change, Changes, Earlier, IssueRecord, Results
 from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 from evidence_gen.wording import count, measure, percent
 
-TOPICS = {
-    "criteria": "Criteria",
-    "odd": "ODD and targets",
-    "files": "Data",
-    "measures": "Measures",
-    "statuses": "Statuses",
-    "records": "Review records",
-    "document": "Document",
-}
 
 
 def compare(old: Results, new: Results) -> list[Change]:

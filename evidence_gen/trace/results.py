@@ -11,6 +11,15 @@ from evidence_gen.trace.catalogue import Catalogue, Topic
 from evidence_gen.trace.records import Record, Review
 
 FORMAT = 1
+TOPICS = {
+    "criteria": "Criteria",
+    "odd": "ODD and targets",
+    "files": "Data",
+    "measures": "Measures",
+    "statuses": "Statuses",
+    "records": "Review records",
+    "document": "Document",
+}
 MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
 WORST_FIRST: tuple[MatrixStatus, ...] = (
     "not-met",

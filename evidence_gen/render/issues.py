@@ -1,0 +1,33 @@
+"""This issue among the others: its identification, the revision record and the changes."""
+
+from evidence_gen.trace.results import Change, IssueRecord, Results
+
+
+class Issue:
+    def __init__(self, results: Results) -> None:
+        self.document = document = results.project.document
+        changes = results.changes.changes if results.changes else ()
+        own = IssueRecord(document.issue, str(document.date or ""), results.criteria_fingerprint)
+        self.history = [*(results.changes.history if results.changes else ()), own]
+        self.loosened = [change for change in changes if change.loosens]
+        self.other_changes: dict[str, list[Change]] = {}
+        for change in changes:
+            if not change.loosens:
+                self.other_changes.setdefault(change.topic, []).append(change)
+
+    @property
+    def identification(self) -> str:
+        """What every page carries."""
+        document = self.document
+        parts = ("DRAFT" * document.draft, document.reference, document.issue and f"Issue {document.issue}", document.date)
+        return " · ".join(str(part) for part in parts if part)
+
+    @property
+    def revisions(self) -> list[tuple[str, str, str]]:
+        """Issue, date and description: as the applicant lists them, and any known issue that they leave out."""
+        typed = {each.issue: (each.issue, str(each.date or ""), each.description) for each in self.document.revisions}
+        known = {each.issue: (each.issue, each.date, "Superseded.") for each in self.history[:-1] if each.issue}
+        own = self.history[-1]
+        this = (own.issue, own.date, "Draft." if self.document.draft else "This issue.")
+        earlier = {issue: row for issue, row in known.items() if issue not in typed and issue != own.issue}
+        return [*earlier.values(), *typed.values(), *[this] * (own.issue not in typed)]
