@@ -1,0 +1,181 @@
+"""The scan on a cluster: the same bytes, whatever happens to the workers, or a clear error."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pytest
+from support import COMMAND, read_results, run, uniform, write_project
+
+import evidence_gen
+from evidence_gen.progress import Progress
+from evidence_gen.scan import overlap
+from evidence_gen.scan.cluster import cluster_engine
+from evidence_gen.scan.identity import Identity
+from evidence_gen.scan.jobs import Job, sources
+from evidence_gen.scan.project_scan import scan_project
+
+KILL = "import os; os.kill(os.getpid(), 9)"
+BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}
+ODD = {"x": uniform(0, 10)}
+own_view = pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="needs a path that differs by process")
+
+
+def assess(project, address, out, **options):
+    return run("assess", project, "--out", out, "--scheduler", address, **options)
+
+
+def refusal(done):
+    """The whole of what was printed: one cause and one remedy."""
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 2), done.stderr
+    return done.stderr.splitlines()[0]
+
+
+def error_of(project, cluster, **options):
+    with pytest.raises(evidence_gen.EvidenceError) as caught:
+        evidence_gen.assess(project, scheduler=cluster.address, **options)
+    return str(caught.value).splitlines()[0]
+
+
+def start_held_up(cluster, project, out):
+    """The command, at a moment when workers hold digests and the scan is not finished."""
+    reached = cluster.arm("scan", "import time; time.sleep(1)", after=2)
+    command = [COMMAND, "assess", project, "--out", out, "--scheduler", cluster.address]
+    process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
+    cluster.until(reached.exists)
+    return process
+
+
+def test_same_bytes_as_a_local_run_and_nothing_left(cluster, project, local_bytes, tmp_path):
+    before = sorted(project.parent.iterdir())
+    done = assess(project, cluster.address, tmp_path)
+    assert (done.returncode, done.stderr) == (1, "")
+    assert (tmp_path / "results.json").read_bytes() == local_bytes
+    independence = read_results(tmp_path)["independence"]
+    assert (independence["shared_rows"], independence["shared_groups"]) == (3000, 60)
+    assert sorted(project.parent.iterdir()) == before
+    cluster.until(lambda: not cluster.leftovers())
+    assert "Traceback" not in (cluster.folder / "log.txt").read_text()
+
+
+@pytest.mark.parametrize(("step", "after"), [("scan", 2), ("cut", 0), ("cut", 2)])
+def test_a_killed_worker_changes_nothing(cluster, project, local_bytes, tmp_path, step, after):
+    """During the scan, before the groups are counted, and before the overlap check."""
+    fired = cluster.arm(step, KILL, after=after)
+    done = assess(project, cluster.address, tmp_path)
+    assert fired.exists()
+    assert len(cluster.client.nthreads()) == 1
+    assert (done.returncode, done.stderr) == (1, "")
+    assert (tmp_path / "results.json").read_bytes() == local_bytes
+
+
+def test_a_worker_killed_halfway_through_many_parts(cluster, project, monkeypatch):
+    monkeypatch.setattr(overlap, "_AT_ONCE", 2000)
+    fired = cluster.arm("cut", KILL, after=20)
+    loaded = evidence_gen.load_project(project)
+    remote = scan_project(loaded, Progress(), False, cluster.address)
+    assert fired.exists()
+    assert remote.overlap == scan_project(loaded, Progress(), False).overlap
+    assert remote.datasets["test"].groups == 240
+
+
+def test_a_file_that_changed_is_not_rescanned_in_silence(cluster, tmp_path):
+    loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [1, 2]}}))
+    job = Job(*sources(loaded.datasets["test"], tmp_path), loaded, ("x",), (Identity("values", ("x",)),))
+    with cluster_engine(cluster.address, False, lambda _: None) as engine:
+        ((_, held),) = engine.scan([job])
+        assert list(engine.partwise(len, [[(held, 0)]], [range(256)])) == [1]
+        (tmp_path / "test.csv").write_text("x\n1\n3\n")
+        with pytest.raises(evidence_gen.EvidenceError, match=r"test\.csv: the file changed"):
+            list(engine.partwise(len, [[(replace(held, number=99), 0)]], [range(256)]))  # as after a restart
+
+
+@pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
+def test_a_stopped_client_leaves_nothing(cluster, project, tmp_path, sent, status):
+    process = start_held_up(cluster, project, tmp_path / "out")
+    process.send_signal(sent)
+    assert process.communicate(timeout=60) == ("", "")
+    assert process.returncode == status
+    assert not (tmp_path / "out").exists()
+    cluster.until(lambda: not cluster.leftovers())
+
+
+def test_bad_data_is_reported_as_in_a_local_run(cluster, tmp_path):
+    project = write_project(tmp_path, ODD, {"test": {"x": [1, "abc", 3]}})
+    cause = refusal(assess(project, cluster.address, tmp_path / "out"))
+    assert cause == "error: test.csv, line 3: in the column 'x', 'abc' is not a number"
+
+
+def test_a_table_in_memory_is_refused(cluster, project):
+    table = pa.table({"x": [1.0], "y": [0.5], "id": [1], "run": [1]})
+    assert error_of(project, cluster, tables={"test": table}) == "a table in memory cannot be scanned on a cluster"
+
+
+@own_view
+def test_workers_must_see_the_same_content(cluster, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    project = write_project(tmp_path, ODD, datasets={"test": {"files": ["/proc/self/cwd/view.csv"]}})
+    ours, theirs = tmp_path / "view.csv", cluster.folder / "view.csv"
+    ours.write_text("x\n" + "1\n" * 100_000)
+    assert "cannot read /proc/self/cwd/view.csv: No such file" in error_of(project, cluster)
+    for row in (0, 25_000):  # the second lies between the stretches that are sampled
+        theirs.write_text("x\n" + "1\n" * row + "2\n" + "1\n" * (99_999 - row))
+        os.utime(theirs, (1, 1))
+        assert "sees other content" in error_of(project, cluster)
+    shutil.copyfile(ours, theirs)
+    assert evidence_gen.assess(project, scheduler=cluster.address).datasets["test"].rows == 100_000
+
+
+def test_unfit_clusters(started, project, monkeypatch):
+    monkeypatch.setenv(*next(iter(BRIEF.items())))
+    started.scale(0)
+    assert error_of(project, started) == f"the cluster at {started.address} has no workers"
+    started.scale(1, "import sys; sys.modules['evidence_gen'] = None")
+    assert "cannot load evidence-gen: No module named" in error_of(project, started)
+    started.scale(0)
+    started.scale(1, "import evidence_gen.version as version; version.VERSION = '0.0.1'")
+    assert f"has evidence-gen 0.0.1, but this machine has {evidence_gen.__version__}" in error_of(project, started)
+    monkeypatch.setattr("evidence_gen.scan.cluster_link.check_software", lambda *_: None)  # as if it joined later
+    assert "has evidence-gen 0.0.1" in error_of(project, started)
+    started.scale(0)
+
+
+def test_a_scheduler_that_dies(started, project, tmp_path):
+    """This ends the module's cluster, so it comes after all that use it."""
+    started.scale(1)
+    process = start_held_up(started, project, tmp_path)
+    started.scheduler.kill()
+    output, errors = process.communicate(timeout=60)
+    done = subprocess.CompletedProcess([], process.returncode, output, errors)
+    assert refusal(done) == f"error: the scheduler at {started.address} stopped answering"
+
+
+def test_an_unreachable_scheduler(project, tmp_path):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        assert (
+            refusal(assess(project, address, tmp_path, env=BRIEF)) == f"error: no Dask scheduler answers at {address}"
+        )
+
+
+def test_without_the_extra(project, tmp_path):
+    (tmp_path / "distributed.py").write_text("raise ModuleNotFoundError('No module named distributed')")
+    done = assess(project, "tcp://127.0.0.1:0", tmp_path / "out", env={"PYTHONPATH": str(tmp_path)})
+    assert "needs Dask" in refusal(done)
+    assert "evidence-gen[distributed]" in done.stderr
+
+
+def test_a_local_run_imports_no_dask_and_opens_no_socket(project):
+    code = (
+        "import sys; seen = []; sys.addaudithook(lambda event, _: event == 'socket.__new__' and seen.append(event))\n"
+        "import evidence_gen; evidence_gen.assess(sys.argv[1], cache=False)\n"
+        "print(seen, sorted({'dask', 'distributed', 'tornado'} & set(sys.modules)))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code, project], encoding="utf-8") == "[] []\n"
