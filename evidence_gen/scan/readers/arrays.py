@@ -44,12 +44,19 @@ def from_numpy(values: NDArray[Any]) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(data)])
 
 
-def from_texts(texts: Iterable[str]) -> pa.Array:
-    """An array of strings, with no nulls."""
-    encoded = [text.encode() for text in texts]
+def from_texts(texts: Iterable[str | None]) -> pa.Array:
+    """An array of strings, null at each None."""
+    cells = list(texts)
+    encoded = [text.encode() if text else b"" for text in cells]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    present = from_numpy(np.array([text is not None for text in cells])).buffers()[1] if None in cells else None
+    buffers = [present, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
     return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def to_floats(array: pa.Array) -> NDArray[Any]:
+    """The values of an integer or float array, with NaN at nulls."""
+    return np.where(valid(array), to_numpy(array), np.nan) if array.null_count else to_numpy(array)
 
 
 def text_bytes(array: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:

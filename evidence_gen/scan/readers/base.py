@@ -8,6 +8,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.project.model import Csv
+
 T = TypeVar("T")
 U = TypeVar("U")
 
@@ -19,6 +22,14 @@ class Wanted:
     numbers: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # categories, ids and groups
     optional: frozenset[str] = frozenset()  # may be absent, and are then absent from the blocks too
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.numbers + self.labels))
+
+    @property
+    def required(self) -> tuple[str, ...]:
+        return tuple(name for name in self.names if name not in self.optional)
 
 
 @dataclass(frozen=True)
@@ -62,3 +73,30 @@ class Reader(Protocol):
 
     def reading(self) -> Reading:
         """Known once `map` is exhausted."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """The top of a table whose columns are not known in advance."""
+
+    names: tuple[str, ...]  # each can be asked for in `Wanted`; unnamed and repeated columns are left out
+    units: Mapping[str, str]
+    headerless: bool  # the names are made up, and `csv.header` lists them
+    csv: Csv  # the given settings, and those that the file turns out to need
+    sample: Block  # `labels` holds every column, and `numbers` those whose cells are all numbers or missing
+
+
+class Fault(Exception):
+    """Bad input, met by code that does not know the table's name. Callers of the package see a `DataError`."""
+
+    def __init__(self, cause: str, remedy: str, line: int | None = None) -> None:
+        super().__init__(cause, remedy, line)
+        self.cause, self.remedy, self.line = cause, remedy, line
+
+    def named(self, name: str) -> DataError:
+        return DataError(Problem(self.cause, self.remedy, file=name, line=self.line))
+
+
+def shown(text: str) -> str:
+    """A cell or name for a message: quoted, short, and with no control characters."""
+    return repr(text if len(text) <= 60 else text[:60] + "…")
