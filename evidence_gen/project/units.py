@@ -46,6 +46,15 @@ def is_unit(text: str) -> bool:
     return _parse(text.strip()) is not None
 
 
+def same_unit(one: str, other: str) -> bool:
+    """Whether two spellings name one unit."""
+    try:
+        scale, shift = conversion(one, other)
+    except ValueError:
+        return False
+    return abs(scale - 1) < 1e-12 and shift == 0
+
+
 @cache
 def conversion(source: str, target: str) -> tuple[float, float]:
     """The `scale` and `shift` for which target = source × scale + shift. Raises ValueError with the cause."""

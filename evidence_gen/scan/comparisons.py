@@ -16,6 +16,7 @@ class Comparison:
     others: tuple[TableKey, ...]
     rows: Mapping[TableKey, Identity]
     groups: Mapping[TableKey, Identity]  # empty where groups cannot be compared
+    ids_unused: bool
 
 
 def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
@@ -38,7 +39,9 @@ def _comparison(
 ) -> Comparison:
     tables = {**checked, **others}
     rows = _declared(tables, "id") or dict.fromkeys(tables, Identity("values", tuple(values)))
-    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"))
+    with_ids = all(any(each.id and each.numbering == "shared" for each in side.values()) for side in (checked, others))
+    unused = with_ids and not _declared(tables, "id")
+    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"), unused)
 
 
 def _varying(project: Project, names: Sequence[str]) -> list[str]:

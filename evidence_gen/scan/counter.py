@@ -106,6 +106,7 @@ class Counter:
             values.unknown,
             _count_buckets(axis, bins, buckets),
             Neighbours(int(bins[0]), int(bins[-1]), int(np.einsum("i,i", bins[:-1], bins[1:]))) if counted else None,
+            values.wound,
         )
 
     def _count_cells(self, slots: Mapping[str, Slots], gappy: set[str]) -> Counts:

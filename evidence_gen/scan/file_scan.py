@@ -16,9 +16,9 @@ from evidence_gen.project.categories import Categories
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Column
 from evidence_gen.project.regions import Flags
-from evidence_gen.project.units import conversion
+from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.scan.counter import Counter
-from evidence_gen.scan.identity import Digests, Identity, combine, label_words, value_words
+from evidence_gen.scan.identity import FORMS, Digests, Form, Identity, Labels, combine, label_words, value_words
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.scan.readers import Block, OrderedMap, open_table
@@ -37,6 +37,8 @@ class FileScan:
     record: FileRecord
     tally: Tally
     blanks: tuple[int, ...]  # rows with an empty cell, for each of the job's identities
+    units: dict[str, str] = field(default_factory=dict)  # as stated, for the columns that the ODD gives no unit
+    forms: dict[str, dict[str, int]] = field(default_factory=dict)  # rows by id or group column, then by form
 
 
 @dataclass(frozen=True)
@@ -65,40 +67,60 @@ class BlockReader:
     def __init__(self, job: Job, domain: Domain, units: Mapping[str, str]) -> None:
         self.job = job
         self.axes = domain.axes
-        self.units = {name: self._unit(name, units) for name in job.parameters if name not in self.categories}
+        self.units = {name: self._unit(name, units) for name in job.parameters}
         self.conversions = {name: self._conversion(name, unit) for name, unit in self.units.items()}
+        unitless = [name for name in (*job.parameters, *job.labels) if not (name in self.axes and self._own(name))]
+        self.stated = {name: units[column] for name in unitless if (column := job.source.column(name)) in units}
 
     @cached_property
     def categories(self) -> dict[str, Categories]:
         listed = {name: axis.parameter.categories for name, axis in self.axes.items()}
         return {name: Categories.of(names) for name, names in listed.items() if names}
 
+    def _own(self, name: str) -> str:
+        return self.axes[name].parameter.unit
+
     def _unit(self, name: str, stated_units: Mapping[str, str]) -> str:
         """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
-        source, own = self.job.source, self.axes[name].parameter.unit
+        source, own = self.job.source, self._own(name)
         declared, stated = source.columns.get(name, Column()).unit, stated_units.get(source.column(name), "")
         try:
-            if declared and stated and not np.allclose(conversion(stated, declared), (1, 0), rtol=1e-12, atol=0):
+            if declared and stated and not same_unit(stated, declared):
                 raise ValueError(f"the project file says '{declared}'")
             unit = declared or (stated if own else "")
-            return "" if conversion(unit, own) == (1, 0) else unit
+            if conversion(unit, own) == (1, 0):
+                return ""
+            if name in self.categories:
+                raise ValueError(f"its categories are in '{own}'")
+            return unit
         except ValueError as error:
             cause = f"column '{source.column(name)}' is in '{stated}', but {error}"
             raise DataError(Problem(cause, "Correct the header or the unit.", source.name)) from None
 
     def _conversion(self, name: str, unit: str) -> Conversion:
         offset = self.job.source.columns.get(name, Column()).offset
-        return Conversion(offset, *conversion(unit, self.axes[name].parameter.unit))
+        return Conversion(offset, *conversion(unit, self._own(name)))
 
     def describe(self) -> str:
         """The conversions, for the dossier."""
         notes = []
-        for name, unit in self.units.items():
-            column, offset = self.job.source.column(name), self.conversions[name].offset
-            steps = [f"from column {column}"] * (column != name) + [f"offset {number(offset)}"] * bool(offset)
-            steps += [f"converted from {unit}"] * bool(unit)
+        for name in self.units:
+            column = self.job.source.column(name)
+            steps = [f"from column {column}"] * (column != name) + self._steps(name)
             notes += [f"; {name} {', '.join(steps)}"] if steps else []
         return "".join(notes)
+
+    def _steps(self, name: str) -> list[str]:
+        offset, unit = self.conversions.get(name, Conversion()).offset, self.units.get(name)
+        return [f"offset {number(offset)}"] * bool(offset) + [f"converted from {unit}"] * bool(unit)
+
+    def forms(self, rows: Counts) -> dict[str, dict[str, int]]:
+        """The forms of the ids and groups, in words. They are compared as written, so a conversion is part of it."""
+        marks = ["".join(f" ({step})" for step in self._steps(name)) for name in self.job.labels]
+        return {
+            name: {text + mark: counts[form] for form, text in FORMS.items() if counts[form]}
+            for name, mark, counts in zip(self.job.labels, marks, rows.tolist(), strict=True)
+        }
 
     def values(self, block: Block) -> dict[str, Values]:
         source = self.job.source
@@ -109,14 +131,13 @@ class BlockReader:
             for name, axis in self.axes.items()
         }
 
-    def digests(self, block: Block, values: Mapping[str, Values], identity: Identity) -> tuple[Digests, int]:
-        """Each row's digest, and the number of rows with an empty cell."""
+    def labels(self, block: Block) -> dict[str, Labels]:
+        return {name: label_words(block.labels[self.job.source.column(name)]) for name in self.job.labels}
+
+    def digests(self, labels: Mapping[str, Labels], values: Mapping[str, Values], identity: Identity) -> Digests:
         if identity.kind == "values":
-            return combine(value_words(values[name].numbers, self.axes[name]) for name in identity.names), 0
-        columns = [label_words(block.labels[self.job.source.column(name)]) for name in identity.names]
-        blanks = [blank for _, blank in columns if blank is not None]
-        unidentified = int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
-        return combine(words for words, _ in columns), unidentified
+            return combine(value_words(values[name].numbers, self.axes[name]) for name in identity.names)
+        return combine(labels[name].words for name in identity.names)
 
 
 def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
@@ -128,12 +149,14 @@ def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
         spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
         tally: Tally | None = None
         blanks = np.zeros(len(job.identities), np.int64)
+        forms = np.zeros((len(job.labels), len(Form)), np.int64)
         index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
-        for part, runs, blank in table.map(
+        for part, runs, blank, form in table.map(
             lambda block: _count(block, reader, counter), workshop.run, workshop.advance
         ):
             tally = tally + part if tally else part
             blanks += blank
+            forms += form
             for starts, run in zip(index, runs, strict=True):
                 starts.append(run.starts + spill.tell() // DIGEST_BYTES)
                 spill.write(run.content)
@@ -141,7 +164,8 @@ def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
     tally = tally or _count(_empty_block(job), reader, counter)[0]
     description = reading.description + reader.describe()
     record = FileRecord(source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows)
-    return FileScan(record, tally, tuple(blanks.tolist())), Spill(path, [np.concatenate(starts) for starts in index])
+    scan = FileScan(record, tally, tuple(blanks.tolist()), reader.stated, reader.forms(forms))
+    return scan, Spill(path, [np.concatenate(starts) for starts in index])
 
 
 def _empty_block(job: Job) -> Block:
@@ -149,16 +173,24 @@ def _empty_block(job: Job) -> Block:
 
 
 @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
-def _count(block: Block, reader: BlockReader, counter: Counter) -> tuple[Tally, list[Run], Counts]:
-    values = reader.values(block)
+def _count(block: Block, reader: BlockReader, counter: Counter) -> tuple[Tally, list[Run], Counts, Counts]:
+    values, labels = reader.values(block), reader.labels(block)
     identities = reader.job.identities
     keys = [Identity("group", each.names) if each.kind == "draws" else each for each in identities]
-    digested = {key: reader.digests(block, values, key) for key in dict.fromkeys(keys)}
-    groups = next((digests for key, (digests, _) in digested.items() if key.kind == "group"), None)
+    digested = {key: reader.digests(labels, values, key) for key in dict.fromkeys(keys)}
+    groups = next((digests for key, digests in digested.items() if key.kind == "group"), None)
     buckets = None if groups is None else (groups[1] & np.uint64(BUCKETS - 1)).astype(np.intp)
     tally, inside = counter.count(block.rows, values, buckets)
-    runs = [Run.of(_kept(digested[key][0], each, inside)) for key, each in zip(keys, identities, strict=True)]
-    return tally, runs, np.array([digested[key][1] for key in keys], np.int64)
+    runs = [Run.of(_kept(digested[key], each, inside)) for key, each in zip(keys, identities, strict=True)]
+    blanks = np.array([_unidentified(labels, identity) for identity in identities], np.int64)
+    return tally, runs, blanks, np.array([each.forms for each in labels.values()], np.int64).reshape(-1, len(Form))
+
+
+def _unidentified(labels: Mapping[str, Labels], identity: Identity) -> int:
+    """The rows with an empty cell in the identity's columns."""
+    columns = [] if identity.kind == "values" else [labels[name].blank for name in identity.names]
+    blanks = [blank for blank in columns if blank is not None]
+    return int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
 
 
 def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests:

@@ -14,7 +14,7 @@ from evidence_gen.project.categories import Categories, as_number, fold
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.jobs import sources
-from evidence_gen.scan.labels import BLANK
+from evidence_gen.scan.labels import BLANK, as_text
 from evidence_gen.scan.measurements import FileRecord, Measured, ReportedRow
 from evidence_gen.scan.readers import Block, Wanted, open_table
 from evidence_gen.stored import Counts
@@ -22,6 +22,7 @@ from evidence_gen.wording import span
 
 _COUNTS = ("parameter", "count"), ("lower", "upper", "category")
 _REPORTED = ("parameter", "bins", "bin_coverage", "kl", "cramers_v"), ("rows", "range_utilisation", "v_form")
+_PRINTED = re.compile(r"\+?[\d.]+(?:[eE][+-]?\d{1,3})?")
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class _Row:
         """A measure or a share, and half a unit of its last printed digit."""
         text = self.cells[column].replace(",", ".")
         digits = text.removesuffix("%").strip()
-        if (value := as_number(digits)) is None or not 0 <= value < 1e100 or "−" in digits:
+        if (value := as_number(digits)) is None or not 0 <= value < 1e100 or not _PRINTED.fullmatch(digits):
             raise self.error(f"{column} '{text}' is not a number from 0 up", "Give the value as it was reported.")
         typed = Decimal(digits).scaleb(-2 if text.endswith("%") else 0)
         return float(typed), float(Decimal(5).scaleb(min(int(typed.as_tuple().exponent), 0) - 1))
@@ -72,7 +73,7 @@ def read_import(project: Project, dataset: Dataset) -> Measured:
     rows: list[_Row] = []
     wanted = Wanted((), required + optional, frozenset(optional))
     with open_table(source.content, source.name, wanted, source.csv) as reader:
-        for block in reader.map(lambda block: list(_cells(block)), map, lambda _: None):
+        for block in reader.map(lambda block: list(_cells(block, reader.units)), map, lambda _: None):
             rows += [_Row(cells, source.name, at) for at, cells in enumerate(block, len(rows) + 1)]
             if len(rows) > limits.PARAMETERS * limits.BINS:
                 raise DataError(
@@ -88,10 +89,12 @@ def read_import(project: Project, dataset: Dataset) -> Measured:
     )
 
 
-def _cells(block: Block) -> Iterator[dict[str, str]]:
-    columns = [cells.cast("string").to_pylist() for cells in block.labels.values()]
+def _cells(block: Block, units: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """A % in the header holds for each of the column's cells."""
+    columns = [as_text(cells).to_pylist() for cells in block.labels.values()]
     for row in zip(*columns, strict=True):
-        yield {name: (text or "").strip() for name, text in zip(block.labels, row, strict=True)}
+        cells = {name: (text or "").strip() for name, text in zip(block.labels, row, strict=True)}
+        yield cells | {name: f"{text}%" for name, text in cells.items() if units.get(name) == "%" and as_number(text)}
 
 
 def _counts(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, Counts]:
@@ -120,7 +123,7 @@ def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
                 f"'{category}' is not a category of '{axis.name}'", suggest(category, axis.parameter.categories)
             )
         return position
-    lower, upper = (as_number(row.cells.get(end, "")) for end in ("lower", "upper"))
+    lower, upper = (as_number(row.cells.get(end, "").replace(",", ".")) for end in ("lower", "upper"))
     if lower is None or upper is None:
         raise row.error(
             f"'{axis.name}' needs the numbers `lower` and `upper`", "Give each bin's edges in the ODD's unit."
@@ -154,10 +157,11 @@ def _reported_row(row: _Row) -> ReportedRow:
     form = fold(row.cells["v_form"]) if row.given("v_form") else None
     if form not in ("eq5", "per-dof", None):
         raise row.error(f"v_form '{form}' is not known", "Write eq5 or per-dof, or leave it empty.")
+    utilisation, rounding = row.printed("range_utilisation") if row.given("range_utilisation") else (None, 0.0)
     return ReportedRow(
         row.whole("bins"),
         row.whole("rows") if row.given("rows") else None,
-        row.printed("range_utilisation")[0] if row.given("range_utilisation") else None,
+        utilisation,
         coverage,
         kl,
         v,
@@ -165,4 +169,5 @@ def _reported_row(row: _Row) -> ReportedRow:
         coverage_rounding,
         kl_rounding,
         v_rounding,
+        rounding,
     )

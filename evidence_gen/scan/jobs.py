@@ -39,11 +39,15 @@ class Job:
     cached: bool = True
 
     @property
+    def labels(self) -> tuple[str, ...]:
+        """The names of the id and group columns."""
+        return tuple(dict.fromkeys(name for each in self.identities if each.kind != "values" for name in each.names))
+
+    @property
     def wanted(self) -> Wanted:
         categorical = [name for name in self.parameters if self.project.odd[name].categories]
         numbers = [name for name in self.parameters if name not in categorical]
-        labels = [name for identity in self.identities if identity.kind != "values" for name in identity.names]
-        return Wanted(self._columns(numbers), self._columns(categorical + labels))
+        return Wanted(self._columns(numbers), self._columns([*categorical, *self.labels]))
 
     def _columns(self, names: list[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.source.column, names)))

@@ -38,6 +38,7 @@ class Shared:
     by_dataset: dict[str, int]  # of the other side
     examples: tuple[Leak, ...]
     unidentified: int  # rows on either side with an empty cell in these columns
+    unlike: str = ""  # how the two sides differ in spelling, where that could hide a match
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Overlap:
     identity: Literal["id", "values"]
     rows: Shared
     groups: Shared | None = None
+    ids_unused: bool = False  # both sides hold a table with an `id`, but a further table has none to compare
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class ReportedRow:
     coverage_rounding: float
     kl_rounding: float
     v_rounding: float
+    utilisation_rounding: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -3,17 +3,20 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 import numpy as np
 
 from evidence_gen.project.regions import Flags
 from evidence_gen.scan.engine import Engine, Stream
-from evidence_gen.scan.file_scan import BlockReader, Workshop
+from evidence_gen.scan.file_scan import BlockReader, FileScan, Workshop
 from evidence_gen.scan.identity import Digests, Identity, Words
 from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.labels import as_text
 from evidence_gen.scan.measurements import Leak, Shared
 from evidence_gen.scan.readers import Block, open_table
 from evidence_gen.scan.spill import PARTS
+from evidence_gen.scan.unlike import Column, unlike_forms
 from evidence_gen.wording import number
 
 EXAMPLES = 8
@@ -28,6 +31,7 @@ class Scanned:
     rows: int
     blanks: tuple[int, ...]
     handle: object
+    scan: FileScan
 
 
 Side = Mapping[str, tuple[Sequence[Scanned], Identity]]
@@ -98,7 +102,16 @@ def compare(engine: Engine, checked: Side, others: Side) -> Shared:
         dict(zip(others, by_dataset, strict=True)),
         _examples(engine, checked, set(lowest)),
         sum(file.blanks[file.job.identities.index(key)] for file, key in everything),
+        "" if identity.kind == "values" else _unlike(checked, others),
     )
+
+
+def _unlike(checked: Side, others: Side) -> str:
+    def columns(side: Side) -> list[list[Column]]:
+        return [[(table, [f.scan for f in files], name) for name in key.names] for table, (files, key) in side.items()]
+
+    pairs = (pair for tables in product(columns(checked), columns(others)) for pair in zip(*tables, strict=True))
+    return next(filter(None, (unlike_forms(*pair) for pair in pairs)), "")
 
 
 def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ...]:
@@ -131,12 +144,12 @@ def _search(
     reader: BlockReader, identity: Identity, sought: frozenset[int], block: Block
 ) -> tuple[int, dict[int, tuple[int, str]]]:
     values = reader.values(block) if identity.kind == "values" else {}
-    words = reader.digests(block, values, identity)[0][0]
+    words = reader.digests(reader.labels(block), values, identity)[0]
 
     def cell(name: str, row: int) -> str:
         if identity.kind == "values" and name not in reader.categories:
             return number(values[name].numbers[row], 7)
-        return (block.labels[reader.job.source.column(name)][row : row + 1].cast("string")[0].as_py() or "").strip()
+        return (as_text(block.labels[reader.job.source.column(name)][row : row + 1])[0].as_py() or "").strip()
 
     rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
     texts = {word: ", ".join(f"{name} = {cell(name, row)}" for name in identity.names) for word, row in rows.items()}

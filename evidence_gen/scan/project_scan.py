@@ -18,7 +18,10 @@ from evidence_gen.scan.jobs import Job, Source, sources
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
 from evidence_gen.scan.overlap import Scanned, compare, count_groups
 from evidence_gen.scan.readers import open_table
+from evidence_gen.scan.readers.folders import partition_keys
+from evidence_gen.scan.readers.names import candidates
 from evidence_gen.scan.tally import Tally
+from evidence_gen.scan.unlike import refuse_mixed_units
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
@@ -96,6 +99,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     measured: dict[TableKey, Measured] = {}
     for key, listed in jobs.items():
         measured[key], files[key] = _gather(listed, islice(scans, len(listed)))
+    refuse_mixed_units(file.scan for listed in files.values() for file in listed)
     for key, table in tables.items():
         if table.table.group:
             groups = count_groups(engine, files[key], Identity("draws", table.table.group))
@@ -126,16 +130,21 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.record
-        # Equal bytes are other data in another sheet, or under another key=value folder of a partitioned table.
-        place = "/".join([job.source.csv.sheet or "", *(part for part in record.path.split("/")[:-1] if "=" in part)])
-        first = first_with.setdefault((record.sha256, place), record)
+        first = first_with.setdefault((record.sha256, _place(job)), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
         tally = tally + scan.tally if tally else scan.tally
         records.append(record)
-        files.append(Scanned(job, record.rows, scan.blanks, handle))
+        files.append(Scanned(job, record.rows, scan.blanks, handle, scan))
     return Measured(tuple(records), tally), files
+
+
+def _place(job: Job) -> str:
+    """Equal bytes are other data in another sheet, or under another key=value folder that supplies a wanted column."""
+    keys = partition_keys(job.source.name)
+    used = [at for places in candidates(list(keys), job.wanted).values() for at in places]
+    return repr((job.source.csv.sheet, [list(keys.values())[at] for at in used]))
 
 
 def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Sequence[Scanned]]) -> Overlap:
@@ -149,4 +158,5 @@ def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Se
         "id" if comparison.rows[comparison.checked[0]].kind == "id" else "values",
         shared(comparison.rows),
         shared(comparison.groups) if comparison.groups else None,
+        comparison.ids_unused,
     )

@@ -8,6 +8,7 @@ import numpy as np
 from evidence_gen.stored import Counts
 
 BUCKETS = 64  # of hashed groups, for the jackknife
+TURNS = 5  # degrees that are taken for radians lie up to 57 turns out
 UNKNOWN_NAMES = 20  # the alphabetically first, so that merging in any order keeps the same ones
 
 
@@ -42,6 +43,7 @@ class ParameterTally:
     unknown: dict[str, int] = field(default_factory=dict)
     buckets: Counts = field(default_factory=_none)  # bucket × bin, flat; empty without groups
     neighbours: Neighbours | None = None
+    wound: int = 0  # more than `TURNS` turns away from a circular range
 
     def __add__(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
@@ -58,6 +60,7 @@ class ParameterTally:
             first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown,
             self.buckets + later.buckets,
             both or self.neighbours or later.neighbours,
+            self.wound + later.wound,
         )
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
@@ -10,7 +10,7 @@ import pyarrow as pa
 from evidence_gen.project.axis import Axis, Floats, Grid
 from evidence_gen.project.categories import Categories, as_number, fold
 from evidence_gen.scan.labels import BLANK, distinct_texts
-from evidence_gen.scan.tally import first_names
+from evidence_gen.scan.tally import TURNS, first_names
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Values:
     numbers: Floats
     off_grid: int = 0
     unknown: dict[str, int] = field(default_factory=dict)
+    wound: int = 0
 
 
 @dataclass(frozen=True)
@@ -36,9 +37,11 @@ def number_values(cells: Floats, axis: Axis, conversion: Conversion) -> Values:
     if conversion != Conversion():
         converted = (cells + conversion.offset) * conversion.scale + conversion.shift
         cells = _denoised(converted, reach + abs(conversion.offset * conversion.scale) + abs(conversion.shift))
-    if axis.grid:
-        return _snapped(cells, axis.grid, axis.parameter.circular)
-    return Values(_wrapped(cells, axis, reach) if axis.parameter.circular else cells)
+    if not axis.parameter.circular:
+        return _snapped(cells, axis.grid, False) if axis.grid else Values(cells)
+    low, high = axis.parameter.bounds
+    wound = int(np.count_nonzero((cells < low - TURNS * axis.period) | (cells > high + TURNS * axis.period)))
+    return replace(_snapped(cells, axis.grid, True) if axis.grid else Values(_wrapped(cells, axis, reach)), wound=wound)
 
 
 def _denoised(values: Floats, reach: float) -> Floats:
