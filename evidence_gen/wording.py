@@ -51,7 +51,8 @@ def _side(value: float, limit: float) -> int:
 
 def percent(share: float, *limits: float, decimals: int = 1) -> str:
     """A share that never prints as 0%, 100% or a limit unless it is exactly that."""
-    text = measure(round(share * 100, 12), [0, 100, *(round(limit * 100, 12) for limit in limits)], decimals)
+    value = round(share * 100, 12)
+    text = measure(value, [0, 100, *(round(limit * 100, 12) for limit in limits)], decimals if value % 1 else 0)
     return f"{text.removesuffix('.0')}%"
 
 

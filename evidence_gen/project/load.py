@@ -1,6 +1,7 @@
 """From `evidence.yaml` to a validated `Project`."""
 
 from collections.abc import Mapping
+from itertools import islice
 from pathlib import Path
 
 from evidence_gen.errors import Problem, ProjectError
@@ -8,7 +9,7 @@ from evidence_gen.project.domain import Domain
 from evidence_gen.project.feasibility import infeasible
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules import mistakes
-from evidence_gen.project.yaml_file import Key, YamlFile
+from evidence_gen.project.yaml_file import MOST_PROBLEMS, Key, YamlFile
 
 
 def read_project(file: Path, tables: Mapping[str, object]) -> Project:
@@ -21,9 +22,9 @@ def read_project(file: Path, tables: Mapping[str, object]) -> Project:
         document.data["odd"] = _read_odd(document, file.parent / odd_file)
     project = document.validate(Project)
     project._tables = tables
-    found = list(mistakes(project, document.intact))
+    found = list(islice(mistakes(project, document.intact), MOST_PROBLEMS))
     sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
-    for key, cause, remedy in (*found, *infeasible(Domain.of(sound))):
+    for key, cause, remedy in (*found, *(infeasible(Domain.of(sound)) if len(found) < MOST_PROBLEMS else ())):
         document.report(key, cause, remedy)
     if document.problems:
         raise document.error()

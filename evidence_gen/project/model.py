@@ -1,6 +1,7 @@
 """The project file as frozen models. Rules that span several keys are in `rules.py`."""
 
 import datetime
+import re
 from collections.abc import Mapping
 from fractions import Fraction
 from itertools import pairwise
@@ -27,7 +28,8 @@ def _number(value: Any) -> Any:
 
 
 def _share(value: Any) -> Any:
-    return float(Fraction(value[:-1].strip()) / 100) if isinstance(value, str) and value.endswith("%") else value
+    percentage = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?%", value) if isinstance(value, str) else None
+    return float(Fraction(percentage[1]) / 100) if percentage else value
 
 
 def _listed(value: Any) -> Any:
@@ -52,6 +54,12 @@ def _bounded(value: float) -> float:
     return value
 
 
+def _path(value: str) -> str:
+    if "\0" in value:
+        raise ValueError("is not a usable path|Write it without double quotes, in which a backslash is an escape.")
+    return value
+
+
 def _name(value: str) -> str:
     if not value or value != value.strip() or not value.isprintable():
         raise ValueError("is not a usable name|Use printable characters, with no space at either end.")
@@ -65,6 +73,7 @@ Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), 
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
 Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+Location = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
 Text = Annotated[str, AfterValidator(str.strip)]
 
 Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
@@ -127,7 +136,7 @@ Columns = dict[str, Annotated[Column, BeforeValidator(lambda value: _shorthand("
 class FileEntry(Model):
     """A path or pattern, with settings that override its data set's."""
 
-    path: Annotated[str, Field(min_length=1)]
+    path: Location
     columns: Columns = {}
     csv: Csv = Csv()
 
@@ -148,8 +157,8 @@ class Dataset(Table):
 
     role: Keyword[Role] | None = None
     origin: Text = ""
-    counts: str | None = None
-    reported: str | None = None
+    counts: Location | None = None
+    reported: Location | None = None
 
 
 class Target(Table):
@@ -296,12 +305,12 @@ class Document(Model):
     statement: Text = ""
     revisions: tuple[Revision, ...] = ()
     signatories: Listed[Text] = ("Author", "Compliance verification engineer", "Authorised signatory")
-    supersedes: str | None = None
+    supersedes: Location | None = None
     text: dict[Chapter, Text] = {}
-    logo: str | None = None
+    logo: Location | None = None
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#17497a"
     paper: Keyword[Literal["a4", "letter", "legal", "a3"]] = "a4"
-    templates: str | None = None
+    templates: Location | None = None
     density: Annotated[tuple[str, ...], Field(min_length=2, max_length=2)] | None = None
 
     @property
@@ -318,7 +327,7 @@ class Project(Model):
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
     criteria: Criteria = Criteria()
     datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS)] = {}
-    catalogue: Listed[str] = ()
+    catalogue: Listed[Location] = ()
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
     _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)

@@ -25,7 +25,7 @@ def without_absolute_paths(project: Project) -> Project:
     """The project as `results.json` keeps it."""
 
     def clean(value: Any, key: str) -> Any:
-        if isinstance(value, dict):
+        if isinstance(value, dict) and key != "where":  # whose keys are the user's own names
             return {name: clean(each, name) for name, each in value.items()}
         if isinstance(value, tuple):
             return [clean(each, key) for each in value]

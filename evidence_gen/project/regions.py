@@ -54,8 +54,9 @@ def make_region(exclusion: Exclusion, axes: Mapping[str, Axis]) -> Region:
 
 def _spans(axis: Axis, typed: tuple[str, ...]) -> list[tuple[float, float]]:
     if axis.parameter.categories:
-        positions = map(Categories.of(axis.parameter.categories).find, typed)
-        return [(float(position), float(position)) for position in positions if position is not None]
+        listed = {float(at) for at in map(Categories.of(axis.parameter.categories).find, typed) if at is not None}
+        firsts, lasts = (sorted(at for at in listed if at + step not in listed) for step in (-1, 1))
+        return list(zip(firsts, lasts, strict=True))  # neighbours are one span, so that a box can hold several
     low, high = (exact(as_number(text) or 0.0) for text in (typed[0], typed[-1]))
     if not axis.parameter.circular:
         return [(float(low), float(high))]

@@ -1,7 +1,7 @@
 """A target with the exclusions removed: the marginal of the product of the targets over what remains.
 
-The integral is a sum over a grid of nodes. It is exact for ranges and categories, and uses the midpoint rule for
-linear inequalities.
+The integral is a sum over a grid of nodes. Ranges and categories are exact, but for the density being taken as even
+within an atom. Linear inequalities use the midpoint rule.
 """
 
 import math

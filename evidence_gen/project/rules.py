@@ -148,6 +148,8 @@ def _exclusion(exclusion: Exclusion, project: Project, intact: Intact) -> Mistak
         yield (), "has an entry with no condition", "Add `where: {name: [low, high]}` or `linear`."
     if bool(exclusion.linear) == (exclusion.at_least is None and exclusion.at_most is None):
         yield (), "needs `linear` together with `at_least` or `at_most`", "As in `linear: {h: 1}` and `at_least: 5`."
+    if exclusion.at_least is not None and exclusion.at_most is not None and exclusion.at_least > exclusion.at_most:
+        yield ("at_least",), "is above at_most, so nothing is excluded", "Write each side as an exclusion of its own."
     for name in exclusion.linear:
         yield from _unknown(("linear", name), name, project, intact)
         if name in project.odd and project.odd[name].kind == "categorical":

@@ -15,6 +15,8 @@ from evidence_gen.errors import Problem, ProjectError, nearest, suggest
 Key = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
 
+MOST_PROBLEMS = 200  # in one run
+_CHARACTERS_PER_VALUE = 50  # long text counts as several values
 _NULLS = ("", "~", "null")
 _EXPECTED = {
     "float": ("is not a number", "Write it with a decimal point, and no unit or thousands separator."),
@@ -37,6 +39,7 @@ class YamlFile:
     places: dict[Key, tuple[str, int]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
     dropped: list[Key] = field(default_factory=list)
+    _size: int = 0
 
     @classmethod
     def read(cls, path: Path, name: str) -> "YamlFile":
@@ -54,13 +57,18 @@ class YamlFile:
 
     def _value(self, node: yaml.Node, name: str, at: Key) -> Any:
         self.places.setdefault(at, (name, node.start_mark.line + 1))
-        if len(at) > limits.YAML_DEPTH or len(self.places) > limits.YAML_NODES:
-            raise ProjectError(_too_large(name, node.start_mark.line + 1))
+        self._visit(node, name, len(at))
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, name, at)
         if isinstance(node, yaml.SequenceNode):
             return [self._value(child, name, (*at, index)) for index, child in enumerate(node.value)]
         return node.value
+
+    def _visit(self, node: yaml.Node, name: str, depth: int) -> None:
+        """Every visit counts, so that aliases, merges and repeated keys cannot multiply the work."""
+        self._size += 1 + (len(node.value) // _CHARACTERS_PER_VALUE if isinstance(node, yaml.ScalarNode) else 0)
+        if depth > limits.YAML_DEPTH or self._size > limits.YAML_NODES:
+            raise ProjectError(_too_large(name, node.start_mark.line + 1))
 
     def _mapping(self, node: yaml.MappingNode, name: str, at: Key) -> dict[str, Any]:
         mapping = {}
@@ -77,13 +85,13 @@ class YamlFile:
         merged[id(node)] = None
         for key, child in node.value:
             line = key.start_mark.line + 1
-            if len(merged) > limits.YAML_DEPTH:
-                raise ProjectError(_too_large(name, line))
+            self._visit(key, name, len(merged))
             if not isinstance(key, yaml.ScalarNode):
                 self._note(Problem("a key must be plain text", "Put text with braces in quotes.", name, line))
             elif key.value == "<<" and (sources := _merge_sources(child)):
                 for source in sources:
-                    inherited = ({} if id(source) in merged else self._entries(source, name, merged)) | inherited
+                    self._visit(source, name, len(merged))
+                    inherited = inherited if id(source) in merged else self._entries(source, name, merged) | inherited
             elif key.value in own:
                 first = own[key.value][0]
                 self._note(Problem(f"'{key.value}' is given twice", f"The first is on line {first}.", name, line))
@@ -92,7 +100,7 @@ class YamlFile:
         return inherited | own
 
     def _note(self, problem: Problem) -> None:
-        if problem not in self.problems[-100:]:
+        if len(self.problems) <= MOST_PROBLEMS and problem not in self.problems:
             self.problems.append(problem)
 
     def report(self, at: Key, cause: str, remedy: str) -> None:
@@ -111,7 +119,8 @@ class YamlFile:
             try:
                 return model.model_validate(self.data)
             except ValidationError as error:
-                if len(self.problems) > 200 or not self._take(error.errors(include_url=False)[:200], model):
+                errors = error.errors(include_url=False)[:MOST_PROBLEMS]
+                if len(self.problems) > MOST_PROBLEMS or not self._take(errors, model):
                     raise self.error() from None
 
     def _take(self, errors: list[ErrorDetails], model: type[BaseModel]) -> bool:
@@ -165,7 +174,9 @@ def _merge_sources(node: yaml.Node) -> list[yaml.Node]:
 
 
 def _too_large(name: str, line: int) -> Problem:
-    cause = f"is nested deeper than {limits.YAML_DEPTH} levels, or holds more than {limits.YAML_NODES:,} values"
+    cause = (
+        f"is nested deeper than {limits.YAML_DEPTH} levels, or holds more than {limits.YAML_NODES:,} keys and values"
+    )
     return Problem(cause, "Aliases count as what they expand to.", name, line)
 
 
@@ -180,6 +191,8 @@ def _compose(path: Path, name: str) -> yaml.Node | None:
         root: yaml.Node | None = yaml.compose(content, loader)
     except OSError as error:
         raise ProjectError(Problem(f"cannot be read: {error.strerror}", "Check the path.", name)) from None
+    except ValueError:
+        raise ProjectError(Problem("is not a usable path", "Check the path.", repr(name))) from None
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         start = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
