@@ -94,7 +94,7 @@ def _share(part: int, rows: int, limit: float, what: str, remedy: str) -> Verdic
     within = part <= exact(limit) * rows
     finding = (
         f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)}), "
-        f"{'within' if within else 'above'} the limit of {percent(limit)}."
+        f"{'within' if within else 'above'} the limit of {percent(limit, limit)}."
     )
     return (
         Verdict(status="met", finding=finding) if within else Verdict(status="not-met", finding=finding, remedy=remedy)

@@ -24,8 +24,8 @@ def undeclared_grid(axis: Axis, atoms: Counts) -> str:
         on_multiples = np.floor(highs / step + 1e-9) >= lows / step - 1e-9
         if step > 1.9 * width and on_multiples.all() and math.isclose(step, single.mean(), rel_tol=0.1):
             return (
-                f"Every value is a multiple of {quantity(step, axis.parameter.unit)}. "
-                f"If that is how it is recorded, declare `resolution: {step:g}`."
+                f"The counted values all appear to be multiples of {quantity(step, axis.parameter.unit)}. "
+                f"If that is how they are recorded, declare `resolution: {step:g}`."
             )
     return ""
 
@@ -38,10 +38,11 @@ def unreshaped(axis: Axis, domain: Domain) -> str:
     return "An exclusion cuts into this parameter. If the target describes it before that cut, set `reshape: true`."
 
 
-def wider_edges(axis: Axis, target: Floats, rows: int) -> str:
+def wider_edges(axis: Axis, target: Floats, rows: float) -> str:
     """Edges that join thin bins until each expects enough rows, drawn from the target alone."""
     thin = ~at_least(rows * target, LEAST_EXPECTED)
-    if not axis.ordered or not thin.any() or thin.all():
+    weighted = axis.parameter.target and axis.parameter.target.weights  # which are one per bin
+    if not axis.ordered or weighted or not thin.any() or thin.all():
         return ""
     kept, gathered = [0], 0.0
     for at, expected in enumerate((rows * target).tolist(), 1):
@@ -51,5 +52,5 @@ def wider_edges(axis: Axis, target: Floats, rows: int) -> str:
     kept[-1] = len(target)
     if not LEAST_BINS < len(kept) <= 201:
         return ""
-    edges = ", ".join(f"{edge:.12g}" for edge in axis.bins.edges[kept])
-    return f"The target's thin bins can be joined, without looking at the data: `edges: [{edges}]`."
+    edges = ", ".join(repr(edge).removesuffix(".0") for edge in axis.bins.edges[kept].tolist())
+    return f"The target's thin bins can be joined, whatever the data in them. In place of `bins`: `edges: [{edges}]`."

@@ -7,6 +7,7 @@ from evidence_gen.scan.measurements import Overlap
 from evidence_gen.wording import count, listing, measure
 
 CORRELATED = 0.9
+_NAME_GROUP = "Name a `group` that all sets number alike."
 
 
 def identity_used(overlap: Overlap) -> str:
@@ -24,11 +25,19 @@ def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, floa
         finding = f"Shared between {sets} and {others}: {listing(shared)}. {used}"
         return Verdict(status="not-met", finding=finding, remedy="Split the data again, by whole groups.")
     if rows.count:
-        finding = f"{sets} has {count(rows.count, 'row')} with the same values in {others}, which may be chance. {used}"
+        finding = (
+            f"The values of {count(rows.count, 'row')} of {sets} also occur in {others}, perhaps by chance. {used}"
+        )
         return Verdict(status="inconclusive", finding=finding, remedy="Name the `id` columns on both sides.")
     if blank := max(rows.unidentified, groups.unidentified if groups else 0):
         finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
         return Verdict(status="inconclusive", finding=finding, remedy="Fill in every row's id and group.")
+    if unlike := rows.unlike or (groups.unlike if groups else ""):
+        finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
+        return Verdict(status="inconclusive", finding=finding, remedy="Write ids and groups alike in every file.")
+    if overlap.ids_unused:
+        finding = f"No values match, but the ids were not compared, since not all sets state them alike. {used}"
+        return Verdict(status="inconclusive", finding=finding, remedy="Name an `id` that all sets number alike.")
     for name, correlation in correlations.items():
         if groups is None and correlation is not None and correlation > CORRELATED:
             finding = (
@@ -36,7 +45,7 @@ def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, floa
                 f"r = {measure(correlation, [CORRELATED], 3)} and groups were not compared: "
                 f"trajectories split row by row leak without sharing a row. {used}"
             )
-            return Verdict(status="inconclusive", finding=finding, remedy="Name a `group` that all sets number alike.")
+            return Verdict(status="inconclusive", finding=finding, remedy=_NAME_GROUP)
     return Verdict(status="met", finding=f"No row{' or group' if groups else ''} of {sets} occurs in {others}. {used}")
 
 
@@ -50,7 +59,7 @@ def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None)
         correlations = {name: datasets[name].sampling.correlation for name in (*overlap.checked, *overlap.others)}
         verdict = judge_overlap(overlap, listing(overlap.others, joint="or"), correlations)
     if verdict is None or verdict.status == "met":
-        verdict = _uncompared(datasets) or verdict
+        verdict = _uncompared(datasets) or _ungrouped(datasets, overlap) or verdict
     assert verdict is not None  # without an overlap, some set is an import
     return IndependenceResult(
         status=verdict.status,
@@ -60,6 +69,18 @@ def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None)
         shared_groups=overlap.groups.count if overlap and overlap.groups else None,
         overlap=overlap,
     )
+
+
+def _ungrouped(datasets: Mapping[str, DatasetResult], overlap: Overlap | None) -> Verdict | None:
+    """Shuffling hides the correlation between neighbours, but a declared group still says that rows belong together."""
+    grouped = [name for name, d in datasets.items() if 0 < (d.sampling.groups or 0) < (d.rows or 0) - (d.outside or 0)]
+    if overlap is None or overlap.groups or not grouped:
+        return None
+    finding = (
+        f"No row is shared, but the rows of {listing(grouped)} come in groups, and groups were not compared: "
+        f"a group split between sets leaks without sharing a row. {identity_used(overlap)}"
+    )
+    return Verdict(status="inconclusive", finding=finding, remedy=_NAME_GROUP)
 
 
 def _uncompared(datasets: Mapping[str, DatasetResult]) -> Verdict | None:

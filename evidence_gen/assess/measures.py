@@ -53,7 +53,9 @@ def kl_divergence(counts: Floats, target: Floats) -> float:
 
 def cramers_v(counts: Floats, target: Floats) -> float:
     """Eq. 5, which is Cohen's w."""
-    return math.sqrt(chi2_terms(counts, target).sum() / counts.sum())
+    v = math.sqrt(chi2_terms(counts, target).sum() / counts.sum())
+    # 550 against 450 is exactly 0.1, which the target's rounding error must not turn into a pass.
+    return next((limit for limit in V_LIMITS if math.isclose(v, limit, rel_tol=1e-10)), v)
 
 
 def log_p_value(chi2: float, freedom: int) -> float:

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.assess import measures, power
+from evidence_gen.assess.bounds import impossibilities
 from evidence_gen.assess.outcomes import ParameterResult, Verdict
 from evidence_gen.assess.representativeness import Aim, overruled, with_verdict
 from evidence_gen.assess.verdict import Fit, judge
 from evidence_gen.project.axis import Axis, Floats
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.measurements import ReportedRow
-from evidence_gen.wording import count, listing, number, percent
+from evidence_gen.wording import listing, percent
 
 _ASK = "Ask for the counts per bin, and list them under `counts`."
 
@@ -51,7 +52,7 @@ def _judged(
     failure = f"The bin gate fails: bin coverage is {percent(row.bin_coverage, decimals=2)}." * (row.bin_coverage < 1)
     fit = Fit(axis, target, row.rows, aim.reference_rows, row.kl, row.cramers_v, failure, "", needed)
     verdict = judge(fit, criteria)
-    impossible = _impossibilities(row, target)
+    impossible = impossibilities(axis, row, target)
     result = replace(
         result, target=target.tolist(), as_reported=verdict.status, impossible=impossible, rows_needed=needed
     )
@@ -70,37 +71,13 @@ def _unshown(row: ReportedRow, kl_limit: float, v_limit: float, target: Floats, 
     least = power.min_per_bin(criteria)
     # One bin's term of χ² is at most the whole, which bounds how far below its share any bin can lie.
     floor = (row.rows or 0) * (target - (row.cramers_v + row.v_rounding) * np.sqrt(target * (1 - target))).min()
+    inexact = row.kl > 0 or row.cramers_v > 0  # two zeros claim a perfect fit
+    coarse = 1 / row.bins <= row.coverage_rounding < 0.01  # "100%" of 1,000 bins may be 996; "1.0" is taken as exact
     return [
         *["the number of rows"] * (row.rows is None),
         *["which form of V it uses"] * (row.v_form is None),
-        *["enough digits to tell KL from its limit"] * (row.kl > 0 and row.kl + row.kl_rounding > kl_limit),
-        *["enough digits to tell V from its limit"] * (row.cramers_v > 0 and row.cramers_v + row.v_rounding > v_limit),
+        *["enough digits to tell KL from its limit"] * (inexact and row.kl + row.kl_rounding > kl_limit),
+        *["enough digits to tell V from its limit"] * (inexact and row.cramers_v + row.v_rounding > v_limit),
+        *["enough digits of bin coverage to rule out an empty bin"] * bool(coarse and floor <= 0),
         *[f"that each bin holds {least:,} rows"] * bool(least > 1 and floor < least),
     ]
-
-
-def _impossibilities(row: ReportedRow, target: Floats) -> list[str]:
-    """The bounds of the method that the row breaks, allowing for its printed rounding."""
-    reasons = []
-    coverage = percent(row.bin_coverage, decimals=2)
-    slack = 1e-9 if row.bin_coverage == 1 else row.coverage_rounding + 1e-9
-    fewest, most = (row.bins * (row.bin_coverage + sign * slack) for sign in (-1, 1))
-    if math.floor(most) < math.ceil(fewest):
-        reasons.append(f"a bin coverage of {coverage} is no whole number of {row.bins:,} bins")
-    v_most = row.cramers_v + row.v_rounding
-    empty = (
-        max(row.bins - math.ceil(most - 1e-6), 0) if math.floor(most) < fewest else max(row.bins - math.floor(most), 0)
-    )
-    void = float(np.sort(target)[: min(empty, row.bins - 1)].sum())
-    if v_most**2 < void / (1 - void):
-        bound = number(math.sqrt(void / (1 - void)), 3)
-        reasons.append(f"with {count(empty, 'empty bin')}, V is at least {bound}, not {number(row.cramers_v, 4)}")
-    reach = v_most * math.sqrt(row.bins)
-    if np.allclose(target, target[0], rtol=1e-6) and reach < 1 and row.kl - row.kl_rounding > v_most**2 / (1 - reach):
-        bound = number(v_most**2 / (1 - reach), 2)
-        reasons.append(
-            f"with V = {number(row.cramers_v, 4)} on a uniform target, KL is at most {bound}, not {number(row.kl)}"
-        )
-    if row.rows is not None and row.rows < fewest:
-        reasons.append(f"{count(row.rows, 'row')} cannot fill {coverage} of {row.bins:,} bins")
-    return reasons

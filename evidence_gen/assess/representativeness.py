@@ -14,7 +14,7 @@ from evidence_gen.assess.verdict import NO_TARGET, UNCONFIRMED, Fit, judge
 from evidence_gen.project.axis import Axis, Floats
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Criteria
-from evidence_gen.scan.tally import ParameterTally
+from evidence_gen.scan.tally import TURNS, ParameterTally
 from evidence_gen.wording import count, extent, percent, quantity, span
 
 V = TypeVar("V", bound=Verdict)
@@ -57,7 +57,22 @@ def from_tally(axis: Axis, tally: ParameterTally, aim: Aim, domain: Domain) -> P
         result = replace(
             result, sweep=swept, effective_rows=spread.effective_rows, kl_interval=spread.kl, v_interval=spread.v
         )
+    if result.status == "met":
+        result = with_verdict(result, _qualified(axis, tally, result, domain.criteria))
     return replace(result, notes=[*filter(None, _notes(axis, tally, result, domain.criteria)), *result.notes])
+
+
+def _qualified(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria: Criteria) -> Verdict:
+    """A pass, with what the counts alone do not show."""
+    if axis.parameter.kind == "constant" and (off := tally.below + tally.above):
+        return Verdict(status="met", finding=f"{result.finding} Off that value, and so outside the ODD: {off:,}.")
+    if tally.wound > criteria.max_outside * (result.counted or 0):
+        finding = (
+            f"The fit passes, but wrapping can make any data look even. "
+            f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."
+        )
+        return Verdict(status="inconclusive", finding=finding, remedy="Check the unit, or wrap the values in the file.")
+    return result
 
 
 def _notes(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria: Criteria) -> list[str]:
@@ -89,7 +104,7 @@ def from_counts(axis: Axis, counts: Floats, aim: Aim, domain: Domain) -> Paramet
         bin_coverage=int(np.count_nonzero(counts)) / len(counts),
     )
     if axis.parameter.kind == "constant" and rows:
-        finding = f"It holds its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}."
+        finding = f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}."
         result = with_verdict(result, Verdict(status="met", finding=finding))
     elif target is not None and rows:
         result = _measured(result, axis, counts, target, aim, domain)
@@ -119,7 +134,8 @@ def _measured(
     fit = Fit(axis, target, rows, aim.reference_rows, kl, v, failure, shortfall, needed)
     verdict = judge(fit, criteria)
     ks, wasserstein = measures.distances(counts, target, axis.bins.edges, axis.parameter.circular)
-    notes = [hints.unreshaped(axis, domain), hints.wider_edges(axis, target, rows)] if verdict.status != "met" else []
+    size = power.effective(rows, aim.reference_rows)
+    notes = [hints.unreshaped(axis, domain), hints.wider_edges(axis, target, size)] if verdict.status != "met" else []
     return replace(
         with_verdict(result, verdict),
         kl=kl,
@@ -146,10 +162,11 @@ def _gate_failure(counts: Floats, target: Floats, criteria: Criteria) -> str:
     empty, few = int((counts == 0).sum()), int((counts < least).sum())
     reasons = (
         (empty, "empty"),
-        (few - empty, f"with fewer than {least:,} rows"),
-        (int(failing.sum()) - few, f"with under {percent(criteria.min_share)} of the expected rows"),
+        (few - empty, f"below the minimum of {least:,} rows"),
+        (int(failing.sum()) - few, f"below {percent(criteria.min_share, criteria.min_share)} of the expected rows"),
     )
-    parts = ", ".join(f"{bins:,} {reason}" for bins, reason in reasons if bins)
+    found = [(bins, reason) for bins, reason in reasons if bins]
+    parts = found[0][1] if len(found) == 1 else ", ".join(f"{bins:,} {reason}" for bins, reason in found)
     return f"The bin gate fails in {failing.sum():,} of {len(counts):,} bins ({parts})." if failing.any() else ""
 
 

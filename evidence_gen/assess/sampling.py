@@ -5,8 +5,10 @@ import math
 from evidence_gen.assess.outcomes import SamplingResult
 from evidence_gen.project.axis import Axis
 from evidence_gen.project.domain import Domain
-from evidence_gen.scan.tally import ParameterTally, Tally
+from evidence_gen.scan.tally import BUCKETS, ParameterTally, Tally
 from evidence_gen.wording import count, measure
+
+_UNEVEN = 0.25  # of `min_draws`; far enough below 1 that the noise of the estimate does not decide
 
 
 def neighbour_correlation(domain: Domain, tally: Tally) -> float | None:
@@ -39,22 +41,45 @@ def sampling(domain: Domain, tally: Tally, groups: int | None) -> SamplingResult
     least, correlation = domain.criteria.min_draws, neighbour_correlation(domain, tally)
     # A row with no value at all is no draw.
     rows = min(tally.rows - tally.outside, max(int(each.atoms.sum()) for each in tally.parameters.values()))
-    if groups is not None:
-        draws: float = min(groups, rows)
-        basis = f"The rows inside the ODD come from {count(groups, 'group')}"
-        remedy = "Add data from more independent groups."
-    else:
-        draws = min(rows, 1) if correlation is None else rows * (1 - correlation) / (1 + correlation)
-        alike = "do not vary" if correlation is None else f"correlate at r = {measure(correlation, [1], 3)}"
-        basis = f"Neighbouring rows {alike}, so {count(rows, 'row')} weigh as {count(int(draws), 'independent draw')}"
-        basis = basis if rows else "No row is counted"
-        remedy = "Add independent data. If rows come in runs, or were sorted, name their `group`."
+    draws, basis, remedy = _by_order(rows, correlation) if groups is None else _by_groups(rows, groups, tally, least)
     enough = draws >= least
     return SamplingResult(
         status="met" if enough else "inconclusive",
-        finding=f"{basis}; the minimum is {least:,}.",
+        finding=f"{basis}; the minimum is {least:,}." if rows else "No row is counted.",
         remedy="" if enough else remedy,
         draws=draws,
         groups=groups,
         correlation=correlation,
     )
+
+
+def _by_order(rows: int, correlation: float | None) -> tuple[float, str, str]:
+    """The draws, how they were found, and how to get more."""
+    if correlation is None:
+        draws, alike = float(min(rows, 1)), "No parameter varies from row to row"
+    elif correlation == 0:
+        draws, alike = float(rows), "In at least one parameter, neighbouring rows have no positive correlation"
+    else:
+        draws = rows * (1 - correlation) / (1 + correlation)
+        alike = f"Neighbouring rows correlate at r = {measure(correlation, [0, 1], 3)} or more in every parameter"
+    basis = f"{alike}, which leaves {count(int(draws), 'independent draw')} in {count(rows, 'row')}"
+    return draws, basis, "Add independent data. If rows come in runs, or were sorted, name their `group`."
+
+
+def _by_groups(rows: int, groups: int, tally: Tally, least: int) -> tuple[float, str, str]:
+    """The number of groups, unless a few of them hold nearly all rows: one long flight and 99 stray rows."""
+    basis = f"The rows inside the ODD come from {count(groups, 'group')}"
+    if groups >= least and (equal := _equal_groups(tally)) < least * _UNEVEN:
+        basis += f", but of such unequal size that they weigh as about {count(equal, 'equal one')}"
+        return equal, basis, "Add long groups, or take fewer rows from the longest."
+    return min(groups, rows), basis, "Add data from more independent groups."
+
+
+def _equal_groups(tally: Tally) -> float:
+    """Kish's effective number of groups, 1 / Σ share², estimated from the buckets that the groups are hashed into."""
+    tables = [each.buckets for each in tally.parameters.values() if each.buckets.any()]
+    if not tables:
+        return math.inf
+    rows = max(tables, key=lambda table: int(table.sum())).reshape(BUCKETS, -1).sum(axis=1)
+    squares = (BUCKETS * float(((rows / rows.sum()) ** 2).sum()) - 1) / (BUCKETS - 1)
+    return 1 / squares if squares > 0 else math.inf

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evidence_gen.assess import measures
 from evidence_gen.assess.outcomes import Verdict
-from evidence_gen.assess.power import LEAST_EXPECTED, LEAST_ROWS, at_least, effective, rows_for
+from evidence_gen.assess.power import LEAST_EXPECTED, LEAST_ROWS, at_least, effective
 from evidence_gen.project.axis import Axis, Floats
 from evidence_gen.project.model import Criteria
 from evidence_gen.wording import count, measure, number, p_value
@@ -52,9 +52,11 @@ def judge(fit: Fit, criteria: Criteria) -> Verdict:
     return _too_little(fit) or _by_measures(fit, criteria)
 
 
-def _more_rows(fit: Fit, rows: int | None) -> str:
-    if rows is not None:
-        return f"It takes {count(rows, 'row')} to settle this."
+def _more_rows(fit: Fit) -> str:
+    """`rows_needed` goes by V. Where KL alone is in doubt, the rows at hand may be that many already."""
+    if fit.rows_needed is not None:
+        enough = fit.rows_needed > (fit.rows or 0)
+        return f"Add data: {count(fit.rows_needed, 'row')} in all will settle this." if enough else "Add data."
     return "Use a larger reference, or wider bins." if fit.reference_rows else "Use wider bins, or a narrower range."
 
 
@@ -62,12 +64,11 @@ def _too_little(fit: Fit) -> Verdict | None:
     axis, bins = fit.axis, len(fit.target)
     if fit.rows is not None:
         size = effective(fit.rows, fit.reference_rows)
-        remedy = _more_rows(fit, rows_for(max(LEAST_ROWS, LEAST_EXPECTED / fit.target.min()), fit.reference_rows))
+        remedy = _more_rows(fit)
         against = f" against {count(fit.reference_rows, 'reference row')}" if fit.reference_rows else ""
         if size < LEAST_ROWS:
-            finding = (
-                f"Too little to judge: {count(fit.rows, 'row')}{against}; the method needs the weight of {LEAST_ROWS}."
-            )
+            weight = f", which weigh as {int(size):,}" if fit.reference_rows else ""
+            finding = f"Too little to judge: {count(fit.rows, 'row')}{against}{weight}; the minimum is {LEAST_ROWS}."
             return Verdict(status="inconclusive", finding=finding, remedy=remedy)
         if thin := int((~at_least(size * fit.target, LEAST_EXPECTED)).sum()):
             finding = (
@@ -98,5 +99,5 @@ def _by_measures(fit: Fit, criteria: Criteria) -> Verdict:
     beyond = f"{' and '.join(text for within, text in stated if not within)} ({tier} tier)"
     if (p := fit.p) is not None and p > measures.SIGNIFICANCE:
         finding = f"{beyond}, but chance could explain that in {count(fit.rows or 0, 'row')} (p {p_value(p)})."
-        return Verdict(status="inconclusive", finding=finding, remedy=_more_rows(fit, fit.rows_needed))
+        return Verdict(status="inconclusive", finding=finding, remedy=_more_rows(fit))
     return Verdict(status="not-met", finding=f"{beyond}. {fit.shortfall}".strip(), remedy=ADD_DATA)
