@@ -1,0 +1,132 @@
+"""What each column seems to be, by its name and its first rows."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen.project.axis import Floats
+from evidence_gen.project.categories import as_number, fold
+from evidence_gen.scan.labels import BLANK, as_text
+from evidence_gen.scan.readers import Preview
+from evidence_gen.starter.layouts import Layouts
+from evidence_gen.starter.roles import words
+
+Use = Literal["parameter", "group", "id", "counter", "time", "split"]
+
+_ID = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
+_COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
+_GROUP = {"encounter", "scenario", "run", "flight", "episode", "trajectory", "sortie", "unit", "engine", "session"}
+_GROUP |= {"sequence", "trial", "group", "video", "clip", "scene", "mission", "recording", "subject", "serial"}
+_NUMBERING = {"id", "no", "nr", "num", "number", "name", "index", "idx"}
+_SPLIT = {"dataset", "split", "subset", "fold"}
+_TIME = {"timestamp", "datetime", "date", "epoch", "utc"}
+_MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:$|[ tT])|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d:\d\d")
+_UNITS = {name: name for name in ("ft", "m", "km", "kt", "kts", "deg", "rad", "s", "ms", "kg", "fpm")} | {"mps": "m/s"}
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A column that all files hold, under its name in the first."""
+
+    name: str
+    unnamed: bool
+    first: bool
+    stated_units: tuple[str, ...]
+    cells: Sequence[pa.Array]  # each file's first rows
+    numbers: Floats | None  # those that are present, if all files hold numbers here
+
+    @property
+    def words(self) -> list[str]:
+        return words(self.name) or [""]
+
+    @property
+    def unit(self) -> str:
+        """As the header states it, or as in `alt_ft`."""
+        suffix = _UNITS.get(self.words[-1], "") if len(self.words) > 1 and "per" not in self.words else ""
+        compound = len(self.words) > 2 and self.words[-2] in _UNITS
+        return self.stated_units[0] if self.stated_units else "" if compound else suffix
+
+    @cached_property
+    def texts(self) -> list[str]:
+        """The cells that are not blank."""
+        texts = [text for cells in self.cells for text in as_text(cells).to_pylist()] if self.readable else []
+        return [text.strip() for text in texts if text and fold(text) not in BLANK]
+
+    @property
+    def readable(self) -> bool:
+        """False for bytes, such as an image."""
+        return not any("binary" in str(cells.type) for cells in self.cells)
+
+    @property
+    def mixed(self) -> str | None:
+        """A stray text among what are otherwise numbers."""
+        strays = [text for text in self.texts if as_number(text) is None]
+        return strays[0] if 0 < len(strays) < len(self.texts) / 2 else None
+
+    @cached_property
+    def use(self) -> Use:
+        if self._is_time():
+            return "time"
+        if self.stated_units or (self.numbers is not None and (self.numbers != np.rint(self.numbers)).any()):
+            return "parameter"
+        return self._by_name() or self._by_cells() or "parameter"
+
+    def _is_time(self) -> bool:
+        if any(pa.types.is_temporal(cells.type) and not pa.types.is_duration(cells.type) for cells in self.cells):
+            return True
+        bare = [word for word in self.words if word not in _UNITS]
+        if _TIME & set(bare) or bare == ["time"]:
+            return True
+        return self.numbers is None and bool(self.texts) and all(map(_MOMENT.match, self.texts[:100]))
+
+    def _by_name(self) -> Use | None:
+        last = next((word for word in reversed(self.words) if word not in _NUMBERING), "")
+        if last in _SPLIT:
+            return "split"
+        if last not in _GROUP and last not in _COUNTER and self.words[-1] not in _ID:
+            return None
+        if last in _COUNTER:
+            return "id" if self.words[-1] == "id" else "counter"
+        return "group" if last and 0 < 2 * len(set(self.texts)) <= len(self.texts) else "id"
+
+    def _by_cells(self) -> Use | None:
+        if len(self.texts if self.numbers is None else self.numbers) < 20:
+            return None
+        if self.numbers is None:
+            unique = len(set(self.texts)) > 0.9 * len(self.texts) / len(self.cells) > 50
+            return "id" if unique and not self.mixed and not any(" " in text for text in self.texts) else None
+        if self.unit or not (self.unnamed or self.first) or self.numbers[0] not in (0, 1):
+            return None
+        steps = np.diff(self.numbers)
+        if (steps == 1).mean() > 0.9:
+            return "counter"
+        rising = (steps == 1).sum() >= 10 and ((steps != 0) & (steps != 1)).sum() < len(self.cells)
+        return "group" if self.unnamed and rising else None
+
+
+def candidates(layouts: Layouts) -> tuple[list[Candidate], list[str]]:
+    """The columns that all files hold, and the names of the others."""
+    previews = list(layouts.previews.values())
+    spellings = [{name.casefold(): name for name in each.names} | {n: n for n in each.names} for each in previews]
+    shared, taken = [], set()
+    for place, name in enumerate(previews[0].names):
+        own = [known.get(name) or known.get(name.casefold(), "") for known in spellings]
+        if all(own):
+            shared.append(_candidate(list(zip(previews, own, strict=True)), name in layouts.unnamed, place == 0))
+            taken |= set(own)
+    return shared, list(dict.fromkeys(name for each in previews for name in each.names if name not in taken))
+
+
+def _candidate(places: Sequence[tuple[Preview, str]], unnamed: bool, first: bool) -> Candidate:
+    units = tuple(dict.fromkeys(each.units[name] for each, name in places if name in each.units))
+    cells = [each.sample.labels[name] for each, name in places]
+    numbers = None
+    if all(name in each.sample.numbers for each, name in places):
+        values = np.concatenate([each.sample.numbers[name] for each, name in places])
+        numbers = values[~np.isnan(values)] if not np.isnan(values).all() else None
+    return Candidate(places[0][1], unnamed, first, units, cells, numbers)

@@ -1,0 +1,103 @@
+"""From files, folders and patterns to data sets, with paths as the project file gives them."""
+
+import glob
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from evidence_gen.api import OUT_FOLDER
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.project.model import ROLES, FileEntry, Role, Table
+from evidence_gen.scan.jobs import sources
+from evidence_gen.starter.roles import role_of
+
+_DATA = {".csv", ".tsv", ".txt", ".dat", ".parquet", ".pq", ".arrow", ".feather", ".jsonl", ".ndjson", ".xlsx"}
+_FEW = 3  # files that are listed one by one, even where a pattern would do
+
+
+@dataclass(frozen=True)
+class Files:
+    """One data set's files."""
+
+    role: Role | None
+    paths: Mapping[str, Path]  # by their path from the project's folder
+    patterns: tuple[str, ...]  # which match exactly these
+
+
+def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files], list[str]]:
+    """One set for each role and one for the rest, and the names of the files that are passed over."""
+    matched = {argument: _matches(argument, Path.cwd()) for argument in arguments}
+    chosen = {path: None for argument, paths in matched.items() for path in _data_among(paths, argument, folder)}
+    if not chosen:
+        raise DataError(Problem("there is no data to start from", "Name files, folders or patterns."))
+    root = Path(os.path.commonpath([path.parent for path in chosen]))
+    roles = {path: role_of(path, root) for path in chosen}
+    sets: dict[str, Files] = {}
+    for role in (*ROLES, None):
+        if paths := [path for path in chosen if roles[path] == role]:
+            own = [argument for argument, found in matched.items() if {roles.get(path, "") for path in found} == {role}]
+            sets[role or "data"] = _files(role, paths, own, folder)
+    return sets, sorted({path.name for paths in matched.values() for path in paths if path not in chosen})
+
+
+def absolute(path: Path | str) -> Path:
+    """Links stay as they were typed, unless `..` leads back through one."""
+    full = Path(path).expanduser().absolute()
+    return full.parent.resolve() / full.name if ".." in full.parent.parts else full
+
+
+def _matches(pattern: str, folder: Path) -> list[Path]:
+    while pattern.startswith("../") and not folder.exists():  # the project's folder is yet to be made
+        pattern, folder = pattern.removeprefix("../"), folder.parent
+    try:
+        found = sources(Table(files=(FileEntry(path=pattern or "."),)), folder)
+    except DataError as error:
+        problem = error.problems[0]
+        remedy = problem.remedy.replace("the project file", "the current folder")
+        raise DataError(Problem(problem.cause, remedy, problem.file)) from None
+    return [absolute(str(source.content)) for source in found]
+
+
+def _data_among(paths: Sequence[Path], argument: str, folder: Path) -> Sequence[Path]:
+    """A folder may also hold notes, images and an earlier dossier."""
+    if not absolute(argument).is_dir():
+        return paths
+    paths = [path for path in paths if not path.is_relative_to(folder / OUT_FOLDER)]
+    return [path for path in paths if _DATA & {suffix.lower() for suffix in path.suffixes}] or paths
+
+
+def _relative(path: Path, folder: Path) -> str:
+    if path.is_relative_to(folder):
+        return path.relative_to(folder).as_posix()
+    try:
+        return Path(os.path.relpath(path, folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return path.as_posix()
+
+
+def _files(role: Role | None, paths: Sequence[Path], arguments: Sequence[str], folder: Path) -> Files:
+    named = {_relative(path, folder): path for path in paths}
+    wanted = sorted(path.resolve() for path in paths)
+    for patterns in _patterns(list(named), [absolute(argument) for argument in arguments], folder):
+        with suppress(DataError):
+            if sorted(path.resolve() for pattern in patterns for path in _matches(pattern, folder)) == wanted:
+                return Files(role, named, tuple(patterns))
+    return Files(role, named, tuple(named))
+
+
+def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iterator[list[str]]:
+    """Short ways to name the files, best first. A folder around the project would later take in the dossier."""
+    if 0 < len(arguments) <= _FEW and not any(map(folder.is_relative_to, arguments)):
+        yield [_relative(argument, folder) for argument in arguments]
+    if len(names) > _FEW:
+        start = _common_start(names)
+        end = _common_start([name[len(start) :][::-1] for name in names])[::-1]
+        for middle in ("*", "*/*", "*/**/*"):
+            yield [glob.escape(start) + middle + glob.escape(end)]
+
+
+def _common_start(names: Sequence[str]) -> str:
+    """Without the digits at its end, so that the pattern also matches the files that come later."""
+    return os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)

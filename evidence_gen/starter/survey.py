@@ -1,0 +1,106 @@
+"""One streaming pass over every row of every file."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.project.axis import Floats
+from evidence_gen.project.categories import fold
+from evidence_gen.project.model import Csv
+from evidence_gen.project.units import conversion
+from evidence_gen.scan.engine import local_engine
+from evidence_gen.scan.file_scan import Workshop
+from evidence_gen.scan.identity import combine, label_words
+from evidence_gen.scan.readers import Block, Wanted, open_table
+from evidence_gen.starter.columns import Candidate
+from evidence_gen.starter.files import Files
+from evidence_gen.starter.summaries import Numbers, Sketch, Texts
+
+Key = tuple[str, ...]
+"""Columns that may identify a row or a group."""
+
+
+@dataclass(frozen=True)
+class Survey:
+    rows: int
+    numbers: Mapping[str, Numbers]
+    texts: Mapping[str, Texts]
+    keys: Mapping[Key, Sketch]
+
+    def __add__(self, other: "Survey") -> "Survey":
+        if not (self.rows and other.rows):
+            return self if self.rows else other
+        return Survey(
+            self.rows + other.rows,
+            {name: each + other.numbers[name] for name, each in self.numbers.items()},
+            {name: each + other.texts[name] for name, each in self.texts.items()},
+            {key: each + other.keys[key] for key, each in self.keys.items()},
+        )
+
+    def then_file(self, file: "Survey") -> "Survey":
+        both = self + file
+        recurring = [key for key, each in self.keys.items() if file.rows and each.meets(file.keys[key])]
+        return replace(both, keys={**both.keys, **{key: replace(both.keys[key], recurs=True) for key in recurring}})
+
+
+NOTHING = Survey(0, {}, {}, {})
+
+
+@dataclass(frozen=True)
+class Surveyor:
+    columns: Sequence[Candidate]
+    keys: Sequence[Key]
+
+    def survey(
+        self, sets: Mapping[str, Files], settings: Mapping[str, Csv], advance: Callable[[int], Any]
+    ) -> dict[str, Survey]:
+        surveys = dict.fromkeys(sets, NOTHING)
+        with local_engine(False, advance) as engine:
+            for dataset, files in sets.items():
+                for name, path in files.paths.items():
+                    surveys[dataset] = surveys[dataset].then_file(
+                        self._file(path, name, settings[name], engine.workshop)
+                    )
+        return surveys
+
+    def _file(self, path: Path, name: str, csv: Csv, workshop: Workshop) -> Survey:
+        numbers = tuple(column.name for column in self.columns if column.numbers is not None)
+        labels = [column.name for column in self.columns if column.numbers is None]
+        wanted = Wanted(numbers, tuple(dict.fromkeys(labels + [each for key in self.keys for each in key])))
+        with open_table(path, name, wanted, csv) as table:
+            conversions = {each.name: _conversion(each, table.units.get(each.name, ""), name) for each in self.columns}
+            work = partial(self._block, conversions, frozenset(map(fold, csv.missing or ())))
+            return sum(table.map(work, workshop.run, workshop.advance), NOTHING)
+
+    @np.errstate(all="ignore")
+    def _block(self, conversions: Mapping[str, tuple[float, float]], markers: frozenset[str], block: Block) -> Survey:
+        texts = [column.name for column in self.columns if column.numbers is None]
+        return Survey(
+            block.rows,
+            {name: Numbers.of(_converted(values, *conversions[name])) for name, values in block.numbers.items()},
+            {name: Texts.of(block.labels[name], markers) for name in texts},
+            {key: _sketch(block, key) for key in self.keys},
+        )
+
+
+def _conversion(column: Candidate, stated: str, file: str) -> tuple[float, float]:
+    try:
+        return conversion(stated, column.unit) if column.unit else (1.0, 0.0)
+    except ValueError as error:
+        cause = f"column '{column.name}' is in '{stated}', but {error}"
+        raise DataError(Problem(cause, "Correct the header, or choose other columns with --columns.", file)) from None
+
+
+def _converted(values: Floats, scale: float, shift: float) -> Floats:
+    return values if (scale, shift) == (1, 0) else values * scale + shift
+
+
+def _sketch(block: Block, key: Key) -> Sketch:
+    columns = [label_words(block.labels[name]) for name in key]
+    blank = any(column.blank is not None and column.blank.any() for column in columns)
+    return Sketch.of(combine(column.words for column in columns)[0], blank)
