@@ -51,7 +51,7 @@ def completeness(domain: Domain, tally: Tally, representativeness: Status) -> Co
         required=required,
         covered=covered,
         combinations=summary,
-        region_count=sum(len(first) for _, (first, _) in boxes),
+        region_count=sum(each.shape[1] for _, each in boxes),
         regions=regions,
         maps=_maps(domain, tables),
     )
@@ -83,27 +83,36 @@ def _verdict(
     return Verdict(status="met", finding=f"All {cells} are covered, and representativeness is met.")
 
 
-def _boxes(flags: Flags) -> tuple[Counts, Counts]:
-    """The flagged cells as disjoint boxes: along each axis in turn, join boxes that touch and are otherwise alike."""
-    first = np.argwhere(flags)
-    last = first.copy()
-    for axis in reversed(range(flags.ndim)):
-        others = np.delete(np.hstack([first, last]), [axis, axis + flags.ndim], axis=1)
-        order = np.lexsort([first[:, axis], *others.T])
-        first, last, others = first[order], last[order], others[order]
-        joins = (others[1:] == others[:-1]).all(axis=1) & (first[1:, axis] == last[:-1, axis] + 1)
-        first, last = first[np.append(True, ~joins)], last[np.append(~joins, True)]
-    return first, last
+def _boxes(flags: Flags) -> Counts:
+    """The flagged cells as disjoint boxes: along each axis in turn, join boxes that touch and are otherwise alike.
+
+    The three rows hold the flat index of each box's first cell, that of its last, and its number of cells.
+    """
+    first = np.flatnonzero(flags)
+    last, sizes, stride = first, np.ones_like(first), 1
+    for length in reversed(flags.shape):
+        at = first // stride % length
+        line, reach = first - at * stride, last - first
+        order = np.lexsort([reach, line])  # stable, so boxes on one line stay in their order along it
+        joins = (np.diff(line[order]) == 0) & (np.diff(reach[order]) == 0) & (np.diff(at[order]) == 1)
+        starts = np.flatnonzero(np.append(True, ~joins))
+        first, last = first[order[starts]], last[order[np.append(~joins, True)]]
+        sizes, stride = np.add.reduceat(sizes[order], starts), stride * length
+        first, last, sizes = np.stack([first, last, sizes])[:, np.argsort(first, kind="stable")]
+    return np.stack([first, last, sizes])
 
 
-def _largest_regions(domain: Domain, boxes: Sequence[tuple[tuple[str, ...], tuple[Counts, Counts]]]) -> list[Uncovered]:
-    candidates = []
-    for names, (first, last) in boxes:
-        sizes = (last - first + 1).prod(axis=1)
-        for at in np.argsort(-sizes, kind="stable")[:MOST_REGIONS]:
-            candidates.append((names, tuple(first[at].tolist()), tuple(last[at].tolist()), int(sizes[at])))
-    largest = sorted(candidates, key=lambda box: -box[3])[:MOST_REGIONS]
-    return [Uncovered(*box, describe_box(domain, *box[:3])) for box in largest]
+def _largest_regions(domain: Domain, boxes: Sequence[tuple[tuple[str, ...], Counts]]) -> list[Uncovered]:
+    candidates = [
+        (names, *box)
+        for names, each in boxes
+        for box in each.T[np.argsort(-each[2], kind="stable")[:MOST_REGIONS]].tolist()
+    ]
+    regions = []
+    for names, *ends, size in sorted(candidates, key=lambda box: -box[3])[:MOST_REGIONS]:
+        first, last = (tuple(map(int, np.unravel_index(end, domain.shape(names)))) for end in ends)
+        regions.append(Uncovered(names, first, last, size, describe_box(domain, names, first, last)))
+    return regions
 
 
 def describe_box(domain: Domain, names: Sequence[str], first: Sequence[int], last: Sequence[int]) -> str:

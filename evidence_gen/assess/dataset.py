@@ -57,5 +57,6 @@ def _parameter(domain: Domain, measured: Measured, name: str, aim: Aim) -> Param
         return from_counts(axis, measured.counts[name].astype(np.float64), aim, domain)
     if measured.reported and name in measured.reported:
         return from_reported(axis, measured.reported[name], aim, domain.criteria)
-    edges = axis.bins.edges.tolist()
-    return ParameterResult(status="inconclusive", finding=unsupplied(name), remedy="Add it to the file.", edges=edges)
+    unreportable = measured.reported is not None and axis.parameter.kind == "constant"
+    remedy, edges = SUPPLY_ROWS if unreportable else "Add it to the file.", axis.bins.edges.tolist()
+    return ParameterResult(status="inconclusive", finding=unsupplied(name), remedy=remedy, edges=edges)

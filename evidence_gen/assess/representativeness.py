@@ -87,6 +87,8 @@ def _notes(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria:
         notes.append(
             "The 95% interval for V reaches beyond the limit: other groups from the same source might not pass."
         )
+    if result.v_interval and axis.parameter.target and axis.parameter.target.files:
+        notes.append("The 95% intervals take the reference data as exact, so they are too narrow where it is small.")
     return notes
 
 

@@ -10,7 +10,7 @@ from evidence_gen.project.domain import Domain
 from evidence_gen.project.regions import Flags
 from evidence_gen.project.reshape import linked
 from evidence_gen.project.rules import Mistakes
-from evidence_gen.wording import span
+from evidence_gen.wording import count, span
 
 _LEAST_MASS = 1e-280  # below this, χ² overflows
 
@@ -22,7 +22,7 @@ def infeasible(domain: Domain) -> Mistakes:
     combinations = math.comb(len(domain.varying), domain.strength)
     if combinations > limits.COMBINATIONS or domain.cell_count > limits.CELLS:
         cause = (
-            f"asks for {domain.cell_count:,} cells in {combinations:,} combinations; "
+            f"asks for {domain.cell_count:,} cells in {count(combinations, 'combination')}; "
             f"the limits are {limits.CELLS:,} cells and {limits.COMBINATIONS:,} combinations"
         )
         yield ("criteria", "completeness"), cause, "Lower `strength` or `bins`, or a parameter's `cells`."

@@ -240,6 +240,8 @@ def _explain(error: ErrorDetails, known: list[str]) -> tuple[str, str]:
         return f"lacks '{error['loc'][-1]}'", "Add that key."
     if kind == "literal_error":
         return f"{shown}is not a known choice", f"Write {error['ctx']['expected']}."
+    if kind == "too_long":
+        return "has too many entries", f"It may have at most {error['ctx']['max_length']:,}."
     if kind == "value_error":
         cause, _, remedy = str(error["ctx"]["error"]).partition("|")
         return shown + cause, remedy or "Correct the value."

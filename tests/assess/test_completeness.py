@@ -6,9 +6,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 from assess.cases import assess, even, weighted
+from hypothesis import given
+from hypothesis import strategies as st
 from support import uniform, write_project
 
 import evidence_gen
+from evidence_gen.assess.completeness import _boxes
 
 TEN = uniform(0, 1, bins=10)
 PAIR = {"x": TEN, "y": TEN}
@@ -100,3 +103,15 @@ def test_thirty_parameters_and_the_one_pair_that_is_tied(tmp_path):
     assert (len(found.combinations), found.required, found.covered) == (435, 43_500, 43_410)
     assert {region.parameters for region in found.regions} == {("p7", "p23")}
     assert len(found.maps) == 12 and ("p7", "p23") in [each.parameters for each in found.maps]
+
+
+@given(st.lists(st.integers(1, 4), min_size=1, max_size=4), st.floats(0.3, 1), st.integers(0, 99))
+def test_regions_hold_each_uncovered_cell_once(shape, share, seed):
+    flags = np.random.default_rng(seed).random(shape) < share
+    flags.flat[0], painted = True, np.zeros(shape, int)
+    for first, last, cells in _boxes(flags).T:
+        box = tuple(map(slice, np.unravel_index(first, shape), np.add(np.unravel_index(last, shape), 1)))
+        painted[box] += 1
+        assert painted[box].size == cells
+    assert (painted == flags).all()
+    assert _boxes(np.ones(shape, bool)).shape == (3, 1)

@@ -136,7 +136,7 @@ def doubling(first, each):
 TOO_LARGE = {
     "parameters": (DATA + f"odd: {{{many('p#: {value: 0}', limits.PARAMETERS + 1)}}}", "at most 200"),
     "bins": (DATA + f"odd: {{x: {{range: [0, 1], bins: {10**12}}}}}", "10000"),
-    "categories": (DATA + f"odd: {{x: {{categories: [{many('c#', limits.BINS + 1)}]}}}}", "at most 10000"),
+    "categories": (DATA + f"odd: {{x: {{categories: [{many('c#', limits.BINS + 1)}]}}}}", "at most 10,000"),
     "grid points": (DATA + "odd: {x: {range: [0, 1], resolution: 1e-13}}", "finer than"),
     "cells": (
         DATA + f"odd: {{{many('p#: {range: [0, 1]}', 12)}}}\ncriteria: {{completeness: {{strength: 12}}}}",
