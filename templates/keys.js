@@ -1,6 +1,6 @@
 // Keyboard shortcuts. Each does what an ordinary link or button on the page does.
 
-const { gaps } = JSON.parse(document.getElementById("data").textContent);
+const { gaps } = JSON.parse(document.getElementById("page-data").textContent);
 const help = document.getElementById("keys");
 let lastGap = -1;
 

@@ -1,6 +1,6 @@
 // The reviewer's notes: kept in the browser, saved as a file, and bound to the evidence that was on the page.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(document.getElementById("page-data").textContent);
 const FORMAT = "evidence-gen-notes-1";
 const KEY = `evidence-gen notes ${data.reference || data.title}`;
 const dialog = document.getElementById("finding-dialog");

@@ -1,6 +1,6 @@
 // Figures that answer questions: the bin or cell under the pointer or the keyboard's cursor.
 
-const data = JSON.parse(document.getElementById("data").textContent);
+const data = JSON.parse(document.getElementById("page-data").textContent);
 const readout = document.getElementById("readout");
 const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1], Home: [-1e9, 0], End: [1e9, 0] };
 let active = null; // the plot, and the position in it

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 import yaml
 
 ROOT = Path(__file__).parent.parent
@@ -64,3 +65,56 @@ def read_results(folder):
         raise AssertionError(f"{constant} is not strict JSON")
 
     return json.loads((folder / "results.json").read_bytes(), parse_constant=refuse)
+
+
+def flights(seed, encounters, first=0, top=100.0):
+    """Simulated rows for `FLIGHT_ODD`, ten to an encounter. `top` below 100 leaves the highest altitudes empty."""
+    random, rows = np.random.default_rng(seed), encounters * 10
+    return {
+        "encounter": first + np.arange(rows) // 10,
+        "step": np.arange(rows) % 10,
+        "h": random.uniform(0, top, rows).round(3),
+        "speed": random.uniform(50, 150, rows).round(3),
+        "weather": random.choice(["clear", "rain", "snow"], rows, p=[0.7, 0.2, 0.1]),
+    }
+
+
+FLIGHT_ODD = {
+    "h": uniform(0, 100, unit="ft", bins=20, description="Height"),
+    "speed": uniform(50, 150, unit="kt", bins=20),
+    "weather": {
+        "categories": ["clear", "rain", "snow"],
+        "target": UNIFORM | {"distribution": "weights", "weights": [7, 2, 1]},
+    },
+}
+DOCUMENT = {"title": "Flight data", "reference": "FL-DQ-1", "issue": 1, "date": "2027-01-02", "applicant": "Example"}
+
+
+def flight_project(folder, top=80.0, odd=FLIGHT_ODD, document=DOCUMENT, **more):
+    """Three sets that meet everything, but for the test set's heights above `top`."""
+    data = {"training": flights(1, 400), "validation": flights(2, 300, 1000), "test": flights(3, 300, 2000, top)}
+    keys = {name: {"id": ["encounter", "step"], "group": "encounter"} for name in data}
+    return write_project(folder, odd, data, keys, document=document, **more)
+
+
+def edit_project(path, change):
+    """`change` gets the project file as a mapping, and alters it in place."""
+    content = json.loads(json.dumps(yaml.safe_load(path.read_text(encoding="utf-8"))))  # without shared anchors
+    change(content)
+    path.write_text(yaml.safe_dump(content, sort_keys=False, allow_unicode=True), encoding="utf-8")
+
+
+def read_csv(path):
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir() if path.is_file()}
+
+
+def need(tool, found):
+    """A missing tool skips a test on a developer's machine, and fails it in CI."""
+    if not found:
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"{tool} is not installed")
+    return found

@@ -16,7 +16,6 @@ from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 from evidence_gen.wording import count, measure, percent
 
 
-
 def compare(old: Results, new: Results) -> list[Change]:
     """Ordered by topic. Empty only if the two hold the same results."""
     changes = [*project_changes(old, new), *_statuses(old, new), *_records(old, new)]

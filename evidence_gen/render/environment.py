@@ -36,11 +36,14 @@ COLOURS = {
 }
 
 
-def _status(status: str, href: str = "", prefix: str = "") -> Markup:
-    """Always a symbol and a word as well as a colour. With `href`, a link."""
-    text = f"{escape(showable(prefix))}{' ' * bool(prefix)}{SYMBOLS[status]}\xa0{status.replace('-', chr(0xA0))}"
-    tag = f'a href="#{href}"' if href else "span"
-    return Markup(f'<{tag} class="status {status}">{text}</{tag.split()[0]}>')
+def _status(status: str, href: str = "", of: str = "", count: int | None = None, filters: str = "") -> Markup:
+    """Always a symbol and a word as well as a colour. With `href`, a link. `of` says what has the status."""
+    words = "\xa0".join([SYMBOLS[status], *([] if count is None else [f"{count:,}"]), *status.split("-")])
+    text = f"{escape(showable(of))}: {words}" if of else words
+    if not href:
+        return Markup(f'<span class="status {status}">{text}</span>')
+    query = f' data-filter="{escape(filters)}"' if filters else ""
+    return Markup(f'<a class="status {status}" href="#{href}"{query}>{text}</a>')
 
 
 def _advice(text: str) -> Markup:
@@ -69,7 +72,12 @@ def make_environment(overrides: Path | None) -> Environment:
 
         loader = ChoiceLoader([FileSystemLoader(overrides), loader, PrefixLoader({"builtin": loader})])
     environment = kind(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True, finalize=_finalize
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_finalize,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
@@ -92,5 +100,13 @@ def make_environment(overrides: Path | None) -> Environment:
         "distribution": wording.distribution,
         "condition": wording.condition,
     }
-    environment.globals |= {"zip": zip, "TOPICS": TOPICS, "SYMBOLS": SYMBOLS, "COLOURS": COLOURS, "SOURCES": wording.SOURCES, "MOST_FILES": MOST_FILES, "measures": measures}
+    environment.globals |= {
+        "zip": zip,
+        "TOPICS": TOPICS,
+        "SYMBOLS": SYMBOLS,
+        "COLOURS": COLOURS,
+        "SOURCES": wording.SOURCES,
+        "MOST_FILES": MOST_FILES,
+        "measures": measures,
+    }
     return environment

@@ -69,7 +69,9 @@ class Exhibits:
     def _label(self, anchor: str) -> str:
         if anchor not in self._labels:
             cause = f"the dossier refers to '{anchor}', which no template holds"
-            raise OutputError(Problem(cause, "An overriding template must keep the tables and figures that it replaces."))
+            raise OutputError(
+                Problem(cause, "An overriding template must keep the tables and figures that it replaces.")
+            )
         return self._labels[anchor]
 
     def resolve(self, page: str) -> str:

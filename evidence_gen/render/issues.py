@@ -19,7 +19,12 @@ class Issue:
     def identification(self) -> str:
         """What every page carries."""
         document = self.document
-        parts = ("DRAFT" * document.draft, document.reference, document.issue and f"Issue {document.issue}", document.date)
+        parts = (
+            "DRAFT" * document.draft,
+            document.reference,
+            document.issue and f"Issue {document.issue}",
+            document.date,
+        )
         return " · ".join(str(part) for part in parts if part)
 
     @property

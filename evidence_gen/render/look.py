@@ -25,8 +25,12 @@ class Look:
             return cls()
         logo, templates = project.document.logo, project.document.templates
         if templates and not (project.folder / templates).is_dir():
-            raise ProjectError(Problem("is not a folder", "`document.templates` is relative to the project file.", templates))
-        return cls(_logo(project.folder / logo, logo) if logo else "", project.folder / templates if templates else None)
+            raise ProjectError(
+                Problem("is not a folder", "`document.templates` is relative to the project file.", templates)
+            )
+        return cls(
+            _logo(project.folder / logo, logo) if logo else "", project.folder / templates if templates else None
+        )
 
 
 def data_url(media_type: str, content: bytes) -> str:
@@ -51,7 +55,11 @@ def _logo(path: Path, name: str) -> str:
             image.convert("RGBA").save(drawn, "PNG")  # PDF/A takes no CMYK here
             return data_url("image/png", drawn.getvalue())
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = "it is no PNG or JPEG" if isinstance(error, Image.UnidentifiedImageError) else getattr(error, "strerror", None)
+        reason = (
+            "it is no PNG or JPEG"
+            if isinstance(error, Image.UnidentifiedImageError)
+            else getattr(error, "strerror", None)
+        )
         remedy = "Name a PNG, JPEG or SVG file, relative to the project file."
         raise ProjectError(Problem(f"cannot be used as the logo: {reason or error}", remedy, name)) from None
 

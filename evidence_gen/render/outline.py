@@ -68,7 +68,11 @@ class Outline:
                 self.requirement[requirement],
                 [self.results.check[link.check] for link in own if link.check],
                 next(iter(tally(link.status for link in own))),
-                list(dict.fromkeys(key for link in own for key in self.link_evidence(item, link)[: 1 if link.check else 3])),
+                list(
+                    dict.fromkeys(
+                        key for link in own for key in self.link_evidence(item, link)[: 1 if link.check else 3]
+                    )
+                ),
             )
             for requirement, own in links.items()
         ]
@@ -96,7 +100,9 @@ class Outline:
 
         def rank(check: TracedCheck) -> tuple[bool, int, float]:
             dataset = self.results.datasets.get(check.dataset or "")
-            fitted = dataset and check.kind == "representativeness" and dataset.parameters[check.parameter or ""].cramers_v
+            fitted = (
+                dataset and check.kind == "representativeness" and dataset.parameters[check.parameter or ""].cramers_v
+            )
             return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3) if dataset else -1, -(fitted or 0)
 
         return sorted(self.results.gaps, key=rank)
@@ -150,7 +156,9 @@ class Outline:
     def item_evidence(self, item: Item) -> list[Key]:
         """That of its worst links first."""
         links = sorted(item.links, key=lambda link: WORST_FIRST.index(link.status))
-        return list(dict.fromkeys(key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3]))
+        return list(
+            dict.fromkeys(key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
+        )
 
     def supported_by(self, topic: str) -> list[str]:
         return [item.id for item in self.results.item.values() if topic in item.support]

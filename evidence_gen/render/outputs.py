@@ -40,7 +40,9 @@ class Renderer:
     def render(self, results: Results, content: bytes | None = None) -> dict[str, bytes]:
         """`content` is the `results.json` that the results were read from, which is then kept byte for byte."""
         date = datetime.datetime.combine(results.project.document.date or _UNDATED, datetime.time(), datetime.UTC)
-        files = {"results.json": content or stored.readable(results)} | {name: write(results) for name, write in lists.WRITERS.items()}
+        files = {"results.json": content or stored.readable(results)} | {
+            name: write(results) for name, write in lists.WRITERS.items()
+        }
         pages = Pages(results, self._look, {name: hashlib.sha256(each).hexdigest() for name, each in files.items()})
         if "html" in self._formats:
             files["dossier.html"] = pages.for_screen().encode()
@@ -52,5 +54,7 @@ class Renderer:
         files["junit.xml"] = junit.report(results)
         if printed:
             described = {"results.json": "Every count and result", "traceability.csv": "The traceability matrix"}
-            files["dossier.pdf"] = write_pdf(printed, {name: (text, files[name]) for name, text in described.items()}, date)
+            files["dossier.pdf"] = write_pdf(
+                printed, {name: (text, files[name]) for name, text in described.items()}, date
+            )
         return files

@@ -14,15 +14,15 @@ from markupsafe import Markup
 
 from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.project.domain import Domain
+from evidence_gen.render.criteria import criteria_rows
 from evidence_gen.render.environment import TEMPLATES, make_environment
 from evidence_gen.render.exhibits import Exhibits, check_evidence
 from evidence_gen.render.figures.album import draw_album
 from evidence_gen.render.figures.canvas import FONTS, Drawing, tint
+from evidence_gen.render.issues import Issue
 from evidence_gen.render.look import Look, data_url, readable_accent
 from evidence_gen.render.outline import Outline
 from evidence_gen.render.summary import Summary
-from evidence_gen.render.issues import Issue
-from evidence_gen.render.criteria import criteria_rows
 from evidence_gen.trace.results import Results
 from evidence_gen.version import VERSION
 from evidence_gen.wording import span
@@ -55,7 +55,8 @@ class Pages:
             "accent": accent,
             "tint": tint,
             "fonts": Markup(FONTS),
-            "renderers": {"evidence-gen": VERSION} | {name: version(name) for name in ("jinja2", "matplotlib", "weasyprint")},
+            "renderers": {"evidence-gen": VERSION}
+            | {name: version(name) for name in ("jinja2", "matplotlib", "weasyprint")},
             "check_evidence": lambda check: check_evidence(results, check),
         }
 
@@ -65,8 +66,14 @@ class Pages:
 
     def _overrides(self) -> dict[str, str]:
         folder = self.look.templates
-        paths = (path for path in folder.rglob("*") if path.suffix in (".html", ".css") and path.is_file()) if folder else ()
-        found = {path.relative_to(folder or "").as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths}
+        paths = (
+            (path for path in folder.rglob("*") if path.suffix in (".html", ".css") and path.is_file())
+            if folder
+            else ()
+        )
+        found = {
+            path.relative_to(folder or "").as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths
+        }
         return dict(sorted(found.items()))
 
     def for_print(self) -> str:
@@ -75,7 +82,10 @@ class Pages:
     def for_screen(self) -> str:
         scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}
         hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts.values())
-        faces = {weight: TEMPLATES / f"fonts/SourceSans3-{name}.woff2" for weight, name in ((400, "Regular"), (600, "Semibold"))}
+        faces = {
+            weight: TEMPLATES / f"fonts/SourceSans3-{name}.woff2"
+            for weight, name in ((400, "Regular"), (600, "Semibold"))
+        }
         self._probes = []
         return self._render(
             "screen.html",
@@ -90,7 +100,9 @@ class Pages:
     def _inline(self, drawing: Drawing, description: str) -> Markup:
         probe = Markup(' data-probe="{}"').format(len(self._probes)) if drawing.probe else ""
         self._probes += [drawing.probe] if drawing.probe else []
-        return Markup('<div class="plot" role="img" aria-label="{}"{}>{}</div>').format(description, probe, Markup(drawing.svg))
+        return Markup('<div class="plot" role="img" aria-label="{}"{}>{}</div>').format(
+            description, probe, Markup(drawing.svg)
+        )
 
     def _script_data(self) -> dict[str, Any]:
         """Called at the end of the page, once every figure is placed."""
@@ -99,7 +111,10 @@ class Pages:
         def intervals(kind: str) -> dict[str, Any]:
             edges = {axis.name: (axis.bins if kind == "bins" else axis.cells).edges.tolist() for axis in axes}
             return {
-                name: {"edges": own, "labels": [span(results.project.odd[name], own, at, at) for at in range(len(own) - 1)]}
+                name: {
+                    "edges": own,
+                    "labels": [span(results.project.odd[name], own, at, at) for at in range(len(own) - 1)],
+                }
                 for name, own in edges.items()
             }
 
@@ -129,12 +144,21 @@ class Pages:
 
 
 def _as_image(drawing: Drawing, description: str) -> Markup:
-    return Markup('<img class="plot" alt="{}" src="{}">').format(description, data_url("image/svg+xml", drawing.svg.encode()))
+    return Markup('<img class="plot" alt="{}" src="{}">').format(
+        description, data_url("image/svg+xml", drawing.svg.encode())
+    )
 
 
 def _template_problem(error: Exception, folder: Path) -> Problem:
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     frames += [(error.filename or "", error.lineno)] if isinstance(error, TemplateSyntaxError) else []
-    name, line = next(((name, line) for name, line in reversed(frames) if Path(name).is_relative_to(folder)), (str(folder), None))
+    name, line = next(
+        ((name, line) for name, line in reversed(frames) if Path(name).is_relative_to(folder)), (str(folder), None)
+    )
     cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
-    return Problem(f"the template fails: {cause}", "docs/dossier.md lists what a template can use.", str(Path(name).relative_to(folder.parent)), line)
+    return Problem(
+        f"the template fails: {cause}",
+        "docs/dossier.md lists what a template can use.",
+        str(Path(name).relative_to(folder.parent)),
+        line,
+    )

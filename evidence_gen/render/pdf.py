@@ -103,11 +103,20 @@ def _failing_on_logs() -> Iterator[None]:
         logger.removeHandler(collector)
         logger.setLevel(level)
     messages = [record.getMessage() for record in collector.records if record.levelno >= logging.ERROR]
-    glyphs = {code: None for r in collector.records if ".notdef" in r.getMessage() for code in re.findall(r"U\+\w+", r.getMessage())}
-    problems = [Problem(f"the PDF would be incomplete: {text[:300]}", "Only data: URLs can be used.") for text in messages]
+    glyphs = {
+        code: None
+        for r in collector.records
+        if ".notdef" in r.getMessage()
+        for code in re.findall(r"U\+\w+", r.getMessage())
+    }
+    problems = [
+        Problem(f"the PDF would be incomplete: {text[:300]}", "Only data: URLs can be used.") for text in messages
+    ]
     if glyphs:
         shown = ", ".join(f"{chr(int(code[2:], 16))} ({code})" for code in list(glyphs)[:10])
         remedy = "Install a font that has them, such as Noto, or change the text, or use `--format html`."
-        problems.append(Problem(f"no installed font has these characters, so the PDF cannot show them: {shown}", remedy))
+        problems.append(
+            Problem(f"no installed font has these characters, so the PDF cannot show them: {shown}", remedy)
+        )
     if problems:
         raise OutputError(*dict.fromkeys(problems))

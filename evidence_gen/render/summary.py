@@ -66,7 +66,11 @@ class Summary:
             if name in gapped
         ]
         paperwork = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
-        planned = [gap for gap in self.outline.gaps if gap.kind in ("representativeness", "completeness") and gap.dataset in plans]
+        planned = [
+            gap
+            for gap in self.outline.gaps
+            if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
+        ]
         others = len(self.outline.gaps) - len(paperwork) - len(planned)
         stale = self.outline.records("deviation", "declaration", "not-applicable", stale=True)
         findings = [traced for traced in self.outline.records("finding") if not traced.closed]
@@ -75,8 +79,11 @@ class Summary:
             (sizes, f"Add the planned scenarios, or justify deviations: {listing(sizes, 3)}", ("table", "plan")),
             (others, f"Settle {count(others, 'other gap' if sizes or paperwork else 'gap')}", ("table", "gaps")),
             (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", ("table", "stale")),
-            (self.outline.open_items, f"Declare evidence for {count(len(self.outline.open_items), 'item')} that the tool cannot show", ("table", "open")),
+            (
+                self.outline.open_items,
+                f"Declare evidence for {count(len(self.outline.open_items), 'item')} that the tool cannot show",
+                ("table", "open"),
+            ),
             (findings, f"Answer and close {count(len(findings), 'finding')}", ("table", "findings")),
         ]
         return [(text, where) for due, text, where in steps if due]
-

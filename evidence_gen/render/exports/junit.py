@@ -19,7 +19,9 @@ def report(results: Results) -> bytes:
     for check in results.checks:
         element = case(check.dataset or "project", check.id)
         if check.is_gap:
-            add(element, "failure", f"{check.finding}\n{check.remedy}", {"type": check.status, "message": check.finding})
+            add(
+                element, "failure", f"{check.finding}\n{check.remedy}", {"type": check.status, "message": check.finding}
+            )
         elif check.standing == "deviation":
             add(element, "skipped", attributes={"message": f"Deviation. {check.finding}"})
         else:

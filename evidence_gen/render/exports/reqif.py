@@ -98,7 +98,9 @@ def document(results: Results, links: Sequence[LinkRow], date: datetime.datetime
         add(header, tag, text)
     content = add(root, "CORE-CONTENT/REQ-IF-CONTENT")
     writer.types(content)
-    objects, relations, specifications = (add(content, tag) for tag in ("SPEC-OBJECTS", "SPEC-RELATIONS", "SPECIFICATIONS"))
+    objects, relations, specifications = (
+        add(content, tag) for tag in ("SPEC-OBJECTS", "SPEC-RELATIONS", "SPECIFICATIONS")
+    )
     for node in _nodes(results, links):
         writer.node(objects, node)
     for source, target in dict.fromkeys(_relations(links)):

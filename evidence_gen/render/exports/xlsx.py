@@ -26,7 +26,9 @@ def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime
         _sheet(book, "Traceability", LinkRow._fields, links, accent)
         objectives = ((row.id, row.title, row.section, row.status) for row in results.matrix)
         _sheet(book, "Objectives", ("objective", "title", "section", "status"), objectives, accent)
-        control = {key: str(getattr(document, key) or "") for key in ("title", "reference", "issue", "date", "applicant")}
+        control = {
+            key: str(getattr(document, key) or "") for key in ("title", "reference", "issue", "date", "applicant")
+        }
         state = {"state": "DRAFT" if document.draft else "issued for signature", "build": results.build}
         _sheet(book, "Document", ("key", "value"), (control | state).items(), accent)
     return out.getvalue()
@@ -36,7 +38,9 @@ def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[
     sheet, plain = book.add_worksheet(name), {"text_wrap": True, "valign": "top", "num_format": "@"}
     heading = book.add_format({"bold": True, "font_color": "#ffffff", "bg_color": accent})
     body = book.add_format(plain)
-    statuses = {status: book.add_format(plain | {"bold": True, "font_color": colour}) for status, colour in COLOURS.items()}
+    statuses = {
+        status: book.add_format(plain | {"bold": True, "font_color": colour}) for status, colour in COLOURS.items()
+    }
     for column, title in enumerate(header):
         sheet.set_column(column, column, _WIDTHS.get(title, 15))
         sheet.write_string(0, column, title, heading)
@@ -46,7 +50,9 @@ def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[
             if cell:
                 # XlsxWriter takes a string in <r> tags for its own markup; a trailing space keeps it text.
                 text = showable(cell) + " " * (cell.startswith("<r>") and cell.endswith("</r>"))
-                sheet.write_string(line, column, text[:_CELL_LENGTH], statuses[cell] if title.endswith("status") else body)
+                sheet.write_string(
+                    line, column, text[:_CELL_LENGTH], statuses[cell] if title.endswith("status") else body
+                )
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, line, len(header) - 1)
     sheet.set_landscape()

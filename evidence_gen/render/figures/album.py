@@ -26,7 +26,9 @@ class Album:
 
 def draw_album(results: Results, accent: str) -> Album:
     odd, least = results.project.odd, results.project.criteria.completeness.min_per_cell
-    mapped = {name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps}
+    mapped = {
+        name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
+    }
     fullest = {name: _fullest(pairs) for name, pairs in mapped.items()}
     dense = {name: dataset.density for name, dataset in results.datasets.items() if dataset.density and dataset.rows}
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
@@ -34,7 +36,13 @@ def draw_album(results: Results, accent: str) -> Album:
         return Album(
             {name: _distributions(results, name, accent) for name in odd if odd[name].kind != "constant"},
             {name: drawing for name in odd if (drawing := _sweep(results, name, accent))},
-            {name: [maps.heat_map(pair, odd, least, fullest[name], accent) for pair in mapped[name]] for name in mapped},
+            {
+                name: [
+                    maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent)
+                    for pair in pairs
+                ]
+                for name, pairs in mapped.items()
+            },
             {name: maps.scale(most, accent) for name, most in fullest.items()},
             {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
             maps.scale(densest, accent),
@@ -76,7 +84,9 @@ def _comparisons(results: Results, accent: str) -> dict[tuple[str, str], Drawing
         if (earlier := _earlier(results, key, name)) and result.counts and earlier.counts and len(result.counts) > 1
         if (earlier.counts, earlier.status, earlier.cramers_v) != (result.counts, result.status, result.cramers_v)
     ]
-    changed.sort(key=lambda each: (each[2].status == each[3].status, -abs((each[2].cramers_v or 0) - (each[3].cramers_v or 0))))
+    changed.sort(
+        key=lambda each: (each[2].status == each[3].status, -abs((each[2].cramers_v or 0) - (each[3].cramers_v or 0)))
+    )
     return {
         (key, name): before_and_after(name, results.project.odd[name], result, earlier, accent)
         for key, name, result, earlier in changed[:_MOST_COMPARISONS]

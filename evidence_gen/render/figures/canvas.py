@@ -45,13 +45,17 @@ class Drawing:
 @contextmanager
 def drawing_settings() -> Iterator[None]:
     """Whatever the user's matplotlibrc says, the bytes are the same."""
-    with matplotlib.rc_context({"svg.fonttype": "none", "svg.hashsalt": "dossier", "svg.image_inline": True, "svg.id": None}):
+    with matplotlib.rc_context(
+        {"svg.fonttype": "none", "svg.hashsalt": "dossier", "svg.image_inline": True, "svg.id": None}
+    ):
         yield
 
 
 @cache
 def _font(size: float, bold: bool) -> FontProperties:
-    return FontProperties("page", "normal", "normal", 600 if bold else 400, "normal", size)
+    return FontProperties(
+        family="page", style="normal", variant="normal", weight=600 if bold else 400, stretch="normal", size=size
+    )
 
 
 def width_of(text: str, size: float = SIZE) -> float:
@@ -82,7 +86,9 @@ class Canvas:
         path.should_simplify = False
         self._svg.draw_path(pen, path, _IDENTITY, to_rgba(fill) if fill else None)
 
-    def line(self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = 0.6, dashes: Sequence[float] = ()) -> None:
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = 0.6, dashes: Sequence[float] = ()
+    ) -> None:
         """NaN breaks the line."""
         self._draw(Path(np.column_stack([x, y]).round(2)), colour, width, dashes, None)
 
@@ -106,7 +112,15 @@ class Canvas:
         self._svg.draw_image(self._svg.new_gc(), left, bottom, pixels, Affine2D().scale(width, height))
 
     def text(
-        self, x: float, y: float, text: str, align: Align = "left", colour: str = GREY, *, bold: bool = False, angle: float = 0
+        self,
+        x: float,
+        y: float,
+        text: str,
+        align: Align = "left",
+        colour: str = GREY,
+        *,
+        bold: bool = False,
+        angle: float = 0,
     ) -> None:
         """`y` is the baseline."""
         x, y = round(float(x), 2), round(float(y), 2)
@@ -208,7 +222,9 @@ class Panel:
     def shares(self, left: float, right: float) -> list[float]:
         """Left, top, width and height of a stretch of the panel, as shares of the canvas."""
         wide, high = self.canvas.width, self.canvas.height
-        return [round(float(v), 4) for v in (left / wide, 1 - self.top / high, (right - left) / wide, self.height / high)]
+        return [
+            round(float(v), 4) for v in (left / wide, 1 - self.top / high, (right - left) / wide, self.height / high)
+        ]
 
 
 def tint(colour: str, strength: float) -> str:

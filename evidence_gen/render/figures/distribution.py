@@ -48,7 +48,9 @@ def distribution(
     return Drawing(canvas.finish(), probe)
 
 
-def before_and_after(name: str, parameter: Parameter, result: ParameterResult, earlier: Earlier, accent: str) -> Drawing:
+def before_and_after(
+    name: str, parameter: Parameter, result: ParameterResult, earlier: Earlier, accent: str
+) -> Drawing:
     canvas = Canvas(WIDTH / 2 - 4, 100)
     before = _rescaled(earlier, result, parameter)
     panel = _histogram(canvas, (36, 22, 202, 67), name, parameter, result, before, accent)
@@ -85,13 +87,22 @@ def _histogram(
     highest = max(counts.max(), expected.max(), before[1].max() if before else 0, 1) * 1.06
     panel = Panel(canvas, *place, (edges[0] - margin, edges[-1] + margin), (0, highest))
     ends = panel.x(edges[[0, -1]])
-    canvas.boxes([(panel.left, panel.bottom, ends[0], panel.top), (ends[1], panel.bottom, panel.right, panel.top)], WASH)
+    canvas.boxes(
+        [(panel.left, panel.bottom, ends[0], panel.top), (ends[1], panel.bottom, panel.right, panel.top)], WASH
+    )
     gated = [panel.x(edges[[gap.first, gap.last + 1]]) for gap in result.gaps if gap.kind != "under-sampled"]
     canvas.boxes([(left, panel.bottom, right, panel.top) for left, right in gated], tint(RED, 0.16))
     panel.label_up(nice_ticks(0, highest, 4, whole=True))
     canvas.area(*panel.stairs(edges, counts), tint(accent, 0.62))
     if len(counts) <= 40:
-        canvas.segments([(x, panel.bottom, x, y) for x, y in zip(panel.x(edges[1:-1]), panel.y(np.minimum(counts[1:], counts[:-1])), strict=True)], "#ffffff", 0.6)
+        canvas.segments(
+            [
+                (x, panel.bottom, x, y)
+                for x, y in zip(panel.x(edges[1:-1]), panel.y(np.minimum(counts[1:], counts[:-1])), strict=True)
+            ],
+            "#ffffff",
+            0.6,
+        )
     if result.target and counts.any():
         canvas.line(*panel.stairs(edges, expected), INK, 0.9)
     canvas.segments([(x, panel.bottom, x, panel.top) for x in ends] if margin else [], GREY, 0.5, (2, 1.5))

@@ -34,7 +34,9 @@ def cell_ticks(parameter: Parameter, edges: Sequence[float], room: float, label_
     """The same for an axis on which every cell is one unit wide."""
     widths = np.diff(edges)
     if parameter.categories or np.allclose(widths, widths[0]) or len(widths) > 30:
-        return [(float(np.interp(at, edges, range(len(edges)))), text) for at, text in ticks(parameter, room, label_room)]
+        return [
+            (float(np.interp(at, edges, range(len(edges)))), text) for at, text in ticks(parameter, room, label_room)
+        ]
     labels = [number(edge, 5) for edge in edges]
     every = math.ceil(len(widths) * (9 if label_room else max(map(width_of, labels)) + 3) / room)
     return list(enumerate(labels))[::every]

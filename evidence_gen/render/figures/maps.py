@@ -10,7 +10,7 @@ from evidence_gen.project.axis import Floats
 from evidence_gen.project.model import Parameter
 from evidence_gen.project.regions import Flags
 from evidence_gen.render.figures import labels
-from evidence_gen.render.figures.canvas import GREY, INK, RED, Canvas, Drawing, Panel, fitted, tint
+from evidence_gen.render.figures.canvas import GREY, INK, RED, Canvas, Drawing, Panel, fitted, tint, width_of
 from evidence_gen.wording import number
 
 _SHADES = 8
@@ -18,9 +18,9 @@ _WAIVED = "#dcdfe3"
 _MOST_VECTOR_CELLS = 900
 
 
-def heat_map(pair: PairMap, odd: Mapping[str, Parameter], least: int, most: int, accent: str) -> Drawing:
+def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: int, most: int, accent: str) -> Drawing:
     """`most` is the count that gets the darkest shade, so that the maps of one figure compare."""
-    panel = _frame(Canvas(123, 106), (36, 22, 81, 81), pair, odd)
+    panel = _frame(Canvas(width, width / 2 + 44), (37, 22, width - 43, width / 2 + 19), pair, odd)
     counts, required = np.array(pair.counts), np.array(pair.required)
     uncovered = required & (counts < least)
     _paint(panel, pair, most, accent, uncovered)
@@ -61,19 +61,25 @@ def _shade(shade: int, accent: str) -> str:
     return tint(accent, 0.14 + 0.86 * shade / (_SHADES - 1))
 
 
-def _frame(canvas: Canvas, place: tuple[float, float, float, float], pair: PairMap, odd: Mapping[str, Parameter]) -> Panel:
+def _frame(
+    canvas: Canvas, place: tuple[float, float, float, float], pair: PairMap, odd: Mapping[str, Parameter]
+) -> Panel:
     (first, second), (across, up) = pair.parameters, pair.edges
     panel = Panel(canvas, *place, (0, len(across) - 1), (0, len(up) - 1))
     panel.label_across(labels.cell_ticks(odd[first], across, panel.width), labels.title(first, odd[first]))
-    panel.label_up(labels.cell_ticks(odd[second], up, panel.height, panel.left - 13), rules=False)
+    ticks = labels.cell_ticks(odd[second], up, panel.height, panel.left - 13)
+    panel.label_up(ticks, rules=False)
+    beside = max(panel.left - 6 - max((width_of(label) for _, label in ticks), default=0), 6.5)
     title = fitted(labels.title(second, odd[second]), panel.height + 8)
-    canvas.text(6.5, panel.bottom + panel.height / 2, title, "center", INK, angle=90)
+    canvas.text(beside, panel.bottom + panel.height / 2, title, "center", INK, angle=90)
     return panel
 
 
 def _corners(panel: Panel, flags: Flags, inset: float) -> Floats:
     across, up = np.nonzero(flags)
-    return np.column_stack([panel.x(across + inset), panel.y(up + inset), panel.x(across + 1 - inset), panel.y(up + 1 - inset)])
+    return np.column_stack(
+        [panel.x(across + inset), panel.y(up + inset), panel.x(across + 1 - inset), panel.y(up + 1 - inset)]
+    )
 
 
 def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags) -> None:

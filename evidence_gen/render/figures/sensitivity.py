@@ -22,11 +22,17 @@ def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: 
     across = (math.log(2), math.log(most))
     least_p = min(min(min(sweep.log10_p) for sweep in sweeps.values()), -2) * 1.05
     most_v = max(max(max(sweep.cramers_v) for sweep in sweeps.values()), v_limit) * 1.1
-    left, right = Panel(canvas, 36, 22, 168, 55, across, (least_p, 0)), Panel(canvas, 240, 22, 168, 55, across, (0, most_v))
+    left, right = (
+        Panel(canvas, 36, 22, 168, 55, across, (least_p, 0)),
+        Panel(canvas, 240, 22, 168, 55, across, (0, most_v)),
+    )
     left.label_up([(power, _power_of_ten(power)) for power, _ in nice_ticks(least_p, 0, 3, whole=True)])
     right.label_up(nice_ticks(0, most_v, 4))
     marks = [(math.log(count), number(count)) for count in (2, 5, 10, 20, 50, 100, 200, 1000) if count <= most]
-    limits = ((left, "p of the χ² test", math.log10(SIGNIFICANCE), "0.05"), (right, "Cramér's V", v_limit, f"limit {v_limit}"))
+    limits = (
+        (left, "p of the χ² test", math.log10(SIGNIFICANCE), "0.05"),
+        (right, "Cramér's V", v_limit, f"limit {v_limit}"),
+    )
     for panel, heading, limit, label in limits:
         panel.label_across(marks, "Number of bins")
         panel.heading(heading)

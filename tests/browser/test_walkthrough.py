@@ -1,0 +1,150 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+
+def shown_items(page):
+    return page.locator(".matrix .item:visible .first td > b")
+
+
+def view(page):
+    return page.locator(".view:visible h2")
+
+
+def test_two_clicks_lead_from_an_objective_to_why(visit, dossier):
+    page = visit(dossier)
+    expect(view(page)).to_have_text(re.compile("Summary"))
+    page.locator("#table-objectives tr", has_text="DM-08").get_by_text("2 not met").click()
+    expect(shown_items(page)).to_have_text(["DM-08(c)", "DM-08(d)"])
+    page.locator("#item-DM-08-d").get_by_text("test: ✗ not met").first.click()
+    expect(page.locator(".landed")).to_contain_text("h is empty from 80 to 100 ft: 0 rows, 600 expected")
+    expect(page.locator(".landed svg")).to_be_in_viewport()
+    page.go_back()
+    expect(shown_items(page)).to_have_text(["DM-08(c)", "DM-08(d)"])
+    page.go_back()
+    expect(view(page)).to_have_text(re.compile("Summary"))
+
+
+def test_filters_search_and_their_address(visit, dossier):
+    page = visit(dossier, "#section-matrix")
+    expect(shown_items(page)).to_have_count(23)
+    page.get_by_label("Data set").select_option("validation")
+    page.get_by_label("Parameter").select_option("speed")
+    expect(shown_items(page)).to_have_text(["DM-07-2(a)", "DM-07-2(d)", "DM-08(c)"])
+    expect(page.locator(".matrix [data-dataset]:visible")).to_have_text([re.compile("validation")] * 4)
+    page.reload()
+    expect(shown_items(page)).to_have_count(3)
+    page.go_back()
+    expect(page.get_by_label("Parameter")).to_have_value("")
+    page.get_by_role("button", name="Clear filters").click()
+    page.get_by_label("Check status").select_option("deviation")
+    expect(shown_items(page)).to_have_text(["DM-07-2(b)", "DM-08(c)"])
+    page.goto(page.url.split("#")[0] + "#data")
+    page.keyboard.press("/")
+    expect(page.get_by_label("Search")).to_be_focused()
+    page.keyboard.type("Annotation process")
+    expect(shown_items(page)).to_have_text(["DA-04(c)"])
+
+
+def test_links_go_both_ways(visit, dossier):
+    page = visit(dossier, "#item-DM-08-d")
+    landed = page.locator(".landed")
+
+    def follow(text, arrives):
+        landed.get_by_role("link", name=text).first.click()
+        expect(landed).to_have_id(arrives)
+        expect(landed).to_be_in_viewport()
+
+    follow("DQR-REP-h", "requirement-DQR-REP-h")
+    follow("test: ✗ not met", "check-representativeness-test-h")
+    follow(re.compile("Figure"), "figure-distribution-h")
+    follow(re.compile(r"test\.csv \([0-9a-f]{8}\)"), "file-dataset-test-1")
+    page.locator("#dataset-test summary").click()
+    page.locator("#dataset-test").get_by_role("link", name="representativeness/test/h").click()
+    expect(landed).to_have_id("check-representativeness-test-h")
+    follow("DQR-REP-h", "requirement-DQR-REP-h")
+    follow("DM-08(d)", "item-DM-08-d")
+    follow("DM-08(d)", "objective-DM-08")
+
+
+def test_the_tour_by_button_and_by_key(visit, dossier):
+    page = visit(dossier)
+    page.get_by_role("link", name="Start the walkthrough").click()
+    titles = [
+        "The argument",
+        "meant to work",
+        "distributed",
+        "assessed",
+        "DA-04",
+        "DM-07-2",
+        "DM-08",
+        "Also",
+        "remains",
+    ]
+    for at, title in enumerate(titles):
+        expect(view(page)).to_contain_text(title)
+        expect(page.locator(".view:visible [data-show]:empty")).to_have_count(0)
+        if title == "DM-08":
+            expect(page.locator(".view:visible .check")).to_contain_text("h is empty from 80 to 100 ft")
+        page.keyboard.press("ArrowRight") if at % 2 or at == 8 else page.get_by_role("link", name="Next").click()
+    page.keyboard.press("ArrowLeft")
+    expect(view(page)).to_contain_text("Also")
+    page.keyboard.press("w")
+    page.locator(".argument").get_by_role("link", name="DM-07-2(b)").click()
+    expect(page.locator(".landed")).to_have_id("item-DM-07-2-b")
+
+
+def test_the_keys_step_through_the_gaps(visit, dossier):
+    page = visit(dossier)
+    for key, check in zip(
+        "jjjjk", ("representativeness-test-h", "completeness-test", "sampling-test") * 2, strict=False
+    ):
+        page.keyboard.press(key)
+        expect(page.locator(".landed")).to_have_id("check-sampling-test" if key == "k" else f"check-{check}")
+    page.keyboard.press("?")
+    expect(page.get_by_role("dialog")).to_contain_text("The next and the previous gap")
+
+
+def test_a_bin_and_a_cell_answer_the_keyboard_and_the_pointer(visit, dossier):
+    page = visit(dossier, "#check-representativeness-test-h")
+    readout, plot = page.locator("#readout"), page.locator(".landed .plot")
+    for _ in range(3):  # past the two buttons for notes
+        page.keyboard.press("Tab")
+    expect(readout).to_contain_text("h: 80 to 85 ft Observed: 0 rows Expected: 150 rows Contribution to KL: 0.541")
+    expect(readout).to_contain_text("Contribution to χ²: 150")
+    page.keyboard.press("Home")
+    expect(readout).to_contain_text("h: 0 to 5 ft")
+    tick = plot.locator("text", has_text=re.compile("^60$")).first.bounding_box()
+    page.mouse.move(tick["x"] + tick["width"] / 2 + 6, tick["y"] - 40)
+    expect(readout).to_contain_text("h: 60 to 65 ft")
+    expect(readout).to_contain_text("Previous issue: 0 rows")
+    page.goto(page.url.split("#")[0] + "#figure-cells-test")
+    page.locator(".landed [data-probe]").first.focus()
+    expect(readout).to_have_text(
+        "h: 80 to 90 ft, speed: 50 to 60 kt Observed: 0 rows Required: at least 1, so uncovered"
+    )
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("ArrowUp")
+    expect(readout).to_contain_text(re.compile("h: 70 to 80 ft, speed: 60 to 70 kt.*so covered", re.DOTALL))
+
+
+def test_switching_data_sets_and_comparing_with_the_previous_issue(visit, dossier):
+    page = visit(dossier, "#figure-distribution-h")
+    figure = page.locator("#figure-distribution-h")
+    figure.get_by_role("button", name="training", exact=True).click()
+    expect(figure.locator(".check:visible .id")).to_have_text(["representativeness/training/h"])
+    page.keyboard.press("j")  # a link to a hidden data set brings it back
+    expect(figure.locator(".check:visible .id")).to_have_text(["representativeness/test/h"])
+    expect(page.locator(".landed .optional")).to_be_hidden()
+    figure.get_by_role("button", name="Compare with the previous issue").click()
+    expect(page.locator(".landed .optional")).to_be_visible()
+
+
+@pytest.mark.parametrize("medium", ["without scripts", "in print"])
+def test_every_chapter_reads_as_one_document(visit, dossier, medium):
+    page = visit(dossier, java_script_enabled=medium == "in print")
+    page.emulate_media(media="print" if medium == "in print" else "screen")
+    expect(page.locator(".chapter:visible")).to_have_count(11)
+    expect(page.locator("#check-representativeness-test-h svg")).to_be_visible()
+    expect(page.locator("button:visible, select:visible")).to_have_count(0)

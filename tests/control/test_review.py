@@ -1,0 +1,148 @@
+import pytest
+from support import edit_project, flight_project, flights, read_csv, run, write_csv
+
+import evidence_gen
+from evidence_gen import EvidenceError, review
+
+GAP = "representativeness/test/h"
+
+
+@pytest.fixture
+def project(tmp_path):
+    return flight_project(tmp_path)
+
+
+def standing(project, check=GAP):
+    return evidence_gen.assess(project).check[check].standing
+
+
+@pytest.mark.requirement("PE-08")
+def test_a_deviation_closes_the_gap_but_is_never_met(project):
+    for check in (GAP, "completeness/test"):
+        done = run(
+            "review", "deviate", check, "--by", "Lead", "--reason", "Flight test covers it.", "--project", project
+        )
+        assert done.returncode == 0
+    recorded = (project.parent / "review.yaml").read_bytes()
+    assert run("build", project, "--format", "html").returncode == 0
+    results = evidence_gen.load_results(project.parent / "dossier")
+    assert results.datasets["test"].parameters["h"].status == results.check[GAP].status == "not-met"
+    assert results.item["DM-08(d)"].status == results.check[GAP].standing == "deviation"
+    assert {row["status"] for row in read_csv(project.parent / "dossier/traceability.csv") if row["check"] == GAP} == {
+        "deviation"
+    }
+    assert (project.parent / "review.yaml").read_bytes() == recorded
+
+
+RELATED = {
+    "tier": lambda content: content["odd"]["h"].update(tier="low"),
+    "bins": lambda content: content["odd"]["h"].update(bins=25),
+    "range": lambda content: content["odd"]["h"].update(range=[0, 101]),
+    "target": lambda content: content["odd"]["h"]["target"].update(distribution="normal", mean=50, std=40),
+    "gate": lambda content: content.update(criteria={"min_share": 0.1}),
+    "other rows inside": lambda content: content["odd"]["speed"].update(range=[60, 150]),
+}
+UNRELATED = {
+    "title": lambda content: content["document"].update(title="Other", issue=2),
+    "description": lambda content: content["odd"]["h"].update(description="Altitude"),
+    "other tier": lambda content: content["odd"]["speed"].update(tier="high", bins=10),
+    "other criterion": lambda content: content.update(criteria={"max_missing": 0.5, "tiers": {"high": "good"}}),
+    "other set": lambda content: content["datasets"].pop("training"),
+}
+
+
+@pytest.mark.requirement("PE-09")
+@pytest.mark.parametrize(("name", "change"), [*RELATED.items(), *UNRELATED.items()], ids=[*RELATED, *UNRELATED])
+def test_a_record_goes_stale_when_and_only_when_what_it_judged_changes(project, name, change):
+    review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
+    edit_project(project, change)
+    assert standing(project) == ("not-met" if name in RELATED else "deviation")
+
+
+def test_the_same_values_in_another_file_leave_a_deviation_alone(project):
+    review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
+    file = project.parent / "test.csv"
+    file.write_text(file.read_text().replace(",", ";"))
+    assert standing(project) == "deviation"
+    write_csv(file, flights(4, 300, 2000, 80))
+    assert standing(project) == "not-met"
+    review.deviate(GAP, by="Lead", reason="Accepted again.", project=project)
+    assert [(t.record.text, t.stale) for t in evidence_gen.assess(project).records] == [("Accepted again.", "")]
+    review.withdraw(GAP, by="Lead", project=project)
+    assert standing(project) == "not-met"
+
+
+@pytest.mark.requirement("PE-09")
+def test_a_declaration_holds_while_its_file_and_its_support_do(project):
+    evidence = project.parent / "plan.txt"
+    evidence.write_text("Annotation plan")
+    assert run("review", "declare", "da-04.c", "--by", "Lead", "--file", "plan.txt", cwd=project.parent).returncode == 0
+    review.declare("DM-07-2(c)", by="Lead", statement="Fixed in the plan.", project=project)
+
+    def statuses():
+        items = evidence_gen.assess(project).item
+        return items["DA-04(c)"].status, items["DM-07-2(c)"].status
+
+    assert statuses() == ("declared", "declared")
+    evidence.write_text("Another plan")
+    assert statuses() == ("open", "declared")
+    edit_project(project, lambda content: content.update(criteria={"max_outside": 0.5}))
+    assert statuses() == ("open", "open")
+    assert "plan.txt has changed" in run("review", "list", cwd=project.parent).stdout
+
+
+def test_every_item_can_be_closed(project):
+    edit_project(project, lambda content: content["datasets"].pop("validation"))
+    results = evidence_gen.assess(project)
+    for gap in results.gaps:
+        review.deviate(gap.id, by="Lead", reason="Accepted.", project=project)
+    for item in results.item.values():
+        if item.id == "DM-07-2(e)":
+            review.not_applicable(item.id, by="Lead", reason="No images.", project=project)
+        elif any(link.status == "open" for link in item.links):
+            review.declare(item.id, by="Lead", statement="See the plan.", project=project)
+    closed = evidence_gen.assess(project)
+    assert {item.status for item in closed.item.values()} == {"met", "deviation", "declared", "not-applicable"}
+    assert {row.id: row.status for row in closed.matrix[:3]} == {
+        "DA-04": "declared",
+        "DM-07-2": "deviation",
+        "DM-08": "deviation",
+    }
+
+
+@pytest.mark.requirement("PE-08")
+def test_no_declaration_hides_a_computed_gap_or_makes_an_item_met(project):
+    with pytest.raises(EvidenceError, match="is computed"):
+        review.declare("DM-08(d)", by="Lead", statement="It is fine.", project=project)
+    for item in ("DM-07-1(a)", "DM-07-2(b)"):
+        review.not_applicable(item, by="Lead", reason="Not at this level.", project=project)
+    items = evidence_gen.assess(project).item
+    assert (items["DM-07-1(a)"].status, items["DM-07-2(b)"].status) == ("not-met", "not-applicable")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["deviate", "representativeness/test/hh", "--reason", "x"], f"Did you mean '{GAP}'?"),
+        (["deviate", "representativeness/test/speed", "--reason", "x"], "is met"),
+        (["deviate", GAP, "--reason", " "], "needs its text"),
+        (["declare", "DA-04.z", "--statement", "x"], "is not an item"),
+        (["declare", "DA-04.c", "--file", "absent.pdf"], "absent.pdf: cannot be read"),
+        (["close", "F-000000"], "there is no finding"),
+    ],
+)
+def test_a_record_that_cannot_hold_is_refused(project, arguments, message):
+    done = run("review", *arguments, "--by", "Lead", cwd=project.parent)
+    assert (done.returncode, message in done.stderr) == (2, True)
+    assert not (project.parent / "review.yaml").exists()
+
+
+def test_comments_and_odd_text_survive_in_the_file(project):
+    text = "null: 'quoted' # no comment\n\n  θ = 5°"
+    review.deviate(GAP, by="No", reason=text, project=project)
+    file = project.parent / "review.yaml"
+    file.write_text(file.read_text() + "# Agreed at the review board.")
+    review.declare("DA-04(a)", by="1.10", statement="null", project=project)
+    assert "# Agreed at the review board.\n" in file.read_text()
+    records = [traced.record for traced in evidence_gen.assess(project).records]
+    assert [(record.by, record.text) for record in records] == [("No", text), ("1.10", "null")]

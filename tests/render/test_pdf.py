@@ -1,0 +1,129 @@
+import os
+import re
+import shutil
+import subprocess
+
+import pypdf
+import pytest
+from PIL import Image
+from printed import overflowing, page_texts
+from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need, read_csv, run
+
+import evidence_gen
+
+
+@pytest.fixture(scope="module")
+def pages(built):
+    return page_texts(built / "dossier.pdf")
+
+
+def test_it_is_pdf_a_3_with_the_results_and_the_matrix_attached(built):
+    verapdf = need("veraPDF", shutil.which("verapdf", path=f"{os.environ['PATH']}:{ROOT / '.tools/bin'}"))
+    checked = subprocess.run(
+        [verapdf, "--flavour", "3u", "--format", "text", built / "dossier.pdf"], capture_output=True
+    )
+    assert checked.stdout.startswith(b"PASS"), checked.stdout
+    attached = {name: files[0] for name, files in pypdf.PdfReader(built / "dossier.pdf").attachments.items()}
+    assert attached == {name: (built / name).read_bytes() for name in ("results.json", "traceability.csv")}
+
+
+def test_every_page_is_identified_and_holds_its_text(built, pages):
+    for number, text in enumerate(pages, 1):
+        assert "FL-DQ-1 · Issue 1 · 2027-01-02" in text
+        assert f"Page {number} of {len(pages)}" in text
+        assert "DRAFT" not in text
+    assert overflowing(built / "dossier.pdf") == []
+
+
+@pytest.mark.requirement("TR-13")
+def test_it_says_what_the_results_say(pages):
+    cover, _, summary, scope = pages[:4]
+    for phrase in ("We declare.", "Compliance verification engineer", "Revision record", "is not qualified"):
+        assert phrase in cover
+    assert "What to do next" in summary
+    assert "Scope and traceability" in scope[:200]
+    assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V 0\.5", summary)
+    assert re.search(r"Completeness ✓ met 100% of cells ✓ met 100% of cells △ deviation", summary)
+    for phrase in ("h is empty from 80 to 100 ft: 0 rows, 600 expected", "Never flown.", "Our own words."):
+        assert phrase in " ".join(pages)
+
+
+def test_each_cross_reference_names_the_page_of_its_exhibit(built, pages):
+    references = set(re.findall(r"((?:Table|Figure) \d+)(?:, | \()p\. (\d+)", " ".join(pages)))
+    assert len(references) > 12
+    for label, page in references:
+        assert re.search(rf"{label} [A-Z]", pages[int(page) - 1]), label
+    cited = {label for row in read_csv(built / "traceability.csv") for label in re.findall(r"\w+ \d+", row["evidence"])}
+    assert all(re.search(rf"{label} [A-Z]", " ".join(pages)) for label in cited)
+
+
+def test_bookmarks_lead_to_the_chapters(built, pages):
+    reader = pypdf.PdfReader(built / "dossier.pdf")
+    chapters = [mark for mark in reader.outline if not isinstance(mark, list)]
+    assert [mark.title for mark in chapters[:2]] == ["Document control", "Contents"]
+    assert len(chapters) == 11
+    for mark in chapters[2:]:
+        assert " ".join(mark.title.split()) in pages[reader.get_destination_page_number(mark)]
+
+
+def test_a_draft_with_the_users_logo_paper_colour_and_template(tmp_path, caplog):
+    Image.new("CMYK", (300, 100), "red").save(tmp_path / "logo.jpg")
+    (tmp_path / "ours/chapters").mkdir(parents=True)
+    (tmp_path / "ours/chapters/control.html").write_text('{% include "builtin/chapters/control.html" %}Form 52')
+    look = {"logo": "logo.jpg", "paper": "Letter", "accent": "#7a1f5c", "templates": "ours"}
+    evidence_gen.build(flight_project(tmp_path, document=look))
+    texts, first = (
+        page_texts(tmp_path / "dossier/dossier.pdf"),
+        pypdf.PdfReader(tmp_path / "dossier/dossier.pdf").pages[0],
+    )
+    assert all("DRAFT" in text for text in texts)
+    assert ("Form 52" in texts[0], "Template chapters/control.html" in " ".join(texts)) == (True, True)
+    assert ([round(side) for side in first.mediabox[2:]], (300, 100) in [each.image.size for each in first.images]) == (
+        [612, 792],
+        True,
+    )
+    assert [record.getMessage() for record in caplog.records if record.levelname != "INFO"] == []
+    page = (tmp_path / "dossier/dossier.html").read_text()
+    assert ("Form 52" in page, "#7a1f5c" in page, "#17497a" in page) == (True, True, False)
+
+
+@pytest.mark.parametrize(
+    ("document", "template", "message"),
+    [
+        ({"logo": "evidence.yaml"}, "", "evidence.yaml: cannot be used as the logo"),
+        ({"templates": "absent"}, "", "absent: is not a folder"),
+        (
+            {"templates": "ours"},
+            "\n{{ documnet }}",
+            "ours/custom.css, line 2: the template fails: 'documnet' is undefined",
+        ),
+        ({"templates": "ours"}, "{{ tint.__globals__.np }}", "the template fails"),
+        ({"templates": "ours"}, "h1 { background: url(file:///absent.png) }", "the PDF would be incomplete"),
+        ({"title": "Private use \U000f4321"}, "", "no installed font has these characters"),
+    ],
+)
+def test_what_would_spoil_the_pdf_stops_the_build(tmp_path, document, template, message):
+    project = flight_project(tmp_path)
+    evidence_gen.assess(project, tmp_path / "dossier")
+    before = contents(tmp_path / "dossier")
+    (tmp_path / "ours").mkdir()
+    (tmp_path / "ours/custom.css").write_text(template)
+    edit_project(project, lambda content: content.update(document=DOCUMENT | document))
+    done = run("build", project)
+    assert (done.returncode, message in done.stderr) == (2, True), done.stderr
+    assert contents(tmp_path / "dossier") == before
+
+
+def test_without_pango_the_remedy_is_named_and_html_still_works(tmp_path):
+    project = flight_project(tmp_path)
+    (tmp_path / "site").mkdir()
+    (tmp_path / "site/weasyprint.py").write_text("raise OSError('cannot load library libpango')")
+    environment = {"PYTHONPATH": str(tmp_path / "site")}
+    assert run("build", project, "--format", "html", env=environment).returncode == 1
+    (tmp_path / "test.csv").write_text("not data")  # which the scan would report, if it came first
+    done = run("build", project, env=environment)
+    assert (done.returncode, "needs the Pango library" in done.stderr, "--format html" in done.stderr) == (
+        2,
+        True,
+        True,
+    )
