@@ -1,0 +1,110 @@
+"""Why no plan exists, and what a plan leaves open. The dossier's summary and `plan` say the same."""
+
+import numpy as np
+import pytest
+from support import UNIFORM, uniform, write_csv, write_project
+
+import evidence_gen
+
+TEN = uniform(0, 10, bins=10)
+EMPIRICAL = TEN | {"target": {**UNIFORM, "distribution": "empirical", "files": "reference.csv"}}
+FAR_TAILS = uniform(-10, 10, target={**UNIFORM, "distribution": "normal", "mean": 0, "std": 1})
+CORNER = {"x": [0, 1], "y": [0, 0.5]}
+REFUSALS = {
+    "x: The target distribution is undefined": ({"x": {"range": [0, 10]}}, {}),
+    "are not confirmed": ({"x": TEN | {"confirmed": False}}, {}),
+    "4 bins are too coarse": ({"x": uniform(0, 10, bins=4)}, {}),
+    "A reference of 50 rows is too small": ({"x": EMPIRICAL}, {}),
+    "The reference data leaves 50 of 100 bins empty": ({"x": EMPIRICAL | {"bins": 100}}, {}),
+    "so little mass": ({"x": FAR_TAILS}, {}),
+    "no cell to cover": ({"x": {"value": 1}, "y": {"value": 1}}, {}),
+    "at least 30,000,000 rows, and a plan is limited to 20,000,000": ({}, {"criteria": {"min_per_bin": 3_000_000}}),
+    "requires a row at x 0 to 1 with y 0 to 1": (
+        {},
+        {"exclusions": [{"where": CORNER}, {"where": CORNER | {"y": [0.5, 1]}}]},
+    ),
+    "x needs rows in the bin 0 to 1": (
+        {},
+        {"exclusions": [{"where": CORNER}, {"where": CORNER | {"y": [0.5, 10]}}]},
+    ),
+    "set `reshape: true`": ({}, {"exclusions": [{"where": {"x": [0, 8], "y": [0, 8]}}]}),
+}
+
+
+@pytest.mark.parametrize("reason", REFUSALS)
+def test_a_refusal_says_why(tmp_path, reason):
+    odd, top = REFUSALS[reason]
+    write_csv(tmp_path / "reference.csv", {"x": np.arange(50) / 5})
+    project = write_project(tmp_path, {"x": TEN, "y": TEN} | odd, {"test": {"x": [], "y": []}}, **top)
+    summary = evidence_gen.assess(project).datasets["test"].plan
+    with pytest.raises(evidence_gen.EvidenceError, match=reason):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    assert summary.rows is None and reason in summary.obstacles[0]
+    assert not (tmp_path / "plan.csv").exists()
+
+
+def test_a_reference_that_overlaps_the_set_is_in_doubt(tmp_path):
+    values = {"x": np.arange(500) / 50}
+    write_csv(tmp_path / "reference.csv", values)
+    project = write_project(tmp_path, {"x": EMPIRICAL}, {"test": values})
+    with pytest.raises(evidence_gen.EvidenceError, match="may not be independent of this set"):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+
+
+def test_values_wound_many_times_round_a_circle_are_in_doubt(tmp_path):
+    project = write_project(tmp_path, {"x": TEN | {"circular": True}}, {"test": {"x": np.arange(500) * 7.3}})
+    with pytest.raises(evidence_gen.EvidenceError, match="turns beyond the circle"):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+
+
+def test_reported_measures_hold_nothing_to_plan_from(tmp_path):
+    row = {"parameter": "x", "bins": 10, "bin_coverage": 0.9, "kl": 1.1, "cramers_v": 0.5}
+    write_csv(tmp_path / "reported.csv", {name: [value] for name, value in row.items()})
+    project = write_project(tmp_path, {"x": TEN}, datasets={"test": {"reported": "reported.csv"}})
+    with pytest.raises(evidence_gen.EvidenceError, match="Reported measures hold no counts"):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+
+
+def test_targets_that_are_reachable_only_if_both_give_way_are_planned(tmp_path):
+    """No row lies in both spans, yet the targets ask for 110% in them. V's limits let that fall to 95.1%.
+
+    Twenty cells lie in neither span, so it takes 20 / 0.049 = 408 rows at the least.
+    """
+    exclusions = [{"where": {"x": [0, 6], "y": [0, 5]}}]
+    odd = {"x": TEN | {"tier": "high"}, "y": TEN}
+    project = write_project(tmp_path, odd, {"test": {"x": [], "y": []}}, exclusions=exclusions)
+    plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    project = write_project(tmp_path, odd, datasets={"test": {"files": plan.entry}}, exclusions=exclusions)
+    assert evidence_gen.assess(project).datasets["test"].loop == "sufficient"
+    assert 408 <= plan.rows <= 1.05 * 408
+
+
+def test_gaps_that_points_cannot_close_are_named(tmp_path):
+    data = {"x": [*np.arange(200) / 40, *[11] * 50, *[None] * 50], "run": range(300)}
+    sets = {name: {"id": "run"} for name in ("test", "training")}
+    project = write_project(tmp_path, {"x": TEN}, dict.fromkeys(sets, data), sets)
+    notes = " ".join(evidence_gen.plan(project, "test", tmp_path / "plan.csv").notes)
+    for words in ("stay outside the ODD (50)", "values of x stay missing", "sampling check", "Independence is not-met"):
+        assert words in notes
+
+
+def test_many_uncovered_cells_are_left_to_plan(tmp_path):
+    odd, criteria = dict.fromkeys("abcd", TEN), {"completeness": {"strength": 4}}
+    project = write_project(tmp_path, odd, {"test": {name: [] for name in odd}}, criteria=criteria)
+    summary = evidence_gen.assess(project).datasets["test"].plan
+    assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, 10_000, [])
+    assert summary.notes[0].startswith("The 10,000 uncovered cells are too many")
+    assert evidence_gen.plan(project, "test", tmp_path / "plan.csv").rows == 10_000
+
+
+def test_a_long_search_among_exclusions_is_left_to_plan(tmp_path):
+    """Below the diagonal, two uniform targets can only be met close to it, and these rows lie far away."""
+    odd, exclusions = dict.fromkeys("xy", uniform(0, 1)), [{"linear": {"x": 1, "y": 1}, "at_least": 1}]
+    data = dict(zip("xy", np.random.default_rng(0).random((2, 500)) / 2, strict=True))
+    project = write_project(tmp_path, odd, {"test": data}, exclusions=exclusions)
+    summary = evidence_gen.assess(project).datasets["test"].plan
+    plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, plan.lower_bound, [])
+    assert summary.notes[0].startswith("The bins that the exclusions cut through are too many")
+    project = write_project(tmp_path, odd, datasets={"test": {"files": "*.csv"}}, exclusions=exclusions)
+    assert evidence_gen.assess(project).datasets["test"].loop == "sufficient"

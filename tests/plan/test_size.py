@@ -1,0 +1,102 @@
+"""The size of a plan and its lower bound, against the least found by an exhaustive search that shares no code."""
+
+import heapq
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from support import UNIFORM, uniform, write_project
+
+import evidence_gen
+
+LIMITS = {"high": (0.05, 0.1), "medium": (0.15, 0.2), "low": (0.3, 0.3)}
+
+
+def best_counts(floors, shares, total, cost):
+    """Adding rows one at a time where a separable convex cost rises least is optimal."""
+    counts = list(floors)
+    heap = [
+        (cost(rows + 1, share) - cost(rows, share), at)
+        for at, (rows, share) in enumerate(zip(counts, shares, strict=True))
+    ]
+    heapq.heapify(heap)
+    for _ in range(total - sum(counts)):
+        at = heap[0][1]
+        counts[at] += 1
+        heapq.heapreplace(heap, (cost(counts[at] + 1, shares[at]) - cost(counts[at], shares[at]), at))
+    return counts
+
+
+def least_rows(counts, weights, tier, min_per_bin):
+    """Try every size in turn, by the method's rules. At these limits V decides, which the assertion confirms."""
+    shares, (kl_limit, v_limit) = [weight / sum(weights) for weight in weights], LIMITS[tier]
+    for total in range(max(sum(counts), 100), 10**5):
+        expected = [total * weight / sum(weights) for weight in weights]
+        gates = [max(min_per_bin, math.ceil(rows / 4) if rows >= 20 else 0) for rows in expected]
+        floors = list(map(max, counts, gates))
+        surplus = sum(max(rows - due, 0) ** 2 / due for rows, due in zip(floors, expected, strict=True))
+        if min(expected) < 5 or sum(floors) > total or surplus / total >= v_limit**2:
+            continue
+        final = best_counts(floors, shares, total, lambda rows, share: rows**2 / share)
+        if sum((rows - due) ** 2 / due for rows, due in zip(final, expected, strict=True)) / total < v_limit**2:
+            assert sum(p * math.log(p * total / rows) for p, rows in zip(shares, final, strict=True)) < kl_limit
+            return total - sum(counts)
+    raise AssertionError("no size passes")
+
+
+def planned(folder, odd, data, **top):
+    project = write_project(folder, odd, {"test": data}, **top)
+    return evidence_gen.plan(project, None, folder / "plan.csv", cache=False)
+
+
+@given(
+    counts=st.lists(st.integers(0, 60), min_size=10, max_size=10),
+    weights=st.lists(st.integers(1, 5), min_size=10, max_size=10),
+    tier=st.sampled_from(list(LIMITS)),
+    min_per_bin=st.sampled_from([1, 12]),
+    others=st.sampled_from(["none", "free", "tied"]),
+)
+def test_one_dominant_deficit_is_closed_within_15_percent_of_the_least(
+    tmp_path_factory, counts, weights, tier, min_per_bin, others
+):
+    target = {**UNIFORM, "distribution": "weights", "weights": weights}
+    odd = {"x": {"range": [0, 10], "bins": 10, "tier": tier, "target": target}}
+    data = {"x": np.repeat(np.arange(10) + 0.5, counts)}
+    if others != "none":
+        odd["side"] = {"categories": ["left", "right"], "tier": "low", "target": UNIFORM}
+        data["side"] = ["left" if row % 2 else "right" for row in range(sum(counts))]
+    exclusions = [{"where": {"x": [0.6, 1.4], "side": "left"}}] * (others == "tied")
+    criteria = {"min_per_bin": min_per_bin}
+    plan = planned(tmp_path_factory.mktemp("size"), odd, data, criteria=criteria, exclusions=exclusions)
+    least = least_rows(counts, weights, tier, min_per_bin)
+    assert plan.deficits.get("x", 0) <= least <= plan.rows
+    if least >= 10 * plan.deficits.get("x × side", 0):
+        assert plan.rows <= 1.15 * least
+
+
+def test_empty_data_needs_five_rows_in_each_bin(tmp_path):
+    plan = planned(tmp_path, {name: uniform(0, 1) for name in "abc"}, {name: [] for name in "abc"})
+    assert (plan.rows, plan.lower_bound) == (500, 500)
+    assert plan.deficits == {"a": 500, "b": 500, "c": 500, "a × b": 100, "a × c": 100, "b × c": 100}
+
+
+def test_equal_parameters_need_one_row_in_each_cell_off_the_diagonal(tmp_path):
+    values = (np.arange(1000) + 0.5) / 1000
+    plan = planned(tmp_path, {"a": uniform(0, 1), "b": uniform(0, 1)}, {"a": values, "b": values})
+    assert (plan.rows, plan.lower_bound, plan.deficits) == (90, 90, {"a × b": 90})
+
+
+@pytest.mark.parametrize(("tier", "rows"), [("high", 4091), ("medium", 3334)])
+def test_a_missing_half_is_filled_until_v_is_below_its_limit(tmp_path, tier, rows):
+    """With a rows against b, V = (b − a) / (b + a), so a > 5,000 × (1 − V) / (1 + V)."""
+    odd = {"side": {"categories": ["left", "right"], "tier": tier, "target": UNIFORM}}
+    plan = planned(tmp_path, odd, {"side": ["left"] * 5000})
+    assert (plan.rows, plan.lower_bound) == (rows, rows)
+
+
+def test_a_share_of_one_is_met_by_exact_proportions(tmp_path):
+    odd = {"x": {"categories": list("abc"), "target": {**UNIFORM, "distribution": "weights", "weights": [7, 2, 1]}}}
+    plan = planned(tmp_path, odd, {"x": ["a"] * 300}, criteria={"min_share": 1})
+    assert (plan.rows, plan.lower_bound) == (130, 130)
