@@ -71,14 +71,15 @@ def header_names(syntax: Dialect, record: bytes) -> list[str]:
 
 def _readings(text: Text, start: int, csv: Csv) -> Iterator[Header]:
     """The record that starts here, under each delimiter that could apply."""
-    for syntax in dialects(csv.delimiter):
-        if end := syntax.record_end(text.head, start, _WRAPPED_NAMES):
-            record = text.head[start:end]
-            if csv.delimiter is None and syntax.delimiter == SPACES:
-                single = _for_one_column(csv)
-                yield Header(single, header_names(single, record), start, record)
-            if csv.delimiter is not None or syntax.delimiter.encode() in record:
-                yield Header(syntax, header_names(syntax, record), start, record)
+    choices = dialects(csv.delimiter)
+    single = choices[0] if csv.delimiter else _for_one_column(csv)
+    if not csv.delimiter:
+        choices.insert(-1, single)  # before spaces, which may be part of a name
+    for syntax in choices:
+        end = syntax.record_end(text.head, start, _WRAPPED_NAMES)
+        record = text.head[start : end or start]
+        if record and (syntax.delimiter.encode() in record or syntax is single):
+            yield Header(syntax, header_names(syntax, record), start, record)
 
 
 def _all_readings(text: Text, csv: Csv) -> Iterator[Header]:

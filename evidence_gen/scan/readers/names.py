@@ -53,7 +53,8 @@ def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
     The closest kind of match wins: the same spelling, then another case, then the same two without a unit.
     A column that spells one wanted name is never taken for another, so `t` and `T` stay apart.
     """
-    spellings = {tidy(name) for name in wanted.names}
+    spelled = {name: tidy(name) for name in wanted.names}
+    spellings = set(spelled.values())
     index: defaultdict[tuple[int, str], list[int]] = defaultdict(list)
     for place, cell in enumerate(cells):
         full, (bare, _) = tidy(cell), split_unit(cell)
@@ -63,8 +64,8 @@ def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
             index[1, full.casefold()].append(place)
             index[3, bare.casefold()].append(place)
     found = {}
-    for name in wanted.names:
-        keys = enumerate([tidy(name), tidy(name).casefold()] * 2)
+    for name, spelling in spelled.items():
+        keys = enumerate([spelling, spelling.casefold()] * 2)
         if places := next((index[key] for key in keys if key in index), None):
             found[name] = places
     return found
@@ -116,5 +117,6 @@ def check_width(width: int, line: int | None) -> None:
 def _stated_unit(cell: str, name: str, wanted: Wanted) -> str:
     """Brackets that the project spells out, or that follow a label, may hold a remark: `alt (baro)`."""
     _, unit = split_unit(cell)
-    certain = name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()
-    return unit if unit and (certain or is_unit(unit)) else ""
+    if not unit or (name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()):
+        return unit
+    return unit if is_unit(unit) else ""

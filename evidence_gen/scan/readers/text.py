@@ -148,18 +148,21 @@ def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Pieces, none empty, in which every line ends with LF or CRLF: a lone CR becomes LF."""
-    held, ended = b"", True
+    held = b""
     for piece in pieces:
-        piece = held + piece
-        piece, held = (piece[:-1], b"\r") if piece.endswith(b"\r") else (piece, b"")
+        if held.endswith(b"\r") and piece.startswith(b"\n"):
+            held, piece = held + b"\n", piece[1:]
         if piece:
-            ended = piece.endswith((b"\n", b"\r"))
-            yield _without_lone_returns(piece) if b"\r" in piece else piece
-    if held or not ended:
-        yield b"\n"
+            if held:
+                yield _without_lone_returns(held)
+            held = piece
+    if held:
+        yield _without_lone_returns(held if held.endswith((b"\n", b"\r")) else held + b"\n")
 
 
 def _without_lone_returns(piece: bytes) -> bytes:
+    if b"\r" not in piece:
+        return piece
     codes = np.frombuffer(piece, np.uint8)
     lone = codes == CR
     lone[:-1] &= codes[1:] != LF

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
+from typing import cast
 
 from evidence_gen import limits
 from evidence_gen.errors import suggest
@@ -14,11 +15,10 @@ from evidence_gen.scan.readers.stored import Stored
 
 Rows = list[list[object]]
 
-_EXPORT = "Export the sheet as CSV or Parquet, which have no such limit."
 _ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
 _COLUMN = re.compile(rb"""r=["']([A-Za-z]+)[0-9]""")
 _ROW = re.compile(rb"""r=["'][A-Za-z]*([0-9]+)["']""")
-_EMPTY = re.compile(rb"<(?:\w+:)?(?:c|row)\s[^<>]*/>")
+_EMPTY = re.compile(rb"<(?:\w+:)?(?:c|row)\s[^<>]*(?:/>|></(?:\w+:)?(?:c|row)>)")
 
 
 class Workbook:
@@ -38,7 +38,8 @@ class Workbook:
             raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", self._names))
         for name in names:
             with _intact():
-                rows: Rows = self._book.get_sheet_by_name(name).to_python(skip_empty_area=False)  # type: ignore[assignment]
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+                rows = cast(Rows, sheet.to_python(skip_empty_area=False))
             yield name, rows
 
 
@@ -66,14 +67,15 @@ def _repacked(packed: bytes) -> BytesIO:
 
 def _check_size(size: int) -> None:
     if size > limits.WORKBOOK_BYTES:
-        raise Fault(f"unpacked, the workbook is larger than the limit of {limits.WORKBOOK_BYTES // 2**20} MiB", _EXPORT)
+        cause = f"unpacked, the workbook is larger than the limit of {limits.WORKBOOK_BYTES // 2**20} MiB"
+        raise Fault(cause, "Export the sheet as CSV or Parquet, which have no such limit.")
 
 
 def _check_extent(xml: bytes) -> None:
     """One value in a far corner makes calamine fill the whole rectangle. Cells with only a format do not."""
     if _extent(xml) > limits.SHEET_CELLS and (cells := _extent(_EMPTY.sub(b"", xml))) > limits.SHEET_CELLS:
         cause = f"a sheet spans {cells:,} cells, and the limit is {limits.SHEET_CELLS:,}"
-        raise Fault(cause, f"Clear any stray cells far from the table. Otherwise: {_EXPORT}")
+        raise Fault(cause, "Clear any stray cells far from the table, or export the sheet as CSV or Parquet.")
 
 
 def _extent(xml: bytes) -> int:
