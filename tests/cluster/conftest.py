@@ -101,7 +101,7 @@ def cluster(started):
 
 @pytest.fixture(scope="session")
 def project(tmp_path_factory):
-    """Twenty-four files. Test rows 9,000 to 11,999, which are 60 groups, are training rows too."""
+    """Twenty-four files and a reference. Test rows 9,000 to 11,999, which are 60 groups, are training rows too."""
     folder, random = tmp_path_factory.mktemp("project"), np.random.default_rng(1)
     for name, first in (("training", 0), ("test", 9000)):
         for part in range(12):
@@ -109,7 +109,9 @@ def project(tmp_path_factory):
             columns = {"x": random.uniform(-0.1, 10, 1000), "y": random.uniform(0, 1, 1000), "id": ids}
             write_csv(folder / f"{name}-{part:02}.csv", columns | {"run": ids // 50})
     datasets = {name: {"files": [f"{name}-*.csv"], "id": "id", "group": "run"} for name in ("training", "test")}
-    return write_project(folder, {"x": uniform(0, 10), "y": uniform(0, 1)}, datasets=datasets)
+    reference = write_csv(folder / "reference.csv", {"y": random.uniform(0, 1, 5000)}).name
+    y = {"range": [0, 1], "target": {"distribution": "empirical", "files": [reference]}}
+    return write_project(folder, {"x": uniform(0, 10), "y": y}, datasets=datasets)
 
 
 @pytest.fixture(scope="session")

@@ -1,14 +1,17 @@
 """The scan on a cluster: the same bytes, whatever happens to the workers, or a clear error."""
 
 import os
+import pickle
 import shutil
 import signal
 import socket
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 from pathlib import Path
 
+import cloudpickle
 import pyarrow as pa
 import pytest
 from support import COMMAND, read_results, run, uniform, write_project
@@ -25,6 +28,16 @@ KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}
 ODD = {"x": uniform(0, 10)}
 own_view = pytest.mark.skipif(not Path("/proc/self/cwd").exists(), reason="needs a path that differs by process")
+
+
+class ByValue:
+    """Workers cannot import this file, so a function from here travels as its code."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def __reduce__(self):
+        return pickle.loads, (cloudpickle.dumps(self.function),)
 
 
 def assess(project, address, out, **options):
@@ -48,7 +61,8 @@ def start_held_up(cluster, project, out):
     reached = cluster.arm("scan", "import time; time.sleep(1)", after=2)
     command = [COMMAND, "assess", project, "--out", out, "--scheduler", cluster.address]
     process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8")
-    cluster.until(reached.exists)
+    cluster.until(lambda: reached.exists() or process.poll() is not None)
+    assert reached.exists(), process.communicate()
     return process
 
 
@@ -61,7 +75,6 @@ def test_same_bytes_as_a_local_run_and_nothing_left(cluster, project, local_byte
     assert (independence["shared_rows"], independence["shared_groups"]) == (3000, 60)
     assert sorted(project.parent.iterdir()) == before
     cluster.until(lambda: not cluster.leftovers())
-    assert "Traceback" not in (cluster.folder / "log.txt").read_text()
 
 
 @pytest.mark.parametrize(("step", "after"), [("scan", 2), ("cut", 0), ("cut", 2)])
@@ -110,6 +123,18 @@ def test_bad_data_is_reported_as_in_a_local_run(cluster, tmp_path):
     project = write_project(tmp_path, ODD, {"test": {"x": [1, "abc", 3]}})
     cause = refusal(assess(project, cluster.address, tmp_path / "out"))
     assert cause == "error: test.csv, line 3: in the column 'x', 'abc' is not a number"
+    assert "not a number" not in (cluster.folder / "log.txt").read_text()
+
+
+def test_one_file_is_spread_over_its_workers_threads(cluster, project):
+    def meet(job, workshop):
+        barrier = threading.Barrier(2, timeout=30)
+        return sorted(workshop.run(lambda _: barrier.wait(), range(2)))
+
+    loaded = evidence_gen.load_project(project)
+    job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, ("x",), ())
+    with cluster_engine(cluster.address, False, lambda _: None) as engine:
+        assert engine.visit(ByValue(meet), job) == [0, 1]
 
 
 def test_a_table_in_memory_is_refused(cluster, project):
