@@ -10,6 +10,8 @@ for _step in ("assess", "plan", "render"):
 
 from evidence_gen.api import assess, build, diff, load_project, load_results, render, verify  # noqa: E402
 from evidence_gen.errors import EvidenceError  # noqa: E402
+from evidence_gen.planning import plan  # noqa: E402
+from evidence_gen.starter.api import init  # noqa: E402
 from evidence_gen.version import VERSION as __version__  # noqa: E402
 
 if TYPE_CHECKING:
@@ -25,8 +27,10 @@ __all__ = [
     "assess",
     "build",
     "diff",
+    "init",
     "load_project",
     "load_results",
+    "plan",
     "render",
     "review",
     "verify",

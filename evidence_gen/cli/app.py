@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from evidence_gen.cli import building, checking, reviewing
+from evidence_gen.cli import building, checking, planning, reviewing, starting
 from evidence_gen.cli.options import Quiet, examples
 from evidence_gen.version import VERSION
 
@@ -16,7 +16,9 @@ app = typer.Typer(
     epilog=examples("demo", "init train.csv test.csv", "build --open")
     + "\n\nExit status: 0 done, no gap; 1 done, with a gap, a difference or a mismatch; 2 could not run.",
 )
+app.add_typer(starting.app)
 app.add_typer(building.app)
+app.add_typer(planning.app)
 app.add_typer(checking.app)
 app.add_typer(reviewing.app, name="review")
 
