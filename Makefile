@@ -12,7 +12,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$$(brew --prefix)/lib"
 endif
 
-.PHONY: demo test lint install install-dev constraints
+.PHONY: demo test lint install install-dev generated constraints
 
 demo: install
 	$(WITH_PANGO) $(BIN)/evidence-gen demo
@@ -34,6 +34,9 @@ install: .venv/installed
 
 install-dev: .venv/installed-dev node_modules/installed
 	@$(BIN)/python -m compileall -q evidence_gen examples
+
+generated: install
+	$(BIN)/python scripts/generate.py
 
 # Pins the newest versions that pyproject.toml allows. Run it with the oldest supported Python.
 constraints:

@@ -112,7 +112,7 @@ def render(
     from evidence_gen.trace.storage import read_bytes, results_path
 
     source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
-    content = source and read_bytes(source)
+    content = read_bytes(source) if source else None
     with Renderer(formats, None if project is None else as_project(project)) as renderer:
         check_writable(Path(out), renderer.names, source)
         (progress or Progress()).stage("render")

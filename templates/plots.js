@@ -10,9 +10,9 @@ const clamp = (value, size) => Math.max(0, Math.min(size - 1, value));
 
 /** Where each interval starts and the last ends, from 0 to 1. */
 function stops(probe, axis) {
-  if (probe.cells) return data.cells[probe.cells[axis]].edges.map((_, at, edges) => at / (edges.length - 1));
-  if (axis) return [0, 1];
-  return data.bins[probe.bins].edges.map((edge, _, edges) => (edge - edges[0]) / (edges.at(-1) - edges[0]));
+  if (axis && !probe.cells) return [0, 1];
+  const { edges } = probe.cells ? data.cells[probe.cells[axis]] : data.bins[probe.bins];
+  return edges.map((edge, at) => (probe.toScale ? (edge - edges[0]) / (edges.at(-1) - edges[0]) : at / (edges.length - 1)));
 }
 
 function describeBin(probe, [at]) {

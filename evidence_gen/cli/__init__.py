@@ -2,18 +2,23 @@
 
 import gc
 import os
+import signal
 import sys
+
+from evidence_gen.cli.terminal import fail
+from evidence_gen.errors import EvidenceError
 
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no step uses it, and starting its threads takes time
     gc.set_threshold(200_000, 20, 100)  # imports and page layout make many objects and little garbage
-    from evidence_gen.cli.app import app
-    from evidence_gen.cli.terminal import fail
-    from evidence_gen.errors import EvidenceError
-
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, which removes temporary files
     try:
+        from evidence_gen.cli.app import app
+
         app(prog_name="evidence-gen")
+    except KeyboardInterrupt:
+        sys.exit(130)
     except EvidenceError as error:
         fail(error)
         sys.exit(2)

@@ -1,12 +1,13 @@
 """Writing to the terminal. Users' text is never markup there, and never a control sequence."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from evidence_gen.errors import EvidenceError
 from evidence_gen.progress import Progress
@@ -38,7 +39,14 @@ def console(stderr: bool = False) -> "Console":
     if hasattr(stream, "reconfigure"):
         stream.reconfigure(errors="backslashreplace")
     width = None if stream.isatty() else 10_000  # a pipe gets whole lines
-    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+    terminal = Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
+    terminal.on_broken_pipe = lambda: _discard(stream)  # type: ignore[method-assign]
+    return terminal
+
+
+def _discard(stream: TextIO) -> None:
+    """A reader such as `head` has gone. That must not change the exit status, which is the verdict."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def say(text: str = "", style: str | None = None) -> None:

@@ -40,7 +40,7 @@ def data_url(media_type: str, content: bytes) -> str:
 def _logo(path: Path, name: str) -> str:
     from xml.etree import ElementTree
 
-    from PIL import Image
+    from PIL import Image, UnidentifiedImageError
 
     try:
         if path.stat().st_size > _LOGO_BYTES:
@@ -56,9 +56,7 @@ def _logo(path: Path, name: str) -> str:
             return data_url("image/png", drawn.getvalue())
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         reason = (
-            "it is no PNG or JPEG"
-            if isinstance(error, Image.UnidentifiedImageError)
-            else getattr(error, "strerror", None)
+            "it is no PNG or JPEG" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", None)
         )
         remedy = "Name a PNG, JPEG or SVG file, relative to the project file."
         raise ProjectError(Problem(f"cannot be used as the logo: {reason or error}", remedy, name)) from None

@@ -19,7 +19,7 @@ from evidence_gen.render.environment import TEMPLATES
 
 _INSTALL = {
     "darwin": "brew install pango, then export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
-    "win32": "pacman -S mingw-w64-ucrt-x86_64-pango in MSYS2, then set WEASYPRINT_DLL_DIRECTORIES=C:\\msys64\\ucrt64\\bin",
+    "win32": r"pacman -S mingw-w64-ucrt-x86_64-pango in MSYS2, then set WEASYPRINT_DLL_DIRECTORIES to its ucrt64\bin",
     "linux": "apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
 }
 _FONTS = {

@@ -1,9 +1,9 @@
 import itertools
-import os
 import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from support import COMMAND, contents, edit_project, flight_project, run
@@ -30,6 +30,10 @@ publish(Path(sys.argv[1]), {NEW})
 """
 
 
+def names(folder):
+    return sorted(path.name for path in folder.iterdir())
+
+
 def outputs(folder):
     return {name: content for name, content in contents(folder).items() if name not in ("SHA256SUMS", "notes.txt")}
 
@@ -54,8 +58,8 @@ def test_a_kill_before_any_file_operation_leaves_one_whole_build(tmp_path):
         assert seen[-1] in (OLD, NEW)
         assert verify_files(folder) == []
         build_folder.publish(folder, NEW)
-        assert sorted(os.listdir(folder.parent)) == ["dossier"]
-        assert sorted(os.listdir(folder)) == sorted([*NEW, "SHA256SUMS", "notes.txt", "scans"])
+        assert names(folder.parent) == ["dossier"]
+        assert names(folder) == sorted([*NEW, "SHA256SUMS", "notes.txt", "scans"])
         assert ((folder / "notes.txt").read_text(), (folder / "scans/page.txt").read_text()) == ("mine", "mine too")
         if done.returncode == 0:
             break
@@ -65,12 +69,12 @@ def test_a_kill_before_any_file_operation_leaves_one_whole_build(tmp_path):
 @pytest.mark.parametrize("exchange", [True, False])
 def test_the_folder_itself_stays_and_old_outputs_go(tmp_path, monkeypatch, exchange):
     if not exchange:
-        monkeypatch.setattr(build_folder, "_exchange", lambda *_: os.stat("/no/such/call"))
+        monkeypatch.setattr(build_folder, "_exchange", lambda *_: (tmp_path / "unsupported").stat())
     earlier_build(tmp_path / "out")
     monkeypatch.chdir(tmp_path / "out")
     build_folder.publish(tmp_path / "out", NEW)
-    assert sorted(os.listdir()) == sorted([*NEW, "SHA256SUMS", "notes.txt", "scans"])
-    assert (outputs(tmp_path / "out"), os.listdir(tmp_path)) == (NEW, ["out"])
+    assert names(Path()) == sorted([*NEW, "SHA256SUMS", "notes.txt", "scans"])
+    assert (outputs(tmp_path / "out"), names(tmp_path)) == (NEW, ["out"])
 
 
 @pytest.mark.requirement("TR-12")
@@ -84,7 +88,7 @@ def test_a_full_disk_leaves_the_earlier_dossier(tmp_path):
     done = run("build", project, "--format", "html", preexec_fn=limit)
     assert (done.returncode, "cannot be written" in done.stderr) == (2, True)
     assert contents(tmp_path / "dossier") == before
-    assert sorted(os.listdir(tmp_path / "dossier")) == sorted(before)
+    assert names(tmp_path / "dossier") == sorted(before)
 
 
 def test_builds_at_once_leave_one_whole_build(tmp_path):

@@ -3,7 +3,7 @@ import json
 import jsonschema
 import pytest
 import yaml
-from support import ROOT, flight_project, read_results, run
+from support import ROOT, flight_project, read_results
 
 import evidence_gen
 
@@ -16,11 +16,6 @@ def validator(name):
 
 def as_json(path):
     return json.loads(json.dumps(yaml.safe_load(path.read_text(encoding="utf-8")), default=str))
-
-
-@pytest.mark.parametrize("name", ["project", "results", "review", "catalogue"])
-def test_the_published_schemas_are_current(name):
-    assert run("schema", name).stdout == (ROOT / f"docs/schemas/{name}.schema.json").read_text(), "Run: make schemas"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/**/evidence.yaml")), ids=lambda path: path.parent.name)

@@ -33,7 +33,7 @@ def _nodes(results: Results, links: Sequence[LinkRow]) -> Iterator[_Node]:
 
 
 def _relations(links: Sequence[LinkRow]) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
-    """From what answers to what is answered. A check also points at its item, which its requirement alone would not tell."""
+    """From what answers to what is answered. A check also points at its item, which its requirement cannot tell."""
     for link in links:
         item = ("item", item_id(link.objective, link.item))
         yield item, ("objective", link.objective)

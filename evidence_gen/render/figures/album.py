@@ -6,7 +6,7 @@ from evidence_gen.assess.measures import band_limits
 from evidence_gen.assess.outcomes import PairMap
 from evidence_gen.render.figures import maps
 from evidence_gen.render.figures.canvas import Drawing, drawing_settings
-from evidence_gen.render.figures.distribution import before_and_after, distribution
+from evidence_gen.render.figures.distribution import Histogram
 from evidence_gen.render.figures.sensitivity import MOST_SETS, sensitivity
 from evidence_gen.trace.results import Earlier, Results
 
@@ -61,7 +61,9 @@ def _earlier(results: Results, dataset: str, name: str) -> Earlier | None:
 def _distributions(results: Results, name: str, accent: str) -> dict[str, Drawing]:
     parameter = results.project.odd[name]
     return {
-        key: distribution(name, parameter, dataset.parameters[name], dataset.rows, _earlier(results, key, name), accent)
+        key: Histogram(
+            name, parameter, dataset.parameters[name], _earlier(results, key, name), accent
+        ).with_contributions(dataset.rows)
         for key, dataset in results.datasets.items()
         if dataset.parameters[name].counts is not None
     }
@@ -88,6 +90,6 @@ def _comparisons(results: Results, accent: str) -> dict[tuple[str, str], Drawing
         key=lambda each: (each[2].status == each[3].status, -abs((each[2].cramers_v or 0) - (each[3].cramers_v or 0)))
     )
     return {
-        (key, name): before_and_after(name, results.project.odd[name], result, earlier, accent)
+        (key, name): Histogram(name, results.project.odd[name], result, earlier, accent).before_and_after()
         for key, name, result, earlier in changed[:_MOST_COMPARISONS]
     }

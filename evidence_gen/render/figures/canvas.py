@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 from typing import Any, Literal
 
 import matplotlib
@@ -33,6 +34,7 @@ FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
 SIZE = 7.0
 Align = Literal["left", "center", "right"]
 Ticks = Sequence[tuple[float, str]]
+_WIDTHS = dict.fromkeys(" ,.()ijl", 0.27) | dict.fromkeys("/-frt", 0.35) | dict.fromkeys("mwMW%…", 0.83)
 _IDENTITY = IdentityTransform()
 
 
@@ -52,24 +54,25 @@ def drawing_settings() -> Iterator[None]:
 
 
 @cache
-def _font(size: float, bold: bool) -> FontProperties:
+def _font(bold: bool) -> FontProperties:
     return FontProperties(
-        family="page", style="normal", variant="normal", weight=600 if bold else 400, stretch="normal", size=size
+        family="page", style="normal", variant="normal", weight=600 if bold else 400, stretch="normal", size=SIZE
     )
 
 
-def width_of(text: str, size: float = SIZE) -> float:
-    """A generous estimate, which spares loading the font."""
-    return size * sum(1.0 if ord(letter) > 0x2E80 else 0.6 if letter.isupper() else 0.5 for letter in text)
+def width_of(text: str) -> float:
+    """An estimate, which spares loading the font."""
+    return SIZE * sum(
+        _WIDTHS.get(letter) or (1.0 if ord(letter) > 0x2E80 else 0.6 if letter.isupper() else 0.52) for letter in text
+    )
 
 
-def fitted(text: str, room: float, size: float = SIZE) -> str:
-    text = text[:200]
-    if width_of(text, size) <= room:
-        return text
-    while len(text) > 1 and width_of(text + "…", size) > room:
-        text = text[:-1]
-    return text + "…"
+def fitted(text: str, room: float) -> str:
+    """Shortened in the middle if need be, since names often differ only at their ends."""
+    shortened = (
+        f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 200), 1, -1)
+    )
+    return next((each for each in chain([text], shortened) if width_of(each) <= room), text[:1] + "…")
 
 
 class Canvas:
@@ -128,7 +131,7 @@ class Canvas:
         pen.set_foreground(to_rgba(colour), isRGBA=True)
         anchor = _anchor(align)
         anchor.set_position((x, y))
-        self._svg.draw_text(pen, x, self.height - y, showable(text), _font(SIZE, bold), angle, mtext=anchor)
+        self._svg.draw_text(pen, x, self.height - y, showable(text), _font(bold), angle, mtext=anchor)
 
     @contextmanager
     def optional(self) -> Iterator[None]:
@@ -189,11 +192,12 @@ class Panel:
         return self.bottom + self.height
 
     def x(self, values: ArrayLike) -> Floats:
-        return self.left + (np.asarray(values, float) - self.across[0]) / (self.across[1] - self.across[0]) * self.width
+        share = (np.asarray(values, float) - self.across[0]) / (self.across[1] - self.across[0])
+        return np.asarray(self.left + share * self.width)
 
     def y(self, values: ArrayLike) -> Floats:
         share = (np.asarray(values, float) - self.up[0]) / (self.up[1] - self.up[0])
-        return self.bottom + np.clip(share, 0, 1) * self.height
+        return np.asarray(self.bottom + np.clip(share, 0, 1) * self.height)
 
     def stairs(self, edges: ArrayLike, heights: ArrayLike) -> tuple[Floats, Floats]:
         """The outline of a histogram, from zero and back to it, with no vertex inside a flat stretch."""
@@ -204,11 +208,17 @@ class Panel:
     def label_across(self, ticks: Ticks, title: str = "") -> None:
         marks = [(x, self.bottom, x, self.bottom - 2) for x in self.x([value for value, _ in ticks])]
         self.canvas.segments([(self.left, self.bottom, self.right, self.bottom), *marks], GREY)
+        taken = -math.inf
         for (x, *_), (_, label) in zip(marks, ticks, strict=True):
             spill = width_of(label) / 2
-            self.canvas.text(min(max(x, spill), self.canvas.width - spill), self.bottom - 9, label, "center")
+            middle = min(max(x, spill), self.canvas.width - spill)
+            if middle - spill >= taken:  # else it would run into the one before
+                self.canvas.text(middle, self.bottom - 9, label, "center")
+                taken = middle + spill + 1
         if title:
-            self.canvas.text(self.left + self.width / 2, self.bottom - 18, fitted(title, self.width), "center", INK)
+            title = fitted(title, self.width + 24)
+            middle = min(self.left + self.width / 2, self.canvas.width - width_of(title) / 2)
+            self.canvas.text(middle, self.bottom - 18, title, "center", INK)
 
     def label_up(self, ticks: Ticks, rules: bool = True) -> None:
         heights = self.y([value for value, _ in ticks])

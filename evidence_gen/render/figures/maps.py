@@ -25,7 +25,10 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
     uncovered = required & (counts < least)
     _paint(panel, pair, most, accent, uncovered)
     if counts.size <= _MOST_VECTOR_CELLS:
-        crossed = _corners(panel, uncovered, 0.25)
+        middles = _corners(panel, uncovered, 0.5)
+        crossed = middles + min(panel.width / len(counts), panel.height / len(counts[0]), 12) / 4 * np.array(
+            [-1, -1, 1, 1]
+        )
         panel.canvas.segments([crossed, crossed[:, [0, 3, 2, 1]]], RED, 0.7)
         panel.canvas.segments(_corners(panel, ~required, 0), GREY, 0.3)
     probe = {
@@ -70,8 +73,15 @@ def _frame(
     ticks = labels.cell_ticks(odd[second], up, panel.height, panel.left - 13)
     panel.label_up(ticks, rules=False)
     beside = max(panel.left - 6 - max((width_of(label) for _, label in ticks), default=0), 6.5)
-    title = fitted(labels.title(second, odd[second]), panel.height + 8)
-    canvas.text(beside, panel.bottom + panel.height / 2, title, "center", INK, angle=90)
+    title = fitted(labels.title(second, odd[second]), panel.height + 22)
+    canvas.text(
+        beside,
+        min(panel.bottom + panel.height / 2, canvas.height - width_of(title) / 2),
+        title,
+        "center",
+        INK,
+        angle=90,
+    )
     return panel
 
 

@@ -36,8 +36,8 @@ def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: 
     for panel, heading, limit, label in limits:
         panel.label_across(marks, "Number of bins")
         panel.heading(heading)
-        canvas.segments([(panel.left, panel.y(limit), panel.right, panel.y(limit))], RED, 0.6)
-        canvas.segments([(x := panel.x(math.log(bins)), panel.bottom, x, panel.top)], GREY, 0.5, (2, 1.5))
+        canvas.line([panel.left, panel.right], panel.y([limit] * 2), RED, 0.6)
+        canvas.line(panel.x([math.log(bins)] * 2), [panel.bottom, panel.top], GREY, 0.5, (2, 1.5))
         canvas.text(panel.right, panel.top + 4, f"red line: {label}", "right", RED)
     for at, ((name, sweep), dashes, colour) in enumerate(zip(sweeps.items(), _DASHES, cycle((accent, INK, GREY)))):
         for panel, values in ((left, sweep.log10_p), (right, sweep.cramers_v)):
