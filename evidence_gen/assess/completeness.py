@@ -104,12 +104,12 @@ def _boxes(flags: Flags) -> Counts:
 
 def _largest_regions(domain: Domain, boxes: Sequence[tuple[tuple[str, ...], Counts]]) -> list[Uncovered]:
     candidates = [
-        (names, *box)
+        (names, size, ends)
         for names, each in boxes
-        for box in each.T[np.argsort(-each[2], kind="stable")[:MOST_REGIONS]].tolist()
+        for *ends, size in each.T[np.argsort(-each[2], kind="stable")[:MOST_REGIONS]].tolist()
     ]
     regions = []
-    for names, *ends, size in sorted(candidates, key=lambda box: -box[3])[:MOST_REGIONS]:
+    for names, size, ends in sorted(candidates, key=lambda box: -box[1])[:MOST_REGIONS]:
         first, last = (tuple(map(int, np.unravel_index(end, domain.shape(names)))) for end in ends)
         regions.append(Uncovered(names, first, last, size, describe_box(domain, names, first, last)))
     return regions

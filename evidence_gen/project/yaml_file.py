@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -157,7 +157,7 @@ class YamlFile:
         for part in at[:-1]:
             parent = parent[part]
         value = parent.pop(at[-1])
-        if meant and meant not in parent and self.intact(*at[:-1], meant):
+        if meant and (*at[:-1], meant) not in self.places:  # so never the same name twice, which might not end
             parent[meant] = value
             self.places[(*at[:-1], meant)] = self.places[at]
         else:
@@ -222,9 +222,13 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
 
 def _keys(model: type[BaseModel], at: Key) -> list[str]:
     """The keys that the mapping at `at` may have."""
-    for part in at:
+    parts = iter(at)
+    for part in parts:
         if isinstance(part, str) and part in model.model_fields:
-            model = _model_in(model.model_fields[part].annotation) or model
+            annotation = model.model_fields[part].annotation
+            model = _model_in(annotation) or model
+            if get_origin(annotation) is dict:
+                next(parts, None)  # a name of the user's own, which may well be "target"
     return list(model.model_fields)
 
 

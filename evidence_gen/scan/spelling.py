@@ -25,6 +25,7 @@ _PADDED = r"^(?:\+|(-))?0*(\d+)(?:[.,]0*)?$"
 _WHOLE = r"^-?\d{1,18}$"
 _FRACTION = r"^[+-]?(\d+[.,]\d*|\.\d+|\d{1,18})(e[+-]?\d{1,3})?$"
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[t ]?(?:(\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(z|utc|[+-]\d\d(?::?\d\d)?)?)?")
+_IN_UTC = r"^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(?:\.(\d*[1-9])?0*)?z?$"  # the usual moment, which needs no Python
 _UUID = r"^\{?([0-9a-f]{8})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{12})\}?$"
 
 
@@ -44,10 +45,12 @@ def text_words(texts: pa.Array) -> tuple[Words, NDArray[np.intp]]:
     words[:, found], forms[found] = to_numpy(cells.cast(pa.int64())).view(np.uint64), Form.WHOLE
     found, cells = take(_FRACTION)
     words[:, found], forms[found] = _number_words(to_numpy(pc.replace_substring(cells, ",", ".").cast(pa.float64())))
+    found, cells = take(_IN_UTC)
+    words[:, found], forms[found] = _hashed(pc.replace_substring_regex(cells, _IN_UTC, r"\1 \2.\3")), Form.MOMENT
     found, cells = take(f"^{_MOMENT.pattern}$")
-    words[:, found], forms[found] = _hashed([_in_utc(cell).encode() for cell in cells.to_pylist()]), Form.MOMENT
+    words[:, found], forms[found] = _hashed(from_texts(map(_in_utc, cells.to_pylist()))), Form.MOMENT
     found = forms == Form.TEXT
-    words[:, found] = _hashed(texts.filter(from_numpy(found)).cast(pa.binary()).to_pylist())
+    words[:, found] = _hashed(texts.filter(from_numpy(found)))
     return words, forms
 
 
@@ -58,7 +61,8 @@ def _folded(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.replace_substring_regex(texts, _UUID, r"\1\2\3\4\5"), _PADDED, r"\1\2")
 
 
-def _hashed(cells: list[bytes]) -> Words:
+def _hashed(texts: pa.Array) -> Words:
+    cells = texts.cast(pa.binary()).to_pylist()
     return np.frombuffer(b"".join(map(xxh3_128_digest, cells)), "<u8").reshape(-1, 2).T
 
 

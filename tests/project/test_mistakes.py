@@ -125,6 +125,11 @@ def test_a_mistake_is_refused_once_with_its_cause(tmp_path, parameter, more, tol
     assert problem.line in (2, 3)
 
 
+def test_a_parameter_may_have_the_name_of_a_key(tmp_path):
+    found = problems(tmp_path, DATA + "odd: {target: {rnage: [0, 1], weights: [1, 2]}}")
+    assert [problem.remedy[:22] for problem in found] == ["Did you mean 'range'?", "Choose from: descripti"]
+
+
 def many(entry, count):
     return ", ".join(entry.replace("#", str(at)) for at in range(count))
 
