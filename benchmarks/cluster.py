@@ -15,6 +15,8 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
+from timing import peak_mib
+
 COLUMNS = ("a", "b", "c", "d", "e")
 FILE_ROWS = 2_000_000
 LOOPBACK = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
@@ -44,13 +46,6 @@ def generate(folder: Path, rows: int) -> None:
     odd = {name: {"range": [0, 100], "target": target} for name in COLUMNS}
     datasets = {name: {"files": f"{name}-*.csv", "id": "id", "origin": "Simulated"} for name in ("training", "test")}
     (folder / "evidence.yaml").write_text(json.dumps({"odd": odd, "datasets": datasets}, indent=2))
-
-
-def peak_mib(process: subprocess.Popen[bytes]) -> float:
-    """Wait for the process to end, and give the most memory that it held."""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def assess(folder: Path, label: str, *options: str) -> bytes:

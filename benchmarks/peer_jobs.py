@@ -31,10 +31,8 @@ elif peer == "evidently":  # KL against reference data, as HTML
     report.run(pandas.read_csv(data), pandas.read_csv(reference)).save_html(str(out / "report.html"))
 else:  # drift against reference data, from a sample, as HTML
     import pandas
-    from deepchecks import tabular
+    from deepchecks.tabular import Dataset, checks
 
-    sets = [tabular.Dataset(pandas.read_csv(path), cat_features=[]) for path in (reference, data)]
+    sets = [Dataset(pandas.read_csv(path), cat_features=[]) for path in (reference, data)]
     with (out / "report.html").open("w") as page:
-        tabular.checks.FeatureDrift().add_condition_drift_score_less_than().run(*sets).save_as_html(
-            page, as_widget=False
-        )
+        checks.FeatureDrift().add_condition_drift_score_less_than().run(*sets).save_as_html(page, as_widget=False)

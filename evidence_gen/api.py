@@ -90,11 +90,11 @@ def build(
     from evidence_gen.render.outputs import Renderer
 
     folder, progress = project.folder / OUT_FOLDER if out is None else Path(out), progress or Progress()
-    with Renderer(formats, project) as renderer:
-        check_writable(folder, renderer.names)
-        results = pipeline.run(project, folder, cache, scheduler, progress)
-        progress.stage("render")
-        publish(folder, renderer.render(results))
+    renderer = Renderer(formats, project)
+    check_writable(folder, renderer.names)
+    results = pipeline.run(project, folder, cache, scheduler, progress)
+    progress.stage("render")
+    publish(folder, renderer.render(results))
     return results
 
 
@@ -113,10 +113,10 @@ def render(
 
     source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
     content = read_bytes(source) if source else None
-    with Renderer(formats, None if project is None else as_project(project)) as renderer:
-        check_writable(Path(out), renderer.names, source)
-        (progress or Progress()).stage("render")
-        return publish(Path(out), renderer.render(as_results(results), content), source)
+    renderer = Renderer(formats, None if project is None else as_project(project))
+    check_writable(Path(out), renderer.names, source)
+    (progress or Progress()).stage("render")
+    return publish(Path(out), renderer.render(as_results(results), content), source)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:

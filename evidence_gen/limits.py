@@ -2,6 +2,7 @@
 
 PARAMETERS = 200
 BINS = 10_000  # per parameter; categories too
+ALL_BINS = 100_000  # of all parameters together
 GRID_POINTS = 10**12  # per parameter
 CELLS = 5_000_000  # per data set, over all combinations
 COMBINATIONS = 50_000
@@ -11,6 +12,7 @@ YAML_BYTES = 2**20
 YAML_DEPTH = 20
 YAML_NODES = 200_000  # with aliases expanded
 PLAN_ROWS = 20_000_000
+LOGO_BYTES = 2 * 2**20
 CACHE_BYTES = 8 * 2**30
 CACHE_ENTRIES = 5_000
 LINE_BYTES = 4 * 2**20  # one row of a text file

@@ -71,7 +71,8 @@ def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
 def span(parameter: Parameter, edges: Sequence[float], first: int, last: int) -> str:
     """The intervals `first` to `last` of a partition, such as "140° to 180°" or "rain, snow"."""
     if parameter.categories:
-        return ", ".join(parameter.categories[int(edges[first]) : int(edges[last + 1])])
+        names = parameter.categories[int(edges[first]) : int(edges[last + 1])]
+        return ", ".join(names) if len(names) <= 6 else f"{names[0]} to {names[-1]} ({len(names):,} categories)"
     low, high = edges[first], edges[last + 1]
     digits = next(d for d in range(4, 18) if d == 17 or _faithful(low, high, d, edges[first + 1] - low))
     unit = parameter.unit if parameter.unit in _TIGHT_UNITS else ""

@@ -18,7 +18,7 @@ This page is generated from `--help`. `PROJECT` is a project file or its folder,
 | Exit status | Means |
 |---|---|
 | 0 | Done, with no gap. `demo`, `render`, `plan`, `init` and `review` exit with 0 once they have done their job |
-| 1 | Done, but a check is `not-met` or `inconclusive` with no current deviation. `diff`: a difference. `verify`: a mismatch |
+| 1 | A check is `not-met` or `inconclusive`, with no current deviation. `diff`: a difference. `verify`: a mismatch |
 | 2 | Could not run. Earlier outputs are as they were |
 | 130 | Stopped by Ctrl-C. Earlier outputs are as they were |
 
@@ -34,7 +34,8 @@ def sections(group, context) -> Iterator[str]:
         if hasattr(command, "list_commands"):
             yield from sections(command, inner)
         else:
-            yield f"\n## {inner.command_path.removeprefix('evidence-gen ')}\n\n```text\n{command.get_help(inner)}\n```\n"
+            title = inner.command_path.removeprefix("evidence-gen ")
+            yield f"\n## {title}\n\n```text\n{command.get_help(inner)}\n```\n"
 
 
 def pages() -> dict[Path, str]:

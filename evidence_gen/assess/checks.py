@@ -21,7 +21,7 @@ def assess_measurements(project: Project, domain: Domain, measurements: Measurem
         name: assess_dataset(domain, measured, aims(domain, measurements, name), project.role(name))
         for name, measured in measurements.datasets.items()
     }
-    apart = independence(datasets, measurements.overlap)
+    apart = independence(datasets, measurements.overlap, all(each.confirmed for each in project.odd.values()))
     checks = [_check("target", _target(project.odd[name]), None, name) for name in domain.varying]
     if project.exclusions:
         checks.append(_check("exclusions", _exclusions(project)))

@@ -49,7 +49,8 @@ def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, floa
     return Verdict(status="met", finding=f"No row{' or group' if groups else ''} of {sets} occurs in {others}. {used}")
 
 
-def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None) -> IndependenceResult:
+def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None, confirmed: bool) -> IndependenceResult:
+    """`confirmed` says that the user has confirmed every parameter of the ODD."""
     roles = {dataset.role for dataset in datasets.values()}
     if "test" not in roles or not roles & {"training", "validation"}:
         lacking = "training or validation" if "test" in roles else "test"
@@ -61,6 +62,9 @@ def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None)
     if verdict is None or verdict.status == "met":
         verdict = _uncompared(datasets) or _ungrouped(datasets, overlap) or verdict
     assert verdict is not None  # without an overlap, some set is an import
+    if verdict.status == "met" and overlap and overlap.identity == "values" and not confirmed:
+        finding = f"No values match, but the ODD was taken from the data and is not confirmed. {identity_used(overlap)}"
+        verdict = Verdict(status="inconclusive", finding=finding, remedy="Confirm the ODD, or name the `id` columns.")
     return IndependenceResult(
         status=verdict.status,
         finding=verdict.finding,

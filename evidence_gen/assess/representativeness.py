@@ -62,11 +62,16 @@ def from_tally(axis: Axis, tally: ParameterTally, aim: Aim, domain: Domain) -> P
     return replace(result, notes=[*filter(None, _notes(axis, tally, result, domain.criteria)), *result.notes])
 
 
+def is_wound(tally: ParameterTally, criteria: Criteria) -> bool:
+    """Whether so many values were wrapped many times over that their counts say little."""
+    return bool(tally.wound > criteria.max_outside * tally.atoms.sum())
+
+
 def _qualified(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria: Criteria) -> Verdict:
     """A pass, with what the counts alone do not show."""
     if axis.parameter.kind == "constant" and (off := tally.below + tally.above):
         return Verdict(status="met", finding=f"{result.finding} Off that value, and so outside the ODD: {off:,}.")
-    if tally.wound > criteria.max_outside * (result.counted or 0):
+    if is_wound(tally, criteria):
         finding = (
             f"The fit passes, but wrapping can make any data look even. "
             f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."

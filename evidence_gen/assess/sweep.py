@@ -7,7 +7,7 @@ import numpy as np
 from evidence_gen.assess import measures
 from evidence_gen.assess.outcomes import Sweep
 from evidence_gen.assess.power import LEAST_EXPECTED
-from evidence_gen.project.axis import SWEEP, Axis, Counts, Floats
+from evidence_gen.project.axis import FINE, SWEEP, Axis, Counts, Floats
 from evidence_gen.project.model import Rating
 
 
@@ -16,14 +16,15 @@ def sweep(axis: Axis, atoms: Counts, mass: Floats, rating: Rating, size: float, 
     if not axis.ordered or (axis.parameter.target and axis.parameter.target.weights):
         return None
     bins, vs, logs, worsens_at = [], [], [], None
+    fine = axis.equal_parts(FINE)
+    totals = np.stack([fine.total(atoms), fine.total(mass)])
     for count in SWEEP:
         if axis.grid and count > axis.grid.size:
             break
-        partition = axis.equal_parts(count)
-        target = partition.total(mass)
+        counts, target = totals.reshape(2, count, -1).sum(axis=2)
         if target.min() < 1e-280:
             continue
-        v = measures.cramers_v(partition.total(atoms), target)
+        v = measures.cramers_v(counts, target)
         bins.append(count)
         vs.append(v)
         logs.append(measures.log_p_value(v * v * size, count - 1) / math.log(10))

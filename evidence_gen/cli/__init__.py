@@ -11,6 +11,7 @@ from evidence_gen.errors import EvidenceError
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no step uses it, and starting its threads takes time
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # as quick here, and shares NumPy's freed memory
     gc.set_threshold(200_000, 20, 100)  # imports and page layout make many objects and little garbage
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, which removes temporary files
     try:

@@ -5,8 +5,9 @@ from typing import Any
 
 from evidence_gen.project.categories import as_number, fold
 from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import PLAN_LABEL
 
-LABEL = "evidence_gen_plan"
+LABEL = PLAN_LABEL
 REQUEST = "request-not-data"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 

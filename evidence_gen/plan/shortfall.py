@@ -8,7 +8,7 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.assess.completeness import cell_tables
 from evidence_gen.assess.outcomes import DatasetResult, ParameterResult, Verdict
-from evidence_gen.assess.representativeness import Aim, overruled, with_verdict
+from evidence_gen.assess.representativeness import Aim, is_wound, overruled, with_verdict
 from evidence_gen.assess.verdict import Fit, judge
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.plan.demand import Demand, rows_to_judge
@@ -101,7 +101,7 @@ def _obstacles(domain: Domain, aims: Mapping[str, Aim], result: DatasetResult) -
 def _wound(domain: Domain, measured: Measured) -> Iterator[Problem]:
     """Counts of values that were wrapped many times pass no verdict, and say little of where rows are lacking."""
     for name, tally in measured.tally.parameters.items() if measured.tally else ():
-        if tally.wound > domain.criteria.max_outside * tally.atoms.sum():
+        if is_wound(tally, domain.criteria):
             cause = f"{name}: Too many values lie several turns beyond the circle ({tally.wound:,})."
             yield Problem(cause, "Check the unit, or wrap the values in the file.")
 

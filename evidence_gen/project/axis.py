@@ -65,7 +65,8 @@ class Partition:
 
     def total(self, per_atom: Floats | Counts | Sequence[int]) -> Floats:
         """Sums per interval. Exact for counts, which stay far below 2⁵³."""
-        return np.bincount(self.of_atom, np.asarray(per_atom, np.float64), len(self)).astype(np.float64)
+        sums = np.add.reduceat(np.append(np.asarray(per_atom, np.float64), 0), self.starts[:-1])
+        return np.where(np.diff(self.starts) > 0, sums, 0)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ def infeasible(domain: Domain) -> Mistakes:
     for axis in domain.axes.values():
         if axis.parameter.kind != "constant":
             yield from _bins(domain, axis)
+    if (bins := sum(len(axis.bins) for axis in domain.axes.values())) > limits.ALL_BINS:
+        yield ("odd",), f"has {bins:,} bins in all; the limit is {limits.ALL_BINS:,}", "Use fewer bins."
     combinations = math.comb(len(domain.varying), domain.strength)
     if combinations > limits.COMBINATIONS or domain.cell_count > limits.CELLS:
         cause = (

@@ -6,10 +6,10 @@ import io
 from dataclasses import dataclass
 from pathlib import Path
 
+from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Project
 
-_LOGO_BYTES = 2**21
 _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
 
 
@@ -43,8 +43,8 @@ def _logo(path: Path, name: str) -> str:
     from PIL import Image, UnidentifiedImageError
 
     try:
-        if path.stat().st_size > _LOGO_BYTES:
-            raise ValueError(f"it is larger than {_LOGO_BYTES:,} bytes")
+        if path.stat().st_size > limits.LOGO_BYTES:
+            raise ValueError(f"it is larger than {limits.LOGO_BYTES:,} bytes")
         content = path.read_bytes()
         if path.suffix.lower() == ".svg":
             ElementTree.fromstring(content)

@@ -23,19 +23,12 @@ class Renderer:
     def __init__(self, formats: Iterable[str], project: Project | None) -> None:
         listed = formats.split(",") if isinstance(formats, str) else formats
         self._formats = {name.strip().lower() for name in listed}
-        if unknown := self._formats - {"pdf", "html"} or not self._formats:
-            typed = ", ".join(sorted(unknown)) if isinstance(unknown, set) else ""
-            raise OutputError(Problem(f"'{typed}' is not a format of the dossier", "Choose pdf, html or pdf,html."))
+        for name in sorted((self._formats or {""}) - {"pdf", "html"}):
+            raise OutputError(Problem(f"'{name}' is not a format of the dossier", "Choose pdf, html or pdf,html."))
         self._look = Look.of(project)
         self.names = [*(f"dossier.{name}" for name in sorted(self._formats)), *_EXPORTS]
         if "pdf" in self._formats:
             load_weasyprint()
-
-    def __enter__(self) -> "Renderer":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
 
     def render(self, results: Results, content: bytes | None = None) -> dict[str, bytes]:
         """`content` is the `results.json` that the results were read from, which is then kept byte for byte."""

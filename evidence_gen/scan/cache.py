@@ -37,7 +37,7 @@ class _Entry:
 
 
 @cache
-def _code() -> str:
+def code_digest() -> str:
     """A digest of the code that counts, so that no other version's entry is ever used."""
     package = Path(__file__).parent.parent
     files = sorted(file for step in ("project", "scan") for file in (package / step).rglob("*.py"))
@@ -49,7 +49,7 @@ def _code() -> str:
 def _settings(job: Job) -> str:
     project, source = job.project, job.source
     return stored.fingerprint(
-        _code(),
+        code_digest(),
         [(name, project.odd[name].model_dump(include=_SHAPE)) for name in job.parameters],
         [exclusion.model_dump(exclude={"rationale"}) for exclusion in project.exclusions],
         (project.criteria.scope, project.criteria.completeness.model_dump(exclude={"min_per_cell"})),
@@ -78,7 +78,7 @@ class Cache:
         scan, spill = scan_file(job, workshop)
         if shelf:
             with suppress(OSError):
-                self._store(shelf / scan.record.sha256, job, scan, spill)
+                self._store(shelf / scan.facts.record.sha256, job, scan, spill)
         return scan, spill
 
     def _load(self, stem: Path, job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
@@ -86,7 +86,7 @@ class Cache:
         spill = Spill(workshop.scratch() if job.identities else Path(), entry.index)
         if job.identities:  # a copy of our own, since another run may evict the entry
             _link_or_copy(stem.with_suffix(".digests"), spill.path)
-        if entry.scan.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
+        if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
             raise ValueError("damaged cache entry")
         stem.parent.touch()
         workshop.advance(job.source.size)

@@ -9,7 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from evidence_gen.errors import DataError, EvidenceError, Problem
-from evidence_gen.scan.cache import _code
+from evidence_gen.scan.cache import code_digest
 from evidence_gen.scan.jobs import Source
 from evidence_gen.version import VERSION
 
@@ -17,7 +17,7 @@ SOFTWARE = {
     "evidence-gen": VERSION,
     "Python": f"{sys.version_info.major}.{sys.version_info.minor}",
     **{library: version(library) for library in ("numpy", "pint", "pyarrow")},
-    "the evidence-gen build": _code()[:12],
+    "the evidence-gen build": code_digest()[:12],
 }
 SAME_SOFTWARE = "Install the same packages on every worker as here, and restart the workers."
 _SAME_FILES = "Workers must see the same files as this machine, at the same paths."

@@ -108,9 +108,9 @@ def scan(files: Sequence[tuple[int, Job, Stamp]], station: Station) -> list[Rece
     scans = station.engine.scan([job for _, job, _ in files])
     receipts = []
     for (number, _, _), same_time, (result, spill) in zip(files, same_times, scans, strict=True):
-        station.spills[number, result.record.sha256] = spill
+        station.spills[number, result.facts.record.sha256] = spill
         packed = zlib.compress(pickle.dumps(result), 1)
-        receipts.append(Receipt(station.address, result.record.sha256, same_time, packed))
+        receipts.append(Receipt(station.address, result.facts.record.sha256, same_time, packed))
     return receipts
 
 

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence_gen.project.axis import Axis, Counts, Floats, Partition
+from evidence_gen.project.axis import Axis, Counts, Floats
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.regions import Flags
+from evidence_gen.scan.cells import NOWHERE, CellCounter, joint, lookup
 from evidence_gen.scan.locate import Locator, Slots
 from evidence_gen.scan.tally import BUCKETS, Neighbours, ParameterTally, Tally
 from evidence_gen.scan.values import Values
-
-_NOWHERE = 2**31  # the interval of a value that is not counted; puts any joint code past the last cell
 
 
 @dataclass(frozen=True)
@@ -26,21 +25,15 @@ class _Placed:
     highest: float | None
 
 
-def _lookup(partition: Partition) -> Slots:
-    """The interval of each slot."""
-    return np.concatenate([[_NOWHERE], partition.of_atom, [_NOWHERE, _NOWHERE]])
-
-
 class Counter:
     """Counts blocks against one domain. Holds no state, so threads share it."""
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self._locators = {name: Locator(axis) for name, axis in domain.axes.items()}
-        self._bins = {name: _lookup(axis.bins) for name, axis in domain.axes.items()}
-        self._cells = {name: _lookup(domain.axes[name].cells) for name in domain.varying}
-        self._pictures = {name: _lookup(domain.axes[name].picture) for name in domain.density}
-        self._shapes = [domain.shape(combination) for combination in domain.combinations]
+        self._bins = {name: lookup(axis.bins) for name, axis in domain.axes.items()}
+        self._cells = CellCounter(domain)
+        self._pictures = {name: lookup(domain.axes[name].picture) for name in domain.density}
 
     def count(self, rows: int, columns: Mapping[str, Values], buckets: Slots | None) -> tuple[Tally, Flags | None]:
         """The tally, and which rows are inside the ODD; None if all are. `buckets` holds each row's, with groups."""
@@ -54,14 +47,14 @@ class Counter:
             scoped, buckets = slots, None if buckets is None else buckets.take(kept)
         else:
             scoped = {name: column.slots for name, column in placed.items()}
-        gappy = {name for name, column in placed.items() if column.per_slot[-1]}
+        gappy = any(column.per_slot[-1] for column in placed.values())
         return Tally(
             rows,
             0 if kept is None else rows - len(kept),
             np.array([np.count_nonzero(flags) for flags in excluded], np.int64),
             {name: self._parameter(name, columns[name], placed[name], scoped[name], buckets) for name in columns},
-            self._count_cells(slots, gappy),
-            self._count_density(slots),
+            self._cells.count(slots, gappy),
+            self._count_density(slots, gappy),
         ), inside
 
     def _place(self, name: str, values: Floats) -> _Placed:
@@ -90,7 +83,7 @@ class Counter:
         below, above, missing = placed.per_slot[[0, -2, -1]].tolist()
         bins = self._bins[name].take(scoped)
         if counted < len(bins):
-            present = bins != _NOWHERE
+            present = bins != NOWHERE
             bins, buckets = bins[present], None if buckets is None else buckets[present]
         categorical = axis.parameter.kind == "categorical"
         above = 0 if categorical else above  # an unknown category is `excluded`
@@ -109,32 +102,14 @@ class Counter:
             values.wound,
         )
 
-    def _count_cells(self, slots: Mapping[str, Slots], gappy: set[str]) -> Counts:
-        cells = {name: lookup.take(slots[name]) for name, lookup in self._cells.items()}
-        counts = [
-            _joint([cells[name] for name in combination], shape, not gappy.isdisjoint(combination))
-            for combination, shape in zip(self.domain.combinations, self._shapes, strict=True)
-        ]
-        return np.concatenate(counts) if counts else np.zeros(0, np.int64)
-
-    def _count_density(self, slots: Mapping[str, Slots]) -> Counts:
+    def _count_density(self, slots: Mapping[str, Slots], gappy: bool) -> Counts:
         if not self._pictures:
             return np.zeros(0, np.int64)
         shape = [len(self.domain.axes[name].picture) for name in self._pictures]
-        return _joint([lookup.take(slots[name]) for name, lookup in self._pictures.items()], shape, True)
+        return joint([table.take(slots[name]) for name, table in self._pictures.items()], shape, gappy)
 
 
 def _count_buckets(axis: Axis, bins: Slots, buckets: Slots | None) -> Counts:
     if buckets is None or axis.parameter.kind == "constant":
         return np.zeros(0, np.int64)
-    return _joint([buckets, bins], (BUCKETS, len(axis.bins)), False)
-
-
-def _joint(intervals: Sequence[Slots], shape: Sequence[int], gappy: bool) -> Counts:
-    """Rows per cell of the product of some partitions, flat. `gappy` says that some rows may be `_NOWHERE`."""
-    size = math.prod(shape)
-    codes = intervals[0]
-    for interval, length in zip(intervals[1:], shape[1:], strict=True):
-        codes = codes * length
-        codes += interval
-    return np.bincount(np.minimum(codes, size) if gappy else codes, minlength=size + 1)[:size]
+    return joint([buckets, bins], (BUCKETS, len(axis.bins)), False)

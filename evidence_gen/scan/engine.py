@@ -26,6 +26,8 @@ U = TypeVar("U")
 Stream = tuple[Any, int]
 """An engine's handle on one file's digests, and which of the job's identities is meant."""
 
+_KEPT_BYTES = 2**24
+_TINY_FILE = 2**17  # bytes; on less, threads spend their time handing the interpreter to each other
 _MOST_THREADS = 16  # beyond this, the interpreter's lock leaves nothing to gain
 
 
@@ -61,10 +63,12 @@ class LocalEngine:
         threads: int,
         under: str | None = None,
     ) -> None:
+        # Freeing one large block makes glibc keep freed memory, instead of faulting in new pages for every array.
+        np.empty(_KEPT_BYTES, np.uint8)
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
         folder = Path(stack.enter_context(TemporaryDirectory(prefix="evidence-gen-", dir=under)))
-        self._blocks = stack.enter_context(ThreadPoolExecutor(threads))
+        self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
         stack.callback(self._stopped.set)
         names = itertools.count()
@@ -87,6 +91,9 @@ class LocalEngine:
             for future in pending:
                 future.cancel()
 
+    def _in_turn(self, function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+        return map(function, self._until_stopped(items))
+
     def _until_stopped(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             if self._stopped.is_set():
@@ -96,7 +103,15 @@ class LocalEngine:
     def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
         window = max(2, 2 * self._threads // max(len(jobs), 1))
         workshop = replace(self.workshop, run=partial(self._map, self._blocks, window))
-        return self._map(self._files, 2 * self._threads, lambda job: scan_or_recall(job, workshop, self._cache), jobs)
+        alone, one_at_a_time = replace(self.workshop, run=self._in_turn), threading.Lock()
+
+        def scan(job: Job) -> tuple[FileScan, Any]:
+            if not 0 < job.source.size < _TINY_FILE:
+                return scan_or_recall(job, workshop, self._cache)
+            with one_at_a_time:
+                return scan_or_recall(job, alone, self._cache)
+
+        return self._map(self._files, 2 * self._threads, scan, jobs)
 
     def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
         return function(job, replace(self.workshop, advance=lambda _: None))

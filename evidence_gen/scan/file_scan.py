@@ -20,7 +20,7 @@ from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.scan.counter import Counter
 from evidence_gen.scan.identity import FORMS, Digests, Form, Identity, Labels, combine, label_words, value_words
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
 from evidence_gen.scan.readers import Block, OrderedMap, open_table
 from evidence_gen.scan.readers.arrays import from_texts
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
@@ -31,14 +31,21 @@ from evidence_gen.wording import number
 
 
 @dataclass(frozen=True)
-class FileScan:
-    """The small result of a job."""
+class FileFacts:
+    """What is kept of each file once its tally is merged."""
 
     record: FileRecord
-    tally: Tally
     blanks: tuple[int, ...]  # rows with an empty cell, for each of the job's identities
     units: dict[str, str] = field(default_factory=dict)  # as stated, for the columns that the ODD gives no unit
     forms: dict[str, dict[str, int]] = field(default_factory=dict)  # rows by id or group column, then by form
+
+
+@dataclass(frozen=True)
+class FileScan:
+    """The small result of a job."""
+
+    facts: FileFacts
+    tally: Tally
 
 
 @dataclass(frozen=True)
@@ -160,12 +167,12 @@ def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
             for starts, run in zip(index, runs, strict=True):
                 starts.append(run.starts + spill.tell() // DIGEST_BYTES)
                 spill.write(run.content)
-        reading = table.reading()
+        reading, planned = table.reading(), PLAN_LABEL in table.found
     tally = tally or _count(_empty_block(job), reader, counter)[0]
     description = reading.description + reader.describe()
-    record = FileRecord(source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows)
-    scan = FileScan(record, tally, tuple(blanks.tolist()), reader.stated, reader.forms(forms))
-    return scan, Spill(path, [np.concatenate(starts) for starts in index])
+    record = FileRecord(source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows, planned)
+    facts = FileFacts(record, tuple(blanks.tolist()), reader.stated, reader.forms(forms))
+    return FileScan(facts, tally), Spill(path, [np.concatenate(starts) for starts in index])
 
 
 def _empty_block(job: Job) -> Block:

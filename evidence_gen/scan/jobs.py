@@ -10,6 +10,7 @@ from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.project.model import Column, Csv, FileEntry, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.scan.identity import Identity
+from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.readers import Wanted, data_files
 
 
@@ -47,7 +48,10 @@ class Job:
     def wanted(self) -> Wanted:
         categorical = [name for name in self.parameters if self.project.odd[name].categories]
         numbers = [name for name in self.parameters if name not in categorical]
-        return Wanted(self._columns(numbers), self._columns([*categorical, *self.labels]))
+        needed = Wanted(self._columns(numbers), self._columns([*categorical, *self.labels]))
+        if PLAN_LABEL in needed.numbers + needed.labels:
+            return needed
+        return Wanted(needed.numbers, (*needed.labels, PLAN_LABEL), frozenset([PLAN_LABEL]))
 
     def _columns(self, names: list[str]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(self.source.column, names)))

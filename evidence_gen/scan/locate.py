@@ -23,6 +23,7 @@ class Locator:
         self._next_cut = np.append(cuts, np.nan)
         for self._marks in (axis.size, 4 * axis.size):
             self._scale = self._marks / (cuts[-1] - cuts[0]) if axis.size > 1 else 0.0
+            self._origin = cuts[0] - (cuts[-1] - cuts[0]) / self._marks / 2
             marks = self._guide(cuts, clip=True)
             self._steps = int(np.bincount(marks).max())
             if self._steps == 1:
@@ -32,9 +33,8 @@ class Locator:
 
     def _guide(self, values: Floats, clip: bool) -> Slots:
         """Never falls as the value rises, which is all that exactness needs."""
-        position: Floats = values - self.cuts[0]
+        position: Floats = values - self._origin
         position *= self._scale
-        position += 0.5
         if clip:
             np.fmin(np.fmax(position, 0, out=position), self._marks, out=position)
         return position.astype(np.intp)

@@ -6,6 +6,8 @@ from typing import Literal
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stored import Counts
 
+PLAN_LABEL = "evidence_gen_plan"
+
 
 @dataclass(frozen=True)
 class FileRecord:
@@ -17,6 +19,7 @@ class FileRecord:
     size: int
     reading: str
     blank_rows: int = 0
+    planned: bool = False  # it has the column that marks the points of a plan
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from evidence_gen.project.regions import Flags
 from evidence_gen.scan.engine import Engine, Stream
-from evidence_gen.scan.file_scan import BlockReader, FileScan, Workshop
+from evidence_gen.scan.file_scan import BlockReader, FileFacts, Workshop
 from evidence_gen.scan.identity import Digests, Identity, Words
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.labels import as_text
@@ -28,10 +28,8 @@ class Scanned:
     """A file whose digests are at hand."""
 
     job: Job
-    rows: int
-    blanks: tuple[int, ...]
+    facts: FileFacts
     handle: object
-    scan: FileScan
 
 
 Side = Mapping[str, tuple[Sequence[Scanned], Identity]]
@@ -43,7 +41,7 @@ def _streams(files: Sequence[Scanned], identity: Identity) -> list[Stream]:
 
 
 def _parts(files: Sequence[Scanned]) -> list[range]:
-    step = min(max(1, PARTS * _AT_ONCE // (sum(file.rows for file in files) or 1)), PARTS)
+    step = min(max(1, PARTS * _AT_ONCE // (sum(file.facts.record.rows for file in files) or 1)), PARTS)
     return [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]
 
 
@@ -101,14 +99,14 @@ def compare(engine: Engine, checked: Side, others: Side) -> Shared:
         total,
         dict(zip(others, by_dataset, strict=True)),
         _examples(engine, checked, set(lowest)),
-        sum(file.blanks[file.job.identities.index(key)] for file, key in everything),
+        sum(file.facts.blanks[file.job.identities.index(key)] for file, key in everything),
         "" if identity.kind == "values" else _unlike(checked, others),
     )
 
 
 def _unlike(checked: Side, others: Side) -> str:
     def columns(side: Side) -> list[list[Column]]:
-        return [[(table, [f.scan for f in files], name) for name in key.names] for table, (files, key) in side.items()]
+        return [[(table, [f.facts for f in files], name) for name in key.names] for table, (files, key) in side.items()]
 
     pairs = (pair for tables in product(columns(checked), columns(others)) for pair in zip(*tables, strict=True))
     return next(filter(None, (unlike_forms(*pair) for pair in pairs)), "")

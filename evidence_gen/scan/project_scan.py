@@ -99,7 +99,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     measured: dict[TableKey, Measured] = {}
     for key, listed in jobs.items():
         measured[key], files[key] = _gather(listed, islice(scans, len(listed)))
-    refuse_mixed_units(file.scan for listed in files.values() for file in listed)
+    refuse_mixed_units(file.facts for listed in files.values() for file in listed)
     for key, table in tables.items():
         if table.table.group:
             groups = count_groups(engine, files[key], Identity("draws", table.table.group))
@@ -129,14 +129,14 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
     files = []
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
-        record = scan.record
+        record = scan.facts.record
         first = first_with.setdefault((record.sha256, _place(job)), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
         tally = tally + scan.tally if tally else scan.tally
         records.append(record)
-        files.append(Scanned(job, record.rows, scan.blanks, handle, scan))
+        files.append(Scanned(job, scan.facts, handle))
     return Measured(tuple(records), tally), files
 
 

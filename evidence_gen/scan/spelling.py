@@ -27,18 +27,20 @@ _FRACTION = r"^[+-]?(\d+[.,]\d*|\.\d+|\d{1,18})(e[+-]?\d{1,3})?$"
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[t ]?(?:(\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(z|utc|[+-]\d\d(?::?\d\d)?)?)?")
 _IN_UTC = r"^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(?:\.(\d*[1-9])?0*)?z?$"  # the usual moment, which needs no Python
 _UUID = r"^\{?([0-9a-f]{8})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{12})\}?$"
+_FOREIGN = ~np.isin(np.arange(256), list(b"0123456789+-.,: {}abcdeftuz"))
 
 
 def text_words(texts: pa.Array) -> tuple[Words, NDArray[np.intp]]:
     """Two rows of words, and each cell's `Form`."""
     texts = _folded(texts)
+    worded = _worded(texts)
     blank = ~valid(texts) | to_numpy(pc.is_in(texts, from_texts(map(str, BLANK))))
     words, forms = np.zeros((2, len(texts)), np.uint64), np.where(blank, Form.BLANK, Form.TEXT)
     words[1, blank] = 1  # no number has unequal words like these
 
     def take(pattern: str) -> tuple[Flags, pa.Array]:
-        matches = pc.match_substring_regex(texts, pattern)
-        found = to_numpy(matches) & (forms == Form.TEXT)
+        found = ~worded & (forms == Form.TEXT)
+        found[found] = to_numpy(pc.match_substring_regex(texts.filter(from_numpy(found)), pattern))
         return found, texts.filter(from_numpy(found))
 
     found, cells = take(_WHOLE)
@@ -58,7 +60,16 @@ def _folded(texts: pa.Array) -> pa.Array:
     if text_bytes(texts)[1].max(initial=0) > 127:
         texts = pc.replace_substring(pc.utf8_normalize(texts, "NFD"), "−", "-")
     texts = pc.replace_substring(pc.utf8_lower(pc.utf8_trim_whitespace(texts)), "\\", "/")
+    if _worded(texts).all():
+        return texts
     return pc.replace_substring_regex(pc.replace_substring_regex(texts, _UUID, r"\1\2\3\4\5"), _PADDED, r"\1\2")
+
+
+def _worded(texts: pa.Array) -> Flags:
+    """The cells with a character that none of the patterns allows, which spares matching them."""
+    starts, content = text_bytes(texts)
+    foreign = np.append(_FOREIGN.take(content), False)
+    return np.logical_or.reduceat(foreign, starts[:-1]) & (np.diff(starts) > 0) if len(texts) else foreign[:0]
 
 
 def _hashed(texts: pa.Array) -> Words:

@@ -4,18 +4,18 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.units import same_unit
-from evidence_gen.scan.file_scan import FileScan
+from evidence_gen.scan.file_scan import FileFacts
 from evidence_gen.scan.identity import FORMS, Form
 
 _PRESENT = 0.01  # of a file's rows, for a form to count as one that the file uses
 
-Column = tuple[str, Sequence[FileScan], str]
+Column = tuple[str, Sequence[FileFacts], str]
 """A table's name, its files, and the name of one id or group column."""
 
 
-def refuse_mixed_units(scans: Iterable[FileScan]) -> None:
+def refuse_mixed_units(scans: Iterable[FileFacts]) -> None:
     """Nothing converts a column that the ODD gives no unit, so the files that state one must agree."""
-    first_with: dict[str, FileScan] = {}
+    first_with: dict[str, FileFacts] = {}
     for scan in scans:
         for name, unit in scan.units.items():
             first = first_with.setdefault(name, scan)

@@ -155,6 +155,12 @@ class Results:
         """The checks that are not met or inconclusive and have no current deviation, the not met first."""
         return sorted((check for check in self.checks if check.is_gap), key=lambda check: check.status != "not-met")
 
+    @property
+    def planned_rows(self) -> dict[str, int]:
+        """By data set, the rows of files that are marked as a plan's points, which may not have been simulated yet."""
+        rows = {name: sum(file.rows for file in each.files if file.planned) for name, each in self.datasets.items()}
+        return {name: amount for name, amount in rows.items() if amount}
+
     @cached_property
     def check(self) -> dict[str, TracedCheck]:
         return {check.id: check for check in self.checks}

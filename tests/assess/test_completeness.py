@@ -22,7 +22,7 @@ def lattice(side, keep=lambda x, y: x == x):
     return {"test": {"x": x[keep(x, y)], "y": y[keep(x, y)]}}
 
 
-@pytest.mark.requirement("TR-05")
+@pytest.mark.requirement(id="TR-05")
 @pytest.mark.parametrize(("strength", "cells"), [(1, (8, 8)), (2, (19, 24)), (4, (4, 16)), (9, (4, 16))])
 def test_the_example_of_nist(tmp_path, strength, cells):
     data = dict(zip("abcd", zip("0000", "0110", "1001", "0111", strict=True), strict=True))
@@ -32,7 +32,7 @@ def test_the_example_of_nist(tmp_path, strength, cells):
     assert (found.covered, found.required) == cells
 
 
-@pytest.mark.requirement("TR-05")
+@pytest.mark.requirement(id="TR-05")
 def test_two_perfect_parameters_that_are_equal_are_not_complete(tmp_path):
     results = assess(tmp_path, PAIR, {"test": {"x": even(1000), "y": even(1000)}})
     test = results.datasets["test"]

@@ -28,7 +28,7 @@ def reported(folder, cells, parameter=TEN, header=HEADER, **top):
     )
 
 
-@pytest.mark.requirement("PE-04")
+@pytest.mark.requirement(id="PE-04")
 def test_counts_give_the_measures_of_their_rows_and_nothing_else(tmp_path):
     results = imported(tmp_path, "counts", [BINS[0], *BINS[:0:-1]], {"x": TEN, "y": TEN})
     result, from_rows = results.datasets["test"].parameters["x"], one(tmp_path, TEN, repeated(COUNTS))
@@ -80,7 +80,7 @@ def test_a_table_that_does_not_fit_the_odd_is_refused(tmp_path, kind, lines, cau
     assert raised.value.problems[0].file == "import.csv"
 
 
-@pytest.mark.requirement("PE-04")
+@pytest.mark.requirement(id="PE-04")
 @pytest.mark.parametrize(
     ("cells", "status", "told"),
     [

@@ -11,7 +11,7 @@ TIME = (np.arange(60_000) + 0.5) / 60_000  # ten minutes at 100 Hz
 FLIGHT = {"h": TIME, "psi": TIME * 7200 % 360}
 
 
-@pytest.mark.requirement("PE-03")
+@pytest.mark.requirement(id="PE-03")
 @pytest.mark.parametrize("keys", [{}, {"group": "flight"}])
 def test_one_long_flight_fills_every_bin_and_cell_but_does_not_cover_the_odd(tmp_path, keys):
     results = assess(tmp_path, SPIRAL, {"test": FLIGHT | {"flight": [1] * 60_000}}, {"test": keys})
@@ -20,7 +20,7 @@ def test_one_long_flight_fills_every_bin_and_cell_but_does_not_cover_the_odd(tmp
     assert results.item["DM-08(d)"].status == "inconclusive"
 
 
-@pytest.mark.requirement("PE-03")
+@pytest.mark.requirement(id="PE-03")
 def test_stray_rows_do_not_make_one_long_flight_a_hundred_draws(tmp_path):
     data = {"test": FLIGHT | {"flight": [*range(1, 150), *[0] * 59_851]}}
     sampling = assess(tmp_path, SPIRAL, data, {"test": {"group": "flight"}}).datasets["test"].sampling

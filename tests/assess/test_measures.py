@@ -14,7 +14,7 @@ from evidence_gen import stored
 from evidence_gen.assess import measures
 
 
-@pytest.mark.requirement("TR-03")
+@pytest.mark.requirement(id="TR-03")
 @pytest.mark.parametrize(
     ("counts", "weights", "published"),
     [
@@ -38,7 +38,7 @@ def assert_holds(found, expected, path=""):
         assert found == (pytest.approx(expected, rel=1e-6) if isinstance(expected, float) else expected), path
 
 
-@pytest.mark.requirement("TR-03")
+@pytest.mark.requirement(id="TR-03")
 @pytest.mark.parametrize("name", ["lard", "cmapss"])
 def test_public_data_gives_the_separately_computed_results(public_data, name):
     results = evidence_gen.assess(public_data / name, cache=False)

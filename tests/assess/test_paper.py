@@ -20,8 +20,8 @@ PRINTED = {
 }
 
 
-@pytest.mark.requirement("TR-03")
-@pytest.mark.requirement("PE-04")
+@pytest.mark.requirement(id="TR-03")
+@pytest.mark.requirement(id="PE-04")
 @pytest.mark.parametrize("system", PRINTED)
 def test_the_printed_ratings_are_reproduced_and_the_readme_says_why_no_row_is_confirmed(system):
     parameters = evidence_gen.assess(EXAMPLE / system).datasets["paper"].parameters

@@ -129,7 +129,7 @@ def test_reference_rows_outside_the_odd_set_no_target(tmp_path):
     assert result.target == shares([1] * 10)
 
 
-@pytest.mark.requirement("PE-03")
+@pytest.mark.requirement(id="PE-03")
 @pytest.mark.parametrize(
     ("reference", "keys", "told"),
     [

@@ -17,7 +17,7 @@ TEN = uniform(0, 10, bins=10)
 NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1)}
 
 
-@pytest.mark.requirement("TR-04")
+@pytest.mark.requirement(id="TR-04")
 @pytest.mark.parametrize(
     ("parameter", "counts", "status", "told"),
     [
@@ -50,7 +50,7 @@ def test_the_first_rule_that_applies_decides(tmp_path, parameter, counts, status
     assert bool(result.remedy) == (status != "met")
 
 
-@pytest.mark.requirement("TR-04")
+@pytest.mark.requirement(id="TR-04")
 @pytest.mark.parametrize("bins", [10, 12, 14, 22, 30, 100])
 @pytest.mark.parametrize(("tier", "excess"), [("high", 10), ("medium", 20), ("low", 30)])
 def test_v_exactly_on_the_limit_is_not_met(tmp_path, bins, tier, excess):
@@ -69,14 +69,14 @@ def test_kl_alone_can_fail(tmp_path):
     assert (result.status, result.kl_rating, result.v_rating) == ("not-met", "good", "excellent")
 
 
-@pytest.mark.requirement("PE-01")
+@pytest.mark.requirement(id="PE-01")
 def test_one_outlier_does_not_turn_a_failure_into_a_pass(tmp_path):
     values = np.random.default_rng(0).beta(2, 2, 20_000)
     clean, result = (one(tmp_path, uniform(0, 1), data) for data in (values, [*values, 99999]))
     assert (result.status, result.above, result.counts, result.kl) == ("not-met", 1, clean.counts, clean.kl)
 
 
-@pytest.mark.requirement("PE-01")
+@pytest.mark.requirement(id="PE-01")
 @pytest.mark.parametrize(("scope", "status"), [("odd", "not-met"), ("parameter", "met")])
 def test_rows_outside_the_odd_fill_no_bin(tmp_path, scope, status):
     h = even(1000)
@@ -89,7 +89,7 @@ def test_rows_outside_the_odd_fill_no_bin(tmp_path, scope, status):
     )
 
 
-@pytest.mark.requirement("PE-02")
+@pytest.mark.requirement(id="PE-02")
 def test_an_empty_interval_fails_and_is_named(tmp_path):
     values = even(36_000) * 360 - 180
     result = one(tmp_path, uniform(-180, 180, bins=360, unit="deg"), values[(values < 140) | (values > 142)])
@@ -98,7 +98,7 @@ def test_an_empty_interval_fails_and_is_named(tmp_path):
     assert [(gap.kind, gap.first, gap.last, gap.short) for gap in result.gaps] == [("empty", 320, 321, 199)]
 
 
-@pytest.mark.requirement("PE-02")
+@pytest.mark.requirement(id="PE-02")
 def test_a_starved_bin_fails_although_both_measures_rate_excellent(tmp_path):
     parameter = {"categories": ["clear", "snow"], "target": target("weights", weights=[995, 5])}
     result = one(tmp_path, parameter, ["clear"] * 99_999 + ["snow"])

@@ -50,7 +50,7 @@ def test_the_policy_forbids_every_request(visit, dossier):
     assert "unsafe" not in re.search("script-src[^;]*", policy)[0]
 
 
-@pytest.mark.requirement("PE-12")
+@pytest.mark.requirement(id="PE-12")
 def test_markup_in_users_text_is_shown_as_typed(visit, tmp_path):
     evidence_gen.build(hostile_project(tmp_path), formats=["html"])
     page = visit(tmp_path / "dossier")

@@ -105,7 +105,8 @@ def test_open_hands_the_page_to_the_browser(tmp_path):
 
 def test_a_build_opens_no_socket(tmp_path):
     (tmp_path / "sitecustomize.py").write_text(
-        "import os, sys\nsys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(99))"
+        "import os, sys\n"
+        "sys.addaudithook(lambda event, _: event in ('socket.connect', 'socket.getaddrinfo') and os._exit(99))"
     )
     assert run("build", flight_project(tmp_path), env={"PYTHONPATH": str(tmp_path)}).returncode == 1
 

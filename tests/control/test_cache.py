@@ -29,7 +29,7 @@ def same_as_without(project):
     return stored.readable(evidence_gen.assess(project)) == stored.readable(evidence_gen.assess(project, cache=False))
 
 
-@pytest.mark.requirement("PE-11")
+@pytest.mark.requirement(id="PE-11")
 def test_only_the_changed_file_is_scanned_even_at_the_same_size_and_date(tmp_path, cache, scanned):
     project = flight_project(tmp_path)
     cold = evidence_gen.assess(project)
@@ -44,7 +44,7 @@ def test_only_the_changed_file_is_scanned_even_at_the_same_size_and_date(tmp_pat
     assert counts[2] == cold.datasets["training"].parameters["weather"].counts[2] + 1
 
 
-@pytest.mark.requirement("PE-11")
+@pytest.mark.requirement(id="PE-11")
 @pytest.mark.parametrize(
     "change",
     [

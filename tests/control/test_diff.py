@@ -45,7 +45,7 @@ OTHER = {
 }
 
 
-@pytest.mark.requirement("PE-10")
+@pytest.mark.requirement(id="PE-10")
 @pytest.mark.parametrize("text", [*LOOSER, *OTHER])
 def test_what_makes_a_pass_easier_stands_out(tmp_path, baseline, text):
     project = flight_project(tmp_path)

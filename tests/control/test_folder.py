@@ -45,7 +45,7 @@ def earlier_build(folder):
     (folder / "scans/page.txt").write_text("mine too")
 
 
-@pytest.mark.requirement("TR-12")
+@pytest.mark.requirement(id="TR-12")
 @pytest.mark.skipif(sys.platform != "linux", reason="needs an atomic exchange of folders")
 def test_a_kill_before_any_file_operation_leaves_one_whole_build(tmp_path):
     seen = []
@@ -77,7 +77,7 @@ def test_the_folder_itself_stays_and_old_outputs_go(tmp_path, monkeypatch, excha
     assert (outputs(tmp_path / "out"), names(tmp_path)) == (NEW, ["out"])
 
 
-@pytest.mark.requirement("TR-12")
+@pytest.mark.requirement(id="TR-12")
 def test_a_full_disk_leaves_the_earlier_dossier(tmp_path):
     project = flight_project(tmp_path)
     evidence_gen.build(project, formats=["html"])

@@ -9,7 +9,7 @@ from support import edit_project, flight_project, run
 GAP = "representativeness/test/h"
 
 
-@pytest.mark.requirement("PE-09")
+@pytest.mark.requirement(id="PE-09")
 def test_from_issue_1_to_issue_2(tmp_path):
     project = flight_project(tmp_path)
 

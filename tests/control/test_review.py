@@ -16,7 +16,7 @@ def standing(project, check=GAP):
     return evidence_gen.assess(project).check[check].standing
 
 
-@pytest.mark.requirement("PE-08")
+@pytest.mark.requirement(id="PE-08")
 def test_a_deviation_closes_the_gap_but_is_never_met(project):
     for check in (GAP, "completeness/test"):
         done = run(
@@ -51,7 +51,7 @@ UNRELATED = {
 }
 
 
-@pytest.mark.requirement("PE-09")
+@pytest.mark.requirement(id="PE-09")
 @pytest.mark.parametrize(("name", "change"), [*RELATED.items(), *UNRELATED.items()], ids=[*RELATED, *UNRELATED])
 def test_a_record_goes_stale_when_and_only_when_what_it_judged_changes(project, name, change):
     review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
@@ -72,7 +72,7 @@ def test_the_same_values_in_another_file_leave_a_deviation_alone(project):
     assert standing(project) == "not-met"
 
 
-@pytest.mark.requirement("PE-09")
+@pytest.mark.requirement(id="PE-09")
 def test_a_declaration_holds_while_its_file_and_its_support_do(project):
     evidence = project.parent / "plan.txt"
     evidence.write_text("Annotation plan")
@@ -110,7 +110,7 @@ def test_every_item_can_be_closed(project):
     }
 
 
-@pytest.mark.requirement("PE-08")
+@pytest.mark.requirement(id="PE-08")
 def test_no_declaration_hides_a_computed_gap_or_makes_an_item_met(project):
     with pytest.raises(EvidenceError, match="is computed"):
         review.declare("DM-08(d)", by="Lead", statement="It is fine.", project=project)

@@ -29,7 +29,7 @@ def test_an_untouched_build_verifies_from_any_folder(folder):
     assert {line.removesuffix(": OK") for line in checked.stdout.splitlines()} == OUTPUTS
 
 
-@pytest.mark.requirement("TR-11")
+@pytest.mark.requirement(id="TR-11")
 @pytest.mark.parametrize("name", [*sorted(OUTPUTS), "SHA256SUMS"])
 @pytest.mark.parametrize("place", [0, 0.5, 1])
 def test_one_edited_byte_of_any_output_is_named(folder, name, place):
@@ -57,7 +57,7 @@ def tally(results):
     return results["measurements"]["datasets"]["test"]["tally"]
 
 
-@pytest.mark.requirement("TR-11")
+@pytest.mark.requirement(id="TR-11")
 @pytest.mark.parametrize(
     ("change", "message"),
     [

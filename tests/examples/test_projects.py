@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from evidence_gen.project.load import load_project
+from evidence_gen import load_project
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 PAPER = {

@@ -59,7 +59,7 @@ def test_names_that_look_like_paths_reach_the_results_as_typed(tmp_path):
     assert evidence_gen.assess(project).project.exclusions == project.exclusions
 
 
-@pytest.mark.requirement("TR-08")
+@pytest.mark.requirement(id="TR-08")
 def test_all_mistakes_are_reported_in_one_run_each_with_its_line_and_a_hint(tmp_path):
     lines = {
         "odd:": None,
@@ -77,7 +77,7 @@ def test_all_mistakes_are_reported_in_one_run_each_with_its_line_and_a_hint(tmp_
         assert (problem.line, told in str(problem), bool(problem.remedy)) == (line, True, True), str(problem)
 
 
-@pytest.mark.requirement("TR-08")
+@pytest.mark.requirement(id="TR-08")
 @pytest.mark.parametrize(
     ("parameter", "more", "told"),
     [

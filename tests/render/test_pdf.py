@@ -35,7 +35,7 @@ def test_every_page_is_identified_and_holds_its_text(built, pages):
     assert overflowing(built / "dossier.pdf") == []
 
 
-@pytest.mark.requirement("TR-13")
+@pytest.mark.requirement(id="TR-13")
 def test_it_says_what_the_results_say(pages):
     cover, _, summary, scope = pages[:4]
     for phrase in ("We declare.", "Compliance verification engineer", "Revision record", "is not qualified"):

@@ -7,7 +7,7 @@ from support import contents, edit_project, flight_project, run
 import evidence_gen
 
 
-@pytest.mark.requirement("TR-10")
+@pytest.mark.requirement(id="TR-10")
 def test_another_folder_time_zone_and_locale_give_the_same_bytes(built, tmp_path):
     copy = shutil.copytree(built.parent, tmp_path / "élsewhere", ignore=shutil.ignore_patterns("dossier"))
     (tmp_path / "matplotlibrc").write_text(

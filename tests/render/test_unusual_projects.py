@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from printed import overflowing, page_texts
-from support import UNIFORM, uniform, write_csv, write_project
+from support import UNIFORM, edit_project, flight_project, read_csv, run, uniform, write_csv, write_project
 
 import evidence_gen
 
@@ -61,3 +61,12 @@ def test_all_text_lies_within_the_page_and_the_summary_on_one(tmp_path, make):
     (summary,) = (text for text in page_texts(pdf) if "Where each objective stands" in text)
     assert "then sign" in summary
     assert evidence_gen.verify(tmp_path / "dossier") == []
+
+
+def test_the_points_of_a_plan_are_never_passed_off_as_data(tmp_path):
+    project = flight_project(tmp_path)
+    evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    edit_project(project, lambda content: content["datasets"]["test"]["files"].append("plan.csv"))
+    rows = len(read_csv(tmp_path / "plan.csv"))
+    assert f"test counts {rows:,} rows from a plan" in run("build", project, "--format", "html").stdout
+    assert f"test counts {rows:,} rows marked as a plan’s points" in (tmp_path / "dossier/dossier.html").read_text()

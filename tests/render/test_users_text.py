@@ -15,7 +15,7 @@ def built(tmp_path_factory):
     return folder / "dossier", done.stdout
 
 
-@pytest.mark.requirement("PE-12")
+@pytest.mark.requirement(id="PE-12")
 def test_the_pdf_and_the_terminal_show_text_as_typed(built):
     folder, printed = built
     text = " ".join(page_texts(folder / "dossier.pdf"))
@@ -26,7 +26,7 @@ def test_the_pdf_and_the_terminal_show_text_as_typed(built):
     assert (TEXT in printed, f"representativeness/{DATASET}/{NAME}: not-met" in printed) == (True, True)
 
 
-@pytest.mark.requirement("PE-12")
+@pytest.mark.requirement(id="PE-12")
 def test_no_cell_is_a_formula_and_xml_holds_the_text(built):
     folder, _ = built
     cells = [cell for sheet in openpyxl.load_workbook(folder / "traceability.xlsx") for row in sheet for cell in row]

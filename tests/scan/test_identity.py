@@ -28,7 +28,7 @@ def compared(folder, stored, written, key="id"):
     return assess(folder, ODD, {"test": {"x": [0.75] * len(written), "n": written}}, datasets).independence
 
 
-@pytest.mark.requirement("PE-06")
+@pytest.mark.requirement(id="PE-06")
 @pytest.mark.parametrize(
     ("stored", "written"),
     [
@@ -73,7 +73,7 @@ def test_different_ids_stay_different(tmp_path, stored, written):
     assert (result.status, result.shared_rows) == ("met", 0)
 
 
-@pytest.mark.requirement("PE-06")
+@pytest.mark.requirement(id="PE-06")
 @pytest.mark.parametrize("key", ["id", "group"])
 @pytest.mark.parametrize(
     ("stored", "written", "told"),
@@ -120,7 +120,7 @@ def test_without_ids_values_match_through_units_and_float32(tmp_path):
     assert (result.status, result.shared_rows) == ("inconclusive", 20)
 
 
-@pytest.mark.requirement("TR-06")
+@pytest.mark.requirement(id="TR-06")
 def test_shared_rows_and_groups_equal_those_of_python_sets(tmp_path, monkeypatch):
     monkeypatch.setattr(overlap, "_AT_ONCE", 500)
     random = np.random.default_rng(2)
@@ -145,7 +145,7 @@ def test_shared_rows_and_groups_equal_those_of_python_sets(tmp_path, monkeypatch
         assert leak.identity == f"step = {step}, run = {run}"
 
 
-@pytest.mark.requirement("TR-06")
+@pytest.mark.requirement(id="TR-06")
 def test_one_leaked_row_among_millions_is_found(tmp_path):
     random, ids = np.random.default_rng(3), np.arange(2_500_000)
     ids[2_345_678] = 1_234_567

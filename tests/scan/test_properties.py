@@ -88,9 +88,9 @@ def assessed(folder, odd, data, datasets, **top):
         assume(False)
 
 
-@pytest.mark.requirement("TR-01")
-@pytest.mark.requirement("TR-02")
-@pytest.mark.requirement("TR-05")
+@pytest.mark.requirement(id="TR-01")
+@pytest.mark.requirement(id="TR-02")
+@pytest.mark.requirement(id="TR-05")
 @settings(max_examples=80)
 @given(cases())
 def test_rows_and_cells_equal_the_brute_force_reference(tmp_path_factory, case):
@@ -108,7 +108,7 @@ def test_rows_and_cells_equal_the_brute_force_reference(tmp_path_factory, case):
     assert (result.completeness.required, result.completeness.covered) == cells
 
 
-@pytest.mark.requirement("TR-07")
+@pytest.mark.requirement(id="TR-07")
 @settings(max_examples=25)
 @given(cases(), st.lists(st.integers(0, 200), max_size=3), st.integers(40, 600), st.integers(1, 4))
 def test_the_split_into_files_blocks_and_threads_changes_nothing(tmp_path_factory, case, cuts, block, threads):

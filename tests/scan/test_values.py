@@ -22,14 +22,14 @@ def in_files(folder, parameter, tables, **keys):
     )
 
 
-@pytest.mark.requirement("TR-01")
+@pytest.mark.requirement(id="TR-01")
 def test_values_below_above_and_missing_are_counted(tmp_path):
     result = one(tmp_path, uniform(0, 10, bins=2), [-1, 5, 11, "NaN", "inf"])
     assert (result.below, result.counts, result.above, result.missing, result.excluded) == (1, [0, 1], 2, 1, 0)
     assert result.range_utilisation == 1.2
 
 
-@pytest.mark.requirement("TR-02")
+@pytest.mark.requirement(id="TR-02")
 @pytest.mark.parametrize("kind", ["csv", "float32", "float64", "decimal"])
 @pytest.mark.parametrize(
     ("low", "step", "bins", "offset"),
@@ -53,7 +53,7 @@ def test_the_double_just_below_an_edge_is_in_the_bin_before(tmp_path):
     assert (result.below, result.counts) == (1, [1] * 1000)
 
 
-@pytest.mark.requirement("TR-02")
+@pytest.mark.requirement(id="TR-02")
 @pytest.mark.parametrize(
     ("own", "unit", "factor", "shift", "step"),
     [
@@ -96,7 +96,7 @@ def test_a_circle_wraps_and_its_end_is_its_start(tmp_path, grid):
     assert {at: rows for at, rows in enumerate(result.counts) if rows} == {17: 3, 0: 3, 35: 1}
 
 
-@pytest.mark.requirement("PE-05")
+@pytest.mark.requirement(id="PE-05")
 def test_degrees_taken_for_radians_do_not_wrap_into_a_pass(tmp_path):
     circle = uniform(-3.14159265, 3.14159265, bins=10, circular=True, unit="rad")
     result = one(tmp_path, circle, 90 + 90 * even(2000))  # one quadrant only
@@ -129,7 +129,7 @@ def test_a_constant_holds_within_its_tolerance_bounds_included(tmp_path):
     assert result.finding.endswith("in 3 counted rows. Off that value, and so outside the ODD: 2.")
 
 
-@pytest.mark.requirement("PE-05")
+@pytest.mark.requirement(id="PE-05")
 @pytest.mark.parametrize(
     ("parameter", "headers", "columns", "cause"),
     [
@@ -150,7 +150,7 @@ def test_units_in_conflict_are_refused(tmp_path, parameter, headers, columns, ca
     assert raised.value.problems[0].file == f"{len(headers) - 1}.csv"
 
 
-@pytest.mark.requirement("PE-05")
+@pytest.mark.requirement(id="PE-05")
 def test_units_are_compared_across_data_sets_and_through_the_cache(tmp_path):
     project = write_project(tmp_path, {"x": uniform(0, 9)}, {"training": {"x [ft]": [1]}, "test": {"x [m]": [1]}})
     for _ in range(2):

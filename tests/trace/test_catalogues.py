@@ -33,7 +33,7 @@ def test_a_company_standard_is_mapped_with_yaml_alone(project):
     assert "A pilot shall review the scenarios." in (project.parent / "dossier/dossier.html").read_text()
 
 
-@pytest.mark.requirement("TR-09")
+@pytest.mark.requirement(id="TR-09")
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -16,7 +16,7 @@ def perfect(tmp_path_factory):
     return evidence_gen.assess(flight_project(tmp_path_factory.mktemp("perfect"), top=100))
 
 
-@pytest.mark.requirement("TR-09")
+@pytest.mark.requirement(id="TR-09")
 def test_no_item_is_left_out_and_no_check_is_unlinked(perfect):
     rows = {row.id: row for row in perfect.matrix}
     assert set(rows) == set(ITEMS) | ALSO_TRACED
@@ -28,7 +28,7 @@ def test_no_item_is_left_out_and_no_check_is_unlinked(perfect):
     assert all(item.links for item in perfect.item.values())
 
 
-@pytest.mark.requirement("PE-07")
+@pytest.mark.requirement(id="PE-07")
 def test_perfect_data_meets_only_what_data_can_show(perfect):
     assert not perfect.gaps
     met = {name for name, status in statuses(perfect).items() if status == "met"}
@@ -37,7 +37,7 @@ def test_perfect_data_meets_only_what_data_can_show(perfect):
     assert {row.status for row in perfect.matrix} == {"open"}
 
 
-@pytest.mark.requirement("PE-07")
+@pytest.mark.requirement(id="PE-07")
 def test_training_data_cannot_meet_the_test_set_item(tmp_path):
     results = evidence_gen.assess(write_project(tmp_path, FLIGHT_ODD, {"training": flights(1, 400)}))
     assert not results.gaps

@@ -32,9 +32,12 @@ def divide(chunk: Chunk, layout: Layout) -> Cells:
     if not _needs_care(chunk.data, layout):
         data = layout.dialect.squeezed(chunk.data)
         settled = layout.notation.marks != EITHER or not (b"." in data or b"," in data)
-        for convert in (True, False) if settled else (False,):
-            if (arrays := _by_arrow(data, chunk.lines, layout, convert)) is not None:
+        # Looking for missing markers takes a sixth of Arrow's time, so it starts once a file has shown one.
+        ways: list[list[str]] = [[]] * (not layout.has_markers.is_set()) + [layout.notation.spellings]
+        for markers in (*ways, None) if settled else (None,):
+            if (arrays := _by_arrow(data, chunk.lines, layout, markers)) is not None:
                 return _without_blanks(arrays, chunk, layout)
+            layout.has_markers.set()
     return _by_record(chunk, layout)
 
 
@@ -46,11 +49,11 @@ def _needs_care(data: bytes, layout: Layout) -> bool:
     return bool(header) and (header + b"\n" in data or header + b"\r" in data)
 
 
-def _by_arrow(data: bytes, lines: int, layout: Layout, convert: bool) -> dict[str, pa.Array] | None:
-    """One row for each line, or None. So no quote can have joined lines."""
+def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None) -> dict[str, pa.Array] | None:
+    """One row for each line, or None. So no quote can have joined lines. Without `markers`, numbers stay text."""
     columns = layout.columns
     places = [columns.places[name] for name in columns.labels] + [*range(layout.named, layout.width)]
-    types = {str(place): pa.float64() if convert else pa.string() for place in columns.places.values()}
+    types = {str(place): pa.string() if markers is None else pa.float64() for place in columns.places.values()}
     types |= {str(place): pa.string() for place in places}
     try:
         table = pyarrow.csv.read_csv(
@@ -62,7 +65,7 @@ def _by_arrow(data: bytes, lines: int, layout: Layout, convert: bool) -> dict[st
             pyarrow.csv.ConvertOptions(
                 column_types=types,
                 include_columns=list(types),
-                null_values=layout.notation.spellings,
+                null_values=markers or [],
                 decimal_point=layout.notation.marks[0],
             ),
         )

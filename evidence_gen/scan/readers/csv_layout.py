@@ -1,8 +1,9 @@
 """What the top of a CSV file settles for all of its rows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
+from threading import Event
 
 from evidence_gen.project.model import Csv
 from evidence_gen.scan.readers.base import Fault, Wanted
@@ -31,6 +32,7 @@ class Layout:
     width: int  # cells in every row: the first row says whether rows end with a delimiter
     single: bool  # there is one column, so that a blank row is a missing value
     comma_labels: bool
+    has_markers: Event = field(default_factory=Event)  # only chooses between ways that give the same cells
 
 
 def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
