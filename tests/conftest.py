@@ -3,7 +3,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
+# Hypothesis also draws on constants from whichever modules are loaded, so its examples would follow the order of tests.
+providers._get_local_constants = providers.Constants
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 

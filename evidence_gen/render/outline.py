@@ -166,6 +166,15 @@ class Outline:
     def results_of(self, parameter: str) -> dict[str, ParameterResult]:
         return {name: dataset.parameters[parameter] for name, dataset in self.results.datasets.items()}
 
+    @cached_property
+    def measured(self) -> dict[str, dict[str, ParameterResult]]:
+        """By data set and parameter, the results that were computed here from counts."""
+        found = {
+            key: {name: result for name, result in dataset.parameters.items() if result.chi2 is not None}
+            for key, dataset in self.results.datasets.items()
+        }
+        return {key: results for key, results in found.items() if results}
+
     def sourced_from(self, source: str | None) -> list[str]:
         varying = {name: each.target for name, each in self.results.project.odd.items() if each.kind != "constant"}
         return [name for name, target in varying.items() if (target and target.source) == source]

@@ -69,7 +69,7 @@ def tally(results):
         (lambda r: h(r)["counts"].__setitem__(19, 7), "datasets.test.parameters.h.counts[19] is 7"),
         (lambda r: r["matrix"][2].update(status="met"), "matrix[DM-08].status is met"),
         (lambda r: tally(r).update(rows=5), "add up to 3,000, not 5"),
-        (lambda r: tally(r)["parameters"]["h"]["atoms"].pop(), "do not fit the stored project"),
+        (lambda r: tally(r)["parameters"]["h"]["atoms"].clear(), "do not fit the stored project"),
     ],
 )
 def test_results_that_their_counts_do_not_give_are_found(folder, change, message):

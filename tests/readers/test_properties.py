@@ -139,3 +139,8 @@ def test_damage_to_any_format_raises_only_a_data_error(tmp_path, rows, writer, c
 def test_quotes_far_from_a_block_boundary(tmp_path, block):
     rows = [(1.0, "x\n" * 4_000 + '"\n', 2.0), (3.0, ",", 4.0)] * 3
     assert columns(write(tmp_path, as_csv(rows)), block) == rows
+
+
+def test_a_short_row_that_looks_like_a_unit_is_not_taken_for_a_row_of_units(tmp_path):
+    with pytest.raises(DataError, match="line 2"):
+        columns(write(tmp_path, b"alt,sky,speed\nN\n1,xx,2\n"), None)

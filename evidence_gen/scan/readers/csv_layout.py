@@ -43,7 +43,8 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     _check_top(text, header, columns, either)
     start, units_line = header.end, None
     for offset, record, cells in islice(_rows(text, header.dialect, start), 1 if header.record else 0):
-        aligned = header.dialect.delimiter != SPACES or len(cells) == len(header.names)
+        spaced, named = header.dialect.delimiter == SPACES, extent(header.names)
+        aligned = len(cells) == len(header.names) if spaced else len(cells) >= named
         if (
             aligned
             and b"\n" not in record[:-1]
