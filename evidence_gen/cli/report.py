@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from evidence_gen.assess.verdict import ADD_DATA
 from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
 from evidence_gen.trace.results import WORST_FIRST, Results
 from evidence_gen.trace.table import HEADINGS, verdict_rows
@@ -42,14 +43,15 @@ def show_gaps(results: Results, most: int) -> None:
     for gap in results.gaps[:most]:
         say(f"{gap.id}: {gap.status}", STYLES[gap.status])
         say(f"  {gap.finding}")
-        notes = results.datasets[gap.dataset].parameters[gap.parameter].notes if gap.dataset and gap.parameter else []
-        for line in (
-            *(notes if gap.kind == "representativeness" else ()),
-            *[gap.remedy] * (gap.status != "not-met" or not gap.dataset),
-        ):
-            say(f"  {line}")
+        if gap.kind == "representativeness" and gap.dataset and gap.parameter:
+            for note in results.datasets[gap.dataset].parameters[gap.parameter].notes:
+                say(f"  {note}")
+        if gap.remedy != ADD_DATA:  # said once, below
+            say(f"  {gap.remedy}")
     if most and len(results.gaps) > most:
         say(f"… and {count(len(results.gaps) - most, 'more gap')}: `evidence-gen review list` shows all.")
+    if most and any(gap.remedy == ADD_DATA for gap in results.gaps):
+        say(ADD_DATA)
     if most and results.gaps:
         say()
 

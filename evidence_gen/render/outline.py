@@ -24,6 +24,7 @@ from evidence_gen.trace.results import (
 )
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
+_MOST_ROWS = 8  # of one kind of check under an item, in print
 _ROLE_ORDER = {"test": 0, "validation": 2, "training": 1}
 
 
@@ -77,6 +78,14 @@ class Outline:
             for requirement, own in links.items()
         ]
         return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind)]
+
+    def shortened(self, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+        """A long run of one kind of check as its worst few rows, and the rest."""
+        if len(rows) <= _MOST_ROWS or not rows[0].checks:
+            return rows, []
+        ranked = sorted(rows, key=lambda row: WORST_FIRST.index(row.status))
+        shown = min(sum(row.status != "met" for row in rows), _MOST_ROWS - 2)
+        return ranked[:shown], ranked[shown:]
 
     @cached_property
     def items_of(self) -> dict[str, list[str]]:

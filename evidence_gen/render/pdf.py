@@ -8,6 +8,7 @@ import logging
 import os
 import re
 import sys
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -65,9 +66,17 @@ def write_pdf(page: str, attachments: Mapping[str, tuple[str, bytes]], date: dat
     identifier = hashlib.sha256(page.encode()).hexdigest()[:32].encode()
     with _failing_on_logs(), _dated(date):
         pdf: bytes = weasyprint.HTML(string=page, url_fetcher=fetcher).write_pdf(
-            pdf_variant="pdf/a-3u", attachments=attached, pdf_identifier=identifier
+            pdf_variant="pdf/a-3u", attachments=attached, pdf_identifier=identifier, finisher=_pack_attachments
         )
     return pdf
+
+
+def _pack_attachments(_document: Any, pdf: Any) -> None:
+    """WeasyPrint compresses at zlib's highest level, which on long lists of counts can take a third of the build."""
+    for stream in pdf.objects:
+        if getattr(stream, "compress", False) and stream.extra.get("Type") == "/EmbeddedFile":
+            stream.stream, stream.compress = [zlib.compress(b"".join(stream.stream), 4)], False
+            stream.extra["Filter"] = "/FlateDecode"
 
 
 @contextlib.contextmanager

@@ -19,9 +19,10 @@ class Summary:
     def worst_parameters(self, most: int) -> list[str]:
         """In the ODD's order."""
 
-        def rank(name: str) -> list[int]:
+        def rank(name: str) -> tuple[list[int], float]:
             found = (self.outline.check("representativeness", dataset, name) for dataset in self.results.datasets)
-            return sorted(WORST_FIRST.index(check.standing) for check in found if check)
+            misfit = max(result.cramers_v or 0 for result in self.outline.results_of(name).values())
+            return sorted(WORST_FIRST.index(check.standing) for check in found if check), -misfit
 
         chosen = set(sorted(self.results.project.odd, key=rank)[:most])
         return [name for name in self.results.project.odd if name in chosen]
