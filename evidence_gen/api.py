@@ -64,12 +64,12 @@ def assess(
     from evidence_gen.control.folder import check_writable, publish
     from evidence_gen.trace.storage import RESULTS_FILE
 
-    folder = None if out is None else Path(out)
+    folder, progress = None if out is None else Path(out), progress or Progress()
     if folder:
         check_writable(folder, [RESULTS_FILE])
-    results = pipeline.run(project, folder, cache, scheduler, progress or Progress())
+    results = pipeline.run(project, folder, cache, scheduler, progress)
     if folder:
-        publish(folder, {RESULTS_FILE: stored.readable(results)})
+        publish(folder, {RESULTS_FILE: stored.readable(results)}, tell=progress.tell)
     return results
 
 
@@ -94,7 +94,7 @@ def build(
     check_writable(folder, renderer.names)
     results = pipeline.run(project, folder, cache, scheduler, progress)
     progress.stage("render")
-    publish(folder, renderer.render(results))
+    publish(folder, renderer.render(results), tell=progress.tell)
     return results
 
 
@@ -108,15 +108,19 @@ def render(
 ) -> list[Path]:
     """Write the dossier from results, without the data. `project` supplies only the logo and template overrides."""
     from evidence_gen.control.folder import check_writable, publish
+    from evidence_gen.control.manifest import refuse_altered
     from evidence_gen.render.outputs import Renderer
     from evidence_gen.trace.storage import read_bytes, results_path
 
     source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
     content = read_bytes(source) if source else None
+    if source and content:
+        refuse_altered(source, content)
     renderer = Renderer(formats, None if project is None else as_project(project))
     check_writable(Path(out), renderer.names, source)
-    (progress or Progress()).stage("render")
-    return publish(Path(out), renderer.render(as_results(results), content), source)
+    progress = progress or Progress()
+    progress.stage("render")
+    return publish(Path(out), renderer.render(as_results(results), content), source, progress.tell)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:

@@ -8,7 +8,6 @@ from evidence_gen.assess.checks import assess_measurements
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
-from evidence_gen.stored import fingerprint
 from evidence_gen.trace.catalogue import Catalogue
 from evidence_gen.trace.fingerprints import Fingerprints
 from evidence_gen.trace.matrix import trace_matrix
@@ -38,7 +37,7 @@ def conclude(
     matrix = trace_matrix(project, assessment, prints, catalogues, review, declared_files)
     return Results(
         format=1,
-        build=fingerprint(prints.checks, prints.topics),
+        build=matrix.fingerprint,
         versions=dict(versions),
         project=project,
         criteria_fingerprint=prints.criteria,

@@ -6,6 +6,7 @@ from evidence_gen.api import PROJECT_FILE, Location, as_project, assess
 from evidence_gen.control import reviewing
 from evidence_gen.project.model import Project
 from evidence_gen.trace.records import Record
+from evidence_gen.trace.results import Results
 
 __all__ = ["answer", "close", "declare", "deviate", "import_notes", "not_applicable", "withdraw"]
 
@@ -15,10 +16,15 @@ def _add(project: Project, record: Record) -> Record:
     return record
 
 
-def deviate(check: str, *, by: str, reason: str, project: Project | Location = PROJECT_FILE) -> Record:
-    """Accept a check that is not met or inconclusive. It then counts as a deviation, never as met."""
+def deviate(
+    check: str, *, by: str, reason: str, project: Project | Location = PROJECT_FILE, results: Results | None = None
+) -> Record:
+    """Accept a check that is not met or inconclusive. It then counts as a deviation, never as met.
+
+    With `results`, the record is bound to the evidence in them.
+    """
     project = as_project(project)
-    return _add(project, reviewing.deviation(assess(project), check, by, reason))
+    return _add(project, reviewing.deviation(results or assess(project), check, by, reason))
 
 
 def declare(

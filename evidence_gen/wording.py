@@ -106,6 +106,7 @@ def distribution(target: Target | None, unit: str) -> str:
         details = [" : ".join(map(number, target.weights[:24])) + (" : …" if len(target.weights) > 24 else "")]
     if target.files:
         details = [f"from {listing((entry.path for entry in target.files), 3)}"]
+    details += ["stated to be separate from the assessed data"] if target.separate else []
     details += ["reshaped by the exclusions"] if target.reshape else []
     name = "weighted" if target.distribution == "weights" else target.distribution
     return f"{name} ({', '.join(details)})" if details else name

@@ -2,9 +2,11 @@
 
 const form = document.getElementById("filters");
 const fields = [...form.elements].filter((field) => field.name);
+const { files } = JSON.parse(document.getElementById("page-data").textContent);
+const folded = (text) => text.toLowerCase().replace(/not\s+(met|applicable)/g, "not-$1");
 
 function mentions(elements, words) {
-  const text = elements.map((element) => `${element.textContent} ${element.dataset.text ?? ""}`.toLowerCase()).join(" ");
+  const text = folded(elements.map(({ textContent, dataset }) => [textContent, dataset.text, files[dataset.dataset]]).join(" "));
   return words.every((word) => text.includes(word));
 }
 
@@ -25,7 +27,7 @@ function filterRow(row, context, wanted) {
 
 function apply() {
   const wanted = Object.fromEntries(fields.map((field) => [field.name, field.value]));
-  wanted.words = wanted.q.toLowerCase().split(/\s+/).filter(Boolean);
+  wanted.words = folded(wanted.q).split(/\s+/).filter(Boolean);
   const items = [...document.querySelectorAll(".matrix .item")];
   for (const item of items) {
     const [first, ...rows] = item.rows;

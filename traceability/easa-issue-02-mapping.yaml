@@ -12,9 +12,11 @@ DA-04(d):
 DA-04(e):
   applicant: The applicant shall state requirements on tracing the data from its origin through the pipeline.
   support: [files]
+  rests_on: []  # a requirement does not change with the data
 DA-04(f):
   applicant: The applicant shall state how the data is protected against corruption in storage, processing and transfer.
   support: [files]
+  rests_on: []
 DA-04(g):
   checks: [target]
   support: [criteria]

@@ -11,7 +11,8 @@ from evidence_gen.wording import count, number, percent
 
 def impossibilities(axis: Axis, row: ReportedRow, target: Floats) -> list[str]:
     """The bounds that the row breaks. Its V is in the form of Eq. 5."""
-    broken = (_coverage(row), _empty_bins(row, target), _divergence(row, target), _rows(row), _utilisation(axis, row))
+    measures = (_empty_bins(row, target), _divergence(row, target), _pinsker(row, target))
+    broken = (_coverage(row), *measures, _rows(row), _utilisation(axis, row))
     return list(filter(None, broken))
 
 
@@ -44,6 +45,14 @@ def _divergence(row: ReportedRow, target: Floats) -> str:
     if reach >= 1 or row.kl - row.kl_rounding <= (most := v**2 / (1 - reach)):
         return ""
     return f"with V = {number(row.cramers_v, 4)}, KL is at most {number(most, 3)}, not {number(row.kl)}"
+
+
+def _pinsker(row: ReportedRow, target: Floats) -> str:
+    """With t the total variation distance, KL ≥ 2t² ≥ Σ (P − Q)² ≥ V² min(P)."""
+    least = max(row.cramers_v - row.v_rounding, 0) ** 2 * float(target.min())
+    if row.bin_coverage < 1 or row.kl + row.kl_rounding >= least:
+        return ""
+    return f"with V = {number(row.cramers_v, 4)}, KL is at least {number(least, 3)}, not {number(row.kl)}"
 
 
 def _rows(row: ReportedRow) -> str:

@@ -55,10 +55,19 @@ def _data_checks(project: Project, name: str, dataset: DatasetResult) -> Iterato
     yield _check("outside", _outside(project, dataset), name)
     for parameter, result in dataset.parameters.items():
         yield _check("missing", _missing(result, dataset, project.criteria.max_missing), name, parameter)
-    yield _check("sampling", dataset.sampling, name)
+    yield _check("sampling", _with_caveat(dataset.sampling, dataset), name)
     for parameter, result in dataset.parameters.items():
-        yield _check("representativeness", result, name, parameter)
-    yield _check("completeness", dataset.completeness, name)
+        yield _check("representativeness", _with_caveat(result, dataset), name, parameter)
+    yield _check("completeness", _with_caveat(dataset.completeness, dataset), name)
+
+
+def _with_caveat(verdict: Verdict, dataset: DatasetResult) -> Verdict:
+    """So that no export shows a pass on a plan's points as one on data."""
+    if not dataset.planned_rows:
+        return verdict
+    rows = count(dataset.planned_rows, "row")
+    finding = f"{verdict.finding} This counts {rows} from a plan, and holds once that data exists."
+    return Verdict(status=verdict.status, finding=finding, remedy=verdict.remedy)
 
 
 def _target(parameter: Parameter) -> Verdict:

@@ -28,7 +28,10 @@ def assess_dataset(domain: Domain, measured: Measured, aims: Mapping[str, Aim], 
     parameters = {name: _parameter(domain, measured, name, aims[name]) for name in domain.axes}
     stage_one = worst(parameter.status for parameter in parameters.values())
     if tally := measured.tally:
-        draws, cells = sampling(domain, tally, measured.groups), completeness(domain, tally, stage_one)
+        draws, cells = (
+            sampling(domain, tally, measured.groups, measured.distinct_ids),
+            completeness(domain, tally, stage_one),
+        )
     else:
         draws = SamplingResult(status="inconclusive", finding=unsupplied("independent draws"), remedy=SUPPLY_ROWS)
         finding = unsupplied("combinations of parameters")

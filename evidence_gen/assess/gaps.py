@@ -17,7 +17,7 @@ _KINDS: Final = ("empty", "starved", "under-sampled")
 def locate_gaps(axis: Axis, counts: Floats, target: Floats, criteria: Criteria, tolerance: float) -> list[Gap]:
     """Bins that fail the gate, then those short by more than the tolerance and by two standard deviations.
 
-    Neighbours of one kind are joined, and the gaps of each kind are ordered by rows short.
+    Neighbours of one kind are joined, and the largest gap of the gravest kind comes first. The rest go by rows short.
     """
     expected = counts.sum() * target
     least = gate(expected, criteria)
@@ -31,7 +31,8 @@ def locate_gaps(axis: Axis, counts: Floats, target: Floats, criteria: Criteria, 
             bins = list(run)
             totals = int(counts[bins].sum()), float(expected[bins].sum()), max(round(short[bins].sum()), 1)
             gaps.append(Gap(_KINDS[kind], bins[0], bins[-1], span(axis.parameter, edges, bins[0], bins[-1]), *totals))
-    return sorted(gaps, key=lambda gap: (_KINDS.index(gap.kind), -gap.short))
+    gravest = min(gaps, key=lambda gap: (_KINDS.index(gap.kind), -gap.short), default=None)
+    return sorted(gaps, key=lambda gap: (gap is not gravest, -gap.short))
 
 
 def describe_gaps(axis: Axis, gaps: list[Gap]) -> str:
@@ -42,4 +43,9 @@ def describe_gaps(axis: Axis, gaps: list[Gap]) -> str:
     place = f"from {worst.where}" if axis.ordered else f"for {worst.where}"
     expected = number(worst.expected, 2) if worst.expected < 10 else f"{round(worst.expected):,}"
     sentence = f"{axis.name} is {worst.kind} {place}: {count(worst.rows, 'row')}, {expected} expected."
+    if rest and rest[0].short > 2 * worst.short:
+        largest, *rest = rest
+        sentence += (
+            f" It is shortest {'from' if axis.ordered else 'for'} {largest.where}, by {count(largest.short, 'row')}."
+        )
     return f"{sentence} Also short: {listing((gap.where for gap in rest), 3)}." if rest else sentence

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from evidence_gen.assess.outcomes import DatasetResult, IndependenceResult, Verdict
-from evidence_gen.scan.measurements import Overlap
+from evidence_gen.scan.measurements import FileRecord, Overlap
 from evidence_gen.wording import count, listing, measure
 
 CORRELATED = 0.9
@@ -52,7 +52,7 @@ def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, floa
 def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None, confirmed: bool) -> IndependenceResult:
     """`confirmed` says that the user has confirmed every parameter of the ODD."""
     roles = {dataset.role for dataset in datasets.values()}
-    if "test" not in roles or not roles & {"training", "validation"}:
+    if "test" not in roles or roles == {"test"}:
         lacking = "training or validation" if "test" in roles else "test"
         return IndependenceResult(status="open", finding=f"There is no {lacking} set, so nothing was compared.")
     verdict = None
@@ -60,8 +60,12 @@ def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None,
         correlations = {name: datasets[name].sampling.correlation for name in (*overlap.checked, *overlap.others)}
         verdict = judge_overlap(overlap, listing(overlap.others, joint="or"), correlations)
     if verdict is None or verdict.status == "met":
-        verdict = _uncompared(datasets) or _ungrouped(datasets, overlap) or verdict
-    assert verdict is not None  # without an overlap, some set is an import
+        sides = [
+            [file for n, d in datasets.items() if (d.role == "test") == test for file in d.files]
+            for test in (True, False)
+        ]
+        verdict = _uncompared(datasets) or same_file(*sides) or _ungrouped(datasets, overlap) or verdict
+    assert verdict is not None  # without an overlap, some set is an import or has no role
     if verdict.status == "met" and overlap and overlap.identity == "values" and not confirmed:
         finding = f"No values match, but the ODD was taken from the data and is not confirmed. {identity_used(overlap)}"
         verdict = Verdict(status="inconclusive", finding=finding, remedy="Confirm the ODD, or name the `id` columns.")
@@ -73,6 +77,16 @@ def independence(datasets: Mapping[str, DatasetResult], overlap: Overlap | None,
         shared_groups=overlap.groups.count if overlap and overlap.groups else None,
         overlap=overlap,
     )
+
+
+def same_file(checked: Sequence[FileRecord], others: Sequence[FileRecord]) -> Verdict | None:
+    """Ids that are declared differently on two sides do not make one file into two."""
+    known = {(file.sha256, file.reading.split(";")[0]): file.path for file in others if file.rows}
+    for file in checked:
+        if twin := known.get((file.sha256, file.reading.split(";")[0])):
+            finding = f"{file.path} is read on both sides{f', once as {twin}' * (twin != file.path)}."
+            return Verdict(status="inconclusive", finding=finding, remedy="Give each side its own data.")
+    return None
 
 
 def _ungrouped(datasets: Mapping[str, DatasetResult], overlap: Overlap | None) -> Verdict | None:

@@ -173,6 +173,11 @@ class DatasetResult:
     density: PairMap | None = None
     plan: PlanSummary | None = None
 
+    @property
+    def planned_rows(self) -> int:
+        """In files that are marked as a plan's points, which may not have been simulated yet."""
+        return sum(file.rows for file in self.files if file.planned)
+
 
 @dataclass(frozen=True, kw_only=True)
 class IndependenceResult:

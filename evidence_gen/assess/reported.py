@@ -56,7 +56,7 @@ def _judged(
     result = replace(
         result, target=target.tolist(), as_reported=verdict.status, impossible=impossible, rows_needed=needed
     )
-    as_reported = f"As reported it would be {verdict.status.replace('-', ' ')}."
+    as_reported = f"Taken at face value, the verdict is '{verdict.status.replace('-', ' ')}'."
     if impossible:
         finding = f"No histogram gives these values: {'; '.join(impossible)}. {as_reported}"
     elif verdict.status == "met" and (doubts := _unshown(row, kl_limit, v_limit, target, criteria)):

@@ -37,15 +37,24 @@ def _correlation(axis: Axis, tally: ParameterTally) -> float | None:
     return (pairs * tally.neighbours.products - earlier * later) / math.sqrt(spread) if spread > 0 else None
 
 
-def sampling(domain: Domain, tally: Tally, groups: int | None) -> SamplingResult:
+def sampling(domain: Domain, tally: Tally, groups: int | None, distinct_ids: int | None) -> SamplingResult:
     least, correlation = domain.criteria.min_draws, neighbour_correlation(domain, tally)
     # A row with no value at all is no draw.
     rows = min(tally.rows - tally.outside, max(int(each.atoms.sum()) for each in tally.parameters.values()))
     draws, basis, remedy = _by_order(rows, correlation) if groups is None else _by_groups(rows, groups, tally, least)
+    repeats = ""
+    if distinct_ids is not None and distinct_ids < tally.rows:
+        repeats = f" The id repeats in {count(tally.rows - distinct_ids, 'row')}."
+        if distinct_ids < draws:
+            draws, basis = (
+                distinct_ids,
+                f"The {count(tally.rows, 'row')} hold only {count(distinct_ids, 'distinct id')}",
+            )
+            remedy = "Remove the copies, or name an `id` that tells the data points apart."
     enough = draws >= least
     return SamplingResult(
         status="met" if enough else "inconclusive",
-        finding=f"{basis}; the minimum is {least:,}." if rows else "No row is counted.",
+        finding=f"{basis}; the minimum is {least:,}.{repeats}" if rows else "No row is counted.",
         remedy="" if enough else remedy,
         draws=draws,
         groups=groups,

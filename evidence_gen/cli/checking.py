@@ -51,7 +51,10 @@ def verify(
         say(f"mismatch: {mismatch}", "red")
     if not mismatches:
         source = "the stored counts" + (" and from the data" if project else "")
-        say(f"Verified: every file matches its hash, and every measure and status follows from {source}.", "green")
+        say(
+            f"Verified: the files match SHA256SUMS, and every measure and status follows from {source}.",
+            "green",
+        )
     raise typer.Exit(1 if mismatches else 0)
 
 

@@ -31,11 +31,8 @@ def show_verdicts(results: Results, most_gaps: int = _MOST_GAPS) -> None:
     say(results.project.document.title + "\n", "bold")
     show_table(verdict_rows(results), HEADINGS)
     show_gaps(results, most_gaps)
-    for name, rows in results.planned_rows.items():
-        say(
-            f"{name} counts {count(rows, 'row')} from a plan. Its results hold once that data exists.",
-            "yellow",
-        )
+    for caution in results.cautions:
+        say(caution, "yellow")
     show_objectives(results)
 
 

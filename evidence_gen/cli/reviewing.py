@@ -65,7 +65,11 @@ def deviate(
     quiet: Quiet = False,
 ) -> None:
     """Accept a gap, with a justification. It counts as a deviation, never as met."""
-    _done(evidence_gen.review.deviate(check, by=by, reason=reason, project=project))
+    with progress_bar() as progress:
+        results = api.assess(project, progress=progress)
+    record = evidence_gen.review.deviate(check, by=by, reason=reason, project=project, results=results)
+    say(f"Accepting, on the data as it is now: {results.check[check].finding}")
+    _done(record)
 
 
 @app.command(epilog=examples('review declare DA-04.c --by "Data lead" --statement "See section 3." --file plan.pdf'))

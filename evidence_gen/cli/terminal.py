@@ -60,7 +60,13 @@ def fail(error: EvidenceError) -> None:
         console(stderr=True).print(printable(str(problem)), soft_wrap=True)
 
 
-class _Bar(Progress):
+class _Plain(Progress):
+    def tell(self, text: str) -> None:
+        if not settings.quiet:
+            console(stderr=True).print(printable(text), soft_wrap=True)
+
+
+class _Bar(_Plain):
     def __init__(self, stack: ExitStack) -> None:
         from rich import progress
 
@@ -79,4 +85,4 @@ class _Bar(Progress):
 def progress_bar() -> Iterator[Progress]:
     """A bar that clears itself, on a terminal only."""
     with ExitStack() as stack:
-        yield _Bar(stack) if sys.stderr.isatty() and not settings.quiet else Progress()
+        yield _Bar(stack) if sys.stderr.isatty() and not settings.quiet else _Plain()

@@ -7,11 +7,12 @@ from pathlib import Path
 from evidence_gen import stored
 from evidence_gen.assess.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.assess.outcomes import DatasetResult, ParameterResult
+from evidence_gen.control.manifest import refuse_altered
 from evidence_gen.control.project_changes import differences, project_changes, shown
 from evidence_gen.errors import Problem, ProjectError
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Document, Project
 from evidence_gen.trace.records import Record
-from evidence_gen.trace.results import TOPICS, Change, Changes, Earlier, IssueRecord, Results
+from evidence_gen.trace.results import TOPICS, Change, Changes, Earlier, IssueRecord, Results, TracedRecord
 from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 from evidence_gen.wording import count, measure, percent
 
@@ -105,21 +106,29 @@ def _label(record: Record) -> str:
     return f"The {kind}{f' {record.id}' if record.id else ''} by {record.by} on {record.subject}"
 
 
+def _state(traced: TracedRecord) -> str:
+    states = ["made on other evidence"] * bool(traced.stale) + ["closed" if traced.closed else "answered"] * bool(
+        traced.replies
+    )
+    return "".join(f", {state}" for state in states)
+
+
 def _records(old: Results, new: Results) -> Iterator[Change]:
     before, after = ({traced.record.model_dump_json(): traced for traced in each.records} for each in (old, new))
     for key, traced in after.items():
         earlier, label = before.get(key), _label(traced.record)
         if earlier is None:
-            yield Change("records", f"{label} is new{', and already stale' if traced.stale else ''}.")
+            yield Change(
+                "records",
+                f"{label} is new{_state(traced)}: {shown(traced.record.text or traced.record.file or 'seen')}.",
+            )
         elif bool(earlier.stale) != bool(traced.stale):
             yield Change("records", f"{label} went stale. {traced.stale}" if traced.stale else f"{label} holds again.")
         if earlier and len(traced.replies) != len(earlier.replies):
             yield Change("records", f"{label} was {'closed' if traced.closed else 'answered'}.")
-    yield from (
-        Change("records", f"{_label(t.record)} was replaced or removed.")
-        for key, t in before.items()
-        if key not in after
-    )
+    for traced in (traced for key, traced in before.items() if key not in after):
+        unanswered = traced.record.kind == "finding" and not traced.closed
+        yield Change("records", f"{_label(traced.record)} is gone: {shown(traced.record.text)}.", loosens=unanswered)
 
 
 def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:
@@ -131,6 +140,7 @@ def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | N
         cause = f"document.supersedes names {name}, which this build would replace"
         raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
     content = read_bytes(path)
+    refuse_altered(path, content)
     return parse_results(content, name), hashlib.sha256(content).hexdigest()
 
 
@@ -147,4 +157,15 @@ def since(previous: Results, sha256: str, results: Results) -> Changes:
         if name in results.datasets
     }
     history = (*(previous.changes.history if previous.changes else ()), record)
-    return Changes(sha256, history, tuple(compare(previous, results)), earlier)
+    return Changes(
+        sha256, history, tuple(compare(previous, results)), earlier, _doubts(document, results.project.document)
+    )
+
+
+def _doubts(old: Document, new: Document) -> tuple[str, ...]:
+    doubts = {
+        f"another document, {old.reference}": old.reference and old.reference != new.reference,
+        f"one with its own issue number, {old.issue}": old.issue and old.issue == new.issue,
+        f"a later one, of {old.date}": old.date and new.date and old.date > new.date,
+    }
+    return tuple(f"This issue claims to supersede {what}." for what, holds in doubts.items() if holds)

@@ -10,21 +10,24 @@ import errno
 import os
 import shutil
 import sys
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from evidence_gen.control.locking import locked
+from evidence_gen.control.locking import locked, replace_whole
 from evidence_gen.control.manifest import MANIFEST, manifest, read_manifest
 from evidence_gen.errors import OutputError, Problem
+from evidence_gen.trace.records import file_hash
+from evidence_gen.wording import listing
 
 _STAGING = ".evidence-gen-staging"
 _MOST_ENTRIES = 2000  # of the user's own in the folder, for a stand-in to be worth making
 
 
-def check_writable(folder: Path, names: Collection[str], source: Path | None = None) -> set[str]:
-    """The earlier outputs in the folder. Raises `OutputError` if writing these names would harm any other file.
+def check_writable(folder: Path, names: Collection[str], source: Path | None = None) -> dict[str, str]:
+    """The earlier outputs and their hashes. Raises `OutputError` if writing these names would harm another file.
 
     `source` is a `results.json` that is being rendered. It may lie in the folder, since its bytes are kept.
     """
@@ -34,7 +37,7 @@ def check_writable(folder: Path, names: Collection[str], source: Path | None = N
         listed, others = read_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else ({}, [])
         foreign = [MANIFEST] * bool(others and "results.json" not in listed and len(listed) < 2)
         if source and source.resolve() == (folder / "results.json").resolve():
-            listed["results.json"] = ""
+            listed["results.json"] = file_hash(source) or ""
         foreign += [
             name for name in names if (folder / name).is_dir() or ((folder / name).exists() and name not in listed)
         ]
@@ -43,11 +46,16 @@ def check_writable(folder: Path, names: Collection[str], source: Path | None = N
         raise OutputError(
             *(Problem(cause, "Move it away, or choose another `--out`.", str(folder / n)) for n in foreign)
         )
-    return set(listed)
+    return listed
 
 
-def publish(folder: Path, files: Mapping[str, bytes], source: Path | None = None) -> list[Path]:
-    """Replace the earlier outputs with these files and their manifest. Returns the paths written."""
+def publish(
+    folder: Path, files: Mapping[str, bytes], source: Path | None = None, tell: Callable[[str], object] = str
+) -> list[Path]:
+    """Replace the earlier outputs with these files and their manifest. Returns the paths written.
+
+    `tell` hears of what became of earlier outputs that were not simply renewed.
+    """
     real = folder.resolve()
     contents = {**files, MANIFEST: manifest(files)}
     with _explained(folder):
@@ -57,11 +65,24 @@ def publish(folder: Path, files: Mapping[str, bytes], source: Path | None = None
             beside = real.with_name(f".{real.name}{_STAGING}")
             shutil.rmtree(beside, ignore_errors=True)  # left by a build that was killed
             if real.exists():
-                _replace(real, beside, contents, earlier)
+                _keep_edited(real, earlier, tell)
+                _replace(real, beside, contents, set(earlier))
+                if removed := sorted(set(earlier) - set(contents)):
+                    tell(f"Removed what these results outdate: {listing(removed, 4)}.")
             else:
                 with _staged(beside, contents):
                     beside.rename(real)
     return [folder / name for name in contents]
+
+
+def _keep_edited(folder: Path, earlier: Mapping[str, str], tell: Callable[[str], object]) -> None:
+    """An output that was changed in place, as by signing it, has become the user's work."""
+    for name, listed in earlier.items():
+        if (found := file_hash(folder / name)) and found != listed:
+            kept = folder / f"edited-{found[:8]}-{name}"
+            if not kept.exists():
+                replace_whole(kept, partial(shutil.copyfile, folder / name))
+            tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
 
 
 @contextmanager
@@ -70,7 +91,9 @@ def _explained(folder: Path) -> Iterator[None]:
         yield
     except OSError as error:
         remedy = (
-            "Free some space." if error.errno in (errno.ENOSPC, errno.EDQUOT) else "Check the path and its permissions."
+            "Free some space."
+            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+            else "Check the path and its permissions."
         )
         raise OutputError(Problem(f"cannot be written: {error.strerror}", remedy, str(folder))) from None
 

@@ -3,6 +3,10 @@
 import hashlib
 import re
 from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from evidence_gen.errors import DataError, Problem
 
 MANIFEST = "SHA256SUMS"
 OUTPUTS = frozenset(
@@ -36,3 +40,13 @@ def read_manifest(content: bytes) -> tuple[dict[str, str], list[int]]:
         else:
             others.append(number)
     return hashes, others
+
+
+def refuse_altered(path: Path, content: bytes) -> None:
+    """Results that were edited within their build folder must not pass into a new one, with new hashes."""
+    digest = hashlib.sha256(content).hexdigest()
+    with suppress(OSError):
+        if read_manifest(path.with_name(MANIFEST).read_bytes())[0].get(path.name, digest) != digest:
+            raise DataError(
+                Problem(f"does not match its hash in {MANIFEST}", "Restore it, or build it again.", str(path))
+            )

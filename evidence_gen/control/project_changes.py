@@ -9,7 +9,7 @@ from evidence_gen.project.categories import fold
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Parameter, Project
 from evidence_gen.trace.results import Change, Results
-from evidence_gen.wording import condition, distribution, extent, listing, number
+from evidence_gen.wording import condition, distribution, extent, listing, number, percent
 
 _TIERS = ("high", "medium", "low")
 _LOOSER_IF_HIGHER = ("max_missing", "max_outside")
@@ -43,13 +43,22 @@ def _moved(what: str, before: Any, after: Any) -> str:
 
 def project_changes(old: Results, new: Results) -> Iterator[Change]:
     for key, before, after in differences(*(each.project.document.model_dump(mode="json") for each in (old, new))):
-        yield Change("document", _moved(f"The document's {key}", before, after))
+        yield Change("document", _moved(f"document.{key}", before, after))
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
-        yield Change("document", "The catalogue of objectives, or its mapping, changed.", loosens=True)
+        yield Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True)
     yield from _odd(old, new)
     yield from _exclusions(old.project, new.project)
     yield from _criteria(old, new)
     yield from _datasets(old.project, new.project)
+
+
+def _remapped(old: Results, new: Results) -> str:
+    before, after = (
+        {item: answer.model_dump() for catalogue in each.catalogues for item, answer in catalogue.mapping.items()}
+        for each in (old, new)
+    )
+    items = [item for item in {**before, **after} if before.get(item) != after.get(item)]
+    return f", in what answers {listing(items, 12)}" if items else " in its wording"
 
 
 def _odd(old: Results, new: Results) -> Iterator[Change]:
@@ -74,12 +83,8 @@ def _extent(name: str, old: Parameter, new: Parameter) -> Iterator[Change]:
     else:
         narrowed = old.kind != new.kind or new.bounds[0] > old.bounds[0] or new.bounds[1] < old.bounds[1]
     verb = "narrowed" if narrowed else "changed" if old.categories else "widened"
-    # A wider tolerance lets more rows count as the constant.
-    yield Change(
-        "odd",
-        f"The ODD of {name} was {verb}: it was {extent(old)}, and is {extent(new)}.",
-        narrowed or new.kind == "constant",
-    )
+    # Widening counts too: it takes in rows that were outside, and moves the bins.
+    yield Change("odd", f"The ODD of {name} was {verb}: it was {extent(old)}, and is {extent(new)}.", loosens=True)
 
 
 def _partitions(old: Axis, new: Axis) -> Iterator[Change]:
@@ -148,7 +153,8 @@ def _criteria(old: Results, new: Results) -> Iterator[Change]:
         else:
             loosens = (after > before) == (key in _LOOSER_IF_HIGHER)
         verb = "loosened" if loosens else "tightened"
-        yield Change("criteria", f"The criterion {key} was {verb} from {shown(before)} to {shown(after)}.", loosens)
+        was, now = map(percent if key in (*_LOOSER_IF_HIGHER, "min_share") else shown, (before, after))
+        yield Change("criteria", f"The criterion {key} was {verb} from {was} to {now}.", loosens)
 
 
 def _datasets(old: Project, new: Project) -> Iterator[Change]:
@@ -160,5 +166,5 @@ def _datasets(old: Project, new: Project) -> Iterator[Change]:
         else:
             sides = [p.datasets[name].model_dump(mode="json") | {"role": p.role(name)} for p in (old, new)]
             for key, before, after in differences(*sides):
-                loosens = key in ("role", "id", "group", "numbering")
+                loosens = key.split(".")[0] in ("role", "id", "group", "numbering", "columns") or key == "csv.missing"
                 yield Change("files", _moved(f"Data set {name}: {key}", before, after), loosens)

@@ -104,10 +104,15 @@ def withdrawal(project: Project, subject: str, by: str, reason: str) -> Record:
 
 
 def reply(project: Project, kind: Literal["answer", "closure"], finding: str, by: str, text: str) -> Record:
-    known = {record.id.casefold(): record.id for record in load_review(project.folder).records if record.id}
+    records = load_review(project.folder).records
+    known = {record.id.casefold(): record.id for record in records if record.id}
     if finding.casefold() not in known:
         raise _refuse(f"there is no finding '{finding}'", suggest(finding, known.values()))
-    return _record(kind, known[finding.casefold()], by, text)
+    name = known[finding.casefold()]
+    settled = any(each.subject == name or (each.id == name and each.by == by.strip()) for each in records)
+    if kind == "closure" and not (settled or text.strip()):
+        raise _refuse(f"{name} has no answer yet", "Answer it first, or give `--text`.")
+    return _record(kind, name, by, text)
 
 
 def notes_from(project: Project, path: Path) -> list[Record]:

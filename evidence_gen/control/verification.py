@@ -9,8 +9,9 @@ from typing import Any
 from evidence_gen import stored
 from evidence_gen.conclude import conclude
 from evidence_gen.control.manifest import MANIFEST, OUTPUTS, read_manifest
+from evidence_gen.control.project_changes import project_changes
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.trace.records import file_hash
+from evidence_gen.trace.records import REVIEW_FILE, file_hash
 from evidence_gen.trace.results import Results
 from evidence_gen.trace.storage import RESULTS_FILE, read_bytes, read_results
 from evidence_gen.version import VERSION
@@ -37,13 +38,17 @@ def verify_files(folder: Path) -> list[str]:
         return [f"{MANIFEST} is missing."]
     listed, others = read_manifest(read_bytes(folder / MANIFEST))
     mismatches = [f"{MANIFEST}, line {line}, does not list an output." for line in others[:_MOST]]
+    dossiers = {"dossier.pdf", "dossier.html"}
+    belonging = OUTPUTS - dossiers if set(listed) - {RESULTS_FILE} else {RESULTS_FILE}
+    if len(belonging) > 1 and not dossiers & set(listed):
+        mismatches.append(f"{MANIFEST} lists a dossier's exports, but neither dossier.pdf nor dossier.html.")
     for name in sorted(OUTPUTS):
         found = file_hash(folder / name)
         if name in listed and found != listed[name]:
             mismatches.append(
                 f"{name} {'does not match its hash in' if found else 'is missing, but listed in'} {MANIFEST}."
             )
-        elif name not in listed and (found or name == RESULTS_FILE):
+        elif name not in listed and (found or name in belonging):
             mismatches.append(f"{name} is not listed in {MANIFEST}.")
     return mismatches
 
@@ -62,7 +67,9 @@ def verify_results(folder: Path, afresh: Results | None) -> list[str]:
         return [f"{RESULTS_FILE}: the stored counts do not fit the stored project."]
     mismatches += _mismatches(results, recomputed, "its own counts give", ("changes",))
     if afresh is not None:
-        changed = list(_changed_files(results, afresh))
+        edits = (change.text for change in project_changes(results, afresh))
+        changed = [*_changed_files(results, afresh), *(f"Since the build: {text}" for text in islice(edits, _MOST))]
+        changed += [f"{REVIEW_FILE} has changed since the build."] * (results.review.records != afresh.review.records)
         mismatches += changed or _mismatches(results, afresh, "the project now gives", ())
     return mismatches
 

@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+_TRUTH = {"false": "0", "true": "1"}
+
 
 def as_number(text: str) -> float | None:
     """The finite number that the text spells, or None."""
@@ -34,4 +36,4 @@ class Categories:
         return cls(numeric, {as_number(name) if numeric else fold(name): at for at, name in enumerate(listed)})
 
     def find(self, text: str) -> int | None:
-        return self.index.get(as_number(text) if self.numeric else fold(text))
+        return self.index.get(as_number(_TRUTH.get(fold(text), text)) if self.numeric else fold(text))

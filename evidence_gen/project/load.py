@@ -21,7 +21,7 @@ def read_project(file: Path, tables: Mapping[str, object]) -> Project:
     if isinstance(odd_file := document.data.get("odd"), str):
         document.data["odd"] = _read_odd(document, file.parent / odd_file)
     project = document.validate(Project)
-    project._tables = tables
+    project = project.with_tables(tables) if document.intact("datasets") else project
     found = list(islice(mistakes(project, document.intact), MOST_PROBLEMS))
     sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
     for key, cause, remedy in (*found, *(infeasible(Domain.of(sound)) if len(found) < MOST_PROBLEMS else ())):
@@ -29,7 +29,7 @@ def read_project(file: Path, tables: Mapping[str, object]) -> Project:
     if document.problems:
         raise document.error()
     project._path = file.absolute()
-    return project.with_tables(tables)
+    return project
 
 
 def _read_odd(document: YamlFile, path: Path) -> object:

@@ -86,6 +86,7 @@ Chapter = Literal[
 ]
 Band = Keyword[Literal["excellent", "good", "moderate", "poor"]]
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
+_ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
 
 class Model(BaseModel):
@@ -170,6 +171,7 @@ class Target(Table):
     weights: tuple[Positive, ...] | None = None
     parameters: dict[str, Number] = {}
     reshape: bool = False
+    separate: bool = False  # the applicant states that the reference data holds no assessed row
     source: Keyword[Source] | None = None
     rationale: Text = ""
     reference: Text = ""
@@ -337,6 +339,8 @@ class Project(Model):
         for name in tables:
             if name not in self.datasets:
                 raise ProjectError(Problem(f"'{name}' is not a data set of the project", suggest(name, self.datasets)))
+            if tables[name] is None:
+                raise ProjectError(Problem(f"the table for '{name}' is None", "Pass a pandas, Polars or Arrow table."))
         project = self.model_copy()
         project._tables = {**self._tables, **tables}
         return project
@@ -357,7 +361,7 @@ class Project(Model):
 
     def role(self, dataset: str) -> Role | None:
         """A set's declared role, or the role that it is named after."""
-        return self.datasets[dataset].role or next((role for role in ROLES if role == dataset.lower()), None)
+        return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
 
     @property
     def references(self) -> Mapping[str, Target]:

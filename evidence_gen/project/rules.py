@@ -100,11 +100,11 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
         yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
         return
     needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
-    allowed = (*needed, *(Table.model_fields if name == "empirical" else ("reshape",)))
+    allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape",)))
     for key in needed:
         if getattr(target, key) in (None, ()) and intact(key):
             yield (), f"lacks '{key}'", f"A {name} target needs {' and '.join(needed)}."
-    for key in ("mean", "std", "weights", "reshape", *Table.model_fields):
+    for key in ("mean", "std", "weights", "reshape", "separate", *Table.model_fields):
         if key in target.model_fields_set and key not in allowed:
             takes = ", ".join(families.arguments(name) or needed) or "no arguments"
             yield (key,), f"does not apply to a {name} target", f"It takes {takes}."

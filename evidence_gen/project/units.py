@@ -2,6 +2,7 @@
 
 import re
 import threading
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -12,7 +13,11 @@ _AVIATION = {
     "fps": "(ft/s)",
     "FL": "hectofoot",
     "kph": "(km/h)",
+    "mb": "millibar",
 }
+# What these mean where pint's first reading (coulomb, farad, gram, one per second) does not fit the other unit.
+_SECOND_MEANINGS = {"C": "degC", "F": "degF", "g": "standard_gravity", "G": "standard_gravity", "Hz": "revolution/s"}
+_DATUM = re.compile(r"(?:(?<=^K)|\s+)([ICTE]AS)$|\s+(AGL|A?MSL|HAE|true|mag(?:netic)?)$", re.IGNORECASE)
 # Words joined by /, * or spaces, each with a small power. pint would evaluate any arithmetic.
 _FACTOR = r"(?:[^\W\d]|[°%])+\d?(?:(?:\^|\*\*)-?\d|⁻[¹²³])?"
 _SPELLING = re.compile(rf"(?:1 ?/ ?)?{_FACTOR}(?:(?: ?[/*·] ?| ){_FACTOR}){{0,5}}")
@@ -41,13 +46,23 @@ def _parse(text: str) -> Any:
     return None
 
 
+def _split(text: str) -> tuple[str, str]:
+    """The unit, and what it is measured from: `ft AGL` is ft and AGL, `KIAS` is kt and IAS."""
+    if not (datum := _DATUM.search(text)):
+        return text, ""
+    unit = text[: datum.start()]
+    return "kt" if unit.upper() == "K" and datum[1] else unit, (datum[1] or datum[2]).upper()[:3].replace("AMS", "MSL")
+
+
 def is_unit(text: str) -> bool:
     """Whether the text names a known unit."""
-    return _parse(text.strip()) is not None
+    return _parse(_split(text.strip())[0]) is not None
 
 
 def same_unit(one: str, other: str) -> bool:
-    """Whether two spellings name one unit."""
+    """Whether two spellings name one unit. `nm` is whichever of its two meanings the other says."""
+    if {one, other} in ({"nm", "NM"}, {"nm", "nanometer"}):
+        return True
     try:
         scale, shift = conversion(one, other)
     except ValueError:
@@ -59,6 +74,20 @@ def same_unit(one: str, other: str) -> bool:
 def conversion(source: str, target: str) -> tuple[float, float]:
     """The `scale` and `shift` for which target = source × scale + shift. Raises ValueError with the cause."""
     if source == target or not source:
+        return 1.0, 0.0
+    (old, old_datum), (new, new_datum) = _split(source), _split(target)
+    if old_datum and new_datum and old_datum != new_datum:
+        raise ValueError(f"'{source}' and '{target}' differ by more than their unit")
+    try:
+        return _linear(old, new)
+    except ValueError:
+        with suppress(ValueError):
+            return _linear(_SECOND_MEANINGS.get(old, old), _SECOND_MEANINGS.get(new, new))
+        raise
+
+
+def _linear(source: str, target: str) -> tuple[float, float]:
+    if source == target:
         return 1.0, 0.0
     for text in (source, target):
         if re.search(r"\bnm\b", text):

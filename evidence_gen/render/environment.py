@@ -38,7 +38,8 @@ COLOURS = {
 
 def _status(status: str, href: str = "", of: str = "", count: int | None = None, filters: str = "") -> Markup:
     """Always a symbol and a word as well as a colour. With `href`, a link. `of` says what has the status."""
-    words = "\xa0".join([SYMBOLS[status], *([] if count is None else [f"{count:,}"]), *status.split("-")])
+    name = "deviations" if status == "deviation" and (count or 0) > 1 else status
+    words = "\xa0".join([SYMBOLS[status], *([] if count is None else [f"{count:,}"]), *name.split("-")])
     text = f"{escape(showable(of))}: {words}" if of else words
     if not href:
         return Markup(f'<span class="status {status}">{text}</span>')

@@ -31,8 +31,12 @@ class Issue:
     def revisions(self) -> list[tuple[str, str, str]]:
         """Issue, date and description: as the applicant lists them, and any known issue that they leave out."""
         typed = {each.issue: (each.issue, str(each.date or ""), each.description) for each in self.document.revisions}
-        known = {each.issue: (each.issue, each.date, "Superseded.") for each in self.history[:-1] if each.issue}
+        known = {
+            each.issue: (each.issue, each.date, "No description is given.") for each in self.history[:-1] if each.issue
+        }
         own = self.history[-1]
-        this = (own.issue, own.date, "Draft." if self.document.draft else "This issue.")
+        this = (own.issue, own.date, "Draft." if self.document.draft else "No description is given.")
         earlier = {issue: row for issue, row in known.items() if issue not in typed and issue != own.issue}
-        return [*earlier.values(), *typed.values(), *[this] * (own.issue not in typed)]
+        rows = [*earlier.values(), *typed.values(), *[this] * (own.issue not in typed)]
+        order = [each.issue for each in self.history]
+        return sorted(rows, key=lambda row: order.index(row[0]) if row[0] in order else -1)

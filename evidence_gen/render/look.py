@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from evidence_gen import limits
-from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Project
+from evidence_gen.render.environment import TEMPLATES
 
 _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
 
@@ -28,9 +29,25 @@ class Look:
             raise ProjectError(
                 Problem("is not a folder", "`document.templates` is relative to the project file.", templates)
             )
+        if templates:
+            _check_names(project.folder / templates, templates)
         return cls(
             _logo(project.folder / logo, logo) if logo else "", project.folder / templates if templates else None
         )
+
+
+def template_files(folder: Path) -> dict[str, Path]:
+    found = (path for path in folder.rglob("*") if path.suffix in (".html", ".css") and path.is_file())
+    return dict(sorted((path.relative_to(folder).as_posix(), path) for path in found))
+
+
+def _check_names(folder: Path, typed: str) -> None:
+    """A file that replaces no template, and that no other names, would silently do nothing."""
+    own, built_in = template_files(folder), template_files(TEMPLATES)
+    texts = b"".join(map(Path.read_bytes, own.values()))
+    for name in own:
+        if name not in built_in and name.encode() not in texts:
+            raise ProjectError(Problem("replaces no template", suggest(name, built_in), f"{typed}/{name}"))
 
 
 def data_url(media_type: str, content: bytes) -> str:

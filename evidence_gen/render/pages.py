@@ -20,8 +20,8 @@ from evidence_gen.render.exhibits import Exhibits, check_evidence
 from evidence_gen.render.figures.album import draw_album
 from evidence_gen.render.figures.canvas import FONTS, Drawing, tint
 from evidence_gen.render.issues import Issue
-from evidence_gen.render.look import Look, data_url, readable_accent
-from evidence_gen.render.outline import Outline
+from evidence_gen.render.look import Look, data_url, readable_accent, template_files
+from evidence_gen.render.outline import MOST_FILES, Outline
 from evidence_gen.render.summary import Summary
 from evidence_gen.trace.results import Results
 from evidence_gen.version import VERSION
@@ -65,16 +65,8 @@ class Pages:
         return Domain.of(self.results.project)
 
     def _overrides(self) -> dict[str, str]:
-        folder = self.look.templates
-        paths = (
-            (path for path in folder.rglob("*") if path.suffix in (".html", ".css") and path.is_file())
-            if folder
-            else ()
-        )
-        found = {
-            path.relative_to(folder or "").as_posix(): hashlib.sha256(path.read_bytes()).hexdigest() for path in paths
-        }
-        return dict(sorted(found.items()))
+        files = template_files(self.look.templates) if self.look.templates else {}
+        return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
     def for_print(self) -> str:
         return self._render("print.html", screen=False, picture=_as_image)
@@ -118,13 +110,18 @@ class Pages:
                 for name, own in edges.items()
             }
 
-        prints = {check.id: check.fingerprint for check in results.checks}
+        deviated = (check for check in results.checks if check.standing == "deviation")
+        prints = {check.id: check.evidence_fingerprint for check in results.checks}
         return {
             "build": results.build,
             "reference": results.project.document.reference,
             "title": results.project.document.title,
             "fingerprints": prints | {name: item.evidence_fingerprint for name, item in results.item.items()},
-            "gaps": [self.exhibits.anchor("check", gap.id) for gap in self.outline.gaps],
+            "gaps": [self.exhibits.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
+            "files": {
+                name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
+                for name, each in results.datasets.items()
+            },
             "probes": self._probes,
             "bins": intervals("bins"),
             "cells": intervals("cells"),

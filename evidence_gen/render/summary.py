@@ -77,7 +77,7 @@ class Summary:
         findings = [traced for traced in self.outline.records("finding") if not traced.closed]
         steps: list[tuple[object, str, Key]] = [
             (paperwork, f"Complete the project file: {listing((gap.id for gap in paperwork), 3)}", ("table", "gaps")),
-            (sizes, f"Add the planned scenarios, or justify deviations: {listing(sizes, 3)}", ("table", "plan")),
+            (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", ("table", "plan")),
             (others, f"Settle {count(others, 'other gap' if sizes or paperwork else 'gap')}", ("table", "gaps")),
             (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", ("table", "stale")),
             (

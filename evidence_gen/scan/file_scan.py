@@ -29,6 +29,10 @@ from evidence_gen.scan.values import Conversion, Values, category_values, number
 from evidence_gen.stored import Counts
 from evidence_gen.wording import number
 
+_UNIT_REMEDY = (
+    "Correct the header or the unit. If the brackets hold a remark, give the column's full name under `columns`."
+)
+
 
 @dataclass(frozen=True)
 class FileFacts:
@@ -102,7 +106,7 @@ class BlockReader:
             return unit
         except ValueError as error:
             cause = f"column '{source.column(name)}' is in '{stated}', but {error}"
-            raise DataError(Problem(cause, "Correct the header or the unit.", source.name)) from None
+            raise DataError(Problem(cause, _UNIT_REMEDY, source.name)) from None
 
     def _conversion(self, name: str, unit: str) -> Conversion:
         offset = self.job.source.columns.get(name, Column()).offset

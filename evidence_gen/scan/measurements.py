@@ -42,6 +42,7 @@ class Shared:
     examples: tuple[Leak, ...]
     unidentified: int  # rows on either side with an empty cell in these columns
     unlike: str = ""  # how the two sides differ in spelling, where that could hide a match
+    recurring: int = 0  # compared by values: the other side's rows whose values occur there more than once
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Measured:
     groups: int | None = None  # distinct, among the rows inside the ODD
     counts: dict[str, Counts] | None = None
     reported: dict[str, ReportedRow] | None = None
+    distinct_ids: int | None = None  # among all rows
 
 
 @dataclass(frozen=True)

@@ -72,16 +72,24 @@ def _count_distinct(sides: list[Digests]) -> int:
     return len(_distinct(sides[0][0]))
 
 
-def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
+def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
     return sum(engine.partwise(_count_distinct, [_streams(files, identity)], _parts(files)))
 
 
-def _compare(sides: list[Digests], distinct: bool) -> tuple[list[int], list[int]]:
-    """The count for each other side and then for all together, and the lowest shared digests."""
+def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
+    """The count for each other side, for all together and of recurring values, and the lowest shared digests."""
     checked, *others = sides
     flags = [_shared(checked, other) for other in others]
     shared = [checked[0, each] for each in (*flags, np.logical_or.reduce(flags))]
-    return [len(_distinct(words) if distinct else words) for words in shared], _distinct(shared[-1])[:EXAMPLES].tolist()
+    counts = [len(_distinct(words) if kind == "group" else words) for words in shared]
+    recurring = sum(_recurring(other[0]) for other in others) if kind == "values" else 0
+    return [*counts, recurring], _distinct(shared[-1])[:EXAMPLES].tolist()
+
+
+def _recurring(words: Words) -> int:
+    """How many occur more than once."""
+    same = np.diff(np.sort(words)) == 0
+    return int(np.count_nonzero(np.append(same, False) | np.append(False, same)))
 
 
 def compare(engine: Engine, checked: Side, others: Side) -> Shared:
@@ -90,9 +98,9 @@ def compare(engine: Engine, checked: Side, others: Side) -> Shared:
     everything = [(file, key) for files, key in (*checked.values(), *others.values()) for file in files]
     sides = [[stream for each in checked.values() for stream in _streams(*each)]]
     sides += [_streams(*each) for each in others.values()]
-    function = partial(_compare, distinct=identity.kind == "group")
+    function = partial(_compare, kind=identity.kind)
     found = list(engine.partwise(function, sides, _parts([file for file, _ in everything])))
-    *by_dataset, total = np.sum([counts for counts, _ in found], axis=0).tolist()
+    *by_dataset, total, recurring = np.sum([counts for counts, _ in found], axis=0).tolist()
     lowest = [word for _, words in found for word in words][:EXAMPLES]
     return Shared(
         identity.names,
@@ -101,6 +109,7 @@ def compare(engine: Engine, checked: Side, others: Side) -> Shared:
         _examples(engine, checked, set(lowest)),
         sum(file.facts.blanks[file.job.identities.index(key)] for file, key in everything),
         "" if identity.kind == "values" else _unlike(checked, others),
+        recurring,
     )
 
 

@@ -16,7 +16,7 @@ from evidence_gen.scan.identity import Identity
 from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job, Source, sources
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
-from evidence_gen.scan.overlap import Scanned, compare, count_groups
+from evidence_gen.scan.overlap import Scanned, compare, count_distinct
 from evidence_gen.scan.readers import open_table
 from evidence_gen.scan.readers.folders import partition_keys
 from evidence_gen.scan.readers.names import candidates
@@ -102,8 +102,10 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     refuse_mixed_units(file.facts for listed in files.values() for file in listed)
     for key, table in tables.items():
         if table.table.group:
-            groups = count_groups(engine, files[key], Identity("draws", table.table.group))
+            groups = count_distinct(engine, files[key], Identity("draws", table.table.group))
             measured[key] = replace(measured[key], groups=groups)
+        if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
+            measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
     return Measurements(
         {name: measured["dataset", name] for name in datasets},
         _overlap(engine, between, files) if between else None,
@@ -115,6 +117,8 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
 def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[Comparison]) -> list[Job]:
     identities = [Identity("draws", table.table.group)] if table.table.group else []
     identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
+    if table.table.id and not any(identity.kind == "id" for identity in identities):
+        identities.append(Identity("id", table.table.id))
     few = len(table.sources) <= _MANY_FILES
     return [
         Job(source, project, table.parameters, tuple(dict.fromkeys(identities)), few or source.size >= _SMALL_FILE)

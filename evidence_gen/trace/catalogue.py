@@ -36,6 +36,12 @@ class Answer(Model):
     needs: Listed[Keyword[Role]] = ()  # a role with no set adds an open link
     applicant: Text = ""  # a requirement that only the applicant can answer
     support: Listed[Keyword[Topic]] = ()
+    rests_on: Listed[Keyword[Topic]] | None = None  # where that is not all of `support`
+
+    @property
+    def bound_to(self) -> tuple[Topic, ...]:
+        """A declaration goes stale when one of these changes."""
+        return self.support if self.rests_on is None else self.rests_on
 
 
 class Catalogue(Model):
@@ -101,7 +107,7 @@ def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tupl
     produced.append(("target", None))
     if project.exclusions:
         produced.append(("exclusions", None))
-    if "test" in roles and roles & {"training", "validation"}:
+    if "test" in roles and len(roles) > 1:
         produced.append(("independence", None))
     answers = [answer for catalogue in catalogues for answer in catalogue.mapping.values()]
     linked = [(kind, answer.only if kind in _PER_SET else None) for answer in answers for kind in answer.checks]

@@ -17,7 +17,7 @@ from evidence_gen.stored import fingerprint
 from evidence_gen.trace.catalogue import Topic
 
 _SHAPE = {"unit", "range", "edges", "resolution", "circular", "categories", "value", "tolerance", "confirmed"}
-_DISTRIBUTION = {"distribution", "mean", "std", "weights", "parameters", "reshape"}
+_DISTRIBUTION = {"distribution", "mean", "std", "weights", "parameters", "reshape", "separate"}
 
 
 def _set(model: Any, **selection: Any) -> Any:

@@ -8,9 +8,10 @@ from evidence_gen.project.model import Project
 from evidence_gen.stored import fingerprint
 from evidence_gen.trace.catalogue import Answer, Catalogue, item_id
 from evidence_gen.trace.fingerprints import Fingerprints
-from evidence_gen.trace.records import Review
+from evidence_gen.trace.records import Record, Review
 from evidence_gen.trace.requirements import requirement
 from evidence_gen.trace.results import (
+    LACKING_SET,
     WORST_FIRST,
     Item,
     Link,
@@ -29,6 +30,7 @@ class Matrix:
     checks: tuple[TracedCheck, ...]
     requirements: tuple[Requirement, ...]
     records: tuple[TracedRecord, ...]
+    fingerprint: str  # of all that a reviewer sees
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,10 @@ def trace_matrix(
     met = {check.id for check in assessment.checks if check.status == "met"}
     gaps = {check: digest for check, digest in prints.checks.items() if check not in met}
     open_items = {name: wiring.fingerprint for name, wiring in wirings.items() if wiring.unanswered}
-    records = closing_records(review, gaps, met, open_items, files)
-    in_force = {subject: traced.record.kind for subject, traced in records.items() if not traced.stale}
+    records = closing_records(
+        review, gaps, met, open_items, files, {name: each.answer.bound_to for name, each in wirings.items()}
+    )
+    in_force = {subject: traced.record for subject, traced in records.items() if not traced.stale}
     required = {check.id: requirement(project, check.kind, check.parameter) for check in assessment.checks}
     linked = {name: {check.id for check in wiring.checks} for name, wiring in wirings.items()}
     checks = {
@@ -75,6 +79,7 @@ def trace_matrix(
             requirement=required[check.id].id,
             standing="deviation" if check.id in in_force else check.status,
             fingerprint=prints.checks[check.id],
+            evidence_fingerprint=fingerprint(prints.checks[check.id], _content(in_force.get(check.id))),
             items=tuple(name for name in wirings if check.id in linked[name]),
         )
         for check in assessment.checks
@@ -88,8 +93,16 @@ def trace_matrix(
             ObjectiveRow(name, objective.title, objective.section, objective.note, objective.partial, status, own)
         )
     requirements = [*required.values(), *(each for wiring in wirings.values() for each in wiring.unanswered)]
-    notes = reviewers_notes(review, prints.checks | {name: item.evidence_fingerprint for name, item in items.items()})
-    return Matrix(tuple(rows), tuple(checks.values()), tuple(dict.fromkeys(requirements)), (*records.values(), *notes))
+    seen = {check.id: check.evidence_fingerprint for check in checks.values()}
+    seen |= {item.id: item.evidence_fingerprint for item in items.values()}
+    notes = reviewers_notes(review, seen)
+    return Matrix(
+        tuple(rows),
+        tuple(checks.values()),
+        tuple(dict.fromkeys(requirements)),
+        (*records.values(), *notes),
+        fingerprint(seen, prints.topics),
+    )
 
 
 def _wire(
@@ -106,7 +119,7 @@ def _wire(
     ]
     roles = {project.role(dataset) for dataset in project.datasets}
     lacking = [role for role in dict.fromkeys((*answer.needs, answer.only)) if role and role not in roles]
-    unanswered = [Requirement(f"DQR-SET-{role}", f"A {role} set shall be assessed.", None) for role in lacking]
+    unanswered = [Requirement(LACKING_SET + role, f"A {role} set shall be assessed.", None) for role in lacking]
     # With nothing to compute it from, a check is absent rather than passed.
     absent = set(answer.checks) - {check.kind for check in every} - {"exclusions"}
     unanswered += [requirement(project, kind, None) for kind in answer.checks if kind in absent]
@@ -115,18 +128,24 @@ def _wire(
     if not (checks or unanswered):
         unanswered.append(requirement(project, "exclusions", None))
     digest = fingerprint(
-        name, text, [each.text for each in unanswered], [prints.topics[topic] for topic in answer.support]
+        name, text, [each.text for each in unanswered], [prints.topics[topic] for topic in answer.bound_to]
     )
     return _Wiring(letter, text, answer, checks, unanswered, digest)
 
 
-def _item(name: str, wiring: _Wiring, checks: Mapping[str, TracedCheck], record: str | None) -> Item:
-    answered: MatrixStatus = "declared" if record == "declaration" else "not-applicable" if record else "open"
+def _content(record: Record | None) -> object:
+    return record and (record.kind, record.by, record.text, record.sha256)
+
+
+def _item(name: str, wiring: _Wiring, checks: Mapping[str, TracedCheck], record: Record | None) -> Item:
+    answered: MatrixStatus = (
+        "open" if record is None else "declared" if record.kind == "declaration" else "not-applicable"
+    )
     traced = [checks[check.id] for check in wiring.checks]
     links = [Link(check.requirement, check.id, check.standing) for check in traced]
     links += [Link(each.id, None, answered) for each in wiring.unanswered]
     status = worst(link.status for link in links)
     if answered == "not-applicable" and status == "met":
         status = answered  # waiving what no check shows must not leave the item met
-    seen = fingerprint(wiring.fingerprint, sorted(check.fingerprint for check in traced))
+    seen = fingerprint(wiring.fingerprint, sorted(check.evidence_fingerprint for check in traced), _content(record))
     return Item(name, wiring.letter, wiring.text, status, tuple(links), wiring.answer.support, wiring.fingerprint, seen)

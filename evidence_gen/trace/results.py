@@ -9,8 +9,10 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.catalogue import Catalogue, Topic
 from evidence_gen.trace.records import Record, Review
+from evidence_gen.wording import count, listing
 
 FORMAT = 1
+LACKING_SET = "DQR-SET-"  # and the role
 TOPICS = {
     "criteria": "Criteria",
     "odd": "ODD and targets",
@@ -36,7 +38,8 @@ WORST_FIRST: tuple[MatrixStatus, ...] = (
 class TracedCheck(Check):
     requirement: str
     standing: MatrixStatus  # its status, or `deviation` while a current one covers it
-    fingerprint: str
+    fingerprint: str  # of what it judged
+    evidence_fingerprint: str  # of that and of any deviation: what a reviewer sees
     items: tuple[str, ...]
 
     @property
@@ -69,7 +72,7 @@ class Item:
     links: tuple[Link, ...]
     support: tuple[Topic, ...]
     fingerprint: str  # of what a declaration on it rests on
-    evidence_fingerprint: str  # of that and of all its checks: what a reviewer sees
+    evidence_fingerprint: str  # of that, its checks and its declaration: what a reviewer sees
 
 
 @dataclass(frozen=True)
@@ -126,6 +129,7 @@ class Changes:
     history: tuple[IssueRecord, ...]  # all earlier issues, the previous one last
     changes: tuple[Change, ...]
     earlier: dict[str, dict[str, Earlier]] = field(default_factory=dict)  # by data set, then parameter
+    doubts: tuple[str, ...] = ()  # why the earlier results may not be the previous issue of this document
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -156,10 +160,24 @@ class Results:
         return sorted((check for check in self.checks if check.is_gap), key=lambda check: check.status != "not-met")
 
     @property
-    def planned_rows(self) -> dict[str, int]:
-        """By data set, the rows of files that are marked as a plan's points, which may not have been simulated yet."""
-        rows = {name: sum(file.rows for file in each.files if file.planned) for name, each in self.datasets.items()}
-        return {name: amount for name, amount in rows.items() if amount}
+    def cautions(self) -> list[str]:
+        """What a reader must know beside the statuses, as sentences."""
+        cautions = list(self.changes.doubts if self.changes else ())
+        for name, dataset in self.datasets.items():
+            if dataset.planned_rows:
+                rows = count(dataset.planned_rows, "row")
+                cautions.append(f"{name} counts {rows} from a plan. Its results hold only once that data exists.")
+            blank = sum(file.blank_rows for file in dataset.files)
+            if dataset.basis == "rows" and blank > self.project.criteria.max_missing * (dataset.rows or 0):
+                cautions.append(f"{name} has {count(blank, 'wholly blank row')} between its data, which are not rows.")
+        for item in self.item.values():
+            closed = (link.requirement for link in item.links if link.status != "open")
+            if roles := [name.removeprefix(LACKING_SET) for name in closed if name.startswith(LACKING_SET)]:
+                lacking = listing(roles, joint="or")
+                cautions.append(
+                    f"No {lacking} set was assessed. In {item.id}, the applicant's record stands in for it."
+                )
+        return cautions
 
     @cached_property
     def check(self) -> dict[str, TracedCheck]:

@@ -1,21 +1,38 @@
 """Which review records are in force, and which have gone stale."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.records import Record, Review
 from evidence_gen.trace.results import TracedRecord
+from evidence_gen.wording import listing
 
 _CLOSING = ("deviation", "declaration", "not-applicable")
+_TOPICS: dict[Topic, str] = {
+    "odd": "the ODD",
+    "targets": "the targets",
+    "criteria": "the criteria",
+    "files": "the data files",
+    "rows": "the rows missing or outside the ODD",
+    "fit": "the measures of fit",
+    "cells": "the cells covered",
+    "identity": "the sets' ids and groups",
+}
 
 
-def _stale(record: Record, fingerprints: Mapping[str, str]) -> str:
+def _stale(record: Record, fingerprints: Mapping[str, str], what: str = "the evidence") -> str:
     if record.subject not in fingerprints:
         return "Its subject is not in this dossier, or takes no such record."
-    return "" if record.fingerprint == fingerprints[record.subject] else "The evidence has changed since it was made."
+    return "" if record.fingerprint == fingerprints[record.subject] else f"There has since been a change in {what}."
 
 
 def closing_records(
-    review: Review, gaps: Mapping[str, str], met: set[str], items: Mapping[str, str], files: Mapping[str, str | None]
+    review: Review,
+    gaps: Mapping[str, str],
+    met: set[str],
+    items: Mapping[str, str],
+    files: Mapping[str, str | None],
+    rests_on: Mapping[str, Sequence[Topic]],
 ) -> dict[str, TracedRecord]:
     """The latest deviation, declaration or not-applicable record on each subject, unless it was withdrawn.
 
@@ -24,7 +41,11 @@ def closing_records(
     latest = {record.subject: record for record in review.records if record.kind in (*_CLOSING, "withdrawal")}
     traced = {}
     for subject, record in latest.items():
-        stale = _stale(record, gaps if record.kind == "deviation" else items)
+        if record.kind == "deviation":
+            stale = _stale(record, gaps, "what the check judges, or in its criteria")
+        else:
+            topics = listing((_TOPICS[topic] for topic in rests_on.get(subject, ())), joint="or")
+            stale = _stale(record, items, topics or "what the item asks")
         if record.kind == "deviation" and subject in met:
             stale = "The check is now met."
         elif record.file and not stale and (files[record.file] is None or files[record.file] != record.sha256):

@@ -90,7 +90,11 @@ def test_a_table_that_does_not_fit_the_odd_is_refused(tmp_path, kind, lines, cau
         ("10,5000,,1,0.0300,0.0800,per-dof", "not-met", "V = 0.2400 is not below 0.2"),
         ("10,5000,,90%,1.0000,0.3400,eq5", "not-met", "bin coverage is 90%"),
         ("10,50,,1,0.0013,0.0500,eq5", "inconclusive", "Too little to judge"),
-        ("10,,,1,0.0013,0.0500,eq5", "inconclusive", "not show the number of rows. As reported it would be met."),
+        (
+            "10,,,1,0.0013,0.0500,eq5",
+            "inconclusive",
+            "not show the number of rows. Taken at face value, the verdict is 'met'.",
+        ),
         ("10,5000,,1,0.0013,0.0500,", "inconclusive", "which form of V"),
         ("10,5000,,1,0.01,0.0,per-dof", "met", "V = 0.0000"),  # at most 0.05 × 3
         ("10,5000,,1,0.01,0,per-dof", "inconclusive", "enough digits to tell V from its limit"),

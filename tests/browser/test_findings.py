@@ -61,7 +61,7 @@ def test_notes_made_on_another_build_are_recognised(visit, tmp_path):
     evidence_gen.build(project, formats=["html"])
     same_browser = visit(folder, "#notes", page.context)
     expect(same_browser.locator("#notes-list li")).to_contain_text(["this evidence has changed since", "is unchanged"])
-    expect(same_browser.locator("#table-findings")).to_contain_text("The evidence has changed since it was made.")
+    expect(same_browser.locator("#table-findings")).to_contain_text("There has since been a change in the evidence.")
 
     other_browser = visit(folder, "#notes")
     other_browser.locator("#notes-file").set_input_files(notes)

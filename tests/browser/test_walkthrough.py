@@ -2,6 +2,7 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from support import read_csv
 
 
 def shown_items(page):
@@ -45,6 +46,8 @@ def test_filters_search_and_their_address(visit, dossier):
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Annotation process")
     expect(shown_items(page)).to_have_text(["DA-04(c)"])
+    page.get_by_role("searchbox").fill("not met " + read_csv(dossier / "files.csv")[-1]["sha256"][:12])
+    expect(shown_items(page)).to_have_text(["DM-07-2(a)", "DM-07-2(d)", "DM-08(c)", "DM-08(d)", "DM-07-1(a)"])
 
 
 def test_links_go_both_ways(visit, dossier):
@@ -80,6 +83,7 @@ def test_the_tour_by_button_and_by_key(visit, dossier):
         "DM-07-2",
         "DM-08",
         "Also",
+        "changed",
         "remains",
     ]
     for at, title in enumerate(titles):
@@ -87,9 +91,9 @@ def test_the_tour_by_button_and_by_key(visit, dossier):
         expect(page.locator(".view:visible [data-show]:empty")).to_have_count(0)
         if title == "DM-08":
             expect(page.locator(".view:visible .check")).to_contain_text("h is empty from 80 to 100 ft")
-        page.keyboard.press("ArrowRight") if at % 2 or at == 8 else page.get_by_role("link", name="Next").click()
+        page.keyboard.press("ArrowRight") if at % 2 or at == 9 else page.get_by_role("link", name="Next").click()
     page.keyboard.press("ArrowLeft")
-    expect(view(page)).to_contain_text("Also")
+    expect(view(page)).to_contain_text("changed")
     page.keyboard.press("w")
     page.locator(".argument").get_by_role("link", name="DM-07-2(b)").click()
     expect(page.locator(".landed")).to_have_id("item-DM-07-2-b")
@@ -97,11 +101,10 @@ def test_the_tour_by_button_and_by_key(visit, dossier):
 
 def test_the_keys_step_through_the_gaps(visit, dossier):
     page = visit(dossier)
-    for key, check in zip(
-        "jjjjk", ("representativeness-test-h", "completeness-test", "sampling-test") * 2, strict=False
-    ):
+    order = ["representativeness-test-h", "completeness-test", "sampling-test", "sampling-validation"]
+    for key, check in zip("jjjjjk", [*order, order[0], order[-1]], strict=True):
         page.keyboard.press(key)
-        expect(page.locator(".landed")).to_have_id("check-sampling-test" if key == "k" else f"check-{check}")
+        expect(page.locator(".landed")).to_have_id(f"check-{check}")
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("The next and the previous gap")
 
@@ -143,8 +146,9 @@ def test_switching_data_sets_and_comparing_with_the_previous_issue(visit, dossie
 
 @pytest.mark.parametrize("medium", ["without scripts", "in print"])
 def test_every_chapter_reads_as_one_document(visit, dossier, medium):
-    page = visit(dossier, java_script_enabled=medium == "in print")
+    page = visit(dossier, "#section-matrix?check=met&parameter=speed", java_script_enabled=medium == "in print")
     page.emulate_media(media="print" if medium == "in print" else "screen")
     expect(page.locator(".chapter:visible")).to_have_count(11)
     expect(page.locator("#check-representativeness-test-h svg")).to_be_visible()
+    expect(page.locator(".matrix .status:not(:visible)")).to_have_count(0)  # a filter never hides a gap on paper
     expect(page.locator("button:visible, select:visible")).to_have_count(0)

@@ -1,7 +1,8 @@
 import pytest
-from support import edit_project, flight_project, flights, run, write_csv
+from support import DOCUMENT, edit_project, flight_project, flights, run, write_csv
 
 import evidence_gen
+from evidence_gen.render.issues import Issue
 
 
 @pytest.fixture(scope="module")
@@ -18,13 +19,17 @@ def criteria(**keys):
 
 
 LOOSER = {
-    "The criterion max_outside was loosened from 0.01 to 0.2.": criteria(max_outside=0.2),
+    "The criterion max_outside was loosened from 1% to 20%.": criteria(max_outside=0.2),
     "The criterion min_draws was loosened from 100 to 5.": criteria(min_draws=5),
     "The criterion tiers.medium was loosened from 'good' to 'poor'.": criteria(tiers={"medium": "poor"}),
     "The criterion completeness.strength was loosened from 2 to 1.": criteria(completeness={"strength": 1}),
     "The criterion scope was loosened from 'odd' to 'parameter'.": criteria(scope="parameter"),
     "The bins of h became coarser: from 20 to 10.": h(bins=10),
     "The completeness cells of h became coarser: from 10 to 2.": h(cells=2),
+    "The ODD of h was widened: it was 0 to 100 ft, and is 0 to 120 ft.": h(range=[0, 120]),
+    "Data set test: csv.missing changed from none to '0'.": lambda content: content["datasets"]["test"].update(
+        csv={"missing": 0}
+    ),
     "The tier of h was lowered from medium to low.": h(tier="low"),
     "The ODD of h was narrowed: it was 0 to 100 ft, and is 0 to 80 ft.": h(range=[0, 80]),
     "The target of h changed from uniform to normal (mean 40 ft, standard deviation 20 ft).": h(
@@ -40,8 +45,7 @@ OTHER = {
     "The criterion min_per_bin was tightened from 1 to 30.": criteria(min_per_bin=30),
     "The bins of h became finer: from 20 to 40.": h(bins=40),
     "The tier of h was raised from medium to high.": h(tier="high"),
-    "The ODD of h was widened: it was 0 to 100 ft, and is 0 to 120 ft.": h(range=[0, 120]),
-    "The document's issue changed from '1' to '2'.": lambda content: content["document"].update(issue=2),
+    "document.issue changed from '1' to '2'.": lambda content: content["document"].update(issue=2),
 }
 
 
@@ -88,3 +92,29 @@ def test_an_issue_cannot_supersede_the_folder_that_it_replaces(tmp_path):
     edit_project(project, lambda content: content["document"].update(supersedes="dossier/results.json"))
     done = run("assess", project)
     assert (done.returncode, "which this build would replace" in done.stderr) == (2, True)
+
+
+def test_a_doubtful_or_altered_predecessor_does_not_pass_unremarked(tmp_path):
+    evidence_gen.assess(flight_project(tmp_path), tmp_path / "old")
+    project = flight_project(
+        tmp_path, document={"reference": "OTHER", "issue": 1, "date": "2026-01-01", "supersedes": "old"}
+    )
+    assert [
+        caution.removeprefix("This issue claims to supersede ") for caution in evidence_gen.assess(project).cautions
+    ] == [
+        "another document, FL-DQ-1.",
+        "one with its own issue number, 1.",
+        "a later one, of 2027-01-02.",
+    ]
+    old = tmp_path / "old/results.json"
+    old.write_text(old.read_text().replace('"bins": 20', '"bins": 10'))
+    for done in (run("assess", project), run("render", old, "--out", tmp_path / "new")):
+        assert (done.returncode, "does not match its hash in SHA256SUMS" in done.stderr) == (2, True)
+
+
+def test_the_revision_record_follows_the_order_of_issues(tmp_path):
+    for issue in (1, 2, 3):
+        document = DOCUMENT | {"issue": issue, "revisions": [{"issue": 1, "description": "First."}]}
+        project = flight_project(tmp_path, document=document | ({"supersedes": f"{issue - 1}"} if issue > 1 else {}))
+        results = evidence_gen.assess(project, tmp_path / str(issue))
+    assert [row[0] for row in Issue(results).revisions] == ["1", "2", "3"]

@@ -10,7 +10,7 @@ from support import COMMAND, contents, edit_project, flight_project, run
 
 import evidence_gen
 from evidence_gen.control import folder as build_folder
-from evidence_gen.control.verification import verify_files
+from evidence_gen.control.manifest import manifest
 
 OLD = {"results.json": b"old", "dossier.pdf": b"old", "junit.xml": b"old"}
 NEW = {"results.json": b"new", "dossier.html": b"new", "junit.xml": b"new"}
@@ -56,7 +56,7 @@ def test_a_kill_before_any_file_operation_leaves_one_whole_build(tmp_path):
         assert done.returncode in (0, -signal.SIGKILL)
         seen.append(outputs(folder))
         assert seen[-1] in (OLD, NEW)
-        assert verify_files(folder) == []
+        assert (folder / "SHA256SUMS").read_bytes() == manifest(seen[-1])
         build_folder.publish(folder, NEW)
         assert names(folder.parent) == ["dossier"]
         assert names(folder) == sorted([*NEW, "SHA256SUMS", "notes.txt", "scans"])
@@ -121,3 +121,17 @@ def test_a_file_that_is_not_ours_is_never_overwritten(tmp_path, name, content):
     done = run("assess", project, "--out", tmp_path)
     assert (done.returncode, f"{name}: is not listed as an earlier output" in done.stderr) == (2, True)
     assert contents(tmp_path) == before
+
+
+def test_an_output_that_was_changed_in_place_is_kept(tmp_path):
+    project = flight_project(tmp_path)
+    evidence_gen.build(project, formats=["html"])
+    (tmp_path / "dossier/dossier.html").write_text("signed")
+    done = run("assess", project)
+    (kept,) = (tmp_path / "dossier").glob("edited-*-dossier.html")
+    assert (kept.read_text(), kept.name in done.stderr, "Removed what these results outdate" in done.stderr) == (
+        "signed",
+        True,
+        True,
+    )
+    assert evidence_gen.verify(tmp_path / "dossier") == []

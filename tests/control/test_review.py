@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from support import edit_project, flight_project, flights, read_csv, run, write_csv
 
@@ -146,3 +148,38 @@ def test_comments_and_odd_text_survive_in_the_file(project):
     assert "# Agreed at the review board.\n" in file.read_text()
     records = [traced.record for traced in evidence_gen.assess(project).records]
     assert [(record.by, record.text) for record in records] == [("No", text), ("1.10", "null")]
+
+
+def test_a_note_is_bound_to_the_record_that_the_reviewer_saw(project):
+    review.declare("DA-04(a)", by="Lead", statement="See the plan.", project=project)
+    seen = evidence_gen.assess(project)
+    note = {"kind": "finding", "subject": "DA-04(a)", "by": "Reviewer", "text": "Which plan?", "build": seen.build}
+    notes = {
+        "format": "evidence-gen-notes-1",
+        "notes": [note | {"fingerprint": seen.item["DA-04(a)"].evidence_fingerprint}],
+    }
+    (project.parent / "notes.json").write_text(json.dumps(notes))
+    (finding,) = review.import_notes(project.parent / "notes.json", project=project)
+    with pytest.raises(EvidenceError, match="has no answer yet"):
+        review.close(finding.id, by="Lead", project=project)
+    same = evidence_gen.assess(project)
+    review.declare("DA-04(a)", by="Lead", statement="See another plan.", project=project)
+    changed = evidence_gen.assess(project)
+    assert [(each.build == seen.build, bool(each.records[-1].stale)) for each in (same, changed)] == [
+        (True, False),
+        (False, True),
+    ]
+
+
+def test_a_requirement_outlives_the_data_and_a_statement_on_the_files_does_not(project):
+    for item in ("DA-04(e)", "DM-07-4(a)"):
+        review.declare(item, by="Lead", statement="See the plan.", project=project)
+    write_csv(project.parent / "test.csv", flights(4, 300, 2000, 80))
+    stale = [traced.stale for traced in evidence_gen.assess(project).records]
+    assert stale == ["", "There has since been a change in the data files."]
+
+
+def test_a_record_in_place_of_the_test_set_is_pointed_out(project):
+    edit_project(project, lambda content: content["datasets"].pop("test"))
+    review.declare("DM-08(d)", by="Lead", statement="Assessed by a partner.", project=project)
+    assert "No test set was assessed. In DM-08(d)" in run("assess", project).stdout

@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import flight_project, need, read_results, run
+from support import edit_project, flight_project, need, read_results, run
 
 import evidence_gen
 from evidence_gen.control.manifest import OUTPUTS
@@ -88,3 +88,14 @@ def test_a_missing_output_and_a_folder_that_is_no_build(folder):
     (folder / "dossier/dossier.pdf").unlink()
     assert evidence_gen.verify(folder / "dossier") == ["dossier.pdf is missing, but listed in SHA256SUMS."]
     assert run("verify", folder).returncode == 2
+
+
+def test_an_output_cannot_go_with_its_line_and_a_project_edit_is_named(folder):
+    (folder / "dossier/gaps.csv").unlink()
+    lines = (folder / "dossier/SHA256SUMS").read_text().splitlines(keepends=True)
+    (folder / "dossier/SHA256SUMS").write_text("".join(line for line in lines if "gaps" not in line))
+    edit_project(folder / "evidence.yaml", lambda content: content.update(criteria={"min_draws": 5}))
+    assert evidence_gen.verify(folder / "dossier", folder) == [
+        "gaps.csv is not listed in SHA256SUMS.",
+        "Since the build: The criterion min_draws was loosened from 100 to 5.",
+    ]

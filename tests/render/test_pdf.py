@@ -42,7 +42,7 @@ def test_it_says_what_the_results_say(pages):
         assert phrase in cover
     assert "What to do next" in summary
     assert "Scope and traceability" in scope[:200]
-    assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V 0\.5", summary)
+    assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V \[0\.5", summary)
     assert re.search(r"Completeness ✓ met 100% of cells ✓ met 100% of cells △ deviation", summary)
     for phrase in ("h is empty from 80 to 100 ft: 0 rows, 600 expected", "Never flown.", "Our own words."):
         assert phrase in " ".join(pages)
@@ -127,3 +127,10 @@ def test_without_pango_the_remedy_is_named_and_html_still_works(tmp_path):
         True,
         True,
     )
+
+
+def test_a_misspelt_override_is_refused(tmp_path):
+    (tmp_path / "ours/chapters").mkdir(parents=True)
+    (tmp_path / "ours/chapters/sumary.html").write_text("")
+    done = run("build", flight_project(tmp_path, document={"templates": "ours"}))
+    assert (done.returncode, "Did you mean 'chapters/summary.html'?" in done.stderr) == (2, True)

@@ -69,4 +69,5 @@ def test_the_points_of_a_plan_are_never_passed_off_as_data(tmp_path):
     edit_project(project, lambda content: content["datasets"]["test"]["files"].append("plan.csv"))
     rows = len(read_csv(tmp_path / "plan.csv"))
     assert f"test counts {rows:,} rows from a plan" in run("build", project, "--format", "html").stdout
-    assert f"test counts {rows:,} rows marked as a plan’s points" in (tmp_path / "dossier/dossier.html").read_text()
+    for name in ("dossier.html", "traceability.csv", "junit.xml", "traceability.reqif"):
+        assert f"counts {rows:,} rows from a plan" in (tmp_path / "dossier" / name).read_text()

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evidence_gen.render.exhibits import Exhibits
 from evidence_gen.render.exports.tables import csv_bytes
 from evidence_gen.render.outline import Outline
-from evidence_gen.trace.results import Item, Link, ObjectiveRow
+from evidence_gen.trace.results import Item, Link, ObjectiveRow, TracedRecord
 
 
 class LinkRow(NamedTuple):
@@ -23,7 +23,7 @@ class LinkRow(NamedTuple):
     dataset: str
     parameter: str
     finding: str
-    record: str  # the deviation or declaration in force
+    record: str  # the deviation or declaration
 
 
 def links(outline: Outline, exhibits: Exhibits) -> list[LinkRow]:
@@ -56,8 +56,15 @@ def _row(outline: Outline, exhibits: Exhibits, objective: ObjectiveRow, item: It
         (check and check.dataset) or "",
         (check and check.parameter) or "",
         check.finding if check else "",
-        f"{record.kind.capitalize()} by {record.by}: {record.text}" if record else "",
+        _record_text(traced) if traced else "",
     )
+
+
+def _record_text(traced: TracedRecord) -> str:
+    record = traced.record
+    if traced.stale:
+        return f"Stale {record.kind} by {record.by}, which does not count. {traced.stale}"
+    return f"{record.kind.capitalize()} by {record.by}: {record.text}"
 
 
 def as_csv(rows: Sequence[LinkRow]) -> bytes:

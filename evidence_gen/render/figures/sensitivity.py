@@ -23,7 +23,7 @@ def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: 
     least_p = min(min(min(sweep.log10_p) for sweep in sweeps.values()), -2) * 1.05
     most_v = max(max(max(sweep.cramers_v) for sweep in sweeps.values()), v_limit) * 1.1
     left, right = (
-        Panel(canvas, 36, 22, 168, 55, across, (least_p, 0)),
+        Panel(canvas, 36, 22, 168, 55, across, (least_p, -least_p / 12)),
         Panel(canvas, 240, 22, 168, 55, across, (0, most_v)),
     )
     left.label_up([(power, _power_of_ten(power)) for power, _ in nice_ticks(least_p, 0, 3, whole=True)])

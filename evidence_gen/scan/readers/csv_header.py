@@ -39,7 +39,13 @@ def find_header(text: Text, wanted: Wanted, csv: Csv) -> Header:
         return _declared(text, csv.header, csv)
     matches = (match for start, _ in head_lines(text) if (match := _match(text, start, wanted, csv)))
     if (header := next(matches, None)) is None:
-        raise _not_found(text, wanted, csv)
+        fault = _not_found(text, wanted, csv)
+        if len(text.head) > limits.HEADER_BYTES // 2 or text.head.count(b"\n") > limits.HEADER_LINES:
+            sought = (
+                f"A header is sought in the first {limits.HEADER_LINES:,} lines and {limits.HEADER_BYTES >> 20} MiB."
+            )
+            fault.remedy = f"{fault.remedy} {sought}"
+        raise fault
     while _may_be_prose(header) and (later := _better(text, header, wanted, csv)):
         header = later
     return header

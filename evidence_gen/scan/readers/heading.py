@@ -20,9 +20,13 @@ def reads_as_row(cells: Sequence[str], columns: Columns, notation: Notation) -> 
 
 
 def check_title(cells: Sequence[str], width: int, columns: Columns, notation: Notation, line: int) -> None:
-    """Refuses a row of data above the header, which would be lost if it passed for a title."""
+    """Refuses a row of data or of units above the header, which would be lost if it passed for a title."""
     if len(cells) < width or extent(cells) > width or 2 * extent(cells) <= width or is_comment(cells[0]):
         return
+    marks = [_unbracketed(cells[columns.places[name]].strip()) for name in columns.numbers]
+    if extent(cells) > 1 and marks and all(not notation.is_missing(mark) and is_unit(mark) for mark in marks):
+        remedy = "Put the row of units under the header. If it is not one, start it with #."
+        raise Fault("this looks like a row of units, but it stands above the header", remedy, line)
     numbers = (number(cells[columns.places[name]]) is not None for name in columns.numbers)
     if reads_as_row(cells, columns, notation) and any(numbers):
         remedy = "Move the header above all rows. If this is not data, start it with #."

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from evidence_gen.scan.readers.arrays import from_numpy, to_floats, to_numpy, valid
 from evidence_gen.scan.readers.base import Fault, shown
+from evidence_gen.scan.readers.names import is_unit
 
 Floats = NDArray[np.float64]
 Lines = Sequence[int] | NDArray[np.int64]
@@ -110,6 +111,8 @@ class Notation:
             return "Write numbers with no thousands separator."
         if re.match(r"\s*[-+−]?[.,]?\d", text):
             return "Leave only the number in the cell. A unit belongs in the header, as in `alt [ft]`."
+        if is_unit(text):
+            return "A row of units must follow the header, with a dash for each needed column that has none."
         return "Correct the cell. If it stands for a missing value, list it under `csv:` as `missing:`."
 
 
