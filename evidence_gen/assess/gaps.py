@@ -45,7 +45,6 @@ def describe_gaps(axis: Axis, gaps: list[Gap]) -> str:
     sentence = f"{axis.name} is {worst.kind} {place}: {count(worst.rows, 'row')}, {expected} expected."
     if rest and rest[0].short > 2 * worst.short:
         largest, *rest = rest
-        sentence += (
-            f" It is shortest {'from' if axis.ordered else 'for'} {largest.where}, by {count(largest.short, 'row')}."
-        )
+        place = f"from {largest.where}" if axis.ordered else f"for {largest.where}"
+        sentence += f" The largest shortfall is {count(largest.short, 'row')}, {place}."
     return f"{sentence} Also short: {listing((gap.where for gap in rest), 3)}." if rest else sentence

@@ -106,6 +106,10 @@ def _label(record: Record) -> str:
     return f"The {kind}{f' {record.id}' if record.id else ''} by {record.by} on {record.subject}"
 
 
+def _gist(record: Record) -> str:
+    return shown(record.text.removesuffix(".") or record.file or "seen")
+
+
 def _state(traced: TracedRecord) -> str:
     states = ["made on other evidence"] * bool(traced.stale) + ["closed" if traced.closed else "answered"] * bool(
         traced.replies
@@ -120,7 +124,7 @@ def _records(old: Results, new: Results) -> Iterator[Change]:
         if earlier is None:
             yield Change(
                 "records",
-                f"{label} is new{_state(traced)}: {shown(traced.record.text or traced.record.file or 'seen')}.",
+                f"{label} is new{_state(traced)}: {_gist(traced.record)}.",
             )
         elif bool(earlier.stale) != bool(traced.stale):
             yield Change("records", f"{label} went stale. {traced.stale}" if traced.stale else f"{label} holds again.")
@@ -128,7 +132,7 @@ def _records(old: Results, new: Results) -> Iterator[Change]:
             yield Change("records", f"{label} was {'closed' if traced.closed else 'answered'}.")
     for traced in (traced for key, traced in before.items() if key not in after):
         unanswered = traced.record.kind == "finding" and not traced.closed
-        yield Change("records", f"{_label(traced.record)} is gone: {shown(traced.record.text)}.", loosens=unanswered)
+        yield Change("records", f"{_label(traced.record)} is gone: {_gist(traced.record)}.", loosens=unanswered)
 
 
 def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:

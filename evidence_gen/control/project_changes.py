@@ -24,7 +24,7 @@ def shown(value: Any) -> str:
         return listing(map(shown, value)) or "none"
     if isinstance(value, dict):
         return "(" + ", ".join(f"{key} {shown(each)}" for key, each in value.items() if each) + ")"
-    return "none" if value in (None, "") else f"'{value if len(value) < 120 else value[:119] + '…'}'"
+    return f"'{value if len(value) < 120 else value[:119] + '…'}'" if value else "none"
 
 
 def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:

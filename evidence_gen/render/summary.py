@@ -50,16 +50,16 @@ class Summary:
         }[kind]
 
     def main_gaps(self, most: int) -> list[TracedCheck]:
-        """The worst, without repeating one problem for each data set."""
+        """The worst, without repeating one problem for each data set or parameter."""
         firsts: dict[tuple[str, str | None], TracedCheck] = {}
         for gap in self.outline.gaps:
-            firsts.setdefault((gap.kind, gap.parameter), gap)
+            firsts.setdefault((gap.kind, gap.parameter if gap.kind == "representativeness" else None), gap)
         return list(firsts.values())[:most]
 
     @cached_property
     def next_steps(self) -> list[tuple[str, Key]]:
         """What to do, in the order that avoids doing anything twice, each with where to read more."""
-        plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles}
+        plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.rows != 0}
         gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in ("representativeness", "completeness")}
         sizes = [
             f"{'' if plan.rows else 'at least '}{count(plan.rows or plan.lower_bound or 0, 'row')} to {name}"
