@@ -9,7 +9,8 @@ from evidence_gen.assess.outcomes import Assessment, Check, CheckKind, DatasetRe
 from evidence_gen.assess.power import min_per_bin
 from evidence_gen.assess.verdict import NO_TARGET, UNCONFIRMED
 from evidence_gen.project.domain import Domain
-from evidence_gen.project.model import Parameter, Project, exact
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Parameter, Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.wording import SOURCES, count, distribution, listing, percent
 

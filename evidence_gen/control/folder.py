@@ -26,21 +26,26 @@ _STAGING = ".evidence-gen-staging"
 _MOST_ENTRIES = 2000  # of the user's own in the folder, for a stand-in to be worth making
 
 
-def check_writable(folder: Path, names: Collection[str], source: Path | None = None) -> dict[str, str]:
-    """The earlier outputs and their hashes. Raises `OutputError` if writing these names would harm another file.
+def check_writable(folder: Path, names: Collection[str], source: Path | None = None) -> None:
+    """Raises `OutputError` if writing these names would harm a file that is not an earlier output.
 
     `source` is a `results.json` that is being rendered. It may lie in the folder, since its bytes are kept.
     """
     with _explained(folder):
-        if folder.exists() and not folder.is_dir():
-            raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
-        listed, others = read_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else ({}, [])
-        foreign = [MANIFEST] * bool(others and "results.json" not in listed and len(listed) < 2)
-        if source and source.resolve() == (folder / "results.json").resolve():
-            listed["results.json"] = file_hash(source) or ""
-        foreign += [
-            name for name in names if (folder / name).is_dir() or ((folder / name).exists() and name not in listed)
-        ]
+        if folder.exists():
+            with locked(folder.resolve()):
+                _earlier_outputs(folder, names, source)
+
+
+def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> dict[str, str]:
+    """With their hashes, once it is clear that no other file has one of these names."""
+    if folder.exists() and not folder.is_dir():
+        raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
+    listed, others = read_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else ({}, [])
+    foreign = [MANIFEST] * bool(others and "results.json" not in listed and len(listed) < 2)
+    if source and source.resolve() == (folder / "results.json").resolve():
+        listed["results.json"] = file_hash(source) or ""
+    foreign += [name for name in names if (folder / name).is_dir() or ((folder / name).exists() and name not in listed)]
     if foreign:
         cause = "is not listed as an earlier output of this tool, so it is not overwritten"
         raise OutputError(
@@ -61,7 +66,7 @@ def publish(
     with _explained(folder):
         real.parent.mkdir(parents=True, exist_ok=True)
         with locked(real):
-            earlier = check_writable(folder, files, source)
+            earlier = _earlier_outputs(folder, files, source)
             beside = real.with_name(f".{real.name}{_STAGING}")
             shutil.rmtree(beside, ignore_errors=True)  # left by a build that was killed
             if real.exists():

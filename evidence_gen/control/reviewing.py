@@ -11,7 +11,8 @@ from pydantic import ValidationError
 from evidence_gen import limits
 from evidence_gen.control.locking import locked, replace_whole
 from evidence_gen.errors import DataError, Problem, ProjectError, suggest
-from evidence_gen.project.model import Model, Project
+from evidence_gen.project.fields import Model
+from evidence_gen.project.model import Project
 from evidence_gen.stored import fingerprint, first_error
 from evidence_gen.trace.records import REVIEW_FILE, Filled, Record, RecordKind, file_hash, load_review
 from evidence_gen.trace.results import Item, Results

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from evidence_gen.assess.outcomes import DatasetResult, IndependenceResult
 from evidence_gen.project.domain import Domain
-from evidence_gen.project.model import Project, exact
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements, Overlap
 from evidence_gen.wording import listing
 

@@ -13,7 +13,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.project.model import Parameter, exact
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Parameter
 
 Floats = NDArray[np.float64]
 Counts = NDArray[np.int64]

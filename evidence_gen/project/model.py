@@ -1,80 +1,30 @@
 """The project file as frozen models. Rules that span several keys are in `rules.py`."""
 
 import datetime
-import re
 from collections.abc import Mapping
-from fractions import Fraction
-from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
-
-
-def exact(number: float) -> Fraction:
-    """The decimal that was typed, not its binary neighbour: 0.1 is 1/10."""
-    return Fraction(repr(number))
-
-
-def _keyword(value: Any) -> Any:
-    return value.strip().lower().replace(" ", "-") if isinstance(value, str) else value
-
-
-def _number(value: Any) -> Any:
-    return value.replace("−", "-") if isinstance(value, str) else value
-
-
-def _share(value: Any) -> Any:
-    percentage = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?%", value) if isinstance(value, str) else None
-    return float(Fraction(percentage[1]) / 100) if percentage else value
-
-
-def _listed(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) or value is None else [value]
-
-
-def _pair(values: tuple[float, ...]) -> tuple[float, ...]:
-    if len(values) != 2:
-        raise ValueError(f"needs two numbers, not {len(values)}|Write [lowest, highest], with no thousands separator.")
-    return values
-
-
-def _rising(values: tuple[float, ...]) -> tuple[float, ...]:
-    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
-        raise ValueError("must rise from the lowest value to the highest|Put the smaller number first.")
-    return values
-
-
-def _bounded(value: float) -> float:
-    if value and not 1e-100 <= abs(value) <= 1e100:
-        raise ValueError("is too large or too small to compute with|Use a unit that keeps it within 1e-100 to 1e100.")
-    return value
-
-
-def _path(value: str) -> str:
-    if "\0" in value:
-        raise ValueError("is not a usable path|Write it without double quotes, in which a backslash is an escape.")
-    return value
-
-
-def _name(value: str) -> str:
-    if not value or value != value.strip() or not value.isprintable():
-        raise ValueError("is not a usable name|Use printable characters, with no space at either end.")
-    return value
-
-
-T = TypeVar("T")
-Keyword = Annotated[T, BeforeValidator(_keyword)]
-Listed = Annotated[tuple[T, ...], BeforeValidator(_listed)]
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), AfterValidator(_bounded)]
-Positive = Annotated[Number, Field(gt=0)]
-Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(_share)]
-Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
-Location = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
-Text = Annotated[str, AfterValidator(str.strip)]
+from evidence_gen.project.fields import (
+    Keyword,
+    Listed,
+    Location,
+    Model,
+    Name,
+    Number,
+    Positive,
+    Share,
+    Text,
+    as_share,
+    exact,
+    pair,
+    rising,
+    shorthand,
+)
 
 Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
 Tier = Literal["high", "medium", "low"]
@@ -87,25 +37,6 @@ Chapter = Literal[
 Band = Keyword[Literal["excellent", "good", "moderate", "poor"]]
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
-
-
-class Model(BaseModel):
-    """Frozen, and strict about unknown keys."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _skip_blanks(cls, raw: Any) -> Any:
-        """A known key with nothing after it is as good as absent."""
-        if isinstance(raw, dict):
-            return {key: value for key, value in raw.items() if value is not None or key not in cls.model_fields}
-        return {} if raw is None else raw
-
-
-def _shorthand(key: str, value: Any) -> Any:
-    """Lets plain text stand for a mapping with one key."""
-    return {key: value} if isinstance(value, str) else value
 
 
 class Csv(Model):
@@ -131,7 +62,7 @@ class Column(Model):
     offset: Number = 0.0
 
 
-Columns = dict[str, Annotated[Column, BeforeValidator(lambda value: _shorthand("name", value))]]
+Columns = dict[str, Annotated[Column, BeforeValidator(lambda value: shorthand("name", value))]]
 
 
 class FileEntry(Model):
@@ -145,7 +76,7 @@ class FileEntry(Model):
 class Table(Model):
     """Files that are read as one table, and what identifies its rows."""
 
-    files: Listed[Annotated[FileEntry, BeforeValidator(lambda value: _shorthand("path", value))]] = ()
+    files: Listed[Annotated[FileEntry, BeforeValidator(lambda value: shorthand("path", value))]] = ()
     columns: Columns = {}
     csv: Csv = Csv()
     id: Listed[str] = ()
@@ -182,7 +113,7 @@ class Target(Table):
         """A SciPy family's shapes, `loc` and `scale` may stand beside its name."""
         from evidence_gen.project.families import arguments
 
-        raw = _shorthand("distribution", raw)
+        raw = shorthand("distribution", raw)
         if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
             return raw
         names = {name.lower(): name for name in arguments(str(raw.get("distribution", "")).strip().lower())}
@@ -197,9 +128,9 @@ class Parameter(Model):
 
     description: Text = ""
     unit: Text = ""
-    range: Annotated[tuple[Number, ...], AfterValidator(_pair), AfterValidator(_rising)] | None = None
+    range: Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)] | None = None
     bins: Annotated[int, Field(ge=2, le=limits.BINS)] | None = None
-    edges: Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(_rising)] | None = None
+    edges: Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)] | None = None
     resolution: Positive | None = None
     circular: bool = False
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
@@ -250,8 +181,8 @@ class Tiers(Model):
 class Power(Model):
     """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
 
-    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(_share)] = 0.8
-    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(_share)] = 0.5
+    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share)] = 0.8
+    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share)] = 0.5
 
 
 class CompletenessCriteria(Model):

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from evidence_gen.project.axis import Axis, Floats
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.model import Exclusion, exact
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Exclusion
 
 Flags = NDArray[np.bool_]
 

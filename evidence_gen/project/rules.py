@@ -7,7 +7,8 @@ from evidence_gen.errors import suggest
 from evidence_gen.project import families
 from evidence_gen.project.axis import Grid
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target, exact
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target
 from evidence_gen.project.units import conversion
 from evidence_gen.project.yaml_file import Key
 

@@ -1,4 +1,4 @@
-"""Where the scan's work runs. This module has the contract and the local threads; `cluster.py` has Dask."""
+"""Where the scan's work runs. This module has the contract and the local threads; `cluster/` has Dask."""
 
 import itertools
 import os

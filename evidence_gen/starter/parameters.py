@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from evidence_gen.project.categories import Categories
-from evidence_gen.project.model import exact
+from evidence_gen.project.fields import exact
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.summaries import SCALE, Numbers, Texts
 

@@ -9,7 +9,8 @@ from pydantic import Field
 
 from evidence_gen.assess.outcomes import CheckKind
 from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.project.model import Keyword, Listed, Model, Name, Project, Role, Text
+from evidence_gen.project.fields import Keyword, Listed, Model, Name, Text
+from evidence_gen.project.model import Project, Role
 from evidence_gen.project.rules import Mistakes
 from evidence_gen.project.yaml_file import YamlFile
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evidence_gen.project.model import Keyword, Model, Text
+from evidence_gen.project.fields import Keyword, Model, Text
 from evidence_gen.project.yaml_file import YamlFile
 
 REVIEW_FILE = "review.yaml"

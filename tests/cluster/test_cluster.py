@@ -166,7 +166,7 @@ def test_unfit_clusters(started, project, monkeypatch):
     started.scale(0)
     started.scale(1, "import evidence_gen.version as version; version.VERSION = '0.0.1'")
     assert f"has evidence-gen 0.0.1, but this machine has {evidence_gen.__version__}" in error_of(project, started)
-    monkeypatch.setattr("evidence_gen.scan.cluster_link.check_software", lambda *_: None)  # as if it joined later
+    monkeypatch.setattr("evidence_gen.scan.cluster.link.check_software", lambda *_: None)  # as if it joined later
     assert "has evidence-gen 0.0.1" in error_of(project, started)
     started.scale(0)
 
@@ -194,7 +194,7 @@ def test_without_the_extra(project, tmp_path):
     (tmp_path / "distributed.py").write_text("raise ModuleNotFoundError('No module named distributed')")
     done = assess(project, "tcp://127.0.0.1:0", tmp_path / "out", env={"PYTHONPATH": str(tmp_path)})
     assert "needs Dask" in refusal(done)
-    assert "evidence-gen[distributed]" in done.stderr
+    assert ".[distributed]" in done.stderr
 
 
 def test_a_local_run_imports_no_dask_and_opens_no_socket(project):

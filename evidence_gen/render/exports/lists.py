@@ -1,12 +1,13 @@
 """The whole of each list that the dossier shows only the worst of."""
 
 from collections.abc import Callable, Iterator
+from itertools import repeat
 
 import numpy as np
 
 from evidence_gen.assess.completeness import cell_tables
 from evidence_gen.project.domain import Domain
-from evidence_gen.render.exports.tables import csv_bytes
+from evidence_gen.render.exports.tables import csv_bytes, csv_line
 from evidence_gen.render.outline import Outline
 from evidence_gen.trace.results import Results
 
@@ -42,22 +43,26 @@ def uncovered_cells(results: Results) -> bytes:
     columns = [
         f"{column}_{at + 1}" for at in range(domain.strength) for column in ("parameter", "lower", "upper", "category")
     ]
-    return csv_bytes(("dataset", *columns, "rows"), _cells(results, domain))
+    return csv_line(("dataset", *columns, "rows")) + b"".join(_cell_lines(results, domain))
 
 
-def _cells(results: Results, domain: Domain) -> Iterator[tuple[object, ...]]:
+def _cell_lines(results: Results, domain: Domain) -> Iterator[bytes]:
+    """There may be millions, so each interval's fields are written once, and lines are joined from those."""
     edges = {name: domain.axes[name].cells.edges.tolist() for name in domain.varying}
-    cells = {
-        name: [(name, *_bounds(results, name, own, at, at)) for at in range(len(own) - 1)]
+    fields = {
+        name: np.array([_fields(name, *_bounds(results, name, own, at, at)) for at in range(len(own) - 1)], object)
         for name, own in edges.items()
     }
     for dataset, measured in results.measurements.datasets.items():
         for table in cell_tables(domain, measured.tally) if measured.tally else ():
-            for position, rows in zip(
-                np.argwhere(table.uncovered).tolist(), table.counts[table.uncovered].tolist(), strict=True
-            ):
-                parts = (part for name, at in zip(table.parameters, position, strict=True) for part in cells[name][at])
-                yield (dataset, *parts, rows)
+            parts = [fields[name][at] for name, at in zip(table.parameters, np.nonzero(table.uncovered), strict=True)]
+            counts = (b"%d\n" % rows for rows in table.counts[table.uncovered].tolist())
+            yield from map(b"".join, zip(repeat(_fields(dataset)), *parts, counts))
+
+
+def _fields(*cells: object) -> bytes:
+    """The start of a line, up to and with the comma that follows these cells."""
+    return csv_line(cells).removesuffix(b"\n") + b","
 
 
 def files(results: Results) -> bytes:

@@ -13,9 +13,11 @@ def _inert(cell: object) -> object:
     return "'" + showable(cell) if cell.lstrip().startswith(("=", "+", "-", "@")) else showable(cell)
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+def csv_line(cells: Iterable[object]) -> bytes:
     out = io.StringIO()
-    writer = csv.writer(out, lineterminator="\n")
-    writer.writerow(header)
-    writer.writerows(map(_inert, row) for row in rows)
+    csv.writer(out, lineterminator="\n").writerow(map(_inert, cells))
     return out.getvalue().encode()
+
+
+def csv_bytes(header: Sequence[str], rows: Iterable[Iterable[object]]) -> bytes:
+    return csv_line(header) + b"".join(map(csv_line, rows))

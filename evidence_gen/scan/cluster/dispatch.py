@@ -15,10 +15,10 @@ from itertools import count, islice
 from typing import Any, TypeVar
 
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.scan import cluster_worker as remote
-from evidence_gen.scan.cluster_checks import Stamp, check_copy, path_of
-from evidence_gen.scan.cluster_link import Link, Pending, workers_keep_dying
-from evidence_gen.scan.cluster_worker import Label, Lost, Receipt
+from evidence_gen.scan.cluster import worker as remote
+from evidence_gen.scan.cluster.checks import Stamp, check_copy, path_of
+from evidence_gen.scan.cluster.link import Link, Pending, workers_keep_dying
+from evidence_gen.scan.cluster.worker import Label, Lost, Receipt
 from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan, Workshop
 from evidence_gen.scan.identity import Digests

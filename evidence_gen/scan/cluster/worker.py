@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from distributed import Worker, get_worker
 
 from evidence_gen.errors import EvidenceError, Problem
-from evidence_gen.scan.cluster_checks import SOFTWARE, Stamp, check_software
+from evidence_gen.scan.cluster.checks import SOFTWARE, Stamp, check_software
 from evidence_gen.scan.engine import LocalEngine, joined
 from evidence_gen.scan.file_scan import Workshop
 from evidence_gen.scan.identity import Digests

@@ -21,9 +21,10 @@ from distributed.versions import VersionMismatchWarning
 
 from evidence_gen.errors import EvidenceError, Problem
 from evidence_gen.project.categories import as_number
-from evidence_gen.scan import cluster_checks, cluster_worker
-from evidence_gen.scan.cluster_checks import SAME_SOFTWARE, SOFTWARE, check_software
-from evidence_gen.scan.cluster_worker import Lost
+from evidence_gen.scan.cluster import checks as checks
+from evidence_gen.scan.cluster import worker
+from evidence_gen.scan.cluster.checks import SAME_SOFTWARE, SOFTWARE, check_software
+from evidence_gen.scan.cluster.worker import Lost
 
 _WAIT_SETTING = "EVIDENCE_GEN_CLUSTER_WAIT"
 _WAIT_SECONDS = 5.0
@@ -49,7 +50,7 @@ class Link:
 
     def submit(self, step: str, call: Callable[..., object], *inputs: object, worker: str | None = None) -> object:
         """The task names its code and carries the rest as bytes, so that the scheduler needs no evidence-gen."""
-        entry = Task(None, resolve_name, f"{cluster_worker.__name__}:perform")
+        entry = Task(None, resolve_name, f"{worker.__name__}:perform")
         order = pickle.dumps((self._run, SOFTWARE, pickle.dumps(call)))
         key = f"evidence-{step}-{uuid.uuid4().hex}"
         with self._explained():
@@ -78,7 +79,7 @@ class Link:
         """Refuse an unfit cluster before any work. Workers that join later are checked by their first task."""
         with self._explained():
             self._find_workers(self._patience)
-        name = f"{cluster_checks.__name__}:SOFTWARE"
+        name = f"{checks.__name__}:SOFTWARE"
         for worker, answer in self.wait(self._start(self._dask.run, resolve_name, name, on_error="return")).items():
             if isinstance(answer, dict):
                 check_software(worker, answer, SOFTWARE)
@@ -88,7 +89,7 @@ class Link:
     def end(self) -> None:
         """Workers that do not hear this clean up by themselves."""
         with suppress(Exception):
-            self._start(self._dask.run, cluster_worker.end, self._run, on_error="ignore").result(self._patience)
+            self._start(self._dask.run, worker.end, self._run, on_error="ignore").result(self._patience)
 
     def _start(self, method: Callable[..., Any], *arguments: object, **options: object) -> futures.Future[Any]:
         """Call one of the client's methods on its own event loop, where it does not block this thread."""

@@ -1,0 +1,90 @@
+"""The kinds of value that the YAML files hold, each read from the text as it was typed."""
+
+import re
+from fractions import Fraction
+from itertools import pairwise
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+
+def exact(number: float) -> Fraction:
+    """The decimal that was typed, not its binary neighbour: 0.1 is 1/10."""
+    return Fraction(repr(number))
+
+
+def _keyword(value: Any) -> Any:
+    return value.strip().lower().replace(" ", "-") if isinstance(value, str) else value
+
+
+def _number(value: Any) -> Any:
+    return value.replace("−", "-") if isinstance(value, str) else value
+
+
+def as_share(value: Any) -> Any:
+    percentage = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?%", value) if isinstance(value, str) else None
+    return float(Fraction(percentage[1]) / 100) if percentage else value
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) or value is None else [value]
+
+
+def pair(values: tuple[float, ...]) -> tuple[float, ...]:
+    if len(values) != 2:
+        raise ValueError(f"needs two numbers, not {len(values)}|Write [lowest, highest], with no thousands separator.")
+    return values
+
+
+def rising(values: tuple[float, ...]) -> tuple[float, ...]:
+    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
+        raise ValueError("must rise from the lowest value to the highest|Put the smaller number first.")
+    return values
+
+
+def _bounded(value: float) -> float:
+    if value and not 1e-100 <= abs(value) <= 1e100:
+        raise ValueError("is too large or too small to compute with|Use a unit that keeps it within 1e-100 to 1e100.")
+    return value
+
+
+def _path(value: str) -> str:
+    if "\0" in value:
+        raise ValueError("is not a usable path|Write it without double quotes, in which a backslash is an escape.")
+    return value
+
+
+def _name(value: str) -> str:
+    if not value or value != value.strip() or not value.isprintable():
+        raise ValueError("is not a usable name|Use printable characters, with no space at either end.")
+    return value
+
+
+T = TypeVar("T")
+Keyword = Annotated[T, BeforeValidator(_keyword)]
+Listed = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), AfterValidator(_bounded)]
+Positive = Annotated[Number, Field(gt=0)]
+Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(as_share)]
+Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
+Location = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
+Text = Annotated[str, AfterValidator(str.strip)]
+
+
+class Model(BaseModel):
+    """Frozen, and strict about unknown keys."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, coerce_numbers_to_str=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _skip_blanks(cls, raw: Any) -> Any:
+        """A known key with nothing after it is as good as absent."""
+        if isinstance(raw, dict):
+            return {key: value for key, value in raw.items() if value is not None or key not in cls.model_fields}
+        return {} if raw is None else raw
+
+
+def shorthand(key: str, value: Any) -> Any:
+    """Lets plain text stand for a mapping with one key."""
+    return {key: value} if isinstance(value, str) else value
