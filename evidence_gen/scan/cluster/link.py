@@ -22,7 +22,7 @@ from distributed.versions import VersionMismatchWarning
 from evidence_gen.errors import EvidenceError, Problem
 from evidence_gen.project.categories import as_number
 from evidence_gen.scan.cluster import checks as checks
-from evidence_gen.scan.cluster import worker
+from evidence_gen.scan.cluster import worker as remote
 from evidence_gen.scan.cluster.checks import SAME_SOFTWARE, SOFTWARE, check_software
 from evidence_gen.scan.cluster.worker import Lost
 
@@ -50,7 +50,7 @@ class Link:
 
     def submit(self, step: str, call: Callable[..., object], *inputs: object, worker: str | None = None) -> object:
         """The task names its code and carries the rest as bytes, so that the scheduler needs no evidence-gen."""
-        entry = Task(None, resolve_name, f"{worker.__name__}:perform")
+        entry = Task(None, resolve_name, f"{remote.__name__}:perform")
         order = pickle.dumps((self._run, SOFTWARE, pickle.dumps(call)))
         key = f"evidence-{step}-{uuid.uuid4().hex}"
         with self._explained():
@@ -89,7 +89,7 @@ class Link:
     def end(self) -> None:
         """Workers that do not hear this clean up by themselves."""
         with suppress(Exception):
-            self._start(self._dask.run, worker.end, self._run, on_error="ignore").result(self._patience)
+            self._start(self._dask.run, remote.end, self._run, on_error="ignore").result(self._patience)
 
     def _start(self, method: Callable[..., Any], *arguments: object, **options: object) -> futures.Future[Any]:
         """Call one of the client's methods on its own event loop, where it does not block this thread."""
