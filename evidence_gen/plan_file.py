@@ -1,9 +1,8 @@
 """Writing a plan's points as CSV. The file appears whole or not at all, and replaces only an earlier plan."""
 
-import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,13 +16,14 @@ from evidence_gen.plan.points import Points
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.jobs import sources
 from evidence_gen.scan.readers import from_numpy, from_texts, text_bytes
+from evidence_gen.writing import replace_whole, writing_to
 
 _PLAN_HEADER = re.compile(rf",{LABEL}_*\n\Z".encode())
 
 
 def check_replaceable(file: Path, project: Project) -> None:
     """Raises `OutputError` if writing there would harm a file."""
-    with _explained(file):
+    with writing_to(file):
         if not file.exists():
             return
         if not file.is_file():
@@ -57,18 +57,15 @@ def _is_plan(file: Path) -> bool:
 
 def write_plan(file: Path, project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> None:
     """Each fresh column holds `prefix` and the row's number."""
-    real = Path(os.path.realpath(file))
-    partial = real.with_name(f".evidence-gen-plan-{os.getpid()}")
-    with _explained(file):
-        real.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with partial.open("wb") as out:
-                out.write((",".join(map(cell, columns.names)) + "\n").encode())
-                out.writelines(_lines(project, columns, blocks, prefix))
-            check_replaceable(file, project)
-            partial.replace(real)
-        finally:
-            partial.unlink(missing_ok=True)
+
+    def write(draft: Path) -> None:
+        with draft.open("wb") as out:
+            out.write((",".join(map(cell, columns.names)) + "\n").encode())
+            out.writelines(_lines(project, columns, blocks, prefix))
+        check_replaceable(file, project)
+
+    with writing_to(file):
+        replace_whole(file, write)
 
 
 def _lines(project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
@@ -86,12 +83,3 @@ def _lines(project: Project, columns: Columns, blocks: Iterable[Points], prefix:
         ]
         yield text_bytes(pc.binary_join_element_wise(*[fresh] * len(columns.fresh), *cells, label, comma))[1].tobytes()
         written += len(numbers)
-
-
-@contextmanager
-def _explained(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = "Check the path, its permissions and the free space."
-        raise OutputError(Problem(f"cannot be written: {error.strerror}", remedy, str(file))) from None

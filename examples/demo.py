@@ -2,10 +2,13 @@
 
 import hashlib
 import os
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from evidence_gen.errors import OutputError, Problem
 
@@ -24,11 +27,13 @@ def write_projects(folder: Path, rows: int) -> list[Path]:
     if rows < len(SETS):
         raise OutputError(Problem(f"too few rows for the demo: {rows}", "Ask for a few hundred or more."))
     try:
-        with ThreadPoolExecutor() as pool:
+        with ThreadPoolExecutor() as pool, ExitStack() as leaving:
+            stopped = threading.Event()
+            leaving.callback(stopped.set)  # before the pool waits for its threads, as after Ctrl-C
             found = pool.map(_obstacles, (folder / name for name in EXAMPLES))
             if problems := [problem for obstacles in found for problem in obstacles]:
                 raise OutputError(*problems)
-            return list(pool.map(lambda name: _write_project(folder / name, rows), EXAMPLES))
+            return list(pool.map(lambda name: _write_project(folder / name, rows, stopped), EXAMPLES))
     except OSError as error:
         cause = f"the demo cannot be written: {error.strerror or error}"
         raise OutputError(Problem(cause, "Name a writable folder with free space.", str(folder))) from error
@@ -50,13 +55,22 @@ def _replaceable(folder: Path, name: str, recorded: set[str]) -> bool:
     return path.is_file() and not path.is_symlink() and _entry(folder, name) in recorded
 
 
-def _write_project(folder: Path, rows: int) -> Path:
+def _until(stopped: threading.Event, simulate: Simulator) -> Simulator:
+    def stoppable(*arguments: Any) -> Any:
+        if stopped.is_set():
+            raise CancelledError
+        return simulate(*arguments)
+
+    return stoppable
+
+
+def _write_project(folder: Path, rows: int, stopped: threading.Event) -> Path:
     """Write beside the earlier files, then move into place, so that a stopped run leaves no half-written file."""
     (folder / "data").mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".demo-", dir=folder) as name:
         staging = Path(name)
         (staging / PROJECT).write_bytes(files("evidence_gen.examples").joinpath(folder.name, PROJECT).read_bytes())
-        write_sets(EXAMPLES[folder.name], staging / "data", rows)
+        write_sets(_until(stopped, EXAMPLES[folder.name]), staging / "data", rows)
         entries = {_entry(staging, file) for file in FILES}
         _record(folder, staging, entries | _recorded(folder))  # Old and new both count while the files are moved.
         for file in FILES:

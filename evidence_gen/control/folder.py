@@ -16,11 +16,12 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from evidence_gen.control.locking import locked, replace_whole
+from evidence_gen.control.locking import locked
 from evidence_gen.control.manifest import MANIFEST, manifest, read_manifest
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.trace.records import file_hash
 from evidence_gen.wording import listing
+from evidence_gen.writing import replace_whole, writing_to
 
 _STAGING = ".evidence-gen-staging"
 _MOST_ENTRIES = 2000  # of the user's own in the folder, for a stand-in to be worth making
@@ -31,7 +32,7 @@ def check_writable(folder: Path, names: Collection[str], source: Path | None = N
 
     `source` is a `results.json` that is being rendered. It may lie in the folder, since its bytes are kept.
     """
-    with _explained(folder):
+    with writing_to(folder):
         if folder.exists():
             with locked(folder.resolve()):
                 _earlier_outputs(folder, names, source)
@@ -63,7 +64,7 @@ def publish(
     """
     real = folder.resolve()
     contents = {**files, MANIFEST: manifest(files)}
-    with _explained(folder):
+    with writing_to(folder):
         real.parent.mkdir(parents=True, exist_ok=True)
         with locked(real):
             earlier = _earlier_outputs(folder, files, source)
@@ -88,19 +89,6 @@ def _keep_edited(folder: Path, earlier: Mapping[str, str], tell: Callable[[str],
             if not kept.exists():
                 replace_whole(kept, partial(shutil.copyfile, folder / name))
             tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
-
-
-@contextmanager
-def _explained(folder: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        remedy = (
-            "Free some space."
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-            else "Check the path and its permissions."
-        )
-        raise OutputError(Problem(f"cannot be written: {error.strerror}", remedy, str(folder))) from None
 
 
 @contextmanager

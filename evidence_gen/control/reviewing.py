@@ -9,7 +9,7 @@ import yaml
 from pydantic import ValidationError
 
 from evidence_gen import limits
-from evidence_gen.control.locking import locked, replace_whole
+from evidence_gen.control.locking import locked
 from evidence_gen.errors import DataError, Problem, ProjectError, suggest
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Project
@@ -17,6 +17,7 @@ from evidence_gen.stored import fingerprint, first_error
 from evidence_gen.trace.records import REVIEW_FILE, Filled, Record, RecordKind, file_hash, load_review
 from evidence_gen.trace.results import Item, Results
 from evidence_gen.trace.storage import read_bytes
+from evidence_gen.writing import replace_whole, writing_to
 
 _HEADER = "# Written by `evidence-gen review`. A record counts only while its fingerprint matches the evidence.\n"
 
@@ -144,7 +145,7 @@ def append(project: Project, records: Sequence[Record]) -> None:
     if not records:
         return
     path = project.folder / REVIEW_FILE
-    with locked(path):
+    with writing_to(path), locked(path):
         total = len(load_review(project.folder).records) + len(records)
         text = path.read_bytes().rstrip() + b"\n" if path.exists() else f"{_HEADER}format: 1\nrecords:\n".encode()
         added = _dump([record.model_dump(exclude_defaults=True) for record in records])

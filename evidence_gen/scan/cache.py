@@ -8,14 +8,11 @@ file is simply scanned.
 import hashlib
 import os
 import shutil
-import uuid
 import zlib
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,6 +22,7 @@ from evidence_gen.scan.file_scan import FileScan, Workshop, scan_file
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.spill import Spill
 from evidence_gen.stored import Counts
+from evidence_gen.writing import replace_whole
 
 _SHAPE = {"unit", "range", "bins", "edges", "resolution", "circular", "categories", "value", "tolerance", "cells"}
 
@@ -96,9 +94,9 @@ class Cache:
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         stem.parent.mkdir(exist_ok=True)
         if job.identities:
-            _place(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
+            replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
         content = zlib.compress(stored.compact(_Entry(scan, tuple(spill.index), _checksum(spill))), 1)
-        _place(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
+        replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
 
     def trim(self) -> None:
         """Evict the entries that were used longest ago, down to the size limit."""
@@ -132,12 +130,3 @@ def _link_or_copy(source: Path, target: Path) -> None:
         target.hardlink_to(source)
     except OSError:
         shutil.copyfile(source, target)
-
-
-def _place(path: Path, write: Callable[[Path], Any]) -> None:
-    draft = path.with_name(uuid.uuid4().hex)
-    try:
-        write(draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -101,17 +101,14 @@ class LocalEngine:
             yield item
 
     def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
-        window = max(2, 2 * self._threads // max(len(jobs), 1))
-        workshop = replace(self.workshop, run=partial(self._map, self._blocks, window))
-        alone, one_at_a_time = replace(self.workshop, run=self._in_turn), threading.Lock()
-
-        def scan(job: Job) -> tuple[FileScan, Any]:
-            if not 0 < job.source.size < _TINY_FILE:
-                return scan_or_recall(job, workshop, self._cache)
-            with one_at_a_time:
-                return scan_or_recall(job, alone, self._cache)
-
-        return self._map(self._files, 2 * self._threads, scan, jobs)
+        for tiny, run in itertools.groupby(jobs, lambda job: 0 < job.source.size < _TINY_FILE):
+            stretch = list(run)
+            window = max(2, 2 * self._threads // len(stretch))
+            blocks = self._in_turn if tiny else partial(self._map, self._blocks, window)
+            scan = partial(scan_or_recall, workshop=replace(self.workshop, run=blocks), store=self._cache)
+            yield from (
+                self._in_turn(scan, stretch) if tiny else self._map(self._files, 2 * self._threads, scan, stretch)
+            )
 
     def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
         return function(job, replace(self.workshop, advance=lambda _: None))

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 
 from evidence_gen.scan.readers.arrays import from_numpy, from_texts, to_floats, to_numpy
 from evidence_gen.scan.readers.floats import widen
+from evidence_gen.scan.readers.numbers import MISSING
 
-BLANK: frozenset[str | float | None] = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
+BLANK: frozenset[str | float | None] = frozenset(map(str.casefold, MISSING))
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 

@@ -1,6 +1,10 @@
+import signal
+import subprocess
+import time
+
 import pytest
 from printed import overflowing, page_texts
-from support import run
+from support import COMMAND, run
 
 import evidence_gen
 
@@ -30,3 +34,12 @@ def test_the_public_data_sets_build(public_data, name, tmp_path):
     assert run("build", public_data / name, "--out", tmp_path / "out").returncode == 1
     assert run("verify", tmp_path / "out", "--project", public_data / name).returncode == 0
     assert overflowing(tmp_path / "out/dossier.pdf") == []
+
+
+def test_ctrl_c_stops_a_demo_of_very_many_rows(tmp_path):
+    process = subprocess.Popen([COMMAND, "demo", tmp_path, "--rows", "100000000"], stderr=subprocess.PIPE)
+    while process.poll() is None and not list(tmp_path.glob("*/.demo-*/data/*.csv")):
+        time.sleep(0.01)
+    process.send_signal(signal.SIGINT)
+    assert (process.communicate()[1], process.returncode) == (b"", 130)
+    assert [path for path in tmp_path.rglob("*") if path.is_file()] == []
