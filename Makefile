@@ -18,7 +18,7 @@ demo: install
 	$(WITH_PANGO) $(BIN)/evidence-gen demo
 
 test: install-dev
-	@sh scripts/system-packages.sh pango chromium poppler
+	@sh scripts/system-packages.sh pango chromium
 	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 lint: install-dev

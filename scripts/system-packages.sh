@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs those of the named needs that are missing: venv, pango, chromium, poppler, npm.
+# Installs those of the named needs that are missing: venv, pango, chromium, npm.
 set -eu
 
 found() { command -v "$1" >/dev/null 2>&1; }
@@ -10,7 +10,6 @@ present() {
         venv) "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null ;;
         pango) { library libpangoft2-1.0 && library libharfbuzz-subset; } || brew list pango >/dev/null 2>&1 ;;
         chromium) found chromium || found chromium-browser ;;
-        poppler) found pdftoppm ;;
         *) found "$1" ;;
     esac
 }
@@ -19,7 +18,6 @@ packages_for() {
     case $manager:$1 in
         apt-get:venv) "${PYTHON:-python3}" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])' ;;
         apt-get:pango) echo libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 ;;
-        apt-get:poppler | dnf:poppler) echo poppler-utils ;;
         brew:npm) echo node ;;
         *) echo "$1" ;;
     esac

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from printed import overflowing, page_texts
-from support import UNIFORM, edit_project, flight_project, read_csv, run, uniform, write_csv, write_project
+from support import ROOT, UNIFORM, edit_project, flight_project, read_csv, run, uniform, write_csv, write_project
 
 import evidence_gen
 
@@ -71,3 +71,9 @@ def test_the_points_of_a_plan_are_never_passed_off_as_data(tmp_path):
     assert f"test counts {rows:,} rows from a plan" in run("build", project, "--format", "html").stdout
     for name in ("dossier.html", "traceability.csv", "junit.xml", "traceability.reqif"):
         assert f"counts {rows:,} rows from a plan" in (tmp_path / "dossier" / name).read_text()
+
+
+def test_reported_values_are_printed_as_they_were_reported(tmp_path):
+    evidence_gen.build(ROOT / "examples/paper/hcas", tmp_path, formats=["html"])
+    page = (tmp_path / "dossier.html").read_text(encoding="utf-8")
+    assert [value for value in ("173.95%", "469.36%", "99.41%", "0.0236", "0.5563") if value not in page] == []
