@@ -110,7 +110,7 @@ def render(
     from evidence_gen.control.folder import check_writable, publish
     from evidence_gen.control.manifest import refuse_altered
     from evidence_gen.render.outputs import Renderer
-    from evidence_gen.trace.storage import read_bytes, results_path
+    from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 
     source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
     content = read_bytes(source) if source else None
@@ -120,7 +120,8 @@ def render(
     check_writable(Path(out), renderer.names, source)
     progress = progress or Progress()
     progress.stage("render")
-    return publish(Path(out), renderer.render(as_results(results), content), source, progress.tell)
+    parsed = as_results(results) if content is None else parse_results(content, str(source))
+    return publish(Path(out), renderer.render(parsed, content), source, progress.tell)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:
