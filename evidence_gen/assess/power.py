@@ -55,8 +55,13 @@ def rows_for(effective_rows: float, reference_rows: int | None) -> int | None:
     return math.ceil(rows * (1 - 1e-10)) if rows < 1e15 else None
 
 
+def rows_to_judge(target: Floats, reference_rows: int | None, at_least_effective: float = 0) -> int | None:
+    """The counted rows that the verdict's third rule asks for. None if no number would do."""
+    return rows_for(max(LEAST_ROWS, LEAST_EXPECTED / target.min(), at_least_effective), reference_rows)
+
+
 def rows_needed(target: Floats, v_limit: float, criteria: Criteria, reference_rows: int | None) -> int | None:
     """From here on every bin expects its minimum, and a V beyond the limit cannot be put down to chance."""
-    least = max(LEAST_ROWS, LEAST_EXPECTED / target.min(), critical_chi2(len(target) - 1) / v_limit**2)
-    to_judge, to_pass_gate = rows_for(least, reference_rows), rows_for(min_per_bin(criteria) / target.min(), None)
+    to_judge = rows_to_judge(target, reference_rows, critical_chi2(len(target) - 1) / v_limit**2)
+    to_pass_gate = rows_for(min_per_bin(criteria) / target.min(), None)
     return max(to_judge, to_pass_gate) if to_judge and to_pass_gate else None

@@ -71,7 +71,7 @@ class Demand:
         """
         if not self.measured:
             return past_gates([self], start)
-        rows = max(start, (rows_to_judge(self.target, self.aim) or BEYOND_REACH) - self.counted)
+        rows = max(start, (power.rows_to_judge(self.target, self.aim.reference_rows) or BEYOND_REACH) - self.counted)
         for _ in range(_MOST_ROUNDS):
             gated = past_gates([self], rows)
             if (rows := self._to_fit(gated)) == gated:
@@ -89,11 +89,6 @@ class Demand:
             return start
         flooded = min(float((floors / self.target).max()) - self.counted, BEYOND_REACH)
         return bisect(fits, start, max(math.ceil(flooded), start + 1))
-
-
-def rows_to_judge(target: Floats, aim: Aim) -> int | None:
-    """The counted rows that the verdict's third rule asks for. None if no number would do."""
-    return power.rows_for(max(power.LEAST_ROWS, power.LEAST_EXPECTED / target.min()), aim.reference_rows)
 
 
 def past_gates(demands: Iterable[Demand], rows: int) -> int:

@@ -8,10 +8,11 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.assess.completeness import cell_tables
 from evidence_gen.assess.outcomes import DatasetResult, ParameterResult, Verdict
+from evidence_gen.assess.power import rows_to_judge
 from evidence_gen.assess.representativeness import Aim, is_wound, overruled, with_verdict
 from evidence_gen.assess.verdict import Fit, judge
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.plan.demand import Demand, rows_to_judge
+from evidence_gen.plan.demand import Demand
 from evidence_gen.project.axis import Axis, Counts
 from evidence_gen.project.domain import Domain
 from evidence_gen.scan.measurements import Measured
@@ -112,7 +113,8 @@ def _at_best(domain: Domain, axis: Axis, aim: Aim) -> Verdict:
     if aim.mass is not None:
         target = axis.bins.total(aim.mass)
         perfect = Fit(axis, target, None, aim.reference_rows, 0.0, 0.0, "", "", None)
-        best = with_verdict(best, judge(perfect, domain.criteria) if rows_to_judge(target, aim) else _too_thin(aim))
+        judgeable = rows_to_judge(target, aim.reference_rows)
+        best = with_verdict(best, judge(perfect, domain.criteria) if judgeable else _too_thin(aim))
     return overruled(best, axis, aim)
 
 
