@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from evidence_gen.scan.readers.arrays import from_numpy, from_texts, to_floats, to_numpy
+from evidence_gen.scan.readers.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
 from evidence_gen.scan.readers.floats import widen
 from evidence_gen.scan.readers.numbers import MISSING
 
 BLANK: frozenset[str | float | None] = frozenset(map(str.casefold, MISSING))
-_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
 def as_text(cells: pa.Array) -> pa.Array:
@@ -20,7 +19,7 @@ def as_text(cells: pa.Array) -> pa.Array:
     if pa.types.is_timestamp(kind):
         cells = cells.view(pa.timestamp(kind.unit))
     elif pa.types.is_duration(kind):
-        cells = from_numpy(to_floats(cells.view(pa.int64())) / _TICKS_PER_SECOND[kind.unit])
+        cells = from_numpy(to_seconds(cells))
     elif pa.types.is_float16(kind):
         cells = from_numpy(widen(to_floats(cells)))
     elif kind == pa.binary() or pa.types.is_fixed_size_binary(kind):

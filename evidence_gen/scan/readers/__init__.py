@@ -3,7 +3,16 @@
 `formats` picks the reader, and `blocks` drives it. `names` and `numbers` hold the rules that all formats share.
 """
 
-from evidence_gen.scan.readers.arrays import from_numpy, from_texts, text_bytes, to_floats, to_numpy, valid, whole
+from evidence_gen.scan.readers.arrays import (
+    from_numpy,
+    from_texts,
+    text_bytes,
+    to_floats,
+    to_numpy,
+    to_seconds,
+    valid,
+    whole,
+)
 from evidence_gen.scan.readers.base import Block, OrderedMap, Preview, Reader, Reading, Wanted
 from evidence_gen.scan.readers.floats import widen
 from evidence_gen.scan.readers.folders import data_files
@@ -25,6 +34,7 @@ __all__ = [
     "text_bytes",
     "to_floats",
     "to_numpy",
+    "to_seconds",
     "valid",
     "whole",
     "widen",

@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
+
 
 def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column in one piece, copied only if it was in several."""
@@ -57,6 +59,11 @@ def from_texts(texts: Iterable[str | None]) -> pa.Array:
 def to_floats(array: pa.Array) -> NDArray[Any]:
     """The values of an integer or float array, with NaN at nulls."""
     return np.where(valid(array), to_numpy(array), np.nan) if array.null_count else to_numpy(array)
+
+
+def to_seconds(array: pa.Array) -> NDArray[np.float64]:
+    """The values of a duration array, with NaN at nulls."""
+    return np.asarray(to_floats(array.view(pa.int64())) / _TICKS_PER_SECOND[array.type.unit])
 
 
 def text_bytes(array: pa.Array) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-import numpy as np
 import pyarrow as pa
 
 from evidence_gen.project.model import Csv
 from evidence_gen.scan.readers import blocks
-from evidence_gen.scan.readers.arrays import to_floats
+from evidence_gen.scan.readers.arrays import to_floats, to_seconds
 from evidence_gen.scan.readers.base import Block, Fault, Wanted
 from evidence_gen.scan.readers.blocks import BlockReader, Notes
 from evidence_gen.scan.readers.floats import widen
@@ -17,7 +16,6 @@ from evidence_gen.scan.readers.names import locate
 from evidence_gen.scan.readers.numbers import Floats, Notation, read_columns
 from evidence_gen.scan.readers.stored import Stored
 
-_TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 
@@ -117,7 +115,7 @@ def as_numbers(array: pa.Array, notation: Notation) -> Floats:
     if pa.types.is_decimal(array.type):  # Arrow's direct cast is not correctly rounded
         return notation.masked(to_floats(array.cast(pa.string()).cast(pa.float64())))
     if pa.types.is_duration(array.type):
-        return notation.masked(np.divide(to_floats(array.view(pa.int64())), _TICKS_PER_SECOND[array.type.unit]))
+        return notation.masked(to_seconds(array))
     return notation.masked(widen(to_floats(array)))
 
 
