@@ -1,11 +1,10 @@
 """Results on the terminal."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from evidence_gen.assess.verdict import ADD_DATA
 from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
-from evidence_gen.trace.results import WORST_FIRST, Results
+from evidence_gen.trace.results import Results, tally
 from evidence_gen.trace.table import HEADINGS, verdict_rows
 from evidence_gen.wording import count
 
@@ -55,8 +54,8 @@ def show_gaps(results: Results, most: int) -> None:
 
 def show_objectives(results: Results) -> None:
     for objective in (objective for objective in results.matrix if not objective.partial):
-        statuses = Counter(item.status for item in objective.items)
-        items = ", ".join(f"{statuses[status]} {status}" for status in WORST_FIRST if statuses[status])
+        statuses = tally(item.status for item in objective.items)
+        items = ", ".join(f"{amount} {status}" for status, amount in statuses.items())
         say(f"{objective.id}: {objective.status} (items: {items})", STYLES.get(objective.status))
     deviations = sum(check.standing == "deviation" for check in results.checks)
     stale = sum(bool(traced.stale) for traced in results.records if traced.record.kind not in ("seen", "finding"))

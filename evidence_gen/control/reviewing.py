@@ -14,7 +14,16 @@ from evidence_gen.errors import DataError, Problem, ProjectError, suggest
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Project
 from evidence_gen.stored import fingerprint, first_error
-from evidence_gen.trace.records import REVIEW_FILE, Filled, Record, RecordKind, file_hash, load_review
+from evidence_gen.trace.records import (
+    CLOSING,
+    REVIEW_FILE,
+    TEXT_OPTIONAL,
+    Filled,
+    Record,
+    RecordKind,
+    file_hash,
+    load_review,
+)
 from evidence_gen.trace.results import Item, Results
 from evidence_gen.trace.storage import read_bytes
 from evidence_gen.writing import replace_whole, writing_to
@@ -46,7 +55,7 @@ def _refuse(cause: str, remedy: str) -> ProjectError:
 def _record(kind: RecordKind, subject: str, by: str, text: str, **more: str | None) -> Record:
     if not by.strip():
         raise _refuse("a record needs the name of who makes it", "Give `--by NAME`.")
-    if not text.strip() and kind not in ("closure", "withdrawal", "seen") and not more.get("file"):
+    if not text.strip() and kind not in TEXT_OPTIONAL and not more.get("file"):
         raise _refuse(f"a {kind} record needs its text", "Give the reason or the statement.")
     return Record.model_validate({"kind": kind, "subject": subject, "by": by.strip(), "text": text or None} | more)
 
@@ -98,7 +107,7 @@ def not_applicable(results: Results, item: str, by: str, reason: str) -> Record:
 
 def withdrawal(project: Project, subject: str, by: str, reason: str) -> Record:
     records = load_review(project.folder).records
-    known = {each.subject: None for each in records if each.kind in ("deviation", "declaration", "not-applicable")}
+    known = {each.subject: None for each in records if each.kind in CLOSING}
     spelt = {name.replace("(", ".").removesuffix(")"): name for name in known}
     if subject not in known and subject not in spelt:
         raise _refuse(f"there is no record on '{subject}'", suggest(subject, known))

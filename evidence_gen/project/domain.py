@@ -30,8 +30,7 @@ class Domain:
         cells = project.criteria.completeness.bins
         axes = {name: make_axis(name, parameter, cells) for name, parameter in project.odd.items()}
         regions = [make_region(exclusion, axes) for exclusion in project.exclusions]
-        varying = [name for name, axis in axes.items() if axis.parameter.kind != "constant"]
-        pair = project.document.density or tuple(sorted(varying, key=lambda name: not axes[name].ordered)[:2])
+        pair = project.document.density or tuple(sorted(project.varying, key=lambda name: not axes[name].ordered)[:2])
         return cls(axes, regions, project.criteria, pair if len(pair) == 2 else ())
 
     def within(self, names: Iterable[str]) -> "Domain":

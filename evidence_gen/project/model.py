@@ -295,6 +295,11 @@ class Project(Model):
         return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
 
     @property
+    def varying(self) -> Mapping[str, Parameter]:
+        """The parameters that are no constants."""
+        return {name: parameter for name, parameter in self.odd.items() if parameter.kind != "constant"}
+
+    @property
     def references(self) -> Mapping[str, Target]:
         """The empirical targets, by parameter."""
         return {name: p.target for name, p in self.odd.items() if p.target and p.target.distribution == "empirical"}

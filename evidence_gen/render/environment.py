@@ -10,9 +10,9 @@ from markupsafe import Markup, escape
 
 from evidence_gen import wording
 from evidence_gen.assess import measures
-from evidence_gen.render.outline import MOST_FILES, tally
+from evidence_gen.render.outline import MOST_FILES
 from evidence_gen.render.text import showable
-from evidence_gen.trace.results import TOPICS
+from evidence_gen.trace.results import TOPICS, tally
 
 TEMPLATES = Path(str(files("evidence_gen.templates")))
 NONE = "–"

@@ -1,7 +1,6 @@
 """The results, sorted and grouped as the chapters show them, so that the templates need not compute."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,8 @@ from evidence_gen.assess.checks import check_id
 from evidence_gen.assess.outcomes import CheckKind, Gap, ParameterResult, PlanSummary
 from evidence_gen.render.exhibits import Key, check_evidence, topic_evidence
 from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.trace.matrix import worst
+from evidence_gen.trace.records import CLOSING
 from evidence_gen.trace.results import (
     WORST_FIRST,
     Item,
@@ -38,11 +39,6 @@ class Row:
     evidence: list[Key]
 
 
-def tally(statuses: Iterable[MatrixStatus]) -> dict[MatrixStatus, int]:
-    counted = Counter(statuses)
-    return {status: counted[status] for status in WORST_FIRST if counted[status]}
-
-
 class Outline:
     def __init__(self, results: Results) -> None:
         self.results = results
@@ -68,12 +64,8 @@ class Outline:
             Row(
                 self.requirement[requirement],
                 [self.results.check[link.check] for link in own if link.check],
-                next(iter(tally(link.status for link in own))),
-                list(
-                    dict.fromkeys(
-                        key for link in own for key in self.link_evidence(item, link)[: 1 if link.check else 3]
-                    )
-                ),
+                worst(link.status for link in own),
+                self._main_evidence(item, own),
             )
             for requirement, own in links.items()
         ]
@@ -139,7 +131,7 @@ class Outline:
 
     @cached_property
     def record_on(self) -> dict[str, TracedRecord]:
-        return {traced.record.subject: traced for traced in self.records("deviation", "declaration", "not-applicable")}
+        return {traced.record.subject: traced for traced in self.records(*CLOSING)}
 
     @cached_property
     def findings_on(self) -> dict[str, list[TracedRecord]]:
@@ -164,10 +156,11 @@ class Outline:
 
     def item_evidence(self, item: Item) -> list[Key]:
         """That of its worst links first."""
-        links = sorted(item.links, key=lambda link: WORST_FIRST.index(link.status))
-        return list(
-            dict.fromkeys(key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
-        )
+        return self._main_evidence(item, sorted(item.links, key=lambda link: WORST_FIRST.index(link.status)))
+
+    def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[Key]:
+        keys = (key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
+        return list(dict.fromkeys(keys))
 
     def supported_by(self, topic: str) -> list[str]:
         return [item.id for item in self.results.item.values() if topic in item.support]
@@ -185,8 +178,8 @@ class Outline:
         return {key: results for key, results in found.items() if results}
 
     def sourced_from(self, source: str | None) -> list[str]:
-        varying = {name: each.target for name, each in self.results.project.odd.items() if each.kind != "constant"}
-        return [name for name, target in varying.items() if (target and target.source) == source]
+        varying = self.results.project.varying
+        return [name for name, each in varying.items() if (each.target and each.target.source) == source]
 
     def rows_excluded(self, exclusion: int) -> int | None:
         counts = [each.in_exclusion[exclusion] for each in self.results.datasets.values() if each.in_exclusion]
@@ -197,7 +190,7 @@ class Outline:
 
     @property
     def pair_count(self) -> int:
-        return math.comb(sum(parameter.kind != "constant" for parameter in self.results.project.odd.values()), 2)
+        return math.comb(len(self.results.project.varying), 2)
 
     @cached_property
     def plans(self) -> dict[str, PlanSummary]:

@@ -5,6 +5,7 @@ from functools import cached_property
 from evidence_gen.render.exhibits import Key
 from evidence_gen.render.outline import Outline
 from evidence_gen.trace.matrix import worst
+from evidence_gen.trace.records import CLOSING
 from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck
 from evidence_gen.wording import count, listing, percent
 
@@ -73,7 +74,7 @@ class Summary:
             if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
         ]
         others = len(self.outline.gaps) - len(paperwork) - len(planned)
-        stale = self.outline.records("deviation", "declaration", "not-applicable", stale=True)
+        stale = self.outline.records(*CLOSING, stale=True)
         findings = [traced for traced in self.outline.records("finding") if not traced.closed]
         steps: list[tuple[object, str, Key]] = [
             (paperwork, f"Complete the project file: {listing((gap.id for gap in paperwork), 3)}", ("table", "gaps")),

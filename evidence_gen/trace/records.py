@@ -11,6 +11,8 @@ from evidence_gen.project.yaml_file import YamlFile
 
 REVIEW_FILE = "review.yaml"
 RecordKind = Literal["deviation", "declaration", "not-applicable", "withdrawal", "seen", "finding", "answer", "closure"]
+CLOSING: tuple[RecordKind, ...] = ("deviation", "declaration", "not-applicable")  # the kinds that change a status
+TEXT_OPTIONAL: tuple[RecordKind, ...] = ("withdrawal", "seen", "closure")
 Filled = Annotated[str, Field(pattern=r"\S")]
 
 
@@ -41,7 +43,7 @@ def load_review(folder: Path) -> Review:
     document = YamlFile.read(path, REVIEW_FILE)
     review = document.validate(Review)
     for at, record in enumerate(review.records):
-        if not (record.text or record.kind in ("seen", "closure", "withdrawal") or (record.file and record.sha256)):
+        if not (record.text or record.kind in TEXT_OPTIONAL or (record.file and record.sha256)):
             document.report(("records", at), f"has a {record.kind} with no text", "Give the reason or the statement.")
     if document.problems:
         raise document.error()

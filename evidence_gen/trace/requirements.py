@@ -27,7 +27,7 @@ def requirement(project: Project, kind: CheckKind, name: str | None) -> Requirem
 
 def _general(project: Project, kind: CheckKind) -> str:
     criteria, cells = project.criteria, project.criteria.completeness
-    strength = min(cells.strength, sum(parameter.kind != "constant" for parameter in project.odd.values()))
+    strength = min(cells.strength, len(project.varying))
     return {
         "target": "Each parameter that varies shall have a target distribution with a source and a rationale.",
         "exclusions": "Each exclusion from the ODD shall have a rationale.",

@@ -1,8 +1,10 @@
 """`results.json`: the one interface between measuring and reporting."""
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
+from typing import Literal, get_args
 
 from evidence_gen.assess.outcomes import Check, CheckKind, DatasetResult, IndependenceResult, Status
 from evidence_gen.project.model import Project
@@ -23,15 +25,13 @@ TOPICS = {
     "document": "Document",
 }
 MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
-WORST_FIRST: tuple[MatrixStatus, ...] = (
-    "not-met",
-    "inconclusive",
-    "open",
-    "deviation",
-    "declared",
-    "met",
-    "not-applicable",
-)
+WORST_FIRST: tuple[MatrixStatus, ...] = get_args(MatrixStatus)
+
+
+def tally(statuses: Iterable[MatrixStatus]) -> dict[MatrixStatus, int]:
+    """How many there are of each status that occurs, the worst first."""
+    counted = Counter(statuses)
+    return {status: counted[status] for status in WORST_FIRST if counted[status]}
 
 
 @dataclass(frozen=True, kw_only=True)

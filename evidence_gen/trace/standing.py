@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from evidence_gen.trace.catalogue import Topic
-from evidence_gen.trace.records import Record, Review
+from evidence_gen.trace.records import CLOSING, Record, Review
 from evidence_gen.trace.results import TracedRecord
 from evidence_gen.wording import listing
 
-_CLOSING = ("deviation", "declaration", "not-applicable")
 _TOPICS: dict[Topic, str] = {
     "odd": "the ODD",
     "targets": "the targets",
@@ -38,7 +37,7 @@ def closing_records(
 
     `gaps` and `items` hold the fingerprints of the checks that are not met and of the items.
     """
-    latest = {record.subject: record for record in review.records if record.kind in (*_CLOSING, "withdrawal")}
+    latest = {record.subject: record for record in review.records if record.kind in (*CLOSING, "withdrawal")}
     traced = {}
     for subject, record in latest.items():
         if record.kind == "deviation":

@@ -34,7 +34,7 @@ def draw_album(results: Results, accent: str) -> Album:
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
     with drawing_settings():
         return Album(
-            {name: _distributions(results, name, accent) for name in odd if odd[name].kind != "constant"},
+            {name: _distributions(results, name, accent) for name in results.project.varying},
             {name: drawing for name in odd if (drawing := _sweep(results, name, accent))},
             {
                 name: [
