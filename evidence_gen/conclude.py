@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from evidence_gen.assess.aims import aims
 from evidence_gen.assess.checks import assess_measurements
+from evidence_gen.plan.summary import summarise
 from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
@@ -23,8 +24,6 @@ def conclude(
     declared_files: Mapping[str, str | None],
     versions: Mapping[str, str],
 ) -> Results:
-    from evidence_gen.plan.summary import summarise
-
     domain = Domain.of(project)
     assessment = assess_measurements(project, domain, measurements)
     datasets = {

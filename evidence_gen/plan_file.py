@@ -11,14 +11,15 @@ import pyarrow.compute as pc
 
 from evidence_gen import limits
 from evidence_gen.errors import DataError, OutputError, Problem
-from evidence_gen.plan.columns import LABEL, REQUEST, Columns, cell
+from evidence_gen.plan.columns import REQUEST, Columns, cell
 from evidence_gen.plan.points import Points
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.jobs import sources
+from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.readers import from_numpy, from_texts, text_bytes
 from evidence_gen.writing import replace_whole, writing_to
 
-_PLAN_HEADER = re.compile(rf",{LABEL}_*\n\Z".encode())
+_PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
 
 
 def check_replaceable(file: Path, project: Project) -> None:

@@ -29,9 +29,9 @@ def quantity(value: float, unit: str, digits: int = 12) -> str:
     return with_unit(number(value, digits), unit)
 
 
-def count(amount: float, noun: str, plural: str = "") -> str:
+def count(amount: float, noun: str) -> str:
     """Such as "1 row" or "19,700 rows"."""
-    return f"{round(amount):,} {noun if round(amount) == 1 else plural or noun + 's'}"
+    return f"{round(amount):,} {noun if round(amount) == 1 else noun + 's'}"
 
 
 def measure(value: float, limits: Iterable[float] = (), decimals: int = 4) -> str:
@@ -75,8 +75,11 @@ def span(parameter: Parameter, edges: Sequence[float], first: int, last: int) ->
         return ", ".join(names) if len(names) <= 6 else f"{names[0]} to {names[-1]} ({len(names):,} categories)"
     low, high = edges[first], edges[last + 1]
     digits = next(d for d in range(4, 18) if d == 17 or _faithful(low, high, d, edges[first + 1] - low))
-    unit = parameter.unit if parameter.unit in _TIGHT_UNITS else ""
-    return f"{quantity(low, unit, digits)} to {quantity(high, parameter.unit, digits)}"
+    return _from_to(low, high, parameter.unit, digits)
+
+
+def _from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
+    return f"{quantity(low, unit if unit in _TIGHT_UNITS else '', digits)} to {quantity(high, unit, digits)}"
 
 
 def _faithful(low: float, high: float, digits: int, width: float) -> bool:
@@ -90,9 +93,7 @@ def extent(parameter: Parameter) -> str:
     if parameter.value is not None:
         tolerance = f" ± {number(parameter.tolerance)}" if parameter.tolerance else ""
         return with_unit(number(parameter.value) + tolerance, parameter.unit)
-    low, high = parameter.bounds
-    unit = parameter.unit if parameter.unit in _TIGHT_UNITS else ""
-    return f"{quantity(low, unit)} to {quantity(high, parameter.unit)}"
+    return _from_to(*parameter.bounds, parameter.unit)
 
 
 def distribution(target: Target | None, unit: str) -> str:

@@ -49,7 +49,7 @@ def demo(
         projects = write_demo(folder, rows)
     for project in projects:
         with progress_bar() as progress:
-            results = api.build(project, formats=formats.split(","), progress=progress)
+            results = api.build(project, formats=formats, progress=progress)
         show_verdicts(results, most_gaps=0)
         _say_written(_folder(project, None))
         say()
@@ -85,7 +85,7 @@ def build(
     folder = _folder(project, out)
     with progress_bar() as progress:
         results = api.build(
-            project, folder, formats=formats.split(","), cache=not no_cache, scheduler=scheduler, progress=progress
+            project, folder, formats=formats, cache=not no_cache, scheduler=scheduler, progress=progress
         )
     if open_:
         import webbrowser
@@ -112,5 +112,5 @@ def render(
     """Write the dossier from a results.json, without the data."""
     folder = out or (results if results.is_dir() else results.parent)
     with progress_bar() as progress:
-        api.render(results, folder, formats=formats.split(","), project=project, progress=progress)
+        api.render(results, folder, formats=formats, project=project, progress=progress)
     _say_written(folder)

@@ -91,14 +91,12 @@ def _statuses(old: Results, new: Results) -> Iterator[Change]:
         return {**objectives, **items, **{check.id: check.standing for check in results.checks}}
 
     for name, before, after in differences(statuses(old), statuses(new)):
-        text = (
-            f"is new: {after}"
-            if before is None
-            else f"is gone; it was {before}"
-            if after is None
-            else f"{before} → {after}"
-        )
-        yield Change("statuses", f"{name}{' ' if None in (before, after) else ': '}{text}.")
+        if before is None:
+            yield Change("statuses", f"{name} is new: {after}.")
+        elif after is None:
+            yield Change("statuses", f"{name} is gone; it was {before}.")
+        else:
+            yield Change("statuses", f"{name}: {before} → {after}.")
 
 
 def _label(record: Record) -> str:
@@ -111,10 +109,8 @@ def _gist(record: Record) -> str:
 
 
 def _state(traced: TracedRecord) -> str:
-    states = ["made on other evidence"] * bool(traced.stale) + ["closed" if traced.closed else "answered"] * bool(
-        traced.replies
-    )
-    return "".join(f", {state}" for state in states)
+    stale = ", made on other evidence" if traced.stale else ""
+    return f"{stale}, {'closed' if traced.closed else 'answered'}" if traced.replies else stale
 
 
 def _records(old: Results, new: Results) -> Iterator[Change]:

@@ -7,7 +7,6 @@ from evidence_gen.project.categories import as_number, fold
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import PLAN_LABEL
 
-LABEL = PLAN_LABEL
 REQUEST = "request-not-data"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
@@ -24,7 +23,7 @@ class Columns:
     def of(cls, project: Project, dataset: str) -> "Columns":
         table = project.datasets[dataset]
         fresh = tuple(name for name in dict.fromkeys(table.id + table.group) if name not in project.odd)
-        label = LABEL
+        label = PLAN_LABEL
         while label in map(fold, (*fresh, *project.odd)):
             label += "_"
         return cls(fresh, tuple(project.odd), label)
