@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
+from itertools import chain
 from pathlib import Path
 
 from evidence_gen import stored
@@ -37,16 +38,19 @@ def compare(old: Results, new: Results) -> list[Change]:
 
 def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
     before, after = ({file.path: file for file in each.files} for each in (old, new))
-    gone = {file.sha256: path for path, file in before.items() if path not in after}
+    gone: dict[str, list[str]] = {}  # by hash, which empty files share
+    for path, file in before.items():
+        if path not in after:
+            gone.setdefault(file.sha256, []).append(path)
     for path, file in after.items():
-        if path not in before and file.sha256 in gone:
-            yield Change("files", f"{name}: {gone.pop(file.sha256)} was renamed to {path}.")
+        if path not in before and gone.get(file.sha256):
+            yield Change("files", f"{name}: {gone[file.sha256].pop(0)} was renamed to {path}.")
         elif path not in before:
             yield Change("files", f"{name}: {path} was added ({count(file.rows, 'row')}).")
         elif (earlier := before[path]).sha256 != file.sha256:
             rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
             yield Change("files", f"{name}: {path} has changed ({rows}).")
-    for path in gone.values():
+    for path in chain.from_iterable(gone.values()):
         yield Change("files", f"{name}: {path} was removed ({count(before[path].rows, 'row')}).")
 
 

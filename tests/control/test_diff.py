@@ -118,3 +118,21 @@ def test_the_revision_record_follows_the_order_of_issues(tmp_path):
         project = flight_project(tmp_path, document=document | ({"supersedes": f"{issue - 1}"} if issue > 1 else {}))
         results = evidence_gen.assess(project, tmp_path / str(issue))
     assert [row[0] for row in Issue(results).revisions] == ["1", "2", "3"]
+
+
+def test_each_of_several_removed_files_with_the_same_content_is_named(tmp_path):
+    project = flight_project(tmp_path)
+    header = (tmp_path / "test.csv").read_text().splitlines(keepends=True)[0]
+    for name in "abc":
+        (tmp_path / f"test-{name}.csv").write_text(header)
+    edit_project(project, lambda content: content["datasets"]["test"].update(files=["test*.csv"]))
+    old = evidence_gen.assess(project)
+    (tmp_path / "test-a.csv").rename(tmp_path / "test-d.csv")
+    for name in "bc":
+        (tmp_path / f"test-{name}.csv").unlink()
+    changes = evidence_gen.diff(old, evidence_gen.assess(project))
+    assert [change.text for change in changes if change.topic == "files"] == [
+        "test: test-a.csv was renamed to test-d.csv.",
+        "test: test-b.csv was removed (0 rows).",
+        "test: test-c.csv was removed (0 rows).",
+    ]
