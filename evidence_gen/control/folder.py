@@ -82,9 +82,10 @@ def publish(
 
 
 def _keep_edited(folder: Path, earlier: Mapping[str, str], tell: Callable[[str], object]) -> None:
-    """An output that was changed in place, as by signing it, has become the user's work."""
-    for name, listed in earlier.items():
-        if (found := file_hash(folder / name)) and found != listed:
+    """An output that was changed in place, as by signing, is the user's work. So is a manifest with other lines."""
+    extended = (folder / MANIFEST).exists() and read_manifest((folder / MANIFEST).read_bytes())[1]
+    for name in (*earlier, MANIFEST) if extended else earlier:
+        if (found := file_hash(folder / name)) and found != earlier.get(name):
             kept = folder / f"edited-{found[:8]}-{name}"
             if not kept.exists():
                 replace_whole(kept, partial(shutil.copyfile, folder / name))

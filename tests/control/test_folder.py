@@ -135,3 +135,14 @@ def test_an_output_that_was_changed_in_place_is_kept(tmp_path):
         True,
     )
     assert evidence_gen.verify(tmp_path / "dossier") == []
+
+
+def test_lines_that_were_added_to_the_manifest_are_kept(tmp_path):
+    project = flight_project(tmp_path)
+    evidence_gen.assess(project, tmp_path / "dossier")
+    extended = (tmp_path / "dossier/SHA256SUMS").read_text() + f"{'0' * 64}  cover-letter.pdf\n"
+    (tmp_path / "dossier/SHA256SUMS").write_text(extended)
+    done = run("assess", project)
+    (kept,) = (tmp_path / "dossier").glob("edited-*-SHA256SUMS")
+    assert (kept.read_text(), kept.name in done.stderr) == (extended, True)
+    assert evidence_gen.verify(tmp_path / "dossier") == []
