@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal, special, stats
 
-from evidence_gen.assess.jackknife import uncertainty
-from evidence_gen.scan.identity import combine
 from evidence_gen.scan.tally import BUCKETS
+from evidence_gen.stats.jackknife import uncertainty
+from evidence_gen.values.identity import combine
 
 ROWS = 100  # of a trajectory, on average
 CORRELATION = 0.98  # between its neighbouring rows

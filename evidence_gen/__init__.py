@@ -3,16 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-# Three steps share their name with a function. Python binds a subpackage to its parent when it is first imported,
-# so they are imported here, where they are still empty, and the functions then keep the names.
-for _step in ("assess", "plan", "render"):
-    import_module(f"{__name__}.{_step}")
-
-from evidence_gen.api import assess, build, diff, load_project, load_results, render, verify  # noqa: E402
-from evidence_gen.errors import EvidenceError  # noqa: E402
-from evidence_gen.planning import plan  # noqa: E402
-from evidence_gen.starter.api import init  # noqa: E402
-from evidence_gen.version import VERSION as __version__  # noqa: E402
+from evidence_gen.api import assess, build, diff, init, load_project, load_results, plan, render, verify
+from evidence_gen.common import VERSION as __version__
+from evidence_gen.errors import EvidenceError
 
 if TYPE_CHECKING:
     from evidence_gen import review

@@ -5,21 +5,22 @@ All raise `EvidenceError` where the job cannot be done, and then leave earlier o
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from os import PathLike
+from collections.abc import Iterable, Mapping, Sequence
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evidence_gen.progress import Progress
+from evidence_gen.common import OUT_FOLDER, PROJECT_FILE
+from evidence_gen.common.progress import Progress
 
 if TYPE_CHECKING:
+    from evidence_gen.planning.request import Plan
     from evidence_gen.project.model import Project
+    from evidence_gen.starter.draft import Draft
     from evidence_gen.trace.results import Change, Results
 
 Location = str | PathLike[str]
 FORMATS = ("pdf", "html")
-PROJECT_FILE = "evidence.yaml"
-OUT_FOLDER = "dossier"
 
 
 def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] | None = None) -> Project:
@@ -27,9 +28,14 @@ def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] 
 
     `tables` are pandas, Polars or Arrow tables by data set name. They take the place of those sets' `files`.
     """
+    from evidence_gen.odd.feasibility import infeasible
     from evidence_gen.project.load import read_project
 
-    return read_project(Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path), tables or {})
+    return read_project(_project_file(path), tables or {}, infeasible)
+
+
+def _project_file(path: Location) -> Path:
+    return Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path)
 
 
 def as_project(project: Project | Location, tables: Mapping[str, object] | None = None) -> Project:
@@ -60,8 +66,9 @@ def assess(
 ) -> Results:
     """Hold the data against the ODD. With `out`, also write `results.json` there."""
     project = as_project(project, tables)
-    from evidence_gen import pipeline, stored
-    from evidence_gen.control.folder import check_writable, publish
+    from evidence_gen import pipeline
+    from evidence_gen.builds.folder import check_writable, publish
+    from evidence_gen.common import serialising
     from evidence_gen.trace.storage import RESULTS_FILE
 
     folder, progress = None if out is None else Path(out), progress or Progress()
@@ -69,7 +76,7 @@ def assess(
         check_writable(folder, [RESULTS_FILE])
     results = pipeline.run(project, folder, cache, scheduler, progress)
     if folder:
-        publish(folder, {RESULTS_FILE: stored.readable(results)}, tell=progress.tell)
+        publish(folder, {RESULTS_FILE: serialising.readable(results)}, tell=progress.tell)
     return results
 
 
@@ -86,8 +93,8 @@ def build(
     """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file."""
     project = as_project(project, tables)
     from evidence_gen import pipeline
-    from evidence_gen.control.folder import check_writable, publish
-    from evidence_gen.render.outputs import Renderer
+    from evidence_gen.builds.folder import check_writable, publish
+    from evidence_gen.rendering.outputs import Renderer
 
     folder, progress = project.folder / OUT_FOLDER if out is None else Path(out), progress or Progress()
     renderer = Renderer(formats, project)
@@ -107,9 +114,9 @@ def render(
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write the dossier from results, without the data. `project` supplies only the logo and template overrides."""
-    from evidence_gen.control.folder import check_writable, publish
-    from evidence_gen.control.manifest import refuse_altered
-    from evidence_gen.render.outputs import Renderer
+    from evidence_gen.builds.folder import check_writable, publish
+    from evidence_gen.builds.manifest import refuse_altered
+    from evidence_gen.rendering.outputs import Renderer
     from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 
     source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
@@ -126,7 +133,7 @@ def render(
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:
     """What changed between two builds, by topic. Empty if they hold the same results."""
-    from evidence_gen.control.changes import compare
+    from evidence_gen.builds.changes import compare
 
     return compare(as_results(old), as_results(new))
 
@@ -135,8 +142,59 @@ def verify(
     folder: Location, project: Project | Location | None = None, *, progress: Progress | None = None
 ) -> list[str]:
     """Each mismatch in a build, as a sentence. With a project, the data is scanned again, without the cache."""
-    from evidence_gen.control.verification import verify_files, verify_results
+    from evidence_gen.builds.verification import verify_files, verify_results
 
     mismatches = verify_files(Path(folder))
     afresh = None if project is None else assess(project, cache=False, progress=progress)
     return mismatches + verify_results(Path(folder), afresh)
+
+
+def plan(
+    project: Project | Location,
+    dataset: str | None,
+    out: Location,
+    *,
+    seed: int = 0,
+    tables: Mapping[str, object] | None = None,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Plan:
+    """Write the points at which added data makes a set representative and complete, as CSV.
+
+    `dataset` may be None where the project has one set. Where no plan exists, `EvidenceError` says why.
+    """
+    project = as_project(project, tables)
+    from evidence_gen.planning.request import plan_dataset
+
+    return plan_dataset(project, dataset, Path(out), seed, cache, scheduler, progress or Progress())
+
+
+def init(
+    data: Location | Iterable[Location],
+    out: Location = PROJECT_FILE,
+    *,
+    columns: Sequence[str] = (),
+    header: Sequence[str] = (),
+    csv: Mapping[str, object] | None = None,
+    progress: Progress | None = None,
+) -> Draft:
+    """Write a project file to start from, for these files, folders and patterns. Never overwrites a file.
+
+    `columns` chooses the parameters. `header` names the first columns of files that have no header. `csv` holds the
+    settings of a data set's `csv:`, such as `missing`.
+    """
+    from evidence_gen.starter.draft import write_draft
+
+    arguments = [fspath(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
+    return write_draft(
+        arguments, _project_file(out), _names(columns), _names(header), csv or {}, progress or Progress()
+    )
+
+
+def _names(names: Sequence[str]) -> list[str]:
+    """One text is split at its commas. As in CSV, quotes keep a name whole."""
+    from csv import reader
+
+    listed = next(reader([" ".join(names.splitlines())], skipinitialspace=True)) if isinstance(names, str) else names
+    return [name.strip() for name in listed]

@@ -10,7 +10,7 @@ import pytest
 from support import FLIGHT_ODD, contents, flights, run, write_project
 
 import evidence_gen
-from evidence_gen import stored
+from evidence_gen.common import serialising
 
 FRAME = pd.DataFrame(flights(1, 60)).assign(h=lambda frame: frame.h.round(1).mask(frame.index % 97 == 0))
 KEYS = {"id": ["encounter", "step"], "group": "encounter"}
@@ -45,7 +45,7 @@ WRITERS = {
 
 def tally(project, **options):
     measured = evidence_gen.assess(project, **options).measurements.datasets["test"]
-    return stored.plain((measured.tally, measured.groups))
+    return serialising.plain((measured.tally, measured.groups))
 
 
 @pytest.fixture(scope="module")

@@ -6,7 +6,7 @@ import typer
 
 from evidence_gen.cli import building, checking, planning, reviewing, starting
 from evidence_gen.cli.options import Quiet, examples
-from evidence_gen.version import VERSION
+from evidence_gen.common import VERSION
 
 app = typer.Typer(
     no_args_is_help=True,

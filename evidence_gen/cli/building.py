@@ -8,6 +8,7 @@ import typer
 from evidence_gen import api
 from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
 from evidence_gen.cli.terminal import progress_bar, say
+from evidence_gen.common import OUT_FOLDER
 
 if TYPE_CHECKING:
     from evidence_gen.trace.results import Results
@@ -17,7 +18,7 @@ _BOTH = ",".join(api.FORMATS)
 
 
 def _folder(project: Path, out: Path | None) -> Path:
-    return out or (project if project.is_dir() else project.parent) / api.OUT_FOLDER
+    return out or (project if project.is_dir() else project.parent) / OUT_FOLDER
 
 
 def _say_written(folder: Path) -> None:

@@ -5,15 +5,15 @@ from typing import Annotated
 
 import typer
 
-from evidence_gen import api
 from evidence_gen.cli.terminal import settings
+from evidence_gen.common import PROJECT_FILE
 
 
 def _quiet(quiet: bool) -> None:
     settings.quiet |= quiet
 
 
-HERE = Path(api.PROJECT_FILE)
+HERE = Path(PROJECT_FILE)
 ProjectArgument = Annotated[Path, typer.Argument(metavar="[PROJECT]", help="The project file, or its folder.")]
 ProjectOption = Annotated[Path, typer.Option("--project", metavar="PROJECT", help="The project file, or its folder.")]
 Out = Annotated[

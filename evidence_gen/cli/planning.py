@@ -1,13 +1,16 @@
 """The command that plans the data to add."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evidence_gen import planning
+from evidence_gen import api
 from evidence_gen.cli.options import HERE, NoCache, ProjectArgument, Quiet, Scheduler, examples
 from evidence_gen.cli.terminal import progress_bar, say
+
+if TYPE_CHECKING:
+    from evidence_gen.planning.request import Plan
 
 app = typer.Typer()
 
@@ -28,9 +31,7 @@ def plan(
 ) -> None:
     """Write the scenario points to simulate or collect, so that a set becomes representative and complete."""
     with progress_bar() as progress:
-        made = planning.plan(
-            project, dataset, out, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress
-        )
+        made = api.plan(project, dataset, out, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
     if made.rows:
         _say_plan(made)
     else:
@@ -39,10 +40,10 @@ def plan(
         say(f"Note: {note}", "yellow")
 
 
-def _say_plan(made: planning.Plan) -> None:
+def _say_plan(made: "Plan") -> None:
     import yaml
 
-    from evidence_gen.wording import count, listing
+    from evidence_gen.common.wording import count, listing
 
     points = count(made.rows, "scenario point")
     say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from evidence_gen.assess.verdict import ADD_DATA
+from evidence_gen.checks.verdict import ADD_DATA
 from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
+from evidence_gen.common.wording import count
 from evidence_gen.trace.results import Results, tally
 from evidence_gen.trace.table import HEADINGS, verdict_rows
-from evidence_gen.wording import count
 
 _MOST_GAPS = 10
 

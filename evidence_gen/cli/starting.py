@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from evidence_gen import api
 from evidence_gen.cli.options import HERE, Quiet, examples
 from evidence_gen.cli.terminal import progress_bar, say
-from evidence_gen.starter import api
 
 if TYPE_CHECKING:
     from evidence_gen.starter.draft import Draft
@@ -42,7 +42,7 @@ def init(
 
 
 def _report(draft: "Draft") -> None:
-    from evidence_gen.wording import count, listing
+    from evidence_gen.common.wording import count, listing
 
     sets = (f"{name} ({count(rows, 'row')})" for name, rows in draft.rows.items())
     say(f"Wrote {draft.path}")

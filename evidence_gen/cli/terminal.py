@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, TextIO
 
+from evidence_gen.common.progress import Progress
 from evidence_gen.errors import EvidenceError
-from evidence_gen.progress import Progress
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+_UNKNOWN_NAMES = 20  # the alphabetically first, so that merging in any order keeps the same ones
 _TRUTH = {"false": "0", "true": "1"}
 
 
@@ -20,6 +21,10 @@ def as_number(text: str) -> float | None:
 def fold(text: str) -> str:
     """Text without its case, its surrounding spaces and its choice of Unicode composition."""
     return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def first_names(counts: dict[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items())[:_UNKNOWN_NAMES])
 
 
 @dataclass(frozen=True)

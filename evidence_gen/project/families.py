@@ -5,9 +5,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from evidence_gen.common.arrays import Floats
+
 Tails = Callable[[Floats], tuple[Floats, Floats]]
 """The probabilities below and above each point. Having both keeps either far tail accurate."""
 

@@ -1,19 +1,20 @@
 """From `evidence.yaml` to a validated `Project`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from pathlib import Path
 
 from evidence_gen.errors import Problem, ProjectError
-from evidence_gen.project.domain import Domain
-from evidence_gen.project.feasibility import infeasible
 from evidence_gen.project.model import Project
-from evidence_gen.project.rules import mistakes
+from evidence_gen.project.rules import Mistakes, mistakes
 from evidence_gen.project.yaml_file import MOST_PROBLEMS, Key, YamlFile
 
 
-def read_project(file: Path, tables: Mapping[str, object]) -> Project:
-    """Raises `ProjectError` with every mistake in the file. The sets in `tables` need no `files`."""
+def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[[Project], Mistakes]) -> Project:
+    """Raises `ProjectError` with every mistake in the file. The sets in `tables` need no `files`.
+
+    `infeasible` finds the mistakes that show only once the ODD is cut into bins.
+    """
     if not file.exists():
         remedy = "Give the project file's path, or write one with `evidence-gen init DATA`."
         raise ProjectError(Problem("does not exist", remedy, str(file)))
@@ -24,7 +25,7 @@ def read_project(file: Path, tables: Mapping[str, object]) -> Project:
     project = project.with_tables(tables) if document.intact("datasets") else project
     found = list(islice(mistakes(project, document.intact), MOST_PROBLEMS))
     sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
-    for key, cause, remedy in (*found, *(infeasible(Domain.of(sound)) if len(found) < MOST_PROBLEMS else ())):
+    for key, cause, remedy in (*found, *(infeasible(sound) if len(found) < MOST_PROBLEMS else ())):
         document.report(key, cause, remedy)
     if document.problems:
         raise document.error()

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from evidence_gen import limits
 from evidence_gen.errors import suggest
 from evidence_gen.project import families
-from evidence_gen.project.axis import Grid
 from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.fields import exact
+from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target
 from evidence_gen.project.units import conversion
 from evidence_gen.project.yaml_file import Key

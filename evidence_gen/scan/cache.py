@@ -17,12 +17,13 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen import limits, stored
-from evidence_gen.scan.file_scan import FileScan, Workshop, scan_file
+from evidence_gen import limits
+from evidence_gen.common import serialising
+from evidence_gen.common.arrays import Counts
+from evidence_gen.common.writing import replace_whole
+from evidence_gen.scan.file_scan import FileScan, ScanContext, scan_file
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.spill import Spill
-from evidence_gen.stored import Counts
-from evidence_gen.writing import replace_whole
 
 _SHAPE = {"unit", "range", "bins", "edges", "resolution", "circular", "categories", "value", "tolerance", "cells"}
 
@@ -38,7 +39,9 @@ class _Entry:
 def code_digest() -> str:
     """A digest of the code that counts, so that no other version's entry is ever used."""
     package = Path(__file__).parent.parent
-    files = sorted(file for step in ("project", "scan") for file in (package / step).rglob("*.py"))
+    files = sorted(
+        file for step in ("project", "odd", "data", "values", "scan") for file in (package / step).rglob("*.py")
+    )
     return hashlib.sha256(
         b"".join(map(Path.read_bytes, files)) + f"{np.__version__} {pa.__version__}".encode()
     ).hexdigest()
@@ -46,7 +49,7 @@ def code_digest() -> str:
 
 def _settings(job: Job) -> str:
     project, source = job.project, job.source
-    return stored.fingerprint(
+    return serialising.fingerprint(
         code_digest(),
         [(name, project.odd[name].model_dump(include=_SHAPE)) for name in job.parameters],
         [exclusion.model_dump(exclude={"rationale"}) for exclusion in project.exclusions],
@@ -66,28 +69,28 @@ class Cache:
 
         return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
 
-    def scan(self, job: Job, path: Path, workshop: Workshop) -> tuple[FileScan, Spill]:
+    def scan(self, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         shelf = None
-        with suppress(OSError, ValueError, zlib.error), path.open("rb") as file:
-            shelf = self.folder / stored.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
+        with suppress(OSError, ValueError, zlib.error), job.source.open_bytes() as file:
+            shelf = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
             if shelf.is_dir():
                 file.seek(0)
-                return self._load(shelf / hashlib.file_digest(file, "sha256").hexdigest(), job, workshop)
-        scan, spill = scan_file(job, workshop)
+                return self._load(shelf / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
+        scan, spill = scan_file(job, context)
         if shelf:
             with suppress(OSError):
                 self._store(shelf / scan.facts.record.sha256, job, scan, spill)
         return scan, spill
 
-    def _load(self, stem: Path, job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
-        entry = stored.parse(_Entry, zlib.decompress(stem.with_suffix(".scan").read_bytes()))
-        spill = Spill(workshop.scratch() if job.identities else Path(), entry.index)
+    def _load(self, stem: Path, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+        entry = serialising.parse(_Entry, zlib.decompress(stem.with_suffix(".scan").read_bytes()))
+        spill = Spill(context.scratch() if job.identities else Path(), entry.index)
         if job.identities:  # a copy of our own, since another run may evict the entry
             _link_or_copy(stem.with_suffix(".digests"), spill.path)
         if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
             raise ValueError("damaged cache entry")
         stem.parent.touch()
-        workshop.advance(job.source.size)
+        context.advance(job.source.size)
         return entry.scan, spill
 
     def _store(self, stem: Path, job: Job, scan: FileScan, spill: Spill) -> None:
@@ -95,7 +98,7 @@ class Cache:
         stem.parent.mkdir(exist_ok=True)
         if job.identities:
             replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
-        content = zlib.compress(stored.compact(_Entry(scan, tuple(spill.index), _checksum(spill))), 1)
+        content = zlib.compress(serialising.compact(_Entry(scan, tuple(spill.index), _checksum(spill))), 1)
         replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
 
     def trim(self) -> None:
@@ -109,11 +112,10 @@ class Cache:
                     shutil.rmtree(shelf)
 
 
-def scan_or_recall(job: Job, workshop: Workshop, store: Cache | None) -> tuple[FileScan, Spill]:
-    path = job.source.content
-    if store and job.cached and isinstance(path, Path):
-        return store.scan(job, path, workshop)
-    return scan_file(job, workshop)
+def scan_or_recall(job: Job, context: ScanContext, store: Cache | None) -> tuple[FileScan, Spill]:
+    if store and job.cached and not job.source.in_memory:
+        return store.scan(job, context)
+    return scan_file(job, context)
 
 
 def _checksum(spill: Spill) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evidence_gen.project.model import Project, Table
-from evidence_gen.scan.identity import Identity
+from evidence_gen.values.identity import Identity
 
 TableKey = tuple[str, str]
 """("dataset", its name) or ("reference", its parameter)."""

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence_gen.project.axis import Axis, Counts, Floats
-from evidence_gen.project.domain import Domain
-from evidence_gen.project.regions import Flags
+from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.cells import NOWHERE, CellCounter, joint, lookup
 from evidence_gen.scan.locate import Locator, Slots
 from evidence_gen.scan.tally import BUCKETS, Neighbours, ParameterTally, Tally
-from evidence_gen.scan.values import Values
+from evidence_gen.values.parameters import Values
 
 
 @dataclass(frozen=True)
@@ -47,14 +47,14 @@ class Counter:
             scoped, buckets = slots, None if buckets is None else buckets.take(kept)
         else:
             scoped = {name: column.slots for name, column in placed.items()}
-        gappy = any(column.per_slot[-1] for column in placed.values())
+        has_missing = any(column.per_slot[-1] for column in placed.values())
         return Tally(
             rows,
             0 if kept is None else rows - len(kept),
             np.array([np.count_nonzero(flags) for flags in excluded], np.int64),
             {name: self._parameter(name, columns[name], placed[name], scoped[name], buckets) for name in columns},
-            self._cells.count(slots, gappy),
-            self._count_density(slots, gappy),
+            self._cells.count(slots, has_missing),
+            self._count_density(slots, has_missing),
         ), inside
 
     def _place(self, name: str, values: Floats) -> _Placed:
@@ -102,11 +102,11 @@ class Counter:
             values.wound,
         )
 
-    def _count_density(self, slots: Mapping[str, Slots], gappy: bool) -> Counts:
+    def _count_density(self, slots: Mapping[str, Slots], has_missing: bool) -> Counts:
         if not self._pictures:
             return np.zeros(0, np.int64)
         shape = [len(self.domain.axes[name].picture) for name in self._pictures]
-        return joint([table.take(slots[name]) for name, table in self._pictures.items()], shape, gappy)
+        return joint([table.take(slots[name]) for name, table in self._pictures.items()], shape, has_missing)
 
 
 def _count_buckets(axis: Axis, bins: Slots, buckets: Slots | None) -> Counts:

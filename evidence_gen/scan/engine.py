@@ -16,9 +16,9 @@ from typing import Any, Protocol, TypeVar
 import numpy as np
 
 from evidence_gen.scan.cache import Cache, scan_or_recall
-from evidence_gen.scan.file_scan import FileScan, Workshop
-from evidence_gen.scan.identity import Digests
+from evidence_gen.scan.file_scan import FileScan, ScanContext
 from evidence_gen.scan.jobs import Job
+from evidence_gen.values.identity import Digests
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -35,7 +35,7 @@ class Engine(Protocol):
     def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
         """Each job's result and a handle on its digests, in order."""
 
-    def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
+    def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
         """Run a function that reads the job's file again."""
 
     def partwise(
@@ -72,7 +72,7 @@ class LocalEngine:
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
         stack.callback(self._stopped.set)
         names = itertools.count()
-        self.workshop = Workshop(
+        self.context = ScanContext(
             partial(self._map, self._blocks, 2 * threads), advance, lambda: folder / str(next(names))
         )
 
@@ -105,13 +105,13 @@ class LocalEngine:
             stretch = list(run)
             window = max(2, 2 * self._threads // len(stretch))
             blocks = self._in_turn if tiny else partial(self._map, self._blocks, window)
-            scan = partial(scan_or_recall, workshop=replace(self.workshop, run=blocks), store=self._cache)
+            scan = partial(scan_or_recall, context=replace(self.context, run=blocks), store=self._cache)
             yield from (
                 self._in_turn(scan, stretch) if tiny else self._map(self._files, 2 * self._threads, scan, stretch)
             )
 
-    def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
-        return function(job, replace(self.workshop, advance=lambda _: None))
+    def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
+        return function(job, replace(self.context, advance=lambda _: None))
 
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]

@@ -11,23 +11,22 @@ from typing import Any
 
 import numpy as np
 
+from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.common.wording import number
+from evidence_gen.data import Block, OrderedMap
+from evidence_gen.data.arrays import from_texts
 from evidence_gen.errors import DataError, Problem
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.categories import Categories
-from evidence_gen.project.domain import Domain
 from evidence_gen.project.model import Column
-from evidence_gen.project.regions import Flags
 from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.scan.counter import Counter
-from evidence_gen.scan.identity import FORMS, Digests, Form, Identity, Labels, combine, label_words, value_words
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
-from evidence_gen.scan.readers import Block, OrderedMap, open_table
-from evidence_gen.scan.readers.arrays import from_texts
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import BUCKETS, Tally
-from evidence_gen.scan.values import Conversion, Values, category_values, number_values
-from evidence_gen.stored import Counts
-from evidence_gen.wording import number
+from evidence_gen.values.identity import FORMS, Digests, Form, Identity, Labels, combine, label_words, value_words
+from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
 
 _UNIT_REMEDY = (
     "Correct the header or the unit. If the brackets hold a remark, give the column's full name under `columns`."
@@ -53,7 +52,7 @@ class FileScan:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class ScanContext:
     """What a job may use while it runs."""
 
     run: OrderedMap
@@ -151,19 +150,19 @@ class BlockReader:
         return combine(labels[name].words for name in identity.names)
 
 
-def scan_file(job: Job, workshop: Workshop) -> tuple[FileScan, Spill]:
-    source, counter = job.source, workshop.counter(job)
+def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+    source, counter = job.source, context.counter(job)
     with ExitStack() as stack:
-        table = stack.enter_context(open_table(source.content, source.name, job.wanted, source.csv))
+        table = stack.enter_context(source.open_table(job.wanted))
         reader = BlockReader(job, counter.domain, table.units)
-        path = workshop.scratch() if job.identities else Path()
+        path = context.scratch() if job.identities else Path()
         spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
         tally: Tally | None = None
         blanks = np.zeros(len(job.identities), np.int64)
         forms = np.zeros((len(job.labels), len(Form)), np.int64)
         index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
         for part, runs, blank, form in table.map(
-            lambda block: _count(block, reader, counter), workshop.run, workshop.advance
+            lambda block: _count(block, reader, counter), context.run, context.advance
         ):
             tally = tally + part if tally else part
             blanks += blank

@@ -8,17 +8,17 @@ from decimal import Decimal
 import numpy as np
 
 from evidence_gen import limits
+from evidence_gen.common.arrays import Counts
+from evidence_gen.data import Block, Wanted
+from evidence_gen.data.sources import sources
 from evidence_gen.errors import DataError, Problem, suggest
-from evidence_gen.project.axis import Axis
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.categories import Categories, as_number, fold
-from evidence_gen.project.domain import Domain
+from evidence_gen.project.descriptions import span
 from evidence_gen.project.model import Dataset, Project, Table
-from evidence_gen.scan.jobs import sources
-from evidence_gen.scan.labels import BLANK, as_text
 from evidence_gen.scan.measurements import FileRecord, Measured, ReportedRow
-from evidence_gen.scan.readers import Block, Wanted, open_table
-from evidence_gen.stored import Counts
-from evidence_gen.wording import span
+from evidence_gen.values.labels import BLANK, as_text
 
 _COUNTS = ("parameter", "count"), ("lower", "upper", "category")
 _REPORTED = ("parameter", "bins", "bin_coverage", "kl", "cramers_v"), ("rows", "range_utilisation", "v_form")
@@ -72,7 +72,7 @@ def read_import(project: Project, dataset: Dataset) -> Measured:
         raise DataError(Problem("matches more than one file", "Name one file.", table.files[0].path))
     rows: list[_Row] = []
     wanted = Wanted((), required + optional, frozenset(optional))
-    with open_table(source.content, source.name, wanted, source.csv) as reader:
+    with source.open_table(wanted) as reader:
         for block in reader.map(lambda block: list(_cells(block, reader.units)), map, lambda _: None):
             rows += [_Row(cells, source.name, at) for at, cells in enumerate(block, len(rows) + 1)]
             if len(rows) > limits.PARAMETERS * limits.BINS:

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.project.axis import Axis, Floats
+from evidence_gen.common.arrays import Floats
+from evidence_gen.odd.axis import Axis
 
 Slots = NDArray[np.intp]
 """Slot 0 is below the range, 1 to `axis.size` are the atoms, then come above the range, and missing."""

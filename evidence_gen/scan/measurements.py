@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from evidence_gen.common.arrays import Counts
 from evidence_gen.scan.tally import Tally
-from evidence_gen.stored import Counts
 
 PLAN_LABEL = "evidence_gen_plan"
 

@@ -7,17 +7,17 @@ from itertools import product
 
 import numpy as np
 
-from evidence_gen.project.regions import Flags
+from evidence_gen.common.arrays import Flags
+from evidence_gen.common.wording import number
+from evidence_gen.data import Block
 from evidence_gen.scan.engine import Engine, Stream
-from evidence_gen.scan.file_scan import BlockReader, FileFacts, Workshop
-from evidence_gen.scan.identity import Digests, Identity, Words
+from evidence_gen.scan.file_scan import BlockReader, FileFacts, ScanContext
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.labels import as_text
 from evidence_gen.scan.measurements import Leak, Shared
-from evidence_gen.scan.readers import Block, open_table
 from evidence_gen.scan.spill import PARTS
 from evidence_gen.scan.unlike import Column, unlike_forms
-from evidence_gen.wording import number
+from evidence_gen.values.identity import Digests, Identity, Words
+from evidence_gen.values.labels import as_text
 
 EXAMPLES = 8
 _AT_ONCE = 500_000  # digests in the memory of one thread
@@ -132,13 +132,13 @@ def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ..
     return tuple(leaks)
 
 
-def _find(identity: Identity, sought: frozenset[int], job: Job, workshop: Workshop) -> dict[int, tuple[int, str]]:
+def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
     found: dict[int, tuple[int, str]] = {}
-    with open_table(job.source.content, job.source.name, job.wanted, job.source.csv) as table:
-        search = partial(_search, BlockReader(job, workshop.counter(job).domain, table.units), identity, sought)
+    with job.source.open_table(job.wanted) as table:
+        search = partial(_search, BlockReader(job, context.counter(job).domain, table.units), identity, sought)
         before = 0
-        for rows, hits in table.map(search, workshop.run, workshop.advance):
+        for rows, hits in table.map(search, context.run, context.advance):
             found = {word: (before + row + 1, text) for word, (row, text) in hits.items()} | found
             before += rows
             if len(found) == len(sought):

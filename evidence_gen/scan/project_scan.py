@@ -6,22 +6,20 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
+from evidence_gen.common.progress import Progress
+from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.progress import Progress
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.comparisons import Comparison, TableKey, between_sets, with_reference
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.file_scan import FileScan
-from evidence_gen.scan.identity import Identity
 from evidence_gen.scan.imports import read_import
-from evidence_gen.scan.jobs import Job, Source, sources
+from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
 from evidence_gen.scan.overlap import Scanned, compare, count_distinct
-from evidence_gen.scan.readers import open_table
-from evidence_gen.scan.readers.folders import partition_keys
-from evidence_gen.scan.readers.names import candidates
 from evidence_gen.scan.tally import Tally
 from evidence_gen.scan.unlike import refuse_mixed_units
+from evidence_gen.values.identity import Identity
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
@@ -79,7 +77,7 @@ def _held(project: Project, parameter: str, files: Sequence[Source]) -> tuple[st
     for source in files:
         wanted = Job(source, project, held, ()).wanted
         optional = frozenset(wanted.numbers + wanted.labels) - {source.column(parameter)}
-        with open_table(source.content, source.name, replace(wanted, optional=optional), source.csv) as table:
+        with source.open_table(replace(wanted, optional=optional)) as table:
             held = tuple(name for name in held if source.column(name) in table.found)
     return held
 
@@ -134,7 +132,7 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.facts.record
-        first = first_with.setdefault((record.sha256, _place(job)), record)
+        first = first_with.setdefault((record.sha256, job.source.part(job.wanted)), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
@@ -142,13 +140,6 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
         records.append(record)
         files.append(Scanned(job, scan.facts, handle))
     return Measured(tuple(records), tally), files
-
-
-def _place(job: Job) -> str:
-    """Equal bytes are other data in another sheet, or under another key=value folder that supplies a wanted column."""
-    keys = partition_keys(job.source.name)
-    used = [at for places in candidates(list(keys), job.wanted).values() for at in places]
-    return repr((job.source.csv.sheet, [list(keys.values())[at] for at in used]))
 
 
 def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Sequence[Scanned]]) -> Overlap:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from evidence_gen.scan.identity import Digests
-from evidence_gen.stored import Counts
+from evidence_gen.common.arrays import Counts
+from evidence_gen.values.identity import Digests
 
 PARTS = 256
 DIGEST_BYTES = 16

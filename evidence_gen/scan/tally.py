@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evidence_gen.stored import Counts
+from evidence_gen.common.arrays import Counts
+from evidence_gen.project.categories import first_names
 
 BUCKETS = 64  # of hashed groups, for the jackknife
-TURNS = 5  # degrees that are taken for radians lie up to 57 turns out
-UNKNOWN_NAMES = 20  # the alphabetically first, so that merging in any order keeps the same ones
 
 
 def _none() -> Counts:
@@ -62,10 +61,6 @@ class ParameterTally:
             both or self.neighbours or later.neighbours,
             self.wound + later.wound,
         )
-
-
-def first_names(counts: dict[str, int]) -> dict[str, int]:
-    return dict(sorted(counts.items())[:UNKNOWN_NAMES])
 
 
 @dataclass(frozen=True)

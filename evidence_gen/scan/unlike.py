@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.units import same_unit
 from evidence_gen.scan.file_scan import FileFacts
-from evidence_gen.scan.identity import FORMS, Form
+from evidence_gen.values.identity import FORMS, Form
 
 _PRESENT = 0.01  # of a file's rows, for a form to count as one that the file uses
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from evidence_gen import limits
+from evidence_gen.common.wording import listing
+from evidence_gen.data.names import split_unit
 from evidence_gen.errors import DataError, Problem, suggest
-from evidence_gen.scan.readers.names import split_unit
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.parameters import Proposal, from_numbers, from_texts
 from evidence_gen.starter.survey import Survey
-from evidence_gen.wording import listing
 
 MOST_PROPOSED = 12
 _SURPLUS = f"beyond the {MOST_PROPOSED} proposed"

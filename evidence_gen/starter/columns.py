@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.project.axis import Floats
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data import Preview
 from evidence_gen.project.categories import as_number, fold
-from evidence_gen.scan.labels import BLANK, as_text
-from evidence_gen.scan.readers import Preview
 from evidence_gen.starter.layouts import Layouts
 from evidence_gen.starter.roles import words
+from evidence_gen.values.labels import BLANK, as_text
 
 Use = Literal["parameter", "group", "id", "counter", "time", "split"]
 

@@ -6,8 +6,10 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from evidence_gen.common.progress import Progress
+from evidence_gen.common.wording import listing
 from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
-from evidence_gen.progress import Progress
+from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.choice import Choice
@@ -17,7 +19,6 @@ from evidence_gen.starter.keys import Keys, possible_keys
 from evidence_gen.starter.layouts import look
 from evidence_gen.starter.survey import NOTHING, Surveyor
 from evidence_gen.starter.text import project_text
-from evidence_gen.wording import listing
 
 _OPTIONS = "For `init`, the keys under `csv:` are options, such as --missing, and --columns chooses the columns."
 
@@ -108,7 +109,7 @@ def _write(out: Path, text: str) -> None:
         try:
             with file:
                 file.write(text)
-            read_project(out, {})
+            read_project(out, {}, infeasible)
         except BaseException:
             out.unlink()
             raise

@@ -7,10 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from evidence_gen.api import OUT_FOLDER
+from evidence_gen.common import OUT_FOLDER
+from evidence_gen.data.sources import sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import ROLES, FileEntry, Role, Table
-from evidence_gen.scan.jobs import sources
 from evidence_gen.starter.roles import role_of
 
 _DATA = {".csv", ".tsv", ".txt", ".dat", ".parquet", ".pq", ".arrow", ".feather", ".jsonl", ".ndjson", ".xlsx"}

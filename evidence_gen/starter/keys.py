@@ -7,11 +7,11 @@ is too fine counts one flight as many draws.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from evidence_gen.common.wording import count, listing
 from evidence_gen.starter.columns import Candidate, Use
 from evidence_gen.starter.quoting import flow
 from evidence_gen.starter.summaries import SKETCH
 from evidence_gen.starter.survey import Key, Survey
-from evidence_gen.wording import count, listing
 
 
 def possible_keys(columns: Sequence[Candidate]) -> tuple[list[Key], list[Key]]:

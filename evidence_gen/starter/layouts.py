@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
+from evidence_gen.data import Preview, preview
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
-from evidence_gen.scan.readers import Preview, preview
 from evidence_gen.starter.files import Files
 
 _PREVIEWS = 12  # for each set; further files are taken to be laid out like its first

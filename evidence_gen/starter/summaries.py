@@ -8,10 +8,10 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.project.axis import Floats
+from evidence_gen.common.arrays import Floats
 from evidence_gen.project.categories import as_number, fold
-from evidence_gen.scan.identity import Words
-from evidence_gen.scan.labels import BLANK, distinct_texts
+from evidence_gen.values.identity import Words
+from evidence_gen.values.labels import BLANK, distinct_texts
 
 T = TypeVar("T")
 

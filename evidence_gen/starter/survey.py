@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data import Block, Wanted, open_table
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.axis import Floats
 from evidence_gen.project.categories import fold
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion
 from evidence_gen.scan.engine import local_engine
-from evidence_gen.scan.file_scan import Workshop
-from evidence_gen.scan.identity import combine, label_words
-from evidence_gen.scan.readers import Block, Wanted, open_table
+from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import Numbers, Sketch, Texts
+from evidence_gen.values.identity import combine, label_words
 
 Key = tuple[str, ...]
 """Columns that may identify a row or a group."""
@@ -64,18 +64,18 @@ class Surveyor:
             for dataset, files in sets.items():
                 for name, path in files.paths.items():
                     surveys[dataset] = surveys[dataset].then_file(
-                        self._file(path, name, settings[name], engine.workshop)
+                        self._file(path, name, settings[name], engine.context)
                     )
         return surveys
 
-    def _file(self, path: Path, name: str, csv: Csv, workshop: Workshop) -> Survey:
+    def _file(self, path: Path, name: str, csv: Csv, context: ScanContext) -> Survey:
         numbers = tuple(column.name for column in self.columns if column.numbers is not None)
         labels = [column.name for column in self.columns if column.numbers is None]
         wanted = Wanted(numbers, tuple(dict.fromkeys(labels + [each for key in self.keys for each in key])))
         with open_table(path, name, wanted, csv) as table:
             conversions = {each.name: _conversion(each, table.units.get(each.name, ""), name) for each in self.columns}
             work = partial(self._block, conversions, frozenset(map(fold, csv.missing or ())))
-            return sum(table.map(work, workshop.run, workshop.advance), NOTHING)
+            return sum(table.map(work, context.run, context.advance), NOTHING)
 
     @np.errstate(all="ignore")
     def _block(self, conversions: Mapping[str, tuple[float, float]], markers: frozenset[str], block: Block) -> Survey:

@@ -3,12 +3,12 @@
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
 
+from evidence_gen.common.wording import listing
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.keys import Keys
 from evidence_gen.starter.parameters import Proposal
 from evidence_gen.starter.quoting import flow
-from evidence_gen.wording import listing
 
 _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:

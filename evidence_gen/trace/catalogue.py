@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from evidence_gen.assess.outcomes import CheckKind
+from evidence_gen.checks.outcomes import CheckKind
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.fields import Keyword, Listed, Model, Name, Text
 from evidence_gen.project.model import Project, Role

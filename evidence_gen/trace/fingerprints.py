@@ -7,13 +7,13 @@ evidence itself makes a record stale.
 from functools import cached_property
 from typing import Any, get_args
 
-from evidence_gen.assess.outcomes import Assessment, Check
-from evidence_gen.project.domain import Domain
+from evidence_gen.checks.outcomes import Assessment, Check
+from evidence_gen.common.serialising import fingerprint
+from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.reshape import linked
 from evidence_gen.project.model import Parameter, Project
-from evidence_gen.project.reshape import linked
 from evidence_gen.scan.measurements import Measured, Measurements, Overlap
 from evidence_gen.scan.tally import Tally
-from evidence_gen.stored import fingerprint
 from evidence_gen.trace.catalogue import Topic
 
 _SHAPE = {"unit", "range", "edges", "resolution", "circular", "categories", "value", "tolerance", "confirmed"}

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from evidence_gen.assess.outcomes import Assessment, Check
+from evidence_gen.checks.outcomes import Assessment, Check
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.project.model import Project
-from evidence_gen.stored import fingerprint
 from evidence_gen.trace.catalogue import Answer, Catalogue, item_id
 from evidence_gen.trace.fingerprints import Fingerprints
 from evidence_gen.trace.records import Record, Review

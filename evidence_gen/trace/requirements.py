@@ -1,10 +1,11 @@
 """The "shall" sentence behind each check. Ids come from names, so adding or reordering parameters moves none."""
 
-from evidence_gen.assess.measures import band_limits
-from evidence_gen.assess.outcomes import CheckKind
+from evidence_gen.checks.outcomes import CheckKind
+from evidence_gen.common.wording import count, number, percent
+from evidence_gen.project.descriptions import distribution, extent
 from evidence_gen.project.model import Project
+from evidence_gen.stats.measures import band_limits
 from evidence_gen.trace.results import Requirement
-from evidence_gen.wording import count, distribution, extent, number, percent
 
 _CODES: dict[CheckKind, str] = {
     "target": "TGT",

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, get_args
 
-from evidence_gen.assess.outcomes import Check, CheckKind, DatasetResult, IndependenceResult, Status
+from evidence_gen.checks.outcomes import Check, CheckKind, DatasetResult, IndependenceResult, Status
+from evidence_gen.common.wording import count, listing
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.catalogue import Catalogue, Topic
 from evidence_gen.trace.records import Record, Review
-from evidence_gen.wording import count, listing
 
 FORMAT = 1
 LACKING_SET = "DQR-SET-"  # and the role

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from evidence_gen import stored
+from evidence_gen.common import serialising
 from evidence_gen.project.model import Project
 from evidence_gen.trace.catalogue import Catalogue
 from evidence_gen.trace.records import Review
@@ -14,7 +14,7 @@ _SCALAR = ["string", "number", "boolean"]
 
 
 def schema_text(name: str) -> str:
-    schema = stored.adapter(_MODELS[name]).json_schema()
+    schema = serialising.adapter(_MODELS[name]).json_schema()
     if name != "results":
         schema = _as_typed(schema)
     if name == "project":

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from evidence_gen.common.wording import listing
 from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.records import CLOSING, Record, Review
 from evidence_gen.trace.results import TracedRecord
-from evidence_gen.wording import listing
 
 _TOPICS: dict[Topic, str] = {
     "odd": "the ODD",

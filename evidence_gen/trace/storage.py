@@ -4,7 +4,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from evidence_gen import stored
+from evidence_gen.common import serialising
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.trace.results import FORMAT, Results
 
@@ -25,7 +25,7 @@ def read_bytes(path: Path) -> bytes:
 
 def parse_results(content: bytes, name: str) -> Results:
     try:
-        return stored.parse(Results, content)
+        return serialising.parse(Results, content)
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("format",) and isinstance(first["input"], int):

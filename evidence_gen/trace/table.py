@@ -3,9 +3,9 @@
 from html import escape
 from typing import TYPE_CHECKING
 
-from evidence_gen.assess.measures import KL_LIMITS, V_LIMITS
-from evidence_gen.assess.outcomes import ParameterResult
-from evidence_gen.wording import measure, percent
+from evidence_gen.checks.outcomes import ParameterResult
+from evidence_gen.common.wording import measure, percent
+from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 
 if TYPE_CHECKING:
     from evidence_gen.trace.results import Results

@@ -17,12 +17,13 @@ import pytest
 from support import COMMAND, read_results, run, uniform, write_project
 
 import evidence_gen
-from evidence_gen.progress import Progress
+from evidence_gen.common.progress import Progress
+from evidence_gen.data.sources import sources
 from evidence_gen.scan import overlap
 from evidence_gen.scan.cluster import cluster_engine
-from evidence_gen.scan.identity import Identity
-from evidence_gen.scan.jobs import Job, sources
+from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.project_scan import scan_project
+from evidence_gen.values.identity import Identity
 
 KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}
@@ -127,9 +128,9 @@ def test_bad_data_is_reported_as_in_a_local_run(cluster, tmp_path):
 
 
 def test_one_file_is_spread_over_its_workers_threads(cluster, project):
-    def meet(job, workshop):
+    def meet(job, context):
         barrier = threading.Barrier(2, timeout=30)
-        return sorted(workshop.run(lambda _: barrier.wait(), range(2)))
+        return sorted(context.run(lambda _: barrier.wait(), range(2)))
 
     loaded = evidence_gen.load_project(project)
     job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, ("x",), ())

@@ -2,7 +2,8 @@
 
 import pytest
 
-from evidence_gen import wording
+from evidence_gen.common import wording
+from evidence_gen.project import descriptions
 from evidence_gen.project.model import Exclusion, Parameter
 
 
@@ -23,7 +24,10 @@ from evidence_gen.project.model import Exclusion, Parameter
         (wording.percent(0.3, decimals=2), "30%"),
         (wording.p_value(0.0500004), "= 0.0500004"),
         (wording.listing("abcdefgh", 3), "a, b and 6 more"),
-        (wording.span(Parameter(range=(1e6, 2e6), unit="s"), [1e6, 1e6 + 0.25], 0, 0), "1,000,000 to 1,000,000.25 s"),
+        (
+            descriptions.span(Parameter(range=(1e6, 2e6), unit="s"), [1e6, 1e6 + 0.25], 0, 0),
+            "1,000,000 to 1,000,000.25 s",
+        ),
     ],
 )
 def test_numbers_as_people_read_them(text, expected):
@@ -33,4 +37,4 @@ def test_numbers_as_people_read_them(text, expected):
 def test_an_exclusion_as_a_sentence():
     odd = {"h": Parameter(range=(0, 9), unit="ft"), "sky": Parameter(categories=("rain", "snow"))}
     exclusion = Exclusion(where={"sky": ("rain", "snow"), "h": ("0", "5")}, linear={"h": -1, "t": 2.5}, at_most=3)
-    assert wording.condition(exclusion, odd) == "sky is rain or snow and h is from 0 to 5 ft and − h + 2.5 × t ≤ 3"
+    assert descriptions.condition(exclusion, odd) == "sky is rain or snow and h is from 0 to 5 ft and − h + 2.5 × t ≤ 3"

@@ -5,11 +5,11 @@ import hashlib
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from assess.cases import assess, even
+from checks.cases import assess, even
 from support import read_results, run, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen import stored
+from evidence_gen.common import serialising
 from evidence_gen.errors import DataError
 from evidence_gen.scan import cache
 
@@ -64,9 +64,11 @@ CHANGES = [
 @pytest.mark.parametrize("change", CHANGES)
 def test_the_cache_never_outlives_a_change(tmp_path, change):
     start = {"odd": ODD, "data": {"test": {"x": even(100), "run": range(100)}}}
-    before = stored.plain(evidence_gen.assess(write_project(tmp_path, **start)).measurements)
+    before = serialising.plain(evidence_gen.assess(write_project(tmp_path, **start)).measurements)
     project = write_project(tmp_path, **start | change)
-    cached, afresh = (stored.plain(evidence_gen.assess(project, cache=used).measurements) for used in (True, False))
+    cached, afresh = (
+        serialising.plain(evidence_gen.assess(project, cache=used).measurements) for used in (True, False)
+    )
     assert cached == afresh != before
 
 
@@ -74,14 +76,14 @@ def test_cached_files_are_not_scanned_and_a_damaged_entry_is_not_trusted(tmp_pat
     monkeypatch.setenv("EVIDENCE_GEN_CACHE", str(tmp_path / "cache"))
     data = {"training": {"x": even(50), "n": range(50)}, "test": {"x": even(50), "n": range(49, 99)}}
     project = write_project(tmp_path, ODD, data, {name: {"id": "n"} for name in data})
-    first = stored.plain(evidence_gen.assess(project))
+    first = serialising.plain(evidence_gen.assess(project))
     assert first["independence"]["shared_rows"] == 1
     with monkeypatch.context() as patch:
         patch.setattr(cache, "scan_file", None)
-        assert stored.plain(evidence_gen.assess(project)) == first
+        assert serialising.plain(evidence_gen.assess(project)) == first
     for at, digests in enumerate((tmp_path / "cache").rglob("*.digests")):
         digests.write_bytes(bytes([at]) * digests.stat().st_size)
-    assert stored.plain(evidence_gen.assess(project)) == first
+    assert serialising.plain(evidence_gen.assess(project)) == first
 
 
 def test_the_command_exits_0_1_or_2_and_bad_input_leaves_earlier_outputs_alone(tmp_path):

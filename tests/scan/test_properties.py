@@ -4,17 +4,17 @@ import dataclasses
 from decimal import Decimal
 
 import pytest
-from assess.cases import assess
+from checks.cases import assess
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from scan import brute_force
 from support import read_results, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen import stored
+from evidence_gen.common import serialising
+from evidence_gen.data import blocks
 from evidence_gen.errors import ProjectError
 from evidence_gen.scan import engine
-from evidence_gen.scan.readers import blocks
 
 pytestmark = pytest.mark.filterwarnings("error")
 NAMES = ["red", "green", "blue", "na"]
@@ -126,7 +126,7 @@ def test_the_split_into_files_blocks_and_threads_changes_nothing(tmp_path_factor
         datasets = {"test": common | {"files": files}, "training": common | {"files": "training.csv"}}
         results = assessed(folder, odd, None, datasets, exclusions=exclusions, criteria=criteria)
         test, apart = dataclasses.replace(results.datasets["test"], files=()), results.independence
-        return stored.plain([results.measurements.datasets["test"].tally, test, apart.finding, apart.shared_rows])
+        return serialising.plain([results.measurements.datasets["test"].tally, test, apart.finding, apart.shared_rows])
 
     whole = measured([])
     with pytest.MonkeyPatch.context() as patch:
@@ -166,6 +166,6 @@ def test_extreme_results_are_strict_json_and_read_back_whole(tmp_path_factory, o
     project = write_project(folder, odd, dict.fromkeys(sets, data), dict.fromkeys(sets, keys), criteria=criteria)
     results = evidence_gen.assess(project, folder / "out", cache=False)
     # Infinity and NaN would be written as null, and then differ from what is in memory.
-    assert read_results(folder / "out") == stored.plain(results)
-    assert stored.plain(evidence_gen.load_results(folder / "out")) == stored.plain(results)
+    assert read_results(folder / "out") == serialising.plain(results)
+    assert serialising.plain(evidence_gen.load_results(folder / "out")) == serialising.plain(results)
     assert evidence_gen.verify(folder / "out") == []

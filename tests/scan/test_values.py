@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from assess.cases import assess, even, one
+from checks.cases import assess, even, one
 from support import uniform, write_csv, write_project
 
 import evidence_gen

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import evidence_gen
-from evidence_gen import stored
+from evidence_gen.common import serialising
 
 FORMATS = pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
 
@@ -20,7 +20,7 @@ def holds(now, then):
 @FORMATS
 def test_results_open_whole_and_render(folder, tmp_path):
     results = evidence_gen.load_results(folder)
-    assert holds(stored.plain(results), json.loads((folder / "results.json").read_bytes()))
+    assert holds(serialising.plain(results), json.loads((folder / "results.json").read_bytes()))
     evidence_gen.render(folder, tmp_path, formats=["html"])
     assert "Changes since issue 1" in (tmp_path / "dossier.html").read_text(encoding="utf-8")
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+from evidence_gen.common import VERSION
+from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.scan.cache import code_digest
-from evidence_gen.scan.jobs import Source
-from evidence_gen.version import VERSION
 
 SOFTWARE = {
     "evidence-gen": VERSION,

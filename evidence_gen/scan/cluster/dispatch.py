@@ -20,9 +20,9 @@ from evidence_gen.scan.cluster.checks import Stamp, check_copy, path_of
 from evidence_gen.scan.cluster.link import Link, Pending, workers_keep_dying
 from evidence_gen.scan.cluster.worker import Label, Lost, Receipt
 from evidence_gen.scan.engine import Stream
-from evidence_gen.scan.file_scan import FileScan, Workshop
-from evidence_gen.scan.identity import Digests
+from evidence_gen.scan.file_scan import FileScan, ScanContext
 from evidence_gen.scan.jobs import Job
+from evidence_gen.values.identity import Digests
 
 T = TypeVar("T")
 
@@ -56,7 +56,7 @@ class ClusterEngine:
             self._advance(file.job.source.size)
             yield pickle.loads(zlib.decompress(receipt.scan)), file
 
-    def visit(self, function: Callable[[Job, Workshop], T], job: Job) -> T:
+    def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
         task = self._link.submit("visit", partial(remote.visit, function, job, Stamp.of(job.source)))
         result: T = self._link.wait(self._link.fetch(task).result)
         return result

@@ -15,9 +15,9 @@ from distributed import Worker, get_worker
 from evidence_gen.errors import EvidenceError, Problem
 from evidence_gen.scan.cluster.checks import SOFTWARE, Stamp, check_software
 from evidence_gen.scan.engine import LocalEngine, joined
-from evidence_gen.scan.file_scan import Workshop
-from evidence_gen.scan.identity import Digests
+from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.scan.jobs import Job
+from evidence_gen.values.identity import Digests
 
 T = TypeVar("T")
 
@@ -114,7 +114,7 @@ def scan(files: Sequence[tuple[int, Job, Stamp]], station: Station) -> list[Rece
     return receipts
 
 
-def visit(function: Callable[[Job, Workshop], T], job: Job, stamp: Stamp, station: Station) -> T:
+def visit(function: Callable[[Job, ScanContext], T], job: Job, stamp: Stamp, station: Station) -> T:
     stamp.check_on(station.address, job.source)
     return station.engine.visit(function, job)
 

@@ -1,0 +1,175 @@
+"""What changed between two builds, in plain words."""
+
+import hashlib
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+from evidence_gen.builds.manifest import refuse_altered
+from evidence_gen.builds.project_changes import differences, project_changes, shown
+from evidence_gen.checks.outcomes import DatasetResult, ParameterResult
+from evidence_gen.common import serialising
+from evidence_gen.common.wording import count, measure, percent
+from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.project.model import Document, Project
+from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
+from evidence_gen.trace.records import Record
+from evidence_gen.trace.results import TOPICS, Change, Changes, Earlier, IssueRecord, Results, TracedRecord
+from evidence_gen.trace.storage import parse_results, read_bytes, results_path
+
+
+def compare(old: Results, new: Results) -> list[Change]:
+    """Ordered by topic. Empty only if the two hold the same results."""
+    changes = [*project_changes(old, new), *_statuses(old, new), *_records(old, new)]
+    for name in (name for name in new.datasets if name in old.datasets):
+        changes += _files(name, old.datasets[name], new.datasets[name])
+        changes += _measures(name, old.datasets[name], new.datasets[name])
+    for key in ("shared_rows", "shared_groups"):
+        if (before := getattr(old.independence, key)) != (after := getattr(new.independence, key)):
+            changes.append(
+                Change("measures", f"Independence: {key.replace('_', ' ')} {shown(before)} → {shown(after)}.")
+            )
+    for library, before, after in differences(old.versions, new.versions):
+        changes.append(Change("document", f"The version of {library} changed from {before} to {after}."))
+    if not changes and serialising.compact(old) != serialising.compact(new):
+        changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
+    return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
+
+
+def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
+    before, after = ({file.path: file for file in each.files} for each in (old, new))
+    gone: dict[str, list[str]] = {}  # by hash, which empty files share
+    for path, file in before.items():
+        if path not in after:
+            gone.setdefault(file.sha256, []).append(path)
+    for path, file in after.items():
+        if path not in before and gone.get(file.sha256):
+            yield Change("files", f"{name}: {gone[file.sha256].pop(0)} was renamed to {path}.")
+        elif path not in before:
+            yield Change("files", f"{name}: {path} was added ({count(file.rows, 'row')}).")
+        elif (earlier := before[path]).sha256 != file.sha256:
+            rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
+            yield Change("files", f"{name}: {path} has changed ({rows}).")
+    for path in chain.from_iterable(gone.values()):
+        yield Change("files", f"{name}: {path} was removed ({count(before[path].rows, 'row')}).")
+
+
+def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    return "; ".join(f"{key} {before} → {after}" for key, before, after in differences(old, new))
+
+
+def _parameter_figures(result: ParameterResult) -> dict[str, str]:
+    return {
+        "rows counted": shown(result.counted),
+        "missing": shown(result.missing),
+        "bin coverage": "none" if result.bin_coverage is None else percent(result.bin_coverage),
+        "KL": "none" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} ({result.kl_rating})",
+        "V": "none" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} ({result.v_rating})",
+    }
+
+
+def _dataset_figures(result: DatasetResult) -> dict[str, str]:
+    cells, draws = result.completeness, result.sampling.draws
+    return {
+        "rows": shown(result.rows),
+        "rows outside the ODD": shown(result.outside),
+        "independent draws": shown(draws and int(draws)),
+        "cells covered": f"{shown(cells.covered)} of {shown(cells.required)}",
+    }
+
+
+def _measures(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
+    if moved := _arrows(_dataset_figures(old), _dataset_figures(new)):
+        yield Change("measures", f"{name}: {moved}.")
+    for parameter in (parameter for parameter in new.parameters if parameter in old.parameters):
+        before, after = old.parameters[parameter], new.parameters[parameter]
+        moved = _arrows(_parameter_figures(before), _parameter_figures(after))
+        if moved or before.counts != after.counts:
+            yield Change("measures", f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}.")
+
+
+def _statuses(old: Results, new: Results) -> Iterator[Change]:
+    def statuses(results: Results) -> dict[str, str]:
+        objectives = {row.id: row.status for row in results.matrix}
+        items = {name: item.status for name, item in results.item.items()}
+        return {**objectives, **items, **{check.id: check.standing for check in results.checks}}
+
+    for name, before, after in differences(statuses(old), statuses(new)):
+        if before is None:
+            yield Change("statuses", f"{name} is new: {after}.")
+        elif after is None:
+            yield Change("statuses", f"{name} is gone; it was {before}.")
+        else:
+            yield Change("statuses", f"{name}: {before} → {after}.")
+
+
+def _label(record: Record) -> str:
+    kind = {"not-applicable": "not-applicable record", "seen": "mark as seen"}.get(record.kind, record.kind)
+    return f"The {kind}{f' {record.id}' if record.id else ''} by {record.by} on {record.subject}"
+
+
+def _gist(record: Record) -> str:
+    return shown(record.text.removesuffix(".") or record.file or "seen")
+
+
+def _state(traced: TracedRecord) -> str:
+    stale = ", made on other evidence" if traced.stale else ""
+    return f"{stale}, {'closed' if traced.closed else 'answered'}" if traced.replies else stale
+
+
+def _records(old: Results, new: Results) -> Iterator[Change]:
+    before, after = ({traced.record.model_dump_json(): traced for traced in each.records} for each in (old, new))
+    for key, traced in after.items():
+        earlier, label = before.get(key), _label(traced.record)
+        if earlier is None:
+            yield Change(
+                "records",
+                f"{label} is new{_state(traced)}: {_gist(traced.record)}.",
+            )
+        elif bool(earlier.stale) != bool(traced.stale):
+            yield Change("records", f"{label} went stale. {traced.stale}" if traced.stale else f"{label} holds again.")
+        if earlier and len(traced.replies) != len(earlier.replies):
+            yield Change("records", f"{label} was {'closed' if traced.closed else 'answered'}.")
+    for traced in (traced for key, traced in before.items() if key not in after):
+        unanswered = traced.record.kind == "finding" and not traced.closed
+        yield Change("records", f"{_label(traced.record)} is gone: {_gist(traced.record)}.", loosens=unanswered)
+
+
+def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:
+    """The results that `document.supersedes` names, and their file's hash."""
+    if not (name := project.document.supersedes):
+        return None
+    path = results_path(project.folder / name)
+    if out is not None and path.resolve().parent == out.resolve():
+        cause = f"document.supersedes names {name}, which this build would replace"
+        raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
+    content = read_bytes(path)
+    refuse_altered(path, content)
+    return parse_results(content, name), hashlib.sha256(content).hexdigest()
+
+
+def since(previous: Results, sha256: str, results: Results) -> Changes:
+    document = previous.project.document
+    record = IssueRecord(document.issue, str(document.date or ""), previous.criteria_fingerprint)
+    earlier = {
+        name: {
+            parameter: Earlier(result.status, result.edges, result.counts, result.kl, result.cramers_v)
+            for parameter, result in dataset.parameters.items()
+            if parameter in results.project.odd
+        }
+        for name, dataset in previous.datasets.items()
+        if name in results.datasets
+    }
+    history = (*(previous.changes.history if previous.changes else ()), record)
+    return Changes(
+        sha256, history, tuple(compare(previous, results)), earlier, _doubts(document, results.project.document)
+    )
+
+
+def _doubts(old: Document, new: Document) -> tuple[str, ...]:
+    doubts = {
+        f"another document, {old.reference}": old.reference and old.reference != new.reference,
+        f"one with its own issue number, {old.issue}": old.issue and old.issue == new.issue,
+        f"a later one, of {old.date}": old.date and new.date and old.date > new.date,
+    }
+    return tuple(f"This issue claims to supersede {what}." for what, holds in doubts.items() if holds)

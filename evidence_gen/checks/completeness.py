@@ -1,0 +1,164 @@
+"""Whether every required combination of cells holds data (method, "Completeness")."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from evidence_gen.checks.outcomes import Combination, CompletenessResult, PairMap, Status, Uncovered, Verdict
+from evidence_gen.checks.verdict import ADD_DATA
+from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.common.wording import count
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.descriptions import extent, span
+from evidence_gen.scan.tally import Tally
+
+MOST_REGIONS = 40
+MOST_MAPS = 12
+_LARGEST_MAP = 10_000  # cells
+
+
+@dataclass(frozen=True)
+class CellTable:
+    """One combination's cells."""
+
+    parameters: tuple[str, ...]
+    counts: Counts
+    required: Flags
+    uncovered: Flags
+
+
+def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
+    least = domain.criteria.completeness.min_per_cell
+    for names, counts in domain.split(tally.cells):
+        required = domain.required(names)
+        yield CellTable(names, counts, required, required & (counts < least))
+
+
+def completeness(domain: Domain, tally: Tally, representativeness: Status) -> CompletenessResult:
+    tables = list(cell_tables(domain, tally))
+    summary = [Combination(t.parameters, int(t.required.sum()), int((t.required & ~t.uncovered).sum())) for t in tables]
+    required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
+    boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
+    regions = _largest_regions(domain, boxes)
+    verdict = _verdict(domain, tally, required, covered, regions, representativeness)
+    return CompletenessResult(
+        status=verdict.status,
+        finding=verdict.finding,
+        remedy=verdict.remedy,
+        strength=domain.strength,
+        required=required,
+        covered=covered,
+        combinations=summary,
+        region_count=sum(each.shape[1] for _, each in boxes),
+        regions=regions,
+        maps=_maps(domain, tables),
+    )
+
+
+def _verdict(
+    domain: Domain, tally: Tally, required: int, covered: int, regions: Sequence[Uncovered], representativeness: Status
+) -> Verdict:
+    if not required:
+        return Verdict(
+            status="inconclusive", finding="The ODD has no cell to cover.", remedy="Add a parameter that varies."
+        )
+    if not tally.cells.any():
+        return Verdict(
+            status="inconclusive", finding="No row is counted in any cell.", remedy="Supply data inside the ODD."
+        )
+    cells = f"{required:,} required cells at strength {domain.strength}"
+    if covered < required:
+        least = domain.criteria.completeness.min_per_cell
+        lack = "no row" if least == 1 else f"fewer than {least:,} rows"
+        finding = (
+            f"{required - covered:,} of {cells} {'holds' if required - covered == 1 else 'hold'} {lack}. "
+            f"The largest region is {regions[0].where} ({count(regions[0].cells, 'cell')})."
+        )
+        return Verdict(status="not-met", finding=finding, remedy=ADD_DATA)
+    if representativeness != "met":
+        finding = f"All {cells} are covered, but completeness counts only once representativeness is met."
+        return Verdict(status="inconclusive", finding=finding, remedy="Close this set's gaps in representativeness.")
+    return Verdict(status="met", finding=f"All {cells} are covered, and representativeness is met.")
+
+
+def _boxes(flags: Flags) -> Counts:
+    """The flagged cells as disjoint boxes: along each axis in turn, join boxes that touch and are otherwise alike.
+
+    The three rows hold the flat index of each box's first cell, that of its last, and its number of cells.
+    """
+    first = np.flatnonzero(flags)
+    last, sizes, stride = first, np.ones_like(first), 1
+    for length in reversed(flags.shape):
+        at = first // stride % length
+        line, reach = first - at * stride, last - first
+        order = np.lexsort([reach, line])  # stable, so boxes on one line stay in their order along it
+        joins = (np.diff(line[order]) == 0) & (np.diff(reach[order]) == 0) & (np.diff(at[order]) == 1)
+        starts = np.flatnonzero(np.append(True, ~joins))
+        first, last = first[order[starts]], last[order[np.append(~joins, True)]]
+        sizes, stride = np.add.reduceat(sizes[order], starts), stride * length
+        first, last, sizes = np.stack([first, last, sizes])[:, np.argsort(first, kind="stable")]
+    return np.stack([first, last, sizes])
+
+
+def _largest_regions(domain: Domain, boxes: Sequence[tuple[tuple[str, ...], Counts]]) -> list[Uncovered]:
+    candidates = [
+        (names, size, ends)
+        for names, each in boxes
+        for *ends, size in each.T[np.argsort(-each[2], kind="stable")[:MOST_REGIONS]].tolist()
+    ]
+    regions = []
+    for names, size, ends in sorted(candidates, key=lambda box: -box[1])[:MOST_REGIONS]:
+        first, last = (tuple(map(int, np.unravel_index(end, domain.shape(names)))) for end in ends)
+        regions.append(Uncovered(names, first, last, size, describe_box(domain, names, first, last)))
+    return regions
+
+
+def describe_box(domain: Domain, names: Sequence[str], first: Sequence[int], last: Sequence[int]) -> str:
+    """Such as "h 560 to 2,800 ft with tau 0 to 4 s"."""
+    parts = []
+    for name, start, end in zip(names, first, last, strict=True):
+        axis = domain.axes[name]
+        whole = end - start + 1 == len(axis.cells) and axis.ordered
+        parts.append(
+            f"{name} {extent(axis.parameter) if whole else span(axis.parameter, axis.cells.edges.tolist(), start, end)}"
+        )
+    return " with ".join(parts)
+
+
+def _maps(domain: Domain, tables: Sequence[CellTable]) -> list[PairMap]:
+    """The least covered pairs. Above strength 2, a pair's rows are summed over a combination that holds it."""
+    pairs: dict[tuple[str, ...], Counts] = {}
+    for table in tables:
+        for kept in combinations(range(domain.strength), 2):
+            names = tuple(table.parameters[at] for at in kept)
+            if names not in pairs and np.prod(domain.shape(names)) <= _LARGEST_MAP:
+                pairs[names] = table.counts.sum(axis=tuple(set(range(domain.strength)) - set(kept)))
+    known = {table.parameters: table.required for table in tables}
+    required = {names: known[names] if names in known else domain.required(names) for names in pairs}
+    least = domain.criteria.completeness.min_per_cell
+
+    def coverage(names: tuple[str, ...]) -> tuple[float, float]:
+        counts = pairs[names][required[names]]
+        return (float((counts >= least).mean()), float(counts.min())) if len(counts) else (1.0, np.inf)
+
+    shown = set(sorted(pairs, key=coverage)[:MOST_MAPS])
+    return [
+        PairMap(
+            names, [domain.axes[name].cells.edges.tolist() for name in names], counts.tolist(), required[names].tolist()
+        )
+        for names, counts in pairs.items()
+        if names in shown
+    ]
+
+
+def density(domain: Domain, tally: Tally) -> PairMap | None:
+    """The chosen pair in fine cells (the paper's Figure 3)."""
+    if not domain.density:
+        return None
+    partitions = {name: domain.axes[name].picture for name in domain.density}
+    allowed = ~domain.excluded(partitions)
+    edges = [partition.edges.tolist() for partition in partitions.values()]
+    counts: Counts = tally.density.reshape(allowed.shape)
+    return PairMap(domain.density, edges, counts.tolist(), allowed.tolist())

@@ -1,0 +1,188 @@
+"""What the assessment finds, as `results.json` keeps it. Shares are fractions; what does not exist is None."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from evidence_gen.project.model import Rating, Role
+from evidence_gen.scan.measurements import FileRecord, Overlap
+from evidence_gen.stats.sweep import Sweep
+
+Status = Literal["met", "not-met", "inconclusive"]
+Basis = Literal["rows", "counts", "reported"]
+CheckKind = Literal[
+    "target",
+    "exclusions",
+    "origin",
+    "outside",
+    "missing",
+    "sampling",
+    "representativeness",
+    "completeness",
+    "independence",
+]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    status: Status
+    finding: str
+    remedy: str = ""  # what would settle or close it
+
+
+@dataclass(frozen=True, kw_only=True)
+class Check(Verdict):
+    id: str
+    kind: CheckKind
+    dataset: str | None
+    parameter: str | None
+
+
+@dataclass(frozen=True)
+class Gap:
+    """Neighbouring bins, `first` to `last`, that hold too few rows."""
+
+    kind: Literal["empty", "starved", "under-sampled"]
+    first: int
+    last: int
+    where: str
+    rows: int
+    expected: float
+    short: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParameterResult(Verdict):
+    """One parameter in one data set. The verdict is on representativeness."""
+
+    edges: list[float] = field(default_factory=list)
+    counts: list[int] | None = None
+    target: list[float] | None = None
+    counted: int | None = None
+    below: int | None = None
+    above: int | None = None
+    missing: int | None = None
+    excluded: int | None = None
+    off_grid: int | None = None
+    unknown: dict[str, int] = field(default_factory=dict)
+    minimum: float | None = None
+    maximum: float | None = None
+    range_utilisation: float | None = None
+    bin_coverage: float | None = None
+    kl: float | None = None
+    kl_rating: Rating | None = None
+    cramers_v: float | None = None
+    v_rating: Rating | None = None
+    v_per_dof: float | None = None
+    chi2: float | None = None
+    p_value: float | None = None
+    ks: float | None = None
+    wasserstein: float | None = None
+    kl_terms: list[float] | None = None
+    chi2_terms: list[float] | None = None
+    indicative: bool = False  # the gate failed, so the measures decide nothing
+    gaps: list[Gap] = field(default_factory=list)
+    sweep: Sweep | None = None
+    rows_needed: int | None = None
+    effective_rows: float | None = None
+    kl_interval: tuple[float, float] | None = None
+    v_interval: tuple[float, float] | None = None
+    as_reported: Status | None = None  # the verdict that the reported numbers would give at face value
+    impossible: list[str] = field(default_factory=list)  # why no histogram gives the reported numbers
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Uncovered:
+    """A box of required cells that all hold too few rows: the first and last cell along each parameter."""
+
+    parameters: tuple[str, ...]
+    first: tuple[int, ...]
+    last: tuple[int, ...]
+    cells: int
+    where: str
+
+
+@dataclass(frozen=True)
+class Combination:
+    parameters: tuple[str, ...]
+    required: int
+    covered: int
+
+
+@dataclass(frozen=True)
+class PairMap:
+    """Rows per cell of two parameters, a list for each cell of the first."""
+
+    parameters: tuple[str, ...]
+    edges: list[list[float]]
+    counts: list[list[int]]
+    required: list[list[bool]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompletenessResult(Verdict):
+    strength: int
+    required: int | None = None
+    covered: int | None = None
+    combinations: list[Combination] = field(default_factory=list)
+    region_count: int = 0
+    regions: list[Uncovered] = field(default_factory=list)  # the largest
+    maps: list[PairMap] = field(default_factory=list)  # the least covered
+
+
+@dataclass(frozen=True, kw_only=True)
+class SamplingResult(Verdict):
+    draws: float | None = None
+    groups: int | None = None
+    correlation: float | None = None
+
+
+@dataclass(frozen=True)
+class PlanSummary:
+    """How many added rows would close a set's gaps."""
+
+    rows: int | None  # None where no plan exists, or where it is too large to design in passing
+    lower_bound: int | None
+    deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
+    obstacles: list[str]  # why no plan exists
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetResult:
+    role: Role | None
+    basis: Basis
+    rows: int | None
+    outside: int | None
+    in_exclusion: list[int] | None
+    files: tuple[FileRecord, ...]
+    parameters: dict[str, ParameterResult]
+    representativeness: Status  # the worst of its parameters
+    sampling: SamplingResult
+    completeness: CompletenessResult
+    loop: Literal["representativeness", "completeness", "sufficient"]  # the stage of Figure 1 that it stands at
+    density: PairMap | None = None
+    plan: PlanSummary | None = None
+
+    @property
+    def planned_rows(self) -> int:
+        """In files that are marked as a plan's points, which may not have been simulated yet."""
+        return sum(file.rows for file in self.files if file.planned)
+
+
+@dataclass(frozen=True, kw_only=True)
+class IndependenceResult:
+    status: Literal["met", "not-met", "inconclusive", "open"]  # open: there is nothing to compare
+    finding: str
+    remedy: str = ""
+    shared_rows: int | None = None
+    shared_groups: int | None = None
+    overlap: Overlap | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    datasets: dict[str, DatasetResult]
+    independence: IndependenceResult
+    checks: list[Check]
+    min_per_bin: int  # as applied, after any power analysis

@@ -1,0 +1,21 @@
+"""Names for the kinds of array that pass between the steps."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import GetPydanticSchema
+from pydantic_core import core_schema
+
+Floats = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+Positions = NDArray[np.intp]
+Counts = Annotated[
+    NDArray[np.int64],
+    GetPydanticSchema(
+        lambda _type, _handler: core_schema.no_info_after_validator_function(
+            lambda values: np.array(values, np.int64),
+            core_schema.list_schema(core_schema.int_schema(ge=0, lt=2**53)),
+        )
+    ),
+]

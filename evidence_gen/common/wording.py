@@ -1,0 +1,64 @@
+"""Numbers and intervals as people read them. Messages, findings and the dossier all use these."""
+
+from collections.abc import Iterable
+from decimal import Decimal
+
+_TIGHT_UNITS = {"deg": "°", "°": "°", "degree": "°", "degrees": "°"}
+
+
+def number(value: float, digits: int = 12) -> str:
+    """Up to `digits` significant digits, with thousands separated and a true minus sign."""
+    rounded = f"{value + 0.0:.{digits}g}"
+    plain = value == 0 or 1e-6 <= abs(value) < 1e15
+    return (f"{Decimal(rounded):,f}" if plain else rounded).replace("-", "−")
+
+
+def with_unit(text: str, unit: str) -> str:
+    return text + _TIGHT_UNITS.get(unit, f" {unit}" if unit else "")
+
+
+def quantity(value: float, unit: str, digits: int = 12) -> str:
+    return with_unit(number(value, digits), unit)
+
+
+def count(amount: float, noun: str) -> str:
+    """Such as "1 row" or "19,700 rows"."""
+    return f"{round(amount):,} {noun if round(amount) == 1 else noun + 's'}"
+
+
+def measure(value: float, limits: Iterable[float] = (), decimals: int = 4) -> str:
+    """Enough decimals that the printed value is on the same side of every limit as the true one."""
+    if value >= 1e6:
+        return f"{value:.3g}"
+    bounds = list(limits)
+    places = decimals if value < 100 else min(decimals, 1)
+    while places < 17 and any(_side(round(value, places), limit) != _side(value, limit) for limit in bounds):
+        places += 1
+    return f"{value:,.{places}f}"
+
+
+def _side(value: float, limit: float) -> int:
+    return int(value > limit) - int(value < limit)
+
+
+def percent(share: float, *limits: float, decimals: int = 1) -> str:
+    """A share that never prints as 0%, 100% or a limit unless it is exactly that."""
+    value = round(share * 100, 12)
+    text = measure(value, [0, 100, *(round(limit * 100, 12) for limit in limits)], decimals if value % 1 else 0)
+    return f"{text.removesuffix('.0')}%"
+
+
+def p_value(p: float) -> str:
+    return "< 0.001" if p < 0.001 else f"= {measure(p, [0.05], 3)}"
+
+
+def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
+    """Such as "a, b and c", or "a, b and 4 more"."""
+    items = list(words)
+    if len(items) > most:
+        items = [*items[: most - 1], f"{len(items) - most + 1:,} more"]
+    return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
+
+
+def from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
+    return f"{quantity(low, unit if unit in _TIGHT_UNITS else '', digits)} to {quantity(high, unit, digits)}"

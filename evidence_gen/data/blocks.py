@@ -1,0 +1,122 @@
+"""What every reader does alike: cut serially, parse on threads, and account for the blocks in order."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
+from evidence_gen.data.marks import Sighting
+from evidence_gen.data.names import Columns
+from evidence_gen.data.stored import Stored
+
+BLOCK_BYTES = 2 * 2**20  # of text
+BLOCK_ROWS = 2**16  # of a typed table
+
+Piece = TypeVar("Piece")
+
+
+@dataclass(frozen=True)
+class Blanks:
+    """The blank rows of a stretch of a table. With no data row in the stretch, all are `before`."""
+
+    data: bool = True
+    before: int = 0
+    between: int = 0
+    after: int = 0
+
+    @classmethod
+    def among(cls, blank: NDArray[np.bool_]) -> "Blanks":
+        rows = np.flatnonzero(~blank)
+        if not len(rows):
+            return cls(False, len(blank))
+        first, last = int(rows[0]), int(rows[-1])
+        return cls(True, first, last + 1 - first - len(rows), len(blank) - 1 - last)
+
+    def then(self, later: "Blanks") -> "Blanks":
+        if not self.data:
+            return Blanks(later.data, self.before + later.before, later.between, later.after)
+        if not later.data:
+            return Blanks(True, self.before, self.between, self.after + later.before)
+        return Blanks(True, self.before, self.between + self.after + later.before + later.between, later.after)
+
+
+@dataclass(frozen=True)
+class Notes:
+    """What a block adds to the account of its file."""
+
+    blanks: Blanks = Blanks()
+    marks: tuple[Sighting, ...] = ()
+    content: tuple[bytes, ...] = ()  # to hash, where there is no file
+
+
+class BlockReader(ABC, Generic[Piece]):
+    """A `Reader`. A format supplies `pieces`, which is serial, and `parse`, which runs on any thread."""
+
+    def __init__(self, name: str, columns: Columns, stored: Stored | None) -> None:
+        self.name, self.columns, self.stored = name, columns, stored
+        self._blanks = Blanks(data=False)
+        self._reading: Reading | None = None
+
+    @property
+    def found(self) -> Sequence[str]:
+        return tuple(self.columns.places)
+
+    @property
+    def units(self) -> Mapping[str, str]:
+        return self.columns.units
+
+    @abstractmethod
+    def pieces(self) -> Iterator[Piece]: ...
+
+    @abstractmethod
+    def parse(self, piece: Piece) -> tuple[Block, Notes]: ...
+
+    @abstractmethod
+    def describe(self) -> str:
+        """How the table was read. Called once, after the last block."""
+
+    def note(self, notes: Notes) -> None:
+        """Hears of each block, in order."""
+        self._blanks = self._blanks.then(notes.blanks)
+
+    def fingerprint(self) -> tuple[str, int]:
+        """The hash and the size of what was read."""
+        assert self.stored
+        return self.stored.sha256(), self.stored.size
+
+    def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
+        def step(piece: Piece | Fault) -> tuple[list[T], Notes]:
+            if isinstance(piece, Fault):
+                raise piece
+            block, notes = self.parse(piece)
+            return [work(block)] if block.rows else [], notes
+
+        try:
+            for results, notes in run(step, self._produce(advance)):
+                self.note(notes)
+                yield from results
+            self._reading = Reading(*self.fingerprint(), self.describe(), self._blanks.between)
+        except Fault as fault:
+            raise ((self.stored and self.stored.change()) or fault).named(self.name) from None
+
+    def reading(self) -> Reading:
+        assert self._reading, "the table has not been read to its end"
+        return self._reading
+
+    def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
+        """A fault queues behind the pieces before it, so that the file's first is reported on any number of threads."""
+        reported = 0
+        try:
+            for piece in self.pieces():
+                if self.stored:
+                    advance(self.stored.position - reported)
+                    reported = self.stored.position
+                yield piece
+        except Fault as fault:
+            yield fault
+        if self.stored and reported < self.stored.size:
+            advance(self.stored.size - reported)

@@ -1,0 +1,155 @@
+"""Divides a chunk of CSV into the wanted columns: with Arrow if it is regular, and otherwise record by record."""
+
+import codecs
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+from numpy.typing import NDArray
+
+from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, whole
+from evidence_gen.data.base import Fault
+from evidence_gen.data.blocks import Blanks
+from evidence_gen.data.csv_layout import Layout, rows_within, swallowed
+from evidence_gen.data.heading import extent, repeated_header
+from evidence_gen.data.numbers import EITHER, Lines, Notation
+from evidence_gen.data.text import Chunk, misencoded, undecodable
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A chunk's rows, without the blank ones. With a fault, the rows before it."""
+
+    arrays: dict[str, pa.Array]  # strings, or doubles where Arrow could convert them
+    lines: Lines
+    blanks: Blanks
+    fault: Fault | None = None
+
+
+def divide(chunk: Chunk, layout: Layout) -> Cells:
+    """Each way gives the same cells as the slower ones, or declines."""
+    if not _needs_care(chunk.data, layout):
+        data = layout.dialect.squeezed(chunk.data)
+        settled = layout.notation.marks != EITHER or not (b"." in data or b"," in data)
+        # Looking for missing markers takes a sixth of Arrow's time, so it starts once a file has shown one.
+        ways: list[list[str]] = [[]] * (not layout.has_markers.is_set()) + [layout.notation.spellings]
+        for markers in (*ways, None) if settled else (None,):
+            if (arrays := _by_arrow(data, chunk.lines, layout, markers)) is not None:
+                return _without_blanks(arrays, chunk, layout)
+            layout.has_markers.set()
+    return _by_record(chunk, layout)
+
+
+def _needs_care(data: bytes, layout: Layout) -> bool:
+    """Arrow drops a byte order mark, can miss a delimiter after a NUL, and takes a repeated header for labels."""
+    if data.startswith(codecs.BOM_UTF8) or b"\0" in data:
+        return True
+    header = b"" if layout.columns.numbers else layout.header
+    return bool(header) and (header + b"\n" in data or header + b"\r" in data)
+
+
+def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None) -> dict[str, pa.Array] | None:
+    """One row for each line, or None. So no quote can have joined lines. Without `markers`, numbers stay text."""
+    columns = layout.columns
+    places = [columns.places[name] for name in columns.labels] + [*range(layout.named, layout.width)]
+    types = {str(place): pa.string() if markers is None else pa.float64() for place in columns.places.values()}
+    types |= {str(place): pa.string() for place in places}
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=[*map(str, range(layout.width))]
+            ),
+            pyarrow.csv.ParseOptions(delimiter=layout.dialect.delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=types,
+                include_columns=list(types),
+                null_values=markers or [],
+                decimal_point=layout.notation.marks[0],
+            ),
+        )
+    except pa.ArrowInvalid:
+        return None
+    surplus = (text_bytes(whole(table[str(place)]))[1] for place in range(layout.named, layout.width))
+    if len(table) != lines or any(cells.tobytes().strip() for cells in surplus):
+        return None
+    return {name: whole(table[str(place)]) for name, place in columns.places.items()}
+
+
+def _without_blanks(arrays: dict[str, pa.Array], chunk: Chunk, layout: Layout) -> Cells:
+    lines = range(chunk.line, chunk.line + chunk.lines)
+    if layout.single or not _may_have_blanks(arrays, chunk.lines):
+        return Cells(arrays, lines, Blanks())
+    blank = layout.dialect.blank_lines(chunk.data)
+    if not blank.any():
+        return Cells(arrays, lines, Blanks())
+    kept = {name: array.filter(from_numpy(~blank)) for name, array in arrays.items()}
+    return Cells(kept, chunk.line + np.flatnonzero(~blank), Blanks.among(blank))
+
+
+def _may_have_blanks(arrays: dict[str, pa.Array], rows: int) -> bool:
+    converted = [array for array in arrays.values() if array.type == pa.float64()]
+    if not all(array.null_count for array in converted):
+        return False
+    empty: NDArray[np.bool_] = np.ones(rows, np.bool_)
+    for array in converted:
+        empty &= ~valid(array)
+    return bool(empty.any())
+
+
+def _by_record(chunk: Chunk, layout: Layout) -> Cells:
+    rows, lines, blank, line, fault = [], [], [], chunk.line, None
+    either = Notation(EITHER, layout.notation.markers)
+    try:
+        for _, record in layout.dialect.records(chunk.data):
+            empty = layout.dialect.is_blank(record)
+            blank.append(empty and not layout.single)
+            if not blank[-1]:
+                rows.append(_row(record, empty, line, layout, either))
+                lines.append(line)
+            line += record.count(b"\n")
+        assert line == chunk.line + chunk.lines, "a chunk holds whole records"
+    except Fault as error:
+        fault = error
+    arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(layout.columns.places)}
+    return Cells(arrays, lines, Blanks.among(np.array(blank, np.bool_)), fault)
+
+
+def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation) -> list[str]:
+    """A record's wanted cells."""
+    syntax, columns = layout.dialect, layout.columns
+    cells = syntax.cells(record)
+    if empty:
+        return [cells[0] if cells else ""] * len(columns.places)
+    if record.count(b"\n") > 1 and (
+        syntax.closes_midway(record) or rows_within(record, syntax, layout.width, columns, either) > 1
+    ):
+        raise swallowed(record, line)
+    if is_header(record, layout):
+        raise repeated_header(line)
+    if len(cells) != layout.width or (layout.width > layout.named and extent(cells) > layout.named):
+        raise _ragged(cells, layout, line)
+    row = [cells[place] for place in columns.places.values()]
+    if not record.isascii():
+        for name, cell in zip(columns.places, row, strict=True):
+            if undecodable(cell):
+                raise misencoded(name, layout.encoding, line)
+    return row
+
+
+def is_header(record: bytes, layout: Layout) -> bool:
+    return bool(layout.header) and record.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n") == layout.header
+
+
+def _ragged(cells: list[str], layout: Layout, line: int) -> Fault:
+    by_header = layout.width == layout.named or len(cells) == layout.width
+    model = "the header" if layout.header_line else "`header:`"
+    expected = f"{model} has {layout.named}" if by_header else f"the first row has {layout.width}"
+    cause = f"the row has {len(cells)} cell{'s' * (len(cells) != 1)}, but {expected}"
+    if len(cells) < layout.width:
+        return Fault(cause, "Complete the row or remove it. If it is the last, the file may be cut short.", line)
+    remedy = "Remove the extra cells, or put quotes around a cell that holds the delimiter."
+    if layout.dialect.delimiter == ",":
+        remedy += ' Numbers take no thousands separator, and decimal commas need `decimal: ","` under `csv:`.'
+    return Fault(cause, remedy, line)

@@ -1,0 +1,178 @@
+"""Finds the header of a CSV file: the first line that holds the wanted names. It settles the delimiter."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from evidence_gen import limits
+from evidence_gen.data.base import Fault, Wanted
+from evidence_gen.data.dialect import SPACES, Dialect, dialect, dialects
+from evidence_gen.data.heading import extent, is_comment
+from evidence_gen.data.names import BRACKETED, absence, candidates, holds, tidy
+from evidence_gen.data.numbers import number
+from evidence_gen.data.text import ENCODING_REMEDY, Text, decode, undecodable
+from evidence_gen.errors import nearest
+from evidence_gen.project.model import Csv
+
+_WRAPPED_NAMES = 4096  # bytes that names with line breaks may add to a header
+_LINES_TO_SUGGEST_FROM = 30
+_REMARK = re.compile(rb'#[#\s]|"?sep=.{1,3}\s*$', re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Header:
+    """A table's names and where they stand in the head. Names from the project file have no `record`."""
+
+    dialect: Dialect
+    names: Sequence[str]
+    start: int
+    record: bytes = b""
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.record)
+
+
+def find_header(text: Text, wanted: Wanted, csv: Csv) -> Header:
+    if csv.header is not None:
+        return _declared(text, csv.header, csv)
+    matches = (match for start, _ in head_lines(text) if (match := _match(text, start, wanted, csv)))
+    if (header := next(matches, None)) is None:
+        fault = _not_found(text, wanted, csv)
+        if len(text.head) > limits.HEADER_BYTES // 2 or text.head.count(b"\n") > limits.HEADER_LINES:
+            sought = (
+                f"A header is sought in the first {limits.HEADER_LINES:,} lines and {limits.HEADER_BYTES >> 20} MiB."
+            )
+            fault.remedy = f"{fault.remedy} {sought}"
+        raise fault
+    while _may_be_prose(header) and (later := _better(text, header, wanted, csv)):
+        header = later
+    return header
+
+
+def head_lines(text: Text, start: int | None = None) -> Iterator[tuple[int, bytes]]:
+    """The offset and bytes of the lines among which a header is sought."""
+    start = text.start if start is None else start
+    for _ in range(limits.HEADER_LINES - text.line_at(start) + 1):
+        if not (end := text.head.find(b"\n", start) + 1):
+            return
+        yield start, text.head[start:end]
+        start = end
+
+
+def header_names(syntax: Dialect, record: bytes) -> list[str]:
+    """A header's cells, without the `# ` that NumPy puts first, and with `alt [ft]` whole between spaces."""
+    cells = syntax.cells(re.sub(rb"^#+ +(?![,;|\t])", b"", record))
+    if syntax.delimiter != SPACES:
+        return cells
+    names: list[str] = []
+    for cell in cells:
+        if names and BRACKETED.fullmatch(cell):
+            names[-1] += f" {cell}"
+        else:
+            names.append(cell)
+    return names
+
+
+def _readings(text: Text, start: int, csv: Csv) -> Iterator[Header]:
+    """The record that starts here, under each delimiter that could apply."""
+    choices = dialects(csv.delimiter)
+    single = choices[0] if csv.delimiter else _for_one_column(csv)
+    if not csv.delimiter:
+        choices.insert(-1, single)  # before spaces, which may be part of a name
+    for syntax in choices:
+        end = syntax.record_end(text.head, start, _WRAPPED_NAMES)
+        record = text.head[start : end or start]
+        if record and (syntax.delimiter.encode() in record or syntax is single):
+            yield Header(syntax, header_names(syntax, record), start, record)
+
+
+def _all_readings(text: Text, csv: Csv) -> Iterator[Header]:
+    starts = (start for start, line in head_lines(text) if line.strip())
+    return (header for start in islice(starts, _LINES_TO_SUGGEST_FROM) for header in _readings(text, start, csv))
+
+
+def _for_one_column(csv: Csv) -> Dialect:
+    """With no delimiter in the header, `1,5` is a row too long unless the decimal comma is declared."""
+    return dialect(";" if csv.decimal == "," else ",")
+
+
+def _match(text: Text, start: int, wanted: Wanted, csv: Csv) -> Header | None:
+    for header in _readings(text, start, csv):
+        if header.record.startswith(b"#") and not candidates(header.names[:1], wanted):
+            header = replace(header, names=[name.lstrip("#") for name in header.names])
+        if holds(header.names, wanted):
+            return header
+    return None
+
+
+def _may_be_prose(header: Header) -> bool:
+    """A title or comment may mention the names too."""
+    return header.dialect.delimiter == SPACES or extent(header.names) == 1 or is_comment(decode(header.record))
+
+
+def _better(text: Text, header: Header, wanted: Wanted, csv: Csv) -> Header | None:
+    """A different line that holds the names, before any line that could be a row under this one."""
+    for start, line in head_lines(text, header.end):
+        if later := _match(text, start, wanted, csv):
+            return later if later.record.strip() != header.record.strip() else None
+        cells = header.dialect.loose_cells(line)
+        if not extent(cells) or is_comment(cells[0]):
+            continue
+        numeric = [number(cell) is not None for cell in cells]
+        if all(numeric) or (
+            len(cells) >= extent(header.names) >= extent(cells) and (any(numeric) or not wanted.numbers)
+        ):
+            return None
+    return None
+
+
+def _declared(text: Text, names: Sequence[str], csv: Csv) -> Header:
+    """The first row settles the delimiter. If it spells the declared names, it is a header after all."""
+    for start, line in head_lines(text):
+        choices = dialects(csv.delimiter) if csv.delimiter or len(names) > 1 else [_for_one_column(csv)]
+        syntax = max(choices, key=lambda choice: _fit(_first_cells(choice, text, start), len(names)))
+        cells = _first_cells(syntax, text, start)
+        if [tidy(cell).casefold() for cell in cells[: extent(cells)]] == [tidy(name).casefold() for name in names]:
+            return Header(syntax, names, start, line)
+        remark = _REMARK.match(line) and not (len(cells) == len(names) and _fit(cells, len(names))[1] > 0.4)
+        if not remark and (extent(cells) or len(names) == 1):
+            return Header(syntax, names, start)
+    end = max((start + len(line) for start, line in head_lines(text)), default=text.start)
+    return Header(dialects(csv.delimiter or ",")[0], names, end)
+
+
+def _first_cells(syntax: Dialect, text: Text, start: int) -> list[str]:
+    return syntax.cells(text.head[start : syntax.record_end(text.head, start) or start])
+
+
+def _fit(cells: Sequence[str], width: int) -> tuple[bool, float, int]:
+    """Ranks the ways to divide a row: by having the declared width, by the share of numbers, and by cells."""
+    numbers = sum(number(cell) is not None for cell in cells)
+    return extent(cells) <= width <= len(cells), numbers / max(extent(cells), 1), len(cells)
+
+
+def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
+    """Blames the line that comes closest to being the header."""
+    if not text.head[text.start :].strip():
+        return Fault("the file is empty", "Export it again, with a header that names its columns.")
+    readings = list(_all_readings(text, csv))
+    closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)
+    if closest is None:
+        return absence([], wanted, 1)
+    line = text.line_at(closest.start)
+    fault = absence(closest.names, wanted, line)
+    unreadable = undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required)
+    if unreadable or b"\0" in text.head[:100]:
+        return Fault(f"{fault.cause}, and the line is not {text.encoding.upper()} text", ENCODING_REMEDY, line)
+    if 2 * sum(number(name) is not None for name in closest.names) > extent(closest.names):
+        return Fault(fault.cause, "If the file has no header, list its columns under `csv:` as `header: [...]`.", line)
+    return fault
+
+
+def _closeness(header: Header, wanted: Wanted) -> tuple[int, bool, int]:
+    names = [name[:60] for name in header.names[:200]]
+    near = sum(nearest(name, names) is not None for name in wanted.required[:5])
+    divided = header.dialect.delimiter != SPACES and extent(names) > 1
+    return len(candidates(header.names, wanted)) + near, divided, 0 if divided else extent(names)

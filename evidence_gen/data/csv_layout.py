@@ -1,0 +1,121 @@
+"""What the top of a CSV file settles for all of its rows."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from threading import Event
+
+from evidence_gen.data.base import Fault, Wanted
+from evidence_gen.data.csv_header import Header, find_header, head_lines
+from evidence_gen.data.dialect import SPACES, Dialect
+from evidence_gen.data.heading import check_title, extent, reads_as_row, with_units_row
+from evidence_gen.data.marks import sight
+from evidence_gen.data.names import Columns, check_width, locate
+from evidence_gen.data.numbers import EITHER, Notation, number
+from evidence_gen.data.text import Text
+from evidence_gen.project.model import Csv
+
+_ROWS_TO_SHOW_MARK = 100
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    columns: Columns
+    notation: Notation  # with EITHER as its marks until the rest of the file shows which
+    encoding: str
+    header: bytes  # as it would look if repeated; empty if a row could look the same
+    header_line: int | None
+    units_line: int | None
+    start: int  # of the rows, in the head
+    named: int  # cells that may hold something
+    width: int  # cells in every row: the first row says whether rows end with a delimiter
+    single: bool  # there is one column, so that a blank row is a missing value
+    comma_labels: bool
+    has_markers: Event = field(default_factory=Event)  # only chooses between ways that give the same cells
+
+
+def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
+    header = find_header(text, wanted, csv)
+    line = text.line_at(header.start) if header.record else None
+    columns = locate(header.names, wanted, line)
+    either = Notation(EITHER, csv.missing or ())
+    _check_top(text, header, columns, either)
+    start, units_line = header.end, None
+    for offset, record, cells in islice(_rows(text, header.dialect, start), 1 if header.record else 0):
+        spaced, named = header.dialect.delimiter == SPACES, extent(header.names)
+        aligned = len(cells) == len(header.names) if spaced else len(cells) >= named
+        if (
+            aligned
+            and b"\n" not in record[:-1]
+            and (stated := with_units_row(cells, columns, either, text.line_at(offset)))
+        ):
+            columns, start, units_line = stated, offset + len(record), text.line_at(offset)
+    marks = csv.decimal or _marks(text, header.dialect, start, columns, either)
+    return Layout(
+        dialect=header.dialect,
+        columns=columns,
+        notation=Notation(marks, either.markers),
+        encoding=text.encoding,
+        header=b"" if all(number(name) is not None for name in header.names) else header.record.rstrip(b"\r\n"),
+        header_line=line,
+        units_line=units_line,
+        start=start,
+        named=len(header.names),
+        width=_width(text, header, start),
+        single=extent(header.names) == 1,
+        comma_labels=marks == "," or (marks == EITHER and header.dialect.delimiter == ";"),
+    )
+
+
+def rows_within(record: bytes, syntax: Dialect, width: int, columns: Columns, notation: Notation) -> int:
+    """How many of a record's lines would each be a whole row, were it not for its quotes."""
+    lines = (syntax.loose_cells(line) for line in record.split(b"\n")[:-1])
+    return sum(len(cells) == width and reads_as_row(cells, columns, notation) for cells in lines)
+
+
+def swallowed(record: bytes, line: int) -> Fault:
+    last = line + record.count(b"\n") - 1
+    return Fault(
+        f"a quote on this line pairs with one on line {last}, which would join the rows between them into one cell",
+        "Remove the stray quotes. If it really is one cell, remove its line breaks, or use Parquet.",
+        line,
+    )
+
+
+def _check_top(text: Text, header: Header, columns: Columns, notation: Notation) -> None:
+    """No row may hide above the header or within it."""
+    syntax, width = header.dialect, extent(header.names)
+    for number_of_line, (start, line) in enumerate(head_lines(text), 1):
+        if start >= header.start:
+            break
+        check_title(syntax.loose_cells(line), width, columns, notation, number_of_line)
+    wrapped = header.record.partition(b"\n")[2]
+    hidden = rows_within(wrapped, syntax, len(header.names), columns, notation)
+    if hidden or (wrapped and syntax.closes_midway(header.record)):
+        raise swallowed(header.record, text.line_at(header.start))
+
+
+def _rows(text: Text, syntax: Dialect, start: int) -> Iterator[tuple[int, bytes, list[str]]]:
+    records = syntax.records(text.head, start)
+    return ((offset, record, syntax.cells(record)) for offset, record in records if not syntax.is_blank(record))
+
+
+def _width(text: Text, header: Header, start: int) -> int:
+    for offset, _, cells in islice(_rows(text, header.dialect, start), 1):
+        if extent(header.names) <= len(cells) and extent(cells) <= len(header.names):
+            check_width(len(cells), text.line_at(offset))
+            return len(cells)
+    return len(header.names)
+
+
+def _marks(text: Text, syntax: Dialect, start: int, columns: Columns, notation: Notation) -> str:
+    """The decimal mark, if the first rows show it. Between commas it is otherwise the point."""
+    places = [columns.places[name] for name in columns.numbers]
+    if syntax.delimiter == "," and text.head.find(b'"', start) < 0:
+        return "."
+    for _, _, cells in islice(_rows(text, syntax, start), _ROWS_TO_SHOW_MARK):
+        seen = (sight(cells[place], 0, notation, syntax.delimiter) for place in places if place < len(cells))
+        if mark := next((sighting.mark for sighting in seen if sighting and sighting.certain), None):
+            return mark
+    return "." if syntax.delimiter == "," else EITHER

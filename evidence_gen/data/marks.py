@@ -1,0 +1,91 @@
+"""Settles whether a text file's decimal mark is the point or the comma. `1,299` alone does not show it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen.data.arrays import text_bytes
+from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.numbers import EITHER, Lines, Notation, number
+
+_MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WORDS = {".": "point", ",": "comma"}
+
+
+@dataclass(frozen=True, order=True)
+class Sighting:
+    """A number that holds a point or a comma."""
+
+    line: int
+    text: str
+    mark: str
+    certain: bool  # the mark cannot be a thousands separator
+
+
+def sight(text: str, line: int, notation: Notation, delimiter: str) -> Sighting | None:
+    """What a cell shows. A point is in doubt only between semicolons, which go with decimal commas."""
+    mark = "," if "," in text else "."
+    if mark not in text or number(text) is None or notation.is_missing(text):
+        return None
+    doubtful = (mark == "," or delimiter == ";") and _MAYBE_THOUSANDS.fullmatch(text.strip())
+    return Sighting(line, text.strip(), mark, not doubtful)
+
+
+def sightings(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> Iterator[Sighting]:
+    """For each mark, a column's first number that holds it, and its first that is certain."""
+    starts, data = text_bytes(texts)
+    for mark in EITHER:
+        first = True
+        for row in np.searchsorted(starts, np.flatnonzero(data == ord(mark)), side="right") - 1:
+            text = data[starts[row] : starts[row + 1]].tobytes().decode()
+            if seen := sight(text, int(lines[row]), notation, delimiter):
+                if first or seen.certain:
+                    yield seen
+                if seen.certain:
+                    break
+                first = False
+
+
+class Evidence:
+    """The sightings of a whole file, taken in file order."""
+
+    def __init__(self) -> None:
+        self._first: Sighting | None = None
+        self._certain = False
+
+    def add(self, seen: Iterable[Sighting]) -> None:
+        """Refuses a file that uses both marks."""
+        for sighting in sorted(seen):
+            first = self._first = self._first or sighting
+            self._certain |= sighting.certain
+            if sighting.mark != first.mark:
+                raise Fault(
+                    f"{shown(sighting.text)} has a {_WORDS[sighting.mark]}, "
+                    f"but {shown(first.text)} on line {first.line} has a {_WORDS[first.mark]}",
+                    "Write all numbers with the same decimal mark, and with no thousands separator.",
+                    sighting.line,
+                )
+
+    def mark(self) -> str:
+        """The file's decimal mark. Refuses a file in which it could be a thousands separator throughout."""
+        if self._first and not self._certain:
+            mark = self._first.mark
+            raise Fault(
+                f"no value shows whether the {_WORDS[mark]} in {shown(self._first.text)} is a decimal mark "
+                "or separates thousands",
+                f'If it is a decimal mark, set `decimal: "{mark}"` under `csv:`. If not, export numbers without it.',
+                self._first.line,
+            )
+        return self._first.mark if self._first else "."
+
+
+def with_points(labels: pa.Array) -> pa.Array:
+    """Labels of a decimal-comma file, with `0,5` as `0.5`."""
+    if not (text_bytes(labels)[1] == ord(",")).any():
+        return labels
+    import pyarrow.compute as compute
+
+    return compute.replace_substring_regex(labels, r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$", r"\1.\2")

@@ -1,0 +1,91 @@
+"""pandas, Polars and Arrow tables, read without importing the libraries that made them."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen.data.arrays import from_texts, text_bytes, valid
+from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.blocks import Notes
+from evidence_gen.data.names import candidates
+from evidence_gen.data.typed import Batch, TypedReader
+from evidence_gen.data.values import as_text
+from evidence_gen.project.model import Csv
+
+
+class InMemory:
+    description = "table in memory"
+
+    def __init__(self, table: Any, wanted: Wanted) -> None:
+        try:
+            self._table = _from_pandas(table, wanted) if hasattr(table, "iloc") else pa.table(table)
+        except (pa.ArrowException, TypeError, ValueError, AttributeError):
+            cause = f"this {type(table).__name__} cannot be read as a table"
+            raise Fault(cause, "Pass a pandas or Polars DataFrame, or an Arrow table.") from None
+        self.schema = self._table.schema
+
+    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
+        if self._table.num_columns:
+            yield from (batch.columns for batch in self._table.select(places).to_batches())
+
+
+class MemoryReader(TypedReader):
+    """Its hash covers the wanted columns' names and values, however they are chunked."""
+
+    def __init__(self, table: object, name: str, wanted: Wanted, csv: Csv) -> None:
+        super().__init__(InMemory(table, wanted), name, wanted, csv, None)
+        self._numbers, self._labels = sorted(self.columns.numbers), sorted(self.columns.labels)
+        self._hashes = [hashlib.sha256(name.encode()) for name in self._numbers + self._labels * 2]
+        self._size = 0
+
+    def parse(self, piece: Batch) -> tuple[Block, Notes]:
+        block, notes = super().parse(piece)
+        numbers = [np.where(np.isnan(block.numbers[name]), np.nan, block.numbers[name]) for name in self._numbers]
+        labels = [_lengths_and_bytes(block.labels[name]) for name in self._labels]
+        content = [values.astype("<f8").tobytes() for values in numbers]
+        content += [lengths for lengths, _ in labels] + [data for _, data in labels]
+        return block, replace(notes, content=tuple(content))
+
+    def note(self, notes: Notes) -> None:
+        for running, content in zip(self._hashes, notes.content, strict=True):
+            running.update(content)
+            self._size += len(content)
+
+    def fingerprint(self) -> tuple[str, int]:
+        return hashlib.sha256(b"".join(running.digest() for running in self._hashes)).hexdigest(), self._size
+
+
+def _lengths_and_bytes(labels: pa.Array) -> tuple[bytes, bytes]:
+    """Labels as two streams of bytes. A null has the length -1."""
+    if pa.types.is_temporal(labels.type) and labels.type.byte_width in (4, 8):
+        labels = labels.view(pa.int32() if labels.type.byte_width == 4 else pa.int64())
+    binary = pa.types.is_binary(labels.type) or pa.types.is_fixed_size_binary(labels.type)
+    starts, data = text_bytes(labels.drop_null().cast(pa.binary() if binary else pa.string()))
+    lengths = np.full(len(labels), -1, "<i4")
+    lengths[valid(labels)] = np.diff(starts)
+    return lengths.tobytes(), data.tobytes()
+
+
+def _from_pandas(frame: Any, wanted: Wanted) -> pa.Table:
+    """Converts only what is wanted, since other columns may hold anything. A named index counts as a column."""
+    levels = [level for level in frame.index.names if level is not None and level not in frame.columns]
+    names = [str(name) for name in [*frame.columns, *levels]]
+    arrays = [pa.nulls(len(frame))] * len(names)
+    for place in {place for places in candidates(names, wanted).values() for place in places}:
+        level = place - len(frame.columns)
+        arrays[place] = _from_series(frame.iloc[:, place] if level < 0 else frame.index.get_level_values(levels[level]))
+    return pa.Table.from_arrays(arrays, names)
+
+
+def _from_series(series: Any) -> pa.Array | pa.ChunkedArray:
+    """A column of mixed objects is read as their text."""
+    try:
+        return pa.array(series, from_pandas=True)
+    except (pa.ArrowException, TypeError, OverflowError):
+        return from_texts(
+            None if absent else as_text(value) for value, absent in zip(series, series.isna(), strict=True)
+        )

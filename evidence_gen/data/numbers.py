@@ -1,0 +1,131 @@
+"""What counts as a number and what as missing, in every format."""
+
+import math
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, valid
+from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.names import is_unit
+
+Floats = NDArray[np.float64]
+Lines = Sequence[int] | NDArray[np.int64]
+
+EITHER = ".,"
+MISSING = ("", "NA", "N/A", "null", "#N/A", "NaN")
+_DIGITS = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
+_NUMBER = re.compile(rf"{_DIGITS}|[+-]?inf(?:inity)?", re.ASCII | re.IGNORECASE)
+_NAN = re.compile(r"[+-]?nan(?:\(\w*\))?", re.ASCII | re.IGNORECASE)  # as C libraries print it
+_GROUPED = re.compile(r"[-+−]?\d{1,3}(?:[,.'’_\s]\d{2,3})*[,.'’_\s]\d{3}(?:[.,]\d*)?")
+_TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",", ".")}
+
+
+class BadCell(Exception):
+    """A cell of a column cannot be read."""
+
+    def __init__(self, row: int, cause: str, remedy: str) -> None:
+        super().__init__(row, cause, remedy)
+        self.row, self.cause, self.remedy = row, cause, remedy
+
+
+def number(text: str, marks: str = EITHER) -> float | None:
+    """The value that text spells with one of these decimal marks, correctly rounded, or None."""
+    plain = text.strip().replace("−", "-").translate(_TO_POINT[marks])
+    return float(plain) if _NUMBER.fullmatch(plain) else None
+
+
+@dataclass(frozen=True)
+class Notation:
+    """How a table writes its numbers."""
+
+    marks: str = "."  # the decimal mark, or EITHER
+    markers: tuple[str, ...] = ()  # of missing values, besides the usual ones
+
+    @cached_property
+    def spellings(self) -> list[str]:
+        """The likely ways to write a missing value, for a parser that matches them exactly."""
+        return sorted({form for text in MISSING + self.markers for form in (text, text.lower(), text.upper())})
+
+    @cached_property
+    def _missing_texts(self) -> frozenset[str]:
+        return frozenset(text.strip().casefold() for text in MISSING + self.markers)
+
+    @cached_property
+    def _missing_values(self) -> list[float]:
+        marks = "." if self.marks == "." else EITHER
+        return [value for text in self.markers if (value := number(text, marks)) is not None]
+
+    def is_missing(self, text: str) -> bool:
+        return text.strip().casefold() in self._missing_texts or bool(_NAN.fullmatch(text.strip()))
+
+    def value(self, text: str) -> float | None:
+        """A cell's value: NaN if it is missing, None if it is not a number."""
+        return math.nan if self.is_missing(text) else number(text, self.marks)
+
+    def masked(self, values: Floats) -> Floats:
+        """Values with NaN in place of the numeric markers."""
+        return np.where(np.isin(values, self._missing_values), np.nan, values) if self._missing_values else values
+
+    def read(self, texts: pa.Array) -> Floats:
+        """A string column's values. Arrow converts the plain cells, and `value` each distinct other one."""
+        import pyarrow.compute as compute
+
+        pointed = texts if self.marks == "." else compute.replace_substring(texts, ",", ".")
+        if self.marks != "," or not compute.any(compute.match_substring(texts, ".")).as_py():
+            try:
+                return self.masked(to_floats(pointed.cast(pa.float64())))
+            except pa.ArrowInvalid:
+                pass
+        pattern = "^" + _DIGITS.replace(r"\.", f"[{self.marks}]") + "$"
+        plain = to_numpy(compute.match_substring_regex(texts, pattern)) & valid(texts)
+        values = np.full(len(texts), np.nan)
+        values[plain] = to_numpy(pointed.filter(from_numpy(plain)).cast(pa.float64()))
+        others = np.flatnonzero(~plain & valid(texts))
+        values[others] = self._read_each(texts.take(from_numpy(others)), others)
+        return self.masked(values)
+
+    def _read_each(self, texts: pa.Array, rows: NDArray[np.intp]) -> Floats:
+        encoded = texts.dictionary_encode()
+        distinct, codes = encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
+        values = [self.value(text) for text in distinct]
+        if None in values:
+            code = values.index(None)
+            text = distinct[code]
+            raise BadCell(int(rows[np.argmax(codes == code)]), f"{shown(text)} is not a number", self._remedy(text))
+        return np.array(values, np.float64).take(codes)
+
+    def _remedy(self, text: str) -> str:
+        if number(text) is not None:
+            mark, other = ("comma", ".") if self.marks == "," else ("point", ",")
+            return (
+                f"This file is read with a decimal {mark}. Write its numbers in one way, with no thousands separator, "
+                f'or set `decimal: "{other}"` under `csv:`.'
+            )
+        if len(text) < 40 and _GROUPED.fullmatch(text.strip()):
+            return "Write numbers with no thousands separator."
+        if re.match(r"\s*[-+−]?[.,]?\d", text):
+            return "Leave only the number in the cell. A unit belongs in the header, as in `alt [ft]`."
+        if is_unit(text):
+            return "A row of units must follow the header, with a dash for each needed column that has none."
+        return "Correct the cell. If it stands for a missing value, list it under `csv:` as `missing:`."
+
+
+def read_columns(
+    names: Iterable[str], read: Callable[[pa.Array], Floats], arrays: Mapping[str, pa.Array], lines: Lines
+) -> dict[str, Floats]:
+    """The named columns as numbers. Of several bad cells, the one on the earliest line is reported."""
+    numbers, faults = {}, []
+    for name in names:
+        try:
+            numbers[name] = read(arrays[name])
+        except BadCell as cell:
+            faults.append(Fault(f"in the column '{name}', {cell.cause}", cell.remedy, int(lines[cell.row])))
+    if faults:
+        raise min(faults, key=lambda fault: fault.line or 0)
+    return numbers

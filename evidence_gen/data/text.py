@@ -1,0 +1,169 @@
+"""A text file as UTF-8 in chunks of whole records, whatever its compression, encoding and line ends."""
+
+import codecs
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen import limits
+from evidence_gen.data import blocks
+from evidence_gen.data.base import Fault
+from evidence_gen.data.stored import Stored
+
+LF, CR = ord("\n"), ord("\r")
+ENCODING_REMEDY = "Name the file's encoding under `csv:`, such as `encoding: cp1252` or `encoding: utf-16`."
+_COMPRESSIONS = {
+    "gzip": re.compile(rb"\x1f\x8b"),
+    "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
+    "bz2": re.compile(rb"BZh[1-9](?:1AY&SY|\x17rE8P\x90)"),
+}
+_UNDECODABLE = re.compile("[\ud800-\udfff]")
+
+# Bytes that do not decode stay invalid in UTF-8, so that they matter only in a column that is needed.
+codecs.register_error("evidence_gen.keep_invalid", lambda error: ("\udcff", getattr(error, "end", 0)))
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Whole records. Every line ends with LF or CRLF."""
+
+    data: bytes
+    line: int  # the number of the first
+    lines: int
+
+
+class Text:
+    """An open text file. `head` holds its first lines, the same ones for any block size."""
+
+    def __init__(self, stored: Stored, encoding: str | None) -> None:
+        magic = stored.peek(0, 10)
+        self.stored = stored
+        self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
+        self.encoding = _codec(encoding)
+        self._pieces = _with_line_feeds(_as_utf8(self._unpacked(), self.encoding))
+        self._ahead: deque[bytes] = deque()
+        self.head = self._look_ahead()
+        self.start = len(codecs.BOM_UTF8) if self.head.startswith(codecs.BOM_UTF8) else 0
+
+    def describe(self) -> list[str]:
+        return [part for part in (self.compression, self.encoding) if part not in ("", "utf-8")]
+
+    def line_at(self, offset: int) -> int:
+        """The number of the line that holds this byte of the head."""
+        return self.head.count(b"\n", 0, offset) + 1
+
+    def chunks(self, start: int, boundary: Callable[[bytes], int] = len) -> Iterator[Chunk]:
+        """All from an offset in the head. Given whole lines, `boundary` says where their last whole record ends."""
+        line, carry = self.line_at(start), b""
+        while start:
+            start -= len(self._read(start))
+        while piece := self._read(limits.LINE_BYTES - len(carry)):
+            if end := piece.rfind(b"\n") + 1:
+                lines = b"".join((carry, memoryview(piece)[:end]))
+                stop = boundary(lines)
+                carry = lines[stop:] + piece[end:]
+                if stop:
+                    chunk = Chunk(lines[:stop], line, int(np.count_nonzero(np.frombuffer(lines, np.uint8, stop) == LF)))
+                    line += chunk.lines
+                    yield chunk
+            else:
+                carry += piece
+        if carry:
+            raise unclosed(line) if b"\n" in carry else _too_long(line)
+
+    def _read(self, most: int) -> bytes:
+        piece = self._ahead.popleft() if self._ahead else next(self._pieces, b"")
+        if len(piece) > most:
+            self._ahead.appendleft(piece[most:])
+        return piece[:most]
+
+    def _look_ahead(self) -> bytes:
+        size = 0
+        while size < limits.HEADER_BYTES and (piece := next(self._pieces, b"")):
+            self._ahead.append(piece)
+            size += len(piece)
+        data = b"".join(self._ahead)
+        if data and b"\n" not in data[: limits.HEADER_BYTES]:
+            cause = f"the first line is longer than the limit of {limits.HEADER_BYTES // 2**10:,} KiB"
+            raise Fault(cause, "Check that this is a table, with one row on each line.", 1)
+        return data[: data.rfind(b"\n", 0, limits.HEADER_BYTES) + 1]
+
+    def _unpacked(self) -> Iterator[bytes]:
+        source = self.stored
+        try:
+            if self.compression:
+                source = pa.CompressedInputStream(pa.PythonFile(self.stored, "r"), self.compression)
+            while piece := source.read(blocks.BLOCK_BYTES):
+                yield piece
+        except (OSError, pa.ArrowException):
+            cause = f"the {self.compression} data is truncated or damaged"
+            raise Fault(cause, "Copy or compress the file again.") from None
+
+
+def decode(data: bytes) -> str:
+    """Text in which bytes that are not UTF-8 stay recognisable to `undecodable`."""
+    return data.decode(errors="surrogateescape")
+
+
+def undecodable(text: str) -> bool:
+    return not text.isascii() and bool(_UNDECODABLE.search(text))
+
+
+def misencoded(column: str, encoding: str, line: int) -> Fault:
+    return Fault(f"in the column '{column}', the cell is not {encoding.upper()} text", ENCODING_REMEDY, line)
+
+
+def unclosed(line: int) -> Fault:
+    remedy = 'Close the quote or remove it. Within a quoted cell, write a quote twice: "".'
+    return Fault("a quote opens a cell in this row and is not closed", remedy, line)
+
+
+def _too_long(line: int) -> Fault:
+    cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**10:,} KiB"
+    return Fault(cause, "Export only the columns that are needed.", line)
+
+
+def _codec(encoding: str | None) -> str:
+    try:
+        "".encode(encoding or "utf-8")  # also refuses codecs that are not for text, such as zip
+        return codecs.lookup(encoding or "utf-8").name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        raise Fault(f"'{encoding}' is not a known encoding", ENCODING_REMEDY) from None
+
+
+def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
+    if encoding == "utf-8":
+        yield from pieces
+        return
+    try:
+        for text in codecs.iterdecode(pieces, encoding, "evidence_gen.keep_invalid"):
+            yield text.encode(errors="surrogatepass")
+    except UnicodeError as error:
+        raise Fault(f"the file is not {encoding.upper()} text: {error}", ENCODING_REMEDY) from None
+
+
+def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Pieces, none empty, in which every line ends with LF or CRLF: a lone CR becomes LF."""
+    held = b""
+    for piece in pieces:
+        if held.endswith(b"\r") and piece.startswith(b"\n"):
+            held, piece = held + b"\n", piece[1:]
+        if piece:
+            if held:
+                yield _without_lone_returns(held)
+            held = piece
+    if held:
+        yield _without_lone_returns(held if held.endswith((b"\n", b"\r")) else held + b"\n")
+
+
+def _without_lone_returns(piece: bytes) -> bytes:
+    if b"\r" not in piece:
+        return piece
+    codes = np.frombuffer(piece, np.uint8)
+    lone = codes == CR
+    lone[:-1] &= codes[1:] != LF
+    return np.where(lone, np.uint8(LF), codes).tobytes() if lone.any() else piece

@@ -1,0 +1,128 @@
+"""Tables whose columns have types of their own: Parquet, Arrow and tables in memory."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import pyarrow as pa
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data import blocks
+from evidence_gen.data.arrays import to_floats, to_seconds
+from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.blocks import BlockReader, Notes
+from evidence_gen.data.floats import widen
+from evidence_gen.data.names import locate
+from evidence_gen.data.numbers import Notation, read_columns
+from evidence_gen.data.stored import Stored
+from evidence_gen.project.model import Csv
+
+_TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+_BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
+
+
+class Source(Protocol):
+    """A table that can be read in batches of chosen columns."""
+
+    description: str
+    schema: pa.Schema
+
+    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
+        """The columns at these rising places, in equal lengths."""
+
+
+@dataclass(frozen=True)
+class Batch:
+    arrays: Mapping[str, pa.Array]
+    rows: range  # counted from 1
+
+
+class TypedReader(BlockReader[Batch]):
+    def __init__(self, source: Source, name: str, wanted: Wanted, csv: Csv, stored: Stored | None) -> None:
+        columns = locate(source.schema.names, wanted)
+        types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}
+        for column, kind in types.items():
+            _check_type(column, kind, column in columns.numbers)
+        seconds = {column: "s" for column in columns.numbers if pa.types.is_duration(types[column])}
+        super().__init__(name, replace(columns, units={**columns.units, **seconds}), stored)
+        self._source = source
+        self._notation = Notation(csv.decimal or ".", csv.missing or ())
+
+    def pieces(self) -> Iterator[Batch]:
+        places, first = sorted(set(self.columns.places.values())) or [0], 1
+        for arrays in self._source.batches(places):
+            for start in range(0, len(arrays[0]), blocks.BLOCK_ROWS):
+                cut = {
+                    place: array.slice(start, blocks.BLOCK_ROWS) for place, array in zip(places, arrays, strict=True)
+                }
+                rows = range(first, first + len(cut[places[0]]))
+                yield Batch({name: cut[place] for name, place in self.columns.places.items()}, rows)
+                first = rows.stop
+
+    def parse(self, piece: Batch) -> tuple[Block, Notes]:
+        arrays = {name: checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
+        numbers = read_columns(
+            self.columns.numbers, lambda array: as_numbers(array, self._notation), arrays, piece.rows
+        )
+        return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), Notes()
+
+    def describe(self) -> str:
+        return self._source.description
+
+
+def checked(name: str, array: pa.Array, number: bool = False) -> pa.Array:
+    """A column made `plain`, and known to be sound. Bytes in a number column are taken as text."""
+    try:
+        array.validate(full=True)
+        array = plain(array)
+        return array.cast(pa.string()) if number and array.type == pa.binary() else array
+    except pa.ArrowException:
+        cause = f"the column '{name}' is damaged, or holds text that is not UTF-8"
+        raise Fault(cause, "Export the table again.") from None
+
+
+def value_type(kind: pa.DataType) -> pa.DataType:
+    """The type of a column once it is `plain`."""
+    if isinstance(kind, pa.BaseExtensionType):
+        return value_type(kind.storage_type)
+    if pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind):
+        return value_type(kind.value_type)
+    return pa.string() if kind in _TEXT else pa.binary() if kind in _BINARY else kind
+
+
+def plain(array: pa.Array) -> pa.Array:
+    """The values themselves, with no dictionary or other encoding, and with all kinds of text as `string`."""
+    if isinstance(array, pa.ExtensionArray):
+        return plain(array.storage)
+    if pa.types.is_dictionary(array.type):
+        return plain(array.dictionary).take(array.indices)
+    if pa.types.is_run_end_encoded(array.type):
+        import pyarrow.compute as compute
+
+        return plain(compute.run_end_decode(array))
+    kind = value_type(array.type)
+    return array if array.type == kind else array.cast(kind)
+
+
+def is_numeric(kind: pa.DataType) -> bool:
+    tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_duration)
+    return any(test(kind) for test in tests)
+
+
+def as_numbers(array: pa.Array, notation: Notation) -> Floats:
+    """A plain column of numbers or text as doubles. Durations are in seconds."""
+    if array.type == pa.string():
+        return notation.read(array)
+    if pa.types.is_decimal(array.type):  # Arrow's direct cast is not correctly rounded
+        return notation.masked(to_floats(array.cast(pa.string()).cast(pa.float64())))
+    if pa.types.is_duration(array.type):
+        return notation.masked(to_seconds(array))
+    return notation.masked(widen(to_floats(array)))
+
+
+def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
+    if pa.types.is_nested(kind):
+        raise Fault(f"the column '{name}' holds lists or records", "Give each value a column of its own.")
+    if number and not is_numeric(kind) and kind not in (pa.string(), pa.binary()):
+        remedy = "Convert it to numbers, or give the parameter `categories:` in place of a range."
+        raise Fault(f"the column '{name}' holds values of type {kind}, not numbers", remedy)

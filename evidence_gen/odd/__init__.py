@@ -1,0 +1,1 @@
+"""The ODD as geometry: axes, regions, targets and subjects. Follows from the project file alone."""

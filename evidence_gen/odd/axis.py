@@ -1,0 +1,155 @@
+"""A parameter's partition, exact to the typed decimals (method, "Bins and rows").
+
+Bins, completeness cells and the sweep's partitions are all unions of *atoms*, the finest intervals that any of them
+needs. The scan places each value in one atom; everything else is a sum over atoms.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.project.fields import exact
+from evidence_gen.project.grid import Grid
+from evidence_gen.project.model import Parameter
+
+DEFAULT_BINS = 100
+FINE = 6000
+TURNS = 5  # degrees that are taken for radians lie up to 57 turns out
+SWEEP = tuple(count for count in range(2, 1001) if FINE % count == 0)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """Consecutive intervals of an axis. Interval i holds the atoms from `starts[i]` up to `starts[i + 1]`."""
+
+    edges: Floats
+    starts: Counts
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    @cached_property
+    def of_atom(self) -> Counts:
+        """The interval that each atom belongs to."""
+        return np.repeat(np.arange(len(self)), np.diff(self.starts))
+
+    def total(self, per_atom: Floats | Counts | Sequence[int]) -> Floats:
+        """Sums per interval. Exact for counts, which stay far below 2⁵³."""
+        sums = np.add.reduceat(np.append(np.asarray(per_atom, np.float64), 0), self.starts[:-1])
+        return np.where(np.diff(self.starts) > 0, sums, 0)
+
+
+@dataclass(frozen=True)
+class Axis:
+    """A parameter with its atoms. Atom i is [cuts[i], cuts[i + 1]), the last one closed.
+
+    On a grid, the cuts are grid points, so that no atom is empty. Category i is the atom [i, i + 1).
+    """
+
+    name: str
+    parameter: Parameter
+    grid: Grid | None
+    cuts: Floats
+    bins: Partition
+    cells: Partition
+
+    @property
+    def size(self) -> int:
+        return len(self.cuts) - 1
+
+    @property
+    def ordered(self) -> bool:
+        return self.parameter.kind == "continuous"
+
+    @property
+    def period(self) -> float:
+        return float(exact(self.parameter.bounds[1]) - exact(self.parameter.bounds[0]))
+
+    def equal_parts(self, count: int) -> Partition:
+        """The range in `count` equal intervals, for a divisor of `FINE`."""
+        return _partition(self.cuts, self.grid, _equal_edges(self.parameter, count))
+
+    @cached_property
+    def picture(self) -> Partition:
+        """The intervals of the two-parameter density."""
+        if not self.ordered:
+            return self.bins if len(self.bins) <= 100 else _coarsen(self.bins, 100)
+        if self.grid and self.grid.size <= 100:
+            return _coarsen(Partition(self.extent, np.arange(self.size + 1)), 100)
+        return self.equal_parts(100)
+
+    @cached_property
+    def extent(self) -> Floats:
+        """The stretch of the real line that each atom stands for. A grid point stands for half a step either side."""
+        return self.cuts - float(self.grid.step) / 2 if self.grid else self.cuts
+
+    def corners(self, partition: Partition) -> tuple[Floats, Floats]:
+        """The lowest and highest value of each interval; on a grid, its first and last point."""
+        lows, highs = self.cuts[partition.starts[:-1]], self.cuts[partition.starts[1:]]
+        if self.parameter.kind == "categorical":
+            return lows, highs - 1
+        if self.grid:
+            return lows, self.grid.values(np.rint(highs / float(self.grid.step)) - 1)
+        return lows, highs
+
+
+def _equal_edges(parameter: Parameter, count: int) -> tuple[Sequence[int], int]:
+    """The edges of equal intervals, as numerators over one denominator."""
+    low, high = map(exact, parameter.bounds)
+    denominator = math.lcm(low.denominator, high.denominator)
+    start, width = int(low * denominator) * count, int((high - low) * denominator)
+    return range(start, start + width * count + 1, width), denominator * count
+
+
+def _typed_edges(edges: Iterable[float]) -> tuple[Sequence[int], int]:
+    fractions = [exact(edge) for edge in edges]
+    denominator = math.lcm(*(fraction.denominator for fraction in fractions))
+    return [int(fraction * denominator) for fraction in fractions], denominator
+
+
+def _rounded(edges: tuple[Sequence[int], int]) -> Floats:
+    numerators, denominator = edges
+    return np.array([numerator / denominator for numerator in numerators])  # int / int rounds once
+
+
+def _cuts(grid: Grid | None, edges: tuple[Sequence[int], int]) -> Floats:
+    """Where the intervals start; on a grid, at the first point on or above each edge."""
+    if grid is None:
+        return _rounded(edges)
+    numerators, denominator = edges
+    over, under = grid.step.denominator, denominator * grid.step.numerator
+    multiples = [-(-numerator * over // under) for numerator in numerators[:-1]]
+    return grid.values(np.array([*multiples, grid.last + 1], np.float64))
+
+
+def _partition(cuts: Floats, grid: Grid | None, edges: tuple[Sequence[int], int]) -> Partition:
+    return Partition(_rounded(edges), np.searchsorted(cuts, _cuts(grid, edges)))
+
+
+def _coarsen(partition: Partition, most: int) -> Partition:
+    keep = np.unique(np.linspace(0, len(partition), min(most, len(partition)) + 1).round().astype(np.int64))
+    return Partition(partition.edges[keep], partition.starts[keep])
+
+
+def make_axis(name: str, parameter: Parameter, default_cells: int) -> Axis:
+    """Cut a parameter as the ODD says, never as the data lies."""
+    if parameter.kind != "continuous":
+        count = len(parameter.categories or "1")
+        cuts = np.arange(count + 1.0) if parameter.categories else np.array(parameter.bounds)
+        whole = Partition(cuts, np.arange(count + 1))
+        return Axis(name, parameter, None, cuts, whole, whole)
+    grid = Grid.of(parameter)
+    if parameter.edges:
+        bins = _typed_edges(parameter.edges)
+        cells = _equal_edges(parameter, parameter.cells) if parameter.cells else bins
+    else:
+        count = parameter.bins or min(DEFAULT_BINS, grid.size if grid else DEFAULT_BINS)
+        bins = _equal_edges(parameter, count)
+        cells = _equal_edges(parameter, parameter.cells or min(default_cells, count))
+    every = np.sort(np.concatenate([_cuts(grid, edges) for edges in (bins, cells, _equal_edges(parameter, FINE))]))
+    cuts = every[np.append(True, np.diff(every) > 0)]
+    return Axis(name, parameter, grid, cuts, _partition(cuts, grid, bins), _partition(cuts, grid, cells))

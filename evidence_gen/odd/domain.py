@@ -1,0 +1,109 @@
+"""The ODD as geometry: axes, exclusions, target masses and the cells that completeness requires."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.odd.axis import Axis, Partition, make_axis
+from evidence_gen.odd.mass import declared_mass
+from evidence_gen.odd.regions import Region, make_region
+from evidence_gen.odd.reshape import linked, reshaped_mass
+from evidence_gen.project.model import Criteria, Project
+
+
+@dataclass(frozen=True)
+class Domain:
+    """What follows from a project's ODD and criteria alone, before any data is read."""
+
+    axes: Mapping[str, Axis]
+    regions: Sequence[Region]
+    criteria: Criteria
+    density: tuple[str, ...] = ()  # the pair that is counted for the density figure
+    _masses: dict[str, Floats | None] = field(default_factory=dict, compare=False)
+
+    @classmethod
+    def of(cls, project: Project) -> "Domain":
+        cells = project.criteria.completeness.bins
+        axes = {name: make_axis(name, parameter, cells) for name, parameter in project.odd.items()}
+        regions = [make_region(exclusion, axes) for exclusion in project.exclusions]
+        pair = project.document.density or tuple(sorted(project.varying, key=lambda name: not axes[name].ordered)[:2])
+        return cls(axes, regions, project.criteria, pair if len(pair) == 2 else ())
+
+    def within(self, names: Iterable[str]) -> "Domain":
+        """The same ODD as far as these parameters tell, for reference data that holds only some."""
+        axes = {name: self.axes[name] for name in names}
+        return Domain(axes, [region for region in self.regions if set(region.names) <= set(axes)], self.criteria)
+
+    @cached_property
+    def varying(self) -> list[str]:
+        return [name for name, axis in self.axes.items() if axis.parameter.kind != "constant"]
+
+    @property
+    def strength(self) -> int:
+        return min(self.criteria.completeness.strength, len(self.varying))
+
+    @cached_property
+    def combinations(self) -> list[tuple[str, ...]]:
+        return list(combinations(self.varying, self.strength)) if self.varying else []
+
+    def shape(self, combination: Sequence[str]) -> tuple[int, ...]:
+        return tuple(len(self.axes[name].cells) for name in combination)
+
+    def split(self, cells: Counts) -> Iterator[tuple[tuple[str, ...], Counts]]:
+        """A tally's one array of cells as a table for each combination."""
+        start = 0
+        for combination in self.combinations:
+            shape = self.shape(combination)
+            yield combination, cells[start : start + math.prod(shape)].reshape(shape)
+            start += math.prod(shape)
+
+    @property
+    def cell_count(self) -> int:
+        """The cells of all combinations, found without listing them: an elementary symmetric polynomial."""
+        sums = [1] + [0] * self.strength
+        for size in self.shape(self.varying):
+            sums = [1] + [same + fewer * size for same, fewer in zip(sums[1:], sums, strict=False)]
+        return sums[-1] if self.varying else 0
+
+    def mass(self, name: str) -> Floats | None:
+        """The target's probability per atom. None without a target, or where it comes from reference data."""
+        if name not in self._masses:
+            axis = self.axes[name]
+            mass = declared_mass(axis)
+            if mass is not None and axis.parameter.target and axis.parameter.target.reshape:
+                declared = {other: declared_mass(self.axes[other]) for other in linked(name, self.regions)[0]}
+                masses = {other: np.ones(1) if each is None else each for other, each in declared.items()}
+                mass = reshaped_mass(name, self.axes, masses, self.regions)
+            self._masses[name] = mass / mass.sum() if mass is not None and mass.sum() > 0 else mass
+        return self._masses[name]
+
+    def excluded(self, partitions: Mapping[str, Partition]) -> Flags:
+        """Which cells of these partitions lie wholly within one exclusion, whatever the other parameters are."""
+        flags = np.zeros([len(partition) for partition in partitions.values()], bool)
+        if not self.regions:
+            return flags
+        lows, highs = (dict(ends) for ends in self._whole_ranges)
+        corners = [self.axes[name].corners(partition) for name, partition in partitions.items()]
+        lows |= zip(partitions, np.ix_(*(low for low, _ in corners)), strict=True)
+        highs |= zip(partitions, np.ix_(*(high for _, high in corners)), strict=True)
+        for region in self.regions:
+            flags |= region.holds_box(lows, highs)
+        return flags
+
+    @cached_property
+    def _whole_ranges(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
+        corners = {name: axis.corners(axis.bins) for name, axis in self.axes.items()}
+        return {name: low[:1] for name, (low, _) in corners.items()}, {n: high[-1:] for n, (_, high) in corners.items()}
+
+    def required(self, combination: Sequence[str]) -> Flags:
+        """The cells that hold a point of every grid and do not lie wholly within one exclusion."""
+        partitions = {name: self.axes[name].cells for name in combination}
+        flags = ~self.excluded(partitions)
+        for sizes in np.ix_(*(np.diff(partition.starts) for partition in partitions.values())):
+            flags &= sizes > 0
+        return flags

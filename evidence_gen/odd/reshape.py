@@ -1,0 +1,90 @@
+"""A target with the exclusions removed: the marginal of the product of the targets over what remains.
+
+The integral is a sum over a grid of nodes. Ranges and categories are exact, but for the density being taken as even
+within an atom. Linear inequalities use the midpoint rule.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.regions import Region
+
+_GRID = 4_000_000  # nodes in all
+_FEWEST = 8  # nodes along a parameter of a linear inequality
+
+
+@dataclass(frozen=True)
+class _Nodes:
+    """An axis in pieces, each of which has a mass, lies in one atom and is judged at one node."""
+
+    values: Floats
+    node_of: Counts
+    atom_of: Counts
+    mass: Floats
+
+    @property
+    def probability(self) -> Floats:
+        return np.bincount(self.node_of, self.mass) / float(self.mass.sum())
+
+
+def linked(name: str, regions: Sequence[Region]) -> tuple[list[str], list[Region]]:
+    """The parameters that exclusions tie to this one, directly or through others, and those exclusions."""
+    names = [name]
+    for known in names:  # grows as it is walked
+        tied = (other for region in regions if known in region.names for other in region.names)
+        names += [other for other in dict.fromkeys(tied) if other not in names]
+    return names, [region for region in regions if region.names[0] in names]
+
+
+def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floats], every: Sequence[Region]) -> Floats:
+    """Mass per atom, not yet normalised. Raises ValueError if the grid would be too large."""
+    names, regions = linked(name, every)
+    if not regions:
+        return masses[name]
+    sloped = [other for other in names if any(other in region.exclusion.linear for region in regions)]
+    nodes = {other: _nodes(axes[other], masses[other], regions, 1) for other in names}
+    room = _GRID / math.prod(len(node.values) for other, node in nodes.items() if other not in sloped)
+    for other in sloped:  # the reshaped parameter is first, and gets at least five nodes a bin
+        share = room ** (1 / (len(sloped) - sloped.index(other)))
+        count = max(int(share), 5 * len(axes[name].bins) if other == name else _FEWEST)
+        nodes[other] = _nodes(axes[other], masses[other], regions, count)
+        room /= len(nodes[other].values)
+    if room < 0.25:
+        raise ValueError(f"its exclusions tie {len(names)} parameters together, too many to integrate over")
+    points = dict(zip(names, np.ix_(*(node.values for node in nodes.values())), strict=True))
+    kept = ~reduce(np.logical_or, [region.holds(points) for region in regions])
+    share_kept = reduce(lambda rest, other: (rest * nodes[other].probability).sum(axis=-1), names[:0:-1], kept * 1.0)
+    own = nodes[name]
+    return np.bincount(own.atom_of, own.mass * share_kept[own.node_of], axes[name].size).astype(np.float64)
+
+
+def _nodes(axis: Axis, mass: Floats, regions: Sequence[Region], count: int) -> _Nodes:
+    """About `count` nodes, and a new one wherever an exclusion has a bound."""
+    spans = np.array([span for region in regions for span in region.spans.get(axis.name, [])]).reshape(-1, 2)
+    values, atom_of, share = _pieces(axis, spans)
+    stretch = np.searchsorted(np.sort(spans[:, 0]), values, "right") + np.searchsorted(np.sort(spans[:, 1]), values)
+    labels = stretch + np.arange(len(values)) * count // len(values)
+    _, first, node_of, size = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
+    middles = (values[first] + values[first + size - 1]) / 2
+    return _Nodes(middles, node_of, atom_of, mass[atom_of] * share)
+
+
+def _pieces(axis: Axis, spans: Floats) -> tuple[Floats, Counts, Floats]:
+    """The atoms, split at the spans' ends: each piece's middle, its atom, and its share of that atom."""
+    if not axis.ordered:
+        return axis.cuts[:-1], np.arange(axis.size), np.ones(axis.size)
+    extent = axis.extent
+    if axis.grid:  # measure in steps, where a closed span ends half a step beyond its last point
+        step = float(axis.grid.step)
+        extent = np.rint(axis.cuts / step) - 0.5
+        spans = np.column_stack([np.ceil(spans[:, 0] / step - 1e-9), np.floor(spans[:, 1] / step + 1e-9) + 1]) - 0.5
+    edges = np.union1d(extent, np.clip(spans, extent[0], extent[-1]))
+    middles = (edges[:-1] + edges[1:]) / 2
+    atom_of = np.searchsorted(extent, edges[:-1], "right") - 1
+    return axis.grid.values(middles) if axis.grid else middles, atom_of, np.diff(edges) / np.diff(extent)[atom_of]

@@ -1,0 +1,63 @@
+"""What a set's plan leaves open."""
+
+from collections.abc import Iterator
+
+from evidence_gen.checks.outcomes import DatasetResult, IndependenceResult
+from evidence_gen.common.wording import listing
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measurements, Overlap
+
+
+def caveats(domain: Domain, result: DatasetResult, rows: int) -> list[str]:
+    """Sentences on the gaps that would remain with this many rows added."""
+    return list(_of_counts(result) if result.basis == "counts" else _of_rows(domain, result, rows))
+
+
+def overlap_caveats(
+    project: Project, measurements: Measurements, independence: IndependenceResult, dataset: str
+) -> Iterator[str]:
+    """Leaks that are there already, and matches that the points could bring about by chance."""
+    overlap = measurements.overlap
+    compared = {f"the reference of {name}": row.get(dataset) for name, row in measurements.reference_overlaps.items()}
+    if overlap and dataset in overlap.checked + overlap.others:
+        compared["the other sets"] = overlap
+        if independence.status != "met":
+            yield f"Independence is {independence.status}, which added points do not mend. {independence.finding}"
+    if by_value := [other for other, each in compared.items() if each and _by_value(project, dataset, each)]:
+        yield (
+            f"This set is compared with {listing(by_value)} by the values of parameters, so a new point may match a "
+            "row there by chance and put their independence in doubt. Name `id` and `group` columns of their own."
+        )
+    empty = not any(file.rows for file in measurements.datasets[dataset].files)
+    if empty and any(each and each.identity == "id" for each in compared.values()):
+        yield "The plan's ids are text. If other sets number their rows, renumber these to show independence."
+
+
+def _by_value(project: Project, dataset: str, overlap: Overlap) -> bool:
+    table = project.datasets[dataset]
+    identities = [table.id, table.group] if overlap.groups else [table.id]
+    return overlap.identity == "values" or any(set(names) <= set(project.odd) for names in identities)
+
+
+def _of_counts(result: DatasetResult) -> Iterator[str]:
+    yield (
+        "Imported counts say nothing of cells, missing values, rows outside the ODD or independent draws. "
+        "The plan is for representativeness only."
+    )
+    if absent := [name for name, parameter in result.parameters.items() if parameter.counts is None]:
+        yield f"There are no counts for {listing(absent)}. The points follow the ODD there, and may not close a gap."
+
+
+def _of_rows(domain: Domain, result: DatasetResult, rows: int) -> Iterator[str]:
+    criteria, total = domain.criteria, (result.rows or 0) + rows
+    if (outside := result.outside or 0) > exact(criteria.max_outside) * total:
+        yield f"Too many rows stay outside the ODD ({outside:,}). Added points do not mend that."
+    most_missing = exact(criteria.max_missing) * total
+    if has_missing := [
+        name for name, parameter in result.parameters.items() if (parameter.missing or 0) > most_missing
+    ]:
+        yield f"Too many values of {listing(has_missing)} stay missing. Added points do not mend that."
+    if result.sampling.status != "met" and result.rows:
+        yield "The sampling check may stay inconclusive. Each point is a new draw, but the plan is not sized for that."

@@ -1,0 +1,86 @@
+"""Writing a plan's points as CSV. The file appears whole or not at all, and replaces only an earlier plan."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evidence_gen import limits
+from evidence_gen.common.writing import replace_whole, writing_to
+from evidence_gen.data import from_numpy, from_texts, text_bytes
+from evidence_gen.data.sources import sources
+from evidence_gen.errors import DataError, OutputError, Problem
+from evidence_gen.planning.columns import REQUEST, Columns, cell
+from evidence_gen.planning.points import Points
+from evidence_gen.project.model import Project, Table
+from evidence_gen.scan.measurements import PLAN_LABEL
+
+_PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
+
+
+def check_replaceable(file: Path, project: Project) -> None:
+    """Raises `OutputError` if writing there would harm a file."""
+    with writing_to(file):
+        if not file.exists():
+            return
+        if not file.is_file():
+            cause = "is not a file"
+        elif is_read(file, project):
+            cause = "is part of the project's data, so it is not overwritten"
+        elif not _is_plan(file):
+            cause = "is not an earlier plan, so it is not overwritten"
+        else:
+            return
+    raise OutputError(Problem(cause, "Choose another `--out`, such as plan-2.csv.", str(file)))
+
+
+def is_read(file: Path, project: Project) -> bool:
+    """Whether a data set or a reference of the project reads this file, under any name."""
+    tables = [*project.datasets.values(), *project.references.values()]
+    paths = [entry.path for table in tables for entry in table.files]
+    paths += filter(None, (each.counts or each.reported for each in project.datasets.values()))
+    for path in paths:
+        with suppress(DataError):  # a pattern that matches nothing is for the scan to report
+            found = sources(Table.model_validate({"files": path}), project.folder)
+            if any(isinstance(source.content, Path) and file.samefile(source.content) for source in found):
+                return True
+    return False
+
+
+def _is_plan(file: Path) -> bool:
+    with file.open("rb") as content:
+        return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
+
+
+def write_plan(file: Path, project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> None:
+    """Each fresh column holds `prefix` and the row's number."""
+
+    def write(draft: Path) -> None:
+        with draft.open("wb") as out:
+            out.write((",".join(map(cell, columns.names)) + "\n").encode())
+            out.writelines(_lines(project, columns, blocks, prefix))
+        check_replaceable(file, project)
+
+    with writing_to(file):
+        replace_whole(file, write)
+
+
+def _lines(project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
+    categories = {name: from_texts(map(cell, each.categories)) for name, each in project.odd.items() if each.categories}
+    start, nothing, comma, label = from_texts([prefix, "", ",", f"{REQUEST}\n"])
+    written = 0
+    for block in blocks:
+        numbers = written + 1 + np.arange(len(block[columns.parameters[0]]))
+        fresh = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
+        cells = [
+            categories[name].take(from_numpy(block[name].astype(np.int64)))
+            if name in categories
+            else from_numpy(block[name]).cast(pa.string())  # the shortest digits that read back as the same number
+            for name in columns.parameters
+        ]
+        yield text_bytes(pc.binary_join_element_wise(*[fresh] * len(columns.fresh), *cells, label, comma))[1].tobytes()
+        written += len(numbers)

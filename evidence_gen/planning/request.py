@@ -1,0 +1,103 @@
+"""From a request for a plan to its file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evidence_gen.common.progress import Progress
+from evidence_gen.errors import Problem, ProjectError, suggest
+
+if TYPE_CHECKING:
+    from evidence_gen.planning.points import Points
+    from evidence_gen.project.model import Project
+    from evidence_gen.scan.measurements import Measurements
+
+_ALREADY_READ = (
+    "A pattern under `files` already matches this file, so the next assessment would count the requests as data. "
+    "Move it away until the data exists."
+)
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A written plan. Its points are requests for simulation or collection, not data."""
+
+    dataset: str
+    path: Path
+    rows: int
+    lower_bound: int  # no fewer rows can close the gaps
+    deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
+    entry: str | dict[str, Any] | None  # for the set's `files`; None where the set is imported counts
+    notes: list[str]  # what the plan leaves open
+
+
+def plan_dataset(
+    project: Project, dataset: str | None, file: Path, seed: int, cache: bool, scheduler: str | None, progress: Progress
+) -> Plan:
+    name = _chosen(project, dataset)
+    import numpy as np
+
+    from evidence_gen.checks.aims import aims
+    from evidence_gen.checks.checks import assess_measurements
+    from evidence_gen.odd.domain import Domain
+    from evidence_gen.planning.caveats import caveats, overlap_caveats
+    from evidence_gen.planning.columns import Columns, files_entry
+    from evidence_gen.planning.design import design
+    from evidence_gen.planning.file import check_replaceable, is_read, write_plan
+    from evidence_gen.planning.points import points
+    from evidence_gen.planning.shortfall import find_shortfall
+    from evidence_gen.planning.ties import make_ties
+    from evidence_gen.scan.project_scan import scan_project
+
+    check_replaceable(file, project)
+    domain, measurements = Domain.of(project), scan_project(project, progress, cache, scheduler)
+    progress.stage("assess")
+    assessment = assess_measurements(project, domain, measurements)
+    result = assessment.datasets[name]
+    shortfall = find_shortfall(domain, measurements.datasets[name], aims(domain, measurements, name), result)
+    designed = design(shortfall, make_ties(domain))
+    token = _token(measurements, name, seed, designed.rows)
+    blocks = points(designed, shortfall.demands, np.random.default_rng(int(token, 16)))
+    reported = _reported(blocks, progress.stage("plan", designed.rows))
+    write_plan(file, project, Columns.of(project, name), reported, f"plan-{token}-")
+    notes = caveats(domain, result, designed.rows)
+    notes += overlap_caveats(project, measurements, assessment.independence, name)
+    notes += [_ALREADY_READ] if designed.rows and is_read(file, project) else []
+    entry = files_entry(project, name, _from_project(file, project)) if result.basis == "rows" else None
+    return Plan(name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes)
+
+
+def _chosen(project: Project, dataset: str | None) -> str:
+    if dataset is None and len(project.datasets) > 1:
+        choices = ", ".join(project.datasets)
+        raise ProjectError(Problem("the project has several data sets", f"Name one with `--dataset`: {choices}."))
+    if dataset is not None and dataset not in project.datasets:
+        raise ProjectError(Problem(f"'{dataset}' is not a data set of the project", suggest(dataset, project.datasets)))
+    return dataset or next(iter(project.datasets))
+
+
+def _token(measurements: Measurements, dataset: str, seed: int, rows: int) -> str:
+    """Names the ids and seeds the points. It differs for another set, and once any data has changed."""
+    from evidence_gen.common.serialising import fingerprint
+
+    hashes = {name: [file.sha256 for file in each.files] for name, each in measurements.datasets.items()}
+    return fingerprint(hashes, dataset, seed, rows)[:12]
+
+
+def _reported(blocks: Iterable[Points], advance: Callable[[int], None]) -> Iterator[Points]:
+    for block in blocks:
+        yield block
+        advance(len(next(iter(block.values()))))
+
+
+def _from_project(file: Path, project: Project) -> str:
+    """The path as the project file would name it."""
+    try:
+        path = Path(os.path.relpath(file.parent.resolve() / file.name, project.folder.resolve())).as_posix()
+    except ValueError:  # on another drive
+        return file.absolute().as_posix()
+    return f"./{path}" if path.startswith("~") else path

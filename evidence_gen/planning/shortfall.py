@@ -1,0 +1,129 @@
+"""What a set lacks, in counts, and what stands in the way of any plan."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidence_gen import limits
+from evidence_gen.checks.completeness import cell_tables
+from evidence_gen.checks.outcomes import DatasetResult, ParameterResult, Verdict
+from evidence_gen.checks.representativeness import ResolvedTarget, is_wound, overruled, with_verdict
+from evidence_gen.checks.verdict import Fit, judge
+from evidence_gen.common.arrays import Counts
+from evidence_gen.common.wording import count, listing
+from evidence_gen.errors import OutputError, Problem
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
+from evidence_gen.planning.demand import Demand
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.stats.power import rows_to_judge
+
+_MOST_COMBINATIONS = 20  # among the deficits
+
+
+class NoPlanError(OutputError):
+    """No points would close the gaps, or none were found. Each problem is a reason."""
+
+
+def no_plan(cause: str, remedy: str) -> NoPlanError:
+    return NoPlanError(Problem(cause, remedy))
+
+
+@dataclass(frozen=True)
+class Shortfall:
+    domain: Domain
+    demands: dict[str, Demand]
+    cells: Counts  # the rows that each cell lacks, laid out as in a tally; empty if none does
+    deficits: dict[str, int]  # the least that a parameter or a combination needs alone, largest first
+
+    @property
+    def lower_bound(self) -> int:
+        return max(self.deficits.values(), default=0)
+
+
+def find_shortfall(
+    domain: Domain, measured: Measured, aims: Mapping[str, ResolvedTarget], result: DatasetResult
+) -> Shortfall:
+    """Raises `NoPlanError` where no data at all would give `met`."""
+    if problems := [*_obstacles(domain, aims, result), *_wound(domain, measured)]:
+        raise NoPlanError(*problems)
+    demands = {name: _demand(domain, name, aims[name], result.parameters[name]) for name in domain.axes}
+    lacking = _lacking(domain, measured, result)
+    sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
+    deficits = {name: demand.least() for name, demand in demands.items()}
+    for name in list(sums)[:_MOST_COMBINATIONS]:  # at strength 1, a combination has its parameter's name
+        deficits[name] = max(deficits.get(name, 0), sums[name])
+    return Shortfall(
+        domain, demands, np.concatenate([np.zeros(0, np.int64), *lacking.values()]), _largest_first(deficits)
+    )
+
+
+def check_size(shortfall: Shortfall, rows: int) -> None:
+    if rows > limits.PLAN_ROWS:
+        raise no_plan(
+            f"It takes at least {count(rows, 'row')}, and a plan is limited to {limits.PLAN_ROWS:,}. "
+            f"The largest deficits are in {listing(shortfall.deficits, 3)}.",
+            "Join thin bins with `edges`, or thin out the data where it is in excess.",
+        )
+
+
+def _largest_first(deficits: Mapping[str, int]) -> dict[str, int]:
+    return {name: rows for name, rows in sorted(deficits.items(), key=lambda item: -item[1]) if rows}
+
+
+def _demand(domain: Domain, name: str, aim: ResolvedTarget, result: ParameterResult) -> Demand:
+    axis = domain.axes[name]
+    target = np.ones(1) if aim.mass is None else axis.bins.total(aim.mass)
+    counts = np.array(result.counts or np.zeros(len(target)), np.float64)
+    return Demand(domain, axis, aim, target, counts, known=result.counts is not None)
+
+
+def _lacking(domain: Domain, measured: Measured, result: DatasetResult) -> dict[tuple[str, ...], Counts]:
+    if measured.tally is None or result.completeness.covered == result.completeness.required:
+        return {}
+    # Clipped, so that no sum overflows: one row past the limit refuses the plan just as well.
+    least, most = domain.criteria.completeness.min_per_cell, limits.PLAN_ROWS + 1
+    return {
+        table.parameters: np.where(table.uncovered, np.minimum(least - table.counts, most), 0).ravel()
+        for table in cell_tables(domain, measured.tally)
+    }
+
+
+def _obstacles(domain: Domain, aims: Mapping[str, ResolvedTarget], result: DatasetResult) -> Iterator[Problem]:
+    if result.basis == "reported":
+        cause = "Reported measures hold no counts, so they do not show where rows are lacking."
+        yield Problem(cause, "Supply the rows under `files`, or the counts per bin under `counts`.")
+        return
+    if result.completeness.required == 0:
+        yield Problem(result.completeness.finding, result.completeness.remedy)
+    for name, axis in domain.axes.items():
+        if (verdict := _at_best(domain, axis, aims[name])).status != "met":
+            yield Problem(f"{name}: {verdict.finding}", verdict.remedy)
+
+
+def _wound(domain: Domain, measured: Measured) -> Iterator[Problem]:
+    """Counts of values that were wrapped many times pass no verdict, and say little of where rows are lacking."""
+    for name, tally in measured.tally.parameters.items() if measured.tally else ():
+        if is_wound(tally, domain.criteria):
+            cause = f"{name}: Too many values lie several turns beyond the circle ({tally.wound:,})."
+            yield Problem(cause, "Check the unit, or wrap the values in the file.")
+
+
+def _at_best(domain: Domain, axis: Axis, aim: ResolvedTarget) -> Verdict:
+    """The verdict on as many rows as it takes, in perfect agreement with the target."""
+    best = ParameterResult(status="met", finding="")
+    if aim.mass is not None:
+        target = axis.bins.total(aim.mass)
+        perfect = Fit(axis, target, None, aim.reference_rows, 0.0, 0.0, "", "", None)
+        judgeable = rows_to_judge(target, aim.reference_rows)
+        best = with_verdict(best, judge(perfect, domain.criteria) if judgeable else _too_thin(aim))
+    return overruled(best, axis, aim)
+
+
+def _too_thin(aim: ResolvedTarget) -> Verdict:
+    if aim.reference_rows:
+        finding = f"A reference of {count(aim.reference_rows, 'row')} is too small to judge any data by."
+        return Verdict(status="inconclusive", finding=finding, remedy="Use a larger reference, or wider bins.")
+    finding = "The target gives a bin so little mass that no number of rows would be enough to judge it."
+    return Verdict(status="inconclusive", finding=finding, remedy="Use wider bins, or a narrower range.")

@@ -1,0 +1,51 @@
+"""The plan in figures, for the dossier."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+
+from evidence_gen.checks.outcomes import DatasetResult, PlanSummary
+from evidence_gen.checks.representativeness import ResolvedTarget
+from evidence_gen.odd.domain import Domain
+from evidence_gen.planning.caveats import caveats
+from evidence_gen.planning.design import OutOfTriesError, design
+from evidence_gen.planning.nodes import distinct
+from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, find_shortfall
+from evidence_gen.planning.ties import make_ties
+from evidence_gen.scan.measurements import Measured
+
+# Every assessment pays for the summary, so past this much work the design is left to `plan`.
+_MOST_CELL_CHOICES = 10_000  # uncovered cells × parameters
+_MOST_POURS = 1_000  # sizes tried × kinds of nodes of the tied parameters
+_LEFT_TO_PLAN = "are too many to plan in passing. `evidence-gen plan` gives the plan and its size."
+
+
+def summarise(
+    domain: Domain, measured: Measured, aims: Mapping[str, ResolvedTarget], result: DatasetResult
+) -> PlanSummary | None:
+    """None where there is no gap to plan for. `rows` is what `plan` writes, whatever its seed."""
+    if result.loop == "sufficient":
+        return None
+    bound, deficits = None, {}
+    try:
+        shortfall = find_shortfall(domain, measured, aims, result)
+        bound, deficits = shortfall.lower_bound, shortfall.deficits
+        check_size(shortfall, bound)
+        rows, notes = _in_passing(shortfall)
+    except NoPlanError as error:
+        return PlanSummary(None, bound, deficits, [f"{problem.cause} {problem.remedy}" for problem in error.problems])
+    return PlanSummary(rows, bound, deficits, [], notes + caveats(domain, result, rows or bound))
+
+
+def _in_passing(shortfall: Shortfall) -> tuple[int | None, list[str]]:
+    """The size of the plan, or a note on why it takes too long to find."""
+    uncovered = int(np.count_nonzero(shortfall.cells))
+    if uncovered * len(shortfall.domain.varying) > _MOST_CELL_CHOICES:
+        return None, [f"The {uncovered:,} uncovered cells {_LEFT_TO_PLAN}"]
+    ties = make_ties(shortfall.domain)
+    kinds = sum(len(distinct(nodes.kinds)) for tie in ties if tie.regions for nodes in tie.nodes.values())
+    if kinds <= _MOST_POURS:
+        with suppress(OutOfTriesError):
+            return design(shortfall, ties, _MOST_POURS // max(kinds, 1)).rows, []
+    return None, [f"The bins that the exclusions cut through {_LEFT_TO_PLAN}"]

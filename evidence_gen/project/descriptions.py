@@ -1,0 +1,73 @@
+"""Parts of a project in words: a range, a target, an exclusion."""
+
+from collections.abc import Sequence
+
+from evidence_gen.common.wording import from_to, listing, number, quantity, with_unit
+from evidence_gen.project.model import Exclusion, Parameter, Target
+
+SOURCES = {
+    "real-world": "real-world data",
+    "simulation": "simulation",
+    "physical": "a physical assumption",
+    "expert": "expert knowledge",
+}
+
+
+def span(parameter: Parameter, edges: Sequence[float], first: int, last: int) -> str:
+    """The intervals `first` to `last` of a partition, such as "140° to 180°" or "rain, snow"."""
+    if parameter.categories:
+        names = parameter.categories[int(edges[first]) : int(edges[last + 1])]
+        return ", ".join(names) if len(names) <= 6 else f"{names[0]} to {names[-1]} ({len(names):,} categories)"
+    low, high = edges[first], edges[last + 1]
+    digits = next(d for d in range(4, 18) if d == 17 or _faithful(low, high, d, edges[first + 1] - low))
+    return from_to(low, high, parameter.unit, digits)
+
+
+def _faithful(low: float, high: float, digits: int, width: float) -> bool:
+    return all(abs(float(f"{edge:.{digits}g}") - edge) <= width / 2000 for edge in (low, high))
+
+
+def extent(parameter: Parameter) -> str:
+    """What the ODD allows of a parameter."""
+    if parameter.categories:
+        return ", ".join(parameter.categories)
+    if parameter.value is not None:
+        tolerance = f" ± {number(parameter.tolerance)}" if parameter.tolerance else ""
+        return with_unit(number(parameter.value) + tolerance, parameter.unit)
+    return from_to(*parameter.bounds, parameter.unit)
+
+
+def distribution(target: Target | None, unit: str) -> str:
+    """A target with its arguments, such as "normal (mean 0 ft, standard deviation 933 ft)"."""
+    if target is None:
+        return "undefined"
+    details = [f"{name} = {number(value)}" for name, value in target.parameters.items()]
+    if target.mean is not None and target.std is not None:
+        details = [f"mean {quantity(target.mean, unit)}", f"standard deviation {quantity(target.std, unit)}"]
+    if target.weights:
+        details = [" : ".join(map(number, target.weights[:24])) + (" : …" if len(target.weights) > 24 else "")]
+    if target.files:
+        details = [f"from {listing((entry.path for entry in target.files), 3)}"]
+    details += ["stated to be separate from the assessed data"] if target.separate else []
+    details += ["reshaped by the exclusions"] if target.reshape else []
+    name = "weighted" if target.distribution == "weights" else target.distribution
+    return f"{name} ({', '.join(details)})" if details else name
+
+
+def condition(exclusion: Exclusion, odd: dict[str, Parameter]) -> str:
+    """An exclusion as a sentence without its full stop."""
+    parts = []
+    for name, typed in exclusion.where.items():
+        if odd[name].categories:
+            parts.append(f"{name} is {listing(typed, 100, 'or')}")
+        else:
+            low, high = (float(text.replace("−", "-")) for text in typed)
+            parts.append(f"{name} is from {number(low)} to {quantity(high, odd[name].unit)}")
+    terms = [
+        f"{'−' if factor < 0 else '+'} {'' if abs(factor) == 1 else f'{number(abs(factor))} × '}{name}"
+        for name, factor in exclusion.linear.items()
+    ]
+    for sign, bound in (("≥", exclusion.at_least), ("≤", exclusion.at_most)):
+        if bound is not None:
+            parts.append(f"{' '.join(terms).removeprefix('+ ')} {sign} {number(bound)}")
+    return " and ".join(parts)

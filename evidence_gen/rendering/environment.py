@@ -1,0 +1,114 @@
+"""The Jinja2 environment: where templates come from, and the filters that format values."""
+
+import re
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from evidence_gen.common import wording
+from evidence_gen.project import descriptions
+from evidence_gen.rendering.outline import MOST_FILES
+from evidence_gen.rendering.text import showable
+from evidence_gen.stats import measures
+from evidence_gen.trace.results import TOPICS, tally
+
+TEMPLATES = Path(str(files("evidence_gen.templates")))
+NONE = "–"
+SYMBOLS = {
+    "met": "✓",
+    "not-met": "✗",
+    "inconclusive": "?",
+    "open": "○",
+    "declared": "◆",
+    "deviation": "△",
+    "not-applicable": "–",
+}
+COLOURS = {
+    "met": "#17663a",
+    "not-met": "#b3261e",
+    "inconclusive": "#855400",
+    "open": "#4b5563",
+    "declared": "#155e75",
+    "deviation": "#6b3fa0",
+    "not-applicable": "#5b6470",
+}
+
+
+def _status(status: str, href: str = "", of: str = "", count: int | None = None, filters: str = "") -> Markup:
+    """Always a symbol and a word as well as a colour. With `href`, a link. `of` says what has the status."""
+    name = "deviations" if status == "deviation" and (count or 0) > 1 else status
+    words = "\xa0".join([SYMBOLS[status], *([] if count is None else [f"{count:,}"]), *name.split("-")])
+    text = f"{escape(showable(of))}: {words}" if of else words
+    if not href:
+        return Markup(f'<span class="status {status}">{text}</span>')
+    query = f' data-filter="{escape(filters)}"' if filters else ""
+    return Markup(f'<a class="status {status}" href="#{href}"{query}>{text}</a>')
+
+
+def _advice(text: str) -> Markup:
+    """The tool's own remedies and notes, in which backticks mark what to type."""
+    return Markup(re.sub(r"`([a-z][^`]*)`", r"<code>\1</code>", str(escape(showable(text)))))
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
+
+
+def _optional(format_value: Any) -> Any:
+    return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
+
+
+def _finalize(value: Any) -> Any:
+    return showable(value) if type(value) is str else value
+
+
+def make_environment(overrides: Path | None) -> Environment:
+    """An overriding template finds the one that it replaces under `builtin/`."""
+    loader: BaseLoader = FileSystemLoader(TEMPLATES)
+    kind = Environment
+    if overrides:
+        from jinja2.sandbox import ImmutableSandboxedEnvironment as kind  # a project may come from somebody else
+
+        loader = ChoiceLoader([FileSystemLoader(overrides), loader, PrefixLoader({"builtin": loader})])
+    environment = kind(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_finalize,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {
+        "status": _status,
+        "advice": _advice,
+        "paragraphs": _paragraphs,
+        "tally": tally,
+        "whole": _optional(lambda value: f"{round(value):,}"),
+        "number": _optional(wording.number),
+        "quantity": _optional(wording.quantity),
+        "percent": _optional(wording.percent),
+        "measure": _optional(wording.measure),
+        "kl": _optional(lambda value: wording.measure(value, measures.KL_LIMITS)),
+        "v": _optional(lambda value: wording.measure(value, measures.V_LIMITS)),
+        "p": _optional(lambda value: wording.p_value(value).removeprefix("= ")),
+        "interval": _optional(lambda ends: f"{wording.measure(ends[0], (), 3)}–{wording.measure(ends[1], (), 3)}"),
+        "counted": wording.count,
+        "listing": wording.listing,
+        "extent": descriptions.extent,
+        "distribution": descriptions.distribution,
+        "condition": descriptions.condition,
+    }
+    environment.globals |= {
+        "zip": zip,
+        "TOPICS": TOPICS,
+        "SYMBOLS": SYMBOLS,
+        "COLOURS": COLOURS,
+        "SOURCES": descriptions.SOURCES,
+        "MOST_FILES": MOST_FILES,
+        "measures": measures,
+    }
+    return environment

@@ -1,0 +1,94 @@
+"""Anchors, and the numbers of chapters, tables and figures, which a reference may use before they are given out."""
+
+import re
+from collections import Counter
+
+from markupsafe import Markup
+
+from evidence_gen.checks.outcomes import Check
+from evidence_gen.errors import OutputError, Problem
+from evidence_gen.trace.results import Results
+
+Key = tuple[str, ...]
+"""Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""
+
+_PENDING = re.compile("\0([^\0]*)\0")  # users' text never holds this character by the time it is in a page
+_TOPICS: dict[str, Key] = {
+    "odd": ("table", "odd"),
+    "targets": ("table", "targets"),
+    "criteria": ("table", "criteria"),
+    "files": ("table", "files"),
+    "rows": ("table", "rows"),
+    "fit": ("chapter", "representativeness"),
+    "cells": ("table", "loop"),
+    "identity": ("table", "identity"),
+}
+
+
+class Exhibits:
+    """One pass over the chapters."""
+
+    def __init__(self) -> None:
+        self._anchors: dict[Key, str] = {}
+        self._taken: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._labels: dict[str, str] = {}
+        self.contents: list[tuple[str, str, str]] = []  # anchor, number and title of chapters and sections
+
+    def anchor(self, *key: str) -> str:
+        """A readable id. Names that differ only in punctuation get a running number."""
+        if key not in self._anchors:
+            slug = re.sub(r"\W+", "-", "-".join(key[key[0] == "chapter" :]), flags=re.ASCII).strip("-")
+            self._taken[slug] += 1
+            self._anchors[key] = slug if self._taken[slug] == 1 else f"{slug}--{self._taken[slug]}"
+        return self._anchors[key]
+
+    def number(self, *key: str) -> str:
+        """Give a table or a figure the next number, and return its label."""
+        self._counts[key[0]] += 1
+        label = self._labels[self.anchor(*key)] = f"{key[0].capitalize()} {self._counts[key[0]]}"
+        return label
+
+    def heading(self, title: str, *key: str) -> str:
+        """Give a chapter or a section the next number, and return that."""
+        self._counts[key[0]] += 1
+        if key[0] == "chapter":
+            self._counts["section"] = 0
+        number = ".".join(str(self._counts[level]) for level in ("chapter", "section") if self._counts[level])
+        self._labels[self.anchor(*key)] = f"{key[0].capitalize()} {number}"
+        self.contents.append((self.anchor(*key), number, title))
+        return number
+
+    def reference(self, *key: str, page: bool = True) -> Markup:
+        anchor = self.anchor(*key)
+        return Markup(f'<a{" class=ref" * page} href="#{anchor}">\0{anchor}\0</a>')
+
+    def label(self, key: Key) -> str:
+        return self._label(self.anchor(*key))
+
+    def _label(self, anchor: str) -> str:
+        if anchor not in self._labels:
+            cause = f"the dossier refers to '{anchor}', which no template holds"
+            raise OutputError(
+                Problem(cause, "An overriding template must keep the tables and figures that it replaces.")
+            )
+        return self._labels[anchor]
+
+    def resolve(self, page: str) -> str:
+        return _PENDING.sub(lambda pending: self._label(pending[1]).replace(" ", "\xa0"), page)
+
+
+def topic_evidence(topic: str) -> Key:
+    return _TOPICS[topic]
+
+
+def check_evidence(results: Results, check: Check) -> list[Key]:
+    """The tables and figures that show a check's evidence, the most telling first."""
+    dataset = results.datasets.get(check.dataset or "")
+    if check.kind == "representativeness" and dataset and check.dataset and check.parameter:
+        drawn = len(dataset.parameters[check.parameter].counts or ()) > 1
+        return [*[("figure", "distribution", check.parameter)] * drawn, ("table", "coverage", check.dataset)]
+    if check.kind == "completeness" and dataset and check.dataset:
+        return [*[("figure", "cells", check.dataset)] * bool(dataset.completeness.maps), ("table", "loop")]
+    tables = {"target": "targets", "origin": "files", "outside": "rows", "missing": "rows", "independence": "identity"}
+    return [("table", tables.get(check.kind, check.kind))]

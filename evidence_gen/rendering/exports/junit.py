@@ -1,0 +1,32 @@
+"""The checks as JUnit XML. A gap fails. A deviation is skipped, so that it never looks like a pass."""
+
+from xml.etree.ElementTree import Element
+
+from evidence_gen.rendering.exports.markup import add, xml_bytes
+from evidence_gen.rendering.text import showable
+from evidence_gen.trace.results import Results
+
+
+def report(results: Results) -> bytes:
+    root = Element("testsuites", name=showable(results.project.document.title))
+    suites: dict[str, Element] = {}
+
+    def case(suite: str, name: str) -> Element:
+        if suite not in suites:
+            suites[suite] = add(root, "testsuite", attributes={"name": suite})
+        return add(suites[suite], "testcase", attributes={"classname": suite, "name": name})
+
+    for check in results.checks:
+        element = case(check.dataset or "project", check.id)
+        if check.is_gap:
+            add(
+                element, "failure", f"{check.finding}\n{check.remedy}", {"type": check.status, "message": check.finding}
+            )
+        elif check.standing == "deviation":
+            add(element, "skipped", attributes={"message": f"Deviation. {check.finding}"})
+        else:
+            add(element, "system-out", check.finding)
+    for element in (root, *suites.values()):
+        totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
+        element.attrib |= {name: str(len(list(element.iter(tag)))) for name, tag in totals.items()}
+    return xml_bytes(root)

@@ -1,0 +1,81 @@
+"""The whole of each list that the dossier shows only the worst of."""
+
+from collections.abc import Callable, Iterator
+from itertools import repeat
+
+import numpy as np
+
+from evidence_gen.checks.completeness import cell_tables
+from evidence_gen.odd.domain import Domain
+from evidence_gen.rendering.exports.tables import csv_bytes, csv_line
+from evidence_gen.rendering.outline import Outline
+from evidence_gen.trace.results import Results
+
+
+def gaps(results: Results) -> bytes:
+    rows = (
+        (
+            name,
+            parameter,
+            gap.kind,
+            gap.where,
+            *_bounds(results, parameter, result.edges, gap.first, gap.last),
+            gap.rows,
+            round(gap.expected, 2),
+            gap.short,
+        )
+        for name, dataset in results.datasets.items()
+        for parameter, result in dataset.parameters.items()
+        for gap in result.gaps
+    )
+    return csv_bytes(
+        ("dataset", "parameter", "kind", "where", "lower", "upper", "category", "rows", "expected", "short"), rows
+    )
+
+
+def _bounds(results: Results, name: str, edges: list[float], first: int, last: int) -> tuple[object, ...]:
+    categories = results.project.odd[name].categories
+    return ("", "", categories[first]) if categories else (edges[first], edges[last + 1], "")
+
+
+def uncovered_cells(results: Results) -> bytes:
+    domain = Domain.of(results.project)
+    columns = [
+        f"{column}_{at + 1}" for at in range(domain.strength) for column in ("parameter", "lower", "upper", "category")
+    ]
+    return csv_line(("dataset", *columns, "rows")) + b"".join(_cell_lines(results, domain))
+
+
+def _cell_lines(results: Results, domain: Domain) -> Iterator[bytes]:
+    """There may be millions, so each interval's fields are written once, and lines are joined from those."""
+    edges = {name: domain.axes[name].cells.edges.tolist() for name in domain.varying}
+    fields = {
+        name: np.array([_fields(name, *_bounds(results, name, own, at, at)) for at in range(len(own) - 1)], object)
+        for name, own in edges.items()
+    }
+    for dataset, measured in results.measurements.datasets.items():
+        for table in cell_tables(domain, measured.tally) if measured.tally else ():
+            parts = [fields[name][at] for name, at in zip(table.parameters, np.nonzero(table.uncovered), strict=True)]
+            counts = (b"%d\n" % rows for rows in table.counts[table.uncovered].tolist())
+            yield from map(b"".join, zip(repeat(_fields(dataset)), *parts, counts))
+
+
+def _fields(*cells: object) -> bytes:
+    """The start of a line, up to and with the comma that follows these cells."""
+    return csv_line(cells).removesuffix(b"\n") + b","
+
+
+def files(results: Results) -> bytes:
+    rows = (
+        (kind, name, file.path, file.sha256, file.size, file.rows, file.blank_rows, file.reading)
+        for kind, name, listed in Outline(results).tables
+        for file in listed
+    )
+    return csv_bytes(("kind", "name", "path", "sha256", "bytes", "rows", "blank_rows", "read_as"), rows)
+
+
+WRITERS: dict[str, Callable[[Results], bytes]] = {
+    "gaps.csv": gaps,
+    "uncovered-cells.csv": uncovered_cells,
+    "files.csv": files,
+}

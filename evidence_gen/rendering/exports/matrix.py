@@ -1,0 +1,71 @@
+"""The traceability matrix with one row for each link, which every export of it starts from."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from evidence_gen.rendering.exhibits import Exhibits
+from evidence_gen.rendering.exports.tables import csv_bytes
+from evidence_gen.rendering.outline import Outline
+from evidence_gen.trace.results import Item, Link, ObjectiveRow, TracedRecord
+
+
+class LinkRow(NamedTuple):
+    objective: str
+    item: str
+    requirement: str
+    check: str
+    status: str  # the check's, or the item's where the row has no check
+    evidence: str
+    item_status: str
+    section: str
+    item_text: str
+    requirement_text: str
+    dataset: str
+    parameter: str
+    finding: str
+    record: str  # the deviation or declaration
+
+
+def links(outline: Outline, exhibits: Exhibits) -> list[LinkRow]:
+    return [
+        _row(outline, exhibits, objective, item, link)
+        for objective in outline.results.matrix
+        for item in objective.items
+        for link in item.links
+    ]
+
+
+def _row(outline: Outline, exhibits: Exhibits, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
+    check = outline.results.check.get(link.check or "")
+    traced = outline.record_on.get(link.check or item.id)
+    record = traced.record if traced and not traced.stale else None
+    evidence = [exhibits.label(key) for key in outline.link_evidence(item, link)]
+    if record and record.file:
+        evidence.append(f"{record.file} (SHA-256 {record.sha256})")
+    return LinkRow(
+        objective.id,
+        item.letter,
+        link.requirement,
+        link.check or "",
+        link.status if check else item.status,
+        "; ".join(evidence) or "To be supplied by the applicant",
+        item.status,
+        objective.section,
+        item.text,
+        outline.requirement[link.requirement].text,
+        (check and check.dataset) or "",
+        (check and check.parameter) or "",
+        check.finding if check else "",
+        _record_text(traced) if traced else "",
+    )
+
+
+def _record_text(traced: TracedRecord) -> str:
+    record = traced.record
+    if traced.stale:
+        return f"Stale {record.kind} by {record.by}, which does not count. {traced.stale}"
+    return f"{record.kind.capitalize()} by {record.by}: {record.text}"
+
+
+def as_csv(rows: Sequence[LinkRow]) -> bytes:
+    return csv_bytes(LinkRow._fields, rows)

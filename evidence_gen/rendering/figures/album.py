@@ -1,0 +1,95 @@
+"""The figures of one dossier, each drawn once for both of its forms."""
+
+from dataclasses import dataclass
+
+from evidence_gen.checks.outcomes import PairMap
+from evidence_gen.rendering.figures import maps
+from evidence_gen.rendering.figures.canvas import Drawing, drawing_settings
+from evidence_gen.rendering.figures.distribution import Histogram
+from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
+from evidence_gen.stats.measures import band_limits
+from evidence_gen.trace.results import Earlier, Results
+
+_MOST_COMPARISONS = 12
+
+
+@dataclass(frozen=True)
+class Album:
+    distributions: dict[str, dict[str, Drawing]]  # by parameter, then data set
+    sweeps: dict[str, Drawing]  # by parameter
+    heat_maps: dict[str, list[Drawing]]  # by data set, in the order of its maps
+    heat_scales: dict[str, Drawing]
+    densities: dict[str, Drawing]  # by data set
+    density_scale: Drawing
+    comparisons: dict[tuple[str, str], Drawing]  # by data set and parameter, the most changed
+
+
+def draw_album(results: Results, accent: str) -> Album:
+    odd, least = results.project.odd, results.project.criteria.completeness.min_per_cell
+    mapped = {
+        name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
+    }
+    fullest = {name: _fullest(pairs) for name, pairs in mapped.items()}
+    dense = {name: dataset.density for name, dataset in results.datasets.items() if dataset.density and dataset.rows}
+    width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
+    with drawing_settings():
+        return Album(
+            {name: _distributions(results, name, accent) for name in results.project.varying},
+            {name: drawing for name in odd if (drawing := _sweep(results, name, accent))},
+            {
+                name: [
+                    maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent)
+                    for pair in pairs
+                ]
+                for name, pairs in mapped.items()
+            },
+            {name: maps.scale(most, accent) for name, most in fullest.items()},
+            {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
+            maps.scale(densest, accent),
+            _comparisons(results, accent),
+        )
+
+
+def _fullest(pairs: list[PairMap]) -> int:
+    return max((max(column) for pair in pairs for column in pair.counts), default=1)
+
+
+def _earlier(results: Results, dataset: str, name: str) -> Earlier | None:
+    return results.changes.earlier.get(dataset, {}).get(name) if results.changes else None
+
+
+def _distributions(results: Results, name: str, accent: str) -> dict[str, Drawing]:
+    parameter = results.project.odd[name]
+    return {
+        key: Histogram(
+            name, parameter, dataset.parameters[name], _earlier(results, key, name), accent
+        ).with_contributions(dataset.rows)
+        for key, dataset in results.datasets.items()
+        if dataset.parameters[name].counts is not None
+    }
+
+
+def _sweep(results: Results, name: str, accent: str) -> Drawing | None:
+    found = {key: dataset.parameters[name] for key, dataset in results.datasets.items()}
+    sweeps = {key: result.sweep for key, result in found.items() if result.sweep}
+    if not sweeps:
+        return None
+    limit = band_limits(results.project.criteria.band(results.project.odd[name].tier))[1]
+    return sensitivity(dict(list(sweeps.items())[:MOST_SETS]), len(found[next(iter(sweeps))].edges) - 1, limit, accent)
+
+
+def _comparisons(results: Results, accent: str) -> dict[tuple[str, str], Drawing]:
+    changed = [
+        (key, name, result, earlier)
+        for key, dataset in results.datasets.items()
+        for name, result in dataset.parameters.items()
+        if (earlier := _earlier(results, key, name)) and result.counts and earlier.counts and len(result.counts) > 1
+        if (earlier.counts, earlier.status, earlier.cramers_v) != (result.counts, result.status, result.cramers_v)
+    ]
+    changed.sort(
+        key=lambda each: (each[2].status == each[3].status, -abs((each[2].cramers_v or 0) - (each[3].cramers_v or 0)))
+    )
+    return {
+        (key, name): Histogram(name, results.project.odd[name], result, earlier, accent).before_and_after()
+        for key, name, result, earlier in changed[:_MOST_COMPARISONS]
+    }

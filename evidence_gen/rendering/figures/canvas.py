@@ -1,0 +1,242 @@
+"""Fixed-size drawings on matplotlib's SVG renderer, in points from the bottom left.
+
+A dossier has hundreds of small panels. `Axes` objects would take most of its build time, so panels are drawn from
+paths and text directly. Text stays text, is never parsed as mathematics, and takes the page's font.
+"""
+
+import io
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+from typing import Any, Literal
+
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_svg import RendererSVG
+from matplotlib.colors import to_rgba
+from matplotlib.font_manager import FontProperties
+from matplotlib.path import Path
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, IdentityTransform
+from numpy.typing import ArrayLike, NDArray
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import number
+from evidence_gen.rendering.text import showable
+
+INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
+FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
+SIZE = 7.0
+Align = Literal["left", "center", "right"]
+Ticks = Sequence[tuple[float, str]]
+_WIDTHS = dict.fromkeys(" ,.()ijl", 0.27) | dict.fromkeys("/-frt", 0.35) | dict.fromkeys("mwMW%…", 0.83)
+_IDENTITY = IdentityTransform()
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    probe: dict[str, Any] = field(default_factory=dict)  # what the page's script shows under the pointer
+
+
+@contextmanager
+def drawing_settings() -> Iterator[None]:
+    """Whatever the user's matplotlibrc says, the bytes are the same."""
+    with matplotlib.rc_context(
+        {"svg.fonttype": "none", "svg.hashsalt": "dossier", "svg.image_inline": True, "svg.id": None}
+    ):
+        yield
+
+
+@cache
+def _font(bold: bool) -> FontProperties:
+    return FontProperties(
+        family="page", style="normal", variant="normal", weight=600 if bold else 400, stretch="normal", size=SIZE
+    )
+
+
+def width_of(text: str) -> float:
+    """An estimate, which spares loading the font."""
+    return SIZE * sum(
+        _WIDTHS.get(letter) or (1.0 if ord(letter) > 0x2E80 else 0.6 if letter.isupper() else 0.52) for letter in text
+    )
+
+
+def fitted(text: str, room: float) -> str:
+    """Shortened in the middle if need be, since names often differ only at their ends."""
+    shortened = (
+        f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 200), 1, -1)
+    )
+    return next((each for each in chain([text], shortened) if width_of(each) <= room), text[:1] + "…")
+
+
+class Canvas:
+    def __init__(self, width: float, height: float) -> None:
+        self.width, self.height = width, height
+        self._out = io.StringIO()
+        self._svg = RendererSVG(width, height, self._out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+
+    def _draw(self, path: Path, colour: str | None, width: float, dashes: Sequence[float], fill: str | None) -> None:
+        pen = self._svg.new_gc()
+        pen.set_linewidth(width if colour else 0)
+        pen.set_foreground(to_rgba(colour or INK), isRGBA=True)
+        pen.set_dashes(0, dashes or None)
+        path.should_simplify = False
+        self._svg.draw_path(pen, path, _IDENTITY, to_rgba(fill) if fill else None)
+
+    def line(
+        self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = 0.6, dashes: Sequence[float] = ()
+    ) -> None:
+        """NaN breaks the line."""
+        self._draw(Path(np.column_stack([x, y]).round(2)), colour, width, dashes, None)
+
+    def segments(self, ends: ArrayLike, colour: str, width: float = 0.4, dashes: Sequence[float] = ()) -> None:
+        """Each row is x, y, x, y."""
+        points = np.reshape(ends, (-1, 2)).round(2)
+        if len(points):
+            self._draw(Path(points, np.tile([Path.MOVETO, Path.LINETO], len(points) // 2)), colour, width, dashes, None)
+
+    def area(self, x: ArrayLike, y: ArrayLike, fill: str) -> None:
+        self._draw(Path(np.column_stack([x, y]).round(2)), None, 0, (), fill)
+
+    def boxes(self, corners: ArrayLike, fill: str) -> None:
+        """Each row is left, bottom, right, top."""
+        points = np.reshape(corners, (-1, 4))[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2).round(2)
+        if len(points):
+            self._draw(Path(points, np.tile([Path.MOVETO, *[Path.LINETO] * 3], len(points) // 4)), None, 0, (), fill)
+
+    def image(self, pixels: NDArray[np.uint8], left: float, bottom: float, width: float, height: float) -> None:
+        """RGBA, the first row at the bottom."""
+        self._svg.draw_image(self._svg.new_gc(), left, bottom, pixels, Affine2D().scale(width, height))
+
+    def text(
+        self,
+        x: float,
+        y: float,
+        text: str,
+        align: Align = "left",
+        colour: str = GREY,
+        *,
+        bold: bool = False,
+        angle: float = 0,
+    ) -> None:
+        """`y` is the baseline."""
+        x, y = round(float(x), 2), round(float(y), 2)
+        pen = self._svg.new_gc()
+        pen.set_foreground(to_rgba(colour), isRGBA=True)
+        anchor = _anchor(align)
+        anchor.set_position((x, y))
+        self._svg.draw_text(pen, x, self.height - y, showable(text), _font(bold), angle, mtext=anchor)
+
+    @contextmanager
+    def optional(self) -> Iterator[None]:
+        """What is drawn within stays hidden until the page's script asks for it."""
+        self._svg.open_group("optional", "optional")
+        yield
+        self._svg.close_group("optional")
+
+    def finish(self) -> str:
+        """Without the prolog, the ids and the style sheet, none of which may stand several times in one page."""
+        self._svg.finalize()
+        svg = self._out.getvalue()
+        svg = svg[svg.index("<svg ") :].replace('<g id="optional">', '<g class="optional" display="none">')
+        svg = re.sub(r"<defs>.*?</defs>", "", svg, count=1, flags=re.DOTALL)
+        svg = re.sub(r'(<image [^>]*?) id="[^"]*"', r"\1", svg)
+        svg = re.sub(r"""(<text style="[^"]*?)font-size: [\d.]+px; font-family: 'page'; """, r"\1", svg)
+        svg = re.sub(r' transform="rotate\(-?0 [^"]*"(?=>)', "", svg).replace(" \nL ", " ").replace(" \n", " ")
+        return svg.replace("<svg ", f'<svg font-family="{FONTS}" font-size="{SIZE:g}" stroke-linejoin="round" ', 1)
+
+
+@cache
+def _anchor(align: Align) -> Text:
+    return Text(horizontalalignment=align, rotation_mode="anchor", transform=_IDENTITY)
+
+
+def nice_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:
+    values = np.asarray(MaxNLocator(most, steps=[1, 2, 2.5, 5, 10], integer=whole).tick_values(low, high))
+    slack = (high - low) * 1e-9
+    inside = [0.0 if abs(value) < slack else value for value in values.tolist() if low - slack <= value <= high + slack]
+    return [(value, _tick_label(value, high - low)) for value in inside]
+
+
+def _tick_label(value: float, reach: float) -> str:
+    for power, name in ((9, "bn"), (6, "M")):
+        if 2 * 10**power <= reach < 10 ** (power + 4) and value:
+            return f"{number(value / 10**power)} {name}"
+    return number(value, 3 - math.floor(math.log10(reach)) + max(math.floor(math.log10(abs(value) or reach)), -300))
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A rectangle of a canvas, and the ranges of data that it shows."""
+
+    canvas: Canvas
+    left: float
+    bottom: float
+    width: float
+    height: float
+    across: tuple[float, float]
+    up: tuple[float, float]
+
+    @property
+    def right(self) -> float:
+        return self.left + self.width
+
+    @property
+    def top(self) -> float:
+        return self.bottom + self.height
+
+    def x(self, values: ArrayLike) -> Floats:
+        share = (np.asarray(values, float) - self.across[0]) / (self.across[1] - self.across[0])
+        return np.asarray(self.left + share * self.width)
+
+    def y(self, values: ArrayLike) -> Floats:
+        share = (np.asarray(values, float) - self.up[0]) / (self.up[1] - self.up[0])
+        return np.asarray(self.bottom + np.clip(share, 0, 1) * self.height)
+
+    def stairs(self, edges: ArrayLike, heights: ArrayLike) -> tuple[Floats, Floats]:
+        """The outline of a histogram, from zero and back to it, with no vertex inside a flat stretch."""
+        levels = self.y(np.concatenate([[0], np.ravel(heights), [0]])).round(2)
+        steps = np.flatnonzero(np.diff(levels))
+        return np.repeat(self.x(edges)[steps], 2), np.column_stack([levels[steps], levels[steps + 1]]).ravel()
+
+    def label_across(self, ticks: Ticks, title: str = "") -> None:
+        marks = [(x, self.bottom, x, self.bottom - 2) for x in self.x([value for value, _ in ticks])]
+        self.canvas.segments([(self.left, self.bottom, self.right, self.bottom), *marks], GREY)
+        taken = -math.inf
+        for (x, *_), (_, label) in zip(marks, ticks, strict=True):
+            spill = width_of(label) / 2
+            middle = min(max(x, spill), self.canvas.width - spill)
+            if middle - spill >= taken:  # else it would run into the one before
+                self.canvas.text(middle, self.bottom - 9, label, "center")
+                taken = middle + spill + 1
+        if title:
+            title = fitted(title, self.width + 24)
+            middle = min(self.left + self.width / 2, self.canvas.width - width_of(title) / 2)
+            self.canvas.text(middle, self.bottom - 18, title, "center", INK)
+
+    def label_up(self, ticks: Ticks, rules: bool = True) -> None:
+        heights = self.y([value for value, _ in ticks])
+        self.canvas.segments([(self.left - 2, y, self.right if rules else self.left, y) for y in heights], RULE, 0.3)
+        for y, (_, label) in zip(heights, ticks, strict=True):
+            self.canvas.text(self.left - 4, y - 2.3, label, "right")
+
+    def heading(self, text: str) -> None:
+        self.canvas.text(self.left, self.top + 4, text, colour=INK, bold=True)
+
+    def shares(self, left: float, right: float) -> list[float]:
+        """Left, top, width and height of a stretch of the panel, as shares of the canvas."""
+        wide, high = self.canvas.width, self.canvas.height
+        return [
+            round(float(v), 4) for v in (left / wide, 1 - self.top / high, (right - left) / wide, self.height / high)
+        ]
+
+
+def tint(colour: str, strength: float) -> str:
+    """From white at 0 to the colour at 1."""
+    return "#" + "".join(f"{round(255 * (1 - strength * (1 - part))):02x}" for part in to_rgba(colour)[:3])

@@ -1,0 +1,133 @@
+"""One parameter in one data set: observed against target, and each bin's contributions (the paper's Figures 5, 6)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from evidence_gen.checks.outcomes import ParameterResult
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import percent
+from evidence_gen.project.model import Parameter
+from evidence_gen.rendering.figures import labels
+from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, WASH, Canvas, Drawing, Panel, nice_ticks, tint
+from evidence_gen.trace.results import Earlier
+
+_WIDTH = 493
+_MARGIN = 0.085  # of the range, either side, for the shares beyond it
+_NARROWEST = 0.1  # of an even share of the range; a narrower bin could not be seen to scale
+_EARLIER = "#b35c00"
+
+
+class Histogram:
+    """Bins are drawn to scale, unless some are so narrow that all are given the same width."""
+
+    def __init__(
+        self, name: str, parameter: Parameter, result: ParameterResult, earlier: Earlier | None, accent: str
+    ) -> None:
+        self.name, self.parameter, self.result, self.earlier, self.accent = name, parameter, result, earlier, accent
+        widths = np.diff(result.edges)
+        self.to_scale = bool(widths.min() >= _NARROWEST * widths.mean())
+        self.edges = np.array(result.edges) if self.to_scale else np.arange(len(result.edges), dtype=float)
+        self.bounded = not (parameter.categories or parameter.circular)
+
+    def with_contributions(self, rows: int | None) -> Drawing:
+        canvas, result = Canvas(_WIDTH, 108), self.result
+        panels = [self._counts(canvas, 288 if result.kl_terms else 450, 75)]
+        if self._before():
+            with canvas.optional():
+                self._earlier_outline(panels[0])
+        if result.below is not None and rows and self.bounded:
+            self._beyond(panels[0], result.below / rows, (result.above or 0) / rows)
+        if result.kl_terms and result.chi2_terms:
+            panels.append(self._terms(canvas, 67, result.kl_terms, "Contribution to KL (nats)"))
+            panels.append(self._terms(canvas, 22, result.chi2_terms, "Contribution to χ²"))
+            self._label(panels[-1])
+        probe = {
+            "bins": self.name,
+            "toScale": self.to_scale,
+            "panels": [panel.shares(*panel.x(self.edges[[0, -1]])) for panel in panels],
+            "observed": result.counts,
+            "expected": result.target and _short([share * (result.counted or 0) for share in result.target], 7),
+            "kl": result.kl_terms and _short(result.kl_terms, 3),
+            "chi2": result.chi2_terms and _short(result.chi2_terms, 4),
+            "earlier": self.earlier.counts if self.earlier and self.earlier.edges == result.edges else None,
+            "start": result.gaps[0].first if result.gaps else 0,
+        }
+        return Drawing(canvas.finish(), probe)
+
+    def before_and_after(self) -> Drawing:
+        canvas = Canvas(_WIDTH / 2 - 4, 100)
+        self._earlier_outline(self._counts(canvas, 202, 67))
+        return Drawing(canvas.finish())
+
+    def _before(self) -> tuple[Floats, Floats] | None:
+        """The previous issue's edges, and its rows per bin of today's width, so that the two outlines compare."""
+        earlier, new = self.earlier, np.array(self.result.edges)
+        if earlier is None or earlier.counts is None or (self.parameter.categories and earlier.edges != new.tolist()):
+            return None
+        old = np.array(earlier.edges)
+        todays = np.diff(new)[np.clip(np.searchsorted(new, (old[:-1] + old[1:]) / 2) - 1, 0, len(new) - 2)]
+        return np.interp(old, new, self.edges), np.array(earlier.counts) * todays / np.maximum(np.diff(old), 1e-300)
+
+    def _earlier_outline(self, panel: Panel) -> None:
+        if before := self._before():
+            panel.canvas.line(*panel.stairs(*before), _EARLIER, 1.0, (2, 1))
+
+    def _counts(self, canvas: Canvas, width: float, height: float) -> Panel:
+        edges, counts, before = self.edges, np.array(self.result.counts, float), self._before()
+        expected = np.array(self.result.target or [0]) * counts.sum()
+        margin = _MARGIN * (edges[-1] - edges[0]) * self.bounded
+        highest = max(counts.max(), expected.max(), before[1].max() if before else 0, 1) * 1.06
+        panel = Panel(canvas, 36, 22, width, height, (edges[0] - margin, edges[-1] + margin), (0, highest))
+        self._backdrop(panel)
+        panel.label_up(nice_ticks(0, highest, 4, whole=True))
+        canvas.area(*panel.stairs(edges, counts), tint(self.accent, 0.62))
+        if len(counts) <= 40:
+            joints = zip(panel.x(edges[1:-1]), panel.y(np.minimum(counts[1:], counts[:-1])), strict=True)
+            canvas.segments([(x, panel.bottom, x, y) for x, y in joints], "#ffffff", 0.6)
+        if expected.any():
+            canvas.line(*panel.stairs(edges, expected), INK, 0.9)
+        self._label(panel)
+        scale = "" if self.to_scale else " (bins not to scale)"
+        panel.heading("Rows per category" if self.parameter.categories else f"Rows per bin{scale}")
+        return panel
+
+    def _backdrop(self, panel: Panel) -> None:
+        """The ODD's bounds with the margins beyond them, and the bins that fail the gate."""
+        canvas, bottom, top = panel.canvas, panel.bottom, panel.top
+        if self.bounded:
+            low, high = panel.x(self.edges[[0, -1]])
+            canvas.boxes([(panel.left, bottom, low, top), (high, bottom, panel.right, top)], WASH)
+            canvas.segments([(low, bottom, low, top), (high, bottom, high, top)], GREY, 0.5, (2, 1.5))
+        gated = [
+            panel.x(self.edges[[gap.first, gap.last + 1]]) for gap in self.result.gaps if gap.kind != "under-sampled"
+        ]
+        canvas.boxes([(left, bottom, right, top) for left, right in gated], tint(RED, 0.16))
+        canvas.segments([(left, top, right, top) for left, right in gated], RED, 1.6)
+
+    def _label(self, panel: Panel) -> None:
+        parameter, room = self.parameter, float(np.ptp(panel.x(self.edges)))
+        ticks = (
+            labels.ticks(parameter, room) if self.to_scale else labels.cell_ticks(parameter, self.result.edges, room)
+        )
+        panel.label_across(ticks, labels.title(self.name, parameter))
+
+    def _beyond(self, panel: Panel, below: float, above: float) -> None:
+        low, high = panel.x(self.edges[[0, -1]])
+        for x, side, share in (((panel.left + low) / 2, "below", below), ((high + panel.right) / 2, "above", above)):
+            text = "< 0.01%" if 0 < share < 1e-4 else percent(share, decimals=2 if 0 < share < 0.01 else 1)
+            panel.canvas.text(x + 2.3, panel.bottom + panel.height / 2, f"{text} {side}", "center", INK, angle=90)
+
+    def _terms(self, canvas: Canvas, bottom: float, terms: Sequence[float], heading: str) -> Panel:
+        low, high = min(*terms, 0), max(*terms, 1e-6) * 1.05
+        panel = Panel(canvas, 366, bottom, 124, 30, (self.edges[0], self.edges[-1]), (low, high))
+        far = nice_ticks(0, high, 2)[-1] if high > -low else nice_ticks(low, 0, 2)[0]
+        panel.label_up([(0, "0"), far] if np.ptp(panel.y([0, far[0]])) > 6 else [(0, "0")])
+        canvas.area(*panel.stairs(self.edges, terms), tint(self.accent, 0.85))
+        canvas.segments([(panel.left, panel.bottom, panel.left, panel.top)], RULE)
+        panel.heading(heading)
+        return panel
+
+
+def _short(values: Sequence[float], digits: int) -> list[float]:
+    return [float(f"{value:.{digits}g}") for value in values]

@@ -1,0 +1,197 @@
+"""The results, sorted and grouped as the chapters show them, so that the templates need not compute."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+
+from evidence_gen.checks.checks import check_id
+from evidence_gen.checks.outcomes import CheckKind, Gap, ParameterResult, PlanSummary
+from evidence_gen.rendering.exhibits import Key, check_evidence, topic_evidence
+from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.trace.matrix import worst
+from evidence_gen.trace.records import CLOSING
+from evidence_gen.trace.results import (
+    WORST_FIRST,
+    Item,
+    Link,
+    MatrixStatus,
+    ObjectiveRow,
+    Requirement,
+    Results,
+    TracedCheck,
+    TracedRecord,
+)
+
+MOST_FILES = 30  # of one table, in the dossier; files.csv has all
+_MOST_ROWS = 8  # of one kind of check under an item, in print
+_ROLE_ORDER = {"test": 0, "validation": 2, "training": 1}
+
+
+@dataclass(frozen=True)
+class Row:
+    """One requirement of an item, with its checks."""
+
+    requirement: Requirement
+    checks: list[TracedCheck]
+    status: MatrixStatus
+    evidence: list[Key]
+
+
+class Outline:
+    def __init__(self, results: Results) -> None:
+        self.results = results
+        self.requirement = {requirement.id: requirement for requirement in results.requirements}
+        self.objectives: Sequence[ObjectiveRow] = [row for row in results.matrix if not row.partial] or results.matrix
+        self.also_traced = [row for row in results.matrix if row not in self.objectives]
+
+    def check(self, kind: CheckKind, dataset: str | None = None, parameter: str | None = None) -> TracedCheck | None:
+        return self.results.check.get(check_id(kind, dataset, parameter))
+
+    def link_evidence(self, item: Item, link: Link) -> list[Key]:
+        if link.check:
+            return check_evidence(self.results, self.results.check[link.check])
+        declared = [("table", "declarations")] if link.status != "open" else []
+        return [*declared, *dict.fromkeys(map(topic_evidence, item.support))]
+
+    def rows(self, item: Item) -> list[list[Row]]:
+        """An item's requirements, those of one kind of check together."""
+        links: dict[str, list[Link]] = {}
+        for link in item.links:
+            links.setdefault(link.requirement, []).append(link)
+        rows = [
+            Row(
+                self.requirement[requirement],
+                [self.results.check[link.check] for link in own if link.check],
+                worst(link.status for link in own),
+                self._main_evidence(item, own),
+            )
+            for requirement, own in links.items()
+        ]
+        return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind)]
+
+    def shortened(self, rows: list[Row]) -> tuple[list[Row], list[Row]]:
+        """A long run of one kind of check as its worst few rows, and the rest."""
+        if len(rows) <= _MOST_ROWS or not rows[0].checks:
+            return rows, []
+        ranked = sorted(rows, key=lambda row: WORST_FIRST.index(row.status))
+        shown = min(sum(row.status != "met" for row in rows), _MOST_ROWS - 2)
+        return ranked[:shown], ranked[shown:]
+
+    @cached_property
+    def items_of(self) -> dict[str, list[str]]:
+        """The items that each requirement answers."""
+        pairs = dict.fromkeys((link.requirement, item.id) for item in self.results.item.values() for link in item.links)
+        items: dict[str, list[str]] = {}
+        for requirement, item in pairs:
+            items.setdefault(requirement, []).append(item)
+        return items
+
+    @cached_property
+    def checks_of(self) -> dict[str, list[TracedCheck]]:
+        checks: dict[str, list[TracedCheck]] = {}
+        for check in self.results.checks:
+            checks.setdefault(check.requirement, []).append(check)
+        return checks
+
+    @cached_property
+    def gaps(self) -> list[TracedCheck]:
+        """The not met first, the test set's before the others', and the worst fit first."""
+
+        def rank(check: TracedCheck) -> tuple[bool, int, float]:
+            dataset = self.results.datasets.get(check.dataset or "")
+            fitted = (
+                dataset and check.kind == "representativeness" and dataset.parameters[check.parameter or ""].cramers_v
+            )
+            return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3) if dataset else -1, -(fitted or 0)
+
+        return sorted(self.results.gaps, key=rank)
+
+    def gaps_of(self, objective: ObjectiveRow) -> list[TracedCheck]:
+        items = {item.id for item in objective.items}
+        return [gap for gap in self.gaps if items.intersection(gap.items)]
+
+    def located(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
+        """A parameter's worst gaps in each data set, and how many it has in all."""
+        found = {name: dataset.parameters[parameter].gaps for name, dataset in self.results.datasets.items()}
+        each = max(most // (sum(map(bool, found.values())) or 1), 1)
+        return [(name, gap) for name, gaps in found.items() for gap in gaps[:each]], sum(map(len, found.values()))
+
+    @cached_property
+    def tables(self) -> list[tuple[str, str, Sequence[FileRecord]]]:
+        """The kind, name and files of every data set and reference."""
+        references = self.results.measurements.references.items()
+        datasets = [("dataset", name, dataset.files) for name, dataset in self.results.datasets.items()]
+        return [*datasets, *(("reference", name, measured.files) for name, measured in references)]
+
+    def records(self, *kinds: str, stale: bool | None = None) -> list[TracedRecord]:
+        chosen = (traced for traced in self.results.records if traced.record.kind in kinds)
+        return [traced for traced in chosen if stale is None or bool(traced.stale) == stale]
+
+    @cached_property
+    def record_on(self) -> dict[str, TracedRecord]:
+        return {traced.record.subject: traced for traced in self.records(*CLOSING)}
+
+    @cached_property
+    def findings_on(self) -> dict[str, list[TracedRecord]]:
+        findings: dict[str, list[TracedRecord]] = {}
+        for traced in self.records("finding"):
+            findings.setdefault(traced.record.subject, []).append(traced)
+        return findings
+
+    @cached_property
+    def open_items(self) -> list[Item]:
+        return [item for item in self.results.item.values() if any(link.status == "open" for link in item.links)]
+
+    def open_requirements(self, item: Item) -> list[Requirement]:
+        return [self.requirement[link.requirement] for link in item.links if link.status == "open"]
+
+    @cached_property
+    def gaps_by_remedy(self) -> list[list[TracedCheck]]:
+        groups: dict[tuple[object, ...], list[TracedCheck]] = {}
+        for gap in self.gaps:
+            groups.setdefault((gap.status, gap.dataset, gap.remedy), []).append(gap)
+        return list(groups.values())
+
+    def item_evidence(self, item: Item) -> list[Key]:
+        """That of its worst links first."""
+        return self._main_evidence(item, sorted(item.links, key=lambda link: WORST_FIRST.index(link.status)))
+
+    def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[Key]:
+        keys = (key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
+        return list(dict.fromkeys(keys))
+
+    def supported_by(self, topic: str) -> list[str]:
+        return [item.id for item in self.results.item.values() if topic in item.support]
+
+    def results_of(self, parameter: str) -> dict[str, ParameterResult]:
+        return {name: dataset.parameters[parameter] for name, dataset in self.results.datasets.items()}
+
+    @cached_property
+    def measured(self) -> dict[str, dict[str, ParameterResult]]:
+        """By data set and parameter, the results that were computed here from counts."""
+        found = {
+            key: {name: result for name, result in dataset.parameters.items() if result.chi2 is not None}
+            for key, dataset in self.results.datasets.items()
+        }
+        return {key: results for key, results in found.items() if results}
+
+    def sourced_from(self, source: str | None) -> list[str]:
+        varying = self.results.project.varying
+        return [name for name, each in varying.items() if (each.target and each.target.source) == source]
+
+    def rows_excluded(self, exclusion: int) -> int | None:
+        counts = [each.in_exclusion[exclusion] for each in self.results.datasets.values() if each.in_exclusion]
+        return sum(counts) if counts else None
+
+    def at_stage(self, stage: str) -> list[str]:
+        return [name for name, dataset in self.results.datasets.items() if dataset.loop == stage]
+
+    @property
+    def pair_count(self) -> int:
+        return math.comb(len(self.results.project.varying), 2)
+
+    @cached_property
+    def plans(self) -> dict[str, PlanSummary]:
+        return {name: dataset.plan for name, dataset in self.results.datasets.items() if dataset.plan}

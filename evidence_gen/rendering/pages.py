@@ -1,0 +1,161 @@
+"""The dossier's two forms from one set of chapters: a self-contained page, and the page that the PDF is set from."""
+
+import base64
+import hashlib
+import traceback
+from collections.abc import Mapping
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from jinja2 import TemplateError, TemplateSyntaxError
+from markupsafe import Markup
+
+from evidence_gen.common import VERSION
+from evidence_gen.errors import EvidenceError, OutputError, Problem
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.descriptions import span
+from evidence_gen.rendering.criteria import criteria_rows
+from evidence_gen.rendering.environment import TEMPLATES, make_environment
+from evidence_gen.rendering.exhibits import Exhibits, check_evidence
+from evidence_gen.rendering.figures.album import draw_album
+from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
+from evidence_gen.rendering.issues import Issue
+from evidence_gen.rendering.look import Look, data_url, readable_accent, template_files
+from evidence_gen.rendering.outline import MOST_FILES, Outline
+from evidence_gen.rendering.summary import Summary
+from evidence_gen.trace.results import Results
+
+_SCRIPTS = ("early", "filters", "plots", "switches", "notes", "navigation", "keys")
+
+
+class Pages:
+    """`lists` holds the SHA-256 of each long list that goes beside the dossier."""
+
+    def __init__(self, results: Results, look: Look, lists: Mapping[str, str]) -> None:
+        self.results, self.look, self.outline = results, look, Outline(results)
+        self.exhibits = Exhibits()  # as the latest pass numbered them; both forms number alike
+        accent = readable_accent(results.project.document.accent)
+        self._environment = make_environment(look.templates)
+        self._probes: list[dict[str, Any]] = []
+        self._environment.globals |= {
+            "results": results,
+            "project": results.project,
+            "document": results.project.document,
+            "outline": self.outline,
+            "summary": Summary(self.outline),
+            "issue": Issue(results),
+            "criteria": criteria_rows(results),
+            "album": draw_album(results, accent),
+            "domain": self._domain,
+            "lists": lists,
+            "logo": look.logo,
+            "overrides": self._overrides(),
+            "accent": accent,
+            "tint": tint,
+            "fonts": Markup(FONTS),
+            "renderers": {"evidence-gen": VERSION}
+            | {name: version(name) for name in ("jinja2", "matplotlib", "weasyprint")},
+            "check_evidence": lambda check: check_evidence(results, check),
+        }
+
+    @cached_property
+    def _domain(self) -> Domain:
+        return Domain.of(self.results.project)
+
+    def _overrides(self) -> dict[str, str]:
+        files = template_files(self.look.templates) if self.look.templates else {}
+        return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
+
+    def for_print(self) -> str:
+        return self._render("print.html", screen=False, picture=_as_image)
+
+    def for_screen(self) -> str:
+        scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}
+        hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts.values())
+        faces = {
+            weight: TEMPLATES / f"fonts/SourceSans3-{name}.woff2"
+            for weight, name in ((400, "Regular"), (600, "Semibold"))
+        }
+        self._probes = []
+        return self._render(
+            "screen.html",
+            screen=True,
+            picture=self._inline,
+            scripts=scripts,
+            script_hashes=Markup(" ".join(f"'sha256-{digest}'" for digest in hashes)),
+            faces={weight: data_url("font/woff2", path.read_bytes()) for weight, path in faces.items()},
+            script_data=self._script_data,
+        )
+
+    def _inline(self, drawing: Drawing, description: str) -> Markup:
+        probe = Markup(' data-probe="{}"').format(len(self._probes)) if drawing.probe else ""
+        self._probes += [drawing.probe] if drawing.probe else []
+        return Markup('<div class="plot" role="img" aria-label="{}"{}>{}</div>').format(
+            description, probe, Markup(drawing.svg)
+        )
+
+    def _script_data(self) -> dict[str, Any]:
+        """Called at the end of the page, once every figure is placed."""
+        results, axes = self.results, [self._domain.axes[name] for name in self._domain.varying]
+
+        def intervals(kind: str) -> dict[str, Any]:
+            edges = {axis.name: (axis.bins if kind == "bins" else axis.cells).edges.tolist() for axis in axes}
+            return {
+                name: {
+                    "edges": own,
+                    "labels": [span(results.project.odd[name], own, at, at) for at in range(len(own) - 1)],
+                }
+                for name, own in edges.items()
+            }
+
+        deviated = (check for check in results.checks if check.standing == "deviation")
+        prints = {check.id: check.evidence_fingerprint for check in results.checks}
+        return {
+            "build": results.build,
+            "reference": results.project.document.reference,
+            "title": results.project.document.title,
+            "fingerprints": prints | {name: item.evidence_fingerprint for name, item in results.item.items()},
+            "gaps": [self.exhibits.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
+            "files": {
+                name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
+                for name, each in results.datasets.items()
+            },
+            "probes": self._probes,
+            "bins": intervals("bins"),
+            "cells": intervals("cells"),
+        }
+
+    def _render(self, template: str, **context: Any) -> str:
+        self.exhibits = exhibits = Exhibits()
+        context |= {"exhibits": exhibits, "anchor": exhibits.anchor, "ref": exhibits.reference}
+        try:
+            return exhibits.resolve(self._environment.get_template(template).render(context))
+        except EvidenceError:
+            raise
+        except Exception as error:  # a user's template can raise anything
+            if self.look.templates is None:
+                raise
+            raise OutputError(_template_problem(error, self.look.templates)) from None
+
+
+def _as_image(drawing: Drawing, description: str) -> Markup:
+    return Markup('<img class="plot" alt="{}" src="{}">').format(
+        description, data_url("image/svg+xml", drawing.svg.encode())
+    )
+
+
+def _template_problem(error: Exception, folder: Path) -> Problem:
+    frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    frames += [(error.filename or "", error.lineno)] if isinstance(error, TemplateSyntaxError) else []
+    name, line = next(
+        ((name, line) for name, line in reversed(frames) if Path(name).is_relative_to(folder)), (str(folder), None)
+    )
+    cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
+    return Problem(
+        f"the template fails: {cause}",
+        "docs/dossier.md lists what a template can use.",
+        str(Path(name).relative_to(folder.parent)),
+        line,
+    )

@@ -1,0 +1,91 @@
+"""What the one-page summary picks from the results."""
+
+from functools import cached_property
+
+from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.rendering.exhibits import Key
+from evidence_gen.rendering.outline import Outline
+from evidence_gen.trace.matrix import worst
+from evidence_gen.trace.records import CLOSING
+from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck
+
+
+class Summary:
+    def __init__(self, outline: Outline) -> None:
+        self.outline, self.results = outline, outline.results
+        self.overall: MatrixStatus = worst(objective.status for objective in outline.objectives)
+        self.imported = [name for name, dataset in self.results.datasets.items() if dataset.basis != "rows"]
+        self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
+
+    def worst_parameters(self, most: int) -> list[str]:
+        """In the ODD's order."""
+
+        def rank(name: str) -> tuple[list[int], float]:
+            found = (self.outline.check("representativeness", dataset, name) for dataset in self.results.datasets)
+            misfit = max(result.cramers_v or 0 for result in self.outline.results_of(name).values())
+            return sorted(WORST_FIRST.index(check.standing) for check in found if check), -misfit
+
+        chosen = set(sorted(self.results.project.odd, key=rank)[:most])
+        return [name for name in self.results.project.odd if name in chosen]
+
+    def worst_datasets(self, most: int) -> list[str]:
+        ranked = dict.fromkeys([*(gap.dataset for gap in self.outline.gaps if gap.dataset), *self.results.datasets])
+        chosen = list(ranked)[:most]
+        return [name for name in self.results.datasets if name in chosen]
+
+    def worst_check(self, kind: str, dataset: str) -> TracedCheck:
+        checks = (check for check in self.results.checks if (check.kind, check.dataset) == (kind, dataset))
+        return min(checks, key=lambda check: WORST_FIRST.index(check.standing))
+
+    def headline(self, kind: str, name: str) -> str:
+        """The one figure that stands beside a whole set's check."""
+        dataset, criteria = self.results.datasets[name], self.results.project.criteria
+        if dataset.basis != "rows" or not dataset.rows:
+            return ""
+        cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())
+        return {
+            "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",
+            "sampling": f"{int(dataset.sampling.draws or 0):,}",
+            "outside": percent((dataset.outside or 0) / dataset.rows, criteria.max_outside),
+            "missing": f"up to {percent(missing / dataset.rows, criteria.max_missing)}" if missing else "none",
+        }[kind]
+
+    def main_gaps(self, most: int) -> list[TracedCheck]:
+        """The worst, without repeating one problem for each data set or parameter."""
+        firsts: dict[tuple[str, str | None], TracedCheck] = {}
+        for gap in self.outline.gaps:
+            firsts.setdefault((gap.kind, gap.parameter if gap.kind == "representativeness" else None), gap)
+        return list(firsts.values())[:most]
+
+    @cached_property
+    def next_steps(self) -> list[tuple[str, Key]]:
+        """What to do, in the order that avoids doing anything twice, each with where to read more."""
+        plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.rows != 0}
+        gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in ("representativeness", "completeness")}
+        sizes = [
+            f"{'' if plan.rows else 'at least '}{count(plan.rows or plan.lower_bound or 0, 'row')} to {name}"
+            for name, plan in plans.items()
+            if name in gapped
+        ]
+        paperwork = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
+        planned = [
+            gap
+            for gap in self.outline.gaps
+            if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
+        ]
+        others = len(self.outline.gaps) - len(paperwork) - len(planned)
+        stale = self.outline.records(*CLOSING, stale=True)
+        findings = [traced for traced in self.outline.records("finding") if not traced.closed]
+        steps: list[tuple[object, str, Key]] = [
+            (paperwork, f"Complete the project file: {listing((gap.id for gap in paperwork), 3)}", ("table", "gaps")),
+            (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", ("table", "plan")),
+            (others, f"Settle {count(others, 'other gap' if sizes or paperwork else 'gap')}", ("table", "gaps")),
+            (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", ("table", "stale")),
+            (
+                self.outline.open_items,
+                f"Declare evidence for {count(len(self.outline.open_items), 'item')} that the tool cannot show",
+                ("table", "open"),
+            ),
+            (findings, f"Answer and close {count(len(findings), 'finding')}", ("table", "findings")),
+        ]
+        return [(text, where) for due, text, where in steps if due]

@@ -1,0 +1,1 @@
+"""Measures, bounds, power and the sweep: pure mathematics on counts."""

@@ -1,0 +1,96 @@
+"""The measures of fit between counts and a target's masses. Equation numbers are the paper's."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.project.model import Rating
+
+EMPTY_BIN = 1e-6
+SIGNIFICANCE = 0.05
+RATINGS: tuple[Rating, ...] = ("excellent", "good", "moderate", "poor", "fail")
+KL_LIMITS = (0.05, 0.15, 0.30, 0.50)  # Table 1
+V_LIMITS = (0.10, 0.20, 0.30, 0.40)  # Table 2
+IMPLICATIONS: dict[Rating, str] = {
+    "excellent": "strong evidence of representativeness",
+    "good": "generally acceptable, with a rationale",
+    "moderate": "mitigation or targeted sampling is recommended",
+    "poor": "the coverage argument is weakened",
+    "fail": "the claim of representativeness is at risk",
+}
+
+
+def rating(value: float, limits: tuple[float, ...]) -> Rating:
+    return RATINGS[sum(value >= limit for limit in limits)]
+
+
+def worse(*ratings: Rating) -> Rating:
+    return max(ratings, key=RATINGS.index)
+
+
+def band_limits(band: Rating) -> tuple[float, float]:
+    """What KL and V must stay below to rate this well."""
+    return KL_LIMITS[RATINGS.index(band)], V_LIMITS[RATINGS.index(band)]
+
+
+def kl_terms(counts: Floats, target: Floats) -> Floats:
+    """Each bin's part of Eq. 2, in nats. Empty bins get a floor before the shares are renormalised."""
+    shares = np.where(counts > 0, counts / counts.sum(axis=-1, keepdims=True), EMPTY_BIN)
+    return np.asarray(target * np.log(target * shares.sum(axis=-1, keepdims=True) / shares))
+
+
+def chi2_terms(counts: Floats, target: Floats) -> Floats:
+    """Each bin's part of Eq. 3."""
+    expected = counts.sum(axis=-1, keepdims=True) * target
+    return np.asarray((counts - expected) ** 2 / expected)
+
+
+def kl_divergence(counts: Floats, target: Floats) -> float:
+    return max(float(kl_terms(counts, target).sum()), 0.0)
+
+
+def cramers_v(counts: Floats, target: Floats) -> float:
+    """Eq. 5, which is Cohen's w."""
+    v = math.sqrt(chi2_terms(counts, target).sum() / counts.sum())
+    # 550 against 450 is exactly 0.1, which the target's rounding error must not turn into a pass.
+    return next((limit for limit in V_LIMITS if math.isclose(v, limit, rel_tol=1e-10)), v)
+
+
+def log_p_value(chi2: float, freedom: int) -> float:
+    """The natural logarithm of the χ² test's p, which stays finite where p itself underflows.
+
+    For whole degrees of freedom the upper tail is a finite sum (Abramowitz and Stegun, 26.4.4 and 26.4.5).
+    """
+    if (x := chi2 / 2) <= 0:
+        return 0.0
+    half = freedom % 2 / 2
+    orders = np.arange(freedom // 2) + half
+    log_factorials = math.lgamma(half + 1) + np.cumsum(np.log(np.where(orders == half, 1, orders)))
+    terms = orders * math.log(x) - x - log_factorials
+    if half:
+        tail = math.log(math.erfc(math.sqrt(x))) if x < 700 else -x - math.log(math.pi * x) / 2 - 1 / (2 * x)
+        terms = np.append(terms, tail)
+    return min(float(terms.max() + np.log(np.exp(terms - terms.max()).sum())), 0.0)
+
+
+@cache
+def critical_chi2(freedom: int) -> float:
+    """Where p falls to the significance level, by bisection."""
+    low, high = float(freedom), freedom + 4 * math.sqrt(freedom)
+    for _ in range(30):
+        middle = (low + high) / 2
+        low, high = (middle, high) if log_p_value(middle, freedom) > math.log(SIGNIFICANCE) else (low, middle)
+    return high
+
+
+def distances(counts: Floats, target: Floats, edges: Floats, circular: bool) -> tuple[float, float]:
+    """The Kolmogorov–Smirnov distance at the bin edges, and the Wasserstein distance between the bins' middles."""
+    excess = np.cumsum(counts / counts.sum() - target)
+    middles = (edges[:-1] + edges[1:]) / 2
+    steps = np.diff(middles, append=middles[0] + edges[-1] - edges[0])
+    # On a circle, mass may move either way round: the cheapest flow is offset by the weighted median.
+    order = np.argsort(excess, kind="stable")
+    offset = excess[order][np.searchsorted(np.cumsum(steps[order]), steps.sum() / 2)] if circular else 0.0
+    return float(np.abs(excess).max()), float((np.abs(excess - offset) * steps).sum())
