@@ -165,7 +165,7 @@ def test_unfit_clusters(started, project, monkeypatch):
     started.scale(1, "import sys; sys.modules['evidence_gen'] = None")
     assert "cannot load evidence-gen: No module named" in error_of(project, started)
     started.scale(0)
-    started.scale(1, "import evidence_gen.version as version; version.VERSION = '0.0.1'")
+    started.scale(1, "import evidence_gen.common as common; common.VERSION = '0.0.1'")
     assert f"has evidence-gen 0.0.1, but this machine has {evidence_gen.__version__}" in error_of(project, started)
     monkeypatch.setattr("evidence_gen.scan.cluster.link.check_software", lambda *_: None)  # as if it joined later
     assert "has evidence-gen 0.0.1" in error_of(project, started)
