@@ -10,7 +10,7 @@ from evidence_gen.checks.representativeness import ResolvedTarget, from_counts
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.water import level
+from evidence_gen.planning.allocation import best_counts
 from evidence_gen.stats import measures, power
 
 BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
@@ -56,7 +56,7 @@ class Demand:
 
     def best_fit(self, floors: Floats, rows: int) -> tuple[float, float]:
         """The least KL and V that any rows could give, were rows divisible."""
-        filled = level(floors, self.target, self.counted + rows)
+        filled = best_counts(floors, self.target, self.counted + rows)
         return measures.kl_divergence(filled, self.target), measures.cramers_v(filled, self.target)
 
     def slack(self, rows: int) -> float:

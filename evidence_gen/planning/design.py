@@ -8,17 +8,17 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.wording import count, listing, percent
-from evidence_gen.planning.balance import top_up
+from evidence_gen.planning.balance import fill_bins
 from evidence_gen.planning.cover import cover
 from evidence_gen.planning.demand import Demand, bisect, past_gates
-from evidence_gen.planning.layer import Layer
+from evidence_gen.planning.linked import LinkedSet
+from evidence_gen.planning.rows import PlannedRows
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, no_plan
-from evidence_gen.planning.ties import Tie
 from evidence_gen.project.descriptions import span
 
 _TOLERANCE = 0.01  # of the size, at which the search for a smaller plan stops
 _GROWTH = 4
-_MOST_TIMES = 30  # the size that the set would have without exclusions; past it, the set's own rows hardly count
+_MOST_TIMES = 30  # the search stops at this multiple of the size that the set would need without exclusions
 
 
 class OutOfTriesError(Exception):
@@ -27,47 +27,49 @@ class OutOfTriesError(Exception):
 
 @dataclass(frozen=True)
 class Design:
-    """Rows that cover cells, and further rows that top up the bins. Those are designed for each tie apart."""
+    """Rows that cover cells, and further rows that fill the bins, which are designed for each linked set."""
 
-    ties: Sequence[Tie]
-    covering: Layer | None
-    topping: Sequence[Layer]
+    linked_sets: Sequence[LinkedSet]
+    covering: PlannedRows | None
+    filling: Sequence[PlannedRows]
 
     @property
     def rows(self) -> int:
-        return (self.covering.rows if self.covering else 0) + (self.topping[0].rows if self.topping else 0)
+        covering = self.covering.rows if self.covering else 0
+        filling = self.filling[0].rows if self.filling else 0
+        return covering + filling
 
 
-def design(shortfall: Shortfall, ties: Sequence[Tie], tries: float = math.inf) -> Design:
+def design(shortfall: Shortfall, linked_sets: Sequence[LinkedSet], tries: float = math.inf) -> Design:
     """A design that the assessment's own verdict has passed. Raises `NoPlanError` if none is found.
 
     `tries` limits how many sizes are tried. It changes no design, but may raise `OutOfTriesError`.
     """
     check_size(shortfall, shortfall.lower_bound)
-    for tie in ties:
-        _check_reach(tie, shortfall.demands)
-    covering = cover(shortfall, ties) if len(shortfall.cells) else None
-    demands = shortfall.demands | {
-        name: demand for tie in ties if covering for name, demand in _after(covering, tie, shortfall.demands).items()
-    }
-    spent = covering.rows if covering else 0
-    start = max(shortfall.lower_bound - spent, 0)
-    if covering:
-        start = max(demand.least(start) for demand in demands.values())
+    for linked in linked_sets:
+        _check_reach(linked, shortfall.demands)
+    demands = dict(shortfall.demands)
+    covering, spent, start = None, 0, shortfall.lower_bound
+    if len(shortfall.cells):
+        covering = cover(shortfall, linked_sets)
+        for linked in linked_sets:
+            demands |= _after(covering, linked, shortfall.demands)
+        spent = covering.rows
+        start = max(demand.least(max(shortfall.lower_bound - spent, 0)) for demand in demands.values())
     check_size(shortfall, spent + start)
-    return Design(ties, covering, _Search(ties, demands, limits.PLAN_ROWS - spent, tries).smallest(start))
+    return Design(linked_sets, covering, _Search(linked_sets, demands, limits.PLAN_ROWS - spent, tries).smallest(start))
 
 
-def _after(layer: Layer, tie: Tie, demands: Mapping[str, Demand]) -> dict[str, Demand]:
-    return {name: demands[name].plus(nodes.per_bin(layer.per_node[name])) for name, nodes in tie.nodes.items()}
+def _after(planned: PlannedRows, linked: LinkedSet, demands: Mapping[str, Demand]) -> dict[str, Demand]:
+    return {name: demands[name].plus(nodes.per_bin(planned.per_node[name])) for name, nodes in linked.nodes.items()}
 
 
-def _check_reach(tie: Tie, demands: Mapping[str, Demand]) -> None:
+def _check_reach(linked: LinkedSet, demands: Mapping[str, Demand]) -> None:
     """A bin that fails the gate must have room for a point."""
     remedy = "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour."
-    if not len(tie.tiles):
-        raise no_plan(f"The exclusions leave no point for {listing(tie.names)}.", "Check their bounds.")
-    for column, (name, nodes) in zip(tie.tiles.T, tie.nodes.items(), strict=True):
+    if not len(linked.tuples):
+        raise no_plan(f"The exclusions leave no point for {listing(linked.names)}.", "Check their bounds.")
+    for column, (name, nodes) in zip(linked.tuples.T, linked.nodes.items(), strict=True):
         reached = nodes.per_bin(np.bincount(column, minlength=len(nodes))[nodes.kinds]) > 0
         for at in np.flatnonzero(~reached & (demands[name].floors(0) > demands[name].counts)).tolist():
             where = span(nodes.axis.parameter, nodes.axis.bins.edges.tolist(), at, at)
@@ -80,20 +82,26 @@ def _check_reach(tie: Tie, demands: Mapping[str, Demand]) -> None:
 class _Search:
     """Tries sizes from the lower bound up, in growing steps, then narrows in on the first that passes."""
 
-    def __init__(self, ties: Sequence[Tie], demands: Mapping[str, Demand], room: int, tries: float) -> None:
-        self.ties, self.demands, self.room, self.tries = ties, demands, room, tries
-        self.order = sorted(range(len(ties)), key=lambda at: bool(ties[at].regions))  # the cheap ones first
-        self.found: dict[int, list[Layer]] = {}
+    def __init__(
+        self, linked_sets: Sequence[LinkedSet], demands: Mapping[str, Demand], room: int, tries: float
+    ) -> None:
+        self.linked_sets, self.demands, self.room, self.tries = linked_sets, demands, room, tries
+        self.order = sorted(
+            range(len(linked_sets)), key=lambda at: bool(linked_sets[at].regions)
+        )  # the cheap ones first
+        self.found: dict[int, list[PlannedRows]] = {}
 
-    def smallest(self, start: int) -> list[Layer]:
+    def smallest(self, start: int) -> list[PlannedRows]:
         if self._passes(start):
             return self.found[start]
         most = min(_MOST_TIMES * (start + max(demand.counted for demand in self.demands.values())), self.room)
         failing, step = start, max(int(start * _TOLERANCE), 1)
-        while not self._passes(rows := min(start + step, most)):
+        rows = min(start + step, most)
+        while not self._passes(rows):
             if rows == most:
                 raise self._unreachable(most)
             failing, step = rows, step * _GROWTH
+            rows = min(start + step, most)
         return self.found[bisect(self._passes, failing, rows, _TOLERANCE)]
 
     def _passes(self, size: int) -> bool:
@@ -101,23 +109,24 @@ class _Search:
         if self.tries < 0:
             raise OutOfTriesError
         rows = min(past_gates(self.demands.values(), size), self.room)
-        layers = {}
+        parts = {}
         for at in list(self.order):
-            tie = self.ties[at]
+            linked = self.linked_sets[at]
             if rows:
-                layers[at] = top_up(tie, self.demands, rows)
-            after = _after(layers[at], tie, self.demands) if rows else self.demands
-            if not all(after[name].met() for name in tie.names):
-                self.order.sort(key=lambda other: other != at)  # it is the likeliest to fail again
+                parts[at] = fill_bins(linked, self.demands, rows)
+            after = _after(parts[at], linked, self.demands) if rows else self.demands
+            if not all(after[name].met() for name in linked.names):
+                self.order.remove(at)
+                self.order.insert(0, at)  # it is the likeliest to fail again
                 return False
-        self.found[size] = [layers[at] for at in sorted(layers)]
+        self.found[size] = [parts[at] for at in sorted(parts)]
         return True
 
     def _unreachable(self, most: int) -> NoPlanError:
-        tie = self.ties[self.order[0]]
-        names = [name for name in tie.names if self.demands[name].measured]
+        linked = self.linked_sets[self.order[0]]
+        names = [name for name in linked.names if self.demands[name].measured]
         tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {listing(names)}"
-        if not tie.regions:
+        if not linked.regions:
             share = percent(self.demands[names[0]].domain.criteria.min_share)
             return no_plan(f"{tried} with {share} of the expected rows in every bin.", "Lower `min_share`.")
         return no_plan(

@@ -1,9 +1,11 @@
-"""Writing a plan's points as CSV. The file appears whole or not at all, and replaces only an earlier plan."""
+"""A plan's CSV file, and the `files` entry that reads it. It appears whole, and replaces only an earlier plan."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +16,70 @@ from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data import from_numpy, from_texts, text_bytes
 from evidence_gen.data.sources import sources
 from evidence_gen.errors import DataError, OutputError, Problem
-from evidence_gen.planning.columns import REQUEST, Columns, cell
 from evidence_gen.planning.points import Points
+from evidence_gen.project.categories import as_number, fold
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.measurements import PLAN_LABEL
 
 _PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
+_REQUEST = "request-not-data"
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+
+
+@dataclass(frozen=True)
+class PlanHeader:
+    """The columns of a plan's file, in their order."""
+
+    identifiers: tuple[str, ...]  # of the set's `id` and `group`, other than parameters
+    parameters: tuple[str, ...]
+    label: str
+
+    @classmethod
+    def of(cls, project: Project, dataset: str) -> "PlanHeader":
+        table = project.datasets[dataset]
+        identifiers = tuple(name for name in dict.fromkeys(table.id + table.group) if name not in project.odd)
+        label = PLAN_LABEL
+        while label in map(fold, (*identifiers, *project.odd)):
+            label += "_"
+        return cls(identifiers, tuple(project.odd), label)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (*self.identifiers, *self.parameters, self.label)
+
+
+def _csv_cell(text: str) -> str:
+    """Users' text as a CSV cell. A space, which reading ignores, keeps a spreadsheet from taking it for a formula."""
+    if text.startswith(_FORMULA_STARTS) and as_number(text) is None:
+        text = f" {text}"
+    if text.isprintable() and set(text).isdisjoint(' ",;|'):
+        return text
+    escaped = text.replace('"', '""')
+    return f'"{escaped}"'
+
+
+def files_entry(project: Project, dataset: str, path: str) -> str | dict[str, Any]:
+    """The path, with whatever undoes the `columns` and `csv` that the set declares for its other files."""
+    table = project.datasets[dataset]
+    columns = {}
+    for name, column in table.columns.items():
+        own = {"name": name, "unit": project.odd[name].unit, "offset": 0}
+        columns[name] = {key: value for key, value in own.items() if getattr(column, key) not in (None, "", value)}
+    plain = {
+        "header": list(PlanHeader.of(project, dataset).names),
+        "encoding": "utf-8",
+        "delimiter": ",",
+        "decimal": ".",
+        "missing": [],
+    }
+    settings = {
+        "columns": {name: keys for name, keys in columns.items() if keys},
+        "csv": {key: value for key, value in plain.items() if getattr(table.csv, key) not in (None, (), value)},
+    }
+    overrides = {key: each for key, each in settings.items() if each}
+    if not overrides:
+        return path
+    return {"path": path} | overrides
 
 
 def check_replaceable(file: Path, project: Project) -> None:
@@ -56,12 +116,12 @@ def _is_plan(file: Path) -> bool:
         return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
 
 
-def write_plan(file: Path, project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> None:
-    """Each fresh column holds `prefix` and the row's number."""
+def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points], prefix: str) -> None:
+    """Each id and group column holds `prefix` and the row's number."""
 
     def write(draft: Path) -> None:
         with draft.open("wb") as out:
-            out.write((",".join(map(cell, columns.names)) + "\n").encode())
+            out.write((",".join(map(_csv_cell, columns.names)) + "\n").encode())
             out.writelines(_lines(project, columns, blocks, prefix))
         check_replaceable(file, project)
 
@@ -69,18 +129,22 @@ def write_plan(file: Path, project: Project, columns: Columns, blocks: Iterable[
         replace_whole(file, write)
 
 
-def _lines(project: Project, columns: Columns, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
-    categories = {name: from_texts(map(cell, each.categories)) for name, each in project.odd.items() if each.categories}
-    start, nothing, comma, label = from_texts([prefix, "", ",", f"{REQUEST}\n"])
+def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
+    categories = {
+        name: from_texts(map(_csv_cell, each.categories)) for name, each in project.odd.items() if each.categories
+    }
+    start, nothing, comma, label = from_texts([prefix, "", ",", f"{_REQUEST}\n"])
     written = 0
     for block in blocks:
         numbers = written + 1 + np.arange(len(block[columns.parameters[0]]))
-        fresh = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
+        identifier = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
         cells = [
             categories[name].take(from_numpy(block[name].astype(np.int64)))
             if name in categories
             else from_numpy(block[name]).cast(pa.string())  # the shortest digits that read back as the same number
             for name in columns.parameters
         ]
-        yield text_bytes(pc.binary_join_element_wise(*[fresh] * len(columns.fresh), *cells, label, comma))[1].tobytes()
+        identifiers = [identifier for _ in columns.identifiers]
+        _, content = text_bytes(pc.binary_join_element_wise(*identifiers, *cells, label, comma))
+        yield content.tobytes()
         written += len(numbers)

@@ -89,10 +89,10 @@ def distinct(numbers: Counts) -> Counts:
 def row_groups(table: np.ndarray) -> tuple[Counts, Counts]:
     """The first of each set of equal rows, and the set that each row is in."""
     order = np.lexsort(table.T) if table.shape[1] else np.arange(len(table))
-    opens = np.append(True, (table[order[1:]] != table[order[:-1]]).any(axis=1))
+    starts_group = np.append(True, (table[order[1:]] != table[order[:-1]]).any(axis=1))
     groups = np.empty(len(table), np.int64)
-    groups[order] = np.cumsum(opens) - 1
-    return order[opens], groups
+    groups[order] = np.cumsum(starts_group) - 1
+    return order[starts_group], groups
 
 
 def _first_alike(keys: Counts) -> Counts:
@@ -101,14 +101,16 @@ def _first_alike(keys: Counts) -> Counts:
 
 
 def _places(name: str, regions: Sequence[Region]) -> tuple[float, ...]:
-    """Where in a stretch to stand, from 0 to 1: at the end that is farthest from the linear exclusions."""
+    """Where in a stretch the nodes lie, from 0 to 1: at the end that is farthest from the linear exclusions."""
     ends = {
         float(sign * exclusion.linear[name] < 0)
         for exclusion in (region.exclusion for region in regions if name in region.exclusion.linear)
         for bound, sign in ((exclusion.at_least, 1), (exclusion.at_most, -1))
         if bound is not None
     }
-    return (0.0, 0.5, 1.0) if len(ends) == 2 else tuple(ends) or (0.5,)
+    if len(ends) == 2:
+        return (0.0, 0.5, 1.0)
+    return tuple(ends) or (0.5,)
 
 
 def _stretches(edges: Floats, bounds: Floats) -> tuple[Floats, Floats]:

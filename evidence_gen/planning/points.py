@@ -8,34 +8,34 @@ from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Partition
 from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.design import Design
-from evidence_gen.planning.layer import Layer
+from evidence_gen.planning.linked import LinkedSet
 from evidence_gen.planning.nodes import MARGIN, Nodes, distinct, pieces, rounded
-from evidence_gen.planning.ties import Tie
+from evidence_gen.planning.rows import PlannedRows
 
 Points = dict[str, Floats]
 """Values in ODD units by parameter. A category is its position in the list."""
 
 _BLOCK_VALUES = 400_000
-# How far from its node a point may stray, at each attempt to draw one that is allowed. The node itself always is.
+# How far from its node a point may lie, at each attempt to avoid the exclusions. If all fail, it is the node.
 _REACHES = (1.0,) * 8 + tuple(0.5**halvings for halvings in range(1, 21))
 
 
 def points(design: Design, demands: Mapping[str, Demand], random: np.random.Generator) -> Iterator[Points]:
     """Blocks drawn without replacement, so that the whole is shuffled without ever being held."""
-    parts = [[design.covering] if design.covering else [], design.topping]
-    sources = [_Source(layers, design.ties, demands, random) for layers in parts if layers]
-    left = np.array([source.rows for source in sources], np.int64)
+    stages = [[design.covering] if design.covering else [], design.filling]
+    samplers = [_RowSampler(parts, design.linked_sets, demands, random) for parts in stages if parts]
+    left = np.array([sampler.rows for sampler in samplers], np.int64)
     while size := min(int(left.sum()), _BLOCK_VALUES // len(demands)):
         sizes = _take(left, size, random)
-        drawn = [source.draw(rows) for source, rows in zip(sources, sizes.tolist(), strict=True) if rows]
+        drawn = [sampler.draw(rows) for sampler, rows in zip(samplers, sizes.tolist(), strict=True) if rows]
         order = random.permutation(size)
-        yield {name: np.concatenate([part[name] for part in drawn])[order] + 0.0 for name in demands}
+        yield {name: np.concatenate([part[name] for part in drawn])[order] + 0.0 for name in demands}  # no -0.0
 
 
-def _take(urn: Counts, size: int, random: np.random.Generator) -> Counts:
-    """Take this many out of the urn, and say how many of each."""
-    taken = random.multivariate_hypergeometric(urn, size)
-    urn -= taken
+def _take(remaining: Counts, size: int, random: np.random.Generator) -> Counts:
+    """Draw without replacement, and subtract the draw from `remaining`. Returns how many of each were drawn."""
+    taken = random.multivariate_hypergeometric(remaining, size)
+    remaining -= taken
     return taken
 
 
@@ -43,29 +43,33 @@ def _shuffled(things: Counts, repeats: Counts, random: np.random.Generator) -> C
     return random.permutation(np.repeat(things, repeats))
 
 
-class _Source:
-    """Layers of the same size that hold every parameter between them, and what is left of their rows."""
+class _RowSampler:
+    """Planned rows of the same size that hold every parameter between them, and what is left of their rows."""
 
     def __init__(
-        self, layers: Sequence[Layer], ties: Sequence[Tie], demands: Mapping[str, Demand], random: np.random.Generator
+        self,
+        parts: Sequence[PlannedRows],
+        linked_sets: Sequence[LinkedSet],
+        demands: Mapping[str, Demand],
+        random: np.random.Generator,
     ) -> None:
-        self.layers, self.ties, self.random, self.rows = layers, ties, random, layers[0].rows
-        self.repeats = [layer.repeats.copy() for layer in layers]
-        self.per_node = {name: rows.copy() for layer in layers for name, rows in layer.per_node.items()}
-        self.kinds = {name: layers[0].kinds(tie, name) for tie in ties for name in tie.names}
-        pinned = layers[0].pins is not None
-        self.scatters = {
-            name: _Scatter(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, demands[name].aim.mass)
-            for tie in ties
-            for name, nodes in tie.nodes.items()
+        self.parts, self.linked_sets, self.random, self.rows = parts, linked_sets, random, parts[0].rows
+        self.repeats = [planned.repeats.copy() for planned in parts]
+        self.per_node = {name: rows.copy() for planned in parts for name, rows in planned.per_node.items()}
+        self.kinds = {name: parts[0].kinds(linked, name) for linked in linked_sets for name in linked.names}
+        pinned = parts[0].pins is not None
+        self.samplers = {
+            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, demands[name].aim.mass)
+            for linked in linked_sets
+            for name, nodes in linked.nodes.items()
         }
 
     def draw(self, size: int) -> Points:
         nodes: dict[str, Counts] = {}
-        for layer, repeats in zip(self.layers, self.repeats, strict=True):
-            tiles = layer.tiles[_shuffled(np.arange(len(repeats)), _take(repeats, size, self.random), self.random)]
-            nodes |= {name: self._nodes(name, kinds) for name, kinds in zip(layer.names, tiles.T, strict=True)}
-        return {name: values for tie in self.ties for name, values in self._values(tie, nodes).items()}
+        for planned, repeats in zip(self.parts, self.repeats, strict=True):
+            tuples = planned.tuples[_shuffled(np.arange(len(repeats)), _take(repeats, size, self.random), self.random)]
+            nodes |= {name: self._nodes(name, kinds) for name, kinds in zip(planned.names, tuples.T, strict=True)}
+        return {name: values for linked in self.linked_sets for name, values in self._values(linked, nodes).items()}
 
     def _nodes(self, name: str, kinds: Counts) -> Counts:
         """For each row, one of the nodes that are left of its kind."""
@@ -78,30 +82,31 @@ class _Source:
             nodes[rows] = _shuffled(members, taken, self.random)
         return nodes
 
-    def _values(self, tie: Tie, nodes: Mapping[str, Counts]) -> Points:
-        values = {name: tie.nodes[name].values[nodes[name]] for name in tie.names}
-        rows = np.arange(len(nodes[tie.names[0]]))
+    def _values(self, linked: LinkedSet, nodes: Mapping[str, Counts]) -> Points:
+        values = {name: linked.nodes[name].values[nodes[name]] for name in linked.names}
+        rows = np.arange(len(nodes[linked.names[0]]))
         for reach in _REACHES:
-            tried = {name: self.scatters[name].around(nodes[name][rows], reach, self.random) for name in tie.names}
-            excluded = tie.excludes(tried)
-            for name in tie.names:
+            tried = {name: self.samplers[name].around(nodes[name][rows], reach, self.random) for name in linked.names}
+            excluded = linked.excludes(tried)
+            for name in linked.names:
                 values[name][rows[~excluded]] = tried[name][~excluded]
-            if not len(rows := rows[excluded]):
+            rows = rows[excluded]
+            if not len(rows):
                 break
         return values
 
 
-class _Scatter:
+class _ValueSampler:
     """Random values in the interval of a node. Within it they follow the target."""
 
     def __init__(self, nodes: Nodes, partition: Partition, mass: Floats | None) -> None:
         self.nodes, self.axis, self.partition = nodes, nodes.axis, partition
         if self.axis.ordered and mass is not None:
-            weights = mass + np.diff(self.axis.extent) / self.axis.period * 1e-200  # no interval is left without any
+            weights = mass + np.diff(self.axis.extent) / self.axis.period * 1e-200  # keeps every total above 0
             self.running = np.append(0, np.cumsum(weights / partition.total(weights)[partition.of_atom]))
 
     def around(self, nodes: Counts, reach: float, random: np.random.Generator) -> Floats:
-        """As they will be printed. One that rounding would carry out of its interval is the node's own value."""
+        """Values near the nodes, rounded for printing. One that then leaves its interval is replaced by its node."""
         own, intervals = self.nodes.values[nodes], self.partition.of_atom[self.nodes.atoms[nodes]]
         if not self.axis.ordered:
             return own

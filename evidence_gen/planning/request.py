@@ -45,12 +45,11 @@ def plan_dataset(
     from evidence_gen.checks.checks import assess_measurements
     from evidence_gen.odd.domain import Domain
     from evidence_gen.planning.caveats import caveats, overlap_caveats
-    from evidence_gen.planning.columns import Columns, files_entry
     from evidence_gen.planning.design import design
-    from evidence_gen.planning.file import check_replaceable, is_read, write_plan
+    from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
+    from evidence_gen.planning.linked import find_linked_sets
     from evidence_gen.planning.points import points
     from evidence_gen.planning.shortfall import find_shortfall
-    from evidence_gen.planning.ties import make_ties
     from evidence_gen.scan.project_scan import scan_project
 
     check_replaceable(file, project)
@@ -59,11 +58,11 @@ def plan_dataset(
     assessment = assess_measurements(project, domain, measurements)
     result = assessment.datasets[name]
     shortfall = find_shortfall(domain, measurements.datasets[name], aims(domain, measurements, name), result)
-    designed = design(shortfall, make_ties(domain))
+    designed = design(shortfall, find_linked_sets(domain))
     token = _token(measurements, name, seed, designed.rows)
     blocks = points(designed, shortfall.demands, np.random.default_rng(int(token, 16)))
     reported = _reported(blocks, progress.stage("plan", designed.rows))
-    write_plan(file, project, Columns.of(project, name), reported, f"plan-{token}-")
+    write_plan(file, project, PlanHeader.of(project, name), reported, f"plan-{token}-")
     notes = caveats(domain, result, designed.rows)
     notes += overlap_caveats(project, measurements, assessment.independence, name)
     notes += [_ALREADY_READ] if designed.rows and is_read(file, project) else []

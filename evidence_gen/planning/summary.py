@@ -10,14 +10,14 @@ from evidence_gen.checks.representativeness import ResolvedTarget
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.caveats import caveats
 from evidence_gen.planning.design import OutOfTriesError, design
+from evidence_gen.planning.linked import find_linked_sets
 from evidence_gen.planning.nodes import distinct
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, find_shortfall
-from evidence_gen.planning.ties import make_ties
 from evidence_gen.scan.measurements import Measured
 
 # Every assessment pays for the summary, so past this much work the design is left to `plan`.
 _MOST_CELL_CHOICES = 10_000  # uncovered cells × parameters
-_MOST_POURS = 1_000  # sizes tried × kinds of nodes of the tied parameters
+_MOST_ALLOCATIONS = 1_000  # sizes tried × kinds of nodes of the linked parameters
 _LEFT_TO_PLAN = "are too many to plan in passing. `evidence-gen plan` gives the plan and its size."
 
 
@@ -43,9 +43,11 @@ def _in_passing(shortfall: Shortfall) -> tuple[int | None, list[str]]:
     uncovered = int(np.count_nonzero(shortfall.cells))
     if uncovered * len(shortfall.domain.varying) > _MOST_CELL_CHOICES:
         return None, [f"The {uncovered:,} uncovered cells {_LEFT_TO_PLAN}"]
-    ties = make_ties(shortfall.domain)
-    kinds = sum(len(distinct(nodes.kinds)) for tie in ties if tie.regions for nodes in tie.nodes.values())
-    if kinds <= _MOST_POURS:
+    linked_sets = find_linked_sets(shortfall.domain)
+    kinds = sum(
+        len(distinct(nodes.kinds)) for linked in linked_sets if linked.regions for nodes in linked.nodes.values()
+    )
+    if kinds <= _MOST_ALLOCATIONS:
         with suppress(OutOfTriesError):
-            return design(shortfall, ties, _MOST_POURS // max(kinds, 1)).rows, []
+            return design(shortfall, linked_sets, _MOST_ALLOCATIONS // max(kinds, 1)).rows, []
     return None, [f"The bins that the exclusions cut through {_LEFT_TO_PLAN}"]

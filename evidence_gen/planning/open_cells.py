@@ -1,4 +1,4 @@
-"""The books of the cells that still lack rows, while rows are chosen to cover them."""
+"""The cells that still lack rows, while rows are chosen to cover them."""
 
 import numpy as np
 
@@ -20,7 +20,7 @@ class OpenCells:
         self._firsts = np.append(0, np.cumsum(self._sizes))
         self.per_combination = np.zeros(len(self.members), np.int64)
         self._per_cell = np.zeros(self._firsts[-1], np.int64)
-        self._book(np.flatnonzero(lacking), 1)
+        self._update_counts(np.flatnonzero(lacking), 1)
 
     def along(self, parameter: int) -> Counts:
         """How many open cells lie in each of one parameter's cells."""
@@ -59,14 +59,14 @@ class OpenCells:
         hit = np.sort(places[rows, columns])
         closed = hit[(np.diff(hit, prepend=-1) > 0) & (self.lacking[hit] <= 0)]
         self.lacking[closed] = 0
-        self._book(closed, -1)
+        self._update_counts(closed, -1)
         return repeats, needed
 
     def _places(self, batch: Counts, combinations: Counts) -> Counts:
         within = (batch[:, self.members[combinations]] * self._strides[combinations]).sum(axis=2)
         return np.asarray(self._offsets[combinations] + within)
 
-    def _book(self, places: Counts, change: int) -> None:
+    def _update_counts(self, places: Counts, change: int) -> None:
         combinations, cells = self.coordinates(places)
         np.add.at(self.per_combination, combinations, change)
         np.add.at(self._per_cell, self._firsts[self.members[combinations]] + cells, change)
