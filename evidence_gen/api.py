@@ -142,7 +142,8 @@ def verify(
     folder: Location, project: Project | Location | None = None, *, progress: Progress | None = None
 ) -> list[str]:
     """Each mismatch in a build, as a sentence. With a project, the data is scanned again, without the cache."""
-    from evidence_gen.builds.verification import verify_files, verify_results
+    from evidence_gen.builds.manifest import verify_files
+    from evidence_gen.builds.verification import verify_results
 
     mismatches = verify_files(Path(folder))
     afresh = None if project is None else assess(project, cache=False, progress=progress)

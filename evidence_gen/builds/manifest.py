@@ -7,6 +7,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from evidence_gen.errors import DataError, Problem
+from evidence_gen.trace.records import file_hash
+from evidence_gen.trace.storage import RESULTS_FILE, read_bytes
 
 MANIFEST = "SHA256SUMS"
 OUTPUTS = frozenset(
@@ -50,3 +52,27 @@ def refuse_altered(path: Path, content: bytes) -> None:
             raise DataError(
                 Problem(f"does not match its hash in {MANIFEST}", "Restore it, or build it again.", str(path))
             )
+
+
+def verify_files(folder: Path) -> list[str]:
+    if not any((folder / name).exists() for name in (MANIFEST, RESULTS_FILE)):
+        raise DataError(
+            Problem("is not a build folder", "Name the folder that `assess` or `build` wrote.", str(folder))
+        )
+    if not (folder / MANIFEST).exists():
+        return [f"{MANIFEST} is missing."]
+    listed, others = read_manifest(read_bytes(folder / MANIFEST))
+    mismatches = [f"{MANIFEST}, line {line}, does not list an output." for line in others[:25]]
+    dossiers = {"dossier.pdf", "dossier.html"}
+    belonging = OUTPUTS - dossiers if set(listed) - {RESULTS_FILE} else {RESULTS_FILE}
+    if len(belonging) > 1 and not dossiers & set(listed):
+        mismatches.append(f"{MANIFEST} lists a dossier's exports, but neither dossier.pdf nor dossier.html.")
+    for name in sorted(OUTPUTS):
+        found = file_hash(folder / name)
+        if name in listed and found != listed[name]:
+            mismatches.append(
+                f"{name} {'does not match its hash in' if found else 'is missing, but listed in'} {MANIFEST}."
+            )
+        elif name not in listed and (found or name in belonging):
+            mismatches.append(f"{name} is not listed in {MANIFEST}.")
+    return mismatches

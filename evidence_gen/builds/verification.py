@@ -1,4 +1,4 @@
-"""Checking a build: its files against their hashes, and its results against their own counts or against the data."""
+"""Checking a build: its results against their own counts or against the data."""
 
 import math
 from collections.abc import Iterator
@@ -6,14 +6,13 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.builds.manifest import MANIFEST, OUTPUTS, read_manifest
 from evidence_gen.builds.project_changes import project_changes
 from evidence_gen.common import VERSION, serialising
-from evidence_gen.errors import DataError, Problem
+from evidence_gen.errors import DataError
 from evidence_gen.trace.conclude import conclude
-from evidence_gen.trace.records import REVIEW_FILE, file_hash
+from evidence_gen.trace.records import REVIEW_FILE
 from evidence_gen.trace.results import Results
-from evidence_gen.trace.storage import RESULTS_FILE, read_bytes, read_results
+from evidence_gen.trace.storage import RESULTS_FILE, read_results
 
 _MOST = 25  # mismatches of one kind
 _PROSE = (
@@ -26,30 +25,6 @@ _PROSE = (
     "reading",
     "plan",
 )  # another version may differ here
-
-
-def verify_files(folder: Path) -> list[str]:
-    if not any((folder / name).exists() for name in (MANIFEST, RESULTS_FILE)):
-        raise DataError(
-            Problem("is not a build folder", "Name the folder that `assess` or `build` wrote.", str(folder))
-        )
-    if not (folder / MANIFEST).exists():
-        return [f"{MANIFEST} is missing."]
-    listed, others = read_manifest(read_bytes(folder / MANIFEST))
-    mismatches = [f"{MANIFEST}, line {line}, does not list an output." for line in others[:_MOST]]
-    dossiers = {"dossier.pdf", "dossier.html"}
-    belonging = OUTPUTS - dossiers if set(listed) - {RESULTS_FILE} else {RESULTS_FILE}
-    if len(belonging) > 1 and not dossiers & set(listed):
-        mismatches.append(f"{MANIFEST} lists a dossier's exports, but neither dossier.pdf nor dossier.html.")
-    for name in sorted(OUTPUTS):
-        found = file_hash(folder / name)
-        if name in listed and found != listed[name]:
-            mismatches.append(
-                f"{name} {'does not match its hash in' if found else 'is missing, but listed in'} {MANIFEST}."
-            )
-        elif name not in listed and (found or name in belonging):
-            mismatches.append(f"{name} is not listed in {MANIFEST}.")
-    return mismatches
 
 
 def verify_results(folder: Path, afresh: Results | None) -> list[str]:
