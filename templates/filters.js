@@ -6,7 +6,9 @@ const { files } = JSON.parse(document.getElementById("page-data").textContent);
 const folded = (text) => text.toLowerCase().replace(/not\s+(met|applicable)/g, "not-$1");
 
 function mentions(elements, words) {
-  const text = folded(elements.map(({ textContent, dataset }) => [textContent, dataset.text, files[dataset.dataset]]).join(" "));
+  const text = folded(
+    elements.map(({ textContent, dataset }) => [textContent, dataset.text, files[dataset.dataset]]).join(" "),
+  );
   return words.every((word) => text.includes(word));
 }
 

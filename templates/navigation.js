@@ -40,7 +40,8 @@ function arrive(element, view) {
 
 function show() {
   const element = target();
-  const view = element.closest(".view") ?? document.querySelector(".view.current") ?? document.getElementById("summary");
+  const view =
+    element.closest(".view") ?? document.querySelector(".view.current") ?? document.getElementById("summary");
   document.querySelector(".view.current")?.classList.remove("current");
   view.classList.add("current");
   borrow(view);

@@ -13,7 +13,13 @@ let unsaved = false; // the browser keeps nothing, and no file holds the notes y
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const isCurrent = (note) => note.fingerprint === data.fingerprints[note.subject];
 const same = (a, b) => ["kind", "subject", "text", "fingerprint"].every((key) => a[key] === b[key]);
-const newNote = (kind, subject, text) => ({ kind, subject, text, fingerprint: data.fingerprints[subject], build: data.build });
+const newNote = (kind, subject, text) => ({
+  kind,
+  subject,
+  text,
+  fingerprint: data.fingerprints[subject],
+  build: data.build,
+});
 
 function recall() {
   try {
@@ -38,7 +44,8 @@ function change(edit) {
 function wording(note) {
   const what = note.kind === "seen" ? "Seen." : `Your finding: ${note.text}`;
   if (note.build === data.build) return what;
-  return `${what}\nMade on another build (${note.build}); this evidence ${isCurrent(note) ? "is unchanged" : "has changed since"}.`;
+  const state = isCurrent(note) ? "is unchanged" : "has changed since";
+  return `${what}\nMade on another build (${note.build}); this evidence ${state}.`;
 }
 
 function drawSubject(place) {
@@ -55,11 +62,20 @@ function drawSubject(place) {
 
 function listEntry(note) {
   const entry = make("li", { className: "note" });
-  const home = [...document.querySelectorAll(".chapter [data-subject]")].find((each) => each.dataset.subject === note.subject);
-  const remove = make("button", { type: "button", textContent: "Delete", ariaLabel: `Delete the note on ${note.subject}` });
+  const home = [...document.querySelectorAll(".chapter [data-subject]")].find(
+    (each) => each.dataset.subject === note.subject,
+  );
+  const remove = make("button", {
+    type: "button",
+    textContent: "Delete",
+    ariaLabel: `Delete the note on ${note.subject}`,
+  });
   remove.addEventListener("click", () => change((now) => (now.notes = now.notes.filter((each) => !same(each, note)))));
   entry.appendChild(make("span", { className: "actions" })).append(remove);
-  entry.append(home ? make("a", { href: `#${home.closest("[id]").id}`, textContent: note.subject }) : note.subject, `\n${wording(note)}`);
+  entry.append(
+    home ? make("a", { href: `#${home.closest("[id]").id}`, textContent: note.subject }) : note.subject,
+    `\n${wording(note)}`,
+  );
   return entry;
 }
 
@@ -92,7 +108,10 @@ function addFinding(event) {
   if (event.submitter.value !== "add" || !text.value.trim()) return;
   change((now) => {
     now.by = by.value.trim();
-    now.notes.push({ ...newNote("finding", dialog.querySelector("h2 span").textContent, text.value.trim()), by: now.by });
+    now.notes.push({
+      ...newNote("finding", dialog.querySelector("h2 span").textContent, text.value.trim()),
+      by: now.by,
+    });
   });
   text.value = "";
 }
@@ -101,7 +120,9 @@ function save(event) {
   event.preventDefault();
   change((now) => (now.by = notesForm.elements.by.value.trim()));
   const notes = state.notes.map((note) => ({ by: state.by, ...note }));
-  const file = new Blob([JSON.stringify({ format: FORMAT, reference: data.reference, notes }, null, 1)], { type: "application/json" });
+  const file = new Blob([JSON.stringify({ format: FORMAT, reference: data.reference, notes }, null, 1)], {
+    type: "application/json",
+  });
   const download = `${data.reference || "dossier"}-notes.json`;
   make("a", { href: URL.createObjectURL(file), download }).click();
   message.textContent = `Notes saved in ${download}: ${notes.length}.`;
@@ -110,7 +131,8 @@ function save(event) {
 async function load({ target }) {
   try {
     const saved = JSON.parse(await target.files[0].text());
-    const whole = (note) => ["kind", "subject", "text", "fingerprint", "build"].every((key) => typeof note[key] === "string");
+    const whole = (note) =>
+      ["kind", "subject", "text", "fingerprint", "build"].every((key) => typeof note[key] === "string");
     if (saved.format !== FORMAT || saved.reference !== data.reference || !saved.notes.every(whole)) throw new Error();
     change((now) => now.notes.push(...saved.notes.filter((note) => !now.notes.some((each) => same(each, note)))));
     message.textContent = `Notes loaded: ${saved.notes.length}.`;
@@ -122,7 +144,10 @@ async function load({ target }) {
 
 for (const place of document.querySelectorAll("[data-subject]")) {
   const actions = make("span", { className: "actions" });
-  for (const [action, textContent] of [["seen", "Seen"], ["finding", "Finding"]]) {
+  for (const [action, textContent] of [
+    ["seen", "Seen"],
+    ["finding", "Finding"],
+  ]) {
     const ariaLabel = `${textContent}: ${place.dataset.subject}`;
     actions.appendChild(make("button", { type: "button", textContent, ariaLabel })).dataset.action = action;
   }

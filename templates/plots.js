@@ -2,7 +2,14 @@
 
 const data = JSON.parse(document.getElementById("page-data").textContent);
 const readout = document.getElementById("readout");
-const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1], Home: [-1e9, 0], End: [1e9, 0] };
+const STEPS = {
+  ArrowLeft: [-1, 0],
+  ArrowRight: [1, 0],
+  ArrowUp: [0, 1],
+  ArrowDown: [0, -1],
+  Home: [-1e9, 0],
+  End: [1e9, 0],
+};
 let active = null; // the plot, and the position in it
 
 const format = (value, digits = 6) => value.toLocaleString("en", { maximumFractionDigits: digits }).replace("-", "−");
@@ -12,13 +19,16 @@ const clamp = (value, size) => Math.max(0, Math.min(size - 1, value));
 function stops(probe, axis) {
   if (axis && !probe.cells) return [0, 1];
   const { edges } = probe.cells ? data.cells[probe.cells[axis]] : data.bins[probe.bins];
-  return edges.map((edge, at) => (probe.toScale ? (edge - edges[0]) / (edges.at(-1) - edges[0]) : at / (edges.length - 1)));
+  return edges.map((edge, at) =>
+    probe.toScale ? (edge - edges[0]) / (edges.at(-1) - edges[0]) : at / (edges.length - 1),
+  );
 }
 
 function describeBin(probe, [at]) {
   const lines = [`${probe.bins}: ${data.bins[probe.bins].labels[at]}`, `Observed: ${format(probe.observed[at])} rows`];
   if (probe.expected) lines.push(`Expected: ${format(probe.expected[at], probe.expected[at] < 100 ? 2 : 0)} rows`);
-  if (probe.kl) lines.push(`Contribution to KL: ${format(probe.kl[at])}`, `Contribution to χ²: ${format(probe.chi2[at], 2)}`);
+  if (probe.kl)
+    lines.push(`Contribution to KL: ${format(probe.kl[at])}`, `Contribution to χ²: ${format(probe.chi2[at], 2)}`);
   if (probe.earlier) lines.push(`Previous issue: ${format(probe.earlier[at])} rows`);
   return lines;
 }
@@ -27,7 +37,9 @@ function describeCell(probe, position) {
   const [across, up] = position;
   const rows = probe.counts[across][up];
   const waived = probe.waived.includes(across * probe.counts[0].length + up);
-  const state = waived ? "Not required" : `Required: at least ${format(probe.least)}, so ${rows < probe.least ? "uncovered" : "covered"}`;
+  const state = waived
+    ? "Not required"
+    : `Required: at least ${format(probe.least)}, so ${rows < probe.least ? "uncovered" : "covered"}`;
   const where = probe.cells.map((name, axis) => `${name}: ${data.cells[name].labels[position[axis]]}`);
   return [where.join(", "), `Observed: ${format(rows)} rows`, state];
 }
@@ -56,7 +68,8 @@ function placeReadout() {
   if (!cursor) return;
   readout.style.left = "0";
   const room = document.documentElement.clientWidth - readout.offsetWidth - 8;
-  readout.style.left = `${Math.max(cursor.right + 12 > room ? cursor.left - readout.offsetWidth - 12 : cursor.right + 12, 4)}px`;
+  const left = cursor.right + 12 > room ? cursor.left - readout.offsetWidth - 12 : cursor.right + 12;
+  readout.style.left = `${Math.max(left, 4)}px`;
   readout.style.top = `${Math.max(Math.min(cursor.top, innerHeight - readout.offsetHeight - 4), 4)}px`;
 }
 
@@ -85,7 +98,10 @@ function point(event) {
       1 - ((event.clientY - box.top) / box.height - top) / height,
     ];
     if (shares.every((share) => share >= 0 && share <= 1)) {
-      select(plot, shares.map((share, axis) => stops(probe, axis).findLastIndex((stop) => stop <= share)));
+      select(
+        plot,
+        shares.map((share, axis) => stops(probe, axis).findLastIndex((stop) => stop <= share)),
+      );
     }
   }
 }
@@ -110,5 +126,8 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") clear();
   if (!event.target.dataset?.probe || !(event.key in STEPS) || event.altKey || event.metaKey) return;
   event.preventDefault();
-  select(event.target, (active?.position ?? [0, 0]).map((at, axis) => at + STEPS[event.key][axis]));
+  select(
+    event.target,
+    (active?.position ?? [0, 0]).map((at, axis) => at + STEPS[event.key][axis]),
+  );
 });

@@ -17,7 +17,8 @@ function button(bar, text, action) {
 /** An empty name shows every data set. */
 function choose(name) {
   for (const block of blocks) block.hidden = Boolean(name) && block.dataset.set !== name;
-  for (const each of document.querySelectorAll("[data-choice]")) each.setAttribute("aria-pressed", each.dataset.choice === name);
+  for (const each of document.querySelectorAll("[data-choice]"))
+    each.setAttribute("aria-pressed", each.dataset.choice === name);
 }
 
 function compare() {
@@ -30,7 +31,8 @@ for (const figure of document.querySelectorAll(".switchable")) {
   for (const name of names.length > 1 ? ["", ...names] : []) {
     button(bar, name || "All data sets", () => choose(name)).dataset.choice = name;
   }
-  if (figure.querySelector(".optional")) button(bar, "Compare with the previous issue (dashed)", compare).className = "compare";
+  if (figure.querySelector(".optional"))
+    button(bar, "Compare with the previous issue (dashed)", compare).className = "compare";
   figure.querySelector("[data-set]").before(bar);
 }
 choose("");

@@ -10,8 +10,8 @@ from markupsafe import Markup, escape
 
 from evidence_gen.common import wording
 from evidence_gen.project import descriptions
+from evidence_gen.rendering.escaping import showable
 from evidence_gen.rendering.outline import MOST_FILES
-from evidence_gen.rendering.text import showable
 from evidence_gen.stats import measures
 from evidence_gen.trace.results import TOPICS, tally
 
@@ -57,6 +57,12 @@ def _paragraphs(text: str) -> list[str]:
     return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
 
 
+def _chi2(value: float) -> str:
+    if value < 1000:
+        return wording.number(value, 4)
+    return f"{round(value):,}" if value < 1e8 else wording.measure(value)
+
+
 def _optional(format_value: Any) -> Any:
     return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
 
@@ -92,6 +98,7 @@ def make_environment(overrides: Path | None) -> Environment:
         "quantity": _optional(wording.quantity),
         "percent": _optional(wording.percent),
         "measure": _optional(wording.measure),
+        "chi2": _chi2,
         "kl": _optional(lambda value: wording.measure(value, measures.KL_LIMITS)),
         "v": _optional(lambda value: wording.measure(value, measures.V_LIMITS)),
         "p": _optional(lambda value: wording.p_value(value).removeprefix("= ")),

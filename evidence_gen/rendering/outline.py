@@ -8,7 +8,7 @@ from itertools import groupby
 
 from evidence_gen.checks.checks import check_id
 from evidence_gen.checks.outcomes import CheckKind, Gap, ParameterResult, PlanSummary
-from evidence_gen.rendering.exhibits import Key, check_evidence, topic_evidence
+from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
@@ -36,7 +36,7 @@ class Row:
     requirement: Requirement
     checks: list[TracedCheck]
     status: MatrixStatus
-    evidence: list[Key]
+    evidence: list[ReferenceKey]
 
 
 class Outline:
@@ -49,7 +49,7 @@ class Outline:
     def check(self, kind: CheckKind, dataset: str | None = None, parameter: str | None = None) -> TracedCheck | None:
         return self.results.check.get(check_id(kind, dataset, parameter))
 
-    def link_evidence(self, item: Item, link: Link) -> list[Key]:
+    def link_evidence(self, item: Item, link: Link) -> list[ReferenceKey]:
         if link.check:
             return check_evidence(self.results, self.results.check[link.check])
         declared = [("table", "declarations")] if link.status != "open" else []
@@ -154,11 +154,11 @@ class Outline:
             groups.setdefault((gap.status, gap.dataset, gap.remedy), []).append(gap)
         return list(groups.values())
 
-    def item_evidence(self, item: Item) -> list[Key]:
+    def item_evidence(self, item: Item) -> list[ReferenceKey]:
         """That of its worst links first."""
         return self._main_evidence(item, sorted(item.links, key=lambda link: WORST_FIRST.index(link.status)))
 
-    def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[Key]:
+    def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[ReferenceKey]:
         keys = (key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
         return list(dict.fromkeys(keys))
 

@@ -8,9 +8,9 @@ from evidence_gen.common import serialising
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.project.model import Project
 from evidence_gen.rendering.exports import junit, lists, matrix, reqif, xlsx
-from evidence_gen.rendering.look import Look
 from evidence_gen.rendering.pages import Pages
 from evidence_gen.rendering.pdf import load_weasyprint, write_pdf
+from evidence_gen.rendering.theme import Theme
 from evidence_gen.trace.results import Results
 
 _EXPORTS = ("results.json", "traceability.csv", "traceability.xlsx", "traceability.reqif", "junit.xml", *lists.WRITERS)
@@ -25,7 +25,7 @@ class Renderer:
         self._formats = {name.strip().lower() for name in listed}
         for name in sorted((self._formats or {""}) - {"pdf", "html"}):
             raise OutputError(Problem(f"'{name}' is not a format of the dossier", "Choose pdf, html or pdf,html."))
-        self._look = Look.of(project)
+        self._theme = Theme.of(project)
         self.names = [*(f"dossier.{name}" for name in sorted(self._formats)), *_EXPORTS]
         if "pdf" in self._formats:
             load_weasyprint()
@@ -36,11 +36,11 @@ class Renderer:
         files = {"results.json": content or serialising.readable(results)} | {
             name: write(results) for name, write in lists.WRITERS.items()
         }
-        pages = Pages(results, self._look, {name: hashlib.sha256(each).hexdigest() for name, each in files.items()})
+        pages = Pages(results, self._theme, {name: hashlib.sha256(each).hexdigest() for name, each in files.items()})
         if "html" in self._formats:
             files["dossier.html"] = pages.for_screen().encode()
         printed = pages.for_print() if "pdf" in self._formats else None
-        links = matrix.links(pages.outline, pages.exhibits)
+        links = matrix.links(pages.outline, pages.references)
         files["traceability.csv"] = matrix.as_csv(links)
         files["traceability.xlsx"] = xlsx.workbook(results, links, date)
         files["traceability.reqif"] = reqif.document(results, links, date)

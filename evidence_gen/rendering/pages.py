@@ -17,14 +17,14 @@ from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import span
 from evidence_gen.rendering.criteria import criteria_rows
+from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
-from evidence_gen.rendering.exhibits import Exhibits, check_evidence
-from evidence_gen.rendering.figures.album import draw_album
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
+from evidence_gen.rendering.figures.drawings import draw_figures
 from evidence_gen.rendering.issues import Issue
-from evidence_gen.rendering.look import Look, data_url, readable_accent, template_files
 from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.rendering.summary import Summary
+from evidence_gen.rendering.theme import Theme, data_url, readable_accent, template_files
 from evidence_gen.trace.results import Results
 
 _SCRIPTS = ("early", "filters", "plots", "switches", "notes", "navigation", "keys")
@@ -33,11 +33,11 @@ _SCRIPTS = ("early", "filters", "plots", "switches", "notes", "navigation", "key
 class Pages:
     """`lists` holds the SHA-256 of each long list that goes beside the dossier."""
 
-    def __init__(self, results: Results, look: Look, lists: Mapping[str, str]) -> None:
-        self.results, self.look, self.outline = results, look, Outline(results)
-        self.exhibits = Exhibits()  # as the latest pass numbered them; both forms number alike
+    def __init__(self, results: Results, theme: Theme, lists: Mapping[str, str]) -> None:
+        self.results, self.theme, self.outline = results, theme, Outline(results)
+        self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
         accent = readable_accent(results.project.document.accent)
-        self._environment = make_environment(look.templates)
+        self._environment = make_environment(theme.templates)
         self._probes: list[dict[str, Any]] = []
         self._environment.globals |= {
             "results": results,
@@ -47,10 +47,10 @@ class Pages:
             "summary": Summary(self.outline),
             "issue": Issue(results),
             "criteria": criteria_rows(results),
-            "album": draw_album(results, accent),
+            "figures": draw_figures(results, accent),
             "domain": self._domain,
             "lists": lists,
-            "logo": look.logo,
+            "logo": theme.logo,
             "overrides": self._overrides(),
             "accent": accent,
             "tint": tint,
@@ -65,7 +65,7 @@ class Pages:
         return Domain.of(self.results.project)
 
     def _overrides(self) -> dict[str, str]:
-        files = template_files(self.look.templates) if self.look.templates else {}
+        files = template_files(self.theme.templates) if self.theme.templates else {}
         return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
     def for_print(self) -> str:
@@ -117,7 +117,7 @@ class Pages:
             "reference": results.project.document.reference,
             "title": results.project.document.title,
             "fingerprints": prints | {name: item.evidence_fingerprint for name, item in results.item.items()},
-            "gaps": [self.exhibits.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
+            "gaps": [self.references.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
             "files": {
                 name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
                 for name, each in results.datasets.items()
@@ -128,16 +128,16 @@ class Pages:
         }
 
     def _render(self, template: str, **context: Any) -> str:
-        self.exhibits = exhibits = Exhibits()
-        context |= {"exhibits": exhibits, "anchor": exhibits.anchor, "ref": exhibits.reference}
+        self.references = references = CrossReferences()
+        context |= {"references": references, "anchor": references.anchor, "ref": references.reference}
         try:
-            return exhibits.resolve(self._environment.get_template(template).render(context))
+            return references.resolve(self._environment.get_template(template).render(context))
         except EvidenceError:
             raise
         except Exception as error:  # a user's template can raise anything
-            if self.look.templates is None:
+            if self.theme.templates is None:
                 raise
-            raise OutputError(_template_problem(error, self.look.templates)) from None
+            raise OutputError(_template_problem(error, self.theme.templates)) from None
 
 
 def _as_image(drawing: Drawing, description: str) -> Markup:

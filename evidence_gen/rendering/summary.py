@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from evidence_gen.common.wording import count, listing, percent
-from evidence_gen.rendering.exhibits import Key
+from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
@@ -58,7 +58,7 @@ class Summary:
         return list(firsts.values())[:most]
 
     @cached_property
-    def next_steps(self) -> list[tuple[str, Key]]:
+    def next_steps(self) -> list[tuple[str, ReferenceKey]]:
         """What to do, in the order that avoids doing anything twice, each with where to read more."""
         plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.rows != 0}
         gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in ("representativeness", "completeness")}
@@ -76,7 +76,7 @@ class Summary:
         others = len(self.outline.gaps) - len(paperwork) - len(planned)
         stale = self.outline.records(*CLOSING, stale=True)
         findings = [traced for traced in self.outline.records("finding") if not traced.closed]
-        steps: list[tuple[object, str, Key]] = [
+        steps: list[tuple[object, str, ReferenceKey]] = [
             (paperwork, f"Complete the project file: {listing((gap.id for gap in paperwork), 3)}", ("table", "gaps")),
             (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", ("table", "plan")),
             (others, f"Settle {count(others, 'other gap' if sizes or paperwork else 'gap')}", ("table", "gaps")),

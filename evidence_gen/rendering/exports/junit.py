@@ -2,8 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from evidence_gen.rendering.exports.markup import add, xml_bytes
-from evidence_gen.rendering.text import showable
+from evidence_gen.rendering.escaping import add, showable, xml_bytes
 from evidence_gen.trace.results import Results
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.odd.domain import Domain
-from evidence_gen.rendering.exports.tables import csv_bytes, csv_line
+from evidence_gen.rendering.escaping import csv_bytes, csv_line
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.results import Results
 

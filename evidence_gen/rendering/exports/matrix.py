@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from evidence_gen.rendering.exhibits import Exhibits
-from evidence_gen.rendering.exports.tables import csv_bytes
+from evidence_gen.rendering.cross_references import CrossReferences
+from evidence_gen.rendering.escaping import csv_bytes
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.results import Item, Link, ObjectiveRow, TracedRecord
 
@@ -26,20 +26,20 @@ class LinkRow(NamedTuple):
     record: str  # the deviation or declaration
 
 
-def links(outline: Outline, exhibits: Exhibits) -> list[LinkRow]:
+def links(outline: Outline, references: CrossReferences) -> list[LinkRow]:
     return [
-        _row(outline, exhibits, objective, item, link)
+        _row(outline, references, objective, item, link)
         for objective in outline.results.matrix
         for item in objective.items
         for link in item.links
     ]
 
 
-def _row(outline: Outline, exhibits: Exhibits, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
+def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
     check = outline.results.check.get(link.check or "")
     traced = outline.record_on.get(link.check or item.id)
     record = traced.record if traced and not traced.stale else None
-    evidence = [exhibits.label(key) for key in outline.link_evidence(item, link)]
+    evidence = [references.label(key) for key in outline.link_evidence(item, link)]
     if record and record.file:
         evidence.append(f"{record.file} (SHA-256 {record.sha256})")
     return LinkRow(

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element
 
 from evidence_gen.common import VERSION
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.rendering.exports.markup import add, xml_bytes
+from evidence_gen.rendering.escaping import add, xml_bytes
 from evidence_gen.rendering.exports.matrix import LinkRow
 from evidence_gen.trace.catalogue import item_id
 from evidence_gen.trace.results import Results

@@ -27,7 +27,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import number
-from evidence_gen.rendering.text import showable
+from evidence_gen.rendering.escaping import showable
 
 INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"

@@ -14,7 +14,7 @@ _MOST_COMPARISONS = 12
 
 
 @dataclass(frozen=True)
-class Album:
+class Figures:
     distributions: dict[str, dict[str, Drawing]]  # by parameter, then data set
     sweeps: dict[str, Drawing]  # by parameter
     heat_maps: dict[str, list[Drawing]]  # by data set, in the order of its maps
@@ -24,7 +24,7 @@ class Album:
     comparisons: dict[tuple[str, str], Drawing]  # by data set and parameter, the most changed
 
 
-def draw_album(results: Results, accent: str) -> Album:
+def draw_figures(results: Results, accent: str) -> Figures:
     odd, least = results.project.odd, results.project.criteria.completeness.min_per_cell
     mapped = {
         name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
@@ -33,7 +33,7 @@ def draw_album(results: Results, accent: str) -> Album:
     dense = {name: dataset.density for name, dataset in results.datasets.items() if dataset.density and dataset.rows}
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
     with drawing_settings():
-        return Album(
+        return Figures(
             {name: _distributions(results, name, accent) for name in results.project.varying},
             {name: drawing for name in odd if (drawing := _sweep(results, name, accent))},
             {

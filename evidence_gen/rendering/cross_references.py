@@ -9,11 +9,11 @@ from evidence_gen.checks.outcomes import Check
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.trace.results import Results
 
-Key = tuple[str, ...]
+ReferenceKey = tuple[str, ...]
 """Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""
 
 _PENDING = re.compile("\0([^\0]*)\0")  # users' text never holds this character by the time it is in a page
-_TOPICS: dict[str, Key] = {
+_TOPICS: dict[str, ReferenceKey] = {
     "odd": ("table", "odd"),
     "targets": ("table", "targets"),
     "criteria": ("table", "criteria"),
@@ -25,11 +25,11 @@ _TOPICS: dict[str, Key] = {
 }
 
 
-class Exhibits:
+class CrossReferences:
     """One pass over the chapters."""
 
     def __init__(self) -> None:
-        self._anchors: dict[Key, str] = {}
+        self._anchors: dict[ReferenceKey, str] = {}
         self._taken: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
         self._labels: dict[str, str] = {}
@@ -63,7 +63,7 @@ class Exhibits:
         anchor = self.anchor(*key)
         return Markup(f'<a{" class=ref" * page} href="#{anchor}">\0{anchor}\0</a>')
 
-    def label(self, key: Key) -> str:
+    def label(self, key: ReferenceKey) -> str:
         return self._label(self.anchor(*key))
 
     def _label(self, anchor: str) -> str:
@@ -78,11 +78,11 @@ class Exhibits:
         return _PENDING.sub(lambda pending: self._label(pending[1]).replace(" ", "\xa0"), page)
 
 
-def topic_evidence(topic: str) -> Key:
+def topic_evidence(topic: str) -> ReferenceKey:
     return _TOPICS[topic]
 
 
-def check_evidence(results: Results, check: Check) -> list[Key]:
+def check_evidence(results: Results, check: Check) -> list[ReferenceKey]:
     """The tables and figures that show a check's evidence, the most telling first."""
     dataset = results.datasets.get(check.dataset or "")
     if check.kind == "representativeness" and dataset and check.dataset and check.parameter:

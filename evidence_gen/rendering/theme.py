@@ -15,12 +15,12 @@ _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
 
 
 @dataclass(frozen=True)
-class Look:
+class Theme:
     logo: str = ""  # a data URL
     templates: Path | None = None
 
     @classmethod
-    def of(cls, project: Project | None) -> "Look":
+    def of(cls, project: Project | None) -> "Theme":
         """Raises `ProjectError` for a logo or a folder of templates that cannot be used."""
         if project is None:
             return cls()
