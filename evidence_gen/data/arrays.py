@@ -1,4 +1,7 @@
-"""Between Arrow and NumPy by their buffers. pyarrow's own conversions import pandas wherever it is installed."""
+"""Between Arrow and NumPy by their buffers, as the Arrow columnar format lays them out.
+
+`Array.to_numpy` and `pyarrow.array` import pandas wherever it is installed: 0.25 s of each run, with pyarrow 27.
+"""
 
 from collections.abc import Iterable
 from typing import Any

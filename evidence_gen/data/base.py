@@ -1,8 +1,8 @@
 """What the scan asks of a reader, whatever the format."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -55,24 +55,6 @@ class OrderedMap(Protocol):
     """Like `map`, on threads, with a bounded number of items in flight."""
 
     def __call__(self, function: Callable[[T], U], items: Iterable[T], /) -> Iterator[U]: ...
-
-
-class Reader(Protocol):
-    """An open table whose header has been found."""
-
-    @property
-    def found(self) -> Sequence[str]:
-        """The wanted names that the table holds."""
-
-    @property
-    def units(self) -> Mapping[str, str]:
-        """Units that the table itself states, by wanted name."""
-
-    def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
-        """Parse each block and apply `work` to it inside `run`. `advance` hears of stored bytes as they are read."""
-
-    def reading(self) -> Reading:
-        """Known once `map` is exhausted."""
 
 
 @dataclass(frozen=True)

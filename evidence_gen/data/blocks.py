@@ -9,12 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
-from evidence_gen.data.marks import Sighting
-from evidence_gen.data.names import Columns
-from evidence_gen.data.stored import Stored
+from evidence_gen.data.marks import MarkedNumber
+from evidence_gen.data.names import FoundColumns
+from evidence_gen.data.open_file import OpenFile
 
 BLOCK_BYTES = 2 * 2**20  # of text
 BLOCK_ROWS = 2**16  # of a typed table
+
+IN_MEMORY = "(table in memory)"  # in place of a file's name
 
 Piece = TypeVar("Piece")
 
@@ -45,51 +47,58 @@ class Blanks:
 
 
 @dataclass(frozen=True)
-class Notes:
+class BlockNotes:
     """What a block adds to the account of its file."""
 
     blanks: Blanks = Blanks()
-    marks: tuple[Sighting, ...] = ()
+    marks: tuple[MarkedNumber, ...] = ()
     content: tuple[bytes, ...] = ()  # to hash, where there is no file
 
 
-class BlockReader(ABC, Generic[Piece]):
-    """A `Reader`. A format supplies `pieces`, which is serial, and `parse`, which runs on any thread."""
+class TableReader(ABC, Generic[Piece]):
+    """An open table whose header has been found. A format supplies `pieces` and `parse`."""
 
-    def __init__(self, name: str, columns: Columns, stored: Stored | None) -> None:
-        self.name, self.columns, self.stored = name, columns, stored
+    def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
+        self.columns, self.file = columns, file
+        self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
         self._reading: Reading | None = None
 
     @property
     def found(self) -> Sequence[str]:
+        """The wanted names that the table holds."""
         return tuple(self.columns.places)
 
     @property
     def units(self) -> Mapping[str, str]:
+        """Units that the table itself states, by wanted name."""
         return self.columns.units
 
     @abstractmethod
-    def pieces(self) -> Iterator[Piece]: ...
+    def pieces(self) -> Iterator[Piece]:
+        """Cuts the table up, on one thread."""
 
     @abstractmethod
-    def parse(self, piece: Piece) -> tuple[Block, Notes]: ...
+    def parse(self, piece: Piece) -> tuple[Block, BlockNotes]:
+        """Runs on any thread."""
 
     @abstractmethod
     def describe(self) -> str:
         """How the table was read. Called once, after the last block."""
 
-    def note(self, notes: Notes) -> None:
-        """Hears of each block, in order."""
+    def note(self, notes: BlockNotes) -> None:
+        """Called for each block, in order."""
         self._blanks = self._blanks.then(notes.blanks)
 
     def fingerprint(self) -> tuple[str, int]:
         """The hash and the size of what was read."""
-        assert self.stored
-        return self.stored.sha256(), self.stored.size
+        assert self.file
+        return self.file.sha256(), self.file.size
 
     def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
-        def step(piece: Piece | Fault) -> tuple[list[T], Notes]:
+        """Parses each block and applies `work` to it inside `run`. `advance` is told of the bytes that are read."""
+
+        def step(piece: Piece | Fault) -> tuple[list[T], BlockNotes]:
             if isinstance(piece, Fault):
                 raise piece
             block, notes = self.parse(piece)
@@ -101,7 +110,8 @@ class BlockReader(ABC, Generic[Piece]):
                 yield from results
             self._reading = Reading(*self.fingerprint(), self.describe(), self._blanks.between)
         except Fault as fault:
-            raise ((self.stored and self.stored.change()) or fault).named(self.name) from None
+            change = self.file.change() if self.file else None
+            raise (change or fault).named(self._name) from None
 
     def reading(self) -> Reading:
         assert self._reading, "the table has not been read to its end"
@@ -112,11 +122,14 @@ class BlockReader(ABC, Generic[Piece]):
         reported = 0
         try:
             for piece in self.pieces():
-                if self.stored:
-                    advance(self.stored.position - reported)
-                    reported = self.stored.position
+                if self.file:
+                    advance(self.file.position - reported)
+                    reported = self.file.position
                 yield piece
         except Fault as fault:
             yield fault
-        if self.stored and reported < self.stored.size:
-            advance(self.stored.size - reported)
+        if self.file and reported < self.file.size:
+            advance(self.file.size - reported)
+
+
+Reader = TableReader[Any]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.names import BRACKETED, NO_UNIT, Columns, is_unit
+from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, is_unit
 from evidence_gen.data.numbers import Notation, number
 
 
@@ -13,13 +13,13 @@ def extent(cells: Sequence[str]) -> int:
     return next((place + 1 for place in reversed(range(len(cells))) if cells[place].strip()), 0)
 
 
-def reads_as_row(cells: Sequence[str], columns: Columns, notation: Notation) -> bool:
+def reads_as_row(cells: Sequence[str], columns: FoundColumns, notation: Notation) -> bool:
     """Whether every number column has a cell here that is a number or missing."""
     places = [columns.places[name] for name in columns.numbers]
     return all(place < len(cells) and notation.value(cells[place]) is not None for place in places)
 
 
-def check_title(cells: Sequence[str], width: int, columns: Columns, notation: Notation, line: int) -> None:
+def check_title(cells: Sequence[str], width: int, columns: FoundColumns, notation: Notation, line: int) -> None:
     """Refuses a row of data or of units above the header, which would be lost if it passed for a title."""
     if len(cells) < width or extent(cells) > width or 2 * extent(cells) <= width or is_comment(cells[0]):
         return
@@ -42,7 +42,7 @@ def repeated_header(line: int) -> Fault:
     return Fault("the header appears again among the rows", remedy, line)
 
 
-def with_units_row(cells: Sequence[str], columns: Columns, notation: Notation, line: int) -> Columns | None:
+def with_units_row(cells: Sequence[str], columns: FoundColumns, notation: Notation, line: int) -> FoundColumns | None:
     """The columns with the units in the row under their header, or None if that row may be data.
 
     It holds no number at all, a unit for some number column, and a unit, a dash or nothing for every wanted one.
@@ -66,3 +66,7 @@ def with_units_row(cells: Sequence[str], columns: Columns, notation: Notation, l
 def _unbracketed(text: str) -> str:
     match = BRACKETED.fullmatch(text)
     return (match[1] or match[2] or "").strip() if match else text
+
+
+def count_numbers(row: Sequence[str]) -> int:
+    return sum(number(cell) is not None for cell in row)

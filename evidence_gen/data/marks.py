@@ -16,7 +16,7 @@ _WORDS = {".": "point", ",": "comma"}
 
 
 @dataclass(frozen=True, order=True)
-class Sighting:
+class MarkedNumber:
     """A number that holds a point or a comma."""
 
     line: int
@@ -25,23 +25,23 @@ class Sighting:
     certain: bool  # the mark cannot be a thousands separator
 
 
-def sight(text: str, line: int, notation: Notation, delimiter: str) -> Sighting | None:
-    """What a cell shows. A point is in doubt only between semicolons, which go with decimal commas."""
+def marked_number(text: str, line: int, notation: Notation, delimiter: str) -> MarkedNumber | None:
+    """The mark in a cell. A point is in doubt only between semicolons, which go with decimal commas."""
     mark = "," if "," in text else "."
     if mark not in text or number(text) is None or notation.is_missing(text):
         return None
     doubtful = (mark == "," or delimiter == ";") and _MAYBE_THOUSANDS.fullmatch(text.strip())
-    return Sighting(line, text.strip(), mark, not doubtful)
+    return MarkedNumber(line, text.strip(), mark, not doubtful)
 
 
-def sightings(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> Iterator[Sighting]:
+def marked_numbers(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> Iterator[MarkedNumber]:
     """For each mark, a column's first number that holds it, and its first that is certain."""
     starts, data = text_bytes(texts)
     for mark in EITHER:
         first = True
         for row in np.searchsorted(starts, np.flatnonzero(data == ord(mark)), side="right") - 1:
             text = data[starts[row] : starts[row + 1]].tobytes().decode()
-            if seen := sight(text, int(lines[row]), notation, delimiter):
+            if seen := marked_number(text, int(lines[row]), notation, delimiter):
                 if first or seen.certain:
                     yield seen
                 if seen.certain:
@@ -49,24 +49,24 @@ def sightings(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str)
                 first = False
 
 
-class Evidence:
-    """The sightings of a whole file, taken in file order."""
+class DecimalMarks:
+    """Follows the decimal marks of a whole file, in file order."""
 
     def __init__(self) -> None:
-        self._first: Sighting | None = None
+        self._first: MarkedNumber | None = None
         self._certain = False
 
-    def add(self, seen: Iterable[Sighting]) -> None:
+    def add(self, seen: Iterable[MarkedNumber]) -> None:
         """Refuses a file that uses both marks."""
-        for sighting in sorted(seen):
-            first = self._first = self._first or sighting
-            self._certain |= sighting.certain
-            if sighting.mark != first.mark:
+        for marked in sorted(seen):
+            first = self._first = self._first or marked
+            self._certain |= marked.certain
+            if marked.mark != first.mark:
                 raise Fault(
-                    f"{shown(sighting.text)} has a {_WORDS[sighting.mark]}, "
+                    f"{shown(marked.text)} has a {_WORDS[marked.mark]}, "
                     f"but {shown(first.text)} on line {first.line} has a {_WORDS[first.mark]}",
                     "Write all numbers with the same decimal mark, and with no thousands separator.",
-                    sighting.line,
+                    marked.line,
                 )
 
     def mark(self) -> str:

@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from evidence_gen.data.arrays import from_texts, text_bytes, valid
 from evidence_gen.data.base import Block, Fault, Wanted
-from evidence_gen.data.blocks import Notes
+from evidence_gen.data.blocks import BlockNotes
 from evidence_gen.data.names import candidates
+from evidence_gen.data.numbers import cell_text
 from evidence_gen.data.typed import Batch, TypedReader
-from evidence_gen.data.values import as_text
 from evidence_gen.project.model import Csv
 
 
@@ -36,13 +36,13 @@ class InMemory:
 class MemoryReader(TypedReader):
     """Its hash covers the wanted columns' names and values, however they are chunked."""
 
-    def __init__(self, table: object, name: str, wanted: Wanted, csv: Csv) -> None:
-        super().__init__(InMemory(table, wanted), name, wanted, csv, None)
+    def __init__(self, table: object, wanted: Wanted, csv: Csv) -> None:
+        super().__init__(InMemory(table, wanted), wanted, csv, None)
         self._numbers, self._labels = sorted(self.columns.numbers), sorted(self.columns.labels)
         self._hashes = [hashlib.sha256(name.encode()) for name in self._numbers + self._labels * 2]
         self._size = 0
 
-    def parse(self, piece: Batch) -> tuple[Block, Notes]:
+    def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
         block, notes = super().parse(piece)
         numbers = [np.where(np.isnan(block.numbers[name]), np.nan, block.numbers[name]) for name in self._numbers]
         labels = [_lengths_and_bytes(block.labels[name]) for name in self._labels]
@@ -50,7 +50,7 @@ class MemoryReader(TypedReader):
         content += [lengths for lengths, _ in labels] + [data for _, data in labels]
         return block, replace(notes, content=tuple(content))
 
-    def note(self, notes: Notes) -> None:
+    def note(self, notes: BlockNotes) -> None:
         for running, content in zip(self._hashes, notes.content, strict=True):
             running.update(content)
             self._size += len(content)
@@ -87,5 +87,5 @@ def _from_series(series: Any) -> pa.Array | pa.ChunkedArray:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
         return from_texts(
-            None if absent else as_text(value) for value, absent in zip(series, series.isna(), strict=True)
+            None if absent else cell_text(value) for value, absent in zip(series, series.isna(), strict=True)
         )

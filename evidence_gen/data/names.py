@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from urllib.parse import unquote
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
@@ -14,10 +15,11 @@ NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
 _WITH_UNIT = re.compile(rf"(.+?) ?(?:{BRACKETED.pattern})")
 _LONGEST_NAME = 300
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
-class Columns:
+class FoundColumns:
     """The wanted columns that a table holds."""
 
     places: Mapping[str, int]
@@ -65,7 +67,7 @@ def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
             index[3, bare.casefold()].append(place)
     found = {}
     for name, spelling in spelled.items():
-        keys = enumerate([spelling, spelling.casefold()] * 2)
+        keys = enumerate([spelling, spelling.casefold(), spelling, spelling.casefold()])
         if places := next((index[key] for key in keys if key in index), None):
             found[name] = places
     return found
@@ -77,19 +79,19 @@ def holds(cells: Sequence[str], wanted: Wanted) -> bool:
     return bool(found) and all(name in found for name in wanted.required)
 
 
-def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> Columns:
+def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> FoundColumns:
     """The wanted columns. Refuses a required one that is absent, and any that appears twice."""
     check_width(len(cells), line)
     found = candidates(cells, wanted)
     if any(name not in found for name in wanted.required):
-        raise absence(cells, wanted, line)
+        raise absent_columns(cells, wanted, line)
     for name, places in found.items():
         if len(places) > 1:
             where = " and ".join(f"{shown(cells[place])} (column {place + 1})" for place in places[:2])
             remedy = "Rename one of them, or give the full name of the right one under `columns:`."
             raise Fault(f"the column '{name}' appears twice, as {where}", remedy, line)
     units = {name: _stated_unit(cells[place], name, wanted) for name, (place,) in found.items()}
-    return Columns(
+    return FoundColumns(
         places={name: place for name, (place,) in found.items()},
         numbers=tuple(name for name in found if name in wanted.numbers),
         labels=tuple(name for name in found if name in wanted.labels),
@@ -97,7 +99,7 @@ def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> Col
     )
 
 
-def absence(cells: Sequence[str], wanted: Wanted, line: int | None) -> Fault:
+def absent_columns(cells: Sequence[str], wanted: Wanted, line: int | None) -> Fault:
     """Says which columns are not among these names, and suggests the nearest."""
     found = candidates(cells, wanted)
     absent = [name for name in wanted.required or wanted.names if name not in found] or [""]
@@ -120,3 +122,9 @@ def _stated_unit(cell: str, name: str, wanted: Wanted) -> str:
     if not unit or (name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()):
         return unit
     return unit if is_unit(unit) else ""
+
+
+def partition_keys(name: str) -> dict[str, str | None]:
+    """The `key=value` folders in a file's name, as Hive, Spark and Arrow write them."""
+    folders = (folder.partition("=") for folder in name.replace("\\", "/").split("/")[:-1])
+    return {unquote(key): None if text == _HIVE_NULL else unquote(text) for key, sign, text in folders if key and sign}

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, valid
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.names import is_unit
 
-Floats = NDArray[np.float64]
 Lines = Sequence[int] | NDArray[np.int64]
 
 EITHER = ".,"
@@ -129,3 +129,10 @@ def read_columns(
     if faults:
         raise min(faults, key=lambda fault: fault.line or 0)
     return numbers
+
+
+def cell_text(value: object) -> str:
+    """A value as a CSV file would spell it. A whole float has no `.0`, since spreadsheets have no integers."""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)

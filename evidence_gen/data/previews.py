@@ -1,85 +1,28 @@
 """The top of a table, for proposing a project file."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack, suppress
-from itertools import islice
-from pathlib import Path
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_texts, whole
 from evidence_gen.data.base import Block, Fault, Preview
-from evidence_gen.data.csv_header import header_names
-from evidence_gen.data.formats import columnar_source, format_of, is_json
-from evidence_gen.data.guess import guess_dialect, guess_header
-from evidence_gen.data.heading import extent, with_units_row
-from evidence_gen.data.marks import sightings, with_points
-from evidence_gen.data.names import Columns, check_width, is_unit, split_unit, tidy
+from evidence_gen.data.heading import count_numbers, extent, is_comment, with_units_row
+from evidence_gen.data.marks import marked_numbers, with_points
+from evidence_gen.data.names import FoundColumns, check_width, is_unit, split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, number
-from evidence_gen.data.stored import Stored, open_stored
-from evidence_gen.data.text import ENCODING_REMEDY, Text, undecodable
-from evidence_gen.data.typed import Source, as_numbers, checked, is_numeric, value_type
-from evidence_gen.data.values import as_text
+from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.typed import TypedTable, as_numbers, checked, is_numeric, value_type, with_folder_columns
 from evidence_gen.project.model import Csv
 
 SAMPLE_ROWS = 5_000
+GUESS_LINES = 200
 
 
-def preview(path: Path, name: str, csv: Csv) -> Preview:
-    """A file's names, units and first rows. Ragged rows are passed over here: reading the file reports them."""
-    try:
-        with ExitStack() as stack:
-            stored = stack.enter_context(open_stored(path))
-            kind = format_of(stored)
-            if kind == "xlsx":
-                return _of_workbook(stored, csv)
-            if kind != "text":
-                return _of_source(columnar_source(kind, stored, name, stack), csv)
-            text = Text(stored, csv.encoding)
-            return _of_json(text, csv) if is_json(text) else _of_csv(text, csv)
-    except Fault as fault:
-        raise fault.named(name) from None
-
-
-def _of_csv(text: Text, csv: Csv) -> Preview:
-    if b"\0" in text.head[:100]:
-        raise Fault(f"the file is not {text.encoding.upper()} text", ENCODING_REMEDY, 1)
-    syntax = guess_dialect(text, csv.delimiter)
-    records = [record for _, record in islice(syntax.records(text.head, text.start), SAMPLE_ROWS + 1)]
-    rows = [syntax.cells(record) for record in records]
-    index, named = guess_header(rows)
-    if named and rows:
-        rows[index] = header_names(syntax, records[index])
-        if any(map(undecodable, rows[index])):
-            raise Fault(f"the header is not {text.encoding.upper()} text", ENCODING_REMEDY, index + 1)
-    return _of_rows(rows, index, named, csv, syntax.delimiter)
-
-
-def _of_workbook(stored: Stored, csv: Csv) -> Preview:
-    """Of several sheets, the one with the most rows."""
-    from evidence_gen.data.workbook import Workbook
-
-    sheets = [(len(rows), name, rows[: SAMPLE_ROWS + 1]) for name, rows in Workbook(stored).sheets(csv.sheet)]
-    _, name, top = max(sheets, key=lambda sheet: sheet[0])
-    rows = [[as_text(value) for value in row] for row in top]
-    return _of_rows(rows, *guess_header(rows), Csv(sheet=name).over(csv) if len(sheets) > 1 else csv, None)
-
-
-def _of_json(text: Text, csv: Csv) -> Preview:
-    from evidence_gen.data.json_lines import head_records
-
-    records = list(islice(head_records(text), SAMPLE_ROWS))
-    keys = list(dict.fromkeys(key for record in records for key in record))
-    check_width(len(keys), 1)
-    columns = {key: [record.get(key) for record in records] for key in keys}
-    flat = {key: cells for key, cells in columns.items() if all(isinstance(cell, str | int | None) for cell in cells)}
-    arrays = [_strings([None if cell is None else as_text(cell) for cell in cells]) for cells in flat.values()]
-    return _assemble(list(flat), arrays, csv, csv.decimal or ".")
-
-
-def _of_source(source: Source, csv: Csv) -> Preview:
+def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
+    source = with_folder_columns(open_typed(file), file.name)
     check_width(len(source.schema), None)
     counts = Counter(source.schema.names)
     fields = {
@@ -97,13 +40,14 @@ def _of_source(source: Source, csv: Csv) -> Preview:
         for index, field in enumerate(fields.values())
     ]
     seconds = {index: "s" for index, array in enumerate(arrays) if pa.types.is_duration(array.type)}
-    return _assemble([field.name for field in fields.values()], arrays, csv, csv.decimal or ".", seconds)
+    return preview_columns([field.name for field in fields.values()], arrays, csv, csv.decimal or ".", seconds)
 
 
-def _of_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delimiter: str | None) -> Preview:
+def preview_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delimiter: str | None) -> Preview:
     if not any(map(extent, rows)):
         raise Fault("the file is empty", "Export it again, with a header that names its columns.")
-    body = [row for row in rows[index + named :] if extent(row)]
+    first = index + 1 if named else index
+    body = [row for row in rows[first:] if extent(row)]
     headerless = not named or csv.header is not None
     if not named and csv.header is None:
         width = max(map(extent, body))
@@ -112,10 +56,10 @@ def _of_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delimiter
     check_width(len(names), index + 1)
     body = [row for row in body if len(row) >= extent(names) and extent(row) <= len(names)]
     units = _units_row(body, csv) if named else {}
-    body = body[bool(units) :][:SAMPLE_ROWS]
-    arrays = [_strings([row[place] for row in body]) for place in range(extent(names))]
+    body = body[1 : SAMPLE_ROWS + 1] if units else body[:SAMPLE_ROWS]
+    arrays = [valid_texts([row[place] for row in body]) for place in range(extent(names))]
     mark = csv.decimal or (_mark(arrays, csv, delimiter) if delimiter else ".")
-    return _assemble(names[: len(arrays)], arrays, csv, mark, units, headerless)
+    return preview_columns(names[: len(arrays)], arrays, csv, mark, units, headerless)
 
 
 def _units_row(body: Sequence[Sequence[str]], csv: Csv) -> dict[int, str]:
@@ -123,7 +67,9 @@ def _units_row(body: Sequence[Sequence[str]], csv: Csv) -> dict[int, str]:
     places = {str(place): place for row in body[1:20] for place, cell in enumerate(row) if number(cell) is not None}
     if not places:
         return {}
-    stated = with_units_row(body[0], Columns(places, tuple(places), (), {}), Notation(EITHER, csv.missing or ()), 0)
+    stated = with_units_row(
+        body[0], FoundColumns(places, tuple(places), (), {}), Notation(EITHER, csv.missing or ()), 0
+    )
     return {places[name]: unit for name, unit in stated.units.items()} if stated else {}
 
 
@@ -133,17 +79,17 @@ def _mark(arrays: Sequence[pa.Array], csv: Csv, delimiter: str) -> str:
     for array in arrays:
         with suppress(BadCell):
             either.read(array)
-            for seen in sightings(array, range(len(array)), either, delimiter):
+            for seen in marked_numbers(array, range(len(array)), either, delimiter):
                 if seen.certain:
                     return seen.mark
     return EITHER
 
 
-def _strings(cells: Sequence[str | None]) -> pa.Array:
+def valid_texts(cells: Sequence[str | None]) -> pa.Array:
     return from_texts(cell and cell.encode(errors="replace").decode() for cell in cells)
 
 
-def _assemble(
+def preview_columns(
     cells: Sequence[str],
     arrays: Sequence[pa.Array],
     csv: Csv,
@@ -181,3 +127,25 @@ def _numbers(array: pa.Array, notation: Notation) -> Floats | None:
         if is_numeric(array.type) or array.type == pa.string():
             return as_numbers(array, notation)
     return None
+
+
+def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
+    """The index of the first row that spans the table, and whether it holds names, not data."""
+    table = [(index, row) for index, row in enumerate(rows[:GUESS_LINES]) if extent(row) and not is_comment(row[0])]
+    if not table:
+        return 0, True
+    width = Counter(extent(row) for _, row in reversed(table)).most_common(1)[0][0]
+    length = Counter(len(row) for _, row in reversed(table)).most_common(1)[0][0]
+    spanning = [(index, row) for index, row in table if extent(row) >= width and len(row) <= length + 1] or table
+    index, first = spanning[0]
+    if not count_numbers(first) or (
+        len(spanning) > 1 and 2 * count_numbers(first) <= count_numbers(spanning[1][1]) > 2
+    ):
+        return index, True
+    above = next((row for row in reversed(rows[:index]) if extent(row)), None)
+    if above and is_comment(above[0]) and not count_numbers(above):
+        names = above[1:] if above[0] == "#" else above
+        if extent(names) == width:
+            return max(place for place in range(index) if rows[place] is above), True
+    start = next(place for place, row in table if place == index or (len(row) == length and count_numbers(row)))
+    return start, False

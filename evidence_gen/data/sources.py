@@ -1,27 +1,26 @@
 """From a table's patterns to its files. Every step that reads data opens it through a `Source`."""
 
-import glob
-import os
-from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
 
-from evidence_gen.data.base import Reader, Wanted
-from evidence_gen.data.folders import data_files, partition_keys
-from evidence_gen.data.formats import open_table
-from evidence_gen.data.names import candidates
-from evidence_gen.errors import DataError, Problem, nearest
-from evidence_gen.project.model import Column, Csv, FileEntry, Table
-from evidence_gen.project.paths import portable
+from evidence_gen.data.base import Fault, Preview, Wanted
+from evidence_gen.data.blocks import IN_MEMORY, Reader
+from evidence_gen.data.formats import recognise
+from evidence_gen.data.memory import MemoryReader
+from evidence_gen.data.names import candidates, partition_keys
+from evidence_gen.data.open_file import OpenFile, readable
+from evidence_gen.data.places import DiskFile, File, find_files
+from evidence_gen.project.model import Column, Csv, Table
 
 
 @dataclass(frozen=True)
 class Source:
     """A file, or a table in memory, and where its columns are."""
 
-    content: Path | object
+    content: File | object
     name: str  # as the dossier prints it
     size: int
     columns: Mapping[str, Column]
@@ -33,15 +32,34 @@ class Source:
 
     @property
     def in_memory(self) -> bool:
-        return not isinstance(self.content, Path)
+        return not isinstance(self.content, File)
 
-    def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
-        return open_table(self.content, self.name, wanted, self.csv)
+    @property
+    def path(self) -> Path | None:
+        """Where the file is on this machine's disk, if it is."""
+        return self.content.path if isinstance(self.content, DiskFile) else None
+
+    @contextmanager
+    def open_table(self, wanted: Wanted) -> Iterator[Reader]:
+        """Finds the wanted columns. Bad input raises a `DataError` that names this source."""
+        with _naming(self.name), ExitStack() as stack:
+            if isinstance(self.content, File):
+                module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
+                yield module.read(opened, wanted, self.csv)
+            else:
+                yield MemoryReader(self.content, wanted, self.csv)
+
+    def preview(self) -> Preview:
+        """A file's names, units and first rows. Ragged rows are passed over here: reading the file reports them."""
+        assert isinstance(self.content, File)
+        with _naming(self.name), ExitStack() as stack:
+            module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
+            return module.preview(opened, self.csv)
 
     def open_bytes(self) -> BufferedReader:
         """The file as it is stored."""
-        assert isinstance(self.content, Path)
-        return self.content.open("rb")
+        assert isinstance(self.content, File)
+        return self.content.open()
 
     def part(self, wanted: Wanted) -> str:
         """Equal bytes are other data in another sheet, or under a key=value folder that supplies a wanted column."""
@@ -53,12 +71,22 @@ class Source:
 def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source]:
     """Each pattern's files in the order of their names, pattern after pattern."""
     if in_memory is not None:
-        return [Source(in_memory, "(table in memory)", 0, table.columns, table.csv)]
-    return [
-        Source(path, name, path.stat().st_size, _merged(table.columns, entry.columns), entry.csv.over(table.csv))
-        for entry in table.files
-        for name, path in _matches(entry, folder)
-    ]
+        return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv)]
+    found = []
+    for entry in table.files:
+        for name, file in find_files(entry.path, folder):
+            with _naming(name), readable():
+                size, _ = file.status()
+            found.append(Source(file, name, size, _merged(table.columns, entry.columns), entry.csv.over(table.csv)))
+    return found
+
+
+@contextmanager
+def _naming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Fault as fault:
+        raise fault.named(name) from None
 
 
 def _merged(base: Mapping[str, Column], own: Mapping[str, Column]) -> dict[str, Column]:
@@ -67,20 +95,3 @@ def _merged(base: Mapping[str, Column], own: Mapping[str, Column]) -> dict[str, 
         for name, column in own.items()
     }
     return {**base, **over}
-
-
-def _matches(entry: FileEntry, folder: Path) -> list[tuple[str, Path]]:
-    pattern = os.path.expanduser(entry.path.replace("\\", "/"))  # noqa: PTH111 (a pattern is not a path)
-    literal = os.path.exists(folder / pattern)  # noqa: PTH110 (False, not an error, for any odd name)
-    found = [pattern] if literal else glob.glob(pattern, root_dir=folder, recursive=True)  # noqa: PTH207
-    named: dict[str, Path] = {}
-    for match in map(Path, found):
-        inner = data_files(folder / match) if (folder / match).is_dir() else [folder / match]
-        for path in filter(Path.is_file, inner):
-            named[portable(str(match / path.relative_to(folder / match)), folder, pattern)] = path
-    if not named:
-        parent = (folder / pattern).parent
-        close = nearest(Path(pattern).name, (path.name for path in parent.glob("*")))
-        remedy = f"Did you mean '{close}'?" if close else "Paths are relative to the project file."
-        raise DataError(Problem("matches no file", remedy, entry.path))
-    return sorted(named.items())

@@ -12,7 +12,7 @@ import pyarrow as pa
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import Fault
-from evidence_gen.data.stored import Stored
+from evidence_gen.data.open_file import OpenFile
 
 LF, CR = ord("\n"), ord("\r")
 ENCODING_REMEDY = "Name the file's encoding under `csv:`, such as `encoding: cp1252` or `encoding: utf-16`."
@@ -39,9 +39,9 @@ class Chunk:
 class Text:
     """An open text file. `head` holds its first lines, the same ones for any block size."""
 
-    def __init__(self, stored: Stored, encoding: str | None) -> None:
-        magic = stored.peek(0, 10)
-        self.stored = stored
+    def __init__(self, file: OpenFile, encoding: str | None) -> None:
+        magic = file.peek(0, 10)
+        self.file = file
         self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
         self.encoding = _codec(encoding)
         self._pieces = _with_line_feeds(_as_utf8(self._unpacked(), self.encoding))
@@ -62,6 +62,7 @@ class Text:
         while start:
             start -= len(self._read(start))
         while piece := self._read(limits.LINE_BYTES - len(carry)):
+            self._refuse_nul(piece, line + carry.count(b"\n"))
             if end := piece.rfind(b"\n") + 1:
                 lines = b"".join((carry, memoryview(piece)[:end]))
                 stop = boundary(lines)
@@ -75,6 +76,13 @@ class Text:
         if carry:
             raise unclosed(line) if b"\n" in carry else _too_long(line)
 
+    def _refuse_nul(self, data: bytes, line: int) -> None:
+        """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
+        if (place := data.find(b"\0")) >= 0:
+            cause = f"the line holds a NUL byte, so the file is damaged or is not {self.encoding.upper()} text"
+            remedy = f"Copy or export the file again, unless it is in another encoding. {ENCODING_REMEDY}"
+            raise Fault(cause, remedy, line + data.count(b"\n", 0, place))
+
     def _read(self, most: int) -> bytes:
         piece = self._ahead.popleft() if self._ahead else next(self._pieces, b"")
         if len(piece) > most:
@@ -87,16 +95,17 @@ class Text:
             self._ahead.append(piece)
             size += len(piece)
         data = b"".join(self._ahead)
+        self._refuse_nul(data[: limits.HEADER_BYTES], 1)
         if data and b"\n" not in data[: limits.HEADER_BYTES]:
             cause = f"the first line is longer than the limit of {limits.HEADER_BYTES // 2**10:,} KiB"
             raise Fault(cause, "Check that this is a table, with one row on each line.", 1)
         return data[: data.rfind(b"\n", 0, limits.HEADER_BYTES) + 1]
 
     def _unpacked(self) -> Iterator[bytes]:
-        source = self.stored
+        source = self.file
         try:
             if self.compression:
-                source = pa.CompressedInputStream(pa.PythonFile(self.stored, "r"), self.compression)
+                source = pa.CompressedInputStream(pa.PythonFile(self.file, "r"), self.compression)
             while piece := source.read(blocks.BLOCK_BYTES):
                 yield piece
         except (OSError, pa.ArrowException):
@@ -148,16 +157,16 @@ def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Pieces, none empty, in which every line ends with LF or CRLF: a lone CR becomes LF."""
-    held = b""
+    previous = b""
     for piece in pieces:
-        if held.endswith(b"\r") and piece.startswith(b"\n"):
-            held, piece = held + b"\n", piece[1:]
+        if previous.endswith(b"\r") and piece.startswith(b"\n"):
+            previous, piece = previous + b"\n", piece[1:]
         if piece:
-            if held:
-                yield _without_lone_returns(held)
-            held = piece
-    if held:
-        yield _without_lone_returns(held if held.endswith((b"\n", b"\r")) else held + b"\n")
+            if previous:
+                yield _without_lone_returns(previous)
+            previous = piece
+    if previous:
+        yield _without_lone_returns(previous if previous.endswith((b"\n", b"\r")) else previous + b"\n")
 
 
 def _without_lone_returns(piece: bytes) -> bytes:

@@ -1,6 +1,7 @@
 """Tables whose columns have types of their own: Parquet, Arrow and tables in memory."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -8,20 +9,20 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import to_floats, to_seconds
+from evidence_gen.data.arrays import from_texts, to_floats, to_seconds
 from evidence_gen.data.base import Block, Fault, Wanted
-from evidence_gen.data.blocks import BlockReader, Notes
+from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.floats import widen
-from evidence_gen.data.names import locate
+from evidence_gen.data.names import locate, partition_keys, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
-from evidence_gen.data.stored import Stored
+from evidence_gen.data.open_file import OpenFile
 from evidence_gen.project.model import Csv
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
-class Source(Protocol):
+class TypedTable(Protocol):
     """A table that can be read in batches of chosen columns."""
 
     description: str
@@ -37,14 +38,14 @@ class Batch:
     rows: range  # counted from 1
 
 
-class TypedReader(BlockReader[Batch]):
-    def __init__(self, source: Source, name: str, wanted: Wanted, csv: Csv, stored: Stored | None) -> None:
+class TypedReader(TableReader[Batch]):
+    def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
         columns = locate(source.schema.names, wanted)
         types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}
         for column, kind in types.items():
             _check_type(column, kind, column in columns.numbers)
         seconds = {column: "s" for column in columns.numbers if pa.types.is_duration(types[column])}
-        super().__init__(name, replace(columns, units={**columns.units, **seconds}), stored)
+        super().__init__(replace(columns, units={**columns.units, **seconds}), file)
         self._source = source
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
 
@@ -59,12 +60,12 @@ class TypedReader(BlockReader[Batch]):
                 yield Batch({name: cut[place] for name, place in self.columns.places.items()}, rows)
                 first = rows.stop
 
-    def parse(self, piece: Batch) -> tuple[Block, Notes]:
+    def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
         arrays = {name: checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
         numbers = read_columns(
             self.columns.numbers, lambda array: as_numbers(array, self._notation), arrays, piece.rows
         )
-        return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), Notes()
+        return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
 
     def describe(self) -> str:
         return self._source.description
@@ -87,7 +88,9 @@ def value_type(kind: pa.DataType) -> pa.DataType:
         return value_type(kind.storage_type)
     if pa.types.is_dictionary(kind) or pa.types.is_run_end_encoded(kind):
         return value_type(kind.value_type)
-    return pa.string() if kind in _TEXT else pa.binary() if kind in _BINARY else kind
+    if kind in _TEXT:
+        return pa.string()
+    return pa.binary() if kind in _BINARY else kind
 
 
 def plain(array: pa.Array) -> pa.Array:
@@ -126,3 +129,49 @@ def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
     if number and not is_numeric(kind) and kind not in (pa.string(), pa.binary()):
         remedy = "Convert it to numbers, or give the parameter `categories:` in place of a range."
         raise Fault(f"the column '{name}' holds values of type {kind}, not numbers", remedy)
+
+
+class Partitioned:
+    """A table with the columns that the folders above it give as `key=value`, where it has none of that name."""
+
+    def __init__(self, source: TypedTable, keys: Mapping[str, str | None]) -> None:
+        own = {split_unit(name)[0].casefold() for name in source.schema.names}
+        added = {key: value for key, value in keys.items() if split_unit(key)[0].casefold() not in own}
+        self._source, self._values = source, from_texts(added.values())
+        self.description = source.description
+        self.schema = pa.schema([*source.schema, *(pa.field(key, pa.string()) for key in added)])
+
+    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
+        width = len(self._source.schema)
+        own = [place for place in places if place < width]
+        for arrays in self._source.batches(own or [0]):
+            added = [pa.repeat(self._values[place - width], len(arrays[0])) for place in places[len(own) :]]
+            yield arrays[: len(own)] + added
+
+
+def with_folder_columns(table: TypedTable, name: str) -> TypedTable:
+    return Partitioned(table, keys) if (keys := partition_keys(name)) else table
+
+
+def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
+    return TypedReader(with_folder_columns(open_typed(file), file.name), wanted, csv, file)
+
+
+@contextmanager
+def intact(kind: str) -> Iterator[None]:
+    """Arrow's own words are left out: they speak of its internals, and may hold a path."""
+    try:
+        yield
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
+        raise damaged(kind, "it cannot be decoded") from None
+
+
+def checked_schema(schema: pa.Schema) -> pa.Schema:
+    """Decodes the names and types now, while an error in them is still taken for damage."""
+    if not [(field.name, str(field.type)) for field in schema]:
+        raise Fault("the table has no columns", "Export it again.")
+    return schema
+
+
+def damaged(kind: str, reason: str) -> Fault:
+    return Fault(f"the {kind} file is truncated or damaged: {reason}", "Copy or export the file again.")

@@ -106,7 +106,7 @@ def is_read(file: Path, project: Project) -> bool:
     for path in paths:
         with suppress(DataError):  # a pattern that matches nothing is for the scan to report
             found = sources(Table.model_validate({"files": path}), project.folder)
-            if any(isinstance(source.content, Path) and file.samefile(source.content) for source in found):
+            if any(source.path and file.samefile(source.path) for source in found):
                 return True
     return False
 

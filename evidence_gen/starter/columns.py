@@ -12,8 +12,8 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data import Preview
 from evidence_gen.project.categories import as_number, fold
+from evidence_gen.starter.files import words
 from evidence_gen.starter.layouts import Layouts
-from evidence_gen.starter.roles import words
 from evidence_gen.values.labels import BLANK, as_text
 
 Use = Literal["parameter", "group", "id", "counter", "time", "split"]
@@ -49,7 +49,9 @@ class Candidate:
         """As the header states it, or as in `alt_ft`."""
         suffix = _UNITS.get(self.words[-1], "") if len(self.words) > 1 and "per" not in self.words else ""
         compound = len(self.words) > 2 and self.words[-2] in _UNITS
-        return self.stated_units[0] if self.stated_units else "" if compound else suffix
+        if self.stated_units:
+            return self.stated_units[0]
+        return "" if compound else suffix
 
     @cached_property
     def texts(self) -> list[str]:

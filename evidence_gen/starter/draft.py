@@ -16,7 +16,7 @@ from evidence_gen.starter.choice import Choice
 from evidence_gen.starter.columns import candidates
 from evidence_gen.starter.files import absolute, find_sets
 from evidence_gen.starter.keys import Keys, possible_keys
-from evidence_gen.starter.layouts import look
+from evidence_gen.starter.layouts import find_layouts
 from evidence_gen.starter.survey import NOTHING, Surveyor
 from evidence_gen.starter.text import project_text
 
@@ -58,13 +58,11 @@ def _propose(
     data: Sequence[str], out: Path, choice: Choice, header: Sequence[str], csv: Csv, progress: Progress
 ) -> tuple[Draft, str]:
     sets, passed_over = find_sets(data, absolute(out).parent)
-    layouts = look(sets, csv, header)
+    layouts = find_layouts(sets, csv, header)
     shared, partial = candidates(layouts)
     columns = choice.to_survey(shared, partial)
     groups, ids = possible_keys(shared)
-    advance = progress.stage(
-        "scan", sum(path.stat().st_size for files in sets.values() for path in files.paths.values())
-    )
+    advance = progress.stage("scan", sum(source.size for files in sets.values() for source in files.sources.values()))
     surveyor = Surveyor(columns, [*groups, *ids])
     surveys = surveyor.survey(sets, layouts.settings, advance) if columns else dict.fromkeys(sets, NOTHING)
     parameters = choice.parameters(columns, sum(surveys.values(), NOTHING))

@@ -2,18 +2,24 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evidence_gen.common import OUT_FOLDER
-from evidence_gen.data.sources import sources
+from evidence_gen.data.formats import FORMATS
+from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import ROLES, FileEntry, Role, Table
-from evidence_gen.starter.roles import role_of
 
-_DATA = {".csv", ".tsv", ".txt", ".dat", ".parquet", ".pq", ".arrow", ".feather", ".jsonl", ".ndjson", ".xlsx"}
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("train", "training", "trainval", "trainset"), "training"),
+    **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "valset"), "validation"),
+    **dict.fromkeys(("test", "testing", "testset", "holdout"), "test"),
+}
+_DATA = {suffix for kind in FORMATS for suffix in kind.suffixes}
 _FEW = 3  # files that are listed one by one, even where a pattern would do
 
 
@@ -22,21 +28,21 @@ class Files:
     """One data set's files."""
 
     role: Role | None
-    paths: Mapping[str, Path]  # by their path from the project's folder
+    sources: Mapping[str, Source]  # by their path from the project's folder
     patterns: tuple[str, ...]  # which match exactly these
 
 
 def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files], list[str]]:
     """One set for each role and one for the rest, and the names of the files that are passed over."""
     matched = {argument: _matches(argument, Path.cwd()) for argument in arguments}
-    chosen = {path: None for argument, paths in matched.items() for path in _data_among(paths, argument, folder)}
+    chosen = {path: found[path] for typed, found in matched.items() for path in _data_among([*found], typed, folder)}
     if not chosen:
         raise DataError(Problem("there is no data to start from", "Name files, folders or patterns."))
     root = Path(os.path.commonpath([path.parent for path in chosen]))
     roles = {path: role_of(path, root) for path in chosen}
     sets: dict[str, Files] = {}
     for role in (*ROLES, None):
-        if paths := [path for path in chosen if roles[path] == role]:
+        if paths := {path: source for path, source in chosen.items() if roles[path] == role}:
             own = [argument for argument, found in matched.items() if {roles.get(path, "") for path in found} == {role}]
             sets[role or "data"] = _files(role, paths, own, folder)
     return sets, sorted({path.name for paths in matched.values() for path in paths if path not in chosen})
@@ -48,7 +54,7 @@ def absolute(path: Path | str) -> Path:
     return full.parent.resolve() / full.name if ".." in full.parent.parts else full
 
 
-def _matches(pattern: str, folder: Path) -> list[Path]:
+def _matches(pattern: str, folder: Path) -> dict[Path, Source]:
     while pattern.startswith("../") and not folder.exists():  # the project's folder is yet to be made
         pattern, folder = pattern.removeprefix("../"), folder.parent
     try:
@@ -57,7 +63,7 @@ def _matches(pattern: str, folder: Path) -> list[Path]:
         problem = error.problems[0]
         remedy = problem.remedy.replace("the project file", "the current folder")
         raise DataError(Problem(problem.cause, remedy, problem.file)) from None
-    return [absolute(str(source.content)) for source in found]
+    return {absolute(source.path): source for source in found if source.path}
 
 
 def _data_among(paths: Sequence[Path], argument: str, folder: Path) -> Sequence[Path]:
@@ -77,8 +83,9 @@ def _relative(path: Path, folder: Path) -> str:
         return path.as_posix()
 
 
-def _files(role: Role | None, paths: Sequence[Path], arguments: Sequence[str], folder: Path) -> Files:
-    named = {_relative(path, folder): path for path in paths}
+def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[str], folder: Path) -> Files:
+    named = {_relative(path, folder): source for path, source in paths.items()}
+    named = {name: replace(source, name=name) for name, source in named.items()}
     wanted = sorted(path.resolve() for path in paths)
     for patterns in _patterns(list(named), [absolute(argument) for argument in arguments], folder):
         with suppress(DataError):
@@ -101,3 +108,24 @@ def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iter
 def _common_start(names: Sequence[str]) -> str:
     """Without the digits at its end, so that the pattern also matches the files that come later."""
     return os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)
+
+
+def words(name: str) -> list[str]:
+    """`relAlt_ft2` is rel, alt and ft."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def role_of(path: Path, root: Path) -> Role | None:
+    """`root` holds all the files. Under it, a folder named just for a role counts first, then the file's name."""
+    folders = path.relative_to(root).parts[-2::-1]
+    plain = [name for name in folders if _is_role(name)]
+    for name in (*plain, path.name, *folders, *filter(_is_role, [root.name])):
+        if roles := {_ROLES[word] for word in words(name) if word in _ROLES}:
+            if len(roles) == 1:
+                return roles.pop()
+            return None if "test" in roles else "training"
+    return None
+
+
+def _is_role(folder: str) -> bool:
+    return folder.rpartition("=")[2].casefold() in _ROLES

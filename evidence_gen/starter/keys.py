@@ -7,21 +7,19 @@ is too fine counts one flight as many draws.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from evidence_gen.common.wording import count, listing
+from evidence_gen.common.wording import listing
 from evidence_gen.starter.columns import Candidate, Use
-from evidence_gen.starter.quoting import flow
-from evidence_gen.starter.summaries import SKETCH
-from evidence_gen.starter.survey import Key, Survey
+from evidence_gen.starter.survey import KeyColumns, Survey
 
 
-def possible_keys(columns: Sequence[Candidate]) -> tuple[list[Key], list[Key]]:
+def possible_keys(columns: Sequence[Candidate]) -> tuple[list[KeyColumns], list[KeyColumns]]:
     """The groups and the ids to try, best first. A counter alone names a row's place, not the data point."""
 
     def first(use: Use) -> list[str]:
         return [column.name for column in columns if column.use == use and column.readable][:2]
 
     places = (first("counter") + first("id"))[:2] + first("time")[:1]
-    pairs: list[Key] = [(group, place) for group in first("group") for place in places]
+    pairs: list[KeyColumns] = [(group, place) for group in first("group") for place in places]
     return [(name,) for name in first("group")], [*((name,) for name in first("id")), *pairs]
 
 
@@ -29,28 +27,17 @@ def possible_keys(columns: Sequence[Candidate]) -> tuple[list[Key], list[Key]]:
 class Keys:
     """The first group and id that no set's rows contradict. Either may be empty."""
 
-    group: Key
-    id: Key
+    group: KeyColumns
+    id: KeyColumns
     surveys: Mapping[str, Survey]  # of the sets that have rows
 
     @classmethod
-    def among(cls, groups: Sequence[Key], ids: Sequence[Key], surveys: Mapping[str, Survey]) -> "Keys":
+    def among(cls, groups: Sequence[KeyColumns], ids: Sequence[KeyColumns], surveys: Mapping[str, Survey]) -> "Keys":
         filled = {name: survey for name, survey in surveys.items() if survey.rows}
         sketches = [(key, sketch) for survey in filled.values() for key, sketch in survey.keys.items()]
         unfit = {key for key, sketch in sketches if sketch.blank or (key in ids and sketch.repeats)}
         group, identity = (next((key for key in keys if key not in unfit), ()) for keys in (groups, ids))
         return cls(group, identity, filled)
-
-    def lines(self, dataset: str) -> list[str]:
-        """The suggestions for one set, without their `#`."""
-        if dataset not in self.surveys:
-            return []
-        lines = [_group_line(self.group, self.surveys[dataset])] if self.group else []
-        if self.id:
-            lines.append(f"id: {flow(self.id)}  # no repeat found; right only if a copied row would keep it")
-        if shared := self.shared(dataset):
-            lines.append(f"numbering: own  # only if the numbering restarts; {shared}")
-        return lines
 
     def shared(self, dataset: str) -> str:
         """Says which other sets hold some of this one's groups or ids."""
@@ -59,10 +46,3 @@ class Keys:
             if others := [name for name, each in self.surveys.items() if name != dataset and own.meets(each.keys[key])]:
                 return f"values of {listing(key)} also occur in {listing(others)}"
         return ""
-
-
-def _group_line(group: Key, survey: Survey) -> str:
-    sketch = survey.keys[group]
-    values = f"{'at least ' * (len(sketch.lowest) == SKETCH)}{count(len(sketch.lowest), 'value')}"
-    doubt = "some in several files: if the numbering restarts, this merges groups" if sketch.recurs else ""
-    return f"group: {flow(group)}  # {values}; {doubt or 'right only if they are independent of each other'}"

@@ -1,10 +1,11 @@
 """A look at the top of the files: how to read them, and the columns that they share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
-from evidence_gen.data import Preview, preview
+from evidence_gen.data import Preview
+from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.files import Files
@@ -19,25 +20,25 @@ class Layouts:
     unnamed: frozenset[str]  # columns with made-up names
 
 
-def look(sets: Mapping[str, Files], csv: Csv, header: Sequence[str]) -> Layouts:
+def find_layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str]) -> Layouts:
     """`header` names the first columns of the files that have no header."""
     previews: dict[str, Preview] = {}
     settings: dict[str, Csv] = {}
     for files in sets.values():
-        for name in islice(files.paths, _PREVIEWS):
-            previews[name] = _preview(files, name, csv, header)
-        settings |= {name: (previews.get(name) or previews[next(iter(files.paths))]).csv for name in files.paths}
+        for name in islice(files.sources, _PREVIEWS):
+            previews[name] = _preview(replace(files.sources[name], csv=csv), header)
+        settings |= {name: (previews.get(name) or previews[next(iter(files.sources))]).csv for name in files.sources}
     made_up = [name for each in previews.values() if each.headerless for name in each.names]
     if header and not made_up:
         raise DataError(Problem("every file has a header of its own", "Leave out --header, and choose with --columns."))
     return Layouts(previews, settings, frozenset(made_up) - set(header))
 
 
-def _preview(files: Files, name: str, csv: Csv, header: Sequence[str]) -> Preview:
-    found = preview(files.paths[name], name, csv)
+def _preview(source: Source, header: Sequence[str]) -> Preview:
+    found = source.preview()
     if not (header and found.headerless):
         return found
     if len(header) > len(found.names):
         cause = f"has {len(found.names)} columns, but --header names {len(header)}"
-        raise DataError(Problem(cause, "Name them from the left, as far as they are needed.", name))
-    return preview(files.paths[name], name, Csv(header=(*header, *found.names[len(header) :])).over(csv))
+        raise DataError(Problem(cause, "Name them from the left, as far as they are needed.", source.name))
+    return replace(source, csv=Csv(header=(*header, *found.names[len(header) :])).over(source.csv)).preview()

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.data import Block, Wanted, open_table
+from evidence_gen.data import Block, Wanted
+from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.categories import fold
 from evidence_gen.project.model import Csv
@@ -21,7 +21,7 @@ from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import Numbers, Sketch, Texts
 from evidence_gen.values.identity import combine, label_words
 
-Key = tuple[str, ...]
+KeyColumns = tuple[str, ...]
 """Columns that may identify a row or a group."""
 
 
@@ -30,7 +30,7 @@ class Survey:
     rows: int
     numbers: Mapping[str, Numbers]
     texts: Mapping[str, Texts]
-    keys: Mapping[Key, Sketch]
+    keys: Mapping[KeyColumns, Sketch]
 
     def __add__(self, other: "Survey") -> "Survey":
         if not (self.rows and other.rows):
@@ -54,7 +54,7 @@ NOTHING = Survey(0, {}, {}, {})
 @dataclass(frozen=True)
 class Surveyor:
     columns: Sequence[Candidate]
-    keys: Sequence[Key]
+    keys: Sequence[KeyColumns]
 
     def survey(
         self, sets: Mapping[str, Files], settings: Mapping[str, Csv], advance: Callable[[int], Any]
@@ -62,19 +62,18 @@ class Surveyor:
         surveys = dict.fromkeys(sets, NOTHING)
         with local_engine(False, advance) as engine:
             for dataset, files in sets.items():
-                for name, path in files.paths.items():
-                    surveys[dataset] = surveys[dataset].then_file(
-                        self._file(path, name, settings[name], engine.context)
-                    )
+                for name, source in files.sources.items():
+                    survey = self._file(replace(source, csv=settings[name]), engine.context)
+                    surveys[dataset] = surveys[dataset].then_file(survey)
         return surveys
 
-    def _file(self, path: Path, name: str, csv: Csv, context: ScanContext) -> Survey:
+    def _file(self, source: Source, context: ScanContext) -> Survey:
         numbers = tuple(column.name for column in self.columns if column.numbers is not None)
         labels = [column.name for column in self.columns if column.numbers is None]
         wanted = Wanted(numbers, tuple(dict.fromkeys(labels + [each for key in self.keys for each in key])))
-        with open_table(path, name, wanted, csv) as table:
-            conversions = {each.name: _conversion(each, table.units.get(each.name, ""), name) for each in self.columns}
-            work = partial(self._block, conversions, frozenset(map(fold, csv.missing or ())))
+        with source.open_table(wanted) as table:
+            conversions = {each.name: _conversion(each, table.units, source.name) for each in self.columns}
+            work = partial(self._block, conversions, frozenset(map(fold, source.csv.missing or ())))
             return sum(table.map(work, context.run, context.advance), NOTHING)
 
     @np.errstate(all="ignore")
@@ -88,7 +87,8 @@ class Surveyor:
         )
 
 
-def _conversion(column: Candidate, stated: str, file: str) -> tuple[float, float]:
+def _conversion(column: Candidate, units: Mapping[str, str], file: str) -> tuple[float, float]:
+    stated = units.get(column.name, "")
     try:
         return conversion(stated, column.unit) if column.unit else (1.0, 0.0)
     except ValueError as error:
@@ -100,7 +100,7 @@ def _converted(values: Floats, scale: float, shift: float) -> Floats:
     return values if (scale, shift) == (1, 0) else values * scale + shift
 
 
-def _sketch(block: Block, key: Key) -> Sketch:
+def _sketch(block: Block, key: KeyColumns) -> Sketch:
     columns = [label_words(block.labels[name]) for name in key]
     blank = any(column.blank is not None and column.blank.any() for column in columns)
     return Sketch.of(combine(column.words for column in columns)[0], blank)

@@ -1,14 +1,20 @@
 """The project file's text."""
 
+import math
+import re
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 
-from evidence_gen.common.wording import listing
+import yaml
+
+from evidence_gen.common.wording import count, listing
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.keys import Keys
 from evidence_gen.starter.parameters import Proposal
-from evidence_gen.starter.quoting import flow
+from evidence_gen.starter.summaries import SKETCH
+from evidence_gen.starter.survey import KeyColumns, Survey
 
 _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:
@@ -24,6 +30,8 @@ document:  # without reference, issue and date, every page says DRAFT
 """
 _TARGET = '    # target: {{source: {}, distribution: {}, rationale: ""}}'
 _MOST_NAMED = 20
+_PLAIN = re.compile(r"(?:[^\W\d]|\.{1,2}/)[\w./*=-]*")
+_RESERVED = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}  # to other YAML readers, too
 
 
 def project_text(
@@ -36,7 +44,7 @@ def project_text(
     lines = [_TOP, "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files, settings))]
-        lines += [f"    # {line}" for line in keys.lines(name)]
+        lines += [f"    # {line}" for line in _key_lines(keys, name)]
     return "\n".join(lines) + "\n"
 
 
@@ -69,12 +77,49 @@ def _left_out(left_out: Mapping[str, Sequence[str]]) -> Iterator[str]:
 
 def _dataset(files: Files, settings: Mapping[str, Csv]) -> Iterator[str]:
     yield f"role: {files.role}" if files.role else "# role: test  # or training, or validation"
-    own = {name: settings[name].model_dump(exclude_none=True) for name in files.paths}
+    own = {name: settings[name].model_dump(exclude_none=True) for name in files.sources}
     first = next(iter(own.values()))
     if any(csv != first for csv in own.values()):
         yield "files:"
         yield from (f"  - {flow({'path': name, 'csv': csv} if csv else name)}" for name, csv in own.items())
     else:
         yield f"files: {flow(files.patterns)}"
-        yield from [f"csv: {flow(first)}"] if first else []
+        if first:
+            yield f"csv: {flow(first)}"
     yield 'origin: ""  # where the data comes from'
+
+
+def _key_lines(keys: Keys, dataset: str) -> list[str]:
+    """The suggestions for one set, without their `#`."""
+    if dataset not in keys.surveys:
+        return []
+    lines = [_group_line(keys.group, keys.surveys[dataset])] if keys.group else []
+    if keys.id:
+        lines.append(f"id: {flow(keys.id)}  # no repeat found; right only if a copied row would keep it")
+    if shared := keys.shared(dataset):
+        lines.append(f"numbering: own  # only if the numbering restarts; {shared}")
+    return lines
+
+
+def _group_line(group: KeyColumns, survey: Survey) -> str:
+    sketch = survey.keys[group]
+    values = count(len(sketch.lowest), "value")
+    if len(sketch.lowest) == SKETCH:
+        values = f"at least {values}"
+    doubt = "some in several files: if the numbering restarts, this merges groups" if sketch.recurs else ""
+    return f"group: {flow(group)}  # {values}; {doubt or 'right only if they are independent of each other'}"
+
+
+def flow(value: object) -> str:
+    match value:
+        case bool():
+            return str(value).lower()
+        case int() | float() | Fraction():
+            return repr(float(value) + 0.0).removesuffix(".0")
+        case str() if _PLAIN.fullmatch(value) and value.lower() not in _RESERVED:
+            return value
+        case Mapping():
+            return "{" + ", ".join(f"{flow(key)}: {flow(each)}" for key, each in value.items()) + "}"
+        case list() | tuple():
+            return f"[{', '.join(map(flow, value))}]"
+    return yaml.safe_dump(str(value), default_style='"', allow_unicode=True, width=math.inf).rstrip("\n")

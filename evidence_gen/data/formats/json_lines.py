@@ -12,13 +12,13 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import from_texts, whole
-from evidence_gen.data.base import Block, Fault, Wanted
-from evidence_gen.data.blocks import Blanks, BlockReader, Notes
-from evidence_gen.data.names import candidates, locate
-from evidence_gen.data.numbers import Lines, Notation, read_columns
+from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
+from evidence_gen.data.names import candidates, check_width, locate
+from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
+from evidence_gen.data.previews import SAMPLE_ROWS, preview_columns, valid_texts
 from evidence_gen.data.text import CR, LF, Chunk, Text, decode, misencoded, undecodable
 from evidence_gen.data.typed import as_numbers
-from evidence_gen.data.values import as_text
 from evidence_gen.project.model import Csv
 
 _REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
@@ -42,13 +42,13 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 _DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_Decimal, parse_constant=_Decimal)
 
 
-class JsonReader(BlockReader[Chunk]):
+class JsonReader(TableReader[Chunk]):
     """Arrow reads a chunk whose values have the types of the first ones. Python's `json` reads any other."""
 
-    def __init__(self, text: Text, name: str, wanted: Wanted, csv: Csv) -> None:
+    def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         firsts = _first_values(text, wanted)
         keys = list(firsts) if text.head[text.start :].strip() else list(wanted.required)
-        super().__init__(name, locate(keys, wanted, 1), text.stored)
+        super().__init__(locate(keys, wanted, 1), text.file)
         self._text = text
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
         self._keys = {name: keys[place] for name, place in self.columns.places.items()}
@@ -58,7 +58,7 @@ class JsonReader(BlockReader[Chunk]):
     def pieces(self) -> Iterator[Chunk]:
         return self._text.chunks(self._text.start)
 
-    def parse(self, piece: Chunk) -> tuple[Block, Notes]:
+    def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
         lines: Lines = range(piece.line, piece.line + piece.lines)
         blanks, fault = Blanks(), None
         if (arrays := self._by_arrow(piece)) is None:
@@ -68,7 +68,7 @@ class JsonReader(BlockReader[Chunk]):
         if fault:
             raise fault
         labels = {name: arrays[name].cast(pa.string()) for name in self.columns.labels}
-        return Block(len(lines), numbers, labels), Notes(blanks)
+        return Block(len(lines), numbers, labels), BlockNotes(blanks)
 
     def describe(self) -> str:
         return ", ".join(["JSON Lines", *self._text.describe()])
@@ -107,7 +107,7 @@ class JsonReader(BlockReader[Chunk]):
             raise Fault(f"the key '{key}' appears twice in the object", "Keep one of them.", line)
         if isinstance(value, dict | list):
             raise Fault(f"the key '{key}' holds a list or an object", "Give each value a key of its own.", line)
-        return None if value is None else as_text(value)
+        return None if value is None else cell_text(value)
 
 
 def records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -119,8 +119,7 @@ def records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str,
             record = _DECODER.decode(decode(data))
         except (ValueError, RecursionError) as error:
             reason = error.msg if isinstance(error, json.JSONDecodeError) else "Too large or too deeply nested"
-            hint = " If the file is not UTF-8, set `encoding:` under `csv:`." * (b"\0" in data)
-            raise Fault(f"the line is not valid JSON ({reason})", _REMEDY + hint, line) from None
+            raise Fault(f"the line is not valid JSON ({reason})", _REMEDY, line) from None
         if not isinstance(record, dict):
             raise Fault("the line is not a JSON object", _REMEDY, line)
         yield line, record
@@ -134,8 +133,9 @@ def _first_values(text: Text, wanted: Wanted) -> dict[str, object]:
     """The keys of the first objects, each with its first value that is not null, until the wanted ones have one."""
     firsts: dict[str, object] = {}
     for record in islice(head_records(text), limits.HEADER_LINES):
-        if news := {k: v for k, v in record.items() if k not in firsts or (firsts[k] is None and v is not None)}:
-            firsts |= news
+        unknown = {key: value for key, value in record.items() if firsts.get(key) is None}
+        if not unknown.items() <= firsts.items():
+            firsts |= unknown
             found = candidates([key for key, value in firsts.items() if value is not None], wanted)
             if len(found) == len(wanted.names) or len(firsts) > limits.COLUMNS:
                 break
@@ -148,7 +148,7 @@ def _arrow_type(first: object, label: bool) -> pa.DataType | None:
         return pa.string()
     if not label:
         return pa.float64()
-    return pa.int64() if type(first) is int else pa.bool_() if type(first) is bool else None
+    return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
 
 
 def _braced(data: bytes) -> bool:
@@ -157,3 +157,16 @@ def _braced(data: bytes) -> bool:
     ends = np.flatnonzero(codes == LF)
     lasts = ends - 1 - (codes[ends - 1] == CR)
     return data.startswith(b"{") and bool((codes[ends[:-1] + 1] == ord("{")).all() and (codes[lasts] == ord("}")).all())
+
+
+read = JsonReader
+
+
+def preview(text: Text, csv: Csv) -> Preview:
+    records = list(islice(head_records(text), SAMPLE_ROWS))
+    keys = list(dict.fromkeys(key for record in records for key in record))
+    check_width(len(keys), 1)
+    columns = {key: [record.get(key) for record in records] for key in keys}
+    flat = {key: cells for key, cells in columns.items() if all(isinstance(cell, str | int | None) for cell in cells)}
+    arrays = [valid_texts([None if cell is None else cell_text(cell) for cell in cells]) for cells in flat.values()]
+    return preview_columns(list(flat), arrays, csv, csv.decimal or ".")

@@ -1,39 +1,44 @@
 """A file's bytes as they are stored: read once from start to end, hashed, and watched for change."""
 
 import hashlib
-import os
-import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from contextlib import ExitStack, contextmanager, suppress
+
+import pyarrow as pa
 
 from evidence_gen.data.base import Fault
+from evidence_gen.data.places import File
 
 _STEP = 2**20
 
 
-class Stored:
+class OpenFile:
     """An open file. It has enough of a stream's interface for Arrow to decompress from it."""
 
-    def __init__(self, path: Path, stream: BinaryIO) -> None:
-        self.path = path
-        self.position = 0
-        self._stream = stream
+    def __init__(self, file: File, name: str, stack: ExitStack) -> None:
+        """`stack` closes what is opened."""
+        self.name, self.position = name, 0
+        self._file, self._stack = file, stack
         self._hash = hashlib.sha256()
-        self._status = os.fstat(stream.fileno())
-        self.size = self._status.st_size
+        with readable():
+            self.size, self._version = file.status()
+            self._stream = stack.enter_context(file.open())
+
+    def open_for_arrow(self) -> pa.NativeFile:
+        """A second handle, for a library to seek in while the first is hashed."""
+        with readable():
+            return self._stack.enter_context(self._file.open_for_arrow())
 
     @property
     def closed(self) -> bool:
         return self._stream.closed
 
     def close(self) -> None:
-        """Does nothing: the file is closed by `open_stored`, whoever else has borrowed it."""
+        """Does nothing: the file is closed by its stack, whoever else has borrowed it."""
 
     def read(self, size: int) -> bytes:
         """The next bytes, which go into the hash."""
-        with _readable():
+        with readable():
             data = self._stream.read(min(size, self.size - self.position))
         self._hash.update(data)
         self.position += len(data)
@@ -41,7 +46,7 @@ class Stored:
 
     def peek(self, start: int, size: int) -> bytes:
         """Bytes from anywhere, which neither move the position nor go into the hash."""
-        with _readable():
+        with readable():
             self._stream.seek(max(start, 0))
             data = self._stream.read(size)
             self._stream.seek(self.position)
@@ -61,30 +66,14 @@ class Stored:
 
     def change(self) -> Fault | None:
         """The fault to report if the file was written to, replaced or removed since it was opened."""
-        try:
-            if _identity(self.path.stat()) == _identity(self._status):
+        with suppress(OSError):
+            if self._file.status() == (self.size, self._version):
                 return None
-        except OSError:
-            pass
         return Fault("the file changed while it was being read", "Run again once nothing is writing to it.")
 
 
 @contextmanager
-def open_stored(path: Path) -> Iterator[Stored]:
-    with _readable():
-        if not stat.S_ISREG(path.stat().st_mode):
-            raise Fault("this is not a regular file", "Name a file, not a folder, pipe or device.")
-        stream = path.open("rb", buffering=0)
-    with stream:
-        yield Stored(path, stream)
-
-
-def _identity(status: os.stat_result) -> tuple[int, ...]:
-    return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-@contextmanager
-def _readable() -> Iterator[None]:
+def readable() -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -7,9 +7,9 @@ from itertools import islice
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted
-from evidence_gen.data.dialect import SPACES, Dialect, dialect, dialects
-from evidence_gen.data.heading import extent, is_comment
-from evidence_gen.data.names import BRACKETED, absence, candidates, holds, tidy
+from evidence_gen.data.formats.csv.dialect import SPACES, Dialect, dialect, dialects
+from evidence_gen.data.heading import count_numbers, extent, is_comment
+from evidence_gen.data.names import BRACKETED, absent_columns, candidates, holds, tidy
 from evidence_gen.data.numbers import number
 from evidence_gen.data.text import ENCODING_REMEDY, Text, decode, undecodable
 from evidence_gen.errors import nearest
@@ -41,10 +41,8 @@ def find_header(text: Text, wanted: Wanted, csv: Csv) -> Header:
     if (header := next(matches, None)) is None:
         fault = _not_found(text, wanted, csv)
         if len(text.head) > limits.HEADER_BYTES // 2 or text.head.count(b"\n") > limits.HEADER_LINES:
-            sought = (
-                f"A header is sought in the first {limits.HEADER_LINES:,} lines and {limits.HEADER_BYTES >> 20} MiB."
-            )
-            fault.remedy = f"{fault.remedy} {sought}"
+            reach = f"{limits.HEADER_LINES:,} lines and {limits.HEADER_BYTES // 2**20} MiB"
+            fault.remedy += f" A header is sought in the first {reach}."
         raise fault
     while _may_be_prose(header) and (later := _better(text, header, wanted, csv)):
         header = later
@@ -149,8 +147,7 @@ def _first_cells(syntax: Dialect, text: Text, start: int) -> list[str]:
 
 def _fit(cells: Sequence[str], width: int) -> tuple[bool, float, int]:
     """Ranks the ways to divide a row: by having the declared width, by the share of numbers, and by cells."""
-    numbers = sum(number(cell) is not None for cell in cells)
-    return extent(cells) <= width <= len(cells), numbers / max(extent(cells), 1), len(cells)
+    return extent(cells) <= width <= len(cells), count_numbers(cells) / max(extent(cells), 1), len(cells)
 
 
 def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
@@ -160,13 +157,12 @@ def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
     readings = list(_all_readings(text, csv))
     closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)
     if closest is None:
-        return absence([], wanted, 1)
+        return absent_columns([], wanted, 1)
     line = text.line_at(closest.start)
-    fault = absence(closest.names, wanted, line)
-    unreadable = undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required)
-    if unreadable or b"\0" in text.head[:100]:
+    fault = absent_columns(closest.names, wanted, line)
+    if undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required):
         return Fault(f"{fault.cause}, and the line is not {text.encoding.upper()} text", ENCODING_REMEDY, line)
-    if 2 * sum(number(name) is not None for name in closest.names) > extent(closest.names):
+    if 2 * count_numbers(closest.names) > extent(closest.names):
         return Fault(fault.cause, "If the file has no header, list its columns under `csv:` as `header: [...]`.", line)
     return fault
 

@@ -87,7 +87,7 @@ class Dialect:
         return blank
 
     def boundary(self, lines: bytes) -> int:
-        """Where the last whole record ends, in lines that begin with a record. The last few quotes mostly tell."""
+        """Where the last whole record ends, in lines that begin with a record. Tries the last few quotes first."""
         if (last := lines.rfind(b'"')) < 0:
             return len(lines)
         codes = np.frombuffer(lines, np.uint8)
@@ -115,7 +115,7 @@ class Dialect:
         return (codes[~gap] if gap.any() else codes).tobytes()
 
     def _quotes(self, codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.bool_], bool]:
-        """The runs of quotes that matter, whether a cell is open after each, and whether that holds for any past.
+        """The runs of quotes that matter, whether a cell is open after each, and whether earlier text cannot alter that.
 
         An even run changes nothing. An odd one where a cell may start opens a cell or closes the open one.
         Any other odd one leaves no cell open, whatever came before.

@@ -6,11 +6,11 @@ from itertools import islice
 from threading import Event
 
 from evidence_gen.data.base import Fault, Wanted
-from evidence_gen.data.csv_header import Header, find_header, head_lines
-from evidence_gen.data.dialect import SPACES, Dialect
+from evidence_gen.data.formats.csv.dialect import SPACES, Dialect
+from evidence_gen.data.formats.csv.header import Header, find_header, head_lines
 from evidence_gen.data.heading import check_title, extent, reads_as_row, with_units_row
-from evidence_gen.data.marks import sight
-from evidence_gen.data.names import Columns, check_width, locate
+from evidence_gen.data.marks import marked_number
+from evidence_gen.data.names import FoundColumns, check_width, locate
 from evidence_gen.data.numbers import EITHER, Notation, number
 from evidence_gen.data.text import Text
 from evidence_gen.project.model import Csv
@@ -21,7 +21,7 @@ _ROWS_TO_SHOW_MARK = 100
 @dataclass(frozen=True)
 class Layout:
     dialect: Dialect
-    columns: Columns
+    columns: FoundColumns
     notation: Notation  # with EITHER as its marks until the rest of the file shows which
     encoding: str
     header: bytes  # as it would look if repeated; empty if a row could look the same
@@ -45,12 +45,10 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     for offset, record, cells in islice(_rows(text, header.dialect, start), 1 if header.record else 0):
         spaced, named = header.dialect.delimiter == SPACES, extent(header.names)
         aligned = len(cells) == len(header.names) if spaced else len(cells) >= named
-        if (
-            aligned
-            and b"\n" not in record[:-1]
-            and (stated := with_units_row(cells, columns, either, text.line_at(offset)))
-        ):
-            columns, start, units_line = stated, offset + len(record), text.line_at(offset)
+        if aligned and b"\n" not in record[:-1]:
+            stated = with_units_row(cells, columns, either, text.line_at(offset))
+            if stated:
+                columns, start, units_line = stated, offset + len(record), text.line_at(offset)
     marks = csv.decimal or _marks(text, header.dialect, start, columns, either)
     return Layout(
         dialect=header.dialect,
@@ -68,13 +66,13 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     )
 
 
-def rows_within(record: bytes, syntax: Dialect, width: int, columns: Columns, notation: Notation) -> int:
+def rows_within(record: bytes, syntax: Dialect, width: int, columns: FoundColumns, notation: Notation) -> int:
     """How many of a record's lines would each be a whole row, were it not for its quotes."""
     lines = (syntax.loose_cells(line) for line in record.split(b"\n")[:-1])
     return sum(len(cells) == width and reads_as_row(cells, columns, notation) for cells in lines)
 
 
-def swallowed(record: bytes, line: int) -> Fault:
+def joined_rows(record: bytes, line: int) -> Fault:
     last = line + record.count(b"\n") - 1
     return Fault(
         f"a quote on this line pairs with one on line {last}, which would join the rows between them into one cell",
@@ -83,7 +81,7 @@ def swallowed(record: bytes, line: int) -> Fault:
     )
 
 
-def _check_top(text: Text, header: Header, columns: Columns, notation: Notation) -> None:
+def _check_top(text: Text, header: Header, columns: FoundColumns, notation: Notation) -> None:
     """No row may hide above the header or within it."""
     syntax, width = header.dialect, extent(header.names)
     for number_of_line, (start, line) in enumerate(head_lines(text), 1):
@@ -93,7 +91,7 @@ def _check_top(text: Text, header: Header, columns: Columns, notation: Notation)
     wrapped = header.record.partition(b"\n")[2]
     hidden = rows_within(wrapped, syntax, len(header.names), columns, notation)
     if hidden or (wrapped and syntax.closes_midway(header.record)):
-        raise swallowed(header.record, text.line_at(header.start))
+        raise joined_rows(header.record, text.line_at(header.start))
 
 
 def _rows(text: Text, syntax: Dialect, start: int) -> Iterator[tuple[int, bytes, list[str]]]:
@@ -109,13 +107,13 @@ def _width(text: Text, header: Header, start: int) -> int:
     return len(header.names)
 
 
-def _marks(text: Text, syntax: Dialect, start: int, columns: Columns, notation: Notation) -> str:
+def _marks(text: Text, syntax: Dialect, start: int, columns: FoundColumns, notation: Notation) -> str:
     """The decimal mark, if the first rows show it. Between commas it is otherwise the point."""
     places = [columns.places[name] for name in columns.numbers]
     if syntax.delimiter == "," and text.head.find(b'"', start) < 0:
         return "."
     for _, _, cells in islice(_rows(text, syntax, start), _ROWS_TO_SHOW_MARK):
-        seen = (sight(cells[place], 0, notation, syntax.delimiter) for place in places if place < len(cells))
-        if mark := next((sighting.mark for sighting in seen if sighting and sighting.certain), None):
+        seen = (marked_number(cells[place], 0, notation, syntax.delimiter) for place in places if place < len(cells))
+        if mark := next((marked.mark for marked in seen if marked and marked.certain), None):
             return mark
     return "." if syntax.delimiter == "," else EITHER

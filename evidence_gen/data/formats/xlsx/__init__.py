@@ -8,15 +8,15 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Wanted, shown
-from evidence_gen.data.blocks import Blanks, BlockReader, Notes
+from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
+from evidence_gen.data.formats.xlsx.workbook import Rows, Workbook
 from evidence_gen.data.heading import check_title, extent, repeated_header, with_units_row
 from evidence_gen.data.marks import with_points
-from evidence_gen.data.names import absence, candidates, holds, locate
-from evidence_gen.data.numbers import Notation, number, read_columns
-from evidence_gen.data.stored import Stored
-from evidence_gen.data.values import as_text
-from evidence_gen.data.workbook import Rows, Workbook
+from evidence_gen.data.names import absent_columns, candidates, holds, locate
+from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
+from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.previews import SAMPLE_ROWS, guess_header, preview_rows
 from evidence_gen.project.model import Csv
 
 
@@ -27,13 +27,13 @@ class Sheet:
     header: int  # its row number; 0 if the project file gives the names
 
 
-class SheetReader(BlockReader[range]):
+class SheetReader(TableReader[range]):
     """A piece is a range of row indices."""
 
-    def __init__(self, stored: Stored, name: str, wanted: Wanted, csv: Csv) -> None:
-        sheet = self._sheet = _choose(Workbook(stored), wanted, csv)
+    def __init__(self, file: OpenFile, wanted: Wanted, csv: Csv) -> None:
+        sheet = self._sheet = _choose(Workbook(file), wanted, csv)
         names = texts(sheet.rows[sheet.header - 1]) if sheet.header else list(csv.header or ())
-        super().__init__(name, locate(names, wanted, sheet.header or None), stored)
+        super().__init__(locate(names, wanted, sheet.header or None), file)
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
         self._single = sum(bool(name.strip()) for name in names) == 1
         self._start = sheet.header
@@ -47,7 +47,7 @@ class SheetReader(BlockReader[range]):
         rows = range(self._start, len(self._sheet.rows))
         return (rows[start : start + blocks.BLOCK_ROWS] for start in range(0, len(rows), blocks.BLOCK_ROWS))
 
-    def parse(self, piece: range) -> tuple[Block, Notes]:
+    def parse(self, piece: range) -> tuple[Block, BlockNotes]:
         cells = self._sheet.rows[piece.start : piece.stop]
         blank = np.array([not self._single and is_blank(row) for row in cells])
         lines = piece.start + 1 + np.flatnonzero(~blank)
@@ -63,7 +63,7 @@ class SheetReader(BlockReader[range]):
         labels = {name: arrays[name] for name in self.columns.labels}
         if self._notation.marks == ",":
             labels = {name: with_points(array) for name, array in labels.items()}
-        return Block(len(rows), numbers, labels), Notes(Blanks.among(blank))
+        return Block(len(rows), numbers, labels), BlockNotes(Blanks.among(blank))
 
     def describe(self) -> str:
         sheet = self._sheet
@@ -76,7 +76,7 @@ class SheetReader(BlockReader[range]):
 
     def _text(self, value: object) -> str:
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
-        return as_text(value).replace(".", self._notation.marks) if isinstance(value, float) else as_text(value)
+        return cell_text(value).replace(".", self._notation.marks) if isinstance(value, float) else cell_text(value)
 
     def _read_top(self, names: Sequence[str]) -> None:
         rows, header = self._sheet.rows, self._sheet.header
@@ -90,7 +90,7 @@ class SheetReader(BlockReader[range]):
 
 
 def texts(row: Sequence[object]) -> list[str]:
-    return [as_text(value) for value in row]
+    return [cell_text(value) for value in row]
 
 
 def is_blank(row: Sequence[object]) -> bool:
@@ -115,7 +115,7 @@ def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> Sheet:
     if not tops:
         raise Fault("the sheet is empty", "Export it again, with a header that names its columns.")
     line, cells = max(tops, key=lambda top: (len(candidates(top[1], wanted)), extent(top[1])))
-    raise absence(cells, wanted, line)
+    raise absent_columns(cells, wanted, line)
 
 
 def _header_row(top: list[tuple[int, list[str]]], wanted: Wanted, csv: Csv) -> int | None:
@@ -125,3 +125,14 @@ def _header_row(top: list[tuple[int, list[str]]], wanted: Wanted, csv: Csv) -> i
         return None
     line, cells = top[0]
     return line if tuple(cells) == csv.header else 0
+
+
+read = SheetReader
+
+
+def preview(file: OpenFile, csv: Csv) -> Preview:
+    """Of several sheets, the one with the most rows."""
+    sheets = [(len(rows), name, rows[: SAMPLE_ROWS + 1]) for name, rows in Workbook(file).sheets(csv.sheet)]
+    _, name, top = max(sheets, key=lambda sheet: sheet[0])
+    rows = [[cell_text(value) for value in row] for row in top]
+    return preview_rows(rows, *guess_header(rows), Csv(sheet=name).over(csv) if len(sheets) > 1 else csv, None)

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import NDArray
 
+from evidence_gen.common.wording import count
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, whole
 from evidence_gen.data.base import Fault
 from evidence_gen.data.blocks import Blanks
-from evidence_gen.data.csv_layout import Layout, rows_within, swallowed
+from evidence_gen.data.formats.csv.layout import Layout, joined_rows, rows_within
 from evidence_gen.data.heading import extent, repeated_header
 from evidence_gen.data.numbers import EITHER, Lines, Notation
 from evidence_gen.data.text import Chunk, misencoded, undecodable
@@ -28,12 +29,13 @@ class Cells:
 
 
 def divide(chunk: Chunk, layout: Layout) -> Cells:
-    """Each way gives the same cells as the slower ones, or declines."""
+    """Tries the fastest way first. All give the same cells, and a way that cannot returns None."""
     if not _needs_care(chunk.data, layout):
         data = layout.dialect.squeezed(chunk.data)
         settled = layout.notation.marks != EITHER or not (b"." in data or b"," in data)
         # Looking for missing markers takes a sixth of Arrow's time, so it starts once a file has shown one.
-        ways: list[list[str]] = [[]] * (not layout.has_markers.is_set()) + [layout.notation.spellings]
+        spellings = layout.notation.spellings
+        ways: list[list[str]] = [spellings] if layout.has_markers.is_set() else [[], spellings]
         for markers in (*ways, None) if settled else (None,):
             if (arrays := _by_arrow(data, chunk.lines, layout, markers)) is not None:
                 return _without_blanks(arrays, chunk, layout)
@@ -42,8 +44,8 @@ def divide(chunk: Chunk, layout: Layout) -> Cells:
 
 
 def _needs_care(data: bytes, layout: Layout) -> bool:
-    """Arrow drops a byte order mark, can miss a delimiter after a NUL, and takes a repeated header for labels."""
-    if data.startswith(codecs.BOM_UTF8) or b"\0" in data:
+    """Arrow drops a byte order mark, and takes a repeated header for labels."""
+    if data.startswith(codecs.BOM_UTF8):
         return True
     header = b"" if layout.columns.numbers else layout.header
     return bool(header) and (header + b"\n" in data or header + b"\r" in data)
@@ -125,7 +127,7 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation
     if record.count(b"\n") > 1 and (
         syntax.closes_midway(record) or rows_within(record, syntax, layout.width, columns, either) > 1
     ):
-        raise swallowed(record, line)
+        raise joined_rows(record, line)
     if is_header(record, layout):
         raise repeated_header(line)
     if len(cells) != layout.width or (layout.width > layout.named and extent(cells) > layout.named):
@@ -146,7 +148,7 @@ def _ragged(cells: list[str], layout: Layout, line: int) -> Fault:
     by_header = layout.width == layout.named or len(cells) == layout.width
     model = "the header" if layout.header_line else "`header:`"
     expected = f"{model} has {layout.named}" if by_header else f"the first row has {layout.width}"
-    cause = f"the row has {len(cells)} cell{'s' * (len(cells) != 1)}, but {expected}"
+    cause = f"the row has {count(len(cells), 'cell')}, but {expected}"
     if len(cells) < layout.width:
         return Fault(cause, "Complete the row or remove it. If it is the last, the file may be cut short.", line)
     remedy = "Remove the extra cells, or put quotes around a cell that holds the delimiter."

@@ -8,13 +8,16 @@ from contextlib import contextmanager
 from io import BytesIO
 from typing import cast
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.stored import Stored
+from evidence_gen.data.open_file import OpenFile
 from evidence_gen.errors import suggest
 
 Rows = list[list[object]]
 
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
 _COLUMN = re.compile(rb"""r=["']([A-Za-z]+)[0-9]""")
 _ROW = re.compile(rb"""r=["'][A-Za-z]*([0-9]+)["']""")
@@ -22,11 +25,9 @@ _EMPTY = re.compile(rb"<(?:\w+:)?(?:c|row)\s[^<>]*(?:/>|></(?:\w+:)?(?:c|row)>)"
 
 
 class Workbook:
-    def __init__(self, stored: Stored) -> None:
-        from python_calamine import CalamineWorkbook, SheetTypeEnum
-
-        _check_size(stored.size)
-        packed = b"".join(iter(lambda: stored.read(stored.size), b""))
+    def __init__(self, file: OpenFile) -> None:
+        _check_size(file.size)
+        packed = b"".join(iter(lambda: file.read(file.size), b""))
         with _intact():
             self._book = CalamineWorkbook.from_filelike(_repacked(packed))
             self._names = [sheet.name for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -89,21 +90,9 @@ def _column_number(letters: bytes) -> int:
 
 @contextmanager
 def _intact() -> Iterator[None]:
-    from python_calamine import CalamineError
-
-    expected = (
-        CalamineError,
-        zipfile.BadZipFile,
-        zlib.error,
-        EOFError,
-        OSError,
-        ValueError,
-        RuntimeError,
-        OverflowError,
-    )
     try:
         yield
     except BaseException as error:
-        if not isinstance(error, expected) and type(error).__name__ != "PanicException":  # Rust's, not importable
+        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":  # Rust's, not importable
             raise
         raise Fault("the workbook is truncated or damaged", "Copy it again, or save it again as xlsx.") from None

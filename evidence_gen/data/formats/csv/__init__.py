@@ -1,0 +1,108 @@
+"""CSV and its relatives."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import pyarrow as pa
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data.arrays import to_floats
+from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
+from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
+from evidence_gen.data.formats.csv.header import head_lines, header_names
+from evidence_gen.data.formats.csv.layout import find_layout
+from evidence_gen.data.heading import count_numbers, is_comment, repeated_header
+from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
+from evidence_gen.data.numbers import EITHER, read_columns
+from evidence_gen.data.previews import GUESS_LINES, SAMPLE_ROWS, guess_header, preview_rows
+from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, decode, undecodable
+from evidence_gen.project.model import Csv
+
+
+class CsvReader(TableReader[Chunk]):
+    def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
+        self._text = text
+        self._layout = find_layout(text, wanted, csv)
+        self._marks = DecimalMarks()
+        super().__init__(self._layout.columns, text.file)
+
+    def pieces(self) -> Iterator[Chunk]:
+        return self._text.chunks(self._layout.start, self._layout.dialect.boundary)
+
+    def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
+        cells = divide(piece, self._layout)
+        try:
+            numbers = read_columns(self.columns.numbers, self._numbers, cells.arrays, cells.lines)
+        except Fault as fault:
+            raise self._explained(fault, piece) from None
+        if cells.fault:
+            raise cells.fault
+        labels = {name: cells.arrays[name] for name in self.columns.labels}
+        if self._layout.comma_labels:
+            labels = {name: with_points(array) for name, array in labels.items()}
+        return Block(len(cells.lines), numbers, labels), BlockNotes(cells.blanks, tuple(self._marked_numbers(cells)))
+
+    def note(self, notes: BlockNotes) -> None:
+        super().note(notes)
+        self._marks.add(notes.marks)
+
+    def describe(self) -> str:
+        layout = self._layout
+        mark = self._marks.mark() if layout.notation.marks == EITHER else layout.notation.marks
+        parts = ["CSV", *self._text.describe(), "one column" if layout.single else layout.dialect.describe()]
+        if mark == ",":
+            parts.append("decimal comma")
+        if layout.header_line != 1:
+            parts.append(f"header on line {layout.header_line}" if layout.header_line else "no header")
+        if layout.units_line:
+            parts.append(f"units on line {layout.units_line}")
+        return ", ".join(parts)
+
+    def _numbers(self, array: pa.Array) -> Floats:
+        notation = self._layout.notation
+        return notation.masked(to_floats(array)) if array.type == pa.float64() else notation.read(array)
+
+    def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
+        layout = self._layout
+        for name in self.columns.numbers if layout.notation.marks == EITHER else ():
+            if cells.arrays[name].type == pa.string():
+                yield from marked_numbers(cells.arrays[name], cells.lines, layout.notation, layout.dialect.delimiter)
+
+    def _explained(self, fault: Fault, chunk: Chunk) -> Fault:
+        """A cell that is not a number may belong to a repeated header."""
+        line = fault.line or chunk.line
+        return repeated_header(line) if is_header(chunk.data.split(b"\n")[line - chunk.line], self._layout) else fault
+
+
+read = CsvReader
+
+
+def preview(text: Text, csv: Csv) -> Preview:
+    syntax = _guess_dialect(text, csv.delimiter)
+    records = [record for _, record in islice(syntax.records(text.head, text.start), SAMPLE_ROWS + 1)]
+    rows = [syntax.cells(record) for record in records]
+    index, named = guess_header(rows)
+    if named and rows:
+        rows[index] = header_names(syntax, records[index])
+        if any(map(undecodable, rows[index])):
+            raise Fault(f"the header is not {text.encoding.upper()} text", ENCODING_REMEDY, index + 1)
+    return preview_rows(rows, index, named, csv, syntax.delimiter)
+
+
+def _guess_dialect(text: Text, declared: str | None) -> Dialect:
+    """The one that gives the most lines the same width, and then the most numbers."""
+    lines = (line for _, line in head_lines(text) if line.strip() and not is_comment(decode(line)))
+    sample = list(islice(lines, GUESS_LINES))
+    scores = {syntax: _regularity([syntax.loose_cells(line) for line in sample]) for syntax in dialects(declared)}
+    best = max(scores, key=scores.__getitem__)
+    return best if declared or scores[best][0] else dialect(",")
+
+
+def _regularity(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
+    widths = Counter(len(row) for row in reversed(rows))
+    if not widths or (width := widths.most_common(1)[0][0]) < 2:
+        return 0, 0.0
+    return widths[width], sum(count_numbers(row) for row in rows if len(row) == width) / (width * widths[width])
