@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from evidence_gen.data.base import Fault, Preview, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, Reader
@@ -54,7 +55,7 @@ class Source:
         assert isinstance(self.content, File)
         with _naming(self.name), ExitStack() as stack:
             module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
-            return module.preview(opened, self.csv)
+            return cast(Preview, module.preview(opened, self.csv))
 
     def open_bytes(self) -> BufferedReader:
         """The file as it is stored."""

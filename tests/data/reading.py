@@ -2,11 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
 
-from evidence_gen.data import Reading, Wanted, blocks, open_table
+from evidence_gen.data import Reading, Wanted, blocks
+from evidence_gen.data.places import DiskFile
+from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError
 from evidence_gen.project.model import Csv
 
@@ -20,10 +23,16 @@ class Result:
     reading: Reading
 
 
-def read(source, numbers=("alt", "speed"), labels=(), optional=(), block=None, name="data", run=map, **csv):
+def source_of(content, name=None, **csv):
+    if isinstance(content, Path):
+        return Source(DiskFile(content), name or content.name, 0, {}, Csv(**csv))
+    return Source(content, "(table in memory)", 0, {}, Csv(**csv))
+
+
+def read(source, numbers=("alt", "speed"), labels=(), optional=(), block=None, name=None, run=map, **csv):
     wanted = Wanted(tuple(numbers), tuple(labels), frozenset(optional))
     sizes = {"BLOCK_BYTES": block or blocks.BLOCK_BYTES, "BLOCK_ROWS": block or blocks.BLOCK_ROWS}
-    with patch.multiple(blocks, **sizes), open_table(source, name, wanted, Csv(**csv)) as reader:
+    with patch.multiple(blocks, **sizes), source_of(source, name, **csv).open_table(wanted) as reader:
         parts = list(reader.map(lambda part: part, run, lambda size: None))
         values = {
             key: [x for part in parts for x in part.numbers[key].tolist()] for key in numbers if key in reader.found
@@ -42,7 +51,7 @@ def refusal(source, *args, **options):
     with pytest.raises(DataError) as caught:
         read(source, *args, **options)
     (problem,) = caught.value.problems
-    assert problem.file == "data"
+    assert problem.file == source_of(source).name
     assert problem.remedy
     return problem
 

@@ -39,7 +39,7 @@ pytestmark = pytest.mark.parametrize("block", [None, 1, 11])
         "sep=;\nalt;speed\n1000,5;120,0\n2000;-5\n",
         ',,,\nalt,speed\n\n1000.5,120\n,\n,,,\n  \n"",""\n2000,-5\n\n,\n',
         ' Alt ,"SPEED"\n1000.5,120\n2000,-5\n',
-        b"speed,n\xf6te,alt\n120,\xff\x00\xfe,1000.5\n-5,\x80,2000\n",
+        b"speed,n\xf6te,alt\n120,\xff\x01\xfe,1000.5\n-5,\x80,2000\n",
         ",alt,speed\n0,1000.5,120\n1,2000,-5\n",
         'alt,speed\n"1000,5","120,0"\n2000,-5\n',
         'alt,speed\n+1000.5, 120 \n2E3,"−5."\n',

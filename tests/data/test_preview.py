@@ -1,11 +1,9 @@
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from data.reading import read, write
+from data.reading import read, source_of, write
 
-from evidence_gen.data import preview
 from evidence_gen.errors import DataError
-from evidence_gen.project.model import Csv
 
 
 @pytest.mark.parametrize(
@@ -21,7 +19,7 @@ from evidence_gen.project.model import Csv
     ],
 )
 def test_names_units_and_sample(tmp_path, content, units):
-    seen = preview(write(tmp_path, content), "data", Csv())
+    seen = source_of(write(tmp_path, content)).preview()
     assert (seen.names, seen.units, seen.headerless) == (("alt", "sky"), units, False)
     assert {name: values.tolist() for name, values in seen.sample.numbers.items()} == {"alt": [1.5, 2]}
     assert seen.sample.labels["sky"].to_pylist() == ["light rain", "snow"]
@@ -30,19 +28,19 @@ def test_names_units_and_sample(tmp_path, content, units):
 @pytest.mark.parametrize("content", ["1 0.5  \n2 0.7  \n", "1;0,5\n2;0,7\n", "# made by a test run\n1,0.5\n2,0.7\n"])
 def test_a_file_with_no_header_comes_with_the_settings_to_read_it(tmp_path, content):
     path = write(tmp_path, content)
-    seen = preview(path, "data", Csv())
+    seen = source_of(path).preview()
     assert (seen.names, seen.headerless, seen.sample.rows) == (("column_1", "column_2"), True, 2)
     assert read(path, seen.names, **seen.csv.model_dump()).numbers == {"column_1": [1, 2], "column_2": [0.5, 0.7]}
 
 
 def test_one_column_with_spaces(tmp_path):
-    assert preview(write(tmp_path, "air speed\n1\n2\n"), "data", Csv()).names == ("air speed",)
+    assert source_of(write(tmp_path, "air speed\n1\n2\n")).preview().names == ("air speed",)
 
 
 def test_parquet(tmp_path):
     table = pa.table({"alt [m]": range(6_000), "box": [[1]] * 6_000, "night": [True] * 6_000})
     pyarrow.parquet.write_table(table, tmp_path / "data.parquet")
-    seen = preview(tmp_path / "data.parquet", "data", Csv())
+    seen = source_of(tmp_path / "data.parquet").preview()
     assert (seen.names, seen.units, list(seen.sample.numbers)) == (("alt", "night"), {"alt": "m"}, ["alt"])
     assert seen.sample.rows == 5_000
 
@@ -50,4 +48,4 @@ def test_parquet(tmp_path):
 @pytest.mark.parametrize(("content", "words"), [("", "empty"), ("a,b\n1,2\n".encode("utf-16"), "encoding:")])
 def test_refusals(tmp_path, content, words):
     with pytest.raises(DataError, match=words):
-        preview(write(tmp_path, content), "data", Csv())
+        source_of(write(tmp_path, content)).preview()

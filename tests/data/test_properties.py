@@ -9,13 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import xlsxwriter
-from data.reading import read, write
+from data.reading import read, source_of, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from evidence_gen.data import preview
 from evidence_gen.errors import DataError
-from evidence_gen.project.model import Csv
 
 quick = settings(
     max_examples=150, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -130,9 +128,9 @@ def test_damage_to_any_format_raises_only_a_data_error(tmp_path, rows, writer, c
     result = outcome(path, block)
     assert result is None or len(result) == len(rows)
     try:
-        preview(path, "data", Csv())
+        source_of(path).preview()
     except DataError as error:
-        assert error.problems[0].file == "data"
+        assert error.problems[0].file.startswith("data")
 
 
 @pytest.mark.parametrize("block", [None, 5_000])

@@ -7,11 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
-from data.reading import read, refusal, write
+from data.reading import read, refusal, source_of, write
 
-from evidence_gen.data import Wanted, open_table
+from evidence_gen.data import Wanted
 from evidence_gen.errors import DataError
-from evidence_gen.project.model import Csv
 
 CONTENT = "alt,speed\n" + "".join(f"{row},1\n" for row in range(500))
 
@@ -25,7 +24,7 @@ def test_threads_change_neither_the_result_nor_the_fault(tmp_path):
 
 def test_progress_adds_up_to_the_size(tmp_path):
     steps = []
-    with open_table(write(tmp_path, CONTENT), "data", Wanted(("alt",)), Csv()) as reader:
+    with source_of(write(tmp_path, CONTENT)).open_table(Wanted(("alt",))) as reader:
         assert sum(reader.map(lambda block: block.rows, map, steps.append)) == 500
     assert sum(steps) == len(CONTENT)
 
@@ -33,7 +32,7 @@ def test_progress_adds_up_to_the_size(tmp_path):
 @pytest.mark.parametrize("change", [lambda path: path.write_text(CONTENT + "1,2\n"), lambda path: path.unlink()])
 def test_a_file_that_changes_is_refused(tmp_path, change):
     path = write(tmp_path, CONTENT)
-    with open_table(path, "data", Wanted(("alt",)), Csv()) as reader, pytest.raises(DataError, match="changed while"):
+    with source_of(path).open_table(Wanted(("alt",))) as reader, pytest.raises(DataError, match="changed while"):
         list(reader.map(lambda block: change(path), map, lambda size: None))
 
 
@@ -52,9 +51,12 @@ def test_heavy_libraries_are_imported_only_when_needed(tmp_path):
 import sys
 from pathlib import Path
 from evidence_gen.project.model import Csv
-from evidence_gen.data import Wanted, open_table
+from evidence_gen.data import Wanted
+from evidence_gen.data.places import DiskFile
+from evidence_gen.data.sources import Source
 for name in "clean.csv", "untidy.csv", "data.jsonl", "data.parquet":
-    with open_table(Path(name), "key=1/" + name, Wanted(("alt", "key"), ("sky",), frozenset(["key"])), Csv()) as reader:
+    source = Source(DiskFile(Path(name)), "key=1/" + name, 0, {}, Csv())
+    with source.open_table(Wanted(("alt", "key"), ("sky",), frozenset(["key"]))) as reader:
         list(reader.map(id, map, id))
     print(*(module for module in ("pandas", "pint", "python_calamine", "pyarrow.compute") if module in sys.modules))
 """

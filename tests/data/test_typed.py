@@ -12,7 +12,8 @@ import pyarrow.parquet
 import pytest
 from data.reading import read, refusal, write
 
-from evidence_gen.data import data_files, widen
+from evidence_gen.data import widen
+from evidence_gen.data.places import find_files
 from evidence_gen.errors import DataError
 
 TABLE = pa.table({"alt": [0.3, None, 0.7, -9999.0], "speed": [1, 2, None, 4], "sky": ["NA", None, "rain", "rain"]})
@@ -120,7 +121,7 @@ def test_a_partitioned_folder(tmp_path):
     pyarrow.parquet.write_to_dataset(table, tmp_path, partition_cols=["sky", "flap"])
     for name in ("_SUCCESS", ".hidden", "part.crc"):
         write(tmp_path, "", name)
-    files = data_files(tmp_path)
+    files = [file.path for _, file in find_files(".", tmp_path)]
     results = [read(path, ["alt", "flap"], ["sky"], name=str(path.relative_to(tmp_path))) for path in files]
     assert [(*one.numbers["alt"], *one.numbers["flap"], *one.labels["sky"]) for one in results] == [
         (2, 1, None),
@@ -132,4 +133,4 @@ def test_a_partitioned_folder(tmp_path):
 def test_a_delta_table_is_refused(tmp_path):
     (tmp_path / "_delta_log").mkdir()
     with pytest.raises(DataError, match="Delta"):
-        data_files(tmp_path)
+        find_files(".", tmp_path)

@@ -2,11 +2,9 @@ import hashlib
 
 import openpyxl
 import pytest
-from data.reading import read, refusal, write
+from data.reading import read, refusal, source_of, write
 
 from evidence_gen import limits
-from evidence_gen.data import preview
-from evidence_gen.project.model import Csv
 
 
 def workbook(folder, **sheets):
@@ -29,7 +27,7 @@ def test_a_table_under_a_title(tmp_path, block):
     assert (result.labels, result.units) == ({"run": ["7", "NA", ""]}, {"alt": "ft", "speed": "kt"})
     assert result.reading.description == "xlsx, sheet 'Data', header on row 3, units on row 4"
     assert (result.reading.blank_rows, result.reading.sha256) == (1, hashlib.sha256(path.read_bytes()).hexdigest())
-    seen = preview(path, "data", Csv())
+    seen = source_of(path).preview()
     assert (seen.names, seen.units, seen.csv.sheet) == (("Alt", "speed", "run"), {"Alt": "ft", "speed": "kt"}, "Data")
 
 

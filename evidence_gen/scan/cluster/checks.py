@@ -32,10 +32,10 @@ def check_software(worker: str, theirs: Mapping[str, str], ours: Mapping[str, st
 
 
 def path_of(source: Source) -> Path:
-    if not isinstance(source.content, Path):
+    if source.path is None:
         remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
         raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
-    return source.content
+    return source.path
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Stamp:
                     file.seek(start)
                     sample.update(file.read(_SAMPLE_BYTES))
         except OSError as error:
-            cause = f"{reader} cannot read {source.content}: {error.strerror}"
+            cause = f"{reader} cannot read {source.path}: {error.strerror}"
             raise DataError(Problem(cause, remedy, source.name)) from None
         return cls(status.st_size, sample.digest(), status.st_mtime_ns)
 
@@ -75,5 +75,5 @@ def check_copy(worker: str, source: Source, sha256: str) -> None:
 
 
 def _other_content(worker: str, source: Source) -> DataError:
-    cause = f"the worker {worker} sees other content at {source.content} than this machine does"
+    cause = f"the worker {worker} sees other content at {source.path} than this machine does"
     return DataError(Problem(cause, f"{_SAME_FILES} Nothing may write to them during the scan.", source.name))

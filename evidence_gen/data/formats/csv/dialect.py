@@ -115,7 +115,7 @@ class Dialect:
         return (codes[~gap] if gap.any() else codes).tobytes()
 
     def _quotes(self, codes: NDArray[np.uint8]) -> tuple[NDArray[np.intp], NDArray[np.bool_], bool]:
-        """The runs of quotes that matter, whether a cell is open after each, and whether earlier text cannot alter that.
+        """The runs of quotes that matter, whether a cell is open after each, and whether earlier text is irrelevant.
 
         An even run changes nothing. An odd one where a cell may start opens a cell or closes the open one.
         Any other odd one leaves no cell open, whatever came before.
