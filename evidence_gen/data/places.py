@@ -14,6 +14,7 @@ import pyarrow as pa
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.project.paths import portable
 
+_LONGEST_NAME = 255  # that a file can have
 _NOT_DATA = (".crc", ".md", ".yaml", ".yml", "$folder$", "thumbs.db", "desktop.ini", "readme", "readme.txt")
 
 
@@ -121,6 +122,8 @@ class _Disk:
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return False
         except OSError as error:
+            if len(path.name) > _LONGEST_NAME:
+                return False
             raise _unreadable(path, error) from None
         return True
 
