@@ -7,8 +7,10 @@ file is simply scanned.
 
 import hashlib
 import os
+import re
 import shutil
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -59,6 +61,10 @@ def _settings(job: Job) -> str:
     )
 
 
+_PROBE_NAME = re.compile(r"[0-9a-f]{16}")
+_FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
+
+
 @dataclass(frozen=True)
 class Cache:
     folder: Path
@@ -70,16 +76,16 @@ class Cache:
         return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
 
     def scan(self, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
-        shelf = None
+        probe = None
         with suppress(OSError, ValueError, zlib.error), job.source.open_bytes() as file:
-            shelf = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
-            if shelf.is_dir():
+            probe = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
+            if probe.is_dir():
                 file.seek(0)
-                return self._load(shelf / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
+                return self._load(probe / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
         scan, spill = scan_file(job, context)
-        if shelf:
+        if probe:
             with suppress(OSError):
-                self._store(shelf / scan.facts.record.sha256, job, scan, spill)
+                self._store(probe / scan.facts.record.sha256, job, scan, spill)
         return scan, spill
 
     def _load(self, stem: Path, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
@@ -94,6 +100,8 @@ class Cache:
         return entry.scan, spill
 
     def _store(self, stem: Path, job: Job, scan: FileScan, spill: Spill) -> None:
+        if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
+            return
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         stem.parent.mkdir(exist_ok=True)
         if job.identities:
@@ -102,14 +110,30 @@ class Cache:
         replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
 
     def trim(self) -> None:
-        """Evict the entries that were used longest ago, down to the size limit."""
+        """Evict the entries that were used longest ago, down to the size limit. Nothing else is counted or touched."""
+        total = 0
+        for age, (_, size, files) in enumerate(sorted(self._entries(), reverse=True)):
+            total += size
+            if total > limits.CACHE_BYTES or age >= limits.CACHE_ENTRIES:
+                with suppress(OSError):
+                    for file in files:
+                        file.unlink(missing_ok=True)
+                    files[0].parent.rmdir()  # fails if it holds anything else
+
+    def _entries(self) -> Iterator[tuple[float, int, list[Path]]]:
+        """For each probe's folder: when it was last used, and the size and paths of our files in it."""
         with suppress(OSError):
-            shelves = sorted(self.folder.iterdir(), key=lambda shelf: -shelf.stat().st_mtime)
-            total = 0
-            for age, shelf in enumerate(shelves):
-                total += sum(file.stat().st_size for file in shelf.iterdir())
-                if total > limits.CACHE_BYTES or age >= limits.CACHE_ENTRIES:
-                    shutil.rmtree(shelf)
+            for folder in self.folder.iterdir():
+                with suppress(OSError):  # another run may be evicting it
+                    if files := _own_files(folder):
+                        yield folder.stat().st_mtime, sum(file.stat().st_size for file in files), files
+
+
+def _own_files(folder: Path) -> list[Path]:
+    if not _PROBE_NAME.fullmatch(folder.name) or folder.is_symlink():
+        return []
+    named = (file for file in folder.iterdir() if _FILE_NAME.fullmatch(file.name))
+    return [file for file in named if file.is_file() and not file.is_symlink()]
 
 
 def scan_or_recall(job: Job, context: ScanContext, store: Cache | None) -> tuple[FileScan, Spill]:

@@ -9,8 +9,6 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -18,6 +16,7 @@ import numpy as np
 from evidence_gen.scan.cache import Cache, scan_or_recall
 from evidence_gen.scan.file_scan import FileScan, ScanContext
 from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.temporary import temporary_folder
 from evidence_gen.values.identity import Digests
 
 T = TypeVar("T")
@@ -67,7 +66,7 @@ class LocalEngine:
         np.empty(_KEPT_BYTES, np.uint8)
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
-        folder = Path(stack.enter_context(TemporaryDirectory(prefix="evidence-gen-", dir=under)))
+        folder = stack.enter_context(temporary_folder(under))
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
         stack.callback(self._stopped.set)
@@ -123,9 +122,12 @@ class LocalEngine:
 
 
 @contextmanager
-def local_engine(cached: bool, advance: Callable[[int], Any], threads: int | None = None) -> Iterator[LocalEngine]:
+def local_engine(
+    cached: bool, advance: Callable[[int], Any], threads: int | None = None, under: str | None = None
+) -> Iterator[LocalEngine]:
+    """`under` is where the temporary folder goes, by default the system's place for those."""
     cache = Cache.of_user() if cached else None
     with ExitStack() as stack:
-        yield LocalEngine(stack, cache, advance, threads or cores())
+        yield LocalEngine(stack, cache, advance, threads or cores(), under)
     if cache:
         cache.trim()

@@ -105,3 +105,35 @@ def test_the_oldest_entries_are_evicted(tmp_path, cache, monkeypatch):
     monkeypatch.setattr("evidence_gen.limits.CACHE_ENTRIES", 2)
     evidence_gen.assess(flight_project(tmp_path))
     assert len(list(cache.rglob("*.scan"))) == 2
+
+
+def test_eviction_deletes_only_our_own_files_and_follows_no_link(tmp_path, cache, monkeypatch):
+    project, scans, elsewhere = flight_project(tmp_path), cache / "scans", tmp_path / "elsewhere"
+    evidence_gen.assess(project)
+    ours = list(scans.glob("*/*"))
+    entry_name = f"{'a' * 64}.scan"
+    theirs = [scans / "notes.txt", scans / "flight-1" / "lidar.scan", scans / "flight-2" / entry_name]
+    theirs += [scans / ("0" * 16) / "lidar.scan", ours[0].parent / "notes.txt", elsewhere / entry_name]
+    for file in theirs:
+        file.parent.mkdir(exist_ok=True)
+        file.write_text("the user's")
+    (scans / ("1" * 16)).symlink_to(elsewhere)
+    (ours[0].parent / entry_name).symlink_to(elsewhere / entry_name)
+    (scans / ("2" * 16)).mkdir()
+    kept = set(scans.glob("*/*")) - set(ours)
+    monkeypatch.setattr("evidence_gen.limits.CACHE_ENTRIES", 0)
+    evidence_gen.assess(project)
+    assert set(scans.glob("*/*")) == kept
+    assert {file.read_text() for file in theirs} == {"the user's"}
+    assert (scans / ("2" * 16)).is_dir()
+
+
+def test_an_entry_is_not_written_through_a_link(tmp_path, cache):
+    project, theirs = flight_project(tmp_path), tmp_path / "notes.txt"
+    evidence_gen.assess(project)
+    theirs.write_text("the user's")
+    for entry in list(cache.rglob("*.scan")):
+        entry.unlink()
+        entry.symlink_to(theirs)
+    evidence_gen.assess(project)
+    assert theirs.read_text() == "the user's"
