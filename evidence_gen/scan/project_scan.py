@@ -57,7 +57,7 @@ def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -
         return local_engine(cache, advance)
     from evidence_gen.scan.cluster import cluster_engine
 
-    return cluster_engine(scheduler, cache, advance)
+    return cluster_engine(scheduler, advance)
 
 
 def _tables(project: Project, datasets: Sequence[str]) -> dict[TableKey, _Table]:

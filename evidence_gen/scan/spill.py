@@ -1,7 +1,9 @@
 """Digests on disk, in 256 parts by their first byte, so that sets of any size compare in bounded memory."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +13,9 @@ from evidence_gen.values.identity import Digests
 
 PARTS = 256
 DIGEST_BYTES = 16
+
+SortedDigests = tuple[Digests, Counts]
+"""Digests in memory, ordered by part, and where each part starts and the last ends."""
 
 
 @dataclass(frozen=True)
@@ -47,3 +52,21 @@ class Spill:
                         raise OSError(0, "a temporary file was cut short")
                     filled += stop - start
         return digests.T
+
+    def load_sorted(self, parts: range) -> list[SortedDigests]:
+        """Each stream's digests in a range of parts."""
+        runs = (Run.of(self.read(stream, parts)) for stream in range(len(self.index)))
+        return [(np.frombuffer(run.content, np.uint64).reshape(-1, 2).T, run.starts) for run in runs]
+
+
+def read_sorted(loaded: SortedDigests, parts: range) -> Digests:
+    """A copy, which does not keep the other parts in memory."""
+    digests, starts = loaded
+    return digests[:, starts[parts.start] : starts[parts.stop]].copy()
+
+
+def divide_parts(spills: Sequence[Spill], most_bytes: int) -> list[range]:
+    """As few ranges of parts as leave about `most_bytes` of these digests in each."""
+    total = sum(spill.path.stat().st_size for spill in spills if spill.index)
+    shares = min(max(math.ceil(total / most_bytes), 1), PARTS)
+    return [range(start, stop) for start, stop in pairwise(PARTS * share // shares for share in range(shares + 1))]

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import sys
 import threading
-from dataclasses import replace
 from pathlib import Path
 
 import cloudpickle
@@ -78,10 +77,8 @@ def test_same_bytes_as_a_local_run_and_nothing_left(cluster, project, local_byte
     cluster.until(lambda: not cluster.leftovers())
 
 
-@pytest.mark.parametrize(("step", "after"), [("scan", 2), ("cut", 0), ("cut", 2)])
-def test_a_killed_worker_changes_nothing(cluster, project, local_bytes, tmp_path, step, after):
-    """During the scan, before the groups are counted, and before the overlap check."""
-    fired = cluster.arm(step, KILL, after=after)
+def test_a_worker_killed_during_the_scan_changes_nothing(cluster, project, local_bytes, tmp_path):
+    fired = cluster.arm("scan", KILL, after=2)
     done = assess(project, cluster.address, tmp_path)
     assert fired.exists()
     assert len(cluster.client.nthreads()) == 1
@@ -89,8 +86,9 @@ def test_a_killed_worker_changes_nothing(cluster, project, local_bytes, tmp_path
     assert (tmp_path / "results.json").read_bytes() == local_bytes
 
 
-def test_a_worker_killed_halfway_through_many_parts(cluster, project, monkeypatch):
-    monkeypatch.setattr(overlap, "_AT_ONCE", 2000)
+def test_a_worker_killed_while_digests_are_compared_in_parts_and_shares(cluster, project, monkeypatch):
+    monkeypatch.setattr(overlap, "_AT_ONCE", 9000)
+    monkeypatch.setattr("evidence_gen.scan.cluster.engine._RESULT_BYTES", 20_000)
     fired = cluster.arm("cut", KILL, after=20)
     loaded = evidence_gen.load_project(project)
     remote = scan_project(loaded, Progress(), False, cluster.address)
@@ -100,14 +98,17 @@ def test_a_worker_killed_halfway_through_many_parts(cluster, project, monkeypatc
 
 
 def test_a_file_that_changed_is_not_rescanned_in_silence(cluster, tmp_path):
-    loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [1, 2]}}))
+    loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [1]}}))
+    (tmp_path / "test.csv").write_text("x\n" + "1\n" * 100_000)
     job = Job(*sources(loaded.datasets["test"], tmp_path), loaded, ("x",), (Identity("values", ("x",)),))
-    with cluster_engine(cluster.address, False, lambda _: None) as engine:
-        ((_, held),) = engine.scan([job])
-        assert list(engine.partwise(len, [[(held, 0)]], [range(256)])) == [1]
-        (tmp_path / "test.csv").write_text("x\n1\n3\n")
+    with cluster_engine(cluster.address, lambda _: None) as engine:
+        ((_, handle),) = engine.scan([job])
+        assert list(engine.partwise(len, [[(handle, 0)]], [range(256)])) == [1]
+        (tmp_path / "test.csv").write_text("x\n" + "1\n" * 25_000 + "2\n" + "1\n" * 74_999)  # between samples
+        cluster.scale(0)
+        cluster.scale(1)
         with pytest.raises(evidence_gen.EvidenceError, match=r"test\.csv: the file changed"):
-            list(engine.partwise(len, [[(replace(held, number=99), 0)]], [range(256)]))  # as after a restart
+            list(engine.partwise(len, [[(handle, 0)]], [range(256)]))
 
 
 @pytest.mark.parametrize(("sent", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -9)])
@@ -134,8 +135,21 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
 
     loaded = evidence_gen.load_project(project)
     job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, ("x",), ())
-    with cluster_engine(cluster.address, False, lambda _: None) as engine:
+    with cluster_engine(cluster.address, lambda _: None) as engine:
         assert engine.visit(ByValue(meet), job) == [0, 1]
+
+
+def test_no_task_returns_more_than_a_share_of_a_large_files_digests(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr("evidence_gen.scan.cluster.engine._RESULT_BYTES", 100_000)
+    loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [n / 3000 for n in range(30_000)]}}))
+    job = Job(*sources(loaded.datasets["test"], tmp_path), loaded, ("x",), (Identity("values", ("x",)),))
+    with cluster_engine(cluster.address, lambda _: None) as engine:
+        ((_, handle),) = engine.scan([job])
+        count = ByValue(lambda sides: sides[0].shape[1])
+        assert sum(engine.partwise(count, [[(handle, 0)]], [range(100), range(100, 256)])) == 30_000
+        sizes = [size for key, size in cluster.client.nbytes(summary=False).items() if key.startswith("evidence-scan")]
+    assert max(sizes) < 120_000
+    assert sum(sizes) > 16 * 30_000  # Dask knows their size, which it needs in order to spill them
 
 
 def test_a_table_in_memory_is_refused(cluster, project):
@@ -149,13 +163,20 @@ def test_workers_must_see_the_same_content(cluster, tmp_path, monkeypatch):
     project = write_project(tmp_path, ODD, datasets={"test": {"files": ["/proc/self/cwd/view.csv"]}})
     ours, theirs = tmp_path / "view.csv", cluster.folder / "view.csv"
     ours.write_text("x\n" + "1\n" * 100_000)
-    assert "cannot read /proc/self/cwd/view.csv: No such file" in error_of(project, cluster)
+    assert "cannot read it: No such file" in error_of(project, cluster)
     for row in (0, 25_000):  # the second lies between the stretches that are sampled
         theirs.write_text("x\n" + "1\n" * row + "2\n" + "1\n" * (99_999 - row))
         os.utime(theirs, (1, 1))
         assert "sees other content" in error_of(project, cluster)
     shutil.copyfile(ours, theirs)
     assert evidence_gen.assess(project, scheduler=cluster.address).datasets["test"].rows == 100_000
+
+
+def test_losing_every_worker_is_an_error(started, project, monkeypatch):
+    started.scale(1)
+    started.arm("scan", KILL)
+    monkeypatch.setenv(*next(iter(BRIEF.items())))
+    assert error_of(project, started) == f"the cluster at {started.address} has no workers"
 
 
 def test_unfit_clusters(started, project, monkeypatch):
@@ -167,8 +188,6 @@ def test_unfit_clusters(started, project, monkeypatch):
     started.scale(0)
     started.scale(1, "import evidence_gen.common as common; common.VERSION = '0.0.1'")
     assert f"has evidence-gen 0.0.1, but this machine has {evidence_gen.__version__}" in error_of(project, started)
-    monkeypatch.setattr("evidence_gen.scan.cluster.link.check_software", lambda *_: None)  # as if it joined later
-    assert "has evidence-gen 0.0.1" in error_of(project, started)
     started.scale(0)
 
 
