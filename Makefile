@@ -12,7 +12,7 @@ ifeq ($(shell uname),Darwin)
 WITH_PANGO := DYLD_FALLBACK_LIBRARY_PATH="$$(brew --prefix)/lib"
 endif
 
-.PHONY: demo test lint install install-dev generated constraints
+.PHONY: demo test quick lint install install-dev generated constraints
 
 demo: install
 	$(WITH_PANGO) $(BIN)/evidence-gen demo
@@ -20,6 +20,9 @@ demo: install
 test: install-dev
 	@sh scripts/system-packages.sh pango chromium
 	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+quick: install-dev
+	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not slow' $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check

@@ -5,6 +5,8 @@ All raise `EvidenceError` where the job cannot be done, and then leave earlier o
 
 from __future__ import annotations
 
+import errno
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
@@ -12,6 +14,7 @@ from typing import TYPE_CHECKING
 
 from evidence_gen.common import OUT_FOLDER, PROJECT_FILE
 from evidence_gen.common.progress import Progress
+from evidence_gen.errors import EvidenceError, Problem
 
 if TYPE_CHECKING:
     from evidence_gen.planning.request import Plan
@@ -34,8 +37,20 @@ def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] 
     return read_project(_project_file(path), tables or {}, infeasible)
 
 
-def _project_file(path: Location) -> Path:
-    return Path(path) / PROJECT_FILE if Path(path).is_dir() else Path(path)
+def as_path(location: Location) -> Path:
+    """A path that need not exist, but that the system can follow."""
+    try:
+        Path(os.path.realpath(location)).stat()
+    except OSError as error:
+        if error.errno in (errno.ELOOP, errno.ENAMETOOLONG, errno.EACCES):
+            remedy = "Check the path, its links and its permissions."
+            raise EvidenceError(Problem(f"cannot be reached: {error.strerror}", remedy, fspath(location))) from None
+    return Path(location)
+
+
+def _project_file(location: Location) -> Path:
+    path = as_path(location)
+    return as_path(path / PROJECT_FILE) if path.is_dir() else path
 
 
 def as_project(project: Project | Location, tables: Mapping[str, object] | None = None) -> Project:
@@ -52,7 +67,7 @@ def load_results(path: Location) -> Results:
     """Read a `results.json`, or the one in a build folder."""
     from evidence_gen.trace.storage import read_results
 
-    return read_results(Path(path))
+    return read_results(as_path(path))
 
 
 def assess(
@@ -64,16 +79,17 @@ def assess(
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Results:
-    """Hold the data against the ODD. With `out`, also write `results.json` there."""
+    """Hold the data against the ODD. With `out`, also write `results.json` there, and remove a dossier it outdates."""
     project = as_project(project, tables)
     from evidence_gen import pipeline
     from evidence_gen.builds.folder import check_writable, publish
     from evidence_gen.common import serialising
     from evidence_gen.trace.storage import RESULTS_FILE
 
-    folder, progress = None if out is None else Path(out), progress or Progress()
+    folder = None if out is None else as_path(out)
+    progress = progress or Progress()
     if folder:
-        check_writable(folder, [RESULTS_FILE])
+        check_writable(folder, [RESULTS_FILE], project)
     results = pipeline.run(project, folder, cache, scheduler, progress)
     if folder:
         publish(folder, {RESULTS_FILE: serialising.readable(results)}, tell=progress.tell)
@@ -96,9 +112,10 @@ def build(
     from evidence_gen.builds.folder import check_writable, publish
     from evidence_gen.rendering.outputs import Renderer
 
-    folder, progress = project.folder / OUT_FOLDER if out is None else Path(out), progress or Progress()
+    folder = as_path(project.folder / OUT_FOLDER if out is None else out)
+    progress = progress or Progress()
     renderer = Renderer(formats, project)
-    check_writable(folder, renderer.names)
+    check_writable(folder, renderer.names, project)
     results = pipeline.run(project, folder, cache, scheduler, progress)
     progress.stage("render")
     publish(folder, renderer.render(results), tell=progress.tell)
@@ -119,16 +136,17 @@ def render(
     from evidence_gen.rendering.outputs import Renderer
     from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 
-    source = results_path(Path(results)) if isinstance(results, str | PathLike) else None
+    source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
     content = read_bytes(source) if source else None
     if source and content:
         refuse_altered(source, content)
-    renderer = Renderer(formats, None if project is None else as_project(project))
-    check_writable(Path(out), renderer.names, source)
+    project = None if project is None else as_project(project)
+    renderer = Renderer(formats, project)
+    check_writable(as_path(out), renderer.names, project, source)
     progress = progress or Progress()
     progress.stage("render")
     parsed = as_results(results) if content is None else parse_results(content, str(source))
-    return publish(Path(out), renderer.render(parsed, content), source, progress.tell)
+    return publish(as_path(out), renderer.render(parsed, content), source, progress.tell)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:
@@ -145,9 +163,9 @@ def verify(
     from evidence_gen.builds.manifest import verify_files
     from evidence_gen.builds.verification import verify_results
 
-    mismatches = verify_files(Path(folder))
+    mismatches = verify_files(as_path(folder))
     afresh = None if project is None else assess(project, cache=False, progress=progress)
-    return mismatches + verify_results(Path(folder), afresh)
+    return mismatches + verify_results(as_path(folder), afresh)
 
 
 def plan(
@@ -168,7 +186,7 @@ def plan(
     project = as_project(project, tables)
     from evidence_gen.planning.request import plan_dataset
 
-    return plan_dataset(project, dataset, Path(out), seed, cache, scheduler, progress or Progress())
+    return plan_dataset(project, dataset, as_path(out), seed, cache, scheduler, progress or Progress())
 
 
 def init(
@@ -188,6 +206,8 @@ def init(
     from evidence_gen.starter.draft import write_draft
 
     arguments = [fspath(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
+    for argument in arguments:
+        as_path(argument)
     return write_draft(
         arguments, _project_file(out), _names(columns), _names(header), csv or {}, progress or Progress()
     )

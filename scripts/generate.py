@@ -5,8 +5,7 @@ from pathlib import Path
 
 import typer
 
-from evidence_gen.cli.app import app
-from evidence_gen.cli.checking import Schema
+from evidence_gen.cli.app import Schema, app
 from evidence_gen.trace.schemas import schema_text
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -6,9 +6,34 @@ from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
 # Hypothesis also draws on constants from whichever modules are loaded, so its examples would follow the order of tests.
+# It has no public switch for that. Measured with 6.179: importing the project model changed 38 of a test's 40 seeded
+# examples, and none with this line.
 providers._get_local_constants = providers.Constants
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+# What `make quick` leaves out: they render dossiers, start a browser or a cluster, or run many commands.
+SLOW = (
+    "browser",
+    "builds/test_issue_cycle.py",
+    "builds/test_verify.py",
+    "cli",
+    "cluster",
+    "examples",
+    "planning",
+    "rendering",
+    "starter",
+    "test_docs.py",
+    "test_inputs.py",
+)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    slow = [Path(__file__).parent / name for name in SLOW]
+    for item in items:
+        if "public_data" in item.fixturenames or any(map(item.path.is_relative_to, slow)):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)

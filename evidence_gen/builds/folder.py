@@ -1,152 +1,160 @@
-"""Writing a build folder so that it appears whole or not at all, and no other file in it is touched.
+"""Writing a build folder, without touching any file in it that is not ours.
 
-The new files are first written out in full. While they are moved into place one by one, a complete stand-in takes
-the folder's name, so that even a kill leaves one whole build there. The folder itself then returns, and a shell or a
-viewer that has it open never notices. Where folders cannot be exchanged atomically, only the moves remain.
+The new files are written out in full, and then renamed into place one by one, the manifest last. Meanwhile `PENDING`
+holds the hashes of both builds, so that after an interruption the next build can tell our files from the user's.
 """
 
-import ctypes
-import errno
 import os
 import shutil
-import sys
 from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from functools import partial
-from itertools import islice
+from contextlib import contextmanager
 from pathlib import Path
 
-from evidence_gen.builds.manifest import MANIFEST, manifest, read_manifest
+from evidence_gen.builds.manifest import (
+    MANIFEST,
+    OUTPUTS,
+    PENDING,
+    Entry,
+    manifest,
+    read_manifest,
+    sha256,
+    verify_files,
+)
 from evidence_gen.common.wording import listing
-from evidence_gen.common.writing import locked, replace_whole, writing_to
+from evidence_gen.common.writing import locked, writing_to
+from evidence_gen.data.places import would_find
 from evidence_gen.errors import OutputError, Problem
+from evidence_gen.project.model import Project
 from evidence_gen.trace.records import file_hash
+from evidence_gen.trace.storage import RESULTS_FILE
 
 _STAGING = ".evidence-gen-staging"
-_MOST_ENTRIES = 2000  # of the user's own in the folder, for a stand-in to be worth making
+_GIT_ATTRIBUTES = ".gitattributes"
+_GIT_RULES = "# Written by evidence-gen. Git must not convert the line ends of files that are checked by hash.\n"
+_GIT_RULES += "".join(f"/{name} -text\n" for name in sorted({MANIFEST, *OUTPUTS}))
+_OPEN_IN_VIEWERS = (".pdf", ".xlsx", ".csv")
 
 
-def check_writable(folder: Path, names: Collection[str], source: Path | None = None) -> None:
-    """Raises `OutputError` if writing these names would harm a file that is not an earlier output.
+def check_writable(folder: Path, names: Collection[str], project: Project | None, source: Path | None = None) -> None:
+    """Raises `OutputError` if writing these names would harm a file, or add to the project's data.
 
     `source` is a `results.json` that is being rendered. It may lie in the folder, since its bytes are kept.
     """
     with writing_to(folder):
-        if folder.exists():
-            with locked(folder.resolve()):
+        if folder.is_dir():
+            with locked(folder / MANIFEST):
                 _earlier_outputs(folder, names, source)
+        elif folder.exists():
+            raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
+        if project:
+            _refuse_data_folder(folder, [*names, MANIFEST], project)
 
 
-def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> dict[str, str]:
-    """With their hashes, once it is clear that no other file has one of these names."""
-    if folder.exists() and not folder.is_dir():
-        raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
-    listed, others = read_manifest((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).exists() else ({}, [])
-    foreign = [MANIFEST] * bool(others and "results.json" not in listed and len(listed) < 2)
-    if source and source.resolve() == (folder / "results.json").resolve():
-        listed["results.json"] = file_hash(source) or ""
-    foreign += [name for name in names if (folder / name).is_dir() or ((folder / name).exists() and name not in listed)]
+def _refuse_data_folder(folder: Path, names: Collection[str], project: Project) -> None:
+    tables = (*project.datasets.values(), *project.references.values())
+    outputs = [folder.resolve() / name for name in names]
+    for entry in (entry for table in tables for entry in table.files):
+        if taken := would_find(entry.path, project.folder, outputs):
+            cause = f"lies among the data: the next run would read {taken[0].name} as part of '{entry.path}'"
+            raise OutputError(Problem(cause, "Choose another `--out`, or narrow `files`.", str(folder)))
+
+
+def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> set[Entry]:
+    """What earlier builds, finished or not, wrote here. Refuses if any other file has one of these names."""
+    listed, other_lines = read_manifest(folder / MANIFEST)
+    listed_names = {name for name, _ in listed}
+    foreign = []
+    if other_lines and RESULTS_FILE not in listed_names and len(listed_names) < 2:
+        foreign.append(MANIFEST)
+    earlier = {*listed, *read_manifest(folder / PENDING)[0]}
+    if source and source.resolve() == (folder / RESULTS_FILE).resolve():
+        earlier.add((RESULTS_FILE, sha256(source.read_bytes())))
+    for name in names:
+        if os.path.lexists(folder / name):
+            digest = file_hash(folder / name)
+            if digest is None or (name not in listed_names and (name, digest) not in earlier):
+                foreign.append(name)
     if foreign:
         cause = "is not listed as an earlier output of this tool, so it is not overwritten"
-        raise OutputError(
-            *(Problem(cause, "Move it away, or choose another `--out`.", str(folder / n)) for n in foreign)
-        )
-    return listed
+        remedy = "Move it away, or choose another `--out`."
+        raise OutputError(*(Problem(cause, remedy, str(folder / name)) for name in foreign))
+    return earlier
 
 
 def publish(
     folder: Path, files: Mapping[str, bytes], source: Path | None = None, tell: Callable[[str], object] = str
 ) -> list[Path]:
-    """Replace the earlier outputs with these files and their manifest. Returns the paths written.
+    """Replace the earlier outputs with these files and their manifest. Returns their paths.
 
     `tell` hears of what became of earlier outputs that were not simply renewed.
     """
-    real = folder.resolve()
-    contents = {**files, MANIFEST: manifest(files)}
+    entries = {(name, sha256(content)) for name, content in files.items()}
     with writing_to(folder):
-        real.parent.mkdir(parents=True, exist_ok=True)
-        with locked(real):
+        folder.resolve().mkdir(parents=True, exist_ok=True)
+        with locked(folder / MANIFEST), _staging(folder) as staging:
+            for name, content in {**files, MANIFEST: manifest(entries), _GIT_ATTRIBUTES: _GIT_RULES.encode()}.items():
+                _write(staging / name, content)
             earlier = _earlier_outputs(folder, files, source)
-            beside = real.with_name(f".{real.name}{_STAGING}")
-            shutil.rmtree(beside, ignore_errors=True)  # left by a build that was killed
-            if real.exists():
-                _keep_edited(real, earlier, tell)
-                _replace(real, beside, contents, set(earlier))
-                if removed := sorted(set(earlier) - set(contents)):
-                    tell(f"Removed what these results outdate: {listing(removed, 4)}.")
-            else:
-                with _staged(beside, contents):
-                    beside.rename(real)
-    return [folder / name for name in contents]
-
-
-def _keep_edited(folder: Path, earlier: Mapping[str, str], tell: Callable[[str], object]) -> None:
-    """An output that was changed in place, as by signing, is the user's work. So is a manifest with other lines."""
-    extended = (folder / MANIFEST).exists() and read_manifest((folder / MANIFEST).read_bytes())[1]
-    for name in (*earlier, MANIFEST) if extended else earlier:
-        if (found := file_hash(folder / name)) and found != earlier.get(name):
-            kept = folder / f"edited-{found[:8]}-{name}"
-            if not kept.exists():
-                replace_whole(kept, partial(shutil.copyfile, folder / name))
-            tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
+            if not os.path.lexists(folder / _GIT_ATTRIBUTES):
+                (staging / _GIT_ATTRIBUTES).replace(folder / _GIT_ATTRIBUTES)
+            if not _only_repeats_results(folder, files):
+                _write(staging / PENDING, manifest(earlier | entries))
+                (staging / PENDING).replace(folder / PENDING)
+                _keep_edited(folder, earlier, tell)
+                _move_into_place(folder, files, earlier, tell)
+            (folder / PENDING).unlink(missing_ok=True)
+    return [folder / name for name in (*files, MANIFEST)]
 
 
 @contextmanager
-def _staged(staging: Path, contents: Mapping[str, bytes]) -> Iterator[None]:
-    shutil.rmtree(staging, ignore_errors=True)
+def _staging(folder: Path) -> Iterator[Path]:
+    staging = folder / _STAGING
+    shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
     try:
         staging.mkdir()
-        for name, content in contents.items():
-            with (staging / name).open("wb") as file:
-                file.write(content)
-                file.flush()
-                os.fsync(file.fileno())
-        yield
+        yield staging
     finally:
         shutil.rmtree(staging, ignore_errors=True)
 
 
-def _replace(folder: Path, beside: Path, contents: Mapping[str, bytes], earlier: set[str]) -> None:
-    with _staged(folder / _STAGING, contents):
-        try:
-            standing_in = _stand_in(folder, beside, earlier)
-            _move_into_place(beside if standing_in else folder, contents, earlier)
-            if standing_in:
-                _exchange(folder, beside)
-                for late in {path.name for path in beside.iterdir()} - {path.name for path in folder.iterdir()}:
-                    (beside / late).rename(folder / late)  # saved by the user just now
-        finally:
-            shutil.rmtree(beside, ignore_errors=True)
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
 
 
-def _stand_in(folder: Path, beside: Path, earlier: set[str]) -> bool:
-    """Put a folder of links to the new files and to the user's own in the folder's place, if that can be done."""
-    if len(list(islice(folder.rglob("*"), _MOST_ENTRIES))) == _MOST_ENTRIES:
+def _only_repeats_results(folder: Path, files: Mapping[str, bytes]) -> bool:
+    """Whether these are just the results that the folder holds already, so that its dossier is still current."""
+    if set(files) != {RESULTS_FILE} or ((folder / PENDING).exists() and verify_files(folder)):
         return False
-    ours = [*earlier, MANIFEST, _STAGING]
-    with suppress(OSError):
-        shutil.copytree(folder, beside, True, lambda parent, _: ours if Path(parent) == folder else [], os.link)
-        for staged in (folder / _STAGING).iterdir():
-            (beside / staged.name).hardlink_to(staged)
-        _exchange(folder, beside)
-        return True
-    return False
+    listed = dict(read_manifest(folder / MANIFEST)[0])
+    return sha256(files[RESULTS_FILE]) == listed.get(RESULTS_FILE) == file_hash(folder / RESULTS_FILE)
 
 
-def _move_into_place(folder: Path, contents: Mapping[str, bytes], earlier: set[str]) -> None:
-    """Ordered so that at every moment the manifest lists each output that is there: a later build can then go on."""
-    for name in earlier - set(contents):
-        (folder / name).unlink(missing_ok=True)
-    # The files that a viewer may hold open come first, so that a refusal on Windows changes nothing.
-    renewed = sorted(earlier & set(contents), key=lambda name: not name.endswith((".pdf", ".xlsx", ".csv")))
-    for name in (*renewed, MANIFEST, *(set(contents) - earlier - {MANIFEST})):
+def _keep_edited(folder: Path, earlier: set[Entry], tell: Callable[[str], object]) -> None:
+    """An output that was changed in place, as by signing, is the user's work. So is a manifest with other lines."""
+    listed, other_lines = read_manifest(folder / MANIFEST)
+    names = [name for name, _ in listed]
+    if other_lines:
+        names.append(MANIFEST)
+    for name in names:
+        digest = file_hash(folder / name)
+        if digest and (name, digest) not in earlier:
+            kept = folder / f"edited-{digest[:8]}-{name}"
+            while os.path.lexists(kept) and file_hash(kept) != digest:
+                kept = kept.with_name(f"edited-{kept.name}")
+            (folder / name).replace(kept)
+            tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
+
+
+def _move_into_place(folder: Path, names: Collection[str], earlier: set[Entry], tell: Callable[[str], object]) -> None:
+    # Windows refuses to replace a file that a viewer has open. These go first, so that a refusal changes little.
+    for name in sorted(names, key=lambda name: not name.endswith(_OPEN_IN_VIEWERS)):
         (folder / _STAGING / name).replace(folder / name)
-
-
-def _exchange(first: Path, second: Path) -> None:
-    """Swap two names atomically: RENAME_EXCHANGE on Linux, RENAME_SWAP on macOS."""
-    name, here = ("renameatx_np", -2) if sys.platform == "darwin" else ("renameat2", -100)
-    swap = getattr(ctypes.CDLL(None, use_errno=True), name, None) if os.name == "posix" else None
-    if swap is None or swap(here, bytes(first), here, bytes(second), 2):
-        code = ctypes.get_errno() or errno.ENOTSUP
-        raise OSError(code, os.strerror(code))
+    outdated = sorted(name for name, digest in earlier if name not in names and file_hash(folder / name) == digest)
+    for name in outdated:
+        (folder / name).unlink()
+    (folder / _STAGING / MANIFEST).replace(folder / MANIFEST)
+    if outdated:
+        tell(f"Removed what these results outdate: {listing(outdated, 4)}.")

@@ -4,9 +4,24 @@ import gc
 import os
 import signal
 import sys
+from pathlib import Path
 
-from evidence_gen.cli.terminal import fail
+from evidence_gen.cli.terminal import GuardedStream, fail
+from evidence_gen.common.writing import writing_to
 from evidence_gen.errors import EvidenceError
+
+
+def _run() -> None:
+    sys.stdout = output = GuardedStream(sys.stdout)
+    sys.stderr = GuardedStream(sys.stderr)
+    from evidence_gen.cli.app import app
+
+    try:
+        app(prog_name="evidence-gen")
+    finally:
+        if output.failure:
+            with writing_to(Path("standard output")):
+                raise output.failure
 
 
 def main() -> None:
@@ -15,9 +30,7 @@ def main() -> None:
     gc.set_threshold(200_000, 20, 100)  # imports and page layout make many objects and little garbage
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # unwinds, which removes temporary files
     try:
-        from evidence_gen.cli.app import app
-
-        app(prog_name="evidence-gen")
+        _run()
     except KeyboardInterrupt:
         sys.exit(130)
     except EvidenceError as error:

@@ -1,13 +1,25 @@
-"""The commands, put together."""
+"""The commands, other than those of `review`."""
 
-from typing import Annotated
+import shlex
+from enum import StrEnum
+from itertools import groupby
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from evidence_gen.cli import building, checking, planning, reviewing, starting
-from evidence_gen.cli.options import Quiet, examples
-from evidence_gen.common import VERSION
+from evidence_gen import api
+from evidence_gen.cli import reviewing
+from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
+from evidence_gen.cli.terminal import progress_bar, say
+from evidence_gen.common import OUT_FOLDER, VERSION
 
+if TYPE_CHECKING:
+    from evidence_gen.planning.request import Plan
+    from evidence_gen.starter.draft import Draft
+    from evidence_gen.trace.results import Results
+
+_BOTH = ",".join(api.FORMATS)
 app = typer.Typer(
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -16,11 +28,6 @@ app = typer.Typer(
     epilog=examples("demo", "init train.csv test.csv", "build --open")
     + "\n\nExit status: 0 done, no gap; 1 done, with a gap, a difference or a mismatch; 2 could not run.",
 )
-app.add_typer(starting.app)
-app.add_typer(building.app)
-app.add_typer(planning.app)
-app.add_typer(checking.app)
-app.add_typer(reviewing.app, name="review")
 
 
 def _version(asked: bool) -> None:
@@ -37,3 +44,253 @@ def root(
     quiet: Quiet = False,
 ) -> None:
     """Show that data represents and covers an Operational Design Domain, in a dossier for EASA."""
+
+
+_INIT_EXAMPLES = examples(
+    "init train.csv test.csv",
+    "init data/ --columns altitude,speed,weather --out project/evidence.yaml",
+    "init 'runs/*.txt.gz' --header unit,cycle,altitude,mach --missing -9999",
+)
+
+
+@app.command(epilog=_INIT_EXAMPLES)
+def init(
+    data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Files, folders or patterns.")],
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The project file to write.")] = HERE,
+    columns: Annotated[str, typer.Option(metavar="LIST", help="The columns that are parameters.")] = "",
+    header: Annotated[str, typer.Option(metavar="LIST", help="Names for the first columns of headerless files.")] = "",
+    missing: Annotated[list[str] | None, typer.Option(metavar="TEXT", help="A marker of missing values.")] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Of text files, if not UTF-8.")] = None,
+    delimiter: Annotated[str | None, typer.Option(metavar="TEXT", help="Where the files leave it in doubt.")] = None,
+    decimal: Annotated[str | None, typer.Option(metavar="MARK", help="Where the files leave it in doubt.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of workbooks, if not the longest.")] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write a commented project file to start from."""
+    csv = {"missing": missing or None, "encoding": encoding, "delimiter": delimiter, "decimal": decimal, "sheet": sheet}
+    with progress_bar() as progress:
+        draft = api.init(data, out, columns=columns, header=header, csv=csv, progress=progress)
+    _say_draft(draft)
+
+
+def _say_draft(draft: "Draft") -> None:
+    from evidence_gen.common.wording import count, listing
+
+    sets = (f"{name} ({count(rows, 'row')})" for name, rows in draft.rows.items())
+    say(f"Wrote {draft.path}")
+    say(f"  Data sets:  {listing(sets)}")
+    say(f"  Parameters: {listing(draft.parameters, 12)}")
+    if draft.left_out:
+        say(f"  Left out:   {listing(draft.left_out)} (--columns chooses)")
+    for note in draft.notes:
+        say(note, style="yellow")
+    project = "" if draft.path == HERE else f" {shlex.quote(str(draft.path))}"
+    say("\nNext:")
+    say(f"  1. See a first dossier: evidence-gen build{project} --open")
+    say("  2. Set each parameter from your requirements, and delete its `confirmed: false`.")
+    say("  3. Give each a target, and check `group` and `id`. No parameter is met until it is confirmed.")
+
+
+def _folder(project: Path, out: Path | None) -> Path:
+    return out or (project if api.as_path(project).is_dir() else project.parent) / OUT_FOLDER
+
+
+def _say_written(folder: Path, formats: str) -> None:
+    written = [folder / f"dossier.{name}" for name in api.FORMATS if name in formats.lower()]
+    say(f"Wrote {' and '.join(map(str, written or [folder / 'results.json']))}")
+
+
+def _finish(results: "Results", folder: Path, formats: str = "") -> None:
+    from evidence_gen.cli.report import show_verdicts
+
+    show_verdicts(results)
+    _say_written(folder, formats)
+    raise typer.Exit(1 if results.gaps else 0)
+
+
+@app.command(epilog=examples("demo", "demo scratch --rows 100000 --format html"))
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where the projects go.")] = Path("demo"),
+    rows: Annotated[int, typer.Option(min=300, max=10**9, metavar="N", help="Rows for each project.")] = 1_970_000,
+    formats: Formats = _BOTH,
+    quiet: Quiet = False,
+) -> None:
+    """Write the VCAS and HCAS example projects with simulated data, and build their dossiers."""
+    from evidence_gen.cli.report import show_verdicts
+    from evidence_gen.examples import write_demo
+
+    with progress_bar() as progress:
+        progress.stage("simulate")
+        projects = write_demo(api.as_path(folder), rows)
+    for project in projects:
+        with progress_bar() as progress:
+            results = api.build(project, formats=formats, progress=progress)
+        show_verdicts(results, most_gaps=0)
+        _say_written(_folder(project, None), formats)
+        say()
+    say("The data is simulated, and has gaps on purpose. Open a dossier.html to see where they are.")
+
+
+@app.command(epilog=examples("assess", "assess project/evidence.yaml --out build --no-cache"))
+def assess(
+    project: ProjectArgument = HERE,
+    out: Out = None,
+    no_cache: NoCache = False,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Hold the data against the ODD, write results.json and print the verdicts."""
+    folder = _folder(project, out)
+    with progress_bar() as progress:
+        results = api.assess(project, folder, cache=not no_cache, scheduler=scheduler, progress=progress)
+    _finish(results, folder)
+
+
+@app.command(epilog=examples("build --open", "build project/evidence.yaml --out issue-2 --format html"))
+def build(
+    project: ProjectArgument = HERE,
+    out: Out = None,
+    formats: Formats = _BOTH,
+    open_: Annotated[bool, typer.Option("--open", help="Open the dossier when it is written.")] = False,
+    no_cache: NoCache = False,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Assess, and write the dossier with its exports."""
+    folder = _folder(project, out)
+    with progress_bar() as progress:
+        results = api.build(
+            project, folder, formats=formats, cache=not no_cache, scheduler=scheduler, progress=progress
+        )
+    if open_:
+        import webbrowser
+
+        page = folder / "dossier.html"
+        if not webbrowser.open((page if page.exists() else page.with_suffix(".pdf")).resolve().as_uri()):
+            say("No browser was found to open the dossier in.")
+    _finish(results, folder, formats)
+
+
+@app.command(epilog=examples("render dossier/results.json --out copy", "render results.json --project evidence.yaml"))
+def render(
+    results: Annotated[Path, typer.Argument(metavar="RESULTS", help="A results.json, or its folder.")],
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The build folder.", show_default="that of RESULTS")
+    ] = None,
+    formats: Formats = _BOTH,
+    project: Annotated[
+        Path | None,
+        typer.Option("--project", metavar="PROJECT", help="Take the logo and template overrides from here."),
+    ] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write the dossier from a results.json, without the data."""
+    folder = out or (results if api.as_path(results).is_dir() else results.parent)
+    with progress_bar() as progress:
+        api.render(results, folder, formats=formats, project=project, progress=progress)
+    _say_written(folder, formats)
+
+
+@app.command(
+    epilog=examples("plan --dataset test --out plan.csv", "plan project/evidence.yaml --out plan.csv --seed 7")
+)
+def plan(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    project: ProjectArgument = HERE,
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The data set to plan for.", show_default="the only one")
+    ] = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed gives other points, and as many.")] = 0,
+    no_cache: NoCache = False,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write the scenario points to simulate or collect, so that a set becomes representative and complete."""
+    with progress_bar() as progress:
+        made = api.plan(project, dataset, out, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
+    if made.rows:
+        _say_plan(made)
+    else:
+        say(f"{made.dataset} has no gap that added points would close. Wrote {made.path} with its header only.")
+    for note in made.notes:
+        say(f"Note: {note}", "yellow")
+
+
+def _say_plan(made: "Plan") -> None:
+    import yaml
+
+    from evidence_gen.common.wording import count, listing
+
+    points = count(made.rows, "scenario point")
+    say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
+    if made.deficits:
+        say(f"Needed alone, at the least: {listing(f'{name} {rows:,}' for name, rows in made.deficits.items())}.")
+    say("The points are requests for simulation or collection, not data.")
+    if made.entry is None:
+        say("Once data exists at them, add its rows to the imported counts.")
+        return
+    line = yaml.safe_dump([made.entry], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    say(f"Once the file holds data from them, add this entry to the `files` of {made.dataset}:")
+    say(f"  - {line.strip()[1:-1]}")
+
+
+@app.command(epilog=examples("diff issue-1 issue-2"))
+def diff(
+    old: Annotated[Path, typer.Argument(metavar="OLD_DIR", help="The earlier build, or its results.json.")],
+    new: Annotated[Path, typer.Argument(metavar="NEW_DIR", help="The later build, or its results.json.")],
+    quiet: Quiet = False,
+) -> None:
+    """Say what changed between two builds. Exits with 1 if anything did."""
+    from evidence_gen.trace.results import TOPICS
+
+    changes = api.diff(old, new)
+    if loosened := [change for change in changes if change.loosens]:
+        say("Changes that can make a pass easier, and so bear on DM-07-2(c)", "bold red")
+        say("".join(f"  ! {change.text}\n" for change in loosened), "red")
+    for topic, listed in groupby((change for change in changes if not change.loosens), lambda change: change.topic):
+        say(TOPICS[topic], "bold")
+        say("".join(f"  {change.text}\n" for change in listed))
+    if not changes:
+        say("Nothing changed.")
+    raise typer.Exit(1 if changes else 0)
+
+
+@app.command(epilog=examples("verify dossier", "verify dossier --project evidence.yaml"))
+def verify(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A build folder.")],
+    project: Annotated[
+        Path | None,
+        typer.Option("--project", metavar="PROJECT", help="Also scan this project's data again, without the cache."),
+    ] = None,
+    quiet: Quiet = False,
+) -> None:
+    """Check a build's hashes, and recompute its measures and statuses. Exits with 1 on a mismatch."""
+    with progress_bar() as progress:
+        mismatches = api.verify(folder, project, progress=progress)
+    for mismatch in mismatches:
+        say(f"mismatch: {mismatch}", "red")
+    if not mismatches:
+        source = "the stored counts" + (" and from the data" if project else "")
+        say(
+            f"Verified: the files match SHA256SUMS, and every measure and status follows from {source}.",
+            "green",
+        )
+    raise typer.Exit(1 if mismatches else 0)
+
+
+class Schema(StrEnum):
+    project = "project"
+    results = "results"
+    review = "review"
+    catalogue = "catalogue"
+
+
+@app.command(epilog=examples("schema project > evidence.schema.json"))
+def schema(name: Annotated[Schema, typer.Argument(help="Which file's schema.")]) -> None:
+    """Print the JSON Schema of a file format."""
+    from evidence_gen.trace.schemas import schema_text
+
+    print(schema_text(name.value), end="")
+
+
+app.add_typer(reviewing.app, name="review")

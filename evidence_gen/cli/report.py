@@ -13,15 +13,15 @@ _MOST_GAPS = 10
 
 def show_table(rows: Sequence[Sequence[str]], headings: Sequence[str]) -> None:
     """Aligned columns, the last of which is a status."""
-    from rich.cells import cell_len
+    from rich.cells import cell_len, set_cell_size
     from rich.text import Text
 
     cells = [[printable(cell) for cell in row] for row in (headings, *rows)]
-    widths = [max(cell_len(cell) for cell in column) for column in zip(*cells, strict=True)]
-    table = Text()
-    for at, (*start, last) in enumerate(cells):
-        padded = "".join(cell + " " * (width - cell_len(cell) + 2) for cell, width in zip(start, widths, strict=False))
-        table.append(padded, None if at else "bold").append(f"{last}\n", STYLES.get(last) if at else "bold")
+    widths = [max(cell_len(cell) for cell in column) + 2 for column in zip(*cells, strict=True)]
+    lines = ["".join(map(set_cell_size, row[:-1], widths)) for row in cells]
+    table = Text().append(f"{lines[0]}{cells[0][-1]}\n", "bold")
+    for line, (*_, status) in zip(lines[1:], cells[1:], strict=True):
+        table.append(line).append(f"{status}\n", STYLES.get(status))
     if not settings.quiet:
         console().print(table, soft_wrap=True)
 

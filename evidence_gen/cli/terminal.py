@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, Any, TextIO
 
 from evidence_gen.common.progress import Progress
 from evidence_gen.errors import EvidenceError
@@ -31,22 +31,36 @@ def printable(text: str) -> str:
     return _CONTROL.sub(lambda control: repr(control[0])[1:-1], text)
 
 
+class GuardedStream:
+    """Standard output or error, which keeps a failure to write for the end of the command instead of raising it."""
+
+    def __init__(self, stream: TextIO) -> None:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="backslashreplace")
+        self._stream = stream
+        self.failure: OSError | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+    def write(self, text: str) -> int:
+        try:
+            self._stream.write(text)
+            self._stream.flush()
+        except OSError as error:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self._stream.fileno())
+            if not isinstance(error, BrokenPipeError):  # a reader such as `head` may leave when it has enough
+                self.failure = error
+        return len(text)
+
+
 @cache
 def console(stderr: bool = False) -> "Console":
     from rich.console import Console
 
     stream = sys.stderr if stderr else sys.stdout
-    if hasattr(stream, "reconfigure"):
-        stream.reconfigure(errors="backslashreplace")
     width = None if stream.isatty() else 10_000  # a pipe gets whole lines
-    terminal = Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
-    terminal.on_broken_pipe = lambda: _discard(stream)  # type: ignore[method-assign]
-    return terminal
-
-
-def _discard(stream: TextIO) -> None:
-    """A reader such as `head` has gone. That must not change the exit status, which is the verdict."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return Console(stderr=stderr, markup=False, emoji=False, highlight=False, width=width)
 
 
 def say(text: str = "", style: str | None = None) -> None:

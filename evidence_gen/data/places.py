@@ -51,13 +51,36 @@ class DiskFile(File):
 
 def find_files(pattern: str, folder: Path) -> list[tuple[str, File]]:
     """The names and files that a path or pattern stands for, sorted. What cannot be searched is an error."""
-    expanded = os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 (a pattern is not a path)
+    expanded = _expanded(pattern)
     found = {portable(str(path), folder, expanded): DiskFile(folder / path) for path in _Disk(folder).files(expanded)}
     if not found:
         close = nearest(Path(expanded).name, (path.name for path in (folder / expanded).parent.glob("*")))
         remedy = f"Did you mean '{close}'?" if close else "Paths are relative to the project file."
         raise DataError(Problem("matches no file", remedy, pattern))
     return sorted(found.items())
+
+
+def would_find(pattern: str, folder: Path, files: Sequence[Path]) -> list[Path]:
+    """Those of these resolved paths that `find_files` would return, once they exist."""
+    parts = Path(os.path.realpath(folder / _expanded(pattern))).parts
+    return [file for file in files if _covers(parts, file.parts)]
+
+
+def _expanded(pattern: str) -> str:
+    return os.path.expanduser(pattern.replace("\\", "/"))  # noqa: PTH111 (a pattern is not a path)
+
+
+def _covers(pattern: Sequence[str], path: Sequence[str]) -> bool:
+    """Whether a pattern matches the path or a folder above it. Both are given as their parts."""
+    if not pattern:
+        return not any(map(_is_hidden, path))
+    if not path:
+        return False
+    wildcards_apply = pattern[0].startswith(".") or not path[0].startswith(".")
+    if pattern[0] == "**":
+        return _covers(pattern[1:], path) or (wildcards_apply and _covers(pattern, path[1:]))
+    matches = pattern[0] == path[0] or (wildcards_apply and fnmatch.fnmatch(path[0], pattern[0]))
+    return matches and _covers(pattern[1:], path[1:])
 
 
 @dataclass(frozen=True)

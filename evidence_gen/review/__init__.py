@@ -1,8 +1,6 @@
 """The public functions that add records to `review.yaml`. Each binds its record to the evidence as it is now."""
 
-from pathlib import Path
-
-from evidence_gen.api import Location, as_project, assess
+from evidence_gen.api import Location, as_path, as_project, assess
 from evidence_gen.common import PROJECT_FILE
 from evidence_gen.project.model import Project
 from evidence_gen.review import journal
@@ -33,7 +31,7 @@ def declare(
 ) -> Record:
     """Supply the applicant's evidence for an open item: a statement, a file, or both."""
     project = as_project(project)
-    path = None if file is None else Path(file)
+    path = None if file is None else as_path(file)
     return _add(project, journal.declaration(project, assess(project), item, by, statement, path))
 
 
@@ -52,7 +50,7 @@ def withdraw(subject: str, *, by: str, reason: str = "", project: Project | Loca
 def import_notes(file: Location, *, project: Project | Location = PROJECT_FILE) -> list[Record]:
     """Take in the notes that a reviewer saved from `dossier.html`. Returns those that were new."""
     project = as_project(project)
-    records = journal.notes_from(project, Path(file))
+    records = journal.notes_from(project, as_path(file))
     journal.append(project, records)
     return records
 

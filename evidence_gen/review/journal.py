@@ -1,7 +1,7 @@
 """Adding records to `review.yaml`. Only these functions write it; a build never does."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -69,23 +69,29 @@ def deviation(results: Results, check: str, by: str, reason: str) -> Record:
     return _record("deviation", check, by, reason, fingerprint=results.check[check].fingerprint)
 
 
-def _open_item(results: Results, typed: str) -> Item:
+def _named(typed: str, names: Collection[str]) -> str | None:
     """DM-08(a) may be typed as DM-08.a or dm-08/a, which need no quotes in a shell."""
 
     def bare(text: str) -> str:
         return "".join(filter(str.isalnum, text)).casefold()
 
-    matches = (
-        [results.item[typed]]
-        if typed in results.item
-        else [i for n, i in results.item.items() if bare(n) == bare(typed)]
-    )
-    if len(matches) != 1:
+    def dotted(text: str) -> str:
+        return text.replace("(", ".").removesuffix(")")
+
+    for spelling in (str, dotted, bare):  # the closest spelling that names just one wins
+        matches = [name for name in names if spelling(name) == spelling(typed)]
+        if len(matches) == 1:
+            return matches[0]
+    return None
+
+
+def _open_item(results: Results, typed: str) -> Item:
+    if (name := _named(typed, results.item)) is None:
         raise _refuse(f"'{typed}' is not an item", suggest(typed, results.item))
-    if all(link.check for link in matches[0].links):
-        cause = f"{matches[0].id} is computed, so it takes no declaration"
+    if all(link.check for link in results.item[name].links):
+        cause = f"{name} is computed, so it takes no declaration"
         raise _refuse(cause, "Only data, or `evidence-gen review deviate CHECK`, closes a computed gap.")
-    return matches[0]
+    return results.item[name]
 
 
 def declaration(project: Project, results: Results, item: str, by: str, statement: str, file: Path | None) -> Record:
@@ -107,10 +113,9 @@ def not_applicable(results: Results, item: str, by: str, reason: str) -> Record:
 def withdrawal(project: Project, subject: str, by: str, reason: str) -> Record:
     records = load_review(project.folder).records
     known = {each.subject: None for each in records if each.kind in CLOSING}
-    spelt = {name.replace("(", ".").removesuffix(")"): name for name in known}
-    if subject not in known and subject not in spelt:
+    if (name := _named(subject, known)) is None:
         raise _refuse(f"there is no record on '{subject}'", suggest(subject, known))
-    return _record("withdrawal", subject if subject in known else spelt[subject], by, reason)
+    return _record("withdrawal", name, by, reason)
 
 
 def reply(project: Project, kind: Literal["answer", "closure"], finding: str, by: str, text: str) -> Record:
@@ -141,7 +146,10 @@ def notes_from(project: Project, path: Path) -> list[Record]:
         for note in saved.notes
     ]
     fresh = {_same_note(record): record for record in records if _same_note(record) not in held}
-    return [r.model_copy(update={"id": f"F-{key[:6]}"}) if r.kind == "finding" else r for key, r in fresh.items()]
+    return [
+        record.model_copy(update={"id": f"F-{key[:6]}"}) if record.kind == "finding" else record
+        for key, record in fresh.items()
+    ]
 
 
 def _same_note(record: Record) -> str:

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from support import COMMAND, contents, flight_project, run
@@ -125,3 +126,42 @@ def test_the_api_is_typed_for_its_users(tmp_path):
     assert '"int | None"' in subprocess.run(
         command, cwd=evidence_gen.__path__[0] + "/..", capture_output=True, text=True
     ).stdout.replace("builtins.", "")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full")
+@pytest.mark.parametrize("command", ["--help", "--version", "schema review", "assess"])
+def test_a_full_standard_output_is_an_error(tmp_path, command):
+    flight_project(tmp_path)
+    with Path("/dev/full").open("w") as full:
+        done = subprocess.run([COMMAND, *command.split()], cwd=tmp_path, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert done.returncode == 2
+    assert done.stderr == "error: standard output: cannot be written: No space left on device\n  Free some space.\n"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: evidence_gen.assess("loop"),
+        lambda: evidence_gen.assess(out="loop/below"),
+        lambda: evidence_gen.build(out="loop"),
+        lambda: evidence_gen.render("loop", "out"),
+        lambda: evidence_gen.diff("loop", "loop"),
+        lambda: evidence_gen.verify("loop"),
+        lambda: evidence_gen.plan(".", "test", "loop"),
+        lambda: evidence_gen.init("loop", "new.yaml"),
+        lambda: evidence_gen.init("test.csv", "loop/new.yaml"),
+        lambda: evidence_gen.review.declare("DA-04.c", by="Lead", file="loop"),
+        lambda: evidence_gen.review.import_notes("loop"),
+    ],
+)
+def test_a_loop_of_links_in_any_path_is_named(tmp_path, monkeypatch, call):
+    flight_project(tmp_path)
+    (tmp_path / "loop").symlink_to("loop")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(evidence_gen.EvidenceError, match=r"loop.*Too many levels of symbolic links"):
+        call()
+
+
+def test_a_loop_of_links_as_the_folder_of_the_demo_is_named(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert "Too many levels of symbolic links" in run("demo", tmp_path / "loop").stderr

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 from support import edit_project, flight_project, flights, read_csv, run, write_csv
@@ -183,3 +185,35 @@ def test_a_record_in_place_of_the_test_set_is_pointed_out(project):
     edit_project(project, lambda content: content["datasets"].pop("test"))
     review.declare("DM-08(d)", by="Lead", statement="Assessed by a partner.", project=project)
     assert "No test set was assessed. In DM-08(d)" in run("assess", project).stdout
+
+
+def test_the_file_keeps_its_mode_and_a_read_only_one_is_refused(project):
+    file = project.with_name("review.yaml")
+    review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
+    file.chmod(0o640)
+    review.withdraw(GAP, by="Lead", project=project)
+    assert file.stat().st_mode & 0o777 == 0o640
+    file.chmod(0o444)
+    before = file.read_bytes()
+    with pytest.raises(EvidenceError, match="read-only"):
+        review.withdraw(GAP, by="Lead", project=project)
+    assert file.read_bytes() == before
+
+
+@pytest.mark.parametrize("typed", ["DA-04(c)", "DA-04.c", "da-04/C"])
+def test_an_item_is_withdrawn_as_it_was_declared(project, typed):
+    assert review.declare(typed, by="Lead", statement="See the plan.", project=project).subject == "DA-04(c)"
+    assert review.withdraw(typed, by="Lead", project=project).subject == "DA-04(c)"
+
+
+def test_the_draft_of_a_killed_run_is_removed_by_the_next(project):
+    killed = (
+        "import os, pathlib; from evidence_gen.common.writing import replace_whole\n"
+        "replace_whole(pathlib.Path('review.yaml'), lambda draft: (draft.touch(), os._exit(0)))"
+    )
+    subprocess.run([sys.executable, "-c", killed], cwd=project.parent, check=True)
+    (draft,) = project.parent.glob(".evidence-gen-draft-*")
+    mine = project.with_name(".evidence-gen-draft-notes")
+    mine.touch()
+    review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
+    assert (draft.exists(), mine.exists()) == (False, True)
