@@ -6,7 +6,7 @@
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, to_floats, to_numpy, to_seconds, valid, whole
 from evidence_gen.data.base import Block, OrderedMap, Preview, Reading, Wanted
 from evidence_gen.data.blocks import Reader
-from evidence_gen.data.floats import widen
+from evidence_gen.data.numbers import widen
 
 __all__ = [
     "Block",

@@ -1,4 +1,4 @@
-"""Between Arrow and NumPy by their buffers, as the Arrow columnar format lays them out.
+"""Between Arrow and NumPy, by DLPack or else by the buffers that the Arrow columnar format specifies.
 
 `Array.to_numpy` and `pyarrow.array` import pandas wherever it is installed: 0.25 s of each run, with pyarrow 27.
 """
@@ -29,11 +29,8 @@ def to_numpy(array: pa.Array) -> NDArray[Any]:
     """
     if pa.types.is_boolean(array.type):
         return _bits(array, 1)
-    kind = "f" if pa.types.is_floating(array.type) else "u" if pa.types.is_unsigned_integer(array.type) else "i"
-    size = array.type.byte_width
-    if not len(array):
-        return np.empty(0, f"{kind}{size}")
-    return np.frombuffer(array.buffers()[1], f"{kind}{size}", len(array), array.offset * size)
+    without_nulls = pa.Array.from_buffers(array.type, len(array), [None, array.buffers()[1]], offset=array.offset)
+    return np.from_dlpack(without_nulls)
 
 
 def valid(array: pa.Array) -> NDArray[np.bool_]:

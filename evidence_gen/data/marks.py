@@ -1,7 +1,7 @@
 """Settles whether a text file's decimal mark is the point or the comma. `1,299` alone does not show it."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +12,7 @@ from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.numbers import EITHER, Lines, Notation, number
 
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WITH_COMMA = r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$"
 _WORDS = {".": "point", ",": "comma"}
 
 
@@ -82,10 +83,12 @@ class DecimalMarks:
         return self._first.mark if self._first else "."
 
 
-def with_points(labels: pa.Array) -> pa.Array:
+def with_points(labels: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
     """Labels of a decimal-comma file, with `0,5` as `0.5`."""
-    if not (text_bytes(labels)[1] == ord(",")).any():
-        return labels
-    import pyarrow.compute as compute
+    pointed = dict(labels)
+    for name, cells in labels.items():
+        if cells.type == pa.string() and (text_bytes(cells)[1] == ord(",")).any():
+            import pyarrow.compute as compute
 
-    return compute.replace_substring_regex(labels, r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$", r"\1.\2")
+            pointed[name] = compute.replace_substring_regex(cells, _WITH_COMMA, r"\1.\2")
+    return pointed

@@ -86,6 +86,5 @@ def _from_series(series: Any) -> pa.Array | pa.ChunkedArray:
     try:
         return pa.array(series, from_pandas=True)
     except (pa.ArrowException, TypeError, OverflowError):
-        return from_texts(
-            None if absent else cell_text(value) for value, absent in zip(series, series.isna(), strict=True)
-        )
+        cells = zip(series, series.isna(), strict=True)
+        return from_texts(None if absent else cell_text(value) for value, absent in cells)

@@ -2,16 +2,17 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, valid
+from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.names import is_unit
 
@@ -117,13 +118,13 @@ class Notation:
 
 
 def read_columns(
-    names: Iterable[str], read: Callable[[pa.Array], Floats], arrays: Mapping[str, pa.Array], lines: Lines
+    names: Iterable[str], notation: Notation, arrays: Mapping[str, pa.Array], lines: Lines
 ) -> dict[str, Floats]:
     """The named columns as numbers. Of several bad cells, the one on the earliest line is reported."""
     numbers, faults = {}, []
     for name in names:
         try:
-            numbers[name] = read(arrays[name])
+            numbers[name] = as_numbers(arrays[name], notation)
         except BadCell as cell:
             faults.append(Fault(f"in the column '{name}', {cell.cause}", cell.remedy, int(lines[cell.row])))
     if faults:
@@ -136,3 +137,51 @@ def cell_text(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     return repr(float(value)).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def as_numbers(array: pa.Array, notation: Notation) -> Floats:
+    """A plain column of numbers or text as doubles. Durations are in seconds."""
+    if array.type == pa.string():
+        return notation.read(array)
+    if pa.types.is_decimal(array.type):  # Arrow's direct cast is not correctly rounded
+        return notation.masked(to_floats(array.cast(pa.string()).cast(pa.float64())))
+    if pa.types.is_duration(array.type):
+        return notation.masked(to_seconds(array))
+    return notation.masked(widen(to_floats(array)))
+
+
+def widen(values: NDArray[Any]) -> NDArray[np.float64]:
+    """Any numbers as doubles. A float32 0.3 becomes 0.3, not 0.30000001192092896, and so shares its text's bin."""
+    with np.errstate(invalid="ignore"):
+        if values.dtype == np.float16:
+            return _halves().take(values.view(np.uint16))
+        return _singles(values) if values.dtype == np.float32 else values.astype(np.float64, copy=False)
+
+
+def _singles(values: NDArray[np.float32]) -> NDArray[np.float64]:
+    """On a decimal grid coarser than the floats' own, at most one point casts back, and none is shorter.
+
+    Failing that, the nearest point of the next finer grid does. Very large and small values go through text.
+    """
+    wide = values.astype(np.float64)
+    scale = _scales().take(values.view(np.uint32) >> 23)
+    coarse = np.rint(wide * scale) / scale
+    scale *= 10
+    result = np.where(coarse.astype(np.float32) == values, coarse, np.rint(wide * scale) / scale)
+    rest = np.flatnonzero(result.astype(np.float32) != values)
+    result[rest] = wide[rest]
+    if len(rest := rest[np.isfinite(wide[rest]) & (wide[rest] != 0)]):
+        result[rest] = to_numpy(from_numpy(values[rest]).cast(pa.string()).cast(pa.float64()))
+    return result
+
+
+@cache
+def _scales() -> NDArray[np.float64]:
+    """By sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact."""
+    digits = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
+    return np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in digits] * 2)
+
+
+@cache
+def _halves() -> NDArray[np.float64]:
+    return np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(np.float64)

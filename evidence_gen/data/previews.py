@@ -12,9 +12,9 @@ from evidence_gen.data.base import Block, Fault, Preview
 from evidence_gen.data.heading import count_numbers, extent, is_comment, with_units_row
 from evidence_gen.data.marks import marked_numbers, with_points
 from evidence_gen.data.names import FoundColumns, check_width, is_unit, split_unit, tidy
-from evidence_gen.data.numbers import EITHER, BadCell, Notation, number
+from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, number
 from evidence_gen.data.open_file import OpenFile
-from evidence_gen.data.typed import TypedTable, as_numbers, checked, is_numeric, value_type, with_folder_columns
+from evidence_gen.data.typed import Partitioned, TypedTable, checked, is_numeric, value_type
 from evidence_gen.project.model import Csv
 
 SAMPLE_ROWS = 5_000
@@ -22,7 +22,7 @@ GUESS_LINES = 200
 
 
 def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
-    source = with_folder_columns(open_typed(file), file.name)
+    source = Partitioned(open_typed(file), file.name)
     check_width(len(source.schema), None)
     counts = Counter(source.schema.names)
     fields = {
@@ -102,7 +102,7 @@ def preview_columns(
     numbers = {name: _numbers(arrays[place], Notation(mark, csv.missing or ())) for name, place in places.items()}
     labels = {name: arrays[place] for name, place in places.items()}
     if mark == ",":
-        labels = {name: with_points(array) if array.type == pa.string() else array for name, array in labels.items()}
+        labels = with_points(labels)
     rows = len(arrays[0]) if arrays else 0
     sample = Block(rows, {name: values for name, values in numbers.items() if values is not None}, labels)
     return Preview(tuple(places), {name: unit for name, unit in units.items() if unit}, headerless, csv, sample)

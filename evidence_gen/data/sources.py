@@ -91,8 +91,7 @@ def _naming(name: str) -> Iterator[None]:
 
 
 def _merged(base: Mapping[str, Column], own: Mapping[str, Column]) -> dict[str, Column]:
-    over = {
-        name: base.get(name, column).model_copy(update=column.model_dump(exclude_unset=True))
-        for name, column in own.items()
-    }
-    return {**base, **over}
+    merged = dict(base)
+    for name, column in own.items():
+        merged[name] = base.get(name, column).model_copy(update=column.model_dump(exclude_unset=True))
+    return merged

@@ -73,8 +73,12 @@ class Text:
                     yield chunk
             else:
                 carry += piece
+        if b"\n" in carry:
+            remedy = 'Close the quote or remove it. Within a quoted cell, write a quote twice: "".'
+            raise Fault("a quote opens a cell in this row and is not closed", remedy, line)
         if carry:
-            raise unclosed(line) if b"\n" in carry else _too_long(line)
+            cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**10:,} KiB"
+            raise Fault(cause, "Export only the columns that are needed.", line)
 
     def _refuse_nul(self, data: bytes, line: int) -> None:
         """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
@@ -124,16 +128,6 @@ def undecodable(text: str) -> bool:
 
 def misencoded(column: str, encoding: str, line: int) -> Fault:
     return Fault(f"in the column '{column}', the cell is not {encoding.upper()} text", ENCODING_REMEDY, line)
-
-
-def unclosed(line: int) -> Fault:
-    remedy = 'Close the quote or remove it. Within a quoted cell, write a quote twice: "".'
-    return Fault("a quote opens a cell in this row and is not closed", remedy, line)
-
-
-def _too_long(line: int) -> Fault:
-    cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**10:,} KiB"
-    return Fault(cause, "Export only the columns that are needed.", line)
 
 
 def _codec(encoding: str | None) -> str:

@@ -7,12 +7,10 @@ from typing import Protocol
 
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import from_texts, to_floats, to_seconds
+from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.floats import widen
 from evidence_gen.data.names import locate, partition_keys, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.open_file import OpenFile
@@ -53,18 +51,15 @@ class TypedReader(TableReader[Batch]):
         places, first = sorted(set(self.columns.places.values())) or [0], 1
         for arrays in self._source.batches(places):
             for start in range(0, len(arrays[0]), blocks.BLOCK_ROWS):
-                cut = {
-                    place: array.slice(start, blocks.BLOCK_ROWS) for place, array in zip(places, arrays, strict=True)
-                }
-                rows = range(first, first + len(cut[places[0]]))
-                yield Batch({name: cut[place] for name, place in self.columns.places.items()}, rows)
+                cut = [array.slice(start, blocks.BLOCK_ROWS) for array in arrays]
+                rows = range(first, first + len(cut[0]))
+                by_place = dict(zip(places, cut, strict=True))
+                yield Batch({name: by_place[place] for name, place in self.columns.places.items()}, rows)
                 first = rows.stop
 
     def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
         arrays = {name: checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
-        numbers = read_columns(
-            self.columns.numbers, lambda array: as_numbers(array, self._notation), arrays, piece.rows
-        )
+        numbers = read_columns(self.columns.numbers, self._notation, arrays, piece.rows)
         return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
 
     def describe(self) -> str:
@@ -112,17 +107,6 @@ def is_numeric(kind: pa.DataType) -> bool:
     return any(test(kind) for test in tests)
 
 
-def as_numbers(array: pa.Array, notation: Notation) -> Floats:
-    """A plain column of numbers or text as doubles. Durations are in seconds."""
-    if array.type == pa.string():
-        return notation.read(array)
-    if pa.types.is_decimal(array.type):  # Arrow's direct cast is not correctly rounded
-        return notation.masked(to_floats(array.cast(pa.string()).cast(pa.float64())))
-    if pa.types.is_duration(array.type):
-        return notation.masked(to_seconds(array))
-    return notation.masked(widen(to_floats(array)))
-
-
 def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
     if pa.types.is_nested(kind):
         raise Fault(f"the column '{name}' holds lists or records", "Give each value a column of its own.")
@@ -134,9 +118,9 @@ def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
 class Partitioned:
     """A table with the columns that the folders above it give as `key=value`, where it has none of that name."""
 
-    def __init__(self, source: TypedTable, keys: Mapping[str, str | None]) -> None:
-        own = {split_unit(name)[0].casefold() for name in source.schema.names}
-        added = {key: value for key, value in keys.items() if split_unit(key)[0].casefold() not in own}
+    def __init__(self, source: TypedTable, name: str) -> None:
+        own = {split_unit(column)[0].casefold() for column in source.schema.names}
+        added = {key: value for key, value in partition_keys(name).items() if split_unit(key)[0].casefold() not in own}
         self._source, self._values = source, from_texts(added.values())
         self.description = source.description
         self.schema = pa.schema([*source.schema, *(pa.field(key, pa.string()) for key in added)])
@@ -149,12 +133,8 @@ class Partitioned:
             yield arrays[: len(own)] + added
 
 
-def with_folder_columns(table: TypedTable, name: str) -> TypedTable:
-    return Partitioned(table, keys) if (keys := partition_keys(name)) else table
-
-
 def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
-    return TypedReader(with_folder_columns(open_typed(file), file.name), wanted, csv, file)
+    return TypedReader(Partitioned(open_typed(file), file.name), wanted, csv, file)
 
 
 @contextmanager

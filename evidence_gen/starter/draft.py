@@ -12,11 +12,9 @@ from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.choice import Choice
-from evidence_gen.starter.columns import candidates
+from evidence_gen.starter.choice import Choice, Keys, possible_keys
+from evidence_gen.starter.columns import candidates, find_layouts
 from evidence_gen.starter.files import absolute, find_sets
-from evidence_gen.starter.keys import Keys, possible_keys
-from evidence_gen.starter.layouts import find_layouts
 from evidence_gen.starter.survey import NOTHING, Surveyor
 from evidence_gen.starter.text import project_text
 

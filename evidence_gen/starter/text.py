@@ -10,8 +10,8 @@ import yaml
 
 from evidence_gen.common.wording import count, listing
 from evidence_gen.project.model import Csv
+from evidence_gen.starter.choice import Keys
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.keys import Keys
 from evidence_gen.starter.parameters import Proposal
 from evidence_gen.starter.summaries import SKETCH
 from evidence_gen.starter.survey import KeyColumns, Survey

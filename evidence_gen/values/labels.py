@@ -7,8 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
-from evidence_gen.data.floats import widen
-from evidence_gen.data.numbers import MISSING
+from evidence_gen.data.numbers import MISSING, widen
 
 BLANK: frozenset[str | float | None] = frozenset(map(str.casefold, MISSING))
 

@@ -18,7 +18,6 @@ from evidence_gen.data.names import candidates, check_width, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
 from evidence_gen.data.previews import SAMPLE_ROWS, preview_columns, valid_texts
 from evidence_gen.data.text import CR, LF, Chunk, Text, decode, misencoded, undecodable
-from evidence_gen.data.typed import as_numbers
 from evidence_gen.project.model import Csv
 
 _REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
@@ -64,7 +63,7 @@ class JsonReader(TableReader[Chunk]):
         if (arrays := self._by_arrow(piece)) is None:
             arrays, lines, fault = self._by_line(piece)
             blanks = Blanks.among(~np.isin(np.arange(piece.lines) + piece.line, lines))
-        numbers = read_columns(self.columns.numbers, lambda array: as_numbers(array, self._notation), arrays, lines)
+        numbers = read_columns(self.columns.numbers, self._notation, arrays, lines)
         if fault:
             raise fault
         labels = {name: arrays[name].cast(pa.string()) for name in self.columns.labels}

@@ -35,14 +35,14 @@ class CsvReader(TableReader[Chunk]):
     def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
         cells = divide(piece, self._layout)
         try:
-            numbers = read_columns(self.columns.numbers, self._numbers, cells.arrays, cells.lines)
+            numbers = read_columns(self.columns.numbers, self._layout.notation, cells.arrays, cells.lines)
         except Fault as fault:
             raise self._explained(fault, piece) from None
         if cells.fault:
             raise cells.fault
         labels = {name: cells.arrays[name] for name in self.columns.labels}
         if self._layout.comma_labels:
-            labels = {name: with_points(array) for name, array in labels.items()}
+            labels = with_points(labels)
         return Block(len(cells.lines), numbers, labels), BlockNotes(cells.blanks, tuple(self._marked_numbers(cells)))
 
     def note(self, notes: BlockNotes) -> None:
@@ -60,10 +60,6 @@ class CsvReader(TableReader[Chunk]):
         if layout.units_line:
             parts.append(f"units on line {layout.units_line}")
         return ", ".join(parts)
-
-    def _numbers(self, array: pa.Array) -> Floats:
-        notation = self._layout.notation
-        return notation.masked(to_floats(array)) if array.type == pa.float64() else notation.read(array)
 
     def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
         layout = self._layout

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-from numpy.typing import NDArray
 
 from evidence_gen.common.wording import count
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, whole
@@ -81,7 +80,7 @@ def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None
 
 def _without_blanks(arrays: dict[str, pa.Array], chunk: Chunk, layout: Layout) -> Cells:
     lines = range(chunk.line, chunk.line + chunk.lines)
-    if layout.single or not _may_have_blanks(arrays, chunk.lines):
+    if layout.single or not _may_have_blanks(arrays):
         return Cells(arrays, lines, Blanks())
     blank = layout.dialect.blank_lines(chunk.data)
     if not blank.any():
@@ -90,14 +89,12 @@ def _without_blanks(arrays: dict[str, pa.Array], chunk: Chunk, layout: Layout) -
     return Cells(kept, chunk.line + np.flatnonzero(~blank), Blanks.among(blank))
 
 
-def _may_have_blanks(arrays: dict[str, pa.Array], rows: int) -> bool:
+def _may_have_blanks(arrays: dict[str, pa.Array]) -> bool:
+    """Whether some row has no value in any of the columns that Arrow converted to numbers."""
     converted = [array for array in arrays.values() if array.type == pa.float64()]
     if not all(array.null_count for array in converted):
         return False
-    empty: NDArray[np.bool_] = np.ones(rows, np.bool_)
-    for array in converted:
-        empty &= ~valid(array)
-    return bool(empty.any())
+    return not np.any([valid(array) for array in converted], axis=0).all()
 
 
 def _by_record(chunk: Chunk, layout: Layout) -> Cells:
@@ -124,9 +121,8 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation
     cells = syntax.cells(record)
     if empty:
         return [cells[0] if cells else ""] * len(columns.places)
-    if record.count(b"\n") > 1 and (
-        syntax.closes_midway(record) or rows_within(record, syntax, layout.width, columns, either) > 1
-    ):
+    wrapped = record.count(b"\n") > 1
+    if wrapped and (syntax.closes_midway(record) or rows_within(record, syntax, layout.width, columns, either) > 1):
         raise joined_rows(record, line)
     if is_header(record, layout):
         raise repeated_header(line)

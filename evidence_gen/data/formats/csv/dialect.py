@@ -134,9 +134,7 @@ class Dialect:
         return np.repeat(np.append(False, inside), np.diff(runs, prepend=0, append=len(codes)))
 
 
-@cache
-def dialect(delimiter: str) -> Dialect:
-    return Dialect(delimiter)
+dialect = cache(Dialect)
 
 
 def dialects(declared: str | None) -> list[Dialect]:

@@ -86,11 +86,6 @@ def _readings(text: Text, start: int, csv: Csv) -> Iterator[Header]:
             yield Header(syntax, header_names(syntax, record), start, record)
 
 
-def _all_readings(text: Text, csv: Csv) -> Iterator[Header]:
-    starts = (start for start, line in head_lines(text) if line.strip())
-    return (header for start in islice(starts, _LINES_TO_SUGGEST_FROM) for header in _readings(text, start, csv))
-
-
 def _for_one_column(csv: Csv) -> Dialect:
     """With no delimiter in the header, `1,5` is a row too long unless the decimal comma is declared."""
     return dialect(";" if csv.decimal == "," else ",")
@@ -119,9 +114,8 @@ def _better(text: Text, header: Header, wanted: Wanted, csv: Csv) -> Header | No
         if not extent(cells) or is_comment(cells[0]):
             continue
         numeric = [number(cell) is not None for cell in cells]
-        if all(numeric) or (
-            len(cells) >= extent(header.names) >= extent(cells) and (any(numeric) or not wanted.numbers)
-        ):
+        fits = len(cells) >= extent(header.names) >= extent(cells)
+        if all(numeric) or (fits and (any(numeric) or not wanted.numbers)):
             return None
     return None
 
@@ -154,7 +148,8 @@ def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
     """Blames the line that comes closest to being the header."""
     if not text.head[text.start :].strip():
         return Fault("the file is empty", "Export it again, with a header that names its columns.")
-    readings = list(_all_readings(text, csv))
+    starts = islice((start for start, line in head_lines(text) if line.strip()), _LINES_TO_SUGGEST_FROM)
+    readings = [header for start in starts for header in _readings(text, start, csv)]
     closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)
     if closest is None:
         return absent_columns([], wanted, 1)

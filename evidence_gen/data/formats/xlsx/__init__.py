@@ -57,12 +57,12 @@ class SheetReader(TableReader[range]):
             name: from_texts(self._text(row[place]) for row in rows[:end])
             for name, place in self.columns.places.items()
         }
-        numbers = read_columns(self.columns.numbers, self._notation.read, arrays, lines)
+        numbers = read_columns(self.columns.numbers, self._notation, arrays, lines)
         if end < len(rows):
             raise repeated_header(int(lines[end]))
         labels = {name: arrays[name] for name in self.columns.labels}
         if self._notation.marks == ",":
-            labels = {name: with_points(array) for name, array in labels.items()}
+            labels = with_points(labels)
         return Block(len(rows), numbers, labels), BlockNotes(Blanks.among(blank))
 
     def describe(self) -> str:
