@@ -57,7 +57,10 @@ class Choice:
     def parameters(self, columns: Sequence[Candidate], survey: Survey) -> dict[str, Proposal]:
         proposals = {}
         for column in columns if survey.rows else ():
-            proposal = self._proposal(column, survey)
+            if column.name in survey.numbers:
+                proposal = from_numbers(column, survey.numbers[column.name])
+            else:
+                proposal = from_texts(column, survey.texts[column.name], bool(self.chosen))
             if proposal.keys:
                 proposals[column.name] = proposal
             else:
@@ -68,11 +71,6 @@ class Choice:
             cause = "there are no rows" if empty else f"no column looks like a parameter ({reasons})"
             raise DataError(Problem(cause, "Name files of one table, or choose its columns with --columns."))
         return proposals if self.chosen else self._few(proposals)
-
-    def _proposal(self, column: Candidate, survey: Survey) -> Proposal:
-        if column.name in survey.numbers:
-            return from_numbers(column, survey.numbers[column.name])
-        return from_texts(column, survey.texts[column.name], bool(self.chosen))
 
     def _few(self, proposals: Mapping[str, Proposal]) -> dict[str, Proposal]:
         """The first in the files' order, where constants come last."""

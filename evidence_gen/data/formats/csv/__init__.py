@@ -6,8 +6,6 @@ from itertools import islice
 
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats
-from evidence_gen.data.arrays import to_floats
 from evidence_gen.data.base import Block, Fault, Preview, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header

@@ -53,15 +53,14 @@ def _needs_care(data: bytes, layout: Layout) -> bool:
 def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None) -> dict[str, pa.Array] | None:
     """One row for each line, or None. So no quote can have joined lines. Without `markers`, numbers stay text."""
     columns = layout.columns
-    places = [columns.places[name] for name in columns.labels] + [*range(layout.named, layout.width)]
+    text_places = [*(columns.places[name] for name in columns.labels), *range(layout.named, layout.width)]
     types = {str(place): pa.string() if markers is None else pa.float64() for place in columns.places.values()}
-    types |= {str(place): pa.string() for place in places}
+    types |= {str(place): pa.string() for place in text_places}
+    names = [str(place) for place in range(layout.width)]
     try:
         table = pyarrow.csv.read_csv(
             pa.BufferReader(data),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=len(data) + 1, column_names=[*map(str, range(layout.width))]
-            ),
+            pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
             pyarrow.csv.ParseOptions(delimiter=layout.dialect.delimiter, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=types,
