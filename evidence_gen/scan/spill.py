@@ -59,10 +59,16 @@ class Spill:
         return [(np.frombuffer(run.content, np.uint64).reshape(-1, 2).T, run.starts) for run in runs]
 
 
-def read_sorted(loaded: SortedDigests, parts: range) -> Digests:
-    """A copy, which does not keep the other parts in memory."""
-    digests, starts = loaded
-    return digests[:, starts[parts.start] : starts[parts.stop]].copy()
+def read_sorted(streams: Sequence[SortedDigests], parts: range) -> Digests:
+    """The streams' digests in a range of parts, as a copy that does not keep the other parts in memory."""
+    pieces = [digests[:, starts[parts.start] : starts[parts.stop]] for digests, starts in streams]
+    return np.concatenate(pieces, axis=1)
+
+
+def group_parts(parts: Sequence[range], digests: int, most_bytes: int) -> list[tuple[range, ...]]:
+    """Neighbouring ranges in groups that hold up to about `most_bytes` of this many digests, or else one range."""
+    step = max(len(parts) * most_bytes // max(digests * DIGEST_BYTES, 1), 1)
+    return [tuple(parts[start : start + step]) for start in range(0, len(parts), step)]
 
 
 def divide_parts(spills: Sequence[Spill], most_bytes: int) -> list[range]:

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, product
 from operator import itemgetter
 from typing import Any
 
@@ -15,6 +16,7 @@ from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.scan.spill import group_parts
 from evidence_gen.scan.stamp import Stamp, check_hash
 
 _BATCH_FILES = 32
@@ -65,14 +67,14 @@ class ClusterEngine:
         for side, streams in enumerate(sides):
             for (batch, file), stream in streams:
                 by_batch.setdefault(batch, []).append((side, file, stream))
-        cuts: dict[range, list[object]] = {part: [] for part in parts}
+        rows = sum(batch.files[file].rows for streams in sides for (batch, file), _ in streams)
+        cuts: dict[tuple[range, ...], list[object]] = {run: [] for run in group_parts(parts, rows, _RESULT_BYTES // 4)}
         for batch, wanted in by_batch.items():  # batch by batch, so that Dask loads a spilled one only once
-            for share, scanned in zip(batch.shares, batch.scans, strict=True):
-                for part in parts:
-                    if share.start < part.stop and part.start < share.stop:
-                        cuts[part].append(self._submit("cut", partial(tasks.cut, batch.files, wanted, part), scanned))
-        compare = partial(tasks.apply, function, len(sides))
-        return map(self._result, [self._submit("compare", compare, *cuts[part]) for part in parts])
+            for (share, scanned), run in product(zip(batch.shares, batch.scans, strict=True), cuts):
+                if share.start < run[-1].stop and run[0].start < share.stop:
+                    cuts[run].append(self._submit("cut", partial(tasks.cut, batch.files, wanted, run), scanned))
+        compared = [self._submit("compare", partial(tasks.apply, function, len(sides)), *own) for own in cuts.values()]
+        return chain.from_iterable(map(self._result, compared))
 
 
 def _batches(jobs: Sequence[Job], threads: int) -> list[list[Job]]:

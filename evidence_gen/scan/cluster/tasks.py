@@ -57,8 +57,8 @@ def visit(function: Callable[..., object], job: Job, stamp: Stamp, threads: int)
         return engine.visit(function, job)
 
 
-def cut(files: Sequence[FileRecord], wanted: Sequence[tuple[int, int, int]], parts: range, scanned: Any) -> object:
-    """By side, a batch's digests in a range of parts. Dask may have repeated the scan since `files` were reported."""
+def cut(files: list[FileRecord], wanted: list[tuple[int, int, int]], parts: Sequence[range], scanned: Any) -> Any:
+    """A batch's digests by part and side. Dask may have repeated the scan since `files` were reported."""
     _, hashes, digests = scanned
     for record, sha256 in zip(files, hashes, strict=True):
         if record.sha256 != sha256:
@@ -66,9 +66,10 @@ def cut(files: Sequence[FileRecord], wanted: Sequence[tuple[int, int, int]], par
             raise DataError(Problem(cause, "Run again once nothing is writing to it.", record.path))
     sides: dict[int, list[Any]] = {}
     for side, file, stream in wanted:
-        sides.setdefault(side, []).append(read_sorted(digests[file][stream], parts))
-    return {side: joined(pieces) for side, pieces in sides.items()}
+        sides.setdefault(side, []).append(digests[file][stream])
+    return [{side: read_sorted(loaded, part) for side, loaded in sides.items()} for part in parts]
 
 
-def apply(function: Callable[[list[Any]], object], sides: int, *cuts: dict[int, Any]) -> object:
-    return function([joined([each[side] for each in cuts if side in each]) for side in range(sides)])
+def apply(function: Callable[[list[Any]], object], sides: int, *cuts: list[dict[int, Any]]) -> list[object]:
+    by_part = zip(*cuts, strict=True)
+    return [function([joined([of[side] for of in part if side in of]) for side in range(sides)]) for part in by_part]
