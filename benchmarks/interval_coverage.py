@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import signal, special, stats
 
-from evidence_gen.scan.tally import BUCKETS
+from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.jackknife import uncertainty
 from evidence_gen.values.identity import combine
 

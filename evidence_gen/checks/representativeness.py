@@ -15,7 +15,7 @@ from evidence_gen.odd.axis import TURNS, Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import extent, span
 from evidence_gen.project.model import Criteria
-from evidence_gen.scan.tally import ParameterTally
+from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.jackknife import Uncertainty, uncertainty
 from evidence_gen.stats.sweep import sweep

@@ -6,7 +6,9 @@ from evidence_gen.checks.outcomes import SamplingResult
 from evidence_gen.common.wording import count, measure
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.tally import BUCKETS, ParameterTally, Tally
+from evidence_gen.scan.collectors.parameters import ParameterTally
+from evidence_gen.scan.placement import BUCKETS
+from evidence_gen.scan.tally import Tally
 
 _UNEVEN = 0.25  # of `min_draws`; far enough below 1 that the noise of the estimate does not decide
 

@@ -138,7 +138,7 @@ def _coarsen(partition: Partition, most: int) -> Partition:
 def make_axis(name: str, parameter: Parameter, default_cells: int) -> Axis:
     """Cut a parameter as the ODD says, never as the data lies."""
     if parameter.kind != "continuous":
-        count = len(parameter.categories or "1")
+        count = len(parameter.categories) if parameter.categories else 1
         cuts = np.arange(count + 1.0) if parameter.categories else np.array(parameter.bounds)
         whole = Partition(cuts, np.arange(count + 1))
         return Axis(name, parameter, None, cuts, whole, whole)

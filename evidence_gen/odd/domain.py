@@ -1,4 +1,4 @@
-"""The ODD as geometry: axes, exclusions, target masses and the cells that completeness requires."""
+"""The whole ODD: axes, subjects, exclusions, target masses and the cells that completeness requires."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +13,20 @@ from evidence_gen.odd.axis import Axis, Partition, make_axis
 from evidence_gen.odd.mass import declared_mass
 from evidence_gen.odd.regions import Region, make_region
 from evidence_gen.odd.reshape import linked, reshaped_mass
-from evidence_gen.project.model import Criteria, Project
+from evidence_gen.project.model import Criteria, Parameter, Project
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one distribution is counted, judged and drawn for. Tallies, results and figures are keyed by `key`."""
+
+    key: str
+    axis: Axis
+
+    @property
+    def parameter(self) -> Parameter:
+        """The range, bins, tier and target that hold here."""
+        return self.axis.parameter
 
 
 @dataclass(frozen=True)
@@ -38,6 +51,10 @@ class Domain:
         """The same ODD as far as these parameters tell, for reference data that holds only some."""
         axes = {name: self.axes[name] for name in names}
         return Domain(axes, [region for region in self.regions if set(region.names) <= set(axes)], self.criteria)
+
+    @cached_property
+    def subjects(self) -> dict[str, Subject]:
+        return {name: Subject(name, axis) for name, axis in self.axes.items()}
 
     @cached_property
     def varying(self) -> list[str]:
@@ -66,7 +83,7 @@ class Domain:
     def cell_count(self) -> int:
         """The cells of all combinations, found without listing them: an elementary symmetric polynomial."""
         sums = [1] + [0] * self.strength
-        for size in self.shape(self.varying):
+        for size in self.shape(self.varying):  # sums[k] is the cells of all combinations of k of the parameters so far
             sums = [1] + [same + fewer * size for same, fewer in zip(sums[1:], sums, strict=False)]
         return sums[-1] if self.varying else 0
 
@@ -98,7 +115,9 @@ class Domain:
     @cached_property
     def _whole_ranges(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
         corners = {name: axis.corners(axis.bins) for name, axis in self.axes.items()}
-        return {name: low[:1] for name, (low, _) in corners.items()}, {n: high[-1:] for n, (_, high) in corners.items()}
+        lows = {name: low[:1] for name, (low, _) in corners.items()}
+        highs = {name: high[-1:] for name, (_, high) in corners.items()}
+        return lows, highs
 
     def required(self, combination: Sequence[str]) -> Flags:
         """The cells that hold a point of every grid and do not lie wholly within one exclusion."""

@@ -84,6 +84,11 @@ class Model(BaseModel):
             return {key: value for key, value in raw.items() if value is not None or key not in cls.model_fields}
         return {} if raw is None else raw
 
+    @property
+    def entry_key(self) -> str:
+        """What tells this entry of a list from the others when two projects are compared. If empty, its place does."""
+        return ""
+
 
 def shorthand(key: str, value: Any) -> Any:
     """Lets plain text stand for a mapping with one key."""

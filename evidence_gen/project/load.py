@@ -7,7 +7,7 @@ from pathlib import Path
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules import Mistakes, mistakes
-from evidence_gen.project.yaml_file import MOST_PROBLEMS, Key, YamlFile
+from evidence_gen.project.yaml_file import MOST_PROBLEMS, KeyPath, YamlFile
 
 
 def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[[Project], Mistakes]) -> Project:
@@ -45,7 +45,7 @@ def _read_odd(document: YamlFile, path: Path) -> object:
     return document.include(path, str(path), ("odd",))
 
 
-def _sound_part(project: Project, faulty: list[Key]) -> Project:
+def _sound_part(project: Project, faulty: list[KeyPath]) -> Project:
     """The project without the entries that have mistakes, so that the rest can still be cut into bins."""
     entries = {key[:2] for key in faulty}
     odd = {

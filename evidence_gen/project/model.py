@@ -1,14 +1,28 @@
-"""The project file as frozen models. Rules that span several keys are in `rules.py`."""
+"""The project file as frozen models. `effects.py` explains their marks, and `rules.py` has what spans several keys."""
 
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
+from evidence_gen.project import families
+from evidence_gen.project.effects import (
+    AFTER_COUNTING,
+    REASON,
+    WORDING,
+    Effect,
+    criterion,
+    if_higher,
+    if_later_in,
+    if_lower,
+    if_removed,
+    never,
+    stated_as,
+)
 from evidence_gen.project.fields import (
     Keyword,
     Listed,
@@ -29,12 +43,15 @@ from evidence_gen.project.fields import (
 Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
 Tier = Literal["high", "medium", "low"]
 Role = Literal["training", "validation", "test"]
-Source = Literal["real-world", "simulation", "physical", "expert"]
+TargetSource = Literal["real-world", "simulation", "physical", "expert"]
+RowScope = Literal["odd", "parameter"]
 Kind = Literal["continuous", "categorical", "constant"]
 Chapter = Literal[
     "summary", "scope", "odd", "data", "representativeness", "completeness", "independence", "review", "method"
 ]
-Band = Keyword[Literal["excellent", "good", "moderate", "poor"]]
+Band = Annotated[Keyword[Literal["excellent", "good", "moderate", "poor"]], criterion(if_later_in(get_args(Rating)))]
+Parts = Annotated[int, Field(ge=2, le=limits.BINS)]
+Rows = Annotated[int, Field(ge=1, le=10**12)]
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
@@ -62,61 +79,71 @@ class Column(Model):
     offset: Number = 0.0
 
 
-Columns = dict[str, Annotated[Column, BeforeValidator(lambda value: shorthand("name", value))]]
+ColumnMap = dict[str, Annotated[Column, BeforeValidator(lambda value: shorthand("name", value))]]
 
 
 class FileEntry(Model):
     """A path or pattern, with settings that override its data set's."""
 
     path: Location
-    columns: Columns = {}
+    columns: ColumnMap = {}
     csv: Csv = Csv()
+
+    @property
+    def entry_key(self) -> str:
+        return self.path
+
+
+def _if_read_its_own_way(before: FileEntry | None, after: FileEntry | None) -> bool:
+    """More or less data is no change of the rules, but a file that comes or goes with an offset of its own is."""
+    return any(entry.columns or entry.csv != Csv() for entry in (before, after) if entry)
 
 
 class Table(Model):
     """Files that are read as one table, and what identifies its rows."""
 
-    files: Listed[Annotated[FileEntry, BeforeValidator(lambda value: shorthand("path", value))]] = ()
-    columns: Columns = {}
-    csv: Csv = Csv()
-    id: Listed[str] = ()
-    group: Listed[str] = ()
-    numbering: Keyword[Literal["shared", "own"]] = "shared"
+    files: Annotated[
+        Listed[Annotated[FileEntry, BeforeValidator(lambda value: shorthand("path", value))]],
+        Effect("reading", loosens=_if_read_its_own_way),
+    ] = ()
+    columns: Annotated[ColumnMap, Effect("reading")] = {}
+    csv: Annotated[Csv, Effect("reading")] = Csv()
+    id: Annotated[Listed[str], Effect("identity")] = ()
+    group: Annotated[Listed[str], Effect("identity")] = ()
+    numbering: Annotated[Keyword[Literal["shared", "own"]], Effect("identity")] = "shared"
 
 
 class Dataset(Table):
     """Data to assess: files of rows, bin counts, or measures that somebody else reported."""
 
-    role: Keyword[Role] | None = None
-    origin: Text = ""
-    counts: Location | None = None
-    reported: Location | None = None
+    role: Annotated[Keyword[Role] | None, Effect("identity", moves_counts=False)] = None
+    origin: Annotated[Text, REASON] = ""
+    counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
+    reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
 
 
 class Target(Table):
     """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
 
-    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower())]
-    mean: Number | None = None
-    std: Positive | None = None
-    weights: tuple[Positive, ...] | None = None
-    parameters: dict[str, Number] = {}
-    reshape: bool = False
-    separate: bool = False  # the applicant states that the reference data holds no assessed row
-    source: Keyword[Source] | None = None
-    rationale: Text = ""
-    reference: Text = ""
+    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), AFTER_COUNTING]
+    mean: Annotated[Number | None, AFTER_COUNTING] = None
+    std: Annotated[Positive | None, AFTER_COUNTING] = None
+    weights: Annotated[tuple[Positive, ...] | None, AFTER_COUNTING] = None
+    parameters: Annotated[dict[str, Number], AFTER_COUNTING] = {}
+    reshape: Annotated[bool, AFTER_COUNTING] = False
+    separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
+    source: Annotated[Keyword[TargetSource] | None, REASON] = None
+    rationale: Annotated[Text, REASON] = ""
+    reference: Annotated[Text, REASON] = ""
 
     @model_validator(mode="before")
     @classmethod
     def _gather_shapes(cls, raw: Any) -> Any:
         """A SciPy family's shapes, `loc` and `scale` may stand beside its name."""
-        from evidence_gen.project.families import arguments
-
         raw = shorthand("distribution", raw)
         if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
             return raw
-        names = {name.lower(): name for name in arguments(str(raw.get("distribution", "")).strip().lower())}
+        names = {name.lower(): name for name in families.arguments(str(raw.get("distribution", "")).strip().lower())}
         if not (inline := {names[key.lower()]: value for key, value in raw.items() if key.lower() in names}):
             return raw
         rest = {key: value for key, value in raw.items() if key.lower() not in names}
@@ -126,20 +153,20 @@ class Target(Table):
 class Parameter(Model):
     """One dimension of the ODD: a range, a list of categories, or a constant value."""
 
-    description: Text = ""
+    description: Annotated[Text, WORDING] = ""
     unit: Text = ""
     range: Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)] | None = None
-    bins: Annotated[int, Field(ge=2, le=limits.BINS)] | None = None
+    bins: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
     edges: Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)] | None = None
     resolution: Positive | None = None
     circular: bool = False
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
     value: Number | None = None
     tolerance: Annotated[Number, Field(ge=0)] = 0.0
-    cells: Annotated[int, Field(ge=2, le=limits.BINS)] | None = None
-    tier: Keyword[Tier] = "medium"
-    confirmed: bool = True
-    target: Target | None = None
+    cells: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
+    tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
+    confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
+    target: Annotated[Target | None, Effect("target")] = None
 
     @property
     def kind(self) -> Kind:
@@ -163,7 +190,11 @@ class Exclusion(Model):
     linear: dict[str, Number] = {}
     at_least: Number | None = None
     at_most: Number | None = None
-    rationale: Text = ""
+    rationale: Annotated[Text, REASON] = ""
+
+    @property
+    def entry_key(self) -> str:
+        return repr(stated_as(self, "definition"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -178,29 +209,33 @@ class Tiers(Model):
     low: Band = "moderate"
 
 
+_SHARE_AT_LEAST = criterion(if_lower, is_share=True)
+_SHARE_AT_MOST = criterion(if_higher, is_share=True)
+
+
 class Power(Model):
     """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
 
-    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share)] = 0.8
-    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share)] = 0.5
+    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.8
+    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.5
 
 
 class CompletenessCriteria(Model):
-    strength: Annotated[int, Field(ge=1)] = 2
-    bins: Annotated[int, Field(ge=2, le=limits.BINS)] = 10
-    min_per_cell: Annotated[int, Field(ge=1, le=10**12)] = 1
+    strength: Annotated[int, Field(ge=1), criterion(if_lower, moves_counts=True)] = 2
+    bins: Annotated[Parts, criterion(if_lower, moves_counts=True)] = 10
+    min_per_cell: Annotated[Rows, criterion(if_lower)] = 1
 
 
 class Criteria(Model):
     """The acceptance criteria. The defaults are the paper's or this tool's, never EASA's."""
 
     tiers: Tiers = Tiers()
-    min_per_bin: Annotated[int, Field(ge=1, le=10**12)] | Power = 1
-    min_share: Share = 0.25
-    min_draws: Annotated[int, Field(ge=1)] = 100
-    max_missing: Share = 0.01
-    max_outside: Share = 0.01
-    scope: Keyword[Literal["odd", "parameter"]] = "odd"
+    min_per_bin: Annotated[Rows | Power, criterion(if_lower)] = 1
+    min_share: Annotated[Share, _SHARE_AT_LEAST] = 0.25
+    min_draws: Annotated[int, Field(ge=1), criterion(if_lower)] = 100
+    max_missing: Annotated[Share, _SHARE_AT_MOST] = 0.01
+    max_outside: Annotated[Share, _SHARE_AT_MOST] = 0.01
+    scope: Annotated[Keyword[RowScope], criterion(if_later_in(get_args(RowScope)), moves_counts=True)] = "odd"
     completeness: CompletenessCriteria = CompletenessCriteria()
 
     def band(self, tier: Tier) -> Rating:
@@ -219,32 +254,39 @@ def _iso_date(value: Any) -> Any:
 Date = Annotated[datetime.date, Field(ge=datetime.date(1980, 1, 1)), BeforeValidator(_iso_date)]
 
 
+NamePair = Annotated[tuple[str, ...], Field(min_length=2, max_length=2)]
+
+
 class Revision(Model):
-    issue: Text
-    date: Date | None = None
-    description: Text = ""
+    issue: Annotated[Text, WORDING]
+    date: Annotated[Date | None, WORDING] = None
+    description: Annotated[Text, WORDING] = ""
 
 
 class Document(Model):
     """Document control, the applicant's own text, and the dossier's look."""
 
-    title: Text = "Data representativeness and completeness"
-    reference: Text = ""
-    issue: Text = ""
-    date: Date | None = None
-    applicant: Text = ""
-    constituent: Text = ""
-    assurance_level: Text = ""
-    statement: Text = ""
-    revisions: tuple[Revision, ...] = ()
-    signatories: Listed[Text] = ("Author", "Compliance verification engineer", "Authorised signatory")
-    supersedes: Location | None = None
-    text: dict[Chapter, Text] = {}
-    logo: Location | None = None
-    accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$")] = "#17497a"
-    paper: Keyword[Literal["a4", "letter", "legal", "a3"]] = "a4"
-    templates: Location | None = None
-    density: Annotated[tuple[str, ...], Field(min_length=2, max_length=2)] | None = None
+    title: Annotated[Text, WORDING] = "Data representativeness and completeness"
+    reference: Annotated[Text, WORDING] = ""
+    issue: Annotated[Text, WORDING] = ""
+    date: Annotated[Date | None, WORDING] = None
+    applicant: Annotated[Text, WORDING] = ""
+    constituent: Annotated[Text, WORDING] = ""
+    assurance_level: Annotated[Text, WORDING] = ""
+    statement: Annotated[Text, WORDING] = ""
+    revisions: Annotated[tuple[Revision, ...], WORDING] = ()
+    signatories: Annotated[Listed[Text], WORDING] = (
+        "Author",
+        "Compliance verification engineer",
+        "Authorised signatory",
+    )
+    supersedes: Annotated[Location | None, WORDING] = None
+    text: Annotated[dict[Chapter, Text], WORDING] = {}
+    logo: Annotated[Location | None, WORDING] = None
+    accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), WORDING] = "#17497a"
+    paper: Annotated[Keyword[Literal["a4", "letter", "legal", "a3"]], WORDING] = "a4"
+    templates: Annotated[Location | None, WORDING] = None
+    density: Annotated[NamePair | None, Effect("wording", loosens=never)] = None
 
     @property
     def draft(self) -> bool:
@@ -254,13 +296,13 @@ class Document(Model):
 class Project(Model):
     """An ODD, the data to hold against it, and the criteria to judge by."""
 
-    format: Annotated[int, Field(ge=1, le=1)] = 1
-    document: Document = Document()
-    odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS)] = {}
+    format: Annotated[int, Field(ge=1, le=1), WORDING] = 1
+    document: Annotated[Document, Effect("wording")] = Document()
+    odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
     criteria: Criteria = Criteria()
-    datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS)] = {}
-    catalogue: Listed[Location] = ()
+    datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
+    catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
     _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)

@@ -10,9 +10,9 @@ from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target
 from evidence_gen.project.units import conversion
-from evidence_gen.project.yaml_file import Key
+from evidence_gen.project.yaml_file import KeyPath
 
-Mistakes = Iterator[tuple[Key, str, str]]
+Mistakes = Iterator[tuple[KeyPath, str, str]]
 Intact = Callable[..., bool]
 """Whether the key is free of mistakes that are already reported, so that none is reported twice over."""
 
@@ -44,7 +44,7 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     yield from _density(project, intact)
 
 
-def _under(at: Key, found: Mistakes) -> Mistakes:
+def _under(at: KeyPath, found: Mistakes) -> Mistakes:
     return (((*at, *key), cause, remedy) for key, cause, remedy in found)
 
 
@@ -133,13 +133,13 @@ def _fit(parameter: Parameter, target: Target) -> Mistakes:
     elif families.is_discrete(target.distribution) and parameter.resolution != 1:
         yield ("distribution",), "takes whole numbers only", "Add `resolution: 1` to the parameter."
     elif target.weights is not None:
-        bins = len(parameter.categories or ()) or len(parameter.edges or "1") - 1 or parameter.bins
+        bins = len(parameter.edges) - 1 if parameter.edges else len(parameter.categories or ()) or parameter.bins
         if bins is None or len(target.weights) != bins:
             cause = f"has {len(target.weights)} entries for {f'{bins} bins' if bins else 'an unstated number of bins'}"
             yield ("weights",), cause, "Give one weight per bin or category, and state `bins` or `edges` on a range."
 
 
-def _unknown(key: Key, name: str, project: Project, intact: Intact) -> Mistakes:
+def _unknown(key: KeyPath, name: str, project: Project, intact: Intact) -> Mistakes:
     if name not in project.odd and intact("odd", name):
         yield key, "is not a parameter of the ODD", suggest(name, project.odd)
 

@@ -12,7 +12,7 @@ from pydantic_core import ErrorDetails
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, nearest, suggest
 
-Key = tuple[str | int, ...]
+KeyPath = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
 
 MOST_PROBLEMS = 200  # in one run
@@ -36,9 +36,9 @@ class YamlFile:
     """Parsed YAML in which every scalar is still the text that was typed, and the mistakes found in it so far."""
 
     data: dict[str, Any] = field(default_factory=dict)
-    places: dict[Key, tuple[str, int]] = field(default_factory=dict)
+    places: dict[KeyPath, tuple[str, int]] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
-    dropped: list[Key] = field(default_factory=list)
+    dropped: list[KeyPath] = field(default_factory=list)
     _size: int = 0
 
     @classmethod
@@ -47,7 +47,7 @@ class YamlFile:
         document.data = document.include(path, name, ())
         return document
 
-    def include(self, path: Path, name: str, at: Key) -> dict[str, Any]:
+    def include(self, path: Path, name: str, at: KeyPath) -> dict[str, Any]:
         """Parse a file whose mapping stands at the key `at`."""
         root = _compose(path, name)
         if not isinstance(root, yaml.MappingNode):
@@ -55,7 +55,7 @@ class YamlFile:
         self.places[at] = (name, root.start_mark.line + 1)
         return self._mapping(root, name, at)
 
-    def _value(self, node: yaml.Node, name: str, at: Key) -> Any:
+    def _value(self, node: yaml.Node, name: str, at: KeyPath) -> Any:
         self.places.setdefault(at, (name, node.start_mark.line + 1))
         self._visit(node, name, len(at))
         if isinstance(node, yaml.MappingNode):
@@ -70,7 +70,7 @@ class YamlFile:
         if depth > limits.YAML_DEPTH or self._size > limits.YAML_NODES:
             raise ProjectError(_too_large(name, node.start_mark.line + 1))
 
-    def _mapping(self, node: yaml.MappingNode, name: str, at: Key) -> dict[str, Any]:
+    def _mapping(self, node: yaml.MappingNode, name: str, at: KeyPath) -> dict[str, Any]:
         mapping = {}
         for key, (line, child) in self._entries(node, name, {}).items():
             self.places[(*at, key)] = (name, line)
@@ -103,7 +103,7 @@ class YamlFile:
         if len(self.problems) <= MOST_PROBLEMS and problem not in self.problems:
             self.problems.append(problem)
 
-    def report(self, at: Key, cause: str, remedy: str) -> None:
+    def report(self, at: KeyPath, cause: str, remedy: str) -> None:
         """Record a mistake at the line of the key, or of the nearest key above it."""
         name, line = next(self.places[at[:end]] for end in range(len(at), -1, -1) if at[:end] in self.places)
         label = ".".join(part for part in at if isinstance(part, str))
@@ -137,7 +137,7 @@ class YamlFile:
             progress |= self._drop(at, nearest(str(at[-1]), known) if known else None)
         return progress
 
-    def _existing(self, location: Key) -> Key:
+    def _existing(self, location: KeyPath) -> KeyPath:
         """The parts of pydantic's location that are keys of the file."""
         node: Any = self.data
         at: list[str | int] = []
@@ -147,7 +147,7 @@ class YamlFile:
                 at.append(part)
         return tuple(at)
 
-    def _drop(self, at: Key, meant: str | None) -> bool:
+    def _drop(self, at: KeyPath, meant: str | None) -> bool:
         """Remove the nearest mapping key, or give a misspelt one its likely name."""
         while at and isinstance(at[-1], int):
             at = at[:-1]
@@ -157,7 +157,7 @@ class YamlFile:
         for part in at[:-1]:
             parent = parent[part]
         value = parent.pop(at[-1])
-        if meant and (*at[:-1], meant) not in self.places:  # so never the same name twice, which might not end
+        if meant and (*at[:-1], meant) not in self.places:  # a name is tried once, so validation ends
             parent[meant] = value
             self.places[(*at[:-1], meant)] = self.places[at]
         else:
@@ -220,7 +220,7 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_model_in, get_args(annotation))), None)
 
 
-def _keys(model: type[BaseModel], at: Key) -> list[str]:
+def _keys(model: type[BaseModel], at: KeyPath) -> list[str]:
     """The keys that the mapping at `at` may have."""
     parts = iter(at)
     for part in parts:

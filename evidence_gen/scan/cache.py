@@ -23,11 +23,10 @@ from evidence_gen import limits
 from evidence_gen.common import serialising
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
+from evidence_gen.project.effects import stated
 from evidence_gen.scan.file_scan import FileScan, ScanContext, scan_file
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.spill import Spill
-
-_SHAPE = {"unit", "range", "bins", "edges", "resolution", "circular", "categories", "value", "tolerance", "cells"}
 
 
 @dataclass(frozen=True)
@@ -50,14 +49,12 @@ def code_digest() -> str:
 
 
 def _settings(job: Job) -> str:
-    project, source = job.project, job.source
+    source = job.source
+    # Of all data sets and files, only the job's own bear on it.
+    keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
+    # The name's suffix chooses the format, and a partitioned folder's names hold values.
     return serialising.fingerprint(
-        code_digest(),
-        [(name, project.odd[name].model_dump(include=_SHAPE)) for name in job.parameters],
-        [exclusion.model_dump(exclude={"rationale"}) for exclusion in project.exclusions],
-        (project.criteria.scope, project.criteria.completeness.model_dump(exclude={"min_per_cell"})),
-        (len(project.odd), project.document.density, job.identities, source.columns, source.csv),
-        source.name,  # its suffix chooses the format, and a partitioned folder's names hold values
+        code_digest(), keys, job.parameters, job.identities, source.columns, source.csv, source.name
     )
 
 

@@ -20,6 +20,7 @@ class FileRecord:
     reading: str
     blank_rows: int = 0
     planned: bool = False  # it has the column that marks the points of a plan
+    part: str = ""  # the sheet or the key=value folders, by which equal bytes are other data
 
 
 @dataclass(frozen=True)

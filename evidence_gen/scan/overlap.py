@@ -8,16 +8,15 @@ from itertools import product
 import numpy as np
 
 from evidence_gen.common.arrays import Flags
-from evidence_gen.common.wording import number
 from evidence_gen.data import Block
+from evidence_gen.scan.consistency import KeyColumn, differing_forms
 from evidence_gen.scan.engine import Engine, Stream
-from evidence_gen.scan.file_scan import BlockReader, FileFacts, ScanContext
+from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Leak, Shared
 from evidence_gen.scan.spill import PARTS
-from evidence_gen.scan.unlike import Column, unlike_forms
-from evidence_gen.values.identity import Digests, Identity, Words
-from evidence_gen.values.labels import as_text
+from evidence_gen.values.identity import Digests, Identity, Words, occurrences
+from evidence_gen.values.source import ValueSource
 
 EXAMPLES = 8
 _AT_ONCE = 500_000  # digests in the memory of one thread
@@ -63,13 +62,8 @@ def _shared(digests: Digests, others: Digests) -> Flags:
     return flags
 
 
-def _distinct(words: Words) -> Words:
-    ordered = np.sort(words)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])] if len(words) else words
-
-
 def _count_distinct(sides: list[Digests]) -> int:
-    return len(_distinct(sides[0][0]))
+    return len(occurrences(sides[0])[1])
 
 
 def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
@@ -80,16 +74,15 @@ def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
     """The count for each other side, for all together and of recurring values, and the lowest shared digests."""
     checked, *others = sides
     flags = [_shared(checked, other) for other in others]
-    shared = [checked[0, each] for each in (*flags, np.logical_or.reduce(flags))]
-    counts = [len(_distinct(words) if kind == "group" else words) for words in shared]
-    recurring = sum(_recurring(other[0]) for other in others) if kind == "values" else 0
-    return [*counts, recurring], _distinct(shared[-1])[:EXAMPLES].tolist()
+    shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
+    counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
+    recurring = sum(_recurring(other) for other in others) if kind == "values" else 0
+    return [*counts, recurring], shared[-1][0][0, :EXAMPLES].tolist()
 
 
-def _recurring(words: Words) -> int:
-    """How many occur more than once."""
-    same = np.diff(np.sort(words)) == 0
-    return int(np.count_nonzero(np.append(same, False) | np.append(False, same)))
+def _recurring(digests: Digests) -> int:
+    times = occurrences(digests)[1]
+    return int(times[times > 1].sum())
 
 
 def compare(engine: Engine, checked: Side, others: Side) -> Shared:
@@ -108,17 +101,17 @@ def compare(engine: Engine, checked: Side, others: Side) -> Shared:
         dict(zip(others, by_dataset, strict=True)),
         _examples(engine, checked, set(lowest)),
         sum(file.facts.blanks[file.job.identities.index(key)] for file, key in everything),
-        "" if identity.kind == "values" else _unlike(checked, others),
+        "" if identity.kind == "values" else _spelling_difference(checked, others),
         recurring,
     )
 
 
-def _unlike(checked: Side, others: Side) -> str:
-    def columns(side: Side) -> list[list[Column]]:
+def _spelling_difference(checked: Side, others: Side) -> str:
+    def columns(side: Side) -> list[list[KeyColumn]]:
         return [[(table, [f.facts for f in files], name) for name in key.names] for table, (files, key) in side.items()]
 
     pairs = (pair for tables in product(columns(checked), columns(others)) for pair in zip(*tables, strict=True))
-    return next(filter(None, (unlike_forms(*pair) for pair in pairs)), "")
+    return next(filter(None, (differing_forms(*pair) for pair in pairs)), "")
 
 
 def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ...]:
@@ -135,10 +128,9 @@ def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ..
 def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
     found: dict[int, tuple[int, str]] = {}
-    with job.source.open_table(job.wanted) as table:
-        search = partial(_search, BlockReader(job, context.counter(job).domain, table.units), identity, sought)
+    with open_values(job, context) as (table, source):
         before = 0
-        for rows, hits in table.map(search, context.run, context.advance):
+        for rows, hits in table.map(partial(_search, source, identity, sought), context.run, context.advance):
             found = {word: (before + row + 1, text) for word, (row, text) in hits.items()} | found
             before += rows
             if len(found) == len(sought):
@@ -148,16 +140,10 @@ def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanCon
 
 @np.errstate(all="ignore")
 def _search(
-    reader: BlockReader, identity: Identity, sought: frozenset[int], block: Block
+    source: ValueSource, identity: Identity, sought: frozenset[int], block: Block
 ) -> tuple[int, dict[int, tuple[int, str]]]:
-    values = reader.values(block) if identity.kind == "values" else {}
-    words = reader.digests(reader.labels(block), values, identity)[0]
-
-    def cell(name: str, row: int) -> str:
-        if identity.kind == "values" and name not in reader.categories:
-            return number(values[name].numbers[row], 7)
-        return (as_text(block.labels[reader.job.source.column(name)][row : row + 1])[0].as_py() or "").strip()
-
+    values = source.read(block)
+    words = source.digests(values, identity)[0]
     rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
-    texts = {word: ", ".join(f"{name} = {cell(name, row)}" for name in identity.names) for word, row in rows.items()}
-    return block.rows, {word: (row, texts[word][:300]) for word, row in rows.items()}
+    hits = {word: (row, source.identity_text(block, values, identity, row)[:300]) for word, row in rows.items()}
+    return values.rows, hits

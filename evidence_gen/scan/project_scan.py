@@ -9,8 +9,10 @@ from typing import Any
 from evidence_gen.common.progress import Progress
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.comparisons import Comparison, TableKey, between_sets, with_reference
+from evidence_gen.scan.consistency import refuse_mixed_units
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.imports import read_import
@@ -18,8 +20,8 @@ from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
 from evidence_gen.scan.overlap import Scanned, compare, count_distinct
 from evidence_gen.scan.tally import Tally
-from evidence_gen.scan.unlike import refuse_mixed_units
 from evidence_gen.values.identity import Identity
+from evidence_gen.values.source import wanted_columns
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
@@ -73,13 +75,13 @@ def _tables(project: Project, datasets: Sequence[str]) -> dict[TableKey, _Table]
 
 def _held(project: Project, parameter: str, files: Sequence[Source]) -> tuple[str, ...]:
     """Reference data must hold its own parameter. Whichever others it holds keep its rows within the ODD."""
-    held = tuple(project.odd)
+    axes = Domain.of(project).axes
     for source in files:
-        wanted = Job(source, project, held, ()).wanted
-        optional = frozenset(wanted.numbers + wanted.labels) - {source.column(parameter)}
+        wanted = wanted_columns(source, axes)
+        optional = frozenset(wanted.names) - {source.column(parameter)}
         with source.open_table(replace(wanted, optional=optional)) as table:
-            held = tuple(name for name in held if source.column(name) in table.found)
-    return held
+            axes = {name: axis for name, axis in axes.items() if source.column(name) in table.found}
+    return tuple(axes)
 
 
 def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine) -> Measurements:
@@ -119,7 +121,14 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[
         identities.append(Identity("id", table.table.id))
     few = len(table.sources) <= _MANY_FILES
     return [
-        Job(source, project, table.parameters, tuple(dict.fromkeys(identities)), few or source.size >= _SMALL_FILE)
+        Job(
+            source,
+            project,
+            table.table,
+            table.parameters,
+            tuple(dict.fromkeys(identities)),
+            few or source.size >= _SMALL_FILE,
+        )
         for source in table.sources
     ]
 
@@ -132,11 +141,11 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.facts.record
-        first = first_with.setdefault((record.sha256, job.source.part(job.wanted)), record)
+        first = first_with.setdefault((record.sha256, record.part), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
-        tally = tally + scan.tally if tally else scan.tally
+        tally = tally.merge(scan.tally) if tally else scan.tally
         records.append(record)
         files.append(Scanned(job, scan.facts, handle))
     return Measured(tuple(records), tally), files

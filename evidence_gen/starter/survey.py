@@ -19,7 +19,8 @@ from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import Numbers, Sketch, Texts
-from evidence_gen.values.identity import combine, label_words
+from evidence_gen.values.identity import combine
+from evidence_gen.values.keys import label_words
 
 KeyColumns = tuple[str, ...]
 """Columns that may identify a row or a group."""

@@ -6,13 +6,10 @@ from enum import IntEnum
 from typing import Literal
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Flags, Floats
-from evidence_gen.data.arrays import text_bytes, to_numpy
+from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
-from evidence_gen.values.labels import distinct
 
 Words = NDArray[np.uint64]
 Digests = NDArray[np.uint64]
@@ -42,15 +39,6 @@ FORMS = {
 
 
 @dataclass(frozen=True)
-class Labels:
-    """One block of an id or group column."""
-
-    words: Words  # one or two rows
-    blank: Flags | None  # None if no cell can be
-    forms: Counts  # rows of each `Form`
-
-
-@dataclass(frozen=True)
 class Identity:
     """What is digested: label columns, the ODD's values, or the groups of the rows inside the ODD only."""
 
@@ -76,26 +64,12 @@ def value_words(values: Floats, axis: Axis) -> Words:
     return np.where(np.isnan(compared), np.nan, compared + 0.0).view(np.uint64)
 
 
-def label_words(cells: pa.Array) -> Labels:
-    if not cells.null_count and (whole := _whole_numbers(cells)) is not None:
-        return Labels(whole.view(np.uint64), None, (np.arange(len(Form)) == Form.WHOLE) * len(cells))
-    from evidence_gen.values.spelling import text_words  # loads Arrow's compute functions
-
-    texts, indices = distinct(cells)
-    words, forms = text_words(texts)
-    forms = forms.take(indices)
-    return Labels(words.take(indices, axis=1), forms == Form.BLANK, np.bincount(forms, minlength=len(Form)))
-
-
-def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
-    """The quick way for the usual id: a column that holds nothing but up to 18 digits."""
-    if pa.types.is_integer(cells.type):
-        numbers = to_numpy(cells)
-        fits = numbers.min(initial=0) > -(10**18) and numbers.max(initial=0) < 10**18
-        return numbers.astype(np.int64, copy=False) if fits else None
-    if cells.type == pa.string() and len(cells):
-        offsets, content = text_bytes(cells)
-        lengths = np.diff(offsets)
-        if lengths.min() > 0 and lengths.max() <= 18 and content.min() >= ord("0") and content.max() <= ord("9"):
-            return to_numpy(cells.cast(pa.int64()))
-    return None
+def occurrences(digests: Digests) -> tuple[Digests, Counts]:
+    """The distinct digests in order, and how often each occurs."""
+    ordered = digests.take(np.argsort(digests[0]), axis=1)
+    differs = ordered[:, 1:] != ordered[:, :-1]
+    if (differs[1] & ~differs[0]).any():  # two digests agree in their first half only
+        ordered = digests.take(np.lexsort(digests[::-1]), axis=1)
+        differs = ordered[:, 1:] != ordered[:, :-1]
+    starts = np.flatnonzero(np.append(digests.size > 0, differs[0] | differs[1]))
+    return ordered.take(starts, axis=1), np.diff(starts, append=digests.shape[1])

@@ -21,7 +21,7 @@ class Values:
     numbers: Floats
     off_grid: int = 0
     unknown: dict[str, int] = field(default_factory=dict)
-    wound: int = 0
+    far_wrapped: int = 0  # values more than `TURNS` turns away from a circular range
 
 
 @dataclass(frozen=True)
@@ -41,8 +41,9 @@ def number_values(cells: Floats, axis: Axis, conversion: Conversion) -> Values:
     if not axis.parameter.circular:
         return _snapped(cells, axis.grid, False) if axis.grid else Values(cells)
     low, high = axis.parameter.bounds
-    wound = int(np.count_nonzero((cells < low - TURNS * axis.period) | (cells > high + TURNS * axis.period)))
-    return replace(_snapped(cells, axis.grid, True) if axis.grid else Values(_wrapped(cells, axis, reach)), wound=wound)
+    far_wrapped = int(np.count_nonzero((cells < low - TURNS * axis.period) | (cells > high + TURNS * axis.period)))
+    values = _snapped(cells, axis.grid, True) if axis.grid else Values(_wrapped(cells, axis, reach))
+    return replace(values, far_wrapped=far_wrapped)
 
 
 def _denoised(values: Floats, reach: float) -> Floats:

@@ -9,7 +9,7 @@ from evidence_gen.values.identity import FORMS, Form
 
 _PRESENT = 0.01  # of a file's rows, for a form to count as one that the file uses
 
-Column = tuple[str, Sequence[FileFacts], str]
+KeyColumn = tuple[str, Sequence[FileFacts], str]
 """A table's name, its files, and the name of one id or group column."""
 
 
@@ -25,7 +25,7 @@ def refuse_mixed_units(scans: Iterable[FileFacts]) -> None:
                 raise DataError(Problem(cause, remedy, scan.record.path))
 
 
-def unlike_forms(one: Column, other: Column) -> str:
+def differing_forms(one: KeyColumn, other: KeyColumn) -> str:
     """How the two columns differ, if a file on either side is mostly in a form that the other side does not use.
 
     A file of text is no such sign by itself: rows that were added later often have names in place of numbers.

@@ -1,0 +1,136 @@
+"""What a change to each key of the project file does. The cache key, the fingerprints and `diff` follow from this.
+
+A field says so with an `Effect` in its annotation. One that says nothing moves the counts, is part of what records are
+bound to, and loosens whichever way it changes.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from evidence_gen.project.fields import Model
+
+Aspect = Literal["definition", "criterion", "reason", "identity", "reading", "target", "wording"]
+"""What a key states. A record is bound to the aspects that its evidence rests on, and none to `wording`.
+
+How a file is read (`reading`) reaches a record through the counts that it gives.
+"""
+
+Direction = Callable[[Any, Any], bool]
+"""Whether the change from one value to another can make a pass easier. None stands for an absent key or entry."""
+
+
+def either_way(before: Any, after: Any) -> bool:
+    return True
+
+
+def never(before: Any, after: Any) -> bool:
+    return False
+
+
+def if_removed(before: Any, after: Any) -> bool:
+    return after is None
+
+
+def if_higher(before: Any, after: Any) -> bool:
+    """Also where the two cannot be compared, such as a number and a default that depends on other keys."""
+    comparable = isinstance(before, int | float) and isinstance(after, int | float)
+    return not comparable or bool(after > before)
+
+
+def if_lower(before: Any, after: Any) -> bool:
+    return if_higher(after, before)
+
+
+def if_later_in(choices: Sequence[str]) -> Direction:
+    return lambda before, after: before is None or after is None or choices.index(after) > choices.index(before)
+
+
+@dataclass(frozen=True)
+class Effect:
+    """Where a field holds further models, `loosens` is about whole entries, and their own fields speak for the rest."""
+
+    aspect: Aspect = "definition"
+    moves_counts: bool = True
+    loosens: Direction = either_way
+    is_share: bool = False  # it is printed as a percentage
+
+
+WORDING = Effect("wording", moves_counts=False, loosens=never)
+REASON = Effect("reason", moves_counts=False, loosens=never)
+AFTER_COUNTING = Effect(moves_counts=False)
+
+
+def criterion(loosens: Direction, *, moves_counts: bool = False, is_share: bool = False) -> Effect:
+    return Effect("criterion", moves_counts, loosens, is_share)
+
+
+def effect_of(field: FieldInfo) -> Effect:
+    return next((mark for mark in field.metadata if isinstance(mark, Effect)), Effect())
+
+
+def stated(value: Any, wanted: Callable[[Effect], bool], without: Sequence[str] = ()) -> Any:
+    """The wanted keys of a model, at any depth, as plain values.
+
+    Keys at their default are left out, so that a key that a later version adds changes no digest.
+    """
+    if isinstance(value, Mapping):
+        return {key: stated(each, wanted, without) for key, each in value.items()}
+    if isinstance(value, tuple):
+        return [stated(each, wanted, without) for each in value]
+    if not isinstance(value, BaseModel):
+        return value
+    keys = {}
+    for name, field in type(value).model_fields.items():
+        if name not in without and wanted(effect_of(field)) and getattr(value, name) != field.default:
+            keys[name] = stated(getattr(value, name), wanted, without)
+            if keys[name] == {} and type(getattr(value, name)) is type(field.default):
+                del keys[name]
+    return keys
+
+
+def stated_as(model: Any, *aspects: Aspect, without: Sequence[str] = ()) -> Any:
+    return stated(model, lambda effect: effect.aspect in aspects, without)
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One key or entry that differs between two projects."""
+
+    path: tuple[str, ...]
+    before: Any
+    after: Any
+    effect: Effect
+
+    @property
+    def loosens(self) -> bool:
+        return self.effect.loosens(self.before, self.after)
+
+
+def edits(before: Any, after: Any, path: tuple[str, ...] = (), effect: Effect | None = None) -> Iterator[Edit]:
+    if isinstance(before, BaseModel) and type(before) is type(after):
+        for name, field in type(before).model_fields.items():
+            yield from edits(getattr(before, name), getattr(after, name), (*path, name), effect_of(field))
+        return
+    old, new = _entries(before), _entries(after)
+    if old is not None and new is not None:
+        for key in old | new:
+            yield from edits(old.get(key), new.get(key), (*path, key), effect)
+    elif before != after:
+        yield Edit(path, before, after, effect or Effect())
+
+
+def _entries(value: Any) -> dict[str, Any] | None:
+    """A mapping, or a list of models by what tells them apart. None for a single value or a list of values."""
+    if isinstance(value, dict):
+        return value
+    if not isinstance(value, tuple) or not all(isinstance(each, Model) for each in value):
+        return None
+    entries: dict[str, Any] = {}
+    for place, entry in enumerate(value, 1):
+        key = entry.entry_key or str(place)
+        entries[f"{key} ({place})" if key in entries else key] = entry
+    return entries

@@ -1,0 +1,58 @@
+"""One module for each thing that the scan counts. `Tally` lists them."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.odd.axis import Partition
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.placement import PlacedBlock
+
+T = TypeVar("T")
+
+NOWHERE = 2**31  # the interval of a value that is not counted; it puts any joint code past the last cell
+
+
+class Collector(ABC, Generic[T]):
+    """Keeps no state between blocks, so threads share it."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+
+    @abstractmethod
+    def collect(self, block: PlacedBlock) -> T:
+        """What there is to count in these rows."""
+
+    @staticmethod
+    @abstractmethod
+    def merge(earlier: T, later: T) -> T:
+        """Exactly what the rows of both would give as one block, wherever they were split."""
+
+
+Additive = TypeVar("Additive", int, Counts)
+
+
+class Sum(Collector[Additive]):
+    @staticmethod
+    def merge(earlier: Additive, later: Additive) -> Additive:
+        return earlier + later
+
+
+def lookup(partition: Partition, start: int = 0) -> Positions:
+    """The interval of each slot, numbered from `start`."""
+    return np.concatenate([[NOWHERE], start + partition.of_atom, [NOWHERE, NOWHERE]])
+
+
+def joint(intervals: Sequence[Positions], shape: Sequence[int], has_missing: bool) -> Counts:
+    """Rows per cell of the product of some partitions, flat. `has_missing` says that some rows may be `NOWHERE`.
+
+    The last may have several rows, each of which is counted with the others.
+    """
+    size, codes = math.prod(shape), intervals[0]
+    for interval, length in zip(intervals[1:], shape[1:], strict=True):
+        codes = codes * length + interval
+    return np.bincount((np.minimum(codes, size) if has_missing else codes).ravel(), minlength=size)[:size]

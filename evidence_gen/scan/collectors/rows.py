@@ -1,0 +1,22 @@
+"""The rows read, and those that lie outside the ODD."""
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts
+from evidence_gen.scan.collectors import Sum
+from evidence_gen.scan.placement import PlacedBlock
+
+
+class AllRows(Sum[int]):
+    def collect(self, block: PlacedBlock) -> int:
+        return block.values.rows
+
+
+class RowsOutside(Sum[int]):
+    def collect(self, block: PlacedBlock) -> int:
+        return 0 if block.kept is None else block.values.rows - len(block.kept)
+
+
+class RowsPerExclusion(Sum[Counts]):
+    def collect(self, block: PlacedBlock) -> Counts:
+        return np.array([np.count_nonzero(flags) for flags in block.excluded], np.int64)

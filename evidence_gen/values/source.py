@@ -1,0 +1,144 @@
+"""The one source of values: which columns a file must hold, and how a block of them becomes the ODD's values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts
+from evidence_gen.common.wording import number
+from evidence_gen.data import Block, Wanted, from_texts
+from evidence_gen.data.sources import Source
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.odd.axis import Axis
+from evidence_gen.project.categories import Categories
+from evidence_gen.project.model import Column
+from evidence_gen.project.units import conversion, same_unit
+from evidence_gen.values.identity import FORMS, Digests, Identity, combine, value_words
+from evidence_gen.values.keys import Labels, label_words
+from evidence_gen.values.labels import as_text
+from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
+
+_UNIT_REMEDY = (
+    "Correct the header or the unit. If the brackets hold a remark, give the column's full name under `columns`."
+)
+
+
+def wanted_columns(source: Source, axes: Mapping[str, Axis], keys: Sequence[str] = ()) -> Wanted:
+    """The file's columns that these parameters, and these id and group columns, are read from."""
+    categorical = [name for name, axis in axes.items() if axis.parameter.categories]
+    numbers = [source.column(name) for name in axes if name not in categorical]
+    labels = [source.column(name) for name in (*categorical, *keys)]
+    return Wanted(tuple(dict.fromkeys(numbers)), tuple(dict.fromkeys(labels)))
+
+
+@dataclass(frozen=True)
+class BlockValues:
+    """Consecutive rows of a table, in the project's terms."""
+
+    rows: int
+    parameters: Mapping[str, Values]
+    keys: Mapping[str, Labels]  # the id and group columns
+
+
+class ValueSource:
+    """Turns the blocks of one open file into values. `stated_units` are the file's own, by column."""
+
+    def __init__(
+        self, source: Source, axes: Mapping[str, Axis], keys: Sequence[str], stated_units: Mapping[str, str]
+    ) -> None:
+        self._source, self._axes, self._keys, self._stated_units = source, axes, keys, stated_units
+        self._categories = {
+            name: Categories.of(axis.parameter.categories) for name, axis in axes.items() if axis.parameter.categories
+        }
+        self._units = {name: self._unit(name) for name in axes}
+        self._conversions = {
+            name: Conversion(self._column(name).offset, *conversion(unit, axes[name].parameter.unit))
+            for name, unit in self._units.items()
+        }
+
+    def read(self, block: Block) -> BlockValues:
+        parameters = {name: self._values(block, name) for name in self._axes}
+        keys = {name: label_words(block.labels[self._source.column(name)]) for name in self._keys}
+        return BlockValues(block.rows, parameters, keys)
+
+    def no_rows(self) -> BlockValues:
+        wanted = wanted_columns(self._source, self._axes, self._keys)
+        return self.read(
+            Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
+        )
+
+    def _values(self, block: Block, name: str) -> Values:
+        column = self._source.column(name)
+        if name in self._categories:
+            return category_values(block.labels[column], self._categories[name], self._source.csv.missing or ())
+        return number_values(block.numbers[column], self._axes[name], self._conversions[name])
+
+    def digests(self, values: BlockValues, identity: Identity) -> Digests:
+        if identity.kind == "values":
+            return combine(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
+        return combine(values.keys[name].words for name in identity.names)
+
+    def identity_text(self, block: Block, values: BlockValues, identity: Identity, row: int) -> str:
+        """One row's identity as the dossier prints it."""
+
+        def cell(name: str) -> str:
+            if identity.kind == "values" and name not in self._categories:
+                return number(values.parameters[name].numbers[row], 7)
+            text = as_text(block.labels[self._source.column(name)][row : row + 1])[0].as_py()
+            return (text or "").strip()
+
+        return ", ".join(f"{name} = {cell(name)}" for name in identity.names)
+
+    def _column(self, name: str) -> Column:
+        return self._source.columns.get(name, Column())
+
+    def _unit(self, name: str) -> str:
+        """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
+        column, own = self._source.column(name), self._axes[name].parameter.unit
+        declared, stated = self._column(name).unit, self._stated_units.get(column, "")
+        try:
+            if declared and stated and not same_unit(stated, declared):
+                raise ValueError(f"the project file says '{declared}'")
+            unit = declared or (stated if own else "")
+            if conversion(unit, own) == (1, 0):
+                return ""
+            if name in self._categories:
+                raise ValueError(f"its categories are in '{own}'")
+            return unit
+        except ValueError as error:
+            cause = f"column '{column}' is in '{stated}', but {error}"
+            raise DataError(Problem(cause, _UNIT_REMEDY, self._source.name)) from None
+
+    def unconverted_units(self) -> dict[str, str]:
+        """The units that the file states for the columns that the ODD gives none."""
+        with_unit = [name for name, axis in self._axes.items() if axis.parameter.unit]
+        columns = {name: self._source.column(name) for name in (*self._axes, *self._keys) if name not in with_unit}
+        return {name: self._stated_units[column] for name, column in columns.items() if column in self._stated_units}
+
+    def descriptions(self) -> list[str]:
+        """How each parameter follows from its column, where it is not simply the column of its name."""
+        descriptions = []
+        for name in self._axes:
+            column, steps = self._source.column(name), self._steps(name)
+            if column != name:
+                steps.insert(0, f"from column {column}")
+            if steps:
+                descriptions.append(f"{name} {', '.join(steps)}")
+        return descriptions
+
+    def _steps(self, name: str) -> list[str]:
+        steps = []
+        if offset := self._conversions.get(name, Conversion()).offset:
+            steps.append(f"offset {number(offset)}")
+        if unit := self._units.get(name):
+            steps.append(f"converted from {unit}")
+        return steps
+
+    def forms(self, rows: Counts) -> dict[str, dict[str, int]]:
+        """The forms of the ids and groups, in words. They are compared as written, so a conversion is part of it."""
+        forms = {}
+        for name, counts in zip(self._keys, rows.tolist(), strict=True):
+            steps = "".join(f" ({step})" for step in self._steps(name))
+            forms[name] = {text + steps: counts[form] for form, text in FORMS.items() if counts[form]}
+        return forms
