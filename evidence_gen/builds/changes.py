@@ -7,14 +7,23 @@ from pathlib import Path
 
 from evidence_gen.builds.manifest import refuse_altered
 from evidence_gen.builds.project_changes import differences, project_changes, shown
-from evidence_gen.checks.outcomes import DatasetResult, ParameterResult
+from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.common import serialising
 from evidence_gen.common.wording import count, measure, percent
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Document, Project
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.records import Record
-from evidence_gen.trace.results import TOPICS, Change, Changes, Earlier, IssueRecord, Results, TracedRecord
+from evidence_gen.trace.results import (
+    TOPICS,
+    Change,
+    Changes,
+    DatasetResult,
+    Earlier,
+    IssueRecord,
+    Results,
+    TracedRecord,
+)
 from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 
 

@@ -1,1 +1,1 @@
-"""Step 3, assess: pure functions from tallies to measures and statuses. Does no I/O."""
+"""From measurements to statuses, without I/O. Each kind of check has a module, and `kinds.py` lists them."""

@@ -6,12 +6,34 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.outcomes import Combination, CompletenessResult, PairMap, Status, Uncovered, Verdict
-from evidence_gen.checks.verdict import ADD_DATA
+from evidence_gen.checks.base import (
+    ADD_DATA,
+    Assessment,
+    CheckKind,
+    Exhibit,
+    Scope,
+    unsupplied,
+    with_plan_caveat,
+)
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.outcomes import (
+    AssessedDataset,
+    Combination,
+    CompletenessResult,
+    PairMap,
+    Status,
+    Uncovered,
+    Verdict,
+    compose,
+    inconclusive,
+    met,
+    not_met,
+)
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import extent, span
+from evidence_gen.project.model import Project
 from evidence_gen.scan.tally import Tally
 
 MOST_REGIONS = 40
@@ -29,6 +51,33 @@ class CellTable:
     uncovered: Flags
 
 
+class CompletenessCheck(CheckKind):
+    name, code, chapter = "completeness", "CMP", "completeness"
+    criteria = ("completeness",)
+    listed_when_met = True
+
+    def requirement(self, project: Project, name: str) -> str:
+        cells = project.criteria.completeness
+        strength = min(cells.strength, len(project.varying))
+        return (
+            f"Each data set shall hold at least {count(cells.min_per_cell, 'row')} in every required cell "
+            f"of every combination of {count(strength, 'parameter')}."
+        )
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        dataset = assessment.datasets[scope.dataset]
+        return with_plan_caveat(dataset.completeness, dataset)
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        measured, bindings = assessment.measurements.datasets[scope.dataset], assessment.bindings
+        return (bindings.odd, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+        if dataset and dataset.completeness.maps:
+            return [("figure", "cells", scope.dataset), ("table", "loop")]
+        return [("table", "loop")]
+
+
 def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
     least = domain.criteria.completeness.min_per_cell
     for names, counts in domain.split(tally.cells):
@@ -36,17 +85,18 @@ def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
         yield CellTable(names, counts, required, required & (counts < least))
 
 
-def completeness(domain: Domain, tally: Tally, representativeness: Status) -> CompletenessResult:
+def completeness(domain: Domain, tally: Tally | None, representativeness: Status) -> CompletenessResult:
+    if tally is None:
+        return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.strength)
     tables = list(cell_tables(domain, tally))
     summary = [Combination(t.parameters, int(t.required.sum()), int((t.required & ~t.uncovered).sum())) for t in tables]
     required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
     boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
     regions = _largest_regions(domain, boxes)
     verdict = _verdict(domain, tally, required, covered, regions, representativeness)
-    return CompletenessResult(
-        status=verdict.status,
-        finding=verdict.finding,
-        remedy=verdict.remedy,
+    return compose(
+        CompletenessResult,
+        verdict,
         strength=domain.strength,
         required=required,
         covered=covered,
@@ -61,13 +111,9 @@ def _verdict(
     domain: Domain, tally: Tally, required: int, covered: int, regions: Sequence[Uncovered], representativeness: Status
 ) -> Verdict:
     if not required:
-        return Verdict(
-            status="inconclusive", finding="The ODD has no cell to cover.", remedy="Add a parameter that varies."
-        )
+        return inconclusive("The ODD has no cell to cover.", "Add a parameter that varies.")
     if not tally.cells.any():
-        return Verdict(
-            status="inconclusive", finding="No row is counted in any cell.", remedy="Supply data inside the ODD."
-        )
+        return inconclusive("No row is counted in any cell.", "Supply data inside the ODD.")
     cells = f"{required:,} required cells at strength {domain.strength}"
     if covered < required:
         least = domain.criteria.completeness.min_per_cell
@@ -76,11 +122,11 @@ def _verdict(
             f"{required - covered:,} of {cells} {'holds' if required - covered == 1 else 'hold'} {lack}. "
             f"The largest region is {regions[0].where} ({count(regions[0].cells, 'cell')})."
         )
-        return Verdict(status="not-met", finding=finding, remedy=ADD_DATA)
+        return not_met(finding, ADD_DATA)
     if representativeness != "met":
         finding = f"All {cells} are covered, but completeness counts only once representativeness is met."
-        return Verdict(status="inconclusive", finding=finding, remedy="Close this set's gaps in representativeness.")
-    return Verdict(status="met", finding=f"All {cells} are covered, and representativeness is met.")
+        return inconclusive(finding, "Close this set's gaps in representativeness.")
+    return met(f"All {cells} are covered, and representativeness is met.")
 
 
 def _boxes(flags: Flags) -> Counts:

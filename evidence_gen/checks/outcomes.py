@@ -1,7 +1,8 @@
 """What the assessment finds, as `results.json` keeps it. Shares are fractions; what does not exist is None."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from collections.abc import Iterable
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Literal, Self, TypeVar
 
 from evidence_gen.project.model import Rating, Role
 from evidence_gen.scan.measurements import FileRecord, Overlap
@@ -9,17 +10,19 @@ from evidence_gen.stats.sweep import Sweep
 
 Status = Literal["met", "not-met", "inconclusive"]
 Basis = Literal["rows", "counts", "reported"]
-CheckKind = Literal[
-    "target",
-    "exclusions",
-    "origin",
-    "outside",
-    "missing",
-    "sampling",
-    "representativeness",
-    "completeness",
-    "independence",
-]
+
+
+T = TypeVar("T")
+
+
+def compose(kind: type[T], *parts: Any, **more: Any) -> T:
+    """Join a verdict, measures and the like into the flat record that `results.json` keeps."""
+    known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
+    return kind(**{name: value for part in parts for name, value in vars(part).items() if name in known}, **more)
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    return min(statuses, key=("not-met", "inconclusive", "met").index)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -28,11 +31,26 @@ class Verdict:
     finding: str
     remedy: str = ""  # what would settle or close it
 
+    def adding(self, sentence: str) -> Self:
+        return replace(self, finding=f"{self.finding} {sentence}")
+
+
+def met(finding: str) -> Verdict:
+    return Verdict(status="met", finding=finding)
+
+
+def not_met(finding: str, remedy: str) -> Verdict:
+    return Verdict(status="not-met", finding=finding, remedy=remedy)
+
+
+def inconclusive(finding: str, remedy: str) -> Verdict:
+    return Verdict(status="inconclusive", finding=finding, remedy=remedy)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Check(Verdict):
     id: str
-    kind: CheckKind
+    kind: str
     dataset: str | None
     parameter: str | None
 
@@ -51,8 +69,8 @@ class Gap:
 
 
 @dataclass(frozen=True, kw_only=True)
-class ParameterResult(Verdict):
-    """One parameter in one data set. The verdict is on representativeness."""
+class Measures:
+    """One subject's counts in one data set, and the measures of its fit. No verdict rule bears on them."""
 
     edges: list[float] = field(default_factory=list)
     counts: list[int] | None = None
@@ -79,6 +97,12 @@ class ParameterResult(Verdict):
     wasserstein: float | None = None
     kl_terms: list[float] | None = None
     chi2_terms: list[float] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diagnosis:
+    """What explains the verdict on a subject."""
+
     indicative: bool = False  # the gate failed, so the measures decide nothing
     gaps: list[Gap] = field(default_factory=list)
     sweep: Sweep | None = None
@@ -89,6 +113,11 @@ class ParameterResult(Verdict):
     as_reported: Status | None = None  # the verdict that the reported numbers would give at face value
     impossible: list[str] = field(default_factory=list)  # why no histogram gives the reported numbers
     notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ParameterResult(Diagnosis, Measures, Verdict):
+    """One subject in one data set. The verdict is on representativeness."""
 
 
 @dataclass(frozen=True)
@@ -137,32 +166,20 @@ class SamplingResult(Verdict):
     correlation: float | None = None
 
 
-@dataclass(frozen=True)
-class PlanSummary:
-    """How many added rows would close a set's gaps."""
-
-    rows: int | None  # None where no plan exists, or where it is too large to design in passing
-    lower_bound: int | None
-    deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
-    obstacles: list[str]  # why no plan exists
-    notes: list[str] = field(default_factory=list)
-
-
 @dataclass(frozen=True, kw_only=True)
-class DatasetResult:
+class AssessedDataset:
     role: Role | None
     basis: Basis
     rows: int | None
     outside: int | None
     in_exclusion: list[int] | None
     files: tuple[FileRecord, ...]
-    parameters: dict[str, ParameterResult]
+    parameters: dict[str, ParameterResult]  # by subject
     representativeness: Status  # the worst of its parameters
     sampling: SamplingResult
     completeness: CompletenessResult
     loop: Literal["representativeness", "completeness", "sufficient"]  # the stage of Figure 1 that it stands at
     density: PairMap | None = None
-    plan: PlanSummary | None = None
 
     @property
     def planned_rows(self) -> int:
@@ -172,17 +189,9 @@ class DatasetResult:
 
 @dataclass(frozen=True, kw_only=True)
 class IndependenceResult:
-    status: Literal["met", "not-met", "inconclusive", "open"]  # open: there is nothing to compare
+    status: Status | Literal["open"]  # open: there is nothing to compare
     finding: str
     remedy: str = ""
     shared_rows: int | None = None
     shared_groups: int | None = None
     overlap: Overlap | None = None
-
-
-@dataclass(frozen=True)
-class Assessment:
-    datasets: dict[str, DatasetResult]
-    independence: IndependenceResult
-    checks: list[Check]
-    min_per_bin: int  # as applied, after any power analysis

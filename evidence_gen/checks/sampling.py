@@ -2,15 +2,49 @@
 
 import math
 
-from evidence_gen.checks.outcomes import SamplingResult
+from evidence_gen.checks.base import (
+    Assessment,
+    CheckKind,
+    Scope,
+    unsupplied,
+    with_plan_caveat,
+)
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.outcomes import (
+    SamplingResult,
+    Verdict,
+    compose,
+)
 from evidence_gen.common.wording import count, measure
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project
 from evidence_gen.scan.collectors.parameters import ParameterTally
+from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.scan.tally import Tally
 
 _UNEVEN = 0.25  # of `min_draws`; far enough below 1 that the noise of the estimate does not decide
+
+
+class SamplingCheck(CheckKind):
+    name, code, chapter = "sampling", "SMP", "independence"
+    criteria = ("min_draws",)
+    listed_when_met = True
+
+    def requirement(self, project: Project, name: str) -> str:
+        return f"Each data set shall hold at least {count(project.criteria.min_draws, 'independent draw')}."
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        dataset = assessment.datasets[scope.dataset]
+        return with_plan_caveat(dataset.sampling, dataset)
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        measured = assessment.measurements.datasets[scope.dataset]
+        if measured.tally is None:
+            return file_hashes(measured)
+        draws = int(assessment.datasets[scope.dataset].sampling.draws or 0)
+        return measured.tally.rows, assessment.project.datasets[scope.dataset].group, draws
 
 
 def neighbour_correlation(domain: Domain, tally: Tally) -> float | None:
@@ -39,7 +73,10 @@ def _correlation(axis: Axis, tally: ParameterTally) -> float | None:
     return (pairs * tally.neighbours.products - earlier * later) / math.sqrt(spread) if spread > 0 else None
 
 
-def sampling(domain: Domain, tally: Tally, groups: int | None, distinct_ids: int | None) -> SamplingResult:
+def sampling(domain: Domain, measured: Measured) -> SamplingResult:
+    tally, groups, distinct_ids = measured.tally, measured.groups, measured.distinct_ids
+    if tally is None:
+        return compose(SamplingResult, unsupplied("independent draws"))
     least, correlation = domain.criteria.min_draws, neighbour_correlation(domain, tally)
     # A row with no value at all is no draw.
     rows = min(tally.rows - tally.outside, max(int(each.atoms.sum()) for each in tally.parameters.values()))

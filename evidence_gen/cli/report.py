@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-from evidence_gen.checks.verdict import ADD_DATA
+from evidence_gen.checks.base import ADD_DATA
 from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
 from evidence_gen.common.wording import count
-from evidence_gen.trace.results import Results, tally
-from evidence_gen.trace.table import HEADINGS, verdict_rows
+from evidence_gen.trace.results import HEADINGS, Results, tally
 
 _MOST_GAPS = 10
 
@@ -28,7 +27,7 @@ def show_table(rows: Sequence[Sequence[str]], headings: Sequence[str]) -> None:
 
 def show_verdicts(results: Results, most_gaps: int = _MOST_GAPS) -> None:
     say(results.project.document.title + "\n", "bold")
-    show_table(verdict_rows(results), HEADINGS)
+    show_table(results.verdict_rows(), HEADINGS)
     show_gaps(results, most_gaps)
     for caution in results.cautions:
         say(caution, "yellow")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evidence_gen.checks.outcomes import DatasetResult, IndependenceResult
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
 from evidence_gen.common.wording import listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.fields import exact
@@ -10,7 +10,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements, Overlap
 
 
-def caveats(domain: Domain, result: DatasetResult, rows: int) -> list[str]:
+def caveats(domain: Domain, result: AssessedDataset, rows: int) -> list[str]:
     """Sentences on the gaps that would remain with this many rows added."""
     return list(_of_counts(result) if result.basis == "counts" else _of_rows(domain, result, rows))
 
@@ -41,7 +41,7 @@ def _by_value(project: Project, dataset: str, overlap: Overlap) -> bool:
     return overlap.identity == "values" or any(set(names) <= set(project.odd) for names in identities)
 
 
-def _of_counts(result: DatasetResult) -> Iterator[str]:
+def _of_counts(result: AssessedDataset) -> Iterator[str]:
     yield (
         "Imported counts say nothing of cells, missing values, rows outside the ODD or independent draws. "
         "The plan is for representativeness only."
@@ -50,7 +50,7 @@ def _of_counts(result: DatasetResult) -> Iterator[str]:
         yield f"There are no counts for {listing(absent)}. The points follow the ODD there, and may not close a gap."
 
 
-def _of_rows(domain: Domain, result: DatasetResult, rows: int) -> Iterator[str]:
+def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str]:
     criteria, total = domain.criteria, (result.rows or 0) + rows
     if (outside := result.outside or 0) > exact(criteria.max_outside) * total:
         yield f"Too many rows stay outside the ODD ({outside:,}). Added points do not mend that."

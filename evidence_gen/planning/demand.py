@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evidence_gen.checks.representativeness import ResolvedTarget, from_counts
+from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.representativeness.counted import from_counts
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
@@ -24,7 +25,7 @@ class Demand:
 
     domain: Domain
     axis: Axis
-    aim: ResolvedTarget
+    resolved: ResolvedTarget
     target: Floats
     counts: Floats
     known: bool  # False where an import has no counts: the points then follow the target, and nothing is promised
@@ -46,7 +47,7 @@ class Demand:
 
     def met(self) -> bool:
         """The assessment's own verdict."""
-        return not self.known or from_counts(self.axis, self.counts, self.aim, self.domain).status == "met"
+        return not self.known or from_counts(self.axis, self.counts, self.resolved, self.domain).status == "met"
 
     def floors(self, rows: int) -> Floats:
         """What each bin must hold in the end: the gate, and no less than it holds now."""
@@ -72,7 +73,9 @@ class Demand:
         """
         if not self.measured:
             return past_gates([self], start)
-        rows = max(start, (power.rows_to_judge(self.target, self.aim.reference_rows) or BEYOND_REACH) - self.counted)
+        rows = max(
+            start, (power.rows_to_judge(self.target, self.resolved.reference_rows) or BEYOND_REACH) - self.counted
+        )
         for _ in range(_MOST_ROUNDS):
             gated = past_gates([self], rows)
             if (rows := self._to_fit(gated)) == gated:

@@ -1,20 +1,26 @@
 """From a request for a plan to its file."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import numpy as np
+
+from evidence_gen.checks.kinds import assess_measurements
 from evidence_gen.common.progress import Progress
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.errors import Problem, ProjectError, suggest
-
-if TYPE_CHECKING:
-    from evidence_gen.planning.points import Points
-    from evidence_gen.project.model import Project
-    from evidence_gen.scan.measurements import Measurements
+from evidence_gen.planning.caveats import caveats, overlap_caveats
+from evidence_gen.planning.design import design
+from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
+from evidence_gen.planning.linked import find_linked_sets
+from evidence_gen.planning.points import Points, points
+from evidence_gen.planning.shortfall import find_shortfall
+from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measurements
+from evidence_gen.scan.project_scan import scan_project
 
 _ALREADY_READ = (
     "A pattern under `files` already matches this file, so the next assessment would count the requests as data. "
@@ -39,25 +45,12 @@ def plan_dataset(
     project: Project, dataset: str | None, file: Path, seed: int, cache: bool, scheduler: str | None, progress: Progress
 ) -> Plan:
     name = _chosen(project, dataset)
-    import numpy as np
-
-    from evidence_gen.checks.aims import aims
-    from evidence_gen.checks.checks import assess_measurements
-    from evidence_gen.odd.domain import Domain
-    from evidence_gen.planning.caveats import caveats, overlap_caveats
-    from evidence_gen.planning.design import design
-    from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
-    from evidence_gen.planning.linked import find_linked_sets
-    from evidence_gen.planning.points import points
-    from evidence_gen.planning.shortfall import find_shortfall
-    from evidence_gen.scan.project_scan import scan_project
-
     check_replaceable(file, project)
-    domain, measurements = Domain.of(project), scan_project(project, progress, cache, scheduler)
+    measurements = scan_project(project, progress, cache, scheduler)
     progress.stage("assess")
-    assessment = assess_measurements(project, domain, measurements)
-    result = assessment.datasets[name]
-    shortfall = find_shortfall(domain, measurements.datasets[name], aims(domain, measurements, name), result)
+    assessment = assess_measurements(project, measurements)
+    domain, result = assessment.domain, assessment.datasets[name]
+    shortfall = find_shortfall(assessment, name)
     designed = design(shortfall, find_linked_sets(domain))
     token = _token(measurements, name, seed, designed.rows)
     blocks = points(designed, shortfall.demands, np.random.default_rng(int(token, 16)))
@@ -81,8 +74,6 @@ def _chosen(project: Project, dataset: str | None) -> str:
 
 def _token(measurements: Measurements, dataset: str, seed: int, rows: int) -> str:
     """Names the ids and seeds the points. It differs for another set, and once any data has changed."""
-    from evidence_gen.common.serialising import fingerprint
-
     hashes = {name: [file.sha256 for file in each.files] for name, each in measurements.datasets.items()}
     return fingerprint(hashes, dataset, seed, rows)[:12]
 

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence_gen import limits
+from evidence_gen.checks.base import Assessment, ResolvedTarget
 from evidence_gen.checks.completeness import cell_tables
-from evidence_gen.checks.outcomes import DatasetResult, ParameterResult, Verdict
-from evidence_gen.checks.representativeness import ResolvedTarget, is_wound, overruled, with_verdict
-from evidence_gen.checks.verdict import Fit, judge
+from evidence_gen.checks.outcomes import AssessedDataset, ParameterResult, Verdict, inconclusive, met
+from evidence_gen.checks.representativeness.counted import is_overwrapped, overruled
+from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import OutputError, Problem
@@ -42,13 +43,13 @@ class Shortfall:
         return max(self.deficits.values(), default=0)
 
 
-def find_shortfall(
-    domain: Domain, measured: Measured, aims: Mapping[str, ResolvedTarget], result: DatasetResult
-) -> Shortfall:
+def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     """Raises `NoPlanError` where no data at all would give `met`."""
-    if problems := [*_obstacles(domain, aims, result), *_wound(domain, measured)]:
+    domain, measured = assessment.domain, assessment.measurements.datasets[dataset]
+    targets, result = assessment.targets[dataset], assessment.datasets[dataset]
+    if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
         raise NoPlanError(*problems)
-    demands = {name: _demand(domain, name, aims[name], result.parameters[name]) for name in domain.axes}
+    demands = {name: _demand(domain, name, targets[name], result.parameters[name]) for name in domain.axes}
     lacking = _lacking(domain, measured, result)
     sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
     deficits = {name: demand.least() for name, demand in demands.items()}
@@ -72,14 +73,14 @@ def _largest_first(deficits: Mapping[str, int]) -> dict[str, int]:
     return {name: rows for name, rows in sorted(deficits.items(), key=lambda item: -item[1]) if rows}
 
 
-def _demand(domain: Domain, name: str, aim: ResolvedTarget, result: ParameterResult) -> Demand:
+def _demand(domain: Domain, name: str, resolved: ResolvedTarget, result: ParameterResult) -> Demand:
     axis = domain.axes[name]
-    target = np.ones(1) if aim.mass is None else axis.bins.total(aim.mass)
+    target = np.ones(1) if resolved.mass is None else axis.bins.total(resolved.mass)
     counts = np.array(result.counts or np.zeros(len(target)), np.float64)
-    return Demand(domain, axis, aim, target, counts, known=result.counts is not None)
+    return Demand(domain, axis, resolved, target, counts, known=result.counts is not None)
 
 
-def _lacking(domain: Domain, measured: Measured, result: DatasetResult) -> dict[tuple[str, ...], Counts]:
+def _lacking(domain: Domain, measured: Measured, result: AssessedDataset) -> dict[tuple[str, ...], Counts]:
     if measured.tally is None or result.completeness.covered == result.completeness.required:
         return {}
     # Clipped, so that no sum overflows: one row past the limit refuses the plan just as well.
@@ -90,7 +91,7 @@ def _lacking(domain: Domain, measured: Measured, result: DatasetResult) -> dict[
     }
 
 
-def _obstacles(domain: Domain, aims: Mapping[str, ResolvedTarget], result: DatasetResult) -> Iterator[Problem]:
+def _obstacles(domain: Domain, targets: Mapping[str, ResolvedTarget], result: AssessedDataset) -> Iterator[Problem]:
     if result.basis == "reported":
         cause = "Reported measures hold no counts, so they do not show where rows are lacking."
         yield Problem(cause, "Supply the rows under `files`, or the counts per bin under `counts`.")
@@ -98,32 +99,32 @@ def _obstacles(domain: Domain, aims: Mapping[str, ResolvedTarget], result: Datas
     if result.completeness.required == 0:
         yield Problem(result.completeness.finding, result.completeness.remedy)
     for name, axis in domain.axes.items():
-        if (verdict := _at_best(domain, axis, aims[name])).status != "met":
+        if (verdict := _at_best(domain, axis, targets[name])).status != "met":
             yield Problem(f"{name}: {verdict.finding}", verdict.remedy)
 
 
-def _wound(domain: Domain, measured: Measured) -> Iterator[Problem]:
+def _overwrapped(domain: Domain, measured: Measured) -> Iterator[Problem]:
     """Counts of values that were wrapped many times pass no verdict, and say little of where rows are lacking."""
     for name, tally in measured.tally.parameters.items() if measured.tally else ():
-        if is_wound(tally, domain.criteria):
+        if is_overwrapped(tally, domain.criteria):
             cause = f"{name}: Too many values lie several turns beyond the circle ({tally.wound:,})."
             yield Problem(cause, "Check the unit, or wrap the values in the file.")
 
 
-def _at_best(domain: Domain, axis: Axis, aim: ResolvedTarget) -> Verdict:
+def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
     """The verdict on as many rows as it takes, in perfect agreement with the target."""
-    best = ParameterResult(status="met", finding="")
-    if aim.mass is not None:
-        target = axis.bins.total(aim.mass)
-        perfect = Fit(axis, target, None, aim.reference_rows, 0.0, 0.0, "", "", None)
-        judgeable = rows_to_judge(target, aim.reference_rows)
-        best = with_verdict(best, judge(perfect, domain.criteria) if judgeable else _too_thin(aim))
-    return overruled(best, axis, aim)
+    best = met("")
+    if resolved.mass is not None:
+        target = axis.bins.total(resolved.mass)
+        perfect = Fit(axis, target, None, resolved.reference_rows, 0.0, 0.0, "", "", None)
+        judgeable = rows_to_judge(target, resolved.reference_rows)
+        best = judge(perfect, domain.criteria) if judgeable else _too_thin(resolved)
+    return overruled(best, axis, resolved)
 
 
-def _too_thin(aim: ResolvedTarget) -> Verdict:
-    if aim.reference_rows:
-        finding = f"A reference of {count(aim.reference_rows, 'row')} is too small to judge any data by."
-        return Verdict(status="inconclusive", finding=finding, remedy="Use a larger reference, or wider bins.")
+def _too_thin(resolved: ResolvedTarget) -> Verdict:
+    if resolved.reference_rows:
+        finding = f"A reference of {count(resolved.reference_rows, 'row')} is too small to judge any data by."
+        return inconclusive(finding, "Use a larger reference, or wider bins.")
     finding = "The target gives a bin so little mass that no number of rows would be enough to judge it."
-    return Verdict(status="inconclusive", finding=finding, remedy="Use wider bins, or a narrower range.")
+    return inconclusive(finding, "Use wider bins, or a narrower range.")

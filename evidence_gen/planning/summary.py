@@ -1,19 +1,16 @@
 """The plan in figures, for the dossier."""
 
-from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from evidence_gen.checks.outcomes import DatasetResult, PlanSummary
-from evidence_gen.checks.representativeness import ResolvedTarget
-from evidence_gen.odd.domain import Domain
+from evidence_gen.checks.base import Assessment
 from evidence_gen.planning.caveats import caveats
 from evidence_gen.planning.design import OutOfTriesError, design
 from evidence_gen.planning.linked import find_linked_sets
 from evidence_gen.planning.nodes import distinct
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, find_shortfall
-from evidence_gen.scan.measurements import Measured
 
 # Every assessment pays for the summary, so past this much work the design is left to `plan`.
 _MOST_CELL_CHOICES = 10_000  # uncovered cells × parameters
@@ -21,15 +18,25 @@ _MOST_ALLOCATIONS = 1_000  # sizes tried × kinds of nodes of the linked paramet
 _LEFT_TO_PLAN = "are too many to plan in passing. `evidence-gen plan` gives the plan and its size."
 
 
-def summarise(
-    domain: Domain, measured: Measured, aims: Mapping[str, ResolvedTarget], result: DatasetResult
-) -> PlanSummary | None:
+@dataclass(frozen=True)
+class PlanSummary:
+    """How many added rows would close a set's gaps."""
+
+    rows: int | None  # None where no plan exists, or where it is too large to design in passing
+    lower_bound: int | None
+    deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
+    obstacles: list[str]  # why no plan exists
+    notes: list[str] = field(default_factory=list)
+
+
+def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
     """None where there is no gap to plan for. `rows` is what `plan` writes, whatever its seed."""
+    domain, result = assessment.domain, assessment.datasets[dataset]
     if result.loop == "sufficient":
         return None
     bound, deficits = None, {}
     try:
-        shortfall = find_shortfall(domain, measured, aims, result)
+        shortfall = find_shortfall(assessment, dataset)
         bound, deficits = shortfall.lower_bound, shortfall.deficits
         check_size(shortfall, bound)
         rows, notes = _in_passing(shortfall)

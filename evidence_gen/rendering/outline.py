@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from evidence_gen.checks.checks import check_id
-from evidence_gen.checks.outcomes import CheckKind, Gap, ParameterResult, PlanSummary
-from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
+from evidence_gen.checks.kinds import check_id
+from evidence_gen.checks.outcomes import CheckKind, Gap, ParameterResult
+from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.rendering.exhibits import check_evidence, topic_evidence
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING

@@ -5,9 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
-from evidence_gen.checks.outcomes import CheckKind
+from evidence_gen.checks.kinds import KINDS
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.fields import Keyword, Listed, Model, Name, Text
 from evidence_gen.project.model import Project, Role
@@ -18,7 +18,14 @@ DEFAULT = "easa-issue-02"
 Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity"]
 """A part of the dossier that supports an item without deciding it."""
 
-_PER_SET: tuple[CheckKind, ...] = ("origin", "outside", "missing", "sampling", "representativeness", "completeness")
+
+def _known_kind(name: str) -> str:
+    if name not in KINDS:
+        raise ValueError(f"is not a known kind of check|{suggest(name, KINDS)}")
+    return name
+
+
+KindName = Annotated[str, AfterValidator(_known_kind), Field(json_schema_extra={"enum": list(KINDS)})]
 
 
 class Objective(Model):
@@ -32,7 +39,7 @@ class Objective(Model):
 class Answer(Model):
     """How one item is answered."""
 
-    checks: Listed[Keyword[CheckKind]] = ()
+    checks: Listed[Keyword[KindName]] = ()
     only: Keyword[Role] | None = None  # link the checks of sets with this role alone
     needs: Listed[Keyword[Role]] = ()  # a role with no set adds an open link
     applicant: Text = ""  # a requirement that only the applicant can answer
@@ -103,16 +110,13 @@ def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tupl
     names = [name for catalogue in catalogues for name in catalogue.objectives]
     for name in dict.fromkeys(name for name in names if names.count(name) > 1):
         yield f"objective '{name}' is in two catalogues", "Give one of them a prefix."
-    roles = {project.role(name) for name in project.datasets}
-    produced: list[tuple[CheckKind, Role | None]] = [(kind, role) for kind in _PER_SET for role in roles]
-    produced.append(("target", None))
-    if project.exclusions:
-        produced.append(("exclusions", None))
-    if "test" in roles and len(roles) > 1:
-        produced.append(("independence", None))
     answers = [answer for catalogue in catalogues for answer in catalogue.mapping.values()]
-    linked = [(kind, answer.only if kind in _PER_SET else None) for answer in answers for kind in answer.checks]
-    for kind in dict.fromkeys(
-        kind for kind, role in produced if (kind, None) not in linked and (kind, role) not in linked
-    ):
-        yield f"the catalogue links no item to some '{kind}' checks", f"Map them, or add {DEFAULT} to `catalogue`."
+    for name, kind in KINDS.items():
+        roles = {answer.only for answer in answers if name in answer.checks}
+        for scope in kind.scopes(project):
+            if not roles or (scope.dataset and not roles & {None, project.role(scope.dataset)}):
+                yield (
+                    f"the catalogue links no item to some '{name}' checks",
+                    f"Map them, or add {DEFAULT} to `catalogue`.",
+                )
+                break

@@ -4,17 +4,22 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal, get_args
+from html import escape
+from typing import Final, Literal, get_args
 
-from evidence_gen.checks.outcomes import Check, CheckKind, DatasetResult, IndependenceResult, Status
-from evidence_gen.common.wording import count, listing
+from evidence_gen.checks.kinds import KINDS
+from evidence_gen.checks.outcomes import AssessedDataset, Check, IndependenceResult, ParameterResult, Status
+from evidence_gen.common.wording import count, listing, measure, percent
+from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
+from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.catalogue import Catalogue, Topic
 from evidence_gen.trace.records import Record, Review
 
-FORMAT = 1
+FORMAT: Final = 2
 LACKING_SET = "DQR-SET-"  # and the role
+HEADINGS = ("Data set", "Check", "Bins filled", "KL", "V", "Status")
 TOPICS = {
     "criteria": "Criteria",
     "odd": "ODD and targets",
@@ -35,6 +40,11 @@ def tally(statuses: Iterable[MatrixStatus]) -> dict[MatrixStatus, int]:
 
 
 @dataclass(frozen=True, kw_only=True)
+class DatasetResult(AssessedDataset):
+    plan: PlanSummary | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class TracedCheck(Check):
     requirement: str
     standing: MatrixStatus  # its status, or `deviation` while a current one covers it
@@ -51,7 +61,7 @@ class TracedCheck(Check):
 class Requirement:
     id: str
     text: str
-    kind: CheckKind | None  # None where only the applicant can answer it
+    kind: str | None  # None where only the applicant can answer it
 
 
 @dataclass(frozen=True)
@@ -136,7 +146,7 @@ class Changes:
 class Results:
     """Everything that a dossier shows, and the counts that it all follows from."""
 
-    format: Literal[1]
+    format: Literal[1, 2]
     build: str  # a fingerprint of all the evidence
     versions: dict[str, str]
     project: Project
@@ -190,8 +200,30 @@ class Results:
     def __repr__(self) -> str:
         return f"<Results of {self.project.document.title!r}: {len(self.checks)} checks, {len(self.gaps)} gaps>"
 
+    def verdict_rows(self) -> list[tuple[str, ...]]:
+        """The verdict table, under `HEADINGS`. Missing values and paperwork show only where they are not met."""
+        rows: list[tuple[str, ...]] = []
+        for check in self.checks:
+            if check.kind == "representativeness" and check.dataset and check.parameter:
+                result = self.datasets[check.dataset].parameters[check.parameter]
+                rows.append((check.dataset, check.parameter, *_measures(result), check.standing))
+            elif check.status != "met" or KINDS[check.kind].listed_when_met:
+                name = f"{check.kind}: {check.parameter}" if check.parameter else check.kind
+                rows.append((check.dataset or "", f"({name})", "", "", "", check.standing))
+        return rows
+
     def _repr_html_(self) -> str:
         """Notebooks show the verdict table."""
-        from evidence_gen.trace.table import as_html
+        head = "".join(f"<th>{heading}</th>" for heading in HEADINGS)
+        rows = ("".join(f"<td>{escape(cell)}</td>" for cell in row) for row in self.verdict_rows())
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        caption = f"<caption>{escape(self.project.document.title)}</caption>"
+        return f'<table class="tex2jax_ignore mathjax_ignore">{caption}<tr>{head}</tr>{body}</table>'
 
-        return as_html(self)
+
+def _measures(result: ParameterResult) -> tuple[str, str, str]:
+    return (
+        "" if result.bin_coverage is None else percent(result.bin_coverage),
+        "" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} {result.kl_rating}",
+        "" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} {result.v_rating}",
+    )

@@ -29,11 +29,12 @@ def parse_results(content: bytes, name: str) -> Results:
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("format",) and isinstance(first["input"], int):
-            cause, remedy = f"has format {first['input']}, and this version reads {FORMAT}", "Upgrade evidence-gen."
-        else:
-            cause = f"is not a valid results file: {'.'.join(map(str, first['loc']))} {first['msg']}".replace(
-                ":  ", ": "
+            cause, remedy = (
+                f"has format {first['input']}, and this version reads up to {FORMAT}",
+                "Upgrade evidence-gen.",
             )
+        else:
+            cause = f"is not a valid results file: {serialising.first_error(error)}"
             remedy = "Use a results.json as `assess` or `build` wrote it."
         raise DataError(Problem(cause, remedy, name)) from None
 

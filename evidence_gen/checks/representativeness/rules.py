@@ -3,7 +3,15 @@
 import math
 from dataclasses import dataclass
 
-from evidence_gen.checks.outcomes import Verdict
+from evidence_gen.checks.base import (
+    ADD_DATA,
+)
+from evidence_gen.checks.outcomes import (
+    Verdict,
+    inconclusive,
+    met,
+    not_met,
+)
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, measure, number, p_value
 from evidence_gen.odd.axis import Axis
@@ -12,17 +20,6 @@ from evidence_gen.stats import measures
 from evidence_gen.stats.power import LEAST_EXPECTED, LEAST_ROWS, at_least, effective
 
 LEAST_BINS = 10
-ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
-UNCONFIRMED = Verdict(
-    status="inconclusive",
-    finding="The range or categories were taken from the data and are not confirmed.",
-    remedy="Set them from the operational requirements, then remove `confirmed: false`.",
-)
-NO_TARGET = Verdict(
-    status="inconclusive",
-    finding="The target distribution is undefined.",
-    remedy="Define it from real-world data, simulation, a physical assumption or expert knowledge.",
-)
 
 
 @dataclass(frozen=True)
@@ -49,7 +46,7 @@ class Fit:
 
 def judge(fit: Fit, criteria: Criteria) -> Verdict:
     if fit.gate_failure:
-        return Verdict(status="not-met", finding=f"{fit.gate_failure} {fit.shortfall}".strip(), remedy=ADD_DATA)
+        return not_met(f"{fit.gate_failure} {fit.shortfall}".strip(), ADD_DATA)
     return _too_little(fit) or _by_measures(fit, criteria)
 
 
@@ -70,17 +67,17 @@ def _too_little(fit: Fit) -> Verdict | None:
         if size < LEAST_ROWS:
             weight = f", which weigh as {int(size):,}" if fit.reference_rows else ""
             finding = f"Too little to judge: {count(fit.rows, 'row')}{against}{weight}; the minimum is {LEAST_ROWS}."
-            return Verdict(status="inconclusive", finding=finding, remedy=remedy)
+            return inconclusive(finding, remedy)
         if thin := int((~at_least(size * fit.target, LEAST_EXPECTED)).sum()):
             finding = (
                 f"Too little to judge: with {count(fit.rows, 'row')}{against}, "
                 f"the expected count is below {LEAST_EXPECTED} in {thin:,} of {bins:,} bins."
             )
-            return Verdict(status="inconclusive", finding=finding, remedy=remedy)
+            return inconclusive(finding, remedy)
     regimes = axis.parameter.target is not None and axis.parameter.target.weights is not None
     if axis.ordered and bins < LEAST_BINS and not regimes and not (axis.grid and axis.grid.size == bins):
         finding = f"Too little to judge: {bins} bins are too coarse to show the shape of a distribution."
-        return Verdict(status="inconclusive", finding=finding, remedy=f"Use at least {LEAST_BINS} bins.")
+        return inconclusive(finding, f"Use at least {LEAST_BINS} bins.")
     return None
 
 
@@ -96,9 +93,9 @@ def _by_measures(fit: Fit, criteria: Criteria) -> Verdict:
         rating = measures.worse(*(measures.rating(value, limits) for _, value, _, limits in values))
         both = " and ".join(text for _, text in stated)
         finding = f"The bin gate is passed; {both} ({tier} tier). Rated {rating}: {measures.IMPLICATIONS[rating]}."
-        return Verdict(status="met", finding=finding)
+        return met(finding)
     beyond = f"{' and '.join(text for within, text in stated if not within)} ({tier} tier)"
     if (p := fit.p) is not None and p > measures.SIGNIFICANCE:
         finding = f"{beyond}, but chance could explain that in {count(fit.rows or 0, 'row')} (p {p_value(p)})."
-        return Verdict(status="inconclusive", finding=finding, remedy=_more_rows(fit))
-    return Verdict(status="not-met", finding=f"{beyond}. {fit.shortfall}".strip(), remedy=ADD_DATA)
+        return inconclusive(finding, _more_rows(fit))
+    return not_met(f"{beyond}. {fit.shortfall}".strip(), ADD_DATA)

@@ -1,14 +1,22 @@
 """One parameter's counts against its target."""
 
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import replace
 
 import numpy as np
 
-from evidence_gen.checks import hints
-from evidence_gen.checks.gaps import describe_gaps, locate_gaps
-from evidence_gen.checks.outcomes import ParameterResult, Verdict
-from evidence_gen.checks.verdict import NO_TARGET, UNCONFIRMED, Fit, judge
+from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
+from evidence_gen.checks.outcomes import (
+    Diagnosis,
+    Measures,
+    ParameterResult,
+    Verdict,
+    compose,
+    inconclusive,
+    met,
+)
+from evidence_gen.checks.representativeness import hints
+from evidence_gen.checks.representativeness.gaps import describe_gaps, locate_gaps
+from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, percent, quantity
 from evidence_gen.odd.axis import TURNS, Axis
@@ -20,28 +28,35 @@ from evidence_gen.stats import measures, power
 from evidence_gen.stats.jackknife import Uncertainty, uncertainty
 from evidence_gen.stats.sweep import sweep
 
-V = TypeVar("V", bound=Verdict)
+
+def from_tally(axis: Axis, tally: ParameterTally, target: ResolvedTarget, domain: Domain) -> ParameterResult:
+    verdict, measured, diagnosis = _assess(axis, axis.bins.total(tally.atoms), target, domain)
+    measured = _with_losses(measured, axis, tally)
+    if target.mass is not None and measured.counted and measured.v_rating:
+        spread = uncertainty(tally.buckets, np.array(measured.target)) if len(tally.buckets) else Uncertainty()
+        size = power.effective(measured.counted, target.reference_rows)
+        draws = power.effective(spread.effective_rows or measured.counted, target.reference_rows)
+        swept = sweep(axis, tally.atoms, target.mass, measured.v_rating, size, draws)
+        diagnosis = replace(
+            diagnosis, sweep=swept, effective_rows=spread.effective_rows, kl_interval=spread.kl, v_interval=spread.v
+        )
+    if verdict.status == "met":
+        verdict = _qualified(verdict, axis, tally, domain.criteria)
+    result = compose(ParameterResult, verdict, measured, diagnosis)
+    return replace(result, notes=[*filter(None, _notes(axis, tally, result, domain.criteria)), *result.notes])
 
 
-@dataclass(frozen=True)
-class ResolvedTarget:
-    """A parameter's target as probability per atom, and any reason why a comparison with it settles nothing."""
-
-    mass: Floats | None  # None where no measure can be computed
-    reference_rows: int | None = None
-    doubt: Verdict | None = None
+def from_counts(axis: Axis, counts: Floats, target: ResolvedTarget, domain: Domain) -> ParameterResult:
+    return compose(ParameterResult, *_assess(axis, counts, target, domain))
 
 
-def with_verdict(result: V, verdict: Verdict) -> V:
-    return replace(result, status=verdict.status, finding=verdict.finding, remedy=verdict.remedy)
-
-
-def from_tally(axis: Axis, tally: ParameterTally, aim: ResolvedTarget, domain: Domain) -> ParameterResult:
-    result = from_counts(axis, axis.bins.total(tally.atoms), aim, domain)
+def _with_losses(measured: Measures, axis: Axis, tally: ParameterTally) -> Measures:
     low, high = axis.parameter.bounds
-    spanned = axis.ordered and tally.minimum is not None and tally.maximum is not None
-    result = replace(
-        result,
+    utilisation = None
+    if axis.ordered and tally.minimum is not None and tally.maximum is not None:
+        utilisation = min((tally.maximum - tally.minimum) / (high - low), 1e300)
+    return replace(
+        measured,
         below=tally.below,
         above=tally.above,
         missing=tally.missing,
@@ -50,37 +65,26 @@ def from_tally(axis: Axis, tally: ParameterTally, aim: ResolvedTarget, domain: D
         unknown=tally.unknown,
         minimum=tally.minimum,
         maximum=tally.maximum,
-        range_utilisation=min(((tally.maximum or 0) - (tally.minimum or 0)) / (high - low), 1e300) if spanned else None,
+        range_utilisation=utilisation,
     )
-    if aim.mass is not None and result.counted and result.v_rating:
-        spread = uncertainty(tally.buckets, np.array(result.target)) if len(tally.buckets) else Uncertainty()
-        size = power.effective(result.counted, aim.reference_rows)
-        draws = power.effective(spread.effective_rows or result.counted, aim.reference_rows)
-        swept = sweep(axis, tally.atoms, aim.mass, result.v_rating, size, draws)
-        result = replace(
-            result, sweep=swept, effective_rows=spread.effective_rows, kl_interval=spread.kl, v_interval=spread.v
-        )
-    if result.status == "met":
-        result = with_verdict(result, _qualified(axis, tally, result, domain.criteria))
-    return replace(result, notes=[*filter(None, _notes(axis, tally, result, domain.criteria)), *result.notes])
 
 
-def is_wound(tally: ParameterTally, criteria: Criteria) -> bool:
+def is_overwrapped(tally: ParameterTally, criteria: Criteria) -> bool:
     """Whether so many values were wrapped many times over that their counts say little."""
     return bool(tally.wound > criteria.max_outside * tally.atoms.sum())
 
 
-def _qualified(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria: Criteria) -> Verdict:
+def _qualified(passed: Verdict, axis: Axis, tally: ParameterTally, criteria: Criteria) -> Verdict:
     """A pass, with what the counts alone do not show."""
     if axis.parameter.kind == "constant" and (off := tally.below + tally.above):
-        return Verdict(status="met", finding=f"{result.finding} Off that value, and so outside the ODD: {off:,}.")
-    if is_wound(tally, criteria):
+        return passed.adding(f"Off that value, and so outside the ODD: {off:,}.")
+    if is_overwrapped(tally, criteria):
         finding = (
             f"The fit passes, but wrapping can make any data look even. "
             f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."
         )
-        return Verdict(status="inconclusive", finding=finding, remedy="Check the unit, or wrap the values in the file.")
-    return result
+        return inconclusive(finding, "Check the unit, or wrap the values in the file.")
+    return passed
 
 
 def _notes(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria: Criteria) -> list[str]:
@@ -100,54 +104,50 @@ def _notes(axis: Axis, tally: ParameterTally, result: ParameterResult, criteria:
     return notes
 
 
-def from_counts(axis: Axis, counts: Floats, aim: ResolvedTarget, domain: Domain) -> ParameterResult:
+def _assess(axis: Axis, counts: Floats, target: ResolvedTarget, domain: Domain) -> tuple[Verdict, Measures, Diagnosis]:
     rows = int(counts.sum())
-    target = None if aim.mass is None else axis.bins.total(aim.mass)
-    result = ParameterResult(
-        status="inconclusive",
-        finding="No row is counted for this parameter.",
-        remedy="Supply data with values inside the ODD.",
+    shares = None if target.mass is None else axis.bins.total(target.mass)
+    measured = Measures(
         edges=axis.bins.edges.tolist(),
         counts=counts.astype(np.int64).tolist(),
-        target=None if target is None else target.tolist(),
+        target=None if shares is None else shares.tolist(),
         counted=rows,
         bin_coverage=int(np.count_nonzero(counts)) / len(counts),
     )
+    verdict = inconclusive("No row is counted for this parameter.", "Supply data with values inside the ODD.")
+    diagnosis = Diagnosis()
     if axis.parameter.kind == "constant" and rows:
-        finding = f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}."
-        result = with_verdict(result, Verdict(status="met", finding=finding))
-    elif target is not None and rows:
-        result = _measured(result, axis, counts, target, aim, domain)
-    return overruled(result, axis, aim)
+        verdict = met(f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}.")
+    elif shares is not None and rows:
+        verdict, measured, diagnosis = _fitted(measured, axis, counts, shares, target, domain)
+    return overruled(verdict, axis, target), measured, diagnosis
 
 
-def overruled(result: ParameterResult, axis: Axis, aim: ResolvedTarget) -> ParameterResult:
+def overruled(verdict: Verdict, axis: Axis, target: ResolvedTarget) -> Verdict:
     """No measure counts while the target is undefined or in doubt, and none passes on an unconfirmed range."""
     if axis.parameter.kind != "constant" and axis.parameter.target is None:
-        return with_verdict(result, NO_TARGET)
-    if aim.doubt:
-        return with_verdict(result, aim.doubt)
-    return with_verdict(result, UNCONFIRMED) if result.status == "met" and not axis.parameter.confirmed else result
+        return NO_TARGET
+    if target.doubt:
+        return target.doubt
+    return UNCONFIRMED if verdict.status == "met" and not axis.parameter.confirmed else verdict
 
 
-def _measured(
-    result: ParameterResult, axis: Axis, counts: Floats, target: Floats, aim: ResolvedTarget, domain: Domain
-) -> ParameterResult:
+def _fitted(
+    measured: Measures, axis: Axis, counts: Floats, shares: Floats, target: ResolvedTarget, domain: Domain
+) -> tuple[Verdict, Measures, Diagnosis]:
     criteria, rows = domain.criteria, int(counts.sum())
     v_limit = measures.band_limits(criteria.band(axis.parameter.tier))[1]
-    chi2_terms = measures.chi2_terms(counts, target)
-    kl, v = measures.kl_divergence(counts, target), measures.cramers_v(counts, target)
-    gaps = locate_gaps(axis, counts, target, criteria, v_limit)
-    needed = power.rows_needed(target, v_limit, criteria, aim.reference_rows)
-    failure = _gate_failure(counts, target, criteria)
-    shortfall = describe_gaps(axis, gaps) or _excess(axis, counts, target)
-    fit = Fit(axis, target, rows, aim.reference_rows, kl, v, failure, shortfall, needed)
+    chi2_terms = measures.chi2_terms(counts, shares)
+    kl, v = measures.kl_divergence(counts, shares), measures.cramers_v(counts, shares)
+    gaps = locate_gaps(axis, counts, shares, criteria, v_limit)
+    needed = power.rows_needed(shares, v_limit, criteria, target.reference_rows)
+    failure = _gate_failure(counts, shares, criteria)
+    shortfall = describe_gaps(axis, gaps) or _excess(axis, counts, shares)
+    fit = Fit(axis, shares, rows, target.reference_rows, kl, v, failure, shortfall, needed)
     verdict = judge(fit, criteria)
-    ks, wasserstein = measures.distances(counts, target, axis.bins.edges, axis.parameter.circular)
-    size = power.effective(rows, aim.reference_rows)
-    notes = [hints.unreshaped(axis, domain), hints.wider_edges(axis, target, size)] if verdict.status != "met" else []
-    return replace(
-        with_verdict(result, verdict),
+    ks, wasserstein = measures.distances(counts, shares, axis.bins.edges, axis.parameter.circular)
+    measured = replace(
+        measured,
         kl=kl,
         kl_rating=measures.rating(kl, measures.KL_LIMITS),
         cramers_v=v,
@@ -157,13 +157,14 @@ def _measured(
         p_value=fit.p,
         ks=ks if axis.ordered else None,
         wasserstein=wasserstein if axis.ordered else None,
-        kl_terms=measures.kl_terms(counts, target).tolist(),
+        kl_terms=measures.kl_terms(counts, shares).tolist(),
         chi2_terms=chi2_terms.tolist(),
-        indicative=bool(failure),
-        gaps=gaps if verdict.status != "met" else [],
-        rows_needed=needed,
-        notes=list(filter(None, notes)),
     )
+    if verdict.status == "met":
+        return verdict, measured, Diagnosis(rows_needed=needed)
+    size = power.effective(rows, target.reference_rows)
+    notes = list(filter(None, [hints.unreshaped(axis, domain), hints.wider_edges(axis, shares, size)]))
+    return verdict, measured, Diagnosis(indicative=bool(failure), gaps=gaps, rows_needed=needed, notes=notes)
 
 
 def _gate_failure(counts: Floats, target: Floats, criteria: Criteria) -> str:

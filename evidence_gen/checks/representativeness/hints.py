@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from evidence_gen.checks.verdict import LEAST_BINS
+from evidence_gen.checks.representativeness.rules import LEAST_BINS
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import quantity
 from evidence_gen.odd.axis import Axis

@@ -3,9 +3,14 @@
 import math
 from dataclasses import replace
 
+from evidence_gen.checks.base import (
+    ResolvedTarget,
+)
 from evidence_gen.checks.independence import CORRELATED, judge_overlap, same_file
-from evidence_gen.checks.outcomes import Verdict
-from evidence_gen.checks.representativeness import ResolvedTarget
+from evidence_gen.checks.outcomes import (
+    Verdict,
+    inconclusive,
+)
 from evidence_gen.checks.sampling import neighbour_correlation
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
@@ -16,33 +21,29 @@ _UNSEEN = 4  # recurring rows that a small reference may lack by luck; granted t
 _STATE_IT = "If it holds none of this set's rows, state that with `separate: true` on the target."
 
 
-def aims(domain: Domain, measurements: Measurements, dataset: str) -> dict[str, ResolvedTarget]:
+def resolve_targets(domain: Domain, measurements: Measurements, dataset: str) -> dict[str, ResolvedTarget]:
     return {
         name: _empirical(domain, measurements, dataset, name)
         if name in measurements.references
         else ResolvedTarget(domain.mass(name))
-        for name in domain.axes
+        for name in domain.subjects
     }
 
 
 def _empirical(domain: Domain, measurements: Measurements, dataset: str, name: str) -> ResolvedTarget:
-    reference, target = measurements.references[name], domain.axes[name].parameter.target
+    reference, target = measurements.references[name], domain.subjects[name].axis.parameter.target
     assert reference.tally and target
     atoms = reference.tally.parameters[name].atoms
-    counts = domain.axes[name].bins.total(atoms)
+    counts = domain.subjects[name].axis.bins.total(atoms)
     if empty := int((counts == 0).sum()):
         finding = f"The reference data leaves {empty:,} of {len(counts):,} bins empty, so it sets no target there."
-        return ResolvedTarget(None, None, _doubt(finding, "Use a larger reference, or wider bins."))
+        return ResolvedTarget(None, None, inconclusive(finding, "Use a larger reference, or wider bins."))
     measured, overlap = measurements.datasets[dataset], measurements.reference_overlaps[name].get(dataset)
     doubt = _shown_overlap(measured, reference, overlap, target.separate)
     if doubt is None and not target.separate:
         doubt = _possible_overlap(domain, dataset, measured, reference, overlap)
     doubt = doubt and replace(doubt, finding=f"The reference data may not be independent of this set. {doubt.finding}")
     return ResolvedTarget(atoms / atoms.sum(), int(atoms.sum()), doubt)
-
-
-def _doubt(finding: str, remedy: str) -> Verdict:
-    return Verdict(status="inconclusive", finding=finding, remedy=remedy)
 
 
 def _shown_overlap(measured: Measured, reference: Measured, overlap: Overlap | None, stated: bool) -> Verdict | None:
@@ -53,13 +54,13 @@ def _shown_overlap(measured: Measured, reference: Measured, overlap: Overlap | N
         remedy = (
             "Remove those rows from the reference, or set `numbering: own` on the target if its numbers are its own."
         )
-        return _doubt(judge_overlap(overlap, "the reference", {}).finding, remedy)
-    recurring = overlap.rows.recurring + _UNSEEN * stated
+        return inconclusive(judge_overlap(overlap, "the reference", {}).finding, remedy)
+    recurring = overlap.rows.recurring + (_UNSEEN if stated else 0)
     if overlap.rows.count > _by_chance(recurring, measured.tally.rows, reference.tally.rows):
         finding = (
             f"The values of {count(overlap.rows.count, 'row')} also occur in it, which is more than chance explains."
         )
-        return _doubt(finding, "Remove those rows from the reference.")
+        return inconclusive(finding, "Remove those rows from the reference.")
     return same_file(measured.files, reference.files)
 
 
@@ -77,9 +78,11 @@ def _possible_overlap(
 ) -> Verdict | None:
     """Why finding no overlap shows nothing here."""
     if overlap is None or measured.tally is None or reference.tally is None:
-        return _doubt("Imported results hold no rows to compare.", _STATE_IT)
+        return inconclusive("Imported results hold no rows to compare.", _STATE_IT)
     if overlap.rows.count and overlap.rows.recurring > _TELLING * reference.tally.rows:
-        return _doubt("Its values recur so often that a copy of this set could not be told from chance.", _STATE_IT)
+        return inconclusive(
+            "Its values recur so often that a copy of this set could not be told from chance.", _STATE_IT
+        )
     correlations = {
         dataset: neighbour_correlation(domain, measured.tally),
         "the reference": neighbour_correlation(domain.within(reference.tally.parameters), reference.tally),
@@ -88,4 +91,4 @@ def _possible_overlap(
     both = all((correlation or 0) > CORRELATED for correlation in correlations.values())
     unmatched = replace(overlap, rows=replace(overlap.rows, count=0))  # what matches is within chance
     apart = judge_overlap(unmatched, "the reference", correlations if both else {})
-    return None if apart.status == "met" else _doubt(apart.finding, _STATE_IT)
+    return None if apart.status == "met" else inconclusive(apart.finding, _STATE_IT)

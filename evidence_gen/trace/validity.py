@@ -7,6 +7,9 @@ from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.records import CLOSING, Record, Review
 from evidence_gen.trace.results import TracedRecord
 
+Accepted = Mapping[str, Sequence[str]]
+"""By subject, the fingerprints that its evidence has today and had in earlier formats."""
+
 _TOPICS: dict[Topic, str] = {
     "odd": "the ODD",
     "targets": "the targets",
@@ -19,17 +22,17 @@ _TOPICS: dict[Topic, str] = {
 }
 
 
-def _stale(record: Record, fingerprints: Mapping[str, str], what: str = "the evidence") -> str:
+def _stale(record: Record, fingerprints: Accepted, what: str = "the evidence") -> str:
     if record.subject not in fingerprints:
         return "Its subject is not in this dossier, or takes no such record."
-    return "" if record.fingerprint == fingerprints[record.subject] else f"There has since been a change in {what}."
+    return "" if record.fingerprint in fingerprints[record.subject] else f"There has since been a change in {what}."
 
 
 def closing_records(
     review: Review,
-    gaps: Mapping[str, str],
+    gaps: Accepted,
     met: set[str],
-    items: Mapping[str, str],
+    items: Accepted,
     files: Mapping[str, str | None],
     rests_on: Mapping[str, Sequence[Topic]],
 ) -> dict[str, TracedRecord]:
@@ -54,7 +57,7 @@ def closing_records(
     return traced
 
 
-def reviewers_notes(review: Review, fingerprints: Mapping[str, str]) -> list[TracedRecord]:
+def reviewers_notes(review: Review, fingerprints: Accepted) -> list[TracedRecord]:
     """Findings with their replies, and each reviewer's latest mark on a subject. None of them changes a status."""
     seen = {(record.subject, record.by): record for record in review.records if record.kind == "seen"}
     notes = []

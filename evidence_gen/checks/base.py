@@ -1,0 +1,120 @@
+"""What a kind of check must say about itself, what it is given, and the verdicts that several kinds share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from evidence_gen.checks.bindings import Bindings
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, Verdict, inconclusive, met, not_met
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import count, percent
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Chapter, Project
+from evidence_gen.scan.measurements import Measurements
+
+Exhibit = tuple[str, ...]
+"""A table or figure of the dossier, such as ("figure", "distribution", "h")."""
+
+ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
+SUPPLY_ROWS = "Supply the rows, or record a deviation that cites the provider's evidence."
+UNCONFIRMED = inconclusive(
+    "The range or categories were taken from the data and are not confirmed.",
+    "Set them from the operational requirements, then remove `confirmed: false`.",
+)
+NO_TARGET = inconclusive(
+    "The target distribution is undefined.",
+    "Define it from real-world data, simulation, a physical assumption or expert knowledge.",
+)
+
+
+@dataclass(frozen=True)
+class ResolvedTarget:
+    """A subject's target as probability per atom, and any reason why a comparison with it settles nothing."""
+
+    mass: Floats | None  # None where no measure can be computed
+    reference_rows: int | None = None
+    doubt: Verdict | None = None
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """The project, what was counted, and the two-stage loop's result for each data set."""
+
+    project: Project
+    domain: Domain
+    measurements: Measurements
+    bindings: Bindings
+    targets: Mapping[str, Mapping[str, ResolvedTarget]]  # by data set, then subject
+    datasets: Mapping[str, AssessedDataset]
+    independence: IndependenceResult
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What one check is about. Either name may be empty."""
+
+    dataset: str = ""
+    name: str = ""  # of a parameter, or of whatever else the kind has one check for
+
+
+class CheckKind(ABC):
+    """`templates/checks/NAME.html`, if there is one, is the kind's section in its chapter of the dossier."""
+
+    name: str
+    code: str  # in the ids of its requirements
+    chapter: Chapter
+    about: Literal["odd", "dataset", "all datasets"] = "dataset"
+    criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
+    optional = False  # a project with no such check lacks nothing
+    listed_when_met = False  # in the terminal's table
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        """The project's checks of this kind."""
+        return map(Scope, project.datasets)
+
+    @abstractmethod
+    def requirement(self, project: Project, name: str) -> str:
+        """The "shall" sentence. With no name, that of the kind as a whole."""
+
+    @abstractmethod
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict: ...
+
+    @abstractmethod
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        """A deviation goes stale when this changes: counts and declared values, never computed floats or prose.
+
+        The status, the kind's `criteria` and the data set's definition are added to it.
+        """
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+        """Where the dossier shows the check's evidence, the most telling first."""
+        return [("table", self.name)]
+
+    def check_id(self, scope: Scope) -> str:
+        """KIND/DATASET[/NAME]. The checks on the ODD itself have `odd` in place of a data set."""
+        return "/".join(filter(None, (self.name, "odd" if self.about == "odd" else scope.dataset, scope.name)))
+
+
+def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
+    return inconclusive(f"The imported results say nothing of {what}.", remedy)
+
+
+def with_plan_caveat(verdict: Verdict, dataset: AssessedDataset) -> Verdict:
+    """So that no export shows a pass on a plan's points as one on data."""
+    if not dataset.planned_rows:
+        return verdict
+    return verdict.adding(
+        f"This counts {count(dataset.planned_rows, 'row')} from a plan, and holds once that data exists."
+    )
+
+
+def judge_share(what: str, part: int, rows: int | None, limit: float, remedy: str) -> Verdict:
+    """Whether `part` is few enough of the rows."""
+    if not rows:
+        return inconclusive("The set has no rows.", "Supply the data.")
+    share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
+    if part <= exact(limit) * rows:
+        return met(f"{share}, within the limit of {percent(limit, limit)}.")
+    return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)

@@ -1,0 +1,94 @@
+"""The list of the kinds of check, and the assessment that runs them."""
+
+from collections.abc import Mapping
+
+from evidence_gen.checks.base import Assessment, CheckKind, ResolvedTarget, Scope
+from evidence_gen.checks.bindings import Bindings
+from evidence_gen.checks.completeness import CompletenessCheck, completeness, density
+from evidence_gen.checks.exclusions import ExclusionsCheck
+from evidence_gen.checks.independence import IndependenceCheck, independence
+from evidence_gen.checks.missing import MissingCheck
+from evidence_gen.checks.origin import OriginCheck
+from evidence_gen.checks.outcomes import AssessedDataset, Check, compose, worst
+from evidence_gen.checks.outside import OutsideCheck
+from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subject
+from evidence_gen.checks.representativeness.targets import resolve_targets
+from evidence_gen.checks.sampling import SamplingCheck, sampling
+from evidence_gen.checks.target import TargetCheck
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project, Role
+from evidence_gen.scan.measurements import Measured, Measurements
+
+KINDS: dict[str, CheckKind] = {
+    kind.name: kind
+    for kind in (
+        TargetCheck(),
+        ExclusionsCheck(),
+        OriginCheck(),
+        OutsideCheck(),
+        MissingCheck(),
+        SamplingCheck(),
+        RepresentativenessCheck(),
+        CompletenessCheck(),
+        IndependenceCheck(),
+    )
+}
+
+
+def run_checks(assessment: Assessment) -> list[Check]:
+    """Those on the ODD, then each data set's, then those on all sets together."""
+    project = assessment.project
+    order = [("odd", ""), *(("dataset", name) for name in project.datasets), ("all datasets", "")]
+    scoped = [(kind, scope) for kind in KINDS.values() for scope in kind.scopes(project)]
+    scoped.sort(key=lambda pair: order.index((pair[0].about, pair[1].dataset)))
+    return [_check(assessment, kind, scope) for kind, scope in scoped]
+
+
+def _check(assessment: Assessment, kind: CheckKind, scope: Scope) -> Check:
+    return compose(
+        Check,
+        kind.judge(assessment, scope),
+        id=kind.check_id(scope),
+        kind=kind.name,
+        dataset=scope.dataset or None,
+        parameter=scope.name or None,
+    )
+
+
+def scope_of(check: Check) -> Scope:
+    return Scope(check.dataset or "", check.parameter or "")
+
+
+def assess_measurements(project: Project, measurements: Measurements) -> Assessment:
+    domain = Domain.of(project)
+    targets = {name: resolve_targets(domain, measurements, name) for name in measurements.datasets}
+    datasets = {
+        name: _two_stages(domain, measured, targets[name], project.role(name))
+        for name, measured in measurements.datasets.items()
+    }
+    apart = independence(datasets, measurements.overlap, all(each.confirmed for each in project.odd.values()))
+    return Assessment(project, domain, measurements, Bindings(project, domain, measurements), targets, datasets, apart)
+
+
+def _two_stages(
+    domain: Domain, measured: Measured, targets: Mapping[str, ResolvedTarget], role: Role | None
+) -> AssessedDataset:
+    """The paper's loop: representativeness first, then completeness."""
+    tally = measured.tally
+    subjects = {key: assess_subject(domain, each, measured, targets[key]) for key, each in domain.subjects.items()}
+    stage_one = worst(result.status for result in subjects.values())
+    cells = completeness(domain, tally, stage_one)
+    return AssessedDataset(
+        role=role,
+        basis="rows" if tally else "reported" if measured.counts is None else "counts",
+        rows=tally.rows if tally else max(filter(None, (each.counted for each in subjects.values())), default=None),
+        outside=tally.outside if tally else None,
+        in_exclusion=tally.in_exclusion.tolist() if tally else None,
+        files=measured.files,
+        parameters=subjects,
+        representativeness=stage_one,
+        sampling=sampling(domain, measured),
+        completeness=cells,
+        loop="representativeness" if stage_one != "met" else "sufficient" if cells.status == "met" else "completeness",
+        density=density(domain, tally) if tally else None,
+    )

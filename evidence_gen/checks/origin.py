@@ -1,0 +1,25 @@
+"""Whether each data set says where it comes from."""
+
+from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
+from evidence_gen.project.model import Project
+
+
+class OriginCheck(CheckKind):
+    name, code, chapter = "origin", "ORG", "data"
+
+    def requirement(self, project: Project, name: str) -> str:
+        return "Each data set shall state its origin."
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        if origin := assessment.project.datasets[scope.dataset].origin:
+            return met(f"The stated origin is: {origin.removesuffix('.')}.")
+        return not_met("No origin is stated.", "Add `origin` to the data set.")
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        measured = assessment.measurements.datasets[scope.dataset]
+        return assessment.project.datasets[scope.dataset].origin, file_hashes(measured)
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+        return [("table", "files")]

@@ -1,0 +1,1 @@
+"""Whether each subject's values follow its target (method, "The verdict")."""

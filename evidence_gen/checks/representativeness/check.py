@@ -1,0 +1,72 @@
+"""The check, and the way to a subject's result from whatever the data set supplies."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied, with_plan_caveat
+from evidence_gen.checks.bindings import shared_counts
+from evidence_gen.checks.outcomes import AssessedDataset, ParameterResult, Verdict, compose
+from evidence_gen.checks.representativeness.counted import from_counts, from_tally
+from evidence_gen.checks.representativeness.reported import from_reported
+from evidence_gen.common.wording import number
+from evidence_gen.odd.domain import Domain, Subject
+from evidence_gen.project.descriptions import distribution, extent
+from evidence_gen.project.effects import stated_as
+from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.stats.measures import band_limits
+
+
+class RepresentativenessCheck(CheckKind):
+    name, code, chapter = "representativeness", "REP", "representativeness"
+    criteria = ("tiers", "min_per_bin", "min_share", "scope")
+    listed_when_met = True
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return (Scope(dataset, name) for dataset in project.datasets for name in project.odd)
+
+    def requirement(self, project: Project, name: str) -> str:
+        parameter = project.odd[name]
+        if parameter.kind == "constant":
+            return f"Each data set shall hold {name} at {extent(parameter)}."
+        kl_limit, v_limit = band_limits(project.criteria.band(parameter.tier))
+        return (
+            f"Each data set shall pass the bin gate for {name} and follow its target, "
+            f"{distribution(parameter.target, parameter.unit)}, "
+            f"with KL below {number(kl_limit)} and V below {number(v_limit)}."
+        )
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        dataset = assessment.datasets[scope.dataset]
+        return with_plan_caveat(dataset.parameters[scope.name], dataset)
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        bindings, measurements, name = assessment.bindings, assessment.measurements, scope.name
+        overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
+        return (
+            stated_as(assessment.project.odd[name], "definition", "criterion", without=("cells",)),
+            bindings.target(name),
+            bindings.counted(measurements.datasets[scope.dataset], name),
+            assessment.datasets[scope.dataset].parameters[name].counts,
+            shared_counts(overlap),
+        )
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+        table = ("table", "coverage", scope.dataset)
+        if dataset and len(dataset.parameters[scope.name].counts or ()) > 1:
+            return [("figure", "distribution", scope.name), table]
+        return [table]
+
+
+def assess_subject(domain: Domain, subject: Subject, measured: Measured, target: ResolvedTarget) -> ParameterResult:
+    axis, key = subject.axis, subject.key
+    if measured.tally:
+        return from_tally(axis, measured.tally.parameters[key], target, domain)
+    if measured.counts and key in measured.counts:
+        return from_counts(axis, measured.counts[key].astype(np.float64), target, domain)
+    if measured.reported and key in measured.reported:
+        return from_reported(axis, measured.reported[key], target, domain.criteria)
+    unreportable = measured.reported is not None and axis.parameter.kind == "constant"
+    verdict = unsupplied(key) if unreportable else unsupplied(key, "Add it to the file.")
+    return compose(ParameterResult, verdict, edges=axis.bins.edges.tolist())

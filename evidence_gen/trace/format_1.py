@@ -1,0 +1,99 @@
+"""The fingerprints that format 1 gave today's evidence, by which its review records stay current.
+
+What goes into each digest here is frozen. A status went into them too, and the verdict rules have changed since, so
+every status that a check may then have had is tried.
+"""
+
+from collections.abc import Sequence
+from itertools import islice, product
+from typing import Any, get_args
+
+from evidence_gen.checks.base import Assessment
+from evidence_gen.checks.bindings import file_hashes, shared_counts
+from evidence_gen.checks.kinds import scope_of
+from evidence_gen.checks.outcomes import Check, Status
+from evidence_gen.common.serialising import fingerprint
+from evidence_gen.project.effects import stated_as
+from evidence_gen.project.model import Power, Project
+from evidence_gen.stats.power import min_per_bin
+from evidence_gen.trace.catalogue import Topic
+from evidence_gen.trace.fingerprints import CHECKS_BEHIND, project_topics
+
+KINDS = (
+    *("target", "exclusions", "origin", "outside", "missing"),
+    *("sampling", "representativeness", "completeness", "independence"),
+)
+_DEFAULTS: dict[str, Any] = {
+    "tiers": {"high": "excellent", "medium": "good", "low": "moderate"},
+    "min_per_bin": 1,
+    "min_share": 0.25,
+    "min_draws": 100,
+    "max_missing": 0.01,
+    "max_outside": 0.01,
+    "scope": "odd",
+    "completeness": {"strength": 2, "bins": 10, "min_per_cell": 1},
+}
+MOST_TRIES = 3**6
+
+
+class EarlierFingerprints:
+    """Each list starts with the digest under today's statuses."""
+
+    def __init__(self, assessment: Assessment, checks: Sequence[Check]) -> None:
+        self._assessment, self._criteria = assessment, _criteria(assessment.project)
+        self.checks = {check.id: self._of_check(check) for check in checks if check.kind in KINDS}
+        partitions = {
+            name: (len(axis.bins), len(axis.cells), axis.parameter.tier, assessment.bindings.target(name))
+            for name, axis in assessment.domain.axes.items()
+        }
+        self.criteria = fingerprint(self._criteria, assessment.bindings.odd, partitions)
+        contents = project_topics(assessment) | {"criteria": self.criteria}
+        self.topics: dict[Topic, list[str]] = {topic: [fingerprint(topic, each)] for topic, each in contents.items()}
+        for topic, kinds in CHECKS_BEHIND.items():
+            variants = product(*(self.checks[check.id] for check in checks if check.kind in kinds))
+            self.topics[topic] = [fingerprint(topic, sorted(each)) for each in islice(variants, MOST_TRIES)]
+
+    def _of_check(self, check: Check) -> list[str]:
+        judged = self._judged(check)
+        return [fingerprint(check.id, status, judged) for status in dict.fromkeys((check.status, *get_args(Status)))]
+
+    def _judged(self, check: Check) -> object:
+        assessment, criteria, scope = self._assessment, self._criteria, scope_of(check)
+        project, bindings, measurements = assessment.project, assessment.bindings, assessment.measurements
+        name = scope.name
+        if check.kind == "target":
+            return bindings.shape(name), bindings.target(name), bindings.reasons(name)
+        if check.kind == "exclusions":
+            return stated_as(project.exclusions, "definition", "reason")
+        if check.kind == "independence":
+            sets = {key: (project.role(key), file_hashes(each)) for key, each in measurements.datasets.items()}
+            return sets, shared_counts(measurements.overlap)
+        measured, result = measurements.datasets[scope.dataset], assessment.datasets[scope.dataset]
+        if check.kind == "representativeness":
+            band = criteria["tiers"][project.odd[name].tier]
+            rules = band, min_per_bin(project.criteria), criteria["min_share"], criteria["scope"]
+            overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
+            data = bindings.counted(measured, name), result.parameters[name].counts, shared_counts(overlap)
+            return bindings.shape(name), bindings.target(name), rules, data
+        tally = measured.tally
+        if check.kind == "origin" or tally is None:
+            return project.datasets[scope.dataset].origin, file_hashes(measured)
+        if check.kind == "missing":
+            return tally.rows, tally.parameters[name].missing, criteria["max_missing"]
+        if check.kind == "outside":
+            causes = {key: (each.below, each.above, each.unknown) for key, each in tally.parameters.items()}
+            beyond = {key: cause for key, cause in causes.items() if any(cause)}
+            return tally.rows, tally.outside, beyond, bindings.odd, criteria["max_outside"]
+        if check.kind == "sampling":
+            draws = int(result.sampling.draws or 0)
+            return tally.rows, project.datasets[scope.dataset].group, draws, criteria["min_draws"]
+        return bindings.odd, criteria["completeness"], bindings.cells(tally)
+
+
+def _criteria(project: Project) -> dict[str, Any]:
+    """Those that the user set, over the defaults of that time."""
+    own = stated_as(project.criteria, "definition", "criterion")
+    criteria = _DEFAULTS | own | {key: _DEFAULTS[key] | own.get(key, {}) for key in ("tiers", "completeness")}
+    if isinstance(project.criteria.min_per_bin, Power):
+        criteria["min_per_bin"] = project.criteria.min_per_bin.model_dump()
+    return criteria
