@@ -159,13 +159,16 @@ def diff(old: Results | Location, new: Results | Location) -> list[Change]:
 def verify(
     folder: Location, project: Project | Location | None = None, *, progress: Progress | None = None
 ) -> list[str]:
-    """Each mismatch in a build, as a sentence. With a project, the data is scanned again, without the cache."""
+    """Each mismatch in a build, as a sentence. With a project, the data is scanned again, without the cache.
+
+    Of a build by another version, `progress` is told where today's rules would give another status.
+    """
     from evidence_gen.builds.manifest import verify_files
     from evidence_gen.builds.verification import verify_results
 
     mismatches = verify_files(as_path(folder))
     afresh = None if project is None else assess(project, cache=False, progress=progress)
-    return mismatches + verify_results(as_path(folder), afresh)
+    return mismatches + verify_results(as_path(folder), afresh, (progress or Progress()).tell)
 
 
 def plan(

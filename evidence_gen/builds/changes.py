@@ -7,12 +7,15 @@ from pathlib import Path
 
 from evidence_gen.builds.manifest import refuse_altered
 from evidence_gen.builds.project_changes import differences, project_changes, shown
+from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.common import serialising
 from evidence_gen.common.wording import count, measure, percent
 from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Document, Project
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
+from evidence_gen.trace.fingerprints import criteria_fingerprint
 from evidence_gen.trace.records import Record
 from evidence_gen.trace.results import (
     TOPICS,
@@ -159,7 +162,9 @@ def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | N
 
 def since(previous: Results, sha256: str, results: Results) -> Changes:
     document = previous.project.document
-    record = IssueRecord(document.issue, str(document.date or ""), previous.criteria_fingerprint)
+    bindings = Bindings(previous.project, Domain.of(previous.project), previous.measurements)
+    kept = criteria_fingerprint(bindings) == results.criteria_fingerprint
+    record = IssueRecord(document.issue, str(document.date or ""), previous.criteria_fingerprint, kept)
     earlier = {
         name: {
             parameter: Earlier(result.status, result.edges, result.counts, result.kl, result.cramers_v)

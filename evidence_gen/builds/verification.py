@@ -1,12 +1,14 @@
 """Checking a build: its results against their own counts or against the data."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from evidence_gen.builds.project_changes import project_changes
+from evidence_gen.checks.outcomes import Measures, compose
 from evidence_gen.common import VERSION, serialising
 from evidence_gen.errors import DataError
 from evidence_gen.trace.conclude import conclude
@@ -15,20 +17,10 @@ from evidence_gen.trace.results import Results
 from evidence_gen.trace.storage import RESULTS_FILE, read_results
 
 _MOST = 25  # mismatches of one kind
-_PROSE = (
-    "finding",
-    "remedy",
-    "notes",
-    "text",
-    "where",
-    "impossible",
-    "reading",
-    "plan",
-)  # another version may differ here
 
 
-def verify_results(folder: Path, afresh: Results | None) -> list[str]:
-    """`afresh` is the project assessed again from its data."""
+def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], object]) -> list[str]:
+    """`afresh` is the project assessed again from its data. `tell` hears of what is no mismatch but worth knowing."""
     try:
         results = read_results(folder)
     except DataError as error:
@@ -39,13 +31,56 @@ def verify_results(folder: Path, afresh: Results | None) -> list[str]:
         recomputed = conclude(results.project, *inputs)
     except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
         return [f"{RESULTS_FILE}: the stored counts do not fit the stored project."]
-    mismatches += _mismatches(results, recomputed, "its own counts give", ("changes",))
+    version = results.versions.get("evidence-gen")
+    compared = _everything if version == VERSION else _counts_and_measures
+    mismatches += _mismatches(
+        compared(results), compared(replace(recomputed, changes=results.changes)), "its own counts give"
+    )
     if afresh is not None:
-        edits = (change.text for change in project_changes(results, afresh))
-        changed = [*_changed_files(results, afresh), *(f"Since the build: {text}" for text in islice(edits, _MOST))]
-        changed += [f"{REVIEW_FILE} has changed since the build."] * (results.review.records != afresh.review.records)
-        mismatches += changed or _mismatches(results, afresh, "the project now gives", ())
+        changed = [*_changed_files(results, afresh), *_changed_project(results, afresh)]
+        mismatches += changed or _mismatches(compared(results), compared(afresh), "the project now gives")
+    if version != VERSION:
+        tell(f"This build is by version {version}. Its counts and measures are checked; its statuses stand as issued.")
+        for sentence in _other_statuses(results, afresh or recomputed):
+            tell(sentence)
     return mismatches
+
+
+def _everything(results: Results) -> Any:
+    return serialising.plain(replace(results, versions={}))
+
+
+def _counts_and_measures(results: Results) -> Any:
+    """What no change of the verdict rules or of the wording moves."""
+    datasets = {}
+    for name, dataset in results.datasets.items():
+        tally = results.measurements.datasets[name].tally
+        datasets[name] = {
+            "rows": dataset.rows,
+            "outside": dataset.outside,
+            "in_exclusion": dataset.in_exclusion,
+            "parameters": {key: compose(Measures, result) for key, result in dataset.parameters.items()},
+            "cells": tally.cells if tally else None,
+        }
+    return serialising.plain({"datasets": datasets})
+
+
+def _other_statuses(issued: Results, today: Results) -> Iterator[str]:
+    for check in today.checks:
+        earlier = issued.check.get(check.id)
+        if earlier and earlier.status != check.status:
+            yield f"{check.id} was issued as {earlier.status}; today's rules give {check.status}. {check.finding}"
+        elif not earlier and check.status != "met":
+            yield f"{check.id} was not checked then; today's rules give {check.status}. {check.finding}"
+
+
+def _changed_project(results: Results, afresh: Results) -> Iterator[str]:
+    # The built-in catalogue comes with the tool, so that of another version is no change to the project.
+    same_version = results.versions.get("evidence-gen") == VERSION
+    now = afresh if same_version else replace(afresh, catalogues=results.catalogues)
+    yield from (f"Since the build: {change.text}" for change in project_changes(results, now)[:_MOST])
+    if results.review.records != afresh.review.records:
+        yield f"{REVIEW_FILE} has changed since the build."
 
 
 def _accounting(results: Results) -> Iterator[str]:
@@ -74,27 +109,27 @@ def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
             yield f"The data file {path} {state} since the build."
 
 
-def _mismatches(results: Results, other: Results, gives: str, skipped: tuple[str, ...]) -> list[str]:
-    prose = _PROSE if results.versions.get("evidence-gen") != VERSION else ()
-    sides = [serialising.plain(each) | dict.fromkeys(("versions", *skipped)) for each in (results, other)]
+def _mismatches(stated: Any, found: Any, source: str) -> list[str]:
     return [
-        f"{RESULTS_FILE}: {path.lstrip('.')} is {str(was)[:80]}, but {gives} {str(now)[:80]}."
-        for path, was, now in islice(_unequal(sides[0], sides[1], "", prose), _MOST)
+        f"{RESULTS_FILE}: {path.lstrip('.')} is {str(was)[:80]}, but {source} {str(now)[:80]}."
+        for path, was, now in islice(_unequal(stated, found, ""), _MOST)
     ]
 
 
-def _unequal(was: Any, now: Any, path: str, prose: tuple[str, ...]) -> Iterator[tuple[str, Any, Any]]:
-    """Floats may differ in their last digits from one processor to another."""
+def _unequal(was: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
     if was == now:
         return
     if isinstance(was, dict) and isinstance(now, dict):
-        for key in (key for key in {**was, **now} if key not in prose):
-            yield from _unequal(was.get(key), now.get(key), f"{path}.{key}", prose)
+        for key in was | now:
+            yield from _unequal(was.get(key), now.get(key), f"{path}.{key}")
     elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
         for at, (first, second) in enumerate(zip(was, now, strict=True)):
             label = first.get("id", at) if isinstance(first, dict) else at
-            yield from _unequal(first, second, f"{path}[{label}]", prose)
-    elif not (
-        isinstance(was, float) and isinstance(now, float) and math.isclose(was, now, rel_tol=1e-7, abs_tol=1e-12)
-    ):
+            yield from _unequal(first, second, f"{path}[{label}]")
+    elif not _close(was, now):
         yield path, was, now
+
+
+def _close(was: Any, now: Any) -> bool:
+    """Floats may differ in their last digits from one processor to another."""
+    return isinstance(was, float) and isinstance(now, float) and math.isclose(was, now, rel_tol=1e-7, abs_tol=1e-12)

@@ -15,7 +15,7 @@ Basis = Literal["rows", "counts", "reported"]
 T = TypeVar("T")
 
 
-def compose(kind: type[T], *parts: Any, **more: Any) -> T:
+def compose(kind: type[T], /, *parts: Any, **more: Any) -> T:
     """Join a verdict, measures and the like into the flat record that `results.json` keeps."""
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
     return kind(**{name: value for part in parts for name, value in vars(part).items() if name in known}, **more)

@@ -272,7 +272,7 @@ def verify(
     if not mismatches:
         source = "the stored counts" + (" and from the data" if project else "")
         say(
-            f"Verified: the files match SHA256SUMS, and every measure and status follows from {source}.",
+            f"Verified: the files match SHA256SUMS, and the results follow from {source}.",
             "green",
         )
     raise typer.Exit(1 if mismatches else 0)

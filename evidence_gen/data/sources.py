@@ -66,7 +66,8 @@ class Source:
         """Equal bytes are other data in another sheet, or under a key=value folder that supplies a wanted column."""
         keys = partition_keys(self.name)
         used = [at for places in candidates(list(keys), wanted).values() for at in places]
-        return repr((self.csv.sheet, [list(keys.values())[at] for at in used]))
+        values = [list(keys.values())[at] for at in used]
+        return "/".join(part for part in (self.csv.sheet, *values) if part)
 
 
 def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source]:

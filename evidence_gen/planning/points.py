@@ -59,7 +59,7 @@ class _RowSampler:
         self.kinds = {name: parts[0].kinds(linked, name) for linked in linked_sets for name in linked.names}
         pinned = parts[0].pins is not None
         self.samplers = {
-            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, demands[name].aim.mass)
+            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, demands[name].resolved.mass)
             for linked in linked_sets
             for name, nodes in linked.nodes.items()
         }

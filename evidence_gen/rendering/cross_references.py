@@ -5,6 +5,7 @@ from collections import Counter
 
 from markupsafe import Markup
 
+from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.trace.results import Results
@@ -84,11 +85,4 @@ def topic_evidence(topic: str) -> ReferenceKey:
 
 def check_evidence(results: Results, check: Check) -> list[ReferenceKey]:
     """The tables and figures that show a check's evidence, the most telling first."""
-    dataset = results.datasets.get(check.dataset or "")
-    if check.kind == "representativeness" and dataset and check.dataset and check.parameter:
-        drawn = len(dataset.parameters[check.parameter].counts or ()) > 1
-        return [*[("figure", "distribution", check.parameter)] * drawn, ("table", "coverage", check.dataset)]
-    if check.kind == "completeness" and dataset and check.dataset:
-        return [*[("figure", "cells", check.dataset)] * bool(dataset.completeness.maps), ("table", "loop")]
-    tables = {"target": "targets", "origin": "files", "outside": "rows", "missing": "rows", "independence": "identity"}
-    return [("table", tables.get(check.kind, check.kind))]
+    return KINDS[check.kind].exhibits(results.datasets.get(check.dataset or ""), scope_of(check))

@@ -8,6 +8,7 @@ from typing import Any
 from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from evidence_gen.checks.kinds import KINDS
 from evidence_gen.common import wording
 from evidence_gen.project import descriptions
 from evidence_gen.rendering.escaping import showable
@@ -111,6 +112,7 @@ def make_environment(overrides: Path | None) -> Environment:
     }
     environment.globals |= {
         "zip": zip,
+        "KINDS": KINDS,
         "TOPICS": TOPICS,
         "SYMBOLS": SYMBOLS,
         "COLOURS": COLOURS,

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from evidence_gen.checks.kinds import check_id
-from evidence_gen.checks.outcomes import CheckKind, Gap, ParameterResult
+from evidence_gen.checks.base import Scope
+from evidence_gen.checks.kinds import KINDS
+from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.planning.summary import PlanSummary
-from evidence_gen.rendering.exhibits import check_evidence, topic_evidence
+from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
@@ -47,8 +48,8 @@ class Outline:
         self.objectives: Sequence[ObjectiveRow] = [row for row in results.matrix if not row.partial] or results.matrix
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
 
-    def check(self, kind: CheckKind, dataset: str | None = None, parameter: str | None = None) -> TracedCheck | None:
-        return self.results.check.get(check_id(kind, dataset, parameter))
+    def check(self, kind: str, dataset: str = "", name: str = "") -> TracedCheck | None:
+        return self.results.check.get(KINDS[kind].check_id(Scope(dataset, name)))
 
     def link_evidence(self, item: Item, link: Link) -> list[ReferenceKey]:
         if link.check:

@@ -47,7 +47,7 @@ class Pages:
             "summary": Summary(self.outline),
             "issue": Issue(results),
             "criteria": criteria_rows(results),
-            "figures": draw_figures(results, accent),
+            "figures": draw_figures(results, self._domain, accent),
             "domain": self._domain,
             "lists": lists,
             "logo": theme.logo,

@@ -9,6 +9,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.power import min_per_bin
 from evidence_gen.trace.catalogue import Catalogue
+from evidence_gen.trace.fingerprints import criteria_fingerprint
 from evidence_gen.trace.matrix import trace_matrix
 from evidence_gen.trace.records import Review
 from evidence_gen.trace.results import FORMAT, DatasetResult, Results
@@ -29,7 +30,7 @@ def conclude(
         build=matrix.fingerprint,
         versions=dict(versions),
         project=project,
-        criteria_fingerprint=matrix.criteria_fingerprint,
+        criteria_fingerprint=criteria_fingerprint(assessment.bindings),
         min_per_bin=min_per_bin(project.criteria),
         datasets={
             name: compose(DatasetResult, assessed, plan=summarise(assessment, name))

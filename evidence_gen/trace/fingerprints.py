@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evidence_gen.checks.base import Assessment
-from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.bindings import Bindings, file_hashes
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.common.serialising import fingerprint
@@ -26,7 +26,7 @@ class Fingerprints:
 
 def fingerprints(assessment: Assessment, checks: Sequence[Check]) -> Fingerprints:
     own = {check.id: _of_check(assessment, check) for check in checks}
-    topics = project_topics(assessment) | {"criteria": _criteria(assessment)}
+    topics = project_topics(assessment, criteria_fingerprint(assessment.bindings))
     for topic, kinds in CHECKS_BEHIND.items():
         topics[topic] = sorted(own[check.id] for check in checks if check.kind in kinds)
     return Fingerprints(own, {topic: fingerprint(topic, content) for topic, content in topics.items()})
@@ -40,19 +40,20 @@ def _of_check(assessment: Assessment, check: Check) -> str:
     return fingerprint(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset)
 
 
-def _criteria(assessment: Assessment) -> object:
+def criteria_fingerprint(bindings: Bindings) -> str:
     """All that should be fixed before the results are known."""
-    project, bindings = assessment.project, assessment.bindings
+    project = bindings.project
     parameters = {name: (stated_as(each, "criterion"), bindings.target(name)) for name, each in project.odd.items()}
     datasets = {name: own for name, each in project.datasets.items() if (own := stated_as(each, "criterion"))}
-    return stated_as(project.criteria, "definition", "criterion"), bindings.odd, parameters, datasets
+    return fingerprint(stated_as(project.criteria, "definition", "criterion"), bindings.odd, parameters, datasets)
 
 
-def project_topics(assessment: Assessment) -> dict[Topic, object]:
+def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]:
     project, bindings, measurements = assessment.project, assessment.bindings, assessment.measurements
     files = {name: (project.datasets[name].origin, file_hashes(each)) for name, each in measurements.datasets.items()}
     return {
         "odd": bindings.odd,
+        "criteria": criteria,
         "targets": {name: (bindings.target(name), bindings.reasons(name)) for name in project.odd},
         "identity": {
             name: (project.role(name), stated_as(each, "identity", without=("role",)))

@@ -46,8 +46,7 @@ class EarlierFingerprints:
             name: (len(axis.bins), len(axis.cells), axis.parameter.tier, assessment.bindings.target(name))
             for name, axis in assessment.domain.axes.items()
         }
-        self.criteria = fingerprint(self._criteria, assessment.bindings.odd, partitions)
-        contents = project_topics(assessment) | {"criteria": self.criteria}
+        contents = project_topics(assessment, fingerprint(self._criteria, assessment.bindings.odd, partitions))
         self.topics: dict[Topic, list[str]] = {topic: [fingerprint(topic, each)] for topic, each in contents.items()}
         for topic, kinds in CHECKS_BEHIND.items():
             variants = product(*(self.checks[check.id] for check in checks if check.kind in kinds))
@@ -92,7 +91,7 @@ class EarlierFingerprints:
 
 def _criteria(project: Project) -> dict[str, Any]:
     """Those that the user set, over the defaults of that time."""
-    own = stated_as(project.criteria, "definition", "criterion")
+    own: dict[str, Any] = stated_as(project.criteria, "definition", "criterion")
     criteria = _DEFAULTS | own | {key: _DEFAULTS[key] | own.get(key, {}) for key in ("tiers", "completeness")}
     if isinstance(project.criteria.min_per_bin, Power):
         criteria["min_per_bin"] = project.criteria.min_per_bin.model_dump()

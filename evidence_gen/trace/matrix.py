@@ -34,7 +34,6 @@ class Matrix:
     requirements: tuple[Requirement, ...]
     records: tuple[TracedRecord, ...]
     fingerprint: str  # of all that a reviewer sees
-    criteria_fingerprint: str
 
 
 @dataclass(frozen=True)
@@ -125,7 +124,6 @@ def trace_matrix(
         tuple(dict.fromkeys(requirements)),
         (*records.values(), *reviewers_notes(review, accepted)),
         fingerprint(seen, prints.topics),
-        prints.topics["criteria"],
     )
 
 

@@ -24,27 +24,30 @@ LOOSER = {
     "The criterion tiers.medium was loosened from 'good' to 'poor'.": criteria(tiers={"medium": "poor"}),
     "The criterion completeness.strength was loosened from 2 to 1.": criteria(completeness={"strength": 1}),
     "The criterion scope was loosened from 'odd' to 'parameter'.": criteria(scope="parameter"),
-    "The bins of h became coarser: from 20 to 10.": h(bins=10),
-    "The completeness cells of h became coarser: from 10 to 2.": h(cells=2),
-    "The ODD of h was widened: it was 0 to 100 ft, and is 0 to 120 ft.": h(range=[0, 120]),
+    "h.bins changed from 20 to 10.": h(bins=10),
+    "h.cells changed from none to 2.": h(cells=2),
+    "The ODD of h changed: it was 0 to 100 ft, and is 0 to 120 ft.": h(range=[0, 120]),
     "Data set test: csv.missing changed from none to '0'.": lambda content: content["datasets"]["test"].update(
         csv={"missing": 0}
     ),
-    "The tier of h was lowered from medium to low.": h(tier="low"),
-    "The ODD of h was narrowed: it was 0 to 100 ft, and is 0 to 80 ft.": h(range=[0, 80]),
+    "h.tier changed from 'medium' to 'low'.": h(tier="low"),
+    "The ODD of h changed: it was 0 to 100 ft, and is 0 to 80 ft.": h(range=[0, 80]),
     "The target of h changed from uniform to normal (mean 40 ft, standard deviation 20 ft).": h(
         target={"distribution": "normal", "mean": 40, "std": 20}
     ),
     "A new exclusion takes out the region where weather is snow and h is from 80 to 100 ft.": lambda content: (
         content.update(exclusions=[{"where": {"weather": "snow", "h": [80, 100]}}])
     ),
+    "Data set test: files.test.csv.columns.h changed from none to (offset 20).": lambda content: content["datasets"][
+        "test"
+    ].update(files=[{"path": "test.csv", "columns": {"h": {"offset": 20}}}]),
     "speed was removed from the ODD.": lambda content: content["odd"].pop("speed"),
     "The data set test was removed.": lambda content: content["datasets"].pop("test"),
 }
 OTHER = {
     "The criterion min_per_bin was tightened from 1 to 30.": criteria(min_per_bin=30),
-    "The bins of h became finer: from 20 to 40.": h(bins=40),
-    "The tier of h was raised from medium to high.": h(tier="high"),
+    "h.bins changed from 20 to 40.": h(bins=40),
+    "h.tier changed from 'medium' to 'high'.": h(tier="high"),
     "document.issue changed from '1' to '2'.": lambda content: content["document"].update(issue=2),
 }
 
@@ -55,8 +58,25 @@ def test_what_makes_a_pass_easier_stands_out(tmp_path, baseline, text):
     project = flight_project(tmp_path)
     edit_project(project, (LOOSER | OTHER)[text])
     changes = evidence_gen.diff(baseline, evidence_gen.assess(project))
-    assert [change.text for change in changes if change.loosens] == [text] * (text in LOOSER)
+    assert [change.text for change in changes if change.loosens] == ([text] if text in LOOSER else [])
     assert text in [change.text for change in changes]
+
+
+def test_removing_an_exclusion_or_renaming_a_file_with_an_offset_stands_out(tmp_path):
+    project = flight_project(tmp_path, exclusions=[{"where": {"weather": "snow", "h": [0, 50]}}])
+    old = evidence_gen.assess(project)
+    (tmp_path / "test.csv").rename(tmp_path / "new.csv")
+
+    def change(content):
+        del content["exclusions"]
+        content["datasets"]["test"]["files"] = [{"path": "new.csv", "columns": {"h": {"offset": 1}}}]
+
+    edit_project(project, change)
+    new = evidence_gen.assess(project)
+    assert (old.check["outside/test"].status, new.check["outside/test"].status) == ("not-met", "met")
+    exclusion, offset = (change.text for change in evidence_gen.diff(old, new) if change.loosens)
+    assert exclusion == "The exclusion where weather is snow and h is from 0 to 50 ft was removed."
+    assert "new.csv" in offset and "offset 1" in offset
 
 
 def test_files_measures_and_statuses_are_named(tmp_path):

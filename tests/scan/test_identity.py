@@ -14,6 +14,7 @@ from support import uniform, write_csv, write_project
 import evidence_gen
 from evidence_gen.errors import DataError
 from evidence_gen.scan import overlap
+from evidence_gen.values.identity import occurrences
 
 pytestmark = pytest.mark.filterwarnings("error")
 ODD = {"x": uniform(0, 1, bins=10)}
@@ -157,3 +158,8 @@ def test_one_leaked_row_among_millions_is_found(tmp_path):
     result = evidence_gen.assess(project, tables=tables).independence
     assert (result.status, result.shared_rows) == ("not-met", 1)
     assert [(leak.identity, leak.row) for leak in result.overlap.rows.examples] == [("n = 1234567", 345_679)]
+
+
+def test_digests_that_agree_in_one_half_only_are_distinct():
+    distinct, times = occurrences(np.array([[7, 7, 3, 7], [1, 2, 1, 1]], np.uint64))
+    assert (distinct.tolist(), times.tolist()) == ([[3, 7, 7], [1, 1, 2]], [1, 2, 1])

@@ -1,9 +1,12 @@
 """Files written for a released version open whole in this one. The folders beside this file are never edited."""
 
+import hashlib
 import json
+import shutil
 from pathlib import Path
 
 import pytest
+from support import edit_project, run
 
 import evidence_gen
 from evidence_gen.common import serialising
@@ -22,11 +25,62 @@ def test_results_open_whole_and_render(folder, tmp_path):
     results = evidence_gen.load_results(folder)
     assert holds(serialising.plain(results), json.loads((folder / "results.json").read_bytes()))
     evidence_gen.render(folder, tmp_path, formats=["html"])
-    assert "Changes since issue 1" in (tmp_path / "dossier.html").read_text(encoding="utf-8")
+    page = (tmp_path / "dossier.html").read_text(encoding="utf-8")
+    assert results.project.document.reference in page
+    assert ("Changes since issue 1" in page) == bool(results.changes)
+
+
+@pytest.fixture
+def copy(folder, tmp_path):
+    copied = shutil.copytree(folder, tmp_path / "copy")
+    digest = hashlib.sha256((copied / "results.json").read_bytes()).hexdigest()
+    (copied / "SHA256SUMS").write_text(f"{digest}  results.json\n")
+    return copied
 
 
 @FORMATS
-def test_the_project_gives_the_same_statuses_and_no_record_goes_stale(folder):
+def test_no_record_goes_stale(folder):
     then, now = evidence_gen.load_results(folder), evidence_gen.assess(folder)
-    assert {name: now.check[name].standing for name in then.check} == {c.id: c.standing for c in then.checks}
-    assert [traced.stale for traced in now.records] == [""] * 12
+    assert [traced.record for traced in now.records] == [traced.record for traced in then.records]
+    assert {traced.record.subject: traced.stale for traced in now.records if traced.stale} == {}
+
+
+@FORMATS
+def test_a_record_goes_stale_with_a_criterion_that_the_user_sets(copy):
+    edit_project(copy / "evidence.yaml", lambda content: content["criteria"].update(min_share=0.1))
+    stale = {traced.record.subject for traced in evidence_gen.assess(copy).records if traced.stale}
+    assert {"representativeness/test/h", "DM-07-2(c)"} <= stale
+    assert not {"completeness/test", "DA-04(a)"} & stale
+
+
+@FORMATS
+def test_a_stored_build_verifies_against_its_counts_and_its_data(copy):
+    done = run("verify", copy, "--project", copy)
+    assert (done.returncode, "mismatch" in done.stdout) == (0, False)
+    assert "by version 0.1.0" in done.stderr
+
+
+@FORMATS
+def test_a_forged_measure_is_a_mismatch_and_another_status_is_told(copy):
+    results = json.loads((copy / "results.json").read_bytes())
+    next(check for check in results["checks"] if check["id"] == "completeness/test")["status"] = "met"
+    results["datasets"]["test"]["parameters"]["h"]["kl"] = 0.001
+    (copy / "results.json").write_text(json.dumps(results))
+    done = run("verify", copy)
+    assert "datasets.test.parameters.h.kl is 0.001" in done.stdout
+    assert "completeness/test was issued as met; today's rules give" in done.stderr
+
+
+@FORMATS
+def test_a_stored_build_can_be_superseded_and_its_criteria_are_unchanged(copy):
+    edit_project(copy / "evidence.yaml", lambda content: content["document"].update(issue=3, supersedes="."))
+    changes = evidence_gen.assess(copy).changes
+    assert changes.history[-1].kept_in_next
+    assert [change.text for change in changes.changes if change.topic in ("odd", "criteria", "files")] == []
+
+
+def test_stored_notes_are_taken_in_and_are_current(tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / "format-1-complete", tmp_path / "copy")
+    assert len(evidence_gen.review.import_notes(folder / "notes.json", project=folder)) == 2
+    notes = [traced for traced in evidence_gen.assess(folder).records if traced.record.by == "Reviewer"]
+    assert [(traced.record.subject, traced.stale) for traced in notes] == [("DM-08(a)", ""), ("origin/test", "")]

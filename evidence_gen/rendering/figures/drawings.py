@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from evidence_gen.checks.outcomes import PairMap
+from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.rendering.figures import maps
 from evidence_gen.rendering.figures.canvas import Drawing, drawing_settings
 from evidence_gen.rendering.figures.distribution import Histogram
@@ -24,7 +25,7 @@ class Figures:
     comparisons: dict[tuple[str, str], Drawing]  # by data set and parameter, the most changed
 
 
-def draw_figures(results: Results, accent: str) -> Figures:
+def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
     odd, least = results.project.odd, results.project.criteria.completeness.min_per_cell
     mapped = {
         name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
@@ -34,8 +35,12 @@ def draw_figures(results: Results, accent: str) -> Figures:
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
     with drawing_settings():
         return Figures(
-            {name: _distributions(results, name, accent) for name in results.project.varying},
-            {name: drawing for name in odd if (drawing := _sweep(results, name, accent))},
+            {
+                name: _distributions(results, each, accent)
+                for name, each in domain.subjects.items()
+                if len(each.axis.bins) > 1
+            },
+            {name: drawing for name, each in domain.subjects.items() if (drawing := _sweep(results, each, accent))},
             {
                 name: [
                     maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent)
@@ -46,7 +51,7 @@ def draw_figures(results: Results, accent: str) -> Figures:
             {name: maps.scale(most, accent) for name, most in fullest.items()},
             {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
             maps.scale(densest, accent),
-            _comparisons(results, accent),
+            _comparisons(results, domain, accent),
         )
 
 
@@ -58,8 +63,8 @@ def _earlier(results: Results, dataset: str, name: str) -> Earlier | None:
     return results.changes.earlier.get(dataset, {}).get(name) if results.changes else None
 
 
-def _distributions(results: Results, name: str, accent: str) -> dict[str, Drawing]:
-    parameter = results.project.odd[name]
+def _distributions(results: Results, subject: Subject, accent: str) -> dict[str, Drawing]:
+    name, parameter = subject.key, subject.parameter
     return {
         key: Histogram(
             name, parameter, dataset.parameters[name], _earlier(results, key, name), accent
@@ -69,16 +74,16 @@ def _distributions(results: Results, name: str, accent: str) -> dict[str, Drawin
     }
 
 
-def _sweep(results: Results, name: str, accent: str) -> Drawing | None:
-    found = {key: dataset.parameters[name] for key, dataset in results.datasets.items()}
+def _sweep(results: Results, subject: Subject, accent: str) -> Drawing | None:
+    found = {key: dataset.parameters[subject.key] for key, dataset in results.datasets.items()}
     sweeps = {key: result.sweep for key, result in found.items() if result.sweep}
     if not sweeps:
         return None
-    limit = band_limits(results.project.criteria.band(results.project.odd[name].tier))[1]
+    limit = band_limits(results.project.criteria.band(subject.parameter.tier))[1]
     return sensitivity(dict(list(sweeps.items())[:MOST_SETS]), len(found[next(iter(sweeps))].edges) - 1, limit, accent)
 
 
-def _comparisons(results: Results, accent: str) -> dict[tuple[str, str], Drawing]:
+def _comparisons(results: Results, domain: Domain, accent: str) -> dict[tuple[str, str], Drawing]:
     changed = [
         (key, name, result, earlier)
         for key, dataset in results.datasets.items()
@@ -90,6 +95,6 @@ def _comparisons(results: Results, accent: str) -> dict[tuple[str, str], Drawing
         key=lambda each: (each[2].status == each[3].status, -abs((each[2].cramers_v or 0) - (each[3].cramers_v or 0)))
     )
     return {
-        (key, name): Histogram(name, results.project.odd[name], result, earlier, accent).before_and_after()
+        (key, name): Histogram(name, domain.subjects[name].parameter, result, earlier, accent).before_and_after()
         for key, name, result, earlier in changed[:_MOST_COMPARISONS]
     }
