@@ -99,7 +99,7 @@ def flight_project(folder, top=80.0, odd=FLIGHT_ODD, document=DOCUMENT, **more):
 
 def edit_project(path, change):
     """`change` gets the project file as a mapping, and alters it in place."""
-    content = json.loads(json.dumps(yaml.safe_load(path.read_text(encoding="utf-8"))))  # without shared anchors
+    content = json.loads(json.dumps(yaml.safe_load(path.read_text(encoding="utf-8")), default=str))  # no shared anchors
     change(content)
     path.write_text(yaml.safe_dump(content, sort_keys=False, allow_unicode=True), encoding="utf-8")
 

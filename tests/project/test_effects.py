@@ -165,6 +165,8 @@ def test_the_cache_and_the_fingerprints_follow_the_marks(base):
             assert serialising.compact(evidence_gen.assess(edited).measurements) == serialising.compact(
                 afresh.measurements
             ), path
+        if path[-1] == "role" and edited.role(path[1]) == project.role(path[1]):
+            continue  # the set is named after that role
         if effect.aspect != "reading" and "columns" not in path and "csv" not in path and "files" not in path:
             unchanged = digests_of(edited, afresh.measurements) == digests
             assert unchanged == (effect.aspect == "wording") or is_of_reference(path, effect), path
