@@ -46,7 +46,7 @@ function show() {
   view.classList.add("current");
   borrow(view);
   markCurrent(view);
-  element.dispatchEvent(new Event("reveal", { bubbles: true })); // filters and switches make way for it
+  element.dispatchEvent(new Event("reveal", { bubbles: true })); // a filter or switch may be hiding it
   arrive(element, view);
 }
 

@@ -1,4 +1,4 @@
-// Figures that answer questions: the bin or cell under the pointer or the keyboard's cursor.
+// Shows the values of the bin or cell under the pointer or the keyboard's cursor.
 
 const data = JSON.parse(document.getElementById("page-data").textContent);
 const readout = document.getElementById("readout");
@@ -16,31 +16,35 @@ const format = (value, digits = 6) => value.toLocaleString("en", { maximumFracti
 const clamp = (value, size) => Math.max(0, Math.min(size - 1, value));
 
 /** Where each interval starts and the last ends, from 0 to 1. */
-function stops(probe, axis) {
-  if (axis && !probe.cells) return [0, 1];
-  const { edges } = probe.cells ? data.cells[probe.cells[axis]] : data.bins[probe.bins];
+function stops(plotData, axis) {
+  if (axis && !plotData.cells) return [0, 1];
+  const { edges } = plotData.cells ? data.cells[plotData.cells[axis]] : data.bins[plotData.bins];
   return edges.map((edge, at) =>
-    probe.toScale ? (edge - edges[0]) / (edges.at(-1) - edges[0]) : at / (edges.length - 1),
+    plotData.toScale ? (edge - edges[0]) / (edges.at(-1) - edges[0]) : at / (edges.length - 1),
   );
 }
 
-function describeBin(probe, [at]) {
-  const lines = [`${probe.bins}: ${data.bins[probe.bins].labels[at]}`, `Observed: ${format(probe.observed[at])} rows`];
-  if (probe.expected) lines.push(`Expected: ${format(probe.expected[at], probe.expected[at] < 100 ? 2 : 0)} rows`);
-  if (probe.kl)
-    lines.push(`Contribution to KL: ${format(probe.kl[at])}`, `Contribution to χ²: ${format(probe.chi2[at], 2)}`);
-  if (probe.earlier) lines.push(`Previous issue: ${format(probe.earlier[at])} rows`);
+function describeBin(plotData, [at]) {
+  const lines = [
+    `${plotData.bins}: ${data.bins[plotData.bins].labels[at]}`,
+    `Observed: ${format(plotData.observed[at])} rows`,
+  ];
+  if (plotData.expected)
+    lines.push(`Expected: ${format(plotData.expected[at], plotData.expected[at] < 100 ? 2 : 0)} rows`);
+  if (plotData.kl)
+    lines.push(`Contribution to KL: ${format(plotData.kl[at])}`, `Contribution to χ²: ${format(plotData.chi2[at], 2)}`);
+  if (plotData.earlier) lines.push(`Previous issue: ${format(plotData.earlier[at])} rows`);
   return lines;
 }
 
-function describeCell(probe, position) {
+function describeCell(plotData, position) {
   const [across, up] = position;
-  const rows = probe.counts[across][up];
-  const waived = probe.waived.includes(across * probe.counts[0].length + up);
+  const rows = plotData.counts[across][up];
+  const waived = plotData.waived.includes(across * plotData.counts[0].length + up);
   const state = waived
     ? "Not required"
-    : `Required: at least ${format(probe.least)}, so ${rows < probe.least ? "uncovered" : "covered"}`;
-  const where = probe.cells.map((name, axis) => `${name}: ${data.cells[name].labels[position[axis]]}`);
+    : `Required: at least ${format(plotData.least)}, so ${rows < plotData.least ? "uncovered" : "covered"}`;
+  const where = plotData.cells.map((name, axis) => `${name}: ${data.cells[name].labels[position[axis]]}`);
   return [where.join(", "), `Observed: ${format(rows)} rows`, state];
 }
 
@@ -74,25 +78,25 @@ function placeReadout() {
 }
 
 function select(plot, wanted) {
-  const probe = data.probes[plot.dataset.probe];
-  const axes = [stops(probe, 0), stops(probe, 1)];
+  const plotData = data.plots[plot.dataset.plot];
+  const axes = [stops(plotData, 0), stops(plotData, 1)];
   const position = wanted.map((at, axis) => clamp(at, axes[axis].length - 1));
   clear();
   active = { plot, position };
-  for (const panel of probe.panels) drawCursor(plot, panel, axes, position);
-  readout.textContent = (probe.cells ? describeCell : describeBin)(probe, position).join("\n");
+  for (const panel of plotData.panels) drawCursor(plot, panel, axes, position);
+  readout.textContent = (plotData.cells ? describeCell : describeBin)(plotData, position).join("\n");
   placeReadout();
 }
 
 function point(event) {
-  const plot = event.target.closest?.("[data-probe]");
+  const plot = event.target.closest?.("[data-plot]");
   if (!plot) {
     if (active && active.plot !== document.activeElement) clear();
     return;
   }
-  const probe = data.probes[plot.dataset.probe];
+  const plotData = data.plots[plot.dataset.plot];
   const box = plot.getBoundingClientRect();
-  for (const [left, top, width, height] of probe.panels) {
+  for (const [left, top, width, height] of plotData.panels) {
     const shares = [
       ((event.clientX - box.left) / box.width - left) / width,
       1 - ((event.clientY - box.top) / box.height - top) / height,
@@ -100,13 +104,13 @@ function point(event) {
     if (shares.every((share) => share >= 0 && share <= 1)) {
       select(
         plot,
-        shares.map((share, axis) => stops(probe, axis).findLastIndex((stop) => stop <= share)),
+        shares.map((share, axis) => stops(plotData, axis).findLastIndex((stop) => stop <= share)),
       );
     }
   }
 }
 
-for (const plot of document.querySelectorAll("[data-probe]")) {
+for (const plot of document.querySelectorAll("[data-plot]")) {
   plot.tabIndex = 0;
   plot.setAttribute("role", "application");
   plot.setAttribute("aria-roledescription", "figure, read with the arrow keys");
@@ -117,14 +121,14 @@ document.addEventListener("scroll", placeReadout);
 document.addEventListener("focusout", ({ target }) => target === active?.plot && clear());
 window.addEventListener("hashchange", clear);
 document.addEventListener("focusin", ({ target }) => {
-  const probe = data.probes[target.dataset?.probe];
-  if (!probe || active?.plot === target) return;
-  const height = probe.counts?.[0].length ?? 1;
-  select(target, [Math.floor(probe.start / height), probe.start % height]); // the worst one first
+  const plotData = data.plots[target.dataset?.plot];
+  if (!plotData || active?.plot === target) return;
+  const height = plotData.counts?.[0].length ?? 1;
+  select(target, [Math.floor(plotData.start / height), plotData.start % height]); // the worst one first
 });
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape") clear();
-  if (!event.target.dataset?.probe || !(event.key in STEPS) || event.altKey || event.metaKey) return;
+  if (!event.target.dataset?.plot || !(event.key in STEPS) || event.altKey || event.metaKey) return;
   event.preventDefault();
   select(
     event.target,

@@ -13,7 +13,7 @@ from evidence_gen.trace.results import Results
 ReferenceKey = tuple[str, ...]
 """Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""
 
-_PENDING = re.compile("\0([^\0]*)\0")  # users' text never holds this character by the time it is in a page
+_PENDING = re.compile("\0([^\0]*)\0")  # `showable` keeps NUL out of users' text
 _TOPICS: dict[str, ReferenceKey] = {
     "odd": ("table", "odd"),
     "targets": ("table", "targets"),
@@ -39,7 +39,8 @@ class CrossReferences:
     def anchor(self, *key: str) -> str:
         """A readable id. Names that differ only in punctuation get a running number."""
         if key not in self._anchors:
-            slug = re.sub(r"\W+", "-", "-".join(key[key[0] == "chapter" :]), flags=re.ASCII).strip("-")
+            words = key[1:] if key[0] == "chapter" else key
+            slug = re.sub(r"\W+", "-", "-".join(words), flags=re.ASCII).strip("-")
             self._taken[slug] += 1
             self._anchors[key] = slug if self._taken[slug] == 1 else f"{slug}--{self._taken[slug]}"
         return self._anchors[key]
@@ -62,7 +63,8 @@ class CrossReferences:
 
     def reference(self, *key: str, page: bool = True) -> Markup:
         anchor = self.anchor(*key)
-        return Markup(f'<a{" class=ref" * page} href="#{anchor}">\0{anchor}\0</a>')
+        with_page_number = " class=ref" if page else ""
+        return Markup(f'<a{with_page_number} href="#{anchor}">\0{anchor}\0</a>')
 
     def label(self, key: ReferenceKey) -> str:
         return self._label(self.anchor(*key))

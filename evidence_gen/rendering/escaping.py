@@ -1,5 +1,6 @@
 """Users' text, kept as text in a page, an XML file or a CSV file that a spreadsheet opens."""
 
+import base64
 import csv
 import io
 import re
@@ -13,6 +14,10 @@ _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u206
 def showable(text: str) -> str:
     """Control characters, which XML forbids or which would reorder a line, become their escapes."""
     return text if text.isprintable() else _UNSHOWABLE.sub(lambda control: repr(control[0])[1:-1], text)
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _never_a_formula(cell: object) -> object:

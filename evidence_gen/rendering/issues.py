@@ -20,7 +20,7 @@ class Issue:
         """What every page carries."""
         document = self.document
         parts = (
-            "DRAFT" * document.draft,
+            "DRAFT" if document.draft else "",
             document.reference,
             document.issue and f"Issue {document.issue}",
             document.date,
@@ -37,6 +37,8 @@ class Issue:
         own = self.history[-1]
         this = (own.issue, own.date, "Draft." if self.document.draft else "No description is given.")
         earlier = {issue: row for issue, row in known.items() if issue not in typed and issue != own.issue}
-        rows = [*earlier.values(), *typed.values(), *[this] * (own.issue not in typed)]
+        rows = [*earlier.values(), *typed.values()]
+        if own.issue not in typed:
+            rows.append(this)
         order = [each.issue for each in self.history]
         return sorted(rows, key=lambda row: order.index(row[0]) if row[0] in order else -1)

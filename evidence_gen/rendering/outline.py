@@ -114,7 +114,7 @@ class Outline:
         items = {item.id for item in objective.items}
         return [gap for gap in self.gaps if items.intersection(gap.items)]
 
-    def located(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
+    def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
         """A parameter's worst gaps in each data set, and how many it has in all."""
         found = {name: dataset.parameters[parameter].gaps for name, dataset in self.results.datasets.items()}
         each = max(most // (sum(map(bool, found.values())) or 1), 1)
@@ -157,7 +157,7 @@ class Outline:
         return list(groups.values())
 
     def item_evidence(self, item: Item) -> list[ReferenceKey]:
-        """That of its worst links first."""
+        """The tables and figures that support an item, those of its worst links first."""
         return self._main_evidence(item, sorted(item.links, key=lambda link: WORST_FIRST.index(link.status)))
 
     def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[ReferenceKey]:

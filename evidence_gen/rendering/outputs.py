@@ -9,7 +9,7 @@ from evidence_gen.errors import OutputError, Problem
 from evidence_gen.project.model import Project
 from evidence_gen.rendering.exports import junit, lists, matrix, reqif, xlsx
 from evidence_gen.rendering.pages import Pages
-from evidence_gen.rendering.pdf import load_weasyprint, write_pdf
+from evidence_gen.rendering.pdf import require_pango, write_pdf
 from evidence_gen.rendering.theme import Theme
 from evidence_gen.trace.results import Results
 
@@ -28,7 +28,7 @@ class Renderer:
         self._theme = Theme.of(project)
         self.names = [*(f"dossier.{name}" for name in sorted(self._formats)), *_EXPORTS]
         if "pdf" in self._formats:
-            load_weasyprint()
+            require_pango()
 
     def render(self, results: Results, content: bytes | None = None) -> dict[str, bytes]:
         """`content` is the `results.json` that the results were read from, which is then kept byte for byte."""

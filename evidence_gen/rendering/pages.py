@@ -19,12 +19,13 @@ from evidence_gen.project.descriptions import span
 from evidence_gen.rendering.criteria import criteria_rows
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
+from evidence_gen.rendering.escaping import data_url
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
 from evidence_gen.rendering.figures.drawings import draw_figures
 from evidence_gen.rendering.issues import Issue
 from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.rendering.summary import Summary
-from evidence_gen.rendering.theme import Theme, data_url, readable_accent, template_files
+from evidence_gen.rendering.theme import Theme, readable_accent, template_files
 from evidence_gen.trace.results import Results
 
 _SCRIPTS = ("early", "filters", "plots", "switches", "notes", "navigation", "keys")
@@ -38,7 +39,7 @@ class Pages:
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
         accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
-        self._probes: list[dict[str, Any]] = []
+        self._plot_data: list[dict[str, Any]] = []
         self._environment.globals |= {
             "results": results,
             "project": results.project,
@@ -78,7 +79,7 @@ class Pages:
             weight: TEMPLATES / f"fonts/SourceSans3-{name}.woff2"
             for weight, name in ((400, "Regular"), (600, "Semibold"))
         }
-        self._probes = []
+        self._plot_data = []
         return self._render(
             "screen.html",
             screen=True,
@@ -90,10 +91,12 @@ class Pages:
         )
 
     def _inline(self, drawing: Drawing, description: str) -> Markup:
-        probe = Markup(' data-probe="{}"').format(len(self._probes)) if drawing.probe else ""
-        self._probes += [drawing.probe] if drawing.probe else []
+        index = Markup()
+        if drawing.plot_data:
+            index = Markup(' data-plot="{}"').format(len(self._plot_data))
+            self._plot_data.append(drawing.plot_data)
         return Markup('<div class="plot" role="img" aria-label="{}"{}>{}</div>').format(
-            description, probe, Markup(drawing.svg)
+            description, index, Markup(drawing.svg)
         )
 
     def _script_data(self) -> dict[str, Any]:
@@ -111,18 +114,18 @@ class Pages:
             }
 
         deviated = (check for check in results.checks if check.standing == "deviation")
-        prints = {check.id: check.evidence_fingerprint for check in results.checks}
+        fingerprints = {check.id: check.evidence_fingerprint for check in results.checks}
         return {
             "build": results.build,
             "reference": results.project.document.reference,
             "title": results.project.document.title,
-            "fingerprints": prints | {name: item.evidence_fingerprint for name, item in results.item.items()},
+            "fingerprints": fingerprints | {name: item.evidence_fingerprint for name, item in results.item.items()},
             "gaps": [self.references.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
             "files": {
                 name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
                 for name, each in results.datasets.items()
             },
-            "probes": self._probes,
+            "plots": self._plot_data,
             "bins": intervals("bins"),
             "cells": intervals("cells"),
         }

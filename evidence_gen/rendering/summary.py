@@ -67,19 +67,23 @@ class Summary:
             for name, plan in plans.items()
             if name in gapped
         ]
-        paperwork = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
+        in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
         planned = [
             gap
             for gap in self.outline.gaps
             if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
         ]
-        others = len(self.outline.gaps) - len(paperwork) - len(planned)
+        others = len(self.outline.gaps) - len(in_project) - len(planned)
         stale = self.outline.records(*CLOSING, stale=True)
         findings = [traced for traced in self.outline.records("finding") if not traced.closed]
         steps: list[tuple[object, str, ReferenceKey]] = [
-            (paperwork, f"Complete the project file: {listing((gap.id for gap in paperwork), 3)}", ("table", "gaps")),
+            (
+                in_project,
+                f"Complete the project file: {listing((gap.id for gap in in_project), 3)}",
+                ("table", "gaps"),
+            ),
             (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", ("table", "plan")),
-            (others, f"Settle {count(others, 'other gap' if sizes or paperwork else 'gap')}", ("table", "gaps")),
+            (others, f"Settle {count(others, 'other gap' if sizes or in_project else 'gap')}", ("table", "gaps")),
             (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", ("table", "stale")),
             (
                 self.outline.open_items,

@@ -1,6 +1,5 @@
-"""What the user may change of the dossier's look: accent colour, logo and template overrides."""
+"""What the user may change of the dossier's appearance: accent colour, logo and template overrides."""
 
-import base64
 import colorsys
 import io
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Project
 from evidence_gen.rendering.environment import TEMPLATES
+from evidence_gen.rendering.escaping import data_url
 
 _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
 
@@ -48,10 +48,6 @@ def _check_names(folder: Path, typed: str) -> None:
     for name in own:
         if name not in built_in and name.encode() not in texts:
             raise ProjectError(Problem("replaces no template", suggest(name, built_in), f"{typed}/{name}"))
-
-
-def data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _logo(path: Path, name: str) -> str:

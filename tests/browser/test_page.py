@@ -60,7 +60,7 @@ def test_markup_in_users_text_is_shown_as_typed(visit, tmp_path):
     assert (page.locator("main script, main i, main u").count(), page.evaluate(DEAD_LINKS)) == (0, [])
     page.keyboard.press("j")
     page.keyboard.press("j")
-    page.locator(".view.current [data-probe]").first.focus()
+    page.locator(".view.current [data-plot]").first.focus()
     expect(page.locator("#readout")).to_contain_text(f"{NAME}: 80 to 90 <m>")
     assert {CATEGORY, "</text>", f"{NAME} (<m>)"} < set(page.locator("svg text").all_text_contents())
 

@@ -123,7 +123,7 @@ def test_a_bin_and_a_cell_answer_the_keyboard_and_the_pointer(visit, dossier):
     expect(readout).to_contain_text("h: 60 to 65 ft")
     expect(readout).to_contain_text("Previous issue: 0 rows")
     page.goto(page.url.split("#")[0] + "#figure-cells-test")
-    page.locator(".landed [data-probe]").first.focus()
+    page.locator(".landed [data-plot]").first.focus()
     expect(readout).to_have_text(
         "h: 80 to 90 ft, speed: 50 to 60 kt Observed: 0 rows Required: at least 1, so uncovered"
     )

@@ -1,6 +1,11 @@
+import logging
+import os
 import shutil
 import socket
+import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 
+import matplotlib
 import pytest
 from support import contents, edit_project, flight_project, run
 
@@ -60,3 +65,25 @@ def test_damaged_or_newer_results_are_refused(tmp_path, content, message):
     (tmp_path / "results.json").write_text(content)
     done = run("render", tmp_path, "--out", tmp_path / "out", "--format", "html")
     assert (done.returncode, message in done.stderr, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def _global_state():
+    logger = logging.getLogger("weasyprint")
+    return dict(os.environ), dict(dict.items(matplotlib.rcParams)), logger.level, logger.handlers[:], sys.stdout
+
+
+def test_builds_on_three_threads_give_the_same_bytes_and_change_no_global_state(built, tmp_path, monkeypatch):
+    monkeypatch.setenv("SOURCE_DATE_EPOCH", "1")
+    folders = [
+        shutil.copytree(built.parent, tmp_path / name, ignore=shutil.ignore_patterns("dossier")) for name in "abc"
+    ]
+    settings = {"svg.fonttype": "path", "svg.image_inline": False, "font.size": 30}
+    with matplotlib.rc_context(settings), ThreadPoolExecutor(3) as pool:
+        before = _global_state()
+        builds = [pool.submit(evidence_gen.build, folder) for folder in folders]
+        while wait(builds, timeout=0.02).not_done:
+            assert _global_state() == before
+        assert _global_state() == before
+    for build, folder in zip(builds, folders, strict=True):
+        build.result()
+        assert contents(folder / "dossier") == contents(built)

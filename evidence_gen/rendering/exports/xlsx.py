@@ -49,7 +49,7 @@ def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[
         for column, (title, cell) in enumerate(zip(header, row, strict=True)):
             if cell:
                 # XlsxWriter takes a string in <r> tags for its own markup; a trailing space keeps it text.
-                text = showable(cell) + " " * (cell.startswith("<r>") and cell.endswith("</r>"))
+                text = showable(f"{cell} " if cell.startswith("<r>") and cell.endswith("</r>") else cell)
                 sheet.write_string(
                     line, column, text[:_CELL_LENGTH], statuses[cell] if title.endswith("status") else body
                 )

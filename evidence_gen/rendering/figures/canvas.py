@@ -1,33 +1,27 @@
-"""Fixed-size drawings on matplotlib's SVG renderer, in points from the bottom left.
+"""Fixed-size SVG drawings, in points from the bottom left.
 
-A dossier has hundreds of small panels. `Axes` objects would take most of its build time, so panels are drawn from
-paths and text directly. Text stays text, is never parsed as mathematics, and takes the page's font.
+Ticks and colours are matplotlib's, but the elements are written here: its SVG renderer keeps text as text only under
+a global setting, which a library must not change. Text is never parsed as mathematics, and takes the page's font.
 """
 
 import io
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import chain
 from typing import Any, Literal
+from xml.etree import ElementTree
 
-import matplotlib
 import numpy as np
-from matplotlib.backends.backend_svg import RendererSVG
 from matplotlib.colors import to_rgba
-from matplotlib.font_manager import FontProperties
-from matplotlib.path import Path
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import Affine2D, IdentityTransform
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import number
-from evidence_gen.rendering.escaping import showable
+from evidence_gen.rendering.escaping import add, data_url
 
 INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
@@ -35,29 +29,13 @@ SIZE = 7.0
 Align = Literal["left", "center", "right"]
 Ticks = Sequence[tuple[float, str]]
 _WIDTHS = dict.fromkeys(" ,.()ijl", 0.27) | dict.fromkeys("/-frt", 0.35) | dict.fromkeys("mwMW%…", 0.83)
-_IDENTITY = IdentityTransform()
+_TEXT_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 
 
 @dataclass(frozen=True)
 class Drawing:
     svg: str
-    probe: dict[str, Any] = field(default_factory=dict)  # what the page's script shows under the pointer
-
-
-@contextmanager
-def drawing_settings() -> Iterator[None]:
-    """Whatever the user's matplotlibrc says, the bytes are the same."""
-    with matplotlib.rc_context(
-        {"svg.fonttype": "none", "svg.hashsalt": "dossier", "svg.image_inline": True, "svg.id": None}
-    ):
-        yield
-
-
-@cache
-def _font(bold: bool) -> FontProperties:
-    return FontProperties(
-        family="page", style="normal", variant="normal", weight=600 if bold else 400, stretch="normal", size=SIZE
-    )
+    plot_data: dict[str, Any] = field(default_factory=dict)  # what the page's script shows under the pointer
 
 
 def width_of(text: str) -> float:
@@ -78,41 +56,51 @@ def fitted(text: str, room: float) -> str:
 class Canvas:
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = width, height
-        self._out = io.StringIO()
-        self._svg = RendererSVG(width, height, self._out, metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
+        size = {"width": f"{width:g}pt", "height": f"{height:g}pt", "viewBox": f"0 0 {width:g} {height:g}"}
+        style = {"font-family": FONTS, "font-size": f"{SIZE:g}", "stroke-linejoin": "round"}
+        self._root = self._parent = ElementTree.Element("svg", size | style, xmlns="http://www.w3.org/2000/svg")
 
-    def _draw(self, path: Path, colour: str | None, width: float, dashes: Sequence[float], fill: str | None) -> None:
-        pen = self._svg.new_gc()
-        pen.set_linewidth(width if colour else 0)
-        pen.set_foreground(to_rgba(colour or INK), isRGBA=True)
-        pen.set_dashes(0, dashes or None)
-        path.should_simplify = False
-        self._svg.draw_path(pen, path, _IDENTITY, to_rgba(fill) if fill else None)
+    def _path(self, shapes: NDArray[Any], style: dict[str, str]) -> None:
+        """`shapes` is indexed by shape, then point, then x or y."""
+        if shapes.size:
+            outlines = (
+                " ".join(f"{x:g} {round(self.height - y, 2):g}" for x, y in points)
+                for points in shapes.round(2).tolist()
+            )
+            add(self._parent, "path", attributes={"d": "M " + " M ".join(outlines)} | style)
+
+    def _stroke(self, shapes: NDArray[Any], colour: str, width: float, dashes: Sequence[float]) -> None:
+        dashed = {"stroke-dasharray": ",".join(map(str, dashes))} if dashes else {}
+        self._path(shapes, {"fill": "none", "stroke": colour, "stroke-width": f"{width:g}"} | dashed)
 
     def line(
         self, x: ArrayLike, y: ArrayLike, colour: str = INK, width: float = 0.6, dashes: Sequence[float] = ()
     ) -> None:
-        """NaN breaks the line."""
-        self._draw(Path(np.column_stack([x, y]).round(2)), colour, width, dashes, None)
+        self._stroke(np.column_stack([x, y])[np.newaxis], colour, width, dashes)
 
     def segments(self, ends: ArrayLike, colour: str, width: float = 0.4, dashes: Sequence[float] = ()) -> None:
         """Each row is x, y, x, y."""
-        points = np.reshape(ends, (-1, 2)).round(2)
-        if len(points):
-            self._draw(Path(points, np.tile([Path.MOVETO, Path.LINETO], len(points) // 2)), colour, width, dashes, None)
+        self._stroke(np.reshape(ends, (-1, 2, 2)), colour, width, dashes)
 
     def area(self, x: ArrayLike, y: ArrayLike, fill: str) -> None:
-        self._draw(Path(np.column_stack([x, y]).round(2)), None, 0, (), fill)
+        self._path(np.column_stack([x, y])[np.newaxis], {"fill": fill})
 
     def boxes(self, corners: ArrayLike, fill: str) -> None:
         """Each row is left, bottom, right, top."""
-        points = np.reshape(corners, (-1, 4))[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 2).round(2)
-        if len(points):
-            self._draw(Path(points, np.tile([Path.MOVETO, *[Path.LINETO] * 3], len(points) // 4)), None, 0, (), fill)
+        self._path(np.reshape(corners, (-1, 4))[:, [[0, 1], [2, 1], [2, 3], [0, 3]]], {"fill": fill})
 
     def image(self, pixels: NDArray[np.uint8], left: float, bottom: float, width: float, height: float) -> None:
         """RGBA, the first row at the bottom."""
-        self._svg.draw_image(self._svg.new_gc(), left, bottom, pixels, Affine2D().scale(width, height))
+        png, (rows, columns, _) = io.BytesIO(), pixels.shape
+        Image.fromarray(pixels).save(png, "PNG")
+        attributes = {
+            "href": data_url("image/png", png.getvalue()),
+            "width": str(columns),
+            "height": str(rows),
+            "transform": f"matrix({width / columns:g} 0 0 {-height / rows:g} {left:g} {self.height - bottom:g})",
+            "style": "image-rendering:crisp-edges;image-rendering:pixelated",
+        }
+        add(self._parent, "image", attributes=attributes)
 
     def text(
         self,
@@ -126,35 +114,23 @@ class Canvas:
         angle: float = 0,
     ) -> None:
         """`y` is the baseline."""
-        x, y = round(float(x), 2), round(float(y), 2)
-        pen = self._svg.new_gc()
-        pen.set_foreground(to_rgba(colour), isRGBA=True)
-        anchor = _anchor(align)
-        anchor.set_position((x, y))
-        self._svg.draw_text(pen, x, self.height - y, showable(text), _font(bold), angle, mtext=anchor)
+        across, down = f"{round(float(x), 2):g}", f"{round(self.height - float(y), 2):g}"
+        attributes = {"x": across, "y": down, "text-anchor": _TEXT_ANCHORS[align], "fill": colour}
+        if bold:
+            attributes["font-weight"] = "600"
+        if angle:
+            attributes["transform"] = f"rotate({-angle:g} {across} {down})"
+        add(self._parent, "text", text, attributes)
 
     @contextmanager
     def optional(self) -> Iterator[None]:
         """What is drawn within stays hidden until the page's script asks for it."""
-        self._svg.open_group("optional", "optional")
+        self._parent = add(self._root, "g", attributes={"class": "optional", "display": "none"})
         yield
-        self._svg.close_group("optional")
+        self._parent = self._root
 
     def finish(self) -> str:
-        """Without the prolog, the ids and the style sheet, none of which may stand several times in one page."""
-        self._svg.finalize()
-        svg = self._out.getvalue()
-        svg = svg[svg.index("<svg ") :].replace('<g id="optional">', '<g class="optional" display="none">')
-        svg = re.sub(r"<defs>.*?</defs>", "", svg, count=1, flags=re.DOTALL)
-        svg = re.sub(r'(<image [^>]*?) id="[^"]*"', r"\1", svg)
-        svg = re.sub(r"""(<text style="[^"]*?)font-size: [\d.]+px; font-family: 'page'; """, r"\1", svg)
-        svg = re.sub(r' transform="rotate\(-?0 [^"]*"(?=>)', "", svg).replace(" \nL ", " ").replace(" \n", " ")
-        return svg.replace("<svg ", f'<svg font-family="{FONTS}" font-size="{SIZE:g}" stroke-linejoin="round" ', 1)
-
-
-@cache
-def _anchor(align: Align) -> Text:
-    return Text(horizontalalignment=align, rotation_mode="anchor", transform=_IDENTITY)
+        return ElementTree.tostring(self._root, "unicode")
 
 
 def nice_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:

@@ -42,18 +42,18 @@ class Histogram:
             panels.append(self._terms(canvas, 67, result.kl_terms, "Contribution to KL (nats)"))
             panels.append(self._terms(canvas, 22, result.chi2_terms, "Contribution to χ²"))
             self._label(panels[-1])
-        probe = {
+        plot_data = {
             "bins": self.name,
             "toScale": self.to_scale,
             "panels": [panel.shares(*panel.x(self.edges[[0, -1]])) for panel in panels],
             "observed": result.counts,
-            "expected": result.target and _short([share * (result.counted or 0) for share in result.target], 7),
-            "kl": result.kl_terms and _short(result.kl_terms, 3),
-            "chi2": result.chi2_terms and _short(result.chi2_terms, 4),
+            "expected": result.target and _rounded([share * (result.counted or 0) for share in result.target], 7),
+            "kl": result.kl_terms and _rounded(result.kl_terms, 3),
+            "chi2": result.chi2_terms and _rounded(result.chi2_terms, 4),
             "earlier": self.earlier.counts if self.earlier and self.earlier.edges == result.edges else None,
             "start": result.gaps[0].first if result.gaps else 0,
         }
-        return Drawing(canvas.finish(), probe)
+        return Drawing(canvas.finish(), plot_data)
 
     def before_and_after(self) -> Drawing:
         canvas = Canvas(_WIDTH / 2 - 4, 100)
@@ -76,7 +76,7 @@ class Histogram:
     def _counts(self, canvas: Canvas, width: float, height: float) -> Panel:
         edges, counts, before = self.edges, np.array(self.result.counts, float), self._before()
         expected = np.array(self.result.target or [0]) * counts.sum()
-        margin = _MARGIN * (edges[-1] - edges[0]) * self.bounded
+        margin = _MARGIN * (edges[-1] - edges[0]) if self.bounded else 0
         highest = max(counts.max(), expected.max(), before[1].max() if before else 0, 1) * 1.06
         panel = Panel(canvas, 36, 22, width, height, (edges[0] - margin, edges[-1] + margin), (0, highest))
         self._backdrop(panel)
@@ -129,5 +129,5 @@ class Histogram:
         return panel
 
 
-def _short(values: Sequence[float], digits: int) -> list[float]:
+def _rounded(values: Sequence[float], digits: int) -> list[float]:
     return [float(f"{value:.{digits}g}") for value in values]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from evidence_gen.checks.outcomes import PairMap
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.rendering.figures import maps
-from evidence_gen.rendering.figures.canvas import Drawing, drawing_settings
+from evidence_gen.rendering.figures.canvas import Drawing
 from evidence_gen.rendering.figures.distribution import Histogram
 from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
 from evidence_gen.stats.measures import band_limits
@@ -33,26 +33,24 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
     fullest = {name: _fullest(pairs) for name, pairs in mapped.items()}
     dense = {name: dataset.density for name, dataset in results.datasets.items() if dataset.density and dataset.rows}
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
-    with drawing_settings():
-        return Figures(
-            {
-                name: _distributions(results, each, accent)
-                for name, each in domain.subjects.items()
-                if len(each.axis.bins) > 1
-            },
-            {name: drawing for name, each in domain.subjects.items() if (drawing := _sweep(results, each, accent))},
-            {
-                name: [
-                    maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent)
-                    for pair in pairs
-                ]
-                for name, pairs in mapped.items()
-            },
-            {name: maps.scale(most, accent) for name, most in fullest.items()},
-            {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
-            maps.scale(densest, accent),
-            _comparisons(results, domain, accent),
-        )
+    return Figures(
+        {
+            name: _distributions(results, each, accent)
+            for name, each in domain.subjects.items()
+            if len(each.axis.bins) > 1
+        },
+        {name: drawing for name, each in domain.subjects.items() if (drawing := _sweep(results, each, accent))},
+        {
+            name: [
+                maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent) for pair in pairs
+            ]
+            for name, pairs in mapped.items()
+        },
+        {name: maps.scale(most, accent) for name, most in fullest.items()},
+        {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
+        maps.scale(densest, accent),
+        _comparisons(results, domain, accent),
+    )
 
 
 def _fullest(pairs: list[PairMap]) -> int:

@@ -30,7 +30,7 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         )
         panel.canvas.segments([crossed, crossed[:, [0, 3, 2, 1]]], RED, 0.7)
         panel.canvas.segments(_corners(panel, ~required, 0), GREY, 0.3)
-    probe = {
+    plot_data = {
         "cells": pair.parameters,
         "panels": [panel.shares(panel.left, panel.right)],
         "counts": pair.counts,
@@ -38,7 +38,7 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         "least": least,
         "start": int(np.where(required, counts, counts.max() + 1).argmin()),
     }
-    return Drawing(panel.canvas.finish(), probe)
+    return Drawing(panel.canvas.finish(), plot_data)
 
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
