@@ -40,14 +40,13 @@ def write_pdf(page: str, attachments: Mapping[str, tuple[str, bytes]], date: dat
     """`attachments` holds a description and the content by file name."""
     identifier = hashlib.sha256(page.encode()).hexdigest()[:32].encode()
     job = {"page": page, "attachments": attachments, "date": date, "identifier": identifier, "fonts": _FONTS}
-    pdf: bytes
     pdf, log = pickle.loads(_run_typesetter(pickle.dumps(job), {"SOURCE_DATE_EPOCH": str(int(date.timestamp()))}))
     if (logger := logging.getLogger("weasyprint")).hasHandlers():  # else Python would print the messages
         for level, text in log:
             logger.log(level, text)
     if problems := _logged_problems(log):
         raise OutputError(*dict.fromkeys(problems))
-    return pdf
+    return bytes(pdf)
 
 
 def _run_typesetter(job: bytes, variables: Mapping[str, str]) -> bytes:
