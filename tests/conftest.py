@@ -15,6 +15,7 @@ settings.load_profile("seeded")
 # What `make quick` leaves out: they render dossiers, start a browser or a cluster, or run many commands.
 SLOW = (
     "browser",
+    "builds/test_folder.py",
     "builds/test_issue_cycle.py",
     "builds/test_verify.py",
     "cli",
@@ -22,6 +23,8 @@ SLOW = (
     "examples",
     "planning",
     "rendering",
+    "review",
+    "scan/test_cache.py",
     "starter",
     "test_docs.py",
     "test_inputs.py",
