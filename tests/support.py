@@ -14,6 +14,7 @@ import yaml
 ROOT = Path(__file__).parent.parent
 COMMAND = str(Path(sys.executable).with_name("evidence-gen"))
 UNIFORM = {"distribution": "uniform", "source": "expert", "rationale": "Assumed for this test."}
+INDEPENDENT = "Each row is a separate draw."
 
 
 def run(*arguments, cwd=None, env=None, **options):
@@ -48,13 +49,18 @@ def write_csv(path, columns):
 
 
 def write_project(folder, odd, data=None, datasets=None, **top):
-    """Write `evidence.yaml`, and NAME.csv for each set of columns in `data`. `datasets` adds keys to a set."""
+    """Write `evidence.yaml`, and NAME.csv for each set of columns in `data`. `datasets` adds keys to a set.
+
+    A set with no `group` is stated to be `independent`, unless that key is given as None.
+    """
     folder.mkdir(parents=True, exist_ok=True)
     entries = {
         name: {"files": [write_csv(folder / f"{name}.csv", columns).name]} for name, columns in (data or {}).items()
     }
     for name in {**entries, **(datasets or {})}:
         entries[name] = {"origin": "Simulated for this test", **entries.get(name, {}), **(datasets or {}).get(name, {})}
+        if not entries[name].get("group"):
+            entries[name].setdefault("independent", INDEPENDENT)
     content = yaml.safe_dump({**top, "odd": odd, "datasets": entries}, sort_keys=False, allow_unicode=True)
     (folder / "evidence.yaml").write_text(content, encoding="utf-8")
     return folder / "evidence.yaml"

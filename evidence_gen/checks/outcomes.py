@@ -164,6 +164,7 @@ class SamplingResult(Verdict):
     draws: float | None = None
     groups: int | None = None
     correlation: float | None = None
+    refuted: bool = False  # the data contradicts what the set states of its draws
 
 
 @dataclass(frozen=True, kw_only=True)

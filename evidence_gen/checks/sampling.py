@@ -18,6 +18,7 @@ from evidence_gen.checks.outcomes import (
 from evidence_gen.common.wording import count, measure
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.scan.measurements import Measured
@@ -44,7 +45,11 @@ class SamplingCheck(CheckKind):
         if measured.tally is None:
             return file_hashes(measured)
         draws = int(assessment.datasets[scope.dataset].sampling.draws or 0)
-        return measured.tally.rows, assessment.project.datasets[scope.dataset].group, draws
+        return (
+            measured.tally.rows,
+            stated_as(assessment.project.datasets[scope.dataset], "identity", "assumption"),
+            draws,
+        )
 
 
 def neighbour_correlation(domain: Domain, tally: Tally) -> float | None:
@@ -98,6 +103,7 @@ def sampling(domain: Domain, measured: Measured) -> SamplingResult:
         draws=draws,
         groups=groups,
         correlation=correlation,
+        refuted=groups is None and (correlation or 0) > 0.9,
     )
 
 

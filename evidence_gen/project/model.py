@@ -110,6 +110,7 @@ class Table(Model):
     csv: Annotated[Csv, Effect("reading")] = Csv()
     id: Annotated[Listed[str], Effect("identity")] = ()
     group: Annotated[Listed[str], Effect("identity")] = ()
+    independent: Annotated[Text, Effect("assumption", moves_counts=False)] = ""  # why each row is a separate draw
     numbering: Annotated[Keyword[Literal["shared", "own"]], Effect("identity")] = "shared"
 
 

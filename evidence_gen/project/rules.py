@@ -186,6 +186,8 @@ def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
 
 
 def _columns(table: Table, project: Project, intact: Intact) -> Mistakes:
+    if table.group and table.independent:
+        yield ("independent",), "cannot stand beside group", "Keep `group` if rows come in flights or runs."
     owners = [((), table.columns), *((("files", at), entry.columns) for at, entry in enumerate(table.files))]
     for owner, columns in owners:
         for name, column in columns.items():

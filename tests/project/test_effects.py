@@ -175,7 +175,7 @@ def test_the_cache_and_the_fingerprints_follow_the_marks(base):
 
 def is_of_reference(path, effect):
     """A reference's ids reach a record through the overlap that they show."""
-    return "target" in path and effect.aspect == "identity"
+    return "target" in path and effect.aspect in ("identity", "assumption")
 
 
 def digests_of(project, measurements):
