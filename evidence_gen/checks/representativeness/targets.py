@@ -1,24 +1,14 @@
 """Each parameter's target, from the project file or from reference data."""
 
-import math
-from dataclasses import replace
-
 from evidence_gen.checks.base import (
     ResolvedTarget,
 )
-from evidence_gen.checks.independence import CORRELATED, judge_overlap, same_file
 from evidence_gen.checks.outcomes import (
-    Verdict,
     inconclusive,
 )
-from evidence_gen.checks.sampling import neighbour_correlation
-from evidence_gen.common.wording import count
+from evidence_gen.checks.references import reference_doubt
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.measurements import Measured, Measurements, Overlap
-
-_TELLING = 0.2  # the largest chance of a match at which equal values can still show a copy
-_UNSEEN = 4  # recurring rows that a small reference may lack by luck; granted to one that is stated to be separate
-_STATE_IT = "If it holds none of this set's rows, state that with `separate: true` on the target."
+from evidence_gen.scan.measurements import Measurements
 
 
 def resolve_targets(domain: Domain, measurements: Measurements, dataset: str) -> dict[str, ResolvedTarget]:
@@ -31,64 +21,12 @@ def resolve_targets(domain: Domain, measurements: Measurements, dataset: str) ->
 
 
 def _empirical(domain: Domain, measurements: Measurements, dataset: str, name: str) -> ResolvedTarget:
-    reference, target = measurements.references[name], domain.subjects[name].axis.parameter.target
-    assert reference.tally and target
+    reference = measurements.references[name]
+    assert reference.tally
     atoms = reference.tally.parameters[name].atoms
     counts = domain.subjects[name].axis.bins.total(atoms)
     if empty := int((counts == 0).sum()):
         finding = f"The reference data leaves {empty:,} of {len(counts):,} bins empty, so it sets no target there."
         return ResolvedTarget(None, None, inconclusive(finding, "Use a larger reference, or wider bins."))
-    measured, overlap = measurements.datasets[dataset], measurements.reference_overlaps[name].get(dataset)
-    doubt = _shown_overlap(measured, reference, overlap, target.separate)
-    if doubt is None and not target.separate:
-        doubt = _possible_overlap(domain, dataset, measured, reference, overlap)
-    doubt = doubt and replace(doubt, finding=f"The reference data may not be independent of this set. {doubt.finding}")
+    doubt = reference_doubt(domain, measurements, dataset, name)
     return ResolvedTarget(atoms / atoms.sum(), int(atoms.sum()), doubt)
-
-
-def _shown_overlap(measured: Measured, reference: Measured, overlap: Overlap | None, stated: bool) -> Verdict | None:
-    """What no statement by the applicant outweighs."""
-    if overlap is None or measured.tally is None or reference.tally is None:
-        return None
-    if (overlap.identity == "id" and overlap.rows.count) or (overlap.groups and overlap.groups.count):
-        remedy = (
-            "Remove those rows from the reference, or set `numbering: own` on the target if its numbers are its own."
-        )
-        return inconclusive(judge_overlap(overlap, "the reference", {}).finding, remedy)
-    recurring = overlap.rows.recurring + (_UNSEEN if stated else 0)
-    if overlap.rows.count > _by_chance(recurring, measured.tally.rows, reference.tally.rows):
-        finding = (
-            f"The values of {count(overlap.rows.count, 'row')} also occur in it, which is more than chance explains."
-        )
-        return inconclusive(finding, "Remove those rows from the reference.")
-    return same_file(measured.files, reference.files)
-
-
-def _by_chance(recurring: int, rows: int, reference_rows: int) -> float:
-    """The most matches by value that chance explains: four standard deviations above their expected number.
-
-    A new row is about as likely to match the reference as a row of the reference is to recur in it (Good and Turing).
-    """
-    ratio = rows / reference_rows
-    return ratio * recurring + 4 * math.sqrt(ratio * recurring * (1 + 2 * ratio))
-
-
-def _possible_overlap(
-    domain: Domain, dataset: str, measured: Measured, reference: Measured, overlap: Overlap | None
-) -> Verdict | None:
-    """Why finding no overlap shows nothing here."""
-    if overlap is None or measured.tally is None or reference.tally is None:
-        return inconclusive("Imported results hold no rows to compare.", _STATE_IT)
-    if overlap.rows.count and overlap.rows.recurring > _TELLING * reference.tally.rows:
-        return inconclusive(
-            "Its values recur so often that a copy of this set could not be told from chance.", _STATE_IT
-        )
-    correlations = {
-        dataset: neighbour_correlation(domain, measured.tally),
-        "the reference": neighbour_correlation(domain.within(reference.tally.parameters), reference.tally),
-    }
-    # A time series that serves as a reference is correlated by nature; a row-wise split shows on both sides.
-    both = all((correlation or 0) > CORRELATED for correlation in correlations.values())
-    unmatched = replace(overlap, rows=replace(overlap.rows, count=0))  # what matches is within chance
-    apart = judge_overlap(unmatched, "the reference", correlations if both else {})
-    return None if apart.status == "met" else inconclusive(apart.finding, _STATE_IT)
