@@ -8,7 +8,7 @@ from evidence_gen.checks.outcomes import (
     met,
     not_met,
 )
-from evidence_gen.common.wording import listing
+from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 
@@ -25,7 +25,7 @@ class ExclusionsCheck(CheckKind):
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         exclusions = assessment.project.exclusions
-        if bare := [str(at) for at, exclusion in enumerate(exclusions, 1) if not exclusion.rationale]:
+        if bare := [str(at) for at, exclusion in enumerate(exclusions, 1) if is_placeholder(exclusion.rationale)]:
             return not_met(f"No rationale is stated for exclusion {listing(bare)}.", "Add `rationale`.")
         return met(f"Each exclusion states its rationale ({len(exclusions)} in all).")
 

@@ -3,6 +3,7 @@
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
+from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.model import Project
 
 
@@ -13,8 +14,11 @@ class OriginCheck(CheckKind):
         return "Each data set shall state its origin."
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        if origin := assessment.project.datasets[scope.dataset].origin:
+        origin = assessment.project.datasets[scope.dataset].origin
+        if not is_placeholder(origin):
             return met(f"The stated origin is: {origin.removesuffix('.')}.")
+        if origin:
+            return not_met(f"No origin is stated: '{origin}' is a placeholder.", "State the data set's `origin`.")
         return not_met("No origin is stated.", "Add `origin` to the data set.")
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:

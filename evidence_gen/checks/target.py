@@ -9,7 +9,7 @@ from evidence_gen.checks.outcomes import (
     met,
     not_met,
 )
-from evidence_gen.common.wording import listing
+from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.descriptions import SOURCES, distribution
 from evidence_gen.project.model import Project
 
@@ -28,6 +28,9 @@ class TargetCheck(CheckKind):
         target = parameter.target
         if target is None:
             return not_met(NO_TARGET.finding, NO_TARGET.remedy)
+        if target.rationale and is_placeholder(target.rationale):
+            finding = f"The target states no rationale: '{target.rationale}' is a placeholder."
+            return not_met(finding, "State the target's `rationale`.")
         if target.source is None or not target.rationale:
             lacking = [key for key in ("source", "rationale") if not getattr(target, key)]
             keys = listing(f"`{key}`" for key in lacking)

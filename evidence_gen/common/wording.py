@@ -1,9 +1,19 @@
 """Numbers and intervals as people read them. Messages, findings and the dossier all use these."""
 
+import re
 from collections.abc import Iterable
 from decimal import Decimal
 
 _TIGHT_UNITS = {"deg": "°", "°": "°", "degree": "°", "degrees": "°"}
+_PUT_OFF = re.compile(
+    r"(tb[acds]|t b [acd]|fixme|lorem ipsum|to be (added|advised|completed|confirmed|decided|defined|determined|done"
+    r"|filled|provided|specified|supplied|written))\b"
+)
+_SAYS_NOTHING = re.compile(
+    r"|to ?do|to follow|n ?a|x{2,}|none|null|nil|unknown|pending|later|placeholder|fill (me )?in"
+    r"|not (applicable|available|known|stated)|origin|source|rationale|reason|statement|text|why"
+    r"|where the data comes from"
+)
 
 
 def number(value: float, digits: int = 12) -> str:
@@ -62,3 +72,11 @@ def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
 
 def from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
     return f"{quantity(low, unit if unit in _TIGHT_UNITS else '', digits)} to {quantity(high, unit, digits)}"
+
+
+def is_placeholder(text: str | None) -> bool:
+    """Whether text stands in for a statement: it is empty, only punctuation, a prompt, or puts the matter off."""
+    typed = (text or "").strip()
+    words = " ".join(re.findall(r"[^\W_]+", typed.casefold()))
+    is_task = re.match(r"\W*(TODO\b|(?i:to.?do):)", typed)  # a sentence may start with "To do" or "Todo"
+    return bool(is_task or _PUT_OFF.match(words) or _SAYS_NOTHING.fullmatch(words))
