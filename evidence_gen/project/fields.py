@@ -1,6 +1,7 @@
 """The kinds of value that the YAML files hold, each read from the text as it was typed."""
 
 import re
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
@@ -69,6 +70,13 @@ Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(as_share)]
 Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
 Location = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
 Text = Annotated[str, AfterValidator(str.strip)]
+
+
+@dataclass(frozen=True)
+class DefaultInWords:
+    """Marks a field whose default is None with what holds then, as the dossier prints it."""
+
+    text: str
 
 
 class Model(BaseModel):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
@@ -230,14 +230,25 @@ class CompletenessCriteria(Model):
 class Criteria(Model):
     """The acceptance criteria. The defaults are the paper's or this tool's, never EASA's."""
 
+    # The dossier's table prints each field's docstring. A field whose default is None needs a `DefaultInWords`.
+    model_config = ConfigDict(use_attribute_docstrings=True)
+
     tiers: Tiers = Tiers()
+    """The worst rating of KL and V that each tier accepts."""
     min_per_bin: Annotated[Rows | Power, criterion(if_lower)] = 1
+    """The fewest rows in every bin."""
     min_share: Annotated[Share, _SHARE_AT_LEAST] = 0.25
+    """The least that a bin must hold of its expected rows, where it expects 20 or more."""
     min_draws: Annotated[int, Field(ge=1), criterion(if_lower)] = 100
+    """The fewest independent draws in a data set."""
     max_missing: Annotated[Share, _SHARE_AT_MOST] = 0.01
+    """The largest share of missing values for a parameter."""
     max_outside: Annotated[Share, _SHARE_AT_MOST] = 0.01
+    """The largest share of rows outside the ODD."""
     scope: Annotated[Keyword[RowScope], criterion(if_later_in(get_args(RowScope)), moves_counts=True)] = "odd"
+    """odd: a row outside the ODD counts for no parameter; parameter: each is tested on its own range only."""
     completeness: CompletenessCriteria = CompletenessCriteria()
+    """How many parameters are combined, the cells along each, and the least in every cell."""
 
     def band(self, tier: Tier) -> Rating:
         rating: Rating = getattr(self.tiers, tier)

@@ -1,9 +1,15 @@
-"""The acceptance criteria in words."""
+"""The acceptance criteria in words, from the fields of `Criteria`."""
 
 from dataclasses import dataclass
 
-from evidence_gen.common.wording import count, percent
-from evidence_gen.project.model import Criteria
+from pydantic import BaseModel
+from pydantic.fields import FieldInfo
+
+from evidence_gen.common.wording import count, number, percent
+from evidence_gen.project.effects import effect_of
+from evidence_gen.project.fields import DefaultInWords
+from evidence_gen.project.model import Criteria, Power
+from evidence_gen.trace import format_1
 from evidence_gen.trace.results import Results
 
 
@@ -16,38 +22,35 @@ class Criterion:
 
 
 def criteria_rows(results: Results) -> list[Criterion]:
-    given, usual = results.project.criteria, Criteria()
-    gate, cells, tiers = given.min_per_bin, given.completeness, given.tiers
-    power = (
-        ""
-        if isinstance(gate, int)
-        else (
-            f": the count at which a one-sided test at 0.05 detects, with a power of {percent(gate.power)}, "
-            f"a bin that holds {percent(gate.fraction)} of its share"
-        )
+    """A build of format 1 shows the criteria and the defaults that it was judged by."""
+    usual = format_1.default_criteria() if results.format == 1 else Criteria()
+    rows = []
+    for name, field in Criteria.model_fields.items():
+        if results.format == 1 and name not in usual.model_fields_set:
+            continue
+        value = getattr(results.project.criteria, name)
+        shown, meaning = _in_words(value, field), (field.description or "").removesuffix(".")
+        if isinstance(value, Power):
+            shown, meaning = count(results.min_per_bin, "row"), f"{meaning}: {_power_analysis(value)}"
+        rows.append(Criterion(name, shown, meaning, value == getattr(usual, name)))
+    return rows
+
+
+def _in_words(value: object, field: FieldInfo) -> str:
+    if value is None:
+        return next((mark.text for mark in field.metadata if isinstance(mark, DefaultInWords)), "not set")
+    if isinstance(value, BaseModel):
+        parts = type(value).model_fields.items()
+        return ", ".join(f"{name}: {_in_words(getattr(value, name), part)}" for name, part in parts)
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{number(value * 100)}%" if effect_of(field).is_share else number(value)
+    return str(value)
+
+
+def _power_analysis(gate: Power) -> str:
+    return (
+        f"the count at which a one-sided test at 0.05 detects, with a power of {percent(gate.power)}, "
+        f"a bin that holds {percent(gate.fraction)} of its share"
     )
-    scope = (
-        "A row outside the ODD counts for no parameter"
-        if given.scope == "odd"
-        else ("Each parameter is tested on its own range only, whatever the row's other values")
-    )
-    rows = {
-        "tiers": (
-            f"high: {tiers.high}, medium: {tiers.medium}, low: {tiers.low}",
-            "The worst rating of KL and V that each tier accepts",
-        ),
-        "min_per_bin": (count(results.min_per_bin, "row"), f"The least in every bin{power}"),
-        "min_share": (
-            percent(given.min_share),
-            "The least that a bin must hold of its expected rows, where it expects 20 or more",
-        ),
-        "min_draws": (f"{given.min_draws:,}", "The fewest independent draws in a data set"),
-        "max_missing": (percent(given.max_missing), "The largest share of missing values for a parameter"),
-        "max_outside": (percent(given.max_outside), "The largest share of rows outside the ODD"),
-        "scope": (given.scope, scope),
-        "completeness": (
-            f"strength {cells.strength}, {cells.bins:,} cells, {count(cells.min_per_cell, 'row')}",
-            "How many parameters are combined, the cells along each, and the least in every cell",
-        ),
-    }
-    return [Criterion(name, *row, getattr(given, name) == getattr(usual, name)) for name, row in rows.items()]

@@ -14,7 +14,7 @@ from evidence_gen.checks.kinds import scope_of
 from evidence_gen.checks.outcomes import Check, Status
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.model import Power, Project
+from evidence_gen.project.model import Criteria, Power, Project
 from evidence_gen.stats.power import min_per_bin
 from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.fingerprints import CHECKS_BEHIND, project_topics
@@ -87,6 +87,11 @@ class EarlierFingerprints:
             draws = int(result.sampling.draws or 0)
             return tally.rows, project.datasets[scope.dataset].group, draws, criteria["min_draws"]
         return bindings.odd, criteria["completeness"], bindings.cells(tally)
+
+
+def default_criteria() -> Criteria:
+    """The fields that are set are the criteria that format 1 had."""
+    return Criteria.model_validate(_DEFAULTS)
 
 
 def _criteria(project: Project) -> dict[str, Any]:
