@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
 from evidence_gen.errors import suggest
+from evidence_gen.project.units import resembles_unit
 
 NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
@@ -28,13 +29,6 @@ class FoundColumns:
     units: Mapping[str, str]
 
 
-def is_unit(text: str) -> bool:
-    """Whether text names a unit. A quantity such as `12 ft` does not."""
-    from evidence_gen.project import units
-
-    return not re.match(r"(?!1 ?/)[-+−.,\d]", text) and units.is_unit(text)
-
-
 def tidy(name: str) -> str:
     """A name without the quotes, spaces and line breaks that do not distinguish it."""
     return unicodedata.normalize("NFC", " ".join(name.replace("\ufeff", "").split())).strip('"').strip()
@@ -47,6 +41,11 @@ def split_unit(cell: str) -> tuple[str, str]:
         return name, ""
     unit = (match[2] or match[3] or "").strip()
     return match[1], "" if unit in NO_UNIT else unit
+
+
+def unbracketed(cell: str) -> str:
+    match = BRACKETED.fullmatch(cell.strip())
+    return (match[1] or match[2] or "").strip() if match else cell.strip()
 
 
 def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
@@ -121,7 +120,7 @@ def _stated_unit(cell: str, name: str, wanted: Wanted) -> str:
     _, unit = split_unit(cell)
     if not unit or (name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()):
         return unit
-    return unit if is_unit(unit) else ""
+    return unit if resembles_unit(unit) else ""
 
 
 def partition_keys(name: str) -> dict[str, str | None]:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.names import is_unit
+from evidence_gen.project.units import is_unit
 
 Lines = Sequence[int] | NDArray[np.int64]
 
@@ -24,6 +24,7 @@ _DIGITS = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"{_DIGITS}|[+-]?inf(?:inity)?", re.ASCII | re.IGNORECASE)
 _NAN = re.compile(r"[+-]?nan(?:\(\w*\))?", re.ASCII | re.IGNORECASE)  # as C libraries print it
 _GROUPED = re.compile(r"[-+−]?\d{1,3}(?:[,.'’_\s]\d{2,3})*[,.'’_\s]\d{3}(?:[.,]\d*)?")
+_LIKELY_MARKER = re.compile(r"M|MM|[-–—?*/.]+|(?i:none|nil|missing|miss|unknown|unk|nodata|n\.a\.|nd|ncd|invalid)")
 _TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",", ".")}
 
 
@@ -39,6 +40,11 @@ def number(text: str, marks: str = EITHER) -> float | None:
     """The value that text spells with one of these decimal marks, correctly rounded, or None."""
     plain = text.strip().replace("−", "-").translate(_TO_POINT[marks])
     return float(plain) if _NUMBER.fullmatch(plain) else None
+
+
+def is_likely_marker(text: str) -> bool:
+    """Whether this is one of the texts that recorders and weather services write in place of a number."""
+    return bool(_LIKELY_MARKER.fullmatch(text.strip()))
 
 
 @dataclass(frozen=True)
@@ -112,9 +118,10 @@ class Notation:
             return "Write numbers with no thousands separator."
         if re.match(r"\s*[-+−]?[.,]?\d", text):
             return "Leave only the number in the cell. A unit belongs in the header, as in `alt [ft]`."
-        if is_unit(text):
-            return "A row of units must follow the header, with a dash for each needed column that has none."
-        return "Correct the cell. If it stands for a missing value, list it under `csv:` as `missing:`."
+        remedy = "Correct the cell. If it stands for a missing value, list it under `csv:` as `missing:`."
+        if is_unit(text) and not is_likely_marker(text):
+            return f"{remedy} A row of units must stand next to the header, and hold no number."
+        return remedy
 
 
 def read_columns(

@@ -9,13 +9,15 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_texts, whole
 from evidence_gen.data.base import Block, Fault, Preview
-from evidence_gen.data.heading import count_numbers, extent, is_comment, with_units_row
+from evidence_gen.data.header_lines import header_lines
+from evidence_gen.data.heading import count_numbers, extent, is_comment
 from evidence_gen.data.marks import marked_numbers, with_points
-from evidence_gen.data.names import FoundColumns, check_width, is_unit, split_unit, tidy
+from evidence_gen.data.names import FoundColumns, check_width, split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, number
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.typed import Partitioned, TypedTable, checked, is_numeric, value_type
 from evidence_gen.project.model import Csv
+from evidence_gen.project.units import is_unit
 
 SAMPLE_ROWS = 5_000
 GUESS_LINES = 200
@@ -54,23 +56,25 @@ def preview_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delim
         csv = Csv(header=tuple(f"column_{place + 1}" for place in range(width))).over(csv)
     names = list(csv.header or rows[index])
     check_width(len(names), index + 1)
-    body = [row for row in body if len(row) >= extent(names) and extent(row) <= len(names)]
-    units = _units_row(body, csv) if named else {}
-    body = body[1 : SAMPLE_ROWS + 1] if units else body[:SAMPLE_ROWS]
+    units, further = _further_lines(names, rows[:index], body if named else [], csv)
+    body = [row for row in body[further:] if len(row) >= extent(names) and extent(row) <= len(names)][:SAMPLE_ROWS]
     arrays = [valid_texts([row[place] for row in body]) for place in range(extent(names))]
     mark = csv.decimal or (_mark(arrays, csv, delimiter) if delimiter else ".")
     return preview_columns(names[: len(arrays)], arrays, csv, mark, units, headerless)
 
 
-def _units_row(body: Sequence[Sequence[str]], csv: Csv) -> dict[int, str]:
-    """By place, the units in the first row, over columns that go on with numbers."""
-    places = {str(place): place for row in body[1:20] for place, cell in enumerate(row) if number(cell) is not None}
-    if not places:
-        return {}
-    stated = with_units_row(
-        body[0], FoundColumns(places, tuple(places), (), {}), Notation(EITHER, csv.missing or ()), 0
-    )
-    return {places[name]: unit for name, unit in stated.units.items()} if stated else {}
+def _further_lines(
+    names: Sequence[str], above: Sequence[Sequence[str]], body: Sequence[Sequence[str]], csv: Csv
+) -> tuple[dict[int, str], int]:
+    """The known units of the columns that hold numbers, by place, and how many lines of the body are no rows."""
+    sample = (row[: len(names)] for row in body[:GUESS_LINES])
+    places = {str(place): place for row in sample for place, cell in enumerate(row) if number(cell) is not None}
+    columns, notation = FoundColumns(places, tuple(places), (), {}), Notation(EITHER, csv.missing or ())
+    try:
+        found = header_lines(names, enumerate(above), enumerate(body, len(above)), columns, notation)
+    except Fault:  # reading the file reports it, with its line and column
+        return {}, 0
+    return {places[name]: unit for name, unit in found.columns.units.items() if is_unit(unit)}, found.below
 
 
 def _mark(arrays: Sequence[pa.Array], csv: Csv, delimiter: str) -> str:
@@ -136,7 +140,9 @@ def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
         return 0, True
     width = Counter(extent(row) for _, row in reversed(table)).most_common(1)[0][0]
     length = Counter(len(row) for _, row in reversed(table)).most_common(1)[0][0]
-    spanning = [(index, row) for index, row in table if extent(row) >= width and len(row) <= length + 1] or table
+    reach = max(extent(row) for _, row in table if len(row) == length)  # rows may be mostly empty
+    spanning = [(index, row) for index, row in table if extent(row) >= width and reach <= len(row) <= length + 1]
+    spanning = spanning or table
     index, first = spanning[0]
     if not count_numbers(first) or (
         len(spanning) > 1 and 2 * count_numbers(first) <= count_numbers(spanning[1][1]) > 2
@@ -147,5 +153,7 @@ def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
         names = above[1:] if above[0] == "#" else above
         if extent(names) == width:
             return max(place for place in range(index) if rows[place] is above), True
+    elif above and not count_numbers(above) and extent(above) > max(1, width / 2):  # a header that fits no row
+        return max(place for place in range(index) if rows[place] is above), True
     start = next(place for place, row in table if place == index or (len(row) == length and count_numbers(row)))
     return start, False

@@ -44,7 +44,9 @@ class Text:
         self.file = file
         self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
         self.encoding = _codec(encoding)
-        self._pieces = _with_line_feeds(_as_utf8(self._unpacked(), self.encoding))
+        self.cut_line: int | None = None  # the last line, once `chunks` has left it out
+        self._lacks_line_end = False  # known once the last piece is taken
+        self._pieces = self._ended(_with_line_feeds(_as_utf8(self._unpacked(), self.encoding)))
         self._ahead: deque[bytes] = deque()
         self.head = self._look_ahead()
         self.start = len(codecs.BOM_UTF8) if self.head.startswith(codecs.BOM_UTF8) else 0
@@ -56,8 +58,13 @@ class Text:
         """The number of the line that holds this byte of the head."""
         return self.head.count(b"\n", 0, offset) + 1
 
-    def chunks(self, start: int, boundary: Callable[[bytes], int] = len) -> Iterator[Chunk]:
-        """All from an offset in the head. Given whole lines, `boundary` says where their last whole record ends."""
+    def chunks(
+        self, start: int, boundary: Callable[[bytes], int] = len, is_cut: Callable[[bytes], bool] | None = None
+    ) -> Iterator[Chunk]:
+        """All from an offset in the head. Given whole lines, `boundary` says where their last whole record ends.
+
+        `is_cut` says whether to leave out a last line that has no line end.
+        """
         line, carry = self.line_at(start), b""
         while start:
             start -= len(self._read(start))
@@ -65,6 +72,11 @@ class Text:
             self._refuse_nul(piece, line + carry.count(b"\n"))
             if end := piece.rfind(b"\n") + 1:
                 lines = b"".join((carry, memoryview(piece)[:end]))
+                if is_cut and self._lacks_line_end and not self._ahead:
+                    last = lines.rfind(b"\n", 0, -1) + 1
+                    if boundary(lines[:last]) == last and is_cut(lines[last:]):
+                        self.cut_line = line + lines.count(b"\n", 0, last)
+                        lines = lines[:last]
                 stop = boundary(lines)
                 carry = lines[stop:] + piece[end:]
                 if stop:
@@ -79,6 +91,15 @@ class Text:
         if carry:
             cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**10:,} KiB"
             raise Fault(cause, "Export only the columns that are needed.", line)
+
+    def _ended(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """The pieces, and a line end if the file has none."""
+        piece = b"\n"
+        for piece in pieces:
+            yield piece
+        if not piece.endswith(b"\n"):
+            self._lacks_line_end = True
+            yield b"\n"
 
     def _refuse_nul(self, data: bytes, line: int) -> None:
         """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
@@ -150,7 +171,7 @@ def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 
 def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Pieces, none empty, in which every line ends with LF or CRLF: a lone CR becomes LF."""
+    """Pieces, none empty, in which every line end is LF or CRLF: a lone CR becomes LF."""
     previous = b""
     for piece in pieces:
         if previous.endswith(b"\r") and piece.startswith(b"\n"):
@@ -160,7 +181,7 @@ def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
                 yield _without_lone_returns(previous)
             previous = piece
     if previous:
-        yield _without_lone_returns(previous if previous.endswith((b"\n", b"\r")) else previous + b"\n")
+        yield _without_lone_returns(previous)
 
 
 def _without_lone_returns(piece: bytes) -> bytes:

@@ -1,26 +1,35 @@
-"""Unit conversion through pint, which is loaded only when two spellings differ."""
+"""Conversion between the vetted units. pint does the arithmetic, and is loaded only when two spellings differ."""
 
+import math
 import re
 import threading
-from contextlib import suppress
+from collections import defaultdict
 from functools import cache
+from itertools import product
 from typing import Any
 
-_AVIATION = {
-    "NM": "nautical_mile",
-    "kts": "knot",
-    "fpm": "(ft/min)",
-    "fps": "(ft/s)",
-    "FL": "hectofoot",
-    "kph": "(km/h)",
-    "mb": "millibar",
-}
-# What these mean where pint's first reading (coulomb, farad, gram, one per second) does not fit the other unit.
-_SECOND_MEANINGS = {"C": "degC", "F": "degF", "g": "standard_gravity", "G": "standard_gravity", "Hz": "revolution/s"}
-_DATUM = re.compile(r"(?:(?<=^K)|\s+)([ICTE]AS)$|\s+(AGL|A?MSL|HAE|true|mag(?:netic)?)$", re.IGNORECASE)
-# Words joined by /, * or spaces, each with a small power. pint would evaluate any arithmetic.
-_FACTOR = r"(?:[^\W\d]|[°%])+\d?(?:(?:\^|\*\*)-?\d|⁻[¹²³])?"
-_SPELLING = re.compile(rf"(?:1 ?/ ?)?{_FACTOR}(?:(?: ?[/*·] ?| ){_FACTOR}){{0,5}}")
+from evidence_gen.project.unit_names import AMBIGUOUS, CASE_MATTERS, DEFINITIONS, SPELLINGS
+
+_PHRASES = (
+    (r"(?:\bdeg(?:rees?)?\.?|[°º])[ _]?([CFKR])\b", r"deg\1"),
+    (r"\bdeg(?:rees?)?[ _](celsius|fahrenheit|kelvin)\b", r"\1"),
+    (r"\bin(?:ch|ches)?\.?[ _-]?Hg\b", "inHg"),
+    (r"\bmm[ _-]Hg\b", "mmHg"),
+    (r"\b(nautical|statute|nato) (?=mil)", r"\1_"),
+    (r" per ", "/"),
+    (r"(?<=[a-z])-(?=[a-z])", "*"),
+)
+_DATUM = re.compile(
+    r"(?:(?<=^K)|\s+)([ICTE]AS)$|[\s_]+(AGL|A?MSL|HAE|WGS(?:-?84)?|baro|QNH|QFE|STD|true|mag(?:netic)?)$", re.IGNORECASE
+)
+_SAME_DATUM = {"AMS": "MSL", "WGS": "HAE", "QNH": "BAR"}
+# Words joined by /, * or spaces, each with a small power.
+_WORD = r"(?:(?![¹²³])[^\W\d]|[°%℃℉])+"
+_POWER = r"(?:\^|\*\*)-?\d|⁻?[¹²³]|-?\d"
+_FACTOR = re.compile(rf"(/?) ?({_WORD})({_POWER})?")
+_SPELLING = re.compile(rf"(?:1 ?/ ?)?{_WORD}(?:{_POWER})?(?:(?: ?[/*·] ?| ){_WORD}(?:{_POWER})?){{0,3}}")
+_PLAIN_POWER = str.maketrans("⁻¹²³", "-123", "^*")
+_LONGEST = 60
 _LOCK = threading.Lock()
 
 
@@ -28,46 +37,84 @@ _LOCK = threading.Lock()
 def _registry() -> Any:
     import pint
 
-    return pint.UnitRegistry()
+    registry: Any = pint.UnitRegistry()
+    for definition in DEFINITIONS:
+        registry.define(definition)
+    return registry
 
 
 @cache
-def _parse(text: str) -> Any:
-    """The pint unit that `text` spells as typed or else in lower case, or None."""
-    if len(text) > 60 or not _SPELLING.fullmatch(text):
-        return None
-    for spelling in (text, text.lower()):
-        spelling = re.sub(r"[A-Za-z]+", lambda word: _AVIATION.get(word[0], word[0]), spelling)
-        try:
-            with _LOCK:
-                return _registry().parse_units(re.sub(r"(?<=[A-Za-z])(\d)", r"**\1", spelling))
-        except Exception:  # pint's parser raises errors of many families
-            continue
-    return None
+def _vocabulary() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """The units that each spelling may mean: as it is written, and in any other case."""
+    exact, folded = defaultdict(list), defaultdict(list)
+    for unit, spellings in SPELLINGS.items():
+        for spelling in spellings.split():
+            exact[spelling].append(unit)
+            if spelling not in CASE_MATTERS:
+                folded[spelling.casefold()].append(unit)
+    return dict(exact), dict(folded)
+
+
+def _meanings(text: str) -> list[str]:
+    """Each way to read the text, in pint's words. Empty if it is not made of vetted units."""
+    if len(text) > _LONGEST:
+        return []
+    text = " ".join(text.split())
+    for phrase, word in _PHRASES:
+        text = re.sub(phrase, word, text, flags=re.IGNORECASE)
+    if not _SPELLING.fullmatch(text):
+        return []
+    exact, folded = _vocabulary()
+    factors = []
+    for divides, word, power in _FACTOR.findall(text):
+        exponent = int(power.translate(_PLAIN_POWER) or 1)
+        units = exact.get(word) or folded.get(word.casefold(), [])
+        factors.append([f"({unit}) ** {-exponent if divides else exponent}" for unit in units if exponent])
+    return [" * ".join(choice) for choice in product(*factors)]
 
 
 def _split(text: str) -> tuple[str, str]:
-    """The unit, and what it is measured from: `ft AGL` is ft and AGL, `KIAS` is kt and IAS."""
-    if not (datum := _DATUM.search(text)):
-        return text, ""
-    unit = text[: datum.start()]
-    return "kt" if unit.upper() == "K" and datum[1] else unit, (datum[1] or datum[2]).upper()[:3].replace("AMS", "MSL")
+    """The unit, and what it is measured from: `ft AGL` is ft and AGL, `KIAS` is kt and IAS, and `FL` is from STD."""
+    if len(text) > _LONGEST or not (match := _DATUM.search(text)):
+        return text, "STD" if text.upper() == "FL" else ""
+    unit, datum = text[: match.start()], (match[1] or match[2]).upper()[:3]
+    return "kt" if unit.upper() == "K" and match[1] else unit, _SAME_DATUM.get(datum, datum)
 
 
 def is_unit(text: str) -> bool:
-    """Whether the text names a known unit."""
-    return _parse(_split(text.strip())[0]) is not None
+    """Whether the text is made of vetted units."""
+    return bool(_meanings(_split(text.strip())[0]))
+
+
+def resembles_unit(text: str) -> bool:
+    """Whether the text may be meant as a unit, vetted or not: `furlong` and `ft radio` may, and `left` may not."""
+    words = text.split()
+    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])):
+        return True
+    if len(text) > _LONGEST or not _SPELLING.fullmatch(text):
+        return False
+    with _LOCK:
+        return all(_registry().parse_unit_name(word) for _, word, _ in _FACTOR.findall(text))
 
 
 def same_unit(one: str, other: str) -> bool:
-    """Whether two spellings name one unit. `nm` is whichever of its two meanings the other says."""
-    if {one, other} in ({"nm", "NM"}, {"nm", "nanometer"}):
+    """Whether two spellings name one unit. Beside `NM`, `nm` does."""
+    if {one, other} == {"nm", "NM"}:
         return True
     try:
-        scale, shift = conversion(one, other)
+        return conversion(one, other) == (1, 0)
     except ValueError:
         return False
-    return abs(scale - 1) < 1e-12 and shift == 0
+
+
+def may_mean(stated: str, declared: str) -> bool:
+    """Whether the project's word for a column's unit settles the file's, rather than contradicts it."""
+    if stated == declared or not is_unit(stated):
+        return True
+    try:
+        return (1, 0) in _conversions(stated, declared)
+    except ValueError:
+        return False
 
 
 @cache
@@ -75,36 +122,50 @@ def conversion(source: str, target: str) -> tuple[float, float]:
     """The `scale` and `shift` for which target = source × scale + shift. Raises ValueError with the cause."""
     if source == target or not source:
         return 1.0, 0.0
+    (old, _), (new, _) = _split(source), _split(target)
+    found = _conversions(source, target)
+    if set(_meanings(old)) == set(_meanings(new)):
+        return 1.0, 0.0
+    if len(found) > 1:
+        raise ValueError(_ambiguity(old, new))
+    return found.pop()
+
+
+def _conversions(source: str, target: str) -> set[tuple[float, float]]:
+    """One for each way to read the two as measures of the same thing. Raises ValueError if there is none."""
+    if not target:
+        raise ValueError(f"the parameter has no unit for '{source}'")
     (old, old_datum), (new, new_datum) = _split(source), _split(target)
     if old_datum and new_datum and old_datum != new_datum:
         raise ValueError(f"'{source}' and '{target}' differ by more than their unit")
-    try:
-        return _linear(old, new)
-    except ValueError:
-        with suppress(ValueError):
-            return _linear(_SECOND_MEANINGS.get(old, old), _SECOND_MEANINGS.get(new, new))
-        raise
+    if old == new:
+        return {(1.0, 0.0)}
+    for text in (old, new):
+        if not _meanings(text):
+            raise ValueError(f"'{text}' is not a known unit")
+    found = {each for pair in product(_meanings(old), _meanings(new)) if (each := _linear(*pair))}
+    if not found:
+        raise ValueError(f"'{source}' and '{target}' measure different things")
+    return found
 
 
-def _linear(source: str, target: str) -> tuple[float, float]:
-    if source == target:
-        return 1.0, 0.0
-    for text in (source, target):
-        if re.search(r"\bnm\b", text):
-            raise ValueError("'nm' may mean nautical miles or nanometres; write 'NM' or 'nanometer'")
-        if _parse(text) is None:
-            raise ValueError(f"'{text}' is not a known unit" if text else f"the parameter has no unit for '{source}'")
+def _linear(source: str, target: str) -> tuple[float, float] | None:
     with _LOCK:
         registry = _registry()
-        old, new = _parse(source), _parse(target)
+        old, new = registry.parse_units(source), registry.parse_units(target)
         # Root units keep the radian, so an angle is not taken for a percentage.
         if registry.get_root_units(old, check_nonmult=False)[1] != registry.get_root_units(new, check_nonmult=False)[1]:
-            raise ValueError(f"'{source}' and '{target}' measure different things")
+            return None
         try:
-            shift, one, far = (registry.Quantity(value, old).to(new).magnitude for value in (0.0, 1.0, 2.0**30))
-        except TypeError as error:
-            raise ValueError(f"'{source}' cannot be converted to '{target}'") from error
+            shift, far = (registry.Quantity(value, old).to(new).magnitude for value in (0.0, 2.0**30))
+        except TypeError:  # a temperature, and a difference of temperatures
+            return None
     scale = (far - shift) / 2.0**30
-    if not abs(one - shift - scale) <= 1e-6 * abs(scale):
-        raise ValueError(f"'{source}' is not a linear multiple of '{target}'")
-    return float(scale), float(shift)
+    return (1.0, 0.0) if math.isclose(scale, 1, rel_tol=1e-12) and not shift else (float(scale), float(shift))
+
+
+def _ambiguity(source: str, target: str) -> str:
+    for _, word, _ in _FACTOR.findall(f"{source} {target}"):
+        if advice := AMBIGUOUS.get(word.casefold()):
+            return f"'{word}' may mean {advice}"
+    return f"'{source}' can be converted to '{target}' in more than one way"

@@ -1,5 +1,6 @@
 """A YAML file as plain text values with their line numbers, validated so that one run reports every mistake."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,6 +19,9 @@ M = TypeVar("M", bound=BaseModel)
 MOST_PROBLEMS = 200  # in one run
 _CHARACTERS_PER_VALUE = 50  # long text counts as several values
 _NULLS = ("", "~", "null")
+_LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
+_LIKE_TEXT = re.compile(r" (#\S.*|# \d+\s*)")  # a comment that was probably not meant as one
+_KEYWORDS = ("unit", "distribution")  # typed as text, but never holding a #
 _EXPECTED = {
     "float": ("is not a number", "Write it with a decimal point, and no unit or thousands separator."),
     "finite": ("is not a finite number", "Give a finite number."),
@@ -40,6 +44,10 @@ class YamlFile:
     problems: list[Problem] = field(default_factory=list)
     dropped: list[KeyPath] = field(default_factory=list)
     _size: int = 0
+    _origins: dict[KeyPath, tuple[str, int, int]] = field(default_factory=dict)  # an alias has its anchor's
+    _reported: set[object] = field(default_factory=set)
+    _lines: dict[str, list[str]] = field(default_factory=dict)  # by file
+    _cut: dict[KeyPath, tuple[str, str]] = field(default_factory=dict)  # a value, and the comment that ends it
 
     @classmethod
     def read(cls, path: Path, name: str) -> "YamlFile":
@@ -49,7 +57,8 @@ class YamlFile:
 
     def include(self, path: Path, name: str, at: KeyPath) -> dict[str, Any]:
         """Parse a file whose mapping stands at the key `at`."""
-        root = _compose(path, name)
+        root, content = _compose(path, name)
+        self._lines[name] = _LINE_BREAK.split(content.decode("utf-8-sig", errors="replace"))
         if not isinstance(root, yaml.MappingNode):
             raise ProjectError(Problem("holds no YAML mapping", "Write its entries as key: value.", name, 1))
         self.places[at] = (name, root.start_mark.line + 1)
@@ -58,11 +67,20 @@ class YamlFile:
     def _value(self, node: yaml.Node, name: str, at: KeyPath) -> Any:
         self.places.setdefault(at, (name, node.start_mark.line + 1))
         self._visit(node, name, len(at))
+        self._locate(node, name, at)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, name, at)
         if isinstance(node, yaml.SequenceNode):
             return [self._value(child, name, (*at, index)) for index, child in enumerate(node.value)]
         return node.value
+
+    def _locate(self, node: yaml.Node, name: str, at: KeyPath) -> None:
+        """Keeps where a value was typed, and a comment that may have cut it short."""
+        self._origins[at] = (name, node.start_mark.line, node.start_mark.column)
+        lines, end = self._lines[name], node.end_mark
+        is_plain = isinstance(node, yaml.ScalarNode) and not node.style
+        if is_plain and end.line < len(lines) and (comment := _LIKE_TEXT.fullmatch(lines[end.line], end.column)):
+            self._cut[at] = (node.value, comment[1].strip())
 
     def _visit(self, node: yaml.Node, name: str, depth: int) -> None:
         """Every visit counts, so that aliases, merges and repeated keys cannot multiply the work."""
@@ -75,6 +93,8 @@ class YamlFile:
         for key, (line, child) in self._entries(node, name, {}).items():
             self.places[(*at, key)] = (name, line)
             null = isinstance(child, yaml.ScalarNode) and not child.style and child.value in _NULLS
+            if null:
+                self._locate(child, name, (*at, key))
             mapping[key] = None if null else self._value(child, name, (*at, key))
         return mapping
 
@@ -104,7 +124,12 @@ class YamlFile:
             self.problems.append(problem)
 
     def report(self, at: KeyPath, cause: str, remedy: str) -> None:
-        """Record a mistake at the line of the key, or of the nearest key above it."""
+        """Record a mistake at the line of the key, or of the nearest key above it. Aliases do not repeat it."""
+        typed = next((at[:end] for end in range(len(at), 0, -1) if at[:end] in self._origins), ())
+        mistake = (self._origins.get(typed), at[len(typed) :], cause, remedy)
+        if mistake in self._reported:
+            return
+        self._reported.add(mistake)
         name, line = next(self.places[at[:end]] for end in range(len(at), -1, -1) if at[:end] in self.places)
         label = ".".join(part for part in at if isinstance(part, str))
         self._note(Problem(f"{label} {cause}".strip(), remedy, name, line))
@@ -115,6 +140,7 @@ class YamlFile:
 
     def validate(self, model: type[M]) -> M:
         """Build the model, dropping each faulty key and trying again so that later rules still get their turn."""
+        self._report_cut_text(model)
         while True:
             try:
                 return model.model_validate(self.data)
@@ -122,6 +148,16 @@ class YamlFile:
                 errors = error.errors(include_url=False)[:MOST_PROBLEMS]
                 if len(self.problems) > MOST_PROBLEMS or not self._take(errors, model):
                     raise self.error() from None
+
+    def _report_cut_text(self, model: type[BaseModel]) -> None:
+        """YAML ends `Flight test #12` at the `#`. After a number or a keyword, a comment is just that."""
+        for at, (value, comment) in self._cut.items():
+            known = _model_at(model, at[:-1]).model_fields.get(str(at[-1]))
+            is_prose = known is not None and known.annotation is str and at[-1] not in _KEYWORDS
+            is_numbered = bool(re.match(r"# ?\d", comment) and re.search(r"[^\W\d_]{2}", value))
+            if is_prose or " " in value or (is_numbered and known is None):
+                remedy = "Put the whole text in quotes. If a comment is meant, put two spaces before its #."
+                self.report(at, f"loses '{comment[:40]}', which YAML takes for a comment", remedy)
 
     def _take(self, errors: list[ErrorDetails], model: type[BaseModel]) -> bool:
         """Report the errors and drop their keys. False if nothing could be dropped."""
@@ -131,7 +167,7 @@ class YamlFile:
         chosen = {at: error for at, error in reversed(located) if at not in deeper}
         progress = False
         for at, error in reversed(chosen.items()):
-            known = _keys(model, at[:-1]) if error["type"] == "extra_forbidden" else []
+            known = list(_model_at(model, at[:-1]).model_fields) if error["type"] == "extra_forbidden" else []
             if error["type"] != "missing" or self.intact(*at, error["loc"][-1]):
                 self.report(at, *_explain(error, known))
             progress |= self._drop(at, nearest(str(at[-1]), known) if known else None)
@@ -180,7 +216,7 @@ def _too_large(name: str, line: int) -> Problem:
     return Problem(cause, "Aliases count as what they expand to.", name, line)
 
 
-def _compose(path: Path, name: str) -> yaml.Node | None:
+def _compose(path: Path, name: str) -> tuple[yaml.Node | None, bytes]:
     try:
         with path.open("rb") as file:
             content = file.read(limits.YAML_BYTES + 1)
@@ -202,7 +238,7 @@ def _compose(path: Path, name: str) -> yaml.Node | None:
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise ProjectError(Problem(f"is not UTF-8 text: {error.reason}", "Save it as UTF-8.", name, line)) from None
-    return root
+    return root, content
 
 
 def _check_nesting(events: Iterator[Any], name: str) -> None:
@@ -220,8 +256,8 @@ def _model_in(annotation: Any) -> type[BaseModel] | None:
     return next(filter(None, map(_model_in, get_args(annotation))), None)
 
 
-def _keys(model: type[BaseModel], at: KeyPath) -> list[str]:
-    """The keys that the mapping at `at` may have."""
+def _model_at(model: type[BaseModel], at: KeyPath) -> type[BaseModel]:
+    """The model of the mapping at `at`."""
     parts = iter(at)
     for part in parts:
         if isinstance(part, str) and part in model.model_fields:
@@ -229,7 +265,7 @@ def _keys(model: type[BaseModel], at: KeyPath) -> list[str]:
             model = _model_in(annotation) or model
             if get_origin(annotation) is dict:
                 next(parts, None)  # a name of the user's own, which may well be "target"
-    return list(model.model_fields)
+    return model
 
 
 def _explain(error: ErrorDetails, known: list[str]) -> tuple[str, str]:

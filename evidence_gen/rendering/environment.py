@@ -18,6 +18,7 @@ from evidence_gen.trace.results import TOPICS, tally
 
 TEMPLATES = Path(str(files("evidence_gen.templates")))
 NONE = "–"
+_MOST_CATEGORIES = 500  # listed in a parameter's section
 SYMBOLS = {
     "met": "✓",
     "not-met": "✗",
@@ -118,6 +119,7 @@ def make_environment(overrides: Path | None) -> Environment:
         "COLOURS": COLOURS,
         "SOURCES": descriptions.SOURCES,
         "MOST_FILES": MOST_FILES,
+        "MOST_CATEGORIES": _MOST_CATEGORIES,
         "measures": measures,
     }
     return environment

@@ -13,14 +13,15 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
-from evidence_gen.project.units import conversion, same_unit
+from evidence_gen.project.units import conversion, may_mean, same_unit
 from evidence_gen.values.identity import FORMS, Digests, Identity, combine, value_words
 from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
 from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
 
 _UNIT_REMEDY = (
-    "Correct the header or the unit. If the brackets hold a remark, give the column's full name under `columns`."
+    "Correct the unit. Where the file's is unknown or ambiguous, state it under `columns`, as in `alt: {unit: ft}`. "
+    "If the brackets hold a remark, give the column's full name there."
 )
 
 
@@ -98,7 +99,7 @@ class ValueSource:
         column, own = self._source.column(name), self._axes[name].parameter.unit
         declared, stated = self._column(name).unit, self._stated_units.get(column, "")
         try:
-            if declared and stated and not same_unit(stated, declared):
+            if declared and stated and not may_mean(stated, declared):
                 raise ValueError(f"the project file says '{declared}'")
             unit = declared or (stated if own else "")
             if conversion(unit, own) == (1, 0):
@@ -123,9 +124,20 @@ class ValueSource:
             column, steps = self._source.column(name), self._steps(name)
             if column != name:
                 steps.insert(0, f"from column {column}")
+            if remark := self._unit_remark(name):
+                steps.append(remark)
             if steps:
                 descriptions.append(f"{name} {', '.join(steps)}")
         return descriptions
+
+    def _unit_remark(self, name: str) -> str:
+        """Says so where the unit that the file states is not the one that its values are read in."""
+        stated, declared = self._stated_units.get(self._source.column(name), ""), self._column(name).unit
+        if stated and not self._axes[name].parameter.unit:
+            return f"left in {stated}, as the ODD gives no unit"
+        if stated and declared and not same_unit(stated, declared):
+            return f"stated as '{stated}' and taken as {declared}"
+        return ""
 
     def _steps(self, name: str) -> list[str]:
         steps = []

@@ -2,7 +2,8 @@ import pytest
 from support import uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.project.units import conversion
+from evidence_gen.project.unit_names import SPELLINGS
+from evidence_gen.project.units import conversion, is_unit, may_mean
 
 
 @pytest.mark.parametrize(
@@ -17,6 +18,29 @@ from evidence_gen.project.units import conversion
         (15, "C", "F", 59),
         (50, "Hz", "rpm", 3000),
         (1, "kg", "g", 1000),
+        (100, "deg C", "Deg F", 212),
+        (32, "f", "° C", 0),
+        (0, "degrees Celsius", "K", 273.15),
+        (9, "deg F/min", "K/min", 5),
+        (29.92126, "in Hg", "hPa", 1013.25),
+        (29.92126, "inch Hg", "MB", 1013.25),
+        (1, "INHG", "Pa", 3386.389),
+        (1, "PSF", "Pa", 47.880259),
+        (3600, "pph", "kg/s", 0.45359237),
+        (1, "gph", "L/h", 3.785412),
+        (1, "SM", "m", 1609.344),
+        (1, "Nm", "ft lbs", 0.737562),
+        (0.8, "Mach", "M", 0.8),
+        (50, "PCT", "%", 50),
+        (100, "ft Baro", "m", 30.48),
+        (350, "FL", "ft", 35000),
+        (60, "feet per minute", "M/S", 0.3048),
+        (1, "m s-1", "km/h", 3.6),
+        (1, "m/s²", "ft/s^2", 3.28084),
+        (1, "1/s", "Hz", 1),
+        (1600, "NATO mil", "deg", 90),
+        (100, "gon", "deg", 90),
+        (30.48, "mt", "ft wgs", 100),
     ],
 )
 def test_units_as_engineers_write_them(value, source, target, expected):
@@ -24,7 +48,36 @@ def test_units_as_engineers_write_them(value, source, target, expected):
     assert value * scale + shift == pytest.approx(expected, rel=1e-5)
 
 
-@pytest.mark.parametrize(("source", "target"), [("KIAS", "KTAS"), ("ft AGL", "ft MSL"), ("deg true", "deg mag")])
+@pytest.mark.parametrize(
+    ("source", "target", "words"),
+    [
+        ("mil", "deg", "'mil' may mean NATO mils or milliradians"),
+        ("Grad", "rad", "'Grad' may mean degrees or gons"),
+        ("Hg", "hPa", "'Hg' may mean inches or millimetres"),
+        ("inch", "hPa", "'inch' may mean inches of mercury or of water"),
+        ("Mm", "m", "'Mm' is not a known unit"),
+        ("mHz", "Hz", "'mHz' is not a known unit"),
+        ("dam", "m", "'dam' is not a known unit"),
+        ("mach", "kt", "different things"),
+        ("mach", "%", "different things"),
+    ],
+)
+def test_any_other_unit_is_refused_by_name(source, target, words):
+    with pytest.raises(ValueError, match=words):
+        conversion(source, target)
+
+
+def test_every_vetted_unit_can_be_converted():
+    for spellings in SPELLINGS.values():
+        for spelling in spellings.split():
+            assert may_mean(spelling, f"{spelling}^1"), spelling
+            assert is_unit(spelling), spelling
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [("KIAS", "KTAS"), ("ft AGL", "ft MSL"), ("deg true", "deg mag"), ("FL", "ft AGL"), ("ft Baro", "m WGS84")],
+)
 def test_another_datum_is_no_matter_of_units(source, target):
     with pytest.raises(ValueError, match="differ by more than their unit"):
         conversion(source, target)

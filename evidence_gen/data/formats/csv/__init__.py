@@ -28,7 +28,14 @@ class CsvReader(TableReader[Chunk]):
         super().__init__(self._layout.columns, text.file)
 
     def pieces(self) -> Iterator[Chunk]:
-        return self._text.chunks(self._layout.start, self._layout.dialect.boundary)
+        return self._text.chunks(self._layout.start, self._layout.dialect.boundary, self._is_cut)
+
+    def _is_cut(self, last_line: bytes) -> bool:
+        """A recorder that loses power stops within a line."""
+        syntax = self._layout.dialect
+        whole = syntax.record_end(last_line, 0) is not None
+        cells = syntax.cells(last_line) if whole else syntax.loose_cells(last_line)
+        return len(cells) < self._layout.width and not syntax.is_blank(last_line)
 
     def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
         cells = divide(piece, self._layout)
@@ -55,8 +62,9 @@ class CsvReader(TableReader[Chunk]):
             parts.append("decimal comma")
         if layout.header_line != 1:
             parts.append(f"header on line {layout.header_line}" if layout.header_line else "no header")
-        if layout.units_line:
-            parts.append(f"units on line {layout.units_line}")
+        parts += layout.further_lines
+        if self._text.cut_line:
+            parts.append(f"1 line cut off and left out (line {self._text.cut_line})")
         return ", ".join(parts)
 
     def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:

@@ -145,7 +145,9 @@ def _ragged(cells: list[str], layout: Layout, line: int) -> Fault:
     expected = f"{model} has {layout.named}" if by_header else f"the first row has {layout.width}"
     cause = f"the row has {count(len(cells), 'cell')}, but {expected}"
     if len(cells) < layout.width:
-        return Fault(cause, "Complete the row or remove it. If it is the last, the file may be cut short.", line)
+        return Fault(
+            cause, "Complete the row or remove it. Only a last line with no line end is taken as cut off.", line
+        )
     remedy = "Remove the extra cells, or put quotes around a cell that holds the delimiter."
     if layout.dialect.delimiter == ",":
         remedy += ' Numbers take no thousands separator, and decimal commas need `decimal: ","` under `csv:`.'

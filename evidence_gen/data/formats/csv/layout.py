@@ -1,14 +1,15 @@
 """What the top of a CSV file settles for all of its rows."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, takewhile
 from threading import Event
 
 from evidence_gen.data.base import Fault, Wanted
-from evidence_gen.data.formats.csv.dialect import SPACES, Dialect
+from evidence_gen.data.formats.csv.dialect import Dialect
 from evidence_gen.data.formats.csv.header import Header, find_header, head_lines
-from evidence_gen.data.heading import check_title, extent, reads_as_row, with_units_row
+from evidence_gen.data.header_lines import Line, header_lines
+from evidence_gen.data.heading import check_title, extent, reads_as_row
 from evidence_gen.data.marks import marked_number
 from evidence_gen.data.names import FoundColumns, check_width, locate
 from evidence_gen.data.numbers import EITHER, Notation, number
@@ -26,7 +27,7 @@ class Layout:
     encoding: str
     header: bytes  # as it would look if repeated; empty if a row could look the same
     header_line: int | None
-    units_line: int | None
+    further_lines: Sequence[str]  # of the header, in words
     start: int  # of the rows, in the head
     named: int  # cells that may hold something
     width: int  # cells in every row: the first row says whether rows end with a delimiter
@@ -40,15 +41,12 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     line = text.line_at(header.start) if header.record else None
     columns = locate(header.names, wanted, line)
     either = Notation(EITHER, csv.missing or ())
-    _check_top(text, header, columns, either)
-    start, units_line = header.end, None
-    for offset, record, cells in islice(_rows(text, header.dialect, start), 1 if header.record else 0):
-        spaced, named = header.dialect.delimiter == SPACES, extent(header.names)
-        aligned = len(cells) == len(header.names) if spaced else len(cells) >= named
-        if aligned and b"\n" not in record[:-1]:
-            stated = with_units_row(cells, columns, either, text.line_at(offset))
-            if stated:
-                columns, start, units_line = stated, offset + len(record), text.line_at(offset)
+    above = _above(text, header)
+    _check_top(text, header, above, columns, either)
+    further = header_lines(header.names, above, _below(text, header), columns, either)
+    columns, start = further.columns, header.end
+    for offset, record, _ in islice(_rows(text, header.dialect, start), further.below):
+        start = offset + len(record)
     marks = csv.decimal or _marks(text, header.dialect, start, columns, either)
     return Layout(
         dialect=header.dialect,
@@ -57,7 +55,7 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
         encoding=text.encoding,
         header=b"" if all(number(name) is not None for name in header.names) else header.record.rstrip(b"\r\n"),
         header_line=line,
-        units_line=units_line,
+        further_lines=further.describe("line"),
         start=start,
         named=len(header.names),
         width=_width(text, header, start),
@@ -81,13 +79,25 @@ def joined_rows(record: bytes, line: int) -> Fault:
     )
 
 
-def _check_top(text: Text, header: Header, columns: FoundColumns, notation: Notation) -> None:
+def _above(text: Text, header: Header) -> list[Line]:
+    lines = takewhile(lambda line: line[0] < header.start, head_lines(text))
+    return list(enumerate((header.dialect.loose_cells(line) for _, line in lines), 1))
+
+
+def _below(text: Text, header: Header) -> Iterator[Line]:
+    """Where the project file gives the names, every line is a row."""
+    line, counted_to = text.line_at(header.end), header.end
+    for offset, _, cells in _rows(text, header.dialect, header.end) if header.record else ():
+        line += text.head.count(b"\n", counted_to, offset)
+        counted_to = offset
+        yield line, cells
+
+
+def _check_top(text: Text, header: Header, above: Sequence[Line], columns: FoundColumns, notation: Notation) -> None:
     """No row may hide above the header or within it."""
     syntax, width = header.dialect, extent(header.names)
-    for number_of_line, (start, line) in enumerate(head_lines(text), 1):
-        if start >= header.start:
-            break
-        check_title(syntax.loose_cells(line), width, columns, notation, number_of_line)
+    for line, cells in above:
+        check_title(cells, width, columns, notation, line)
     wrapped = header.record.partition(b"\n")[2]
     hidden = rows_within(wrapped, syntax, len(header.names), columns, notation)
     if hidden or (wrapped and syntax.closes_midway(header.record)):

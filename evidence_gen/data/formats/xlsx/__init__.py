@@ -11,7 +11,8 @@ from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
 from evidence_gen.data.formats.xlsx.workbook import Rows, Workbook
-from evidence_gen.data.heading import check_title, extent, repeated_header, with_units_row
+from evidence_gen.data.header_lines import header_lines
+from evidence_gen.data.heading import check_title, extent, repeated_header
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
@@ -37,6 +38,7 @@ class SheetReader(TableReader[range]):
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
         self._single = sum(bool(name.strip()) for name in names) == 1
         self._start = sheet.header
+        self._further_rows: list[str] = []
         self._header: list[object] | None = None
         if sheet.header:
             self._read_top(names)
@@ -70,9 +72,7 @@ class SheetReader(TableReader[range]):
         parts = ["xlsx", f"sheet '{sheet.name}'"]
         if sheet.header != 1:
             parts.append(f"header on row {sheet.header}" if sheet.header else "no header")
-        if self._start > sheet.header:
-            parts.append(f"units on row {self._start}")
-        return ", ".join(parts)
+        return ", ".join(parts + self._further_rows)
 
     def _text(self, value: object) -> str:
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
@@ -80,13 +80,15 @@ class SheetReader(TableReader[range]):
 
     def _read_top(self, names: Sequence[str]) -> None:
         rows, header = self._sheet.rows, self._sheet.header
-        for line, row in enumerate(rows[: header - 1], 1):
-            check_title(texts(row), extent(names), self.columns, self._notation, line)
+        above = list(enumerate(map(texts, rows[: header - 1]), 1))
+        for line, cells in above:
+            check_title(cells, extent(names), self.columns, self._notation, line)
         if any(name and number(name) is None for name in names):
             self._header = rows[header - 1]
-        below = next((index for index in range(header, len(rows)) if not is_blank(rows[index])), None)
-        if below and (stated := with_units_row(texts(rows[below]), self.columns, self._notation, below + 1)):
-            self.columns, self._start = stated, below + 1
+        below = ((index + 1, texts(rows[index])) for index in range(header, len(rows)) if not is_blank(rows[index]))
+        further = header_lines(names, above, below, self.columns, self._notation)
+        self.columns, self._further_rows = further.columns, further.describe("row")
+        self._start = max([header, *further.kinds])
 
 
 def texts(row: Sequence[object]) -> list[str]:

@@ -1,0 +1,200 @@
+"""The lines that belong to a header besides its names: units, types, and other names for the same columns.
+
+They are told from rows by all of the table's columns, so that a line is no row whichever of them are needed.
+"""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.heading import count_numbers, extent, is_comment, shows_unit
+from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
+from evidence_gen.data.numbers import Notation, is_likely_marker, number
+from evidence_gen.project.units import is_unit, resembles_unit, same_unit
+
+Line = tuple[int, Sequence[str]]
+"""A line's number and cells."""
+Kind = Literal["units", "types", "names"]
+
+_MOST_LINES = 6  # under the names
+_SAMPLE_ROWS = 100
+_TYPE = re.compile(
+    r"number|numeric|real|double|single|(?:float|u?int)\d*|integer|long|bool(?:ean)?|enum|discrete|text|str(?:ing)?"
+    r"|%N\(.*\)",  # the named states of a flight recorder's discrete
+    re.IGNORECASE,
+)
+_COMMENT_START = re.compile(r"\s*#+\s*(?:units?\s*[:=]\s*)?", re.IGNORECASE)
+_LIKE_A_VALUE = re.compile(r"[-+−]?[.,]?\d+(?:$|[-:/.,]\d)")  # a number, a date or a time
+
+
+@dataclass(frozen=True)
+class HeaderLines:
+    columns: FoundColumns  # with the units that the lines state
+    kinds: Mapping[int, Kind]  # by line
+    below: int  # how many of the lines under the names are no rows
+
+    def describe(self, word: str) -> list[str]:
+        """`word` is what the format calls a line."""
+        titles = {"units": "units", "types": "types", "names": "further names"}
+        return [f"{titles[kind]} on {word} {line}" for line, kind in self.kinds.items()]
+
+
+def header_lines(
+    names: Sequence[str], above: Iterable[Line], below: Iterable[Line], columns: FoundColumns, notation: Notation
+) -> HeaderLines:
+    """`above` and `below` are the lines on either side of the names, in order. `below` has no blank ones."""
+    rest = iter(below)
+    following = list(islice(rest, 1))
+    titles = [(line, cells) for line, cells in above if extent(cells)]
+    if titles or (following and _may_be_header(following[0][1])):
+        following += islice(rest, _SAMPLE_ROWS)
+    table = _Table(names, [cells for _, cells in following], columns, notation)
+    kinds: dict[int, Kind] = {}
+    for line, cells in titles:
+        stated = table.units_above(cells, line)
+        if stated:
+            columns, kinds[line] = _with_units(columns, stated, line), "units"
+    count = 0
+    for line, cells in following[:_MOST_LINES]:
+        if not (kind := table.kind_below(count)):
+            break
+        columns, kinds[line] = _with_units(columns, table.units(table.texts(cells), kind), line), kind
+        count += 1
+    return HeaderLines(columns, kinds, count)
+
+
+def _may_be_header(cells: Sequence[str]) -> bool:
+    return not any(number(cell) is not None or _LIKE_A_VALUE.match(cell.strip()) for cell in cells)
+
+
+class _Table:
+    """A table's names and the first lines under them."""
+
+    def __init__(
+        self, names: Sequence[str], rows: Sequence[Sequence[str]], columns: FoundColumns, notation: Notation
+    ) -> None:
+        self._names, self._rows, self._columns, self._notation = names, rows, columns, notation
+        self._numeric = {columns.places[name] for name in columns.numbers}
+        for cells in rows:
+            self._numeric.update(
+                place for place, cell in enumerate(cells) if place not in self._numeric and number(cell) is not None
+            )
+
+    def texts(self, cells: Sequence[str]) -> dict[int, str]:
+        """By place, the cells that hold something. Empty if the line does not have the table's columns."""
+        if is_comment(cells[0]):
+            first = _COMMENT_START.sub("", cells[0], count=1)
+            cells = [first, *cells[1:]] if first or len(cells) <= len(self._names) else cells[1:]
+        if len(cells) < extent(self._names) or extent(cells) > len(self._names):
+            return {}
+        return {place: cell.strip() for place, cell in enumerate(cells) if cell.strip() not in NO_UNIT}
+
+    def kind_below(self, index: int) -> Kind | None:
+        """None if the line may be a row: it holds a value, or a text that its column holds again."""
+        cells = self._rows[index]
+        texts = self.texts(cells)
+        if not texts or not _may_be_header(cells) or any("\n" in text for text in texts.values()):
+            return None
+        if all(text == self._names[place].strip() for place, text in texts.items()):
+            return None  # a repeated header, which is refused among the rows
+        for row in filter(count_numbers, self._rows[index + 1 :]):
+            if any(place < len(row) and row[place].strip() == text for place, text in texts.items()):
+                return None
+        over_numbers = self._over_numbers(texts)
+        typed = over_numbers if self._numeric else texts
+        if typed and all(map(_TYPE.fullmatch, typed.values())) and (self._numeric or len(typed) > 1):
+            return "types"
+        if self._are_units(texts) and not self._may_be_labelled_row(texts):
+            return "units"
+        return "names" if self._are_names(over_numbers) else None
+
+    def units_above(self, cells: Sequence[str], line: int) -> dict[str, str]:
+        """Those of a comment that lists units, or of longer names such as `Pressure altitude (ft)`."""
+        texts = self.texts(cells)
+        if count_numbers(cells):
+            return {}
+        is_sentence = cells[0].strip() == "#" and not _lists_units(cells) and len(texts) > 1
+        if is_comment(cells[0]) and texts and not is_sentence and self._are_units(texts):
+            return self.units(texts, "units")
+        if is_comment(cells[0]) and _lists_units(cells):  # but not one for each column
+            return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
+        spans = len(self._names) > 1 and 2 * len(texts) > len(self._names)
+        return self._bracketed_units(texts) if spans else {}
+
+    def units(self, texts: Mapping[int, str], kind: Kind) -> dict[str, str]:
+        """By wanted name. A unit that is not known is kept too, so that it is refused rather than ignored."""
+        stated = self._bracketed_units(texts) if kind == "names" else {}
+        for name, place in self._columns.places.items():
+            text = unbracketed(texts.get(place, ""))
+            if text in NO_UNIT or _TYPE.fullmatch(text) or self._notation.is_missing(text):
+                continue
+            is_number = name in self._columns.numbers
+            if kind == "units":
+                is_stated = is_number or is_unit(text)
+            else:
+                is_stated = is_number and is_unit(text) and not _abbreviates(text, self._names[place])
+            if is_stated:
+                stated[name] = text
+        return stated
+
+    def _bracketed_units(self, texts: Mapping[int, str]) -> dict[str, str]:
+        units = {name: split_unit(texts.get(place, ""))[1] for name, place in self._columns.places.items()}
+        return {name: unit for name, unit in units.items() if unit and resembles_unit(unit)}
+
+    def _over_numbers(self, texts: Mapping[int, str]) -> dict[int, str]:
+        present = {place: text for place, text in texts.items() if not self._notation.is_missing(text)}
+        return {place: text for place, text in present.items() if place in self._numeric}
+
+    def _are_units(self, texts: Mapping[int, str]) -> bool:
+        if all(map(BRACKETED.fullmatch, texts.values())) and (len(texts) > 1 or self._over_numbers(texts)):
+            return True
+        over_numbers = self._over_numbers(texts)
+        if all(_abbreviates(text, self._names[place]) for place, text in texts.items()) and len(texts) > 2:
+            return False
+        stated = [unbracketed(text) for text in over_numbers.values() if not _TYPE.fullmatch(text)]
+        known = sum(shows_unit(text, self._notation) for text in stated)
+        return known > 0 and 2 * known >= len(stated)
+
+    def _may_be_labelled_row(self, texts: Mapping[int, str]) -> bool:
+        """One unit is no proof beside a missing value, or beside a text that may be a needed label."""
+        if sum(is_unit(unbracketed(text)) for text in texts.values()) > 1:
+            return False
+        needed = {place: texts[place] for place in self._columns.places.values() if place in texts}
+        labels = [text for place, text in needed.items() if place not in self._numeric]
+        plain = [text for text in labels if not (BRACKETED.fullmatch(text) or _TYPE.fullmatch(text))]
+        return bool(plain) or any(map(self._notation.is_missing, needed.values()))
+
+    def _are_names(self, over_numbers: Mapping[int, str]) -> bool:
+        """Markers such as `ERR` repeat along a row, and names do not."""
+        texts = list(over_numbers.values())
+        if 2 * len(texts) <= len(self._numeric) or all(map(is_likely_marker, texts)):
+            return False
+        if all(_abbreviates(text, self._names[place]) for place, text in over_numbers.items()):
+            return True
+        wordy = not any(re.match(r"[-+−.,]?\d+ ?\D{0,4}$", text) for text in texts)
+        return wordy and len(set(texts)) > max(2, 0.8 * len(texts))
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    """Whether `short` starts like the name, and its letters stand in the name in their order, as `spd` in `Speed`."""
+    short, name = short.casefold(), split_unit(name)[0].casefold()
+    letters = iter(name)
+    return len(short) > 1 and short[0] == name[:1] and all(letter in letters for letter in short if letter.isalnum())
+
+
+def _lists_units(cells: Sequence[str]) -> bool:
+    """Whether most words of a comment are units. In a sentence, `in` is not one."""
+    words = re.findall(r"[^\s,;|]+", _COMMENT_START.sub("", " ".join(cells), count=1))
+    known = sum(word != "in" and is_unit(unbracketed(word)) for word in words[:_SAMPLE_ROWS])
+    return known > 1 and 2 * known > min(len(words), _SAMPLE_ROWS)
+
+
+def _with_units(columns: FoundColumns, units: Mapping[str, str], line: int) -> FoundColumns:
+    for name, unit in units.items():
+        if not same_unit(columns.units.get(name, unit), unit):
+            cause = f"the column '{name}' is in {shown(unit)} here, but in {shown(columns.units[name])} in the header"
+            raise Fault(cause, "State the unit in one place.", line)
+    return replace(columns, units={**columns.units, **units})

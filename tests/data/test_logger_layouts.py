@@ -1,0 +1,141 @@
+"""Files laid out as recorders write them, with invented values."""
+
+import gzip
+
+import pytest
+from data.reading import read, refusal, source_of, write
+from support import uniform, write_project
+
+import evidence_gen
+
+LOG = (
+    '#airframe, version="3", name="Glider tug",\n'
+    "#hh:mm:ss, ft Baro,  deg C,  enum,   fsd\n"
+    "    clock,     alt,    oat,  mode,   cdi\n"
+    " 09:00:00,    1000,   15.5,   NAV,   0.1\n"
+    " 09:00:01,    2000,   -4.0,   HDG,   0.2\n"
+)
+READOUT = (
+    "Readout 7\nDATA\nTime,alt,oat,gear\n(sec),(ft),(degC),()\n"
+    ',NUMBER,NUMBER,"%N(0:0=""UP"",1:1=""DOWN"")"\n'
+    "0.0,1000,,DOWN\n0.5,,15.5,\n1.0,2000,,UP\n1.5,,,\n2.0,,,\n2.5,,,\n3.0,,,\n"
+)
+TWO_NAMES = (
+    "Altitude (ft),Outside air (deg F),Pitch (deg),Flight mode\nAltP,OAT,Theta,Md\n1000,59,2,NAV\n2000,41,3,HDG\n"
+)
+
+
+@pytest.mark.parametrize("block", [None, 1, 13])
+@pytest.mark.parametrize("last", [" 09:00:02,   30", " 09", " 09:00:02, 3000, 1.0, NAV", ' 09:00:02,"30', "\udcff,"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_last_line_that_was_cut_off_is_left_out_and_shown(tmp_path, block, last, ending):
+    content = (LOG.replace("\n", ending) + last).encode(errors="surrogateescape")
+    for stored in (content, gzip.compress(content)):
+        result = read(write(tmp_path, stored), ["alt"], block=block)
+        assert result.numbers == {"alt": [1000, 2000]}
+        assert "1 line cut off and left out (line 6)" in result.reading.description
+
+
+@pytest.mark.parametrize("rest", ["09:00:02,30\n", "09:00:02,30\n09:00:03,1,1,NAV,0", "1,2,3,4,5,6", '1,2,3,4,"5'])
+def test_any_other_ragged_line_is_refused(tmp_path, rest):
+    assert refusal(write(tmp_path, LOG + rest), ["alt"]).line == 6
+
+
+@pytest.mark.parametrize(("last", "rows"), [("09:00:02,3000,1,NAV,0", 3), ("  ", 2)])
+def test_a_whole_last_line_needs_no_line_end(tmp_path, last, rows):
+    result = read(write(tmp_path, LOG + last), ["alt"])
+    assert (result.rows, "cut off" in result.reading.description) == (rows, False)
+
+
+@pytest.mark.parametrize(
+    ("content", "units"),
+    [
+        (LOG, {"alt": "ft Baro", "oat": "deg C"}),
+        (READOUT, {"alt": "ft", "oat": "degC"}),
+        ("# units: ft;C\nalt;oat\n1000;1\n", {"alt": "ft", "oat": "C"}),
+        ("# ft degF\n# second leg\nalt oat\n1000 1\n", {"alt": "ft", "oat": "degF"}),
+        ("#alt oat\n#ft degC\n1000 1\n", {"alt": "ft", "oat": "degC"}),
+        ("alt,oat\nfloat,float\nft,C\n1000,1\n", {"alt": "ft", "oat": "C"}),
+        ("alt,oat\nft,counts\n1000,1\n", {"alt": "ft", "oat": "counts"}),
+        ("alt [feet],oat\nft,-\n1000,1\n", {"alt": "ft"}),
+        ("Altitude (m),Outside air (deg F)\nalt,oat\n1000,1\n", {"alt": "m", "oat": "deg F"}),
+        ("# alt in feet, oat as read\nalt,oat\n1000,1\n", {}),
+    ],
+)
+def test_units_around_the_header(tmp_path, content, units):
+    path = write(tmp_path, content)
+    result = read(path, ["alt", "oat"])
+    assert (result.units, result.numbers["alt"][0]) == (units, 1000)
+
+
+@pytest.mark.parametrize(
+    ("content", "column", "cells"),
+    [
+        (READOUT, "gear", ["DOWN", "", "UP", "", "", "", ""]),
+        (TWO_NAMES, "Flight mode", ["NAV", "HDG"]),
+        (TWO_NAMES, "Md", ["NAV", "HDG"]),
+        ("alt,sky\nft,-\n1,rain\n", "sky", ["rain"]),
+        ("gear,sky\n(),()\nTEXT,TEXT\nUP,rain\n", "sky", ["rain"]),
+        ("alt,oat,sky\nM,M,fog\n1,2,rain\n", "sky", ["fog", "rain"]),
+        ("alt,oat,dew,sky\nERR,ERR,ERR,fog\n1,2,3,rain\n", "sky", ["fog", "rain"]),
+        ("alt,oat,dew,sky\nlow,hot,wet,rain\n1,2,3,rain\n", "sky", ["rain", "rain"]),
+    ],
+)
+def test_header_lines_are_no_rows_where_only_a_category_is_needed(tmp_path, content, column, cells):
+    assert read(write(tmp_path, content), [], [column]).labels[column] == cells
+
+
+@pytest.mark.parametrize(
+    ("content", "units", "rows"),
+    [
+        (LOG + "09:0", {"alt": "ft Baro", "oat": "deg C"}, 2),
+        (READOUT, {"Time": "sec", "alt": "ft", "oat": "degC"}, 7),
+        (TWO_NAMES, {"Altitude": "ft", "Outside air": "deg F", "Pitch": "deg"}, 2),
+    ],
+)
+def test_a_preview_finds_the_same_lines(tmp_path, content, units, rows):
+    seen = source_of(write(tmp_path, content)).preview()
+    assert (seen.units, seen.sample.rows) == (units, rows)
+
+
+@pytest.mark.parametrize("first", ["5,M", "M,M"])
+def test_a_marker_in_the_first_row_is_no_unit(tmp_path, first):
+    remedy = refusal(write(tmp_path, f"alt,speed\n{first}\n1,2\n")).remedy
+    assert ("`missing:`" in remedy, "units" in remedy) == (True, False)
+
+
+def assessed(folder, content, parameter, **keys):
+    write(folder, content)
+    project = write_project(folder, {"alt": parameter}, datasets={"test": {"files": "data.csv", **keys}})
+    results = evidence_gen.assess(project)
+    return results.datasets["test"].parameters["alt"].maximum, results.measurements.datasets["test"].files[0].reading
+
+
+def test_feet_in_a_comment_are_not_counted_as_metres(tmp_path):
+    assert assessed(tmp_path, LOG, uniform(0, 3000, unit="m")) == (
+        609.6,
+        "CSV, commas, header on line 3, units on line 2; alt converted from ft Baro",
+    )
+
+
+def test_units_that_do_not_line_up_with_the_columns_must_be_settled(tmp_path):
+    content, metres = "# s ft msl kt\nt alt ias\n1 2000 90\n", uniform(0, 3000, unit="m")
+    with pytest.raises(evidence_gen.EvidenceError, match="the units on line 1"):
+        assessed(tmp_path, content, metres)
+    assert assessed(tmp_path, content, metres, columns={"alt": {"unit": "ft"}})[0] == 609.6
+
+
+def test_a_unit_that_nothing_converts_is_shown(tmp_path):
+    assert assessed(tmp_path, LOG, uniform(0, 3000))[1].endswith("alt left in ft Baro, as the ODD gives no unit")
+
+
+def test_the_project_settles_an_ambiguous_unit_and_the_dossier_says_so(tmp_path):
+    highest, reading = assessed(
+        tmp_path, "alt [mil]\n1600\n", uniform(0, 180, unit="deg"), columns={"alt": {"unit": "NATO mil"}}
+    )
+    assert (highest, reading.endswith("stated as 'mil' and taken as NATO mil")) == (90, True)
+
+
+def test_a_unit_is_not_ignored_where_the_project_spells_out_the_name(tmp_path):
+    with pytest.raises(evidence_gen.EvidenceError, match="'furlong' is not a known unit"):
+        assessed(tmp_path, "alt (furlong)\n1\n", uniform(0, 900, unit="m"), columns={"alt": "alt (furlong)"})
