@@ -20,4 +20,6 @@ COLUMNS = 20_000
 HEADER_LINES = 1_000  # the header is among this many lines
 HEADER_BYTES = 2**20  # and ends within this many bytes
 WORKBOOK_BYTES = 256 * 2**20  # unpacked
+MATLAB_BYTES = 512 * 2**20  # a file before version 7.3, unpacked
+ARRAY_BYTES = 512 * 2**20  # one chunk or row of each needed array, together
 SHEET_CELLS = 20_000_000  # from A1 to the last used row and column

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
+from evidence_gen.data.folder_columns import FolderColumns
 from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
 from evidence_gen.data.open_file import OpenFile
@@ -60,6 +61,7 @@ class TableReader(ABC, Generic[Piece]):
 
     def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
         self.columns, self.file = columns, file
+        self.from_folders = FolderColumns()
         self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
         self._reading: Reading | None = None
@@ -67,12 +69,12 @@ class TableReader(ABC, Generic[Piece]):
     @property
     def found(self) -> Sequence[str]:
         """The wanted names that the table holds."""
-        return tuple(self.columns.places)
+        return tuple({**self.columns.places, **self.from_folders.numbers, **self.from_folders.labels})
 
     @property
     def units(self) -> Mapping[str, str]:
         """Units that the table itself states, by wanted name."""
-        return self.columns.units
+        return {**self.columns.units, **self.from_folders.units}
 
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:
@@ -102,7 +104,7 @@ class TableReader(ABC, Generic[Piece]):
             if isinstance(piece, Fault):
                 raise piece
             block, notes = self.parse(piece)
-            return [work(block)] if block.rows else [], notes
+            return [work(self.from_folders.added_to(block))] if block.rows else [], notes
 
         try:
             for results, notes in run(step, self._produce(advance)):

@@ -12,6 +12,7 @@ from evidence_gen.data.arrays import from_texts, text_bytes, valid
 from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.blocks import BlockNotes
 from evidence_gen.data.names import candidates
+from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.numbers import cell_text
 from evidence_gen.data.typed import Batch, TypedReader
 from evidence_gen.project.model import Csv
@@ -26,11 +27,14 @@ class InMemory:
         except (pa.ArrowException, TypeError, ValueError, AttributeError):
             cause = f"this {type(table).__name__} cannot be read as a table"
             raise Fault(cause, "Pass a pandas or Polars DataFrame, or an Arrow table.") from None
-        self.schema = self._table.schema
+        self._nested = NestedColumns(self._table.schema)
+        self.schema = self._nested.schema
 
     def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
         if self._table.num_columns:
-            yield from (batch.columns for batch in self._table.select(places).to_batches())
+            tops = self._nested.tops(places)
+            for batch in self._table.select(tops).to_batches():
+                yield self._nested.pick(dict(zip(tops, batch.columns, strict=True)), places)
 
 
 class MemoryReader(TypedReader):

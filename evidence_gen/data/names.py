@@ -5,7 +5,6 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from urllib.parse import unquote
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
@@ -16,7 +15,6 @@ NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
 _WITH_UNIT = re.compile(rf"(.+?) ?(?:{BRACKETED.pattern})")
 _LONGEST_NAME = 300
-_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -121,9 +119,3 @@ def _stated_unit(cell: str, name: str, wanted: Wanted) -> str:
     if not unit or (name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()):
         return unit
     return unit if resembles_unit(unit) else ""
-
-
-def partition_keys(name: str) -> dict[str, str | None]:
-    """The `key=value` folders in a file's name, as Hive, Spark and Arrow write them."""
-    folders = (folder.partition("=") for folder in name.replace("\\", "/").split("/")[:-1])
-    return {unquote(key): None if text == _HIVE_NULL else unquote(text) for key, sign, text in folders if key and sign}

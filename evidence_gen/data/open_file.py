@@ -2,12 +2,13 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from io import BufferedReader
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Fault
-from evidence_gen.data.places import File
+from evidence_gen.data.base import Fault, T
+from evidence_gen.data.files import File
 
 _STEP = 2**20
 
@@ -28,6 +29,15 @@ class OpenFile:
         """A second handle, for a library to seek in while the first is hashed."""
         with readable():
             return self._stack.enter_context(self._file.open_for_arrow())
+
+    def open_for_seeking(self) -> BufferedReader:
+        """Likewise, for a library that takes a Python stream."""
+        with readable():
+            return self._stack.enter_context(self._file.open_for_seeking())
+
+    def keep_open(self, opened: AbstractContextManager[T]) -> T:
+        """What a library opened on this file, to be closed with it."""
+        return self._stack.enter_context(opened)
 
     @property
     def closed(self) -> bool:

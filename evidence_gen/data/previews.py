@@ -3,19 +3,21 @@
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_texts, whole
 from evidence_gen.data.base import Block, Fault, Preview
+from evidence_gen.data.folder_columns import Keys
 from evidence_gen.data.header_lines import header_lines
 from evidence_gen.data.heading import count_numbers, extent, is_comment
 from evidence_gen.data.marks import marked_numbers, with_points
 from evidence_gen.data.names import FoundColumns, check_width, split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, number
 from evidence_gen.data.open_file import OpenFile
-from evidence_gen.data.typed import Partitioned, TypedTable, checked, is_numeric, value_type
+from evidence_gen.data.typed import TypedTable, checked, is_numeric, stated_unit, value_type
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit
 
@@ -24,7 +26,10 @@ GUESS_LINES = 200
 
 
 def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
-    source = Partitioned(open_typed(file), file.name)
+    return preview_table(open_typed(file), csv)
+
+
+def preview_table(source: TypedTable, csv: Csv) -> Preview:
     check_width(len(source.schema), None)
     counts = Counter(source.schema.names)
     fields = {
@@ -41,8 +46,21 @@ def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, 
         whole(pa.chunked_array([checked(field.name, batch[index]) for batch in batches], value_type(field.type)))
         for index, field in enumerate(fields.values())
     ]
-    seconds = {index: "s" for index, array in enumerate(arrays) if pa.types.is_duration(array.type)}
-    return preview_columns([field.name for field in fields.values()], arrays, csv, csv.decimal or ".", seconds)
+    units = {index: unit for index, unit in enumerate(map(stated_unit, fields.values())) if unit and is_unit(unit)}
+    return preview_columns([field.name for field in fields.values()], arrays, csv, csv.decimal or ".", units)
+
+
+def with_folder_columns(own: Preview, keys: Keys) -> Preview:
+    """The names of a table with no header stay as they are, since they become its `header`."""
+    taken = {split_unit(name)[0].casefold() for name in own.names}
+    keys = {key: value for key, value in keys.items() if split_unit(key)[0].casefold() not in taken}
+    if own.headerless or not keys:
+        return own
+    arrays = [pa.repeat(value, own.sample.rows) for value in from_texts(keys.values())]
+    added = preview_columns(list(keys), arrays, own.csv, own.csv.decimal or ".")
+    numbers, labels = {**own.sample.numbers, **added.sample.numbers}, {**own.sample.labels, **added.sample.labels}
+    sample = replace(own.sample, numbers=numbers, labels=labels)
+    return replace(own, names=own.names + added.names, units={**own.units, **added.units}, sample=sample)
 
 
 def preview_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delimiter: str | None) -> Preview:

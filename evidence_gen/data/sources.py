@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
-from typing import cast
 
 from evidence_gen.data.base import Fault, Preview, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, Reader
+from evidence_gen.data.files import DiskFile, File
+from evidence_gen.data.folder_columns import FolderColumns, Keys, folder_keys
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.memory import MemoryReader
-from evidence_gen.data.names import candidates, partition_keys
+from evidence_gen.data.names import candidates
 from evidence_gen.data.open_file import OpenFile, readable
-from evidence_gen.data.places import DiskFile, File, find_files
+from evidence_gen.data.places import find_files
+from evidence_gen.data.previews import with_folder_columns
 from evidence_gen.project.model import Column, Csv, Table
 
 
@@ -26,6 +28,7 @@ class Source:
     size: int
     columns: Mapping[str, Column]
     csv: Csv
+    full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -40,13 +43,20 @@ class Source:
         """Where the file is on this machine's disk, if it is."""
         return self.content.path if isinstance(self.content, DiskFile) else None
 
+    @property
+    def folder_keys(self) -> Keys:
+        return folder_keys(self.full_name or self.name)
+
     @contextmanager
     def open_table(self, wanted: Wanted) -> Iterator[Reader]:
         """Finds the wanted columns. Bad input raises a `DataError` that names this source."""
         with _naming(self.name), ExitStack() as stack:
             if isinstance(self.content, File):
                 module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
-                yield module.read(opened, wanted, self.csv)
+                in_folders = frozenset(candidates(list(self.folder_keys), wanted))
+                reader = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
+                reader.from_folders = FolderColumns.of(self.folder_keys, wanted, reader.found, self.csv)
+                yield reader
             else:
                 yield MemoryReader(self.content, wanted, self.csv)
 
@@ -55,7 +65,7 @@ class Source:
         assert isinstance(self.content, File)
         with _naming(self.name), ExitStack() as stack:
             module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
-            return cast(Preview, module.preview(opened, self.csv))
+            return with_folder_columns(module.preview(opened, self.csv), self.folder_keys)
 
     def open_bytes(self) -> BufferedReader:
         """The file as it is stored."""
@@ -64,7 +74,7 @@ class Source:
 
     def part(self, wanted: Wanted) -> str:
         """Equal bytes are other data in another sheet, or under a key=value folder that supplies a wanted column."""
-        keys = partition_keys(self.name)
+        keys = self.folder_keys
         used = [at for places in candidates(list(keys), wanted).values() for at in places]
         values = [list(keys.values())[at] for at in used]
         return "/".join(part for part in (self.csv.sheet, *values) if part)
@@ -76,10 +86,10 @@ def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source
         return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv)]
     found = []
     for entry in table.files:
-        for name, file in find_files(entry.path, folder):
+        columns, csv = _merged(table.columns, entry.columns), entry.csv.over(table.csv)
+        for name, path, file in find_files(entry.path, folder):
             with _naming(name), readable():
-                size, _ = file.status()
-            found.append(Source(file, name, size, _merged(table.columns, entry.columns), entry.csv.over(table.csv)))
+                found.append(Source(file, name, file.size_when_found(), columns, csv, path))
     return found
 
 

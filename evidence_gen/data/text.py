@@ -5,6 +5,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -37,7 +38,7 @@ class Chunk:
 
 
 class Text:
-    """An open text file. `head` holds its first lines, the same ones for any block size."""
+    """An open text file. `opening` holds its first bytes, the same ones for any block size."""
 
     def __init__(self, file: OpenFile, encoding: str | None) -> None:
         magic = file.peek(0, 10)
@@ -48,8 +49,21 @@ class Text:
         self._lacks_line_end = False  # known once the last piece is taken
         self._pieces = self._ended(_with_line_feeds(_as_utf8(self._unpacked(), self.encoding)))
         self._ahead: deque[bytes] = deque()
-        self.head = self._look_ahead()
-        self.start = len(codecs.BOM_UTF8) if self.head.startswith(codecs.BOM_UTF8) else 0
+        self.opening = self._look_ahead()
+        self.start = len(codecs.BOM_UTF8) if self.opening.startswith(codecs.BOM_UTF8) else 0
+
+    @cached_property
+    def head(self) -> bytes:
+        """The whole lines of the opening."""
+        self._refuse_nul(self.opening, 1)
+        if self.opening and b"\n" not in self.opening:
+            cause = f"the first line is longer than the limit of {limits.HEADER_BYTES // 2**10:,} KiB"
+            raise Fault(cause, "Check that this is a table, with one row on each line.", 1)
+        return self.opening[: self.opening.rfind(b"\n") + 1]
+
+    def pieces(self) -> Iterator[bytes]:
+        """All of the text, cut anywhere."""
+        return iter(lambda: self._read(blocks.BLOCK_BYTES), b"")
 
     def describe(self) -> list[str]:
         return [part for part in (self.compression, self.encoding) if part not in ("", "utf-8")]
@@ -119,12 +133,7 @@ class Text:
         while size < limits.HEADER_BYTES and (piece := next(self._pieces, b"")):
             self._ahead.append(piece)
             size += len(piece)
-        data = b"".join(self._ahead)
-        self._refuse_nul(data[: limits.HEADER_BYTES], 1)
-        if data and b"\n" not in data[: limits.HEADER_BYTES]:
-            cause = f"the first line is longer than the limit of {limits.HEADER_BYTES // 2**10:,} KiB"
-            raise Fault(cause, "Check that this is a table, with one row on each line.", 1)
-        return data[: data.rfind(b"\n", 0, limits.HEADER_BYTES) + 1]
+        return b"".join(self._ahead)[: limits.HEADER_BYTES]
 
     def _unpacked(self) -> Iterator[bytes]:
         source = self.file

@@ -8,10 +8,9 @@ from typing import Protocol
 import pyarrow as pa
 
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.names import locate, partition_keys, split_unit
+from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.project.model import Csv
@@ -42,8 +41,7 @@ class TypedReader(TableReader[Batch]):
         types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}
         for column, kind in types.items():
             _check_type(column, kind, column in columns.numbers)
-        seconds = {column: "s" for column in columns.numbers if pa.types.is_duration(types[column])}
-        super().__init__(replace(columns, units={**columns.units, **seconds}), file)
+        super().__init__(_with_stated_units(columns, source.schema), file)
         self._source = source
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
 
@@ -108,41 +106,47 @@ def is_numeric(kind: pa.DataType) -> bool:
 
 
 def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
+    if pa.types.is_struct(kind) and kind.num_fields:
+        remedy = f"Name one of its fields under `columns:`, such as {shown(f'{name}.{kind.field(0).name}')}."
+        raise Fault(f"the column '{name}' holds records", remedy)
     if pa.types.is_nested(kind):
-        raise Fault(f"the column '{name}' holds lists or records", "Give each value a column of its own.")
+        raise Fault(f"the column '{name}' holds lists, not one value for each row", "Give each value its own column.")
     if number and not is_numeric(kind) and kind not in (pa.string(), pa.binary()):
         remedy = "Convert it to numbers, or give the parameter `categories:` in place of a range."
         raise Fault(f"the column '{name}' holds values of type {kind}, not numbers", remedy)
 
 
-class Partitioned:
-    """A table with the columns that the folders above it give as `key=value`, where it has none of that name."""
+def stated_unit(field: pa.Field) -> str:
+    """The unit that a column's type or metadata gives."""
+    if pa.types.is_duration(value_type(field.type)):
+        return "s"
+    metadata = {key.lower(): value for key, value in (field.metadata or {}).items()}
+    unit: str = (metadata.get(b"units") or metadata.get(b"unit") or b"").decode(errors="replace").strip()
+    return "" if unit in (*NO_UNIT, "1") else unit  # the CF conventions write 1 for a pure number
 
-    def __init__(self, source: TypedTable, name: str) -> None:
-        own = {split_unit(column)[0].casefold() for column in source.schema.names}
-        added = {key: value for key, value in partition_keys(name).items() if split_unit(key)[0].casefold() not in own}
-        self._source, self._values = source, from_texts(added.values())
-        self.description = source.description
-        self.schema = pa.schema([*source.schema, *(pa.field(key, pa.string()) for key in added)])
 
-    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
-        width = len(self._source.schema)
-        own = [place for place in places if place < width]
-        for arrays in self._source.batches(own or [0]):
-            added = [pa.repeat(self._values[place - width], len(arrays[0])) for place in places[len(own) :]]
-            yield arrays[: len(own)] + added
+def _with_stated_units(columns: FoundColumns, schema: pa.Schema) -> FoundColumns:
+    units = dict(columns.units)
+    for name in columns.numbers:
+        field = schema.field(columns.places[name])
+        if unit := stated_unit(field):
+            if units.get(name, unit) != unit and not pa.types.is_duration(value_type(field.type)):
+                cause = f"the column '{name}' is in {shown(unit)} by its metadata, but in {shown(units[name])} by name"
+                raise Fault(cause, "State the unit in one place.")
+            units[name] = unit
+    return replace(columns, units=units)
 
 
 def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
-    return TypedReader(Partitioned(open_typed(file), file.name), wanted, csv, file)
+    return TypedReader(open_typed(file), wanted, csv, file)
 
 
 @contextmanager
-def intact(kind: str) -> Iterator[None]:
-    """Arrow's own words are left out: they speak of its internals, and may hold a path."""
+def intact(kind: str, *errors: type[Exception]) -> Iterator[None]:
+    """The library's own words are left out: they speak of its internals, and may hold a path."""
     try:
         yield
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError):
+    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError, *errors):
         raise damaged(kind, "it cannot be decoded") from None
 
 

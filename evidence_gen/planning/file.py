@@ -14,11 +14,13 @@ import pyarrow.compute as pc
 from evidence_gen import limits
 from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data import from_numpy, from_texts, text_bytes
+from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources
-from evidence_gen.errors import DataError, OutputError, Problem
+from evidence_gen.errors import OutputError, Problem
 from evidence_gen.planning.points import Points
 from evidence_gen.project.categories import as_number, fold
 from evidence_gen.project.model import Project, Table
+from evidence_gen.project.paths import scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL
 
 _PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
@@ -104,7 +106,9 @@ def is_read(file: Path, project: Project) -> bool:
     paths = [entry.path for table in tables for entry in table.files]
     paths += filter(None, (each.counts or each.reported for each in project.datasets.values()))
     for path in paths:
-        with suppress(DataError):  # a pattern that matches nothing is for the scan to report
+        if scheme_of(path):
+            continue
+        with suppress(NoMatch):  # a pattern that matches nothing is for the scan to report
             found = sources(Table.model_validate({"files": path}), project.folder)
             if any(source.path and file.samefile(source.path) for source in found):
                 return True

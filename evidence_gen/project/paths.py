@@ -9,8 +9,16 @@ from evidence_gen.project.model import Project
 _PATH_KEYS = {"path", "counts", "reported", "supersedes", "logo", "templates", "catalogue"}
 
 
+def scheme_of(path: str) -> str | None:
+    """Of an address such as `s3://bucket/key`. A path on a disk has none."""
+    match = re.match(r"([A-Za-z][A-Za-z0-9+]+)://", path)
+    return match[1].lower() if match else None
+
+
 def portable(path: str, folder: Path, pattern: str | None = None) -> str:
     """Relative to the project's folder if it lies there; else from the pattern's first wildcard or last part on."""
+    if scheme_of(path):
+        return path
     full = Path(path)
     if not full.is_absolute():
         return full.as_posix()

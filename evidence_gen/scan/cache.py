@@ -54,7 +54,7 @@ def _settings(job: Job) -> str:
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     return serialising.fingerprint(
-        code_digest(), keys, job.parameters, job.identities, source.columns, source.csv, source.name
+        code_digest(), keys, job.parameters, job.identities, source.columns, source.csv, source.name, source.folder_keys
     )
 
 

@@ -13,13 +13,16 @@ from evidence_gen.data.formats import FORMATS
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import ROLES, FileEntry, Role, Table
+from evidence_gen.project.paths import scheme_of
 
 _ROLES: dict[str, Role] = {
     **dict.fromkeys(("train", "training", "trainval", "trainset"), "training"),
     **dict.fromkeys(("val", "valid", "validation", "validate", "dev", "valset"), "validation"),
     **dict.fromkeys(("test", "testing", "testset", "holdout"), "test"),
 }
+_TABLES = {suffix for kind in FORMATS if not kind.sidecar for suffix in kind.suffixes}
 _DATA = {suffix for kind in FORMATS for suffix in kind.suffixes}
+_BUCKETS = Path("/s3:")  # objects are taken for files under this folder, so that one code names both
 _FEW = 3  # files that are listed one by one, even where a pattern would do
 
 
@@ -50,6 +53,8 @@ def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files],
 
 def absolute(path: Path | str) -> Path:
     """Links stay as they were typed, unless `..` leads back through one."""
+    if scheme_of(str(path)):
+        return _BUCKETS / str(path).partition("://")[2]
     full = Path(path).expanduser().absolute()
     return full.parent.resolve() / full.name if ".." in full.parent.parts else full
 
@@ -63,18 +68,23 @@ def _matches(pattern: str, folder: Path) -> dict[Path, Source]:
         problem = error.problems[0]
         remedy = problem.remedy.replace("the project file", "the current folder")
         raise DataError(Problem(problem.cause, remedy, problem.file)) from None
-    return {absolute(source.path): source for source in found if source.path}
+    return {absolute(source.path or source.name): source for source in found}
 
 
 def _data_among(paths: Sequence[Path], argument: str, folder: Path) -> Sequence[Path]:
-    """A folder may also hold notes, images and an earlier dossier."""
-    if not absolute(argument).is_dir():
+    """A folder may also hold notes, images, settings in JSON and an earlier dossier."""
+    if not any(absolute(argument) in path.parents for path in paths):
         return paths
     paths = [path for path in paths if not path.is_relative_to(folder / OUT_FOLDER)]
-    return [path for path in paths if _DATA & {suffix.lower() for suffix in path.suffixes}] or paths
+    for suffixes in (_TABLES, _DATA):
+        if chosen := [path for path in paths if suffixes & {suffix.lower() for suffix in path.suffixes}]:
+            return chosen
+    return paths
 
 
 def _relative(path: Path, folder: Path) -> str:
+    if path.is_relative_to(_BUCKETS):
+        return f"s3://{path.relative_to(_BUCKETS).as_posix()}"
     if path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
     try:
@@ -85,7 +95,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[str], folder: Path) -> Files:
     named = {_relative(path, folder): source for path, source in paths.items()}
-    named = {name: replace(source, name=name) for name, source in named.items()}
+    named = {name: replace(source, name=name, full_name=name) for name, source in named.items()}
     wanted = sorted(path.resolve() for path in paths)
     for patterns in _patterns(list(named), [absolute(argument) for argument in arguments], folder):
         with suppress(DataError):

@@ -14,7 +14,6 @@ from data.reading import read, refusal, write
 
 from evidence_gen.data import widen
 from evidence_gen.data.places import find_files
-from evidence_gen.errors import DataError
 
 TABLE = pa.table({"alt": [0.3, None, 0.7, -9999.0], "speed": [1, 2, None, 4], "sky": ["NA", None, "rain", "rain"]})
 NUMBERS = {"alt": [0.3, None, 0.7, None], "speed": [1, 2, None, 4]}
@@ -83,7 +82,7 @@ def test_durations_are_seconds():
     [
         ([True], "type bool, not numbers", None),
         ([datetime.date(2020, 1, 1)], "not numbers", None),
-        ([[1.0]], "lists or records", None),
+        ([[1.0]], "holds lists", None),
         (["1", "2", "1,299"], "'1,299' is not a number", 3),
     ],
 )
@@ -121,16 +120,10 @@ def test_a_partitioned_folder(tmp_path):
     pyarrow.parquet.write_to_dataset(table, tmp_path, partition_cols=["sky", "flap"])
     for name in ("_SUCCESS", ".hidden", "part.crc"):
         write(tmp_path, "", name)
-    files = [file.path for _, file in find_files(".", tmp_path)]
+    files = [found.file.path for found in find_files(".", tmp_path)]
     results = [read(path, ["alt", "flap"], ["sky"], name=str(path.relative_to(tmp_path))) for path in files]
     assert [(*one.numbers["alt"], *one.numbers["flap"], *one.labels["sky"]) for one in results] == [
         (2, 1, None),
         (1, 0.5, "a b"),
         (3, 1, "c"),
     ]
-
-
-def test_a_delta_table_is_refused(tmp_path):
-    (tmp_path / "_delta_log").mkdir()
-    with pytest.raises(DataError, match="Delta"):
-        find_files(".", tmp_path)

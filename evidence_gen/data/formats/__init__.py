@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from types import ModuleType
 
 from evidence_gen.data.base import Fault
+from evidence_gen.data.formats.binary import known_kind, unknown_kind
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.text import Text
 from evidence_gen.project.model import Csv
@@ -23,6 +24,7 @@ class Format:
     start: bytes  # a regular expression for the first bytes; of a text format, once unpacked and decoded
     suffixes: tuple[str, ...]
     text: bool = False
+    sidecar: bool = False  # often lies beside tables, with other things in it
 
     def load(self) -> ModuleType:
         return import_module(f"{__name__}.{self.module}")
@@ -31,37 +33,42 @@ class Format:
 FORMATS = (
     Format("parquet", "Parquet", rb"PAR[1E][\x00-\x08\x0e-\x1f]", (".parquet", ".pq")),
     Format("arrow", "Arrow", rb"ARROW1\0|\xff\xff\xff\xff", (".arrow", ".feather")),
+    Format("variables.numpy", "NumPy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]+?\.npy", (".npy", ".npz"), sidecar=True),
+    Format("variables.matlab", "MATLAB", rb"MATLAB \d\.\d MAT-file", (".mat",), sidecar=True),
+    Format("variables.hdf5", "HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n", (".h5", ".hdf5", ".nc"), sidecar=True),
     Format("xlsx", "xlsx", rb"PK\x03\x04", (".xlsx",)),
-    Format("json_lines", "JSON Lines", rb'\s*(\[\s*)?\{\s*("[^"\n]*"\s*:|\}\s*\n)', (".jsonl", ".ndjson"), text=True),
+    Format("json", "JSON Lines", rb'\s*\{\s*("[^"\n]*"\s*:|\}\s*\n)', (".jsonl", ".ndjson"), text=True),
+    Format("json", "JSON", rb'\s*\[\s*(\{\s*["}]|\[|\]\s*$)', (".json",), text=True, sidecar=True),
     Format("csv", "CSV", rb"", (".csv", ".tsv", ".txt", ".dat"), text=True),  # last, as it takes any text
 )
-_UNSUPPORTED = {
-    b"\xd0\xcf\x11\xe0": "an xls or password-protected workbook",
-    b"\xfd7zXZ": "compressed with xz",
-    b"7z\xbc\xaf": "a 7z archive",
-    b"\x89HDF": "an HDF5 file",
-    b"\x93NUMPY": "a NumPy file",
-    b"MATLAB 5.0": "a MATLAB file",
-    b"SQLite format 3\0": "an SQLite database",
-    b"FEA1\0": "in version 1 of Feather",
-    b"version https://git-lfs": "a Git LFS pointer, not the data itself",
-}
+_BINARY = [kind for kind in FORMATS if not kind.text]
+_TEXT = {suffix for kind in FORMATS if kind.text for suffix in kind.suffixes}
+_START_BYTES = 4096
 
 
 def recognise(file: OpenFile, csv: Csv) -> tuple[ModuleType, OpenFile | Text]:
     """A file's format, and what that reads from. The suffix only makes a damaged file fail as what it should be."""
-    start, path = file.peek(0, 32), PurePosixPath(file.name.lower())
-    binary = [kind for kind in FORMATS if not kind.text]
-    for kind in binary:
-        if re.match(kind.start, start):
-            return kind.load(), file
-    for magic, what in _UNSUPPORTED.items():
-        if start.startswith(magic):
-            raise Fault(f"the file is {what}", f"Provide it as one of {', '.join(kind.title for kind in FORMATS)}.")
-    for kind in binary:
-        if path.suffix in kind.suffixes:
-            return kind.load(), file
+    start, path = file.peek(0, _START_BYTES), PurePosixPath(file.name.lower())
+    _refuse(known_kind(start))
+    if kind := _binary(start) or next((each for each in _BINARY if path.suffix in each.suffixes), None):
+        return kind.load(), file
     text = Text(file, csv.encoding)
-    head, suffixes = text.head[text.start :], set(path.suffixes)
-    kind = next(kind for kind in FORMATS if kind.text and (suffixes & set(kind.suffixes) or re.match(kind.start, head)))
-    return kind.load(), text
+    if text.compression:
+        if kind := _binary(text.opening):
+            raise Fault(f"the file is {kind.title}, compressed with {text.compression}", "Unpack it.")
+        _refuse(known_kind(text.opening), f", compressed with {text.compression}")
+    _refuse(unknown_kind(text.opening[:_START_BYTES]))
+    opening = text.opening[text.start :]
+    suffix = next((each for each in reversed(path.suffixes) if each in _TEXT), "")
+    texts = (each for each in FORMATS if each.text)
+    return next(each for each in texts if suffix in each.suffixes or re.match(each.start, opening)).load(), text
+
+
+def _binary(start: bytes) -> Format | None:
+    return next((kind for kind in _BINARY if re.match(kind.start, start[:_START_BYTES], re.DOTALL)), None)
+
+
+def _refuse(kind: tuple[str, str] | None, detail: str = "") -> None:
+    if kind:
+        what, remedy = kind
+        raise Fault(f"the file is {what}{detail}", remedy)

@@ -5,6 +5,7 @@ from functools import partial
 
 import pyarrow as pa
 
+from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import preview_typed
 from evidence_gen.data.typed import checked_schema, damaged, intact, read_typed
@@ -20,16 +21,18 @@ class Arrow:
         self._stream = file.peek(0, 6) != b"ARROW1"
         self.description = "Arrow stream" if self._stream else "Arrow"
         with intact("Arrow"):
-            self.schema = checked_schema(self._open([]).schema)
+            self._nested = NestedColumns(checked_schema(self._open([]).schema))
+            self.schema = self._nested.schema
 
     def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
         with intact("Arrow"):
-            reader = self._open(places)
+            tops = self._nested.tops(places)
+            reader = self._open(tops)
             count = 0 if self._stream else reader.num_record_batches
             for index, batch in enumerate(reader if self._stream else map(reader.get_batch, range(count)), 1):
                 batch.validate(full=True)
                 self._input.hash_up_to(self._handle.tell() if self._stream else self._input.size * index // count)
-                yield batch.columns
+                yield self._nested.pick(dict(zip(tops, batch.columns, strict=True)), places)
             if self._stream:
                 self._check_end()
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from evidence_gen.data import blocks
+from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import preview_typed
 from evidence_gen.data.typed import checked_schema, damaged, intact, read_typed
@@ -23,7 +24,8 @@ class Parquet:
             self._file = pyarrow.parquet.ParquetFile(
                 handle, buffer_size=_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True
             )
-            self.schema = checked_schema(self._file.schema_arrow)
+            self._nested = NestedColumns(checked_schema(self._file.schema_arrow))
+            self.schema = self._nested.schema
 
     def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
         names, rows = [self.schema.field(place).name for place in places], 0
@@ -33,7 +35,8 @@ class Parquet:
                 batch.validate()
                 rows += len(batch)
                 self._input.hash_up_to(self._input.size * rows // max(total, rows, 1))
-                yield [batch.column(name) for name in names]
+                columns = {top: batch.column(self.schema.field(top).name) for top in self._nested.tops(places)}
+                yield self._nested.pick(columns, places)
         if rows != total:
             raise damaged(self.description, f"it declares {total:,} rows and holds {rows:,}")
 

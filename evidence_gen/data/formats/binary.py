@@ -1,0 +1,58 @@
+"""Names the binary files that are not read, so that nobody looks for their encoding."""
+
+import codecs
+import re
+
+_EXPORT = "Export its table as CSV, Parquet or HDF5."
+_UNPACK = "Unpack it, and name the files in it."
+_NOT_A_TABLE = "Narrow `files` to the tables."
+
+_KINDS = (  # a regular expression for the first bytes, what the file is, and the remedy
+    (rb".{257}ustar[\0 ]", "a tar archive", _UNPACK),
+    (rb"7z\xbc\xaf", "a 7z archive", _UNPACK),
+    (rb"Rar!\x1a\x07", "a RAR archive", _UNPACK),
+    (rb"\xfd7zXZ", "compressed with xz", "Unpack it, or compress it with gzip, zstd or bz2."),
+    (rb"\x04\x22\x4d\x18", "compressed with LZ4", "Unpack it, or compress it with gzip, zstd or bz2."),
+    (rb"\xff\x06\0\0sNaPpY", "compressed with Snappy", "Unpack it, or compress it with gzip, zstd or bz2."),
+    (rb"\xd0\xcf\x11\xe0", "an xls or password-protected workbook", "Save it as xlsx, with no password."),
+    (rb"\x80[\x02-\x05][\x95}\](c]", "a Python pickle, which could run code and is never loaded", _EXPORT),
+    (rb"SQLite format 3\0", "an SQLite database", _EXPORT),
+    (rb".{8}DUCK.\0", "a DuckDB database", _EXPORT),
+    (rb"FEA1\0", "in version 1 of Feather", _EXPORT),
+    (rb"ORC[^ -~\r]", "an ORC file", _EXPORT),
+    (rb"Obj\x01", "an Avro file", _EXPORT),
+    (rb"CDF[\x01\x02\x05]", "a classic netCDF file", "Convert it to netCDF 4, as `nccopy -k nc4` does."),
+    (rb"\x0e\x03\x13\x01", "an HDF4 file", _EXPORT),
+    (rb"TDSm.\0", "a TDMS recording", _EXPORT),
+    (rb"MDF {5}\d\.|UnFinMF ", "an MDF recording", _EXPORT),
+    (rb"\x25\xeb\0\0", "an IRIG 106 Chapter 10 recording", _EXPORT),
+    (rb"#ROSBAG V", "a ROS bag", _EXPORT),
+    (rb"\x89MCAP", "an MCAP recording", _EXPORT),
+    (rb"ULog\x01\x12\x35", "a PX4 ULog recording", _EXPORT),
+    (rb"\xa3\x95\x80", "an ArduPilot recording", _EXPORT),
+    (rb"\xd4\xc3\xb2\xa1|\xa1\xb2\xc3\xd4", "a packet capture", _EXPORT),
+    (rb"%PDF-\d", "a PDF document", _NOT_A_TABLE),
+    (rb"\x89PNG", "a PNG image", _NOT_A_TABLE),
+    (rb"\xff\xd8\xff", "a JPEG image", _NOT_A_TABLE),
+    (rb"II\*\0|MM\0\*", "a TIFF image", _NOT_A_TABLE),
+    (rb"\0\0\0.ftyp|\x1a\x45\xdf\xa3|RIFF.{4}(AVI |WEBP|WAVE)", "a video, an image or a sound", _NOT_A_TABLE),
+    (rb"version https://git-lfs", "a Git LFS pointer, not the data itself", "Run `git lfs pull`."),
+)
+_WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+
+
+def known_kind(start: bytes) -> tuple[str, str] | None:
+    """What a file with these first bytes is, and the remedy."""
+    return next(((what, remedy) for magic, what, remedy in _KINDS if re.match(magic, start, re.DOTALL)), None)
+
+
+def unknown_kind(start: bytes) -> tuple[str, str] | None:
+    """Likewise for any other binary data. Text has NUL bytes only in a wide encoding, or as a stretch of damage."""
+    if b"\0" not in start or start.startswith(_WIDE_MARKS):
+        return None
+    readings = [start.decode(encoding, "replace") for encoding in _WIDE_ENCODINGS]
+    if any(len(re.findall(r"[ -~\t\r\n]", text)) > 0.6 * len(text) for text in readings):
+        return None
+    controls, gaps = len(re.findall(rb"[\x01-\x08\x0e-\x1f]", start)), len(re.findall(rb"\0+", start))
+    return ("binary data of an unknown kind", _EXPORT) if controls + gaps > max(len(start) / 50, 2) else None

@@ -1,0 +1,108 @@
+"""The values in JSON objects. A key within a key is `a.b`, and an absent key is a missing value."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from evidence_gen import limits
+from evidence_gen.data.base import Fault, Preview, Wanted, shown
+from evidence_gen.data.names import FoundColumns, candidates, check_width, locate
+from evidence_gen.data.numbers import cell_text
+from evidence_gen.data.previews import preview_columns, valid_texts
+from evidence_gen.data.text import misencoded, undecodable
+from evidence_gen.project.model import Csv
+
+Record = dict[str, Any]
+KeyPath = tuple[str, ...]
+
+_DEEPEST = 16  # objects within objects, whose keys can be columns
+
+
+class _Decimal(str):
+    """A JSON number with a fraction or an exponent, as it is written."""
+
+
+class Repeated:
+    """Stands for the values of a key that an object has twice."""
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Record:
+    record = dict(pairs)
+    if len(record) < len(pairs):
+        seen = set()
+        for key, _ in pairs:
+            if key in seen:
+                record[key] = Repeated()
+            seen.add(key)
+    return record
+
+
+DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_Decimal, parse_constant=_Decimal)
+
+
+def name_of(path: KeyPath) -> str:
+    return ".".join(path)
+
+
+def _entries(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
+    """Every key at any depth. An object is given as an empty one, followed by its own keys."""
+    for key, value in record.items():
+        yield (*above, key), {} if isinstance(value, dict) else value
+        if isinstance(value, dict) and len(above) < _DEEPEST:
+            yield from _entries(value, (*above, key))
+
+
+def first_values(records: Iterable[Record], wanted: Wanted) -> dict[KeyPath, object]:
+    """The keys of the first objects, each with its first value that is not null, until the wanted ones have one."""
+    firsts: dict[KeyPath, object] = {}
+    for record in records:
+        unknown = {path: value for path, value in _entries(record) if firsts.get(path) is None}
+        if any(path not in firsts or value is not None for path, value in unknown.items()):
+            firsts |= unknown
+            found = candidates([name_of(path) for path, value in firsts.items() if value is not None], wanted)
+            if len(found) == len(wanted.names) or len(firsts) > limits.COLUMNS:
+                break
+    return firsts
+
+
+def locate_keys(paths: Sequence[KeyPath], wanted: Wanted, line: int) -> tuple[FoundColumns, dict[str, KeyPath]]:
+    names = [name_of(path) for path in paths]
+    found = candidates(names, wanted)
+    for name in wanted.required:
+        if name not in found and (inner := next((path for path in paths if path[-1] == name), None)):
+            remedy = f"If {shown(name_of(inner))} is meant, give that name under `columns:`."
+            raise Fault(f"there is no column '{name}'", remedy, line)
+    columns = locate(names, wanted, line)
+    return columns, {name: paths[place] for name, place in columns.places.items()}
+
+
+def cell(record: Record, path: KeyPath, encoding: str, line: int) -> str | None:
+    value: object = record
+    for key in path:
+        if isinstance(value, dict):
+            value = value.get(key)
+        elif value is not None and not isinstance(value, Repeated):
+            raise Fault(f"'{name_of(path)}' lies in a value that is not an object", "Write an object or null.", line)
+    if isinstance(value, str):
+        if undecodable(value):
+            raise misencoded(name_of(path), encoding, line)
+        return value
+    if isinstance(value, Repeated):
+        raise Fault(f"the key '{name_of(path)}' appears twice in the object", "Keep one of them.", line)
+    if isinstance(value, dict):
+        remedy = f"Name one of its keys under `columns:`, such as {shown(name_of((*path, next(iter(value), 'key'))))}."
+        raise Fault(f"the key '{name_of(path)}' holds an object", remedy, line)
+    if isinstance(value, list):
+        remedy = "Write one object for each row, and give each value a key of its own."
+        raise Fault(f"the key '{name_of(path)}' holds a list, not one value", remedy, line)
+    return None if value is None else cell_text(value)
+
+
+def preview_records(records: Iterable[Record], csv: Csv) -> Preview:
+    rows: list[Mapping[KeyPath, object]] = [dict(_entries(record)) for record in records]
+    paths = list(dict.fromkeys(path for row in rows for path in row))
+    check_width(len(paths), 1)
+    columns = {path: [row.get(path) for row in rows] for path in paths}
+    flat = {path: cells for path, cells in columns.items() if all(isinstance(each, str | int | None) for each in cells)}
+    arrays = [valid_texts([None if each is None else cell_text(each) for each in cells]) for cells in flat.values()]
+    return preview_columns([name_of(path) for path in flat], arrays, csv, csv.decimal or ".")

@@ -1,0 +1,1 @@
+"""Files of named arrays, which NumPy, HDF5 and MATLAB write. Each format lists its variables for `table`."""
