@@ -6,9 +6,11 @@ from itertools import chain
 from pathlib import Path
 
 from evidence_gen.builds.manifest import refuse_altered
-from evidence_gen.builds.project_changes import differences, project_changes, shown
+from evidence_gen.builds.record_changes import record_changes
+from evidence_gen.checks.base import Scope
 from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.outcomes import ParameterResult
+from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.common import serialising
 from evidence_gen.common.wording import count, measure, percent
 from evidence_gen.errors import Problem, ProjectError
@@ -16,23 +18,24 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Document, Project
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.fingerprints import criteria_fingerprint
-from evidence_gen.trace.records import Record
+from evidence_gen.trace.project_changes import differences, project_changes, shown
 from evidence_gen.trace.results import (
     TOPICS,
+    WORST_FIRST,
     Change,
     Changes,
     DatasetResult,
     Earlier,
     IssueRecord,
+    MatrixStatus,
     Results,
-    TracedRecord,
 )
 from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 
 
 def compare(old: Results, new: Results) -> list[Change]:
     """Ordered by topic. Empty only if the two hold the same results."""
-    changes = [*project_changes(old, new), *_statuses(old, new), *_records(old, new)]
+    changes = [*project_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
     for name in (name for name in new.datasets if name in old.datasets):
         changes += _files(name, old.datasets[name], new.datasets[name])
         changes += _measures(name, old.datasets[name], new.datasets[name])
@@ -70,7 +73,7 @@ def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
     return "; ".join(f"{key} {before} → {after}" for key, before, after in differences(old, new))
 
 
-def _parameter_figures(result: ParameterResult) -> dict[str, str]:
+def parameter_figures(result: ParameterResult) -> dict[str, str]:
     return {
         "rows counted": shown(result.counted),
         "missing": shown(result.missing),
@@ -80,7 +83,7 @@ def _parameter_figures(result: ParameterResult) -> dict[str, str]:
     }
 
 
-def _dataset_figures(result: DatasetResult) -> dict[str, str]:
+def dataset_figures(result: DatasetResult) -> dict[str, str]:
     cells, draws = result.completeness, result.sampling.draws
     return {
         "rows": shown(result.rows),
@@ -91,60 +94,36 @@ def _dataset_figures(result: DatasetResult) -> dict[str, str]:
 
 
 def _measures(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
-    if moved := _arrows(_dataset_figures(old), _dataset_figures(new)):
+    if moved := _arrows(dataset_figures(old), dataset_figures(new)):
         yield Change("measures", f"{name}: {moved}.")
     for parameter in (parameter for parameter in new.parameters if parameter in old.parameters):
         before, after = old.parameters[parameter], new.parameters[parameter]
-        moved = _arrows(_parameter_figures(before), _parameter_figures(after))
+        moved = _arrows(parameter_figures(before), parameter_figures(after))
         if moved or before.counts != after.counts:
-            yield Change("measures", f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}.")
+            text = f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}."
+            yield Change("measures", text, subject=RepresentativenessCheck().check_id(Scope(name, parameter)))
 
 
-def _statuses(old: Results, new: Results) -> Iterator[Change]:
-    def statuses(results: Results) -> dict[str, str]:
+def _statuses(old: Results, new: Results) -> list[Change]:
+    """Those that got worse come first. Within that, objectives come before items, and items before checks."""
+
+    def statuses(results: Results) -> dict[str, MatrixStatus]:
         objectives = {row.id: row.status for row in results.matrix}
         items = {name: item.status for name, item in results.item.items()}
         return {**objectives, **items, **{check.id: check.standing for check in results.checks}}
 
+    worse: list[Change] = []
+    others: list[Change] = []
     for name, before, after in differences(statuses(old), statuses(new)):
         if before is None:
-            yield Change("statuses", f"{name} is new: {after}.")
+            text = f"{name} is new: {after}."
         elif after is None:
-            yield Change("statuses", f"{name} is gone; it was {before}.")
+            text = f"{name} is gone; it was {before}."
         else:
-            yield Change("statuses", f"{name}: {before} → {after}.")
-
-
-def _label(record: Record) -> str:
-    kind = {"not-applicable": "not-applicable record", "seen": "mark as seen"}.get(record.kind, record.kind)
-    return f"The {kind}{f' {record.id}' if record.id else ''} by {record.by} on {record.subject}"
-
-
-def _gist(record: Record) -> str:
-    return shown(record.text.removesuffix(".") or record.file or "seen")
-
-
-def _state(traced: TracedRecord) -> str:
-    stale = ", made on other evidence" if traced.stale else ""
-    return f"{stale}, {'closed' if traced.closed else 'answered'}" if traced.replies else stale
-
-
-def _records(old: Results, new: Results) -> Iterator[Change]:
-    before, after = ({traced.record.model_dump_json(): traced for traced in each.records} for each in (old, new))
-    for key, traced in after.items():
-        earlier, label = before.get(key), _label(traced.record)
-        if earlier is None:
-            yield Change(
-                "records",
-                f"{label} is new{_state(traced)}: {_gist(traced.record)}.",
-            )
-        elif bool(earlier.stale) != bool(traced.stale):
-            yield Change("records", f"{label} went stale. {traced.stale}" if traced.stale else f"{label} holds again.")
-        if earlier and len(traced.replies) != len(earlier.replies):
-            yield Change("records", f"{label} was {'closed' if traced.closed else 'answered'}.")
-    for traced in (traced for key, traced in before.items() if key not in after):
-        unanswered = traced.record.kind == "finding" and not traced.closed
-        yield Change("records", f"{_label(traced.record)} is gone: {_gist(traced.record)}.", loosens=unanswered)
+            text = f"{name}: {before} → {after}."
+        got_worse = WORST_FIRST.index(after or "met") < WORST_FIRST.index(before or "met")
+        (worse if got_worse else others).append(Change("statuses", text, subject=name))
+    return worse + others
 
 
 def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:

@@ -7,11 +7,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.builds.project_changes import project_changes
 from evidence_gen.checks.outcomes import Measures, compose
 from evidence_gen.common import VERSION, serialising
 from evidence_gen.errors import DataError
 from evidence_gen.trace.conclude import conclude
+from evidence_gen.trace.project_changes import project_changes
 from evidence_gen.trace.records import REVIEW_FILE
 from evidence_gen.trace.results import Results
 from evidence_gen.trace.storage import RESULTS_FILE, read_results

@@ -7,11 +7,12 @@ from typing import Literal
 
 from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, Verdict, inconclusive, met, not_met
+from evidence_gen.checks.parts import Parts
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.fields import exact
-from evidence_gen.project.model import Chapter, Project
+from evidence_gen.project.model import Chapter, Project, Role
 from evidence_gen.scan.measurements import Measurements
 
 Exhibit = tuple[str, ...]
@@ -69,6 +70,7 @@ class CheckKind(ABC):
     criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
     optional = False  # a project with no such check lacks nothing
     listed_when_met = False  # in the terminal's table
+    lacking_role: Role | None = None  # it exists while no set has this role, and answers each item that needs one
 
     def scopes(self, project: Project) -> Iterable[Scope]:
         """The project's checks of this kind."""
@@ -87,6 +89,10 @@ class CheckKind(ABC):
 
         The status, the kind's `criteria` and the data set's definition are added to it.
         """
+
+    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+        """The bins or cells that its gap lies in. With None, only a deviation on the whole check closes it."""
+        return None
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         """Where the dossier shows the check's evidence, the most telling first."""

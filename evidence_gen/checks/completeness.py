@@ -29,6 +29,7 @@ from evidence_gen.checks.outcomes import (
     met,
     not_met,
 )
+from evidence_gen.checks.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
@@ -71,6 +72,12 @@ class CompletenessCheck(CheckKind):
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured, bindings = assessment.measurements.datasets[scope.dataset], assessment.bindings
         return (bindings.odd, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
+
+    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+        domain, tally = assessment.domain, assessment.measurements.datasets[scope.dataset].tally
+        if tally is None or assessment.datasets[scope.dataset].completeness.status != "not-met":
+            return None
+        return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         if dataset and dataset.completeness.maps:

@@ -7,6 +7,7 @@ from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.completeness import CompletenessCheck, completeness, density
 from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
+from evidence_gen.checks.lacking_test_set import LackingTestSetCheck
 from evidence_gen.checks.missing import MissingCheck
 from evidence_gen.checks.origin import OriginCheck
 from evidence_gen.checks.outcomes import AssessedDataset, Check, compose, worst
@@ -31,6 +32,7 @@ KINDS: dict[str, CheckKind] = {
         RepresentativenessCheck(),
         CompletenessCheck(),
         IndependenceCheck(),
+        LackingTestSetCheck(),
     )
 }
 

@@ -41,6 +41,8 @@ def show_gaps(results: Results, most: int) -> None:
         if gap.kind == "representativeness" and gap.dataset and gap.parameter:
             for note in results.datasets[gap.dataset].parameters[gap.parameter].notes:
                 say(f"  {note}")
+        if gap.left:
+            say(f"  Its deviations leave {gap.left}.")
         if gap.remedy != ADD_DATA:  # said once, below
             say(f"  {gap.remedy}")
     if most and len(results.gaps) > most:
@@ -52,11 +54,15 @@ def show_gaps(results: Results, most: int) -> None:
 
 
 def show_objectives(results: Results) -> None:
-    for objective in (objective for objective in results.matrix if not objective.partial):
+    for objective in results.matrix:
+        if objective.partial and objective.status not in ("not-met", "inconclusive"):
+            continue
         statuses = tally(item.status for item in objective.items)
         items = ", ".join(f"{amount} {status}" for status, amount in statuses.items())
         say(f"{objective.id}: {objective.status} (items: {items})", STYLES.get(objective.status))
     deviations = sum(check.standing == "deviation" for check in results.checks)
-    stale = sum(bool(traced.stale) for traced in results.records if traced.record.kind not in ("seen", "finding"))
+    stale = len(results.stale_records)
     extras = [count(amount, noun) for amount, noun in ((deviations, "deviation"), (stale, "stale record")) if amount]
     say(", ".join([count(len(results.checks), "check"), count(len(results.gaps), "gap"), *extras]) + ".")
+    if stale:
+        say("`evidence-gen review renew` shows what changed under each stale record.")

@@ -11,7 +11,7 @@ _PUT_OFF = re.compile(
 )
 _SAYS_NOTHING = re.compile(
     r"|to ?do|to follow|n ?a|x{2,}|none|null|nil|unknown|pending|later|placeholder|fill (me )?in"
-    r"|not (applicable|available|known|stated)|origin|source|rationale|reason|statement|text|why"
+    r"|not (applicable|available|known|stated)|origin|source|rationale|reason|statement|text"
     r"|where the data comes from"
 )
 

@@ -1,6 +1,9 @@
 """This issue among the others: its identification, the revision record and the changes."""
 
-from evidence_gen.trace.results import Change, IssueRecord, Results
+from collections.abc import Iterable
+
+from evidence_gen.trace.records import CLOSING
+from evidence_gen.trace.results import TOPICS, IssueRecord, Results
 
 
 class Issue:
@@ -10,10 +13,14 @@ class Issue:
         own = IssueRecord(document.issue, str(document.date or ""), results.criteria_fingerprint)
         self.history = [*(results.changes.history if results.changes else ()), own]
         self.loosened = [change for change in changes if change.loosens]
-        self.other_changes: dict[str, list[Change]] = {}
-        for change in changes:
-            if not change.loosens:
-                self.other_changes.setdefault(change.topic, []).append(change)
+        others = {topic: [each for each in changes if each.topic == topic and not each.loosens] for topic in TOPICS}
+        self.other_changes = {topic: own for topic, own in others.items() if own}
+        dated = (traced.record.date for traced in results.records if traced.record.kind in CLOSING and not traced.stale)
+        self.later_records = sum(date > document.date for date in dated if date and document.date)
+
+    def printable(self, notes: Iterable[str]) -> list[str]:
+        """Notes that give something to type, which they mark with backticks, are for the author of a draft."""
+        return [note for note in notes if self.document.draft or "`" not in note]
 
     @property
     def identification(self) -> str:

@@ -55,6 +55,8 @@ class Outline:
         if link.check:
             return check_evidence(self.results, self.results.check[link.check])
         declared = [("table", "declarations")] if link.status != "open" else []
+        if self.results.freezes and {"criteria", "targets"} <= set(item.support):
+            declared.append(("table", "freezes"))
         return [*declared, *dict.fromkeys(map(topic_evidence, item.support))]
 
     def rows(self, item: Item) -> list[list[Row]]:
@@ -132,8 +134,22 @@ class Outline:
         return [traced for traced in chosen if stale is None or bool(traced.stale) == stale]
 
     @cached_property
-    def record_on(self) -> dict[str, TracedRecord]:
-        return {traced.record.subject: traced for traced in self.records(*CLOSING)}
+    def records_on(self) -> dict[str, list[TracedRecord]]:
+        records: dict[str, list[TracedRecord]] = {}
+        for traced in self.records(*CLOSING):
+            records.setdefault(traced.record.subject, []).append(traced)
+        return records
+
+    @cached_property
+    def deviations(self) -> list[list[TracedRecord]]:
+        """Those in force, with the records of one deviation on several checks together."""
+        groups: dict[object, list[TracedRecord]] = {}
+        for traced in self.records("deviation", stale=False):
+            record = traced.record
+            groups.setdefault((record.id or record.subject, record.text, record.terms, record.sha256), []).append(
+                traced
+            )
+        return list(groups.values())
 
     @cached_property
     def findings_on(self) -> dict[str, list[TracedRecord]]:

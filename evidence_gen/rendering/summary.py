@@ -1,13 +1,13 @@
 """What the one-page summary picks from the results."""
 
+from collections import Counter
 from functools import cached_property
 
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.matrix import worst
-from evidence_gen.trace.records import CLOSING
-from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck
+from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
 
 
 class Summary:
@@ -29,8 +29,15 @@ class Summary:
         return [name for name in self.results.project.odd if name in chosen]
 
     def worst_datasets(self, most: int) -> list[str]:
-        ranked = dict.fromkeys([*(gap.dataset for gap in self.outline.gaps if gap.dataset), *self.results.datasets])
-        chosen = list(ranked)[:most]
+        """Those with the most checks not met, then inconclusive, then deviated from, in the project's order."""
+
+        def rank(name: str) -> tuple[list[int], float]:
+            dataset = self.results.datasets[name]
+            standings = Counter(check.standing for check in self.results.checks if check.dataset == name)
+            misfit = max((result.cramers_v or 0 for result in dataset.parameters.values()), default=0)
+            return [-standings[status] for status in ("not-met", "inconclusive", "deviation")], -misfit
+
+        chosen = sorted(self.results.datasets, key=rank)[:most]
         return [name for name in self.results.datasets if name in chosen]
 
     def worst_check(self, kind: str, dataset: str) -> TracedCheck:
@@ -57,6 +64,21 @@ class Summary:
             firsts.setdefault((gap.kind, gap.parameter if gap.kind == "representativeness" else None), gap)
         return list(firsts.values())[:most]
 
+    @property
+    def _open_findings(self) -> list[TracedRecord]:
+        return [traced for traced in self.outline.records("finding") if not traced.closed]
+
+    @cached_property
+    def outstanding(self) -> list[tuple[str, ReferenceKey]]:
+        """What an issued dossier states in place of `next_steps`."""
+        amounts = {
+            "gaps": (len(self.outline.gaps), "gap"),
+            "open": (len(self.outline.open_items), "unanswered item"),
+            "stale": (len(self.results.stale_records), "stale or expired record"),
+            "findings": (len(self._open_findings), "open finding"),
+        }
+        return [(count(amount, noun), ("table", table)) for table, (amount, noun) in amounts.items() if amount]
+
     @cached_property
     def next_steps(self) -> list[tuple[str, ReferenceKey]]:
         """What to do, in the order that avoids doing anything twice, each with where to read more."""
@@ -74,8 +96,8 @@ class Summary:
             if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
         ]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
-        stale = self.outline.records(*CLOSING, stale=True)
-        findings = [traced for traced in self.outline.records("finding") if not traced.closed]
+        stale = self.results.stale_records
+        findings = self._open_findings
         steps: list[tuple[object, str, ReferenceKey]] = [
             (
                 in_project,

@@ -1,50 +1,106 @@
 """The public functions that add records to `review.yaml`. Each binds its record to the evidence as it is now."""
 
+from collections.abc import Sequence
+
 from evidence_gen.api import Location, as_path, as_project, assess
 from evidence_gen.common import PROJECT_FILE
 from evidence_gen.project.model import Project
-from evidence_gen.review import journal
+from evidence_gen.review import closing, freezing, journal, renewal
+from evidence_gen.review.closing import Terms
+from evidence_gen.review.naming import TypedDate, TypedRegion
 from evidence_gen.trace.records import Record
 from evidence_gen.trace.results import Results
 
-__all__ = ["answer", "close", "declare", "deviate", "import_notes", "not_applicable", "withdraw"]
+__all__ = ["answer", "close", "declare", "deviate", "freeze", "import_notes", "not_applicable", "renew", "withdraw"]
 
 
 def _add(project: Project, record: Record) -> Record:
-    journal.append(project, [record])
-    return record
+    return journal.append(project, [record])[0]
 
 
 def deviate(
-    check: str, *, by: str, reason: str, project: Project | Location = PROJECT_FILE, results: Results | None = None
+    check: str,
+    *checks: str,
+    by: str,
+    reason: str,
+    id: str | None = None,
+    date: TypedDate = None,
+    approver: str = "",
+    file: Location | None = None,
+    only: Sequence[TypedRegion] = (),
+    expires_issue: str | int = "",
+    expires_date: TypedDate = None,
+    project: Project | Location = PROJECT_FILE,
+    results: Results | None = None,
 ) -> Record:
-    """Accept a check that is not met or inconclusive. It then counts as a deviation, never as met.
+    """Accept checks that are not met or inconclusive, by id or pattern. They then count as deviations, never as met.
 
-    With `results`, the record is bound to the evidence in them.
+    Each check gets a record, all under one id, and the first is returned. `only` limits the deviation to regions.
+    With `results`, the records are bound to the evidence in them.
     """
-    project = as_project(project)
-    return _add(project, journal.deviation(results or assess(project), check, by, reason))
+    project, path = as_project(project), None if file is None else as_path(file)
+    terms = Terms(by, date, approver, expires_issue, expires_date)
+    records = closing.deviations(project, results or assess(project), [check, *checks], reason, terms, id, path, only)
+    return journal.append(project, records)[0]
 
 
 def declare(
-    item: str, *, by: str, statement: str = "", file: Location | None = None, project: Project | Location = PROJECT_FILE
+    item: str,
+    *,
+    by: str,
+    statement: str = "",
+    file: Location | None = None,
+    date: TypedDate = None,
+    project: Project | Location = PROJECT_FILE,
 ) -> Record:
     """Supply the applicant's evidence for an open item: a statement, a file, or both."""
     project = as_project(project)
     path = None if file is None else as_path(file)
-    return _add(project, journal.declaration(project, assess(project), item, by, statement, path))
+    return _add(project, closing.declaration(project, assess(project), item, statement, Terms(by, date), path))
 
 
-def not_applicable(item: str, *, by: str, reason: str, project: Project | Location = PROJECT_FILE) -> Record:
+def not_applicable(
+    item: str, *, by: str, reason: str, date: TypedDate = None, project: Project | Location = PROJECT_FILE
+) -> Record:
     """Declare that an open item does not apply. Its computed checks still count."""
     project = as_project(project)
-    return _add(project, journal.not_applicable(assess(project), item, by, reason))
+    return _add(project, closing.not_applicable(assess(project), item, reason, Terms(by, date)))
 
 
-def withdraw(subject: str, *, by: str, reason: str = "", project: Project | Location = PROJECT_FILE) -> Record:
-    """Take back the deviation, declaration or not-applicable record on a check or an item."""
+def withdraw(
+    subject: str, *, by: str, reason: str = "", date: TypedDate = None, project: Project | Location = PROJECT_FILE
+) -> Record:
+    """Take back the records on a check or an item, or a deviation by its id."""
     project = as_project(project)
-    return _add(project, journal.withdrawal(project, subject, by, reason))
+    return _add(project, closing.withdrawal(project, subject, by, reason, date))
+
+
+def renew(
+    subject: str,
+    *subjects: str,
+    by: str,
+    date: TypedDate = None,
+    approver: str = "",
+    expires_issue: str | int = "",
+    expires_date: TypedDate = None,
+    project: Project | Location = PROJECT_FILE,
+    results: Results | None = None,
+) -> list[Record]:
+    """Bind stale records to the evidence as it is now, named by check, item, deviation's id or pattern.
+
+    Each keeps its text, file, regions and expiry, but not its approver. If one would not count, none is renewed.
+    """
+    project = as_project(project)
+    results = results or assess(project)
+    stale = renewal.stale_named(results, [subject, *subjects])
+    terms = Terms(by, date, approver, expires_issue, expires_date)
+    return journal.append(project, renewal.renewals(project, results, stale, terms))
+
+
+def freeze(*, by: str, text: str = "", date: TypedDate = None, project: Project | Location = PROJECT_FILE) -> Record:
+    """Record the ODD and the criteria as they are now. Later dossiers list every change since."""
+    project = as_project(project)
+    return _add(project, freezing.freeze(project, by, text, date))
 
 
 def import_notes(file: Location, *, project: Project | Location = PROJECT_FILE) -> list[Record]:

@@ -1,9 +1,10 @@
 """Adding records to `review.yaml`. Only these functions write it; a build never does."""
 
-import os
-from collections.abc import Collection, Sequence
+import datetime
+import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import yaml
 from pydantic import ValidationError
@@ -14,17 +15,15 @@ from evidence_gen.common.writing import locked, replace_whole, writing_to
 from evidence_gen.errors import DataError, Problem, ProjectError, suggest
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Project
+from evidence_gen.review.naming import refuse
 from evidence_gen.trace.records import (
-    CLOSING,
     REVIEW_FILE,
     TEXT_OPTIONAL,
     Filled,
     Record,
     RecordKind,
-    file_hash,
     load_review,
 )
-from evidence_gen.trace.results import Item, Results
 from evidence_gen.trace.storage import read_bytes
 
 _HEADER = "# Written by `evidence-gen review`. A record counts only while its fingerprint matches the evidence.\n"
@@ -47,87 +46,28 @@ class Notes(Model):
     notes: tuple[Note, ...]
 
 
-def _refuse(cause: str, remedy: str) -> ProjectError:
-    return ProjectError(Problem(cause, remedy))
-
-
-def _record(kind: RecordKind, subject: str, by: str, text: str, **more: str | None) -> Record:
+def new_record(kind: RecordKind, subject: str, by: str, text: str, **more: Any) -> Record:
+    """It is dated today unless `more` gives a date. A reviewer's note was made earlier, so it gets none."""
     if not by.strip():
-        raise _refuse("a record needs the name of who makes it", "Give `--by NAME`.")
+        raise refuse("a record needs the name of who makes it", "Give `--by NAME`.")
     if not text.strip() and kind not in TEXT_OPTIONAL and not more.get("file"):
-        raise _refuse(f"a {kind} record needs its text", "Give the reason or the statement.")
-    return Record.model_validate({"kind": kind, "subject": subject, "by": by.strip(), "text": text or None} | more)
-
-
-def deviation(results: Results, check: str, by: str, reason: str) -> Record:
-    if check not in results.check:
-        raise _refuse(f"'{check}' is not a check", suggest(check, [gap.id for gap in results.gaps] or results.check))
-    if results.check[check].status == "met":
-        raise _refuse(
-            f"{check} is met, so there is nothing to deviate from", "`evidence-gen review list` shows the gaps."
-        )
-    return _record("deviation", check, by, reason, fingerprint=results.check[check].fingerprint)
-
-
-def _named(typed: str, names: Collection[str]) -> str | None:
-    """DM-08(a) may be typed as DM-08.a or dm-08/a, which need no quotes in a shell."""
-
-    def bare(text: str) -> str:
-        return "".join(filter(str.isalnum, text)).casefold()
-
-    def dotted(text: str) -> str:
-        return text.replace("(", ".").removesuffix(")")
-
-    for spelling in (str, dotted, bare):  # the closest spelling that names just one wins
-        matches = [name for name in names if spelling(name) == spelling(typed)]
-        if len(matches) == 1:
-            return matches[0]
-    return None
-
-
-def _open_item(results: Results, typed: str) -> Item:
-    if (name := _named(typed, results.item)) is None:
-        raise _refuse(f"'{typed}' is not an item", suggest(typed, results.item))
-    if all(link.check for link in results.item[name].links):
-        cause = f"{name} is computed, so it takes no declaration"
-        raise _refuse(cause, "Only data, or `evidence-gen review deviate CHECK`, closes a computed gap.")
-    return results.item[name]
-
-
-def declaration(project: Project, results: Results, item: str, by: str, statement: str, file: Path | None) -> Record:
-    found = _open_item(results, item)
-    if file is None:
-        return _record("declaration", found.id, by, statement, fingerprint=found.fingerprint)
-    path = file if file.exists() else project.folder / file
-    if (digest := file_hash(path)) is None:
-        raise DataError(Problem("cannot be read", "Name the file that holds the evidence.", str(file)))
-    name = Path(os.path.relpath(path.resolve(), project.folder.resolve())).as_posix()
-    return _record("declaration", found.id, by, statement, file=name, sha256=digest, fingerprint=found.fingerprint)
-
-
-def not_applicable(results: Results, item: str, by: str, reason: str) -> Record:
-    found = _open_item(results, item)
-    return _record("not-applicable", found.id, by, reason, fingerprint=found.fingerprint)
-
-
-def withdrawal(project: Project, subject: str, by: str, reason: str) -> Record:
-    records = load_review(project.folder).records
-    known = {each.subject: None for each in records if each.kind in CLOSING}
-    if (name := _named(subject, known)) is None:
-        raise _refuse(f"there is no record on '{subject}'", suggest(subject, known))
-    return _record("withdrawal", name, by, reason)
+        raise refuse(f"a {kind} record needs its text", "Give the reason or the statement.")
+    today = None if kind in ("seen", "finding") else datetime.date.today()
+    stated = {"kind": kind, "subject": subject, "by": by.strip(), "text": text, "date": today}
+    keys = [*stated.items(), *more.items()]
+    return Record.model_validate({key: value for key, value in keys if value})
 
 
 def reply(project: Project, kind: Literal["answer", "closure"], finding: str, by: str, text: str) -> Record:
     records = load_review(project.folder).records
-    known = {record.id.casefold(): record.id for record in records if record.id}
+    known = {record.id.casefold(): record.id for record in records if record.id and record.kind == "finding"}
     if finding.casefold() not in known:
-        raise _refuse(f"there is no finding '{finding}'", suggest(finding, known.values()))
+        raise refuse(f"there is no finding '{finding}'", suggest(finding, known.values()))
     name = known[finding.casefold()]
     settled = any(each.subject == name or (each.id == name and each.by == by.strip()) for each in records)
     if kind == "closure" and not (settled or text.strip()):
-        raise _refuse(f"{name} has no answer yet", "Answer it first, or give `--text`.")
-    return _record(kind, name, by, text)
+        raise refuse(f"{name} has no answer yet", "Answer it first, or give `--text`.")
+    return new_record(kind, name, by, text)
 
 
 def notes_from(project: Project, path: Path) -> list[Record]:
@@ -142,7 +82,7 @@ def notes_from(project: Project, path: Path) -> list[Record]:
         raise DataError(Problem(cause, "Take them into that project.", str(path)))
     held = {_same_note(record) for record in load_review(project.folder).records}
     records = [
-        _record(note.kind, note.subject, note.by, note.text, fingerprint=note.fingerprint, build=note.build)
+        new_record(note.kind, note.subject, note.by, note.text, fingerprint=note.fingerprint, build=note.build)
         for note in saved.notes
     ]
     fresh = {_same_note(record): record for record in records if _same_note(record) not in held}
@@ -156,15 +96,16 @@ def _same_note(record: Record) -> str:
     return fingerprint(record.kind, record.subject, record.by, record.text, record.fingerprint)
 
 
-def append(project: Project, records: Sequence[Record]) -> None:
-    """Add records after the file's own text, so that its comments stay."""
+def append(project: Project, records: Sequence[Record]) -> list[Record]:
+    """Add records after the file's own text, so that its comments stay. Returns them with their ids."""
     if not records:
-        return
+        return []
     path = project.folder / REVIEW_FILE
     with writing_to(path), locked(path):
-        total = len(load_review(project.folder).records) + len(records)
+        held = load_review(project.folder).records
+        records, total = _numbered(records, held), len(held) + len(records)
         text = path.read_bytes().rstrip() + b"\n" if path.exists() else f"{_HEADER}format: 1\nrecords:\n".encode()
-        added = _dump([record.model_dump(exclude_defaults=True) for record in records])
+        added = _dump([record.model_dump(mode="json", exclude_unset=True, exclude_none=True) for record in records])
         indented = b"".join(b"  " + line for line in added.splitlines(keepends=True))
         content = next((text + more for more in (added, indented) if _length(text + more) == total), None)
         if content is None:
@@ -175,6 +116,22 @@ def append(project: Project, records: Sequence[Record]) -> None:
                 Problem(f"would grow past {limits.YAML_BYTES:,} bytes", "Remove replaced records.", REVIEW_FILE)
             )
         replace_whole(path, lambda draft: draft.write_bytes(content))
+    return records
+
+
+def _numbered(records: Sequence[Record], held: Sequence[Record]) -> list[Record]:
+    """Deviations without an id get the next free one. Those with the same reason share it."""
+    taken = (re.fullmatch(r"DEV-([0-9]{1,9})", record.id or "") for record in (*held, *records))
+    last = max((int(match[1]) for match in taken if match), default=0)
+    numbers: dict[str, int] = {}
+    numbered = []
+    for record in records:
+        if record.kind == "deviation" and not record.id:
+            number = numbers.setdefault(record.text, last + len(numbers) + 1)
+            numbered.append(record.model_copy(update={"id": f"DEV-{number}"}))
+        else:
+            numbered.append(record)
+    return numbered
 
 
 def _dump(value: object) -> bytes:

@@ -112,6 +112,8 @@ def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tupl
         yield f"objective '{name}' is in two catalogues", "Give one of them a prefix."
     answers = [answer for catalogue in catalogues for answer in catalogue.mapping.values()]
     for name, kind in KINDS.items():
+        if kind.lacking_role:  # linked through `needs` and `only`
+            continue
         roles = {answer.only for answer in answers if name in answer.checks}
         for scope in kind.scopes(project):
             if not roles or (scope.dataset and not roles & {None, project.role(scope.dataset)}):

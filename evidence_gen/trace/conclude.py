@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 
 from evidence_gen.checks.kinds import assess_measurements
 from evidence_gen.checks.outcomes import compose
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.planning.summary import summarise
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.power import min_per_bin
 from evidence_gen.trace.catalogue import Catalogue
 from evidence_gen.trace.fingerprints import criteria_fingerprint
+from evidence_gen.trace.freezes import freezes
 from evidence_gen.trace.matrix import trace_matrix
 from evidence_gen.trace.records import Review
 from evidence_gen.trace.results import FORMAT, DatasetResult, Results
@@ -25,9 +27,10 @@ def conclude(
 ) -> Results:
     assessment = assess_measurements(project, measurements)
     matrix = trace_matrix(assessment, catalogues, review, declared_files)
+    frozen = freezes(review, project, measurements)
     return Results(
         format=FORMAT,
-        build=matrix.fingerprint,
+        build=fingerprint(matrix.fingerprint, frozen) if frozen else matrix.fingerprint,
         versions=dict(versions),
         project=project,
         criteria_fingerprint=criteria_fingerprint(assessment.bindings),
@@ -41,6 +44,7 @@ def conclude(
         requirements=matrix.requirements,
         matrix=matrix.objectives,
         records=matrix.records,
+        freezes=frozen,
         catalogues=tuple(catalogues),
         review=review,
         declared_files=dict(declared_files),

@@ -1,20 +1,18 @@
 """The traceability matrix: objective → item → requirement → check."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice, product
 
-from evidence_gen.checks.base import Assessment
+from evidence_gen.checks.base import Assessment, Scope
 from evidence_gen.checks.kinds import KINDS, run_checks
 from evidence_gen.checks.outcomes import Check, compose
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.project.model import Project
 from evidence_gen.trace import format_1
-from evidence_gen.trace.catalogue import Answer, Catalogue, Topic, item_id
+from evidence_gen.trace.catalogue import Catalogue, item_id
+from evidence_gen.trace.deviations import Cover, cover
 from evidence_gen.trace.fingerprints import fingerprints
 from evidence_gen.trace.records import Record, Review
 from evidence_gen.trace.results import (
-    LACKING_SET,
     WORST_FIRST,
     Item,
     Link,
@@ -24,7 +22,11 @@ from evidence_gen.trace.results import (
     TracedCheck,
     TracedRecord,
 )
-from evidence_gen.trace.validity import closing_records, reviewers_notes
+from evidence_gen.trace.validity import Subjects, closing_records, reviewers_notes
+from evidence_gen.trace.wiring import Wiring, requirement, wire
+
+InForce = Mapping[str, Sequence[Record]]
+"""By check or item, the records that count."""
 
 
 @dataclass(frozen=True)
@@ -36,26 +38,56 @@ class Matrix:
     fingerprint: str  # of all that a reviewer sees
 
 
-@dataclass(frozen=True)
-class _Wiring:
-    """An item's links, before any record is applied."""
+class _Evidence:
+    """The checks and items with their fingerprints, before any record is applied."""
 
-    id: str
-    letter: str
-    text: str
-    answer: Answer
-    checks: Sequence[Check]
-    unanswered: Sequence[Requirement]  # what no check answers
+    def __init__(self, assessment: Assessment, catalogues: Sequence[Catalogue], has_records: bool) -> None:
+        judged = run_checks(assessment)
+        self.wirings = wire(assessment.project, judged, catalogues)
+        self.items_of: dict[str, list[str]] = {check.id: [] for check in judged}
+        for name, wiring in self.wirings.items():
+            for check in wiring.checks:
+                self.items_of[check.id].append(name)
+        # A set that no item asks for is not lacking.
+        self.checks = [check for check in judged if self.items_of[check.id] or not KINDS[check.kind].lacking_role]
+        self.prints = fingerprints(assessment, self.checks)
+        self.item_prints = {name: wiring.fingerprint(self.prints.topics) for name, wiring in self.wirings.items()}
+        self._earlier_checks: Mapping[str, list[str]] = {}
+        self._earlier_items: Mapping[str, list[str]] = {}
+        if has_records:
+            earlier = format_1.EarlierFingerprints(assessment, self.checks)
+            self._earlier_checks = earlier.checks
+            self._earlier_items = {name: wiring.earlier(earlier) for name, wiring in self.wirings.items()}
 
-    def fingerprint(self, topics: Mapping[Topic, str]) -> str:
-        asked = [each.text for each in self.unanswered]
-        return fingerprint(self.id, self.text, asked, [topics[topic] for topic in self.answer.bound_to])
+    def subjects(self) -> Subjects:
+        gaps = {
+            check.id: [self.prints.checks[check.id], *self._earlier_checks.get(check.id, [])]
+            for check in self.checks
+            if check.status != "met"
+        }
+        items = {
+            name: [self.item_prints[name], *self._earlier_items.get(name, [])]
+            for name, wiring in self.wirings.items()
+            if wiring.unanswered
+        }
+        on_lacking_sets = (kind.check_id(Scope()) for kind in KINDS.values() if kind.lacking_role)
+        settled = {*self.prints.checks, *on_lacking_sets} - set(gaps)
+        return Subjects(gaps, settled, items, {name: wiring.answer.bound_to for name, wiring in self.wirings.items()})
 
-    def earlier(self, prints: format_1.EarlierFingerprints) -> list[str]:
-        """The fingerprints that format 1 may have given it."""
-        topics = self.answer.bound_to
-        variants = islice(product(*(prints.topics[topic] for topic in topics)), format_1.MOST_TRIES)
-        return [self.fingerprint(dict(zip(topics, digests, strict=True))) for digests in variants]
+    def as_seen(self, in_force: InForce) -> dict[str, str]:
+        """The fingerprints of what a reviewer sees of each check and item, records included."""
+        return self._as_seen(self.prints.checks, self.item_prints, in_force)
+
+    def as_seen_earlier(self, in_force: InForce) -> dict[str, str]:
+        checks = {check: digests[0] for check, digests in self._earlier_checks.items()}
+        return self._as_seen(checks, {item: digests[0] for item, digests in self._earlier_items.items()}, in_force)
+
+    def _as_seen(self, checks: Mapping[str, str], items: Mapping[str, str], in_force: InForce) -> dict[str, str]:
+        seen = {check: fingerprint(digest, _content(in_force.get(check))) for check, digest in checks.items()}
+        for name, digest in items.items():
+            linked = sorted(seen[check.id] for check in self.wirings[name].checks if check.id in checks)
+            seen[name] = fingerprint(digest, linked, _content(in_force.get(name)))
+        return seen
 
 
 def worst(statuses: Iterable[MatrixStatus]) -> MatrixStatus:
@@ -66,115 +98,59 @@ def worst(statuses: Iterable[MatrixStatus]) -> MatrixStatus:
 def trace_matrix(
     assessment: Assessment, catalogues: Sequence[Catalogue], review: Review, files: Mapping[str, str | None]
 ) -> Matrix:
-    project, judged = assessment.project, run_checks(assessment)
-    prints = fingerprints(assessment, judged)
-    earlier = format_1.EarlierFingerprints(assessment, judged) if review.records else None
-    objectives = {name: (each, catalogue) for catalogue in catalogues for name, each in catalogue.objectives.items()}
-    wirings = {
-        item_id(name, letter): _wire(project, judged, name, letter, catalogue)
-        for name, (objective, catalogue) in objectives.items()
-        for letter in objective.items
-    }
-    item_prints = {name: wiring.fingerprint(prints.topics) for name, wiring in wirings.items()}
-    met = {check.id for check in judged if check.status == "met"}
-    gaps = {check: [digest] for check, digest in prints.checks.items() if check not in met}
-    open_items = {name: [item_prints[name]] for name, wiring in wirings.items() if wiring.unanswered}
-    if earlier:
-        gaps = {check: digests + earlier.checks.get(check, []) for check, digests in gaps.items()}
-        open_items = {name: digests + wirings[name].earlier(earlier) for name, digests in open_items.items()}
-    rests_on = {name: wiring.answer.bound_to for name, wiring in wirings.items()}
-    records = closing_records(review, gaps, met, open_items, files, rests_on)
-    in_force = {subject: traced.record for subject, traced in records.items() if not traced.stale}
-    seen = _as_seen(prints.checks, item_prints, wirings, in_force)
-    accepted = {subject: [digest] for subject, digest in seen.items()}
-    if earlier:
-        old_checks = {check: digests[0] for check, digests in earlier.checks.items()}
-        old_items = {name: wiring.earlier(earlier)[0] for name, wiring in wirings.items()}
-        for subject, digest in _as_seen(old_checks, old_items, wirings, in_force).items():
-            accepted[subject].append(digest)
-    required = {check.id: requirement(project, check.kind, check.parameter or "") for check in judged}
-    linked = {name: {check.id for check in wiring.checks} for name, wiring in wirings.items()}
+    project = assessment.project
+    evidence = _Evidence(assessment, catalogues, bool(review.records))
+    records = closing_records(review, evidence.subjects(), files, project.document)
+    covers = {check.id: cover(assessment, check, records.get(check.id, [])) for check in evidence.checks}
+    records = {subject: covers[subject].records if subject in covers else own for subject, own in records.items()}
+    in_force = {subject: [traced.record for traced in own if not traced.stale] for subject, own in records.items()}
+    seen, seen_earlier = evidence.as_seen(in_force), evidence.as_seen_earlier(in_force)
+    required = {check.id: requirement(project, check.kind, check.parameter or "") for check in evidence.checks}
     checks = {
-        check.id: compose(
-            TracedCheck,
-            check,
-            requirement=required[check.id].id,
-            standing="deviation" if check.id in in_force else check.status,
-            fingerprint=prints.checks[check.id],
-            evidence_fingerprint=seen[check.id],
-            items=tuple(name for name in wirings if check.id in linked[name]),
-        )
-        for check in judged
+        check.id: _check(check, evidence, required[check.id], covers[check.id], seen[check.id])
+        for check in evidence.checks
     }
     items = {
-        name: _item(wiring, checks, in_force.get(name), item_prints[name], seen[name])
-        for name, wiring in wirings.items()
+        name: _item(wiring, checks, in_force.get(name, []), evidence.item_prints[name], seen[name])
+        for name, wiring in evidence.wirings.items()
     }
-    rows = []
-    for name, (objective, _) in objectives.items():
-        own = tuple(items[item_id(name, letter)] for letter in objective.items)
-        status = worst(item.status for item in own)
-        rows.append(
-            ObjectiveRow(name, objective.title, objective.section, objective.note, objective.partial, status, own)
-        )
-    requirements = [*required.values(), *(each for wiring in wirings.values() for each in wiring.unanswered)]
+    unanswered = (each for wiring in evidence.wirings.values() for each in wiring.unanswered)
+    accepted = {subject: [digest, seen_earlier.get(subject, digest)] for subject, digest in seen.items()}
     return Matrix(
-        tuple(rows),
+        tuple(_objectives(catalogues, items)),
         tuple(checks.values()),
-        tuple(dict.fromkeys(requirements)),
-        (*records.values(), *reviewers_notes(review, accepted)),
-        fingerprint(seen, prints.topics),
+        tuple(dict.fromkeys((*required.values(), *unanswered))),
+        (*(traced for own in records.values() for traced in own), *reviewers_notes(review, accepted)),
+        fingerprint(seen, evidence.prints.topics),
     )
 
 
-def requirement(project: Project, kind: str, name: str = "") -> Requirement:
-    """One serves a kind of check in every data set. Its id comes from names, so adding a parameter moves none."""
-    parts = ("DQR", KINDS[kind].code, name)
-    return Requirement("-".join(filter(None, parts)), KINDS[kind].requirement(project, name), kind)
+def _content(records: Sequence[Record] | None) -> object:
+    """One record without further terms gives the digest that it gave in format 1."""
+    content: list[object] = []
+    for record in records or ():
+        terms = record.id, record.approver, record.only, record.expires_issue, str(record.expires_date or "")
+        content += [record.kind, record.by, record.text, record.sha256, *(terms if any(terms) else ())]
+    return content or None
 
 
-def _wire(project: Project, every: Sequence[Check], objective: str, letter: str, catalogue: Catalogue) -> _Wiring:
-    name, text = item_id(objective, letter), catalogue.objectives[objective].items[letter]
-    answer = catalogue.mapping[name]
-    checks = [
-        check
-        for kind in dict.fromkeys(answer.checks)
-        for check in every
-        if check.kind == kind
-        and (answer.only is None or check.dataset is None or project.role(check.dataset) == answer.only)
-    ]
-    roles = {project.role(dataset) for dataset in project.datasets}
-    lacking = [role for role in dict.fromkeys((*answer.needs, answer.only)) if role and role not in roles]
-    unanswered = [Requirement(LACKING_SET + role, f"A {role} set shall be assessed.", None) for role in lacking]
-    # With nothing to compute it from, a check is absent rather than passed.
-    absent = [kind for kind in answer.checks if not any(check.kind == kind for check in every)]
-    unanswered += [requirement(project, kind) for kind in absent if not KINDS[kind].optional]
-    if answer.applicant:
-        unanswered.append(Requirement(f"DQR-{objective}-{letter}", answer.applicant, None))
-    if not (checks or unanswered):
-        unanswered = [requirement(project, kind) for kind in absent]
-    return _Wiring(name, letter, text, answer, checks, unanswered)
-
-
-def _as_seen(
-    checks: Mapping[str, str], items: Mapping[str, str], wirings: Mapping[str, _Wiring], in_force: Mapping[str, Record]
-) -> dict[str, str]:
-    """From the fingerprints of checks and items to those of what a reviewer sees of them, records included."""
-    seen = {check: fingerprint(digest, _content(in_force.get(check))) for check, digest in checks.items()}
-    for name, wiring in wirings.items():
-        linked = sorted(seen[check.id] for check in wiring.checks if check.id in checks)
-        seen[name] = fingerprint(items[name], linked, _content(in_force.get(name)))
-    return seen
-
-
-def _content(record: Record | None) -> object:
-    return record and (record.kind, record.by, record.text, record.sha256)
-
-
-def _item(wiring: _Wiring, checks: Mapping[str, TracedCheck], record: Record | None, digest: str, seen: str) -> Item:
-    answered: MatrixStatus = (
-        "open" if record is None else "declared" if record.kind == "declaration" else "not-applicable"
+def _check(check: Check, evidence: _Evidence, required: Requirement, covered: Cover, seen: str) -> TracedCheck:
+    return compose(
+        TracedCheck,
+        check,
+        requirement=required.id,
+        standing="deviation" if covered.closes else check.status,
+        fingerprint=evidence.prints.checks[check.id],
+        evidence_fingerprint=seen,
+        items=tuple(evidence.items_of[check.id]),
+        left=covered.left,
     )
+
+
+def _item(wiring: Wiring, checks: Mapping[str, TracedCheck], records: Sequence[Record], digest: str, seen: str) -> Item:
+    answered: MatrixStatus = "open"
+    if records:
+        answered = "declared" if records[-1].kind == "declaration" else "not-applicable"
     traced = [checks[check.id] for check in wiring.checks]
     links = [Link(check.requirement, check.id, check.standing) for check in traced]
     links += [Link(each.id, None, answered) for each in wiring.unanswered]
@@ -182,3 +158,11 @@ def _item(wiring: _Wiring, checks: Mapping[str, TracedCheck], record: Record | N
     if answered == "not-applicable" and status == "met":
         status = answered  # waiving what no check shows must not leave the item met
     return Item(wiring.id, wiring.letter, wiring.text, status, tuple(links), wiring.answer.support, digest, seen)
+
+
+def _objectives(catalogues: Sequence[Catalogue], items: Mapping[str, Item]) -> Iterator[ObjectiveRow]:
+    for catalogue in catalogues:
+        for name, objective in catalogue.objectives.items():
+            own = tuple(items[item_id(name, letter)] for letter in objective.items)
+            status = worst(item.status for item in own)
+            yield ObjectiveRow(name, objective.title, objective.section, objective.note, objective.partial, status, own)

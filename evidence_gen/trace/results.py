@@ -15,18 +15,18 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.catalogue import Catalogue, Topic
-from evidence_gen.trace.records import Record, Review
+from evidence_gen.trace.records import CLOSING, Record, Review
 
 FORMAT: Final = 2
 LACKING_SET = "DQR-SET-"  # and the role
 HEADINGS = ("Data set", "Check", "Bins filled", "KL", "V", "Status")
 TOPICS = {
+    "statuses": "Statuses",
+    "records": "Review records",
     "criteria": "Criteria",
     "odd": "ODD and targets",
     "files": "Data",
     "measures": "Measures",
-    "statuses": "Statuses",
-    "records": "Review records",
     "document": "Document",
 }
 MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
@@ -51,6 +51,7 @@ class TracedCheck(Check):
     fingerprint: str  # of what it judged
     evidence_fingerprint: str  # of that and of any deviation: what a reviewer sees
     items: tuple[str, ...]
+    left: str = ""  # of its gap, by deviations on named regions
 
     @property
     def is_gap(self) -> bool:
@@ -104,6 +105,9 @@ class TracedRecord:
     stale: str = ""  # why it no longer matches the evidence
     replies: tuple[Record, ...] = ()
     closed: bool = False
+    expired: bool = False  # that is why it is stale
+    covers: str = ""  # of the gap, where a deviation names regions
+    parts_covered: int | None = None  # the bins or cells that this is
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,17 @@ class Change:
     topic: Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
     text: str
     loosens: bool = False  # it can make a pass easier, so it bears on criteria being fixed beforehand
+    subject: str = ""  # the check, item or objective that it is about
+
+
+@dataclass(frozen=True)
+class Freeze:
+    """The applicant's record of the ODD and the criteria, and what changed up to the next such record or up to now."""
+
+    date: str
+    by: str
+    text: str
+    changes: tuple[Change, ...]
 
 
 @dataclass(frozen=True)
@@ -160,6 +175,7 @@ class Results:
     matrix: tuple[ObjectiveRow, ...]
     records: tuple[TracedRecord, ...]
     changes: Changes | None = None
+    freezes: tuple[Freeze, ...] = ()
     catalogues: tuple[Catalogue, ...]
     review: Review
     declared_files: dict[str, str | None]
@@ -181,14 +197,25 @@ class Results:
             blank = sum(file.blank_rows for file in dataset.files)
             if dataset.basis == "rows" and blank > self.project.criteria.max_missing * (dataset.rows or 0):
                 cautions.append(f"{name} has {count(blank, 'wholly blank row')} between its data, which are not rows.")
+        for check in self.checks:
+            if check.standing == "deviation" and (role := KINDS[check.kind].lacking_role):
+                cautions.append(f"No {role} set was assessed. A deviation stands in for it.")
+        if loosened := sum(change.loosens for freeze in self.freezes for change in freeze.changes):
+            since = f"since the ODD and the criteria were frozen on {self.freezes[0].date}"
+            cautions.append(f"{count(loosened, 'change')} {since} can make a pass easier.")
         for item in self.item.values():
-            closed = (link.requirement for link in item.links if link.status != "open")
+            closed = (link.requirement for link in item.links if link.status != "open" and not link.check)
             if roles := [name.removeprefix(LACKING_SET) for name in closed if name.startswith(LACKING_SET)]:
                 lacking = listing(roles, joint="or")
                 cautions.append(
                     f"No {lacking} set was assessed. In {item.id}, the applicant's record stands in for it."
                 )
         return cautions
+
+    @property
+    def stale_records(self) -> list[TracedRecord]:
+        """The deviations, declarations and not-applicable records that no longer count."""
+        return [traced for traced in self.records if traced.stale and traced.record.kind in CLOSING]
 
     @cached_property
     def check(self) -> dict[str, TracedCheck]:

@@ -19,6 +19,7 @@ def schema_text(name: str) -> str:
         schema = _as_typed(schema)
     if name == "project":
         schema["required"] = ["odd", "datasets"]
+    if name in ("project", "review"):  # a freeze holds a project
         definitions = schema["$defs"]
         definitions["Target"]["additionalProperties"] = {"type": "number"}  # a SciPy family's arguments
         for shorthand in ("Target", "Column", "FileEntry"):

@@ -1,10 +1,13 @@
 """Which review records are in force, and which have gone stale."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
-from evidence_gen.common.wording import listing
+from evidence_gen.common.wording import is_placeholder, listing
+from evidence_gen.project.model import Document
 from evidence_gen.trace.catalogue import Topic
-from evidence_gen.trace.records import CLOSING, Record, Review
+from evidence_gen.trace.expiry import expiry
+from evidence_gen.trace.records import Record, Review, standing_records
 from evidence_gen.trace.results import TracedRecord
 
 Accepted = Mapping[str, Sequence[str]]
@@ -28,33 +31,40 @@ def _stale(record: Record, fingerprints: Accepted, what: str = "the evidence") -
     return "" if record.fingerprint in fingerprints[record.subject] else f"There has since been a change in {what}."
 
 
-def closing_records(
-    review: Review,
-    gaps: Accepted,
-    met: set[str],
-    items: Accepted,
-    files: Mapping[str, str | None],
-    rests_on: Mapping[str, Sequence[Topic]],
-) -> dict[str, TracedRecord]:
-    """The latest deviation, declaration or not-applicable record on each subject, unless it was withdrawn.
+@dataclass(frozen=True)
+class Subjects:
+    """What takes a record."""
 
-    `gaps` and `items` hold the fingerprints of the checks that are not met and of the items.
-    """
-    latest = {record.subject: record for record in review.records if record.kind in (*CLOSING, "withdrawal")}
-    traced = {}
-    for subject, record in latest.items():
-        if record.kind == "deviation":
-            stale = _stale(record, gaps, "what the check judges, or in its criteria")
-        else:
-            topics = listing((_TOPICS[topic] for topic in rests_on.get(subject, ())), joint="or")
-            stale = _stale(record, items, topics or "what the item asks")
-        if record.kind == "deviation" and subject in met:
-            stale = "The check is now met."
-        elif record.file and not stale and (files[record.file] is None or files[record.file] != record.sha256):
-            stale = f"{record.file} {'has changed' if files[record.file] else 'cannot be read'}."
-        if record.kind != "withdrawal":
-            traced[subject] = TracedRecord(record, stale)
-    return traced
+    gaps: Accepted
+    settled: Collection[str]  # the checks that need no deviation
+    items: Accepted  # those that ask something of the applicant
+    rests_on: Mapping[str, Sequence[Topic]]  # by item
+
+
+def closing_records(
+    review: Review, subjects: Subjects, files: Mapping[str, str | None], document: Document
+) -> dict[str, Sequence[TracedRecord]]:
+    """By subject. A deviation whose check is now met has retired, and is left out."""
+    return {
+        subject: [_traced(record, subjects, files, document) for record in records]
+        for subject, records in standing_records(review).items()
+        if subject not in subjects.settled
+    }
+
+
+def _traced(record: Record, subjects: Subjects, files: Mapping[str, str | None], document: Document) -> TracedRecord:
+    if expired := expiry(record, document):
+        return TracedRecord(record, expired, expired=True)
+    if record.kind == "deviation":
+        stale = _stale(record, subjects.gaps, "what the check judges, or in its criteria")
+    else:
+        topics = listing((_TOPICS[topic] for topic in subjects.rests_on.get(record.subject, ())), joint="or")
+        stale = _stale(record, subjects.items, topics or "what the item asks")
+    if record.file and not stale and (files[record.file] is None or files[record.file] != record.sha256):
+        stale = f"{record.file} {'has changed' if files[record.file] else 'cannot be read'}."
+    if is_placeholder(record.text) and not record.file:
+        stale = "Its text is a placeholder."
+    return TracedRecord(record, stale)
 
 
 def reviewers_notes(review: Review, fingerprints: Accepted) -> list[TracedRecord]:

@@ -32,19 +32,19 @@ def test_from_issue_1_to_issue_2(tmp_path):
     os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert (file.stat().st_size, file.stat().st_mtime_ns) == (before.st_size, before.st_mtime_ns)
 
-    assert f"{GAP}: stale deviation by Data lead" in command("review", "list", status=0)
+    assert f"{GAP}: stale deviation DEV-1 by Data lead" in command("review", "list", status=0)
     assert "test.csv has changed" in command("verify", "issue-1", "--project", project, status=1)
     command("assess", status=1)
     changes = command("diff", "issue-1", "dossier", status=1)
     assert "test: test.csv has changed" in changes
-    assert f"The deviation by Data lead on {GAP} went stale." in changes
+    assert f"The deviation DEV-1 by Data lead on {GAP} went stale." in changes
 
     edit_project(project, lambda content: content["document"].update(issue=2, supersedes="issue-1/results.json"))
     edit_project(project, lambda content: content["odd"]["speed"].update(tier="low"))
     command("build", "--out", "issue-2", status=1)
     with pdfplumber.open(tmp_path / "issue-2/dossier.pdf") as pdf:
         text = " ".join(" ".join(page.extract_text().split()) for page in pdf.pages)
-    for phrase in ("Changes since issue 1", "Stale records", "The tier of speed was lowered", "Before and after"):
+    for phrase in ("Changes since issue 1", "Stale records", "speed.tier changed", "Before and after"):
         assert phrase in text
     command("verify", "issue-1", status=0)
     command("verify", "issue-2", "--project", project, status=0)

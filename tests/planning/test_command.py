@@ -92,4 +92,4 @@ def test_the_example_runs_the_whole_loop(tmp_path):
     rows = 2000 + before["datasets"]["training"]["plan"]["rows"]
     assert printed[0] == "2,000 simulated rows: representativeness not-met, completeness not-met"
     assert printed[2] == f"{rows:,} simulated rows: representativeness met, completeness met"
-    assert {check["status"] for check in after["checks"]} == {"met"}
+    assert [check["id"] for check in after["checks"] if check["status"] != "met"] == ["test-set"]

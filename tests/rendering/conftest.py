@@ -11,7 +11,9 @@ def built(tmp_path_factory):
     project = flight_project(
         folder, document=DOCUMENT | {"statement": "We declare.", "text": {"data": "Our own words."}}
     )
-    evidence_gen.review.deviate("completeness/test", by="Lead", reason="Never flown.", project=project)
-    evidence_gen.review.declare("DA-04(a)", by="Lead", statement="See the plan.", project=project)
+    evidence_gen.review.deviate(
+        "completeness/test", by="Lead", reason="Never flown.", date="2027-01-01", project=project
+    )
+    evidence_gen.review.declare("DA-04(a)", by="Lead", statement="See the plan.", date="2027-01-01", project=project)
     evidence_gen.build(project)
     return folder / "dossier"

@@ -24,7 +24,7 @@ def test_the_csv_has_a_row_for_each_link(built):
     assert (rows[0]["check"], rows[0]["status"], rows[0]["record"]) == (
         "",
         "declared",
-        "Declaration by Lead: See the plan.",
+        "Declaration by Lead on 2027-01-01: See the plan.",
     )
 
 
@@ -54,7 +54,25 @@ def test_junit_fails_a_gap_and_skips_a_deviation(built):
     outcomes = {case.get("name"): case[0].tag for case in root.iter("testcase") if case[0].tag != "system-out"}
     assert outcomes == {"representativeness/test/h": "failure", "completeness/test": "skipped"}
     total = len(evidence_gen.load_results(built).checks)
-    assert [root.get(name) for name in ("tests", "failures", "skipped")] == [str(total), "1", "1"]
+    assert [root.get(name) for name in ("tests", "failures")] == [str(total), "1"]
+    assert sum(int(suite.get("skipped")) for suite in root) == 1
+
+
+def test_junit_keeps_to_what_jenkins_accepts(built):
+    """The rules of the xUnit plugin's junit-10.xsd: required and further attributes, and children."""
+    totals = {"name", "tests", "failures", "errors"}
+    rules = {
+        "testsuites": (set(), totals | {"time"}, {"testsuite"}),
+        "testsuite": (totals, {"skipped", "time"}, {"testcase", "properties", "system-out"}),
+        "testcase": ({"name"}, {"classname", "time"}, {"failure", "skipped", "error", "system-out"}),
+        "failure": (set(), {"type", "message"}, set()),
+        "skipped": (set(), {"type", "message"}, set()),
+        "system-out": (set(), set(), set()),
+    }
+    for element in ElementTree.parse(built / "junit.xml").iter():
+        required, further, children = rules[element.tag]
+        assert required <= set(element.attrib) <= required | further
+        assert {child.tag for child in element} <= children
 
 
 def test_the_long_lists_are_whole(built):

@@ -40,7 +40,7 @@ def test_it_says_what_the_results_say(pages):
     cover, _, summary, scope = pages[:4]
     for phrase in ("We declare.", "Compliance verification engineer", "Revision record", "is not qualified"):
         assert phrase in cover
-    assert "What to do next" in summary
+    assert "Outstanding at this issue" in summary
     assert "Scope and traceability" in scope[:200]
     assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V \[0\.5", summary)
     assert re.search(r"Completeness ✓ met 100% of cells ✓ met 100% of cells △ deviation", summary)

@@ -146,10 +146,10 @@ def test_comments_and_odd_text_survive_in_the_file(project):
     review.deviate(GAP, by="No", reason=text, project=project)
     file = project.parent / "review.yaml"
     file.write_text(file.read_text() + "# Agreed at the review board.")
-    review.declare("DA-04(a)", by="1.10", statement="null", project=project)
+    review.declare("DA-04(a)", by="1.10", statement="true", project=project)
     assert "# Agreed at the review board.\n" in file.read_text()
     records = [traced.record for traced in evidence_gen.assess(project).records]
-    assert [(record.by, record.text) for record in records] == [("No", text), ("1.10", "null")]
+    assert [(record.by, record.text) for record in records] == [("No", text), ("1.10", "true")]
 
 
 def test_a_note_is_bound_to_the_record_that_the_reviewer_saw(project):
@@ -181,10 +181,30 @@ def test_a_requirement_outlives_the_data_and_a_statement_on_the_files_does_not(p
     assert stale == ["", "There has since been a change in the data files."]
 
 
-def test_a_record_in_place_of_the_test_set_is_pointed_out(project):
+def test_only_a_deviation_stands_in_for_the_test_set(project):
+    original = project.read_text()
     edit_project(project, lambda content: content["datasets"].pop("test"))
-    review.declare("DM-08(d)", by="Lead", statement="Assessed by a partner.", project=project)
-    assert "No test set was assessed. In DM-08(d)" in run("assess", project).stdout
+    results = evidence_gen.assess(project)
+    assert [(gap.id, gap.status, gap.items) for gap in results.gaps] == [
+        ("test-set", "inconclusive", ("DM-08(c)", "DM-08(d)"))
+    ]
+    with pytest.raises(EvidenceError, match="is computed"):
+        review.declare("DM-08(d)", by="Lead", statement="Assessed by a partner.", project=project)
+    assert run("build", project, "--format", "html").returncode == 1
+    review.deviate("test-set", by="Lead", reason="Assessed by a partner.", project=project)
+    done = run("assess", project)
+    assert (done.returncode, "No test set was assessed. A deviation" in done.stdout) == (0, True)
+    project.write_text(original)
+    assert evidence_gen.assess(project).records == ()
+
+
+@pytest.mark.parametrize(("only", "gaps"), [({}, []), ({"needs": ["test"]}, ["test-set"])])
+def test_a_catalogue_lacks_a_test_set_only_if_it_asks_for_one(project, only, gaps):
+    kinds = ["target", "origin", "outside", "missing", "sampling", "representativeness", "completeness", "independence"]
+    catalogue = {"title": "Own", "objectives": {"O": {"title": "All", "items": {"a": "All checks"}}}}
+    project.with_name("own.yaml").write_text(json.dumps(catalogue | {"mapping": {"O(a)": {"checks": kinds} | only}}))
+    edit_project(project, lambda content: (content["datasets"].pop("test"), content.update(catalogue="own.yaml")))
+    assert [gap.id for gap in evidence_gen.assess(project).gaps] == gaps
 
 
 def test_the_file_keeps_its_mode_and_a_read_only_one_is_refused(project):

@@ -40,10 +40,10 @@ def test_perfect_data_meets_only_what_data_can_show(perfect):
 @pytest.mark.requirement(id="PE-07")
 def test_training_data_cannot_meet_the_test_set_item(tmp_path):
     results = evidence_gen.assess(write_project(tmp_path, FLIGHT_ODD, {"training": flights(1, 400)}))
-    assert not results.gaps
-    assert statuses(results)["DM-08(d)"] == statuses(results)["DM-08(c)"] == "open"
+    assert [gap.id for gap in results.gaps] == ["test-set"]
+    assert statuses(results)["DM-08(d)"] == statuses(results)["DM-08(c)"] == "inconclusive"
     lacking = {link.requirement for link in results.item["DM-08(c)"].links if link.status == "open"}
-    assert lacking == {"DQR-SET-validation", "DQR-SET-test", "DQR-IND"}
+    assert lacking == {"DQR-SET-validation", "DQR-IND"}
 
 
 def test_a_gap_in_the_training_set_leaves_the_test_set_item_alone(tmp_path):

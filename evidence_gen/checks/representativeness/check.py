@@ -7,6 +7,7 @@ import numpy as np
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied, with_plan_caveat
 from evidence_gen.checks.bindings import shared_counts
 from evidence_gen.checks.outcomes import AssessedDataset, ParameterResult, Verdict, compose
+from evidence_gen.checks.parts import Parts, bin_parts
 from evidence_gen.checks.representativeness.counted import from_counts, from_tally
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.common.wording import number
@@ -51,6 +52,9 @@ class RepresentativenessCheck(CheckKind):
             assessment.datasets[scope.dataset].parameters[name].counts,
             shared_counts(overlap),
         )
+
+    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+        return bin_parts(assessment.domain, scope.name, assessment.datasets[scope.dataset].parameters[scope.name])
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         table = ("table", "coverage", scope.dataset)

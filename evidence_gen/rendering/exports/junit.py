@@ -28,4 +28,5 @@ def report(results: Results) -> bytes:
     for element in (root, *suites.values()):
         totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
         element.attrib |= {name: str(len(list(element.iter(tag)))) for name, tag in totals.items()}
+    del root.attrib["skipped"]  # Jenkins' junit-10.xsd allows it on a suite only
     return xml_bytes(root)

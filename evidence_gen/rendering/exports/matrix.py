@@ -37,11 +37,11 @@ def links(outline: Outline, references: CrossReferences) -> list[LinkRow]:
 
 def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
     check = outline.results.check.get(link.check or "")
-    traced = outline.record_on.get(link.check or item.id)
-    record = traced.record if traced and not traced.stale else None
+    records = outline.records_on.get(link.check or item.id, [])
     evidence = [references.label(key) for key in outline.link_evidence(item, link)]
-    if record and record.file:
-        evidence.append(f"{record.file} (SHA-256 {record.sha256})")
+    cited = (traced.record for traced in records if traced.record.file and not traced.stale)
+    evidence += [f"{record.file} (SHA-256 {record.sha256})" for record in cited]
+    left = [f"Left as a gap: {check.left}."] if check and check.left else []
     return LinkRow(
         objective.id,
         item.letter,
@@ -56,15 +56,17 @@ def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow,
         (check and check.dataset) or "",
         (check and check.parameter) or "",
         check.finding if check else "",
-        _record_text(traced) if traced else "",
+        " ".join([*map(_record_text, records), *left]),
     )
 
 
 def _record_text(traced: TracedRecord) -> str:
     record = traced.record
     if traced.stale:
-        return f"Stale {record.kind} by {record.by}, which does not count. {traced.stale}"
-    return f"{record.kind.capitalize()} by {record.by}: {record.text}"
+        state = "Expired" if traced.expired else "Stale"
+        return f"{state} {record.title} {record.terms}, which does not count. {traced.stale}"
+    covers = f" Only {traced.covers}." if traced.covers else ""
+    return f"{record.title[0].upper()}{record.title[1:]} {record.terms}: {record.text}{covers}"
 
 
 def as_csv(rows: Sequence[LinkRow]) -> bytes:

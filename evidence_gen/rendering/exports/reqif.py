@@ -1,4 +1,4 @@
-"""The matrix as ReqIF 1.2. Identifiers are digests of names, so they are the same in every issue."""
+"""The matrix as ReqIF 1.2. Identifiers are digests of the reference and of names, so every issue has the same."""
 
 import datetime
 from collections.abc import Iterator, Sequence
@@ -45,7 +45,9 @@ def _relations(links: Sequence[LinkRow]) -> Iterator[tuple[tuple[str, str], tupl
 
 class _Writer:
     def __init__(self, results: Results, date: datetime.datetime) -> None:
-        self.scope, self.date = results.project.document.reference, date.isoformat()
+        # With no reference, only its content tells a project from others, whose objects an import must not overwrite.
+        self.scope = results.project.document.reference or fingerprint(results.project, results.build)
+        self.date = date.isoformat()
 
     def id(self, *key: object) -> str:
         return f"_{fingerprint(self.scope, key)}"

@@ -15,7 +15,8 @@ from evidence_gen.trace.results import Results
 
 _WIDTHS = {"item": 6, "requirement": 24, "check": 36, "evidence": 20, "item_text": 44, "title": 44, "value": 70}
 _WIDTHS |= dict.fromkeys(("requirement_text", "finding", "record"), 70)
-_CELL_LENGTH = 32_767
+_CELL_LENGTH = 32_767  # in UTF-16 code units
+_CUT = " … [cut at the cell limit; results.json has the whole text]"
 
 
 def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime) -> bytes:
@@ -34,6 +35,13 @@ def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime
     return out.getvalue()
 
 
+def _fitted(text: str) -> str:
+    units = text.encode("utf-16-le")
+    if len(units) <= 2 * _CELL_LENGTH:
+        return text
+    return units[: 2 * (_CELL_LENGTH - len(_CUT))].decode("utf-16-le", "ignore") + _CUT
+
+
 def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[str]], accent: str) -> None:
     sheet, plain = book.add_worksheet(name), {"text_wrap": True, "valign": "top", "num_format": "@"}
     heading = book.add_format({"bold": True, "font_color": "#ffffff", "bg_color": accent})
@@ -50,9 +58,7 @@ def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[
             if cell:
                 # XlsxWriter takes a string in <r> tags for its own markup; a trailing space keeps it text.
                 text = showable(f"{cell} " if cell.startswith("<r>") and cell.endswith("</r>") else cell)
-                sheet.write_string(
-                    line, column, text[:_CELL_LENGTH], statuses[cell] if title.endswith("status") else body
-                )
+                sheet.write_string(line, column, _fitted(text), statuses[cell] if title.endswith("status") else body)
     sheet.freeze_panes(1, 0)
     sheet.autofilter(0, 0, line, len(header) - 1)
     sheet.set_landscape()

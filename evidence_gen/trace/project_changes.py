@@ -6,10 +6,12 @@ from typing import Any
 from pydantic import BaseModel
 
 from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.results import Change, Results
 
 
@@ -40,17 +42,20 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tupl
 
 def project_changes(old: Results, new: Results) -> list[Change]:
     """The marks on the model's fields decide what loosens. This module only finds the words."""
-    changes = [_change(edit, old.project, new.project) for edit in edits(old.project, new.project)]
+    changes = [describe(edit, old.project, new.project) for edit in edits(old.project, new.project)]
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
-    before, after = _reference_hashes(old), _reference_hashes(new)
-    for name in (name for name in after if name in before and before[name] != after[name]):
-        changes.append(Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True))
+    changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
     return list(dict.fromkeys(changes))
 
 
-def _reference_hashes(results: Results) -> dict[str, list[str]]:
-    return {name: file_hashes(measured) for name, measured in results.measurements.references.items()}
+def reference_digests(measurements: Measurements) -> dict[str, str]:
+    return {name: fingerprint(file_hashes(measured)) for name, measured in measurements.references.items()}
+
+
+def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
+    for name in (name for name in after if name in before and before[name] != after[name]):
+        yield Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True)
 
 
 def _remapped(old: Results, new: Results) -> str:
@@ -62,7 +67,7 @@ def _remapped(old: Results, new: Results) -> str:
     return f", in what answers {listing(items, 12)}" if items else " in its wording"
 
 
-def _change(edit: Edit, old: Project, new: Project) -> Change:
+def describe(edit: Edit, old: Project, new: Project) -> Change:
     match edit.path:
         case ("document" | "catalogue" | "format", *_):
             return Change("document", _moved(".".join(edit.path), edit), edit.loosens)

@@ -1,0 +1,81 @@
+"""The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
+
+from evidence_gen.builds.changes import dataset_figures, parameter_figures
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.kinds import KINDS
+from evidence_gen.common.serialising import fingerprint
+from evidence_gen.common.wording import count
+from evidence_gen.project.descriptions import condition, distribution, extent
+from evidence_gen.project.effects import stated_as
+from evidence_gen.trace.catalogue import Topic
+from evidence_gen.trace.fingerprints import CHECKS_BEHIND
+from evidence_gen.trace.project_changes import shown
+from evidence_gen.trace.results import Results, TracedCheck, tally
+
+_MOST_CHECKS = 30  # behind one topic that are kept one by one
+
+
+def evidence_of(results: Results, subject: str) -> dict[str, str]:
+    """Empty for a subject that the results do not have."""
+    if subject in results.check:
+        return _of_check(results, results.check[subject])
+    lines: dict[str, str] = {}
+    for catalogue in results.catalogues:
+        if answer := catalogue.mapping.get(subject):
+            unanswered = {link.requirement for link in results.item[subject].links if not link.check}
+            lines["asked"] = " ".join(each.text for each in results.requirements if each.id in unanswered) or "nothing"
+            for topic in answer.bound_to:
+                lines |= _of_topic(results, topic)
+    return lines
+
+
+def _of_check(results: Results, check: TracedCheck) -> dict[str, str]:
+    kind = KINDS[check.kind]
+    required = next(each.text for each in results.requirements if each.id == check.requirement)
+    lines = {"status": check.status, "finding": check.finding, "requirement": required}
+    if kind.about != "odd":
+        lines |= _files(results, [check.dataset] if check.dataset else list(results.datasets))
+    if dataset := results.datasets.get(check.dataset or ""):
+        result = dataset.parameters.get(check.parameter or "")
+        lines |= parameter_figures(result) if result else dataset_figures(dataset)
+    criteria = stated_as(results.project.criteria, "definition", "criterion")
+    return lines | {f"criterion {key}": shown([criteria[key]]) for key in kind.criteria if key in criteria}
+
+
+def _files(results: Results, names: list[str]) -> dict[str, str]:
+    lines = {}
+    for name in names:
+        measured, rows = results.measurements.datasets[name], results.datasets[name].rows
+        files = f"{count(len(measured.files), 'file')} (digest {fingerprint(file_hashes(measured))[:8]})"
+        lines[f"data of {name}"] = f"{count(rows, 'row')} in {files}" if rows is not None else files
+    return lines
+
+
+def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
+    project = results.project
+    match topic:
+        case "odd":
+            excluded = {
+                f"exclusion {at}": condition(each, project.odd) for at, each in enumerate(project.exclusions, 1)
+            }
+            return {f"ODD of {name}": extent(each) for name, each in project.odd.items()} | excluded
+        case "targets":
+            return {f"target of {name}": distribution(each.target, each.unit) for name, each in project.odd.items()}
+        case "criteria":
+            own = {name: stated for name, each in project.odd.items() if (stated := stated_as(each, "criterion"))}
+            lines = {f"criteria of {name}": shown(stated) for name, stated in own.items()}
+            chosen = stated_as(project.criteria, "definition", "criterion")
+            return _of_topic(results, "odd") | lines | {f"criterion {key}": shown(each) for key, each in chosen.items()}
+        case "files":
+            origins = {f"origin of {name}": shown(each.origin) for name, each in project.datasets.items()}
+            return _files(results, list(results.datasets)) | origins
+        case "identity":
+            return {f"keys of {name}": shown(stated_as(each, "identity")) for name, each in project.datasets.items()}
+    return _of_checks(results, [check for check in results.checks if check.kind in CHECKS_BEHIND.get(topic, ())], topic)
+
+
+def _of_checks(results: Results, checks: list[TracedCheck], topic: Topic) -> dict[str, str]:
+    statuses = tally(check.status for check in checks)
+    lines = {f"checks on the {topic}": ", ".join(f"{amount} {status}" for status, amount in statuses.items()) or "none"}
+    gaps = [check for check in checks if check.status != "met"][:_MOST_CHECKS]
+    return lines | _files(results, list(results.datasets)) | {check.id: check.finding for check in gaps}

@@ -1,0 +1,36 @@
+"""What has changed in the ODD and the criteria since they were frozen."""
+
+from collections.abc import Iterator
+
+from evidence_gen.project.effects import Edit, edits
+from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measurements
+from evidence_gen.trace.project_changes import describe, reference_changes, reference_digests
+from evidence_gen.trace.records import Frozen, Review
+from evidence_gen.trace.results import Change, Freeze
+
+
+def freezes(review: Review, project: Project, measurements: Measurements) -> tuple[Freeze, ...]:
+    """Each with the changes up to the next one, or up to now. So freezing again hides no change."""
+    made = [(record, record.frozen) for record in review.records if record.frozen]
+    now = Frozen(project=project, references=reference_digests(measurements))
+    following = [*(frozen for _, frozen in made), now][1:]
+    return tuple(
+        Freeze(str(record.date or ""), record.by, record.text, tuple(dict.fromkeys(_changes(frozen, after))))
+        for (record, frozen), after in zip(made, following, strict=True)
+    )
+
+
+def _changes(old: Frozen, new: Frozen) -> Iterator[Change]:
+    for edit in filter(_is_frozen, edits(old.project, new.project)):
+        yield describe(edit, old.project, new.project)
+    yield from reference_changes(old.references, new.references)
+
+
+def _is_frozen(edit: Edit) -> bool:
+    """Data may arrive after the freeze. Of a data set, only what can make a pass easier is held to it."""
+    if edit.path[0] == "document" or edit.effect.aspect == "wording":
+        return False
+    if edit.path[0] == "datasets" and edit.effect.aspect != "criterion":
+        return edit.loosens
+    return True

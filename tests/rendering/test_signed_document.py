@@ -1,0 +1,98 @@
+"""What an issued dossier says and leaves out."""
+
+import io
+import json
+import re
+from dataclasses import replace
+
+import openpyxl
+from support import DOCUMENT, edit_project, flight_project, flights, uniform, write_csv, write_project
+
+import evidence_gen
+from evidence_gen import review
+from evidence_gen.rendering.outline import Outline
+from evidence_gen.rendering.outputs import Renderer
+from evidence_gen.rendering.summary import Summary
+
+GAP = "representativeness/test/h"
+
+
+def outputs(results):
+    return Renderer(["html"], None).render(results)
+
+
+def chapter(results, name):
+    page = outputs(results)["dossier.html"].decode()
+    return re.search(rf'<section class="view chapter {name}".*?</section>', page, re.DOTALL)[0]
+
+
+def test_advice_is_for_drafts(tmp_path):
+    exclusions = [{"where": {"h": [0, 20], "speed": [50, 70]}, "rationale": "Too low and slow."}]
+    project = flight_project(tmp_path, exclusions=exclusions)
+    review.deviate(GAP, by="Lead", reason="Accepted.", project=project)
+    write_csv(tmp_path / "test.csv", flights(4, 300, 2000, 80))
+    issued = evidence_gen.assess(project)
+    edit_project(project, lambda content: content["document"].pop("date"))
+    pages = [outputs(each)["dossier.html"].decode() for each in (issued, evidence_gen.assess(project))]
+    advice = ["reshape: true", "Renew or withdraw", "What to do next", "evidence-gen plan", "or record a deviation"]
+    assert [[text for text in advice if text in page] for page in pages] == [[], advice]
+    assert "1 stale or expired record" in pages[0]
+
+
+def test_the_summary_names_an_also_traced_objective_that_is_not_met(tmp_path):
+    assert "DM-07-1: ✗\xa0not\xa0met" in chapter(evidence_gen.assess(flight_project(tmp_path)), "summary")
+
+
+def test_the_worst_data_sets_are_those_with_most_checks_not_met(tmp_path):
+    even, low = [at / 500 for at in range(500)], [at / 1000 for at in range(500)]
+    data = {name: {"x": even, "y": even} for name in ("test", "training", "validation")} | {
+        "last": {"x": low, "y": low}
+    }
+    odd = {name: uniform(0, 1, bins=10) for name in "xy"}
+    results = evidence_gen.assess(write_project(tmp_path, odd, data, {name: {"origin": ""} for name in data}))
+    assert Summary(Outline(results)).worst_datasets(1) == ["last"]
+
+
+def test_the_changes_lead_with_what_matters_and_link_to_their_checks(tmp_path):
+    project = flight_project(tmp_path)
+    for check in (GAP, "completeness/test"):
+        review.deviate(check, by="Lead", reason=f"Accepted for {check}.", project=project)
+    review.declare("DM-07-4(a)", by="Lead", statement="See the plan.", project=project)
+    first = evidence_gen.assess(project, tmp_path / "issue-1")
+    mark = {"kind": "seen", "by": "Reviewer", "build": first.build}
+    marks = [mark | {"subject": each.id, "fingerprint": each.evidence_fingerprint} for each in first.checks]
+    (tmp_path / "notes.json").write_text(json.dumps({"format": "evidence-gen-notes-1", "notes": marks}))
+    review.import_notes(tmp_path / "notes.json", project=project)
+    write_csv(tmp_path / "test.csv", flights(4, 300, 2000, 80))
+    edit_project(project, lambda content: content["document"].update(issue=2, supersedes="issue-1"))
+    review.renew(GAP, by="Deputy", project=project)
+    review.withdraw("completeness/test", by="Deputy", project=project)
+    second = evidence_gen.assess(project)
+    changes = second.changes.changes
+    assert list(dict.fromkeys(change.topic for change in changes))[:2] == ["statuses", "records"]
+    assert [change.text for change in changes if change.topic == "records"] == [
+        "The declaration by Lead on DM-07-4(a) went stale. There has since been a change in the data files.",
+        "The deviation DEV-2 by Lead on completeness/test was withdrawn by Deputy.",
+        f"The deviation DEV-1 by Lead on {GAP} was renewed by Deputy.",
+        f"Seen by Reviewer: {len(marks)} marks added.",
+    ]
+    assert '<a href="#check-completeness-test">completeness/test</a> was withdrawn' in chapter(second, "changes")
+
+
+def test_projects_share_reqif_ids_only_under_one_reference(tmp_path):
+    def ids(name, **document):
+        project = write_project(tmp_path, {"x": uniform(0, 1)}, {name: {"x": [0.5]}}, document=document)
+        return set(re.findall(rb'IDENTIFIER="(\w+)"', outputs(evidence_gen.assess(project))["traceability.reqif"]))
+
+    assert not ids("test") & ids("training")
+    assert ids("test", **DOCUMENT) & ids("training", **DOCUMENT)
+
+
+def test_text_that_is_cut_at_a_cells_limit_says_so(built):
+    results = evidence_gen.load_results(built)
+    long = replace(results, checks=tuple(replace(check, finding="𝜃" * 20_000) for check in results.checks[:1]))
+    long = replace(long, checks=long.checks + results.checks[1:])
+    sheet = openpyxl.load_workbook(io.BytesIO(outputs(long)["traceability.xlsx"]))["Traceability"]
+    cut = next(cell for row in sheet.values for cell in row if cell and cell.startswith("𝜃"))
+    assert "cut at the cell limit" in cut
+    assert len(cut.encode("utf-16-le")) // 2 <= 32_767
