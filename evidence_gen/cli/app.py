@@ -88,7 +88,8 @@ def _say_draft(draft: "Draft") -> None:
     say("\nNext:")
     say(f"  1. See a first dossier: evidence-gen build{project} --open")
     say("  2. Set each parameter from your requirements, and delete its `confirmed: false`.")
-    say("  3. Give each a target, and check `group` and `id`. No parameter is met until it is confirmed.")
+    say("  3. Give each a target. No parameter is met until it is confirmed.")
+    say("  4. For each set, name the `group` whose rows belong together, or say why its rows are `independent`.")
 
 
 def _folder(project: Path, out: Path | None) -> Path:

@@ -49,6 +49,7 @@ class Reading:
     size: int
     description: str  # such as "CSV, gzip, semicolons, decimal comma, header on line 3"
     blank_rows: int = 0  # between data rows
+    cut_lines: int = 0  # a last line that was cut off, and is no row
 
 
 class OrderedMap(Protocol):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -134,4 +134,15 @@ class TableReader(ABC, Generic[Piece]):
             advance(self.file.size - reported)
 
 
-Reader = TableReader[Any]
+class Reader(Protocol):
+    """What later steps use of an open table. See `TableReader`."""
+
+    @property
+    def found(self) -> Sequence[str]: ...
+
+    @property
+    def units(self) -> Mapping[str, str]: ...
+
+    def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]: ...
+
+    def reading(self) -> Reading: ...

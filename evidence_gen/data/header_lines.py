@@ -162,7 +162,8 @@ class _Table:
         """One unit is no proof beside a missing value, or beside a text that may be a needed label."""
         if sum(is_unit(unbracketed(text)) for text in texts.values()) > 1:
             return False
-        needed = {place: texts[place] for place in self._columns.places.values() if place in texts}
+        places = (self._columns.places[name] for name in (*self._columns.numbers, *self._columns.labels))
+        needed = {place: texts[place] for place in places if place in texts}
         labels = [text for place, text in needed.items() if place not in self._numeric]
         plain = [text for text in labels if not (BRACKETED.fullmatch(text) or _TYPE.fullmatch(text))]
         return bool(plain) or any(map(self._notation.is_missing, needed.values()))

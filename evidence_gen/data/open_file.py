@@ -62,6 +62,13 @@ class OpenFile:
             self._stream.seek(self.position)
         return data
 
+    def sha256_ahead(self) -> str:
+        """The hash of the whole file before it is read, at the cost of reading it twice."""
+        ahead = hashlib.sha256()
+        for start in range(0, self.size, 8 * _STEP):
+            ahead.update(self.peek(start, 8 * _STEP))
+        return ahead.hexdigest()
+
     def hash_up_to(self, position: int) -> None:
         """Keeps the hash in step with a library that reads the file by itself."""
         while self.position < position and self.read(min(_STEP, position - self.position)):

@@ -84,10 +84,11 @@ def preview_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delim
 def _further_lines(
     names: Sequence[str], above: Sequence[Sequence[str]], body: Sequence[Sequence[str]], csv: Csv
 ) -> tuple[dict[int, str], int]:
-    """The known units of the columns that hold numbers, by place, and how many lines of the body are no rows."""
+    """The known units by place, and how many lines of the body are no rows."""
     sample = (row[: len(names)] for row in body[:GUESS_LINES])
-    places = {str(place): place for row in sample for place, cell in enumerate(row) if number(cell) is not None}
-    columns, notation = FoundColumns(places, tuple(places), (), {}), Notation(EITHER, csv.missing or ())
+    numeric = {str(place) for row in sample for place, cell in enumerate(row) if number(cell) is not None}
+    places = {str(place): place for place in range(len(names))}
+    columns, notation = FoundColumns(places, tuple(numeric), (), {}), Notation(EITHER, csv.missing or ())
     try:
         found = header_lines(names, enumerate(above), enumerate(body, len(above)), columns, notation)
     except Fault:  # reading the file reports it, with its line and column

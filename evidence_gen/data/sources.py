@@ -5,18 +5,21 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
+from typing import Any
 
 from evidence_gen.data.base import Fault, Preview, Wanted
-from evidence_gen.data.blocks import IN_MEMORY, Reader
+from evidence_gen.data.blocks import IN_MEMORY, Reader, TableReader
 from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.folder_columns import FolderColumns, Keys, folder_keys
 from evidence_gen.data.formats import recognise
+from evidence_gen.data.hold import Hold
 from evidence_gen.data.memory import MemoryReader
 from evidence_gen.data.names import candidates
 from evidence_gen.data.open_file import OpenFile, readable
 from evidence_gen.data.places import find_files
 from evidence_gen.data.previews import with_folder_columns
-from evidence_gen.project.model import Column, Csv, Table
+from evidence_gen.data.recordings import RecordingReader, file_label
+from evidence_gen.project.model import FILE_GROUP, Column, Csv, Table
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,7 @@ class Source:
     columns: Mapping[str, Column]
     csv: Csv
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
+    group: tuple[str, ...] = ()  # the table's; no value is held from one group into the next
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -50,6 +54,17 @@ class Source:
     @contextmanager
     def open_table(self, wanted: Wanted) -> Iterator[Reader]:
         """Finds the wanted columns. Bad input raises a `DataError` that names this source."""
+        hold = Hold(self.csv.hold, tuple(map(self.column, self.group)), wanted) if self.csv.hold else None
+        wanted = hold.wanted if hold else wanted
+        per_file = FILE_GROUP in wanted.labels
+        if per_file:  # a plan's file has that column, since each of its rows asks for a flight
+            wanted = replace(wanted, optional=wanted.optional | {FILE_GROUP})
+        with self._open_stored(wanted) as table:
+            label = file_label(table.file) if per_file and FILE_GROUP not in table.found else ""
+            yield RecordingReader(table, label, hold) if label or hold else table
+
+    @contextmanager
+    def _open_stored(self, wanted: Wanted) -> Iterator[TableReader[Any]]:
         with _naming(self.name), ExitStack() as stack:
             if isinstance(self.content, File):
                 module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
@@ -83,13 +98,13 @@ class Source:
 def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source]:
     """Each pattern's files in the order of their names, pattern after pattern."""
     if in_memory is not None:
-        return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv)]
+        return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv, group=table.group)]
     found = []
     for entry in table.files:
         columns, csv = _merged(table.columns, entry.columns), entry.csv.over(table.csv)
         for name, path, file in find_files(entry.path, folder):
             with _naming(name), readable():
-                found.append(Source(file, name, file.size_when_found(), columns, csv, path))
+                found.append(Source(file, name, file.size_when_found(), columns, csv, path, table.group))
     return found
 
 

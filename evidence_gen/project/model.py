@@ -53,6 +53,7 @@ Band = Annotated[Keyword[Literal["excellent", "good", "moderate", "poor"]], crit
 Parts = Annotated[int, Field(ge=2, le=limits.BINS)]
 Rows = Annotated[int, Field(ge=1, le=10**12)]
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
+FILE_GROUP = "(file)"  # the column that `group: {per: file}` stands for; the reader supplies it
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
 
@@ -65,6 +66,7 @@ class Csv(Model):
     decimal: Literal[".", ","] | None = None
     missing: Listed[str] | None = None
     sheet: str | None = None
+    hold: Annotated[int, Field(ge=0, le=10**9)] | None = None  # rows for which an empty cell keeps the last value
 
     def over(self, base: "Csv") -> "Csv":
         """These settings, and `base`'s where these are silent."""
@@ -99,6 +101,14 @@ def _if_read_its_own_way(before: FileEntry | None, after: FileEntry | None) -> b
     return any(entry.columns or entry.csv != Csv() for entry in (before, after) if entry)
 
 
+def _per_file(group: Any) -> Any:
+    if not isinstance(group, dict):
+        return group
+    if {key: str(value).strip().lower() for key, value in group.items()} != {"per": "file"}:
+        raise ValueError("is not a known kind of group|Name columns, or write `{per: file}` for one flight to a file.")
+    return [FILE_GROUP]
+
+
 class Table(Model):
     """Files that are read as one table, and what identifies its rows."""
 
@@ -109,7 +119,7 @@ class Table(Model):
     columns: Annotated[ColumnMap, Effect("reading")] = {}
     csv: Annotated[Csv, Effect("reading")] = Csv()
     id: Annotated[Listed[str], Effect("identity")] = ()
-    group: Annotated[Listed[str], Effect("identity")] = ()
+    group: Annotated[Listed[str], BeforeValidator(_per_file), Effect("identity")] = ()
     independent: Annotated[Text, Effect("assumption", moves_counts=False)] = ""  # why each row is a separate draw
     numbering: Annotated[Keyword[Literal["shared", "own"]], Effect("identity")] = "shared"
 

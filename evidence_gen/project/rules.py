@@ -8,7 +8,7 @@ from evidence_gen.project import families
 from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
-from evidence_gen.project.model import Dataset, Exclusion, Parameter, Project, Table, Target
+from evidence_gen.project.model import FILE_GROUP, Dataset, Exclusion, Parameter, Project, Table, Target
 from evidence_gen.project.units import conversion
 from evidence_gen.project.yaml_file import KeyPath
 
@@ -213,6 +213,11 @@ def _names(project: Project) -> Mistakes:
 def _identities(project: Project) -> Mistakes:
     """Ids of different lengths could never match, and the sets would seem independent."""
     compared = {n: d for n, d in project.datasets.items() if project.role(n) and d.numbering == "shared"}
+    per_file = [name for name, dataset in compared.items() if FILE_GROUP in dataset.group]
+    for name, dataset in compared.items():
+        if per_file and len(dataset.group) == 1 and name not in per_file:
+            cause = f"names a column, but the groups of '{per_file[0]}' are files, and the two could never match"
+            yield ("datasets", name, "group"), cause, "Group every set in the same way, or set `numbering: own`."
     for key in ("id", "group"):
         lengths = {name: len(getattr(dataset, key)) for name, dataset in compared.items() if getattr(dataset, key)}
         first = next(iter(lengths), "")

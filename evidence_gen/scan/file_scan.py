@@ -105,6 +105,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     record = FileRecord(
         job.source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows, planned, part
     )
+    record = replace(record, cut_lines=reading.cut_lines)
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     return FileScan(facts, tally), Spill(path, [np.concatenate(starts) for starts in index])
 

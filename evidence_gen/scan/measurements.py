@@ -21,6 +21,7 @@ class FileRecord:
     blank_rows: int = 0
     planned: bool = False  # it has the column that marks the points of a plan
     part: str = ""  # the sheet or the key=value folders, by which equal bytes are other data
+    cut_lines: int = 0  # a last line that was cut off, and is no row
 
 
 @dataclass(frozen=True)

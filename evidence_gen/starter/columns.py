@@ -1,7 +1,7 @@
 """The top of the files: how to read them, and what each column seems to be by its name and first rows."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -12,23 +12,27 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data import Preview
+from evidence_gen.data.numbers import is_likely_marker, number
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.categories import as_number, fold
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.files import Files, words
-from evidence_gen.values.labels import BLANK, as_text
+from evidence_gen.values.labels import BLANK, as_text, distinct_texts
 
-Use = Literal["parameter", "group", "id", "counter", "time", "split"]
+Use = Literal["parameter", "group", "id", "counter", "time", "split", "pixels"]
 
 _PREVIEWS = 12  # for each set; further files are taken to be laid out like its first
 _ID = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
 _COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
 _GROUP = {"encounter", "scenario", "run", "flight", "episode", "trajectory", "sortie", "unit", "engine", "session"}
 _GROUP |= {"sequence", "trial", "group", "video", "clip", "scene", "mission", "recording", "subject", "serial"}
+_GROUP |= {"callsign"}
 _NUMBERING = {"id", "no", "nr", "num", "number", "name", "index", "idx"}
 _SPLIT = {"dataset", "split", "subset", "fold"}
 _TIME = {"timestamp", "datetime", "date", "epoch", "utc"}
+_IMAGE = {"image", "img", "picture", "photo", "filename", "bbox", "px", "pixel", "pixels"}
+_CORNER = re.compile(r"(?:(?:corner|keypoint) )?[xy](?: ?(?:[a-h]|min|max|[tb][lr]|cent(?:er|re)))?(?: px)?|b?box .+")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:$|[ tT])|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d:\d\d")
 _UNITS = {name: name for name in ("ft", "m", "km", "kt", "kts", "deg", "rad", "s", "ms", "kg", "fpm")} | {"mps": "m/s"}
 
@@ -43,6 +47,7 @@ class Candidate:
     stated_units: tuple[str, ...]
     cells: Sequence[pa.Array]  # each file's first rows
     numbers: Floats | None  # those that are present, if all files hold numbers here
+    beside_images: bool  # the table has a column that names images
 
     @property
     def words(self) -> list[str]:
@@ -78,9 +83,15 @@ class Candidate:
     def use(self) -> Use:
         if self._is_time():
             return "time"
+        if self.beside_images and self.numbers is not None and self.unit in ("", "px") and self._is_corner():
+            return "pixels"
         if self.stated_units or (self.numbers is not None and (self.numbers != np.rint(self.numbers)).any()):
             return "parameter"
         return self._by_name() or self._by_cells() or "parameter"
+
+    def _is_corner(self) -> bool:
+        """Such as `x_A`, `y2` or `xmin`, where a label marks an object. A bare `x` may be a position in the world."""
+        return self.name.casefold() not in ("x", "y") and bool(_CORNER.fullmatch(" ".join(self.words)))
 
     def _is_time(self) -> bool:
         if any(pa.types.is_temporal(cells.type) and not pa.types.is_duration(cells.type) for cells in self.cells):
@@ -120,10 +131,30 @@ class Layouts:
     previews: Mapping[str, Preview]  # by file
     settings: Mapping[str, Csv]  # for every file
     unnamed: frozenset[str]  # columns with made-up names
+    markers: tuple[str, ...] = ()  # of missing values, found among numbers; they are in the settings
 
 
-def find_layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str]) -> Layouts:
-    """`header` names the first columns of the files that have no header."""
+def find_layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str], late: Iterable[str] = ()) -> Layouts:
+    """`header` names the first columns of the files that have no header. `late` are markers from further down."""
+    layouts = _layouts(sets, csv, header)
+    found = {marker for preview in layouts.previews.values() for marker in _markers(preview)}
+    if not (markers := tuple(sorted(found.union(late) - set(csv.missing or ())))):
+        return layouts
+    marked = Csv(missing=(*(csv.missing or ()), *markers)).over(csv)
+    return replace(_layouts(sets, marked, header), markers=markers)
+
+
+def _markers(preview: Preview) -> Iterator[str]:
+    """The texts of the columns that hold numbers, and otherwise only usual markers of a missing value."""
+    for name, cells in preview.sample.labels.items():
+        if name not in preview.sample.numbers and cells.type == pa.string():
+            texts = {text.strip() for text in distinct_texts(cells)[0] if fold(text) not in BLANK}
+            strays = {text for text in texts if number(text) is None}
+            if strays != texts and all(map(is_likely_marker, strays - set(preview.csv.missing or ()))):
+                yield from strays
+
+
+def _layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str]) -> Layouts:
     previews: dict[str, Preview] = {}
     settings: dict[str, Csv] = {}
     for files in sets.values():
@@ -166,4 +197,5 @@ def _candidate(places: Sequence[tuple[Preview, str]], unnamed: bool, first: bool
     if all(name in each.sample.numbers for each, name in places):
         values = np.concatenate([each.sample.numbers[name] for each, name in places])
         numbers = values[~np.isnan(values)] if not np.isnan(values).all() else None
-    return Candidate(places[0][1], unnamed, first, units, cells, numbers)
+    beside_images = any(_IMAGE & set(words(name)) for name in places[0][0].names)
+    return Candidate(places[0][1], unnamed, first, units, cells, numbers, beside_images)

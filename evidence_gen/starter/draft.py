@@ -15,7 +15,7 @@ from evidence_gen.project.model import Csv
 from evidence_gen.starter.choice import Choice, Keys, possible_keys
 from evidence_gen.starter.columns import candidates, find_layouts
 from evidence_gen.starter.files import absolute, find_sets
-from evidence_gen.starter.survey import NOTHING, Surveyor
+from evidence_gen.starter.survey import NOTHING, Surveyor, sparse_columns
 from evidence_gen.starter.text import project_text
 
 _OPTIONS = "For `init`, the keys under `csv:` are options, such as --missing, and --columns chooses the columns."
@@ -61,11 +61,19 @@ def _propose(
     columns = choice.to_survey(shared, partial)
     groups, ids = possible_keys(shared)
     advance = progress.stage("scan", sum(source.size for files in sets.values() for source in files.sources.values()))
-    surveyor = Surveyor(columns, [*groups, *ids])
-    surveys = surveyor.survey(sets, layouts.settings, advance) if columns else dict.fromkeys(sets, NOTHING)
+    surveyor = Surveyor(columns, [*groups, *ids], csv.missing or ())
+    try:
+        surveys = surveyor.survey(sets, layouts.settings, advance) if columns else dict.fromkeys(sets, NOTHING)
+    except DataError:
+        late = surveyor.late_markers(sets, layouts.settings) - {*layouts.markers, *(csv.missing or ())}
+        if not late:
+            raise
+        layouts = find_layouts(sets, csv, header, late)
+        surveys = surveyor.survey(sets, layouts.settings, lambda _: None)
     parameters = choice.parameters(columns, sum(surveys.values(), NOTHING))
     keys = Keys.among(groups, ids, surveys)
     notes = _notes(passed_over, bool(layouts.unnamed & set(parameters)) and not header, "data" in sets, keys)
+    notes += _reading_notes(layouts.markers, sparse_columns(parameters, surveys))
     left_out = (*(column.name for column in shared if column.name not in parameters), *partial)
     draft = Draft(out, tuple(parameters), left_out, {name: survey.rows for name, survey in surveys.items()}, notes)
     return draft, project_text(parameters, choice.left_out, sets, layouts.settings, keys)
@@ -80,6 +88,18 @@ def _notes(passed_over: Sequence[str], unnamed: bool, without_role: bool, keys: 
         (shared, f"In the test set, {shared}. That is a leak, unless the numbering restarts: see `group` and `id`."),
     )
     return tuple(note for applies, note in notes if applies)
+
+
+def _reading_notes(markers: Sequence[str], sparse: Sequence[str]) -> tuple[str, ...]:
+    notes = []
+    if markers:
+        notes.append(f"Among numbers, {listing(map(repr, markers))} is taken for a missing value: see `missing`.")
+    if sparse:
+        notes.append(
+            f"Most rows have no {listing(sparse, joint='or')}. If that is recorded at a lower rate, "
+            "set `hold` under `csv:` to the most rows between two samples."
+        )
+    return tuple(notes)
 
 
 def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:

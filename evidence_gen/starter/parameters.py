@@ -11,6 +11,7 @@ from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.summaries import SCALE, Numbers, Texts
 
 _MOST_CATEGORIES = 30  # unless the user chose the column
+_MOST_FULL_CATEGORIES, _FULL = 200, 10  # more are proposed where they average this many rows, as airports may
 _FINEST_GRID = 10_000  # points in the range; a finer grid makes no difference to the bins
 _HEADINGS = {"heading", "hdg", "bearing", "azimuth", "course", "track", "yaw", "psi", "direction", "dir"}
 _NOT_HEADINGS = {"rate", "speed", "distance", "length", "width", "along", "cross"}
@@ -33,7 +34,9 @@ def from_texts(column: Candidate, texts: Texts, chosen: bool) -> Proposal:
     names = sorted((spellings[at] for at in Categories.of(spellings).index.values()), key=str.casefold)
     if len(names) == 1:
         return Proposal({}, "one text throughout")
-    if names and (chosen or len(names) <= min(_MOST_CATEGORIES, texts.count / 2)):
+    few = len(names) <= min(_MOST_CATEGORIES, texts.count / 2)
+    full = len(names) <= min(_MOST_FULL_CATEGORIES, texts.count / _FULL) and not column.mixed
+    if names and (chosen or few or full):
         return Proposal({"categories": names})
     if stray := column.mixed:
         return Proposal({}, f"numbers mixed with text such as {stray[:20]!r} (see --missing)")

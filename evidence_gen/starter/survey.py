@@ -1,14 +1,17 @@
 """One streaming pass over every row of every file."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data import Block, Wanted
+from evidence_gen.data.numbers import is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.categories import fold
@@ -21,6 +24,7 @@ from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import Numbers, Sketch, Texts
 from evidence_gen.values.identity import combine
 from evidence_gen.values.keys import label_words
+from evidence_gen.values.labels import distinct_texts
 
 KeyColumns = tuple[str, ...]
 """Columns that may identify a row or a group."""
@@ -52,10 +56,18 @@ class Survey:
 NOTHING = Survey(0, {}, {}, {})
 
 
+def sparse_columns(names: Iterable[str], surveys: Mapping[str, Survey]) -> list[str]:
+    """Those that have a value in at most half of all rows."""
+    total = sum(surveys.values(), NOTHING)
+    summaries: dict[str, Numbers | Texts] = {**total.numbers, **total.texts}
+    return [name for name in names if 2 * summaries[name].count <= total.rows]
+
+
 @dataclass(frozen=True)
 class Surveyor:
     columns: Sequence[Candidate]
     keys: Sequence[KeyColumns]
+    markers: Sequence[str]  # the user's own: an M that was found among numbers may be a category elsewhere
 
     def survey(
         self, sets: Mapping[str, Files], settings: Mapping[str, Csv], advance: Callable[[int], Any]
@@ -68,13 +80,23 @@ class Surveyor:
                     surveys[dataset] = surveys[dataset].then_file(survey)
         return surveys
 
+    def late_markers(self, sets: Mapping[str, Files], settings: Mapping[str, Csv]) -> set[str]:
+        """The usual markers of a missing value that stand anywhere in the columns of numbers."""
+        wanted = Wanted(labels=tuple(column.name for column in self.columns if column.numbers is not None))
+        sources = [replace(each, csv=settings[name]) for files in sets.values() for name, each in files.sources.items()]
+        found: set[str] = set()
+        for source in sources if wanted.labels else ():
+            with suppress(DataError), source.open_table(wanted) as table:  # the survey reports it
+                found.update(*table.map(_likely_markers, map, lambda _: None))
+        return found
+
     def _file(self, source: Source, context: ScanContext) -> Survey:
         numbers = tuple(column.name for column in self.columns if column.numbers is not None)
         labels = [column.name for column in self.columns if column.numbers is None]
         wanted = Wanted(numbers, tuple(dict.fromkeys(labels + [each for key in self.keys for each in key])))
         with source.open_table(wanted) as table:
             conversions = {each.name: _conversion(each, table.units, source.name) for each in self.columns}
-            work = partial(self._block, conversions, frozenset(map(fold, source.csv.missing or ())))
+            work = partial(self._block, conversions, frozenset(map(fold, self.markers)))
             return sum(table.map(work, context.run, context.advance), NOTHING)
 
     @np.errstate(all="ignore")
@@ -86,6 +108,11 @@ class Surveyor:
             {name: Texts.of(block.labels[name], markers) for name in texts},
             {key: _sketch(block, key) for key in self.keys},
         )
+
+
+def _likely_markers(block: Block) -> set[str]:
+    texts = (text for cells in block.labels.values() if cells.type == pa.string() for text in distinct_texts(cells)[0])
+    return {text.strip() for text in texts if is_likely_marker(text)}
 
 
 def _conversion(column: Candidate, units: Mapping[str, str], file: str) -> tuple[float, float]:

@@ -20,7 +20,7 @@ _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:
 # 1. Set each parameter from the requirements, then delete its `confirmed: false`. Until then it cannot be met.
 # 2. Give each range and list of categories a target, from a source other than the data that is assessed.
-# 3. State each set's origin, and uncomment `group` and `id` where they are right. Independence rests on them.
+# 3. State each set's origin, and its `group` or why its rows are `independent`. Uncomment `id` where it is right.
 
 document:  # without reference, issue and date, every page says DRAFT
   title: Data representativeness and completeness
@@ -44,7 +44,7 @@ def project_text(
     lines = [_TOP, "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files, settings))]
-        lines += [f"    # {line}" for line in _key_lines(keys, name)]
+        lines += [f"    # {line}" for line in _key_lines(keys, name, sets)]
     return "\n".join(lines) + "\n"
 
 
@@ -89,16 +89,27 @@ def _dataset(files: Files, settings: Mapping[str, Csv]) -> Iterator[str]:
     yield 'origin: ""  # where the data comes from'
 
 
-def _key_lines(keys: Keys, dataset: str) -> list[str]:
+def _key_lines(keys: Keys, dataset: str, sets: Mapping[str, Files]) -> list[str]:
     """The suggestions for one set, without their `#`."""
     if dataset not in keys.surveys:
         return []
-    lines = [_group_line(keys.group, keys.surveys[dataset])] if keys.group else []
+    lines = _draw_lines(keys, dataset, sets)
     if keys.id:
         lines.append(f"id: {flow(keys.id)}  # no repeat found; right only if a copied row would keep it")
     if shared := keys.shared(dataset):
         lines.append(f"numbering: own  # only if the numbering restarts; {shared}")
     return lines
+
+
+def _draw_lines(keys: Keys, dataset: str, sets: Mapping[str, Files]) -> list[str]:
+    """One likely `group`, the same in every set, or else the question. Only the user can state `independent`."""
+    if keys.group:
+        return [_group_line(keys.group, keys.surveys[dataset])]
+    independent = 'independent: ""  # in place of `group`: why each row is a separate draw'
+    if any(len(files.sources) > 1 for files in sets.values()):
+        files = count(len(sets[dataset].sources), "file")
+        return [f"group: {{per: file}}  # {files}; right only if each holds one whole flight or run", independent]
+    return ["group: [COLUMN]  # the flight, run or sequence that a row belongs to; or {per: file}", independent]
 
 
 def _group_line(group: KeyColumns, survey: Survey) -> str:

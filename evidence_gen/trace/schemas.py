@@ -22,6 +22,10 @@ def schema_text(name: str) -> str:
     if name in ("project", "review"):  # a freeze holds a project
         definitions = schema["$defs"]
         definitions["Target"]["additionalProperties"] = {"type": "number"}  # a SciPy family's arguments
+        for table in ("Dataset", "Target"):
+            group = definitions[table]["properties"]["group"]
+            group["type"].append("object")
+            group |= {"properties": {"per": {"const": "file"}}, "required": ["per"], "additionalProperties": False}
         for shorthand in ("Target", "Column", "FileEntry"):
             definitions[shorthand]["type"] = ["object", "string"]
     for key in {"project": ["odd"], "catalogue": ["mapping"]}.get(name, []):

@@ -1,7 +1,7 @@
 """Reads whole tables into plain lists, for the readers' tests."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -29,10 +29,11 @@ def source_of(content, name=None, **csv):
     return Source(content, "(table in memory)", 0, {}, Csv(**csv))
 
 
-def read(source, numbers=("alt", "speed"), labels=(), optional=(), block=None, name=None, run=map, **csv):
+def read(source, numbers=("alt", "speed"), labels=(), optional=(), block=None, name=None, run=map, group=(), **csv):
     wanted = Wanted(tuple(numbers), tuple(labels), frozenset(optional))
     sizes = {"BLOCK_BYTES": block or blocks.BLOCK_BYTES, "BLOCK_ROWS": block or blocks.BLOCK_ROWS}
-    with patch.multiple(blocks, **sizes), source_of(source, name, **csv).open_table(wanted) as reader:
+    table = replace(source_of(source, name, **csv), group=group)
+    with patch.multiple(blocks, **sizes), table.open_table(wanted) as reader:
         parts = list(reader.map(lambda part: part, run, lambda size: None))
         values = {
             key: [x for part in parts for x in part.numbers[key].tolist()] for key in numbers if key in reader.found

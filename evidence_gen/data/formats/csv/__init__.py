@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
@@ -66,6 +67,9 @@ class CsvReader(TableReader[Chunk]):
         if self._text.cut_line:
             parts.append(f"1 line cut off and left out (line {self._text.cut_line})")
         return ", ".join(parts)
+
+    def reading(self) -> Reading:
+        return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
 
     def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
         layout = self._layout
