@@ -96,5 +96,7 @@ def _empty(cells: pa.Array) -> Flags:
 
     empty = ~valid(cells)
     if cells.type == pa.string():
-        return empty | (to_numpy(compute.binary_length(compute.utf8_trim_whitespace(cells))) == 0)
-    return empty | np.isnan(to_numpy(cells)) if pa.types.is_floating(cells.type) else empty
+        empty |= to_numpy(compute.binary_length(compute.utf8_trim_whitespace(cells))) == 0
+    elif pa.types.is_floating(cells.type):
+        empty |= np.isnan(to_numpy(cells))
+    return empty
