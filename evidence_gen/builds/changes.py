@@ -87,6 +87,7 @@ def dataset_figures(result: DatasetResult) -> dict[str, str]:
     cells, draws = result.completeness, result.sampling.draws
     return {
         "rows": shown(result.rows),
+        "rows filtered out": shown(result.filtered),
         "rows outside the ODD": shown(result.outside),
         "independent draws": shown(draws and int(draws)),
         "cells covered": f"{shown(cells.covered)} of {shown(cells.required)}",

@@ -87,7 +87,10 @@ def _accounting(results: Results) -> Iterator[str]:
     for name, measured in results.measurements.datasets.items():
         if (tally := measured.tally) is None:
             continue
-        totals = {"the files' rows": sum(file.rows for file in measured.files)}
+        totals = {"the files' rows": sum(file.rows - file.filtered for file in measured.files)}
+        dropped = sum(file.filtered for file in measured.files)
+        if dropped != tally.filtered or tally.filtered_missing > dropped:
+            yield f"{RESULTS_FILE}: in {name}, the filtered rows do not add up to the files' {dropped:,}."
         for parameter, each in tally.parameters.items():
             totals[f"the rows of {parameter}"] = (
                 int(each.atoms.sum()) + each.below + each.above + each.missing + each.excluded
@@ -100,7 +103,8 @@ def _accounting(results: Results) -> Iterator[str]:
 def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
     def hashes(each: Results) -> dict[str, str]:
         tables = (*each.measurements.datasets.values(), *each.measurements.references.values())
-        return {file.path: file.sha256 for table in tables for file in table.files}
+        files = (*(file for table in tables for file in table.files), *each.measurements.lookups.values())
+        return {file.path: file.sha256 for file in files}
 
     then, now = hashes(results), hashes(afresh)
     for path in {**then, **now}:

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from evidence_gen.common.serialising import fingerprint
+from evidence_gen.expressions.tree import names_in
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.reshape import linked
 from evidence_gen.project.effects import stated_as
+from evidence_gen.project.expressions import scope_of
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured, Measurements, Overlap
 from evidence_gen.scan.tally import Tally
@@ -48,6 +50,30 @@ class Bindings:
         declared = {other: stated_as(self.project.odd[other].target, "definition") for other in names}
         counts = reference.tally.parameters[name].atoms if reference and reference.tally else None
         return declared, counts, self.exclusions if reshaped else None
+
+    def expressions(self, dataset: str | None = None) -> list[object]:
+        """What lies between the files and the values of one set, or of all. Empty where nothing does."""
+        project = self.project
+        filters = {
+            name: each.where for name, each in project.datasets.items() if each.where and dataset in (None, name)
+        }
+        lookups = {name: (project.lookups[name].key, file.sha256) for name, file in self.measurements.lookups.items()}
+        conditions = sorted(each.when for each in project.exclusions if each.when)
+        parts = project.derived, lookups, filters, conditions
+        return [parts] if any(parts) else []
+
+    def derivation(self, parameter: str | None) -> list[object]:
+        """The derived columns behind a parameter and its reference's filter, or else behind the exclusions."""
+        project, scope = self.project, scope_of(self.project)
+        trees = self.domain.conditions if parameter is None else [scope.column(parameter, None)]
+        if parameter and parameter in project.references and project.references[parameter].where:
+            trees.append(scope.bind(project.references[parameter].where, "truth"))
+        used = {name: project.derived[name] for tree in trees for name in names_in(tree, "derived")}
+        return [used] if used else []
+
+    def behind(self, about: str, dataset: str | None, parameter: str | None) -> list[object]:
+        """The expressions that a check rests on."""
+        return self.derivation(parameter) if about == "odd" else self.expressions(dataset)
 
     def reasons(self, name: str) -> object:
         return stated_as(self.project.odd[name].target, "reason")

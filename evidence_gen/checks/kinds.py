@@ -86,6 +86,8 @@ def _two_stages(
         rows=tally.rows if tally else max(filter(None, (each.counted for each in subjects.values())), default=None),
         outside=tally.outside if tally else None,
         in_exclusion=tally.in_exclusion.tolist() if tally else None,
+        filtered=tally.filtered if tally else 0,
+        filtered_missing=tally.filtered_missing if tally else 0,
         files=measured.files,
         parameters=subjects,
         representativeness=stage_one,

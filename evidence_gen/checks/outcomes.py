@@ -174,6 +174,8 @@ class AssessedDataset:
     rows: int | None
     outside: int | None
     in_exclusion: list[int] | None
+    filtered: int = 0  # the rows that `where` dropped, which are not among `rows`
+    filtered_missing: int = 0  # of those, for a missing input
     files: tuple[FileRecord, ...]
     parameters: dict[str, ParameterResult]  # by subject
     representativeness: Status  # the worst of its parameters
@@ -185,7 +187,7 @@ class AssessedDataset:
     @property
     def planned_rows(self) -> int:
         """In files that are marked as a plan's points, which may not have been simulated yet."""
-        return sum(file.rows for file in self.files if file.planned)
+        return sum(file.rows - file.filtered for file in self.files if file.planned)
 
 
 @dataclass(frozen=True, kw_only=True)

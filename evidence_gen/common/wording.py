@@ -1,6 +1,7 @@
 """Numbers and intervals as people read them. Messages, findings and the dossier all use these."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
@@ -21,6 +22,11 @@ def number(value: float, digits: int = 12) -> str:
     rounded = f"{value + 0.0:.{digits}g}"
     plain = value == 0 or 1e-6 <= abs(value) < 1e15
     return (f"{Decimal(rounded):,f}" if plain else rounded).replace("-", "−")
+
+
+def fold(text: str) -> str:
+    """Text without its case, its surrounding spaces and its choice of Unicode composition."""
+    return unicodedata.normalize("NFC", text).strip().casefold()
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -32,7 +32,7 @@ class Source:
     columns: Mapping[str, Column]
     csv: Csv
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
-    group: tuple[str, ...] = ()  # the table's; no value is held from one group into the next
+    group: tuple[str, ...] = ()  # the file's columns; no value is held from one group into the next
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -54,7 +54,7 @@ class Source:
     @contextmanager
     def open_table(self, wanted: Wanted) -> Iterator[Reader]:
         """Finds the wanted columns. Bad input raises a `DataError` that names this source."""
-        hold = Hold(self.csv.hold, tuple(map(self.column, self.group)), wanted) if self.csv.hold else None
+        hold = Hold(self.csv.hold, self.group, wanted) if self.csv.hold else None
         wanted = hold.wanted if hold else wanted
         per_file = FILE_GROUP in wanted.labels
         if per_file:  # a plan's file has that column, since each of its rows asks for a flight
@@ -98,13 +98,13 @@ class Source:
 def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source]:
     """Each pattern's files in the order of their names, pattern after pattern."""
     if in_memory is not None:
-        return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv, group=table.group)]
+        return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv)]
     found = []
     for entry in table.files:
         columns, csv = _merged(table.columns, entry.columns), entry.csv.over(table.csv)
         for name, path, file in find_files(entry.path, folder):
             with _naming(name), readable():
-                found.append(Source(file, name, file.size_when_found(), columns, csv, path, table.group))
+                found.append(Source(file, name, file.size_when_found(), columns, csv, path))
     return found
 
 

@@ -9,10 +9,13 @@ from itertools import combinations
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis, Partition, make_axis
 from evidence_gen.odd.mass import declared_mass
+from evidence_gen.odd.possible import Constraints, find_constraints
 from evidence_gen.odd.regions import Region, make_region
 from evidence_gen.odd.reshape import linked, reshaped_mass
+from evidence_gen.project.expressions import derived_parameters, scope_of
 from evidence_gen.project.model import Criteria, Parameter, Project
 
 
@@ -37,15 +40,18 @@ class Domain:
     regions: Sequence[Region]
     criteria: Criteria
     density: tuple[str, ...] = ()  # the pair that is counted for the density figure
+    derived: Mapping[str, Node] = field(default_factory=dict)  # the parameters that follow from an expression
+    _impossible: dict[object, Flags] = field(default_factory=dict, compare=False)
     _masses: dict[str, Floats | None] = field(default_factory=dict, compare=False)
 
     @classmethod
     def of(cls, project: Project) -> "Domain":
         cells = project.criteria.completeness.bins
         axes = {name: make_axis(name, parameter, cells) for name, parameter in project.odd.items()}
-        regions = [make_region(exclusion, axes) for exclusion in project.exclusions]
+        scope = scope_of(project)
+        regions = [make_region(exclusion, axes, scope) for exclusion in project.exclusions]
         pair = project.document.density or tuple(sorted(project.varying, key=lambda name: not axes[name].ordered)[:2])
-        return cls(axes, regions, project.criteria, pair if len(pair) == 2 else ())
+        return cls(axes, regions, project.criteria, pair if len(pair) == 2 else (), derived_parameters(project))
 
     def within(self, names: Iterable[str]) -> "Domain":
         """The same ODD as far as these parameters tell, for reference data that holds only some."""
@@ -55,6 +61,16 @@ class Domain:
     @cached_property
     def subjects(self) -> dict[str, Subject]:
         return {name: Subject(name, axis) for name, axis in self.axes.items()}
+
+    @cached_property
+    def conditions(self) -> list[Node]:
+        """The expressions that the scan evaluates on each block. The columns behind them are read."""
+        return [region.when for region in self.regions if region.when]
+
+    def depends_on(self, name: str) -> tuple[str, ...]:
+        """The other parameters that a derived one is computed from, directly or through derived columns."""
+        used = names_in(self.derived[name], "parameter", "derived") if name in self.derived else ()
+        return tuple(other for other in used if other in self.axes and other != name)
 
     @cached_property
     def varying(self) -> list[str]:
@@ -100,8 +116,17 @@ class Domain:
         return self._masses[name]
 
     def excluded(self, partitions: Mapping[str, Partition]) -> Flags:
-        """Which cells of these partitions lie wholly within one exclusion, whatever the other parameters are."""
+        """Which cells of these partitions hold no point of the ODD, whatever the other parameters are.
+
+        Such a cell is wholly excluded, or a derived parameter cannot take its values there.
+        """
         flags = np.zeros([len(partition) for partition in partitions.values()], bool)
+        for constraints in self._constraints:
+            own = {name: partition for name, partition in partitions.items() if name in constraints.parameters}
+            key = constraints.variables, *((name, partition.starts.tobytes()) for name, partition in own.items())
+            if key not in self._impossible:
+                self._impossible[key] = constraints.impossible(own)
+            flags |= self._impossible[key].reshape([len(own[name]) if name in own else 1 for name in partitions])
         if not self.regions:
             return flags
         lows, highs = (dict(ends) for ends in self._whole_ranges)
@@ -109,8 +134,13 @@ class Domain:
         lows |= zip(partitions, np.ix_(*(low for low, _ in corners)), strict=True)
         highs |= zip(partitions, np.ix_(*(high for _, high in corners)), strict=True)
         for region in self.regions:
-            flags |= region.holds_box(lows, highs)
+            if region.when is None:
+                flags |= region.bounds_hold(lows, highs)
         return flags
+
+    @cached_property
+    def _constraints(self) -> list[Constraints]:
+        return find_constraints(self.axes, self.regions, self.derived)
 
     @cached_property
     def _whole_ranges(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
@@ -120,7 +150,7 @@ class Domain:
         return lows, highs
 
     def required(self, combination: Sequence[str]) -> Flags:
-        """The cells that hold a point of every grid and do not lie wholly within one exclusion."""
+        """The cells that hold a point of every grid and may hold a point of the ODD."""
         partitions = {name: self.axes[name].cells for name in combination}
         flags = ~self.excluded(partitions)
         for sizes in np.ix_(*(np.diff(partition.starts) for partition in partitions.values())):

@@ -45,7 +45,8 @@ def _bins(domain: Domain, axis: Axis) -> Mistakes:
         yield at, f"has no point of its resolution in {_which(axis, empty)}", "Use fewer or wider bins."
     elif (excluded := domain.excluded({axis.name: axis.bins})).any():
         remedy = "Narrow the range or the categories instead, or choose `edges` that join it to a neighbour."
-        yield at, f"is wholly excluded in {_which(axis, excluded)}", remedy
+        cause = "is wholly excluded, or out of its expression's reach," if domain.derived else "is wholly excluded"
+        yield at, f"{cause} in {_which(axis, excluded)}", remedy
     elif axis.parameter.target:
         yield from _mass(domain, axis, axis.parameter.target.reshape)
 

@@ -1,13 +1,16 @@
 """Exclusions as geometry: which points, and which whole boxes, lie inside one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.expressions.binding import Scope
+from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.points import on_points
 from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Exclusion
@@ -15,24 +18,42 @@ from evidence_gen.project.model import Exclusion
 
 @dataclass(frozen=True)
 class Region:
-    """One exclusion. Each named parameter lies in one of its closed spans, and the linear sum within its bounds.
-
-    A category's value is its position in the list.
+    """One exclusion. Each named parameter lies in one of its closed spans, the linear sum within its bounds,
+    and `when` holds. A category's value is its position in the list.
     """
 
     spans: dict[str, list[tuple[float, float]]]
     exclusion: Exclusion
+    when: Node | None
+    axes: Mapping[str, Axis]
 
-    @property
+    @cached_property
+    def named_by_when(self) -> tuple[str, ...]:
+        """The parameters that `when` rests on."""
+        return names_in(self.when, "parameter") if self.when else ()
+
+    @cached_property
     def names(self) -> tuple[str, ...]:
-        return self.exclusion.names
+        return tuple(dict.fromkeys((*self.exclusion.names, *self.named_by_when)))
 
-    def holds(self, values: Mapping[str, Floats]) -> Flags:
-        """Whether each point is inside. A missing value (NaN) never is."""
-        return self.holds_box(values, values)
+    @cached_property
+    def further_columns(self) -> tuple[str, ...]:
+        """What `when` rests on besides parameters. With any, a point of the ODD does not tell whether it is inside."""
+        return names_in(self.when, "column", "provided") if self.when else ()
 
-    def holds_box(self, lows: Mapping[str, Floats], highs: Mapping[str, Floats]) -> Flags:
-        """Whether each box is wholly inside. The conditions are convex, so its corners decide. Arrays broadcast."""
+    def holds(self, values: Mapping[str, Floats], evaluate: Callable[[Node], Floats] | None = None) -> Flags:
+        """Whether each point is inside. One that a missing value (NaN) leaves undecided is not. Arrays broadcast.
+
+        Rows of data bring their own way to `evaluate`, which knows the further columns too.
+        """
+        inside = self.bounds_hold(values, values)
+        if self.when is None:
+            return inside
+        evaluate = evaluate or on_points(self.axes, values).numbers
+        return np.asarray(inside & (evaluate(self.when) == 1))
+
+    def bounds_hold(self, lows: Mapping[str, Floats], highs: Mapping[str, Floats]) -> Flags:
+        """Whether `where` and `linear` hold in all of each box. They are convex, so its corners decide."""
         conditions = [
             reduce(np.logical_or, [(lows[name] >= low) & (highs[name] <= high) for low, high in spans])
             for name, spans in self.spans.items()
@@ -44,11 +65,13 @@ class Region:
                 # The slack keeps 0.1 + 0.2 on a bound of 0.3.
                 with np.errstate(invalid="ignore", over="ignore"):
                     conditions.append(reduce(np.add, [term + 1e-14 * np.abs(term) for term in terms]) >= sign * bound)
-        return np.asarray(reduce(np.logical_and, conditions))
+        return np.asarray(reduce(np.logical_and, conditions, np.array(True)))
 
 
-def make_region(exclusion: Exclusion, axes: Mapping[str, Axis]) -> Region:
-    return Region({name: _spans(axes[name], typed) for name, typed in exclusion.where.items()}, exclusion)
+def make_region(exclusion: Exclusion, axes: Mapping[str, Axis], scope: Scope) -> Region:
+    spans = {name: _spans(axes[name], typed) for name, typed in exclusion.where.items()}
+    when = scope.bind(exclusion.when, "truth", parameters_first=True) if exclusion.when else None
+    return Region(spans, exclusion, when, axes)
 
 
 def _spans(axis: Axis, typed: tuple[str, ...]) -> list[tuple[float, float]]:

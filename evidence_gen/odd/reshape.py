@@ -1,7 +1,7 @@
 """A target with the exclusions removed: the marginal of the product of the targets over what remains.
 
 The integral is a sum over a grid of nodes. Ranges and categories are exact, but for the density being taken as even
-within an atom. Linear inequalities use the midpoint rule.
+within an atom. Linear inequalities and expressions use the midpoint rule.
 """
 
 import math
@@ -39,7 +39,7 @@ def linked(name: str, regions: Sequence[Region]) -> tuple[list[str], list[Region
     for known in names:  # grows as it is walked
         tied = (other for region in regions if known in region.names for other in region.names)
         names += [other for other in dict.fromkeys(tied) if other not in names]
-    return names, [region for region in regions if region.names[0] in names]
+    return names, [region for region in regions if region.names and region.names[0] in names]
 
 
 def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floats], every: Sequence[Region]) -> Floats:
@@ -47,8 +47,12 @@ def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floa
     names, regions = linked(name, every)
     if not regions:
         return masses[name]
-    sloped = [other for other in names if any(other in region.exclusion.linear for region in regions)]
-    nodes = {other: _nodes(axes[other], masses[other], regions, 1) for other in names}
+    if further := [column for region in regions for column in region.further_columns]:
+        raise ValueError(f"an exclusion rests on '{further[0]}', which is no parameter and so has no target")
+    uneven = {other for region in regions for other in (*region.exclusion.linear, *region.named_by_when)}
+    sloped = [other for other in names if other in uneven and not axes[other].parameter.categories]
+    counts = {other: axes[other].size if other in uneven and other not in sloped else 1 for other in names}
+    nodes = {other: _nodes(axes[other], masses[other], regions, count) for other, count in counts.items()}
     room = _GRID / math.prod(len(node.values) for other, node in nodes.items() if other not in sloped)
     for other in sloped:  # the reshaped parameter is first, and gets at least five nodes a bin
         share = room ** (1 / (len(sloped) - sloped.index(other)))
@@ -58,7 +62,8 @@ def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floa
     if room < 0.25:
         raise ValueError(f"its exclusions tie {len(names)} parameters together, too many to integrate over")
     points = dict(zip(names, np.ix_(*(node.values for node in nodes.values())), strict=True))
-    kept = ~reduce(np.logical_or, [region.holds(points) for region in regions])
+    nowhere = np.zeros([len(node.values) for node in nodes.values()], bool)
+    kept = ~reduce(np.logical_or, [region.holds(points) for region in regions], nowhere)
     share_kept = reduce(lambda rest, other: (rest * nodes[other].probability).sum(axis=-1), names[:0:-1], kept * 1.0)
     own = nodes[name]
     return np.bincount(own.atom_of, own.mass * share_kept[own.node_of], axes[name].size).astype(np.float64)

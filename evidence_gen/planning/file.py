@@ -12,13 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evidence_gen import limits
+from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data import from_numpy, from_texts, text_bytes
 from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.planning.points import Points
-from evidence_gen.project.categories import as_number, fold
+from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Project, Table
 from evidence_gen.project.paths import scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL
@@ -105,6 +106,7 @@ def is_read(file: Path, project: Project) -> bool:
     tables = [*project.datasets.values(), *project.references.values()]
     paths = [entry.path for table in tables for entry in table.files]
     paths += filter(None, (each.counts or each.reported for each in project.datasets.values()))
+    paths += [lookup.file for lookup in project.lookups.values()]
     for path in paths:
         if scheme_of(path):
             continue

@@ -15,6 +15,7 @@ from evidence_gen.odd import reshape
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.regions import Region
 from evidence_gen.planning.nodes import Nodes, distinct, make_nodes, row_groups
+from evidence_gen.planning.shortfall import no_plan
 
 _MOST_TUPLES = 40_000  # with more combinations than this, a sample stands for them
 _SAMPLED_TUPLES = 12_000
@@ -98,6 +99,10 @@ def _at_most(choices: Sequence[Counts], combinations: int) -> bool:
 
 def find_linked_sets(domain: Domain) -> list[LinkedSet]:
     """Divide the parameters into linked sets. Each is in exactly one."""
+    for number, region in enumerate(domain.regions, 1):
+        if region.further_columns:
+            cause = f"Exclusion {number} rests on '{region.further_columns[0]}', which a planned point does not have."
+            raise no_plan(cause, "Make it a parameter, or drop such rows with the set's `where`.")
     linked_sets: list[LinkedSet] = []
     seen: set[str] = set()
     for name in domain.axes:

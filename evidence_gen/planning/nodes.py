@@ -108,7 +108,7 @@ def _places(name: str, regions: Sequence[Region]) -> tuple[float, ...]:
         for bound, sign in ((exclusion.at_least, 1), (exclusion.at_most, -1))
         if bound is not None
     }
-    if len(ends) == 2:
+    if len(ends) == 2 or any(name in region.named_by_when for region in regions):
         return (0.0, 0.5, 1.0)
     return tuple(ends) or (0.5,)
 

@@ -1,9 +1,10 @@
 """What makes two spellings one category."""
 
 import math
-import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from evidence_gen.common.wording import fold
 
 _UNKNOWN_NAMES = 20  # the alphabetically first, so that merging in any order keeps the same ones
 _TRUTH = {"false": "0", "true": "1"}
@@ -18,9 +19,10 @@ def as_number(text: str) -> float | None:
     return number if math.isfinite(number) else None
 
 
-def fold(text: str) -> str:
-    """Text without its case, its surrounding spaces and its choice of Unicode composition."""
-    return unicodedata.normalize("NFC", text).strip().casefold()
+def category_number(text: str) -> float:
+    """What a category stands for in arithmetic. True is 1, and what is no number is NaN."""
+    number = as_number(_TRUTH.get(fold(text), text))
+    return math.nan if number is None else number
 
 
 def first_names(counts: dict[str, int]) -> dict[str, int]:

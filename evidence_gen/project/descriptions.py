@@ -48,6 +48,7 @@ def distribution(target: Target | None, unit: str) -> str:
         details = [" : ".join(map(number, target.weights[:24])) + (" : …" if len(target.weights) > 24 else "")]
     if target.files:
         details = [f"from {listing((entry.path for entry in target.files), 3)}"]
+    details += [f"where {target.where}"] if target.where else []
     details += ["stated to be separate from the assessed data"] if target.separate else []
     details += ["reshaped by the exclusions"] if target.reshape else []
     name = "weighted" if target.distribution == "weights" else target.distribution
@@ -70,4 +71,6 @@ def condition(exclusion: Exclusion, odd: dict[str, Parameter]) -> str:
     for sign, bound in (("≥", exclusion.at_least), ("≤", exclusion.at_most)):
         if bound is not None:
             parts.append(f"{' '.join(terms).removeprefix('+ ')} {sign} {number(bound)}")
+    if exclusion.when:
+        parts.append(f"({exclusion.when})" if parts else exclusion.when)
     return " and ".join(parts)

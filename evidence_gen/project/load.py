@@ -58,4 +58,8 @@ def _sound_part(project: Project, faulty: list[KeyPath]) -> Project:
         for index, exclusion in enumerate(project.exclusions)
         if ("exclusions", index) not in entries and set(exclusion.names) <= set(odd)
     )
-    return project.model_copy(update={"odd": odd, "exclusions": exclusions})
+    sound = project.model_copy(update={"odd": odd, "exclusions": exclusions})
+    if not faulty:
+        return sound
+    # An expression may rest on any faulty entry.
+    return sound.model_copy(update={"derived": {}, "exclusions": tuple(each for each in exclusions if not each.when)})

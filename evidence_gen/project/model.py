@@ -118,6 +118,7 @@ class Table(Model):
     ] = ()
     columns: Annotated[ColumnMap, Effect("reading")] = {}
     csv: Annotated[Csv, Effect("reading")] = Csv()
+    where: Text = ""  # the condition for a row to be part of the table
     id: Annotated[Listed[str], Effect("identity")] = ()
     group: Annotated[Listed[str], BeforeValidator(_per_file), Effect("identity")] = ()
     independent: Annotated[Text, Effect("assumption", moves_counts=False)] = ""  # why each row is a separate draw
@@ -197,6 +198,7 @@ class Parameter(Model):
 class Exclusion(Model):
     """A region inside the ranges that is not part of the ODD: all of its conditions hold there, bounds included."""
 
+    when: Text = ""
     where: dict[str, Listed[str]] = {}
     linear: dict[str, Number] = {}
     at_least: Number | None = None
@@ -209,7 +211,16 @@ class Exclusion(Model):
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The parameters under `where` and `linear`."""
         return tuple(self.where | self.linear)
+
+
+class Lookup(Model):
+    """A small table that is joined to each row by its key."""
+
+    file: Annotated[Location, Effect("reading")]
+    key: Annotated[Listed[str], Field(min_length=1)]
+    csv: Annotated[Csv, Effect("reading")] = Csv()
 
 
 class Tiers(Model):
@@ -320,6 +331,8 @@ class Project(Model):
 
     format: Annotated[int, Field(ge=1, le=1), WORDING] = 1
     document: Annotated[Document, Effect("wording")] = Document()
+    derived: Annotated[dict[Name, Text], Field(max_length=limits.DERIVED)] = {}
+    lookups: Annotated[dict[Name, Lookup], Field(max_length=limits.LOOKUPS)] = {}
     odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
     criteria: Criteria = Criteria()

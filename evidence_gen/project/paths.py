@@ -6,7 +6,7 @@ from typing import Any
 
 from evidence_gen.project.model import Project
 
-_PATH_KEYS = {"path", "counts", "reported", "supersedes", "logo", "templates", "catalogue"}
+_PATH_KEYS = {"path", "file", "counts", "reported", "supersedes", "logo", "templates", "catalogue"}
 
 
 def scheme_of(path: str) -> str | None:
@@ -33,7 +33,7 @@ def without_absolute_paths(project: Project) -> Project:
     """The project as `results.json` keeps it."""
 
     def clean(value: Any, key: str) -> Any:
-        if isinstance(value, dict) and key != "where":  # whose keys are the user's own names
+        if isinstance(value, dict) and key not in ("where", "derived"):  # whose keys are the user's own names
             return {name: clean(each, name) for name, each in value.items()}
         if isinstance(value, tuple):
             return [clean(each, key) for each in value]

@@ -6,6 +6,7 @@ from evidence_gen import limits
 from evidence_gen.errors import suggest
 from evidence_gen.project import families
 from evidence_gen.project.categories import Categories, as_number
+from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import FILE_GROUP, Dataset, Exclusion, Parameter, Project, Table, Target
@@ -40,6 +41,8 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
             yield from _under(("datasets", name), _dataset(dataset, intact("datasets", name)))
         yield from _under(("datasets", name), _columns(dataset, project, intact))
     yield from _names(project)
+    if intact("derived") and intact("lookups"):
+        yield from expression_mistakes(project)
     yield from _identities(project)
     yield from _density(project, intact)
 
@@ -145,8 +148,8 @@ def _unknown(key: KeyPath, name: str, project: Project, intact: Intact) -> Mista
 
 
 def _exclusion(exclusion: Exclusion, project: Project, intact: Intact) -> Mistakes:
-    if not exclusion.names:
-        yield (), "has an entry with no condition", "Add `where: {name: [low, high]}` or `linear`."
+    if not (exclusion.names or exclusion.when):
+        yield (), "has an entry with no condition", "Add `when`, `where: {name: [low, high]}` or `linear`."
     if bool(exclusion.linear) == (exclusion.at_least is None and exclusion.at_most is None):
         yield (), "needs `linear` together with `at_least` or `at_most`", "As in `linear: {h: 1}` and `at_least: 5`."
     if exclusion.at_least is not None and exclusion.at_most is not None and exclusion.at_least > exclusion.at_most:
@@ -180,7 +183,7 @@ def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
     if sources > 1 or (sources == 0 and intact):
         yield (), "needs exactly one of files, counts and reported", "For instance `files: [data/test-*.csv]`."
     elif sources and not dataset.files:
-        for key in ("columns", "id", "group"):
+        for key in ("columns", "where", "id", "group"):
             if getattr(dataset, key):
                 yield (key,), "applies to files of rows only", "Remove it."
 
@@ -205,6 +208,9 @@ def _columns(table: Table, project: Project, intact: Intact) -> Mistakes:
 
 
 def _names(project: Project) -> Mistakes:
+    for name in project.lookups:
+        if not name.isidentifier():
+            yield ("lookups", name), "has a name that no expression can spell", "Use letters, digits and underscores."
     for name in project.datasets:
         if "/" in name:
             yield ("datasets", name), "has a slash in its name", "Check ids use the slash; choose another name."

@@ -232,7 +232,8 @@ def _compose(path: Path, name: str) -> tuple[yaml.Node | None, bytes]:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         start = f" ({error.context} on line {error.context_mark.line + 1})" if error.context_mark else ""
-        remedy = "Indent with spaces, close each bracket and quote, and put text with a colon or a brace in quotes."
+        remedy = "Indent with spaces, close each bracket and quote, and put text with a colon or a brace in quotes. "
+        remedy += "Inside braces, quote an expression that holds a comma or a list."
         cause = f"is not valid YAML: {error.problem}{start}"
         raise ProjectError(Problem(cause, remedy, name, mark.line + 1 if mark else None)) from None
     except yaml.reader.ReaderError as error:
@@ -272,6 +273,8 @@ def _explain(error: ErrorDetails, known: list[str]) -> tuple[str, str]:
     """A cause and a remedy for one of pydantic's errors."""
     kind, typed = error["type"], error["input"]
     shown = f"('{typed[:40]}') " if isinstance(typed, str) else ""
+    if kind == "string_type" and typed is None:
+        return "is empty", "Inside braces a comma cuts an unquoted expression: put the whole expression in quotes."
     if kind == "extra_forbidden" and typed is None and not nearest(str(error["loc"][-1]), known):
         return "is not a known key", "Inside braces, put text that holds a comma in quotes."
     if kind == "extra_forbidden":

@@ -10,6 +10,7 @@ from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
@@ -124,10 +125,15 @@ class Outline:
 
     @cached_property
     def tables(self) -> list[tuple[str, str, Sequence[FileRecord]]]:
-        """The kind, name and files of every data set and reference."""
+        """The kind, name and files of every data set, reference and lookup."""
         references = self.results.measurements.references.items()
         datasets = [("dataset", name, dataset.files) for name, dataset in self.results.datasets.items()]
-        return [*datasets, *(("reference", name, measured.files) for name, measured in references)]
+        lookups = [("lookup", name, (file,)) for name, file in self.results.measurements.lookups.items()]
+        return [*datasets, *(("reference", name, measured.files) for name, measured in references), *lookups]
+
+    @cached_property
+    def chain(self) -> Chain:
+        return Chain.of(self.results)
 
     def records(self, *kinds: str, stale: bool | None = None) -> list[TracedRecord]:
         chosen = (traced for traced in self.results.records if traced.record.kind in kinds)

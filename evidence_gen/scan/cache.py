@@ -41,7 +41,9 @@ def code_digest() -> str:
     """A digest of the code that counts, so that no other version's entry is ever used."""
     package = Path(__file__).parent.parent
     files = sorted(
-        file for step in ("project", "odd", "data", "values", "scan") for file in (package / step).rglob("*.py")
+        file
+        for step in ("expressions", "project", "odd", "data", "values", "scan")
+        for file in (package / step).rglob("*.py")
     )
     return hashlib.sha256(
         b"".join(map(Path.read_bytes, files)) + f"{np.__version__} {pa.__version__}".encode()
@@ -52,9 +54,18 @@ def _settings(job: Job) -> str:
     source = job.source
     # Of all data sets and files, only the job's own bear on it.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
+    provided = {prefix: provider.digest for prefix, provider in job.providers.items()}
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     return serialising.fingerprint(
-        code_digest(), keys, job.parameters, job.identities, source.columns, source.csv, source.name, source.folder_keys
+        code_digest(),
+        keys,
+        provided,
+        job.parameters,
+        job.identities,
+        source.columns,
+        source.csv,
+        source.name,
+        source.folder_keys,
     )
 
 

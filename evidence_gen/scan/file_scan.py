@@ -19,7 +19,8 @@ from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.identity import Digests, Form, Identity
-from evidence_gen.values.source import BlockValues, ValueSource, wanted_columns
+from evidence_gen.values.recipe import Recipe
+from evidence_gen.values.source import BlockValues, ValueSource
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,12 @@ class ScanContext:
 
 @contextmanager
 def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueSource]]:
-    axes = context.counter(job).domain.axes
-    wanted = wanted_columns(job.source, axes, job.keys)
+    recipe = Recipe(job.project, job.table, job.source, context.counter(job).domain, job.keys, job.providers)
+    wanted = recipe.wanted
     if PLAN_LABEL not in wanted.names:
         wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})
-    with job.source.open_table(wanted) as table:
-        yield table, ValueSource(job.source, axes, job.keys, table.units)
+    with recipe.open_table(wanted) as table:
+        yield table, ValueSource(recipe, table.units)
 
 
 @dataclass(frozen=True)
@@ -101,11 +102,12 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         reading, planned = table.reading(), PLAN_LABEL in table.found
     tally = tally or scan_block(source.no_rows()).tally
     description = "; ".join([reading.description, *source.descriptions()])
-    part = job.source.part(wanted_columns(job.source, counter.domain.axes, job.keys))
+    part = job.source.part(source.recipe.wanted)
+    rows = tally.rows + tally.filtered
     record = FileRecord(
-        job.source.name, reading.sha256, tally.rows, reading.size, description, reading.blank_rows, planned, part
+        job.source.name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part
     )
-    record = replace(record, cut_lines=reading.cut_lines)
+    record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     return FileScan(facts, tally), Spill(path, [np.concatenate(starts) for starts in index])
 

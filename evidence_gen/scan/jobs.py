@@ -1,10 +1,12 @@
 """The unit of the scan's work: one file, and what to count in it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from evidence_gen.data.sources import Source
 from evidence_gen.project.model import Project, Table
 from evidence_gen.values.identity import Identity
+from evidence_gen.values.providers import Provider
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Job:
     parameters: tuple[str, ...]
     identities: tuple[Identity, ...]
     cached: bool = True
+    providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
 
     @property
     def keys(self) -> tuple[str, ...]:

@@ -22,6 +22,7 @@ class FileRecord:
     planned: bool = False  # it has the column that marks the points of a plan
     part: str = ""  # the sheet or the key=value folders, by which equal bytes are other data
     cut_lines: int = 0  # a last line that was cut off, and is no row
+    filtered: int = 0  # of its rows, those that `where` dropped
 
 
 @dataclass(frozen=True)
@@ -94,3 +95,4 @@ class Measurements:
     overlap: Overlap | None = None
     references: dict[str, Measured] = field(default_factory=dict)  # by parameter
     reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set
+    lookups: dict[str, FileRecord] = field(default_factory=dict)

@@ -145,5 +145,8 @@ def _search(
     values = source.read(block)
     words = source.digests(values, identity)[0]
     rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
-    hits = {word: (row, source.identity_text(block, values, identity, row)[:300]) for word, row in rows.items()}
-    return values.rows, hits
+    hits = {
+        word: (values.place_in_block(row), source.identity_text(values, identity, row)[:300])
+        for word, row in rows.items()
+    }
+    return block.rows, hits

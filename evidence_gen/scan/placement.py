@@ -74,7 +74,7 @@ class Placer:
         columns = {
             key: self._locators[key].place(numbers[subject.axis.name]) for key, subject in self.domain.subjects.items()
         }
-        excluded = [region.holds(numbers) for region in self.domain.regions]
+        excluded = [region.holds(numbers, values.columns.numbers) for region in self.domain.regions]
         outside = [flags for flags in excluded if flags.any()]
         for column in columns.values():
             below_and_above = (0, len(column.per_slot) - 2)

@@ -9,19 +9,20 @@ from typing import Any
 from evidence_gen.common.progress import Progress
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.comparisons import Comparison, TableKey, between_sets, with_reference
 from evidence_gen.scan.consistency import refuse_mixed_units
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.file_scan import FileScan
+from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
 from evidence_gen.scan.overlap import Scanned, compare, count_distinct
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.identity import Identity
-from evidence_gen.values.source import wanted_columns
+from evidence_gen.values.lookups import LookupTable, read_lookups
+from evidence_gen.values.providers import Provider
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
@@ -33,6 +34,7 @@ class _Table:
     table: Table
     sources: Sequence[Source]
     parameters: tuple[str, ...]
+    providers: Mapping[str, Provider]
 
 
 def scan_project(project: Project, progress: Progress, cache: bool, scheduler: str | None = None) -> Measurements:
@@ -43,7 +45,8 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
             for name, dataset in project.datasets.items()
             if not dataset.files and name not in project.tables
         }
-        tables = _tables(project, [name for name in project.datasets if name not in imported])
+        lookups = read_lookups(project)
+        tables = _tables(project, [name for name in project.datasets if name not in imported], lookups)
         advance = progress.stage("scan", sum(source.size for table in tables.values() for source in table.sources))
         with _engine(cache, scheduler, advance) as engine:
             measurements = _measure(project, tables, engine)
@@ -51,7 +54,12 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
         remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
         raise DataError(Problem(f"the scan failed: {error.strerror or error}", remedy, error.filename or "")) from None
     datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
-    return replace(measurements, datasets=datasets)
+    return replace(measurements, datasets=datasets, lookups={name: _record(each) for name, each in lookups.items()})
+
+
+def _record(lookup: LookupTable) -> FileRecord:
+    read = lookup.reading
+    return FileRecord(lookup.path, read.sha256, len(lookup.rows), read.size, read.description, read.blank_rows)
 
 
 def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -> AbstractContextManager[Engine]:
@@ -62,26 +70,17 @@ def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -
     return cluster_engine(scheduler, advance)
 
 
-def _tables(project: Project, datasets: Sequence[str]) -> dict[TableKey, _Table]:
+def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, Provider]) -> dict[TableKey, _Table]:
     tables = {}
     for name in datasets:
         found = sources(project.datasets[name], project.folder, project.tables.get(name))
-        tables["dataset", name] = _Table(project.datasets[name], found, tuple(project.odd))
+        tables["dataset", name] = _Table(project.datasets[name], found, tuple(project.odd), lookups)
     for name, target in project.references.items():
         found = sources(target, project.folder)
-        tables["reference", name] = _Table(target, found, _held(project, name, found))
+        tables["reference", name] = _Table(target, found, held_parameters(project, name, found, lookups), lookups)
+    for table in tables.values():
+        check_columns(project, table.table, table.sources, table.parameters, table.providers)
     return tables
-
-
-def _held(project: Project, parameter: str, files: Sequence[Source]) -> tuple[str, ...]:
-    """Reference data must hold its own parameter. Whichever others it holds keep its rows within the ODD."""
-    axes = Domain.of(project).axes
-    for source in files:
-        wanted = wanted_columns(source, axes)
-        optional = frozenset(wanted.names) - {source.column(parameter)}
-        with source.open_table(replace(wanted, optional=optional)) as table:
-            axes = {name: axis for name, axis in axes.items() if source.column(name) in table.found}
-    return tuple(axes)
 
 
 def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine) -> Measurements:
@@ -128,6 +127,7 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[
             table.parameters,
             tuple(dict.fromkeys(identities)),
             few or source.size >= _SMALL_FILE,
+            providers=table.providers,
         )
         for source in table.sources
     ]

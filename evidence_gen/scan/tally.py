@@ -8,7 +8,13 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
 from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
-from evidence_gen.scan.collectors.rows import AllRows, RowsOutside, RowsPerExclusion
+from evidence_gen.scan.collectors.rows import (
+    AllRows,
+    RowsFiltered,
+    RowsFilteredForMissing,
+    RowsOutside,
+    RowsPerExclusion,
+)
 from evidence_gen.scan.placement import PlacedBlock, Placer
 
 
@@ -25,6 +31,8 @@ class Tally:
     parameters: Annotated[dict[str, ParameterTally], Parameters]  # by subject
     cells: Annotated[Counts, Cells]  # every combination's cells, as `Domain.split` takes them apart
     density: Annotated[Counts, Density]  # the chosen pair's picture, flat
+    filtered: Annotated[int, RowsFiltered] = 0  # dropped by `where`, and not among `rows`
+    filtered_missing: Annotated[int, RowsFilteredForMissing] = 0  # of those, for a missing input
 
     def merge(self, later: "Tally") -> "Tally":
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.project.categories import as_number, fold
+from evidence_gen.common.wording import fold
+from evidence_gen.project.categories import as_number
 from evidence_gen.values.identity import Words
 from evidence_gen.values.labels import BLANK, distinct_texts
 

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import fold
 from evidence_gen.data import Block, Wanted
 from evidence_gen.data.numbers import is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.categories import fold
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion
 from evidence_gen.scan.engine import local_engine

@@ -37,7 +37,8 @@ def _of_check(assessment: Assessment, check: Check) -> str:
     criteria = stated_as(project.criteria, "definition", "criterion")
     applied = {key: criteria[key] for key in kind.criteria if key in criteria}
     dataset = stated_as(project.datasets.get(check.dataset or ""), "definition", "criterion")
-    return fingerprint(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset)
+    behind = assessment.bindings.behind(kind.about, check.dataset, check.parameter)
+    return fingerprint(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset, *behind)
 
 
 def criteria_fingerprint(bindings: Bindings) -> str:
@@ -51,7 +52,7 @@ def criteria_fingerprint(bindings: Bindings) -> str:
 def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]:
     project, bindings, measurements = assessment.project, assessment.bindings, assessment.measurements
     files = {name: (project.datasets[name].origin, file_hashes(each)) for name, each in measurements.datasets.items()}
-    return {
+    topics: dict[Topic, object] = {
         "odd": bindings.odd,
         "criteria": criteria,
         "targets": {name: (bindings.target(name), bindings.reasons(name)) for name in project.odd},
@@ -61,3 +62,9 @@ def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]
         },
         "files": (files, {name: file_hashes(each) for name, each in measurements.references.items()}),
     }
+    if expressions := bindings.expressions():
+        topics["files"] = topics["files"], expressions
+    if project.derived:
+        topics["identity"] = topics["identity"], project.derived
+        topics["targets"] = topics["targets"], {name: bindings.derivation(name) for name in project.odd}
+    return topics

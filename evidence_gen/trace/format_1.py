@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from itertools import islice, product
 from typing import Any, get_args
 
+from evidence_gen.checks import kinds
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.bindings import file_hashes, shared_counts
 from evidence_gen.checks.kinds import scope_of
@@ -48,13 +49,16 @@ class EarlierFingerprints:
         }
         contents = project_topics(assessment, fingerprint(self._criteria, assessment.bindings.odd, partitions))
         self.topics: dict[Topic, list[str]] = {topic: [fingerprint(topic, each)] for topic, each in contents.items()}
-        for topic, kinds in CHECKS_BEHIND.items():
-            variants = product(*(self.checks[check.id] for check in checks if check.kind in kinds))
+        for topic, behind in CHECKS_BEHIND.items():
+            variants = product(*(self.checks[check.id] for check in checks if check.kind in behind))
             self.topics[topic] = [fingerprint(topic, sorted(each)) for each in islice(variants, MOST_TRIES)]
 
     def _of_check(self, check: Check) -> list[str]:
         judged = self._judged(check)
-        return [fingerprint(check.id, status, judged) for status in dict.fromkeys((check.status, *get_args(Status)))]
+        # Format 1 had no expressions, so a check that rests on one matches none of its records.
+        behind = self._assessment.bindings.behind(kinds.KINDS[check.kind].about, check.dataset, check.parameter)
+        statuses = dict.fromkeys((check.status, *get_args(Status)))
+        return [fingerprint(check.id, status, judged, *behind) for status in statuses]
 
     def _judged(self, check: Check) -> object:
         assessment, criteria, scope = self._assessment, self._criteria, scope_of(check)

@@ -46,6 +46,10 @@ def project_changes(old: Results, new: Results) -> list[Change]:
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
+    for name, file in new.measurements.lookups.items():
+        if (earlier := old.measurements.lookups.get(name, file)).sha256 != file.sha256:
+            hashes = f"SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
+            changes.append(Change("files", f"The lookup {name} has changed ({file.path}, {hashes}).", loosens=True))
     return list(dict.fromkeys(changes))
 
 
@@ -76,6 +80,10 @@ def describe(edit: Edit, old: Project, new: Project) -> Change:
             return Change("criteria", _moved(f"The criterion {'.'.join(keys)}", edit, verb), edit.loosens)
         case ("datasets", name):
             return Change("files", f"The data set {name} was {'added' if edit.after else 'removed'}.", edit.loosens)
+        case ("datasets", name, "where"):
+            return Change("files", _rewritten(f"The filter of {name}", edit), edit.loosens)
+        case ("derived", name):
+            return Change("odd", _rewritten(f"The derived column {name}", edit), edit.loosens)
         case ("datasets", name, *keys):
             return Change("files", _moved(f"Data set {name}: {'.'.join(keys)}", edit), edit.loosens)
     return Change("odd", _of_odd(edit, old, new), edit.loosens)
@@ -100,6 +108,13 @@ def _of_odd(edit: Edit, old: Project, new: Project) -> str:
             if was != now:
                 return f"The target of {name} changed from {was} to {now}."
     return _moved(".".join(edit.path).removeprefix("odd."), edit)
+
+
+def _rewritten(what: str, edit: Edit) -> str:
+    """An expression is printed whole, since the change may lie anywhere in it."""
+    if edit.before and edit.after:
+        return f"{what} changed from “{edit.before}” to “{edit.after}”."
+    return f"{what} was {'added' if edit.after else 'removed'}: “{edit.after or edit.before}”."
 
 
 def _moved(what: str, edit: Edit, verb: str = "changed") -> str:

@@ -8,8 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import fold
 from evidence_gen.odd.axis import TURNS, Axis
-from evidence_gen.project.categories import Categories, as_number, first_names, fold
+from evidence_gen.project.categories import Categories, as_number, first_names
 from evidence_gen.project.grid import Grid
 from evidence_gen.values.labels import BLANK, distinct_texts
 

@@ -1,23 +1,24 @@
-"""The one source of values: which columns a file must hold, and how a block of them becomes the ODD's values."""
+"""The one source of values: how a block of a file's columns is filtered and becomes the ODD's values."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts
+from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.wording import number
-from evidence_gen.data import Block, Wanted, from_texts
-from evidence_gen.data.sources import Source
+from evidence_gen.data import Block, from_numpy, from_texts
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.odd.axis import Axis
+from evidence_gen.expressions.tree import Node
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, same_unit
+from evidence_gen.values.columns import BlockColumns
 from evidence_gen.values.identity import FORMS, Digests, Identity, combine, value_words
 from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
-from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
+from evidence_gen.values.parameters import Conversion, Values
+from evidence_gen.values.recipe import Recipe
 
 _UNIT_REMEDY = (
     "Correct the unit. Where the file's is unknown or ambiguous, state it under `columns`, as in `alt: {unit: ft}`. "
@@ -25,30 +26,29 @@ _UNIT_REMEDY = (
 )
 
 
-def wanted_columns(source: Source, axes: Mapping[str, Axis], keys: Sequence[str] = ()) -> Wanted:
-    """The file's columns that these parameters, and these id and group columns, are read from."""
-    categorical = [name for name, axis in axes.items() if axis.parameter.categories]
-    numbers = [source.column(name) for name in axes if name not in categorical]
-    labels = [source.column(name) for name in (*categorical, *keys)]
-    return Wanted(tuple(dict.fromkeys(numbers)), tuple(dict.fromkeys(labels)))
-
-
 @dataclass(frozen=True)
 class BlockValues:
-    """Consecutive rows of a table, in the project's terms."""
+    """Consecutive rows of a table, in the project's terms. Those that `where` dropped are not among them."""
 
     rows: int
     parameters: Mapping[str, Values]
     keys: Mapping[str, Labels]  # the id and group columns
+    columns: BlockColumns  # evaluates any of `Domain.conditions`
+    kept: Positions | None = None  # each row's place in the file's block; None if no row was dropped
+    filtered: int = 0
+    filtered_missing: int = 0  # of those, the rows for which a missing value left `where` undecided
+
+    def place_in_block(self, row: int) -> int:
+        return row if self.kept is None else int(self.kept[row])
 
 
 class ValueSource:
     """Turns the blocks of one open file into values. `stated_units` are the file's own, by column."""
 
-    def __init__(
-        self, source: Source, axes: Mapping[str, Axis], keys: Sequence[str], stated_units: Mapping[str, str]
-    ) -> None:
-        self._source, self._axes, self._keys, self._stated_units = source, axes, keys, stated_units
+    def __init__(self, recipe: Recipe, stated_units: Mapping[str, str]) -> None:
+        axes = recipe.domain.axes
+        self.recipe, self._stated_units = recipe, stated_units
+        self._source, self._axes, self._keys = recipe.source, axes, recipe.keys
         self._categories = {
             name: Categories.of(axis.parameter.categories) for name, axis in axes.items() if axis.parameter.categories
         }
@@ -59,44 +59,56 @@ class ValueSource:
         }
 
     def read(self, block: Block) -> BlockValues:
-        parameters = {name: self._values(block, name) for name in self._axes}
-        keys = {name: label_words(block.labels[self._source.column(name)]) for name in self._keys}
-        return BlockValues(block.rows, parameters, keys)
+        columns = self._columns(block)
+        if self.recipe.where is None:
+            return self._values(block.rows, columns)
+        passes = columns.numbers(self.recipe.where)
+        kept = np.flatnonzero(passes == 1)
+        if len(kept) == block.rows:
+            return self._values(block.rows, columns)
+        values = self._values(len(kept), self._columns(_only(block, kept)))
+        undecided = int(np.count_nonzero(np.isnan(passes)))
+        return replace(values, kept=kept, filtered=block.rows - len(kept), filtered_missing=undecided)
 
     def no_rows(self) -> BlockValues:
-        wanted = wanted_columns(self._source, self._axes, self._keys)
+        wanted = self.recipe.wanted
         return self.read(
             Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
         )
 
-    def _values(self, block: Block, name: str) -> Values:
-        column = self._source.column(name)
-        if name in self._categories:
-            return category_values(block.labels[column], self._categories[name], self._source.csv.missing or ())
-        return number_values(block.numbers[column], self._axes[name], self._conversions[name])
+    def _columns(self, block: Block) -> BlockColumns:
+        return BlockColumns(block, self.recipe, self._categories, self._conversions)
+
+    def _values(self, rows: int, columns: BlockColumns) -> BlockValues:
+        parameters = {name: columns.parameter(name) for name in self._axes}
+        keys = {name: label_words(columns.labels(origin)) for name, origin in self._keys.items()}
+        return BlockValues(rows, parameters, keys, columns)
 
     def digests(self, values: BlockValues, identity: Identity) -> Digests:
         if identity.kind == "values":
             return combine(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
         return combine(values.keys[name].words for name in identity.names)
 
-    def identity_text(self, block: Block, values: BlockValues, identity: Identity, row: int) -> str:
+    def identity_text(self, values: BlockValues, identity: Identity, row: int) -> str:
         """One row's identity as the dossier prints it."""
 
         def cell(name: str) -> str:
             if identity.kind == "values" and name not in self._categories:
                 return number(values.parameters[name].numbers[row], 7)
-            text = as_text(block.labels[self._source.column(name)][row : row + 1])[0].as_py()
+            text = as_text(values.columns.labels(self._origin(name))[row : row + 1])[0].as_py()
             return (text or "").strip()
 
         return ", ".join(f"{name} = {cell(name)}" for name in identity.names)
+
+    def _origin(self, name: str) -> Node:
+        return self._keys.get(name) or self.recipe.parameters[name]
 
     def _column(self, name: str) -> Column:
         return self._source.columns.get(name, Column())
 
     def _unit(self, name: str) -> str:
         """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
-        column, own = self._source.column(name), self._axes[name].parameter.unit
+        column, own = self.recipe.file_column(self.recipe.parameters[name]) or "", self._axes[name].parameter.unit
         declared, stated = self._column(name).unit, self._stated_units.get(column, "")
         try:
             if declared and stated and not may_mean(stated, declared):
@@ -114,7 +126,10 @@ class ValueSource:
     def unconverted_units(self) -> dict[str, str]:
         """The units that the file states for the columns that the ODD gives none."""
         with_unit = [name for name, axis in self._axes.items() if axis.parameter.unit]
-        columns = {name: self._source.column(name) for name in (*self._axes, *self._keys) if name not in with_unit}
+        origins = {name: self._origin(name) for name in (*self._axes, *self._keys)}
+        columns = {name: column for name, origin in origins.items() if (column := self.recipe.file_column(origin))}
+        as_recorded = {column: column for column in self.recipe.as_recorded}
+        columns = {name: column for name, column in columns.items() if name not in with_unit} | as_recorded
         return {name: self._stated_units[column] for name, column in columns.items() if column in self._stated_units}
 
     def descriptions(self) -> list[str]:
@@ -154,3 +169,9 @@ class ValueSource:
             steps = "".join(f" ({step})" for step in self._steps(name))
             forms[name] = {text + steps: counts[form] for form, text in FORMS.items() if counts[form]}
         return forms
+
+
+def _only(block: Block, rows: Positions) -> Block:
+    places = from_numpy(rows)
+    numbers = {name: cells.take(rows) for name, cells in block.numbers.items()}
+    return Block(len(rows), numbers, {name: cells.take(places) for name, cells in block.labels.items()})

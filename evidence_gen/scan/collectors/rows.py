@@ -1,4 +1,4 @@
-"""The rows read, and those that lie outside the ODD."""
+"""The rows read, those that a filter dropped, and those that lie outside the ODD."""
 
 import numpy as np
 
@@ -10,6 +10,16 @@ from evidence_gen.scan.placement import PlacedBlock
 class AllRows(Sum[int]):
     def collect(self, block: PlacedBlock) -> int:
         return block.values.rows
+
+
+class RowsFiltered(Sum[int]):
+    def collect(self, block: PlacedBlock) -> int:
+        return block.values.filtered
+
+
+class RowsFilteredForMissing(Sum[int]):
+    def collect(self, block: PlacedBlock) -> int:
+        return block.values.filtered_missing
 
 
 class RowsOutside(Sum[int]):

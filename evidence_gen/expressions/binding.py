@@ -1,0 +1,210 @@
+"""Resolves an expression's names, and settles the kind of each part. A file's column takes it from its use."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import UTC, tzinfo
+from zoneinfo import available_timezones
+
+from evidence_gen import limits
+from evidence_gen.errors import nearest
+from evidence_gen.expressions.functions import CALENDAR
+from evidence_gen.expressions.syntax import parse, too_deep
+from evidence_gen.expressions.times import find_zone, iso_seconds
+from evidence_gen.expressions.tree import ExpressionError, Kind, Node
+
+_IN_WORDS = {"number": "a number", "truth": "a condition", "time": "a time", "text": "text"}
+_REMEDIES = {
+    "number": "Text can only be compared, with ==, != or `in`.",
+    "truth": "Compare it with something, as in `x > 0`.",
+    "time": "Write a moment as time('2026-01-01').",
+    "text": "Put text in quotes.",
+}
+_CONDITIONS = ("compare", "in", "and", "or", "not", "missing")
+_KEEP_TIME = ("+", "-", "min", "max")
+
+
+class Scope:
+    """The names of one project. Every method raises `ExpressionError`. Threads must not share one.
+
+    A parameter's kind is None if it can be both a number and text. `providers` holds each prefix of dotted names, such
+    as a lookup's, with the names that its rows are found by.
+    """
+
+    def __init__(
+        self, derived: Mapping[str, str], parameters: Mapping[str, Kind | None], providers: Mapping[str, Sequence[str]]
+    ) -> None:
+        self._derived, self._parameters, self._providers = derived, parameters, providers
+        self._entered: list[str] = []  # the derived columns that are being resolved, outermost first
+        self._kinds: dict[str, Kind | None] = {}
+        self._trees: dict[tuple[str, Kind], Node] = {}
+        self._heights: dict[Node, int] = {}
+        self._depth = 0
+        self._parameters_first = False
+
+    def bind(self, text: str, kind: Kind | None, *, parameters_first: bool = False) -> Node:
+        """With no `kind`, the expression's own, or else text.
+
+        `parameters_first` takes a name that is both derived and a parameter as the ODD sees it: snapped and wrapped.
+        """
+        self._parameters_first = parameters_first
+        try:
+            return self._own(parse(text)) if kind is None else self._bind(parse(text), kind)
+        finally:
+            self._parameters_first = False
+
+    def name(self, name: str) -> Node:
+        """A name as an expression would resolve it, in its own kind or else as text."""
+        return self._own(Node("name", value=name, text=name, end=len(name)))
+
+    def column(self, name: str, kind: Kind | None) -> Node:
+        """The derived, provided or recorded column that a parameter, an id or a group is read from."""
+        node = Node("name", value=name, text=name, end=len(name))
+        if name in self._derived:
+            return self._own(node) if kind is None else self._bind(node, kind)
+        if name.partition(".")[0] in self._providers and "." in name:
+            return self._provided(node, kind or "text")
+        return replace(node, op="column", kind=kind or "text")
+
+    def _own(self, node: Node) -> Node:
+        return self._bind(node, self._kind(node) or "text")
+
+    def _sort(self, node: Node) -> str:
+        name, inside = node.value, self._entered[-1] if self._entered else None
+        if name == inside:
+            return "column"
+        if name in self._parameters and (name not in self._derived or (self._parameters_first and not inside)):
+            return "parameter"
+        if name in self._derived:
+            return "derived"
+        prefix, dot, _ = name.partition(".")
+        if dot and prefix in self._providers:
+            return "provided"
+        if node.op == "dotted":
+            meant = nearest(prefix, self._providers)
+            remedy = f"Did you mean '{meant}'?" if meant else f"For a file's column, write column('{name}')."
+            raise ExpressionError(node, f"'{prefix}' is not a lookup", remedy)
+        return "column"
+
+    @contextmanager
+    def _deeper(self, node: Node) -> Iterator[None]:
+        if self._depth >= limits.EXPRESSION_DEPTH:
+            raise too_deep(node)
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+
+    @contextmanager
+    def _inside(self, node: Node) -> Iterator[Node]:
+        if node.value in self._entered:
+            circle = " → ".join([*self._entered[self._entered.index(node.value) :], node.value])
+            raise ExpressionError(node, f"derived columns go round in a circle, {circle}", "Break the circle.")
+        self._entered.append(node.value)
+        try:
+            yield parse(self._derived[node.value])
+        finally:
+            self._entered.pop()
+
+    def _kind(self, node: Node) -> Kind | None:
+        """What the node gives by itself. None where only its use can tell."""
+        with self._deeper(node):
+            if node.op in ("name", "dotted"):
+                return self._kind_of_name(node)
+            if node.op in ("constant", "time"):
+                return node.kind or "time"
+            if node.op == "where":
+                return self._common(node.args[1:])
+            if node.op in _KEEP_TIME:
+                times = [self._kind(each) == "time" for each in node.args]
+                return "time" if any(times) and not (node.op == "-" and times[1]) else "number"
+            return "truth" if node.op in _CONDITIONS else "number"
+
+    def _kind_of_name(self, node: Node) -> Kind | None:
+        sort = self._sort(node)
+        if sort == "derived" and node.value not in self._kinds:
+            with self._inside(node) as tree:
+                self._kinds[node.value] = self._kind(tree)
+        if sort == "derived":
+            return self._kinds[node.value]
+        return self._parameters[node.value] if sort == "parameter" else None
+
+    def _common(self, nodes: Sequence[Node]) -> Kind | None:
+        kinds = [kind for kind in map(self._kind, nodes) if kind]
+        if "time" in kinds:
+            return "time"
+        if kinds[:1] == ["truth"] and "number" in kinds:
+            return "number"
+        return kinds[0] if kinds else None
+
+    def _bind(self, node: Node, kind: Kind) -> Node:
+        own = self._kind(node) or kind
+        if own != kind and (kind in ("truth", "text") or own == "text"):
+            cause = f"this is {_IN_WORDS[own]}, where {_IN_WORDS[kind]} is needed"
+            raise ExpressionError(node, cause, _REMEDIES[kind])
+        with self._deeper(node):
+            bound = self._resolved(node, "time" if kind == "time" and node.op in _KEEP_TIME else own)
+        self._heights[bound] = 1 + max((self._heights.get(each, 0) for each in bound.args), default=0)
+        if self._heights[bound] > limits.EXPRESSION_DEPTH:
+            raise too_deep(node)
+        return bound
+
+    def _resolved(self, node: Node, kind: Kind) -> Node:
+        if node.op in ("name", "dotted"):
+            return self._name(node, kind)
+        if node.op == "time":
+            return self._time(node)
+        if node.op in CALENDAR:
+            return replace(node, args=(self._bind(node.args[0], "time"),), value=_zone(node), kind=kind)
+        kinds = self._argument_kinds(node, kind)
+        return replace(node, args=tuple(map(self._bind, node.args, kinds)), kind=kind)
+
+    def _argument_kinds(self, node: Node, kind: Kind) -> list[Kind]:
+        if node.op == "where":
+            return ["truth", kind, kind]
+        shared: Kind = "number"
+        if node.op in ("and", "or", "not"):
+            shared = "truth"
+        elif node.op in ("in", "missing") or (node.op == "compare" and set(node.value) <= {"==", "!="}):
+            shared = self._common(node.args) or "text"
+        elif node.op in (*_KEEP_TIME, "compare") and "time" in (kind, self._common(node.args)):
+            shared = "time"
+        return [shared for _ in node.args]
+
+    def _name(self, node: Node, kind: Kind) -> Node:
+        sort = self._sort(node)
+        if sort == "provided":
+            return self._provided(node, kind)
+        if sort != "derived":
+            return replace(node, op=sort, kind=kind)
+        if (node.value, kind) not in self._trees:
+            with self._inside(node) as tree:
+                self._trees[node.value, kind] = self._bind(tree, kind)
+        return replace(node, op="derived", args=(self._trees[node.value, kind],), kind=kind)
+
+    def _provided(self, node: Node, kind: Kind) -> Node:
+        keys = [replace(node, op="name", value=key) for key in self._providers[node.value.partition(".")[0]]]
+        return replace(node, op="provided", args=tuple(map(self._own, keys)), kind=kind)
+
+    def _time(self, node: Node) -> Node:
+        moment = node.args[0]
+        if moment.kind != "text":
+            if len(node.args) > 1:
+                raise ExpressionError(node.args[1], "only a moment in quotes takes a zone", "Remove the zone.")
+            return replace(node, op="positive", args=(self._bind(moment, "time"),), kind="time")
+        seconds = iso_seconds(moment.value, _zone(node) or UTC)
+        if seconds is None:
+            raise ExpressionError(moment, "this is not a date", "Write '2026-01-31' or '2026-01-31 14:30'.")
+        return replace(node, op="constant", args=(), value=seconds, kind="time")
+
+
+def _zone(call: Node) -> tzinfo | None:
+    if len(call.args) < 2:
+        return None
+    named = call.args[1]
+    if named.kind == "text" and (zone := find_zone(named.value)):
+        return zone
+    meant = nearest(str(named.value), available_timezones() - {"localtime"})
+    remedy = f"Did you mean '{meant}'?" if meant else "Name it in quotes, such as 'Europe/Paris'."
+    raise ExpressionError(named, "this is not a time zone", remedy)

@@ -1,0 +1,132 @@
+"""A project's expressions: the names that they can use, where they stand, and their mistakes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evidence_gen.errors import suggest
+from evidence_gen.expressions.binding import Scope
+from evidence_gen.expressions.texts import text_key
+from evidence_gen.expressions.tree import ExpressionError, Kind, Node, walk
+from evidence_gen.project.categories import Categories, category_number
+from evidence_gen.project.model import Parameter, Project, Table
+from evidence_gen.project.yaml_file import KeyPath
+
+
+def scope_of(project: Project) -> Scope:
+    kinds = {name: _kind(parameter) for name, parameter in project.odd.items()}
+    return Scope(project.derived, kinds, {name: lookup.key for name, lookup in project.lookups.items()})
+
+
+def _kind(parameter: Parameter) -> Kind | None:
+    if not parameter.categories:
+        return "number"
+    if set(map(text_key, parameter.categories)) == {"true", "false"}:
+        return None
+    return None if Categories.of(parameter.categories).numeric else "text"
+
+
+def column_kind(parameter: Parameter) -> Kind | None:
+    """What a parameter needs of its column. Categories take any kind."""
+    return None if parameter.categories else "number"
+
+
+@dataclass(frozen=True)
+class Stated:
+    """A condition in the project file."""
+
+    at: KeyPath
+    text: str
+    on_odd: bool = False  # it describes a part of the ODD, so it means parameters and their categories
+
+    def bind(self, scope: Scope) -> Node:
+        return scope.bind(self.text, "truth", parameters_first=self.on_odd)
+
+
+def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
+    yield from ((("datasets", name), dataset) for name, dataset in project.datasets.items())
+    yield from ((("odd", name, "target"), target) for name, target in project.references.items())
+
+
+def conditions(project: Project) -> Iterator[Stated]:
+    """Every one. What is listed here is validated, and has its lookup columns read."""
+    for at, table in tables_of(project):
+        if table.where:
+            yield Stated((*at, "where"), table.where)
+    for index, exclusion in enumerate(project.exclusions):
+        if exclusion.when:
+            yield Stated(("exclusions", index, "when"), exclusion.when, on_odd=True)
+
+
+def mapped_columns(project: Project) -> Iterator[tuple[str, str | None]]:
+    """Each parameter that some table or file lists under `columns`, with the name that it gives there."""
+    for _, table in tables_of(project):
+        for columns in (table.columns, *(entry.columns for entry in table.files)):
+            yield from ((name, column.name) for name, column in columns.items() if name in project.odd)
+
+
+def _read_as(project: Project) -> list[tuple[str, Kind | None]]:
+    """The columns that derived names, parameters, ids and groups stand for, each with the kind that it must have."""
+    uses: list[tuple[str, Kind | None]] = [(name, None) for name in project.derived]
+    for name, column in (*((name, name) for name in project.odd), *mapped_columns(project)):
+        uses.append((column or name, column_kind(project.odd[name])))
+    uses += [(name, None) for _, table in tables_of(project) for name in (*table.id, *table.group)]
+    return list(dict.fromkeys(uses))
+
+
+def all_trees(project: Project) -> list[Node]:
+    scope = scope_of(project)
+    return [*(scope.column(*use) for use in _read_as(project)), *(each.bind(scope) for each in conditions(project))]
+
+
+def derived_parameters(project: Project) -> dict[str, Node]:
+    """The parameters that are their expression's value in every table, each with its "derived" node."""
+    scope, mapped = scope_of(project), {name for name, _ in mapped_columns(project)}
+    names = [name for name in project.odd if name in project.derived and name not in mapped]
+    return {name: scope.column(name, column_kind(project.odd[name])) for name in names}
+
+
+def expression_mistakes(project: Project) -> Iterator[tuple[KeyPath, str, str]]:
+    """A mistake in a derived column is reported there, and not again wherever the column is used."""
+    scope = scope_of(project)
+    for name, kind in _read_as(project):
+        try:
+            _check_conditions(scope.column(name, kind), project)
+        except ExpressionError as error:
+            if error.node.text == name and name in project.derived and kind:
+                yield ("derived", name), "gives text, but its parameter needs numbers", "Give that `categories`."
+            elif name in project.derived:
+                yield ("derived", _owner(project, error) or name), error.cause, error.remedy
+            else:
+                yield ("lookups",), error.cause, error.remedy
+    for stated in conditions(project):
+        try:
+            tree = stated.bind(scope)
+            _check_conditions(tree, project)
+            if stated.on_odd:
+                _check_categories(tree, project)
+        except ExpressionError as error:
+            owner = _owner(project, error)
+            yield ("derived", owner) if owner else stated.at, error.cause, error.remedy
+
+
+def _owner(project: Project, error: ExpressionError) -> str | None:
+    """The derived column in whose text the mistake lies."""
+    faulty = error.node.text.split()
+    return next((name for name, text in project.derived.items() if text.split() == faulty), None)
+
+
+def _check_conditions(tree: Node, project: Project) -> None:
+    for node in walk([tree]):
+        categories = project.odd[node.value].categories if node.op == "parameter" and node.kind == "truth" else None
+        if categories and set(map(category_number, categories)) != {0, 1}:
+            raise ExpressionError(node, "this is a number, where a condition is needed", "Compare it with something.")
+
+
+def _check_categories(tree: Node, project: Project) -> None:
+    """A misspelt category would make a condition that never holds."""
+    for node in walk([tree], stop_at=project.derived):
+        named = [each.value for each in node.args if each.op == "parameter" and each.kind == "text"]
+        categories = project.odd[named[0]].categories if named and node.op in ("compare", "in") else None
+        for each in node.args if categories else ():
+            if categories and each.op == "constant" and text_key(each.value) not in map(text_key, categories):
+                raise ExpressionError(each, f"{named[0]} has no such category", suggest(each.value, categories))

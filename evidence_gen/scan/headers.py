@@ -1,0 +1,60 @@
+"""What the files' headers tell before the scan starts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from evidence_gen.data.sources import Source
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project, Table
+from evidence_gen.values.providers import Provider
+from evidence_gen.values.recipe import Recipe
+
+
+def held_parameters(
+    project: Project, parameter: str, files: Sequence[Source], providers: Mapping[str, Provider]
+) -> tuple[str, ...]:
+    """Reference data must hold its own parameter. Whichever others it holds keep its rows within the ODD."""
+    domain, target = Domain.of(project), project.references[parameter]
+    held = list(domain.axes)
+    for source in files:
+        recipe = Recipe(project, target, source, domain.within(held), providers=providers)
+        own = recipe.columns_behind([recipe.parameters[parameter], *filter(None, [recipe.where])])
+        optional = frozenset(recipe.wanted.names) - {node.value for node in own}
+        with recipe.open_table(replace(recipe.wanted, optional=optional)) as table:
+            behind = {name: recipe.columns_behind([recipe.parameters[name]]) for name in held}
+            held = [name for name in held if all(node.value in table.found for node in behind[name])]
+    return tuple(held)
+
+
+def check_columns(
+    project: Project,
+    table: Table,
+    files: Sequence[Source],
+    parameters: Sequence[str],
+    providers: Mapping[str, Provider],
+) -> None:
+    """Raises `DataError` if the first file lacks a column that an expression names, and points at the name."""
+    has_expressions = project.derived or table.where or any(each.when for each in project.exclusions)
+    if not (has_expressions and files) or files[0].in_memory:
+        return
+    source = files[0]
+    recipe = Recipe(project, table, source, Domain.of(project).within(parameters), (*table.id, *table.group), providers)
+    try:
+        with recipe.open_table(recipe.wanted):
+            return
+    except DataError as error:
+        raise DataError(*error.problems, *_absent_names(recipe)) from None
+
+
+def _absent_names(recipe: Recipe) -> list[Problem]:
+    try:
+        with recipe.open_table(replace(recipe.wanted, optional=frozenset(recipe.wanted.names))) as table:
+            absent = {node.value: node for node in recipe.needed if node.value not in table.found}
+    except DataError:
+        return []
+    return [
+        Problem(f"'{name}' is used at character {node.start + 1} of an expression", node.pointer())
+        for name, node in absent.items()
+        if node.text != name
+    ]

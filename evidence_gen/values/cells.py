@@ -1,0 +1,109 @@
+"""A column of labels as what an expression needs of it: text, a condition or a time."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data import Block, from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.numbers import Notation, as_numbers, number
+from evidence_gen.data.typed import is_numeric
+from evidence_gen.expressions.texts import Texts, Value, as_texts, text_key
+from evidence_gen.expressions.times import EARLIEST, LATEST, iso_seconds
+from evidence_gen.expressions.tree import Kind
+from evidence_gen.project.categories import Categories
+from evidence_gen.values.labels import distinct_texts
+
+_TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(("false", "f", "no", "n", "0"), 0.0)
+_TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
+
+
+def read_column(block: Block, name: str, kind: Kind | None, markers: Sequence[str]) -> Value | None:
+    """None for an optional column that is absent. Raises `Fault` for a cell that is not of this kind."""
+    if kind == "number":
+        return block.numbers.get(name)
+    if (cells := block.labels.get(name)) is None:
+        return None
+    if kind == "time":
+        return _times(cells, name, markers)
+    return _truths(cells, name, markers) if kind == "truth" else read_texts(cells, markers)
+
+
+def read_texts(cells: pa.Array, markers: Sequence[str], categories: Categories | None = None) -> Texts:
+    """A declared category wins over a missing marker, so `NA` can be one."""
+    names, codes = distinct_texts(cells)
+    notation, marked = Notation(), {text_key(marker) for marker in markers}
+    missing = np.array([notation.is_missing(name) or text_key(name) in marked for name in names], bool)
+    if categories:
+        missing &= np.array([categories.find(name) is None for name in names], bool)
+    return Texts(np.where(missing[codes], -1, codes) if missing.any() else codes, names)
+
+
+def as_labels(value: Value, kind: Kind | None) -> pa.Array:
+    """A computed column as a file would hold it."""
+    if not isinstance(value, Texts) and kind != "truth":
+        return from_numpy(value + 0.0)
+    texts = as_texts(value, is_truth=True)
+    return from_texts([None, *texts.names]).take(from_numpy(texts.codes + 1))
+
+
+def _each(texts: Texts, values: Sequence[float | None], column: str, expected: str, remedy: str) -> Floats:
+    numbers = texts.per_row([np.nan if value is None else value for value in values])
+    if len(unread := np.flatnonzero(np.isnan(numbers) & (texts.codes >= 0))):
+        raise Fault(f"in the column '{column}', {shown(texts.names[texts.codes[unread[0]]])} is not {expected}", remedy)
+    return numbers
+
+
+def _truths(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+    if pa.types.is_boolean(cells.type):
+        return np.where(valid(cells), to_numpy(cells), np.nan) if cells.null_count else to_numpy(cells) * 1.0
+    texts = read_texts(cells, markers)
+    remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."
+    return _each(texts, [_TRUTH.get(text_key(name)) for name in texts.names], column, "true or false", remedy)
+
+
+def _times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+    if pa.types.is_date(cells.type):
+        cells = cells.cast(pa.timestamp("ms"))
+    if pa.types.is_timestamp(cells.type):
+        seconds = _seconds(cells)
+    elif is_numeric(cells.type):
+        seconds = as_numbers(cells, Notation(".", tuple(markers)))
+    else:
+        seconds = _written_times(cells, column, markers)
+    if len(beyond := np.flatnonzero((seconds < EARLIEST) | (seconds > LATEST))):
+        cause = f"in the column '{column}', {seconds[beyond[0]]:.15g} seconds since 1970 is no time from 1600 to 3000"
+        raise Fault(cause, f"If the column counts milliseconds, write `{column} / 1000`.")
+    return seconds
+
+
+def _seconds(timestamps: pa.Array) -> Floats:
+    return to_seconds(timestamps.view(pa.duration(timestamps.type.unit)))
+
+
+def _written_times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+    """Arrow reads a block that is all in one spelling. Any other is read cell by cell."""
+    if cells.type == pa.string():
+        cells = _without_missing(cells, markers)
+        first = cells.drop_null()[:1]
+        for kind in (*_TEXT_TIMES, pa.float64()):
+            with suppress(pa.ArrowInvalid):
+                first.cast(kind)  # failing on a whole block is slow
+                read = cells.cast(kind)
+                if kind == pa.float64():
+                    return Notation(".", tuple(markers)).masked(to_floats(read))
+                return _seconds(read)
+    texts = read_texts(cells, markers)
+    values = [iso_seconds(name) if number(name) is None else number(name) for name in texts.names]
+    remedy = "Write times as ISO 8601, such as 2026-01-31T14:30:00Z, or as seconds since 1970."
+    return _each(texts, values, column, "a time", remedy)
+
+
+def _without_missing(cells: pa.Array, markers: Sequence[str]) -> pa.Array:
+    import pyarrow.compute as compute
+
+    missing = compute.is_in(cells, from_texts(Notation(".", tuple(markers)).spellings))
+    return compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells) if missing.true_count else cells

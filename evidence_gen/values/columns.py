@@ -1,0 +1,77 @@
+"""One block's columns of every sort, each computed when it is first asked for."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.data import Block
+from evidence_gen.expressions.evaluation import Evaluator
+from evidence_gen.expressions.texts import Texts, Value, as_texts
+from evidence_gen.expressions.tree import Node
+from evidence_gen.project.categories import Categories, category_number
+from evidence_gen.values.cells import as_labels, read_column, read_texts
+from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
+from evidence_gen.values.recipe import Recipe
+
+
+class BlockColumns:
+    def __init__(
+        self, block: Block, recipe: Recipe, categories: Mapping[str, Categories], conversions: Mapping[str, Conversion]
+    ) -> None:
+        self._block, self._recipe, self._categories, self._conversions = block, recipe, categories, conversions
+        self._markers = recipe.source.csv.missing or ()
+        self._parameters: dict[str, Values] = {}
+        self._named: dict[object, Value] = {}
+
+    def numbers(self, tree: Node) -> Floats:
+        """A value for each row, and NaN where it is missing. A condition gives 1 or 0."""
+        value = self._value(tree)
+        assert not isinstance(value, Texts)
+        return value
+
+    def labels(self, origin: Node) -> pa.Array:
+        if origin.op == "column":
+            return self._block.labels[origin.value]
+        return as_labels(self._value(origin), origin.kind)
+
+    def parameter(self, name: str) -> Values:
+        if name not in self._parameters:
+            origin, axis = self._recipe.parameters[name], self._recipe.domain.axes[name]
+            if name in self._categories:
+                values = category_values(self.labels(origin), self._categories[name], self._markers_of(origin))
+            else:
+                values = number_values(self.numbers(origin), axis, self._conversions[name])
+            self._parameters[name] = values
+        return self._parameters[name]
+
+    def _markers_of(self, origin: Node) -> tuple[str, ...]:
+        return self._markers if origin.op == "column" else ()
+
+    def _value(self, tree: Node) -> Value:
+        # An evaluator that was kept here would refer back to this block, and leave it to the cycle collector.
+        value, rows = Evaluator(self._input, self._named).value(tree), self._block.rows
+        if isinstance(value, Texts):
+            return Texts(np.broadcast_to(value.codes, rows), value.names)
+        return np.broadcast_to(value, rows)
+
+    def _input(self, node: Node) -> Value | None:
+        if node.op == "parameter":
+            return self._parameter_input(node)
+        if node.op == "provided":
+            prefix, _, name = node.value.partition(".")
+            inputs = [
+                as_texts(self._value(each), each.kind == "truth") for each in self._recipe.provider_inputs[prefix]
+            ]
+            return self._recipe.providers[prefix].column(name, node.kind or "text", inputs)
+        column = self._recipe.file_column(node)
+        return read_column(self._block, column, node.kind, self._markers) if column else None
+
+    def _parameter_input(self, node: Node) -> Value:
+        """An unknown category keeps its text, so that a filter can name it."""
+        if node.value not in self._categories:
+            return self.parameter(node.value).numbers
+        origin = self._recipe.parameters[node.value]
+        texts = read_texts(self.labels(origin), self._markers_of(origin), self._categories[node.value])
+        return texts if node.kind == "text" else texts.per_row([category_number(name) for name in texts.names])

@@ -1,0 +1,112 @@
+"""Small tables whose columns are joined to each row by a key. They are read whole, before the scan."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from evidence_gen import limits
+from evidence_gen.common.arrays import Positions
+from evidence_gen.data import Block, Reader, Reading, Wanted, from_texts
+from evidence_gen.data.base import Fault
+from evidence_gen.data.sources import Source, sources
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.expressions.texts import Texts, Value, text_key
+from evidence_gen.expressions.tree import Kind, walk
+from evidence_gen.project.expressions import all_trees
+from evidence_gen.project.model import Lookup, Project, Table
+from evidence_gen.values.cells import read_column, read_texts
+from evidence_gen.values.labels import as_text
+
+
+@dataclass(frozen=True)
+class LookupTable:
+    """A `Provider`. A row whose key is not in the table gets missing values."""
+
+    path: str
+    reading: Reading
+    inputs: Sequence[str]
+    rows: Mapping[tuple[str, ...], int]  # by key
+    columns: Mapping[tuple[str, Kind | None], Value]
+
+    @property
+    def digest(self) -> str:
+        return self.reading.sha256
+
+    def column(self, name: str, kind: Kind, inputs: Sequence[Texts]) -> Value:
+        column, rows = self.columns[name, kind], self._find(inputs)
+        if isinstance(column, Texts):
+            used, codes = np.unique(np.append(column.codes, -1)[rows], return_inverse=True)
+            names = [column.names[code] for code in used.tolist() if code >= 0]
+            return Texts(codes - (len(used) - len(names)), names)
+        return np.append(column, np.nan)[rows]
+
+    def _find(self, inputs: Sequence[Texts]) -> Positions:
+        """Each row's row of the table, or −1. Only the distinct keys are looked up."""
+        keys: list[tuple[str, ...]] = [()]
+        key_of = np.zeros(len(inputs[0].codes), np.intp)
+        for texts in inputs:
+            parts = ["", *map(text_key, texts.names)]
+            pairs, key_of = _distinct(key_of * len(parts) + texts.codes + 1, len(keys) * len(parts))
+            keys = [(*keys[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs.tolist()]
+        return np.array([self.rows.get(key, -1) for key in keys], np.intp)[key_of]
+
+
+def _distinct(codes: Positions, size: int) -> tuple[Positions, Positions]:
+    """Like `np.unique`, but without sorting where the codes are few."""
+    if size > 4 * len(codes):
+        return np.unique(codes, return_inverse=True)
+    present = np.bincount(codes, minlength=size) > 0
+    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
+
+
+def read_lookups(project: Project) -> dict[str, LookupTable]:
+    """Raises `DataError`. Only the columns that some expression uses are read."""
+    used: dict[str, dict[tuple[str, Kind | None], None]] = {name: {} for name in project.lookups}
+    for node in walk(all_trees(project)) if project.lookups else ():
+        prefix, _, column = str(node.value).partition(".")
+        if node.op == "provided" and prefix in used:
+            used[prefix][column, node.kind] = None
+    return {name: _read(project, lookup, list(used[name])) for name, lookup in project.lookups.items()}
+
+
+def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | None]]) -> LookupTable:
+    source, *more = sources(Table.model_validate({"files": lookup.file, "csv": lookup.csv}), project.folder)
+    if more:
+        raise DataError(Problem("matches several files, but a lookup is one", "Name one file.", lookup.file))
+    numbers = tuple(name for name, kind in used if kind == "number")
+    labels = tuple(dict.fromkeys([*lookup.key, *(name for name, kind in used if kind != "number")]))
+    markers = lookup.csv.missing or ()
+    with source.open_table(Wanted(numbers, labels)) as table:
+        blocks = list(_blocks(table))
+        whole = Block(
+            sum(block.rows for block in blocks),
+            {name: np.concatenate([np.zeros(0), *(block.numbers[name] for block in blocks)]) for name in numbers},
+            {name: pa.concat_arrays([from_texts([]), *(as_text(b.labels[name]) for b in blocks)]) for name in labels},
+        )
+        columns = {use: value for use in used if (value := read_column(whole, *use, markers)) is not None}
+        return LookupTable(source.name, table.reading(), lookup.key, _index(source, lookup, whole), columns)
+
+
+def _blocks(table: Reader) -> Iterator[Block]:
+    rows = 0
+    for block in table.map(lambda block: block, map, lambda _: None):
+        rows += block.rows
+        if rows > limits.LOOKUP_ROWS:
+            raise Fault(f"a lookup may have at most {limits.LOOKUP_ROWS:,} rows", "Join so large a table to the data.")
+        yield block
+
+
+def _index(source: Source, lookup: Lookup, whole: Block) -> dict[tuple[str, ...], int]:
+    columns = [read_texts(whole.labels[name], lookup.csv.missing or ()) for name in lookup.key]
+    rows: dict[tuple[str, ...], int] = {}
+    for row, codes in enumerate(zip(*(column.codes.tolist() for column in columns), strict=True)):
+        if -1 in codes:
+            cause = f"row {row + 1:,} has no {lookup.key[codes.index(-1)]}, which is part of the lookup's key"
+            raise DataError(Problem(cause, "Fill it in, or remove the row.", source.name))
+        cells = [column.names[code] for column, code in zip(columns, codes, strict=True)]
+        if (first := rows.setdefault(tuple(map(text_key, cells)), row)) != row:
+            cause = f"rows {first + 1:,} and {row + 1:,} have the same key, {', '.join(cells)[:200]!r}"
+            raise DataError(Problem(cause, "Keep one of them, or add a column to `key`.", source.name))
+    return rows

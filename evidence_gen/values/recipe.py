@@ -1,0 +1,107 @@
+"""How one file's columns lead to a table's parameters, keys and conditions, and so which of them must be read."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from functools import cached_property
+
+from evidence_gen.data import Reader, Wanted
+from evidence_gen.data.sources import Source
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.expressions.tree import Kind, Node, names_in, walk
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.expressions import column_kind, scope_of
+from evidence_gen.project.model import Project, Table, Target
+from evidence_gen.values.providers import Provider
+
+
+class Recipe:
+    """`keys` are the id and group columns. Each node here is a file's "column", a "derived" or a "provided" one."""
+
+    def __init__(
+        self,
+        project: Project,
+        table: Table,
+        source: Source,
+        domain: Domain,
+        keys: Sequence[str] = (),
+        providers: Mapping[str, Provider] | None = None,
+    ) -> None:
+        self.source, self.domain, self.providers = source, domain, providers or {}
+        self._project, self._scope = project, scope_of(project)
+        self._is_reference = isinstance(table, Target)
+        self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
+        self.keys = {name: self._origin(name, None) for name in keys}
+        self.where = self._scope.bind(table.where, "truth") if table.where else None
+        self._group = [self._origin(name, None) for name in table.group]
+        self.provider_inputs = {
+            prefix: [self._scope.name(name) for name in provider.inputs] for prefix, provider in self.providers.items()
+        }
+
+    def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
+        """The reader holds no value from one group into the next, so it is told the columns behind a derived one."""
+        group = tuple(dict.fromkeys(node.value for node in self.columns_behind(self._group)))
+        return replace(self.source, group=group).open_table(wanted)
+
+    def _origin(self, name: str, kind: Kind | None) -> Node:
+        """A parameter's, id's or group's column. `columns` may name a derived one."""
+        return self._scope.column(name if name in self._project.derived else self.source.column(name), kind)
+
+    def file_column(self, node: Node) -> str | None:
+        """The file's column that holds the node's values, if they are not computed.
+
+        Under `columns`, a derived parameter's entry names a column that holds it ready. If its expression uses the
+        column of its own name, the entry names that column instead.
+        """
+        if node.op == "column":
+            return self.source.column(node.value) if node.value in self._project.derived else str(node.value)
+        mapped = self.source.columns.get(node.value) if node.op == "derived" else None
+        return mapped.name if mapped and node.value not in names_in(node, "column") else None
+
+    def columns_behind(self, roots: Iterable[Node]) -> list[Node]:
+        """The file's columns that these trees are computed from, by the file's names."""
+        return [replace(node, value=self.file_column(node)) for node in self._columns(list(roots), (), set())]
+
+    def _columns(self, roots: list[Node], path: tuple[str, ...], seen: set[object]) -> Iterator[Node]:
+        for node in walk(roots, stop_at=self._project.derived):
+            if node.op == "column":
+                yield node
+            elif node.op in ("parameter", "derived", "provided"):
+                step = f"{node.op} {node.value}"
+                if step in path:
+                    cause = f"the {step} is computed from itself by way of `columns`"
+                    raise DataError(Problem(cause, "Name a column of the file there.", self.source.name))
+                if (step, node.kind) not in seen:
+                    yield from self._columns(self._behind(node), (*path, step), seen)
+                    seen.add((step, node.kind))
+
+    def _behind(self, node: Node) -> list[Node]:
+        if node.op == "parameter":
+            return [self.parameters[node.value]]
+        if node.op == "provided":
+            return self.provider_inputs.get(node.value.partition(".")[0], list(node.args))
+        return [replace(node, op="column", args=()) if self.file_column(node) else node.args[0]]
+
+    @cached_property
+    def needed(self) -> list[Node]:
+        """The columns that the file must hold."""
+        roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
+        roots += [self.where] if self.where else []
+        return self.columns_behind(roots if self._is_reference else [*roots, *self.domain.conditions])
+
+    @cached_property
+    def as_recorded(self) -> list[str]:
+        """The columns that expressions use as they stand, with no conversion of their unit."""
+        origins = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
+        roots = [origin for origin in origins if not self.file_column(origin)]
+        roots += [*self.domain.conditions, *filter(None, [self.where])]
+        return [str(self.file_column(node)) for node in walk(roots) if node.op == "column"]
+
+    @cached_property
+    def wanted(self) -> Wanted:
+        """Reference data need not hold the further columns that an exclusion names."""
+        columns = [*self.needed, *self.columns_behind(self.domain.conditions)]
+        numbers = dict.fromkeys(node.value for node in columns if node.kind == "number")
+        labels = dict.fromkeys(node.value for node in columns if node.kind != "number")
+        wanted = Wanted(tuple(numbers), tuple(labels))
+        return replace(wanted, optional=frozenset(wanted.names) - {node.value for node in self.needed})
