@@ -98,12 +98,13 @@ class _Table:
         texts = self.texts(cells)
         if not texts or not _may_be_header(cells) or any("\n" in text for text in texts.values()):
             return None
-        if all(text == self._names[place].strip() for place, text in texts.items()):
-            return None  # a repeated header, which is refused among the rows
-        for row in filter(count_numbers, self._rows[index + 1 :]):
-            if any(place < len(row) and row[place].strip() == text for place, text in texts.items()):
-                return None
+        if self._repeats_names(texts):
+            return None  # it is refused among the rows
         over_numbers = self._over_numbers(texts)
+        # Beside plain units or types, a remark that was filled down the whole table shows nothing.
+        is_plain = over_numbers and all(map(self._is_unit_or_type, over_numbers.values()))
+        if self._recurs(over_numbers if is_plain else texts, index):
+            return None
         typed = over_numbers if self._numeric else texts
         if typed and all(map(_TYPE.fullmatch, typed.values())) and (self._numeric or len(typed) > 1):
             return "types"
@@ -113,12 +114,14 @@ class _Table:
 
     def units_above(self, cells: Sequence[str], line: int) -> dict[str, str]:
         """Those of a comment that lists units, or of longer names such as `Pressure altitude (ft)`."""
-        texts = self.texts(cells)
-        if count_numbers(cells):
+        texts = {place: text for place, text in self.texts(cells).items() if text != "1"}  # 1 is for no unit
+        if texts and self._repeats_names(texts):
             return {}
         is_sentence = cells[0].strip() == "#" and not _lists_units(cells) and len(texts) > 1
-        if is_comment(cells[0]) and texts and not is_sentence and self._are_units(texts):
-            return self.units(texts, "units")
+        if is_comment(cells[0]) and texts and not is_sentence:
+            needed = (unbracketed(texts.get(self._columns.places[name], "")) for name in self._columns.numbers)
+            if self._are_units(texts) or any(len(text) > 1 and shows_unit(text, self._notation) for text in needed):
+                return self.units(texts, "units")
         if is_comment(cells[0]) and _lists_units(cells):  # but not one for each column
             return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
         spans = len(self._names) > 1 and 2 * len(texts) > len(self._names)
@@ -139,6 +142,17 @@ class _Table:
             if is_stated:
                 stated[name] = text
         return stated
+
+    def _is_unit_or_type(self, text: str) -> bool:
+        return bool(_TYPE.fullmatch(text)) or shows_unit(unbracketed(text), self._notation)
+
+    def _recurs(self, texts: Mapping[int, str], index: int) -> bool:
+        """Whether a later row holds one of the texts in the same column."""
+        rows = filter(count_numbers, self._rows[index + 1 :])
+        return any(place < len(row) and row[place].strip() == text for row in rows for place, text in texts.items())
+
+    def _repeats_names(self, texts: Mapping[int, str]) -> bool:
+        return all(text == self._names[place].strip() for place, text in texts.items())
 
     def _bracketed_units(self, texts: Mapping[int, str]) -> dict[str, str]:
         units = {name: split_unit(texts.get(place, ""))[1] for name, place in self._columns.places.items()}

@@ -44,6 +44,7 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     if intact("derived") and intact("lookups"):
         yield from expression_mistakes(project)
     yield from _identities(project)
+    yield from _file_groups(project)
     yield from _density(project, intact)
 
 
@@ -219,11 +220,6 @@ def _names(project: Project) -> Mistakes:
 def _identities(project: Project) -> Mistakes:
     """Ids of different lengths could never match, and the sets would seem independent."""
     compared = {n: d for n, d in project.datasets.items() if project.role(n) and d.numbering == "shared"}
-    per_file = [name for name, dataset in compared.items() if FILE_GROUP in dataset.group]
-    for name, dataset in compared.items():
-        if per_file and len(dataset.group) == 1 and name not in per_file:
-            cause = f"names a column, but the groups of '{per_file[0]}' are files, and the two could never match"
-            yield ("datasets", name, "group"), cause, "Group every set in the same way, or set `numbering: own`."
     for key in ("id", "group"):
         lengths = {name: len(getattr(dataset, key)) for name, dataset in compared.items() if getattr(dataset, key)}
         first = next(iter(lengths), "")
@@ -235,6 +231,18 @@ def _identities(project: Project) -> Mistakes:
                     cause,
                     "Identify rows the same way in every set, or set `numbering: own`.",
                 )
+
+
+def _file_groups(project: Project) -> Mistakes:
+    """A file could never match a column's value, and the two tables would seem independent."""
+    tables: dict[KeyPath, Table] = {("datasets", name): each for name, each in project.datasets.items()}
+    tables |= {("odd", name, "target"): target for name, target in project.references.items()}
+    groups = {at: table.group for at, table in tables.items() if table.group and table.numbering == "shared"}
+    per_file = [at[1] for at, group in groups.items() if FILE_GROUP in group]
+    for at, group in groups.items():
+        if per_file and FILE_GROUP not in group:
+            cause = f"names columns, but the groups of '{per_file[0]}' are files, and the two could never match"
+            yield (*at, "group"), cause, "Group both in the same way, or set `numbering: own`."
 
 
 def _density(project: Project, intact: Intact) -> Mistakes:

@@ -59,6 +59,9 @@ def test_a_whole_last_line_needs_no_line_end(tmp_path, last, rows):
         ("alt,oat\nft,counts\n1000,1\n", {"alt": "ft", "oat": "counts"}),
         ("alt [feet],oat\nft,-\n1000,1\n", {"alt": "ft"}),
         ("Altitude (m),Outside air (deg F)\nalt,oat\n1000,1\n", {"alt": "m", "oat": "deg F"}),
+        ("#raw,ft,1,raw\nt,alt,oat,x\n0,1000,1,2\n", {"alt": "ft"}),
+        ("# t,h,alt,oat\nt,h,alt,oat\n0,0,1000,1\n", {}),
+        ("alt,oat,note\nft,C,ok\nreal,real,ok\n1000,1,ok\n", {"alt": "ft", "oat": "C"}),
         ("# alt in feet, oat as read\nalt,oat\n1000,1\n", {}),
     ],
 )

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pyarrow as pa
 import pytest
-from support import uniform, write_csv, write_project
+from support import edit_project, uniform, write_csv, write_project
 
 import evidence_gen
 
@@ -40,6 +40,14 @@ def test_a_copy_under_another_name_is_a_shared_group_wherever_the_project_lies(t
 def test_mistakes(tmp_path, group, words):
     with pytest.raises(evidence_gen.EvidenceError, match=words):
         evidence_gen.load_project(project(tmp_path, group))
+
+
+def test_a_reference_is_grouped_like_the_sets(tmp_path):
+    path = project(tmp_path)
+    target = {"distribution": "empirical", "files": "fleet.csv", "group": "flight"}
+    edit_project(path, lambda content: content["odd"]["h"]["target"].update(target))
+    with pytest.raises(evidence_gen.EvidenceError, match=r"target\.group names columns"):
+        evidence_gen.load_project(path)
 
 
 def test_a_table_in_memory_has_no_files(tmp_path):
