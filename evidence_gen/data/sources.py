@@ -32,7 +32,7 @@ class Source:
     columns: Mapping[str, Column]
     csv: Csv
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
-    group: tuple[str, ...] = ()  # the file's columns; no value is held from one group into the next
+    group: tuple[str, ...] = ()  # the file's columns, whose change ends a hold
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""

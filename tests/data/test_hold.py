@@ -68,3 +68,10 @@ def test_nothing_is_held_from_one_file_into_the_next(tmp_path):
     assert results.datasets["test"].parameters["alt"].counts == [4, 2]
     reading = results.measurements.datasets["test"].files[0].reading
     assert reading == "CSV, commas, values held for up to 2 rows (2 empty cells filled)"
+
+
+def test_nothing_is_held_from_one_group_into_the_next(tmp_path):
+    write(tmp_path, "flight,alt\nA,1\nA,\nB,\nB,8\nB,\nB,\n")
+    keys = {"files": "data.csv", "group": "flight", "csv": {"hold": 5}}
+    results = evidence_gen.assess(write_project(tmp_path, {"alt": uniform(0, 10, bins=2)}, datasets={"test": keys}))
+    assert results.datasets["test"].parameters["alt"].counts == [2, 3]
