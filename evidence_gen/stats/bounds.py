@@ -1,0 +1,235 @@
+"""Confidence bounds on V and KL for the process behind a sample, from its independent draws (method, "The verdict")."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from statistics import NormalDist
+
+import numpy as np
+
+from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.stats import measures
+
+FEWEST_BUCKETS = 5  # of groups, for their scatter to say anything
+
+
+def student(probability: float, freedom: float) -> float:
+    """A quantile of Student's t (Abramowitz and Stegun, 26.7.5). Importing SciPy's would add a third to a short run."""
+    z = NormalDist().inv_cdf(probability)
+    terms = (
+        (z**3 + z) / 4,
+        (5 * z**5 + 16 * z**3 + 3 * z) / 96,
+        (3 * z**7 + 19 * z**5 + 17 * z**3 - 15 * z) / 384,
+        (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
+    )
+    return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def kish(sizes: Floats) -> Floats:
+    """The number of equal parts that weigh as much as these, along the first axis."""
+    return np.asarray(sizes.sum(axis=0) ** 2 / np.maximum((sizes**2).sum(axis=0), 1e-300))
+
+
+@dataclass(frozen=True)
+class Noise:
+    """The covariance Σ of a sample's scaled shares, as far as the bounds need it."""
+
+    trace: float = 0.0  # what chance adds to the measure
+    null_spread: float = 0.0  # the measure's standard deviation under a perfect fit, √(2 tr Σ²)
+    along: float = 0.0  # dᵀΣd, for the observed departure d
+    largest: float = 0.0  # eigenvalue
+    unseen: float = 0.0  # the variance that draws of a kind not yet seen would add, per unit of V that they add
+
+    def __add__(self, other: "Noise") -> "Noise":
+        """Of two independent samples. Exact for `trace` and `along`, and on the safe side for the rest."""
+        return Noise(*(mine + theirs for mine, theirs in zip(vars(self).values(), vars(other).values(), strict=True)))
+
+    def after(self, growth: float) -> "Noise":
+        """With this many times the draws."""
+        return Noise(*(value / growth for value in vars(self).values()))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Rows per bin, and how they scatter."""
+
+    counts: Floats
+    draws: float
+    buckets: Floats | None = None  # bucket × bin, where the rows come in groups; else the rows scatter as `draws` rows
+
+    @cached_property
+    def shares(self) -> Floats:
+        return self.counts / max(float(self.counts.sum()), 1.0)
+
+    @cached_property
+    def _filled(self) -> Floats | None:
+        return None if self.buckets is None else self.buckets[self.buckets.sum(axis=1) > 0]
+
+    @cached_property
+    def freedom(self) -> float:
+        """Of the estimated scatter. Below `FEWEST_BUCKETS` − 1 there are no bounds."""
+        if self._filled is None:
+            return math.inf if self.draws >= FEWEST_BUCKETS else 0.0
+        return float(kish(self._filled.sum(axis=1))) - 1
+
+    @cached_property
+    def _residuals(self) -> Floats | None:
+        """The jackknife's, from leaving out one bucket at a time, scaled so that eᵀe estimates the covariance."""
+        if self._filled is None:
+            return None
+        rest = self.counts - self._filled
+        shares = rest / np.maximum(rest.sum(axis=1, keepdims=True), 1)
+        return np.asarray((shares - shares.mean(axis=0)) * math.sqrt(1 - 1 / len(shares)))
+
+    def noise(self, scale: Floats, departure: Floats) -> Noise:
+        """Of the shares times `scale`."""
+        unseen = float(scale.max()) / self.draws
+        if self._residuals is None:
+            # The multinomial covariance is diag(a) − uuᵀ.
+            u, size = self.shares * scale, max(self.draws - 1, 1)
+            a = u * scale
+            squares = (a * a).sum() - 2 * (a * u * u).sum() + (u * u).sum() ** 2
+            along = (a * departure**2).sum() - (u * departure).sum() ** 2
+            values = (a - u * u).sum(), math.sqrt(2 * max(squares, 0)), max(along, 0), a.max()
+            return Noise(*(float(value) / size for value in values), unseen)
+        scaled = self._residuals * scale
+        gram = np.einsum("ik,jk", scaled, scaled)  # not BLAS, whose last digits follow its threads
+        squares = (gram**2).sum() - (np.diag(gram) ** 2).sum()
+        along = float(((scaled * departure).sum(axis=1) ** 2).sum())
+        largest = float(np.linalg.eigvalsh(gram)[-1])
+        return Noise(float(np.trace(gram)), math.sqrt(2 * max(squares, 0)), along, largest, unseen)
+
+    @cached_property
+    def _design_effects(self) -> Floats:
+        """For each bin that is neither empty nor full, its share's variance over that from independent rows."""
+        varied = (self.shares > 0) & (self.shares < 1)
+        if self._residuals is None or not varied.any():
+            return np.array([self.counts.sum() / self.draws])
+        binomial = (self.shares * (1 - self.shares))[varied] / self.counts.sum()
+        return np.asarray((self._residuals**2).sum(axis=0)[varied] / binomial)
+
+    @property
+    def effective_rows(self) -> float:
+        """The independent rows that would be as informative: Rao and Scott's, by the mean design effect."""
+        return float(self.counts.sum()) / max(float(self._design_effects.mean()), 1.0)
+
+    @property
+    def cautious_rows(self) -> float:
+        """The same by the worst bin, and no fewer than the draws."""
+        return max(float(self.counts.sum()) / max(float(self._design_effects.max()), 1.0), self.draws)
+
+    @cached_property
+    def draws_per_bin(self) -> Floats:
+        """A lower bound. One long group with a few stray rows beside it counts as two."""
+        if self._filled is None:
+            return self.counts
+        return np.minimum(np.count_nonzero(self._filled, axis=0), np.floor(2 * kish(self._filled) + 1e-9))
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Of a measure that grows as the square of the departure from the target: V², or KL."""
+
+    observed: float
+    own: Noise
+    reference: Noise = Noise()
+    freedom: float = math.inf
+
+    @cached_property
+    def noise(self) -> Noise:
+        return self.own + self.reference
+
+    @property
+    def value(self) -> float:
+        """Without what chance adds, and so at times below 0."""
+        return self.observed - self.noise.trace
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation of `value`."""
+        null = self.noise.null_spread**2
+        return math.sqrt(null + max(4 * self.noise.along - 2 * null, 0))
+
+    def _spread_at(self, truth: float) -> float:
+        """The most that the standard deviation would be if this were the true value, in whichever direction."""
+        missing = max(math.sqrt(truth) - math.sqrt(max(self.value, 0)), 0)
+        largest = self.noise.largest + self.noise.unseen * missing / 4  # a quarter gives the rule of three
+        return max(self.spread, math.sqrt(self.noise.null_spread**2 + 4 * truth * largest))
+
+    def is_below(self, limit: float, confidence: float) -> bool:
+        return self.value + student(confidence, self.freedom) * self._spread_at(limit) < limit
+
+    def upper(self, confidence: float) -> float:
+        """The largest value that `is_below` does not rule out, found by descending to it."""
+        quantile = student(confidence, self.freedom)
+        bound = (abs(self.value) + quantile * self._spread_at(1.0) + 1) ** 4
+        for _ in range(200):
+            bound = max(self.value + quantile * self._spread_at(bound), 0.0)
+        return bound
+
+    def lower(self, confidence: float) -> float:
+        return max(self.value - student(confidence, self.freedom) * self.spread, 0.0)
+
+    def interval(self, confidence: float) -> tuple[float, float]:
+        each_side = (1 + confidence) / 2
+        return self.lower(each_side), self.upper(each_side)
+
+    def after(self, value: float, growth: float, reference_growth: float) -> "Estimate":
+        """What would be estimated from more draws, if it came out at this value."""
+        own, reference = self.own.after(growth), self.reference.after(reference_growth)
+        observed = value + own.trace + reference.trace
+        kept = min(observed / self.observed, 1.0) if self.observed else 1.0  # of the departure's squared length
+        own, reference = (replace(noise, along=noise.along * kept) for noise in (own, reference))
+        return Estimate(observed, own, reference, max(self.freedom, min(self.freedom * growth, 60)))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A sample against target shares, which may themselves be a reference sample's."""
+
+    sample: Sample
+    target: Floats
+    reference: Sample | None = None
+
+    def _estimate(self, observed: float, departure: Floats, scale: Floats, reference_scale: Floats) -> Estimate | None:
+        freedom = min(each.freedom for each in (self.sample, self.reference) if each)
+        if freedom < FEWEST_BUCKETS - 1 - 1e-9 or observed > 1e30:
+            return None
+        reference = self.reference.noise(reference_scale, departure) if self.reference else Noise()
+        return Estimate(observed, self.sample.noise(scale, departure), reference, freedom)
+
+    @cached_property
+    def v_squared(self) -> Estimate | None:
+        """None with too few draws for any bound."""
+        shares, target = self.sample.shares, self.target
+        scale = 1 / np.sqrt(np.maximum(target, 1e-30))
+        departure = (shares - target) * scale
+        return self._estimate(float((departure**2).sum()), departure, scale, scale * (shares + target) / (2 * target))
+
+    @cached_property
+    def kl(self) -> Estimate | None:
+        """Through the quadratic with the same gradient. None too if a bin is empty, which makes KL arbitrary."""
+        shares, target = self.sample.shares, self.target
+        if not shares.all() or target.min() < 1e-30:
+            return None
+        root = np.sqrt(target / 2)
+        departure = (shares - target) / (2 * root)
+        observed = measures.kl_divergence(self.sample.counts, target)
+        return self._estimate(observed, departure, root / shares, root / np.sqrt(shares * target))
+
+    def size(self, ordered: bool) -> float:
+        """The independent rows that a single bin's count may be taken for.
+
+        A category may be absent just because the few groups that hold it were not drawn, so only the draws count there.
+        """
+        samples = [each for each in (self.sample, self.reference) if each]
+        return 1 / sum(1 / (each.cautious_rows if ordered else each.draws) for each in samples)
+
+
+def beyond_chance(found: Floats, expected: Floats, level: float) -> Flags:
+    """Whether so few would come up at most this often, by Zubkov and Serov's bound on the Poisson tail."""
+    at_most = found + 1
+    with np.errstate(divide="ignore"):
+        deviance = 2 * (expected - at_most + at_most * np.log(at_most / expected))
+    by_bound = (at_most < expected) & (deviance > NormalDist().inv_cdf(level) ** 2)
+    return np.asarray(np.where(found == 0, expected > -math.log(level), by_bound))
