@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from evidence_gen.checks.bindings import Bindings
-from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, Verdict, inconclusive, met, not_met
+from evidence_gen.checks.draws import Draws
+from evidence_gen.checks.outcomes import (
+    AssessedDataset,
+    IndependenceResult,
+    Verdict,
+    inconclusive,
+    met,
+    not_met,
+    unless_planned,
+)
 from evidence_gen.checks.parts import Parts
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, percent
@@ -14,6 +23,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Chapter, Project, Role
 from evidence_gen.scan.measurements import Measurements
+from evidence_gen.stats.bounds import Sample
 
 Exhibit = tuple[str, ...]
 """A table or figure of the dossier, such as ("figure", "distribution", "h")."""
@@ -35,8 +45,13 @@ class ResolvedTarget:
     """A subject's target as probability per atom, and any reason why a comparison with it settles nothing."""
 
     mass: Floats | None  # None where no measure can be computed
-    reference_rows: int | None = None
-    doubt: Verdict | None = None
+    reference: Sample | None = None
+    doubt: Verdict | None = None  # it takes the place of any verdict
+    weakness: Verdict | None = None  # it takes the place of a pass
+
+    @property
+    def reference_rows(self) -> int | None:
+        return int(self.reference.counts.sum()) if self.reference else None
 
 
 @dataclass(frozen=True)
@@ -47,6 +62,7 @@ class Assessment:
     domain: Domain
     measurements: Measurements
     bindings: Bindings
+    draws: Mapping[str, Draws]  # by data set
     targets: Mapping[str, Mapping[str, ResolvedTarget]]  # by data set, then subject
     datasets: Mapping[str, AssessedDataset]
     independence: IndependenceResult
@@ -107,20 +123,11 @@ def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
     return inconclusive(f"The imported results say nothing of {what}.", remedy)
 
 
-def with_plan_caveat(verdict: Verdict, dataset: AssessedDataset) -> Verdict:
-    """So that no export shows a pass on a plan's points as one on data."""
-    if not dataset.planned_rows:
-        return verdict
-    return verdict.adding(
-        f"This counts {count(dataset.planned_rows, 'row')} from a plan, and holds once that data exists."
-    )
-
-
-def judge_share(what: str, part: int, rows: int | None, limit: float, remedy: str) -> Verdict:
+def judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
     """Whether `part` is few enough of the rows."""
-    if not rows:
+    if not (rows := dataset.rows):
         return inconclusive("The set has no rows.", "Supply the data.")
     share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
     if part <= exact(limit) * rows:
-        return met(f"{share}, within the limit of {percent(limit, limit)}.")
+        return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
     return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)

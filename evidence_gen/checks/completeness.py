@@ -1,7 +1,8 @@
 """Whether every required combination of cells holds data (method, "Completeness")."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -11,11 +12,12 @@ from evidence_gen.checks.base import (
     Assessment,
     CheckKind,
     Exhibit,
+    ResolvedTarget,
     Scope,
     unsupplied,
-    with_plan_caveat,
 )
 from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Combination,
@@ -28,6 +30,7 @@ from evidence_gen.checks.outcomes import (
     inconclusive,
     met,
     not_met,
+    unless_planned,
 )
 from evidence_gen.checks.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
@@ -35,6 +38,7 @@ from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import extent, span
 from evidence_gen.project.model import Project
+from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 
 MOST_REGIONS = 40
@@ -47,7 +51,7 @@ class CellTable:
     """One combination's cells."""
 
     parameters: tuple[str, ...]
-    counts: Counts
+    counts: Counts  # of rows; of groups, up to the minimum, where a cell needs several
     required: Flags
     uncovered: Flags
 
@@ -61,13 +65,12 @@ class CompletenessCheck(CheckKind):
         cells = project.criteria.completeness
         strength = min(cells.strength, len(project.varying))
         return (
-            f"Each data set shall hold at least {count(cells.min_per_cell, 'row')} in every required cell "
+            f"Each data set shall hold at least {count(cells.min_per_cell, 'draw')} in every required cell "
             f"of every combination of {count(strength, 'parameter')}."
         )
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        dataset = assessment.datasets[scope.dataset]
-        return with_plan_caveat(dataset.completeness, dataset)
+        return assessment.datasets[scope.dataset].completeness
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured, bindings = assessment.measurements.datasets[scope.dataset], assessment.bindings
@@ -87,12 +90,16 @@ class CompletenessCheck(CheckKind):
 
 def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
     least = domain.criteria.completeness.min_per_cell
-    for names, counts in domain.split(tally.cells):
+    groups = tally.cell_groups.per_place(len(tally.cells))
+    for names, counts in domain.split(tally.cells if groups is None else groups):
         required = domain.required(names)
         yield CellTable(names, counts, required, required & (counts < least))
 
 
-def completeness(domain: Domain, tally: Tally | None, representativeness: Status) -> CompletenessResult:
+def completeness(
+    domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget], representativeness: Status
+) -> CompletenessResult:
+    tally = measured.tally
     if tally is None:
         return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.strength)
     tables = list(cell_tables(domain, tally))
@@ -100,10 +107,18 @@ def completeness(domain: Domain, tally: Tally | None, representativeness: Status
     required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
     boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
     regions = _largest_regions(domain, boxes)
-    verdict = _verdict(domain, tally, required, covered, regions, representativeness)
+    # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
+    verdict = _verdict(
+        domain, tally, required, covered, regions, draws.noun, "met" if measured.planned_rows else representativeness
+    )
+    if verdict.status == "not-met" and (rare := _rare_cells(domain, tables, targets, tally.rows - tally.outside)):
+        verdict = verdict.adding(
+            f"Of the uncovered cells, {rare:,} {'is' if rare == 1 else 'are'} so rare under the targets "
+            "that only collecting there on purpose will do."
+        )
     return compose(
         CompletenessResult,
-        verdict,
+        unless_planned(verdict, measured.planned_rows),
         strength=domain.strength,
         required=required,
         covered=covered,
@@ -115,7 +130,13 @@ def completeness(domain: Domain, tally: Tally | None, representativeness: Status
 
 
 def _verdict(
-    domain: Domain, tally: Tally, required: int, covered: int, regions: Sequence[Uncovered], representativeness: Status
+    domain: Domain,
+    tally: Tally,
+    required: int,
+    covered: int,
+    regions: Sequence[Uncovered],
+    noun: str,
+    representativeness: Status,
 ) -> Verdict:
     if not required:
         return inconclusive("The ODD has no cell to cover.", "Add a parameter that varies.")
@@ -124,7 +145,7 @@ def _verdict(
     cells = f"{required:,} required cells at strength {domain.strength}"
     if covered < required:
         least = domain.criteria.completeness.min_per_cell
-        lack = "no row" if least == 1 else f"fewer than {least:,} rows"
+        lack = "no row" if least == 1 else f"fewer than {count(least, noun)}"
         finding = (
             f"{required - covered:,} of {cells} {'holds' if required - covered == 1 else 'hold'} {lack}. "
             f"The largest region is {regions[0].where} ({count(regions[0].cells, 'cell')})."
@@ -134,6 +155,18 @@ def _verdict(
         finding = f"All {cells} are covered, but completeness counts only once representativeness is met."
         return inconclusive(finding, "Close this set's gaps in representativeness.")
     return met(f"All {cells} are covered, and representativeness is met.")
+
+
+def _rare_cells(domain: Domain, tables: Sequence[CellTable], targets: Mapping[str, ResolvedTarget], rows: int) -> int:
+    """The uncovered cells that would not expect their minimum even in ten times the rows."""
+    masses = {name: target.mass for name, target in targets.items() if name in domain.varying}
+    shares = {name: domain.axes[name].cells.total(mass) for name, mass in masses.items() if mass is not None}
+    rare = 0
+    for table in tables:
+        if table.uncovered.any() and set(table.parameters) <= set(shares):
+            expected = rows * reduce(np.multiply.outer, (shares[name] for name in table.parameters))
+            rare += int((table.uncovered & (10 * expected < domain.criteria.completeness.min_per_cell)).sum())
+    return rare
 
 
 def _boxes(flags: Flags) -> Counts:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from evidence_gen.checks.base import Assessment, CheckKind, ResolvedTarget, Scope
 from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.completeness import CompletenessCheck, completeness, density
+from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
 from evidence_gen.checks.lacking_test_set import LackingTestSetCheck
@@ -17,7 +18,7 @@ from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.sampling import SamplingCheck, sampling
 from evidence_gen.checks.target import TargetCheck
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Project, Role
+from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured, Measurements
 
 KINDS: dict[str, CheckKind] = {
@@ -63,25 +64,30 @@ def scope_of(check: Check) -> Scope:
 
 def assess_measurements(project: Project, measurements: Measurements) -> Assessment:
     domain = Domain.of(project)
-    targets = {name: resolve_targets(domain, measurements, name) for name in measurements.datasets}
+    draws = {name: find_draws(domain, project.datasets[name], each) for name, each in measurements.datasets.items()}
+    targets = resolve_targets(domain, measurements)
     datasets = {
-        name: _two_stages(domain, measured, targets[name], project.role(name))
+        name: _two_stages(project, name, domain, measured, draws[name], targets[name])
         for name, measured in measurements.datasets.items()
     }
     apart = independence(datasets, measurements.overlap, all(each.confirmed for each in project.odd.values()))
-    return Assessment(project, domain, measurements, Bindings(project, domain, measurements), targets, datasets, apart)
+    return Assessment(
+        project, domain, measurements, Bindings(project, domain, measurements), draws, targets, datasets, apart
+    )
 
 
 def _two_stages(
-    domain: Domain, measured: Measured, targets: Mapping[str, ResolvedTarget], role: Role | None
+    project: Project, name: str, domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget]
 ) -> AssessedDataset:
     """The paper's loop: representativeness first, then completeness."""
     tally = measured.tally
-    subjects = {key: assess_subject(domain, each, measured, targets[key]) for key, each in domain.subjects.items()}
+    subjects = {
+        key: assess_subject(domain, each, measured, draws, targets[key]) for key, each in domain.subjects.items()
+    }
     stage_one = worst(result.status for result in subjects.values())
-    cells = completeness(domain, tally, stage_one)
+    cells = completeness(domain, measured, draws, targets, stage_one)
     return AssessedDataset(
-        role=role,
+        role=project.role(name),
         basis="rows" if tally else "reported" if measured.counts is None else "counts",
         rows=tally.rows if tally else max(filter(None, (each.counted for each in subjects.values())), default=None),
         outside=tally.outside if tally else None,
@@ -91,7 +97,7 @@ def _two_stages(
         files=measured.files,
         parameters=subjects,
         representativeness=stage_one,
-        sampling=sampling(domain, measured),
+        sampling=sampling(project.datasets[name], measured, draws, project.criteria.min_draws),
         completeness=cells,
         loop="representativeness" if stage_one != "met" else "sufficient" if cells.status == "met" else "completeness",
         density=density(domain, tally) if tally else None,

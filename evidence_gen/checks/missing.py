@@ -24,7 +24,7 @@ class MissingCheck(CheckKind):
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
         remedy = "Find out why values are missing, and fill them in. For a column with a lower rate, set `hold`."
-        return judge_share("Missing", missing, dataset.rows, assessment.project.criteria.max_missing, remedy)
+        return judge_share("Missing", missing, dataset, assessment.project.criteria.max_missing, remedy)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar
 
+from evidence_gen.common.wording import count
 from evidence_gen.project.model import Rating, Role
-from evidence_gen.scan.measurements import FileRecord, Overlap
+from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord, Overlap
 from evidence_gen.stats.sweep import Sweep
 
 Status = Literal["met", "not-met", "inconclusive"]
@@ -45,6 +46,17 @@ def not_met(finding: str, remedy: str) -> Verdict:
 
 def inconclusive(finding: str, remedy: str) -> Verdict:
     return Verdict(status="inconclusive", finding=finding, remedy=remedy)
+
+
+def unless_planned(verdict: Verdict, planned_rows: int) -> Verdict:
+    """A plan's points are requests, so whatever they would achieve, they are no evidence."""
+    if not planned_rows:
+        return verdict
+    finding = (
+        f"The set includes {count(planned_rows, 'row')} from a plan, which are no evidence. "
+        f"With data at those points it would be {verdict.status.replace('-', ' ')}: {verdict.finding}"
+    )
+    return inconclusive(finding, f"Put the data collected at those points in their place, without `{PLAN_LABEL}`.")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,10 +118,14 @@ class Diagnosis:
     indicative: bool = False  # the gate failed, so the measures decide nothing
     gaps: list[Gap] = field(default_factory=list)
     sweep: Sweep | None = None
-    rows_needed: int | None = None
+    rows_needed: int | None = None  # in all, for an inconclusive fit to be settled, probably
+    further_draws: int | None = None  # the same as rows or groups to add
     effective_rows: float | None = None
+    kl_estimate: float | None = None  # for the process behind the data: what the intervals belong to
+    v_estimate: float | None = None
     kl_interval: tuple[float, float] | None = None
     v_interval: tuple[float, float] | None = None
+    peaks: list[float] = field(default_factory=list)  # values that recur far more than their neighbours, undeclared
     as_reported: Status | None = None  # the verdict that the reported numbers would give at face value
     impossible: list[str] = field(default_factory=list)  # why no histogram gives the reported numbers
     notes: list[str] = field(default_factory=list)

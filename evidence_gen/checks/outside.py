@@ -22,7 +22,7 @@ class OutsideCheck(CheckKind):
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
         remedy = "Reassess the ODD, check the units, or remove those rows."
-        verdict = judge_share("Outside the ODD", dataset.outside, dataset.rows, project.criteria.max_outside, remedy)
+        verdict = judge_share("Outside the ODD", dataset.outside, dataset, project.criteria.max_outside, remedy)
         if verdict.status == "met" and not all(parameter.confirmed for parameter in project.odd.values()):
             return UNCONFIRMED
         causes = [f"{text} ({rows:,})" for rows, text in sorted(_causes(dataset), key=lambda cause: -cause[0]) if rows]

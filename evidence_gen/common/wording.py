@@ -1,5 +1,6 @@
 """Numbers and intervals as people read them. Messages, findings and the dossier all use these."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Iterable
@@ -40,6 +41,12 @@ def quantity(value: float, unit: str, digits: int = 12) -> str:
 def count(amount: float, noun: str) -> str:
     """Such as "1 row" or "19,700 rows"."""
     return f"{round(amount):,} {noun if round(amount) == 1 else noun + 's'}"
+
+
+def about(amount: float) -> int:
+    """Rounded up to two significant digits, for an estimate of how much more is needed."""
+    step = 10 ** max(len(str(math.ceil(amount))) - 2, 0)
+    return int(math.ceil(amount / step - 1e-9) * step)
 
 
 def measure(value: float, limits: Iterable[float] = (), decimals: int = 4) -> str:

@@ -95,6 +95,14 @@ class Domain:
             yield combination, cells[start : start + math.prod(shape)].reshape(shape)
             start += math.prod(shape)
 
+    def pair(self, cells: Counts, names: Sequence[str]) -> Counts | None:
+        """Two parameters' table, summed from a combination that holds both. None at strength 1."""
+        for combination, table in self.split(cells):
+            if set(names) <= set(combination):
+                kept = [combination.index(name) for name in names]
+                return np.asarray(np.einsum(table, range(table.ndim), kept))
+        return None
+
     @property
     def cell_count(self) -> int:
         """The cells of all combinations, found without listing them: an elementary symmetric polynomial."""

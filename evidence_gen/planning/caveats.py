@@ -43,7 +43,7 @@ def _by_value(project: Project, dataset: str, overlap: Overlap) -> bool:
 
 def _of_counts(result: AssessedDataset) -> Iterator[str]:
     yield (
-        "Imported counts say nothing of cells, missing values, rows outside the ODD or independent draws. "
+        "Imported counts say nothing of cells, missing values or rows outside the ODD. "
         "The plan is for representativeness only."
     )
     if absent := [name for name, parameter in result.parameters.items() if parameter.counts is None]:
@@ -59,5 +59,7 @@ def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str
         name for name, parameter in result.parameters.items() if (parameter.missing or 0) > most_missing
     ]:
         yield f"Too many values of {listing(has_missing)} stay missing. Added points do not mend that."
-    if result.sampling.status != "met" and result.rows:
-        yield "The sampling check may stay inconclusive. Each point is a new draw, but the plan is not sized for that."
+    if result.rows and result.sampling.draws is None:
+        yield f"Added points do not settle what the draws are. {result.sampling.remedy}"
+    if peaked := [name for name, parameter in result.parameters.items() if parameter.peaks]:
+        yield f"Single values of {listing(peaked)} recur far too often. Declare them as `missing` or as `peaks`."

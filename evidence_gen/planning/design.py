@@ -127,7 +127,8 @@ class _Search:
         names = [name for name in linked.names if self.demands[name].measured]
         tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {listing(names)}"
         if not linked.regions:
-            share = percent(self.demands[names[0]].domain.criteria.min_share)
+            first = self.demands[names[0]]
+            share = percent(first.domain.criteria.least_share(first.axis.parameter.tier))
             return no_plan(f"{tried} with {share} of the expected rows in every bin.", "Lower `min_share`.")
         return no_plan(
             f"{tried}: the exclusions leave too little room.",

@@ -8,16 +8,19 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.checks.base import Assessment, ResolvedTarget
 from evidence_gen.checks.completeness import cell_tables
-from evidence_gen.checks.outcomes import AssessedDataset, ParameterResult, Verdict, inconclusive, met
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met
+from evidence_gen.checks.representativeness.check import counted_rows
 from evidence_gen.checks.representativeness.counted import is_overwrapped, overruled
-from evidence_gen.checks.representativeness.rules import Fit, judge
+from evidence_gen.checks.representativeness.rules import too_coarse
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.demand import BEYOND_REACH, Demand
 from evidence_gen.scan.measurements import Measured
+from evidence_gen.stats.bounds import Comparison, Sample
+from evidence_gen.stats.measures import band_limits
 from evidence_gen.stats.power import rows_to_judge
 
 _MOST_COMBINATIONS = 20  # among the deficits
@@ -49,7 +52,7 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     targets, result = assessment.targets[dataset], assessment.datasets[dataset]
     if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
         raise NoPlanError(*problems)
-    demands = {name: _demand(domain, name, targets[name], result.parameters[name]) for name in domain.axes}
+    demands = {name: _demand(assessment, dataset, name) for name in domain.axes}
     lacking = _lacking(domain, measured, result)
     sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
     deficits = {name: demand.least() for name, demand in demands.items()}
@@ -73,11 +76,12 @@ def _largest_first(deficits: Mapping[str, int]) -> dict[str, int]:
     return {name: rows for name, rows in sorted(deficits.items(), key=lambda item: -item[1]) if rows}
 
 
-def _demand(domain: Domain, name: str, resolved: ResolvedTarget, result: ParameterResult) -> Demand:
-    axis = domain.axes[name]
-    target = np.ones(1) if resolved.mass is None else axis.bins.total(resolved.mass)
-    counts = np.array(result.counts or np.zeros(len(target)), np.float64)
-    return Demand(domain, axis, resolved, target, counts, known=result.counts is not None)
+def _demand(assessment: Assessment, dataset: str, name: str) -> Demand:
+    domain, resolved = assessment.domain, assessment.targets[dataset][name]
+    subject = domain.subjects[name]
+    present = counted_rows(domain, subject, assessment.measurements.datasets[dataset], assessment.draws[dataset])
+    target = np.ones(1) if resolved.mass is None else subject.axis.bins.total(resolved.mass)
+    return Demand(domain, subject.axis, resolved, target, present.sample.counts if present else 0 * target, present)
 
 
 def _lacking(domain: Domain, measured: Measured, result: AssessedDataset) -> dict[tuple[str, ...], Counts]:
@@ -115,10 +119,15 @@ def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
     """The verdict on as many rows as it takes, in perfect agreement with the target."""
     best = met("")
     if resolved.mass is not None:
-        target = axis.bins.total(resolved.mass)
-        perfect = Fit(axis, target, None, resolved.reference_rows, 0.0, 0.0, "", "", None)
-        judgeable = rows_to_judge(target, resolved.reference_rows)
-        best = judge(perfect, domain.criteria) if judgeable else _too_thin(resolved)
+        target, criteria = axis.bins.total(resolved.mass), domain.criteria
+        perfect = Comparison(Sample(target * BEYOND_REACH, BEYOND_REACH), target, resolved.reference).v_squared
+        limit = band_limits(criteria.band(axis.parameter.tier))[1]
+        judgeable = (
+            rows_to_judge(target, resolved.reference_rows)
+            and perfect
+            and perfect.is_below(limit**2, criteria.confidence)
+        )
+        best = (too_coarse(axis) or best) if judgeable else _too_thin(resolved)
     return overruled(best, axis, resolved)
 
 

@@ -16,6 +16,7 @@ from evidence_gen.project.effects import (
     WORDING,
     Effect,
     criterion,
+    either_way,
     if_higher,
     if_later_in,
     if_lower,
@@ -24,6 +25,7 @@ from evidence_gen.project.effects import (
     stated_as,
 )
 from evidence_gen.project.fields import (
+    DefaultInWords,
     Keyword,
     Listed,
     Location,
@@ -176,6 +178,9 @@ class Parameter(Model):
     value: Number | None = None
     tolerance: Annotated[Number, Field(ge=0)] = 0.0
     cells: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
+    peaks: Annotated[
+        Listed[Number], Field(max_length=limits.BINS), criterion(either_way)
+    ] = ()  # values that rightly recur
     tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
     confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
     target: Annotated[Target | None, Effect("target")] = None
@@ -232,20 +237,21 @@ class Tiers(Model):
 
 
 _SHARE_AT_LEAST = criterion(if_lower, is_share=True)
+_SHARE_COUNTED = criterion(if_lower, moves_counts=True, is_share=True)
 _SHARE_AT_MOST = criterion(if_higher, is_share=True)
 
 
 class Power(Model):
     """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
 
-    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.8
-    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.5
+    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share), _SHARE_COUNTED] = 0.8
+    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share), _SHARE_COUNTED] = 0.5
 
 
 class CompletenessCriteria(Model):
     strength: Annotated[int, Field(ge=1), criterion(if_lower, moves_counts=True)] = 2
     bins: Annotated[Parts, criterion(if_lower, moves_counts=True)] = 10
-    min_per_cell: Annotated[Rows, criterion(if_lower)] = 1
+    min_per_cell: Annotated[Rows, criterion(if_lower, moves_counts=True)] = 1
 
 
 class Criteria(Model):
@@ -256,9 +262,11 @@ class Criteria(Model):
 
     tiers: Tiers = Tiers()
     """The worst rating of KL and V that each tier accepts."""
-    min_per_bin: Annotated[Rows | Power, criterion(if_lower)] = 1
-    """The fewest rows in every bin."""
-    min_share: Annotated[Share, _SHARE_AT_LEAST] = 0.25
+    confidence: Annotated[float, Field(ge=0.8, le=0.9999), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.95
+    """With which V must lie below its limit for a pass, or above it for a failure."""
+    min_per_bin: Annotated[Rows | Power, criterion(if_lower, moves_counts=True)] = 1
+    """The fewest draws in every bin. A pass needs 5 in any case."""
+    min_share: Annotated[Share | None, _SHARE_AT_LEAST, DefaultInWords("50% at the high tier, else 25%")] = None
     """The least that a bin must hold of its expected rows, where it expects 20 or more."""
     min_draws: Annotated[int, Field(ge=1), criterion(if_lower)] = 100
     """The fewest independent draws in a data set."""
@@ -269,11 +277,17 @@ class Criteria(Model):
     scope: Annotated[Keyword[RowScope], criterion(if_later_in(get_args(RowScope)), moves_counts=True)] = "odd"
     """odd: a row outside the ODD counts for no parameter; parameter: each is tested on its own range only."""
     completeness: CompletenessCriteria = CompletenessCriteria()
-    """How many parameters are combined, the cells along each, and the least in every cell."""
+    """How many parameters are combined, the cells along each, and the fewest draws in every cell."""
 
     def band(self, tier: Tier) -> Rating:
         rating: Rating = getattr(self.tiers, tier)
         return rating
+
+    def least_share(self, tier: Tier) -> float:
+        """Of its expected rows, that a bin must hold."""
+        if self.min_share is not None:
+            return self.min_share
+        return 0.5 if tier == "high" else 0.25
 
 
 def _iso_date(value: Any) -> Any:

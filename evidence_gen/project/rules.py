@@ -17,7 +17,7 @@ Mistakes = Iterator[tuple[KeyPath, str, str]]
 Intact = Callable[..., bool]
 """Whether the key is free of mistakes that are already reported, so that none is reported twice over."""
 
-_RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells")
+_RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
 _SHAPE_KEYS = ("range", "categories", "value", *_RANGE_KEYS)
 
 
@@ -90,6 +90,8 @@ def _range(parameter: Parameter) -> Mistakes:
             yield ("edges",), "must start and end where the range does", f"Start at {low:g} and end at {high:g}."
     if high - low < 1e-11 * max(abs(low), abs(high)):
         yield ("range",), "is too narrow for the size of its ends", "Subtract a constant with the column's `offset`."
+    if not all(low <= peak <= high for peak in parameter.peaks):
+        yield ("peaks",), "has a value beyond the range", "A marker of missing values goes under `csv: {missing: …}`."
     if grid := Grid.of(parameter):
         if grid.size < 2:
             yield ("resolution",), "leaves fewer than two values in the range", "Make it finer, or use `value`."

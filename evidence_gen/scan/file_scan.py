@@ -18,7 +18,7 @@ from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.identity import Digests, Form, Identity
+from evidence_gen.values.identity import Digests, Form, Identity, with_lengths
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
 
@@ -135,5 +135,8 @@ def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests
     if identity.kind == "draws" and inside is not None:
         digests = digests.compress(inside, axis=1)
     if identity.kind in ("group", "draws") and digests.size:
-        digests = digests.compress(np.append(True, (digests[:, 1:] != digests[:, :-1]).any(axis=0)), axis=1)
+        starts = np.flatnonzero(np.append(True, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
+        lengths = np.diff(starts, append=digests.shape[1])
+        digests = digests.take(starts, axis=1)
+        return with_lengths(digests, lengths) if identity.kind == "draws" else digests
     return digests

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from evidence_gen.common.arrays import Counts
+from evidence_gen.scan.collectors.neighbours import Neighbours
 from evidence_gen.scan.tally import Tally
 
 PLAN_LABEL = "evidence_gen_plan"
@@ -87,6 +88,12 @@ class Measured:
     counts: dict[str, Counts] | None = None
     reported: dict[str, ReportedRow] | None = None
     distinct_ids: int | None = None  # among all rows
+    group_squares: int | None = None  # the sum of the groups' squared sizes
+    file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # by subject, where files are few
+
+    @property
+    def planned_rows(self) -> int:
+        return sum(file.rows for file in self.files if file.planned)
 
 
 @dataclass(frozen=True)

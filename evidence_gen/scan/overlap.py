@@ -15,7 +15,7 @@ from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Leak, Shared
 from evidence_gen.scan.spill import PARTS
-from evidence_gen.values.identity import Digests, Identity, Words, occurrences
+from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, occurrences
 from evidence_gen.values.source import ValueSource
 
 EXAMPLES = 8
@@ -68,6 +68,19 @@ def _count_distinct(sides: list[Digests]) -> int:
 
 def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
     return sum(engine.partwise(_count_distinct, [_streams(files, identity)], _parts(files)))
+
+
+def _count_groups(sides: list[Digests]) -> tuple[int, int]:
+    sizes, groups = np.unique(group_sizes(sides[0]), return_counts=True)
+    return int(groups.sum()), sum(
+        size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True)
+    )
+
+
+def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -> tuple[int, int]:
+    """The groups inside the ODD, and the sum of their squared sizes."""
+    parts = list(engine.partwise(_count_groups, [_streams(files, identity)], _parts(files)))
+    return sum(groups for groups, _ in parts), sum(squares for _, squares in parts)
 
 
 def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:

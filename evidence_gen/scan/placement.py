@@ -59,9 +59,9 @@ class PlacedBlock:
         return any(column.per_slot[-1] for column in self.columns.values())
 
     @cached_property
-    def buckets(self) -> Positions | None:
-        """Each row's, where rows come in groups."""
-        return None if self.groups is None else (self.groups[1] & np.uint64(BUCKETS - 1)).astype(np.intp)
+    def group_marks(self) -> Positions | None:
+        """For each row, 52 bits of its group's digest. The lowest six are its bucket."""
+        return None if self.groups is None else (self.groups[1] & np.uint64(2**52 - 1)).view(np.intp)
 
 
 class Placer:

@@ -18,7 +18,7 @@ from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
-from evidence_gen.scan.overlap import Scanned, compare, count_distinct
+from evidence_gen.scan.overlap import Scanned, compare, count_distinct, count_groups
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.identity import Identity
 from evidence_gen.values.lookups import LookupTable, read_lookups
@@ -27,6 +27,7 @@ from evidence_gen.values.providers import Provider
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
 _SMALL_FILE = 2**20
+_MOST_BATCHES = 20  # files; more are taken for flights or runs, which must not resemble their neighbours either
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     refuse_mixed_units(file.facts for listed in files.values() for file in listed)
     for key, table in tables.items():
         if table.table.group:
-            groups = count_distinct(engine, files[key], Identity("draws", table.table.group))
-            measured[key] = replace(measured[key], groups=groups)
+            groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
+            measured[key] = replace(measured[key], groups=groups, group_squares=squares)
         if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
             measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
     return Measurements(
@@ -137,7 +138,7 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
     """Merge one table's files in order."""
     tally: Tally | None = None
     records: list[FileRecord] = []
-    files = []
+    files, neighbours = [], []
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.facts.record
@@ -147,8 +148,10 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
         tally = tally.merge(scan.tally) if tally else scan.tally
         records.append(record)
+        if 1 < len(jobs) <= _MOST_BATCHES:
+            neighbours.append({key: each.neighbours for key, each in scan.tally.parameters.items() if each.neighbours})
         files.append(Scanned(job, scan.facts, handle))
-    return Measured(tuple(records), tally), files
+    return Measured(tuple(records), tally, file_neighbours=neighbours), files
 
 
 def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Sequence[Scanned]]) -> Overlap:

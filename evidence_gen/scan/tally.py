@@ -1,12 +1,13 @@
 """The tally: integer counts, minima and maxima that merge exactly, however the rows were split."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Annotated, Any, get_args
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
+from evidence_gen.scan.collectors.groups import FirstGroups, GroupsPerBin, GroupsPerCell
 from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
 from evidence_gen.scan.collectors.rows import (
     AllRows,
@@ -33,13 +34,15 @@ class Tally:
     density: Annotated[Counts, Density]  # the chosen pair's picture, flat
     filtered: Annotated[int, RowsFiltered] = 0  # dropped by `where`, and not among `rows`
     filtered_missing: Annotated[int, RowsFilteredForMissing] = 0  # of those, for a missing input
+    bin_groups: Annotated[FirstGroups, GroupsPerBin] = field(default_factory=FirstGroups)
+    cell_groups: Annotated[FirstGroups, GroupsPerCell] = field(default_factory=FirstGroups)
 
     def merge(self, later: "Tally") -> "Tally":
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}
         return Tally(**parts)
 
 
-_COLLECTORS: dict[str, type[Collector[Any]]] = {field.name: get_args(field.type)[-1] for field in fields(Tally)}
+_COLLECTORS: dict[str, type[Collector[Any]]] = {each.name: get_args(each.type)[-1] for each in fields(Tally)}
 
 
 class Counter(Placer):

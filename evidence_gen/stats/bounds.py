@@ -154,7 +154,8 @@ class Estimate:
         """The most that the standard deviation would be if this were the true value, in whichever direction."""
         missing = max(math.sqrt(truth) - math.sqrt(max(self.value, 0)), 0)
         largest = self.noise.largest + self.noise.unseen * missing / 4  # a quarter gives the rule of three
-        return max(self.spread, math.sqrt(self.noise.null_spread**2 + 4 * truth * largest))
+        # With two or three bins nothing else is on the safe side, and the error rate would sit right at its limit.
+        return max(1.2 * self.spread, math.sqrt(self.noise.null_spread**2 + 4 * truth * largest))
 
     def is_below(self, limit: float, confidence: float) -> bool:
         return self.value + student(confidence, self.freedom) * self._spread_at(limit) < limit

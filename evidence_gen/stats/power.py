@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.project.model import Criteria, Power
-from evidence_gen.stats.measures import SIGNIFICANCE, critical_chi2
+from evidence_gen.project.model import Criteria, Power, Tier
+from evidence_gen.stats.measures import SIGNIFICANCE
 
-LEAST_ROWS = 100
-LEAST_EXPECTED = 5
+LEAST_EXPECTED = 5  # rows in a bin
+LEAST_DRAWS = 5  # in a bin
 SHARE_APPLIES_FROM = 20  # expected rows
 
 
@@ -31,10 +31,15 @@ def _detecting_count(power: float, fraction: float) -> int:
     return int(expected[np.argmax(special.pdtr(rejected_up_to, fraction * expected) >= power)])
 
 
-def gate(expected: Floats, criteria: Criteria) -> Floats:
+def share_floor(expected: Floats, criteria: Criteria, tier: Tier) -> Floats:
+    """The rows that each bin must hold for its share, which is at least one."""
+    share = np.where(at_least(expected, SHARE_APPLIES_FROM), criteria.least_share(tier) * expected, 0)
+    return np.maximum(np.ceil(share * (1 - 1e-12)), 1)
+
+
+def gate(expected: Floats, criteria: Criteria, tier: Tier) -> Floats:
     """The rows that each bin must hold."""
-    share = np.where(at_least(expected, SHARE_APPLIES_FROM), criteria.min_share * expected, 0)
-    return np.maximum(np.ceil(share * (1 - 1e-12)), min_per_bin(criteria))
+    return np.maximum(share_floor(expected, criteria, tier), min_per_bin(criteria))
 
 
 def at_least(expected: Floats, limit: float) -> np.ndarray:
@@ -55,13 +60,6 @@ def rows_for(effective_rows: float, reference_rows: int | None) -> int | None:
     return math.ceil(rows * (1 - 1e-10)) if rows < 1e15 else None
 
 
-def rows_to_judge(target: Floats, reference_rows: int | None, at_least_effective: float = 0) -> int | None:
-    """The counted rows that the verdict's third rule asks for. None if no number would do."""
-    return rows_for(max(LEAST_ROWS, LEAST_EXPECTED / target.min(), at_least_effective), reference_rows)
-
-
-def rows_needed(target: Floats, v_limit: float, criteria: Criteria, reference_rows: int | None) -> int | None:
-    """From here on every bin expects its minimum, and a V beyond the limit cannot be put down to chance."""
-    to_judge = rows_to_judge(target, reference_rows, critical_chi2(len(target) - 1) / v_limit**2)
-    to_pass_gate = rows_for(min_per_bin(criteria) / target.min(), None)
-    return max(to_judge, to_pass_gate) if to_judge and to_pass_gate else None
+def rows_to_judge(target: Floats, reference_rows: int | None) -> int | None:
+    """The counted rows from which every bin expects enough. None if no number would do."""
+    return rows_for(LEAST_EXPECTED / target.min(), reference_rows)

@@ -11,11 +11,16 @@ from typing import Any, get_args
 from evidence_gen.checks import kinds
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.bindings import file_hashes, shared_counts
+from evidence_gen.checks.draws import equal_groups
 from evidence_gen.checks.kinds import scope_of
+from evidence_gen.checks.order import correlation
 from evidence_gen.checks.outcomes import Check, Status
 from evidence_gen.common.serialising import fingerprint
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Power, Project
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.power import min_per_bin
 from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.fingerprints import CHECKS_BEHIND, project_topics
@@ -88,7 +93,7 @@ class EarlierFingerprints:
             beyond = {key: cause for key, cause in causes.items() if any(cause)}
             return tally.rows, tally.outside, beyond, bindings.odd, criteria["max_outside"]
         if check.kind == "sampling":
-            draws = int(result.sampling.draws or 0)
+            draws = int(_draws(assessment.domain, measured, criteria["min_draws"]))
             return tally.rows, project.datasets[scope.dataset].group, draws, criteria["min_draws"]
         return bindings.odd, criteria["completeness"], bindings.cells(tally)
 
@@ -96,6 +101,23 @@ class EarlierFingerprints:
 def default_criteria() -> Criteria:
     """The fields that are set are the criteria that format 1 had."""
     return Criteria.model_validate(_DEFAULTS)
+
+
+def _draws(domain: Domain, measured: Measured, least: int) -> float:
+    """As they were estimated then: the groups, or else the rows less their neighbours' correlation."""
+    tally = measured.tally
+    assert tally
+    rows = min(tally.rows - tally.outside, max(int(each.atoms.sum()) for each in tally.parameters.values()))
+    if measured.groups is None:
+        found = {name: correlation(tally.parameters[name].neighbours) for name in domain.varying}
+        ranked = [(not domain.axes[name].ordered, r) for name, r in found.items() if r is not None]
+        r = min(max(min(ranked)[1], 0.0), 1.0) if ranked else None
+        draws = min(rows, 1) if r is None else rows * (1 - r) / (1 + r)
+    else:
+        fullest = max((each.buckets for each in tally.parameters.values()), key=lambda table: int(table.sum()))
+        equal = equal_groups(fullest.reshape(BUCKETS, -1).sum(axis=1).astype(float)) if fullest.any() else least
+        draws = equal if measured.groups >= least and equal < least / 4 else min(measured.groups, rows)
+    return min(draws, measured.distinct_ids or draws)
 
 
 def _criteria(project: Project) -> dict[str, Any]:

@@ -193,7 +193,9 @@ class Results:
         for name, dataset in self.datasets.items():
             if dataset.planned_rows:
                 rows = count(dataset.planned_rows, "row")
-                cautions.append(f"{name} counts {rows} from a plan. Its results hold only once that data exists.")
+                cautions.append(
+                    f"{name} counts {rows} from a plan. They are no evidence, so its checks stay inconclusive."
+                )
             blank = sum(file.blank_rows for file in dataset.files)
             if dataset.basis == "rows" and blank > self.project.criteria.max_missing * (dataset.rows or 0):
                 cautions.append(f"{name} has {count(blank, 'wholly blank row')} between its data, which are not rows.")

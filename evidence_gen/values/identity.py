@@ -73,3 +73,19 @@ def occurrences(digests: Digests) -> tuple[Digests, Counts]:
         differs = ordered[:, 1:] != ordered[:, :-1]
     starts = np.flatnonzero(np.append(digests.size > 0, differs[0] | differs[1]))
     return ordered.take(starts, axis=1), np.diff(starts, append=digests.shape[1])
+
+
+_LENGTH = np.uint64(2**32 - 1)
+
+
+def with_lengths(digests: Digests, lengths: Counts) -> Digests:
+    """Stretches of one group's rows: 96 bits of the group's digest, then the number of rows."""
+    return np.stack([digests[0], digests[1] & ~_LENGTH | lengths.astype(np.uint64)])
+
+
+def group_sizes(stretches: Digests) -> Counts:
+    """The rows of each group, from the output of `with_lengths`."""
+    ordered = stretches.take(np.lexsort(stretches[::-1]), axis=1)
+    groups = np.stack([ordered[0], ordered[1] & ~_LENGTH])
+    starts = np.flatnonzero(np.append(groups.size > 0, (groups[:, 1:] != groups[:, :-1]).any(axis=0)))
+    return np.add.reduceat((ordered[1] & _LENGTH).astype(np.int64), starts)

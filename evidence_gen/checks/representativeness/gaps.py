@@ -22,7 +22,7 @@ def locate_gaps(axis: Axis, counts: Floats, target: Floats, criteria: Criteria, 
     Neighbours of one kind are joined, and the largest gap of the gravest kind comes first. The rest go by rows short.
     """
     expected = counts.sum() * target
-    least = gate(expected, criteria)
+    least = gate(expected, criteria, axis.parameter.tier)
     thin = expected - counts > np.maximum(tolerance * expected, 2 * np.sqrt(expected))
     kinds = np.select([counts == 0, counts < least, thin], [0, 1, 2], -1).tolist()
     short = np.maximum(expected, least) - counts

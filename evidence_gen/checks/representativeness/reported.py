@@ -8,15 +8,16 @@ import numpy as np
 from evidence_gen.checks.base import (
     ResolvedTarget,
 )
+from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     Diagnosis,
     Measures,
-    ParameterResult,
+    Status,
     Verdict,
-    compose,
     inconclusive,
 )
-from evidence_gen.checks.representativeness.counted import overruled
+from evidence_gen.checks.representativeness.counted import Findings, overruled
+from evidence_gen.checks.representativeness.gate import Gate, expects_too_little, probably_enough
 from evidence_gen.checks.representativeness.impossible import impossibilities
 from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.common.arrays import Floats
@@ -25,11 +26,12 @@ from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.measurements import ReportedRow
 from evidence_gen.stats import measures, power
+from evidence_gen.stats.bounds import Estimate, Noise
 
 _ASK = "Ask for the counts per bin, and list them under `counts`."
 
 
-def from_reported(axis: Axis, row: ReportedRow, target: ResolvedTarget, criteria: Criteria) -> ParameterResult:
+def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTarget, criteria: Criteria) -> Findings:
     factor = math.sqrt(row.bins - 1) if row.v_form == "per-dof" else 1.0
     row = replace(row, cramers_v=row.cramers_v * factor, v_rounding=row.v_rounding * factor)
     verdict = inconclusive(
@@ -40,7 +42,7 @@ def from_reported(axis: Axis, row: ReportedRow, target: ResolvedTarget, criteria
         verdict = inconclusive("Measures of fit say nothing of a constant.", _ASK)
     elif target.mass is not None and row.bins == len(axis.bins):
         shares = axis.bins.total(target.mass)
-        verdict, diagnosis = _judged(axis, row, shares, target.reference_rows, criteria)
+        verdict, diagnosis = _judged(axis, row, draws, shares, target, criteria)
     measured = Measures(
         edges=axis.bins.edges.tolist(),
         target=None if shares is None else shares.tolist(),
@@ -55,45 +57,69 @@ def from_reported(axis: Axis, row: ReportedRow, target: ResolvedTarget, criteria
     )
     verdict = overruled(verdict, axis, target)
     verdict = replace(verdict, finding=f"Reported, not recomputed. {verdict.finding}")
-    return compose(ParameterResult, verdict, measured, diagnosis)
+    return verdict, measured, diagnosis
 
 
 def _judged(
-    axis: Axis, row: ReportedRow, target: Floats, reference_rows: int | None, criteria: Criteria
+    axis: Axis, row: ReportedRow, draws: Draws, shares: Floats, target: ResolvedTarget, criteria: Criteria
 ) -> tuple[Verdict, Diagnosis]:
-    kl_limit, v_limit = measures.band_limits(criteria.band(axis.parameter.tier))
-    needed = power.rows_needed(target, v_limit, criteria, reference_rows)
-    failure = ""
-    if row.bin_coverage < 1:
-        failure = f"The bin gate fails: bin coverage is {percent(row.bin_coverage, decimals=2)}."
-    verdict = judge(Fit(axis, target, row.rows, reference_rows, row.kl, row.cramers_v, failure, "", needed), criteria)
-    impossible = impossibilities(axis, row, target)
-    diagnosis = Diagnosis(
-        indicative=bool(failure), as_reported=verdict.status, impossible=impossible, rows_needed=needed
+    gate = _gate(row, shares, target.reference_rows, criteria)
+    estimate = Estimate(
+        row.cramers_v**2,
+        _noise(row, shares, row.rows),
+        _noise(row, shares, target.reference.draws if target.reference else None),
     )
-    as_reported = f"Taken at face value, the verdict is '{verdict.status.replace('-', ' ')}'."
+    fit = Fit(axis, criteria, draws, row.rows or 0, row.kl, row.cramers_v, estimate, None, gate)
+    face_value: Status = "met" if fit.is_within else "not-met"
+    impossible = impossibilities(axis, row, shares)
+    as_reported = f"{gate.failure} Taken at face value, the verdict is '{face_value.replace('-', ' ')}'.".strip()
+    unshown = _unshown(row, *fit.limits, shares, criteria)
     if impossible:
         verdict = inconclusive(f"No histogram gives these values: {'; '.join(impossible)}. {as_reported}", _ASK)
-    elif verdict.status != "met":
+    elif not row.rows or (unshown and fit.is_within):
+        verdict = inconclusive(f"The report does not show {listing(unshown)}. {as_reported}", _ASK)
+    elif (verdict := judge(fit).verdict).status == "not-met":
         verdict = replace(verdict, remedy=f"{_ASK} They locate any gap.")
-    elif doubts := _unshown(row, kl_limit, v_limit, target, criteria):
-        verdict = inconclusive(f"The report does not show {listing(doubts)}. {as_reported}", _ASK)
-    return verdict, diagnosis
+    return verdict, Diagnosis(indicative=bool(gate.failure), as_reported=face_value, impossible=impossible)
+
+
+def _gate(row: ReportedRow, shares: Floats, reference_rows: int | None, criteria: Criteria) -> Gate:
+    rows = row.rows or 0
+    thin = expects_too_little(shares, rows, reference_rows)
+    growth = max(probably_enough(power.LEAST_DRAWS) / max(rows * float(shares.min()), 1e-300), 1.5)
+    if row.bin_coverage == 1:
+        return Gate(thin=thin, growth=growth if thin else 1.0)
+    # The empty bins may be the thinnest, and even those should have held this much.
+    empty = max(round(row.bins * (1 - row.bin_coverage)), 1)
+    expected = power.effective(rows, reference_rows) * float(np.sort(shares)[empty - 1])
+    is_real = expected > -math.log((1 - criteria.confidence) / (10 * row.bins))
+    return Gate(f"The bin gate fails: bin coverage is {percent(row.bin_coverage, decimals=2)}.", is_real, thin, growth)
+
+
+def _noise(row: ReportedRow, shares: Floats, draws: float | None) -> Noise:
+    """That of independent rows, wherever the departure lies: no share exceeds its target by more than V √P."""
+    if not draws:
+        return Noise()
+    scale = 1 / math.sqrt(shares.min())
+    largest, freedom = 1 + row.cramers_v * scale, row.bins - 1
+    return Noise(freedom, math.sqrt(2 * freedom), largest * row.cramers_v**2, largest, scale).after(draws)
 
 
 def _unshown(row: ReportedRow, kl_limit: float, v_limit: float, target: Floats, criteria: Criteria) -> list[str]:
     """What a pass would rest on that the printed numbers leave open."""
-    least = power.min_per_bin(criteria)
-    # One bin's term of χ² is at most the whole, which bounds how far below its share any bin can lie.
-    floor = (row.rows or 0) * (target - (row.cramers_v + row.v_rounding) * np.sqrt(target * (1 - target))).min()
+    least = max(power.min_per_bin(criteria), power.LEAST_DRAWS)
+    # One bin's term of χ², or of KL, is at most the whole, which bounds how far below its share any bin can lie.
+    by_v = target - (row.cramers_v + row.v_rounding) * np.sqrt(target * (1 - target))
+    by_kl = target * np.exp(-1 - (row.kl + row.kl_rounding) / target)
+    floor = (row.rows or 0) * np.maximum(by_v, by_kl).min()
     inexact = row.kl > 0 or row.cramers_v > 0  # two zeros claim a perfect fit
     coarse = 1 / row.bins <= row.coverage_rounding < 0.01  # "100%" of 1,000 bins may be 996; "1.0" is taken as exact
     unshown = {
-        "the number of rows": row.rows is None,
+        "the number of rows": not row.rows,
         "which form of V it uses": row.v_form is None,
         "enough digits to tell KL from its limit": inexact and row.kl + row.kl_rounding > kl_limit,
         "enough digits to tell V from its limit": inexact and row.cramers_v + row.v_rounding > v_limit,
-        "enough digits of bin coverage to rule out an empty bin": coarse and floor <= 0,
-        f"that each bin holds {least:,} rows": least > 1 and floor < least,
+        "enough digits of bin coverage to rule out an empty bin": coarse and floor < 1,
+        f"that each bin holds {least:,} rows": inexact and bool(row.rows) and floor < least,
     }
     return [what for what, is_open in unshown.items() if is_open]

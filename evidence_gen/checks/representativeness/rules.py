@@ -1,101 +1,177 @@
-"""The verdict for a parameter: the first rule that applies, on unrounded numbers (method, "The verdict")."""
+"""The verdict on a fit: the first rule that applies, on unrounded numbers (method, "The verdict")."""
 
 import math
 from dataclasses import dataclass
 
-from evidence_gen.checks.base import (
-    ADD_DATA,
-)
-from evidence_gen.checks.outcomes import (
-    Verdict,
-    inconclusive,
-    met,
-    not_met,
-)
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import count, measure, number, p_value
+from evidence_gen.checks.base import ADD_DATA
+from evidence_gen.checks.draws import Draws
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met
+from evidence_gen.checks.representativeness.gate import Gate
+from evidence_gen.common.wording import about, count, measure, number, percent
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures
-from evidence_gen.stats.power import LEAST_EXPECTED, LEAST_ROWS, at_least, effective
+from evidence_gen.stats.bounds import Estimate
 
 LEAST_BINS = 10
+_NOT_CHANCE = "More of the same data will not mend this: the way it is collected must change."
+_GROWTHS = [1.2**power for power in range(1, 64)]  # up to 100,000 times the draws
+_PROBABLY = 0.84  # standard deviations: four times in five
 
 
 @dataclass(frozen=True)
 class Fit:
-    """What rules 2 to 5 look at, whether it was counted here or reported."""
+    """What the rules look at, whether it was counted here or reported."""
 
     axis: Axis
-    target: Floats
-    rows: int | None
-    reference_rows: int | None
+    criteria: Criteria
+    draws: Draws
+    size: float  # the draws that the counted rows come from
     kl: float
     v: float
-    gate_failure: str  # empty if the gate is passed
-    shortfall: str  # where rows are lacking, as a sentence
-    rows_needed: int | None
+    v_squared: Estimate | None  # None with too few draws
+    kl_estimate: Estimate | None
+    gate: Gate
+    shortfall: str = ""  # where rows are lacking, as a sentence
 
     @property
-    def p(self) -> float | None:
-        if self.rows is None:
-            return None
-        chi2 = self.v**2 * effective(self.rows, self.reference_rows)
-        return math.exp(measures.log_p_value(chi2, len(self.target) - 1))
+    def limits(self) -> tuple[float, float]:
+        return measures.band_limits(self.criteria.band(self.axis.parameter.tier))
+
+    @property
+    def is_within(self) -> bool:
+        """The paper's rule, which takes the sample for the truth."""
+        return not self.gate.failure and self.kl < self.limits[0] and self.v < self.limits[1]
+
+    @property
+    def either_side(self) -> float:
+        return (1 + self.criteria.confidence) / 2
+
+    def further_draws(self, growth: float) -> int:
+        """The rows or groups, like those at hand, that make the draws this many times as many."""
+        return about(max(self.draws.groups or 0, self.size) * (growth - 1))
 
 
-def judge(fit: Fit, criteria: Criteria) -> Verdict:
-    if fit.gate_failure:
-        return not_met(f"{fit.gate_failure} {fit.shortfall}".strip(), ADD_DATA)
-    return _too_little(fit) or _by_measures(fit, criteria)
+@dataclass(frozen=True)
+class Judged:
+    verdict: Verdict
+    growth: float | None = None  # of the draws, that would probably settle an inconclusive verdict
 
 
-def _more_rows(fit: Fit) -> str:
-    """`rows_needed` goes by V. Where KL alone is in doubt, the rows at hand may be that many already."""
-    if fit.rows_needed is not None:
-        enough = fit.rows_needed > (fit.rows or 0)
-        return f"Add data: {count(fit.rows_needed, 'row')} in all will settle this." if enough else "Add data."
-    return "Use a larger reference, or wider bins." if fit.reference_rows else "Use wider bins, or a narrower range."
+def judge(fit: Fit) -> Judged:
+    if not fit.draws.refuted and (failure := _failure(fit)):
+        return Judged(not_met(" ".join(filter(None, (failure, fit.shortfall, _NOT_CHANCE))), ADD_DATA))
+    if fit.draws.doubt:
+        rows_show = f"Row by row, {_values(fit)}." if not fit.gate.failure else f"{fit.gate.failure} {fit.shortfall}"
+        return Judged(fit.draws.doubt.adding(rows_show.strip()))
+    if doubt := _doubt(fit):
+        growth, remedy = _what_settles(fit)
+        return Judged(inconclusive(doubt, remedy), growth)
+    return Judged(too_coarse(fit.axis) or _pass(fit))
 
 
-def _too_little(fit: Fit) -> Verdict | None:
-    axis, bins = fit.axis, len(fit.target)
-    if fit.rows is not None:
-        size = effective(fit.rows, fit.reference_rows)
-        remedy = _more_rows(fit)
-        against = f" against {count(fit.reference_rows, 'reference row')}" if fit.reference_rows else ""
-        if size < LEAST_ROWS:
-            weight = f", which weigh as {int(size):,}" if fit.reference_rows else ""
-            finding = f"Too little to judge: {count(fit.rows, 'row')}{against}{weight}; the minimum is {LEAST_ROWS}."
-            return inconclusive(finding, remedy)
-        if thin := int((~at_least(size * fit.target, LEAST_EXPECTED)).sum()):
-            finding = (
-                f"Too little to judge: with {count(fit.rows, 'row')}{against}, "
-                f"the expected count is below {LEAST_EXPECTED} in {thin:,} of {bins:,} bins."
+def is_met(fit: Fit) -> bool:
+    """What `judge` would say, without the work of saying why."""
+    return not (fit.draws.doubt or _failure(fit) or _doubt(fit) or too_coarse(fit.axis))
+
+
+def _values(fit: Fit) -> str:
+    return f"KL = {measure(fit.kl, measures.KL_LIMITS)} and V = {measure(fit.v, measures.V_LIMITS)}"
+
+
+def _root(square: float) -> str:
+    return measure(math.sqrt(max(square, 0)), measures.V_LIMITS, 3)
+
+
+def _limit(fit: Fit, value: float) -> str:
+    return f"the limit of {number(value)} ({fit.axis.parameter.tier} tier)"
+
+
+def _failure(fit: Fit) -> str:
+    """What fails by more than chance explains."""
+    kl_limit, v_limit = fit.limits
+    if fit.gate.is_real:
+        return fit.gate.failure
+    if fit.v_squared and (least := fit.v_squared.lower(fit.either_side)) > v_limit**2:
+        bound = f"Allowing for chance it is at least {_root(least)}, above {_limit(fit, v_limit)}."
+        return f"{fit.gate.failure} V = {measure(fit.v, measures.V_LIMITS)}. {bound}".strip()
+    if fit.kl_estimate and (least := fit.kl_estimate.lower(fit.either_side)) > kl_limit:
+        bound = f"Allowing for chance it is at least {measure(least, measures.KL_LIMITS, 3)}"
+        return f"KL = {measure(fit.kl, measures.KL_LIMITS)}. {bound}, above {_limit(fit, kl_limit)}."
+    return ""
+
+
+def _doubt(fit: Fit) -> str:
+    """Why the draws at hand support no pass."""
+    gate, (kl_limit, v_limit), least = fit.gate, fit.limits, fit.criteria.min_draws
+    draws = count(math.floor(fit.size + 1e-9), "draw")
+    if gate.failure:
+        return f"{gate.failure} {fit.shortfall} With {draws}, that may be chance.".replace("  ", " ")
+    if fit.size < least - 1e-9:
+        return f"Too little to judge: {draws}; the minimum is {least:,}."
+    if gate.thin or fit.v_squared is None:
+        return f"Too little to judge: with {draws}, {gate.thin or 'there is no confidence bound'}."
+    if not fit.v_squared.is_below(v_limit**2, fit.criteria.confidence):
+        low, high = map(_root, fit.v_squared.interval(fit.criteria.confidence))
+        reach = f"V may lie anywhere from {low} to {high}, either side of {_limit(fit, v_limit)}"
+        return f"{_values(fit)}. With {draws}, {reach}."
+    if not fit.is_within:
+        limit = _limit(fit, v_limit if fit.v >= v_limit else kl_limit)
+        return f"{_values(fit)}, not below {limit}, but with {draws} chance could explain that."
+    return ""
+
+
+def too_coarse(axis: Axis) -> Verdict | None:
+    """Typed edges, weights and a grid's own points are regimes, however few."""
+    parameter, bins = axis.parameter, len(axis.bins)
+    regimes = (
+        parameter.edges or (parameter.target and parameter.target.weights) or (axis.grid and axis.grid.size == bins)
+    )
+    if not axis.ordered or bins >= LEAST_BINS or regimes:
+        return None
+    finding = f"Too little to judge: {bins} bins are too coarse to show the shape of a distribution."
+    return inconclusive(finding, f"Use at least {LEAST_BINS} bins, or type the regimes as `edges`.")
+
+
+def _pass(fit: Fit) -> Verdict:
+    assert fit.v_squared
+    rating = measures.worse(measures.rating(fit.kl, measures.KL_LIMITS), measures.rating(fit.v, measures.V_LIMITS))
+    confidence = fit.criteria.confidence
+    return met(
+        f"The bin gate is passed; {_values(fit)}. With {percent(confidence, confidence)} confidence, V is at most "
+        f"{_root(fit.v_squared.upper(confidence))}, below {_limit(fit, fit.limits[1])}. "
+        f"Rated {rating}: {measures.IMPLICATIONS[rating]}."
+    )
+
+
+def _what_settles(fit: Fit) -> tuple[float | None, str]:
+    least = max(fit.gate.growth, fit.criteria.min_draws / fit.size)
+    growths = [least, *(growth for growth in _GROWTHS if growth > least)] if least > 1 else _GROWTHS
+    has_reference = bool(fit.v_squared and fit.v_squared.reference.trace)
+    for both in (False, True) if has_reference else (False,):
+        # A reference that only a far larger set makes up for is better enlarged too.
+        tried = [growth for growth in growths if growth < (1e5 if both or not has_reference else max(20, 2 * least))]
+        if growth := next((each for each in tried if _would_settle(fit, each, each if both else 1)), None):
+            further = fit.further_draws(growth)
+            reference = f", and a reference {number(growth, 2)} times as large," if both else ""
+            return growth, (
+                f"More of the same data will do: about {count(further, f'more {fit.draws.noun}')}{reference} "
+                "would probably settle this."
             )
-            return inconclusive(finding, remedy)
-    regimes = axis.parameter.target is not None and axis.parameter.target.weights is not None
-    if axis.ordered and bins < LEAST_BINS and not regimes and not (axis.grid and axis.grid.size == bins):
-        finding = f"Too little to judge: {bins} bins are too coarse to show the shape of a distribution."
-        return inconclusive(finding, f"Use at least {LEAST_BINS} bins.")
-    return None
+    return None, f"No practical amount of the same data would settle this. Use wider bins. {ADD_DATA}"
 
 
-def _by_measures(fit: Fit, criteria: Criteria) -> Verdict:
-    tier = fit.axis.parameter.tier
-    kl_limit, v_limit = measures.band_limits(criteria.band(tier))
-    values = (("KL", fit.kl, kl_limit, measures.KL_LIMITS), ("V", fit.v, v_limit, measures.V_LIMITS))
-    stated = [
-        (value < limit, f"{name} = {measure(value, limits)} is {'' if value < limit else 'not '}below {number(limit)}")
-        for name, value, limit, limits in values
-    ]
-    if all(within for within, _ in stated):
-        rating = measures.worse(*(measures.rating(value, limits) for _, value, _, limits in values))
-        both = " and ".join(text for _, text in stated)
-        finding = f"The bin gate is passed; {both} ({tier} tier). Rated {rating}: {measures.IMPLICATIONS[rating]}."
-        return met(finding)
-    beyond = f"{' and '.join(text for within, text in stated if not within)} ({tier} tier)"
-    if (p := fit.p) is not None and p > measures.SIGNIFICANCE:
-        finding = f"{beyond}, but chance could explain that in {count(fit.rows or 0, 'row')} (p {p_value(p)})."
-        return inconclusive(finding, _more_rows(fit))
-    return not_met(f"{beyond}. {fit.shortfall}".strip(), ADD_DATA)
+def _would_settle(fit: Fit, growth: float, reference_growth: float) -> bool:
+    estimate, limit = fit.v_squared, fit.limits[1] ** 2
+    if estimate is None:
+        return True
+    # An estimate close to the limit is as likely as not this far from it in truth.
+    distance = max(abs(estimate.value - limit), 0.67 * estimate.spread)
+    if estimate.value - estimate.spread / 2 < limit:
+        truth = max(limit - distance, 0)
+        spread = estimate.after(truth, growth, reference_growth).spread
+        unlucky = estimate.after(truth + _PROBABLY * spread, growth, reference_growth)
+        return unlucky.observed < limit and unlucky.is_below(limit, fit.criteria.confidence)
+    truth = limit + distance
+    spread = estimate.after(truth, growth, reference_growth).spread
+    return estimate.after(truth - _PROBABLY * spread, growth, reference_growth).lower(fit.either_side) > limit

@@ -1,32 +1,71 @@
-"""Each parameter's target, from the project file or from reference data."""
+"""Each subject's target, from the project file or from reference data."""
 
-from evidence_gen.checks.base import (
-    ResolvedTarget,
-)
-from evidence_gen.checks.outcomes import (
-    inconclusive,
-)
+from dataclasses import replace
+
+from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.draws import Draws, find_draws
+from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.references import reference_doubt
-from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.measurements import Measurements
+from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
+from evidence_gen.common.wording import count, percent
+from evidence_gen.odd.domain import Domain, Subject
+from evidence_gen.project.fields import exact
+from evidence_gen.scan.measurements import Measured, Measurements
+from evidence_gen.stats.bounds import Sample
+from evidence_gen.stats.power import LEAST_DRAWS
+
+_LARGER = "Use a larger reference, or wider bins."
 
 
-def resolve_targets(domain: Domain, measurements: Measurements, dataset: str) -> dict[str, ResolvedTarget]:
+def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dict[str, ResolvedTarget]]:
+    """By data set, then subject. They differ between sets only in whether a reference is apart from the set."""
+    references = measurements.references
+    common = {
+        key: _empirical(domain, subject, references[key]) if key in references else ResolvedTarget(domain.mass(key))
+        for key, subject in domain.subjects.items()
+    }
     return {
-        name: _empirical(domain, measurements, dataset, name)
-        if name in measurements.references
-        else ResolvedTarget(domain.mass(name))
-        for name in domain.subjects
+        dataset: common
+        | {
+            key: replace(common[key], doubt=common[key].doubt or reference_doubt(domain, measurements, dataset, key))
+            for key in references
+        }
+        for dataset in measurements.datasets
     }
 
 
-def _empirical(domain: Domain, measurements: Measurements, dataset: str, name: str) -> ResolvedTarget:
-    reference = measurements.references[name]
-    assert reference.tally
-    atoms = reference.tally.parameters[name].atoms
-    counts = domain.subjects[name].axis.bins.total(atoms)
+def _empirical(domain: Domain, subject: Subject, reference: Measured) -> ResolvedTarget:
+    assert reference.tally and subject.parameter.target
+    tally = reference.tally.parameters[subject.key]
+    counts = subject.axis.bins.total(tally.atoms)
     if empty := int((counts == 0).sum()):
         finding = f"The reference data leaves {empty:,} of {len(counts):,} bins empty, so it sets no target there."
-        return ResolvedTarget(None, None, inconclusive(finding, "Use a larger reference, or wider bins."))
-    doubt = reference_doubt(domain, measurements, dataset, name)
-    return ResolvedTarget(atoms / atoms.sum(), int(atoms.sum()), doubt)
+        return ResolvedTarget(None, doubt=inconclusive(finding, _LARGER))
+    draws = find_draws(domain.within(reference.tally.parameters), subject.parameter.target, reference)
+    sample = draws.sample(counts, tally)
+    weakness = _weakness(domain, subject, reference, draws, sample)
+    return ResolvedTarget(tally.atoms / tally.atoms.sum(), sample, weakness if draws.refuted else None, weakness)
+
+
+def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draws, sample: Sample) -> Verdict | None:
+    """A reference is held to the same rules as a data set."""
+    assert reference.tally
+    criteria, rows, tally = domain.criteria, reference.tally.rows, reference.tally.parameters[subject.key]
+    found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None), tally)
+    if found:
+        return inconclusive(f"In the reference data: {found.finding}", f"On the target: {found.remedy}")
+    if reference.planned_rows:
+        return inconclusive("The reference data includes rows from a plan, which are no evidence.", "Remove them.")
+    if tally.missing > exact(criteria.max_missing) * rows:
+        share, limit = percent(tally.missing / rows, criteria.max_missing), percent(criteria.max_missing)
+        finding = f"The value is missing in {share} of the reference data's rows, above the limit of {limit}."
+        return inconclusive(finding, "Find out why values are missing, and fill them in.")
+    if sample.draws < criteria.min_draws - 1e-9:
+        finding = (
+            f"The reference data weighs as {count(int(sample.draws), 'draw')}; the minimum is {criteria.min_draws:,}."
+        )
+        return inconclusive(finding, "Use a larger reference.")
+    if thin := int((sample.draws_per_bin < LEAST_DRAWS).sum()):
+        finding = f"The reference data has fewer than {LEAST_DRAWS} {draws.noun}s in {count(thin, 'bin')}."
+        return inconclusive(finding, _LARGER)
+    return None

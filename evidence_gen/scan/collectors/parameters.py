@@ -9,23 +9,12 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.categories import first_names
 from evidence_gen.scan.collectors import NOWHERE, Collector, joint, lookup
+from evidence_gen.scan.collectors.neighbours import Neighbours, neighbours_of
 from evidence_gen.scan.placement import BUCKETS, PlacedBlock
 
 
 def _none() -> Counts:
     return np.zeros(0, np.int64)
-
-
-@dataclass(frozen=True)
-class Neighbours:
-    """Over the counted rows in file order: the first and last bin, and the sum of each bin times the next."""
-
-    first: int
-    last: int
-    products: int
-
-    def then(self, later: "Neighbours") -> "Neighbours":
-        return Neighbours(self.first, later.last, self.products + self.last * later.first + later.products)
 
 
 @dataclass(frozen=True)
@@ -78,23 +67,23 @@ class Parameters(Collector[dict[str, ParameterTally]]):
 
     def _tally(self, subject: Subject, block: PlacedBlock) -> ParameterTally:
         axis, column = subject.axis, block.columns[subject.key]
-        slots, per_slot, buckets = column.slots, column.per_slot, block.buckets
+        slots, per_slot, groups = column.slots, column.per_slot, block.group_marks
         if block.inside is not None and self.domain.criteria.scope == "odd":
             slots = block.slots_inside[subject.key]
             per_slot = np.bincount(slots, minlength=axis.size + 3)
-            buckets = None if buckets is None else block.of_inside(buckets)
+            groups = None if groups is None else block.of_inside(groups)
         atoms = per_slot[1:-2]
         counted = int(atoms.sum())
         bins = self._bins[subject.key].take(slots)
         if counted < len(bins):
             present = bins != NOWHERE
-            bins, buckets = bins[present], None if buckets is None else buckets[present]
+            bins, groups = bins[present], None if groups is None else groups[present]
         below, above, missing = column.per_slot[[0, -2, -1]].tolist()
         categorical = axis.parameter.kind == "categorical"
         above = 0 if categorical else above  # an unknown category is `excluded`
         per_bucket = _none()
-        if buckets is not None and axis.parameter.kind != "constant":
-            per_bucket = joint([buckets, bins], (BUCKETS, len(axis.bins)), False)
+        if groups is not None and axis.parameter.kind != "constant":
+            per_bucket = joint([groups & (BUCKETS - 1), bins], (BUCKETS, len(axis.bins)), False)
         values = block.values.parameters[axis.name]
         return ParameterTally(
             atoms,
@@ -107,6 +96,6 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             None if categorical else column.highest,
             values.unknown,
             per_bucket,
-            Neighbours(int(bins[0]), int(bins[-1]), int(np.einsum("i,i", bins[:-1], bins[1:]))) if counted else None,
+            neighbours_of(bins, groups, axis.bins.total(atoms)) if counted else None,
             values.far_wrapped,
         )

@@ -1,0 +1,110 @@
+"""What a data set or reference says its independent draws are, held against its rows (method, "Draws")."""
+
+from dataclasses import dataclass, replace
+
+from evidence_gen.checks.order import correlation, unexplained_correlations
+from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import count, is_placeholder, listing, measure
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Table
+from evidence_gen.scan.collectors.parameters import ParameterTally
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.placement import BUCKETS
+from evidence_gen.stats.bounds import Sample, kish
+
+_NOUNS = ("flight", "run", "encounter", "scenario", "sequence", "sortie", "episode", "landing", "file")
+_REPEATED_IDS = 0.01  # of the rows, from which they are not all separate draws
+_UNSTATED = inconclusive(
+    "Nothing says what the independent draws are, and the rows of one flight or run are not independent.",
+    "Add `group: COLUMN` with the column that names the flight or run. "
+    "If each row is a separate draw, add `independent: REASON` instead.",
+)
+_UNSTATED_IMPORT = inconclusive(
+    "Nothing says that the rows behind the imported results are independent draws.",
+    "If they are, add `independent: REASON` to the data set. Otherwise supply the rows, with their `group`.",
+)
+
+
+@dataclass(frozen=True)
+class Draws:
+    effective: float  # Kish's number where they are groups
+    rows: int = 0  # inside the ODD
+    groups: int | None = None  # None where each row is one
+    noun: str = "row"
+    correlation: float | None = None  # between neighbours of different draws, the highest of any parameter
+    doubt: Verdict | None = None  # why nothing that rests on them is met
+    refuted: bool = False  # the doubt is so grave that a failure may be chance too
+
+    def sample(self, counts: Floats, tally: ParameterTally | None = None) -> Sample:
+        """One subject's rows per bin, with the way that they scatter."""
+        rows = max(float(counts.sum()), 1.0)
+        if self.groups is None or tally is None or not tally.buckets.any() or self.groups >= self.rows:
+            return Sample(counts, rows)
+        buckets = tally.buckets.reshape(BUCKETS, -1).astype(float)
+        draws = min(self.effective, rows)
+        if rows < 0.9 * self.rows:  # so it may lie in fewer groups than the table has
+            draws = min(draws, equal_groups(buckets.sum(axis=1)))
+        return Sample(counts, max(draws, 1.0), buckets)
+
+
+def equal_groups(rows_per_bucket: Floats) -> float:
+    """Kish's number of the groups, estimated from the buckets that they are hashed into."""
+    squares = (BUCKETS / float(kish(rows_per_bucket)) - 1) / (BUCKETS - 1)
+    return 1 / max(squares, 1e-300)
+
+
+def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
+    stated = bool(table.group) or not is_placeholder(table.independent)
+    tally = measured.tally
+    if tally is None:
+        sizes = [int(each.sum()) for each in (measured.counts or {}).values()]
+        sizes += [each.rows or 0 for each in (measured.reported or {}).values()]
+        return Draws(max(sizes, default=0), doubt=None if stated else _UNSTATED_IMPORT)
+    inside = tally.rows - tally.outside
+    # A row with no value at all is no draw.
+    effective = float(min(inside, max(int(each.atoms.sum()) for each in tally.parameters.values())))
+    if measured.groups:
+        effective = min(effective, inside**2 / measured.group_squares if measured.group_squares else measured.groups)
+    found = [r for name in domain.varying if (r := correlation(tally.parameters[name].neighbours)) is not None]
+    draws = Draws(
+        min(effective, measured.distinct_ids or effective),
+        inside,
+        measured.groups,
+        _noun(table),
+        max(found, default=None),
+    )
+    if refutation := _refutation(domain, table, measured):
+        return replace(draws, doubt=refutation, refuted=True)
+    return draws if stated else replace(draws, doubt=_UNSTATED)
+
+
+def _noun(table: Table) -> str:
+    if not table.group:
+        return "row"
+    return next(
+        (noun for noun in _NOUNS if len(table.group) == 1 and noun in table.group[0].lower().split("_")), "group"
+    )
+
+
+def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | None:
+    assert measured.tally
+    if correlations := unexplained_correlations(domain, measured):
+        highest = measure(max(correlations.values()), [1], 3)
+        where = f"{listing(correlations, 4)} (r up to {highest}), and no sorting or regular sweep explains it"
+        if table.group:
+            finding = f"Neighbouring rows of different groups resemble each other in {where}."
+            return inconclusive(finding, "Name a wider `group`: the whole flight, run or day that such rows share.")
+        remedy = (
+            "Add `group: COLUMN` with the column that names the flight or run"
+            f"{', in place of `independent`' if table.independent else ''}. "
+            "If the rows only stand in a few batches, give each batch a file of its own."
+        )
+        return inconclusive(f"The rows are not independent draws: neighbours resemble each other in {where}.", remedy)
+    rows = measured.tally.rows
+    repeated = rows - (measured.distinct_ids or rows)
+    if not table.group and repeated > _REPEATED_IDS * rows:
+        finding = f"The rows are not separate draws: the id repeats in {count(repeated, 'row')} of {rows:,}."
+        return inconclusive(finding, "Remove the copies, or name an `id` that tells the data points apart.")
+    return repeat_doubt(domain, measured)

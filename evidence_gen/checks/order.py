@@ -1,0 +1,86 @@
+"""Whether neighbouring rows of different draws resemble each other, which independent draws do not."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.collectors.neighbours import Neighbours
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.tally import Tally
+
+_HARMLESS = 0.1  # a correlation below this hardly changes the number of draws
+_DEVIATIONS = 4
+_TELLING_PAIRS = 50  # in a file, for it to be judged by itself
+
+
+def correlation(sums: Neighbours | None) -> float | None:
+    """Pearson's r between neighbours' bins, in whole numbers until the last step. None where they do not vary."""
+    if sums is None:
+        return None
+    spread = (sums.pairs * sums.earlier_squares - sums.earlier**2) * (sums.pairs * sums.later_squares - sums.later**2)
+    return (sums.pairs * sums.products - sums.earlier * sums.later) / math.sqrt(spread) if spread > 0 else None
+
+
+def unexplained_correlations(domain: Domain, measured: Measured) -> dict[str, float]:
+    """By parameter, the correlations that neither chance, sorting nor a regular sweep explains.
+
+    A few files may differ from each other, as when a campaign fills the gaps of the one before.
+    """
+    tally = measured.tally
+    assert tally
+    whole = {name: sums for name in domain.varying if (sums := tally.parameters[name].neighbours)}
+    found = dict(_unexplained(domain, tally, whole, measured.groups))
+    pairs = max((sums.pairs for sums in whole.values()), default=0)
+    if found and measured.file_neighbours and pairs >= _TELLING_PAIRS * len(measured.file_neighbours):
+        in_files = {
+            name for each in measured.file_neighbours for name, _ in _unexplained(domain, tally, each, measured.groups)
+        }
+        return {name: r for name, r in found.items() if name in in_files}
+    return found
+
+
+def _unexplained(
+    domain: Domain, tally: Tally, neighbours: Mapping[str, Neighbours], groups: int | None
+) -> Iterator[tuple[str, float]]:
+    # Interleaved groups meet again and again, so their pairs are no more telling than the groups are many.
+    correlated = {
+        name: r
+        for name, sums in neighbours.items()
+        if name in domain.axes
+        and (r := correlation(sums))
+        and r > max(_HARMLESS, _DEVIATIONS / math.sqrt(min(sums.pairs, groups or sums.pairs)))
+    }
+    arranged = [name for name in correlated if _is_arranged(domain, tally, name, neighbours[name])]
+    for name, r in correlated.items():
+        if name not in arranged and not any(_follows(domain, tally, name, r, key) for key in arranged):
+            yield name, r
+
+
+def _is_arranged(domain: Domain, tally: Tally, name: str, sums: Neighbours) -> bool:
+    """Sorted, or swept through its values again and again."""
+    atoms = tally.parameters[name].atoms
+    filled = np.flatnonzero(domain.axes[name].bins.total(atoms))
+    fallen = sums.risen - (sums.later - sums.earlier)
+    (returns, returned), (advances, _) = sorted([(sums.rises, sums.risen), (sums.falls, fallen)])
+    if returns == 0 or returns + advances < len(filled):
+        return True
+    deviation = math.sqrt(sums.earlier_squares / sums.pairs - (sums.earlier / sums.pairs) ** 2)
+    starts_over = advances >= 2 * returns and returned / returns >= 2 * deviation
+    # A sweep of two values, or one that turns at each end, moves a value at a time and takes each equally often.
+    counts, spacing = atoms[atoms > 0], (filled[-1] - filled[0]) / (len(filled) - 1)
+    stepwise = (sums.risen + fallen) / (returns + advances) <= 1.1 * spacing
+    return bool(starts_over or (stepwise and counts.min() == counts.max() > 1))
+
+
+def _follows(domain: Domain, tally: Tally, name: str, r: float, key: str) -> bool:
+    """Whether the parameter goes with an arranged one closely enough to owe its correlation to that."""
+    table = domain.pair(tally.cells, (key, name))
+    if table is None or not table.any():
+        return False
+    places = np.arange(table.shape[1]) - np.average(np.arange(table.shape[1]), weights=table.sum(axis=0))
+    between = ((table * places).sum(axis=1) ** 2 / np.maximum(table.sum(axis=1), 1)).sum()
+    ratio = float(between / max((table * places**2).sum(), 1e-300))  # the correlation ratio η²
+    # Cells are coarse, so η² falls a little short. A trajectory is far smoother than any scatter about it.
+    return r <= ratio + 0.15 and 1 - r >= 0.1 * (1 - ratio)

@@ -1,0 +1,92 @@
+"""Single values that recur far more than their neighbours: markers of missing values, and clipped readings."""
+
+import math
+
+import numpy as np
+
+from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.wording import listing, number, percent, quantity
+from evidence_gen.odd.axis import Axis
+from evidence_gen.scan.collectors.parameters import ParameterTally
+from evidence_gen.scan.placement import BUCKETS
+
+_LEAST_SHARE = 0.005
+_TIMES = 5  # its larger filled neighbour
+_DEVIANCE = 25  # five standard deviations
+
+
+def declared_peaks(axis: Axis) -> Flags:
+    """The atoms that hold a value of `peaks`, with those beside them unless there is a grid."""
+    values = np.array(axis.parameter.peaks, float)
+    if axis.parameter.circular:
+        values[values == axis.parameter.bounds[1]] = axis.parameter.bounds[0]
+    atoms = np.searchsorted(axis.extent, values, "right") - 1
+    flags = np.zeros(axis.size, bool)
+    for step in (0,) if axis.grid and axis.grid.size == axis.size else (-1, 0, 1):
+        flags[np.clip(atoms + step, 0, axis.size - 1)] = True
+    return flags
+
+
+def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> dict[float, float]:
+    """Each peak's value and its share of the rows. `mass` is a declared target's, which may itself have peaks."""
+    filled = np.flatnonzero(tally.atoms)
+    if not axis.ordered or len(filled) < 2:
+        return {}
+    counts, total = tally.atoms[filled].astype(float), int(tally.atoms.sum())
+    alone = (np.diff(axis.bins.starts) == 1)[axis.bins.of_atom]  # a bin of its own, which the fit judges
+    candidates = (counts > _LEAST_SHARE * total) & ~(declared_peaks(axis) | alone)[filled]
+    peaks = {}
+    for at in np.flatnonzero(candidates).tolist():
+        beside = [other for other in (at - 1, at + 1) if 0 <= other < len(filled)]
+        usual = counts[beside]
+        if mass is not None and axis.grid:
+            usual = usual * np.maximum(mass[filled[at]] / np.maximum(mass[filled[beside]], 1e-300), 1)
+        if counts[at] > _TIMES * usual.max() and _stands_out(counts[at] - _two_groups(axis, tally, filled[at]), usual):
+            peaks[_value_in(axis, filled[at])] = counts[at] / total
+    return peaks
+
+
+def _two_groups(axis: Axis, tally: ParameterTally, atom: int) -> float:
+    """The rows of the atom's bin that its two longest groups may account for. A flight may well hold one value."""
+    if not len(tally.buckets):
+        return 0.0
+    per_bucket = np.sort(tally.buckets.reshape(BUCKETS, -1)[:, axis.bins.of_atom[atom]])
+    return float((per_bucket[-2:] - per_bucket[BUCKETS // 2]).sum())
+
+
+def _stands_out(rows: float, usual: Floats) -> bool:
+    """By the likelihood ratio against one rate for the atom and its neighbours."""
+    if rows <= _TIMES * usual.max():
+        return False
+    counts = np.append(usual, rows)
+    return bool(2 * (counts * np.log(counts / counts.mean())).sum() > _DEVIANCE)
+
+
+def _value_in(axis: Axis, atom: int) -> float:
+    """The value with the fewest digits that the atom holds."""
+    low, high = float(axis.cuts[atom]), float(axis.cuts[atom + 1])
+    closed = atom == axis.size - 1 and not (axis.grid or axis.parameter.circular)
+    for places in range(-math.ceil(math.log10(max(abs(low), abs(high)))), 120):
+        for value in (round(low, places), round(high, places), round((low + high) / 2, places)):
+            on_grid = not axis.grid or value == low or axis.grid.size > axis.size
+            if on_grid and (low <= value < high or (closed and value == high)):
+                return value + 0.0
+    return low
+
+
+def peak_doubt(axis: Axis, peaks: dict[float, float], tally: ParameterTally) -> Verdict | None:
+    if not peaks:
+        return None
+    unit, (low, high) = axis.parameter.unit, axis.parameter.bounds
+    where = listing(f"{quantity(value, unit)} ({percent(share)} of the rows)" for value, share in peaks.items())
+    finding = f"Far more rows lie at {where} than beside it, as from a marker of missing values or from clipping."
+    beyond = [end for end in (tally.minimum, tally.maximum) if end is not None and not low <= end <= high]
+    if axis.parameter.circular and beyond:
+        finding += f" Values out to {listing(map(number, beyond))} were wrapped onto the circle."
+    values = ", ".join(repr(value).removesuffix(".0") for value in sorted({*axis.parameter.peaks, *peaks}))
+    remedy = (
+        "If it is a marker, add `csv: {missing: VALUE}` with the value as the file has it. "
+        f"If it rightly recurs, add `peaks: [{values}]` to {axis.name}."
+    )
+    return inconclusive(finding, remedy)
