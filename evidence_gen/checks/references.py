@@ -4,8 +4,8 @@ import math
 from dataclasses import replace
 
 from evidence_gen.checks.independence import CORRELATED, judge_overlap, same_file
+from evidence_gen.checks.order import unexplained_correlations
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.checks.sampling import neighbour_correlation
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measured, Measurements, Overlap
@@ -64,8 +64,10 @@ def _possible_overlap(
             "Its values recur so often that a copy of this set could not be told from chance.", _STATE_IT
         )
     correlations = {
-        dataset: neighbour_correlation(domain, measured.tally),
-        "the reference": neighbour_correlation(domain.within(reference.tally.parameters), reference.tally),
+        dataset: max(unexplained_correlations(domain, measured).values(), default=None),
+        "the reference": max(
+            unexplained_correlations(domain.within(reference.tally.parameters), reference).values(), default=None
+        ),
     }
     # A time series that serves as a reference is correlated by nature; a row-wise split shows on both sides.
     both = all((correlation or 0) > CORRELATED for correlation in correlations.values())

@@ -74,6 +74,11 @@ class Axis:
         return _partition(self.cuts, self.grid, _equal_edges(self.parameter, count))
 
     @cached_property
+    def finest(self) -> Partition:
+        """The sweep's `FINE` equal intervals."""
+        return self.equal_parts(FINE)
+
+    @cached_property
     def picture(self) -> Partition:
         """The intervals of the two-parameter density."""
         if not self.ordered:

@@ -90,8 +90,10 @@ class Sample:
             a = u * scale
             squares = (a * a).sum() - 2 * (a * u * u).sum() + (u * u).sum() ** 2
             along = (a * departure**2).sum() - (u * departure).sum() ** 2
-            values = (a - u * u).sum(), math.sqrt(2 * max(squares, 0)), max(along, 0), a.max()
-            return Noise(*(float(value) / size for value in values), unseen)
+            one_row = Noise(
+                float((a - u * u).sum()), math.sqrt(2 * max(squares, 0)), max(float(along), 0), float(a.max())
+            )
+            return replace(one_row.after(size), unseen=unseen)
         scaled = self._residuals * scale
         gram = np.einsum("ik,jk", scaled, scaled)  # not BLAS, whose last digits follow its threads
         squares = (gram**2).sum() - (np.diag(gram) ** 2).sum()
@@ -123,7 +125,7 @@ class Sample:
         """A lower bound. One long group with a few stray rows beside it counts as two."""
         if self._filled is None:
             return self.counts
-        return np.minimum(np.count_nonzero(self._filled, axis=0), np.floor(2 * kish(self._filled) + 1e-9))
+        return np.asarray(np.minimum(np.count_nonzero(self._filled, axis=0), np.floor(2 * kish(self._filled) + 1e-9)))
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,9 @@ class Estimate:
         quantile = student(confidence, self.freedom)
         bound = (abs(self.value) + quantile * self._spread_at(1.0) + 1) ** 4
         for _ in range(200):
-            bound = max(self.value + quantile * self._spread_at(bound), 0.0)
+            above, bound = bound, max(self.value + quantile * self._spread_at(bound), 0.0)
+            if bound >= above * (1 - 1e-9):
+                break
         return bound
 
     def lower(self, confidence: float) -> float:

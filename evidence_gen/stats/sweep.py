@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.odd.axis import FINE, SWEEP, Axis
+from evidence_gen.odd.axis import SWEEP, Axis
 from evidence_gen.stats import measures
 
 
@@ -25,8 +25,7 @@ def sweep(axis: Axis, atoms: Counts, mass: Floats, size: float, worsens_at: int 
     if not axis.ordered or (axis.parameter.target and axis.parameter.target.weights):
         return None
     bins, vs, logs = [], [], []
-    fine = axis.equal_parts(FINE)
-    totals = np.stack([fine.total(atoms), fine.total(mass)])
+    totals = np.stack([axis.finest.total(atoms), axis.finest.total(mass)])
     for count in SWEEP:
         if axis.grid and count > axis.grid.size:
             break

@@ -42,3 +42,4 @@ datasets:
     files: [data/*.csv]
     origin: Simulated by this example
     id: landing
+    independent: Each row is a landing of its own, drawn without regard to any other.

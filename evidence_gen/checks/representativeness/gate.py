@@ -32,7 +32,7 @@ def short_beyond_chance(
         parts.append(np.cumsum(np.append(False, ~(failing[1:] & failing[:-1]))))
     real = np.zeros(len(shares), bool)
     for part in parts:
-        found, expected = (np.bincount(part, each * size)[part] for each in (shares, target))
+        found, expected = (np.bincount(part, each * size).astype(np.float64)[part] for each in (shares, target))
         short = beyond_chance(found, expected, (1 - confidence) / (10 * len(shares)))
         real |= short & beyond_chance(found, least_share * expected, 1 - confidence) if least_share else short
     return real & failing

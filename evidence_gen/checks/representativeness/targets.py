@@ -21,7 +21,9 @@ def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dic
     """By data set, then subject. They differ between sets only in whether a reference is apart from the set."""
     references = measurements.references
     common = {
-        key: _empirical(domain, subject, references[key]) if key in references else ResolvedTarget(domain.mass(key))
+        key: empirical_target(domain, subject, references[key])
+        if key in references
+        else ResolvedTarget(domain.mass(key))
         for key, subject in domain.subjects.items()
     }
     return {
@@ -34,7 +36,7 @@ def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dic
     }
 
 
-def _empirical(domain: Domain, subject: Subject, reference: Measured) -> ResolvedTarget:
+def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> ResolvedTarget:
     assert reference.tally and subject.parameter.target
     tally = reference.tally.parameters[subject.key]
     counts = subject.axis.bins.total(tally.atoms)

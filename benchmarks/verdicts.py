@@ -1,0 +1,202 @@
+"""How often the verdict is wrong, on simulated data with a known distribution. docs/method.md has the table.
+
+Usage: python benchmarks/verdicts.py [RUNS] [ADSB_PARQUET]
+
+Rows go through the product's own collectors and rules, without files. Every run is seeded.
+"""
+
+import sys
+from collections import Counter as Tallied
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import cycle, product
+
+import numpy as np
+from scipy.special import ndtr
+
+from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.draws import find_draws
+from evidence_gen.checks.representativeness.check import assess_subject
+from evidence_gen.checks.representativeness.targets import empirical_target
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project, Table
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.tally import Counter
+from evidence_gen.values.identity import combine
+from evidence_gen.values.parameters import Values
+from evidence_gen.values.source import BlockValues
+
+LIMITS = {"high": 0.1, "medium": 0.2, "low": 0.3}
+ROWS_PER_FLIGHT = 20
+STEADINESS = 0.9  # the share of the variance that lies between flights, on a normal scale
+
+
+@dataclass(frozen=True)
+class Scenario:
+    v: float
+    draws: int
+    unit: str  # rows; flights; unequal flights, whose lengths are log-normal with σ = 1.5; steady flights, of one value
+    bins: int
+    shape: str = "ramp"
+    tier: str = "medium"
+    reference: int = 0  # its draws, for an empirical target
+
+    def shares(self):
+        """The true distribution, at distance V from a uniform target."""
+        places = np.arange(self.bins)
+        dip = max(self.bins // 4, 1)
+        shape = {"ramp": places, "spike": places == self.bins // 2, "dip": places >= dip}[self.shape] * 1.0
+        return (1 + self.v * (shape - shape.mean()) / shape.std()) / self.bins
+
+
+@cache
+def counter(bins, tier, empirical):
+    target = {"distribution": "empirical", "files": "reference"} if empirical else {"distribution": "uniform"}
+    cut = {"bins": bins} if bins >= 10 else {"edges": np.linspace(0, 1, bins + 1).tolist()}
+    parameter = {"range": [0, 1], "tier": tier, "target": target, **cut}
+    return Counter(Domain.of(Project.model_validate({"odd": {"x": parameter}})))
+
+
+def measure(counting, columns, flights):
+    """The table's statement of its draws, and what the scan would give."""
+    values = BlockValues(len(next(iter(columns.values()))), {name: Values(each) for name, each in columns.items()}, {})
+    if flights is None:
+        return Table(independent="Simulated."), Measured((), counting.count(counting.place(values, None)))
+    block = counting.place(values, combine([flights.astype(np.uint64)]))
+    sizes = np.unique(block.of_inside(flights), return_counts=True)[1]
+    return Table(group=("flight",)), Measured(
+        (), counting.count(block), len(sizes), group_squares=int((sizes**2).sum())
+    )
+
+
+def simulate(random, shares, draws, unit):
+    flights, place = None, random.random(draws)
+    if unit != "rows":
+        spread = 1.5 if unit == "unequal flights" else 0
+        lengths = np.maximum(np.rint(ROWS_PER_FLIGHT * random.lognormal(-(spread**2) / 2, spread, draws)), 1)
+        flights = np.repeat(np.arange(draws), lengths.astype(int))
+        between = 1 if unit == "steady flights" else STEADINESS
+        place = ndtr(
+            between**0.5 * random.normal(size=draws)[flights] + (1 - between) ** 0.5 * random.normal(size=len(flights))
+        )
+        flights = flights + random.integers(2**40)
+    return {"x": np.interp(place, np.append(0, np.cumsum(shares)), np.linspace(0, 1, len(shares) + 1))}, flights
+
+
+def verdict(counting, name, table, measured, reference):
+    domain, target = counting.domain, ResolvedTarget(counting.domain.mass(name))
+    subject = domain.subjects[name]
+    if reference:
+        stated = subject.parameter.target.model_copy(
+            update={"group": reference[0].group, "independent": reference[0].independent}
+        )
+        parameter = subject.parameter.model_copy(update={"target": stated})
+        target = empirical_target(
+            domain, replace(subject, axis=replace(subject.axis, parameter=parameter)), reference[1]
+        )
+    return assess_subject(domain, subject, measured, find_draws(domain, table, measured), target)
+
+
+def rates(scenario, runs):
+    """The share of runs with each status, and of the intervals given that hold the true value."""
+    counting = counter(scenario.bins, scenario.tier, bool(scenario.reference))
+    shares, even = scenario.shares(), np.full(scenario.bins, 1 / scenario.bins)
+    truth = {"v": scenario.v, "kl": float((even * np.log(even / shares)).sum())}
+    random = np.random.default_rng(list(repr(scenario).encode()))
+    statuses, held = Tallied(), {"v": [], "kl": []}
+    for _ in range(runs):
+        reference = None
+        if scenario.reference:
+            reference = measure(counting, *simulate(random, even, scenario.reference, scenario.unit))
+        result = verdict(
+            counting, "x", *measure(counting, *simulate(random, shares, scenario.draws, scenario.unit)), reference
+        )
+        statuses[result.status] += 1
+        for name, flags in held.items():
+            if interval := getattr(result, f"{name}_interval"):
+                flags.append(interval[0] - 1e-12 <= truth[name] <= interval[1] + 1e-12)
+    found = {status: statuses[status] / runs for status in ("met", "not-met")}
+    return found | {name: float(np.mean(flags)) if flags else 1.0 for name, flags in held.items()}
+
+
+def at_the_limit():
+    """Sizes grow with the tier, so that a perfect sample would pass: only then can a false pass occur."""
+    shapes, tiers = cycle(["ramp", "spike", "dip", "spike"]), cycle(["medium", "high", "low", "medium", "low"])
+    for unit, bins, empirical in product(["rows", "flights", "unequal flights"], [2, 10, 100], [False, True]):
+        tier = next(tiers)
+        draws = round({"rows": 5000, "flights": 1000, "unequal flights": 2500}[unit] * (0.2 / LIMITS[tier]) ** 2)
+        yield Scenario(LIMITS[tier], draws, unit, bins, next(shapes), tier, 2 * draws if empirical else 0)
+    yield Scenario(0.2, 100_000, "rows", 2)
+    yield Scenario(0.2, 2000, "steady flights", 10, "spike")
+
+
+GROUPS = {
+    "V at the limit": list(at_the_limit()),
+    "V = 0, few draws": [
+        Scenario(0, 300, "rows", 100),
+        Scenario(0, 120, "rows", 10, tier="high", reference=120),
+        Scenario(0, 30, "flights", 20, tier="high"),
+        Scenario(0, 100, "flights", 100),
+        Scenario(0, 100, "steady flights", 10, tier="low"),
+        Scenario(0, 100, "unequal flights", 2, tier="high"),
+        Scenario(0, 300, "unequal flights", 20, reference=100),
+        Scenario(0, 300, "flights", 10, tier="high", reference=300),
+    ],
+    "V = 0, 1,000 flights or 5,000 rows": [
+        Scenario(0, draws, unit, bins)
+        for (draws, unit), bins in product([(1000, "flights"), (5000, "rows")], [2, 10, 100])
+    ],
+    "V twice the limit, 1,000 flights": [
+        Scenario(0.4, 1000, "flights", 2),
+        Scenario(0.4, 1000, "flights", 10, "dip"),
+        Scenario(0.4, 1000, "flights", 100, "spike"),
+        Scenario(0.4, 1000, "flights", 20, reference=3000),
+        Scenario(0.6, 1000, "flights", 20, "spike", "low"),
+        Scenario(0.2, 1000, "flights", 20, "spike", "high"),
+        Scenario(0.2, 1000, "flights", 20, "ramp", "high"),
+    ],
+    "Intervals only": [
+        Scenario(0.1, 300, "flights", 20),
+        Scenario(0.2, 30, "flights", 20),
+        Scenario(0.4, 100, "unequal flights", 10, "dip"),
+        Scenario(0.3, 300, "flights", 20, reference=100),
+    ],
+}
+
+
+def real_halves(path, runs):
+    """Real flights, dealt at random to a set and its reference. Returns the share of verdicts that are not met."""
+    import pandas as pd
+
+    data = pd.read_parquet(path).query("not onground")
+    ranges = {"altitude": [0, 30_000], "groundspeed": [120, 460], "vertical_rate": [-2500, 3000]}
+    target = {"distribution": "empirical", "files": "reference"}
+    odd = {name: {"range": ends, "bins": 10, "target": target} for name, ends in ranges.items()}
+    counting = Counter(Domain.of(Project.model_validate({"odd": odd})))
+    data = data.sort_values("flight", kind="stable")
+    flights, columns = pd.factorize(data["flight"])[0], {name: data[name].to_numpy(float) for name in ranges}
+    random, failed = np.random.default_rng(0), 0
+    for _ in range(runs):
+        dealt, salt = (random.permutation(flights.max() + 1) % 2)[flights], random.integers(2**40)
+        own, reference = (
+            measure(
+                counting, {name: each[dealt == side] for name, each in columns.items()}, flights[dealt == side] + salt
+            )
+            for side in (0, 1)
+        )
+        failed += sum(verdict(counting, name, *own, reference).status == "not-met" for name in ranges)
+    return failed / (runs * len(ranges))
+
+
+def main(runs=400, adsb=None):
+    for title, scenarios in GROUPS.items():
+        print(f"{title}: met, not met, V held, KL held")
+        for scenario in scenarios:
+            print("  ", *(f"{share:7.1%}" for share in rates(scenario, int(runs)).values()), scenario, flush=True)
+    if adsb:
+        print(f"Real flights in random halves: {real_halves(adsb, int(runs)):.1%} not met")
+
+
+if __name__ == "__main__":
+    with np.errstate(all="ignore"):
+        main(*sys.argv[1:])
