@@ -28,14 +28,15 @@ from evidence_gen.values.source import BlockValues
 
 LIMITS = {"high": 0.1, "medium": 0.2, "low": 0.3}
 ROWS_PER_FLIGHT = 20
-STEADINESS = 0.9  # the share of the variance that lies between flights, on a normal scale
+# The share of the variance that lies between flights, on a normal scale. For other flights it is 0.9.
+STEADINESS = {"steady flights": 1.0, "roaming flights": 0.5}
 
 
 @dataclass(frozen=True)
 class Scenario:
     v: float
     draws: int
-    unit: str  # rows; flights; unequal flights, whose lengths are log-normal with σ = 1.5; steady flights, of one value
+    unit: str  # rows, or a kind of flights. The lengths of unequal flights are log-normal, with σ = 1.5
     bins: int
     shape: str = "ramp"
     tier: str = "medium"
@@ -75,7 +76,7 @@ def simulate(random, shares, draws, unit):
         spread = 1.5 if unit == "unequal flights" else 0
         lengths = np.maximum(np.rint(ROWS_PER_FLIGHT * random.lognormal(-(spread**2) / 2, spread, draws)), 1)
         flights = np.repeat(np.arange(draws), lengths.astype(int))
-        between = 1 if unit == "steady flights" else STEADINESS
+        between = STEADINESS.get(unit, 0.9)
         place = ndtr(
             between**0.5 * random.normal(size=draws)[flights] + (1 - between) ** 0.5 * random.normal(size=len(flights))
         )
@@ -153,6 +154,7 @@ GROUPS = {
         Scenario(0.4, 1000, "flights", 20, reference=3000),
         Scenario(0.6, 1000, "flights", 20, "spike", "low"),
         Scenario(0.2, 1000, "flights", 20, "spike", "high"),
+        Scenario(0.2, 1000, "roaming flights", 20, "ramp", "high"),
         Scenario(0.2, 1000, "flights", 20, "ramp", "high"),
     ],
     "Intervals only": [

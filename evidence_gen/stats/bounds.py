@@ -173,7 +173,18 @@ class Estimate:
         return bound
 
     def lower(self, confidence: float) -> float:
-        return max(self.value - student(confidence, self.freedom) * self.spread, 0.0)
+        """The least value from which chance could lift the estimate this high.
+
+        Along the observed departure the noise is normal in V, not in V², and that is allowed for exactly.
+        """
+        quantile = student(confidence, self.freedom)
+        along = self.noise.along / self.observed if self.observed else 0.0
+        across = max(self.noise.null_spread**2 - 2 * along**2, 0)
+        # Solves  truth + quantile × √(across + 4 × truth × along) = reach.
+        reach, slope = self.value - (quantile**2 - 1) * along, 2 * quantile**2 * along
+        if reach <= quantile * math.sqrt(across):
+            return 0.0
+        return min(reach + slope - math.sqrt(slope**2 + 2 * slope * reach + quantile**2 * across), self.value)
 
     def interval(self, confidence: float) -> tuple[float, float]:
         each_side = (1 + confidence) / 2
