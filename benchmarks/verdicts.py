@@ -60,7 +60,9 @@ def counter(bins, tier, empirical):
 
 def measure(counting, columns, flights):
     """The table's statement of its draws, and what the scan would give."""
-    values = BlockValues(len(next(iter(columns.values()))), {name: Values(each) for name, each in columns.items()}, {})
+    values = BlockValues(
+        len(next(iter(columns.values()))), {name: Values(each) for name, each in columns.items()}, {}, None
+    )
     if flights is None:
         return Table(independent="Simulated."), Measured((), counting.count(counting.place(values, None)))
     block = counting.place(values, combine([flights.astype(np.uint64)]))

@@ -51,7 +51,7 @@ def write_csv(path, columns):
 def write_project(folder, odd, data=None, datasets=None, **top):
     """Write `evidence.yaml`, and NAME.csv for each set of columns in `data`. `datasets` adds keys to a set.
 
-    A set with no `group` is stated to be `independent`, unless that key is given as None.
+    A set or reference with no `group` is stated to be `independent`, unless that key is given as None.
     """
     folder.mkdir(parents=True, exist_ok=True)
     entries = {
@@ -61,6 +61,9 @@ def write_project(folder, odd, data=None, datasets=None, **top):
         entries[name] = {"origin": "Simulated for this test", **entries.get(name, {}), **(datasets or {}).get(name, {})}
         if not entries[name].get("group"):
             entries[name].setdefault("independent", INDEPENDENT)
+    for target in (each.get("target") for each in odd.values()):
+        if isinstance(target, dict) and target.get("files") and not target.get("group"):
+            target.setdefault("independent", INDEPENDENT)
     content = yaml.safe_dump({**top, "odd": odd, "datasets": entries}, sort_keys=False, allow_unicode=True)
     (folder / "evidence.yaml").write_text(content, encoding="utf-8")
     return folder / "evidence.yaml"

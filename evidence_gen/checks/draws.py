@@ -1,5 +1,6 @@
 """What a data set or reference says its independent draws are, held against its rows (method, "Draws")."""
 
+import re
 from dataclasses import dataclass, replace
 
 from evidence_gen.checks.order import correlation, unexplained_correlations
@@ -84,7 +85,8 @@ def _noun(table: Table) -> str:
     if not table.group:
         return "row"
     return next(
-        (noun for noun in _NOUNS if len(table.group) == 1 and noun in table.group[0].lower().split("_")), "group"
+        (noun for noun in _NOUNS if len(table.group) == 1 and noun in re.findall("[a-z]+", table.group[0].lower())),
+        "group",
     )
 
 

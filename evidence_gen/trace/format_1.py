@@ -39,7 +39,7 @@ _DEFAULTS: dict[str, Any] = {
     "scope": "odd",
     "completeness": {"strength": 2, "bins": 10, "min_per_cell": 1},
 }
-MOST_TRIES = 3**6
+MOST_TRIES = 3**7
 
 
 class EarlierFingerprints:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice, product
 
 from evidence_gen.checks.base import Assessment, Scope
 from evidence_gen.checks.kinds import KINDS, run_checks
@@ -76,18 +77,29 @@ class _Evidence:
 
     def as_seen(self, in_force: InForce) -> dict[str, str]:
         """The fingerprints of what a reviewer sees of each check and item, records included."""
-        return self._as_seen(self.prints.checks, self.item_prints, in_force)
-
-    def as_seen_earlier(self, in_force: InForce) -> dict[str, str]:
-        checks = {check: digests[0] for check, digests in self._earlier_checks.items()}
-        return self._as_seen(checks, {item: digests[0] for item, digests in self._earlier_items.items()}, in_force)
-
-    def _as_seen(self, checks: Mapping[str, str], items: Mapping[str, str], in_force: InForce) -> dict[str, str]:
-        seen = {check: fingerprint(digest, _content(in_force.get(check))) for check, digest in checks.items()}
-        for name, digest in items.items():
-            linked = sorted(seen[check.id] for check in self.wirings[name].checks if check.id in checks)
-            seen[name] = fingerprint(digest, linked, _content(in_force.get(name)))
+        seen = {check: _check_as_seen(digest, in_force.get(check)) for check, digest in self.prints.checks.items()}
+        for name, digest in self.item_prints.items():
+            linked = [seen[check.id] for check in self.wirings[name].checks]
+            seen[name] = _item_as_seen(digest, linked, in_force.get(name))
         return seen
+
+    def as_seen_earlier(self, subject: str, in_force: InForce) -> list[str]:
+        """The same for one check or item as format 1 gave it, under each status that its checks may then have had."""
+        if subject not in self._earlier_items:
+            return [_check_as_seen(digest, in_force.get(subject)) for digest in self._earlier_checks.get(subject, [])]
+        linked = [
+            found for check in self.wirings[subject].checks if (found := self.as_seen_earlier(check.id, in_force))
+        ]
+        variants = islice(product(self._earlier_items[subject], *linked), format_1.MOST_TRIES)
+        return [_item_as_seen(digest, checks, in_force.get(subject)) for digest, *checks in variants]
+
+
+def _check_as_seen(digest: str, records: Sequence[Record] | None) -> str:
+    return fingerprint(digest, _content(records))
+
+
+def _item_as_seen(digest: str, linked: Sequence[str], records: Sequence[Record] | None) -> str:
+    return fingerprint(digest, sorted(linked), _content(records))
 
 
 def worst(statuses: Iterable[MatrixStatus]) -> MatrixStatus:
@@ -104,7 +116,7 @@ def trace_matrix(
     covers = {check.id: cover(assessment, check, records.get(check.id, [])) for check in evidence.checks}
     records = {subject: covers[subject].records if subject in covers else own for subject, own in records.items()}
     in_force = {subject: [traced.record for traced in own if not traced.stale] for subject, own in records.items()}
-    seen, seen_earlier = evidence.as_seen(in_force), evidence.as_seen_earlier(in_force)
+    seen = evidence.as_seen(in_force)
     required = {check.id: requirement(project, check.kind, check.parameter or "") for check in evidence.checks}
     checks = {
         check.id: _check(check, evidence, required[check.id], covers[check.id], seen[check.id])
@@ -115,7 +127,10 @@ def trace_matrix(
         for name, wiring in evidence.wirings.items()
     }
     unanswered = (each for wiring in evidence.wirings.values() for each in wiring.unanswered)
-    accepted = {subject: [digest, seen_earlier.get(subject, digest)] for subject, digest in seen.items()}
+    accepted = {subject: [digest] for subject, digest in seen.items()}
+    outdated = {note.subject for note in review.records if note.build and note.fingerprint != seen.get(note.subject)}
+    for subject in outdated & set(seen):
+        accepted[subject] += evidence.as_seen_earlier(subject, in_force)
     return Matrix(
         tuple(_objectives(catalogues, items)),
         tuple(checks.values()),

@@ -16,8 +16,8 @@ from evidence_gen.checks.outcomes import (
     compose,
     unless_planned,
 )
-from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.parts import Parts, bin_parts
+from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.common.wording import number, percent
 from evidence_gen.odd.domain import Domain, Subject
