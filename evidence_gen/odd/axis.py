@@ -87,10 +87,21 @@ class Axis:
             return _coarsen(Partition(self.extent, np.arange(self.size + 1)), 100)
         return self.equal_parts(100)
 
+    @property
+    def is_rounded(self) -> bool:
+        """Whether the target describes continuous values, which are then rounded to the grid."""
+        return bool(self.grid and self.parameter.target and self.parameter.target.rounded)
+
     @cached_property
     def extent(self) -> Floats:
-        """The stretch of the real line that each atom stands for. A grid point stands for half a step either side."""
-        return self.cuts - float(self.grid.step) / 2 if self.grid else self.cuts
+        """The stretch of the real line that each atom stands for.
+
+        A grid point stands for half a step either side. If its values were rounded, that stops at the range's ends.
+        """
+        if self.grid is None:
+            return self.cuts
+        edges = self.cuts - float(self.grid.step) / 2
+        return np.clip(edges, *self.parameter.bounds) if self.is_rounded else edges
 
     def corners(self, partition: Partition) -> tuple[Floats, Floats]:
         """The lowest and highest value of each interval; on a grid, its first and last point."""

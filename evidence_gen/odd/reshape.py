@@ -1,7 +1,8 @@
 """A target with the exclusions removed: the marginal of the product of the targets over what remains.
 
 The integral is a sum over a grid of nodes. Ranges and categories are exact, but for the density being taken as even
-within an atom. Linear inequalities and expressions use the midpoint rule.
+within an atom. Linear inequalities and expressions use the midpoint rule. Where a target is `rounded`, a value is
+removed if it lies in an exclusion before rounding or after it.
 """
 
 import math
@@ -11,8 +12,8 @@ from functools import reduce
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.odd.axis import Axis
+from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.odd.axis import FINE, Axis
 from evidence_gen.odd.regions import Region
 
 _GRID = 4_000_000  # nodes in all
@@ -61,20 +62,41 @@ def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floa
         room /= len(nodes[other].values)
     if room < 0.25:
         raise ValueError(f"its exclusions tie {len(names)} parameters together, too many to integrate over")
-    points = dict(zip(names, np.ix_(*(node.values for node in nodes.values())), strict=True))
-    nowhere = np.zeros([len(node.values) for node in nodes.values()], bool)
-    kept = ~reduce(np.logical_or, [region.holds(points) for region in regions], nowhere)
+    kept = _kept({other: node.values for other, node in nodes.items()}, regions)
+    if any(axes[other].is_rounded for other in names):
+        kept &= _kept({other: _recorded(axes[other], node.values) for other, node in nodes.items()}, regions)
     share_kept = reduce(lambda rest, other: (rest * nodes[other].probability).sum(axis=-1), names[:0:-1], kept * 1.0)
     own = nodes[name]
     return np.bincount(own.atom_of, own.mass * share_kept[own.node_of], axes[name].size).astype(np.float64)
+
+
+def _kept(values: Mapping[str, Floats], regions: Sequence[Region]) -> Flags:
+    """Which combinations of these values lie in no exclusion."""
+    points = dict(zip(values, np.ix_(*values.values()), strict=True))
+    nowhere = np.zeros([len(each) for each in values.values()], bool)
+    return ~reduce(np.logical_or, [region.holds(points) for region in regions], nowhere)
+
+
+def _recorded(axis: Axis, values: Floats) -> Floats:
+    if axis.grid and axis.is_rounded:
+        return axis.grid.values(np.rint(values / float(axis.grid.step)))
+    return values
+
+
+def _stretch(values: Floats, spans: Floats) -> Counts:
+    """How many ends of spans lie before each value."""
+    return np.searchsorted(np.sort(spans[:, 0]), values, "right") + np.searchsorted(np.sort(spans[:, 1]), values)
 
 
 def _nodes(axis: Axis, mass: Floats, regions: Sequence[Region], count: int) -> _Nodes:
     """About `count` nodes, and a new one wherever an exclusion has a bound."""
     spans = np.array([span for region in regions for span in region.spans.get(axis.name, [])]).reshape(-1, 2)
     values, atom_of, share = _pieces(axis, spans)
-    stretch = np.searchsorted(np.sort(spans[:, 0]), values, "right") + np.searchsorted(np.sort(spans[:, 1]), values)
-    labels = stretch + np.arange(len(values)) * count // len(values)
+    labels = _stretch(values, spans) + np.arange(len(values)) * count // len(values)
+    if axis.is_rounded:
+        labels += _stretch(_recorded(axis, values), spans)
+        if axis.size <= count:  # there is room for every node to round to one grid point
+            labels += atom_of
     _, first, node_of, size = np.unique(labels, return_index=True, return_inverse=True, return_counts=True)
     middles = (values[first] + values[first + size - 1]) / 2
     return _Nodes(middles, node_of, atom_of, mass[atom_of] * share)
@@ -84,12 +106,20 @@ def _pieces(axis: Axis, spans: Floats) -> tuple[Floats, Counts, Floats]:
     """The atoms, split at the spans' ends: each piece's middle, its atom, and its share of that atom."""
     if not axis.ordered:
         return axis.cuts[:-1], np.arange(axis.size), np.ones(axis.size)
-    extent = axis.extent
-    if axis.grid:  # measure in steps, where a closed span ends half a step beyond its last point
-        step = float(axis.grid.step)
-        extent = np.rint(axis.cuts / step) - 0.5
-        spans = np.column_stack([np.ceil(spans[:, 0] / step - 1e-9), np.floor(spans[:, 1] / step + 1e-9) + 1]) - 0.5
-    edges = np.union1d(extent, np.clip(spans, extent[0], extent[-1]))
+    if axis.grid is None:
+        return _split(axis.extent, spans)
+    # Measure in steps, where a closed span ends half a step beyond its last point.
+    step = float(axis.grid.step)
+    ends = np.column_stack([np.ceil(spans[:, 0] / step - 1e-9), np.floor(spans[:, 1] / step + 1e-9) + 1]) - 0.5
+    if axis.is_rounded:
+        fine = np.linspace(axis.extent[0], axis.extent[-1], FINE + 1)
+        return _split(axis.extent, np.concatenate([spans.ravel(), ends.ravel() * step, fine]))
+    middles, atom_of, share = _split(np.rint(axis.cuts / step) - 0.5, ends)
+    return axis.grid.values(middles), atom_of, share
+
+
+def _split(extent: Floats, at: Floats) -> tuple[Floats, Counts, Floats]:
+    edges = np.union1d(extent, np.clip(at, extent[0], extent[-1]))
     middles = (edges[:-1] + edges[1:]) / 2
     atom_of = np.searchsorted(extent, edges[:-1], "right") - 1
-    return axis.grid.values(middles) if axis.grid else middles, atom_of, np.diff(edges) / np.diff(extent)[atom_of]
+    return middles, atom_of, np.diff(edges) / np.diff(extent)[atom_of]

@@ -51,6 +51,7 @@ def distribution(target: Target | None, unit: str) -> str:
     details += [f"where {target.where}"] if target.where else []
     details += ["stated to be separate from the assessed data"] if target.separate else []
     details += ["reshaped by the exclusions"] if target.reshape else []
+    details += ["rounded to the resolution"] if target.rounded else []
     name = "weighted" if target.distribution == "weights" else target.distribution
     return f"{name} ({', '.join(details)})" if details else name
 

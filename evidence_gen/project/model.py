@@ -145,6 +145,7 @@ class Target(Table):
     weights: Annotated[tuple[Positive, ...] | None, AFTER_COUNTING] = None
     parameters: Annotated[dict[str, Number], AFTER_COUNTING] = {}
     reshape: Annotated[bool, AFTER_COUNTING] = False
+    rounded: Annotated[bool, AFTER_COUNTING] = False  # it describes values in the range before they were rounded
     separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
     source: Annotated[Keyword[TargetSource] | None, REASON] = None
     rationale: Annotated[Text, REASON] = ""

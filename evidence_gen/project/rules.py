@@ -107,17 +107,18 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
         yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
         return
     needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
-    allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape",)))
+    allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape", "rounded")))
     for key in needed:
         if getattr(target, key) in (None, ()) and intact(key):
             yield (), f"lacks '{key}'", f"A {name} target needs {' and '.join(needed)}."
-    for key in ("mean", "std", "weights", "reshape", "separate", *Table.model_fields):
+    for key in ("mean", "std", "weights", "reshape", "rounded", "separate", *Table.model_fields):
         if key in target.model_fields_set and key not in allowed:
             takes = ", ".join(families.arguments(name) or needed) or "no arguments"
             yield (key,), f"does not apply to a {name} target", f"It takes {takes}."
     yield from _arguments(target, intact)
     if whole:
         yield from _fit(parameter, target)
+        yield from _rounding(parameter, target)
 
 
 def _arguments(target: Target, intact: Intact) -> Mistakes:
@@ -143,6 +144,17 @@ def _fit(parameter: Parameter, target: Target) -> Mistakes:
         if bins is None or len(target.weights) != bins:
             cause = f"has {len(target.weights)} entries for {f'{bins} bins' if bins else 'an unstated number of bins'}"
             yield ("weights",), cause, "Give one weight per bin or category, and state `bins` or `edges` on a range."
+
+
+def _rounding(parameter: Parameter, target: Target) -> Mistakes:
+    if not target.rounded or target.distribution == "empirical":
+        return
+    if parameter.resolution is None:
+        yield ("rounded",), "needs a range with a `resolution`", "State the step that the values are rounded to."
+    elif parameter.circular:
+        yield ("rounded",), "does not apply to a circle, which has no ends", "Remove it."
+    elif families.is_discrete(target.distribution):
+        yield ("rounded",), "does not apply to a distribution of whole numbers", "Remove it."
 
 
 def _unknown(key: KeyPath, name: str, project: Project, intact: Intact) -> Mistakes:

@@ -176,6 +176,7 @@ def _within_bins(
         verdict = _overwrapped(tally, criteria) or peaked or _hidden_misfit(axis, fails_at) or verdict
     if verdict.status != "met":
         notes.append(hints.undeclared_grid(axis, tally.atoms))
+        notes.append(hints.undeclared_rounding(axis, tally.atoms))
     if tally.off_grid and axis.grid:
         step = quantity(float(axis.grid.step), axis.parameter.unit)
         notes.append(f"More than a quarter of a step off the grid of {step}: {count(tally.off_grid, 'value')}.")

@@ -1,6 +1,7 @@
 """Likely causes of a gap that lie in the project file rather than in the data."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import quantity
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.mass import declared_mass
 from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 
@@ -29,6 +31,29 @@ def undeclared_grid(axis: Axis, atoms: Counts) -> str:
                 f"If that is how they are recorded, declare `resolution: {step:g}`."
             )
     return ""
+
+
+def undeclared_rounding(axis: Axis, atoms: Counts) -> str:
+    """Whether the grid's end points hold, beside their neighbours, what rounding within the range would leave them."""
+    target = axis.parameter.target
+    if axis.grid is None or axis.size < 3 or axis.parameter.circular or target is None or target.rounded:
+        return ""
+    rounded = axis.parameter.model_copy(update={"target": target.model_copy(update={"rounded": True})})
+    ends, neighbours = [0, -1], [1, -2]
+    masses = declared_mass(axis), declared_mass(replace(axis, parameter=rounded))
+    expected = [atoms[neighbours] * mass[ends] / mass[neighbours] for mass in masses if mass is not None and mass.all()]
+    if len(expected) < 2:
+        return ""
+    whole, halved = expected
+    can_tell = (whole - halved).sum() > 3 * math.sqrt(whole.sum())
+    nearer = atoms[ends].sum() < (whole + halved).sum() / 2
+    fits = np.abs(atoms[ends] - halved) <= 0.2 * halved + 3 * np.sqrt(halved + 1)
+    if not (can_tell and nearer and fits.all()):
+        return ""
+    return (
+        "The end points of the range hold too few rows, as they do where continuous values are rounded. "
+        "If that is how they are recorded, set `rounded: true` in the target."
+    )
 
 
 def unreshaped(axis: Axis, domain: Domain) -> str:
