@@ -28,3 +28,4 @@ WORKBOOK_BYTES = 256 * 2**20  # unpacked
 MATLAB_BYTES = 512 * 2**20  # a file before version 7.3, unpacked
 ARRAY_BYTES = 512 * 2**20  # one chunk or row of each needed array, together
 SHEET_CELLS = 20_000_000  # from A1 to the last used row and column
+SUMMED_VALUES = 1_000_000  # in the range of a discrete target that is summed value by value

@@ -23,27 +23,23 @@ def declared_mass(axis: Axis) -> Floats | None:
         return widths
     if target.weights:
         return np.asarray(widths * (np.array(target.weights) / axis.bins.total(widths))[axis.bins.of_atom])
-    tails = _tails(target, axis)
+    masses = _family(target, axis)
     with np.errstate(all="ignore"):
-        return sum((_between(tails, axis.extent + turn * axis.period) for turn in _turns(axis, tails)), 0 * widths)
+        return sum((masses(axis.extent + turn * axis.period) for turn in _turns(target, axis, masses)), 0 * widths)
 
 
-def _tails(target: Target, axis: Axis) -> families.Tails:
+def _family(target: Target, axis: Axis) -> families.Masses:
     if target.distribution == "normal":
-        return families.normal_tails(target.mean or 0.0, target.std or 1.0)
-    circle = {"scale": axis.period / math.tau} if target.distribution == "vonmises" and axis.parameter.circular else {}
-    return families.scipy_tails(target.distribution, circle | target.parameters)
+        return families.normal_masses(target.mean or 0.0, target.std or 1.0)
+    fills_circle = target.distribution in families.PERIODIC and axis.parameter.circular
+    scale = {"scale": axis.period / math.tau} if fills_circle else {}
+    return families.scipy_masses(target.distribution, scale | target.parameters)
 
 
-def _between(tails: families.Tails, edges: Floats) -> Floats:
-    below, above = tails(edges)
-    return np.maximum(np.where(below[:-1] < 0.5, np.diff(below), -np.diff(above)), 0)
-
-
-def _turns(axis: Axis, tails: families.Tails) -> Sequence[int]:
-    """The turns of a circle that carry mass. Von Mises is periodic already."""
-    if not axis.parameter.circular or (axis.parameter.target and axis.parameter.target.distribution == "vonmises"):
+def _turns(target: Target, axis: Axis, masses: families.Masses) -> Sequence[int]:
+    """The turns of a circle that carry mass. A periodic family needs no wrapping."""
+    if not axis.parameter.circular or target.distribution in families.PERIODIC:
         return [0]
     turns = np.arange(-_TURNS, _TURNS + 2)
-    carrying = np.flatnonzero(_between(tails, axis.extent[0] + turns * axis.period) > 1e-18)
+    carrying = np.flatnonzero(masses(axis.extent[0] + turns * axis.period) > 1e-18)
     return range(turns[carrying[0]] - 1, turns[carrying[-1]] + 2) if len(carrying) else [0]

@@ -158,10 +158,11 @@ class Target(Table):
         raw = shorthand("distribution", raw)
         if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
             return raw
-        names = {name.lower(): name for name in families.arguments(str(raw.get("distribution", "")).strip().lower())}
-        if not (inline := {names[key.lower()]: value for key, value in raw.items() if key.lower() in names}):
+        family = str(raw.get("distribution", "")).strip().lower()
+        names = {key: name for key in raw if (name := families.argument_named(key, family))}
+        if not (inline := {name: raw[key] for key, name in names.items()}):
             return raw
-        rest = {key: value for key, value in raw.items() if key.lower() not in names}
+        rest = {key: value for key, value in raw.items() if key not in names}
         return rest | {"parameters": raw.get("parameters", {}) | inline}
 
 

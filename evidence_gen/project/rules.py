@@ -1,5 +1,6 @@
 """Rules that span several keys of the project file. Each yields the key at fault, the cause and a remedy."""
 
+import math
 from collections.abc import Callable, Iterator
 
 from evidence_gen import limits
@@ -10,7 +11,7 @@ from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import FILE_GROUP, Dataset, Exclusion, Parameter, Project, Table, Target
-from evidence_gen.project.units import conversion
+from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.project.yaml_file import KeyPath
 
 Mistakes = Iterator[tuple[KeyPath, str, str]]
@@ -18,6 +19,7 @@ Intact = Callable[..., bool]
 """Whether the key is free of mistakes that are already reported, so that none is reported twice over."""
 
 _RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
+_TURN_TOLERANCE = 0.02  # for ends such as 3.14 or 3.2
 _SHAPE_KEYS = ("range", "categories", "value", *_RANGE_KEYS)
 
 
@@ -106,6 +108,9 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
     if name not in families.BUILT_IN and not families.scipy_family(name):
         yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
         return
+    if name in families.REFUSED:
+        yield ("distribution",), f"('{name}') {families.REFUSED[name]}", "Give `weights` per bin instead."
+        return
     needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
     allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape", "rounded")))
     for key in needed:
@@ -119,6 +124,8 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
     if whole:
         yield from _fit(parameter, target)
         yield from _rounding(parameter, target)
+        if name in families.PERIODIC and parameter.kind == "continuous" and intact("scale") and intact("parameters"):
+            yield from _period(parameter, target)
 
 
 def _arguments(target: Target, intact: Intact) -> Mistakes:
@@ -144,6 +151,25 @@ def _fit(parameter: Parameter, target: Target) -> Mistakes:
         if bins is None or len(target.weights) != bins:
             cause = f"has {len(target.weights)} entries for {f'{bins} bins' if bins else 'an unstated number of bins'}"
             yield ("weights",), cause, "Give one weight per bin or category, and state `bins` or `edges` on a range."
+
+
+def _period(parameter: Parameter, target: Target) -> Mistakes:
+    """A periodic family that repeats many times over the range is all but uniform, whatever its shape."""
+    low, high = parameter.bounds
+    scale = target.parameters.get("scale")
+    if scale is not None and scale <= 0:
+        return  # SciPy refuses it
+    turns = (high - low) / (math.tau * (scale or 1))
+    repeats = f"('{target.distribution}') repeats every 2π × scale, which is {turns:.3g} times over the range"
+    if parameter.circular:
+        if scale and not any(math.isclose(turns, peaks, rel_tol=_TURN_TOLERANCE) for peaks in (1, 2)):
+            yield ("distribution",), repeats, "Remove `scale`: one turn then fills the circle."
+        return
+    remedy = "Add `circular: true` if the range is a whole circle. Else set `scale` to one radian: 57.29578 in degrees."
+    if turns > 1 + _TURN_TOLERANCE:
+        yield ("distribution",), repeats, remedy
+    elif scale is None and parameter.unit and not same_unit(parameter.unit, "rad"):
+        yield ("distribution",), f"('{target.distribution}') is in radians, not '{parameter.unit}'", remedy
 
 
 def _rounding(parameter: Parameter, target: Target) -> Mistakes:
