@@ -20,6 +20,7 @@ SLOW = (
     "cluster",
     "data/test_properties.py",
     "examples",
+    "expressions/test_projects.py",
     "planning",
     "rendering",
     "review",

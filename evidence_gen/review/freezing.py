@@ -6,17 +6,17 @@ from evidence_gen.project.paths import without_absolute_paths
 from evidence_gen.review.journal import new_record
 from evidence_gen.review.naming import TypedDate, as_date
 from evidence_gen.scan.project_scan import scan_project
-from evidence_gen.trace.project_changes import reference_digests
+from evidence_gen.trace.project_changes import lookup_hashes, reference_digests
 from evidence_gen.trace.records import Frozen, Record
 
 
 def freeze(project: Project, by: str, text: str, date: TypedDate) -> Record:
-    """It comes before the results, so no data set is read: only the files of empirical targets are."""
-    references = {}
-    if project.references:
+    """It comes before the results, so no data set is read: only the files of empirical targets and lookups are."""
+    references, lookups = {}, {}
+    if project.references or project.lookups:
         measurements = scan_project(project.model_copy(update={"datasets": {}}), Progress(), cache=True)
-        references = reference_digests(measurements)
+        references, lookups = reference_digests(measurements), lookup_hashes(measurements)
     stated = without_absolute_paths(project).model_dump(exclude_unset=True, exclude={"document"})
     stated["criteria"] = project.criteria.model_dump()  # the defaults too, which a later version may change
-    frozen = Frozen(project=Project.model_validate(stated), references=references)
+    frozen = Frozen(project=Project.model_validate(stated), references=references, lookups=lookups)
     return new_record("freeze", "criteria", by, text, date=as_date(date), frozen=frozen)

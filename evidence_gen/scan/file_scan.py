@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.data import OrderedMap, Reader
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.jobs import Job
@@ -103,6 +104,8 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     tally = tally or scan_block(source.no_rows()).tally
     description = "; ".join([reading.description, *source.descriptions()])
     part = job.source.part(source.recipe.wanted)
+    if tally.filtered:
+        part += f"/filter {fingerprint(job.table.where)}"
     rows = tally.rows + tally.filtered
     record = FileRecord(
         job.source.name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part

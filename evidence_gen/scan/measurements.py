@@ -21,7 +21,7 @@ class FileRecord:
     reading: str
     blank_rows: int = 0
     planned: bool = False  # it has the column that marks the points of a plan
-    part: str = ""  # the sheet or the key=value folders, by which equal bytes are other data
+    part: str = ""  # the sheet, the key=value folders or the filter, by which equal bytes are other data
     cut_lines: int = 0  # a last line that was cut off, and is no row
     filtered: int = 0  # of its rows, those that `where` dropped
 
@@ -93,7 +93,7 @@ class Measured:
 
     @property
     def planned_rows(self) -> int:
-        return sum(file.rows for file in self.files if file.planned)
+        return sum(file.rows - file.filtered for file in self.files if file.planned)
 
 
 @dataclass(frozen=True)

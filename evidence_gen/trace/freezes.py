@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
-from evidence_gen.trace.project_changes import describe, reference_changes, reference_digests
+from evidence_gen.trace.project_changes import (
+    describe,
+    lookup_changes,
+    lookup_hashes,
+    reference_changes,
+    reference_digests,
+)
 from evidence_gen.trace.records import Frozen, Review
 from evidence_gen.trace.results import Change, Freeze
 
@@ -13,7 +19,7 @@ from evidence_gen.trace.results import Change, Freeze
 def freezes(review: Review, project: Project, measurements: Measurements) -> tuple[Freeze, ...]:
     """Each with the changes up to the next one, or up to now. So freezing again hides no change."""
     made = [(record, record.frozen) for record in review.records if record.frozen]
-    now = Frozen(project=project, references=reference_digests(measurements))
+    now = Frozen(project=project, references=reference_digests(measurements), lookups=lookup_hashes(measurements))
     following = [*(frozen for _, frozen in made), now][1:]
     return tuple(
         Freeze(str(record.date or ""), record.by, record.text, tuple(dict.fromkeys(_changes(frozen, after))))
@@ -25,6 +31,7 @@ def _changes(old: Frozen, new: Frozen) -> Iterator[Change]:
     for edit in filter(_is_frozen, edits(old.project, new.project)):
         yield describe(edit, old.project, new.project)
     yield from reference_changes(old.references, new.references)
+    yield from lookup_changes(old.lookups, new.lookups)
 
 
 def _is_frozen(edit: Edit) -> bool:

@@ -46,15 +46,22 @@ def project_changes(old: Results, new: Results) -> list[Change]:
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
-    for name, file in new.measurements.lookups.items():
-        if (earlier := old.measurements.lookups.get(name, file)).sha256 != file.sha256:
-            hashes = f"SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
-            changes.append(Change("files", f"The lookup {name} has changed ({file.path}, {hashes}).", loosens=True))
+    changes += lookup_changes(lookup_hashes(old.measurements), lookup_hashes(new.measurements))
     return list(dict.fromkeys(changes))
 
 
 def reference_digests(measurements: Measurements) -> dict[str, str]:
     return {name: fingerprint(file_hashes(measured)) for name, measured in measurements.references.items()}
+
+
+def lookup_hashes(measurements: Measurements) -> dict[str, str]:
+    return {name: file.sha256 for name, file in measurements.lookups.items()}
+
+
+def lookup_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
+    for name in (name for name in after if name in before and before[name] != after[name]):
+        hashes = f"SHA-256 {before[name][:8]}… → {after[name][:8]}…"
+        yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
 
 
 def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:

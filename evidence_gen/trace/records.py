@@ -24,6 +24,7 @@ class Frozen(Model):
 
     project: Project
     references: dict[str, str] = {}  # by parameter, a digest of its empirical target's files
+    lookups: dict[str, str] = {}  # the hash of each one's file
 
 
 class Record(Model):

@@ -224,3 +224,14 @@ def test_a_local_run_imports_no_dask_and_opens_no_socket(project):
         "print(seen, sorted({'dask', 'distributed', 'tornado'} & set(sys.modules)))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, project], encoding="utf-8") == "[] []\n"
+
+
+def test_expressions_and_lookups_give_the_same_counts_on_a_cluster(cluster, tmp_path):
+    (tmp_path / "offsets.csv").write_text("k,add\na,1\nb,2\n")
+    data = {"test": {"k": ["a", "b", "c", "a"], "raw": [0, 1, 2, -1]}}
+    lookups = {"offsets": {"file": "offsets.csv", "key": "k"}}
+    sets = {"test": {"where": "raw >= 0"}}
+    path = write_project(tmp_path, ODD, data, sets, derived={"x": "raw + offsets.add"}, lookups=lookups)
+    test = evidence_gen.assess(path, scheduler=cluster.address).datasets["test"]
+    assert (test.rows, test.filtered, test.parameters["x"].missing) == (3, 1, 1)
+    assert test.parameters["x"].counts == evidence_gen.assess(path).datasets["test"].parameters["x"].counts

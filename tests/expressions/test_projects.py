@@ -2,6 +2,7 @@
 
 import html
 import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -231,3 +232,42 @@ def test_reshape_and_plan_keep_out_of_a_when(tmp_path):
 
     edit_project(path, lambda project: project["exclusions"].append({"when": "z > 1"}))
     assert "Exclusion 2 rests on 'z'" in run("plan", path, "--out", tmp_path / "plan.csv").stderr
+
+
+@pytest.mark.parametrize(("training", "independent"), [("n < 300", True), ("n < 301", False), ("n >= 300", False)])
+def test_one_file_feeds_sets_that_are_independent_only_if_their_rows_differ(tmp_path, training, independent):
+    write_csv(tmp_path / "all.csv", {"n": np.arange(600), "x": np.random.default_rng(0).uniform(0, 10, 600)})
+    filters = {"training": training, "test": "n >= 300"}
+    sets = {name: {"files": "all.csv", "id": "n", "group": "n", "where": where} for name, where in filters.items()}
+    results = evidence_gen.assess(write_project(tmp_path, {"x": uniform(0, 10)}, datasets=sets))
+    assert results.independence.status == ("met" if independent else "not-met")
+
+
+def test_no_value_is_held_into_the_next_derived_group(tmp_path):
+    sets = {"test": {"group": "flight", "csv": {"hold": 5}}}
+    data = {"test": {"leg": [1, 1, 2, 2], "x": [3, "", "", 4]}}
+    path = write_project(tmp_path, {"x": uniform(0, 10)}, data, sets, derived={"flight": "leg * 10"})
+    assert evidence_gen.assess(path).datasets["test"].parameters["x"].missing == 1
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda project: project.update(derived={"h": "h + 0"}),
+        lambda project: project["datasets"]["test"].update(where="true"),
+    ],
+    ids=["derived", "filter"],
+)
+def test_a_record_of_format_1_goes_stale_with_an_expression_that_moves_no_count(tmp_path, edit):
+    folder = shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "copy")
+    edit_project(folder / "evidence.yaml", edit)
+    stale = {traced.record.subject for traced in evidence_gen.assess(folder).records if traced.stale}
+    assert {"representativeness/test/h", "completeness/test"} <= stale
+
+
+def test_a_lookup_that_changes_after_the_freeze_is_reported(tmp_path):
+    path = example(tmp_path, raw_flights(20))
+    assert run("review", "freeze", "--by", "A. Tester", "--text", "Agreed.", cwd=tmp_path).returncode == 0
+    (tmp_path / "airports.csv").write_text("airport,elevation\nLFPG,392\n")
+    (change,) = evidence_gen.assess(path).freezes[0].changes
+    assert "The lookup airports has changed" in change.text

@@ -67,11 +67,11 @@ def _fields(*cells: object) -> bytes:
 
 def files(results: Results) -> bytes:
     rows = (
-        (kind, name, file.path, file.sha256, file.size, file.rows, file.blank_rows, file.reading)
+        (kind, name, file.path, file.sha256, file.size, file.rows, file.blank_rows, file.reading, file.filtered)
         for kind, name, listed in Outline(results).tables
         for file in listed
     )
-    return csv_bytes(("kind", "name", "path", "sha256", "bytes", "rows", "blank_rows", "read_as"), rows)
+    return csv_bytes(("kind", "name", "path", "sha256", "bytes", "rows", "blank_rows", "read_as", "filtered"), rows)
 
 
 WRITERS: dict[str, Callable[[Results], bytes]] = {
