@@ -62,7 +62,7 @@ def _traced(record: Record, subjects: Subjects, files: Mapping[str, str | None],
         stale = _stale(record, subjects.items, topics or "what the item asks")
     if record.file and not stale and (files[record.file] is None or files[record.file] != record.sha256):
         stale = f"{record.file} {'has changed' if files[record.file] else 'cannot be read'}."
-    if is_placeholder(record.text) and not record.file:
+    if is_placeholder(record.text) and not (record.kind == "declaration" and record.file):
         stale = "Its text is a placeholder."
     return TracedRecord(record, stale)
 
