@@ -24,7 +24,7 @@ from evidence_gen.data.patterns import Forbidden, Tree, has_wildcard
 from evidence_gen.errors import DataError, Problem
 
 WAIT_SECONDS = 8  # for a connection, and for the next bytes of an answer
-_ATTEMPTS = 3
+ATTEMPTS = 3
 _STREAM_BYTES = 4 * 2**20  # of one request
 _SEEK_BYTES = 2**17
 _ADDRESS = re.compile(r"s3://([A-Za-z0-9][\w.-]*)(?:/(.*))?", re.IGNORECASE | re.DOTALL)
@@ -206,7 +206,7 @@ def _connect(bucket: str, settings: int) -> Any:
         **place,
         connect_timeout=WAIT_SECONDS,
         request_timeout=WAIT_SECONDS,
-        retry_strategy=pyarrow.fs.AwsStandardS3RetryStrategy(max_attempts=_ATTEMPTS),
+        retry_strategy=pyarrow.fs.AwsStandardS3RetryStrategy(max_attempts=ATTEMPTS),
         tls_ca_file_path=os.environ.get("AWS_CA_BUNDLE") or None,
     )
 

@@ -87,6 +87,11 @@ class Source:
         assert isinstance(self.content, File)
         return self.content.open()
 
+    def version(self) -> object:
+        """A value that changes when the file is written to or replaced."""
+        assert isinstance(self.content, File)
+        return self.content.status()[1]
+
     def part(self, wanted: Wanted) -> str:
         """Equal bytes are other data in another sheet, or under a key=value folder that supplies a wanted column."""
         keys = self.folder_keys

@@ -14,6 +14,7 @@ from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.project.model import Csv
+from evidence_gen.project.units import same_unit
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
@@ -130,7 +131,7 @@ def _with_stated_units(columns: FoundColumns, schema: pa.Schema) -> FoundColumns
     for name in columns.numbers:
         field = schema.field(columns.places[name])
         if unit := stated_unit(field):
-            if units.get(name, unit) != unit and not pa.types.is_duration(value_type(field.type)):
+            if name in units and not same_unit(units[name], unit) and not pa.types.is_duration(value_type(field.type)):
                 cause = f"the column '{name}' is in {shown(unit)} by its metadata, but in {shown(units[name])} by name"
                 raise Fault(cause, "State the unit in one place.")
             units[name] = unit

@@ -4,7 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from evidence_gen.data.sources import Source
@@ -20,17 +20,16 @@ class Stamp:
 
     size: int
     sample: bytes  # a hash of the start, the middle and the end
-    modified: int | None
+    modified: object  # the time, or what else the file's place tells its versions by
 
     @classmethod
     def of(cls, source: Source, reader: str = "this machine") -> "Stamp":
         with _opened(source, reader) as file:
-            size, sample, modified = file.seek(0, os.SEEK_END), hashlib.sha256(), None
+            size, sample = file.seek(0, os.SEEK_END), hashlib.sha256()
             for start in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
                 file.seek(start)
                 sample.update(file.read(_SAMPLE_BYTES))
-            with suppress(io.UnsupportedOperation):  # not a file on a disk
-                modified = os.fstat(file.fileno()).st_mtime_ns
+            modified = os.fstat(file.fileno()).st_mtime_ns if source.path else source.version()
         return cls(size, sample.digest(), modified)
 
     def check(self, source: Source, reader: str) -> bool:
@@ -38,7 +37,7 @@ class Stamp:
         seen = Stamp.of(source, reader)
         if (seen.size, seen.sample) != (self.size, self.sample):
             raise _other_content(source, reader)
-        return self.modified is not None and seen.modified == self.modified
+        return seen.modified == self.modified
 
 
 def check_hash(source: Source, reader: str, sha256: str) -> None:

@@ -1,7 +1,9 @@
+import datetime
 import hashlib
 
 import openpyxl
 import pytest
+import xlsxwriter
 from data.reading import read, refusal, source_of, write
 
 from evidence_gen import limits
@@ -72,3 +74,82 @@ def test_a_value_in_a_far_corner_is_refused_but_a_format_is_not(tmp_path):
     book.active["XFD2000"] = 1
     book.save(tmp_path / "data.xlsx")
     assert "spans 32,768,000 cells" in refusal(tmp_path / "data.xlsx").cause
+
+
+def formatted(folder, header, *cells):
+    """One column of values with their number formats, beside a column of row numbers."""
+    book = openpyxl.Workbook()
+    book.active.append(["n", header])
+    for row, (value, code) in enumerate(cells, 2):
+        book.active.append([row, value])
+        book.active.cell(row, 2).number_format = code
+    book.save(folder / "data.xlsx")
+    return folder / "data.xlsx"
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "values", "unit"),
+    [
+        ("x [%]", [(0.55, "0%"), (7, "General"), (0.0712, "0.00%;[Red]-0.00%")], [55, 7, 7.12], "%"),
+        ("x", [(0.29, "0.0%"), (None, "0%"), ("NA", "General")], [29, None, None], "%"),
+        ("x", [(55, '0"%"'), (3, "0\\%")], [55, 3], "%"),
+        ("x", [(1200.5, '#,##0 "ft"')], [1200.5], "ft"),
+        ("x [h]", [(datetime.timedelta(hours=30), "[h]:mm"), (datetime.time(0, 1, 30), "mm:ss")], [108_000, 90], "s"),
+    ],
+)
+def test_numbers_are_what_their_format_shows(tmp_path, header, cells, values, unit):
+    result = read(path := formatted(tmp_path, header, *cells), ["x"])
+    assert (result.numbers["x"], result.units) == (values, {"x": unit})
+    assert source_of(path).preview().sample.numbers["x"][0] == values[0]
+
+
+def test_a_percentage_as_a_category(tmp_path):
+    assert read(formatted(tmp_path, "x", (0.55, "0%")), [], ["x"]).labels == {"x": ["55%"]}
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"),
+    [
+        ("x", (0.5, "0%"), (0.5, "General")),
+        ("x [ft]", (0.5, "General"), (0.5, "0%")),
+        ("x [h]", (1.5, "General"), (datetime.time(1, 30), "h:mm")),
+        ("x", (1, "General"), (12_000, "#,##0,")),
+        ("x", (1, "General"), ("=A3*2", "General")),
+    ],
+)
+def test_a_doubtful_cell_is_named(tmp_path, header, first, second):
+    path = formatted(tmp_path, header, first, second)
+    assert "the cell B3 " in refusal(path, ["x"]).cause
+    assert read(path, ["n"]).rows == 2
+
+
+def written(folder, change):
+    with xlsxwriter.Workbook(folder / "data.xlsx") as book:
+        sheet = book.add_worksheet()
+        for row, cells in enumerate([["run", "alt", "speed"], ["a", 1, 4], ["b", 2, 5], ["c", 3, 6]]):
+            sheet.write_row(row, 0, cells)
+        change(sheet)
+    return folder / "data.xlsx"
+
+
+def test_a_formula_counts_only_with_its_result(tmp_path):
+    assert "B3 holds a formula" in refusal(written(tmp_path, lambda sheet: sheet.write("B3", "=B2*7"))).cause
+    assert read(written(tmp_path, lambda sheet: sheet.write("B3", "=B2*7", None, 7))).numbers["alt"] == [1, 7, 3]
+
+
+def test_merged_cells(tmp_path):
+    path = written(tmp_path, lambda sheet: [sheet.merge_range("A2:A3", "a"), sheet.merge_range("B3:B4", 9)])
+    result = read(path, labels=["run"], block=1)
+    assert (result.labels["run"], result.numbers["alt"]) == (["a", "a", "c"], [1, 9, 9])
+    assert "A3 is merged" in refusal(written(tmp_path, lambda sheet: sheet.merge_range("A3:C3", "Day 2"))).cause
+
+
+def test_totals_are_never_data(tmp_path):
+    columns = [{"header": "run"}, {"header": "alt", "total_function": "sum", "total_value": 6}, {"header": "speed"}]
+    path = written(tmp_path, lambda sheet: sheet.add_table("A1:C5", {"total_row": True, "columns": columns}))
+    result = read(path)
+    assert (result.numbers["alt"], source_of(path).preview().sample.rows) == ([1, 2, 3], 3)
+    assert "totals on row 5 left out" in result.reading.description
+    assert "B6 sums up" in refusal(written(tmp_path, lambda sheet: sheet.write("B6", "=SUM(B2:B4)", None, 6))).cause
+    assert "A5 says 'Total'" in refusal(written(tmp_path, lambda sheet: sheet.write_row("A5", ["Total", 6, 15]))).cause
+    assert read(written(tmp_path, lambda sheet: sheet.write("C4", "=SUM(B2:B4)", None, 6))).rows == 3

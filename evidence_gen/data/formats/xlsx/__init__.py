@@ -1,7 +1,8 @@
 """The table on one sheet of an xlsx workbook."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,40 +11,35 @@ from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
-from evidence_gen.data.formats.xlsx.workbook import Rows, Workbook
+from evidence_gen.data.formats.xlsx.seen import Body
+from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
 from evidence_gen.data.header_lines import header_lines
 from evidence_gen.data.heading import check_title, extent, repeated_header
 from evidence_gen.data.marks import with_points
-from evidence_gen.data.names import absent_columns, candidates, holds, locate
+from evidence_gen.data.names import absent_columns, candidates, holds, locate, split_unit
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import SAMPLE_ROWS, guess_header, preview_rows
 from evidence_gen.project.model import Csv
 
 
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    rows: Rows
-    header: int  # its row number; 0 if the project file gives the names
-
-
 class SheetReader(TableReader[range]):
     """A piece is a range of row indices."""
 
     def __init__(self, file: OpenFile, wanted: Wanted, csv: Csv) -> None:
-        sheet = self._sheet = _choose(Workbook(file), wanted, csv)
-        names = texts(sheet.rows[sheet.header - 1]) if sheet.header else list(csv.header or ())
-        super().__init__(locate(names, wanted, sheet.header or None), file)
+        sheet, header = self._sheet, self._header_row = _choose(Workbook(file), wanted, csv)
+        names = texts(sheet.rows[header - 1]) if header else list(csv.header or ())
+        super().__init__(locate(names, wanted, header or None), file)
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
         self._single = sum(bool(name.strip()) for name in names) == 1
-        self._start = sheet.header
+        self._start = header
         self._further_rows: list[str] = []
         self._header: list[object] | None = None
-        if sheet.header:
+        if header:
             self._read_top(names)
         elif (width := max((extent(texts(row)) for row in sheet.rows), default=len(names))) != len(names):
             raise Fault(f"the sheet has {width} columns, but `header:` has {len(names)}", "Name every column.")
+        self._totals = self._show_cells()
 
     def pieces(self) -> Iterator[range]:
         rows = range(self._start, len(self._sheet.rows))
@@ -51,7 +47,7 @@ class SheetReader(TableReader[range]):
 
     def parse(self, piece: range) -> tuple[Block, BlockNotes]:
         cells = self._sheet.rows[piece.start : piece.stop]
-        blank = np.array([not self._single and is_blank(row) for row in cells])
+        blank = np.array([not self._single and is_blank(row) for row in cells]) | np.isin(piece, self._totals)
         lines = piece.start + 1 + np.flatnonzero(~blank)
         rows = [row for row, skipped in zip(cells, blank, strict=True) if not skipped]
         end = rows.index(self._header) if self._header and self._header in rows else len(rows)
@@ -68,18 +64,33 @@ class SheetReader(TableReader[range]):
         return Block(len(rows), numbers, labels), BlockNotes(Blanks.among(blank))
 
     def describe(self) -> str:
-        sheet = self._sheet
-        parts = ["xlsx", f"sheet '{sheet.name}'"]
-        if sheet.header != 1:
-            parts.append(f"header on row {sheet.header}" if sheet.header else "no header")
-        return ", ".join(parts + self._further_rows)
+        parts = ["xlsx", f"sheet '{self._sheet.name}'"]
+        if self._header_row != 1:
+            parts.append(f"header on row {self._header_row}" if self._header_row else "no header")
+        return ", ".join(parts + self._further_rows + [f"totals on row {row + 1} left out" for row in self._totals])
+
+    def _show_cells(self) -> list[int]:
+        """Makes the wanted cells what the user sees. Returns the rows of totals."""
+        places, units = self.columns.places, dict(self.columns.units)
+        body = Body.of(self._sheet, self._start, places.values())
+        body.check_last_row()
+        for place in sorted(set(places.values())):
+            body.check_formulas(place)
+            body.fill_merged(place, self._single)
+            if numbers := [name for name in self.columns.numbers if places[name] == place]:
+                unit = body.show_numbers(place, units.get(numbers[0], ""), self._notation)
+                units |= {name: unit for name in numbers if unit}
+            else:
+                body.show_labels(place)
+        self.columns = replace(self.columns, units=units)
+        return sorted(body.totals)
 
     def _text(self, value: object) -> str:
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
         return cell_text(value).replace(".", self._notation.marks) if isinstance(value, float) else cell_text(value)
 
     def _read_top(self, names: Sequence[str]) -> None:
-        rows, header = self._sheet.rows, self._sheet.header
+        rows, header = self._sheet.rows, self._header_row
         above = list(enumerate(map(texts, rows[: header - 1]), 1))
         for line, cells in above:
             check_title(cells, extent(names), self.columns, self._notation, line)
@@ -95,23 +106,20 @@ def texts(row: Sequence[object]) -> list[str]:
     return [cell_text(value) for value in row]
 
 
-def is_blank(row: Sequence[object]) -> bool:
-    return all(isinstance(value, str) and not value.strip() for value in row)
-
-
-def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> Sheet:
-    """The one sheet that holds the table. Of several, none is chosen silently."""
-    chosen: Sheet | None = None
+def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> tuple[Sheet, int]:
+    """The one sheet that holds the table, and its header's row or 0. Of several, none is chosen silently."""
+    chosen: tuple[Sheet, int] | None = None
     tops: list[tuple[int, list[str]]] = []
-    for name, rows in book.sheets(csv.sheet):
+    for sheet in book.sheets(csv.sheet):
+        rows = sheet.rows
         top = [(line, texts(row)) for line, row in enumerate(rows[: limits.HEADER_LINES], 1) if not is_blank(row)]
         tops += top[:30]
         if (header := _header_row(top, wanted, csv)) is None:
             continue
         if chosen:
-            cause = f"the sheets {shown(chosen.name)} and {shown(name)} both hold the columns"
+            cause = f"the sheets {shown(chosen[0].name)} and {shown(sheet.name)} both hold the columns"
             raise Fault(cause, "Name the one to read under `csv:`, as `sheet:`.")
-        chosen = Sheet(name, rows, header)
+        chosen = sheet, header
     if chosen:
         return chosen
     if not tops:
@@ -134,7 +142,27 @@ read = SheetReader
 
 def preview(file: OpenFile, csv: Csv) -> Preview:
     """Of several sheets, the one with the most rows."""
-    sheets = [(len(rows), name, rows[: SAMPLE_ROWS + 1]) for name, rows in Workbook(file).sheets(csv.sheet)]
-    _, name, top = max(sheets, key=lambda sheet: sheet[0])
-    rows = [[cell_text(value) for value in row] for row in top]
-    return preview_rows(rows, *guess_header(rows), Csv(sheet=name).over(csv) if len(sheets) > 1 else csv, None)
+    book = Workbook(file)
+    sheet = max(book.sheets(csv.sheet), key=lambda each: len(each.rows))
+    csv = Csv(sheet=sheet.name).over(csv) if len(book.names) > 1 and not csv.sheet else csv
+    index, named = guess_header([texts(row) for row in sheet.rows[: SAMPLE_ROWS + 1]])
+    width = len(sheet.rows[0]) if sheet.rows else 0
+    body = Body.of(sheet, index + 1 if named else index, range(width))
+    del sheet.rows[SAMPLE_ROWS + 1 :]
+    units = {place: _show_in_preview(body, place, Notation(".", csv.missing or ())) for place in range(width)}
+    rows = [texts(row) for at, row in enumerate(sheet.rows) if at not in body.totals]
+    for place, unit in units.items():
+        if unit and named and not split_unit(rows[index][place])[1]:
+            rows[index][place] += f" [{unit}]"
+    return preview_rows(rows, index, named, csv, None)
+
+
+def _show_in_preview(body: Body, place: int, notation: Notation) -> str:
+    """The unit that a column's cells show. A column with a doubtful cell stays in, so that reading it says why."""
+    for row in body.sheet.markup.columns[place].uncalculated:
+        if body.start <= row < len(body.sheet.rows):
+            body.sheet.rows[row][place] = 0.0
+    with suppress(Fault):
+        body.fill_merged(place)
+        return body.show_numbers(place, "", notation)
+    return ""

@@ -3,25 +3,47 @@
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from typing import cast
+from xml.parsers.expat import ExpatError
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.formats.xlsx.markup import Markup, Package, column_index
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.errors import suggest
 
 Rows = list[list[object]]
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_BAD_MARKUP = (ExpatError, SyntaxError, LookupError)
 _ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
 _COLUMN = re.compile(rb"""r=["']([A-Za-z]+)[0-9]""")
 _ROW = re.compile(rb"""r=["'][A-Za-z]*([0-9]+)["']""")
 _EMPTY = re.compile(rb"<(?:\w+:)?(?:c|row)\s[^<>]*(?:/>|></(?:\w+:)?(?:c|row)>)")
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: Rows  # from A1; an empty cell is an empty string
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of two corners, from 0
+    package: Package
+
+    @cached_property
+    def markup(self) -> Markup:
+        with _intact():
+            return self.package.markup(self.name)
+
+
+def is_blank(row: Sequence[object]) -> bool:
+    return all(isinstance(value, str) and not value.strip() for value in row)
 
 
 class Workbook:
@@ -29,19 +51,21 @@ class Workbook:
         _check_size(file.size)
         packed = b"".join(iter(lambda: file.read(file.size), b""))
         with _intact():
-            self._book = CalamineWorkbook.from_filelike(_repacked(packed))
-            self._names = [sheet.name for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            repacked = _repacked(packed)
+            self._book = CalamineWorkbook.from_filelike(repacked)
+            self._package = Package(zipfile.ZipFile(repacked))
+            self.names = [sheet.name for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
 
-    def sheets(self, chosen: str | None) -> Iterator[tuple[str, Rows]]:
-        """The name and rows, from A1, of the chosen sheet or else of each. An empty cell is an empty string."""
-        names = [name for name in self._names if chosen is None or name.strip().casefold() == chosen.strip().casefold()]
+    def sheets(self, chosen: str | None) -> Iterator[Sheet]:
+        """The chosen sheet, or else each."""
+        names = [name for name in self.names if chosen is None or name.strip().casefold() == chosen.strip().casefold()]
         if not names:
-            raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", self._names))
+            raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", self.names))
         for name in names:
             with _intact():
-                sheet = self._book.get_sheet_by_name(name, load_merged_cells=False)
+                sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
                 rows = cast(Rows, sheet.to_python(skip_empty_area=False))
-            yield name, rows
+            yield Sheet(name, rows, sheet.merged_cell_ranges, self._package)
 
 
 def _repacked(packed: bytes) -> BytesIO:
@@ -81,11 +105,7 @@ def _check_extent(xml: bytes) -> None:
 
 def _extent(xml: bytes) -> int:
     rows = max((int(match[1]) for match in _ROW.finditer(xml)), default=0)
-    return rows * max(map(_column_number, set(_COLUMN.findall(xml))), default=1)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()[:9])))
+    return rows * (1 + max((column_index(each[:9].decode()) for each in set(_COLUMN.findall(xml))), default=0))
 
 
 @contextmanager
@@ -93,6 +113,8 @@ def _intact() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if not isinstance(error, _DAMAGE) and type(error).__name__ != "PanicException":  # Rust's, not importable
+        if (
+            not isinstance(error, _DAMAGE + _BAD_MARKUP) and type(error).__name__ != "PanicException"
+        ):  # Rust's, not importable
             raise
         raise Fault("the workbook is truncated or damaged", "Copy it again, or save it again as xlsx.") from None
