@@ -53,10 +53,6 @@ class Scope:
         finally:
             self._parameters_first = False
 
-    def name(self, name: str) -> Node:
-        """A name as an expression would resolve it, in its own kind or else as text."""
-        return self._own(Node("name", value=name, text=name, end=len(name)))
-
     def column(self, name: str, kind: Kind | None) -> Node:
         """The derived, provided or recorded column that a parameter, an id or a group is read from."""
         node = Node("name", value=name, text=name, end=len(name))

@@ -30,7 +30,12 @@ class Evaluator:
         if node.op not in ("parameter", "column", "provided", "derived"):
             with np.errstate(all="ignore"):
                 return self._computed(node)
-        key = node.op, node.value, node.kind
+        key = (
+            node.op,
+            node.value,
+            node.kind,
+            *(each.op for each in node.args),
+        )  # a lookup's key may mean a file's column
         if key not in self._named:
             given = self._inputs(node)
             if given is None:

@@ -25,6 +25,8 @@ _PARSING = threading.Lock()  # Python 3.11 keeps one count of the parser's depth
 def parse(typed: str) -> Node:
     """Raises `ExpressionError`."""
     text = re.sub(r"\s", " ", typed).strip().replace("−", "-")
+    if not text:
+        raise ExpressionError(_at(text, 0), "it is empty", "Write an expression, or remove the entry.")
     _check_characters(text)
     try:
         with _PARSING:

@@ -1,6 +1,6 @@
 """A project's expressions: the names that they can use, where they stand, and their mistakes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from evidence_gen.errors import suggest
@@ -12,9 +12,11 @@ from evidence_gen.project.model import Parameter, Project, Table
 from evidence_gen.project.yaml_file import KeyPath
 
 
-def scope_of(project: Project) -> Scope:
+def scope_of(project: Project, providers: Mapping[str, Sequence[str]] | None = None) -> Scope:
+    """`providers` adds the prefixes of one table's own, with their inputs."""
     kinds = {name: _kind(parameter) for name, parameter in project.odd.items()}
-    return Scope(project.derived, kinds, {name: lookup.key for name, lookup in project.lookups.items()})
+    keys = {name: lookup.key for name, lookup in project.lookups.items()}
+    return Scope(project.derived, kinds, {**keys, **(providers or {})})
 
 
 def _kind(parameter: Parameter) -> Kind | None:

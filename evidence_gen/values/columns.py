@@ -61,9 +61,7 @@ class BlockColumns:
             return self._parameter_input(node)
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
-            inputs = [
-                as_texts(self._value(each), each.kind == "truth") for each in self._recipe.provider_inputs[prefix]
-            ]
+            inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
             return self._recipe.providers[prefix].column(name, node.kind or "text", inputs)
         column = self._recipe.file_column(node)
         return read_column(self._block, column, node.kind, self._markers) if column else None

@@ -28,15 +28,13 @@ class Recipe:
         providers: Mapping[str, Provider] | None = None,
     ) -> None:
         self.source, self.domain, self.providers = source, domain, providers or {}
-        self._project, self._scope = project, scope_of(project)
+        self._project = project
+        self._scope = scope_of(project, {prefix: provider.inputs for prefix, provider in self.providers.items()})
         self._is_reference = isinstance(table, Target)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
         self._group = [self._origin(name, None) for name in table.group]
-        self.provider_inputs = {
-            prefix: [self._scope.name(name) for name in provider.inputs] for prefix, provider in self.providers.items()
-        }
 
     def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
         """The reader holds no value from one group into the next, so it is told the columns behind a derived one."""
@@ -66,7 +64,7 @@ class Recipe:
         for node in walk(roots, stop_at=self._project.derived):
             if node.op == "column":
                 yield node
-            elif node.op in ("parameter", "derived", "provided"):
+            elif node.op in ("parameter", "derived"):
                 step = f"{node.op} {node.value}"
                 if step in path:
                     cause = f"the {step} is computed from itself by way of `columns`"
@@ -78,9 +76,7 @@ class Recipe:
     def _behind(self, node: Node) -> list[Node]:
         if node.op == "parameter":
             return [self.parameters[node.value]]
-        if node.op == "provided":
-            return self.provider_inputs.get(node.value.partition(".")[0], list(node.args))
-        return [replace(node, op="column", args=()) if self.file_column(node) else node.args[0]]
+        return [replace(node, op="column", args=())] if self.file_column(node) else list(node.args)
 
     @cached_property
     def needed(self) -> list[Node]:

@@ -271,3 +271,12 @@ def test_a_lookup_that_changes_after_the_freeze_is_reported(tmp_path):
     (tmp_path / "airports.csv").write_text("airport,elevation\nLFPG,392\n")
     (change,) = evidence_gen.assess(path).freezes[0].changes
     assert "The lookup airports has changed" in change.text
+
+
+def test_a_lookup_can_translate_the_column_that_is_its_key(tmp_path):
+    write_csv(tmp_path / "codes.csv", {"sky": ["RA", "SKC"], "word": ["rain", "clear"]})
+    top = {"derived": {"sky": "codes.word"}, "lookups": {"codes": {"file": "codes.csv", "key": "sky"}}}
+    path = write_project(
+        tmp_path, {"sky": {"categories": ["clear", "rain"]}}, {"test": {"sky": ["RA", "RA", "SKC"]}}, **top
+    )
+    assert list(evidence_gen.assess(path).datasets["test"].parameters["sky"].counts) == [1, 2]
