@@ -91,6 +91,7 @@ def _two_stages(
         basis="rows" if tally else "reported" if measured.counts is None else "counts",
         rows=tally.rows if tally else max(filter(None, (each.counted for each in subjects.values())), default=None),
         outside=tally.outside if tally else None,
+        incomplete=tally.incomplete if tally else None,
         in_exclusion=tally.in_exclusion.tolist() if tally else None,
         filtered=tally.filtered if tally else 0,
         filtered_missing=tally.filtered_missing if tally else 0,

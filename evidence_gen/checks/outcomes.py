@@ -199,6 +199,7 @@ class AssessedDataset:
     completeness: CompletenessResult
     loop: Literal["representativeness", "completeness", "sufficient"]  # the stage of Figure 1 that it stands at
     density: PairMap | None = None
+    incomplete: int | None = None  # rows that lack any parameter
 
     @property
     def planned_rows(self) -> int:

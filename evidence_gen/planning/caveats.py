@@ -59,6 +59,8 @@ def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str
         name for name, parameter in result.parameters.items() if (parameter.missing or 0) > most_missing
     ]:
         yield f"Too many values of {listing(has_missing)} stay missing. Added points do not mend that."
+    elif (incomplete := result.incomplete or 0) > exact(criteria.incomplete_limit) * total:
+        yield f"Too many rows stay incomplete ({incomplete:,}). Added points do not mend that."
     if result.rows and result.sampling.draws is None:
         yield f"Added points do not settle what the draws are. {result.sampling.remedy}"
     if peaked := [name for name, parameter in result.parameters.items() if parameter.peaks]:

@@ -238,6 +238,7 @@ class Tiers(Model):
     low: Band = "moderate"
 
 
+_INCOMPLETE_FACTOR = 5
 _SHARE_AT_LEAST = criterion(if_lower, is_share=True)
 _SHARE_COUNTED = criterion(if_lower, moves_counts=True, is_share=True)
 _SHARE_AT_MOST = criterion(if_higher, is_share=True)
@@ -274,12 +275,22 @@ class Criteria(Model):
     """The fewest independent draws in a data set."""
     max_missing: Annotated[Share, _SHARE_AT_MOST] = 0.01
     """The largest share of missing values for a parameter."""
+    max_incomplete: Annotated[Share | None, _SHARE_AT_MOST, DefaultInWords(f"{_INCOMPLETE_FACTOR} × max_missing")] = (
+        None
+    )
+    """The largest share of rows that lack any parameter."""
     max_outside: Annotated[Share, _SHARE_AT_MOST] = 0.01
     """The largest share of rows outside the ODD."""
     scope: Annotated[Keyword[RowScope], criterion(if_later_in(get_args(RowScope)), moves_counts=True)] = "odd"
     """odd: a row outside the ODD counts for no parameter; parameter: each is tested on its own range only."""
     completeness: CompletenessCriteria = CompletenessCriteria()
     """How many parameters are combined, the cells along each, and the fewest draws in every cell."""
+
+    @property
+    def incomplete_limit(self) -> float:
+        if self.max_incomplete is None:
+            return float(min(_INCOMPLETE_FACTOR * exact(self.max_missing), 1))
+        return self.max_incomplete
 
     def band(self, tier: Tier) -> Rating:
         rating: Rating = getattr(self.tiers, tier)

@@ -50,6 +50,8 @@ class Summary:
         if dataset.basis != "rows" or not dataset.rows:
             return ""
         cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())
+        if kind == "missing" and dataset.incomplete and self.worst_check(kind, name).parameter is None:
+            return f"{percent(dataset.incomplete / dataset.rows, criteria.incomplete_limit)} of rows"
         return {
             "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",
             "sampling": f"{int(dataset.sampling.draws or 0):,}",

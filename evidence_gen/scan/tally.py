@@ -8,6 +8,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
 from evidence_gen.scan.collectors.groups import FirstGroups, GroupsPerBin, GroupsPerCell
+from evidence_gen.scan.collectors.incomplete import IncompleteRows
 from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
 from evidence_gen.scan.collectors.rows import (
     AllRows,
@@ -32,6 +33,7 @@ class Tally:
     parameters: Annotated[dict[str, ParameterTally], Parameters]  # by subject
     cells: Annotated[Counts, Cells]  # every combination's cells, as `Domain.split` takes them apart
     density: Annotated[Counts, Density]  # the chosen pair's picture, flat
+    incomplete: Annotated[int | None, IncompleteRows] = None  # rows that lack any parameter
     filtered: Annotated[int, RowsFiltered] = 0  # dropped by `where`, and not among `rows`
     filtered_missing: Annotated[int, RowsFilteredForMissing] = 0  # of those, for a missing input
     bin_groups: Annotated[FirstGroups, GroupsPerBin] = field(default_factory=FirstGroups)

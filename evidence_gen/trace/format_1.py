@@ -47,7 +47,8 @@ class EarlierFingerprints:
 
     def __init__(self, assessment: Assessment, checks: Sequence[Check]) -> None:
         self._assessment, self._criteria = assessment, _criteria(assessment.project)
-        self.checks = {check.id: self._of_check(check) for check in checks if check.kind in KINDS}
+        checks = [check for check in checks if _existed(check)]
+        self.checks = {check.id: self._of_check(check) for check in checks}
         partitions = {
             name: (len(axis.bins), len(axis.cells), axis.parameter.tier, assessment.bindings.target(name))
             for name, axis in assessment.domain.axes.items()
@@ -96,6 +97,10 @@ class EarlierFingerprints:
             draws = int(_draws(assessment.domain, measured, criteria["min_draws"]))
             return tally.rows, project.datasets[scope.dataset].group, draws, criteria["min_draws"]
         return bindings.odd, criteria["completeness"], bindings.cells(tally)
+
+
+def _existed(check: Check) -> bool:
+    return check.kind in KINDS and not (check.kind == "missing" and check.parameter is None)
 
 
 def default_criteria() -> Criteria:
