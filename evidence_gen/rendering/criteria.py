@@ -23,12 +23,13 @@ class Criterion:
 
 def criteria_rows(results: Results) -> list[Criterion]:
     """A build of format 1 shows the criteria and the defaults that it was judged by."""
+    given = results.project.criteria
     usual = format_1.default_criteria() if results.format == 1 else Criteria()
     rows = []
     for name, field in Criteria.model_fields.items():
         if results.format == 1 and name not in usual.model_fields_set:
             continue
-        value = getattr(results.project.criteria, name)
+        value = getattr(given if name in given.model_fields_set else usual, name)
         shown, meaning = _in_words(value, field), (field.description or "").removesuffix(".")
         if isinstance(value, Power):
             shown, meaning = count(results.min_per_bin, "row"), f"{meaning}: {_power_analysis(value)}"
