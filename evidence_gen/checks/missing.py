@@ -53,8 +53,8 @@ class MissingCheck(CheckKind):
 def _limits_rows(project: Project) -> bool:
     """Whether the limit on rows was set, or asks more than the parameters' own limits do together."""
     criteria = project.criteria
-    together = min(len(project.odd) * exact(criteria.max_missing), 1)
-    return criteria.max_incomplete is not None or criteria.incomplete_limit < float(together)
+    together = min(float(len(project.odd) * exact(criteria.max_missing)), 1.0)
+    return criteria.max_incomplete is not None or criteria.incomplete_limit < together
 
 
 def _judge_rows(dataset: AssessedDataset, limit: float) -> Verdict:

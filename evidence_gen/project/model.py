@@ -289,7 +289,7 @@ class Criteria(Model):
     @property
     def incomplete_limit(self) -> float:
         if self.max_incomplete is None:
-            return float(min(_INCOMPLETE_FACTOR * exact(self.max_missing), 1))
+            return min(float(_INCOMPLETE_FACTOR * exact(self.max_missing)), 1.0)
         return self.max_incomplete
 
     def band(self, tier: Tier) -> Rating:
