@@ -16,6 +16,7 @@ from support import uniform, write_project
 import evidence_gen
 from evidence_gen.data.places import find_files
 from evidence_gen.errors import DataError
+from evidence_gen.planning.file import is_read
 
 NESTED = [{"gps": {"fix": {"alt": 1.5}, "mode": "3D"}}, {"gps": None}, {"gps": {"fix": None, "mode": "2D"}}]
 WRITERS = {
@@ -87,6 +88,16 @@ def test_uncommitted_output_is_never_read(tmp_path):
     for pattern in ("out/**/*.parquet", "out/*", "out/_temporary/0/task_1/a.parquet"):
         with pytest.raises(DataError, match="uncommitted"):
             find_files(pattern, tmp_path)
+
+
+def test_only_a_pattern_with_no_match_is_taken_not_to_read_a_plan(tmp_path):
+    project = evidence_gen.load(write_project(tmp_path, {"alt": uniform(0, 4)}, datasets={"test": {"files": "t/*"}}))
+    plan = write(tmp_path, "")
+    assert not is_read(plan, project)
+    (tmp_path / "t/_delta_log").mkdir(parents=True)
+    write(tmp_path / "t", "")
+    with pytest.raises(DataError, match="Delta"):
+        is_read(plan, project)
 
 
 def tar():

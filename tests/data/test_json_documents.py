@@ -56,6 +56,7 @@ def test_rows_that_are_lists_and_no_rows(tmp_path):
         ('[{"alt": 1}\n{"alt": 2}]', "not valid JSON", 2),
         ('[{"alt": 1}]\n[{"alt": 2}]', "more text follows", 2),
         ('[{"alt": 1},', "truncated", None),
+        ("", "empty", None),
         ('{"rows": [{"alt": 1}], "more": [1', "truncated", None),
         ('{\n"alt": [1, 2]}', "no list of objects", None),
         ('[{"gps": {"alt": 1}}]', "'gps.alt' is meant", 1),

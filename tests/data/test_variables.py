@@ -2,6 +2,7 @@
 
 import hashlib
 import pickle
+import sys
 
 import h5py
 import numpy as np
@@ -217,6 +218,20 @@ def test_matlab_objects_are_not_taken_for_numbers(tmp_path):
         file["alt"].attrs["MATLAB_class"] = np.bytes_("datetime")
     for name in ("old.mat", "new.mat"):
         assert "MATLAB object" in refusal(tmp_path / name, ["alt"]).cause
+
+
+def test_a_matlab_element_of_an_unknown_type(tmp_path):
+    scipy.io.savemat(path := tmp_path / "data.mat", {"alt": ALT})
+    five_doubles = (9).to_bytes(4, sys.byteorder) + (40).to_bytes(4, sys.byteorder)
+    path.write_bytes(path.read_bytes().replace(five_doubles, (200).to_bytes(4, sys.byteorder) + five_doubles[4:]))
+    assert "unknown type" in refusal(path, ["alt"]).cause
+
+
+def test_without_h5py_the_message_says_how_to_install_it(tmp_path, monkeypatch):
+    save_hdf5(tmp_path / "data.h5", {"alt": np.array(ALT)})
+    monkeypatch.setitem(sys.modules, "h5py", None)
+    monkeypatch.delitem(sys.modules, "evidence_gen.data.formats.variables.hdf5", raising=False)
+    assert "pip install '.[hdf5]'" in refusal(tmp_path / "data.h5").remedy
 
 
 def test_the_limits_are_on_unpacked_bytes(tmp_path, monkeypatch):

@@ -26,7 +26,7 @@ def _is_document(text: Text) -> bool:
     if opening.startswith(b"["):
         return True
     first, _, rest = opening.partition(b"\n")
-    if not first or {".jsonl", ".ndjson"} & set(PurePosixPath(text.file.name.lower()).suffixes):
+    if {".jsonl", ".ndjson"} & set(PurePosixPath(text.file.name.lower()).suffixes):
         return False
     try:
         DECODER.decode(decode(first))

@@ -14,7 +14,6 @@ from evidence_gen.data.text import Text
 
 _SPACE = re.compile(r"[ \t\r\n]*")
 _DEEPEST = 100  # objects around a list
-_REMEDY = "Copy or export the file again."
 
 
 class Item(NamedTuple):
@@ -105,9 +104,10 @@ class Lists:
     def _invalid(self, reason: str) -> Fault:
         line = self._line_here()
         if not self._peek():
-            return Fault("the JSON document is truncated", _REMEDY)
+            return Fault("the JSON document is empty or truncated", "Copy or export the file again.")
+        remedy = "Correct it there. JSON has no comments, and no comma after the last item."
         near = shown(self._buffer[self._place : self._place + 20])
-        return Fault(f"the file is not valid JSON at {near} ({reason})", _REMEDY, line)
+        return Fault(f"the file is not valid JSON at {near} ({reason})", remedy, line)
 
 
 def _too_large(line: int) -> Fault:

@@ -21,34 +21,63 @@ from evidence_gen.data.typed import damaged, intact
 
 _ERRORS = (MatReadError, zlib.error, TypeError, IndexError, RuntimeError, MemoryError, ArithmeticError, NameError)
 _intact = partial(intact, "MATLAB", *_ERRORS)
-_COMPRESSED = 15  # the type of a data element
+_MATRIX, _COMPRESSED = 14, 15  # types of data elements
+_PLAIN = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+_WITH_ARRAYS = {1, 2, 3, 16, 17}  # the classes of cells, structs, objects and functions
 _TAG_BYTES = 8  # an element's type and size
 
 
 def contents(file: OpenFile, order: Literal["little", "big"]) -> Contents:
     with _intact():
-        _check_size(file, order)
+        _check(file, order)
         loaded = {name: value for name, value in loadmat(file.open_for_seeking()).items() if name[:2] != "__"}
         variables = [each for name, value in loaded.items() for each in _variables(name, value)]
     single = [each for each in variables if isinstance(each, Variable) and each.shape == (1,)]
     return Contents("MATLAB 5", with_units(variables, {each.name: str(each.stored[0]) for each in single}), _intact)
 
 
-def _check_size(file: OpenFile, order: Literal["little", "big"]) -> None:
-    """Each variable starts with its size; a compressed one has its full size in the first bytes that unpack."""
-    place, total, count = HEADER_BYTES, 0, 0
+def _check(file: OpenFile, order: Literal["little", "big"]) -> None:
+    """Measures each variable unpacked, and checks its elements, before SciPy lays them out in memory."""
+    place, room, count = HEADER_BYTES, limits.MATLAB_BYTES, 0
     while place < file.size:
-        start = file.peek(place, 1024)
-        size = unpacked = int.from_bytes(start[4:_TAG_BYTES], order)
-        if int.from_bytes(start[:4], order) == _COMPRESSED:
-            unpacked = int.from_bytes(zlib.decompressobj().decompress(start[_TAG_BYTES:], _TAG_BYTES)[4:], order)
-        place, total = place + _TAG_BYTES + size, total + unpacked
-        if place > file.size:
+        tag = file.peek(place, _TAG_BYTES)
+        size = _TAG_BYTES + int.from_bytes(tag[4:], order)
+        if place + size > file.size:
             raise damaged("MATLAB", "it ends within a variable")
         check_width(count := count + 1, None)
-        if total > limits.MATLAB_BYTES:
-            cause = f"unpacked, the file is larger than the limit of {limits.MATLAB_BYTES // 2**20} MiB"
-            raise Fault(cause, "Save it with `-v7.3`, which has no such limit.")
+        _check_room(size, room)
+        element = file.peek(place, size)
+        if int.from_bytes(tag[:4], order) == _COMPRESSED:
+            packed = memoryview(element)[_TAG_BYTES:]
+            declared = _TAG_BYTES + int.from_bytes(
+                zlib.decompressobj().decompress(packed[:1024], _TAG_BYTES)[4:], order
+            )
+            _check_room(declared, room)
+            element = zlib.decompressobj().decompress(packed, declared + 1)
+        _check_elements(memoryview(element), order, True)
+        place, room = place + size, room - len(element)
+
+
+def _check_room(size: int, room: int) -> None:
+    if size > room:
+        cause = f"unpacked, the file is larger than the limit of {limits.MATLAB_BYTES // 2**20} MiB"
+        raise Fault(cause, "Save it with `-v7.3`, which has no such limit.")
+
+
+def _check_elements(data: memoryview, order: Literal["little", "big"], arrays_allowed: bool) -> None:
+    """SciPy 1.17 crashes on an element of a type that it does not expect."""
+    place = 0
+    while place < len(data):
+        kind, size = (int.from_bytes(data[at : at + 4], order) for at in (place, place + 4))
+        if kind >> 16:  # a small element has its size in the type's upper half, and its value in place of the size
+            kind, size = kind & 0xFFFF, 0
+        content = data[place + _TAG_BYTES : place + _TAG_BYTES + size]
+        if kind == _MATRIX and arrays_allowed:
+            array_class = int.from_bytes(content[_TAG_BYTES : _TAG_BYTES + 4], order) & 0xFF
+            _check_elements(content, order, array_class in _WITH_ARRAYS)
+        elif kind not in _PLAIN:
+            raise damaged("MATLAB", "an element has an unknown type")
+        place += _TAG_BYTES + size + -size % 8
 
 
 def _variables(name: str, value: Any) -> Iterator[Variable | Unreadable]:
