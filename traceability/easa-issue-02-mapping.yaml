@@ -65,6 +65,7 @@ DM-07-4(a):
   support: [files]
 DM-07-5(a):
   checks: [independence]
+  needs: [test]
   applicant: The applicant shall confirm that the identity used for the comparison marks a data point.
   support: [identity]
 DM-07-5(b):

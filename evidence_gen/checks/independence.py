@@ -1,41 +1,47 @@
-"""Whether the test data is apart from the training and validation data (method, "Independence")."""
+"""Whether the training, validation and test data are apart from each other (method, "Between sets")."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from evidence_gen.checks.base import (
-    Assessment,
-    CheckKind,
-    Exhibit,
-    Scope,
-)
+from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes, shared_counts
+from evidence_gen.checks.copies import sensitivity
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
+    PairResult,
     Verdict,
     compose,
     inconclusive,
     met,
     not_met,
+    worst,
 )
-from evidence_gen.common.wording import count, listing, measure
+from evidence_gen.checks.pairs import Pair
+from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.common.wording import listing, percent
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
-from evidence_gen.scan.measurements import FileRecord, Overlap
+from evidence_gen.scan.measurements import Measurements
 
-CORRELATED = 0.9
-_NAME_GROUP = "Name a `group` that all sets number alike."
+_SPLIT_AGAIN = "Split the data again, by whole groups."
 
 
 class IndependenceCheck(CheckKind):
     name, code, chapter, about = "independence", "IND", "independence", "all datasets"
+    criteria = ("max_shared",)
     listed_when_met = True
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        roles = {project.role(name) for name in project.datasets}
-        return [Scope()] if "test" in roles and len(roles) > 1 else []
+        return [Scope()] if _is_checked(project) else []
 
     def requirement(self, project: Project, name: str) -> str:
-        return "The test data shall share no row and no group with the training or validation data."
+        limit = project.criteria.max_shared
+        between = f"at most {percent(limit)} of the smaller set" if limit else "none either"
+        return (
+            "The test data shall share no row and no group with the training or validation data, "
+            f"and those two shall share {between}."
+        )
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         result = assessment.independence
@@ -44,111 +50,147 @@ class IndependenceCheck(CheckKind):
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, measurements = assessment.project, assessment.measurements
-        sets = {name: (project.role(name), file_hashes(each)) for name, each in measurements.datasets.items()}
-        return sets, shared_counts(measurements.overlap)
+        sets = {
+            name: (project.role(name), file_hashes(each), stated_as(project.datasets[name], "assumption"))
+            for name, each in measurements.datasets.items()
+        }
+        pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in measurements.pairs)
+        return sets, shared_counts(measurements.overlap), pairs
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "identity")]
 
 
-def identity_used(overlap: Overlap) -> str:
-    rows = f"{'id' if overlap.identity == 'id' else 'ODD values'} ({listing(overlap.rows.columns)})"
-    groups = f", and groups by {listing(overlap.groups.columns)}" if overlap.groups else ""
-    return f"Rows were compared by {rows}{groups}."
-
-
-def judge_overlap(overlap: Overlap, others: str, correlations: Mapping[str, float | None]) -> Verdict:
-    """`others` names the other side in a sentence. `correlations` holds each compared table's."""
-    rows, groups, used = overlap.rows, overlap.groups, identity_used(overlap)
-    sets = listing(overlap.checked)
-    if (rows.count and overlap.identity == "id") or (groups and groups.count):
-        shared = [count(rows.count, "row"), *([count(groups.count, "group")] if groups else [])]
-        finding = f"Shared between {sets} and {others}: {listing(shared)}. {used}"
-        return not_met(finding, "Split the data again, by whole groups.")
-    if rows.count:
-        finding = (
-            f"The values of {count(rows.count, 'row')} of {sets} also occur in {others}, perhaps by chance. {used}"
-        )
-        return inconclusive(finding, "Name the `id` columns on both sides.")
-    if blank := max(rows.unidentified, groups.unidentified if groups else 0):
-        finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
-        return inconclusive(finding, "Fill in every row's id and group.")
-    if unlike := rows.unlike or (groups.unlike if groups else ""):
-        finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
-        return inconclusive(finding, "Write ids and groups alike in every file.")
-    if overlap.ids_unused:
-        finding = f"No values match, but the ids were not compared, since not all sets state them alike. {used}"
-        return inconclusive(finding, "Name an `id` that all sets number alike.")
-    for name, correlation in correlations.items():
-        if groups is None and correlation is not None and correlation > CORRELATED:
-            finding = (
-                f"No row is shared, but neighbouring rows of {name} correlate at "
-                f"r = {measure(correlation, [CORRELATED], 3)} and groups were not compared: "
-                f"trajectories split row by row leak without sharing a row. {used}"
-            )
-            return inconclusive(finding, _NAME_GROUP)
-    return met(f"No row{' or group' if groups else ''} of {sets} occurs in {others}. {used}")
+def _is_checked(project: Project) -> bool:
+    roles = set(map(project.role, project.datasets))
+    return len(roles if "test" in roles else roles - {None}) > 1
 
 
 def independence(
-    datasets: Mapping[str, AssessedDataset], overlap: Overlap | None, confirmed: bool
+    project: Project, domain: Domain, measurements: Measurements, datasets: Mapping[str, AssessedDataset]
 ) -> IndependenceResult:
-    """`confirmed` says that the user has confirmed every parameter of the ODD."""
-    roles = {dataset.role for dataset in datasets.values()}
-    if "test" not in roles or roles == {"test"}:
-        lacking = "training or validation" if "test" in roles else "test"
+    if not _is_checked(project):
+        lacking = "training or validation" if "test" in map(project.role, datasets) else "test"
         return IndependenceResult(status="open", finding=f"There is no {lacking} set, so nothing was compared.")
-    verdict = None
-    if overlap:
-        correlations = {name: datasets[name].sampling.correlation for name in (*overlap.checked, *overlap.others)}
-        verdict = judge_overlap(overlap, listing(overlap.others, joint="or"), correlations)
-    if verdict is None or verdict.status == "met":
-        sides = [
-            [file for n, d in datasets.items() if (d.role == "test") == test for file in d.files]
-            for test in (True, False)
-        ]
-        verdict = _uncompared(datasets) or same_file(*sides) or _ungrouped(datasets, overlap) or verdict
-    assert verdict is not None  # without an overlap, some set is an import or has no role
-    if verdict.status == "met" and overlap and overlap.identity == "values" and not confirmed:
-        finding = f"No values match, but the ODD was taken from the data and is not confirmed. {identity_used(overlap)}"
-        verdict = inconclusive(finding, "Confirm the ODD, or name the `id` columns.")
+    measured, overlap = measurements.datasets, measurements.overlap
+    pairs = [Pair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs]
+    results = [_pair_result(project, pair, datasets) for pair in pairs]
+    status = worst(["met", *(each.status for each in results)])
+    first = [each for each in results if each.status == status]
+    finding = " ".join(dict.fromkeys(each.finding for each in first))
+    verdict = Verdict(status=status, finding=finding, remedy=" ".join(dict.fromkeys(each.remedy for each in first)))
+    if status != "not-met":
+        verdict = _uncompared(datasets, bool(pairs)) or verdict
+    if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
+        used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
+        verdict = met(f"No row or group is shared between {listing(datasets)}, and no copy was found. {used}")
     return compose(
         IndependenceResult,
         verdict,
         shared_rows=overlap.rows.count if overlap else None,
         shared_groups=overlap.groups.count if overlap and overlap.groups else None,
         overlap=overlap,
+        pairs=results,
     )
 
 
-def same_file(checked: Sequence[FileRecord], others: Sequence[FileRecord]) -> Verdict | None:
-    """Ids that are declared differently on two sides do not make one file into two."""
-    known = {(file.sha256, file.part): file.path for file in others if file.rows}
-    for file in checked:
-        if twin := known.get((file.sha256, file.part)):
-            alias = "" if twin == file.path else f", once as {twin}"
-            finding = f"{file.path} is read on both sides{alias}."
-            return inconclusive(finding, "Give each side its own data.")
+def _names(pair: Pair) -> tuple[str, str]:
+    return pair.overlap.checked[0], pair.overlap.others[0]
+
+
+def _allowed_share(project: Project, pair: Pair) -> float:
+    return 0.0 if "test" in map(project.role, _names(pair)) else project.criteria.max_shared
+
+
+def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
+    names, allowed = _names(pair), _allowed_share(project, pair)
+    leaks = _leaks(pair, datasets)
+    verdict = next((verdict for verdict, share in leaks if share > allowed or not allowed), None)
+    if verdict and allowed:
+        verdict = verdict.adding(f"That is more than the {percent(allowed)} that `max_shared` allows.")
+    if verdict is None and allowed < 1:
+        verdict = _unshown(project, pair, datasets)
+    if verdict is None and leaks:
+        verdict = met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that `max_shared` allows.")
+    if verdict is None:
+        kinds = "row or group" if pair.overlap.groups else "row"
+        verdict = met(f"No {kinds} of {names[0]} was found in {names[1]}. {pair.identity_used}")
+        verdict = verdict.adding(sensitivity(pair.overlap.values)) if pair.overlap.values else verdict
+    return compose(PairResult, verdict, sets=names, visible=pair.visible)
+
+
+def _leaks(pair: Pair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
+    """Each sign of shared data, and the share of the smaller set that it amounts to."""
+    names, overlap = _names(pair), pair.overlap
+    leaks = []
+    if shared := pair.shared_identities():
+        rows = overlap.rows.count / (min(datasets[name].rows or 0 for name in names) or 1) if pair.by_ids else 0
+        fewest_groups = min(pair.one.groups or 0, pair.other.groups or 0) or 1
+        groups = overlap.groups.count / fewest_groups if overlap.groups else 0
+        finding = f"Shared between {listing(names)}: {shared}. {pair.identity_used}"
+        leaks.append((not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)))
+    for copies in pair.copies():
+        finding = f"The sets {listing(names)} have {copies.description}."
+        if copies.certain:
+            verdict = not_met(finding, _SPLIT_AGAIN)
+        else:
+            verdict = inconclusive(finding, "Remove the copies. If the sets are alike by design, record a deviation.")
+        leaks.append((verdict, min(copies.share, 1)))
+    return leaks
+
+
+def _unshown(project: Project, pair: Pair, datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
+    """Why finding no leak does not show that there is none."""
+    names = _names(pair)
+    one, other = (project.datasets[name] for name in names)
+    same_keys = (one.id, one.group) == (other.id, other.group) and bool(pair.by_ids or pair.overlap.groups)
+    if pair.visible is None and not same_keys and (same := pair.same_file()):
+        return same
+    for name, measured in zip(names, (pair.one, pair.other), strict=True):
+        if doubt := _unknown_draws(project, name, datasets[name], pair):
+            return doubt
+        if repeats := repeat_doubt(pair.domain, measured):
+            return inconclusive(f"The repeats within {name} could hide a copy. {repeats.finding}", repeats.remedy)
+    if hidden := pair.hidden_match():
+        return hidden.adding(f"The sets are {listing(names)}.")
+    if not pair.by_ids and not all(each.confirmed for each in project.odd.values()):
+        finding = f"No copy was found, but the ODD was taken from the data and is not confirmed. {pair.identity_used}"
+        return inconclusive(finding, "Confirm the ODD, or name the `id` columns.")
     return None
 
 
-def _ungrouped(datasets: Mapping[str, AssessedDataset], overlap: Overlap | None) -> Verdict | None:
-    """Shuffling hides the correlation between neighbours, but a declared group still says that rows belong together."""
-    grouped = [name for name, d in datasets.items() if 0 < (d.sampling.groups or 0) < (d.rows or 0) - (d.outside or 0)]
-    if overlap is None or overlap.groups or not grouped:
-        return None
-    finding = (
-        f"No row is shared, but the rows of {listing(grouped)} come in groups, and groups were not compared: "
-        f"a group split between sets leaks without sharing a row. {identity_used(overlap)}"
-    )
-    return inconclusive(finding, _NAME_GROUP)
+def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: Pair) -> Verdict | None:
+    """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
+    table, start = project.datasets[name], "No row is shared, but"
+    if dataset.planned_rows:
+        return inconclusive(
+            f"{name} holds rows from a plan, which are no evidence.", "Replace the plan's file by the data collected."
+        )
+    if not (table.group or table.independent):
+        return inconclusive(
+            f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
+            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
+        )
+    if table.group and pair.overlap.groups is None:
+        return inconclusive(
+            f"{start} the rows of {name} come in groups, and groups were not compared: "
+            "a group split between sets leaks without sharing a row.",
+            "Name a `group` that all sets number alike.",
+        )
+    if dataset.sampling.refuted:
+        return inconclusive(
+            f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
+            f"Name the flight or run as the `group` of {name}.",
+        )
+    return None
 
 
-def _uncompared(datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
+def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:
     causes: Sequence[tuple[list[str], str, str]] = (
         ([n for n, d in datasets.items() if d.basis != "rows"], "imported results hold no rows", "Supply the rows."),
         ([n for n, d in datasets.items() if d.role is None], "no role is stated", "State each set's `role`."),
         ([n for n, d in datasets.items() if not d.rows], "there are no rows", "Supply the data."),
+        ([] if compared else list(datasets), "an earlier version read them", "Build again."),
     )
     for names, cause, remedy in causes:
         if names:

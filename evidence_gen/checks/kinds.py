@@ -70,7 +70,7 @@ def assess_measurements(project: Project, measurements: Measurements) -> Assessm
         name: _two_stages(project, name, domain, measured, draws[name], targets[name])
         for name, measured in measurements.datasets.items()
     }
-    apart = independence(datasets, measurements.overlap, all(each.confirmed for each in project.odd.values()))
+    apart = independence(project, domain, measurements, datasets)
     return Assessment(
         project, domain, measurements, Bindings(project, domain, measurements), draws, targets, datasets, apart
     )

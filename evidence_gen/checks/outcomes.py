@@ -208,10 +208,17 @@ class AssessedDataset:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PairResult(Verdict):
+    sets: tuple[str, str]
+    visible: float | None  # the least share of the smaller set that its values would show to be a copy
+
+
+@dataclass(frozen=True, kw_only=True)
 class IndependenceResult:
     status: Status | Literal["open"]  # open: there is nothing to compare
     finding: str
     remedy: str = ""
     shared_rows: int | None = None
     shared_groups: int | None = None
-    overlap: Overlap | None = None
+    overlap: Overlap | None = None  # of the test sets with all others, as are the two counts
+    pairs: list[PairResult] = field(default_factory=list)  # in the order of `Measurements.pairs`

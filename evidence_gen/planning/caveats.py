@@ -7,7 +7,7 @@ from evidence_gen.common.wording import listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
-from evidence_gen.scan.measurements import Measurements, Overlap
+from evidence_gen.scan.measurements import Measurements
 
 
 def caveats(domain: Domain, result: AssessedDataset, rows: int) -> list[str]:
@@ -25,20 +25,16 @@ def overlap_caveats(
         compared["the other sets"] = overlap
         if independence.status != "met":
             yield f"Independence is {independence.status}, which added points do not mend. {independence.finding}"
-    if by_value := [other for other, each in compared.items() if each and _by_value(project, dataset, each)]:
+    table = project.datasets[dataset]
+    by_parameters = any(names and set(names) <= set(project.odd) for names in (table.id, table.group))
+    if by_parameters and (others := [other for other, each in compared.items() if each]):
         yield (
-            f"This set is compared with {listing(by_value)} by the values of parameters, so a new point may match a "
+            f"This set is compared with {listing(others)} by the values of parameters, so a new point may match a "
             "row there by chance and put their independence in doubt. Name `id` and `group` columns of their own."
         )
     empty = not any(file.rows > file.filtered for file in measurements.datasets[dataset].files)
     if empty and any(each and each.identity == "id" for each in compared.values()):
         yield "The plan's ids are text. If other sets number their rows, renumber these to show independence."
-
-
-def _by_value(project: Project, dataset: str, overlap: Overlap) -> bool:
-    table = project.datasets[dataset]
-    identities = [table.id, table.group] if overlap.groups else [table.id]
-    return overlap.identity == "values" or any(set(names) <= set(project.odd) for names in identities)
 
 
 def _of_counts(result: AssessedDataset) -> Iterator[str]:

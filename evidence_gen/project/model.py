@@ -281,6 +281,8 @@ class Criteria(Model):
     """The largest share of rows that lack any parameter."""
     max_outside: Annotated[Share, _SHARE_AT_MOST] = 0.01
     """The largest share of rows outside the ODD."""
+    max_shared: Annotated[Share, _SHARE_AT_MOST] = 0.0
+    """The largest share of the smaller set that training and validation data may have in common."""
     scope: Annotated[Keyword[RowScope], criterion(if_later_in(get_args(RowScope)), moves_counts=True)] = "odd"
     """odd: a row outside the ODD counts for no parameter; parameter: each is tested on its own range only."""
     completeness: CompletenessCriteria = CompletenessCriteria()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 
 from evidence_gen.project.model import Project, Table
 from evidence_gen.values.identity import Identity
@@ -17,6 +18,7 @@ class Comparison:
     rows: Mapping[TableKey, Identity]
     groups: Mapping[TableKey, Identity]  # empty where groups cannot be compared
     ids_unused: bool
+    values: Identity
 
 
 def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
@@ -34,18 +36,28 @@ def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Ide
     return {key: Identity("id" if kind == "id" else "group", aligned(names)) for key, names in lists.items() if names}
 
 
-def _comparison(
-    checked: Mapping[TableKey, Table], others: Mapping[TableKey, Table], values: Sequence[str]
-) -> Comparison:
+def _comparison(checked: Mapping[TableKey, Table], others: Mapping[TableKey, Table], values: Identity) -> Comparison:
     tables = {**checked, **others}
-    rows = _declared(tables, "id") or dict.fromkeys(tables, Identity("values", tuple(values)))
+    rows = _declared(tables, "id") or dict.fromkeys(tables, values)
     with_ids = all(any(each.id and each.numbering == "shared" for each in side.values()) for side in (checked, others))
     unused = with_ids and not _declared(tables, "id")
-    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"), unused)
+    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"), unused, values)
 
 
-def _varying(project: Project, names: Sequence[str]) -> list[str]:
-    return [name for name in names if project.odd[name].kind != "constant"] or list(names)
+def by_values(project: Project, names: Sequence[str]) -> Identity:
+    """The identity of a table that holds these parameters."""
+    return Identity("values", tuple([name for name in names if project.odd[name].kind != "constant"] or names))
+
+
+def role_pairs(project: Project, datasets: Sequence[str]) -> list[tuple[str, str]]:
+    """Every two of these sets that have different roles, the one that is used later first."""
+    ranked = [name for role in ("test", "validation", "training") for name in datasets if project.role(name) == role]
+    return [(one, other) for one, other in combinations(ranked, 2) if project.role(one) != project.role(other)]
+
+
+def between_pair(project: Project, one: str, other: str) -> Comparison:
+    checked, others = ({("dataset", name): project.datasets[name]} for name in (one, other))
+    return _comparison(checked, others, by_values(project, list(project.odd)))
 
 
 def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:
@@ -53,10 +65,10 @@ def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:
     tables = {("dataset", name): project.datasets[name] for name in scanned if project.role(name)}
     tests = {key: table for key, table in tables.items() if project.role(key[1]) == "test"}
     others = {key: table for key, table in tables.items() if key not in tests}
-    return _comparison(tests, others, _varying(project, list(project.odd))) if tests and others else None
+    return _comparison(tests, others, by_values(project, list(project.odd))) if tests and others else None
 
 
 def with_reference(project: Project, dataset: str, parameter: str, held: Sequence[str]) -> Comparison:
     """A data set against a parameter's reference data, which holds the parameters `held`."""
     checked, reference = project.datasets[dataset], project.references[parameter]
-    return _comparison({("dataset", dataset): checked}, {("reference", parameter): reference}, _varying(project, held))
+    return _comparison({("dataset", dataset): checked}, {("reference", parameter): reference}, by_values(project, held))

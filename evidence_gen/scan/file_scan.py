@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -17,6 +17,7 @@ from evidence_gen.data import OrderedMap, Reader
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
+from evidence_gen.scan.row_sample import DistinctRows, PackedSample, RowSample, Sampler, sample_block
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.identity import Digests, Form, Identity, with_lengths
@@ -40,6 +41,7 @@ class FileScan:
 
     facts: FileFacts
     tally: Tally
+    samples: tuple[PackedSample, ...] = ()  # for each of the job's identities by values
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,7 @@ class _BlockScan:
     runs: list[Run]  # for each of the job's identities
     blanks: Counts  # likewise
     forms: Counts  # by key column, then by form
+    samples: list[RowSample]  # for each identity by values
 
 
 def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
@@ -86,7 +89,8 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         table, source = stack.enter_context(open_values(job, context))
         path = context.scratch() if job.identities else Path()
         spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
-        scan_block = partial(_scan_block, job, source, counter)
+        samplers = {identity: Sampler() for identity in job.by_values}
+        scan_block = partial(_scan_block, job, source, counter, samplers)
         tally: Tally | None = None
         blanks = np.zeros(len(job.identities), np.int64)
         forms = np.zeros((len(job.keys), len(Form)), np.int64)
@@ -97,11 +101,15 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
             tally = tally.merge(scanned.tally) if tally else scanned.tally
             blanks += scanned.blanks
             forms += scanned.forms
+            _add_samples(samplers, scanned)
             for starts, run in zip(index, scanned.runs, strict=True):
                 starts.append(run.starts + spill.tell() // DIGEST_BYTES)
                 spill.write(run.content)
         reading, planned = table.reading(), PLAN_LABEL in table.found
-    tally = tally or scan_block(source.no_rows()).tally
+    if tally is None:
+        scanned = scan_block(source.no_rows())
+        tally = scanned.tally
+        _add_samples(samplers, scanned)
     description = "; ".join([reading.description, *source.descriptions()])
     part = job.source.part(source.recipe.wanted)
     if tally.filtered:
@@ -112,18 +120,33 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     )
     record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
-    return FileScan(facts, tally), Spill(path, [np.concatenate(starts) for starts in index])
+    samples = tuple(sampler.merged().packed() for sampler in samplers.values())
+    return FileScan(facts, tally, samples), Spill(path, [np.concatenate(starts) for starts in index])
 
 
-def _scan_block(job: Job, source: ValueSource, counter: Counter, values: BlockValues) -> _BlockScan:
+def _add_samples(samplers: Mapping[Identity, Sampler], scanned: _BlockScan) -> None:
+    for sampler, sample in zip(samplers.values(), scanned.samples, strict=True):
+        sampler.add(sample)
+
+
+def _scan_block(
+    job: Job, source: ValueSource, counter: Counter, samplers: Mapping[Identity, Sampler], values: BlockValues
+) -> _BlockScan:
     keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
     digested = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
     groups = next((digests for key, digests in digested.items() if key.kind == "group"), None)
     block = counter.place(values, groups)
+    samples = []
+    for identity, sampler in samplers.items():
+        columns = [values.parameters[name].numbers for name in identity.names]
+        rows = DistinctRows.of(digested[identity][0], groups)
+        digested[identity] = rows.digests()
+        axes = [counter.domain.axes[name] for name in identity.names]
+        samples.append(sample_block(axes, columns, rows, sampler.limit))
     runs = [Run.of(_kept(digested[key], each, block.inside)) for key, each in zip(keys, job.identities, strict=True)]
     blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
     forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
-    return _BlockScan(counter.count(block), runs, blanks, forms)
+    return _BlockScan(counter.count(block), runs, blanks, forms, samples)
 
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:

@@ -25,3 +25,7 @@ class Job:
     def keys(self) -> tuple[str, ...]:
         """The names of the id and group columns."""
         return tuple(dict.fromkeys(name for each in self.identities if each.kind != "values" for name in each.names))
+
+    @property
+    def by_values(self) -> tuple[Identity, ...]:
+        return tuple(each for each in self.identities if each.kind == "values")

@@ -50,6 +50,53 @@ class Shared:
 
 
 @dataclass(frozen=True)
+class Twins:
+    """Pairs of groups that have much of their values in common."""
+
+    pairs: int
+    draws: int  # sampled, in the smaller group of each pair
+
+
+@dataclass(frozen=True)
+class Meetings:
+    """The sampled rows of two tables that lie in one cell."""
+
+    cells: int  # along each range; 0 where only equal values meet
+    pairs: int  # with a row of each table; in cells, those of unequal values
+    expected: float  # such pairs, as extrapolated from coarser cells
+    mixing: float  # about the pairs between the tables, less what the pairs within each predict
+    deviation: float  # of `mixing`, by chance
+    within: float  # the pairs between the tables that those within each predict
+    twins: Twins | None = None
+
+
+@dataclass(frozen=True)
+class ValueMatches:
+    """How alike two tables are in their values. Equal rows of one group are one draw here."""
+
+    shared: int  # distinct rows of values in both
+    recurring: float  # as many as the values that recur within each table predict
+    draws: int  # of the smaller table
+    sampled: int  # of those
+    grouped: bool
+    alone: float = 0.0  # the mean of 1 / the draws that hold a sampled draw's values
+    equal: Meetings | None = None  # None without a range, or without sampled rows of both tables
+    near: tuple[Meetings, ...] = ()
+
+
+@dataclass(frozen=True)
+class Repeats:
+    """Equal values in different draws of one table. Equal rows of one group are one draw here."""
+
+    draws: int
+    values: int  # distinct
+    recurring: int  # of those, held by several draws
+    at_peaks: int  # repeats of the few most frequent values
+    expected: float  # repeats, as extrapolated from how close the distinct values lie
+    twins: Twins | None = None
+
+
+@dataclass(frozen=True)
 class Overlap:
     """Rows and groups of the `checked` sets that also occur in the `others`."""
 
@@ -59,6 +106,8 @@ class Overlap:
     rows: Shared
     groups: Shared | None = None
     ids_unused: bool = False  # both sides hold a table with an `id`, but a further table has none to compare
+    values: ValueMatches | None = None  # between two tables that both have rows
+    equal_rows: tuple[Leak, ...] = ()  # examples of equal values, where `rows` compares ids
 
 
 @dataclass(frozen=True)
@@ -90,6 +139,7 @@ class Measured:
     distinct_ids: int | None = None  # among all rows
     group_squares: int | None = None  # the sum of the groups' squared sizes
     file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # by subject, where files are few
+    repeats: Repeats | None = None
 
     @property
     def planned_rows(self) -> int:
@@ -99,7 +149,8 @@ class Measured:
 @dataclass(frozen=True)
 class Measurements:
     datasets: dict[str, Measured]
-    overlap: Overlap | None = None
+    overlap: Overlap | None = None  # all test sets against all others
     references: dict[str, Measured] = field(default_factory=dict)  # by parameter
     reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set
     lookups: dict[str, FileRecord] = field(default_factory=dict)
+    pairs: tuple[Overlap, ...] = ()  # every two sets of different roles

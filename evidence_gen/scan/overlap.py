@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import product
 
 import numpy as np
@@ -14,7 +14,9 @@ from evidence_gen.scan.engine import Engine, Stream
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Leak, Shared
+from evidence_gen.scan.row_sample import distinct
 from evidence_gen.scan.spill import PARTS
+from evidence_gen.scan.ties import Ties, count_ties, rows_of
 from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, occurrences
 from evidence_gen.values.source import ValueSource
 
@@ -85,17 +87,29 @@ def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -
 
 def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
     """The count for each other side, for all together and of recurring values, and the lowest shared digests."""
+    if kind == "values":
+        return _compare_values(sides)
     checked, *others = sides
     flags = [_shared(checked, other) for other in others]
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
-    recurring = sum(_recurring(other) for other in others) if kind == "values" else 0
-    return [*counts, recurring], shared[-1][0][0, :EXAMPLES].tolist()
+    return [*counts, 0], shared[-1][0][0, :EXAMPLES].tolist()
 
 
-def _recurring(digests: Digests) -> int:
-    times = occurrences(digests)[1]
-    return int(times[times > 1].sum())
+def _compare_values(sides: list[Digests]) -> tuple[list[int], list[int]]:
+    checked, *others = sides
+    flags = [_among(checked[0], other[0]) for other in others]
+    flags.append(np.logical_or.reduce(flags))
+    counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
+    times = np.concatenate([distinct(other[0], rows_of(other))[1] for other in others])
+    return [*counts, int(times[times > 1].sum())], np.unique(checked[0, flags[-1]])[:EXAMPLES].tolist()
+
+
+def ties_among(engine: Engine, tables: Sequence[Sequence[Scanned]], identity: Identity) -> Ties:
+    """Equal values within each of these tables, and between every two."""
+    function = partial(count_ties, grouped=[bool(files[0].job.table.group) for files in tables])
+    parts = _parts([file for files in tables for file in files])
+    return reduce(Ties.merge, engine.partwise(function, [_streams(files, identity) for files in tables], parts))
 
 
 def compare(engine: Engine, checked: Side, others: Side) -> Shared:

@@ -1,6 +1,6 @@
 """The scan of a whole project: every data set and reference, then the overlaps between them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -10,15 +10,25 @@ from evidence_gen.common.progress import Progress
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Project, Table
-from evidence_gen.scan.comparisons import Comparison, TableKey, between_sets, with_reference
+from evidence_gen.scan.comparer import Comparer
+from evidence_gen.scan.comparisons import (
+    Comparison,
+    TableKey,
+    between_pair,
+    between_sets,
+    by_values,
+    role_pairs,
+    with_reference,
+)
 from evidence_gen.scan.consistency import refuse_mixed_units
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FileRecord, Measured, Measurements, Overlap, Shared
-from evidence_gen.scan.overlap import Scanned, compare, count_distinct, count_groups
+from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
+from evidence_gen.scan.overlap import Scanned, count_distinct, count_groups
+from evidence_gen.scan.row_sample import RowSample, Sampler
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.identity import Identity
 from evidence_gen.values.lookups import LookupTable, read_lookups
@@ -92,15 +102,19 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         for (kind, parameter), table in tables.items()
         if kind == "reference"
     }
-    comparisons = [*filter(None, [between]), *(each for row in against.values() for each in row.values())]
+    pairs = [between_pair(project, *pair) for pair in role_pairs(project, datasets)]
+    comparisons = [*filter(None, [between]), *pairs, *(each for row in against.values() for each in row.values())]
     jobs = {key: _jobs(project, key, table, comparisons) for key, table in tables.items()}
     scans = engine.scan([job for listed in jobs.values() for job in listed])
     files: dict[TableKey, list[Scanned]] = {}
     measured: dict[TableKey, Measured] = {}
+    samples: dict[TableKey, dict[Identity, RowSample]] = {}
     for key, listed in jobs.items():
-        measured[key], files[key] = _gather(listed, islice(scans, len(listed)))
+        measured[key], files[key], samples[key] = _gather(listed, islice(scans, len(listed)))
     refuse_mixed_units(file.facts for listed in files.values() for file in listed)
+    comparer = Comparer(engine, project, files, samples)
     for key, table in tables.items():
+        measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
         if table.table.group:
             groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
             measured[key] = replace(measured[key], groups=groups, group_squares=squares)
@@ -108,15 +122,18 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
             measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
     return Measurements(
         {name: measured["dataset", name] for name in datasets},
-        _overlap(engine, between, files) if between else None,
+        comparer.overlap(between) if between else None,
         {name: measured["reference", name] for name in against},
-        {name: {d: _overlap(engine, each, files) for d, each in row.items()} for name, row in against.items()},
+        {name: {d: comparer.pair(each) for d, each in row.items()} for name, row in against.items()},
+        pairs=tuple(map(comparer.pair, pairs)),
     )
 
 
-def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[Comparison]) -> list[Job]:
+def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[Comparison]) -> list[Job]:
     identities = [Identity("draws", table.table.group)] if table.table.group else []
     identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
+    identities += [each.values for each in comparisons if key in each.rows]
+    identities.append(by_values(project, table.parameters))
     if table.table.id and not any(identity.kind == "id" for identity in identities):
         identities.append(Identity("id", table.table.id))
     few = len(table.sources) <= _MANY_FILES
@@ -134,11 +151,14 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Iterable[
     ]
 
 
-def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tuple[Measured, list[Scanned]]:
+def _gather(
+    jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]
+) -> tuple[Measured, list[Scanned], dict[Identity, RowSample]]:
     """Merge one table's files in order."""
     tally: Tally | None = None
     records: list[FileRecord] = []
     files, neighbours = [], []
+    samplers = {identity: Sampler() for identity in jobs[0].by_values}
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.facts.record
@@ -147,23 +167,11 @@ def _gather(jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> tu
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
         tally = tally.merge(scan.tally) if tally else scan.tally
+        for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
+            sampler.add(sample.unpacked())
         records.append(record)
         if 1 < len(jobs) <= _MOST_BATCHES:
             neighbours.append({key: each.neighbours for key, each in scan.tally.parameters.items() if each.neighbours})
         files.append(Scanned(job, scan.facts, handle))
-    return Measured(tuple(records), tally, file_neighbours=neighbours), files
-
-
-def _overlap(engine: Engine, comparison: Comparison, files: Mapping[TableKey, Sequence[Scanned]]) -> Overlap:
-    def shared(identities: Mapping[TableKey, Identity]) -> Shared:
-        sides = (comparison.checked, comparison.others)
-        return compare(engine, *({key[1]: (files[key], identities[key]) for key in side} for side in sides))
-
-    return Overlap(
-        tuple(name for _, name in comparison.checked),
-        tuple(name for _, name in comparison.others),
-        "id" if comparison.rows[comparison.checked[0]].kind == "id" else "values",
-        shared(comparison.rows),
-        shared(comparison.groups) if comparison.groups else None,
-        comparison.ids_unused,
-    )
+    samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
+    return Measured(tuple(records), tally, file_neighbours=neighbours), files, samples

@@ -48,9 +48,17 @@ class Identity:
 
 def combine(columns: Iterable[Words]) -> Digests:
     """Chain the columns' words through SplitMix64's mixing function, once for each half of the digest."""
-    state = _SEEDS
+    return _chain(columns, _SEEDS, _SEEDS[::-1])
+
+
+def hash_of(columns: Iterable[Words]) -> Words:
+    """The first half of the digest alone."""
+    return _chain(columns, _SEEDS[0], _SEEDS[1])
+
+
+def _chain(columns: Iterable[Words], state: Words, increment: Words) -> Words:
     for words in columns:
-        state = (state ^ words) + _SEEDS[::-1]
+        state = (state ^ words) + increment
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             state ^= state >> np.uint64(shift)
             state *= np.uint64(factor)
@@ -58,9 +66,13 @@ def combine(columns: Iterable[Words]) -> Digests:
     return state
 
 
-def value_words(values: Floats, axis: Axis) -> Words:
+def compared_values(values: Floats, axis: Axis) -> Floats:
     """Values that are on no grid are compared as float32, so that a copy with fewer digits still matches."""
-    compared = values if axis.grid else values.astype(np.float32).astype(np.float64)
+    return values if axis.grid else values.astype(np.float32).astype(np.float64)
+
+
+def value_words(values: Floats, axis: Axis) -> Words:
+    compared = compared_values(values, axis)
     return np.where(np.isnan(compared), np.nan, compared + 0.0).view(np.uint64)
 
 

@@ -14,7 +14,7 @@ from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, same_unit
 from evidence_gen.values.columns import BlockColumns
-from evidence_gen.values.identity import FORMS, Digests, Identity, combine, value_words
+from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash_of, value_words
 from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
 from evidence_gen.values.parameters import Conversion, Values
@@ -85,8 +85,10 @@ class ValueSource:
         return BlockValues(rows, parameters, keys, columns)
 
     def digests(self, values: BlockValues, identity: Identity) -> Digests:
+        """Values have the first word only."""
         if identity.kind == "values":
-            return combine(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
+            hashes = hash_of(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
+            return hashes[np.newaxis]
         return combine(values.keys[name].words for name in identity.names)
 
     def identity_text(self, values: BlockValues, identity: Identity, row: int) -> str:

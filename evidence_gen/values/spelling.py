@@ -22,7 +22,7 @@ from evidence_gen.values.labels import BLANK
 
 _PADDED = r"^(?:\+|(-))?0*(\d+)(?:[.,]0*)?$"
 _WHOLE = r"^-?\d{1,18}$"
-_FRACTION = r"^[+-]?(\d+[.,]\d*|\.\d+|\d{1,18})(e[+-]?\d{1,3})?$"
+_FRACTION = r"^[+-]?((\d+[.,]\d*|\.\d+)(e[+-]?\d{1,3})?|\d{1,18}(e[+-]\d{1,3})?)$"  # 4000e2 is a hex address
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)?[t ]?(?:(\d\d:\d\d(?::\d\d)?)(?:[.,](\d+))? ?(z|utc|[+-]\d\d(?::?\d\d)?)?)?")
 _IN_UTC = r"^(\d{4}-\d\d-\d\d)[t ](\d\d:\d\d:\d\d)(?:\.(\d*[1-9])?0*)?z?$"  # the usual moment, which needs no Python
 _UUID = r"^\{?([0-9a-f]{8})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{4})-([0-9a-f]{12})\}?$"

@@ -17,7 +17,7 @@ def values(seed, rows, digits=4):
 
 
 def test_one_file_on_both_sides_is_not_independent_under_any_ids(tmp_path):
-    columns = {"one": np.arange(3000), "other": np.arange(3000) + 5000, "a": values(0, 3000)}
+    columns = {"one": np.arange(3000), "other": np.arange(3000) + 5000, "a": values(0, 3000, 0)}
     sets = {"test": {"id": "one"}, "training": {"files": "test.csv", "id": "other"}}
     independence = evidence_gen.assess(write_project(tmp_path, ODD, {"test": columns}, sets)).independence
     assert (independence.status, independence.finding) == ("inconclusive", "test.csv is read on both sides.")

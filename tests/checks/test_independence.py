@@ -49,11 +49,16 @@ def test_alternating_rows_are_no_more_draws_than_rows(tmp_path):
 
 def rows(first, run=None):
     numbers = np.arange(first, first + 200)
-    return {"x": even(200) + first * 1e-6, "n": numbers, "run": numbers // 10 if run is None else [run] * 200}
+    return {
+        "x": np.random.default_rng(first).random(200),
+        "n": numbers,
+        "run": numbers // 10 if run is None else [run] * 200,
+    }
 
 
 ID, BOTH, OWN = {"id": "n"}, {"id": "n", "group": "run"}, {"id": "n", "numbering": "own"}
-SORTED = {"x": np.sort(even(200)) + 1e-3, "n": range(1000, 1200)}
+SILENT = {"independent": None}
+DRIFTING = {"x": 0.5 + 0.5 * np.sin(np.cumsum(np.random.default_rng(1).normal(0, 0.1, 200))), "n": range(1000, 1200)}
 
 
 @pytest.mark.parametrize(
@@ -64,22 +69,25 @@ SORTED = {"x": np.sort(even(200)) + 1e-3, "n": range(1000, 1200)}
         ({"training": (rows(0), BOTH), "test": (rows(199), BOTH)}, "not-met", "1 row and 1 group."),
         ({"validation": (rows(0, 7), BOTH), "test": (rows(200, 7), BOTH)}, "not-met", "0 rows and 1 group."),
         ({"training": (rows(0), ID), "test": (rows(100), OWN)}, "met", "by ODD values"),
-        ({"training": (rows(0), ID), "test": (rows(0), OWN)}, "inconclusive", "perhaps by chance"),
-        ({"training": (rows(0), ID), "test": (SORTED, ID)}, "inconclusive", "split row by row"),
+        ({"training": (rows(0), ID), "test": (rows(0), OWN)}, "not-met", "more than chance explains"),
+        ({"training": (rows(0), ID), "test": (DRIFTING, ID)}, "inconclusive", "split row by row"),
         ({"training": (rows(0, 7), BOTH), "test": (rows(200, 7), ID)}, "inconclusive", "groups were not compared"),
         (  # a third set without ids must not switch off the comparison of the other two
             {"training": (rows(0), ID), "validation": (rows(400), {}), "test": (rows(100), ID)},
-            "inconclusive",
-            "the ids were not compared",
+            "not-met",
+            "test and training: 100 rows",
         ),
         (
             {"training": (rows(0, 7), BOTH), "validation": (rows(400), ID), "test": (rows(200, 7), BOTH)},
-            "inconclusive",
-            "groups were not compared",
+            "not-met",
+            "0 rows and 1 group",
         ),
         ({"training": (rows(0), ID), "extra": (rows(200), ID), "test": (rows(200), ID)}, "inconclusive", "no role"),
         ({"training": ({"x": [], "n": []}, ID), "test": (rows(0), ID)}, "inconclusive", "there are no rows"),
-        ({"training": (rows(0), ID), "validation": (rows(0), ID)}, "open", "no test set"),
+        ({"training": (rows(0), ID), "validation": (rows(0), ID)}, "not-met", "validation and training: 200 rows"),
+        ({"training": (rows(0), ID), "validation": (rows(200), ID)}, "met", "No row of validation"),
+        ({"training": (rows(0), ID)}, "open", "no test set"),
+        ({"training": (rows(0), ID), "test": (rows(200), ID | SILENT)}, "inconclusive", "does not say what its draws"),
         ({"test": (rows(0), ID)}, "open", "no training or validation set"),
     ],
 )

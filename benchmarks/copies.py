@@ -1,0 +1,206 @@
+"""How often copied rows are found, and how often honest tables are taken for copies. All data is simulated.
+
+    python benchmarks/copies.py [RUNS] [WORD]
+
+It drives the scan's own sampling and counting, and the checks' own rules, on arrays in memory. WORD chooses scenarios.
+"""
+
+import sys
+from functools import cache
+
+import numpy as np
+from scipy.special import ndtr
+from scipy.stats import qmc
+
+from evidence_gen.checks.copies import find_copies
+from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.checks.shared_noise import noise_correlation
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project
+from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.placement import Locator
+from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, sample_block
+from evidence_gen.scan.ties import count_ties
+from evidence_gen.values.identity import combine, hash_of, value_words
+
+TRAINING, TEST = 2000, 1000
+
+
+@cache
+def domain_of(parameters):
+    odd = {f"x{at}": {"range": [0, 1], "bins": 10} for at in range(parameters)}
+    return Domain.of(Project.model_validate({"odd": odd, "datasets": {"test": {"files": "test.csv"}}}))
+
+
+def flagged(*tables):
+    """Whether any rule objects. A table is an array with a column for each parameter, or that and its groups."""
+    tables = [table if isinstance(table, tuple) else (table, None) for table in tables]
+    domain = domain_of(tables[0][0].shape[1])
+    axes, grouped = list(domain.axes.values()), [groups is not None for _, groups in tables]
+    samples, digests = [], []
+    for values, groups in tables:
+        hashes = hash_of(map(value_words, values.T, axes))
+        rows = DistinctRows.of(hashes, None if groups is None else combine([groups.astype(np.uint64)]))
+        samples.append(sample_block(axes, list(values.T), rows, NO_LIMIT))
+        digests.append(rows.digests())
+    ties, ordered = count_ties(digests, grouped), [True] * len(axes)
+    sampled = list(map(SampledTable, samples, ties.tables, grouped))
+    groups = len(np.unique(tables[-1][1])) if grouped[-1] else None
+    if repeat_doubt(domain, Measured((), groups=groups, repeats=find_repeats(sampled[-1], ordered))):
+        return "repeats"
+    if len(tables) == 1:
+        return None
+    if find_copies(match_values(*sampled, ties.shared[0, 1], ordered)):
+        return "copies"
+    locator = locator_of(len(axes))
+    for at, axis in enumerate(axes):
+        if noise_correlation(axis, *(locator.place(values[:, at]).per_slot[1:-2] for values, _ in tables)):
+            return "noise"
+    return None
+
+
+@cache
+def locator_of(parameters):
+    return Locator(domain_of(parameters).axes["x0"])
+
+
+def uniform(parameters):
+    return lambda rng, rows: rng.random((rows, parameters))
+
+
+def rounded(draw, digits):
+    return lambda rng, rows: draw(rng, rows).round(digits)
+
+
+def correlated(rng, rows):
+    return ndtr(0.97 * rng.normal(size=(rows, 1)) + 0.24 * rng.normal(size=(rows, 3)))
+
+
+def clipped(rng, rows):
+    return rng.normal(0.5, 0.4, (rows, 2)).clip(0, 1)
+
+
+def derived(rng, rows):
+    x, y = rng.integers(0, 31, (2, rows)) / 30
+    return np.stack([x, y, np.hypot(x, 0.7 * y) / 2], axis=1)
+
+
+def uneven_levels(rng, rows):
+    return rng.choice(np.geomspace(0.001, 1, 15), (rows, 3))
+
+
+def partly_rounded(rng, rows):
+    values = rng.random((rows, 2))
+    return np.where(rng.random((rows, 1)) < 0.5, values.round(1), values)
+
+
+def in_order(rng, rows):
+    return np.sort(rng.random((rows, 2)), axis=0)
+
+
+def latin(rng, rows):
+    return qmc.LatinHypercube(2, seed=rng).random(rows)
+
+
+def sweep(rng, rows):
+    axes = [np.linspace(0, 1, rng.integers(5, 16)) for _ in range(3)]
+    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 3)
+
+
+def sobol(rng):
+    """One sequence, cut in two."""
+    points = qmc.Sobol(int(rng.integers(1, 6)), scramble=bool(rng.integers(2)), seed=rng).random(2048)
+    return tuple(np.split(points ** rng.uniform(1, 2), [rng.choice([1024, 1536])]))
+
+
+def flights(rng, rows):
+    """Of 20 rows each, in a recorder's steps: they start parked, climb from one of two runways, and level off."""
+    count, time = rows // 20, np.arange(-2, 18).clip(0) / 17
+    height = np.minimum(time * rng.uniform(0.8, 1.6, (count, 1)), rng.choice([0.5, 0.7, 0.9], (count, 1)))
+    speed = np.sqrt(height) * rng.uniform(0.7, 1, (count, 1))
+    track = rng.choice([0.25, 0.75], (count, 1)) + (time - 0.3).clip(0) * rng.uniform(-0.3, 0.3, (count, 1))
+    values = np.stack([height, speed, track], axis=-1).reshape(-1, 3)
+    return np.rint(values * [1600, 500, 3600]) / [1600, 500, 3600], np.repeat(np.arange(count), 20)
+
+
+def honest(draw):
+    return lambda rng: (draw(rng, TRAINING), draw(rng, TEST))
+
+
+def copied(draw, share, disguise=lambda rng, values: values, training=TRAINING):
+    def tables(rng):
+        first, second, rows = draw(rng, training), draw(rng, TEST), round(share * TEST)
+        second[:rows] = disguise(rng, first[rng.choice(training, rows, replace=False)])
+        return first, second
+
+    return tables
+
+
+def jitter(deviation):
+    return lambda rng, values: values + rng.normal(0, deviation, values.shape)
+
+
+def copied_flights(share, deviation):
+    def tables(rng):
+        first, second, rows = flights(rng, 2 * TRAINING), flights(rng, 2 * TEST), round(share * 2 * TEST)
+        second[0][:rows] = jitter(deviation)(rng, first[0][:rows])
+        return first, second
+
+    return tables
+
+
+def oversampled(parameters):
+    def tables(rng):
+        values = rng.random((TRAINING, parameters))
+        top = np.flatnonzero(values[:, 0] > 0.9)
+        values[top] = values[rng.choice(top[:7], len(top))]
+        return (values,)
+
+    return tables
+
+
+COPIED = {
+    "1% copied": copied(uniform(3), 0.01),
+    "1% copied, correlated parameters at 4 decimals": copied(rounded(correlated, 4), 0.01),
+    "1% copied from 20 times as many rows": copied(uniform(3), 0.01, training=20 * TEST),
+    "5% copied and rounded to 3 decimals": copied(uniform(3), 0.05, lambda rng, values: values.round(3)),
+    "5% copied through whole metres": copied(uniform(3), 0.05, lambda rng, values: np.rint(values * 3048) / 3048),
+    "5% copied and jittered by 0.1% of the range": copied(uniform(3), 0.05, jitter(0.001)),
+    "5% copied and jittered by 0.5%, 6 parameters": copied(uniform(6), 0.05, jitter(0.005)),
+    "All copied and jittered by 0.1%, 1 parameter": copied(uniform(1), 1, jitter(0.001), training=TEST),
+    "1% of the flights copied": copied_flights(0.01, 0),
+    "5% of the flights copied and jittered by 0.02%": copied_flights(0.05, 0.0002),
+    "Repeats: the top bin is 7 rows": oversampled(3),
+    "Repeats: the top bin is 7 rows, 1 parameter": oversampled(1),
+    "Repeats: 20 rows, 500 times": lambda rng: (np.tile(rng.random((20, 2)), (500, 1)),),
+    "Repeats: a table twice, at 2 decimals": lambda rng: (np.tile(rng.random((TEST, 3)).round(2), (2, 1)),),
+}
+HONEST = {
+    "Uniform, 1 parameter": honest(uniform(1)),
+    "A grid of 101 × 101": honest(rounded(uniform(2), 2)),
+    "Correlated parameters": honest(correlated),
+    "Correlated parameters on a grid": honest(rounded(correlated, 2)),
+    "A grid with a derived parameter": honest(derived),
+    "Unevenly spaced levels": honest(uneven_levels),
+    "Half of the rows rounded": honest(partly_rounded),
+    "Clipped values": honest(clipped),
+    "Sorted files": honest(in_order),
+    "Full sweeps": honest(sweep),
+    "Latin hypercubes": honest(latin),
+    "Sobol points": sobol,
+    "Flights": honest(flights),
+}
+
+
+def rate(scenario, runs):
+    return sum(bool(flagged(*scenario(np.random.default_rng(seed)))) for seed in range(runs)) / runs
+
+
+if __name__ == "__main__":
+    runs, word = int(sys.argv[1]) if sys.argv[1:] else 400, "".join(sys.argv[2:3])
+    for title, scenarios in (("Found", COPIED), ("Flagged", HONEST)):
+        print(f"\n| Scenario | {title} |\n|---|---|")
+        for name, scenario in scenarios.items():
+            if word in name:
+                print(f"| {name} | {rate(scenario, runs):.1%} |", flush=True)

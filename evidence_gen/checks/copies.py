@@ -1,0 +1,106 @@
+"""Whether two tables' values are more alike than chance explains (method, "Between sets")."""
+
+import math
+from dataclasses import dataclass, replace
+
+from evidence_gen.common.wording import count, number, percent
+from evidence_gen.scan.measurements import Meetings, Twins, ValueMatches
+
+_SURPRISE = 11.5  # −ln p, for p = 10⁻⁵
+_DEVIATIONS = 4.3
+_SLACK = 1.25  # on what is extrapolated from coarser cells
+_TWINS_SLACK = 5
+UNROUNDED = 10_000  # times the extrapolation; recorders' steps bring about ties hundreds of times as often as it says
+_RARE_WITHIN = 5  # pairs between the tables for each one within them
+_CERTAIN = 10  # equal values; fewer may be a coincidence, such as the nominal state in both tables
+_SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
+
+
+@dataclass(frozen=True)
+class Copies:
+    description: str
+    share: float  # of the smaller table, as estimated
+    certain: bool = False
+
+
+def exceeds(found: float, expected: float) -> bool:
+    """Whether a Poisson count this high is beyond chance, by Chernoff's bound."""
+    expected = max(expected, 1e-300)
+    return found > expected and found * math.log(found / expected) - found + expected > _SURPRISE
+
+
+def find_copies(values: ValueMatches) -> list[Copies]:
+    """Each sign of copied rows, the plainest first."""
+    found = []
+    if values.equal and _has_equal_copies(values):
+        text = f"{count(values.shared, 'distinct row')} of values in common, which is more than chance explains"
+        found.append(Copies(text, values.shared / values.draws, values.shared >= _CERTAIN))
+    for each in (*filter(None, [values.equal]), *reversed(values.near)):
+        alike = f"values that agree to 1/{number(each.cells)} of every range" if each.cells else "equal values"
+        if each.twins and _are_copies(each, each.twins):
+            text = f"{count(each.twins.pairs, 'pair')} of groups with {alike} over much of their length"
+            found.append(Copies(text, each.twins.draws / values.sampled, not each.cells))
+        if each.cells and _has_near_copies(each, values.grouped):
+            share = min(each.mixing / values.sampled, 1)
+            found.append(Copies(f"{count(each.pairs, 'pair')} of rows with {alike}, more than chance explains", share))
+    return found
+
+
+def _are_copies(meetings: Meetings, twins: Twins) -> bool:
+    """Honest flights may run side by side, but then many more do so in coarser cells."""
+    slack = _TWINS_SLACK if twins.pairs > 1 else _TWINS_SLACK**2
+    return not meetings.cells or exceeds(meetings.pairs, slack * meetings.expected)
+
+
+def _is_mixed(meetings: Meetings) -> bool:
+    """The tables meet each other more often than each meets itself. Evenly spaced designs do so too."""
+    return meetings.mixing > _DEVIATIONS * meetings.deviation
+
+
+def _is_peaked(meetings: Meetings) -> bool:
+    """More rows meet than coarser cells lead one to expect. Level-offs and clipped values do so too."""
+    return exceeds(meetings.pairs, _SLACK * meetings.expected)
+
+
+def _has_near_copies(meetings: Meetings, grouped: bool) -> bool:
+    rare_within = not grouped and meetings.pairs >= _RARE_WITHIN * meetings.within
+    return _is_peaked(meetings) and (_is_mixed(meetings) or rare_within)
+
+
+def _has_equal_copies(values: ValueMatches) -> bool:
+    assert values.equal
+    if _is_peaked(values.equal) and _is_mixed(values.equal):
+        return True
+    # Over all rows, where the sample may hold too few of the copies.
+    fewest = max(_RARE_WITHIN * values.recurring, _CERTAIN if values.grouped else 1)
+    expected = values.equal.expected * values.draws / values.sampled
+    return values.shared >= fewest and exceeds(values.shared, (UNROUNDED if values.grouped else _SLACK) * expected)
+
+
+def visible_share(values: ValueMatches) -> float | None:
+    """The least share of the smaller table that would be found if it were copied exactly. None if half would not."""
+    if values.equal is None:
+        return None
+    for share in _SHARES:
+        sampled = math.ceil(share * values.sampled)
+        equal = replace(
+            values.equal,
+            pairs=values.equal.pairs + sampled,
+            mixing=min(values.equal.mixing, 0) + sampled * values.alone,
+            deviation=math.sqrt(values.equal.deviation**2 + sampled * values.alone**2),
+        )
+        shared = values.shared + math.ceil(share * values.draws * values.alone)
+        if _has_equal_copies(replace(values, shared=shared, equal=equal)):
+            return share
+    return None
+
+
+def sensitivity(values: ValueMatches) -> str:
+    """What finding no copy shows."""
+    share = visible_share(values)
+    if share is None:
+        return "The values recur too often to show a copy under new ids."
+    sentence = f"By its values, a copy of {percent(share, decimals=0)} of the smaller set would show."
+    if values.sampled < values.draws:
+        sentence += f" Near copies were sought among {count(values.sampled, 'row')} of it."
+    return sentence

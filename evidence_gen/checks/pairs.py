@@ -1,0 +1,82 @@
+"""What the comparison of two tables shows, and why finding nothing may show nothing (method, "Between sets")."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evidence_gen.checks.copies import Copies, find_copies, visible_share
+from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.checks.shared_noise import noise_correlation
+from evidence_gen.common.wording import count, listing, measure
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.measurements import Measured, Overlap
+
+
+@dataclass(frozen=True)
+class Pair:
+    """Two tables that both have a tally."""
+
+    domain: Domain
+    overlap: Overlap
+    one: Measured
+    other: Measured
+
+    @property
+    def by_ids(self) -> bool:
+        return self.overlap.identity == "id"
+
+    @property
+    def visible(self) -> float | None:
+        """The least share of the smaller table that its values would show to be a copy."""
+        return visible_share(self.overlap.values) if self.overlap.values else None
+
+    @property
+    def identity_used(self) -> str:
+        overlap = self.overlap
+        rows = f"{'id' if self.by_ids else 'ODD values'} ({listing(overlap.rows.columns)})"
+        groups = f", and groups by {listing(overlap.groups.columns)}" if overlap.groups else ""
+        return f"Rows were compared by {rows}{groups}."
+
+    def shared_identities(self) -> str:
+        """Such as "3 rows and 1 group". Empty if no id and no group is shared."""
+        rows, groups = self.overlap.rows, self.overlap.groups
+        if not ((self.by_ids and rows.count) or (groups and groups.count)):
+            return ""
+        return listing([count(rows.count, "row"), *([count(groups.count, "group")] if groups else [])])
+
+    def copies(self) -> list[Copies]:
+        """Each sign of copied values, the plainest first."""
+        found = find_copies(self.overlap.values) if self.overlap.values else []
+        return found or list(self._shared_noise())
+
+    def _shared_noise(self) -> Iterator[Copies]:
+        assert self.one.tally and self.other.tally
+        for key, subject in self.domain.subjects.items():
+            tallies = [table.parameters.get(key) for table in (self.one.tally, self.other.tally)]
+            if tallies[0] and tallies[1] and (r := noise_correlation(subject.axis, tallies[0].atoms, tallies[1].atoms)):
+                noise = f"the same random ups and downs in {key} (r = {measure(r, [1], 2)})"
+                yield Copies(f"{noise}, more than chance explains", r)
+
+    def same_file(self) -> Verdict | None:
+        known = {(file.sha256, file.part): file.path for file in self.other.files if file.rows}
+        for file in self.one.files:
+            if twin := known.get((file.sha256, file.part)):
+                alias = "" if twin == file.path else f", once as {twin}"
+                return inconclusive(f"{file.path} is read on both sides{alias}.", "Give each side its own data.")
+        return None
+
+    def hidden_match(self) -> Verdict | None:
+        """Why a shared row or group would not have been found."""
+        rows, groups, used = self.overlap.rows, self.overlap.groups, self.identity_used
+        if blank := max(rows.unidentified, groups.unidentified if groups else 0):
+            finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
+            return inconclusive(finding, "Fill in every row's id and group.")
+        if unlike := rows.unlike or (groups.unlike if groups else ""):
+            finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
+            return inconclusive(finding, "Write ids and groups alike in every file.")
+        if self.overlap.ids_unused:
+            finding = f"No copy was found, but the ids were not compared, since the sets state them differently. {used}"
+            return inconclusive(finding, "Name an `id` that all sets number alike.")
+        if not (self.by_ids or groups) and self.visible is None:
+            finding = f"The values recur so often that a copy could not be told from chance. {used}"
+            return inconclusive(finding, "Name the `id` or `group` columns on both sides, as in `id: frame`.")
+        return None

@@ -1,0 +1,72 @@
+"""Carries out the comparisons between scanned tables, and of each with itself (method, "Between sets")."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from evidence_gen.project.model import Project
+from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparisons import Comparison, TableKey
+from evidence_gen.scan.engine import Engine
+from evidence_gen.scan.measurements import Overlap, Repeats, Shared
+from evidence_gen.scan.overlap import Scanned, compare, ties_among
+from evidence_gen.scan.row_sample import RowSample
+from evidence_gen.values.identity import Identity
+
+
+class Comparer:
+    """Does each piece of work once, however many comparisons ask for it."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        project: Project,
+        files: Mapping[TableKey, Sequence[Scanned]],
+        samples: Mapping[TableKey, Mapping[Identity, RowSample]],
+    ) -> None:
+        self._engine, self._project, self._files = engine, project, files
+        self._tables: dict[tuple[Identity, TableKey], SampledTable] = {}
+        self._equal: dict[tuple[Identity, frozenset[TableKey]], int] = {}
+        self._shared: dict[object, Shared] = {}
+        for identity in dict.fromkeys(identity for each in samples.values() for identity in each):
+            keys = [key for key in files if identity in samples[key]]
+            ties = ties_among(engine, [files[key] for key in keys], identity)
+            for key, own in zip(keys, ties.tables, strict=True):
+                grouped = bool(files[key][0].job.table.group)
+                self._tables[identity, key] = SampledTable(samples[key][identity], own, grouped)
+            for (one, other), values in ties.shared.items():
+                self._equal[identity, frozenset((keys[one], keys[other]))] = values
+
+    def repeats(self, key: TableKey, identity: Identity) -> Repeats | None:
+        return find_repeats(self._tables[identity, key], self._ordered(identity))
+
+    def overlap(self, comparison: Comparison) -> Overlap:
+        """By ids and groups, or else by equal values."""
+        return Overlap(
+            tuple(name for _, name in comparison.checked),
+            tuple(name for _, name in comparison.others),
+            "id" if comparison.rows[comparison.checked[0]].kind == "id" else "values",
+            self._compare(comparison, comparison.rows),
+            self._compare(comparison, comparison.groups) if comparison.groups else None,
+            comparison.ids_unused,
+        )
+
+    def pair(self, comparison: Comparison) -> Overlap:
+        """Two tables, by how alike their values are too."""
+        keys, identity = (*comparison.checked, *comparison.others), comparison.values
+        one, other = (self._tables[identity, key] for key in keys)
+        values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
+        overlap = replace(self.overlap(comparison), values=values)
+        if overlap.identity == "id" and not overlap.rows.count and values and values.shared > 2 * values.recurring:
+            return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
+        return overlap
+
+    def _ordered(self, identity: Identity) -> list[bool]:
+        return [self._project.odd[name].kind == "continuous" for name in identity.names]
+
+    def _compare(self, comparison: Comparison, identities: Mapping[TableKey, Identity]) -> Shared:
+        sides = (comparison.checked, comparison.others)
+        asked = (sides, tuple(identities.items()))
+        if asked not in self._shared:
+            tables = ({key[1]: (self._files[key], identities[key]) for key in side} for side in sides)
+            self._shared[asked] = compare(self._engine, *tables)
+        return self._shared[asked]

@@ -1,0 +1,150 @@
+"""A bounded sample of a table's rows, chosen by where they lie, so that a row and its near copy are kept together."""
+
+import base64
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
+from evidence_gen.odd.axis import Axis
+from evidence_gen.values.identity import Digests, Words, compared_values, hash_of
+
+SAMPLE_ROWS = 2**15
+COUNT_BITS = np.uint64(24)  # of a digest's second word; the others name the group
+NO_LIMIT = 2**64 - 1
+_REGIONS = (0, 4096, 64, 16, 8)  # along an axis, by the number of axes that choose the sample
+_OFFSET = 0.381966  # of a cell, so that no round number lies on an edge
+
+Places = NDArray[np.float32]
+"""A row for each parameter and a column for each row of data: 0 is the low end of the range, and 1 the high end."""
+
+
+def starts_of_runs(ordered: Words) -> Positions:
+    return np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))
+
+
+def distinct(words: Words, counts: Counts) -> tuple[Positions, Counts]:
+    """A position for each distinct word, and the sum of its counts."""
+    ordered = np.sort(words)
+    if not (ordered[1:] == ordered[:-1]).any():
+        return np.arange(len(words)), counts
+    order, starts = np.argsort(words), starts_of_runs(ordered)
+    return order[starts], np.add.reduceat(counts[order], starts)
+
+
+def cell_words(places: Places, cells: float) -> Words:
+    """The number of each place's cell. Missing values have a cell of their own."""
+    numbers = np.floor(places * np.float64(cells) + _OFFSET) + 0.0
+    return np.where(np.isnan(numbers), np.nan, numbers).view(np.uint64)
+
+
+@dataclass(frozen=True)
+class DistinctRows:
+    """A block's rows, those of one group that have equal values taken together."""
+
+    rows: Positions  # one of each
+    hashes: Words  # of the values
+    groups: Words  # 0 where there are none
+    counts: Counts
+
+    @classmethod
+    def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
+        names = np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
+        rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
+        return cls(rows, hashes[rows], names[rows], counts)
+
+    def digests(self) -> Digests:
+        return np.stack([self.hashes, (self.groups << COUNT_BITS) | self.counts.astype(np.uint64)])
+
+
+@dataclass(frozen=True)
+class PackedSample:
+    """A sample as the cache keeps it."""
+
+    content: str
+    parameters: int
+    limit: int
+
+    def unpacked(self) -> "RowSample":
+        records = np.frombuffer(base64.b64decode(self.content), _record(self.parameters))
+        return RowSample(records["key"], records["group"], records["count"], records["places"].T, self.limit)
+
+
+def _record(parameters: int) -> np.dtype[np.void]:
+    return np.dtype([("key", "<u8"), ("group", "<u8"), ("count", "<i8"), ("places", "<f4", (parameters,))])
+
+
+@dataclass(frozen=True)
+class RowSample:
+    """All distinct rows whose key is below the limit. A key hashes a region, a cell within it, and the values."""
+
+    keys: Words
+    groups: Words
+    counts: Counts
+    places: Places
+    limit: int = NO_LIMIT
+
+    def take(self, rows: Positions | Flags, limit: int) -> "RowSample":
+        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places[:, rows], limit)
+
+    def below(self, limit: int) -> "RowSample":
+        return self if limit >= self.limit else self.take(self.keys < np.uint64(limit), limit)
+
+    def bounded(self) -> "RowSample":
+        if len(self.keys) <= SAMPLE_ROWS:
+            return self
+        return self.below(int(np.partition(self.keys, SAMPLE_ROWS)[SAMPLE_ROWS]))
+
+    def packed(self) -> PackedSample:
+        records = np.empty(len(self.keys), _record(len(self.places)))
+        records["key"], records["group"], records["count"] = self.keys, self.groups, self.counts
+        records["places"] = self.places.T
+        return PackedSample(base64.b64encode(records.tobytes()).decode(), len(self.places), self.limit)
+
+
+def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
+    """`limit` is one that other rows of the table have set already. It only saves work."""
+
+    def places(at: int, chosen: Positions) -> Places:
+        low, high = axes[at].parameter.bounds
+        return ((compared_values(columns[at][chosen], axes[at]) - low) / (high - low or 1)).astype(np.float32)
+
+    ranges = [at for at, axis in enumerate(axes) if axis.ordered][:8]
+    if not ranges:
+        kept, keys = np.arange(len(rows.rows)), rows.hashes
+    else:
+        regions = _REGIONS[len(ranges[:4])]
+        keys = hash_of(cell_words(places(at, rows.rows), regions) for at in ranges[:4]) << np.uint64(48)
+        kept = np.flatnonzero(keys < np.uint64(limit))
+        cells = hash_of(cell_words(places(at, rows.rows[kept]), 16 * regions) for at in ranges)
+        keys = keys[kept] | (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes[kept] >> np.uint64(32))
+    table = np.stack([places(at, rows.rows[kept]) for at in range(len(axes))])
+    return RowSample(keys, rows.groups[kept], rows.counts[kept], table).below(limit).bounded()
+
+
+class Sampler:
+    """Merges samples. The result does not depend on how the rows were split."""
+
+    def __init__(self) -> None:
+        self.limit = NO_LIMIT
+        self._pieces: list[RowSample] = []
+        self._rows = 0
+
+    def add(self, sample: RowSample) -> None:
+        self.limit = min(self.limit, sample.limit)
+        self._pieces.append(sample.below(self.limit))
+        self._rows += len(self._pieces[-1].keys)
+        if self._rows > 2 * SAMPLE_ROWS:
+            self._pieces = [self.merged()]
+            self.limit, self._rows = self._pieces[0].limit, len(self._pieces[0].keys)
+
+    def merged(self) -> RowSample:
+        if len(self._pieces) == 1:
+            return self._pieces[0]
+        pieces = [piece.below(self.limit) for piece in self._pieces]
+        keys, groups = np.concatenate([p.keys for p in pieces]), np.concatenate([p.groups for p in pieces])
+        rows, counts = distinct(keys + groups * np.uint64(2**24 + 1), np.concatenate([p.counts for p in pieces]))
+        places = np.concatenate([piece.places for piece in pieces], axis=1)
+        return RowSample(keys[rows], groups[rows], counts, places[:, rows], self.limit).bounded()

@@ -1,0 +1,65 @@
+"""Rows with equal values, within a table and between tables, counted over all rows (method, "Between sets")."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts
+from evidence_gen.scan.row_sample import COUNT_BITS, distinct, starts_of_runs
+from evidence_gen.values.identity import Digests, Words
+
+HEAVIEST = 64
+
+
+@dataclass(frozen=True)
+class TableTies:
+    """A draw is a row, or where there are groups, all rows of one group that have equal values."""
+
+    draws: int
+    values: int  # distinct
+    recurring: int  # values that several draws hold
+    heaviest: tuple[int, ...]  # the draws of the most frequent of those
+
+    def merge(self, other: "TableTies") -> "TableTies":
+        heaviest = tuple(sorted(self.heaviest + other.heaviest, reverse=True)[:HEAVIEST])
+        return TableTies(
+            self.draws + other.draws, self.values + other.values, self.recurring + other.recurring, heaviest
+        )
+
+
+@dataclass(frozen=True)
+class Ties:
+    tables: list[TableTies]
+    shared: dict[tuple[int, int], int]  # the distinct values of both, by the tables' positions
+
+    def merge(self, other: "Ties") -> "Ties":
+        tables = [one.merge(more) for one, more in zip(self.tables, other.tables, strict=True)]
+        return Ties(tables, {pair: values + other.shared[pair] for pair, values in self.shared.items()})
+
+
+def rows_of(digests: Digests) -> Counts:
+    """How many rows each digest of values stands for."""
+    return np.asarray(digests[1] & np.uint64(2 ** int(COUNT_BITS) - 1), np.int64)
+
+
+def count_ties(sides: list[Digests], grouped: Sequence[bool]) -> Ties:
+    """Of one part of some tables' digests."""
+    found = [_draws_by_value(digests, has_groups) for digests, has_groups in zip(sides, grouped, strict=True)]
+    tables = []
+    for values, draws in found:
+        several = np.sort(draws[draws > 1])[::-1]
+        tables.append(TableTies(int(draws.sum()), len(values), len(several), tuple(several[:HEAVIEST].tolist())))
+    pairs = combinations(range(len(sides)), 2)
+    return Ties(tables, {(a, b): len(np.intersect1d(found[a][0], found[b][0], assume_unique=True)) for a, b in pairs})
+
+
+def _draws_by_value(digests: Digests, grouped: bool) -> tuple[Words, Counts]:
+    if not grouped:
+        rows, draws = distinct(digests[0], rows_of(digests))
+        return digests[0, rows], draws
+    rows, _ = distinct(digests[0] + (digests[1] >> COUNT_BITS), rows_of(digests))
+    ordered = np.sort(digests[0, rows])
+    starts = starts_of_runs(ordered)
+    return ordered[starts], np.diff(starts, append=len(ordered))
