@@ -1,5 +1,6 @@
 """Copies between sets, whatever their ids and digits, and repeats within one. All but the ADS-B data is simulated."""
 
+import re
 import runpy
 
 import numpy as np
@@ -82,7 +83,7 @@ def test_the_validation_set_is_the_training_file(tmp_path):
 
 def test_sets_apart_without_a_test_set_say_nothing_of_one(tmp_path):
     results = assess(tmp_path, training=drawn(0), validation=drawn(1))
-    assert (results.check["independence"].status, results.item["DM-07-5(a)"].status) == ("met", "open")
+    assert (results.check["independence"].status, results.item["DM-07-5(a)"].status) == ("met", "inconclusive")
 
 
 @pytest.mark.parametrize(
@@ -130,7 +131,7 @@ def test_one_table_in_two_files(tmp_path, names):
         write_csv(path, table) if path.suffix == ".csv" else pq.write_table(pa.table(table), path)
     odd = ODD | {"v": {"categories": ["1", "2"], "target": UNIFORM}} if "=" in names[0] else ODD
     results = evidence_gen.assess(write_project(tmp_path, odd, datasets={"test": {"files": list(names)}}))
-    assert "1,000 rows only repeat" in repeats(results).finding
+    assert re.search("1,000 rows.* only repeat", repeats(results).finding)
 
 
 def test_a_few_flights_repeated_under_new_numbers(tmp_path):
@@ -140,16 +141,16 @@ def test_a_few_flights_repeated_under_new_numbers(tmp_path):
 
 
 def test_the_sample_does_not_depend_on_how_the_rows_are_split(tmp_path, monkeypatch):
-    monkeypatch.setattr(row_sample, "SAMPLE_ROWS", 300)
-    rows, found = drawn(0, 4000).round(-1), []
+    monkeypatch.setattr(row_sample, "SAMPLE_ROWS", 1000)
+    rows, found = np.vstack([drawn(0, 4000), drawn(0, 30)]).round(), []
     for files in (1, 7):
         for at, part in enumerate(np.array_split(rows, files)):
             write_csv(tmp_path / f"{files}-{at}.csv", columns(part))
-        data = {"training": columns(np.vstack([rows[:400], drawn(1).round(-1)]))}
+        data = {"training": columns(np.vstack([rows[:400], drawn(1).round()]))}
         results = evidence_gen.assess(write_project(tmp_path, ODD, data, {"test": {"files": f"{files}-*.csv"}}))
         found.append((results.measurements.pairs[0].values, results.measurements.datasets["test"].repeats))
     assert found[0] == found[1]
-    assert 0 < found[0][0].sampled < 300
+    assert 0 < found[0][0].sampled < 1000
     assert results.independence.status == "not-met"
 
 

@@ -65,7 +65,7 @@ def test_an_id_is_the_same_in_every_format_and_spelling(tmp_path, stored, writte
     [
         ([2**53, 1, -5], [2**53 + 1, 10, 5]),
         (["a1", "a 2", "2027-13-45T00:00+01:00"], ["a01", "a2", "t"]),
-        (["400000", "3c6444", "000100"], ["4000e2", "3c6445", "0001e2"]),
+        (["400000", "3c6444", "000100"], ["4000e2", "400001", "3c6445", "0001e2"]),
         ([1700000000.001], ["1700000000.002"]),
         ([NOON], ["2027-01-02T12:00:00.025", "2027-01-02T12:00:00.25+01:00"]),
     ],
@@ -119,7 +119,7 @@ def test_without_ids_values_match_through_units_and_float32(tmp_path):
     pq.write_table(pa.table({"x": feet.astype(np.float32)}), tmp_path / "training.parquet")
     data, datasets = {"test": {"x [m]": feet[:20] * 0.3048}}, {"training": {"files": "training.parquet"}}
     result = assess(tmp_path, {"x": uniform(0, 1000, unit="ft")}, data, datasets).independence
-    assert (result.status, result.shared_rows) == ("inconclusive", 20)
+    assert (result.status, result.shared_rows) == ("not-met", 20)
 
 
 @pytest.mark.requirement(id="TR-06")
