@@ -13,6 +13,7 @@ _TWINS_SLACK = 5
 UNROUNDED = 10_000  # times the extrapolation; recorders' steps bring about ties hundreds of times as often as it says
 _RARE_WITHIN = 5  # pairs between the tables for each one within them
 _CERTAIN = 10  # equal values; fewer may be a coincidence, such as the nominal state in both tables
+_CONTAINED = 0.9
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 
 
@@ -35,6 +36,9 @@ def find_copies(values: ValueMatches) -> list[Copies]:
     if values.equal and _has_equal_copies(values):
         text = f"{count(values.shared, 'distinct row')} of values in common, which is more than chance explains"
         found.append(Copies(text, values.shared / values.draws, values.shared >= _CERTAIN))
+    elif _is_contained(values):
+        text = f"{count(values.shared, 'distinct row')} of values in common, which is all or most of the smaller one"
+        found.append(Copies(text, values.shared / values.draws))
     for each in (*filter(None, [values.equal]), *reversed(values.near)):
         alike = f"values that agree to 1/{number(each.cells)} of every range" if each.cells else "equal values"
         if each.twins and _are_copies(each, each.twins):
@@ -77,11 +81,20 @@ def _has_equal_copies(values: ValueMatches) -> bool:
     return values.shared >= fewest and exceeds(values.shared, (UNROUNDED if values.grouped else _SLACK) * expected)
 
 
+def _is_contained(values: ValueMatches) -> bool:
+    """One sweep within another. Their even steps explain that, but the one holds nothing that the other lacks."""
+    return not values.recurring and values.shared >= max(_CONTAINED * values.draws, _CERTAIN)
+
+
 def visible_share(values: ValueMatches) -> float | None:
-    """The least share of the smaller table that would be found if it were copied exactly. None if half would not."""
+    """The least share of the smaller table that cannot be an exact copy unnoticed. None if half of it could."""
     if values.equal is None:
         return None
     for share in _SHARES:
+        if values.sampled == values.draws and values.equal.pairs < share * values.draws:
+            return share  # there are not so many matches, by chance or not
+        if _is_mixed(values.equal):
+            continue  # the matches pass only as those of two designs, and so would a copy
         sampled = math.ceil(share * values.sampled)
         equal = replace(
             values.equal,

@@ -133,7 +133,7 @@ def test_reference_rows_outside_the_odd_set_no_target(tmp_path):
 @pytest.mark.parametrize(
     ("reference", "keys", "told"),
     [
-        ({"x": even(2000) * 10}, None, "values of 2,000 rows also occur in it"),
+        ({"x": even(2000) * 10}, None, "2,000 distinct rows of values in common"),
         ({"x": even(999) * 10, "n": range(1999, 2998)}, {"id": "n"}, "Shared between test and the reference: 1 row."),
         ({"x": even(999) * 9}, None, "leaves 1 of 10 bins empty"),
         ({"x": even(100) * 10}, None, "2,000 rows against 100 reference rows, which weigh as 95"),
