@@ -91,7 +91,9 @@ def test_uncommitted_output_is_never_read(tmp_path):
 
 
 def test_only_a_pattern_with_no_match_is_taken_not_to_read_a_plan(tmp_path):
-    project = evidence_gen.load(write_project(tmp_path, {"alt": uniform(0, 4)}, datasets={"test": {"files": "t/*"}}))
+    project = evidence_gen.load_project(
+        write_project(tmp_path, {"alt": uniform(0, 4)}, datasets={"test": {"files": "t/*"}})
+    )
     plan = write(tmp_path, "")
     assert not is_read(plan, project)
     (tmp_path / "t/_delta_log").mkdir(parents=True)
