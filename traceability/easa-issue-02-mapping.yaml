@@ -46,14 +46,14 @@ DM-08(b):
   applicant: The applicant shall reassess the ODD in the light of the data and of the model's verification.
   support: [rows]
 DM-08(c):
-  checks: [origin, outside, missing, sampling, representativeness, completeness, independence]
+  checks: [origin, outside, missing, sampling, representativeness, completeness, scenario, independence]
   needs: [training, validation, test]
 DM-08(d):
-  checks: [sampling, representativeness, completeness]
+  checks: [sampling, representativeness, completeness, scenario]
   only: test
 
 DA-03(a):
-  checks: [exclusions]
+  checks: [exclusions, scenario]
   applicant: The applicant shall trace each parameter of the ODD to the operational domain.
   support: [odd]
 DM-07-1(a):

@@ -85,6 +85,7 @@ class CheckKind(ABC):
     about: Literal["odd", "dataset", "all datasets"] = "dataset"
     criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
     optional = False  # a project with no such check lacks nothing
+    follows = ""  # an older kind. Catalogues that do not name this kind link it wherever they link that one
     listed_when_met = False  # in the terminal's table
     lacking_role: Role | None = None  # it exists while no set has this role, and answers each item that needs one
 

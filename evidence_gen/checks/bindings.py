@@ -65,7 +65,8 @@ class Bindings:
     def derivation(self, parameter: str | None) -> list[object]:
         """The derived columns behind a parameter and its reference's filter, or else behind the exclusions."""
         project, scope = self.project, scope_of(self.project)
-        trees = self.domain.conditions if parameter is None else [scope.column(parameter, None)]
+        exclusions = [region.when for region in self.domain.regions if region.when]
+        trees = exclusions if parameter is None else [scope.column(parameter, None)]
         if parameter and parameter in project.references and project.references[parameter].where:
             trees.append(scope.bind(project.references[parameter].where, "truth"))
         used = {name: project.derived[name] for tree in trees for name in names_in(tree, "derived")}

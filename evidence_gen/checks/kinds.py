@@ -13,9 +13,11 @@ from evidence_gen.checks.missing import MissingCheck
 from evidence_gen.checks.origin import OriginCheck
 from evidence_gen.checks.outcomes import AssessedDataset, Check, compose, worst
 from evidence_gen.checks.outside import OutsideCheck
+from evidence_gen.checks.pair_tables import PairTables
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subject
 from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.sampling import SamplingCheck, sampling
+from evidence_gen.checks.scenarios import ScenarioCheck, draws_at_extremes, scenario_result
 from evidence_gen.checks.target import TargetCheck
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
@@ -32,6 +34,7 @@ KINDS: dict[str, CheckKind] = {
         SamplingCheck(),
         RepresentativenessCheck(),
         CompletenessCheck(),
+        ScenarioCheck(),
         IndependenceCheck(),
         LackingTestSetCheck(),
     )
@@ -102,4 +105,8 @@ def _two_stages(
         completeness=cells,
         loop="representativeness" if stage_one != "met" else "sufficient" if cells.status == "met" else "completeness",
         density=density(domain, tally) if tally else None,
+        scenarios={
+            key: scenario_result(key, each.min_draws, measured, draws) for key, each in domain.scenarios.items()
+        },
+        extremes=draws_at_extremes(domain, PairTables(domain, tally, draws)) if tally else [],
     )

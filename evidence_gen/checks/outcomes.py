@@ -184,6 +184,22 @@ class SamplingResult(Verdict):
 
 
 @dataclass(frozen=True, kw_only=True)
+class ScenarioResult(Verdict):
+    rows: int | None = None
+    draws: int | None = None
+    or_more: bool = False  # the groups were counted no further
+
+
+@dataclass(frozen=True)
+class Extreme:
+    """The draws at a range's two ends or a pair's four corners, low before high. None is not part of the ODD."""
+
+    parameters: tuple[str, ...]
+    draws: list[int | None]
+    most: int | None  # groups are counted no further
+
+
+@dataclass(frozen=True, kw_only=True)
 class AssessedDataset:
     role: Role | None
     basis: Basis
@@ -199,6 +215,8 @@ class AssessedDataset:
     completeness: CompletenessResult
     loop: Literal["representativeness", "completeness", "sufficient"]  # the stage of Figure 1 that it stands at
     density: PairMap | None = None
+    scenarios: dict[str, ScenarioResult] = field(default_factory=dict)
+    extremes: list[Extreme] = field(default_factory=list)
     incomplete: int | None = None  # rows that lack any parameter
 
     @property

@@ -33,6 +33,12 @@ class Subject:
 
 
 @dataclass(frozen=True)
+class BoundScenario:
+    when: Node
+    min_draws: int
+
+
+@dataclass(frozen=True)
 class Domain:
     """What follows from a project's ODD and criteria alone, before any data is read."""
 
@@ -41,6 +47,7 @@ class Domain:
     criteria: Criteria
     density: tuple[str, ...] = ()  # the pair that is counted for the density figure
     derived: Mapping[str, Node] = field(default_factory=dict)  # the parameters that follow from an expression
+    scenarios: Mapping[str, BoundScenario] = field(default_factory=dict, kw_only=True)
     _impossible: dict[object, Flags] = field(default_factory=dict, compare=False)
     _masses: dict[str, Floats | None] = field(default_factory=dict, compare=False)
 
@@ -51,7 +58,18 @@ class Domain:
         scope = scope_of(project)
         regions = [make_region(exclusion, axes, scope) for exclusion in project.exclusions]
         pair = project.document.density or tuple(sorted(project.varying, key=lambda name: not axes[name].ordered)[:2])
-        return cls(axes, regions, project.criteria, pair if len(pair) == 2 else (), derived_parameters(project))
+        scenarios = {
+            name: BoundScenario(scope.bind(each.when, "truth", parameters_first=True), each.min_draws)
+            for name, each in project.scenarios.items()
+        }
+        return cls(
+            axes,
+            regions,
+            project.criteria,
+            pair if len(pair) == 2 else (),
+            derived_parameters(project),
+            scenarios=scenarios,
+        )
 
     def within(self, names: Iterable[str]) -> "Domain":
         """The same ODD as far as these parameters tell, for reference data that holds only some."""
@@ -65,7 +83,8 @@ class Domain:
     @cached_property
     def conditions(self) -> list[Node]:
         """The expressions that the scan evaluates on each block. The columns behind them are read."""
-        return [region.when for region in self.regions if region.when]
+        exclusions = [region.when for region in self.regions if region.when]
+        return [*exclusions, *(scenario.when for scenario in self.scenarios.values())]
 
     def depends_on(self, name: str) -> tuple[str, ...]:
         """The other parameters that a derived one is computed from, directly or through derived columns."""

@@ -57,6 +57,9 @@ def conditions(project: Project) -> Iterator[Stated]:
     for index, exclusion in enumerate(project.exclusions):
         if exclusion.when:
             yield Stated(("exclusions", index, "when"), exclusion.when, on_odd=True)
+    for name, scenario in project.scenarios.items():
+        if scenario.when:
+            yield Stated(("scenarios", name, "when"), scenario.when, on_odd=True)
 
 
 def mapped_columns(project: Project) -> Iterator[tuple[str, str | None]]:

@@ -222,6 +222,14 @@ class Exclusion(Model):
         return tuple(self.where | self.linear)
 
 
+class Scenario(Model):
+    """A singular point, an edge case or a corner case that the data must hold."""
+
+    when: Annotated[Text, Field(min_length=1)]
+    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), criterion(if_lower, moves_counts=True)] = 1
+    rationale: Annotated[Text, REASON] = ""
+
+
 class Lookup(Model):
     """A small table that is joined to each row by its key."""
 
@@ -364,6 +372,9 @@ class Project(Model):
     lookups: Annotated[dict[Name, Lookup], Field(max_length=limits.LOOKUPS)] = {}
     odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
+    scenarios: Annotated[
+        dict[Name, Scenario], Field(max_length=limits.SCENARIOS), criterion(if_removed, moves_counts=True)
+    ] = {}
     criteria: Criteria = Criteria()
     datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
     catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared

@@ -12,6 +12,7 @@ from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
+from evidence_gen.rendering.extremes import ExtremesTable
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
@@ -134,6 +135,10 @@ class Outline:
     @cached_property
     def chain(self) -> Chain:
         return Chain.of(self.results)
+
+    @cached_property
+    def extremes(self) -> ExtremesTable:
+        return ExtremesTable.of(self.results)
 
     def records(self, *kinds: str, stale: bool | None = None) -> list[TracedRecord]:
         chosen = (traced for traced in self.results.records if traced.record.kind in kinds)

@@ -17,6 +17,7 @@ from evidence_gen.scan.collectors.rows import (
     RowsOutside,
     RowsPerExclusion,
 )
+from evidence_gen.scan.collectors.scenarios import GroupsAtExtremes, Scenarios, ScenarioTally
 from evidence_gen.scan.placement import PlacedBlock, Placer
 
 
@@ -38,6 +39,8 @@ class Tally:
     filtered_missing: Annotated[int, RowsFilteredForMissing] = 0  # of those, for a missing input
     bin_groups: Annotated[FirstGroups, GroupsPerBin] = field(default_factory=FirstGroups)
     cell_groups: Annotated[FirstGroups, GroupsPerCell] = field(default_factory=FirstGroups)
+    extreme_groups: Annotated[FirstGroups, GroupsAtExtremes] = field(default_factory=FirstGroups)
+    scenarios: Annotated[dict[str, ScenarioTally], Scenarios] = field(default_factory=dict)
 
     def merge(self, later: "Tally") -> "Tally":
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}

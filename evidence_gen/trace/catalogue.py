@@ -64,6 +64,18 @@ def item_id(objective: str, letter: str) -> str:
     return f"{objective}({letter})"
 
 
+def linked_kinds(answer: Answer, catalogues: Sequence[Catalogue]) -> list[str]:
+    """The kinds that it names, and those that follow one of them and that no catalogue names.
+
+    So a catalogue that was written before a kind existed leaves none of its checks unlinked.
+    """
+    named = {name for catalogue in catalogues for each in catalogue.mapping.values() for name in each.checks}
+    linked = list(answer.checks)
+    for name in linked:  # grows, so that a kind may follow one that follows another
+        linked += [kind.name for kind in KINDS.values() if kind.follows == name and kind.name not in named]
+    return linked
+
+
 def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
     """Raises `ProjectError` for a broken or a missing link."""
     catalogues = tuple(_load(name, project.folder) for name in project.catalogue or (DEFAULT,))
@@ -111,10 +123,11 @@ def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tupl
     for name in dict.fromkeys(name for name in names if names.count(name) > 1):
         yield f"objective '{name}' is in two catalogues", "Give one of them a prefix."
     answers = [answer for catalogue in catalogues for answer in catalogue.mapping.values()]
+    links = [(answer.only, linked_kinds(answer, catalogues)) for answer in answers]
     for name, kind in KINDS.items():
         if kind.lacking_role:  # linked through `needs` and `only`
             continue
-        roles = {answer.only for answer in answers if name in answer.checks}
+        roles = {role for role, linked in links if name in linked}
         for scope in kind.scopes(project):
             if not roles or (scope.dataset and not roles & {None, project.role(scope.dataset)}):
                 yield (

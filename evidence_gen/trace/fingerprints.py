@@ -46,7 +46,11 @@ def criteria_fingerprint(bindings: Bindings) -> str:
     project = bindings.project
     parameters = {name: (stated_as(each, "criterion"), bindings.target(name)) for name, each in project.odd.items()}
     datasets = {name: own for name, each in project.datasets.items() if (own := stated_as(each, "criterion"))}
-    return fingerprint(stated_as(project.criteria, "definition", "criterion"), bindings.odd, parameters, datasets)
+    criteria = stated_as(project.criteria, "definition", "criterion")
+    further = {
+        key: stated_as(getattr(project, key), "definition", "criterion") for key in stated_as(project, "criterion")
+    }
+    return fingerprint(criteria, bindings.odd, parameters, datasets, *further.items())
 
 
 def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]:

@@ -9,7 +9,7 @@ from evidence_gen.checks.outcomes import Check
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.project.model import Project
 from evidence_gen.trace import format_1
-from evidence_gen.trace.catalogue import Answer, Catalogue, Topic, item_id
+from evidence_gen.trace.catalogue import Answer, Catalogue, Topic, item_id, linked_kinds
 from evidence_gen.trace.results import LACKING_SET, Requirement
 
 
@@ -41,14 +41,21 @@ def requirement(project: Project, kind: str, name: str = "") -> Requirement:
 
 def wire(project: Project, checks: Sequence[Check], catalogues: Sequence[Catalogue]) -> dict[str, Wiring]:
     return {
-        item_id(name, letter): _wire_item(project, checks, name, letter, catalogue)
+        item_id(name, letter): _wire_item(project, checks, name, letter, catalogue, catalogues)
         for catalogue in catalogues
         for name, objective in catalogue.objectives.items()
         for letter in objective.items
     }
 
 
-def _wire_item(project: Project, every: Sequence[Check], objective: str, letter: str, catalogue: Catalogue) -> Wiring:
+def _wire_item(
+    project: Project,
+    every: Sequence[Check],
+    objective: str,
+    letter: str,
+    catalogue: Catalogue,
+    catalogues: Sequence[Catalogue],
+) -> Wiring:
     name, text = item_id(objective, letter), catalogue.objectives[objective].items[letter]
     answer = catalogue.mapping[name]
     roles = {project.role(dataset) for dataset in project.datasets}
@@ -56,7 +63,7 @@ def _wire_item(project: Project, every: Sequence[Check], objective: str, letter:
     kind_for_role = {kind.lacking_role: kind.name for kind in KINDS.values() if kind.lacking_role in lacking}
     checks = [
         check
-        for kind in dict.fromkeys((*kind_for_role.values(), *answer.checks))
+        for kind in dict.fromkeys((*kind_for_role.values(), *linked_kinds(answer, catalogues)))
         for check in every
         if check.kind == kind
         and (answer.only is None or check.dataset is None or project.role(check.dataset) == answer.only)

@@ -31,18 +31,18 @@ class FirstGroups:
         return np.bincount(self.codes >> _MARK_BITS, minlength=size) if self.most else None
 
 
-class _Groups(Collector[FirstGroups]):
+class GroupsCollector(Collector[FirstGroups]):
     @staticmethod
     def merge(earlier: FirstGroups, later: FirstGroups) -> FirstGroups:
         return FirstGroups.of(earlier.most, [earlier.codes, later.codes]) if earlier.most else earlier
 
 
-def _codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
+def group_codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
     codes = ((start + places) << _MARK_BITS | groups & (2**_MARK_BITS - 1))[places < size]
     return FirstGroups.of(most, [codes[np.diff(codes, prepend=-1) != 0]]).codes
 
 
-class GroupsPerBin(_Groups):
+class GroupsPerBin(GroupsCollector):
     """The bins of all subjects are numbered through. For the default minimum, the buckets of groups are enough."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
@@ -54,12 +54,14 @@ class GroupsPerBin(_Groups):
             slots, groups = block.columns[key].slots, block.group_marks
             if self.domain.criteria.scope == "odd":
                 slots, groups = block.slots_inside[key], block.of_inside(groups)
-            codes.append(_codes(lookup(subject.axis.bins).take(slots), start, len(subject.axis.bins), groups, most))
+            codes.append(
+                group_codes(lookup(subject.axis.bins).take(slots), start, len(subject.axis.bins), groups, most)
+            )
             start += len(subject.axis.bins)
         return FirstGroups.of(most, codes)
 
 
-class GroupsPerCell(_Groups):
+class GroupsPerCell(GroupsCollector):
     """The cells are numbered as in `Tally.cells`. A cell with a row has a group, so the default needs no count."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
@@ -73,6 +75,6 @@ class GroupsPerCell(_Groups):
             for name, length in zip(names, domain.shape(names), strict=True):
                 places = np.minimum(places * length + cells[name], NOWHERE)
             size = math.prod(domain.shape(names))
-            codes.append(_codes(places, start, size, groups, most))
+            codes.append(group_codes(places, start, size, groups, most))
             start += size
         return FirstGroups.of(most, codes)

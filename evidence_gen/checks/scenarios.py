@@ -1,0 +1,87 @@
+"""Whether a set holds each named scenario, and what it holds at the ODD's edges (method, "Scenarios")."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.draws import Draws
+from evidence_gen.checks.outcomes import Extreme, ScenarioResult, compose, met, not_met, unless_planned
+from evidence_gen.checks.pair_tables import PairTables
+from evidence_gen.common.wording import count
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.effects import stated_as
+from evidence_gen.project.model import Project
+from evidence_gen.scan.collectors.scenarios import extremes
+from evidence_gen.scan.measurements import Measured
+
+
+class ScenarioCheck(CheckKind):
+    name, code, chapter = "scenario", "SCN", "completeness"
+    optional, follows = True, "completeness"
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return [Scope(dataset, name) for dataset in project.datasets for name in project.scenarios]
+
+    def requirement(self, project: Project, name: str) -> str:
+        if not name:
+            return "Each data set shall hold the draws that each scenario needs."
+        least = count(project.scenarios[name].min_draws, "independent draw")
+        return f"Each data set shall hold at least {least} in the scenario {name}."
+
+    def judge(self, assessment: Assessment, scope: Scope) -> ScenarioResult:
+        return assessment.datasets[scope.dataset].scenarios[scope.name]
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        measured, result = assessment.measurements.datasets[scope.dataset], self.judge(assessment, scope)
+        declared = stated_as(assessment.project.scenarios[scope.name], "definition", "criterion", "reason")
+        return (
+            declared,
+            assessment.bindings.odd,
+            (result.rows, result.draws) if measured.tally else file_hashes(measured),
+        )
+
+
+def scenario_result(name: str, least: int, measured: Measured, draws: Draws) -> ScenarioResult:
+    """Like completeness it is a plain fact about the data, so too few draws are never put down to chance."""
+    if measured.tally is None:
+        return compose(ScenarioResult, unsupplied("scenarios"))
+    tally = measured.tally.scenarios[name]
+    found, or_more, held = tally.rows, False, count(tally.rows, "row")
+    if tally.groups.most:
+        found = len(tally.groups.codes)
+        or_more = found == tally.groups.most
+        held += f" from {'at least ' if or_more else ''}{count(found, draws.noun)}"
+    finding = f"The scenario {name} holds {held}; it needs {count(least, draws.noun)}."
+    if found < least:
+        verdict = not_met(finding, f"Add {count(least - found, f'more {draws.noun}')} in it, or record a deviation.")
+        if tally.outside:
+            verdict = verdict.adding(f"In it but outside the ODD, and so not counted: {count(tally.outside, 'row')}.")
+    else:
+        verdict = draws.doubt or met(finding)
+    verdict = unless_planned(verdict, measured.planned_rows)
+    return compose(ScenarioResult, verdict, rows=tally.rows, draws=found, or_more=or_more)
+
+
+def draws_at_extremes(domain: Domain, tables: PairTables) -> list[Extreme]:
+    """Rows where each is a draw, and else groups."""
+    listed, first_groups = extremes(domain), tables.tally.extreme_groups
+    groups = first_groups.per_place(sum(2 ** len(names) for names in listed))
+    found, start = [], 0
+    for names in listed:
+        ends = np.ix_(*([0, -1] for _ in names))
+        rows = tables.table(names)
+        if len(names) == 1:
+            rows = domain.axes[names[0]].cells.total(tables.tally.parameters[names[0]].atoms).astype(np.int64)
+        if groups is not None:
+            draws = groups[start : start + 2 ** len(names)]
+        elif rows is not None and tables.draws.groups is None:
+            draws = rows[ends].ravel()
+        else:
+            continue
+        start += len(draws)
+        required = domain.required(names)[ends].ravel()
+        in_odd = [int(each) if needed else None for each, needed in zip(draws, required, strict=True)]
+        found.append(Extreme(names, in_odd, first_groups.most or None))
+    return found
