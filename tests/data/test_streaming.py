@@ -55,7 +55,7 @@ from evidence_gen.data import Wanted
 from evidence_gen.data.files import DiskFile
 from evidence_gen.data.sources import Source
 for name in "clean.csv", "untidy.csv", "data.jsonl", "data.parquet":
-    source = Source(DiskFile(Path(name)), "key=1/" + name, 0, {}, Csv())
+    source = Source(DiskFile(Path(name)), name if name == "clean.csv" else "key=1/" + name, 0, {}, Csv())
     with source.open_table(Wanted(("alt", "key"), ("sky",), frozenset(["key"]))) as reader:
         list(reader.map(id, map, id))
     print(*(module for module in ("pandas", "pint", "python_calamine", "pyarrow.compute") if module in sys.modules))
