@@ -150,6 +150,16 @@ def copied_flights(share, deviation):
     return tables
 
 
+def augmented(rng):
+    """Every row with two jittered siblings, split at random afterwards."""
+    return np.split(rng.permutation(jitter(0.001)(rng, np.tile(rng.random((TEST, 3)), (3, 1)))), [TRAINING])
+
+
+def on_a_line(rng, rows):
+    values = rng.random((rows, 3))
+    return np.where(rng.random((rows, 1)) < rng.uniform(0.03, 0.3), values[:, :1], values)
+
+
 def oversampled(parameters):
     def tables(rng):
         values = rng.random((TRAINING, parameters))
@@ -169,6 +179,7 @@ COPIED = {
     "5% copied and jittered by 0.1% of the range": copied(uniform(3), 0.05, jitter(0.001)),
     "5% copied and jittered by 0.5%, 6 parameters": copied(uniform(6), 0.05, jitter(0.005)),
     "All copied and jittered by 0.1%, 1 parameter": copied(uniform(1), 1, jitter(0.001), training=TEST),
+    "Augmented by jitter, then split": augmented,
     "1% of the flights copied": copied_flights(0.01, 0),
     "5% of the flights copied and jittered by 0.02%": copied_flights(0.05, 0.0002),
     "Repeats: the top bin is 7 rows": oversampled(3),
@@ -184,6 +195,7 @@ HONEST = {
     "A grid with a derived parameter": honest(derived),
     "Unevenly spaced levels": honest(uneven_levels),
     "Half of the rows rounded": honest(partly_rounded),
+    "Some rows on a line": honest(on_a_line),
     "Clipped values": honest(clipped),
     "Sorted files": honest(in_order),
     "Full sweeps": honest(sweep),

@@ -13,6 +13,7 @@ _TWINS_SLACK = 5
 UNROUNDED = 10_000  # times the extrapolation; recorders' steps bring about ties hundreds of times as often as it says
 _RARE_WITHIN = 5  # pairs between the tables for each one within them
 _CERTAIN = 10  # equal values; fewer may be a coincidence, such as the nominal state in both tables
+_AUGMENTED, _AUGMENTED_SLACK = 0.02, 10
 _CONTAINED = 0.9
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 
@@ -44,8 +45,8 @@ def find_copies(values: ValueMatches) -> list[Copies]:
         if each.twins and _are_copies(each, each.twins):
             text = f"{count(each.twins.pairs, 'pair')} of groups with {alike} over much of their length"
             found.append(Copies(text, each.twins.draws / values.sampled, not each.cells))
-        if each.cells and _has_near_copies(each, values.grouped):
-            share = min(each.mixing / values.sampled, 1)
+        if each.cells and _has_near_copies(each, values):
+            share = min(max(each.mixing, each.shared_cells - each.expected) / values.sampled, 1)
             found.append(Copies(f"{count(each.pairs, 'pair')} of rows with {alike}, more than chance explains", share))
     return found
 
@@ -66,9 +67,18 @@ def _is_peaked(meetings: Meetings) -> bool:
     return exceeds(meetings.pairs, _SLACK * meetings.expected)
 
 
-def _has_near_copies(meetings: Meetings, grouped: bool) -> bool:
-    rare_within = not grouped and meetings.pairs >= _RARE_WITHIN * meetings.within
-    return _is_peaked(meetings) and (_is_mixed(meetings) or rare_within)
+def _has_near_copies(meetings: Meetings, values: ValueMatches) -> bool:
+    if not _is_peaked(meetings):
+        return False
+    rare_within = meetings.pairs >= _RARE_WITHIN * meetings.within
+    # Rows that were augmented before the split have near copies within each table too.
+    many = meetings.shared_cells >= _AUGMENTED * values.sampled
+    augmented = (
+        many
+        and meetings.shared_cells >= _CERTAIN
+        and exceeds(meetings.shared_cells, _AUGMENTED_SLACK * meetings.expected)
+    )
+    return _is_mixed(meetings) or (not values.grouped and (rare_within or augmented))
 
 
 def _has_equal_copies(values: ValueMatches) -> bool:
@@ -76,14 +86,14 @@ def _has_equal_copies(values: ValueMatches) -> bool:
     if _is_peaked(values.equal) and _is_mixed(values.equal):
         return True
     # Over all rows, where the sample may hold too few of the copies.
-    fewest = max(_RARE_WITHIN * values.recurring, _CERTAIN if values.grouped else 1)
+    fewest = max(_RARE_WITHIN * values.doubles, _CERTAIN if values.grouped else 1)
     expected = values.equal.expected * values.draws / values.sampled
-    return values.shared >= fewest and exceeds(values.shared, (UNROUNDED if values.grouped else _SLACK) * expected)
+    return values.lone >= fewest and exceeds(values.lone, (UNROUNDED if values.grouped else _SLACK) * expected)
 
 
 def _is_contained(values: ValueMatches) -> bool:
     """One sweep within another. Their even steps explain that, but the one holds nothing that the other lacks."""
-    return not values.recurring and values.shared >= max(_CONTAINED * values.draws, _CERTAIN)
+    return not values.doubles and values.lone >= max(_CONTAINED * values.draws, _CERTAIN)
 
 
 def visible_share(values: ValueMatches) -> float | None:
@@ -102,8 +112,8 @@ def visible_share(values: ValueMatches) -> float | None:
             mixing=min(values.equal.mixing, 0) + sampled * values.alone,
             deviation=math.sqrt(values.equal.deviation**2 + sampled * values.alone**2),
         )
-        shared = values.shared + math.ceil(share * values.draws * values.alone)
-        if _has_equal_copies(replace(values, shared=shared, equal=equal)):
+        lone = values.lone + math.ceil(share * values.draws * values.alone)
+        if _has_equal_copies(replace(values, lone=lone, equal=equal)):
             return share
     return None
 

@@ -75,12 +75,9 @@ def independence(
     measured, overlap = measurements.datasets, measurements.overlap
     pairs = [Pair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs]
     results = [_pair_result(project, pair, datasets) for pair in pairs]
-    status = worst(["met", *(each.status for each in results)])
-    first = [each for each in results if each.status == status]
-    finding = " ".join(dict.fromkeys(each.finding for each in first))
-    verdict = Verdict(status=status, finding=finding, remedy=" ".join(dict.fromkeys(each.remedy for each in first)))
-    if status != "not-met":
-        verdict = _uncompared(datasets, bool(pairs)) or verdict
+    # A deviation covers the whole check, so the finding names every gap.
+    gaps = [each for each in (_uncompared(datasets, bool(pairs)), *results) if each and each.status != "met"]
+    verdict = _joined(gaps or results)
     if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
         used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
         verdict = met(f"No row or group is shared between {listing(datasets)}, and no copy was found. {used}")
@@ -91,6 +88,14 @@ def independence(
         shared_groups=overlap.groups.count if overlap and overlap.groups else None,
         overlap=overlap,
         pairs=results,
+    )
+
+
+def _joined(verdicts: Sequence[Verdict]) -> Verdict:
+    return Verdict(
+        status=worst(each.status for each in verdicts),
+        finding=" ".join(dict.fromkeys(each.finding for each in verdicts)),
+        remedy=" ".join(dict.fromkeys(each.remedy for each in verdicts if each.remedy)),
     )
 
 

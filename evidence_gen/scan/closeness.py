@@ -78,6 +78,7 @@ class _Cells:
         starts = starts_of_runs(words)
         draws, side = pool.draws[self.rows], pool.side[self.rows]
         self.a, self.b = (np.add.reduceat(draws * (side == each), starts).astype(float) for each in (0, 1))
+        self.shared = int(np.count_nonzero(self.a * self.b))
 
     def neighbours(self) -> tuple[Positions, Positions, Counts]:
         """A row of each of two groups, and the number of cells in which the two follow each other."""
@@ -219,15 +220,18 @@ def _rounded(value: float) -> float:
 
 
 @np.errstate(all="ignore")
-def match_values(one: SampledTable, other: SampledTable, shared: int, ordered: Sequence[bool]) -> ValueMatches | None:
-    """`shared` is the number of distinct values in both. None where a table is empty."""
+def match_values(
+    one: SampledTable, other: SampledTable, shared: Counts, ordered: Sequence[bool]
+) -> ValueMatches | None:
+    """`shared` counts the values in both, as `Ties` does. None where a table is empty."""
     sizes = (one.ties.draws, other.ties.draws)
     if not all(sizes):
         return None
     pool, smaller = _Pool([one, other], ordered), int(sizes[1] < sizes[0])
     ratio = sizes[1] / sizes[0]
-    recurring = _rounded(ratio * one.ties.recurring + other.ties.recurring / ratio)
-    counted = (shared, recurring, sizes[smaller], int(pool.sampled[smaller]), one.grouped or other.grouped)
+    doubles = _rounded(ratio * one.ties.doubles + other.ties.doubles / ratio)
+    grouped = one.grouped or other.grouped
+    counted = (int(shared[0]), int(shared[1]), doubles, sizes[smaller], int(pool.sampled[smaller]), grouped)
     if not (pool.sampled.all() and any(ordered)):
         return ValueMatches(*counted)
     steps, equal = np.array([_step(column) for column in pool.ranges]), _Cells(pool, None)
@@ -240,6 +244,7 @@ def match_values(one: SampledTable, other: SampledTable, shared: int, ordered: S
         if cells.level > 1:
             near.append(cells)
     chance, sweeps = _Chance(pairs, steps), _are_sweeps(pool)
+    equal_within = equal.mixing()[2]
 
     def meetings(cells: _Cells) -> Meetings:
         expected, twins = chance.pairs(cells.level), cells.twins(steps, between=True)
@@ -250,13 +255,16 @@ def match_values(one: SampledTable, other: SampledTable, shared: int, ordered: S
             along, found = 2**cells.level, pairs[cells.level]
         if sweeps:
             expected = max(expected, _pairs_by_margins(pool, cells.level) - (equal.pairs_between if along else 0))
-        mixing, deviation, within = map(_rounded, cells.mixing())
-        return Meetings(along, int(found), _rounded(expected), mixing, deviation, within, twins)
+        (mixing, deviation, within), shared_cells = cells.mixing(), cells.shared
+        if along:
+            within, shared_cells = max(within - equal_within, 0), max(shared_cells - equal.shared, 0)
+        expected, mixing, deviation, within = map(_rounded, (expected, mixing, deviation, within))
+        return Meetings(along, int(found), expected, mixing, deviation, within, shared_cells, twins)
 
     draws = (equal.a, equal.b)[smaller]
     alone = _rounded(float((draws / (equal.a + equal.b)).sum() / draws.sum()))
-    # Cells in which the tables meet no more often than each meets itself show no copy.
-    telling = [each for each in map(meetings, near) if each.mixing > 0 or each.twins]
+    # Cells in which the tables meet no more often than expected in either way show no copy.
+    telling = [each for each in map(meetings, near) if each.mixing > 0 or each.twins or each.pairs > each.expected]
     return ValueMatches(*counted, alone, meetings(equal), tuple(telling))
 
 

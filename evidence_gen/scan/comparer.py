@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from evidence_gen.common.arrays import Counts
 from evidence_gen.project.model import Project
 from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
 from evidence_gen.scan.comparisons import Comparison, TableKey
@@ -25,7 +26,7 @@ class Comparer:
     ) -> None:
         self._engine, self._project, self._files = engine, project, files
         self._tables: dict[tuple[Identity, TableKey], SampledTable] = {}
-        self._equal: dict[tuple[Identity, frozenset[TableKey]], int] = {}
+        self._equal: dict[tuple[Identity, frozenset[TableKey]], Counts] = {}
         self._shared: dict[object, Shared] = {}
         for identity in dict.fromkeys(identity for each in samples.values() for identity in each):
             keys = [key for key in files if identity in samples[key]]
@@ -56,7 +57,7 @@ class Comparer:
         one, other = (self._tables[identity, key] for key in keys)
         values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
         overlap = replace(self.overlap(comparison), values=values)
-        if overlap.identity == "id" and not overlap.rows.count and values and values.shared > 2 * values.recurring:
+        if overlap.identity == "id" and not overlap.rows.count and values and values.lone > 2 * values.doubles:
             return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
         return overlap
 

@@ -66,7 +66,8 @@ class Meetings:
     expected: float  # such pairs, as extrapolated from coarser cells
     mixing: float  # about the pairs between the tables, less what the pairs within each predict
     deviation: float  # of `mixing`, by chance
-    within: float  # the pairs between the tables that those within each predict
+    within: float  # such pairs, as those within each table predict
+    shared_cells: int  # that hold rows of both; in cells, beyond those that equal values share
     twins: Twins | None = None
 
 
@@ -75,7 +76,8 @@ class ValueMatches:
     """How alike two tables are in their values. Equal rows of one group are one draw here."""
 
     shared: int  # distinct rows of values in both
-    recurring: float  # as many as the values that recur within each table predict
+    lone: int  # of those, held by one draw of each table
+    doubles: float  # as many as the values that two draws of one table hold predict
     draws: int  # of the smaller table
     sampled: int  # of those
     grouped: bool

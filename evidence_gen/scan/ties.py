@@ -20,19 +20,24 @@ class TableTies:
     draws: int
     values: int  # distinct
     recurring: int  # values that several draws hold
+    doubles: int  # values that exactly two draws hold
     heaviest: tuple[int, ...]  # the draws of the most frequent of those
 
     def merge(self, other: "TableTies") -> "TableTies":
         heaviest = tuple(sorted(self.heaviest + other.heaviest, reverse=True)[:HEAVIEST])
         return TableTies(
-            self.draws + other.draws, self.values + other.values, self.recurring + other.recurring, heaviest
+            self.draws + other.draws,
+            self.values + other.values,
+            self.recurring + other.recurring,
+            self.doubles + other.doubles,
+            heaviest,
         )
 
 
 @dataclass(frozen=True)
 class Ties:
     tables: list[TableTies]
-    shared: dict[tuple[int, int], int]  # the distinct values of both, by the tables' positions
+    shared: dict[tuple[int, int], Counts]  # by the tables' positions: values in both, and those that are once in each
 
     def merge(self, other: "Ties") -> "Ties":
         tables = [one.merge(more) for one, more in zip(self.tables, other.tables, strict=True)]
@@ -50,9 +55,18 @@ def count_ties(sides: list[Digests], grouped: Sequence[bool]) -> Ties:
     tables = []
     for values, draws in found:
         several = np.sort(draws[draws > 1])[::-1]
-        tables.append(TableTies(int(draws.sum()), len(values), len(several), tuple(several[:HEAVIEST].tolist())))
+        heaviest = tuple(several[:HEAVIEST].tolist())
+        tables.append(TableTies(int(draws.sum()), len(values), len(several), int((several == 2).sum()), heaviest))
     pairs = combinations(range(len(sides)), 2)
-    return Ties(tables, {(a, b): len(np.intersect1d(found[a][0], found[b][0], assume_unique=True)) for a, b in pairs})
+    return Ties(tables, {(a, b): _in_both(found[a], found[b]) for a, b in pairs})
+
+
+def _in_both(*tables: tuple[Words, Counts]) -> Counts:
+    shared = np.intersect1d(tables[0][0], tables[1][0], assume_unique=True)
+    lone = shared
+    for values, draws in tables:
+        lone = np.setdiff1d(lone, values[draws > 1], assume_unique=True)
+    return np.array([len(shared), len(lone)], np.int64)
 
 
 def _draws_by_value(digests: Digests, grouped: bool) -> tuple[Words, Counts]:

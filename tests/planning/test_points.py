@@ -50,7 +50,7 @@ def test_ids_are_fresh_across_sets_and_across_plans(tmp_path):
     results = evidence_gen.assess(write_project(tmp_path, ODD, data, sets))
     assert list(columns_of(plan)) == ["run", "step", "x", "y", "evidence_gen_plan"]
     assert len(set(runs)) == len(runs) >= 500
-    assert (results.independence.status, results.independence.shared_groups) == ("met", 0)
+    assert (results.independence.status, results.independence.shared_groups) == ("inconclusive", 0)
 
 
 def test_a_plan_of_many_blocks_is_exact_shuffled_and_clear_of_the_edges(tmp_path):
