@@ -231,6 +231,7 @@ def _say_plan(made: "Plan") -> None:
         say("Once data exists at them, add its rows to the imported counts.")
         return
     line = yaml.safe_dump([made.entry], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
+    say(f"Leave the column {made.label} out of the data that you get there: rows that have it are no evidence.")
     say(f"Once the file holds data from them, add this entry to the `files` of {made.dataset}:")
     say(f"  - {line.strip()[1:-1]}")
 

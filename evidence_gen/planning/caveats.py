@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
-from evidence_gen.common.wording import listing
+from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
-from evidence_gen.scan.measurements import Measurements
+from evidence_gen.scan.measurements import PLAN_LABEL, Measurements
 
 
 def caveats(domain: Domain, result: AssessedDataset, rows: int) -> list[str]:
@@ -48,6 +48,11 @@ def _of_counts(result: AssessedDataset) -> Iterator[str]:
 
 def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str]:
     criteria, total = domain.criteria, (result.rows or 0) + rows
+    if result.planned_rows:
+        yield (
+            f"The set counts {count(result.planned_rows, 'row')} of an earlier plan, which are no evidence. "
+            f"Replace them with the data collected at those points, without the column `{PLAN_LABEL}`."
+        )
     if (outside := result.outside or 0) > exact(criteria.max_outside) * total:
         yield f"Too many rows stay outside the ODD ({outside:,}). Added points do not mend that."
     most_missing = exact(criteria.max_missing) * total

@@ -14,6 +14,7 @@ from evidence_gen.checks.representativeness.rules import Fit, is_met
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.planning import within_bins
 from evidence_gen.planning.allocation import best_counts
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power
@@ -68,9 +69,14 @@ class Demand:
             return True
         atoms, confidence = tally.atoms, finer.confidence(self.domain.criteria)
         if added.any():  # and at other places in their bins
-            weights = self.resolved.mass * (added / self.target)[self.axis.bins.of_atom]
+            weights = self.per_atom(added)
             atoms, confidence = atoms + random.multinomial(added.sum(), weights / weights.sum()), 0.5
         return not finer.fails_at(self.axis, atoms, counted.sample, self.resolved, criteria, confidence)
+
+    def per_atom(self, added: Counts | Floats) -> Floats:
+        """Where in their bins these added rows belong."""
+        held = self.present.tally.atoms if self.present and self.present.tally else None
+        return within_bins.per_atom(self.axis, within_bins.smooth_mass(self.axis, self.resolved), held, added)
 
     @property
     def _is_grouped(self) -> bool:

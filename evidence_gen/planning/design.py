@@ -18,6 +18,7 @@ from evidence_gen.project.descriptions import span
 
 _TOLERANCE = 0.01  # of the size, at which the search for a smaller plan stops
 _GROWTH = 4
+_SMALL = 1000  # rows, below which the allowance for chance outweighs the misfit
 _MOST_TIMES = 30  # the search stops at this multiple of the size that the set would need without exclusions
 
 
@@ -94,7 +95,8 @@ class _Search:
     def smallest(self, start: int) -> list[PlannedRows]:
         if self._passes(start):
             return self.found[start]
-        most = min(_MOST_TIMES * (start + max(demand.counted for demand in self.demands.values())), self.room)
+        size = max(start + max(demand.counted for demand in self.demands.values()), _SMALL)
+        most = min(_MOST_TIMES * size, self.room)
         failing, step = start, max(int(start * _TOLERANCE), 1)
         rows = min(start + step, most)
         while not self._passes(rows):

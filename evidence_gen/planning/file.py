@@ -69,7 +69,7 @@ def files_entry(project: Project, dataset: str, path: str) -> str | dict[str, An
         own = {"name": name, "unit": project.odd[name].unit, "offset": 0}
         columns[name] = {key: value for key, value in own.items() if getattr(column, key) not in (None, "", value)}
     plain = {
-        "header": list(PlanHeader.of(project, dataset).names),
+        "header": list(PlanHeader.of(project, dataset).names[:-1]),
         "encoding": "utf-8",
         "delimiter": ",",
         "decimal": ".",

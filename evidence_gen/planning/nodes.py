@@ -10,6 +10,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.regions import Region
+from evidence_gen.planning.within_bins import divided
 
 MARGIN = 1e-4  # of an interval's width, kept clear at either end
 _LAST_DIGIT = 1e-5  # of the narrowest bin
@@ -64,8 +65,7 @@ def make_nodes(axis: Axis, every: Sequence[Region]) -> Nodes:
 
 def pieces(axis: Axis) -> Partition:
     """The intervals that lie in one bin and in one cell."""
-    starts = distinct(np.concatenate([axis.bins.starts, axis.cells.starts]))
-    return Partition(axis.cuts[starts], starts)
+    return divided(axis, axis.bins, axis.cells)
 
 
 def _atoms_of(axis: Axis, values: Floats) -> Counts:

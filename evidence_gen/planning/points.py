@@ -23,7 +23,16 @@ _REACHES = (1.0,) * 8 + tuple(0.5**halvings for halvings in range(1, 21))
 def points(design: Design, demands: Mapping[str, Demand], random: np.random.Generator) -> Iterator[Points]:
     """Blocks drawn without replacement, so that the whole is shuffled without ever being held."""
     stages = [[design.covering] if design.covering else [], design.filling]
-    samplers = [_RowSampler(parts, design.linked_sets, demands, random) for parts in stages if parts]
+    added = {
+        name: sum(nodes.per_bin(part.per_node[name]) for parts in stages for part in parts if name in part.per_node)
+        for linked in design.linked_sets
+        for name, nodes in linked.nodes.items()
+    }
+    masses = {
+        name: None if demand.resolved.mass is None else demand.per_atom(added[name] + 0 * demand.target)
+        for name, demand in demands.items()
+    }
+    samplers = [_RowSampler(parts, design.linked_sets, masses, random) for parts in stages if parts]
     left = np.array([sampler.rows for sampler in samplers], np.int64)
     while size := min(int(left.sum()), _BLOCK_VALUES // len(demands)):
         sizes = _take(left, size, random)
@@ -50,7 +59,7 @@ class _RowSampler:
         self,
         parts: Sequence[PlannedRows],
         linked_sets: Sequence[LinkedSet],
-        demands: Mapping[str, Demand],
+        masses: Mapping[str, Floats | None],
         random: np.random.Generator,
     ) -> None:
         self.parts, self.linked_sets, self.random, self.rows = parts, linked_sets, random, parts[0].rows
@@ -59,7 +68,7 @@ class _RowSampler:
         self.kinds = {name: parts[0].kinds(linked, name) for linked in linked_sets for name in linked.names}
         pinned = parts[0].pins is not None
         self.samplers = {
-            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, demands[name].resolved.mass)
+            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, masses[name])
             for linked in linked_sets
             for name, nodes in linked.nodes.items()
         }

@@ -23,8 +23,8 @@ from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.project_scan import scan_project
 
 _ALREADY_READ = (
-    "A pattern under `files` already matches this file, so the next assessment would count the requests as data. "
-    "Move it away until the data exists."
+    "A pattern under `files` already matches this file, so the next assessment would read the requests and stay "
+    "inconclusive. Move it away until the data exists."
 )
 
 
@@ -39,6 +39,7 @@ class Plan:
     deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
     entry: str | dict[str, Any] | None  # for the set's `files`; None where the set is imported counts
     notes: list[str]  # what the plan leaves open
+    label: str  # the column that marks the rows as requests, and that data must not have
 
 
 def plan_dataset(
@@ -55,12 +56,13 @@ def plan_dataset(
     token = _token(measurements, name, seed, designed.rows)
     blocks = points(designed, shortfall.demands, np.random.default_rng(int(token, 16)))
     reported = _reported(blocks, progress.stage("plan", designed.rows))
-    write_plan(file, project, PlanHeader.of(project, name), reported, f"plan-{token}-")
+    header = PlanHeader.of(project, name)
+    write_plan(file, project, header, reported, f"plan-{token}-")
     notes = caveats(domain, result, designed.rows)
     notes += overlap_caveats(project, measurements, assessment.independence, name)
     notes += [_ALREADY_READ] if designed.rows and is_read(file, project) else []
     entry = files_entry(project, name, _from_project(file, project)) if result.basis == "rows" else None
-    return Plan(name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes)
+    return Plan(name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label)
 
 
 def _chosen(project: Project, dataset: str | None) -> str:

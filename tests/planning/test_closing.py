@@ -1,9 +1,9 @@
 """Adding a plan to random deficient data gives `met`, through the real pipeline."""
 
 import numpy as np
-import yaml
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
+from planning.simulator import with_data_from
 from support import UNIFORM, write_csv, write_project
 
 import evidence_gen
@@ -111,10 +111,7 @@ def close_the_loop(project, seed):
         assert "exclusions together" in str(error) or ("too little room" in str(error) and unreshaped(project))
         assert before.plan.rows is None
         return before.plan
-    content = yaml.safe_load(project.read_text(encoding="utf-8"))
-    content["datasets"]["test"]["files"].append(plan.entry)
-    project.write_text(yaml.safe_dump(content, sort_keys=False), encoding="utf-8")
-    after = evidence_gen.assess(project, cache=False).datasets["test"]
+    after = with_data_from(plan, project).datasets["test"]
     assert (after.representativeness, after.completeness.status, after.plan) == ("met", "met", None)
     assert (after.rows, after.outside) == (before.rows + plan.rows, before.outside)
     for name, parameter in after.parameters.items():

@@ -3,9 +3,12 @@
 import csv
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import yaml
+from planning.exhaustive import least_rows
+from planning.simulator import simulate
 from support import ROOT, UNIFORM, read_results, run, uniform, write_csv, write_project
 
 LOW_HALF = np.random.default_rng(0).uniform(0, 50, 400).round(2)
@@ -24,11 +27,13 @@ def test_it_writes_labelled_requests_and_prints_the_size_beside_the_bound(tmp_pa
     run("assess", cwd=tmp_path)
     summary, rows = read_results(tmp_path / "dossier")["datasets"]["test"]["plan"], rows_of(tmp_path / "plan.csv")
     assert done.returncode == 0
+    assert "Leave the column evidence_gen_plan out of the data" in done.stdout
     assert f"Wrote {len(rows)} scenario points for test to plan.csv (lower bound: {len(rows)})." in done.stdout
     assert "requests for simulation or collection, not data" in done.stdout
     assert (summary["rows"], summary["lower_bound"], summary["obstacles"]) == (len(rows), len(rows), [])
     assert {(row["rate"], row["evidence_gen_plan"]) for row in rows} == {("3", "request-not-data")}
-    assert all(50 < float(row["h"]) < 100 for row in rows)
+    assert len(rows) == least_rows(np.histogram(LOW_HALF, 10, (0, 100))[0].tolist(), [1] * 10, "medium", 1)
+    assert np.mean([50 < float(row["h"]) < 100 for row in rows]) > 0.95
 
 
 def test_the_printed_entry_undoes_the_sets_columns_and_csv_settings(tmp_path):
@@ -44,7 +49,9 @@ def test_the_printed_entry_undoes_the_sets_columns_and_csv_settings(tmp_path):
     printed = run("plan", project, "--out", "requests/plan.csv", cwd=tmp_path).stdout
     table["files"] += yaml.safe_load(next(line for line in printed.splitlines() if line.startswith("  - ")))
     write_project(tmp_path, ODD, datasets={"test": table})
-    assert run("assess", project).returncode == 0
+    simulate(SimpleNamespace(path=tmp_path / "requests" / "plan.csv"))
+    run("assess", project)
+    assert read_results(tmp_path / "dossier")["datasets"]["test"]["loop"] == "sufficient"
     assert table["files"][1]["columns"] == {"h": {"name": "h", "unit": "ft", "offset": 0}}
 
 
@@ -79,8 +86,8 @@ def test_imported_counts_are_planned_for_as_far_as_they_go(tmp_path):
     write_csv(tmp_path / "counts.csv", counts)
     write_project(tmp_path, ODD | {"v": uniform(0, 1)}, datasets={"test": {"counts": "counts.csv"}})
     printed = run("plan", "--out", "plan.csv", cwd=tmp_path).stdout
-    # V = 0.2 where the last bin holds 4% of the rows: 37.5 beside 900.
-    assert [90 < float(row["h"]) < 100 for row in rows_of(tmp_path / "plan.csv")] == [True] * 38
+    least = least_rows([100] * 9 + [0], [1] * 10, "medium", 1)
+    assert [90 < float(row["h"]) < 100 for row in rows_of(tmp_path / "plan.csv")] == [True] * least
     assert "for representativeness only" in printed and "no counts for rate and v" in printed
     assert "add its rows to the imported counts" in printed
 

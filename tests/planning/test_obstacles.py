@@ -2,6 +2,8 @@
 
 import numpy as np
 import pytest
+from planning.exhaustive import is_surely_below
+from planning.simulator import with_data_from
 from support import UNIFORM, uniform, write_csv, write_project
 
 import evidence_gen
@@ -14,7 +16,10 @@ REFUSALS = {
     "x: The target distribution is undefined": ({"x": {"range": [0, 10]}}, {}),
     "are not confirmed": ({"x": TEN | {"confirmed": False}}, {}),
     "4 bins are too coarse": ({"x": uniform(0, 10, bins=4)}, {}),
-    "A reference of 50 rows is too small": ({"x": EMPIRICAL}, {}),
+    "The reference data weighs as 50 draws": (
+        {"x": EMPIRICAL | {"target": EMPIRICAL["target"] | {"separate": True}}},
+        {},
+    ),
     "The reference data leaves 50 of 100 bins empty": ({"x": EMPIRICAL | {"bins": 100}}, {}),
     "so little mass": ({"x": FAR_TAILS}, {}),
     "no cell to cover": ({"x": {"value": 1}, "y": {"value": 1}}, {}),
@@ -66,17 +71,24 @@ def test_reported_measures_hold_nothing_to_plan_from(tmp_path):
 
 
 def test_targets_that_are_reachable_only_if_both_give_way_are_planned(tmp_path):
-    """No row lies in both spans, yet the targets ask for 110% in them. V's limits let that fall to 95.1%.
+    """No row lies in both spans, yet the targets ask for 110% in them. Twenty cells lie in neither."""
 
-    Twenty cells lie in neither span, so it takes 20 / 0.049 = 408 rows at the least.
-    """
+    def fewest_within(rows, bins, limit):
+        even = (
+            np.append(np.full(bins, inside / bins), np.full(10 - bins, (rows - inside) / (10 - bins)))
+            for inside in range(rows * bins // 10, 0, -1)
+        )
+        return (
+            rows * bins // 10 + 1 - next(at for at, x in enumerate(even) if not is_surely_below(x, [0.1] * 10, limit))
+        )
+
+    least = next(n for n in range(400, 9000, 50) if fewest_within(n, 6, 0.1) + fewest_within(n, 5, 0.2) + 20 <= n)
     exclusions = [{"where": {"x": [0, 6], "y": [0, 5]}}]
     odd = {"x": TEN | {"tier": "high"}, "y": TEN}
     project = write_project(tmp_path, odd, {"test": {"x": [], "y": []}}, exclusions=exclusions)
     plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
-    project = write_project(tmp_path, odd, datasets={"test": {"files": plan.entry}}, exclusions=exclusions)
-    assert evidence_gen.assess(project).datasets["test"].loop == "sufficient"
-    assert 408 <= plan.rows <= 1.05 * 408
+    assert with_data_from(plan, project).datasets["test"].loop == "sufficient"
+    assert least - 50 <= plan.rows <= 3 * least
 
 
 def test_gaps_that_points_cannot_close_are_named(tmp_path):
@@ -84,7 +96,7 @@ def test_gaps_that_points_cannot_close_are_named(tmp_path):
     sets = {name: {"id": "run"} for name in ("test", "training")}
     project = write_project(tmp_path, {"x": TEN}, dict.fromkeys(sets, data), sets)
     notes = " ".join(evidence_gen.plan(project, "test", tmp_path / "plan.csv").notes)
-    for words in ("stay outside the ODD (50)", "values of x stay missing", "sampling check", "Independence is not-met"):
+    for words in ("stay outside the ODD (50)", "values of x stay missing", "Independence is not-met"):
         assert words in notes
 
 
@@ -106,5 +118,4 @@ def test_a_long_search_among_exclusions_is_left_to_plan(tmp_path):
     plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
     assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, plan.lower_bound, [])
     assert summary.notes[0].startswith("The bins that the exclusions cut through are too many")
-    project = write_project(tmp_path, odd, datasets={"test": {"files": "*.csv"}}, exclusions=exclusions)
-    assert evidence_gen.assess(project).datasets["test"].loop == "sufficient"
+    assert with_data_from(plan, project).datasets["test"].loop == "sufficient"

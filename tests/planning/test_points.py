@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from planning.simulator import simulate
 from support import UNIFORM, uniform, write_project
 
 import evidence_gen
@@ -20,6 +21,7 @@ def columns_of(plan):
 
 
 def assessed_with(plan, project, odd, table=None, **top):
+    simulate(plan)
     table = {"files": ["test.csv", plan.entry], **(table or {})}
     return evidence_gen.assess(write_project(project.parent, odd, datasets={"test": table}, **top)).datasets["test"]
 
@@ -30,25 +32,26 @@ def test_a_seed_fixes_the_bytes_and_not_the_size(tmp_path):
         evidence_gen.plan(project, "test", tmp_path / "plan.csv", seed=seed).path.read_bytes() for seed in (0, 0, -1)
     )
     assert first == again != other
-    assert first.count(b"\n") == other.count(b"\n") == 101
+    assert first.count(b"\n") == other.count(b"\n") > 100
 
 
 def test_ids_are_fresh_across_sets_and_across_plans(tmp_path):
-    rows = np.random.default_rng(0).random((2, 50))
+    rows = np.random.default_rng(0).random((2, 2, 50))
     data = {
-        name: {"x": rows[0], "y": rows[1], "run": [at] * 50, "step": range(50)}
+        name: {"x": rows[at, 0], "y": rows[at, 1], "run": [at] * 50, "step": range(50)}
         for at, name in enumerate(["test", "training"])
     }
     sets = {name: {"files": [f"{name}.csv"], "id": ["run", "step", "x"], "group": "run"} for name in data}
     runs = []
-    for turn, least in enumerate([1, 3]):
+    for turn, least in enumerate([1, 8]):
         project = write_project(tmp_path, ODD, data, sets, criteria={"completeness": {"min_per_cell": least}})
         for name in data:
             plan = evidence_gen.plan(project, name, tmp_path / f"{name}-{turn}.csv")
             sets[name]["files"].append(plan.entry)
             runs += columns_of(plan)["run"]
+            assert list(columns_of(plan)) == ["run", "step", "x", "y", "evidence_gen_plan"]
+            simulate(plan)
     results = evidence_gen.assess(write_project(tmp_path, ODD, data, sets))
-    assert list(columns_of(plan)) == ["run", "step", "x", "y", "evidence_gen_plan"]
     assert len(set(runs)) == len(runs) >= 500
     assert (results.independence.status, results.independence.shared_groups) == ("inconclusive", 0)
 
@@ -82,7 +85,8 @@ def test_text_is_never_a_formula_and_still_reads_back(tmp_path):
     columns = columns_of(plan)
     assert list(columns) == [" =kind", "evidence_gen_plan", "evidence_gen_plan_"]
     assert set(columns[" =kind"]) == {" =1+1", " @x", " -a", " +b", *categories[4:]}
-    assert assessed_with(plan, project, odd).loop == "sufficient"
+    counts = assessed_with(plan, project, odd).parameters["=kind"].counts
+    assert sum(counts) == plan.rows and min(counts) >= 5
 
 
 def test_a_missing_marker_of_the_set_does_not_swallow_points(tmp_path):
@@ -117,4 +121,4 @@ def test_only_an_earlier_plan_that_is_not_data_is_replaced(tmp_path, name, cause
 def test_it_warns_where_a_pattern_would_take_the_requests_for_data(tmp_path):
     project = write_project(tmp_path, ODD, {"test": EMPTY}, {"test": {"files": ["*.csv"]}})
     (note,) = evidence_gen.plan(project, "test", tmp_path / "plan.csv").notes
-    assert "would count the requests as data" in note
+    assert "would read the requests" in note

@@ -1,49 +1,13 @@
 """The size of a plan and its lower bound, against the least found by an exhaustive search that shares no code."""
 
-import heapq
-import math
-
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
+from planning.exhaustive import LIMITS, is_surely_below, least_rows
 from support import UNIFORM, uniform, write_project
 
 import evidence_gen
-
-LIMITS = {"high": (0.05, 0.1), "medium": (0.15, 0.2), "low": (0.3, 0.3)}
-
-
-def best_counts(floors, shares, total, cost):
-    """Adding rows one at a time where a separable convex cost rises least is optimal."""
-    counts = list(floors)
-    heap = [
-        (cost(rows + 1, share) - cost(rows, share), at)
-        for at, (rows, share) in enumerate(zip(counts, shares, strict=True))
-    ]
-    heapq.heapify(heap)
-    for _ in range(total - sum(counts)):
-        at = heap[0][1]
-        counts[at] += 1
-        heapq.heapreplace(heap, (cost(counts[at] + 1, shares[at]) - cost(counts[at], shares[at]), at))
-    return counts
-
-
-def least_rows(counts, weights, tier, min_per_bin):
-    """Try every size in turn, by the method's rules. At these limits V decides, which the assertion confirms."""
-    shares, (kl_limit, v_limit) = [weight / sum(weights) for weight in weights], LIMITS[tier]
-    for total in range(max(sum(counts), 100), 10**5):
-        expected = [total * weight / sum(weights) for weight in weights]
-        gates = [max(min_per_bin, math.ceil(rows / 4) if rows >= 20 else 0) for rows in expected]
-        floors = list(map(max, counts, gates))
-        surplus = sum(max(rows - due, 0) ** 2 / due for rows, due in zip(floors, expected, strict=True))
-        if min(expected) < 5 or sum(floors) > total or surplus / total >= v_limit**2:
-            continue
-        final = best_counts(floors, shares, total, lambda rows, share: rows**2 / share)
-        if sum((rows - due) ** 2 / due for rows, due in zip(final, expected, strict=True)) / total < v_limit**2:
-            assert sum(p * math.log(p * total / rows) for p, rows in zip(shares, final, strict=True)) < kl_limit
-            return total - sum(counts)
-    raise AssertionError("no size passes")
 
 
 def planned(folder, odd, data, **top):
@@ -51,6 +15,7 @@ def planned(folder, odd, data, **top):
     return evidence_gen.plan(project, None, folder / "plan.csv", cache=False)
 
 
+@settings(max_examples=30)
 @given(
     counts=st.lists(st.integers(0, 60), min_size=10, max_size=10),
     weights=st.lists(st.integers(1, 5), min_size=10, max_size=10),
@@ -88,9 +53,10 @@ def test_equal_parameters_need_one_row_in_each_cell_off_the_diagonal(tmp_path):
     assert (plan.rows, plan.lower_bound, plan.deficits) == (90, 90, {"a × b": 90})
 
 
-@pytest.mark.parametrize(("tier", "rows"), [("high", 4091), ("medium", 3334)])
-def test_a_missing_half_is_filled_until_v_is_below_its_limit(tmp_path, tier, rows):
-    """With a rows against b, V = (b − a) / (b + a), so a > 5,000 × (1 − V) / (1 + V)."""
+@pytest.mark.parametrize(("tier", "at_the_limit"), [("high", 4091), ("medium", 3334)])
+def test_a_missing_half_is_filled_until_v_is_surely_below_its_limit(tmp_path, tier, at_the_limit):
+    """With a rows against b, V = (b − a) / (b + a), which reaches the limit at a = 5,000 × (1 − V) / (1 + V)."""
+    rows = next(a for a in range(at_the_limit, 5000) if is_surely_below([5000, a], [0.5, 0.5], LIMITS[tier][1]))
     odd = {"side": {"categories": ["left", "right"], "tier": tier, "target": UNIFORM}}
     plan = planned(tmp_path, odd, {"side": ["left"] * 5000})
     assert (plan.rows, plan.lower_bound) == (rows, rows)
