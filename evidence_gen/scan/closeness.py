@@ -14,6 +14,7 @@ from evidence_gen.values.identity import Words, hash_of
 
 _FINEST = 22  # the finest cells are 2⁻²² of a range, about what float32 resolves
 _ENOUGH_PAIRS = 30  # to extrapolate from
+_LEAST_DIMENSION = 0.75  # a density with a pole shows less than 1
 _FEWEST_NEAR = 5  # pairs, for a size of cell to be kept
 _PEAKS = 4  # the most frequent points are left to the check for sentinels and clipping
 _TWIN_CELLS, _TWIN_SHARE, _TWIN_ROOM = 8, 0.4, 1000
@@ -191,7 +192,8 @@ class _Chance:
         ratios = ratios[ratios < 1]
         if not len(ratios):
             return math.inf
-        ratio = float(np.prod(ratios ** np.clip(max(dimension, 1) - np.arange(len(ratios)), 0, 1)))
+        least = 1 if level is None else _LEAST_DIMENSION
+        ratio = float(np.prod(ratios ** np.clip(max(dimension, least) - np.arange(len(ratios)), 0, 1)))
         return pairs * ratio / (1 - ratio)
 
 

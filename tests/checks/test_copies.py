@@ -35,8 +35,8 @@ def test_copies_of_a_row_are_one_draw(tmp_path):
     project = write_project(tmp_path, ODD, {"test": columns}, {"test": {"id": "id", "files": "test.csv*"}})
     (tmp_path / "test.csv.gz").write_bytes(gzip.compress((tmp_path / "test.csv").read_bytes()))
     results = evidence_gen.assess(project)
-    assert (results.datasets["test"].sampling.draws, results.item["DM-08(d)"].status) == (60, "inconclusive")
-    assert "The id repeats in 60 rows." in results.check["sampling/test"].finding
+    assert (results.datasets["test"].sampling.refuted, results.item["DM-08(d)"].status) == (True, "inconclusive")
+    assert "the id repeats in 60 rows" in results.check["sampling/test"].finding
 
 
 def against(folder, data, reference, **keys):
