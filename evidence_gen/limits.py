@@ -6,6 +6,7 @@ ALL_BINS = 100_000  # of all parameters together
 GRID_POINTS = 10**12  # per parameter
 CELLS = 5_000_000  # per data set, over all combinations
 COMBINATIONS = 50_000
+CASES = 50  # of one target
 EXCLUSIONS = 200
 SCENARIOS = 200
 SCENARIO_DRAWS = 10_000

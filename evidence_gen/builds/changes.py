@@ -36,9 +36,10 @@ from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 def compare(old: Results, new: Results) -> list[Change]:
     """Ordered by topic. Empty only if the two hold the same results."""
     changes = [*project_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
+    owners = {key: subject.axis.name for key, subject in Domain.of(new.project).subjects.items()}
     for name in (name for name in new.datasets if name in old.datasets):
         changes += _files(name, old.datasets[name], new.datasets[name])
-        changes += _measures(name, old.datasets[name], new.datasets[name])
+        changes += _measures(name, old.datasets[name], new.datasets[name], owners)
     for key in ("shared_rows", "shared_groups"):
         if (before := getattr(old.independence, key)) != (after := getattr(new.independence, key)):
             changes.append(
@@ -94,7 +95,8 @@ def dataset_figures(result: DatasetResult) -> dict[str, str]:
     }
 
 
-def _measures(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
+def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping[str, str]) -> Iterator[Change]:
+    """`owners` gives each subject's parameter."""
     if moved := _arrows(dataset_figures(old), dataset_figures(new)):
         yield Change("measures", f"{name}: {moved}.")
     for parameter in (parameter for parameter in new.parameters if parameter in old.parameters):
@@ -102,7 +104,8 @@ def _measures(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Cha
         moved = _arrows(parameter_figures(before), parameter_figures(after))
         if moved or before.counts != after.counts:
             text = f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}."
-            yield Change("measures", text, subject=RepresentativenessCheck().check_id(Scope(name, parameter)))
+            check = RepresentativenessCheck().check_id(Scope(name, owners[parameter]))
+            yield Change("measures", text) if new.role == "robustness" else Change("measures", text, subject=check)
 
 
 def _statuses(old: Results, new: Results) -> list[Change]:
@@ -149,7 +152,7 @@ def since(previous: Results, sha256: str, results: Results) -> Changes:
         name: {
             parameter: Earlier(result.status, result.edges, result.counts, result.kl, result.cramers_v)
             for parameter, result in dataset.parameters.items()
-            if parameter in results.project.odd
+            if parameter in results.datasets[name].parameters
         }
         for name, dataset in previous.datasets.items()
         if name in results.datasets

@@ -91,10 +91,9 @@ def _accounting(results: Results) -> Iterator[str]:
         dropped = sum(file.filtered for file in measured.files)
         if dropped != tally.filtered or tally.filtered_missing > dropped:
             yield f"{RESULTS_FILE}: in {name}, the filtered rows do not add up to the files' {dropped:,}."
-        for parameter, each in tally.parameters.items():
-            totals[f"the rows of {parameter}"] = (
-                int(each.atoms.sum()) + each.below + each.above + each.missing + each.excluded
-            )
+        totals |= {
+            f"the rows of {key}": each.rows for key, each in tally.parameters.items() if key in results.project.odd
+        }
         for what, total in totals.items():
             if total != tally.rows:
                 yield f"{RESULTS_FILE}: in {name}, {what} add up to {total:,}, not {tally.rows:,}."

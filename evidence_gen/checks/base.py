@@ -90,8 +90,8 @@ class CheckKind(ABC):
     lacking_role: Role | None = None  # it exists while no set has this role, and answers each item that needs one
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        """The project's checks of this kind."""
-        return map(Scope, project.datasets)
+        """The project's checks of this kind. By default, one for each set that is to cover the ODD."""
+        return map(Scope, project.within_odd)
 
     @abstractmethod
     def requirement(self, project: Project, name: str) -> str:

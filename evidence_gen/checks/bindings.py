@@ -1,5 +1,6 @@
 """The parts of a project and its data that review records are bound to. The marks on the model's fields choose them."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -30,8 +31,31 @@ class Bindings:
     measurements: Measurements
 
     def shape(self, name: str) -> object:
-        """A parameter's range or categories."""
-        return stated_as(self.project.odd[name], "definition")
+        """A parameter's range or categories, and those of the cases that narrow them."""
+        whole = self.project.odd[name]
+        narrowed = {
+            case.key: case.parameter.categories or case.parameter.bounds
+            for case in self.domain.cases.get(name, ())
+            if (case.parameter.categories, case.parameter.bounds) != (whole.categories, whole.bounds)
+        }
+        return stated_as(whole, "definition") | narrowed
+
+    def overrides(self, keys: Iterable[str], dataset: str | None, parameter: str | None) -> list[object]:
+        """Of these criteria, those that differ here from the project's. Empty where none does."""
+        project = self.project
+        own = project.criteria_for(dataset, parameter if parameter in project.odd else None)
+        changed = {key: getattr(own, key) for key in keys if getattr(own, key) != getattr(project.criteria, key)}
+        return [stated_as(changed, "criterion", "definition")] if changed else []
+
+    @property
+    def all_overrides(self) -> list[object]:
+        """Empty where no parameter and no data set has criteria of its own."""
+        holders = self.project.odd, self.project.datasets
+        own = [
+            {name: stated_as(each.criteria, "criterion", "definition") for name, each in some.items() if each.criteria}
+            for some in holders
+        ]
+        return [own] if any(own) else []
 
     @cached_property
     def exclusions(self) -> list[str]:
@@ -49,6 +73,9 @@ class Bindings:
         names = linked(name, self.domain.regions)[0] if reshaped else [name]
         declared = {other: stated_as(self.project.odd[other].target, "definition") for other in names}
         counts = reference.tally.parameters[name].atoms if reference and reference.tally else None
+        if name in self.domain.cases:  # the cases are cut by the given parameter's bins
+            tallies = reference.tally.parameters if reference and reference.tally else {}
+            declared |= {case.key: case.key in tallies and tallies[case.key].atoms for case in self.domain.cases[name]}
         return declared, counts, self.exclusions if reshaped else None
 
     def expressions(self, dataset: str | None = None) -> list[object]:
@@ -77,7 +104,9 @@ class Bindings:
         return self.derivation(parameter) if about == "odd" else self.expressions(dataset)
 
     def reasons(self, name: str) -> object:
-        return stated_as(self.project.odd[name].target, "reason")
+        target = self.project.odd[name].target
+        of_cases = {key: case.rationale for key, case in target.cases.items() if case.rationale} if target else {}
+        return (stated_as(target, "reason"), of_cases) if of_cases else stated_as(target, "reason")
 
     def counted(self, measured: Measured, subject: str) -> object:
         if measured.tally is None:

@@ -34,10 +34,11 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
-from evidence_gen.common.wording import count
+from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import extent, span
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Criteria, Project
+from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 
@@ -62,12 +63,16 @@ class CompletenessCheck(CheckKind):
     listed_when_met = True
 
     def requirement(self, project: Project, name: str) -> str:
+        def demand(criteria: Criteria) -> str:
+            return f"at least {count(criteria.completeness.min_per_cell, 'draw')}"
+
         cells = project.criteria.completeness
-        strength = min(cells.strength, len(project.varying))
-        return (
-            f"Each data set shall hold at least {count(cells.min_per_cell, 'draw')} in every required cell "
-            f"of every combination of {count(strength, 'parameter')}."
-        )
+        which = f"every combination of {count(min(cells.strength, len(project.varying)), 'parameter')}"
+        if cells.combinations:
+            chosen = listing((" × ".join(names) for names in cells.combinations), 12)
+            which = f"the chosen combinations ({chosen}), and of each other parameter alone"
+        text = f"Each data set shall hold {demand(project.criteria)} in every required cell of {which}."
+        return text + exceptions(project, project.within_odd, "", demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].completeness
@@ -77,7 +82,8 @@ class CompletenessCheck(CheckKind):
         return (bindings.odd, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
 
     def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
-        domain, tally = assessment.domain, assessment.measurements.datasets[scope.dataset].tally
+        domain = assessment.domain.overridden(assessment.project.datasets[scope.dataset].criteria)
+        tally = assessment.measurements.datasets[scope.dataset].tally
         if tally is None or assessment.datasets[scope.dataset].completeness.status != "not-met":
             return None
         return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
@@ -89,11 +95,13 @@ class CompletenessCheck(CheckKind):
 
 
 def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
+    """In the order of `Domain.combinations`. `domain` holds the criteria of the tally's data set."""
     least = domain.criteria.completeness.min_per_cell
     groups = tally.cell_groups.per_place(len(tally.cells))
-    for names, counts in domain.split(tally.cells if groups is None else groups):
+    counted = dict(domain.split(tally.cells if groups is None else groups))
+    for names in domain.combinations:
         required = domain.required(names)
-        yield CellTable(names, counts, required, required & (counts < least))
+        yield CellTable(names, counted[names], required, required & (counted[names] < least))
 
 
 def completeness(
@@ -101,7 +109,7 @@ def completeness(
 ) -> CompletenessResult:
     tally = measured.tally
     if tally is None:
-        return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.strength)
+        return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.widest)
     tables = list(cell_tables(domain, tally))
     summary = [Combination(t.parameters, int(t.required.sum()), int((t.required & ~t.uncovered).sum())) for t in tables]
     required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
@@ -119,7 +127,7 @@ def completeness(
     return compose(
         CompletenessResult,
         unless_planned(verdict, measured.planned_rows),
-        strength=domain.strength,
+        strength=domain.widest,
         required=required,
         covered=covered,
         combinations=summary,
@@ -143,6 +151,8 @@ def _verdict(
     if not tally.cells.any():
         return inconclusive("No row is counted in any cell.", "Supply data inside the ODD.")
     cells = f"{required:,} required cells at strength {domain.strength}"
+    if domain.criteria.completeness.combinations:
+        cells = f"{required:,} required cells of the chosen combinations"
     if covered < required:
         least = domain.criteria.completeness.min_per_cell
         lack = "no row" if least == 1 else f"fewer than {count(least, noun)}"
@@ -217,10 +227,10 @@ def _maps(domain: Domain, tables: Sequence[CellTable]) -> list[PairMap]:
     """The least covered pairs. Above strength 2, a pair's rows are summed over a combination that holds it."""
     pairs: dict[tuple[str, ...], Counts] = {}
     for table in tables:
-        for kept in combinations(range(domain.strength), 2):
+        for kept in combinations(range(table.counts.ndim), 2):
             names = tuple(table.parameters[at] for at in kept)
             if names not in pairs and np.prod(domain.shape(names)) <= _LARGEST_MAP:
-                pairs[names] = table.counts.sum(axis=tuple(set(range(domain.strength)) - set(kept)))
+                pairs[names] = table.counts.sum(axis=tuple(set(range(table.counts.ndim)) - set(kept)))
     known = {table.parameters: table.required for table in tables}
     required = {names: known[names] if names in known else domain.required(names) for names in pairs}
     least = domain.criteria.completeness.min_per_cell

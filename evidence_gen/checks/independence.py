@@ -62,7 +62,7 @@ class IndependenceCheck(CheckKind):
 
 
 def _is_checked(project: Project) -> bool:
-    roles = set(map(project.role, project.datasets))
+    roles = set(map(project.role, project.within_odd))
     return len(roles if "test" in roles else roles - {None}) > 1
 
 
@@ -73,6 +73,7 @@ def independence(
         lacking = "training or validation" if "test" in map(project.role, datasets) else "test"
         return IndependenceResult(status="open", finding=f"There is no {lacking} set, so nothing was compared.")
     measured, overlap = measurements.datasets, measurements.overlap
+    datasets = {name: datasets[name] for name in project.within_odd}
     pairs = [Pair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs]
     results = [_pair_result(project, pair, datasets) for pair in pairs]
     # A deviation covers the whole check, so the finding names every gap.

@@ -14,8 +14,9 @@ from evidence_gen.checks.origin import OriginCheck
 from evidence_gen.checks.outcomes import AssessedDataset, Check, compose, worst
 from evidence_gen.checks.outside import OutsideCheck
 from evidence_gen.checks.pair_tables import PairTables
-from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subject
+from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subjects
 from evidence_gen.checks.representativeness.targets import resolve_targets
+from evidence_gen.checks.robustness import without_verdicts
 from evidence_gen.checks.sampling import SamplingCheck, sampling
 from evidence_gen.checks.scenarios import ScenarioCheck, draws_at_extremes, scenario_result
 from evidence_gen.checks.target import TargetCheck
@@ -83,13 +84,13 @@ def _two_stages(
     project: Project, name: str, domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget]
 ) -> AssessedDataset:
     """The paper's loop: representativeness first, then completeness."""
-    tally = measured.tally
-    subjects = {
-        key: assess_subject(domain, each, measured, draws, targets[key]) for key, each in domain.subjects.items()
-    }
+    tally, domain = measured.tally, domain.overridden(project.datasets[name].criteria)
+    if project.role(name) == "robustness":
+        targets = dict.fromkeys(targets, ResolvedTarget(None))
+    subjects = assess_subjects(domain, measured, draws, targets)
     stage_one = worst(result.status for result in subjects.values())
     cells = completeness(domain, measured, draws, targets, stage_one)
-    return AssessedDataset(
+    assessed = AssessedDataset(
         role=project.role(name),
         basis="rows" if tally else "reported" if measured.counts is None else "counts",
         rows=tally.rows if tally else max(filter(None, (each.counted for each in subjects.values())), default=None),
@@ -101,7 +102,7 @@ def _two_stages(
         files=measured.files,
         parameters=subjects,
         representativeness=stage_one,
-        sampling=sampling(project.datasets[name], measured, draws, project.criteria.min_draws),
+        sampling=sampling(project.datasets[name], measured, draws, domain.criteria.min_draws),
         completeness=cells,
         loop="representativeness" if stage_one != "met" else "sufficient" if cells.status == "met" else "completeness",
         density=density(domain, tally) if tally else None,
@@ -110,3 +111,4 @@ def _two_stages(
         },
         extremes=draws_at_extremes(domain, PairTables(domain, tally, draws)) if tally else [],
     )
+    return without_verdicts(assessed) if assessed.role == "robustness" else assessed

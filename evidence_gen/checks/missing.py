@@ -7,7 +7,8 @@ from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
 from evidence_gen.common.wording import percent
 from evidence_gen.project.fields import exact
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Criteria, Project
+from evidence_gen.project.overrides import exceptions
 
 _REMEDY = "Find out why values are missing, and fill them in. For a column with a lower rate, set `hold`."
 
@@ -21,39 +22,45 @@ class MissingCheck(CheckKind):
     def scopes(self, project: Project) -> Iterator[Scope]:
         for key, dataset in project.datasets.items():
             yield from (Scope(key, name) for name in project.odd)
-            if _limits_rows(project) and not (dataset.counts or dataset.reported):
+            if _limits_rows(project, key) and not (dataset.counts or dataset.reported):
                 yield Scope(key)
 
     def requirement(self, project: Project, name: str) -> str:
+        def share(criteria: Criteria) -> str:
+            limit = criteria.incomplete_limit
+            return percent(criteria.max_missing) if name else percent(limit, limit)
+
+        usual, others = share(project.criteria_for(parameter=name)), exceptions(project, project.datasets, name, share)
         if not name:
-            limit = project.criteria.incomplete_limit
-            return f"At most {percent(limit, limit)} of each data set's rows shall lack any parameter."
-        return f"{name} shall be missing in at most {percent(project.criteria.max_missing)} of each data set's rows."
+            return f"At most {usual} of each data set's rows shall lack any parameter.{others}"
+        return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         dataset = assessment.datasets[scope.dataset]
+        criteria = assessment.project.criteria_for(scope.dataset, scope.name)
         if not scope.name:
-            return _judge_rows(dataset, assessment.project.criteria.incomplete_limit)
+            return _judge_rows(dataset, criteria.incomplete_limit)
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
-        return judge_share("Missing", missing, dataset, assessment.project.criteria.max_missing, _REMEDY)
+        return judge_share("Missing", missing, dataset, criteria.max_missing, _REMEDY)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         if measured.tally is None:
             return file_hashes(measured)
         if not scope.name:  # its limit is bound here, so that it leaves records on single parameters current
-            return measured.tally.rows, measured.tally.incomplete, assessment.project.criteria.incomplete_limit
+            limit = assessment.project.criteria_for(scope.dataset).incomplete_limit
+            return measured.tally.rows, measured.tally.incomplete, limit
         return measured.tally.rows, measured.tally.parameters[scope.name].missing
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "rows")]
 
 
-def _limits_rows(project: Project) -> bool:
+def _limits_rows(project: Project, dataset: str) -> bool:
     """Whether the limit on rows was set, or asks more than the parameters' own limits do together."""
-    criteria = project.criteria
-    together = min(float(len(project.odd) * exact(criteria.max_missing)), 1.0)
+    criteria = project.criteria_for(dataset)
+    together = min(float(sum(exact(project.criteria_for(dataset, name).max_missing) for name in project.odd)), 1.0)
     return criteria.max_incomplete is not None or criteria.incomplete_limit < together
 
 

@@ -1,5 +1,7 @@
 """Whether each data set says where it comes from."""
 
+from collections.abc import Iterable
+
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
@@ -9,6 +11,9 @@ from evidence_gen.project.model import Project
 
 class OriginCheck(CheckKind):
     name, code, chapter = "origin", "ORG", "data"
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return map(Scope, project.datasets)
 
     def requirement(self, project: Project, name: str) -> str:
         return "Each data set shall state its origin."

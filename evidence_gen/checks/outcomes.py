@@ -213,7 +213,7 @@ class AssessedDataset:
     representativeness: Status  # the worst of its parameters
     sampling: SamplingResult
     completeness: CompletenessResult
-    loop: Literal["representativeness", "completeness", "sufficient"]  # the stage of Figure 1 that it stands at
+    loop: Literal["representativeness", "completeness", "sufficient"] | None  # its stage in Figure 1, if it has one
     density: PairMap | None = None
     scenarios: dict[str, ScenarioResult] = field(default_factory=dict)
     extremes: list[Extreme] = field(default_factory=list)

@@ -6,7 +6,14 @@ from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Exhibit
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict
 from evidence_gen.common.wording import listing, percent
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
+from evidence_gen.project.overrides import exceptions
+
+_REMEDY = (
+    "Check the units, and reassess the ODD. If those rows are rightly outside it, "
+    "select them with `where` into a set of their own with `role: robustness`."
+)
 
 
 class OutsideCheck(CheckKind):
@@ -15,32 +22,49 @@ class OutsideCheck(CheckKind):
     listed_when_met = True
 
     def requirement(self, project: Project, name: str) -> str:
-        return f"At most {percent(project.criteria.max_outside)} of each data set's rows shall lie outside the ODD."
+        text = f"At most {percent(project.criteria.max_outside)} of each data set's rows shall lie outside the ODD."
+        return text + exceptions(project, project.within_odd, "", lambda criteria: percent(criteria.max_outside))
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         project, dataset = assessment.project, assessment.datasets[scope.dataset]
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
-        remedy = "Reassess the ODD, check the units, or remove those rows."
-        verdict = judge_share("Outside the ODD", dataset.outside, dataset, project.criteria.max_outside, remedy)
+        limit = project.criteria_for(scope.dataset).max_outside
+        verdict = judge_share("Outside the ODD", dataset.outside, dataset, limit, _REMEDY)
         if verdict.status == "met" and not all(parameter.confirmed for parameter in project.odd.values()):
             return UNCONFIRMED
-        causes = [f"{text} ({rows:,})" for rows, text in sorted(_causes(dataset), key=lambda cause: -cause[0]) if rows]
-        return verdict.adding(f"Causes: {listing(causes, 4)}.") if causes else verdict
+        causes = main_causes(assessment.domain, dataset)
+        return verdict.adding(f"Causes: {causes}.") if causes else verdict
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         if measured.tally is None:
             return file_hashes(measured)
-        causes = {text: rows for rows, text in _causes(assessment.datasets[scope.dataset]) if rows}
+        causes = {text: rows for rows, text in _causes(assessment.domain, assessment.datasets[scope.dataset]) if rows}
         return measured.tally.rows, measured.tally.outside, causes, assessment.bindings.odd
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "rows")]
 
 
-def _causes(dataset: AssessedDataset) -> Iterator[tuple[int, str]]:
-    for name, result in dataset.parameters.items():
+def main_causes(domain: Domain, dataset: AssessedDataset) -> str:
+    """Why rows lie outside the ODD, the most frequent first. One row may have several."""
+    ranked = sorted(_causes(domain, dataset), key=lambda cause: -cause[0])
+    return listing([f"{text} ({rows:,})" for rows, text in ranked if rows], 4)
+
+
+def _causes(domain: Domain, dataset: AssessedDataset) -> Iterator[tuple[int, str]]:
+    for name, axis in domain.axes.items():
+        result = dataset.parameters[name]
+        for case in domain.cases.get(name, ()):
+            own, (low, high) = dataset.parameters[case.key], case.parameter.bounds
+            if case.parameter.categories != axis.parameter.categories:
+                yield own.above or 0, f"{name} not allowed where {case.condition}"
+            elif axis.ordered:
+                if low > axis.parameter.bounds[0]:
+                    yield own.below or 0, f"{name} too low where {case.condition}"
+                if high < axis.parameter.bounds[1]:
+                    yield own.above or 0, f"{name} too high where {case.condition}"
         yield result.below or 0, f"{name} too low"
         yield result.above or 0, f"{name} too high"
         yield from ((rows, f"unknown {name} '{text}'") for text, rows in result.unknown.items())

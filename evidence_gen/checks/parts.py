@@ -10,9 +10,9 @@ import numpy as np
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import count, listing, measure
-from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.descriptions import span
-from evidence_gen.project.model import Parameter
+from evidence_gen.project.model import Criteria, Parameter
 from evidence_gen.stats import measures
 
 Region = Mapping[str, Sequence[str]]
@@ -122,7 +122,7 @@ class _BinParts(Parts):
     def left(self, regions: Sequence[Region]) -> str:
         if short := super().left(regions):
             return short
-        rest = ~self.tables[0].inside(regions)
+        rest = ~self.tables[0].inside(regions).ravel()
         counts, target = self.counts[rest], self.target[rest]
         if len(counts) < 2:
             return ""
@@ -134,17 +134,41 @@ class _BinParts(Parts):
         return f"the fit of the other {count(len(counts), 'bin')}, which is not within the limits by itself ({found})"
 
 
-def bin_parts(domain: Domain, name: str, result: ParameterResult) -> Parts | None:
-    """None unless the parameter has one distribution, which fails and has located gaps."""
-    subjects = [subject for subject in domain.subjects.values() if subject.axis.name == name]
-    if len(subjects) != 1 or result.status != "not-met" or not (result.gaps and result.counts and result.target):
+@dataclass(frozen=True)
+class _CaseParts(Parts):
+    """A region covers a case's bins only if it names no value of `given` or includes the case's."""
+
+    cases: Sequence[tuple[str, Parts]]  # each with its condition in words
+
+    def left(self, regions: Sequence[Region]) -> str:
+        if short := super().left(regions):
+            return short
+        return "; ".join(f"where {words}, {rest}" for words, parts in self.cases if (rest := parts.left(regions)))
+
+
+def bin_parts(domain: Domain, name: str, results: Mapping[str, ParameterResult], criteria: Criteria) -> Parts | None:
+    """None unless each of the parameter's distributions is met, or fails and has located gaps."""
+    unmet = [subject for subject in domain.judged(name) if results[subject.key].status != "met"]
+    if not unmet or not all(results[each.key].status == "not-met" and results[each.key].gaps for each in unmet):
         return None
-    parameter = domain.axes[name].parameter
-    lacking = np.zeros(len(result.counts), bool)
+    found = [(str(each.condition), _subject_parts(domain, each, results[each.key], criteria)) for each in unmet]
+    if name not in domain.cases:
+        return found[0][1]
+    return _CaseParts("bin", [table for _, parts in found for table in parts.tables], found)
+
+
+def _subject_parts(domain: Domain, subject: Subject, result: ParameterResult, criteria: Criteria) -> Parts:
+    lacking = np.zeros(len(subject.axis.bins), bool)
     for gap in result.gaps:
         lacking[gap.first : gap.last + 1] = True
-    table = PartTable({name: parameter}, [np.array(result.edges)], lacking)
-    limits = measures.band_limits(domain.criteria.band(parameter.tier))
+    table = PartTable({subject.axis.name: subject.parameter}, [np.array(result.edges)], lacking)
+    if condition := subject.condition:
+        given = domain.axes[condition.given]
+        edges = given.bins.edges[condition.index : condition.index + 2]
+        table = PartTable({given.name: given.parameter, **table.parameters}, [edges, *table.edges], lacking[None])
+    if result.target is None:
+        return Parts("bin", [table])
+    limits = measures.band_limits(criteria.band(subject.parameter.tier))
     return _BinParts("bin", [table], np.array(result.counts, float), np.array(result.target), limits)
 
 

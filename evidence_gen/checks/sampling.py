@@ -8,7 +8,8 @@ from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.common.wording import about, count
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.model import Project, Table
+from evidence_gen.project.model import Criteria, Project, Table
+from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
 
 
@@ -18,7 +19,11 @@ class SamplingCheck(CheckKind):
     listed_when_met = True
 
     def requirement(self, project: Project, name: str) -> str:
-        return f"Each data set shall hold at least {count(project.criteria.min_draws, 'independent draw')}."
+        def demand(criteria: Criteria) -> str:
+            return f"at least {count(criteria.min_draws, 'independent draw')}"
+
+        text = f"Each data set shall hold {demand(project.criteria)}."
+        return text + exceptions(project, project.within_odd, "", demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].sampling

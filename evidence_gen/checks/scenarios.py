@@ -22,7 +22,7 @@ class ScenarioCheck(CheckKind):
     optional, follows = True, "completeness"
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope(dataset, name) for dataset in project.datasets for name in project.scenarios]
+        return [Scope(dataset, name) for dataset in project.within_odd for name in project.scenarios]
 
     def requirement(self, project: Project, name: str) -> str:
         if not name:

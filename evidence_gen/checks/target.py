@@ -10,6 +10,7 @@ from evidence_gen.checks.outcomes import (
     not_met,
 )
 from evidence_gen.common.wording import is_placeholder, listing
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import SOURCES, distribution
 from evidence_gen.project.model import Project
 
@@ -21,6 +22,8 @@ class TargetCheck(CheckKind):
         return (Scope(name=name) for name in project.varying)
 
     def requirement(self, project: Project, name: str) -> str:
+        if name and _claims_no_share(project, name):
+            return f"{name} shall have a rationale for claiming coverage only."
         return f"{name or 'Each parameter that varies'} shall have a target distribution with a source and a rationale."
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
@@ -28,15 +31,20 @@ class TargetCheck(CheckKind):
         target = parameter.target
         if target is None:
             return not_met(NO_TARGET.finding, NO_TARGET.remedy)
-        if target.rationale and is_placeholder(target.rationale):
-            finding = f"The target states no rationale: '{target.rationale}' is a placeholder."
-            return not_met(finding, "State the target's `rationale`.")
-        if target.source is None or not target.rationale:
-            lacking = [key for key in ("source", "rationale") if not getattr(target, key)]
+        targets = [subject.parameter.target or target for subject in assessment.domain.judged(scope.name)]
+        for rationale in (each.rationale for each in (target, *targets)):
+            if rationale and is_placeholder(rationale):
+                finding = f"The target states no rationale: '{rationale}' is a placeholder."
+                return not_met(finding, "State the target's `rationale`.")
+        coverage_only = _claims_no_share(assessment.project, scope.name)
+        needed = ("rationale",) if coverage_only else ("source", "rationale")
+        if lacking := [key for key in needed if not all(getattr(each, key) for each in targets)]:
             keys = listing(f"`{key}`" for key in lacking)
             return not_met(f"The target states no {listing(lacking, joint='or')}.", f"Add {keys} to the target.")
         if not parameter.confirmed:
             return UNCONFIRMED
+        if coverage_only or target.source is None:
+            return met("The target is coverage only, with a rationale. No share is claimed.")
         stated = distribution(target, parameter.unit)
         return met(f"The target is {stated}, from {SOURCES[target.source]}, with a rationale.")
 
@@ -46,3 +54,7 @@ class TargetCheck(CheckKind):
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "targets")]
+
+
+def _claims_no_share(project: Project, name: str) -> bool:
+    return all(each.is_coverage_only for each in cases_of(name, project.odd).values() or [project.odd[name]])

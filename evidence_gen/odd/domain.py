@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -15,21 +15,11 @@ from evidence_gen.odd.mass import declared_mass
 from evidence_gen.odd.possible import Constraints, find_constraints
 from evidence_gen.odd.regions import Region, make_region
 from evidence_gen.odd.reshape import linked, reshaped_mass
+from evidence_gen.odd.subjects import Subject, in_no_case, make_cases
 from evidence_gen.project.expressions import derived_parameters, scope_of
-from evidence_gen.project.model import Criteria, Parameter, Project
+from evidence_gen.project.model import Criteria, Overrides, Project
 
-
-@dataclass(frozen=True)
-class Subject:
-    """What one distribution is counted, judged and drawn for. Tallies, results and figures are keyed by `key`."""
-
-    key: str
-    axis: Axis
-
-    @property
-    def parameter(self) -> Parameter:
-        """The range, bins, tier and target that hold here."""
-        return self.axis.parameter
+__all__ = ["BoundScenario", "Domain", "Subject"]
 
 
 @dataclass(frozen=True)
@@ -48,6 +38,7 @@ class Domain:
     density: tuple[str, ...] = ()  # the pair that is counted for the density figure
     derived: Mapping[str, Node] = field(default_factory=dict)  # the parameters that follow from an expression
     scenarios: Mapping[str, BoundScenario] = field(default_factory=dict, kw_only=True)
+    cases: Mapping[str, Sequence[Subject]] = field(default_factory=dict, kw_only=True)  # of parameters with `given`
     _impossible: dict[object, Flags] = field(default_factory=dict, compare=False)
     _masses: dict[str, Floats | None] = field(default_factory=dict, compare=False)
 
@@ -69,16 +60,29 @@ class Domain:
             pair if len(pair) == 2 else (),
             derived_parameters(project),
             scenarios=scenarios,
+            cases={name: make_cases(name, project.odd, cells) for name, each in project.odd.items() if each.given},
         )
 
     def within(self, names: Iterable[str]) -> "Domain":
         """The same ODD as far as these parameters tell, for reference data that holds only some."""
-        axes = {name: self.axes[name] for name in names}
-        return Domain(axes, [region for region in self.regions if set(region.names) <= set(axes)], self.criteria)
+        axes = {name: self.axes[name] for name in names if name in self.axes}  # a tally's keys include cases
+        regions = [region for region in self.regions if set(region.names) <= set(axes)]
+        cases = {name: each for name, each in self.cases.items() if name in axes and axes[name].parameter.given in axes}
+        return Domain(axes, regions, self.criteria, cases=cases)
+
+    def overridden(self, overrides: Overrides | None) -> "Domain":
+        """The same geometry under a data set's criteria, and then under a parameter's."""
+        return replace(self, criteria=self.criteria.overridden(overrides)) if overrides else self
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
-        return {name: Subject(name, axis) for name, axis in self.axes.items()}
+        """Each parameter as a whole, under its name, followed by its cases."""
+        listed = ((Subject(name, axis), *self.cases.get(name, ())) for name, axis in self.axes.items())
+        return {subject.key: subject for subjects in listed for subject in subjects}
+
+    def judged(self, name: str) -> Sequence[Subject]:
+        """The subjects that hold a parameter's targets: its cases, or else itself."""
+        return self.cases.get(name) or [self.subjects[name]]
 
     @cached_property
     def conditions(self) -> list[Node]:
@@ -101,15 +105,41 @@ class Domain:
 
     @cached_property
     def combinations(self) -> list[tuple[str, ...]]:
+        """Those that completeness requires. A parameter that is in no chosen combination is required alone."""
+        if (chosen := self.criteria.completeness.combinations) is None:
+            return self._at_strength
+        listed = [tuple(name for name in self.varying if name in names) for names in chosen]
+        alone = [(name,) for name in self.varying if not any(name in names for names in chosen)]
+        return list(dict.fromkeys(filter(None, (*listed, *alone))))
+
+    @property
+    def widest(self) -> int:
+        """The most parameters in a required combination."""
+        return max(map(len, self.combinations), default=0)
+
+    @cached_property
+    def _at_strength(self) -> list[tuple[str, ...]]:
         return list(combinations(self.varying, self.strength)) if self.varying else []
+
+    @cached_property
+    def further_combinations(self) -> list[tuple[str, ...]]:
+        """The chosen ones with more or fewer parameters than `strength`."""
+        if self.criteria.completeness.combinations is None:
+            return []
+        return [names for names in self.combinations if len(names) != self.strength]
+
+    @cached_property
+    def counted_combinations(self) -> list[tuple[str, ...]]:
+        """All at `strength` are counted, required or not, so that other checks can rest on them."""
+        return [*self._at_strength, *self.further_combinations]
 
     def shape(self, combination: Sequence[str]) -> tuple[int, ...]:
         return tuple(len(self.axes[name].cells) for name in combination)
 
     def split(self, cells: Counts) -> Iterator[tuple[tuple[str, ...], Counts]]:
-        """A tally's one array of cells as a table for each combination."""
+        """A tally's one array of cells as a table for each counted combination."""
         start = 0
-        for combination in self.combinations:
+        for combination in self.counted_combinations:
             shape = self.shape(combination)
             yield combination, cells[start : start + math.prod(shape)].reshape(shape)
             start += math.prod(shape)
@@ -128,12 +158,13 @@ class Domain:
         sums = [1] + [0] * self.strength
         for size in self.shape(self.varying):  # sums[k] is the cells of all combinations of k of the parameters so far
             sums = [1] + [same + fewer * size for same, fewer in zip(sums[1:], sums, strict=False)]
-        return sums[-1] if self.varying else 0
+        further = sum(math.prod(self.shape(names)) for names in self.further_combinations)
+        return sums[-1] + further if self.varying else 0
 
     def mass(self, name: str) -> Floats | None:
-        """The target's probability per atom. None without a target, or where it comes from reference data."""
+        """A subject's target as probability per atom. None unless the project file states one distribution for it."""
         if name not in self._masses:
-            axis = self.axes[name]
+            axis = self.subjects[name].axis
             mass = declared_mass(axis)
             if mass is not None and axis.parameter.target and axis.parameter.target.reshape:
                 declared = {other: declared_mass(self.axes[other]) for other in linked(name, self.regions)[0]}
@@ -145,9 +176,14 @@ class Domain:
     def excluded(self, partitions: Mapping[str, Partition]) -> Flags:
         """Which cells of these partitions hold no point of the ODD, whatever the other parameters are.
 
-        Such a cell is wholly excluded, or a derived parameter cannot take its values there.
+        Such a cell is wholly excluded or in no case's range, or a derived parameter cannot take its values there.
         """
         flags = np.zeros([len(partition) for partition in partitions.values()], bool)
+        by_given: dict[str, list[Sequence[Subject]]] = {}
+        for name in partitions.keys() & self.cases.keys():
+            by_given.setdefault(self.axes[name].parameter.given, []).append(self.cases[name])
+        for cases in by_given.values():
+            flags |= in_no_case(cases, self.axes, partitions)
         for constraints in self._constraints:
             own = {name: partition for name, partition in partitions.items() if name in constraints.parameters}
             key = constraints.variables, *((name, partition.starts.tobytes()) for name, partition in own.items())

@@ -7,9 +7,11 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.common.arrays import Flags
 from evidence_gen.common.wording import count
-from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.mass import is_declared
 from evidence_gen.odd.reshape import linked
+from evidence_gen.odd.subjects import Subject, category_places
 from evidence_gen.project.descriptions import span
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules import Mistakes
@@ -19,10 +21,11 @@ _LEAST_MASS = 1e-280  # below this, χ² overflows
 
 def infeasible(project: Project) -> Mistakes:
     domain = Domain.of(project)
-    for axis in domain.axes.values():
-        if axis.parameter.kind != "constant":
-            yield from _bins(domain, axis)
-    if (bins := sum(len(axis.bins) for axis in domain.axes.values())) > limits.ALL_BINS:
+    for name in domain.varying:
+        for subject in domain.judged(name):
+            where = f", where {subject.condition}" if subject.condition else ""
+            yield from ((key, cause + where, remedy) for key, cause, remedy in _bins(domain, subject))
+    if (bins := sum(len(subject.axis.bins) for subject in domain.subjects.values())) > limits.ALL_BINS:
         yield ("odd",), f"has {bins:,} bins in all; the limit is {limits.ALL_BINS:,}", "Use fewer bins."
     combinations = math.comb(len(domain.varying), domain.strength)
     if combinations > limits.COMBINATIONS or domain.cell_count > limits.CELLS:
@@ -39,27 +42,42 @@ def _which(axis: Axis, flags: Flags) -> str:
     return f"the bin {span(axis.parameter, axis.bins.edges.tolist(), first, first)}{more}"
 
 
-def _bins(domain: Domain, axis: Axis) -> Mistakes:
+def _excluded_bins(domain: Domain, subject: Subject) -> Flags:
+    axis, condition = subject.axis, subject.condition
+    if condition is None:
+        return domain.excluded({axis.name: axis.bins})
+    bins, ends = domain.axes[condition.given].bins, slice(condition.index, condition.index + 2)
+    given = {condition.given: Partition(bins.edges[ends], bins.starts[ends])}
+    if axis.parameter.categories:
+        whole = domain.axes[axis.name]
+        return domain.excluded({axis.name: whole.bins} | given)[:, 0].take(category_places(subject, whole))
+    narrowed = Domain({**domain.axes, axis.name: axis}, domain.regions, domain.criteria, derived=domain.derived)
+    return narrowed.excluded({axis.name: axis.bins} | given)[:, 0]
+
+
+def _bins(domain: Domain, subject: Subject) -> Mistakes:
+    axis = subject.axis
     at = ("odd", axis.name)
     if (empty := np.diff(axis.bins.starts) == 0).any():
         yield at, f"has no point of its resolution in {_which(axis, empty)}", "Use fewer or wider bins."
-    elif (excluded := domain.excluded({axis.name: axis.bins})).any():
+    elif (excluded := _excluded_bins(domain, subject)).any():
         remedy = "Narrow the range or the categories instead, or choose `edges` that join it to a neighbour."
         cause = "is wholly excluded, or out of its expression's reach," if domain.derived else "is wholly excluded"
         yield at, f"{cause} in {_which(axis, excluded)}", remedy
     elif axis.parameter.target:
-        yield from _mass(domain, axis, axis.parameter.target.reshape)
+        yield from _mass(domain, subject, axis.parameter.target.reshape)
 
 
-def _mass(domain: Domain, axis: Axis, reshape: bool) -> Mistakes:
+def _mass(domain: Domain, subject: Subject, reshape: bool) -> Mistakes:
+    axis = subject.axis
     at = ("odd", axis.name, "target")
     for name in linked(axis.name, domain.regions)[0] if reshape else ():
         other = domain.axes[name].parameter
-        if other.kind != "constant" and (other.target is None or other.target.distribution == "empirical"):
+        if other.kind != "constant" and not is_declared(other):
             yield (*at, "reshape"), f"needs a declared distribution for '{name}' too", "An exclusion ties the two."
             return
     try:
-        mass = domain.mass(axis.name)
+        mass = domain.mass(subject.key)
     except (ValueError, TypeError, ArithmeticError) as error:
         yield at, f"cannot be computed: {error}", "Give `weights` per bin instead."
         return

@@ -8,15 +8,21 @@ import numpy as np
 from evidence_gen.common.arrays import Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project import families
-from evidence_gen.project.model import Target
+from evidence_gen.project.model import Parameter, Target
 
 _TURNS = 50  # of a circle, each way, at the most
 
 
+def is_declared(parameter: Parameter) -> bool:
+    """Whether the project file states one distribution for it."""
+    target = parameter.target
+    return target is not None and not target.given and target.distribution not in ("empirical", "none")
+
+
 def declared_mass(axis: Axis) -> Floats | None:
-    """Mass per atom, not yet normalised. None without a target, or where it comes from reference data."""
+    """Mass per atom, not yet normalised. None unless the project file states one distribution for the axis."""
     target = axis.parameter.target
-    if target is None or target.distribution == "empirical":
+    if target is None or not is_declared(axis.parameter):
         return None
     widths = np.diff(axis.extent)
     if target.distribution == "uniform":

@@ -18,6 +18,7 @@ from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.demand import BEYOND_REACH, Demand
+from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.measures import band_limits
@@ -50,6 +51,7 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     """Raises `NoPlanError` where no data at all would give `met`."""
     domain, measured = assessment.domain, assessment.measurements.datasets[dataset]
     targets, result = assessment.targets[dataset], assessment.datasets[dataset]
+    _refuse_unsupported(assessment.project, dataset)
     if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
         raise NoPlanError(*problems)
     demands = {name: _demand(assessment, dataset, name) for name in domain.axes}
@@ -61,6 +63,17 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     return Shortfall(
         domain, demands, np.concatenate([np.zeros(0, np.int64), *lacking.values()]), _largest_first(deficits)
     )
+
+
+def _refuse_unsupported(project: Project, dataset: str) -> None:
+    if project.role(dataset) == "robustness":
+        raise no_plan(f"'{dataset}' is a robustness set, which has no gaps to close.", "Name another data set.")
+    special = any(each.given or each.is_coverage_only or each.criteria for each in project.odd.values())
+    if special or project.datasets[dataset].criteria or project.criteria.completeness.combinations:
+        raise no_plan(
+            "Plans do not cover `given`, coverage-only targets, chosen combinations or own criteria.",
+            "Collect data where gaps.csv and uncovered-cells.csv say.",
+        )
 
 
 def check_size(shortfall: Shortfall, rows: int) -> None:

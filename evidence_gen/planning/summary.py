@@ -32,7 +32,7 @@ class PlanSummary:
 def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
     """None where there is no gap to plan for. `rows` is what `plan` writes, whatever its seed."""
     domain, result = assessment.domain, assessment.datasets[dataset]
-    if result.loop == "sufficient":
+    if result.loop in ("sufficient", None):
         return None
     bound, deficits = None, {}
     try:

@@ -41,6 +41,10 @@ def distribution(target: Target | None, unit: str) -> str:
     """A target with its arguments, such as "normal (mean 0 ft, standard deviation 933 ft)"."""
     if target is None:
         return "undefined"
+    if target.given:
+        return f"one for each case of {target.given}"
+    if target.distribution == "none":
+        return "coverage only"
     details = [f"{name} = {number(value)}" for name, value in target.parameters.items()]
     if target.mean is not None and target.std is not None:
         details = [f"mean {quantity(target.mean, unit)}", f"standard deviation {quantity(target.std, unit)}"]

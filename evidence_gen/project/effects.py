@@ -13,7 +13,9 @@ from pydantic.fields import FieldInfo
 
 from evidence_gen.project.fields import Model
 
-Aspect = Literal["definition", "criterion", "reason", "assumption", "identity", "reading", "target", "wording"]
+Aspect = Literal[
+    "definition", "criterion", "override", "reason", "assumption", "identity", "reading", "target", "wording"
+]
 """What a key states. A record is bound to the aspects that its evidence rests on, and none to `wording`.
 
 How a file is read (`reading`) reaches a record through the counts that it gives.

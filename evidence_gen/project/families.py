@@ -12,7 +12,7 @@ from evidence_gen.common.arrays import Floats
 Masses = Callable[[Floats], Floats]
 """The probability between each of some rising edges and the next."""
 
-BUILT_IN = ("uniform", "normal", "weights", "empirical")
+BUILT_IN = ("uniform", "normal", "weights", "empirical", "none")
 PERIODIC = ("vonmises", "wrapcauchy")  # they repeat every 2π × `scale`
 _TOO_SLOW = ("gausshyper", "ksone", "kstwo", "levy_stable", "studentized_range")
 REFUSED = {

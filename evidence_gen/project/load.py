@@ -53,6 +53,11 @@ def _sound_part(project: Project, faulty: list[KeyPath]) -> Project:
         for name, parameter in project.odd.items()
         if ("odd", name) not in entries and (parameter.range or parameter.edges or parameter.kind != "continuous")
     }
+    odd |= {
+        name: parameter.model_copy(update={"target": None})
+        for name, parameter in odd.items()
+        if parameter.given and parameter.given not in odd
+    }
     exclusions = tuple(
         exclusion
         for index, exclusion in enumerate(project.exclusions)

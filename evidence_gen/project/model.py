@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, PrivateAttr, model_validator
 
@@ -44,7 +44,7 @@ from evidence_gen.project.fields import (
 
 Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
 Tier = Literal["high", "medium", "low"]
-Role = Literal["training", "validation", "test"]
+Role = Literal["training", "validation", "test", "robustness"]
 TargetSource = Literal["real-world", "simulation", "physical", "expert"]
 RowScope = Literal["odd", "parameter"]
 Kind = Literal["continuous", "categorical", "constant"]
@@ -127,6 +127,74 @@ class Table(Model):
     numbering: Annotated[Keyword[Literal["shared", "own"]], Effect("identity")] = "shared"
 
 
+class Tiers(Model):
+    """The worst rating that each safety tier accepts."""
+
+    high: Band = "excellent"
+    medium: Band = "good"
+    low: Band = "moderate"
+
+
+_INCOMPLETE_FACTOR = 5
+_SHARE_AT_LEAST = criterion(if_lower, is_share=True)
+_SHARE_COUNTED = criterion(if_lower, moves_counts=True, is_share=True)
+_SHARE_AT_MOST = criterion(if_higher, is_share=True)
+
+
+class Power(Model):
+    """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
+
+    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share), _SHARE_COUNTED] = 0.8
+    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share), _SHARE_COUNTED] = 0.5
+
+
+Confidence = Annotated[float, Field(ge=0.8, le=0.9999), BeforeValidator(as_share)]
+
+
+class Overrides(Model):
+    """Criteria that hold for one parameter in place of its data set's and the project's. None leaves one as it is."""
+
+    holder: ClassVar[str] = "parameter"
+
+    confidence: Annotated[Confidence | None, _SHARE_AT_LEAST] = None
+    min_per_bin: Annotated[Rows | Power | None, criterion(if_lower, moves_counts=True)] = None
+    min_share: Annotated[Share | None, _SHARE_AT_LEAST] = None
+    min_draws: Annotated[Rows | None, criterion(if_lower)] = None
+    max_missing: Annotated[Share | None, _SHARE_AT_MOST] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_others(cls, raw: Any) -> Any:
+        for key in raw if isinstance(raw, dict) else ():
+            if key in Criteria.model_fields and key not in cls.model_fields:
+                takes = ", ".join(cls.model_fields)
+                raise ValueError(f"sets '{key}', which does not apply to one {cls.holder}|It may set {takes}.")
+        return raw
+
+
+class CellOverrides(Model):
+    min_per_cell: Annotated[Rows | None, criterion(if_lower, moves_counts=True)] = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_others(cls, raw: Any) -> Any:
+        for key in raw if isinstance(raw, dict) else ():
+            if key in CompletenessCriteria.model_fields and key not in cls.model_fields:
+                raise ValueError(f"sets '{key}', but all data sets share their cells|One set may set min_per_cell.")
+        return raw
+
+
+class DatasetOverrides(Overrides):
+    """Criteria that hold for one data set in place of the project's."""
+
+    holder: ClassVar[str] = "data set"
+
+    tiers: dict[Keyword[Tier], Band] | None = None
+    max_incomplete: Annotated[Share | None, _SHARE_AT_MOST] = None
+    max_outside: Annotated[Share | None, _SHARE_AT_MOST] = None
+    completeness: CellOverrides | None = None
+
+
 class Dataset(Table):
     """Data to assess: files of rows, bin counts, or measures that somebody else reported."""
 
@@ -134,22 +202,19 @@ class Dataset(Table):
     origin: Annotated[Text, REASON] = ""
     counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
     reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
+    criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
 
 
-class Target(Table):
-    """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
+class Distribution(Model):
+    """A family with its arguments."""
 
-    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), AFTER_COUNTING]
+    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), AFTER_COUNTING] = ""
     mean: Annotated[Number | None, AFTER_COUNTING] = None
     std: Annotated[Positive | None, AFTER_COUNTING] = None
     weights: Annotated[tuple[Positive, ...] | None, AFTER_COUNTING] = None
     parameters: Annotated[dict[str, Number], AFTER_COUNTING] = {}
     reshape: Annotated[bool, AFTER_COUNTING] = False
     rounded: Annotated[bool, AFTER_COUNTING] = False  # it describes values in the range before they were rounded
-    separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
-    source: Annotated[Keyword[TargetSource] | None, REASON] = None
-    rationale: Annotated[Text, REASON] = ""
-    reference: Annotated[Text, REASON] = ""
 
     @model_validator(mode="before")
     @classmethod
@@ -166,14 +231,39 @@ class Target(Table):
         return rest | {"parameters": raw.get("parameters", {}) | inline}
 
 
+Range = Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)]
+Edges = Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)]
+
+
+class Case(Distribution):
+    """What holds of a parameter in one category or interval of the parameter that its target is `given`."""
+
+    range: Range | None = None
+    bins: Annotated[Parts | None, Effect(loosens=if_lower)] = None
+    edges: Edges | None = None
+    categories: Annotated[Listed[Text], Field(min_length=1, max_length=limits.BINS)] | None = None
+    rationale: Annotated[Text, REASON] = ""
+
+
+class Target(Distribution, Table):
+    """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
+
+    separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
+    source: Annotated[Keyword[TargetSource] | None, REASON] = None
+    rationale: Annotated[Text, REASON] = ""
+    reference: Annotated[Text, REASON] = ""
+    given: Text = ""  # the parameter whose categories or intervals are the cases
+    cases: dict[str, Case] = {}
+
+
 class Parameter(Model):
     """One dimension of the ODD: a range, a list of categories, or a constant value."""
 
     description: Annotated[Text, WORDING] = ""
     unit: Text = ""
-    range: Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)] | None = None
+    range: Range | None = None
     bins: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
-    edges: Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)] | None = None
+    edges: Edges | None = None
     resolution: Positive | None = None
     circular: bool = False
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
@@ -186,6 +276,17 @@ class Parameter(Model):
     tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
     confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
     target: Annotated[Target | None, Effect("target")] = None
+    criteria: Annotated[Overrides | None, Effect("override")] = None
+
+    @property
+    def given(self) -> str:
+        """The parameter that the target has a case for each bin of. Empty for a single target."""
+        return self.target.given if self.target else ""
+
+    @property
+    def is_coverage_only(self) -> bool:
+        """Whether every bin must hold data, with no share claimed."""
+        return self.target is not None and self.target.distribution == "none" and not self.target.given
 
     @property
     def kind(self) -> Kind:
@@ -238,31 +339,14 @@ class Lookup(Model):
     csv: Annotated[Csv, Effect("reading")] = Csv()
 
 
-class Tiers(Model):
-    """The worst rating that each safety tier accepts."""
-
-    high: Band = "excellent"
-    medium: Band = "good"
-    low: Band = "moderate"
-
-
-_INCOMPLETE_FACTOR = 5
-_SHARE_AT_LEAST = criterion(if_lower, is_share=True)
-_SHARE_COUNTED = criterion(if_lower, moves_counts=True, is_share=True)
-_SHARE_AT_MOST = criterion(if_higher, is_share=True)
-
-
-class Power(Model):
-    """A bin gate that detects, with this power, a bin that holds only this fraction of its share."""
-
-    power: Annotated[float, Field(ge=0.5, le=0.9999), BeforeValidator(as_share), _SHARE_COUNTED] = 0.8
-    fraction: Annotated[float, Field(gt=0, le=0.99), BeforeValidator(as_share), _SHARE_COUNTED] = 0.5
-
-
 class CompletenessCriteria(Model):
     strength: Annotated[int, Field(ge=1), criterion(if_lower, moves_counts=True)] = 2
     bins: Annotated[Parts, criterion(if_lower, moves_counts=True)] = 10
     min_per_cell: Annotated[Rows, criterion(if_lower, moves_counts=True)] = 1
+    combinations: Annotated[
+        Annotated[tuple[Listed[str], ...], Field(min_length=1, max_length=limits.COMBINATIONS)] | None,
+        criterion(either_way, moves_counts=True),
+    ] = None  # those that are required, in place of all at this strength
 
 
 class Criteria(Model):
@@ -273,7 +357,7 @@ class Criteria(Model):
 
     tiers: Tiers = Tiers()
     """The worst rating of KL and V that each tier accepts."""
-    confidence: Annotated[float, Field(ge=0.8, le=0.9999), BeforeValidator(as_share), _SHARE_AT_LEAST] = 0.95
+    confidence: Annotated[Confidence, _SHARE_AT_LEAST] = 0.95
     """With which V must lie below its limit for a pass, or above it for a failure."""
     min_per_bin: Annotated[Rows | Power, criterion(if_lower, moves_counts=True)] = 1
     """The fewest draws in every bin. A pass needs 5 in any case."""
@@ -301,6 +385,15 @@ class Criteria(Model):
         if self.max_incomplete is None:
             return min(float(_INCOMPLETE_FACTOR * exact(self.max_missing)), 1.0)
         return self.max_incomplete
+
+    def overridden(self, overrides: Overrides | None) -> "Criteria":
+        if overrides is None:
+            return self
+        own = {key: value for key, value in overrides if value is not None}
+        for key in own.keys() & {"tiers", "completeness"}:
+            parts = {name: value for name, value in dict(own[key]).items() if value is not None}
+            own[key] = getattr(self, key).model_copy(update=parts)
+        return self.model_copy(update=own)
 
     def band(self, tier: Tier) -> Rating:
         rating: Rating = getattr(self.tiers, tier)
@@ -410,6 +503,16 @@ class Project(Model):
     def role(self, dataset: str) -> Role | None:
         """A set's declared role, or the role that it is named after."""
         return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
+
+    def criteria_for(self, dataset: str | None = None, parameter: str | None = None) -> Criteria:
+        """The criteria that apply: the parameter's own, else the data set's, else the project's."""
+        criteria = self.criteria.overridden(self.datasets[dataset].criteria if dataset else None)
+        return criteria.overridden(self.odd[parameter].criteria if parameter else None)
+
+    @property
+    def within_odd(self) -> list[str]:
+        """The data sets that are to cover the ODD: all but the robustness sets."""
+        return [name for name in self.datasets if self.role(name) != "robustness"]
 
     @property
     def varying(self) -> Mapping[str, Parameter]:

@@ -2,15 +2,29 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from evidence_gen import limits
 from evidence_gen.errors import suggest
 from evidence_gen.project import families
+from evidence_gen.project.case_rules import given_mistakes
+from evidence_gen.project.cases import in_case, labels
 from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
-from evidence_gen.project.model import FILE_GROUP, Dataset, Exclusion, Parameter, Project, Table, Target
+from evidence_gen.project.model import (
+    FILE_GROUP,
+    ROLES,
+    Case,
+    Dataset,
+    Distribution,
+    Exclusion,
+    Parameter,
+    Project,
+    Table,
+    Target,
+)
 from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.project.yaml_file import KeyPath
 
@@ -20,6 +34,7 @@ Intact = Callable[..., bool]
 
 _RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
 _TURN_TOLERANCE = 0.02  # for ends such as 3.14 or 3.2
+_CASE_SHAPE = frozenset(("range", "bins", "edges", "categories"))
 _SHAPE_KEYS = ("range", "categories", "value", *_RANGE_KEYS)
 
 
@@ -27,13 +42,18 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     for key, example in (("odd", "h: {range: [0, 100]}"), ("datasets", "test: {files: [test.csv]}")):
         if not getattr(project, key) and intact(key):
             yield (key,), "is missing or empty", f"Add an entry such as `{example}`."
+    if project.datasets and not project.within_odd and intact("datasets"):
+        yield ("datasets",), "has only robustness sets, so nothing can be judged", "Add a training or test set."
     for name, parameter in project.odd.items():
         whole = all(intact("odd", name, key) for key in _SHAPE_KEYS)
         if whole:
             yield from _under(("odd", name), _shape(parameter, intact("odd", name)))
         if parameter.target:
             at = ("odd", name, "target")
-            yield from _under(at, _target(parameter, parameter.target, whole, lambda key, at=at: intact(*at, key)))
+            if parameter.given or parameter.target.cases:
+                yield from _under(at, _conditional(name, project, intact) if whole else iter(()))
+            else:
+                yield from _under(at, _target(parameter, parameter.target, whole, partial(intact, *at)))
             yield from _under(at, _columns(parameter.target, project, intact))
     for index, exclusion in enumerate(project.exclusions):
         if intact("exclusions", index):
@@ -48,6 +68,7 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     yield from _identities(project)
     yield from _file_groups(project)
     yield from _density(project, intact)
+    yield from _combinations(project, intact)
 
 
 def _under(at: KeyPath, found: Mistakes) -> Mistakes:
@@ -103,8 +124,50 @@ def _range(parameter: Parameter) -> Mistakes:
             yield ("resolution",), "does not divide the circle", "Use a step that fits a whole number of times."
 
 
+def _conditional(name: str, project: Project, intact: Intact) -> Mistakes:
+    """Each case is held to the rules of a parameter with a single target."""
+    parameter, at = project.odd[name], ("odd", name, "target")
+    target = parameter.target
+    assert target
+    if not (intact(*at) and intact("odd", target.given)):
+        return
+    if found := list(given_mistakes(name, project)):
+        yield from found
+        return
+    if target.distribution or parameter.kind == "constant":
+        yield from _target(parameter, target, parameter.kind == "constant", partial(intact, *at))
+    else:
+        for key in (*Distribution.model_fields, "separate", *Table.model_fields):
+            if key in target.model_fields_set:
+                yield (key,), "needs a `distribution` beside it", "Add one, or move this key into the cases."
+    if len(target.cases) < len(labels(project.odd[target.given])):
+        yield from _case(parameter, Case())
+    for typed, case in target.cases.items():
+        yield from _under(("cases", typed), _case(parameter, case))
+
+
+def _case(whole: Parameter, case: Case) -> Mistakes:
+    parameter = in_case(whole, case)
+    assert parameter.target
+    if parameter.kind == "continuous":
+        yield from _range(parameter)
+    elif len(parameter.categories or ()) != 1:
+        yield from _categories(parameter)
+    elif not parameter.is_coverage_only:
+        yield ("categories",), "leaves one category, which has no distribution", "Add `distribution: none`."
+    if case.distribution not in ("", "empirical"):
+        own = Target.model_construct(**{key: getattr(case, key) for key in case.model_fields_set - _CASE_SHAPE})
+        yield from _target(parameter, own, True, lambda key: True)
+    else:
+        yield from (((), cause, remedy) for _, cause, remedy in _suitability(parameter, parameter.target, True))
+
+
 def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -> Mistakes:
     name = target.distribution
+    if not name:
+        if intact("distribution"):
+            yield (), "lacks 'distribution'", "Add one, such as `distribution: uniform`."
+        return
     if name not in families.BUILT_IN and not families.scipy_family(name):
         yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
         return
@@ -113,6 +176,8 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
         return
     needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
     allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape", "rounded")))
+    if name == "none":
+        allowed = ()
     for key in needed:
         if getattr(target, key) in (None, ()) and intact(key):
             yield (), f"lacks '{key}'", f"A {name} target needs {' and '.join(needed)}."
@@ -122,10 +187,14 @@ def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -
             yield (key,), f"does not apply to a {name} target", f"It takes {takes}."
     yield from _arguments(target, intact)
     if whole:
-        yield from _fit(parameter, target)
-        yield from _rounding(parameter, target)
-        if name in families.PERIODIC and parameter.kind == "continuous" and intact("scale") and intact("parameters"):
-            yield from _period(parameter, target)
+        yield from _suitability(parameter, target, intact("scale") and intact("parameters"))
+
+
+def _suitability(parameter: Parameter, target: Target, has_sound_scale: bool) -> Mistakes:
+    yield from _fit(parameter, target)
+    yield from _rounding(parameter, target)
+    if target.distribution in families.PERIODIC and parameter.kind == "continuous" and has_sound_scale:
+        yield from _period(parameter, target)
 
 
 def _arguments(target: Target, intact: Intact) -> Mistakes:
@@ -142,8 +211,8 @@ def _fit(parameter: Parameter, target: Target) -> Mistakes:
     """Whether the target suits the kind of parameter."""
     if parameter.kind == "constant":
         yield (), "does not apply to a constant", "Remove it."
-    elif parameter.kind == "categorical" and target.distribution not in ("uniform", "weights", "empirical"):
-        yield ("distribution",), "does not apply to categories", "Use uniform, weights or empirical."
+    elif parameter.kind == "categorical" and target.distribution not in ("uniform", "weights", "empirical", "none"):
+        yield ("distribution",), "does not apply to categories", "Use uniform, weights, empirical or none."
     elif families.is_discrete(target.distribution) and parameter.resolution != 1:
         yield ("distribution",), "takes whole numbers only", "Add `resolution: 1` to the parameter."
     elif target.weights is not None:
@@ -224,6 +293,8 @@ def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
     if sources > 1 or (sources == 0 and intact):
         yield (), "needs exactly one of files, counts and reported", "For instance `files: [data/test-*.csv]`."
     elif sources and not dataset.files:
+        if dataset.role == "robustness":
+            yield ("role",), "needs files of rows: imported results hold none outside the ODD", "Supply `files`."
         for key in ("columns", "where", "id", "group"):
             if getattr(dataset, key):
                 yield (key,), "applies to files of rows only", "Remove it."
@@ -259,7 +330,7 @@ def _names(project: Project) -> Mistakes:
 
 def _identities(project: Project) -> Mistakes:
     """Ids of different lengths could never match, and the sets would seem independent."""
-    compared = {n: d for n, d in project.datasets.items() if project.role(n) and d.numbering == "shared"}
+    compared = {n: d for n, d in project.datasets.items() if project.role(n) in ROLES and d.numbering == "shared"}
     for key in ("id", "group"):
         lengths = {name: len(getattr(dataset, key)) for name, dataset in compared.items() if getattr(dataset, key)}
         first = next(iter(lengths), "")
@@ -283,6 +354,16 @@ def _file_groups(project: Project) -> Mistakes:
         if per_file and FILE_GROUP not in group:
             cause = f"names columns, but the groups of '{per_file[0]}' are files, and the two could never match"
             yield (*at, "group"), cause, "Group both in the same way, or set `numbering: own`."
+
+
+def _combinations(project: Project, intact: Intact) -> Mistakes:
+    at = ("criteria", "completeness", "combinations")
+    for index, names in enumerate(project.criteria.completeness.combinations or ()):
+        if len(set(names)) < max(len(names), 2):
+            yield (*at, index), "needs two or more different parameters", "Write a list of lists: [[a, b], [a, c]]."
+        for name in names:
+            if name not in project.varying and intact("odd", name):
+                yield (*at, index), f"names '{name}', which is no parameter that varies", suggest(name, project.varying)
 
 
 def _density(project: Project, intact: Intact) -> Mistakes:

@@ -8,7 +8,8 @@ from pydantic.fields import FieldInfo
 from evidence_gen.common.wording import count, number, percent
 from evidence_gen.project.effects import effect_of
 from evidence_gen.project.fields import DefaultInWords
-from evidence_gen.project.model import Criteria, Power
+from evidence_gen.project.model import Criteria, Power, Project
+from evidence_gen.project.overrides import overridden_keys
 from evidence_gen.trace import format_1
 from evidence_gen.trace.results import Results
 
@@ -37,12 +38,39 @@ def criteria_rows(results: Results) -> list[Criterion]:
     return rows
 
 
+@dataclass(frozen=True)
+class OwnCriterion:
+    holder: str
+    name: str
+    value: str
+    usual: str  # the project's
+
+
+def own_criteria_rows(project: Project) -> list[OwnCriterion]:
+    """Each criterion that a data set or a parameter sets for itself."""
+    holders = {f"parameter {name}": each.criteria for name, each in project.odd.items()}
+    holders |= {f"data set {name}": each.criteria for name, each in project.datasets.items()}
+    return [
+        OwnCriterion(holder, ".".join(key), _at(project.criteria.overridden(own), key), _at(project.criteria, key))
+        for holder, own in holders.items()
+        for key in overridden_keys(own)
+    ]
+
+
+def _at(model: BaseModel, key: tuple[str, ...]) -> str:
+    value = getattr(model, key[0])
+    return _at(value, key[1:]) if key[1:] else _in_words(value, type(model).model_fields[key[0]])
+
+
 def _in_words(value: object, field: FieldInfo) -> str:
     if value is None:
         return next((mark.text for mark in field.metadata if isinstance(mark, DefaultInWords)), "not set")
     if isinstance(value, BaseModel):
         parts = type(value).model_fields.items()
-        return ", ".join(f"{name}: {_in_words(getattr(value, name), part)}" for name, part in parts)
+        shown = ((name, part) for name, part in parts if getattr(value, name) is not None)
+        return ", ".join(f"{name}: {_in_words(getattr(value, name), part)}" for name, part in shown)
+    if isinstance(value, tuple):
+        return "; ".join(" × ".join(names) for names in value)
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import combinations, groupby
 
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
@@ -18,6 +18,7 @@ from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
 from evidence_gen.trace.results import (
     WORST_FIRST,
+    DatasetResult,
     Item,
     Link,
     MatrixStatus,
@@ -194,8 +195,13 @@ class Outline:
     def supported_by(self, topic: str) -> list[str]:
         return [item.id for item in self.results.item.values() if topic in item.support]
 
+    @cached_property
+    def covering(self) -> dict[str, DatasetResult]:
+        """The data sets that are to cover the ODD: all but the robustness sets."""
+        return {name: self.results.datasets[name] for name in self.results.project.within_odd}
+
     def results_of(self, parameter: str) -> dict[str, ParameterResult]:
-        return {name: dataset.parameters[parameter] for name, dataset in self.results.datasets.items()}
+        return {name: dataset.parameters[parameter] for name, dataset in self.covering.items()}
 
     @cached_property
     def measured(self) -> dict[str, dict[str, ParameterResult]]:
@@ -207,8 +213,11 @@ class Outline:
         return {key: results for key, results in found.items() if results}
 
     def sourced_from(self, source: str | None) -> list[str]:
-        varying = self.results.project.varying
-        return [name for name, each in varying.items() if (each.target and each.target.source) == source]
+        """A coverage-only parameter needs no source."""
+        claimed = {
+            name: each.target for name, each in self.results.project.varying.items() if not each.is_coverage_only
+        }
+        return [name for name, target in claimed.items() if (target and target.source) == source]
 
     def rows_excluded(self, exclusion: int) -> int | None:
         counts = [each.in_exclusion[exclusion] for each in self.results.datasets.values() if each.in_exclusion]
@@ -219,7 +228,10 @@ class Outline:
 
     @property
     def pair_count(self) -> int:
-        return math.comb(len(self.results.project.varying), 2)
+        project = self.results.project
+        if chosen := project.criteria.completeness.combinations:
+            return len({frozenset(pair) for names in chosen for pair in combinations(names, 2)})
+        return math.comb(len(project.varying), 2)
 
     @cached_property
     def plans(self) -> dict[str, PlanSummary]:

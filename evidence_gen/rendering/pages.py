@@ -12,11 +12,15 @@ from typing import Any
 from jinja2 import TemplateError, TemplateSyntaxError
 from markupsafe import Markup
 
+from evidence_gen.checks.outside import main_causes
 from evidence_gen.common import VERSION
 from evidence_gen.errors import EvidenceError, OutputError, Problem
+from evidence_gen.odd.axis import Partition
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import span
-from evidence_gen.rendering.criteria import criteria_rows
+from evidence_gen.project.model import Parameter
+from evidence_gen.rendering.bins import listed_bins, range_used
+from evidence_gen.rendering.criteria import criteria_rows, own_criteria_rows
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
 from evidence_gen.rendering.escaping import data_url
@@ -48,6 +52,10 @@ class Pages:
             "summary": Summary(self.outline),
             "issue": Issue(results),
             "criteria": criteria_rows(results),
+            "own_criteria": own_criteria_rows(results.project),
+            "listed_bins": listed_bins,
+            "range_used": range_used,
+            "outside_causes": lambda dataset: main_causes(self._domain, dataset),
             "figures": draw_figures(results, self._domain, accent),
             "domain": self._domain,
             "lists": lists,
@@ -101,17 +109,12 @@ class Pages:
 
     def _script_data(self) -> dict[str, Any]:
         """Called at the end of the page, once every figure is placed."""
-        results, axes = self.results, [self._domain.axes[name] for name in self._domain.varying]
+        results, domain = self.results, self._domain
+        varying = {key: each.axis for key, each in domain.subjects.items() if each.parameter.kind != "constant"}
 
-        def intervals(kind: str) -> dict[str, Any]:
-            edges = {axis.name: (axis.bins if kind == "bins" else axis.cells).edges.tolist() for axis in axes}
-            return {
-                name: {
-                    "edges": own,
-                    "labels": [span(results.project.odd[name], own, at, at) for at in range(len(own) - 1)],
-                }
-                for name, own in edges.items()
-            }
+        def intervals(parameter: Parameter, partition: Partition) -> dict[str, Any]:
+            edges = partition.edges.tolist()
+            return {"edges": edges, "labels": [span(parameter, edges, at, at) for at in range(len(partition))]}
 
         deviated = (check for check in results.checks if check.standing == "deviation")
         fingerprints = {check.id: check.evidence_fingerprint for check in results.checks}
@@ -126,8 +129,8 @@ class Pages:
                 for name, each in results.datasets.items()
             },
             "plots": self._plot_data,
-            "bins": intervals("bins"),
-            "cells": intervals("cells"),
+            "bins": {key: intervals(axis.parameter, axis.bins) for key, axis in varying.items()},
+            "cells": {name: intervals(varying[name].parameter, varying[name].cells) for name in domain.varying},
         }
 
     def _render(self, template: str, **context: Any) -> str:

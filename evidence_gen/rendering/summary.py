@@ -37,7 +37,7 @@ class Summary:
             misfit = max((result.cramers_v or 0 for result in dataset.parameters.values()), default=0)
             return [-standings[status] for status in ("not-met", "inconclusive", "deviation")], -misfit
 
-        chosen = sorted(self.results.datasets, key=rank)[:most]
+        chosen = sorted(self.outline.covering, key=rank)[:most]
         return [name for name in self.results.datasets if name in chosen]
 
     def worst_check(self, kind: str, dataset: str) -> TracedCheck:
@@ -46,7 +46,7 @@ class Summary:
 
     def headline(self, kind: str, name: str) -> str:
         """The one figure that stands beside a whole set's check."""
-        dataset, criteria = self.results.datasets[name], self.results.project.criteria
+        dataset, criteria = self.results.datasets[name], self.results.project.criteria_for(name)
         if dataset.basis != "rows" or not dataset.rows:
             return ""
         cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())

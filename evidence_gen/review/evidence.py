@@ -38,7 +38,8 @@ def _of_check(results: Results, check: TracedCheck) -> dict[str, str]:
     if dataset := results.datasets.get(check.dataset or ""):
         result = dataset.parameters.get(check.parameter or "")
         lines |= parameter_figures(result) if result else dataset_figures(dataset)
-    criteria = stated_as(results.project.criteria, "definition", "criterion")
+    parameter = check.parameter if check.parameter in results.project.odd else None
+    criteria = stated_as(results.project.criteria_for(check.dataset, parameter), "definition", "criterion")
     return lines | {f"criterion {key}": shown([criteria[key]]) for key in kind.criteria if key in criteria}
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from evidence_gen.project.model import Project, Table
+from evidence_gen.project.model import ROLES, Project, Table
 from evidence_gen.values.identity import Identity
 
 TableKey = tuple[str, str]
@@ -62,7 +62,7 @@ def between_pair(project: Project, one: str, other: str) -> Comparison:
 
 def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:
     """Test data against training and validation data, as far as there are rows of both."""
-    tables = {("dataset", name): project.datasets[name] for name in scanned if project.role(name)}
+    tables = {("dataset", name): project.datasets[name] for name in scanned if project.role(name) in ROLES}
     tests = {key: table for key, table in tables.items() if project.role(key[1]) == "test"}
     others = {key: table for key, table in tables.items() if key not in tests}
     return _comparison(tests, others, by_values(project, list(project.odd))) if tests and others else None

@@ -15,6 +15,7 @@ from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.data import OrderedMap, Reader
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Dataset
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
 from evidence_gen.scan.row_sample import DistinctRows, PackedSample, RowSample, Sampler, sample_block
@@ -51,17 +52,19 @@ class ScanContext:
     run: OrderedMap
     advance: Callable[[int], Any]
     scratch: Callable[[], Path]  # a new path for a temporary file
-    counters: dict[tuple[str, ...], Counter] = field(default_factory=dict)
+    counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def counter(self, job: Job) -> Counter:
         """Built once for all files of a project."""
+        overrides = job.table.criteria if isinstance(job.table, Dataset) else None
+        key = job.parameters, repr(overrides)
         with self._lock:
-            if job.parameters not in self.counters:
-                whole = Domain.of(job.project)
+            if key not in self.counters:
+                whole = Domain.of(job.project).overridden(overrides)
                 some = len(job.parameters) < len(whole.axes)
-                self.counters[job.parameters] = Counter(whole.within(job.parameters) if some else whole)
-            return self.counters[job.parameters]
+                self.counters[key] = Counter(whole.within(job.parameters) if some else whole)
+            return self.counters[key]
 
 
 @contextmanager

@@ -14,12 +14,13 @@ from evidence_gen.values.recipe import Recipe
 def held_parameters(
     project: Project, parameter: str, files: Sequence[Source], providers: Mapping[str, Provider]
 ) -> tuple[str, ...]:
-    """Reference data must hold its own parameter. Whichever others it holds keep its rows within the ODD."""
+    """Reference data must hold its own parameter, and any `given`. Others that it holds keep its rows in the ODD."""
     domain, target = Domain.of(project), project.references[parameter]
     held = list(domain.axes)
     for source in files:
         recipe = Recipe(project, target, source, domain.within(held), providers=providers)
-        own = recipe.columns_behind([recipe.parameters[parameter], *filter(None, [recipe.where])])
+        needed = [recipe.parameters[name] for name in (parameter, target.given) if name]
+        own = recipe.columns_behind([*needed, *filter(None, [recipe.where])])
         optional = frozenset(recipe.wanted.names) - {node.value for node in own}
         with recipe.open_table(replace(recipe.wanted, optional=optional)) as table:
             behind = {name: recipe.columns_behind([recipe.parameters[name]]) for name in held}

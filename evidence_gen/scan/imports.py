@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -82,7 +82,7 @@ def read_import(project: Project, dataset: Dataset) -> Measured:
                 )
         reading = reader.reading()
     files = (FileRecord(source.name, reading.sha256, len(rows), reading.size, reading.description, reading.blank_rows),)
-    axes = Domain.of(project).axes
+    axes = {key: replace(subject.axis, name=key) for key, subject in Domain.of(project).subjects.items()}
     return (
         Measured(files, counts=_counts(rows, axes))
         if dataset.counts

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -13,6 +13,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.subjects import Subject, category_places
 
 if TYPE_CHECKING:
     from evidence_gen.values.identity import Digests
@@ -28,7 +29,7 @@ _MOST_STEPS = 6
 @dataclass(frozen=True)
 class PlacedColumn:
     slots: Slots
-    per_slot: Counts
+    per_slot: Counts  # of a case's own rows; in `slots`, the rows of other cases count as missing
     lowest: float | None  # of the finite values
     highest: float | None
 
@@ -71,15 +72,31 @@ class Placer:
 
     def place(self, values: BlockValues, groups: Digests | None) -> PlacedBlock:
         numbers = {name: column.numbers for name, column in values.parameters.items()}
-        columns = {
-            key: self._locators[key].place(numbers[subject.axis.name]) for key, subject in self.domain.subjects.items()
-        }
+        columns = {name: self._locators[name].place(numbers[name]) for name in self.domain.axes}
+        for name, cases in self.domain.cases.items():
+            given = self.domain.axes[name].parameter.given
+            case_of_slot = np.concatenate([[-1], self.domain.axes[given].bins.of_atom, [-1, -1]])
+            case_of_row = case_of_slot.take(columns[given].slots)
+            for at, case in enumerate(cases):
+                columns[case.key] = self._place_case(case, numbers[name], np.flatnonzero(case_of_row == at))
         excluded = [region.holds(numbers, values.columns.numbers) for region in self.domain.regions]
         outside = [flags for flags in excluded if flags.any()]
         for column in columns.values():
             below_and_above = (0, len(column.per_slot) - 2)
             outside += [column.slots == slot for slot in below_and_above if column.per_slot[slot]]
         return PlacedBlock(values, columns, excluded, ~np.logical_or.reduce(outside) if outside else None, groups)
+
+    def _place_case(self, case: Subject, numbers: Floats, rows: Positions) -> PlacedColumn:
+        own = numbers.take(rows)
+        if case.parameter.categories:
+            listed = np.where(np.isnan(own), np.nan, np.inf)
+            for at, place in enumerate(category_places(case, self.domain.axes[case.axis.name])):
+                listed[own == place] = at
+            own = listed
+        column = self._locators[case.key].place(own)
+        slots = np.full(len(numbers), case.axis.size + 2, np.intp)
+        slots[rows] = column.slots
+        return replace(column, slots=slots)
 
 
 class Locator:

@@ -38,6 +38,7 @@ def _of_check(assessment: Assessment, check: Check) -> str:
     applied = {key: criteria[key] for key in kind.criteria if key in criteria}
     dataset = stated_as(project.datasets.get(check.dataset or ""), "definition", "criterion")
     behind = assessment.bindings.behind(kind.about, check.dataset, check.parameter)
+    behind += assessment.bindings.overrides(kind.criteria, check.dataset, check.parameter)
     return fingerprint(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset, *behind)
 
 
@@ -50,7 +51,7 @@ def criteria_fingerprint(bindings: Bindings) -> str:
     further = {
         key: stated_as(getattr(project, key), "definition", "criterion") for key in stated_as(project, "criterion")
     }
-    return fingerprint(criteria, bindings.odd, parameters, datasets, *further.items())
+    return fingerprint(criteria, bindings.odd, parameters, datasets, *further.items(), *bindings.all_overrides)
 
 
 def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]:

@@ -53,7 +53,9 @@ class EarlierFingerprints:
             name: (len(axis.bins), len(axis.cells), axis.parameter.tier, assessment.bindings.target(name))
             for name, axis in assessment.domain.axes.items()
         }
-        contents = project_topics(assessment, fingerprint(self._criteria, assessment.bindings.odd, partitions))
+        bindings = assessment.bindings
+        criteria = fingerprint(self._criteria, bindings.odd, partitions, *bindings.all_overrides)
+        contents = project_topics(assessment, criteria)
         self.topics: dict[Topic, list[str]] = {topic: [fingerprint(topic, each)] for topic, each in contents.items()}
         for topic, behind in CHECKS_BEHIND.items():
             variants = product(*(self.checks[check.id] for check in checks if check.kind in behind))
@@ -63,6 +65,7 @@ class EarlierFingerprints:
         judged = self._judged(check)
         # Format 1 had no expressions, so a check that rests on one matches none of its records.
         behind = self._assessment.bindings.behind(kinds.KINDS[check.kind].about, check.dataset, check.parameter)
+        behind += self._assessment.bindings.overrides(kinds.KINDS[check.kind].criteria, check.dataset, check.parameter)
         statuses = dict.fromkeys((check.status, *get_args(Status)))
         return [fingerprint(check.id, status, judged, *behind) for status in statuses]
 

@@ -1,6 +1,6 @@
 """What changed between two project files, and whether it makes a pass easier."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -10,9 +10,12 @@ from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import Edit, edits
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Overrides, Project
+from evidence_gen.project.overrides import overridden_keys
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.results import Change, Results
+
+_Scope = tuple[str | None, str | None]  # a data set and a parameter
 
 
 def shown(value: Any) -> str:
@@ -42,12 +45,55 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tupl
 
 def project_changes(old: Results, new: Results) -> list[Change]:
     """The marks on the model's fields decide what loosens. This module only finds the words."""
-    changes = [describe(edit, old.project, new.project) for edit in edits(old.project, new.project)]
+    found = (edit for edit in edits(old.project, new.project) if not _is_override(edit))
+    changes = [describe(edit, old.project, new.project) for edit in found]
+    changes += override_changes(old.project, new.project)
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
     changes += lookup_changes(lookup_hashes(old.measurements), lookup_hashes(new.measurements))
     return list(dict.fromkeys(changes))
+
+
+def _is_override(edit: Edit) -> bool:
+    return edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)
+
+
+def override_changes(old: Project, new: Project) -> Iterator[Change]:
+    """An override that comes or goes is compared with the value that it replaces, or that takes its place."""
+    for name, dataset in new.datasets.items():
+        before = old.datasets[name].criteria if name in old.datasets else None
+        scopes = [((name if name in old.datasets else None, None), (name, None))]
+        yield from _own_criteria(f"the data set {name}", before, dataset.criteria, old, new, scopes)
+    sets = [None, *(name for name in new.datasets if name in old.datasets)]
+    for name, parameter in new.odd.items():
+        known = name if name in old.odd else None
+        scopes_in_sets = [((dataset, known), (dataset, name)) for dataset in sets]
+        earlier = old.odd[name].criteria if known else None
+        yield from _own_criteria(name, earlier, parameter.criteria, old, new, scopes_in_sets)
+
+
+def _own_criteria(
+    holder: str,
+    before: Overrides | None,
+    after: Overrides | None,
+    old: Project,
+    new: Project,
+    scopes: Sequence[tuple[_Scope, _Scope]],
+) -> Iterator[Change]:
+    """A parameter's override may tighten one set's criterion and loosen another's. Then it loosens."""
+    if before == after:
+        return
+    moved = [edit for was, now in scopes for edit in edits(old.criteria_for(*was), new.criteria_for(*now))]
+    keys_before, keys_after = list(overridden_keys(before)), list(overridden_keys(after))
+    for key in dict.fromkeys(keys_before + keys_after):
+        own = sorted((edit for edit in moved if edit.path[: len(key)] == key), key=lambda edit: not edit.loosens)
+        what = f"The criterion {'.'.join(own[0].path if own else key)} of {holder}"
+        if own:
+            verb = "was loosened" if own[0].loosens else "was tightened"
+            yield Change("criteria", _moved(what, own[0], verb), own[0].loosens)
+        elif (key in keys_before) != (key in keys_after):
+            yield Change("criteria", f"{what} was {'set' if key in keys_after else 'removed'}, to the same effect.")
 
 
 def reference_digests(measurements: Measurements) -> dict[str, str]:

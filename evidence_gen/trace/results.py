@@ -11,6 +11,7 @@ from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import AssessedDataset, Check, IndependenceResult, ParameterResult, Status
 from evidence_gen.common.wording import count, listing, measure, percent
 from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
@@ -197,7 +198,7 @@ class Results:
                     f"{name} counts {rows} from a plan. They are no evidence, so its checks stay inconclusive."
                 )
             blank = sum(file.blank_rows for file in dataset.files)
-            if dataset.basis == "rows" and blank > self.project.criteria.max_missing * (dataset.rows or 0):
+            if dataset.basis == "rows" and blank > self.project.criteria_for(name).max_missing * (dataset.rows or 0):
                 cautions.append(f"{name} has {count(blank, 'wholly blank row')} between its data, which are not rows.")
         for check in self.checks:
             if check.standing == "deviation" and (role := KINDS[check.kind].lacking_role):
@@ -235,8 +236,11 @@ class Results:
         rows: list[tuple[str, ...]] = []
         for check in self.checks:
             if check.kind == "representativeness" and check.dataset and check.parameter:
-                result = self.datasets[check.dataset].parameters[check.parameter]
-                rows.append((check.dataset, check.parameter, *_measures(result), check.standing))
+                results = self.datasets[check.dataset].parameters
+                rows.append((check.dataset, check.parameter, *_measures(results[check.parameter]), check.standing))
+                for condition in cases_of(check.parameter, self.project.odd):
+                    case = results[key := condition.key(check.parameter)]
+                    rows.append((check.dataset, key, *_measures(case), case.status))
             elif check.status != "met" or KINDS[check.kind].listed_when_met:
                 name = f"{check.kind}: {check.parameter}" if check.parameter else check.kind
                 rows.append((check.dataset or "", f"({name})", "", "", "", check.standing))

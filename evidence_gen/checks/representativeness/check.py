@@ -1,6 +1,7 @@
 """The check, and the way to a subject's result from whatever the data set supplies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -17,13 +18,17 @@ from evidence_gen.checks.outcomes import (
     unless_planned,
 )
 from evidence_gen.checks.parts import Parts, bin_parts
+from evidence_gen.checks.representativeness.cases import worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
+from evidence_gen.checks.representativeness.coverage import draws_needed
 from evidence_gen.checks.representativeness.reported import from_reported
-from evidence_gen.common.wording import number, percent
+from evidence_gen.common.wording import count, number, percent
 from evidence_gen.odd.domain import Domain, Subject
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import distribution, extent
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Criteria, Parameter, Project
+from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.measures import band_limits
 
@@ -34,37 +39,49 @@ class RepresentativenessCheck(CheckKind):
     listed_when_met = True
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        return (Scope(dataset, name) for dataset in project.datasets for name in project.odd)
+        return (Scope(dataset, name) for dataset in project.within_odd for name in project.odd)
 
     def requirement(self, project: Project, name: str) -> str:
         parameter = project.odd[name]
         if parameter.kind == "constant":
             return f"Each data set shall hold {name} at {extent(parameter)}."
-        kl_limit, v_limit = band_limits(project.criteria.band(parameter.tier))
-        return (
-            f"Each data set shall pass the bin gate for {name} and follow its target, "
-            f"{distribution(parameter.target, parameter.unit)}, "
-            f"with KL below {number(kl_limit)} and V below {number(v_limit)}, "
-            f"the latter with {percent(project.criteria.confidence)} confidence."
-        )
+        demand = partial(_demand, parameter, project.criteria)
+        if parameter.is_coverage_only:
+            text = f"Each data set shall cover {name}, with {demand(project.criteria_for(parameter=name))}."
+        else:
+            cases = cases_of(name, project.odd).items()
+            target = distribution(parameter.target, parameter.unit)
+            if cases:
+                target = "; ".join(f"{distribution(case.target, case.unit)} where {each}" for each, case in cases)
+            text = (
+                f"Each data set shall pass the bin gate for {name} and follow its target, {target}, "
+                f"with {demand(project.criteria_for(parameter=name))}."
+            )
+        return text + exceptions(project, project.within_odd, name, demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].parameters[scope.name]
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         bindings, measurements, name = assessment.bindings, assessment.measurements, scope.name
+        results = assessment.datasets[scope.dataset].parameters
         overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
         return (
             stated_as(assessment.project.odd[name], "definition", "criterion", without=("cells",)),
             bindings.target(name),
             bindings.counted(measurements.datasets[scope.dataset], name),
-            assessment.datasets[scope.dataset].parameters[name].counts,
+            results[name].counts,
             shared_counts(overlap),
             stated_as(assessment.project.datasets[scope.dataset], "identity", "assumption", without=("role", "id")),
+            *(
+                (bindings.counted(measurements.datasets[scope.dataset], case.key), results[case.key].counts)
+                for case in assessment.domain.cases.get(name, ())
+            ),
         )
 
     def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
-        return bin_parts(assessment.domain, scope.name, assessment.datasets[scope.dataset].parameters[scope.name])
+        criteria = assessment.project.criteria_for(scope.dataset, scope.name)
+        return bin_parts(assessment.domain, scope.name, assessment.datasets[scope.dataset].parameters, criteria)
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         table = ("table", "coverage", scope.dataset)
@@ -73,7 +90,34 @@ class RepresentativenessCheck(CheckKind):
         return [table]
 
 
-def assess_subject(
+def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:
+    """What a pass takes. The gate's own numbers are spelled out where they are not the project's."""
+    if parameter.is_coverage_only:
+        text = f"at least {count(draws_needed(criteria), 'draw')} in every bin"
+    else:
+        kl_limit, v_limit = band_limits(criteria.band(parameter.tier))
+        text = (
+            f"KL below {number(kl_limit)} and V below {number(v_limit)}, "
+            f"the latter with {percent(criteria.confidence)} confidence"
+        )
+        if draws_needed(criteria) != draws_needed(usual):
+            text += f", and at least {count(draws_needed(criteria), 'draw')} in every bin"
+        if (share := criteria.least_share(parameter.tier)) != usual.least_share(parameter.tier):
+            text += f", and at least {percent(share, share)} of each bin's expected rows"
+    if criteria.min_draws != usual.min_draws:
+        text += f", from at least {count(criteria.min_draws, 'draw')}"
+    return text
+
+
+def assess_subjects(
+    domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget]
+) -> dict[str, ParameterResult]:
+    """`domain` holds the data set's criteria."""
+    results = {key: _assess(domain, each, measured, draws, targets[key]) for key, each in domain.subjects.items()}
+    return results | {name: worst_of_cases(results[name], cases, results) for name, cases in domain.cases.items()}
+
+
+def _assess(
     domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget
 ) -> ParameterResult:
     verdict, measures, diagnosis = _findings(domain, subject, measured, draws, target)
@@ -81,11 +125,11 @@ def assess_subject(
 
 
 def _findings(domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget) -> Findings:
-    axis, key = subject.axis, subject.key
+    axis, key, own = subject.axis, subject.key, domain.overridden(subject.parameter.criteria)
     if counted := counted_rows(domain, subject, measured, draws):
-        return from_counts(axis, counted, target, domain)
+        return from_counts(axis, counted, target, own)
     if measured.reported and key in measured.reported:
-        return from_reported(axis, measured.reported[key], draws, target, domain.criteria)
+        return from_reported(axis, measured.reported[key], draws, target, own.criteria)
     unreportable = measured.reported is not None and axis.parameter.kind == "constant"
     verdict = unsupplied(key) if unreportable else unsupplied(key, "Add it to the file.")
     return verdict, Measures(edges=axis.bins.edges.tolist()), Diagnosis()

@@ -9,6 +9,7 @@ from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
 from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
 from evidence_gen.checks.representativeness import finer, hints
+from evidence_gen.checks.representativeness.coverage import judge_coverage
 from evidence_gen.checks.representativeness.gaps import describe_gaps, locate_gaps
 from evidence_gen.checks.representativeness.gate import judge_gate
 from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
@@ -64,6 +65,8 @@ def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Do
         verdict = met(f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}.")
         if tally and (off := tally.below + tally.above):
             verdict = verdict.adding(f"Off that value, and so outside the ODD: {off:,}.")
+    elif axis.parameter.is_coverage_only and rows:
+        verdict, diagnosis = _covered(axis, counted, domain.criteria)
     elif target.mass is not None and rows:
         measured = _with_fit(measured, axis, counts, target)
         verdict, diagnosis = _judged(axis, counted, target, domain)
@@ -141,6 +144,17 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
         rows = math.ceil(sample.counts.sum() * judged.growth)
         diagnosis = replace(diagnosis, rows_needed=rows, further_draws=fit.further_draws(judged.growth))
     return judged.verdict, diagnosis if counted.draws.doubt else _with_intervals(diagnosis, fit, sample)
+
+
+def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict, Diagnosis]:
+    """Clipped or wrapped values could fill a bin that no real value reaches."""
+    verdict, gaps = judge_coverage(axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
+    if not (tally := counted.tally):
+        return verdict, Diagnosis(gaps=gaps)
+    peaks = undeclared_peaks(axis, tally, None)
+    if verdict.status == "met":
+        verdict = _overwrapped(tally, criteria) or peak_doubt(axis, peaks, tally) or verdict
+    return verdict, Diagnosis(gaps=gaps, peaks=list(peaks))
 
 
 def _with_intervals(diagnosis: Diagnosis, fit: Fit, sample: Sample) -> Diagnosis:

@@ -26,6 +26,11 @@ def locate_gaps(axis: Axis, counts: Floats, target: Floats, criteria: Criteria, 
     thin = expected - counts > np.maximum(tolerance * expected, 2 * np.sqrt(expected))
     kinds = np.select([counts == 0, counts < least, thin], [0, 1, 2], -1).tolist()
     short = np.maximum(expected, least) - counts
+    return join_gaps(axis, kinds, counts, expected, short)
+
+
+def join_gaps(axis: Axis, kinds: list[int], counts: Floats, expected: Floats, short: Floats) -> list[Gap]:
+    """`kinds` holds each bin's place in `_KINDS`, or −1 where it lacks nothing."""
     edges = axis.bins.edges.tolist()
     gaps = []
     for (kind, _), run in groupby(range(len(counts)), lambda at: (kinds[at], 0 if axis.ordered else at)):

@@ -40,6 +40,8 @@ def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTa
     diagnosis, shares = Diagnosis(indicative=row.bin_coverage < 1), None
     if axis.parameter.kind == "constant":
         verdict = inconclusive("Measures of fit say nothing of a constant.", _ASK)
+    elif axis.parameter.is_coverage_only:
+        verdict = inconclusive("Reported measures do not show how many draws each bin holds.", _ASK)
     elif target.mass is not None and row.bins == len(axis.bins):
         shares = axis.bins.total(target.mass)
         verdict, diagnosis = _judged(axis, row, draws, shares, target, criteria)

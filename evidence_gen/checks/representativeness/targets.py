@@ -20,20 +20,21 @@ _LARGER = "Use a larger reference, or wider bins."
 def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dict[str, ResolvedTarget]]:
     """By data set, then subject. They differ between sets only in whether a reference is apart from the set."""
     references = measurements.references
-    common = {
-        key: empirical_target(domain, subject, references[key])
-        if key in references
-        else ResolvedTarget(domain.mass(key))
-        for key, subject in domain.subjects.items()
-    }
-    return {
-        dataset: common
-        | {
-            key: replace(common[key], doubt=common[key].doubt or reference_doubt(domain, measurements, dataset, key))
-            for key in references
-        }
-        for dataset in measurements.datasets
-    }
+    common = {key: ResolvedTarget(domain.mass(key)) for key in domain.subjects}
+    empirical = {name: [each for each in domain.judged(name) if _is_empirical(each)] for name in references}
+    for name, subjects in empirical.items():
+        own = domain.overridden(domain.axes[name].parameter.criteria)
+        common |= {subject.key: empirical_target(own, subject, references[name]) for subject in subjects}
+    resolved = {dataset: dict(common) for dataset in measurements.datasets}
+    for dataset, targets in resolved.items():
+        for name, subjects in empirical.items():
+            doubt = reference_doubt(domain, measurements, dataset, name)
+            targets |= {each.key: replace(common[each.key], doubt=common[each.key].doubt or doubt) for each in subjects}
+    return resolved
+
+
+def _is_empirical(subject: Subject) -> bool:
+    return subject.parameter.target is not None and subject.parameter.target.distribution == "empirical"
 
 
 def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> ResolvedTarget:
@@ -52,7 +53,8 @@ def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> R
 def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draws, sample: Sample) -> Verdict | None:
     """A reference is held to the same rules as a data set."""
     assert reference.tally
-    criteria, rows, tally = domain.criteria, reference.tally.rows, reference.tally.parameters[subject.key]
+    criteria, tally = domain.criteria, reference.tally.parameters[subject.key]
+    rows = tally.rows
     found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None), tally)
     if found:
         return inconclusive(f"In the reference data: {found.finding}", f"On the target: {found.remedy}")

@@ -7,19 +7,21 @@ import numpy as np
 
 from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.results import Results
 
 
 def gaps(results: Results) -> bytes:
+    subjects = Domain.of(results.project).subjects
     rows = (
         (
             name,
             parameter,
             gap.kind,
             gap.where,
-            *_bounds(results, parameter, result.edges, gap.first, gap.last),
+            *_bounds(subjects[parameter].parameter, result.edges, gap.first, gap.last),
             gap.rows,
             round(gap.expected, 2),
             gap.short,
@@ -33,31 +35,34 @@ def gaps(results: Results) -> bytes:
     )
 
 
-def _bounds(results: Results, name: str, edges: list[float], first: int, last: int) -> tuple[object, ...]:
-    categories = results.project.odd[name].categories
+def _bounds(parameter: Parameter, edges: list[float], first: int, last: int) -> tuple[object, ...]:
+    categories = parameter.categories
     return ("", "", categories[first]) if categories else (edges[first], edges[last + 1], "")
 
 
 def uncovered_cells(results: Results) -> bytes:
     domain = Domain.of(results.project)
     columns = [
-        f"{column}_{at + 1}" for at in range(domain.strength) for column in ("parameter", "lower", "upper", "category")
+        f"{column}_{at + 1}" for at in range(domain.widest) for column in ("parameter", "lower", "upper", "category")
     ]
     return csv_line(("dataset", *columns, "rows")) + b"".join(_cell_lines(results, domain))
 
 
 def _cell_lines(results: Results, domain: Domain) -> Iterator[bytes]:
     """There may be millions, so each interval's fields are written once, and lines are joined from those."""
+    odd = results.project.odd
     edges = {name: domain.axes[name].cells.edges.tolist() for name in domain.varying}
     fields = {
-        name: np.array([_fields(name, *_bounds(results, name, own, at, at)) for at in range(len(own) - 1)], object)
+        name: np.array([_fields(name, *_bounds(odd[name], own, at, at)) for at in range(len(own) - 1)], object)
         for name, own in edges.items()
     }
-    for dataset, measured in results.measurements.datasets.items():
-        for table in cell_tables(domain, measured.tally) if measured.tally else ():
+    for dataset in results.project.within_odd:
+        tally, criteria = results.measurements.datasets[dataset].tally, results.project.datasets[dataset].criteria
+        for table in cell_tables(domain.overridden(criteria), tally) if tally else ():
+            unused = b",,,," * (domain.widest - len(table.parameters))
             parts = [fields[name][at] for name, at in zip(table.parameters, np.nonzero(table.uncovered), strict=True)]
             counts = (b"%d\n" % rows for rows in table.counts[table.uncovered].tolist())
-            yield from map(b"".join, zip(repeat(_fields(dataset)), *parts, counts))
+            yield from map(b"".join, zip(repeat(_fields(dataset)), *parts, repeat(unused), counts))
 
 
 def _fields(*cells: object) -> bytes:

@@ -26,7 +26,8 @@ class Figures:
 
 
 def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
-    odd, least = results.project.odd, results.project.criteria.completeness.min_per_cell
+    odd = results.project.odd
+    least = {name: results.project.criteria_for(name).completeness.min_per_cell for name in results.datasets}
     mapped = {
         name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
     }
@@ -42,7 +43,8 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
         {name: drawing for name, each in domain.subjects.items() if (drawing := _sweep(results, each, accent))},
         {
             name: [
-                maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least, fullest[name], accent) for pair in pairs
+                maps.heat_map(pair, odd, 164 if len(pairs) < 7 else 123, least[name], fullest[name], accent)
+                for pair in pairs
             ]
             for name, pairs in mapped.items()
         },
@@ -63,13 +65,13 @@ def _earlier(results: Results, dataset: str, name: str) -> Earlier | None:
 
 def _distributions(results: Results, subject: Subject, accent: str) -> dict[str, Drawing]:
     name, parameter = subject.key, subject.parameter
-    return {
-        key: Histogram(
-            name, parameter, dataset.parameters[name], _earlier(results, key, name), accent
-        ).with_contributions(dataset.rows)
-        for key, dataset in results.datasets.items()
-        if dataset.parameters[name].counts is not None
-    }
+    drawings = {}
+    for key in results.project.within_odd:
+        result, tally = results.datasets[key].parameters[name], results.measurements.datasets[key].tally
+        if result.counts is not None:
+            histogram = Histogram(name, parameter, result, _earlier(results, key, name), accent)
+            drawings[key] = histogram.with_contributions(tally.parameters[name].rows if tally else None)
+    return drawings
 
 
 def _sweep(results: Results, subject: Subject, accent: str) -> Drawing | None:
@@ -84,8 +86,8 @@ def _sweep(results: Results, subject: Subject, accent: str) -> Drawing | None:
 def _comparisons(results: Results, domain: Domain, accent: str) -> dict[tuple[str, str], Drawing]:
     changed = [
         (key, name, result, earlier)
-        for key, dataset in results.datasets.items()
-        for name, result in dataset.parameters.items()
+        for key in results.project.within_odd
+        for name, result in results.datasets[key].parameters.items()
         if (earlier := _earlier(results, key, name)) and result.counts and earlier.counts and len(result.counts) > 1
         if (earlier.counts, earlier.status, earlier.cramers_v) != (result.counts, result.status, result.cramers_v)
     ]

@@ -1,12 +1,13 @@
 """The rows inside the ODD per cell: of every combination of parameters, and of the density figure."""
 
+import math
 from itertools import combinations, pairwise
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import Sum, joint, lookup
+from evidence_gen.scan.collectors import NOWHERE, Sum, joint, lookup
 from evidence_gen.scan.placement import PlacedBlock
 
 
@@ -17,6 +18,7 @@ class Cells(Sum[Counts]):
     """
 
     def __init__(self, domain: Domain) -> None:
+        super().__init__(domain)
         self._sizes = domain.shape(domain.varying)
         self._starts = np.cumsum([0, *self._sizes]).tolist()
         starts = zip(domain.varying, self._starts, strict=False)
@@ -24,7 +26,7 @@ class Cells(Sum[Counts]):
         self._heads = list(combinations(range(len(self._sizes) - 1), domain.strength - 1)) if domain.varying else []
 
     def collect(self, block: PlacedBlock) -> Counts:
-        """In the order of `Domain.combinations`."""
+        """In the order of `Domain.counted_combinations`."""
         slots = block.slots_inside
         cells = np.empty((len(self._lookups), len(next(iter(slots.values())))), np.intp)
         for row, (name, table) in zip(cells, self._lookups.items(), strict=True):
@@ -36,6 +38,11 @@ class Cells(Sum[Counts]):
             shape = [*(self._sizes[at] for at in head), self._starts[-1]]
             table = joint([*own, cells[rest:]], shape, block.has_missing).reshape(-1, self._starts[-1])
             counts += [table[:, start:end].ravel() for start, end in pairwise(self._starts[rest:])]
+        for names in self.domain.further_combinations:
+            places = np.zeros(cells.shape[1], np.intp)
+            for at in map(self.domain.varying.index, names):
+                places = np.minimum(places * self._sizes[at] + cells[at] - self._starts[at], NOWHERE // 2)
+            counts.append(joint([places], [math.prod(self.domain.shape(names))], True))
         return np.concatenate(counts)
 
 

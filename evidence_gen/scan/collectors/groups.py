@@ -46,7 +46,8 @@ class GroupsPerBin(GroupsCollector):
     """The bins of all subjects are numbered through. For the default minimum, the buckets of groups are enough."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
-        most = min_per_bin(self.domain.criteria)
+        criteria = self.domain.criteria
+        most = max(min_per_bin(criteria.overridden(axis.parameter.criteria)) for axis in self.domain.axes.values())
         if block.group_marks is None or most <= LEAST_DRAWS:
             return FirstGroups()
         codes, start = [], 0
@@ -70,7 +71,7 @@ class GroupsPerCell(GroupsCollector):
             return FirstGroups()
         cells = {name: lookup(domain.axes[name].cells).take(block.slots_inside[name]) for name in domain.varying}
         groups, codes, start = block.of_inside(block.group_marks), [], 0
-        for names in domain.combinations:
+        for names in domain.counted_combinations:
             places = np.zeros(len(groups), np.intp)
             for name, length in zip(names, domain.shape(names), strict=True):
                 places = np.minimum(places * length + cells[name], NOWHERE)

@@ -19,7 +19,10 @@ def _none() -> Counts:
 
 @dataclass(frozen=True)
 class ParameterTally:
-    """Where each row went for one parameter: rows = sum(atoms) + below + above + missing + excluded."""
+    """Where each row went for one parameter: rows = sum(atoms) + below + above + missing + excluded.
+
+    A case has only the rows that meet its condition. Those in a category that it does not allow are `above`.
+    """
 
     atoms: Counts
     below: int = 0
@@ -33,6 +36,10 @@ class ParameterTally:
     buckets: Counts = field(default_factory=_none)  # bucket × bin, flat; empty without groups
     neighbours: Neighbours | None = None
     wound: int = 0  # values wrapped over more than `TURNS` turns; the name is that of the stored key
+
+    @property
+    def rows(self) -> int:
+        return int(self.atoms.sum()) + self.below + self.above + self.missing + self.excluded
 
     def merge(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
@@ -80,7 +87,8 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             bins, groups = bins[present], None if groups is None else groups[present]
         below, above, missing = column.per_slot[[0, -2, -1]].tolist()
         categorical = axis.parameter.kind == "categorical"
-        above = 0 if categorical else above  # an unknown category is `excluded`
+        if categorical and not subject.condition:
+            above = 0  # an unknown category is `excluded`
         per_bucket = _none()
         if groups is not None and axis.parameter.kind != "constant":
             per_bucket = joint([groups & (BUCKETS - 1), bins], (BUCKETS, len(axis.bins)), False)
@@ -90,12 +98,12 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             below,
             above,
             missing,
-            len(column.slots) - counted - below - above - missing,
-            values.off_grid,
+            int(column.per_slot.sum()) - counted - below - above - missing,
+            0 if subject.condition else values.off_grid,
             None if categorical else column.lowest,
             None if categorical else column.highest,
-            values.unknown,
+            {} if subject.condition else values.unknown,
             per_bucket,
-            neighbours_of(bins, groups, axis.bins.total(atoms)) if counted else None,
+            neighbours_of(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
             values.far_wrapped,
         )
