@@ -15,6 +15,7 @@ from evidence_gen.common import serialising
 from evidence_gen.common.wording import count, measure, percent
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.model import Document, Project
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.fingerprints import criteria_fingerprint
@@ -36,7 +37,8 @@ from evidence_gen.trace.storage import parse_results, read_bytes, results_path
 def compare(old: Results, new: Results) -> list[Change]:
     """Ordered by topic. Empty only if the two hold the same results."""
     changes = [*project_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
-    owners = {key: subject.axis.name for key, subject in Domain.of(new.project).subjects.items()}
+    odd = new.project.odd
+    owners = {condition.key(name): name for name in odd for condition in cases_of(name, odd)}
     for name in (name for name in new.datasets if name in old.datasets):
         changes += _files(name, old.datasets[name], new.datasets[name])
         changes += _measures(name, old.datasets[name], new.datasets[name], owners)
@@ -96,7 +98,7 @@ def dataset_figures(result: DatasetResult) -> dict[str, str]:
 
 
 def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping[str, str]) -> Iterator[Change]:
-    """`owners` gives each subject's parameter."""
+    """`owners` gives each case's parameter."""
     if moved := _arrows(dataset_figures(old), dataset_figures(new)):
         yield Change("measures", f"{name}: {moved}.")
     for parameter in (parameter for parameter in new.parameters if parameter in old.parameters):
@@ -104,7 +106,7 @@ def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping
         moved = _arrows(parameter_figures(before), parameter_figures(after))
         if moved or before.counts != after.counts:
             text = f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}."
-            check = RepresentativenessCheck().check_id(Scope(name, owners[parameter]))
+            check = RepresentativenessCheck().check_id(Scope(name, owners.get(parameter, parameter)))
             yield Change("measures", text) if new.role == "robustness" else Change("measures", text, subject=check)
 
 

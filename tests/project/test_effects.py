@@ -101,6 +101,8 @@ def other_values(value, annotation):
         or any(isinstance(kind, type) and issubclass(kind, BaseModel) for kind in kinds)
     ):
         return []
+    if sum(get_origin(kind) is tuple for kind in kinds) == 2:
+        return [(("h", "speed"),)]
     single = next(
         each
         for kind, each in ((str, "h"), (int, 5), (float, 2.0), (datetime.date, datetime.date(2027, 1, 2)))
