@@ -24,9 +24,10 @@ def weighted(weights, **more):
     return {"categories": list(range(len(weights))), "target": target("weights", weights=list(weights)), **more}
 
 
-def repeated(counts):
-    """Shuffled whole numbers, `counts[i]` of them equal to i. Each opens a bin of width 1."""
-    return np.random.default_rng(0).permutation(np.repeat(np.arange(len(counts)), counts))
+def repeated(counts, spread=False):
+    """Shuffled whole numbers, `counts[i]` of them equal to i; with `spread`, evenly spaced from i up to i + 1."""
+    values = [at + spread * (np.arange(rows) + 0.5) / max(rows, 1) for at, rows in enumerate(counts)]
+    return np.random.default_rng(0).permutation(np.concatenate(values).astype(float if spread else int))
 
 
 def even(rows, seed=0):

@@ -31,21 +31,31 @@ def reported(folder, cells, parameter=TEN, header=HEADER, **top):
 @pytest.mark.requirement(id="PE-04")
 def test_counts_give_the_measures_of_their_rows_and_nothing_else(tmp_path):
     results = imported(tmp_path, "counts", [BINS[0], *BINS[:0:-1]], {"x": TEN, "y": TEN})
-    result, from_rows = results.datasets["test"].parameters["x"], one(tmp_path, TEN, repeated(COUNTS))
+    result, from_rows = results.datasets["test"].parameters["x"], one(tmp_path, TEN, repeated(COUNTS, spread=True))
     for name in ("status", "finding", "counts", "kl", "cramers_v", "p_value", "wasserstein"):
         assert getattr(result, name) == getattr(from_rows, name)
     assert (result.missing, result.below, result.range_utilisation, results.datasets["test"].outside) == (None,) * 4
-    unshown = ["outside/test", "missing/test/x", "missing/test/y", "sampling/test", "representativeness/test/y"]
+    unshown = ["outside/test", "missing/test/x", "missing/test/y", "representativeness/test/y"]
     assert [(gap.id, gap.status) for gap in results.gaps] == [
         (id, "inconclusive") for id in [*unshown, "completeness/test"]
     ]
 
 
 def test_counts_of_categories_and_constants_with_decimal_commas(tmp_path):
-    lines = ["parameter;category;lower;upper;count", "Sky;RAIN;;;20", "sky;clear;;;80", "c;;0,5;0,5;100"]
+    lines = ["parameter;category;lower;upper;count", "Sky;RAIN;;;200", "sky;clear;;;800", "c;;0,5;0,5;1000"]
     odd = {"sky": {"categories": ["clear", "rain"], "target": target("weights", weights=[4, 1])}, "c": {"value": 0.5}}
     parameters = imported(tmp_path, "counts", lines, odd).datasets["test"].parameters
-    assert [(each.status, each.counts) for each in parameters.values()] == [("met", [80, 20]), ("met", [100])]
+    assert [(each.status, each.counts) for each in parameters.values()] == [("met", [800, 200]), ("met", [1000])]
+
+
+def test_imported_counts_pass_only_if_their_rows_are_stated_to_be_independent(tmp_path):
+    (tmp_path / "counts.csv").write_text("\n".join(BINS))
+    results = assess(tmp_path, {"x": TEN}, datasets={"test": {"counts": "counts.csv", "independent": None}})
+    for name in ("sampling/test", "representativeness/test/x"):
+        assert (results.check[name].status, "`independent: REASON`" in results.check[name].remedy) == (
+            "inconclusive",
+            True,
+        )
 
 
 def test_an_import_is_never_shown_to_be_apart_from_other_data(tmp_path):
@@ -87,9 +97,10 @@ def test_a_table_that_does_not_fit_the_odd_is_refused(tmp_path, kind, lines, cau
         ("10,5000,99%,100%,0.0013,0.0500,eq5", "met", "Reported, not recomputed. The bin gate is passed"),
         ("10,5000,,1.0,0.0013,0.0167,per-dof", "met", "V = 0.0501"),
         ("10,5000,,1,0,0,eq5", "met", "V = 0.0000"),
-        ("10,5000,,1,0.0300,0.0800,per-dof", "not-met", "V = 0.2400 is not below 0.2"),
+        ("10,5000,,1,0.0300,0.0800,per-dof", "inconclusive", "V = 0.2400. With 5,000 draws"),
+        ("10,50000,,1,0.0300,0.0800,per-dof", "not-met", "V = 0.2400. Allowing for chance"),
         ("10,5000,,90%,1.0000,0.3400,eq5", "not-met", "bin coverage is 90%"),
-        ("10,50,,1,0.0013,0.0500,eq5", "inconclusive", "Too little to judge"),
+        ("10,50,,1,0.0013,0.0500,eq5", "inconclusive", "that each bin holds 5 rows"),
         (
             "10,,,1,0.0013,0.0500,eq5",
             "inconclusive",

@@ -1,4 +1,4 @@
-"""Independent draws within a set, and what finding no shared row does and does not show."""
+"""What finding no shared row does and does not show."""
 
 import numpy as np
 import pytest
@@ -6,45 +6,6 @@ from checks.cases import assess, even
 from support import uniform
 
 ODD = {"x": uniform(0, 1, bins=20)}
-SPIRAL = {"h": uniform(0, 1), "psi": uniform(0, 360, circular=True)}
-TIME = (np.arange(60_000) + 0.5) / 60_000  # ten minutes at 100 Hz
-FLIGHT = {"h": TIME, "psi": TIME * 7200 % 360}
-
-
-@pytest.mark.requirement(id="PE-03")
-@pytest.mark.parametrize("keys", [{}, {"group": "flight"}])
-def test_one_long_flight_fills_every_bin_and_cell_but_does_not_cover_the_odd(tmp_path, keys):
-    results = assess(tmp_path, SPIRAL, {"test": FLIGHT | {"flight": [1] * 60_000}}, {"test": keys})
-    assert results.datasets["test"].completeness.status == "met"
-    assert [gap.id for gap in results.gaps] == ["sampling/test"]
-    assert results.item["DM-08(d)"].status == "inconclusive"
-
-
-@pytest.mark.requirement(id="PE-03")
-def test_stray_rows_do_not_make_one_long_flight_a_hundred_draws(tmp_path):
-    data = {"test": FLIGHT | {"flight": [*range(1, 150), *[0] * 59_851]}}
-    sampling = assess(tmp_path, SPIRAL, data, {"test": {"group": "flight"}}).datasets["test"].sampling
-    assert (sampling.status, sampling.groups, round(sampling.draws)) == ("inconclusive", 150, 1)
-
-
-@pytest.mark.parametrize(("groups", "status"), [(99, "inconclusive"), (100, "met")])
-def test_draws_are_the_groups_inside_the_odd(tmp_path, groups, status):
-    sizes = np.random.default_rng(0).integers(1, 40, groups)
-    data = {"x": [*even(sizes.sum()), 5, 5], "run": [*np.repeat(range(groups), sizes), 1000, 1001]}
-    sampling = assess(tmp_path, ODD, {"test": data}, {"test": {"group": "run"}}).datasets["test"].sampling
-    assert (sampling.status, sampling.draws) == (status, groups)
-
-
-def test_without_groups_draws_follow_from_the_least_correlated_parameter(tmp_path):
-    x, y = np.repeat(even(300), 10), np.repeat(even(1000, 1), 3)
-    sampling = assess(tmp_path, ODD | {"y": ODD["x"]}, {"test": {"x": x, "y": y}}).datasets["test"].sampling
-    r = np.corrcoef(np.floor(y * 20)[:-1], np.floor(y * 20)[1:])[0, 1]
-    assert (sampling.correlation, sampling.draws) == pytest.approx((r, 3000 * (1 - r) / (1 + r)))
-
-
-def test_alternating_rows_are_no_more_draws_than_rows(tmp_path):
-    sampling = assess(tmp_path, ODD, {"test": {"x": [0.1, 0.9] * 40}}).datasets["test"].sampling
-    assert (sampling.status, sampling.correlation, sampling.draws) == ("inconclusive", 0, 80)
 
 
 def rows(first, run=None):

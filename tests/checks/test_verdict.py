@@ -23,50 +23,53 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
     [
         ({"range": [0, 10], "bins": 10}, [0] + [50] * 9, "inconclusive", "undefined"),  # rule 1 before the gate
         (TEN, [0] * 10, "inconclusive", "No row is counted"),
-        (TEN, [0] + [1] * 9, "not-met", "gate fails in 1 of 10 bins (empty)"),  # the gate before too little
-        (TEN, [4] + [22] * 8 + [20], "not-met", "(below 25% of the expected rows)"),  # expects exactly 20
-        (TEN | {"tier": "low"}, [5] + [22] * 8 + [19], "met", "Rated moderate"),
-        (TEN | {"tier": "low"}, [4] + [22] * 8 + [19], "met", "Rated moderate"),  # expects 19.9
-        (TEN, [10] * 9 + [9], "inconclusive", "99 rows; the minimum is 100"),
-        (TEN, [90] + [1] * 9, "inconclusive", "Too little"),  # too little before the measures
-        (TEN, [10] * 10, "met", "Rated excellent: strong evidence"),
+        (TEN, [0] + [1] * 9, "inconclusive", "(empty). x is empty from 0 to 1: 0 rows, 0.9 expected. With 9 draws"),
+        (TEN, [0] + [20] * 9, "not-met", "gate fails in 1 of 10 bins (empty)"),
+        (TEN, [4] + [22] * 8 + [20], "inconclusive", "(below 25% of the expected rows)"),  # expects exactly 20
+        (TEN, [15] + [110] * 8 + [105], "not-met", "(below 25% of the expected rows)"),
+        (TEN | {"tier": "low"}, [2500] + [11_000] * 8 + [9500], "met", "Rated moderate"),
+        (TEN, [10] * 9 + [9], "inconclusive", "99 draws; the minimum is 100"),
+        (TEN, [90] + [1] * 9, "not-met", "Allowing for chance it is at least"),  # few rows can still fail
+        (TEN, [100] * 10, "met", "Rated excellent: strong evidence"),
         (uniform(0, 100), [5] * 99 + [4], "inconclusive", "below 5 in 100 of 100 bins"),
         (uniform(0, 100), [5] * 100, "met", "KL = 0.0000"),
         (uniform(0, 9, bins=9), [99] * 9, "inconclusive", "9 bins are too coarse"),
         (uniform(0, 2, resolution=1), [99] * 3, "met", "excellent"),
         (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins are too coarse"),
         ({"edges": [0, 1, 3], "target": target("weights", weights=[1, 2])}, [99] * 3, "met", "excellent"),
-        (TEN, [115, 85] * 5, "met", "V = 0.1500 is below 0.2 (medium tier). Rated good"),
-        (TEN | {"tier": "high"}, [115, 85] * 5, "not-met", "V = 0.1500 is not below 0.1 (high tier)"),
-        (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "chance could explain that in 200 rows (p = 0.876)"),
-        (TEN | {"confirmed": False}, [50] * 10, "inconclusive", "not confirmed"),
+        (TEN, [1150, 850] * 5, "met", "V = 0.1500. With 95% confidence, V is at most 0.1"),
+        (TEN, [115, 85] * 5, "inconclusive", "either side of the limit of 0.2 (medium tier)"),
+        (TEN | {"tier": "high"}, [1150, 850] * 5, "not-met", "above the limit of 0.1 (high tier)"),
+        (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "With 200 draws"),
+        (TEN | {"confirmed": False}, [100] * 10, "inconclusive", "not confirmed"),
         (TEN | {"confirmed": False}, [0] + [50] * 9, "not-met", "gate fails"),
     ],
 )
 def test_the_first_rule_that_applies_decides(tmp_path, parameter, counts, status, told):
-    result = one(tmp_path, parameter, repeated(counts))
+    result = one(tmp_path, parameter, repeated(counts, spread="resolution" not in parameter))
     assert result.status == status
     assert told in result.finding
     assert bool(result.remedy) == (status != "met")
+    assert ("More of the same data will not mend this" in result.finding) == (status == "not-met")
 
 
 @pytest.mark.requirement(id="TR-04")
-@pytest.mark.parametrize("bins", [10, 12, 14, 22, 30, 100])
+@pytest.mark.parametrize("bins", [10, 14, 100])
 @pytest.mark.parametrize(("tier", "excess"), [("high", 10), ("medium", 20), ("low", 30)])
-def test_v_exactly_on_the_limit_is_not_met(tmp_path, bins, tier, excess):
-    values = (repeated([200 + 2 * excess, 200 - 2 * excess] * (bins // 2)) + 0.5) / bins
+def test_v_exactly_on_the_limit_settles_nothing(tmp_path, bins, tier, excess):
+    values = repeated([200 + 2 * excess, 200 - 2 * excess] * (bins // 2), spread=True) / bins
     result = one(tmp_path, uniform(0, 1, bins=bins, tier=tier), values)
-    assert (result.status, result.cramers_v) == ("not-met", excess / 100)
+    assert (result.status, result.cramers_v) == ("inconclusive", excess / 100)
 
 
 def test_a_value_close_to_its_limit_is_printed_with_enough_digits(tmp_path):
     result = one(tmp_path, weighted([1, 1], tier="high"), repeated([11_001, 9_001]))
-    assert "V = 0.09999 is below 0.1" in result.finding
+    assert "V = 0.09999." in result.finding
 
 
-def test_kl_alone_can_fail(tmp_path):
+def test_kl_alone_can_deny_a_pass(tmp_path):
     result = one(tmp_path, weighted([1, 110], tier="high"), repeated([1, 110_000]), criteria={"min_share": 0})
-    assert (result.status, result.kl_rating, result.v_rating) == ("not-met", "good", "excellent")
+    assert (result.status, result.kl_rating, result.v_rating) == ("inconclusive", "good", "excellent")
 
 
 @pytest.mark.requirement(id="PE-01")
@@ -149,14 +152,6 @@ def test_the_proposed_edges_load_and_settle_thin_tails(tmp_path):
     assert one(tmp_path, parameter | {"bins": None} | edges, values).status == "met"
 
 
-def test_a_comb_that_the_bins_hide_is_flagged_and_noise_is_not(tmp_path):
-    smooth = np.random.default_rng(0).random(20_000)
-    assert one(tmp_path, uniform(0, 1, bins=10), smooth).sweep.worsens_at is None
-    result = one(tmp_path, uniform(0, 1, bins=10), (np.floor(smooth * 10) + even(20_000) / 2) / 10)
-    assert (result.status, result.sweep.worsens_at) == ("met", 4)
-    assert result.notes == ["At 4 bins V rates worse, by more than sampling explains."]
-
-
 @pytest.mark.parametrize("fraction", [1e-6, 0.05, 0.25, 0.5, 0.8, 0.95])
 @pytest.mark.parametrize("power", [0.5, 0.8, 0.95, 0.9999])
 def test_the_power_gate_is_the_least_count_that_a_full_search_finds(power, fraction):
@@ -167,24 +162,18 @@ def test_the_power_gate_is_the_least_count_that_a_full_search_finds(power, fract
 
 
 def test_the_power_gate_is_applied(tmp_path):
-    criteria = {"min_per_bin": {"power": "80%", "fraction": 0.5}}
-    assert one(tmp_path, TEN, repeated([21] * 10), criteria=criteria).status == "met"
-    result = one(tmp_path, TEN, repeated([20] + [21] * 9), criteria=criteria)
-    assert (result.status, "minimum of 21 rows" in result.finding) == ("not-met", True)
+    criteria, parameter = {"min_per_bin": {"power": "80%", "fraction": 0.5}}, weighted([1] * 10, tier="low")
+    assert one(tmp_path, parameter, repeated([21] * 10), criteria=criteria).status == "met"
+    result = one(tmp_path, parameter, repeated([20] + [21] * 9), criteria=criteria)
+    assert (result.status, "minimum of 21 rows" in result.finding) == ("inconclusive", True)
 
 
-@pytest.mark.parametrize(
-    ("parameter", "criteria", "needed"),
-    [
-        (TEN, {}, stats.chi2.isf(0.05, 9) / 0.2**2),
-        (uniform(0, 10, tier="high"), {}, stats.chi2.isf(0.05, 99) / 0.1**2),
-        (weighted([1, 1], tier="low"), {}, 100),
-        (weighted([1, 999]), {}, 5000),
-        (TEN, {"min_per_bin": 70}, 700),
-    ],
-)
-def test_rows_needed(tmp_path, parameter, criteria, needed):
-    assert one(tmp_path, parameter, [0, 1], criteria=criteria).rows_needed == np.ceil(needed)
+def test_a_higher_confidence_asks_for_more(tmp_path):
+    values = repeated([570, 430] * 5, spread=True)
+    assert [one(tmp_path, TEN, values, criteria={"confidence": c}).status for c in (0.95, "99.99%")] == [
+        "met",
+        "inconclusive",
+    ]
 
 
 def test_what_the_project_leaves_unstated_is_a_gap(tmp_path):
