@@ -1,6 +1,7 @@
 """What changed between two builds, in plain words."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
@@ -137,7 +138,7 @@ def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | N
     if not (name := project.document.supersedes):
         return None
     path = results_path(project.folder / name)
-    if out is not None and path.resolve().parent == out.resolve():
+    if out is not None and Path(os.path.realpath(path)).parent == Path(os.path.realpath(out)):
         cause = f"document.supersedes names {name}, which this build would replace"
         raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
     content = read_bytes(path)

@@ -114,7 +114,7 @@ def _integrated(frozen: Any, edges: Floats) -> Floats:
 
 def _summed(frozen: Any, edges: Floats) -> Floats:
     """Raises ValueError if the edges hold too many whole numbers."""
-    first, last = math.ceil(edges[0]), math.floor(edges[-1])
+    first, last = math.floor(edges[0]) + 1, math.floor(edges[-1])  # as with a cdf, the lowest edge is left out
     if last - first >= limits.SUMMED_VALUES:
         raise ValueError(f"this family is summed value by value, over at most {limits.SUMMED_VALUES:,} of them")
     points = np.arange(first, last + 1)

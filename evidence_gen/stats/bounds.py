@@ -9,6 +9,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.stats import measures
+from evidence_gen.stats.power import LEAST_DRAWS
 
 FEWEST_BUCKETS = 5  # of groups, for their scatter to say anything
 
@@ -67,10 +68,11 @@ class Sample:
 
     @cached_property
     def freedom(self) -> float:
-        """Of the estimated scatter. Below `FEWEST_BUCKETS` − 1 there are no bounds."""
+        """Of the estimated scatter, by Satterthwaite's rule: it rests mostly on the largest buckets. 0 for no bounds."""
         if self._filled is None:
             return math.inf if self.draws >= FEWEST_BUCKETS else 0.0
-        return float(kish(self._filled.sum(axis=1))) - 1
+        sizes = self._filled.sum(axis=1)
+        return max(float(kish(sizes**2)) - 1, 3.0) if kish(sizes) >= FEWEST_BUCKETS - 1e-9 else 0.0
 
     @cached_property
     def _residuals(self) -> Floats | None:
@@ -209,7 +211,7 @@ class Comparison:
 
     def _estimate(self, observed: float, departure: Floats, scale: Floats, reference_scale: Floats) -> Estimate | None:
         freedom = min(each.freedom for each in (self.sample, self.reference) if each)
-        if freedom < FEWEST_BUCKETS - 1 - 1e-9 or observed > 1e30:
+        if not freedom or observed > 1e30:
             return None
         reference = self.reference.noise(reference_scale, departure) if self.reference else Noise()
         return Estimate(observed, self.sample.noise(scale, departure), reference, freedom)
@@ -224,9 +226,9 @@ class Comparison:
 
     @cached_property
     def kl(self) -> Estimate | None:
-        """Through the quadratic with the same gradient. None too if a bin is empty, which makes KL arbitrary."""
+        """Through the quadratic with the same gradient. None too if a bin rests on few draws: KL then turns on luck."""
         shares, target = self.sample.shares, self.target
-        if not shares.all() or target.min() < 1e-30:
+        if self.sample.draws_per_bin.min() < LEAST_DRAWS or target.min() < 1e-30:
             return None
         root = np.sqrt(target / 2)
         departure = (shares - target) / (2 * root)

@@ -43,7 +43,7 @@ def test_two_perfect_parameters_that_are_equal_are_not_complete(tmp_path):
 
 
 def test_covered_cells_count_only_once_representativeness_is_met(tmp_path):
-    test = assess(tmp_path, PAIR, lattice(20)).datasets["test"]
+    test = assess(tmp_path, PAIR, lattice(100)).datasets["test"]
     assert (test.completeness.status, test.loop) == ("met", "sufficient")
     test = assess(tmp_path, PAIR | {"y": {"range": [0, 1]}}, lattice(20)).datasets["test"]
     assert (test.completeness.status, test.completeness.covered, test.loop) == (

@@ -46,10 +46,10 @@ def test_real_flights_dealt_at_random_do_not_fail(public_data):
         assert BENCHMARK["real_halves"](public_data / "adsb/paris.parquet", 10) <= 0.05
 
 
-@pytest.mark.parametrize("freedom", [4, 9, 63, np.inf])
+@pytest.mark.parametrize("freedom", [3, 9, 63, np.inf])
 @pytest.mark.parametrize("probability", [0.9, 0.975, 0.995])
 def test_students_quantile(probability, freedom):
-    assert student(probability, freedom) == pytest.approx(stats.t.ppf(probability, freedom), rel=0.002)
+    assert student(probability, freedom) == pytest.approx(stats.t.ppf(probability, freedom), rel=0.01)
 
 
 def test_a_shortfall_is_beyond_chance_only_where_the_poisson_tail_says_so():

@@ -98,7 +98,7 @@ def test_a_reshaped_target_equals_the_analytic_marginal(tmp_path, others, exclus
 
 
 def test_a_failure_beside_an_exclusion_points_to_reshape(tmp_path):
-    x, y = (np.indices((40, 40)).reshape(2, -1) + 0.5) / 40
+    x, y = (np.indices((100, 100)).reshape(2, -1) + 0.5) / 100
     odd = {"x": RESHAPED, "y": uniform(0, 1, bins=10)}
     results = assess(tmp_path, odd, {"test": {"x": x, "y": y}}, exclusions=[{"where": {"x": [0.5, 1], "y": [0.5, 1]}}])
     reshaped, plain = results.datasets["test"].parameters.values()
@@ -115,12 +115,16 @@ def against(folder, reference, data, keys=None, **more):
 
 
 def test_an_empirical_target_is_the_references_histogram_and_counts_as_a_sample(tmp_path):
-    reference, counts = np.arange(30, 130, 10), np.arange(30, 130, 10) * 2 + [20, -20] * 5
-    results, result = against(tmp_path, {"x": repeated(reference) + 0.25}, {"x": repeated(counts) + 0.5})
+    reference = np.arange(300, 1300, 100)
+    counts = reference * 2 + [20, -20] * 5
+    results, result = against(
+        tmp_path,
+        *({"x": repeated(each) + np.random.default_rng(each[0]).random(each.sum())} for each in (reference, counts)),
+    )
     assert (result.status, result.target) == ("met", shares(reference))
     chi2 = stats.chisquare(counts, 2 * reference).statistic
     assert (result.chi2, result.p_value) == pytest.approx((chi2, stats.chi2.sf(chi2 * 750 / (1500 + 750), 9)))
-    assert [(file.path, file.rows) for file in results.measurements.references["x"].files] == [("reference.csv", 750)]
+    assert [(file.path, file.rows) for file in results.measurements.references["x"].files] == [("reference.csv", 7500)]
 
 
 def test_reference_rows_outside_the_odd_set_no_target(tmp_path):
@@ -136,7 +140,7 @@ def test_reference_rows_outside_the_odd_set_no_target(tmp_path):
         ({"x": even(2000) * 10}, None, "2,000 distinct rows of values in common"),
         ({"x": even(999) * 10, "n": range(1999, 2998)}, {"id": "n"}, "Shared between test and the reference: 1 row."),
         ({"x": even(999) * 9}, None, "leaves 1 of 10 bins empty"),
-        ({"x": even(100) * 10}, None, "2,000 rows against 100 reference rows, which weigh as 95"),
+        ({"x": even(99) * 10}, None, "The reference data weighs as 99 draws; the minimum is 100"),
     ],
 )
 def test_a_reference_that_overlaps_or_is_too_small_settles_nothing(tmp_path, reference, keys, told):

@@ -38,7 +38,7 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
         (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins are too coarse"),
         ({"edges": [0, 1, 3], "target": target("weights", weights=[1, 2])}, [99] * 3, "met", "excellent"),
         (TEN, [1150, 850] * 5, "met", "V = 0.1500. With 95% confidence, V is at most 0.1"),
-        (TEN, [115, 85] * 5, "inconclusive", "either side of the limit of 0.2 (medium tier)"),
+        (TEN, [118, 82] * 5, "inconclusive", "either side of the limit of 0.2 (medium tier)"),
         (TEN | {"tier": "high"}, [1150, 850] * 5, "not-met", "above the limit of 0.1 (high tier)"),
         (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "With 200 draws"),
         (TEN | {"confirmed": False}, [100] * 10, "inconclusive", "not confirmed"),

@@ -35,7 +35,7 @@ from evidence_gen.stats.measures import band_limits
 
 class RepresentativenessCheck(CheckKind):
     name, code, chapter = "representativeness", "REP", "representativeness"
-    criteria = ("confidence", "min_draws", "tiers", "min_per_bin", "min_share", "scope")
+    criteria = ("confidence", "min_draws", "min_per_bin", "min_share", "scope")
     listed_when_met = True
 
     def scopes(self, project: Project) -> Iterable[Scope]:
@@ -68,6 +68,7 @@ class RepresentativenessCheck(CheckKind):
         overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
         return (
             stated_as(assessment.project.odd[name], "definition", "criterion", without=("cells",)),
+            assessment.project.criteria.band(assessment.project.odd[name].tier),
             bindings.target(name),
             bindings.counted(measurements.datasets[scope.dataset], name),
             results[name].counts,
