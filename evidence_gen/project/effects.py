@@ -89,7 +89,7 @@ def stated(value: Any, wanted: Callable[[Effect], bool], without: Sequence[str] 
     for name, field in type(value).model_fields.items():
         if name not in without and wanted(effect_of(field)) and getattr(value, name) != field.default:
             keys[name] = stated(getattr(value, name), wanted, without)
-            if keys[name] == {} and type(getattr(value, name)) is type(field.default):
+            if keys[name] == {} and isinstance(getattr(value, name), BaseModel):  # it holds no wanted key
                 del keys[name]
     return keys
 

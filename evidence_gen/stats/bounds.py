@@ -68,7 +68,7 @@ class Sample:
 
     @cached_property
     def freedom(self) -> float:
-        """Of the estimated scatter, by Satterthwaite's rule: it rests mostly on the largest buckets. 0 for no bounds."""
+        """Satterthwaite's, since the estimated scatter rests mostly on the largest buckets. 0 for no bounds."""
         if self._filled is None:
             return math.inf if self.draws >= FEWEST_BUCKETS else 0.0
         sizes = self._filled.sum(axis=1)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from checks.cases import assess, even
+from checks.cases import assess
 from support import uniform
 
 ODD = {"x": uniform(0, 1, bins=20)}
