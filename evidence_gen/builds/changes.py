@@ -60,13 +60,15 @@ def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change
     gone: dict[str, list[str]] = {}  # by hash, which empty files share
     for path, file in before.items():
         if path not in after:
-            gone.setdefault(file.sha256, []).append(path)
+            gone.setdefault(file.content, []).append(path)
     for path, file in after.items():
-        if path not in before and gone.get(file.sha256):
-            yield Change("files", f"{name}: {gone[file.sha256].pop(0)} was renamed to {path}.")
+        if path not in before and gone.get(file.content):
+            yield Change("files", f"{name}: {gone[file.content].pop(0)} was renamed to {path}.")
         elif path not in before:
             yield Change("files", f"{name}: {path} was added ({count(file.rows, 'row')}).")
-        elif (earlier := before[path]).sha256 != file.sha256:
+        elif (earlier := before[path]).sha256 == file.sha256 and earlier.images_sha256 != file.images_sha256:
+            yield Change("files", f"{name}: the images of {path} changed ({earlier.images:,} → {file.images:,}).")
+        elif earlier.sha256 != file.sha256:
             rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
             yield Change("files", f"{name}: {path} has changed ({rows}).")
     for path in chain.from_iterable(gone.values()):

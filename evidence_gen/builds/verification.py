@@ -103,13 +103,14 @@ def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
     def hashes(each: Results) -> dict[str, str]:
         tables = (*each.measurements.datasets.values(), *each.measurements.references.values())
         files = (*(file for table in tables for file in table.files), *each.measurements.lookups.values())
-        return {file.path: file.sha256 for file in files}
+        images = {f"list of the images of {file.path}": file.images_sha256 for file in files if file.images}
+        return {f"data file {file.path}": file.sha256 for file in files} | images
 
     then, now = hashes(results), hashes(afresh)
     for path in {**then, **now}:
         if then.get(path) != now.get(path):
             state = "has changed" if path in then and path in now else "is new" if path in now else "has gone"
-            yield f"The data file {path} {state} since the build."
+            yield f"The {path} {state} since the build."
 
 
 def _mismatches(stated: Any, found: Any, source: str) -> list[str]:

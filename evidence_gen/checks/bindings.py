@@ -16,7 +16,7 @@ from evidence_gen.scan.tally import Tally
 
 
 def file_hashes(measured: Measured) -> list[str]:
-    return sorted(file.sha256 for file in measured.files)
+    return sorted(file.content for file in measured.files)
 
 
 def shared_counts(overlap: Overlap | None) -> object:

@@ -57,9 +57,9 @@ class Pair:
                 yield Copies(f"{noise}, more than chance explains", r)
 
     def same_file(self) -> Verdict | None:
-        known = {(file.sha256, file.part): file.path for file in self.other.files if file.rows}
+        known = {(file.content, file.part): file.path for file in self.other.files if file.rows}
         for file in self.one.files:
-            if twin := known.get((file.sha256, file.part)):
+            if twin := known.get((file.content, file.part)):
                 alias = "" if twin == file.path else f", once as {twin}"
                 return inconclusive(f"{file.path} is read on both sides{alias}.", "Give each side its own data.")
         return None

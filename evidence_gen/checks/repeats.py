@@ -36,7 +36,7 @@ def _equal_files(measured: Measured) -> Verdict | None:
     """Their rows differ in what their key=value folders say, and in nothing else. A group may hold them together."""
     first_with: dict[str, str] = {}
     for file in measured.files if measured.groups is None else ():
-        if file.rows and "=" in file.path and (first := first_with.setdefault(file.sha256, file.path)) != file.path:
+        if file.rows and "=" in file.path and (first := first_with.setdefault(file.content, file.path)) != file.path:
             finding = f"The {count(file.rows, 'row')} of {file.path} only repeat those of {first}."
             return inconclusive(finding, _REMOVE)
     return None

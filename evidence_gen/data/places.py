@@ -38,6 +38,18 @@ def find_files(pattern: str, folder: Path) -> list[Found]:
     return sorted({each.name: each for each in found}.values())
 
 
+def file_in(location: str, path: PurePath, folder: Path) -> File:
+    """The file at a path, which is no pattern, below a folder or address. It may raise `FileNotFoundError`."""
+    if not scheme_of(location):
+        return DiskFile(folder / _expanded(location) / path)
+    from evidence_gen.data.object_storage import Bucket
+
+    bucket, prefix = Bucket.of(location)
+    if not bucket.exists(prefix / path) or bucket.is_folder(prefix / path):
+        raise FileNotFoundError
+    return bucket.file(prefix / path)
+
+
 def _on_disk(pattern: str, folder: Path) -> list[Found]:
     expanded = _expanded(pattern)
     if not (paths := _Disk(folder).files(expanded)):

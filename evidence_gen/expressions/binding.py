@@ -28,12 +28,17 @@ class Scope:
     """The names of one project. Every method raises `ExpressionError`. Threads must not share one.
 
     A parameter's kind is None if it can be both a number and text. `providers` holds each prefix of dotted names, such
-    as a lookup's, with the names that its rows are found by.
+    as a lookup's, with the names that its rows are found by. `dotted_columns` are columns despite their dot.
     """
 
     def __init__(
-        self, derived: Mapping[str, str], parameters: Mapping[str, Kind | None], providers: Mapping[str, Sequence[str]]
+        self,
+        derived: Mapping[str, str],
+        parameters: Mapping[str, Kind | None],
+        providers: Mapping[str, Sequence[str]],
+        dotted_columns: Sequence[str] = (),
     ) -> None:
+        self._dotted_columns = dotted_columns
         self._derived, self._parameters, self._providers = derived, parameters, providers
         self._entered: list[str] = []  # the derived columns that are being resolved, outermost first
         self._kinds: dict[str, Kind | None] = {}
@@ -76,7 +81,10 @@ class Scope:
         prefix, dot, _ = name.partition(".")
         if dot and prefix in self._providers:
             return "provided"
-        if node.op == "dotted":
+        if node.op == "dotted" and name not in self._dotted_columns:
+            if siblings := [each for each in self._dotted_columns if each.startswith(f"{prefix}.")]:
+                remedy = f"There are {', '.join(siblings)}. For a file's column, write column('{name}')."
+                raise ExpressionError(node, f"there is no '{name}'", remedy)
             meant = nearest(prefix, self._providers)
             remedy = f"Did you mean '{meant}'?" if meant else f"For a file's column, write column('{name}')."
             raise ExpressionError(node, f"'{prefix}' is not a lookup", remedy)

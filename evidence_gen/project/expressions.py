@@ -8,7 +8,7 @@ from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.texts import text_key
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node, walk
 from evidence_gen.project.categories import Categories, category_number
-from evidence_gen.project.model import Parameter, Project, Table
+from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
 from evidence_gen.project.yaml_file import KeyPath
 
 
@@ -16,7 +16,7 @@ def scope_of(project: Project, providers: Mapping[str, Sequence[str]] | None = N
     """`providers` adds the prefixes of one table's own, with their inputs."""
     kinds = {name: _kind(parameter) for name, parameter in project.odd.items()}
     keys = {name: lookup.key for name, lookup in project.lookups.items()}
-    return Scope(project.derived, kinds, {**keys, **(providers or {})})
+    return Scope(project.derived, kinds, {**keys, **(providers or {})}, IMAGE_MEASURES)
 
 
 def _kind(parameter: Parameter) -> Kind | None:

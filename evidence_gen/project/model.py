@@ -56,6 +56,9 @@ Parts = Annotated[int, Field(ge=2, le=limits.BINS)]
 Rows = Annotated[int, Field(ge=1, le=10**12)]
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
 FILE_GROUP = "(file)"  # the column that `group: {per: file}` stands for; the reader supplies it
+IMAGE_MEASURES = tuple(
+    f"image.{name}" for name in ("brightness", "contrast", "sharpness", "saturation", "width", "height")
+)  # the columns that `images` adds to a table
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
 
@@ -111,6 +114,13 @@ def _per_file(group: Any) -> Any:
     return [FILE_GROUP]
 
 
+class Images(Model):
+    """Each row's picture."""
+
+    column: Annotated[Text, Field(min_length=1), Effect("reading")]
+    folder: Annotated[Location | None, Effect("reading")] = None  # by default, that of each data file
+
+
 class Table(Model):
     """Files that are read as one table, and what identifies its rows."""
 
@@ -120,6 +130,9 @@ class Table(Model):
     ] = ()
     columns: Annotated[ColumnMap, Effect("reading")] = {}
     csv: Annotated[Csv, Effect("reading")] = Csv()
+    images: Annotated[Images | None, BeforeValidator(lambda value: shorthand("column", value)), Effect("reading")] = (
+        None
+    )
     where: Text = ""  # the condition for a row to be part of the table
     id: Annotated[Listed[str], Effect("identity")] = ()
     group: Annotated[Listed[str], BeforeValidator(_per_file), Effect("identity")] = ()
@@ -449,6 +462,7 @@ class Document(Model):
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), WORDING] = "#17497a"
     paper: Annotated[Keyword[Literal["a4", "letter", "legal", "a3"]], WORDING] = "a4"
     templates: Annotated[Location | None, WORDING] = None
+    pictures: Annotated[bool, Effect("wording", loosens=never)] = True  # false keeps all images out of every output
     density: Annotated[NamePair | None, Effect("wording", loosens=never)] = None
 
     @property

@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
@@ -60,6 +61,7 @@ def _settings(job: Job) -> str:
         code_digest(),
         keys,
         provided,
+        version("pillow") if job.table.images else "",
         job.parameters,
         job.identities,
         source.columns,
@@ -103,6 +105,8 @@ class Cache:
             _link_or_copy(stem.with_suffix(".digests"), spill.path)
         if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
             raise ValueError("damaged cache entry")
+        if entry.scan.images and not entry.scan.images.unchanged(job.image_folder, context.run_images):
+            raise ValueError("an image has changed")
         stem.parent.touch()
         context.advance(job.source.size)
         return entry.scan, spill

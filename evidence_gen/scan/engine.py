@@ -68,11 +68,15 @@ class LocalEngine:
         self._stopped = threading.Event()
         folder = stack.enter_context(temporary_folder(under))
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
+        images = stack.enter_context(ThreadPoolExecutor(threads))  # blocks wait for these, so they need their own
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
         stack.callback(self._stopped.set)
         names = itertools.count()
         self.context = ScanContext(
-            partial(self._map, self._blocks, 2 * threads), advance, lambda: folder / str(next(names))
+            partial(self._map, self._blocks, 2 * threads),
+            advance,
+            lambda: folder / str(next(names)),
+            partial(self._map, images, 32 * threads),
         )
 
     def _map(

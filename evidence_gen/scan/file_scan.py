@@ -16,12 +16,14 @@ from evidence_gen.common.serialising import fingerprint
 from evidence_gen.data import OrderedMap, Reader
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
+from evidence_gen.scan.image_rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
 from evidence_gen.scan.row_sample import DistinctRows, PackedSample, RowSample, Sampler, sample_block
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.identity import Digests, Form, Identity, with_lengths
+from evidence_gen.values.images import ImageError
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
 
@@ -43,6 +45,7 @@ class FileScan:
     facts: FileFacts
     tally: Tally
     samples: tuple[PackedSample, ...] = ()  # for each of the job's identities by values
+    images: FileImages | None = None
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,7 @@ class ScanContext:
     run: OrderedMap
     advance: Callable[[int], Any]
     scratch: Callable[[], Path]  # a new path for a temporary file
+    run_images: OrderedMap = map
     counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -74,7 +78,7 @@ def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueS
     if PLAN_LABEL not in wanted.names:
         wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})
     with recipe.open_table(wanted) as table:
-        yield table, ValueSource(recipe, table.units)
+        yield table, ValueSource(recipe, table.units, context.run_images)
 
 
 @dataclass(frozen=True)
@@ -84,6 +88,7 @@ class _BlockScan:
     blanks: Counts  # likewise
     forms: Counts  # by key column, then by form
     samples: list[RowSample]  # for each identity by values
+    images: BlockUses | None
 
 
 def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
@@ -95,12 +100,14 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         samplers = {identity: Sampler() for identity in job.by_values}
         scan_block = partial(_scan_block, job, source, counter, samplers)
         tally: Tally | None = None
+        gatherer = ImageGatherer(job.source.name)
         blanks = np.zeros(len(job.identities), np.int64)
         forms = np.zeros((len(job.keys), len(Form)), np.int64)
         index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
         # Infinities and NaN are ordinary values here.
         work = np.errstate(all="ignore")(lambda block: scan_block(source.read(block)))
-        for scanned in table.map(work, context.run, context.advance):
+        for rows_before, scanned in _numbered(table.map(work, context.run, context.advance), job.source.name):
+            gatherer.add(scanned.images, rows_before)
             tally = tally.merge(scanned.tally) if tally else scanned.tally
             blanks += scanned.blanks
             forms += scanned.forms
@@ -122,9 +129,22 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         job.source.name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part
     )
     record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
+    if images := gatherer.gathered() if job.table.images else None:
+        record = replace(record, images=len(images.names), images_sha256=images.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     samples = tuple(sampler.merged().packed() for sampler in samplers.values())
-    return FileScan(facts, tally, samples), Spill(path, [np.concatenate(starts) for starts in index])
+    return FileScan(facts, tally, samples, images), Spill(path, [np.concatenate(starts) for starts in index])
+
+
+def _numbered(blocks: Iterator[_BlockScan], file: str) -> Iterator[tuple[int, _BlockScan]]:
+    """Each block with the rows before it, by which a bad image's row is named too."""
+    before = 0
+    try:
+        for block in blocks:
+            yield before, block
+            before += block.tally.rows + block.tally.filtered
+    except ImageError as error:
+        raise error.located(file, before) from None
 
 
 def _add_samples(samplers: Mapping[Identity, Sampler], scanned: _BlockScan) -> None:
@@ -149,7 +169,7 @@ def _scan_block(
     runs = [Run.of(_kept(digested[key], each, block.inside)) for key, each in zip(keys, job.identities, strict=True)]
     blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
     forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
-    return _BlockScan(counter.count(block), runs, blanks, forms, samples)
+    return _BlockScan(counter.count(block), runs, blanks, forms, samples, BlockUses.of(values, groups))
 
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:

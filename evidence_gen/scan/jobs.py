@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from evidence_gen.data.images import ImageFolder
 from evidence_gen.data.sources import Source
 from evidence_gen.project.model import Project, Table
 from evidence_gen.values.identity import Identity
@@ -20,6 +21,11 @@ class Job:
     identities: tuple[Identity, ...]
     cached: bool = True
     providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
+
+    @property
+    def image_folder(self) -> ImageFolder:
+        assert self.table.images
+        return ImageFolder.of(self.table.images, self.source, self.project.folder)
 
     @property
     def keys(self) -> tuple[str, ...]:

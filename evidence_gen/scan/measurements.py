@@ -24,6 +24,13 @@ class FileRecord:
     part: str = ""  # the sheet, the key=value folders or the filter, by which equal bytes are other data
     cut_lines: int = 0  # a last line that was cut off, and is no row
     filtered: int = 0  # of its rows, those that `where` dropped
+    images: int = 0  # distinct files that were read for its rows
+    images_sha256: str = ""  # of the list of their hashes and names
+
+    @property
+    def content(self) -> str:
+        """Equal for files that have equal bytes and equal images."""
+        return self.sha256 + self.images_sha256
 
 
 @dataclass(frozen=True)

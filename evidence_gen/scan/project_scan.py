@@ -162,7 +162,7 @@ def _gather(
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = scan.facts.record
-        first = first_with.setdefault((record.sha256, record.part), record)
+        first = first_with.setdefault((record.content, record.part), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))

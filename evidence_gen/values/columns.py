@@ -1,6 +1,7 @@
 """One block's columns of every sort, each computed when it is first asked for."""
 
 from collections.abc import Mapping
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -12,14 +13,21 @@ from evidence_gen.expressions.texts import Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node
 from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.values.cells import as_labels, read_column, read_texts
+from evidence_gen.values.images import BlockImages, ImageReader
 from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
 from evidence_gen.values.recipe import Recipe
 
 
 class BlockColumns:
     def __init__(
-        self, block: Block, recipe: Recipe, categories: Mapping[str, Categories], conversions: Mapping[str, Conversion]
+        self,
+        block: Block,
+        recipe: Recipe,
+        categories: Mapping[str, Categories],
+        conversions: Mapping[str, Conversion],
+        reader: ImageReader | None,
     ) -> None:
+        self._reader = reader
         self._block, self._recipe, self._categories, self._conversions = block, recipe, categories, conversions
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
@@ -31,8 +39,14 @@ class BlockColumns:
         assert not isinstance(value, Texts)
         return value
 
+    @cached_property
+    def images(self) -> BlockImages | None:
+        if self._reader is None or self._recipe.image_names is None:
+            return None
+        return self._reader.read(as_texts(self._value(self._recipe.image_names)))
+
     def labels(self, origin: Node) -> pa.Array:
-        if origin.op == "column":
+        if origin.op == "column" and not self._recipe.is_image_measure(origin):
             return self._block.labels[origin.value]
         return as_labels(self._value(origin), origin.kind)
 
@@ -64,6 +78,8 @@ class BlockColumns:
             inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
             return self._recipe.providers[prefix].column(name, node.kind or "text", inputs)
         column = self._recipe.file_column(node)
+        if column and self._recipe.is_image_measure(node) and self.images:
+            return as_texts(self.images.column(column)) if node.kind == "text" else self.images.column(column)
         return read_column(self._block, column, node.kind, self._markers) if column else None
 
     def _parameter_input(self, node: Node) -> Value:

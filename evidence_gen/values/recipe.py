@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from evidence_gen.data import Reader, Wanted
+from evidence_gen.data.images import ImageFolder
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Kind, Node, names_in, walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
-from evidence_gen.project.model import Project, Table, Target
+from evidence_gen.project.model import IMAGE_MEASURES, Project, Table, Target
 from evidence_gen.values.providers import Provider
 
 
@@ -35,6 +36,14 @@ class Recipe:
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
         self._group = [self._origin(name, None) for name in table.group]
+        self.image_names = self._origin(table.images.column, None) if table.images else None
+        self.image_folder = ImageFolder.of(table.images, source, project.folder) if table.images else None
+        if self.image_names and any(map(self.is_image_measure, walk([self.image_names]))):
+            raise DataError(Problem("`images.column` needs a measure of the image", "Name a column of file names."))
+
+    def is_image_measure(self, node: Node) -> bool:
+        """In a table without `images`, such a name is an ordinary column."""
+        return self.image_names is not None and self.file_column(node) in IMAGE_MEASURES
 
     def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
         """The reader holds no value from one group into the next, so it is told the columns behind a derived one."""
@@ -58,7 +67,8 @@ class Recipe:
 
     def columns_behind(self, roots: Iterable[Node]) -> list[Node]:
         """The file's columns that these trees are computed from, by the file's names."""
-        return [replace(node, value=self.file_column(node)) for node in self._columns(list(roots), (), set())]
+        columns = (node for node in self._columns(list(roots), (), set()) if not self.is_image_measure(node))
+        return [replace(node, value=self.file_column(node)) for node in columns]
 
     def _columns(self, roots: list[Node], path: tuple[str, ...], seen: set[object]) -> Iterator[Node]:
         for node in walk(roots, stop_at=self._project.derived):
@@ -82,7 +92,7 @@ class Recipe:
     def needed(self) -> list[Node]:
         """The columns that the file must hold."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
-        roots += [self.where] if self.where else []
+        roots += filter(None, [self.where, self.image_names])
         return self.columns_behind(roots if self._is_reference else [*roots, *self.domain.conditions])
 
     @cached_property

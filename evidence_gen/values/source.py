@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.wording import number
-from evidence_gen.data import Block, from_numpy, from_texts
+from evidence_gen.data import Block, OrderedMap, from_numpy, from_texts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
 from evidence_gen.project.categories import Categories
@@ -15,6 +15,7 @@ from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, same_unit
 from evidence_gen.values.columns import BlockColumns
 from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash_of, value_words
+from evidence_gen.values.images import BlockImages, ImageError, ImageReader
 from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
 from evidence_gen.values.parameters import Conversion, Values
@@ -38,6 +39,11 @@ class BlockValues:
     filtered: int = 0
     filtered_missing: int = 0  # of those, the rows for which a missing value left `where` undecided
 
+    @property
+    def images(self) -> BlockImages | None:
+        """None in a table without `images`."""
+        return self.columns.images
+
     def place_in_block(self, row: int) -> int:
         return row if self.kept is None else int(self.kept[row])
 
@@ -45,7 +51,8 @@ class BlockValues:
 class ValueSource:
     """Turns the blocks of one open file into values. `stated_units` are the file's own, by column."""
 
-    def __init__(self, recipe: Recipe, stated_units: Mapping[str, str]) -> None:
+    def __init__(self, recipe: Recipe, stated_units: Mapping[str, str], run_images: OrderedMap = map) -> None:
+        self._run_images = run_images
         axes = recipe.domain.axes
         self.recipe, self._stated_units = recipe, stated_units
         self._source, self._axes, self._keys = recipe.source, axes, recipe.keys
@@ -59,14 +66,20 @@ class ValueSource:
         }
 
     def read(self, block: Block) -> BlockValues:
-        columns = self._columns(block)
+        """Raises `ImageError`, with the row's place in this block."""
+        reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
+        columns = self._columns(block, reader)
         if self.recipe.where is None:
             return self._values(block.rows, columns)
         passes = columns.numbers(self.recipe.where)
         kept = np.flatnonzero(passes == 1)
         if len(kept) == block.rows:
             return self._values(block.rows, columns)
-        values = self._values(len(kept), self._columns(_only(block, kept)))
+        try:
+            values = self._values(len(kept), self._columns(_only(block, kept), reader))
+        except ImageError as error:
+            error.row = int(kept[error.row])
+            raise
         undecided = int(np.count_nonzero(np.isnan(passes)))
         return replace(values, kept=kept, filtered=block.rows - len(kept), filtered_missing=undecided)
 
@@ -76,10 +89,12 @@ class ValueSource:
             Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
         )
 
-    def _columns(self, block: Block) -> BlockColumns:
-        return BlockColumns(block, self.recipe, self._categories, self._conversions)
+    def _columns(self, block: Block, reader: ImageReader | None) -> BlockColumns:
+        return BlockColumns(block, self.recipe, self._categories, self._conversions, reader)
 
     def _values(self, rows: int, columns: BlockColumns) -> BlockValues:
+        if columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
+            raise ImageError.at(int(blank[0]), "no image is named", "Name one, or leave the row out with `where`.")
         parameters = {name: columns.parameter(name) for name in self._axes}
         keys = {name: label_words(columns.labels(origin)) for name, origin in self._keys.items()}
         return BlockValues(rows, parameters, keys, columns)

@@ -19,7 +19,7 @@ from evidence_gen.scan.spill import divide_parts, read_sorted
 from evidence_gen.scan.stamp import Stamp
 
 SOFTWARE = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-SOFTWARE |= {name: version(name) for name in ("numpy", "pint", "pyarrow")} | {"the build": code_digest()[:12]}
+SOFTWARE |= {name: version(name) for name in ("numpy", "pillow", "pint", "pyarrow")} | {"the build": code_digest()[:12]}
 SAME_SOFTWARE = "Install the same packages on every worker as here, and restart the workers."
 
 

@@ -1,0 +1,113 @@
+"""Image files: where a row's cell points, and strict decoding through Pillow."""
+
+from __future__ import annotations
+
+import io
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import TYPE_CHECKING
+
+from evidence_gen import limits
+from evidence_gen.data.base import Fault
+from evidence_gen.data.places import file_in
+from evidence_gen.data.sources import Source
+from evidence_gen.project.model import Images
+from evidence_gen.project.paths import scheme_of
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+_FORMATS = ("JPEG", "PNG", "TIFF")
+_RESTORE = "Restore the file, or leave the row out with `where`."
+
+
+@dataclass(frozen=True)
+class ImageFolder:
+    """Where the images of one data file are."""
+
+    location: str  # a path from `base`, or an address
+    base: Path
+
+    @classmethod
+    def of(cls, images: Images, source: Source, project_folder: Path) -> ImageFolder:
+        if images.folder is not None or source.in_memory:
+            return cls(images.folder or ".", project_folder)
+        if source.path:
+            return cls(".", source.path.parent)
+        return cls(source.name.rpartition("/")[0], project_folder)
+
+    def read(self, name: str) -> bytes:
+        """Raises `Fault`. A cell cannot lead out of the folder, since what it names may be shown in the dossier."""
+        path = PurePosixPath(name.replace("\\", "/"))
+        if path.is_absolute() or ".." in path.parts or PureWindowsPath(name).drive or scheme_of(name):
+            raise Fault("lies outside the images' folder", "Name it from `images.folder` on, with no `..`.")
+        try:
+            file = file_in(self.location, path, self.base)
+            if file.size_when_found() > limits.IMAGE_BYTES:
+                raise Fault(f"is larger than {limits.IMAGE_BYTES // 2**20} MiB", "Store it compressed, or reduce it.")
+            with file.open() as stream:
+                return stream.read()
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            remedy = "Check `images.folder`, which is relative to the project file, or leave the row out with `where`."
+            raise Fault("does not exist", remedy) from None
+        except OSError as error:
+            raise Fault(f"cannot be read: {error.strerror}", "Check its path and permissions.") from None
+
+
+def decode(content: bytes) -> Image:
+    """The first frame as stored, in mode L, RGB or, for 16-bit grey, I. Raises `Fault`."""
+    from PIL import Image, UnidentifiedImageError
+
+    too_large = Fault(f"has more than {limits.IMAGE_PIXELS:,} pixels", "Reduce it, or cut it into tiles.")
+    try:
+        with _STRICTNESS.held():
+            image = Image.open(io.BytesIO(content), formats=_FORMATS)
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise too_large
+            image.load()
+            return _in_plain_mode(image)
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise too_large from None
+    except UnidentifiedImageError:
+        raise Fault("is not a JPEG, PNG or TIFF image that can be read", _RESTORE) from None
+    except (OSError, SyntaxError, ValueError, EOFError, TypeError, OverflowError):
+        raise Fault("is cut short or damaged", _RESTORE) from None
+
+
+def _in_plain_mode(image: Image) -> Image:
+    if image.mode in ("I", "F"):
+        raise Fault("has signed or 32-bit pixels, so its white is not known", "Store it with 8 or 16 unsigned bits.")
+    if image.mode.startswith("I;16"):
+        return image.convert("I")
+    image.info.pop("transparency", None)
+    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+    return image if image.mode == mode else image.convert(mode)
+
+
+class _Strictness:
+    """WeasyPrint tells Pillow, for the whole process, to pad a cut image. This undoes that while any thread decodes."""
+
+    def __init__(self) -> None:
+        self._lock, self._decoding, self._before = threading.Lock(), 0, False
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        from PIL import ImageFile
+
+        with self._lock:
+            if not self._decoding:
+                self._before, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
+            self._decoding += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._decoding -= 1
+                if not self._decoding:
+                    ImageFile.LOAD_TRUNCATED_IMAGES = self._before
+
+
+_STRICTNESS = _Strictness()
