@@ -57,8 +57,11 @@ class ImageFolder:
             raise Fault(f"cannot be read: {error.strerror}", "Check its path and permissions.") from None
 
 
-def decode(content: bytes) -> Image:
-    """The first frame as stored, in mode L, RGB or, for 16-bit grey, I. Raises `Fault`."""
+def decode(content: bytes, enough: tuple[int, int] | None = None) -> Image:
+    """The first frame as stored, in mode L, RGB or, for 16-bit grey, I. Raises `Fault`.
+
+    A JPEG file is decoded at a reduced size if that is still `enough`.
+    """
     from PIL import Image, UnidentifiedImageError
 
     too_large = Fault(f"has more than {limits.IMAGE_PIXELS:,} pixels", "Reduce it, or cut it into tiles.")
@@ -67,6 +70,7 @@ def decode(content: bytes) -> Image:
             image = Image.open(io.BytesIO(content), formats=_FORMATS)
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise too_large
+            image.draft(None, enough)
             image.load()
             return _in_plain_mode(image)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):

@@ -34,6 +34,25 @@ class FileRecord:
 
 
 @dataclass(frozen=True)
+class ShownImage:
+    """A row's image that the dossier names. Its picture is in `Measurements.thumbnails`, unless those are left out."""
+
+    file: str  # of data
+    row: int  # 1 is the first row of data
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """Of one measure, over a table's images."""
+
+    lowest: float
+    highest: float
+    images: tuple[ShownImage, ...] = ()  # the first with each value, unless those are equal
+
+
+@dataclass(frozen=True)
 class Leak:
     """A row whose identity also occurs on the other side."""
 
@@ -149,6 +168,7 @@ class Measured:
     group_squares: int | None = None  # the sum of the groups' squared sizes
     file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # by subject, where files are few
     repeats: Repeats | None = None
+    image_extremes: dict[str, Extremes] = field(default_factory=dict)  # by measure
 
     @property
     def planned_rows(self) -> int:
@@ -163,3 +183,4 @@ class Measurements:
     reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set
     lookups: dict[str, FileRecord] = field(default_factory=dict)
     pairs: tuple[Overlap, ...] = ()  # every two sets of different roles
+    thumbnails: dict[str, str] = field(default_factory=dict)  # JPEG files in base 64, by their image's hash

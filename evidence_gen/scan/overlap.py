@@ -12,6 +12,7 @@ from evidence_gen.data import Block
 from evidence_gen.scan.consistency import KeyColumn, differing_forms
 from evidence_gen.scan.engine import Engine, Stream
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
+from evidence_gen.scan.image_rows import FileImages
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Leak, Shared
 from evidence_gen.scan.row_sample import distinct
@@ -31,6 +32,7 @@ class Scanned:
     job: Job
     facts: FileFacts
     handle: object
+    images: FileImages | None = None
 
 
 Side = Mapping[str, tuple[Sequence[Scanned], Identity]]

@@ -29,7 +29,9 @@ from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
 from evidence_gen.scan.overlap import Scanned, count_distinct, count_groups
 from evidence_gen.scan.row_sample import RowSample, Sampler
+from evidence_gen.scan.table_images import TableImages
 from evidence_gen.scan.tally import Tally
+from evidence_gen.scan.thumbnails import Thumbnails
 from evidence_gen.values.identity import Identity
 from evidence_gen.values.lookups import LookupTable, read_lookups
 from evidence_gen.values.providers import Provider
@@ -112,9 +114,17 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     for key, listed in jobs.items():
         measured[key], files[key], samples[key] = _gather(listed, islice(scans, len(listed)))
     refuse_mixed_units(file.facts for listed in files.values() for file in listed)
+    thumbnails = Thumbnails()
+    images = {
+        key: TableImages([(file.job, file.images) for file in listed if file.images], thumbnails)
+        for key, listed in files.items()
+        if tables[key].table.images
+    }
     comparer = Comparer(engine, project, files, samples)
     for key, table in tables.items():
         measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
+        if key in images and key[0] == "dataset":
+            measured[key] = replace(measured[key], image_extremes=images[key].extremes())
         if table.table.group:
             groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
             measured[key] = replace(measured[key], groups=groups, group_squares=squares)
@@ -126,6 +136,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         {name: measured["reference", name] for name in against},
         {name: {d: comparer.pair(each) for d, each in row.items()} for name, row in against.items()},
         pairs=tuple(map(comparer.pair, pairs)),
+        thumbnails=thumbnails.by_hash,
     )
 
 
@@ -172,6 +183,6 @@ def _gather(
         records.append(record)
         if 1 < len(jobs) <= _MOST_BATCHES:
             neighbours.append({key: each.neighbours for key, each in scan.tally.parameters.items() if each.neighbours})
-        files.append(Scanned(job, scan.facts, handle))
+        files.append(Scanned(job, scan.facts, handle, scan.images))
     samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
     return Measured(tuple(records), tally, file_neighbours=neighbours), files, samples

@@ -4,7 +4,7 @@ import hashlib
 import numpy as np
 import pytest
 from PIL import Image, ImageFile
-from pictures import image_project, scene, scenes
+from scenes import image_project, scene, scenes
 from scipy import ndimage
 from support import edit_project, uniform, write_csv
 
