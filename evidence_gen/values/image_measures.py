@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -62,7 +62,7 @@ def _tones(grey: Image, white: int) -> tuple[float, float, float]:
     total = squares = curvature = 0
     step = max(_STRIP_PIXELS // grey.width, 1)
     for top in range(0, grey.height, step):
-        strip = pixels[top : top + step + 2].astype(signed)
+        strip: NDArray[Any] = pixels[top : top + step + 2].astype(signed)
         total += int(strip[:step].sum(dtype=np.int64))
         squares += int(np.square(strip[:step], dtype=wide).sum(dtype=np.int64))
         laplacian = strip[:-2, 1:-1] + strip[2:, 1:-1] + strip[1:-1, :-2] + strip[1:-1, 2:] - 4 * strip[1:-1, 1:-1]
@@ -84,7 +84,7 @@ def _sampled_colours(image: Image) -> NDArray[np.int64]:
 def _saturation(colours: NDArray[np.int64]) -> float:
     highest = colours.max(axis=0)
     shares = ((highest - colours.min(axis=0)) << 24) // np.maximum(highest, 1)
-    return int(shares.sum()) / shares.size / 2**24
+    return float(shares.sum() / shares.size / 2**24)
 
 
 def _small(grey: Image, white: int) -> NDArray[np.int64]:
