@@ -7,6 +7,7 @@ GRID_POINTS = 10**12  # per parameter
 CELLS = 5_000_000  # per data set, over all combinations
 COMBINATIONS = 50_000
 CASES = 50  # of one target
+ALL_CASES = 200  # of all targets together
 EXCLUSIONS = 200
 SCENARIOS = 200
 SCENARIO_DRAWS = 10_000

@@ -72,7 +72,7 @@ class CompletenessCheck(CheckKind):
             chosen = listing((" × ".join(names) for names in cells.combinations), 12)
             which = f"the chosen combinations ({chosen}), and of each other parameter alone"
         text = f"Each data set shall hold {demand(project.criteria)} in every required cell of {which}."
-        return text + exceptions(project, project.within_odd, "", demand)
+        return text + exceptions(project, "", demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].completeness

@@ -20,7 +20,8 @@ class MissingCheck(CheckKind):
     criteria = ("max_missing",)
 
     def scopes(self, project: Project) -> Iterator[Scope]:
-        for key, dataset in project.datasets.items():
+        for key in project.within_odd:
+            dataset = project.datasets[key]
             yield from (Scope(key, name) for name in project.odd)
             if _limits_rows(project, key) and not (dataset.counts or dataset.reported):
                 yield Scope(key)
@@ -30,7 +31,7 @@ class MissingCheck(CheckKind):
             limit = criteria.incomplete_limit
             return percent(criteria.max_missing) if name else percent(limit, limit)
 
-        usual, others = share(project.criteria_for(parameter=name)), exceptions(project, project.datasets, name, share)
+        usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
         if not name:
             return f"At most {usual} of each data set's rows shall lack any parameter.{others}"
         return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"

@@ -23,7 +23,7 @@ class OutsideCheck(CheckKind):
 
     def requirement(self, project: Project, name: str) -> str:
         text = f"At most {percent(project.criteria.max_outside)} of each data set's rows shall lie outside the ODD."
-        return text + exceptions(project, project.within_odd, "", lambda criteria: percent(criteria.max_outside))
+        return text + exceptions(project, "", lambda criteria: percent(criteria.max_outside))
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         project, dataset = assessment.project, assessment.datasets[scope.dataset]

@@ -23,7 +23,7 @@ class SamplingCheck(CheckKind):
             return f"at least {count(criteria.min_draws, 'independent draw')}"
 
         text = f"Each data set shall hold {demand(project.criteria)}."
-        return text + exceptions(project, project.within_odd, "", demand)
+        return text + exceptions(project, "", demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].sampling

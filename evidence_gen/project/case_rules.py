@@ -29,6 +29,8 @@ def given_mistakes(name: str, project: Project) -> Mistakes:
         yield ("given",), f"('{target.given}') has neither categories nor edges", "Give it `edges` between the cases."
     elif len(known) > limits.CASES:
         yield ("given",), f"makes {len(known):,} cases; the limit is {limits.CASES}", "Derive a coarser parameter."
+    elif (total := _cases_up_to(name, project)) > limits.ALL_CASES:
+        yield ("given",), f"makes {total:,} cases in all; the limit is {limits.ALL_CASES}", "Use `given` less often."
     else:
         yield from _listed_cases(parameter, target, project.odd[target.given])
         for condition in cases_of(name, project.odd):
@@ -36,6 +38,12 @@ def given_mistakes(name: str, project: Project) -> Mistakes:
                 yield ("given",), f"makes a case named as the parameter '{condition.key(name)}'", "Rename that one."
     if target.reshape:
         yield ("reshape",), "cannot stand beside `given`", "Narrow each case's range, or give it `weights`."
+
+
+def _cases_up_to(name: str, project: Project) -> int:
+    names = list(project.odd)
+    givens = (project.odd[each].given for each in names[: names.index(name) + 1])
+    return sum(len(labels(project.odd[given])) for given in givens if given in project.odd)
 
 
 def _listed_cases(parameter: Parameter, target: Target, given: Parameter) -> Mistakes:

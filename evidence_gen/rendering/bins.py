@@ -25,7 +25,7 @@ def listed_bins(subject: Subject, most: int) -> list[str]:
     spans = [span(parameter, edges, at, at) for at in range(min(len(edges) - 1, most))]
     if not weights:
         return spans
-    return [f"{text}: {number(weight)}" for text, weight in zip(spans, weights, strict=False)]
+    return [f"{text} ({number(weight)})" for text, weight in zip(spans, weights, strict=False)]
 
 
 def range_used(result: ParameterResult) -> RangeUsed:

@@ -5,6 +5,7 @@ from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.trace.catalogue import Topic
@@ -54,17 +55,23 @@ def _files(results: Results, names: list[str]) -> dict[str, str]:
 
 def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
     project = results.project
+    subjects = dict(project.odd)
+    for name in project.odd:
+        subjects |= {case.key(name): each for case, each in cases_of(name, project.odd).items()}
     match topic:
         case "odd":
             excluded = {
                 f"exclusion {at}": condition(each, project.odd) for at, each in enumerate(project.exclusions, 1)
             }
-            return {f"ODD of {name}": extent(each) for name, each in project.odd.items()} | excluded
+            return {f"ODD of {name}": extent(each) for name, each in subjects.items()} | excluded
         case "targets":
-            return {f"target of {name}": distribution(each.target, each.unit) for name, each in project.odd.items()}
+            return {f"target of {name}": distribution(each.target, each.unit) for name, each in subjects.items()}
         case "criteria":
             own = {name: stated for name, each in project.odd.items() if (stated := stated_as(each, "criterion"))}
             lines = {f"criteria of {name}": shown(stated) for name, stated in own.items()}
+            for holders in (project.odd, project.datasets):
+                overriding = {name: each.criteria for name, each in holders.items() if each.criteria}
+                lines |= {f"own criteria of {name}": shown(each) for name, each in overriding.items()}
             chosen = stated_as(project.criteria, "definition", "criterion")
             return _of_topic(results, "odd") | lines | {f"criterion {key}": shown(each) for key, each in chosen.items()}
         case "files":

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from evidence_gen.project.effects import Edit, edits
+from evidence_gen.project.effects import Edit
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.project_changes import (
-    describe,
+    key_changes,
     lookup_changes,
     lookup_hashes,
     reference_changes,
@@ -28,8 +28,7 @@ def freezes(review: Review, project: Project, measurements: Measurements) -> tup
 
 
 def _changes(old: Frozen, new: Frozen) -> Iterator[Change]:
-    for edit in filter(_is_frozen, edits(old.project, new.project)):
-        yield describe(edit, old.project, new.project)
+    yield from key_changes(old.project, new.project, _is_frozen)
     yield from reference_changes(old.references, new.references)
     yield from lookup_changes(old.lookups, new.lookups)
 

@@ -1,6 +1,6 @@
 """What changed between two project files, and whether it makes a pass easier."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -45,9 +45,7 @@ def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tupl
 
 def project_changes(old: Results, new: Results) -> list[Change]:
     """The marks on the model's fields decide what loosens. This module only finds the words."""
-    found = (edit for edit in edits(old.project, new.project) if not _is_override(edit))
-    changes = [describe(edit, old.project, new.project) for edit in found]
-    changes += override_changes(old.project, new.project)
+    changes = list(key_changes(old.project, new.project))
     if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
@@ -55,11 +53,15 @@ def project_changes(old: Results, new: Results) -> list[Change]:
     return list(dict.fromkeys(changes))
 
 
-def _is_override(edit: Edit) -> bool:
-    return edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)
+def key_changes(old: Project, new: Project, wanted: Callable[[Edit], bool] = lambda edit: True) -> Iterator[Change]:
+    """The wanted edits in words, and every change to a parameter's or a data set's own criteria."""
+    for edit in filter(wanted, edits(old, new)):
+        if not (edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)):
+            yield describe(edit, old, new)
+    yield from _override_changes(old, new)
 
 
-def override_changes(old: Project, new: Project) -> Iterator[Change]:
+def _override_changes(old: Project, new: Project) -> Iterator[Change]:
     """An override that comes or goes is compared with the value that it replaces, or that takes its place."""
     for name, dataset in new.datasets.items():
         before = old.datasets[name].criteria if name in old.datasets else None

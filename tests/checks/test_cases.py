@@ -5,6 +5,8 @@ import pytest
 from support import UNIFORM, edit_project, read_csv, run, uniform, write_csv, write_project
 
 import evidence_gen
+from evidence_gen.checks.base import Scope
+from evidence_gen.checks.kinds import KINDS, assess_measurements
 
 PHASES = ["climb", "level", "descent"]
 RANGES = {"climb": (200, 400), "level": (100, 500), "descent": (100, 300)}
@@ -113,9 +115,6 @@ def test_a_change_to_a_case_is_flagged_and_makes_records_stale(short_climb, tmp_
 
 @pytest.mark.parametrize(("phases", "closed"), [(["climb"], True), (["level"], False)])
 def test_a_deviation_on_a_region_covers_only_the_cases_that_it_names(short_climb, phases, closed):
-    from evidence_gen.checks.base import Scope
-    from evidence_gen.checks.kinds import KINDS, assess_measurements
-
     results = evidence_gen.assess(short_climb[0])
     assessment = assess_measurements(results.project, results.measurements)
     parts = KINDS["representativeness"].parts(assessment, Scope("test", "speed"))
@@ -197,6 +196,22 @@ def test_a_mistake_in_the_cases_is_named(tmp_path, target, message):
     with pytest.raises(evidence_gen.EvidenceError) as raised:
         evidence_gen.load_project(project)
     assert message in str(raised.value)
+
+
+def test_too_many_cases_in_all_are_refused(tmp_path):
+    odd = {f"p{at}": {"range": [0, 1], "target": UNIFORM | {"given": "site"}} for at in range(5)}
+    project = write_project(tmp_path, odd | {"site": {"categories": list(range(50))}}, {"test": {"site": [1]}})
+    with pytest.raises(evidence_gen.EvidenceError, match="250 cases in all"):
+        evidence_gen.load_project(project)
+
+
+def test_the_cache_does_not_serve_counts_from_before_a_case_was_narrowed(tmp_path):
+    project = write_project(tmp_path, odd_with(distribution="uniform"), {"test": flown(8, 500)})
+    assert evidence_gen.assess(project).datasets["test"].outside == 0
+    edit_project(
+        project, lambda content: content["odd"]["speed"]["target"].update(cases={"level": {"range": [100, 200]}})
+    )
+    assert evidence_gen.assess(project).datasets["test"].outside > 0
 
 
 def test_a_case_that_an_exclusion_empties_in_part_is_refused(tmp_path):

@@ -88,6 +88,15 @@ def test_diff_holds_an_override_against_what_it_replaces(tmp_path, before, after
     assert old.criteria_fingerprint != new.criteria_fingerprint
 
 
+def test_a_set_that_arrives_after_a_freeze_with_looser_criteria_is_listed(tmp_path):
+    odd, data = {"a": uniform(0, 1, bins=10)}, {"training": with_blanks(1)}
+    project = write_project(tmp_path, odd, data)
+    assert run("review", "freeze", "--by", "QA", "--text", "Agreed in the plan.", cwd=tmp_path).returncode == 0
+    write_project(tmp_path, odd, data | {"test": with_blanks(2)}, {"test": {"criteria": {"max_missing": "5%"}}})
+    (change,) = evidence_gen.assess(project).freezes[0].changes
+    assert change.text == "The criterion max_missing of the data set test was loosened from 1% to 5%."
+
+
 def test_an_override_makes_only_the_records_that_it_bears_on_stale(tmp_path):
     old, new = with_criteria(tmp_path), with_criteria(tmp_path, {"max_missing": "2%"})
     moved = {each.id for each in old.checks if each.evidence_fingerprint != new.check[each.id].evidence_fingerprint}
@@ -132,7 +141,7 @@ def test_a_robustness_set_is_reported_and_leaves_no_gap(tmp_path):
     data["stress"] = {"a": np.append(random.uniform(1.1, 2, 40), data["test"]["a"][:10])}
     project = write_project(tmp_path, {"a": uniform(0, 1, bins=10)}, data, {"stress": {"role": "robustness"}})
     results = evidence_gen.assess(project)
-    assert {check.kind for check in results.checks if check.dataset == "stress"} == {"origin", "missing"}
+    assert {check.kind for check in results.checks if check.dataset == "stress"} == {"origin"}
     assert results.check["independence"].status == "met"
     assert "stress" not in results.check["independence"].finding
     assert (results.datasets["stress"].outside, results.datasets["stress"].plan) == (40, None)

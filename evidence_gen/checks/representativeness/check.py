@@ -57,7 +57,7 @@ class RepresentativenessCheck(CheckKind):
                 f"Each data set shall pass the bin gate for {name} and follow its target, {target}, "
                 f"with {demand(project.criteria_for(parameter=name))}."
             )
-        return text + exceptions(project, project.within_odd, name, demand)
+        return text + exceptions(project, name, demand)
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         return assessment.datasets[scope.dataset].parameters[scope.name]
@@ -68,7 +68,7 @@ class RepresentativenessCheck(CheckKind):
         overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
         return (
             stated_as(assessment.project.odd[name], "definition", "criterion", without=("cells",)),
-            assessment.project.criteria.band(assessment.project.odd[name].tier),
+            assessment.project.criteria_for(scope.dataset).band(assessment.project.odd[name].tier),
             bindings.target(name),
             bindings.counted(measurements.datasets[scope.dataset], name),
             results[name].counts,
