@@ -25,7 +25,7 @@ DA-04(h):
   support: [identity]
 
 DM-07-2(a):
-  checks: [representativeness]
+  checks: [representativeness, dependence, similarity]
 DM-07-2(b):
   checks: [sampling]
   applicant: The applicant shall show from the collection process that the data was sampled independently.
@@ -46,10 +46,11 @@ DM-08(b):
   applicant: The applicant shall reassess the ODD in the light of the data and of the model's verification.
   support: [rows]
 DM-08(c):
-  checks: [origin, outside, missing, sampling, representativeness, completeness, scenario, independence]
+  checks: [origin, outside, missing, sampling, representativeness, dependence, similarity, completeness, scenario,
+    independence]
   needs: [training, validation, test]
 DM-08(d):
-  checks: [sampling, representativeness, completeness, scenario]
+  checks: [sampling, representativeness, dependence, completeness, scenario]
   only: test
 
 DA-03(a):
@@ -57,7 +58,7 @@ DA-03(a):
   applicant: The applicant shall trace each parameter of the ODD to the operational domain.
   support: [odd]
 DM-07-1(a):
-  checks: [completeness]
+  checks: [completeness, similarity]
   applicant: The applicant shall review the completeness of the data with expert judgement.
   support: [cells]
 DM-07-4(a):

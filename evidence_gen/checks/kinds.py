@@ -1,10 +1,12 @@
 """The list of the kinds of check, and the assessment that runs them."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from evidence_gen.checks.base import Assessment, CheckKind, ResolvedTarget, Scope
 from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.completeness import CompletenessCheck, completeness, density
+from evidence_gen.checks.dependence import Claims, DependenceCheck, dependence
 from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
@@ -19,6 +21,7 @@ from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.robustness import without_verdicts
 from evidence_gen.checks.sampling import SamplingCheck, sampling
 from evidence_gen.checks.scenarios import ScenarioCheck, draws_at_extremes, scenario_result
+from evidence_gen.checks.similarity import SimilarityCheck, compared_sets, similarity
 from evidence_gen.checks.target import TargetCheck
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
@@ -34,6 +37,8 @@ KINDS: dict[str, CheckKind] = {
         MissingCheck(),
         SamplingCheck(),
         RepresentativenessCheck(),
+        DependenceCheck(),
+        SimilarityCheck(),
         CompletenessCheck(),
         ScenarioCheck(),
         IndependenceCheck(),
@@ -74,10 +79,35 @@ def assess_measurements(project: Project, measurements: Measurements) -> Assessm
         name: _two_stages(project, name, domain, measured, draws[name], targets[name])
         for name, measured in measurements.datasets.items()
     }
+    datasets |= _with_joint_results(Claims(project, domain, measurements), draws, targets, datasets)
     apart = independence(project, domain, measurements, datasets)
     return Assessment(
         project, domain, measurements, Bindings(project, domain, measurements), draws, targets, datasets, apart
     )
+
+
+def _with_joint_results(
+    claims: Claims,
+    draws: Mapping[str, Draws],
+    targets: Mapping[str, Mapping[str, ResolvedTarget]],
+    datasets: Mapping[str, AssessedDataset],
+) -> dict[str, AssessedDataset]:
+    """What rests on several parameters together, for the sets that are to cover the ODD."""
+    project, domain, measured = claims.project, claims.domain, claims.measurements.datasets
+    tables = {name: PairTables(domain, each.tally, draws[name]) for name, each in measured.items() if each.tally}
+    return {
+        name: replace(
+            datasets[name],
+            dependence=dependence(claims, name, tables.get(name), targets[name]) if claims.pairs else None,
+            similarity=similarity(project, name, tables, datasets) if name in compared_sets(project) else None,
+            scenarios={
+                key: scenario_result(key, each.min_draws, measured[name], draws[name])
+                for key, each in domain.scenarios.items()
+            },
+            extremes=draws_at_extremes(domain, tables[name]) if name in tables else [],
+        )
+        for name in project.within_odd
+    }
 
 
 def _two_stages(
@@ -106,9 +136,5 @@ def _two_stages(
         completeness=cells,
         loop="representativeness" if stage_one != "met" else "sufficient" if cells.status == "met" else "completeness",
         density=density(domain, tally) if tally else None,
-        scenarios={
-            key: scenario_result(key, each.min_draws, measured, draws) for key, each in domain.scenarios.items()
-        },
-        extremes=draws_at_extremes(domain, PairTables(domain, tally, draws)) if tally else [],
     )
     return without_verdicts(assessed) if assessed.role == "robustness" else assessed

@@ -183,6 +183,33 @@ class SamplingResult(Verdict):
     refuted: bool = False  # the data contradicts what the set states of its draws
 
 
+@dataclass(frozen=True)
+class PairGap:
+    """A pair with a starved region, or a parameter or pair that differs from the test data."""
+
+    parameters: tuple[str, ...]
+    finding: str
+    maps: list[PairMap]  # the set's, and then any test set's
+    marked: list[int]  # the region's cells, flat
+
+
+@dataclass(frozen=True, kw_only=True)
+class DependenceResult(Verdict):
+    held: int  # pairs that are tested
+    tied: int  # by `given` or an expression
+    declared: int  # under `dependent`
+    coarsest: tuple[int, int] | None = None  # of the grids on which the pairs pass, if all do
+    failing: list[tuple[str, str]] = field(default_factory=list)
+    gaps: list[PairGap] = field(default_factory=list)  # the worst of them
+
+
+@dataclass(frozen=True, kw_only=True)
+class SimilarityResult(Verdict):
+    largest_v: float | None = None  # of any parameter or pair, without what chance adds
+    v_bound: float | None = None  # the largest that a pass does not rule out
+    gaps: list[PairGap] = field(default_factory=list)  # the worst
+
+
 @dataclass(frozen=True, kw_only=True)
 class ScenarioResult(Verdict):
     rows: int | None = None
@@ -215,6 +242,8 @@ class AssessedDataset:
     completeness: CompletenessResult
     loop: Literal["representativeness", "completeness", "sufficient"] | None  # its stage in Figure 1, if it has one
     density: PairMap | None = None
+    dependence: DependenceResult | None = None
+    similarity: SimilarityResult | None = None
     scenarios: dict[str, ScenarioResult] = field(default_factory=dict)
     extremes: list[Extreme] = field(default_factory=list)
     incomplete: int | None = None  # rows that lack any parameter

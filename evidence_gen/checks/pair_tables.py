@@ -9,11 +9,12 @@ import numpy as np
 
 from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import PairMap
-from evidence_gen.common.arrays import Counts
+from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.bounds import Sample
 
+MOST_GAPS = 3  # of one check, that are kept with their maps
 _LARGEST_MAP = 900  # cells
 
 
@@ -39,6 +40,10 @@ class PairTables:
             return None
         names, cells = self._holders[frozenset(pair)]
         return np.asarray(np.einsum(cells, range(cells.ndim), [names.index(name) for name in pair]))
+
+    @cached_property
+    def atoms(self) -> dict[str, Floats]:
+        return {name: self.tally.parameters[name].atoms.astype(float) for name in self.domain.axes}
 
     @cached_property
     def samples(self) -> dict[str, Sample]:

@@ -33,6 +33,10 @@ def never(before: Any, after: Any) -> bool:
     return False
 
 
+def if_added(before: Any, after: Any) -> bool:
+    return before is None
+
+
 def if_removed(before: Any, after: Any) -> bool:
     return after is None
 

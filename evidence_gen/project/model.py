@@ -17,6 +17,7 @@ from evidence_gen.project.effects import (
     Effect,
     criterion,
     either_way,
+    if_added,
     if_higher,
     if_later_in,
     if_lower,
@@ -336,6 +337,17 @@ class Exclusion(Model):
         return tuple(self.where | self.linear)
 
 
+class Dependent(Model):
+    """Parameters that rightly go together. Every two of them have no joint target."""
+
+    between: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.PARAMETERS), AFTER_COUNTING]
+    rationale: Annotated[Text, REASON] = ""
+
+    @property
+    def entry_key(self) -> str:
+        return ", ".join(sorted(self.between))
+
+
 class Scenario(Model):
     """A singular point, an edge case or a corner case that the data must hold."""
 
@@ -479,6 +491,7 @@ class Project(Model):
     lookups: Annotated[dict[Name, Lookup], Field(max_length=limits.LOOKUPS)] = {}
     odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
+    dependent: Annotated[tuple[Dependent, ...], Field(max_length=limits.DEPENDENT), criterion(if_added)] = ()
     scenarios: Annotated[
         dict[Name, Scenario], Field(max_length=limits.SCENARIOS), criterion(if_removed, moves_counts=True)
     ] = {}

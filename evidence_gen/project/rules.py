@@ -69,6 +69,7 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     yield from _file_groups(project)
     yield from _density(project, intact)
     yield from _combinations(project, intact)
+    yield from _dependent(project, intact)
 
 
 def _under(at: KeyPath, found: Mistakes) -> Mistakes:
@@ -373,3 +374,13 @@ def _density(project: Project, intact: Intact) -> Mistakes:
             yield ("document", "density"), f"names the unknown parameter '{name}'", suggest(name, project.odd)
     if len(set(pair)) == 1 or any(name in project.odd and project.odd[name].kind == "constant" for name in pair):
         yield ("document", "density"), "needs two different parameters that vary", "Name two ranges or categories."
+
+
+def _dependent(project: Project, intact: Intact) -> Mistakes:
+    for index, entry in enumerate(project.dependent):
+        at = ("dependent", index, "between")
+        for name in entry.between:
+            if name not in project.odd and intact("odd", name):
+                yield at, f"names the unknown parameter '{name}'", suggest(name, project.odd)
+        if len(set(entry.between)) < len(entry.between):
+            yield at, "names a parameter twice", "List two or more different ones."

@@ -36,11 +36,15 @@ def check_columns(
     providers: Mapping[str, Provider],
 ) -> None:
     """Raises `DataError` if the first file lacks a column that an expression names, and points at the name."""
-    has_expressions = project.derived or table.where or any(each.when for each in project.exclusions)
+    has_expressions = (
+        project.derived or project.scenarios or table.where or any(each.when for each in project.exclusions)
+    )
     if not (has_expressions and files) or files[0].in_memory:
         return
     source = files[0]
-    recipe = Recipe(project, table, source, Domain.of(project).within(parameters), (*table.id, *table.group), providers)
+    whole = Domain.of(project)
+    domain = whole.within(parameters) if len(parameters) < len(whole.axes) else whole
+    recipe = Recipe(project, table, source, domain, (*table.id, *table.group), providers)
     try:
         with recipe.open_table(recipe.wanted):
             return

@@ -85,6 +85,7 @@ def test_a_catalogue_that_names_only_older_kinds_links_the_newer_ones(tmp_path):
     data = {"test": flights(1, 100), "training": flights(2, 100)}
     results = assess(tmp_path, FLIGHT_ODD, data, scenarios={"any": {"when": "h >= 0"}}, catalogue="own.yaml")
     assert list(results.check["scenario/test/any"].items) == ["A(c)"]
+    assert list(results.check["dependence/test"].items) == list(results.check["similarity/training"].items) == ["A(b)"]
 
 
 def test_the_dossier_shows_scenarios_and_corners(tmp_path):

@@ -46,6 +46,7 @@ def base(tmp_path_factory):
         {"training": table(1), "test": table(2)},
         {"test": {"files": [entry], "columns": {"speed": {"offset": 1}}, "group": "run"}, "training": {"group": "run"}},
         exclusions=[{"linear": {"h": 1, "speed": 1}, "at_least": 190, "rationale": "Not flown."}],
+        dependent=[{"between": ["h", "sky"], "rationale": "Cloud."}],
         scenarios={"low": {"when": "10 > h", "min_draws": 5}},
         criteria={"min_per_bin": {"power": 0.8}},
         document={"revisions": [{"issue": 1}]},

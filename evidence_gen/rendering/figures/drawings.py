@@ -23,6 +23,7 @@ class Figures:
     densities: dict[str, Drawing]  # by data set
     density_scale: Drawing
     comparisons: dict[tuple[str, str], Drawing]  # by data set and parameter, the most changed
+    pair_gaps: dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]]  # by kind of check and data set
 
 
 def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
@@ -52,7 +53,20 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
         {name: maps.density(pair, odd, width, densest, accent) for name, pair in dense.items()},
         maps.scale(densest, accent),
         _comparisons(results, domain, accent),
+        _pair_gaps(results, accent),
     )
+
+
+def _pair_gaps(results: Results, accent: str) -> dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]]:
+    odd, drawings = results.project.odd, {}
+    for name, dataset in results.datasets.items():
+        for kind, result, width in (("dependence", dataset.dependence, 164), ("similarity", dataset.similarity, 123)):
+            drawings[kind, name] = [
+                (gap.parameters, maps.marked_map(pair, gap.marked, odd, width, accent))
+                for gap in (result.gaps if result else ())
+                for pair in gap.maps
+            ]
+    return drawings
 
 
 def _fullest(pairs: list[PairMap]) -> int:

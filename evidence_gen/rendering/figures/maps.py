@@ -1,6 +1,6 @@
 """Rows per cell of two parameters: completeness heat maps, and the density (the paper's Figure 3)."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
@@ -39,6 +39,21 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         "start": int(np.where(required, counts, counts.max() + 1).argmin()),
     }
     return Drawing(panel.canvas.finish(), plot_data)
+
+
+def marked_map(
+    pair: PairMap, marked: Sequence[int], odd: Mapping[str, Parameter], width: float, accent: str
+) -> Drawing:
+    """With an outline round the cells at these flat places."""
+    panel = _frame(Canvas(width, width / 2 + 44), (37, 22, width - 43, width / 2 + 19), pair, odd)
+    flags = np.zeros_like(pair.required)
+    _paint(panel, pair, int(np.max(pair.counts)), accent, flags)
+    flags.flat[list(marked)] = True
+    for axis, (wide, high) in enumerate(((0, 1), (1, 0))):
+        across, up = np.nonzero(np.diff(flags, axis=axis, prepend=False, append=False))
+        ends = np.column_stack([panel.x(across), panel.y(up), panel.x(across + wide), panel.y(up + high)])
+        panel.canvas.segments(ends, RED, 1.1)
+    return Drawing(panel.canvas.finish())
 
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
