@@ -16,7 +16,7 @@ from scipy.special import ndtr
 
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.draws import find_draws
-from evidence_gen.checks.representativeness.check import assess_subject
+from evidence_gen.checks.representativeness.check import assess_subjects
 from evidence_gen.checks.representativeness.targets import empirical_target
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
@@ -97,7 +97,8 @@ def verdict(counting, name, table, measured, reference):
         target = empirical_target(
             domain, replace(subject, axis=replace(subject.axis, parameter=parameter)), reference[1]
         )
-    return assess_subject(domain, subject, measured, find_draws(domain, table, measured), target)
+    targets = dict.fromkeys(domain.subjects, ResolvedTarget(None)) | {name: target}
+    return assess_subjects(domain, measured, find_draws(domain, table, measured), targets)[name]
 
 
 def rates(scenario, runs):
