@@ -9,6 +9,7 @@ COMBINATIONS = 50_000
 CASES = 50  # of one target
 ALL_CASES = 200  # of all targets together
 EXCLUSIONS = 200
+DISJOINT = 10  # keys of one data set
 DEPENDENT = 1_000
 SCENARIOS = 200
 SCENARIO_DRAWS = 10_000

@@ -20,7 +20,7 @@ def file_hashes(measured: Measured) -> list[str]:
 
 
 def shared_counts(overlap: Overlap | None) -> object:
-    kinds = (overlap.rows, overlap.groups) if overlap else ()
+    kinds = (overlap.rows, overlap.groups, *overlap.disjoint) if overlap else ()
     return [shared and (shared.columns, shared.count, shared.by_dataset, shared.unidentified) for shared in kinds]
 
 

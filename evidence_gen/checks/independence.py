@@ -38,9 +38,11 @@ class IndependenceCheck(CheckKind):
     def requirement(self, project: Project, name: str) -> str:
         limit = project.criteria.max_shared
         between = f"at most {percent(limit)} of the smaller set" if limit else "none either"
+        keys = listing(project.disjoint(*project.datasets), joint="or")
+        disjoint = f" A set shall share no {keys} with another role, where it names that key." if keys else ""
         return (
             "The test data shall share no row and no group with the training or validation data, "
-            f"and those two shall share {between}."
+            f"and those two shall share {between}.{disjoint}"
         )
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
@@ -114,6 +116,10 @@ def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDa
     verdict = next((verdict for verdict, share in leaks if share > allowed or not allowed), None)
     if verdict and allowed:
         verdict = verdict.adding(f"That is more than the {percent(allowed)} that `max_shared` allows.")
+    if keys := pair.shared_keys():
+        remedy = "Split the data so that each value of a `disjoint` key lies in one set only."
+        shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.", remedy)
+        verdict = shared.adding(verdict.finding) if verdict else shared
     if verdict is None and allowed < 1:
         verdict = _unshown(project, pair, datasets)
     if verdict is None and leaks:

@@ -34,7 +34,13 @@ class Pair:
         overlap = self.overlap
         rows = f"{'id' if self.by_ids else 'ODD values'} ({listing(overlap.rows.columns)})"
         groups = f", and groups by {listing(overlap.groups.columns)}" if overlap.groups else ""
-        return f"Rows were compared by {rows}{groups}."
+        keys = listing(each.columns[0] for each in overlap.disjoint)
+        return f"Rows were compared by {rows}{groups}." + (f" So were the values of {keys}." if keys else "")
+
+    def shared_keys(self) -> str:
+        """Such as "3 values of airport". Empty if every disjoint key is."""
+        shared = (each for each in self.overlap.disjoint if each.count)
+        return listing(f"{count(each.count, 'value')} of {each.columns[0]}" for each in shared)
 
     def shared_identities(self) -> str:
         """Such as "3 rows and 1 group". Empty if no id and no group is shared."""
@@ -73,6 +79,13 @@ class Pair:
         if unlike := rows.unlike or (groups.unlike if groups else ""):
             finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
             return inconclusive(finding, "Write ids and groups alike in every file.")
+        for key in self.overlap.disjoint:
+            if key.unidentified:
+                finding = f"No match was found, but {key.columns[0]} is empty in {count(key.unidentified, 'row')}."
+                return inconclusive(finding, f"Fill in every row's {key.columns[0]}.")
+            if key.unlike:
+                finding = f"No match was found, but the spelling could hide one: {key.unlike}."
+                return inconclusive(finding, f"Write {key.columns[0]} alike in every file.")
         if self.overlap.ids_unused:
             finding = f"No copy was found, but the ids were not compared, since the sets state them differently. {used}"
             return inconclusive(finding, "Name an `id` that all sets number alike.")

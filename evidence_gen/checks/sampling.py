@@ -30,7 +30,9 @@ class SamplingCheck(CheckKind):
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured, draws = assessment.measurements.datasets[scope.dataset], assessment.draws[scope.dataset]
-        statement = stated_as(assessment.project.datasets[scope.dataset], "identity", "assumption", without=("role",))
+        statement = stated_as(
+            assessment.project.datasets[scope.dataset], "identity", "assumption", without=("role", "disjoint")
+        )
         counts = measured.tally.rows if measured.tally else file_hashes(measured)
         return statement, counts, int(draws.effective), draws.refuted
 

@@ -75,6 +75,7 @@ def _read_as(project: Project) -> list[tuple[str, Kind | None]]:
     for name, column in (*((name, name) for name in project.odd), *mapped_columns(project)):
         uses.append((column or name, column_kind(project.odd[name])))
     uses += [(name, None) for _, table in tables_of(project) for name in (*table.id, *table.group)]
+    uses += [(name, None) for name in project.disjoint(*project.datasets)]
     return list(dict.fromkeys(uses))
 
 

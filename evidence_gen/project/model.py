@@ -214,6 +214,7 @@ class Dataset(Table):
 
     role: Annotated[Keyword[Role] | None, Effect("identity", moves_counts=False)] = None
     origin: Annotated[Text, REASON] = ""
+    disjoint: Annotated[Listed[str], Field(max_length=limits.DISJOINT), Effect("identity")] = ()
     counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
     reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
     criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
@@ -540,6 +541,10 @@ class Project(Model):
     def within_odd(self) -> list[str]:
         """The data sets that are to cover the ODD: all but the robustness sets."""
         return [name for name in self.datasets if self.role(name) != "robustness"]
+
+    def disjoint(self, *datasets: str) -> tuple[str, ...]:
+        """The columns whose values any of these sets may share with no set of another role."""
+        return tuple(dict.fromkeys(column for name in datasets for column in self.datasets[name].disjoint))
 
     @property
     def varying(self) -> Mapping[str, Parameter]:

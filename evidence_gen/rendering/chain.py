@@ -53,6 +53,7 @@ def _derived(project: Project) -> Iterator[DerivedColumn]:
     uses += [(column or "", f"parameter {name}") for name, column in mapped_columns(project) if column != name]
     for _, table in tables_of(project):
         uses += [*((name, "id") for name in table.id), *((name, "group") for name in table.group)]
+    uses += [(name, "disjoint key") for name in project.disjoint(*project.datasets)]
     for stated in conditions(project):
         nodes = walk([stated.bind(scope)], project.derived)
         uses += [(node.value, "input of a condition") for node in nodes if node.op == "derived"]

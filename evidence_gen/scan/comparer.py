@@ -56,7 +56,8 @@ class Comparer:
         keys, identity = (*comparison.checked, *comparison.others), comparison.values
         one, other = (self._tables[identity, key] for key in keys)
         values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
-        overlap = replace(self.overlap(comparison), values=values)
+        disjoint = tuple(self._compare(comparison, dict.fromkeys(keys, each)) for each in comparison.disjoint)
+        overlap = replace(self.overlap(comparison), values=values, disjoint=disjoint)
         if overlap.identity == "id" and not overlap.rows.count and values and values.lone > 2 * values.doubles:
             return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
         return overlap

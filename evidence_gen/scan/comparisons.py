@@ -1,7 +1,7 @@
 """Which tables are compared with which, and by what identity (method, "Independence")."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from evidence_gen.project.model import ROLES, Project, Table
@@ -19,6 +19,7 @@ class Comparison:
     groups: Mapping[TableKey, Identity]  # empty where groups cannot be compared
     ids_unused: bool
     values: Identity
+    disjoint: tuple[Identity, ...] = ()  # further keys, which every table holds under the same name
 
 
 def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
@@ -57,7 +58,8 @@ def role_pairs(project: Project, datasets: Sequence[str]) -> list[tuple[str, str
 
 def between_pair(project: Project, one: str, other: str) -> Comparison:
     checked, others = ({("dataset", name): project.datasets[name]} for name in (one, other))
-    return _comparison(checked, others, by_values(project, list(project.odd)))
+    disjoint = tuple(Identity("group", (name,)) for name in project.disjoint(one, other))
+    return replace(_comparison(checked, others, by_values(project, list(project.odd))), disjoint=disjoint)
 
 
 def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:

@@ -157,7 +157,7 @@ def _scan_block(
 ) -> _BlockScan:
     keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
     digested = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
-    groups = next((digests for key, digests in digested.items() if key.kind == "group"), None)
+    groups = next((digested[key] for key, each in zip(keys, job.identities, strict=True) if each.kind == "draws"), None)
     block = counter.place(values, groups)
     samples = []
     for identity, sampler in samplers.items():

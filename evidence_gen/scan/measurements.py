@@ -136,6 +136,7 @@ class Overlap:
     ids_unused: bool = False  # both sides hold a table with an `id`, but a further table has none to compare
     values: ValueMatches | None = None  # between two tables that both have rows
     equal_rows: tuple[Leak, ...] = ()  # examples of equal values, where `rows` compares ids
+    disjoint: tuple[Shared, ...] = ()  # the distinct values of each further key
 
 
 @dataclass(frozen=True)

@@ -144,6 +144,7 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[
     identities = [Identity("draws", table.table.group)] if table.table.group else []
     identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
     identities += [each.values for each in comparisons if key in each.rows]
+    identities += [identity for each in comparisons if key in each.rows for identity in each.disjoint]
     identities.append(by_values(project, table.parameters))
     if table.table.id and not any(identity.kind == "id" for identity in identities):
         identities.append(Identity("id", table.table.id))

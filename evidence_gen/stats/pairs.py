@@ -41,7 +41,8 @@ class Grid:
 
     def total(self, table: Floats) -> Floats:
         blocks = self.across[:, None] * self.shape[1] + self.up
-        return np.bincount(blocks.ravel(), table.ravel(), math.prod(self.shape)).reshape(self.shape)
+        totals = np.bincount(blocks.ravel(), table.ravel(), math.prod(self.shape))
+        return np.asarray(totals, np.float64).reshape(self.shape)
 
     def cells_of(self, block: int) -> tuple[Flags, Flags]:
         across, up = divmod(block, self.shape[1])

@@ -79,7 +79,8 @@ class EarlierFingerprints:
             return stated_as(project.exclusions, "definition", "reason")
         if check.kind == "independence":
             sets = {key: (project.role(key), file_hashes(each)) for key, each in measurements.datasets.items()}
-            return sets, shared_counts(measurements.overlap)
+            # Format 1 had no disjoint keys, so none of its records is about them.
+            return sets, shared_counts(measurements.overlap), *project.disjoint(*project.datasets)
         measured, result = measurements.datasets[scope.dataset], assessment.datasets[scope.dataset]
         if check.kind == "representativeness":
             band = criteria["tiers"][project.odd[name].tier]
