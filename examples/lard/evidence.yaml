@@ -13,6 +13,10 @@ document:
   constituent: Runway detector
   density: [along_track_distance, lateral_path_angle]
 
+derived:
+  # The longer of the runway's two ends in the image, whose corners are A to B and C to D
+  runway_width: max(hypot(x_B - x_A, y_B - y_A), hypot(x_D - x_C, y_D - y_C))
+
 odd:
   along_track_distance:
     description: Distance to the runway, along its centreline
@@ -71,6 +75,18 @@ odd:
       std: 5
       source: expert
       rationale: The wings are level on final approach, but for brief corrections.
+  runway_width:
+    description: Width of the runway's near end in the image
+    unit: px
+    edges: [0, 50, 100, 200, 400, 2448]
+    target:
+      distribution: none
+      source: expert
+      rationale: The detector must see runways of every size up to the image's width. No share is claimed.
+
+dependent:
+  - between: [along_track_distance, runway_width]
+    rationale: The nearer the runway, the wider it looks.
 
 datasets:
   training:
@@ -87,5 +103,6 @@ datasets:
     origin: Camera poses of LARD's synthetic test images (DEEL; Ducoffe et al., arXiv:2304.09938)
     group: scenario
     id: [image]
+    disjoint: [airport]         # a runway's other end is the same strip in the same scenery
     columns:
       pitch: {offset: -90}
