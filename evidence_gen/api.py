@@ -34,7 +34,12 @@ def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] 
     from evidence_gen.odd.feasibility import infeasible
     from evidence_gen.project.load import read_project
 
-    return read_project(_project_file(path), tables or {}, infeasible)
+    project = read_project(_project_file(path), tables or {}, infeasible)
+    if not project.requirement_tables:
+        return project
+    from evidence_gen.values.requirement_tables import with_requirement_tables
+
+    return with_requirement_tables(project)
 
 
 def as_path(location: Location) -> Path:

@@ -1,27 +1,38 @@
 # Which evidence answers each item. docs/catalogues.md explains the keys.
 DA-04(a):
   applicant: The applicant shall state requirements on the relevance of the data to the intended use.
-  support: [odd]
+  captures: true
+  support: [odd, provenance]
+  rests_on: [odd]
 DA-04(b):
   checks: [origin]
+  captures: true
+  support: [provenance]
 DA-04(c):
   applicant: The applicant shall state requirements on the annotation process.
+  captures: true
 DA-04(d):
   applicant: The applicant shall state requirements on the format, accuracy and resolution of the data.
-  support: [odd]
+  captures: true
+  or_stated: accuracy
+  support: [odd, quality]
 DA-04(e):
   applicant: The applicant shall state requirements on tracing the data from its origin through the pipeline.
+  captures: true
   support: [files]
   rests_on: []  # a requirement does not change with the data
 DA-04(f):
   applicant: The applicant shall state how the data is protected against corruption in storage, processing and transfer.
-  support: [files]
+  captures: true
+  support: [files, provenance]
   rests_on: []
 DA-04(g):
   checks: [target]
+  captures: true
   support: [criteria]
 DA-04(h):
   applicant: The applicant shall state the required independence of the training, validation and test sets.
+  captures: true
   support: [identity]
 
 DM-07-2(a):
@@ -35,20 +46,22 @@ DM-07-2(c):
   support: [criteria, targets]
 DM-07-2(d):
   checks: [representativeness]
+  rationale: true
   support: [fit]
 DM-07-2(e):
   applicant: The applicant shall assess high-dimensional inputs by further methods, or state that there are none.
 
 DM-08(a):
   applicant: The applicant shall confirm that the ODD identifies the constituent's input space correctly.
-  support: [odd]
+  support: [odd, quality]
 DM-08(b):
   applicant: The applicant shall reassess the ODD in the light of the data and of the model's verification.
   support: [rows]
 DM-08(c):
-  checks: [origin, outside, missing, sampling, representativeness, dependence, similarity, completeness, scenario,
-    independence]
+  checks: [origin, integrity, outside, missing, resolution, labels, requirement,
+    sampling, representativeness, dependence, similarity, completeness, scenario, independence]
   needs: [training, validation, test]
+  verifies: [DA-04(a), DA-04(b), DA-04(c), DA-04(d), DA-04(e), DA-04(f), DA-04(g), DA-04(h)]
 DM-08(d):
   checks: [sampling, representativeness, dependence, completeness, scenario]
   only: test
@@ -56,14 +69,32 @@ DM-08(d):
 DA-03(a):
   checks: [exclusions, scenario]
   applicant: The applicant shall trace each parameter of the ODD to the operational domain.
-  support: [odd]
+  or_stated: traces-to
+  support: [odd, quality]
+DM-02-SL(a):
+  checks: [labels]
+  verifies: [DA-04(c)]
+  applicant: The applicant shall show that the labels are correct, as far as their requirements ask.
+  support: [files]
+DM-06(a):
+  checks: [independence]
+  needs: [training, validation, test]
+  verifies: [DA-04(h)]
+  support: [identity]
 DM-07-1(a):
   checks: [completeness, similarity]
   applicant: The applicant shall review the completeness of the data with expert judgement.
   support: [cells]
+DM-07-3(a):
+  checks: [resolution, labels]
+  verifies: [DA-04(c), DA-04(d)]
+  applicant: The applicant shall show that errors from sensors, sources and annotation are identified and bounded.
+  support: [files, quality]
 DM-07-4(a):
+  checks: [integrity]
+  verifies: [DA-04(e)]
   applicant: The applicant shall trace each file to its source, and show that each operation on it is reproducible.
-  support: [files]
+  support: [files, provenance]
 DM-07-5(a):
   checks: [independence]
   needs: [test]
@@ -71,7 +102,8 @@ DM-07-5(a):
   support: [identity]
 DM-07-5(b):
   applicant: The applicant shall state how far the test data is real, and justify any synthetic part.
-  support: [files]
+  or_stated: real-test-data
+  support: [files, provenance]
 LM-16(a):
   applicant: The applicant shall evaluate the model's performance over all pairs of ODD parameters.
   support: [cells]

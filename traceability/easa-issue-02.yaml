@@ -46,12 +46,31 @@ objectives:
     partial: true
     items:
       a: The parameters are defined, and traced to the operational domain
+  DM-02-SL:
+    title: Make sure that the labels meet their requirements
+    section: C.3.1.3.2
+    partial: true
+    note: It applies to supervised learning.
+    items:
+      a: The annotated or labelled data satisfies the data quality requirements
+  DM-06:
+    title: Divide the data into three separate sets
+    section: C.3.1.3.4
+    partial: true
+    items:
+      a: The training, validation and test sets are as independent as their requirements ask
   DM-07-1:
     title: Review the data's completeness
     section: C.3.1.3.6
     partial: true
     items:
       a: Completeness is reviewed, for example by points per hypercube, with expert judgement
+  DM-07-3:
+    title: Show that the data is accurate and correct
+    section: C.3.1.3.6
+    partial: true
+    items:
+      a: Errors from sensors, from the data's source and from annotation are identified and kept small
   DM-07-4:
     title: Trace the data to its source
     section: C.3.1.3.6

@@ -34,6 +34,7 @@ UNCONFIRMED = inconclusive(
     "The range or categories were taken from the data and are not confirmed.",
     "Set them from the operational requirements, then remove `confirmed: false`.",
 )
+NO_ROWS = inconclusive("The set has no rows.", "Supply the data.")
 NO_TARGET = inconclusive(
     "The target distribution is undefined.",
     "Define it from real-world data, simulation, a physical assumption or expert knowledge.",
@@ -115,6 +116,9 @@ class CheckKind(ABC):
         """Where the dossier shows the check's evidence, the most telling first."""
         return [("table", self.name)]
 
+    def requirement_id(self, name: str) -> str:
+        return "-".join(filter(None, ("DQR", self.code, name)))
+
     def check_id(self, scope: Scope) -> str:
         """KIND/DATASET[/NAME]. The checks on the ODD itself have `odd` in place of a data set."""
         return "/".join(filter(None, (self.name, "odd" if self.about == "odd" else scope.dataset, scope.name)))
@@ -127,7 +131,7 @@ def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
 def judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
     """Whether `part` is few enough of the rows."""
     if not (rows := dataset.rows):
-        return inconclusive("The set has no rows.", "Supply the data.")
+        return NO_ROWS
     share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
     if part <= exact(limit) * rows:
         return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)

@@ -10,6 +10,8 @@ from evidence_gen.checks.dependence import Claims, DependenceCheck, dependence
 from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
+from evidence_gen.checks.integrity import IntegrityCheck
+from evidence_gen.checks.labels import LabelsCheck
 from evidence_gen.checks.lacking_test_set import LackingTestSetCheck
 from evidence_gen.checks.missing import MissingCheck
 from evidence_gen.checks.origin import OriginCheck
@@ -18,6 +20,8 @@ from evidence_gen.checks.outside import OutsideCheck
 from evidence_gen.checks.pair_tables import PairTables
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subjects
 from evidence_gen.checks.representativeness.targets import resolve_targets
+from evidence_gen.checks.requirements import RequirementCheck
+from evidence_gen.checks.resolution import ResolutionCheck
 from evidence_gen.checks.robustness import without_verdicts
 from evidence_gen.checks.sampling import SamplingCheck, sampling
 from evidence_gen.checks.scenarios import ScenarioCheck, draws_at_extremes, scenario_result
@@ -35,6 +39,10 @@ KINDS: dict[str, CheckKind] = {
         OriginCheck(),
         OutsideCheck(),
         MissingCheck(),
+        ResolutionCheck(),
+        IntegrityCheck(),
+        LabelsCheck(),
+        RequirementCheck(),
         SamplingCheck(),
         RepresentativenessCheck(),
         DependenceCheck(),

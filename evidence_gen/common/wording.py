@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 _TIGHT_UNITS = {"deg": "°", "°": "°", "degree": "°", "degrees": "°"}
@@ -69,6 +70,14 @@ def percent(share: float, *limits: float, decimals: int = 1) -> str:
     value = round(share * 100, 12)
     text = measure(value, [0, 100, *(round(limit * 100, 12) for limit in limits)], decimals if value % 1 else 0)
     return f"{text.removesuffix('.0')}%"
+
+
+def moment(seconds: float) -> str:
+    """Seconds since 1970 as a time in UTC, or as they are if no calendar holds them."""
+    try:
+        return (datetime(1970, 1, 1) + timedelta(seconds=round(seconds))).isoformat(" ")
+    except (OverflowError, ValueError):
+        return f"{seconds:g} s"
 
 
 def p_value(p: float) -> str:

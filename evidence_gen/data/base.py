@@ -1,6 +1,6 @@
 """What the scan asks of a reader, whatever the format."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -39,6 +39,7 @@ class Block:
     rows: int
     numbers: Mapping[str, NDArray[np.float64]]  # NaN where missing; may be read-only
     labels: Mapping[str, pa.Array]  # text as written, or the file's own type; never a dictionary
+    lines: Sequence[int] | NDArray[np.int64] | None = None  # where each row starts, in a text file or a sheet
 
 
 @dataclass(frozen=True)

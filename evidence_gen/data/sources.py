@@ -19,7 +19,7 @@ from evidence_gen.data.open_file import OpenFile, readable
 from evidence_gen.data.places import find_files
 from evidence_gen.data.previews import with_folder_columns
 from evidence_gen.data.recordings import RecordingReader, file_label
-from evidence_gen.project.model import FILE_GROUP, Column, Csv, Table
+from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Source:
     csv: Csv
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
     group: tuple[str, ...] = ()  # the file's columns, whose change ends a hold
+    kind: DataKind | None = None  # as its entry of `files` states it
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -109,7 +110,7 @@ def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source
         columns, csv = _merged(table.columns, entry.columns), entry.csv.over(table.csv)
         for name, path, file in find_files(entry.path, folder):
             with _naming(name), readable():
-                found.append(Source(file, name, file.size_when_found(), columns, csv, path))
+                found.append(Source(file, name, file.size_when_found(), columns, csv, path, kind=entry.kind))
     return found
 
 

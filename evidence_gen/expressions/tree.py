@@ -53,6 +53,15 @@ def walk(roots: Iterable[Node], stop_at: Iterable[str] = ()) -> Iterator[Node]:
                 pending += node.args[::-1]
 
 
+def names_used(node: Node) -> Iterator[Node]:
+    """The names in a bound tree's own text, without what lies behind them."""
+    if node.op in ("parameter", "column", "provided", "derived"):
+        yield node
+    else:
+        for each in node.args:
+            yield from names_used(each)
+
+
 def names_in(node: Node, *ops: str) -> tuple[str, ...]:
     """The names of these sorts that a bound tree rests on, through any derived columns."""
     return tuple(dict.fromkeys(each.value for each in walk([node]) if each.op in ops))

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from evidence_gen.project.fields import Model
 
 Aspect = Literal[
-    "definition", "criterion", "override", "reason", "assumption", "identity", "reading", "target", "wording"
+    "definition", "criterion", "override", "reason", "assumption", "identity", "reading", "target", "quality", "wording"
 ]
 """What a key states. A record is bound to the aspects that its evidence rests on, and none to `wording`.
 
@@ -41,10 +41,19 @@ def if_removed(before: Any, after: Any) -> bool:
     return after is None
 
 
+def unless_added(before: Any, after: Any) -> bool:
+    """For a key that adds a check or a fact."""
+    return bool(before)
+
+
 def if_higher(before: Any, after: Any) -> bool:
     """Also where the two cannot be compared, such as a number and a default that depends on other keys."""
     comparable = isinstance(before, int | float) and isinstance(after, int | float)
     return not comparable or bool(after > before)
+
+
+def if_higher_or_removed(before: Any, after: Any) -> bool:
+    return before is not None and if_higher(before, after)
 
 
 def if_lower(before: Any, after: Any) -> bool:

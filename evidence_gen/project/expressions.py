@@ -34,14 +34,15 @@ def column_kind(parameter: Parameter) -> Kind | None:
 
 @dataclass(frozen=True)
 class Stated:
-    """A condition in the project file."""
+    """A condition or a time in the project file."""
 
     at: KeyPath
     text: str
     on_odd: bool = False  # it describes a part of the ODD, so it means parameters and their categories
+    kind: Kind = "truth"
 
     def bind(self, scope: Scope) -> Node:
-        return scope.bind(self.text, "truth", parameters_first=self.on_odd)
+        return scope.bind(self.text, self.kind, parameters_first=self.on_odd)
 
 
 def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
@@ -54,6 +55,12 @@ def conditions(project: Project) -> Iterator[Stated]:
     for at, table in tables_of(project):
         if table.where:
             yield Stated((*at, "where"), table.where)
+    for name, dataset in project.datasets.items():
+        if dataset.time:
+            yield Stated(("datasets", name, "time"), dataset.time, kind="time")
+    for index, requirement in enumerate(project.requirements):
+        if requirement.rule:
+            yield Stated(("requirements", index, "rule"), requirement.rule)
     for index, exclusion in enumerate(project.exclusions):
         if exclusion.when:
             yield Stated(("exclusions", index, "when"), exclusion.when, on_odd=True)
@@ -76,6 +83,8 @@ def _read_as(project: Project) -> list[tuple[str, Kind | None]]:
         uses.append((column or name, column_kind(project.odd[name])))
     uses += [(name, None) for _, table in tables_of(project) for name in (*table.id, *table.group)]
     uses += [(name, None) for name in project.disjoint(*project.datasets)]
+    labels = [dataset.label for dataset in project.datasets.values() if dataset.label]
+    uses += [(name, None) for label in labels for name in (label.column, *label.inputs)]
     return list(dict.fromkeys(uses))
 
 

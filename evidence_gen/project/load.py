@@ -21,6 +21,8 @@ def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[
     document = YamlFile.read(file, str(file))
     if isinstance(odd_file := document.data.get("odd"), str):
         document.data["odd"] = _read_odd(document, file.parent / odd_file)
+    if isinstance(document.data.get("requirements"), str) and "requirement_tables" not in document.data:
+        document.data["requirement_tables"] = document.data.pop("requirements")
     project = document.validate(Project)
     project = project.with_tables(tables) if document.intact("datasets") else project
     found = list(islice(mistakes(project, document.intact), MOST_PROBLEMS))

@@ -1,7 +1,7 @@
 """The project file as frozen models. `effects.py` explains their marks, and `rules.py` has what spans several keys."""
 
 import datetime
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -19,11 +19,13 @@ from evidence_gen.project.effects import (
     either_way,
     if_added,
     if_higher,
+    if_higher_or_removed,
     if_later_in,
     if_lower,
     if_removed,
     never,
     stated_as,
+    unless_added,
 )
 from evidence_gen.project.fields import (
     DefaultInWords,
@@ -47,6 +49,7 @@ Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
 Tier = Literal["high", "medium", "low"]
 Role = Literal["training", "validation", "test", "robustness"]
 TargetSource = Literal["real-world", "simulation", "physical", "expert"]
+DataKind = Literal["real", "simulated", "augmented"]
 RowScope = Literal["odd", "parameter"]
 Kind = Literal["continuous", "categorical", "constant"]
 Chapter = Literal[
@@ -96,6 +99,7 @@ class FileEntry(Model):
     path: Location
     columns: ColumnMap = {}
     csv: Csv = Csv()
+    kind: Annotated[Keyword[DataKind] | None, Effect("quality", loosens=unless_added)] = None
 
     @property
     def entry_key(self) -> str:
@@ -209,12 +213,30 @@ class DatasetOverrides(Overrides):
     completeness: CellOverrides | None = None
 
 
+class Label(Model):
+    """The column of ground truth, and what is asked of it."""
+
+    column: Annotated[Name, Effect("quality")]
+    inputs: Annotated[Listed[str], Effect("quality")] = ()  # what a label follows from; by default the ODD's values
+    min_class_share: Annotated[Share, Effect("quality", False, if_lower, is_share=True)] = 0.0
+    max_conflicts: Annotated[Share, Effect("quality", False, if_higher, is_share=True)] = 0.0
+
+
+_STATED_FACT = Effect("quality", moves_counts=False, loosens=unless_added)
+
+
 class Dataset(Table):
     """Data to assess: files of rows, bin counts, or measures that somebody else reported."""
 
     role: Annotated[Keyword[Role] | None, Effect("identity", moves_counts=False)] = None
     origin: Annotated[Text, REASON] = ""
     disjoint: Annotated[Listed[str], Field(max_length=limits.DISJOINT), Effect("identity")] = ()
+    kind: Annotated[Keyword[DataKind] | None, _STATED_FACT] = None
+    time: Annotated[Text, Effect("quality", loosens=never)] = ""  # a column or an expression: when a row was recorded
+    checksums: Annotated[Location | None, _STATED_FACT] = None
+    label: Annotated[
+        Label | None, BeforeValidator(lambda value: shorthand("column", value)), Effect("quality", loosens=if_removed)
+    ] = None
     counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
     reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
     criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
@@ -280,6 +302,8 @@ class Parameter(Model):
     bins: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
     edges: Edges | None = None
     resolution: Positive | None = None
+    accuracy: Annotated[Positive | None, Effect("quality", loosens=if_higher_or_removed)] = None
+    traces_to: Annotated[Text, Effect("quality", moves_counts=False, loosens=never)] = ""
     circular: bool = False
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
     value: Number | None = None
@@ -308,6 +332,12 @@ class Parameter(Model):
         if self.categories is not None:
             return "categorical"
         return "constant" if self.value is not None else "continuous"
+
+    @property
+    def required_step(self) -> float | None:
+        """The coarsest spacing of recorded values that its resolution and its accuracy allow."""
+        steps = [self.resolution, self.accuracy and 2 * self.accuracy] if self.kind == "continuous" else []
+        return min(filter(None, steps), default=None)
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -363,6 +393,62 @@ class Lookup(Model):
     file: Annotated[Location, Effect("reading")]
     key: Annotated[Listed[str], Field(min_length=1)]
     csv: Annotated[Csv, Effect("reading")] = Csv()
+
+
+def _rows_or_share(value: Any) -> Any:
+    """From 1 on a number counts rows, so a share must stay below that."""
+    share = as_share(value)
+    if share != value and share >= 1:
+        raise ValueError("would let every row break the rule|Give a number of rows, or a share below 100%.")
+    return share
+
+
+def _whole_from_one(value: float) -> float:
+    if value > 1 and value % 1:
+        raise ValueError("is neither a number of rows nor a share|Write a whole number, or a share such as 2.5%.")
+    return value
+
+
+def _if_more_violations(before: float, after: float) -> bool:
+    rows_and_share = (before >= 1) != (after >= 1)
+    return after > before or (rows_and_share and after > 0)
+
+
+class DataRequirement(Model):
+    """One of the applicant's own data quality requirements."""
+
+    id: Annotated[Name, criterion(either_way, moves_counts=True)]
+    item: Annotated[Text, criterion(either_way)]
+    text: Annotated[Text, criterion(either_way)]
+    rule: Annotated[Text, criterion(unless_added, moves_counts=True)] = ""
+    max_violations: Annotated[
+        float,
+        Field(ge=0, le=1e12),
+        BeforeValidator(_rows_or_share),
+        AfterValidator(_whole_from_one),
+        criterion(_if_more_violations),
+    ] = 0.0  # rows, or below 1 a share of them
+    datasets: Annotated[Listed[str], criterion(either_way, moves_counts=True)] = ()  # that the rule holds for; else all
+    evidence: Annotated[Location | None, REASON] = None
+
+    @property
+    def entry_key(self) -> str:
+        return self.id
+
+
+class RequirementTable(Model):
+    """A table with a requirement in each row. What it holds is compared, rather than how it is read."""
+
+    file: Annotated[Location, WORDING]
+    columns: Annotated[
+        dict[Literal["id", "item", "text", "rule", "max_violations", "datasets", "evidence"], str], WORDING
+    ] = {}
+    item: Annotated[Text, WORDING] = ""  # of the rows that name none
+    csv: Annotated[Csv, WORDING] = Csv()
+
+    @property
+    def entry_key(self) -> str:
+        return self.file
 
 
 class CompletenessCriteria(Model):
@@ -496,12 +582,37 @@ class Project(Model):
     scenarios: Annotated[
         dict[Name, Scenario], Field(max_length=limits.SCENARIOS), criterion(if_removed, moves_counts=True)
     ] = {}
+    requirements: Annotated[
+        tuple[DataRequirement, ...], Field(max_length=limits.REQUIREMENTS), criterion(if_removed, moves_counts=True)
+    ] = ()
+    requirement_tables: Annotated[
+        Listed[Annotated[RequirementTable, BeforeValidator(lambda value: shorthand("file", value))]], WORDING
+    ] = ()
     criteria: Criteria = Criteria()
     datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
     catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
     _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)
+    _requirement_files: Mapping[str, tuple[str, int]] = PrivateAttr(default_factory=dict)
+
+    def with_requirements(self, every: Sequence[DataRequirement], files: Mapping[str, tuple[str, int]]) -> "Project":
+        """The same project once its `requirement_tables` are read."""
+        project = self.model_copy(update={"requirements": tuple(every)})
+        project._requirement_files = files
+        return project
+
+    @property
+    def requirement_files(self) -> Mapping[str, tuple[str, int]]:
+        """The SHA-256 and the size of each table that requirements were read from."""
+        return self._requirement_files
+
+    def requirement(self, name: str) -> DataRequirement:
+        return next(each for each in self.requirements if each.id == name)
+
+    def rules_of(self, dataset: str) -> tuple[str, ...]:
+        """The ids of the requirements that are verified on a set's rows."""
+        return tuple(each.id for each in self.requirements if each.rule and dataset in (each.datasets or (dataset,)))
 
     def with_tables(self, tables: Mapping[str, object]) -> "Project":
         """The same project with pandas, Polars or Arrow tables in place of the named data sets' files."""

@@ -6,7 +6,10 @@ from typing import Any
 
 from evidence_gen.project.model import Project
 
-_PATH_KEYS = {"path", "file", "folder", "counts", "reported", "supersedes", "logo", "templates", "catalogue"}
+_PATH_KEYS = {
+    *("path", "file", "folder", "counts", "reported", "evidence", "checksums"),
+    *("supersedes", "logo", "templates", "catalogue"),
+}
 
 
 def scheme_of(path: str) -> str | None:

@@ -25,6 +25,7 @@ from evidence_gen.project.model import (
     Table,
     Target,
 )
+from evidence_gen.project.requirement_rules import requirement_mistakes
 from evidence_gen.project.units import conversion, same_unit
 from evidence_gen.project.yaml_file import KeyPath
 
@@ -62,6 +63,8 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
         if name not in project.tables:
             yield from _under(("datasets", name), _dataset(dataset, intact("datasets", name)))
         yield from _under(("datasets", name), _columns(dataset, project, intact))
+    if intact("requirements") and intact("datasets"):
+        yield from requirement_mistakes(project)
     yield from _names(project)
     if intact("derived") and intact("lookups"):
         yield from expression_mistakes(project)
@@ -88,6 +91,8 @@ def _shape(parameter: Parameter, intact: bool) -> Mistakes:
         yield from _categories(parameter)
     elif kinds:
         yield from _range(parameter)
+    if "accuracy" in given and parameter.kind == "categorical":
+        yield ("accuracy",), "does not apply to categories", "Remove it."
     if "tolerance" in given and parameter.kind != "constant":
         yield ("tolerance",), "applies to a constant value only", "Remove it."
 
@@ -296,7 +301,7 @@ def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
     elif sources and not dataset.files:
         if dataset.role == "robustness":
             yield ("role",), "needs files of rows: imported results hold none outside the ODD", "Supply `files`."
-        for key in ("columns", "where", "id", "group"):
+        for key in ("columns", "where", "id", "group", "time", "label"):
             if getattr(dataset, key):
                 yield (key,), "applies to files of rows only", "Remove it."
 

@@ -23,6 +23,8 @@ _TOPICS: dict[str, ReferenceKey] = {
     "fit": ("chapter", "representativeness"),
     "cells": ("table", "loop"),
     "identity": ("table", "identity"),
+    "quality": ("table", "quality"),
+    "provenance": ("table", "provenance"),
 }
 
 

@@ -13,6 +13,7 @@ from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.extremes import ExtremesTable
+from evidence_gen.rendering.quality import Quality
 from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.records import CLOSING
@@ -31,6 +32,11 @@ from evidence_gen.trace.results import (
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
 _MOST_ROWS = 8  # of one kind of check under an item, in print
+_SHOWN_IN: dict[str, ReferenceKey] = {
+    "requirement": ("table", "requirement"),
+    "document": ("table", "cited"),
+    "items": ("table", "matrix"),
+}
 _ROLE_ORDER = {"test": 0, "validation": 2, "training": 1}
 
 
@@ -57,16 +63,19 @@ class Outline:
     def link_evidence(self, item: Item, link: Link) -> list[ReferenceKey]:
         if link.check:
             return check_evidence(self.results, self.results.check[link.check])
-        declared = [("table", "declarations")] if link.status != "open" else []
+        if link.basis in _SHOWN_IN:
+            supporting = map(topic_evidence, item.support if link.basis == "requirement" else ())
+            return [_SHOWN_IN[link.basis], *dict.fromkeys(supporting)]
+        declared = [("table", "declarations")] if link.takes_record and link.status != "open" else []
         if self.results.freezes and {"criteria", "targets"} <= set(item.support):
             declared.append(("table", "freezes"))
         return [*declared, *dict.fromkeys(map(topic_evidence, item.support))]
 
     def rows(self, item: Item) -> list[list[Row]]:
         """An item's requirements, those of one kind of check together."""
-        links: dict[str, list[Link]] = {}
+        links: dict[tuple[str, bool], list[Link]] = {}  # a requirement with a rule and a document has a row for each
         for link in item.links:
-            links.setdefault(link.requirement, []).append(link)
+            links.setdefault((link.requirement, link.check is None), []).append(link)
         rows = [
             Row(
                 self.requirement[requirement],
@@ -74,9 +83,9 @@ class Outline:
                 worst(link.status for link in own),
                 self._main_evidence(item, own),
             )
-            for requirement, own in links.items()
+            for (requirement, _), own in links.items()
         ]
-        return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind)]
+        return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind if row.checks else None)]
 
     def shortened(self, rows: list[Row]) -> tuple[list[Row], list[Row]]:
         """A long run of one kind of check as its worst few rows, and the rest."""
@@ -140,6 +149,15 @@ class Outline:
     @cached_property
     def extremes(self) -> ExtremesTable:
         return ExtremesTable.of(self.results)
+
+    @cached_property
+    def quality(self) -> Quality:
+        return Quality(self.results)
+
+    def compliance(self, requirement: str) -> MatrixStatus:
+        """Of one of the applicant's requirements that only records can answer."""
+        links = (link for item in self.results.item.values() for link in item.links if link.takes_record)
+        return worst([link.status for link in links if link.requirement == requirement] or ["open"])
 
     def records(self, *kinds: str, stale: bool | None = None) -> list[TracedRecord]:
         chosen = (traced for traced in self.results.records if traced.record.kind in kinds)

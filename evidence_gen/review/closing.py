@@ -142,7 +142,12 @@ def _check_regions(project: Project, results: Results, records: Sequence[Record]
 def _open_item(results: Results, typed: str) -> Item:
     if (name := naming.named(typed, results.item)) is None:
         raise refuse(f"'{typed}' is not an item", suggest(typed, results.item))
-    if all(link.check for link in results.item[name].links):
+    links = results.item[name].links
+    if not any(link.takes_record for link in links):
+        if any(link.basis == "items" and link.status == "open" for link in links):
+            raise refuse(f"{name} waits for requirements", "State them under `requirements`, or declare their items.")
+        if not any(link.check for link in links):
+            raise refuse(f"{name} is answered by the project file", "It needs no record.")
         cause = f"{name} is computed, so it takes no declaration"
         raise refuse(cause, "Only data, or `evidence-gen review deviate CHECK`, closes a computed gap.")
     return results.item[name]

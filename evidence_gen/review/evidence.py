@@ -23,7 +23,7 @@ def evidence_of(results: Results, subject: str) -> dict[str, str]:
     lines: dict[str, str] = {}
     for catalogue in results.catalogues:
         if answer := catalogue.mapping.get(subject):
-            unanswered = {link.requirement for link in results.item[subject].links if not link.check}
+            unanswered = {link.requirement for link in results.item[subject].links if link.takes_record}
             lines["asked"] = " ".join(each.text for each in results.requirements if each.id in unanswered) or "nothing"
             for topic in answer.bound_to:
                 lines |= _of_topic(results, topic)
@@ -77,6 +77,14 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
         case "files":
             origins = {f"origin of {name}": shown(each.origin) for name, each in project.datasets.items()}
             return _files(results, list(results.datasets)) | origins
+        case "quality":
+            stated_keys = {name: stated_as(each, "quality") for name, each in project.odd.items()}
+            return {f"accuracy and trace of {name}": shown(keys) for name, keys in stated_keys.items() if keys}
+        case "provenance":
+            stated_keys = {
+                name: stated_as(each, "quality", without=("label",)) for name, each in project.datasets.items()
+            }
+            return {f"provenance of {name}": shown(keys) for name, keys in stated_keys.items() if keys}
         case "identity":
             return {f"keys of {name}": shown(stated_as(each, "identity")) for name, each in project.datasets.items()}
     return _of_checks(results, [check for check in results.checks if check.kind in CHECKS_BEHIND.get(topic, ())], topic)

@@ -64,6 +64,7 @@ def _settings(job: Job) -> str:
         version("pillow") if job.table.images else "",
         job.parameters,
         job.identities,
+        job.rules,
         source.columns,
         source.csv,
         source.name,

@@ -73,7 +73,8 @@ class ScanContext:
 
 @contextmanager
 def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueSource]]:
-    recipe = Recipe(job.project, job.table, job.source, context.counter(job).domain, job.keys, job.providers)
+    domain = context.counter(job).domain
+    recipe = Recipe(job.project, job.table, job.source, domain, job.keys, job.providers, job.rules)
     wanted = recipe.wanted
     if PLAN_LABEL not in wanted.names:
         wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})
@@ -166,6 +167,7 @@ def _scan_block(
         digested[identity] = rows.digests()
         axes = [counter.domain.axes[name] for name in identity.names]
         samples.append(sample_block(axes, columns, rows, sampler.limit))
+    digested |= {key: source.labelled(values, key, digested[key]) for key in keys if key.of_inputs}
     runs = [Run.of(_kept(digested[key], each, block.inside)) for key, each in zip(keys, job.identities, strict=True)]
     blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
     forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
@@ -174,7 +176,7 @@ def _scan_block(
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:
     """The rows with an empty cell in the identity's columns."""
-    columns = [] if identity.kind == "values" else [values.keys[name].blank for name in identity.names]
+    columns = [values.keys[name].blank for name in identity.names] if identity.of_columns else []
     blanks = [blank for blank in columns if blank is not None]
     return int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
 

@@ -34,17 +34,18 @@ def check_columns(
     files: Sequence[Source],
     parameters: Sequence[str],
     providers: Mapping[str, Provider],
+    rules: Sequence[str],
 ) -> None:
     """Raises `DataError` if the first file lacks a column that an expression names, and points at the name."""
     has_expressions = (
-        project.derived or project.scenarios or table.where or any(each.when for each in project.exclusions)
+        rules or project.derived or project.scenarios or table.where or any(each.when for each in project.exclusions)
     )
     if not (has_expressions and files) or files[0].in_memory:
         return
     source = files[0]
     whole = Domain.of(project)
     domain = whole.within(parameters) if len(parameters) < len(whole.axes) else whole
-    recipe = Recipe(project, table, source, domain, (*table.id, *table.group), providers)
+    recipe = Recipe(project, table, source, domain, (*table.id, *table.group), providers, rules)
     try:
         with recipe.open_table(recipe.wanted):
             return

@@ -21,6 +21,7 @@ class Job:
     identities: tuple[Identity, ...]
     cached: bool = True
     providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
+    rules: tuple[str, ...] = ()  # the ids of the requirements to verify
 
     @property
     def image_folder(self) -> ImageFolder:
@@ -30,7 +31,7 @@ class Job:
     @property
     def keys(self) -> tuple[str, ...]:
         """The names of the id and group columns."""
-        return tuple(dict.fromkeys(name for each in self.identities if each.kind != "values" for name in each.names))
+        return tuple(dict.fromkeys(name for each in self.identities if each.of_columns for name in each.names))
 
     @property
     def by_values(self) -> tuple[Identity, ...]:

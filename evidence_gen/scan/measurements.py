@@ -4,10 +4,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from evidence_gen.common.arrays import Counts
+from evidence_gen.project.model import DataKind
 from evidence_gen.scan.collectors.neighbours import Neighbours
 from evidence_gen.scan.tally import Tally
 
 PLAN_LABEL = "evidence_gen_plan"
+FileUse = Literal["evidence", "requirements", "checksums"]
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class FileRecord:
     part: str = ""  # the sheet, the key=value folders or the filter, by which equal bytes are other data
     cut_lines: int = 0  # a last line that was cut off, and is no row
     filtered: int = 0  # of its rows, those that `where` dropped
+    kind: DataKind | None = None  # where its entry of `files` states one
     images: int = 0  # distinct files that were read for its rows
     images_sha256: str = ""  # of the list of their hashes and names
 
@@ -53,6 +56,26 @@ class Extremes:
 
 
 @dataclass(frozen=True)
+class CitedFile:
+    """A file that the project names, and that holds no data."""
+
+    use: FileUse
+    sha256: str
+    size: int
+
+
+@dataclass(frozen=True)
+class Checksums:
+    """A set's files against its supplier's list."""
+
+    matching: int
+    differing: tuple[str, ...]
+    unlisted: tuple[str, ...]
+    absent: tuple[str, ...]  # listed, and not there
+    unread: int  # listed and there, but read for no part of the project
+
+
+@dataclass(frozen=True)
 class Leak:
     """A row whose identity also occurs on the other side."""
 
@@ -60,6 +83,16 @@ class Leak:
     dataset: str
     file: str
     row: int  # 1 is the first row of data
+
+
+@dataclass(frozen=True)
+class Conflicts:
+    """Equal inputs that have different labels."""
+
+    columns: tuple[str, ...]
+    inputs: int
+    rows: int
+    examples: tuple[Leak, ...]  # the first row of a few of them
 
 
 @dataclass(frozen=True)
@@ -170,6 +203,8 @@ class Measured:
     file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # by subject, where files are few
     repeats: Repeats | None = None
     image_extremes: dict[str, Extremes] = field(default_factory=dict)  # by measure
+    conflicts: Conflicts | None = None
+    checksums: Checksums | None = None
 
     @property
     def planned_rows(self) -> int:
@@ -183,5 +218,6 @@ class Measurements:
     references: dict[str, Measured] = field(default_factory=dict)  # by parameter
     reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set
     lookups: dict[str, FileRecord] = field(default_factory=dict)
+    cited: dict[str, CitedFile] = field(default_factory=dict)  # by path
     pairs: tuple[Overlap, ...] = ()  # every two sets of different roles
     thumbnails: dict[str, str] = field(default_factory=dict)  # JPEG files in base 64, by their image's hash

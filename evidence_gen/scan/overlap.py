@@ -14,10 +14,11 @@ from evidence_gen.scan.engine import Engine, Stream
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
 from evidence_gen.scan.image_rows import FileImages
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import Leak, Shared
+from evidence_gen.scan.measurements import Conflicts, Leak, Shared
 from evidence_gen.scan.row_sample import distinct
 from evidence_gen.scan.spill import PARTS
 from evidence_gen.scan.ties import Ties, count_ties, rows_of
+from evidence_gen.values.annotations import conflicting
 from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, occurrences
 from evidence_gen.values.source import ValueSource
 
@@ -85,6 +86,20 @@ def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -
     """The groups inside the ODD, and the sum of their squared sizes."""
     parts = list(engine.partwise(_count_groups, [_streams(files, identity)], _parts(files)))
     return sum(groups for groups, _ in parts), sum(squares for _, squares in parts)
+
+
+def _count_conflicts(sides: list[Digests]) -> tuple[int, int, list[int]]:
+    inputs, rows = conflicting(sides[0])
+    return inputs.shape[1], rows, inputs[0, :EXAMPLES].tolist()
+
+
+def count_conflicts(engine: Engine, dataset: str, files: Sequence[Scanned], identity: Identity) -> Conflicts:
+    inputs, rows, words = zip(
+        *engine.partwise(_count_conflicts, [_streams(files, identity)], _parts(files)), strict=True
+    )
+    lowest = [word for part in words for word in part][:EXAMPLES]
+    examples = _examples(engine, {dataset: (files, identity)}, set(lowest))
+    return Conflicts(identity.names, sum(inputs), sum(rows), examples)
 
 
 def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:

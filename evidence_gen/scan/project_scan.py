@@ -9,7 +9,7 @@ from typing import Any
 from evidence_gen.common.progress import Progress
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import Project, Table
+from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.comparer import Comparer
 from evidence_gen.scan.comparisons import (
     Comparison,
@@ -21,13 +21,14 @@ from evidence_gen.scan.comparisons import (
     with_reference,
 )
 from evidence_gen.scan.consistency import refuse_mixed_units
+from evidence_gen.scan.documents import cited_files, with_documents
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
-from evidence_gen.scan.overlap import Scanned, count_distinct, count_groups
+from evidence_gen.scan.overlap import Scanned, count_conflicts, count_distinct, count_groups
 from evidence_gen.scan.row_sample import RowSample, Sampler
 from evidence_gen.scan.table_images import TableImages
 from evidence_gen.scan.tally import Tally
@@ -48,6 +49,7 @@ class _Table:
     sources: Sequence[Source]
     parameters: tuple[str, ...]
     providers: Mapping[str, Provider]
+    rules: tuple[str, ...] = ()
 
 
 def scan_project(project: Project, progress: Progress, cache: bool, scheduler: str | None = None) -> Measurements:
@@ -58,16 +60,17 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
             for name, dataset in project.datasets.items()
             if not dataset.files and name not in project.tables
         }
-        lookups = read_lookups(project)
+        lookups, cited = read_lookups(project), cited_files(project)
         tables = _tables(project, [name for name in project.datasets if name not in imported], lookups)
         advance = progress.stage("scan", sum(source.size for table in tables.values() for source in table.sources))
         with _engine(cache, scheduler, advance) as engine:
             measurements = _measure(project, tables, engine)
+        datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
+        records = {name: _record(each) for name, each in lookups.items()}
+        return with_documents(project, replace(measurements, datasets=datasets, lookups=records), cited)
     except OSError as error:
         remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
         raise DataError(Problem(f"the scan failed: {error.strerror or error}", remedy, error.filename or "")) from None
-    datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
-    return replace(measurements, datasets=datasets, lookups={name: _record(each) for name, each in lookups.items()})
 
 
 def _record(lookup: LookupTable) -> FileRecord:
@@ -87,12 +90,14 @@ def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, Pro
     tables = {}
     for name in datasets:
         found = sources(project.datasets[name], project.folder, project.tables.get(name))
-        tables["dataset", name] = _Table(project.datasets[name], found, tuple(project.odd), lookups)
+        tables["dataset", name] = _Table(
+            project.datasets[name], found, tuple(project.odd), lookups, project.rules_of(name)
+        )
     for name, target in project.references.items():
         found = sources(target, project.folder)
         tables["reference", name] = _Table(target, found, held_parameters(project, name, found, lookups), lookups)
     for table in tables.values():
-        check_columns(project, table.table, table.sources, table.parameters, table.providers)
+        check_columns(project, table.table, table.sources, table.parameters, table.providers, table.rules)
     return tables
 
 
@@ -130,6 +135,8 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
             measured[key] = replace(measured[key], groups=groups, group_squares=squares)
         if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
             measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
+        if inputs := _label_inputs(table):
+            measured[key] = replace(measured[key], conflicts=count_conflicts(engine, key[1], files[key], inputs))
     return Measurements(
         {name: measured["dataset", name] for name in datasets},
         comparer.overlap(between) if between else None,
@@ -140,6 +147,15 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     )
 
 
+def _label_inputs(table: _Table) -> Identity | None:
+    if not isinstance(table.table, Dataset) or (label := table.table.label) is None:
+        return None
+    if label.inputs:
+        return Identity("input columns", label.inputs)
+    others = tuple(name for name in table.parameters if name != label.column)
+    return Identity("input values", others) if others else None
+
+
 def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[Comparison]) -> list[Job]:
     identities = [Identity("draws", table.table.group)] if table.table.group else []
     identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
@@ -148,6 +164,7 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[
     identities.append(by_values(project, table.parameters))
     if table.table.id and not any(identity.kind == "id" for identity in identities):
         identities.append(Identity("id", table.table.id))
+    identities += filter(None, [_label_inputs(table)])
     few = len(table.sources) <= _MANY_FILES
     return [
         Job(
@@ -158,6 +175,7 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[
             tuple(dict.fromkeys(identities)),
             few or source.size >= _SMALL_FILE,
             providers=table.providers,
+            rules=table.rules,
         )
         for source in table.sources
     ]
@@ -173,7 +191,7 @@ def _gather(
     samplers = {identity: Sampler() for identity in jobs[0].by_values}
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
-        record = scan.facts.record
+        record = replace(scan.facts.record, kind=job.source.kind)
         first = first_with.setdefault((record.content, record.part), record)
         if first is not record and record.rows:
             cause = f"has the same content as {first.path}, so its rows would count twice"

@@ -7,9 +7,11 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
+from evidence_gen.scan.collectors.classes import Classes, LabelTally
 from evidence_gen.scan.collectors.groups import FirstGroups, GroupsPerBin, GroupsPerCell
 from evidence_gen.scan.collectors.incomplete import IncompleteRows
 from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
+from evidence_gen.scan.collectors.period import Period, PeriodCovered
 from evidence_gen.scan.collectors.rows import (
     AllRows,
     RowsFiltered,
@@ -17,7 +19,9 @@ from evidence_gen.scan.collectors.rows import (
     RowsOutside,
     RowsPerExclusion,
 )
+from evidence_gen.scan.collectors.rules import Rules, RuleTally
 from evidence_gen.scan.collectors.scenarios import GroupsAtExtremes, Scenarios, ScenarioTally
+from evidence_gen.scan.collectors.steps import CentralValues, Steps
 from evidence_gen.scan.placement import PlacedBlock, Placer
 
 
@@ -41,6 +45,10 @@ class Tally:
     cell_groups: Annotated[FirstGroups, GroupsPerCell] = field(default_factory=FirstGroups)
     extreme_groups: Annotated[FirstGroups, GroupsAtExtremes] = field(default_factory=FirstGroups)
     scenarios: Annotated[dict[str, ScenarioTally], Scenarios] = field(default_factory=dict)
+    rules: Annotated[RuleTally, Rules] = field(default_factory=RuleTally)
+    period: Annotated[Period | None, PeriodCovered] = None
+    labels: Annotated[LabelTally | None, Classes] = None
+    central_values: Annotated[dict[str, CentralValues], Steps] = field(default_factory=dict)  # by parameter
 
     def merge(self, later: "Tally") -> "Tally":
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.fields import Keyword, Listed, Model, Name, Text
@@ -15,8 +16,10 @@ from evidence_gen.project.rules import Mistakes
 from evidence_gen.project.yaml_file import YamlFile
 
 DEFAULT = "easa-issue-02"
-Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity"]
+Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity", "quality", "provenance"]
 """A part of the dossier that supports an item without deciding it."""
+Statement = Literal["accuracy", "traces-to", "real-test-data"]
+"""What the project file may state of every parameter, or of every test file."""
 
 
 def _known_kind(name: str) -> str:
@@ -43,6 +46,10 @@ class Answer(Model):
     only: Keyword[Role] | None = None  # link the checks of sets with this role alone
     needs: Listed[Keyword[Role]] = ()  # a role with no set adds an open link
     applicant: Text = ""  # a requirement that only the applicant can answer
+    captures: bool = False  # it asks that requirements be stated, so one of the applicant's own answers `applicant`
+    or_stated: Keyword[Statement] | None = None  # this in the project file answers `applicant` too
+    verifies: Listed[str] = ()  # the items whose requirements the data must meet here
+    rationale: bool = False  # a linked fit that passes with a rating below excellent needs one
     support: Listed[Keyword[Topic]] = ()
     rests_on: Listed[Keyword[Topic]] | None = None  # where that is not all of `support`
 
@@ -79,7 +86,8 @@ def linked_kinds(answer: Answer, catalogues: Sequence[Catalogue]) -> list[str]:
 def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
     """Raises `ProjectError` for a broken or a missing link."""
     catalogues = tuple(_load(name, project.folder) for name in project.catalogue or (DEFAULT,))
-    problems = [Problem(cause, remedy, project.path.name) for cause, remedy in _between(catalogues, project)]
+    found = (*_between(catalogues, project), *_own_requirements(catalogues, project))
+    problems = [Problem(cause, remedy, project.path.name) for cause, remedy in found]
     if problems:
         raise ProjectError(*problems)
     return catalogues
@@ -115,6 +123,25 @@ def _links(catalogue: Catalogue) -> Mistakes:
             yield ("mapping", item), "is not an item of the catalogue", suggest(item, items)
         elif not (answer.checks or answer.applicant):
             yield ("mapping", item), "links to nothing", "Give it `checks`, or an `applicant` requirement."
+        elif answer.or_stated and not answer.applicant:
+            yield ("mapping", item), "lacks 'applicant'", "State what is asked while the project does not answer it."
+        for other in answer.verifies:
+            if other not in items or other == item:
+                yield ("mapping", item), f"verifies '{other}', which is no other item here", suggest(other, items)
+
+
+def _own_requirements(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tuple[str, str]]:
+    """Each is tied to an item, and has an id that the dossier does not give to one of its own."""
+    items = [item for catalogue in catalogues for item in catalogue.mapping]
+    kinds = [kind for name, kind in KINDS.items() if name != "requirement"]
+    taken = {kind.requirement_id(scope.name) for kind in kinds for scope in (Scope(), *kind.scopes(project))}
+    objectives = (name for catalogue in catalogues for name in catalogue.objectives)
+    prefixes = ("DQR-SET-", *(f"DQR-{name}-" for name in objectives))
+    for own in project.requirements:
+        if own.item not in items:
+            yield f"requirement {own.id} is tied to '{own.item}', which is no item", suggest(own.item, items)
+        if own.id in taken or own.id.startswith(prefixes):
+            yield f"requirement {own.id} has an id of the kind that this tool gives its own", "Give it another."
 
 
 def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tuple[str, str]]:

@@ -9,6 +9,7 @@ from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.project.effects import stated_as
+from evidence_gen.project.model import Project
 from evidence_gen.trace.catalogue import Topic
 
 CHECKS_BEHIND: dict[Topic, tuple[str, ...]] = {
@@ -54,7 +55,24 @@ def criteria_fingerprint(bindings: Bindings) -> str:
     return fingerprint(criteria, bindings.odd, parameters, datasets, *further.items(), *bindings.all_overrides)
 
 
+def states_quality(project: Project) -> bool:
+    return any(stated_as(each, "quality") for each in project.odd.values())
+
+
+def states_provenance(project: Project) -> bool:
+    sets = project.datasets.values()
+    return any(each.kind or each.time or each.checksums or any(entry.kind for entry in each.files) for each in sets)
+
+
+def _provenance(assessment: Assessment, name: str) -> object:
+    dataset, measured = assessment.project.datasets[name], assessment.measurements.datasets[name]
+    kinds = sorted((file.sha256, file.kind or "") for file in measured.files)
+    checksums = dataset.checksums and assessment.measurements.cited[dataset.checksums].sha256
+    return dataset.kind, kinds, dataset.time, checksums
+
+
 def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]:
+    """A topic that the project says nothing of is left out."""
     project, bindings, measurements = assessment.project, assessment.bindings, assessment.measurements
     files = {name: (project.datasets[name].origin, file_hashes(each)) for name, each in measurements.datasets.items()}
     topics: dict[Topic, object] = {
@@ -67,6 +85,10 @@ def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]
         },
         "files": (files, {name: file_hashes(each) for name, each in measurements.references.items()}),
     }
+    if states_quality(project):
+        topics["quality"] = {name: stated_as(each, "quality") for name, each in project.odd.items()}
+    if states_provenance(project):
+        topics["provenance"] = {name: _provenance(assessment, name) for name in project.datasets}
     if expressions := bindings.expressions():
         topics["files"] = topics["files"], expressions
     if project.derived:

@@ -6,6 +6,8 @@ from evidence_gen.project.effects import Edit
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.trace.project_changes import (
+    cited_changes,
+    cited_hashes,
     key_changes,
     lookup_changes,
     lookup_hashes,
@@ -19,7 +21,8 @@ from evidence_gen.trace.results import Change, Freeze
 def freezes(review: Review, project: Project, measurements: Measurements) -> tuple[Freeze, ...]:
     """Each with the changes up to the next one, or up to now. So freezing again hides no change."""
     made = [(record, record.frozen) for record in review.records if record.frozen]
-    now = Frozen(project=project, references=reference_digests(measurements), lookups=lookup_hashes(measurements))
+    references, lookups = reference_digests(measurements), lookup_hashes(measurements)
+    now = Frozen(project=project, references=references, lookups=lookups, cited=cited_hashes(measurements.cited))
     following = [*(frozen for _, frozen in made), now][1:]
     return tuple(
         Freeze(str(record.date or ""), record.by, record.text, tuple(dict.fromkeys(_changes(frozen, after))))
@@ -31,6 +34,7 @@ def _changes(old: Frozen, new: Frozen) -> Iterator[Change]:
     yield from key_changes(old.project, new.project, _is_frozen)
     yield from reference_changes(old.references, new.references)
     yield from lookup_changes(old.lookups, new.lookups)
+    yield from cited_changes(old.cited, new.cited, new.project)
 
 
 def _is_frozen(edit: Edit) -> bool:

@@ -1,7 +1,7 @@
 """The traceability matrix: objective → item → requirement → check."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 from evidence_gen.checks.base import Assessment, Scope
@@ -44,7 +44,7 @@ class _Evidence:
 
     def __init__(self, assessment: Assessment, catalogues: Sequence[Catalogue], has_records: bool) -> None:
         judged = run_checks(assessment)
-        self.wirings = wire(assessment.project, judged, catalogues)
+        self.wirings = wire(assessment, judged, catalogues)
         self.items_of: dict[str, list[str]] = {check.id: [] for check in judged}
         for name, wiring in self.wirings.items():
             for check in wiring.checks:
@@ -73,7 +73,12 @@ class _Evidence:
         }
         on_lacking_sets = (kind.check_id(Scope()) for kind in KINDS.values() if kind.lacking_role)
         settled = {*self.prints.checks, *on_lacking_sets} - set(gaps)
-        return Subjects(gaps, settled, items, {name: wiring.answer.bound_to for name, wiring in self.wirings.items()})
+        settled |= {name for name, wiring in self.wirings.items() if wiring.needs_no_record}
+        rests_on = {
+            name: [topic for topic in wiring.answer.bound_to if topic in self.prints.topics]
+            for name, wiring in self.wirings.items()
+        }
+        return Subjects(gaps, settled, items, rests_on)
 
     def as_seen(self, in_force: InForce) -> dict[str, str]:
         """The fingerprints of what a reviewer sees of each check and item, records included."""
@@ -123,10 +128,12 @@ def trace_matrix(
         for check in evidence.checks
     }
     items = {
-        name: _item(wiring, checks, in_force.get(name, []), evidence.item_prints[name], seen[name])
+        name: _item(wiring, checks, in_force.get(name, []), evidence, seen[name])
         for name, wiring in evidence.wirings.items()
     }
-    unanswered = (each for wiring in evidence.wirings.values() for each in wiring.unanswered)
+    items = {name: _awaiting(item, evidence.wirings[name], items) for name, item in items.items()}
+    linked = {link.requirement for item in items.values() for link in item.links}
+    unchecked = (each for wiring in evidence.wirings.values() for each in wiring.unchecked if each.id in linked)
     accepted = {subject: [digest] for subject, digest in seen.items()}
     outdated = {note.subject for note in review.records if note.build and note.fingerprint != seen.get(note.subject)}
     for subject in outdated & set(seen):
@@ -134,7 +141,7 @@ def trace_matrix(
     return Matrix(
         tuple(_objectives(catalogues, items)),
         tuple(checks.values()),
-        tuple(dict.fromkeys((*required.values(), *unanswered))),
+        tuple(dict.fromkeys((*required.values(), *unchecked))),
         (*(traced for own in records.values() for traced in own), *reviewers_notes(review, accepted)),
         fingerprint(seen, evidence.prints.topics),
     )
@@ -162,17 +169,33 @@ def _check(check: Check, evidence: _Evidence, required: Requirement, covered: Co
     )
 
 
-def _item(wiring: Wiring, checks: Mapping[str, TracedCheck], records: Sequence[Record], digest: str, seen: str) -> Item:
+def _item(
+    wiring: Wiring, checks: Mapping[str, TracedCheck], records: Sequence[Record], evidence: _Evidence, seen: str
+) -> Item:
     answered: MatrixStatus = "open"
     if records:
         answered = "declared" if records[-1].kind == "declaration" else "not-applicable"
     traced = [checks[check.id] for check in wiring.checks]
     links = [Link(check.requirement, check.id, check.standing) for check in traced]
+    links += [link for _, link in wiring.answered]
     links += [Link(each.id, None, answered) for each in wiring.unanswered]
     status = worst(link.status for link in links)
     if answered == "not-applicable" and status == "met":
         status = answered  # waiving what no check shows must not leave the item met
-    return Item(wiring.id, wiring.letter, wiring.text, status, tuple(links), wiring.answer.support, digest, seen)
+    support = tuple(topic for topic in wiring.answer.support if topic in evidence.prints.topics)
+    digest = evidence.item_prints[wiring.id]
+    return Item(wiring.id, wiring.letter, wiring.text, status, tuple(links), support, digest, seen)
+
+
+def _awaiting(item: Item, wiring: Wiring, items: Mapping[str, Item]) -> Item:
+    """Data cannot comply with requirements that are not stated, and the tool verifies none that are only declared."""
+    links = (link for name in wiring.answer.verifies for link in items[name].links)
+    statuses = [link.status for link in links if link.takes_record or link.basis == "keys"]
+    status = worst([*statuses, "not-applicable"])
+    if wiring.awaited is None or status == "not-applicable":
+        return item
+    link = Link(wiring.awaited.id, None, status, "items")
+    return replace(item, status=worst([item.status, status]), links=(*item.links, link))
 
 
 def _objectives(catalogues: Sequence[Catalogue], items: Mapping[str, Item]) -> Iterator[ObjectiveRow]:

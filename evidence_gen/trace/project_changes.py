@@ -12,7 +12,7 @@ from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Overrides, Project
 from evidence_gen.project.overrides import overridden_keys
-from evidence_gen.scan.measurements import Measurements
+from evidence_gen.scan.measurements import CitedFile, Measurements
 from evidence_gen.trace.results import Change, Results
 
 _Scope = tuple[str | None, str | None]  # a data set and a parameter
@@ -50,6 +50,7 @@ def project_changes(old: Results, new: Results) -> list[Change]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
     changes += lookup_changes(lookup_hashes(old.measurements), lookup_hashes(new.measurements))
+    changes += cited_changes(cited_hashes(old.measurements.cited), cited_hashes(new.measurements.cited), new.project)
     return list(dict.fromkeys(changes))
 
 
@@ -112,6 +113,18 @@ def lookup_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Itera
         yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
 
 
+def cited_hashes(cited: Mapping[str, CitedFile]) -> dict[str, str]:
+    return {path: file.sha256 for path, file in cited.items()}
+
+
+def cited_changes(before: Mapping[str, str], after: Mapping[str, str], project: Project) -> Iterator[Change]:
+    """Only other checksums can turn a check. What a table of requirements holds is compared by itself."""
+    checksums = {dataset.checksums for dataset in project.datasets.values()}
+    for path in (path for path in after if path in before and before[path] != after[path]):
+        hashes = f"SHA-256 {before[path][:8]}… → {after[path][:8]}…"
+        yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in checksums)
+
+
 def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
     for name in (name for name in after if name in before and before[name] != after[name]):
         yield Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True)
@@ -128,11 +141,18 @@ def _remapped(old: Results, new: Results) -> str:
 
 def describe(edit: Edit, old: Project, new: Project) -> Change:
     match edit.path:
-        case ("document" | "catalogue" | "format", *_):
+        case ("document" | "catalogue" | "format" | "requirement_tables", *_):
             return Change("document", _moved(".".join(edit.path), edit), edit.loosens)
         case ("criteria", *keys):
             verb = "was loosened" if edit.loosens else "was tightened"
             return Change("criteria", _moved(f"The criterion {'.'.join(keys)}", edit, verb), edit.loosens)
+        case ("requirements", name):
+            text = f"The requirement {name} was {'added' if edit.after else 'removed'}"
+            return Change("criteria", f"{text}: “{(edit.after or edit.before).text}”", edit.loosens)
+        case ("requirements", name, "rule" | "text" as key):
+            return Change("criteria", _rewritten(f"The {key} of {name}", edit), edit.loosens)
+        case ("requirements", name, key):
+            return Change("criteria", _moved(f"Requirement {name}: {key}", edit), edit.loosens)
         case ("datasets", name):
             return Change("files", f"The data set {name} was {'added' if edit.after else 'removed'}.", edit.loosens)
         case ("datasets", name, "where"):

@@ -25,6 +25,7 @@ class Frozen(Model):
     project: Project
     references: dict[str, str] = {}  # by parameter, a digest of its empirical target's files
     lookups: dict[str, str] = {}  # the hash of each one's file
+    cited: dict[str, str] = {}  # by path, the hash of each evidence file, requirement table and list of checksums
 
 
 class Record(Model):

@@ -73,6 +73,13 @@ class Link:
     requirement: str
     check: str | None
     status: MatrixStatus
+    # What gives the status where there is no check: a review record, the applicant's requirement itself, its
+    # document, keys of the project file, or the other items that are to state the requirements.
+    basis: Literal["record", "requirement", "document", "keys", "items"] = "record"
+
+    @property
+    def takes_record(self) -> bool:
+        return self.check is None and self.basis == "record"
 
 
 @dataclass(frozen=True)
@@ -207,7 +214,7 @@ class Results:
             since = f"since the ODD and the criteria were frozen on {self.freezes[0].date}"
             cautions.append(f"{count(loosened, 'change')} {since} can make a pass easier.")
         for item in self.item.values():
-            closed = (link.requirement for link in item.links if link.status != "open" and not link.check)
+            closed = (link.requirement for link in item.links if link.status != "open" and link.takes_record)
             if roles := [name.removeprefix(LACKING_SET) for name in closed if name.startswith(LACKING_SET)]:
                 lacking = listing(roles, joint="or")
                 cautions.append(

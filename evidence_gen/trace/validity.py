@@ -22,6 +22,8 @@ _TOPICS: dict[Topic, str] = {
     "fit": "the measures of fit",
     "cells": "the cells covered",
     "identity": "the sets' ids and groups",
+    "quality": "the parameters' accuracy or trace",
+    "provenance": "the sets' kinds, times or checksums",
 }
 
 
@@ -36,7 +38,7 @@ class Subjects:
     """What takes a record."""
 
     gaps: Accepted
-    settled: Collection[str]  # the checks that need no deviation
+    settled: Collection[str]  # the checks that need no deviation, and the items that need no record
     items: Accepted  # those that ask something of the applicant
     rests_on: Mapping[str, Sequence[Topic]]  # by item
 

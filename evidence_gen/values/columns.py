@@ -7,15 +7,18 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import moment, number
 from evidence_gen.data import Block
 from evidence_gen.expressions.evaluation import Evaluator
 from evidence_gen.expressions.texts import Texts, Value, as_texts
-from evidence_gen.expressions.tree import Node
+from evidence_gen.expressions.tree import Node, names_used
 from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.values.cells import as_labels, read_column, read_texts
 from evidence_gen.values.images import BlockImages, ImageReader
-from evidence_gen.values.parameters import Conversion, Values, category_values, number_values
+from evidence_gen.values.parameters import Conversion, Values, category_values, converted, number_values
 from evidence_gen.values.recipe import Recipe
+
+_LONGEST_DESCRIPTION = 300
 
 
 class BlockColumns:
@@ -28,7 +31,7 @@ class BlockColumns:
         reader: ImageReader | None,
     ) -> None:
         self._reader = reader
-        self._block, self._recipe, self._categories, self._conversions = block, recipe, categories, conversions
+        self._block, self.recipe, self._categories, self._conversions = block, recipe, categories, conversions
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
         self._named: dict[object, Value] = {}
@@ -41,24 +44,54 @@ class BlockColumns:
 
     @cached_property
     def images(self) -> BlockImages | None:
-        if self._reader is None or self._recipe.image_names is None:
+        if self._reader is None or self.recipe.image_names is None:
             return None
-        return self._reader.read(as_texts(self._value(self._recipe.image_names)))
+        return self._reader.read(as_texts(self._value(self.recipe.image_names)))
 
     def labels(self, origin: Node) -> pa.Array:
-        if origin.op == "column" and not self._recipe.is_image_measure(origin):
+        if origin.op == "column" and not self.recipe.is_image_measure(origin):
             return self._block.labels[origin.value]
         return as_labels(self._value(origin), origin.kind)
 
     def parameter(self, name: str) -> Values:
         if name not in self._parameters:
-            origin, axis = self._recipe.parameters[name], self._recipe.domain.axes[name]
+            origin, axis = self.recipe.parameters[name], self.recipe.domain.axes[name]
             if name in self._categories:
                 values = category_values(self.labels(origin), self._categories[name], self._markers_of(origin))
             else:
                 values = number_values(self.numbers(origin), axis, self._conversions[name])
             self._parameters[name] = values
         return self._parameters[name]
+
+    def recorded(self, name: str) -> Floats:
+        """A parameter in its unit, but neither snapped nor wrapped."""
+        cells = self.numbers(self.recipe.parameters[name])
+        return converted(cells, self.recipe.domain.axes[name], self._conversions[name])
+
+    @cached_property
+    def label(self) -> Texts | None:
+        """The ground truth, if the table names it."""
+        if (origin := self.recipe.label) is None:
+            return None
+        return read_texts(self.labels(origin), self._markers_of(origin), self._categories.get(origin.text))
+
+    def line(self, row: int) -> int | None:
+        return None if self._block.lines is None else int(self._block.lines[row])
+
+    def describe_inputs(self, tree: Node, row: int) -> str:
+        """What each name in an expression stands for in one row."""
+        named = {node.value: node for node in names_used(tree)}
+        return ", ".join(f"{name} = {self._shown(node, row)}" for name, node in named.items())[:_LONGEST_DESCRIPTION]
+
+    def _shown(self, node: Node, row: int) -> str:
+        value = self._value(node)
+        if isinstance(value, Texts):
+            return "missing" if value.codes[row] < 0 else f"'{value.names[value.codes[row]].strip()}'"
+        if np.isnan(value[row]):
+            return "missing"
+        if node.kind == "truth":
+            return "true" if value[row] else "false"
+        return moment(value[row]) if node.kind == "time" else number(value[row], 10)
 
     def _markers_of(self, origin: Node) -> tuple[str, ...]:
         return self._markers if origin.op == "column" else ()
@@ -76,9 +109,9 @@ class BlockColumns:
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
             inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
-            return self._recipe.providers[prefix].column(name, node.kind or "text", inputs)
-        column = self._recipe.file_column(node)
-        if column and self._recipe.is_image_measure(node) and self.images:
+            return self.recipe.providers[prefix].column(name, node.kind or "text", inputs)
+        column = self.recipe.file_column(node)
+        if column and self.recipe.is_image_measure(node) and self.images:
             return as_texts(self.images.column(column)) if node.kind == "text" else self.images.column(column)
         return read_column(self._block, column, node.kind, self._markers) if column else None
 
@@ -86,6 +119,6 @@ class BlockColumns:
         """An unknown category keeps its text, so that a filter can name it."""
         if node.value not in self._categories:
             return self.parameter(node.value).numbers
-        origin = self._recipe.parameters[node.value]
+        origin = self.recipe.parameters[node.value]
         texts = read_texts(self.labels(origin), self._markers_of(origin), self._categories[node.value])
         return texts if node.kind == "text" else texts.per_row([category_number(name) for name in texts.names])

@@ -42,8 +42,18 @@ FORMS = {
 class Identity:
     """What is digested: label columns, the ODD's values, or the groups of the rows inside the ODD only."""
 
-    kind: Literal["id", "group", "draws", "values"]
+    kind: Literal["id", "group", "draws", "values", "input columns", "input values"]
     names: tuple[str, ...]
+
+    @property
+    def of_columns(self) -> bool:
+        """Whether it is made of cells as they are written, rather than of the ODD's values."""
+        return self.kind not in ("values", "input values")
+
+    @property
+    def of_inputs(self) -> bool:
+        """Whether it is what a label follows from. The label is then digested beside it."""
+        return self.kind in ("input columns", "input values")
 
 
 def combine(columns: Iterable[Words]) -> Digests:

@@ -34,11 +34,20 @@ class Conversion:
     shift: float = 0.0
 
 
+def _reach(axis: Axis) -> float:
+    return float(max(abs(axis.cuts[0]), abs(axis.cuts[-1])))
+
+
+def converted(cells: Floats, axis: Axis, conversion: Conversion) -> Floats:
+    """In the parameter's unit."""
+    if conversion == Conversion():
+        return cells
+    values = (cells + conversion.offset) * conversion.scale + conversion.shift
+    return _denoised(values, _reach(axis) + abs(conversion.offset * conversion.scale) + abs(conversion.shift))
+
+
 def number_values(cells: Floats, axis: Axis, conversion: Conversion) -> Values:
-    reach = max(abs(axis.cuts[0]), abs(axis.cuts[-1]))
-    if conversion != Conversion():
-        converted = (cells + conversion.offset) * conversion.scale + conversion.shift
-        cells = _denoised(converted, reach + abs(conversion.offset * conversion.scale) + abs(conversion.shift))
+    cells, reach = converted(cells, axis, conversion), _reach(axis)
     if not axis.parameter.circular:
         return _snapped(cells, axis.grid, False) if axis.grid else Values(cells)
     low, high = axis.parameter.bounds

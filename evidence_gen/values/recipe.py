@@ -12,12 +12,15 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Kind, Node, names_in, walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
-from evidence_gen.project.model import IMAGE_MEASURES, Project, Table, Target
+from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table, Target
 from evidence_gen.values.providers import Provider
 
 
 class Recipe:
-    """`keys` are the id and group columns. Each node here is a file's "column", a "derived" or a "provided" one."""
+    """`keys` are the id and group columns, and `rules` the ids of the requirements to verify.
+
+    The node of a parameter or a key is a file's "column", a "derived" or a "provided" one.
+    """
 
     def __init__(
         self,
@@ -27,6 +30,7 @@ class Recipe:
         domain: Domain,
         keys: Sequence[str] = (),
         providers: Mapping[str, Provider] | None = None,
+        rules: Sequence[str] = (),
     ) -> None:
         self.source, self.domain, self.providers = source, domain, providers or {}
         self._project = project
@@ -35,6 +39,10 @@ class Recipe:
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
+        self.rules = {name: self._scope.bind(project.requirement(name).rule, "truth") for name in rules}
+        dataset = table if isinstance(table, Dataset) else Dataset()
+        self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
+        self.label = self._origin(dataset.label.column, None) if dataset.label else None
         self._group = [self._origin(name, None) for name in table.group]
         self.image_names = self._origin(table.images.column, None) if table.images else None
         self.image_folder = ImageFolder.of(table.images, source, project.folder) if table.images else None
@@ -92,7 +100,7 @@ class Recipe:
     def needed(self) -> list[Node]:
         """The columns that the file must hold."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
-        roots += filter(None, [self.where, self.image_names])
+        roots += [*filter(None, [self.where, self.image_names, self.time, self.label]), *self.rules.values()]
         return self.columns_behind(roots if self._is_reference else [*roots, *self.domain.conditions])
 
     @cached_property
@@ -100,7 +108,7 @@ class Recipe:
         """The columns that expressions use as they stand, with no conversion of their unit."""
         origins = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots = [origin for origin in origins if not self.file_column(origin)]
-        roots += [*self.domain.conditions, *filter(None, [self.where])]
+        roots += [*self.domain.conditions, *filter(None, [self.where]), *self.rules.values()]
         return [str(self.file_column(node)) for node in walk(roots) if node.op == "column"]
 
     @cached_property

@@ -13,6 +13,7 @@ from evidence_gen.expressions.tree import Node
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, same_unit
+from evidence_gen.values.annotations import with_labels
 from evidence_gen.values.columns import BlockColumns
 from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash_of, value_words
 from evidence_gen.values.images import BlockImages, ImageError, ImageReader
@@ -104,13 +105,26 @@ class ValueSource:
         if identity.kind == "values":
             hashes = hash_of(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
             return hashes[np.newaxis]
+        if identity.kind == "input values":
+            return combine(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
         return combine(values.keys[name].words for name in identity.names)
+
+    def labelled(self, values: BlockValues, identity: Identity, inputs: Digests) -> Digests:
+        """The digests of a label's inputs, joined with it. An unknown category is as good as missing."""
+        assert values.columns.label is not None
+        known = np.ones(values.rows, np.bool_)
+        for name in identity.names:
+            if not identity.of_columns:
+                known &= np.isfinite(values.parameters[name].numbers)
+            elif (blank := values.keys[name].blank) is not None:
+                known &= ~blank
+        return with_labels(inputs, values.columns.label, known)
 
     def identity_text(self, values: BlockValues, identity: Identity, row: int) -> str:
         """One row's identity as the dossier prints it."""
 
         def cell(name: str) -> str:
-            if identity.kind == "values" and name not in self._categories:
+            if not identity.of_columns and name not in self._categories:
                 return number(values.parameters[name].numbers[row], 7)
             text = as_text(values.columns.labels(self._origin(name))[row : row + 1])[0].as_py()
             return (text or "").strip()
@@ -191,4 +205,5 @@ class ValueSource:
 def _only(block: Block, rows: Positions) -> Block:
     places = from_numpy(rows)
     numbers = {name: cells.take(rows) for name, cells in block.numbers.items()}
-    return Block(len(rows), numbers, {name: cells.take(places) for name, cells in block.labels.items()})
+    labels = {name: cells.take(places) for name, cells in block.labels.items()}
+    return Block(len(rows), numbers, labels, None if block.lines is None else np.asarray(block.lines).take(rows))

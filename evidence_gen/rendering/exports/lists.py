@@ -1,7 +1,7 @@
 """The whole of each list that the dossier shows only the worst of."""
 
 from collections.abc import Callable, Iterator
-from itertools import repeat
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -76,7 +76,10 @@ def files(results: Results) -> bytes:
         for kind, name, listed in Outline(results).tables
         for file in listed
     )
-    return csv_bytes(("kind", "name", "path", "sha256", "bytes", "rows", "blank_rows", "read_as", "filtered"), rows)
+    cited = results.measurements.cited.items()
+    further = ((file.use, "", path, file.sha256, file.size, "", "", "", "") for path, file in cited)
+    columns = ("kind", "name", "path", "sha256", "bytes", "rows", "blank_rows", "read_as", "filtered")
+    return csv_bytes(columns, chain(rows, further))
 
 
 WRITERS: dict[str, Callable[[Results], bytes]] = {

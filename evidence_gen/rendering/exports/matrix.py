@@ -14,7 +14,7 @@ class LinkRow(NamedTuple):
     item: str
     requirement: str
     check: str
-    status: str  # the check's, or the item's where the row has no check
+    status: str  # the item's where only a record can answer the requirement, else the link's
     evidence: str
     item_status: str
     section: str
@@ -37,17 +37,19 @@ def links(outline: Outline, references: CrossReferences) -> list[LinkRow]:
 
 def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
     check = outline.results.check.get(link.check or "")
-    records = outline.records_on.get(link.check or item.id, [])
+    records = outline.records_on.get(link.check or item.id, []) if check or link.takes_record else []
     evidence = [references.label(key) for key in outline.link_evidence(item, link)]
     cited = (traced.record for traced in records if traced.record.file and not traced.stale)
     evidence += [f"{record.file} (SHA-256 {record.sha256})" for record in cited]
+    if link.basis == "document" and (path := outline.results.project.requirement(link.requirement).evidence):
+        evidence.append(f"{path} (SHA-256 {outline.results.measurements.cited[path].sha256})")
     left = [f"Left as a gap: {check.left}."] if check and check.left else []
     return LinkRow(
         objective.id,
         item.letter,
         link.requirement,
         link.check or "",
-        link.status if check else item.status,
+        item.status if link.takes_record else link.status,
         "; ".join(evidence) or "To be supplied by the applicant",
         item.status,
         objective.section,

@@ -49,7 +49,8 @@ class CsvReader(TableReader[Chunk]):
         labels = {name: cells.arrays[name] for name in self.columns.labels}
         if self._layout.comma_labels:
             labels = with_points(labels)
-        return Block(len(cells.lines), numbers, labels), BlockNotes(cells.blanks, tuple(self._marked_numbers(cells)))
+        block = Block(len(cells.lines), numbers, labels, cells.lines)
+        return block, BlockNotes(cells.blanks, tuple(self._marked_numbers(cells)))
 
     def note(self, notes: BlockNotes) -> None:
         super().note(notes)

@@ -50,7 +50,7 @@ class LinesReader(TableReader[Chunk]):
         if fault:
             raise fault
         labels = {name: arrays[name].cast(pa.string()) for name in self.columns.labels}
-        return Block(len(lines), numbers, labels), BlockNotes(blanks)
+        return Block(len(lines), numbers, labels, lines), BlockNotes(blanks)
 
     def describe(self) -> str:
         return ", ".join(["JSON Lines", *self._text.describe()])

@@ -61,7 +61,7 @@ class SheetReader(TableReader[range]):
         labels = {name: arrays[name] for name in self.columns.labels}
         if self._notation.marks == ",":
             labels = with_points(labels)
-        return Block(len(rows), numbers, labels), BlockNotes(Blanks.among(blank))
+        return Block(len(rows), numbers, labels, lines), BlockNotes(Blanks.among(blank))
 
     def describe(self) -> str:
         parts = ["xlsx", f"sheet '{self._sheet.name}'"]

@@ -1,0 +1,111 @@
+"""Whether a set's rows have labels, in every class, and whether equal inputs have equal labels."""
+
+from collections.abc import Iterable, Iterator
+
+from evidence_gen.checks.base import NO_ROWS, Assessment, CheckKind, Scope
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned, worst
+from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.expressions.texts import text_key
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Label, Project
+from evidence_gen.scan.collectors.classes import LabelClass, LabelTally
+from evidence_gen.scan.measurements import Conflicts, Measurements
+
+
+class LabelsCheck(CheckKind):
+    name, code, chapter = "labels", "LAB", "data"
+    criteria = ("max_missing",)
+    optional, follows = True, "missing"
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return [Scope(name) for name, dataset in project.datasets.items() if dataset.label]
+
+    def requirement(self, project: Project, name: str) -> str:
+        return (
+            "Within each set's limits, every row shall have a label, each class shall have its share, "
+            "and equal inputs shall have equal labels."
+        )
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        project, measured = assessment.project, assessment.measurements.datasets[scope.dataset]
+        label, tally = project.datasets[scope.dataset].label, measured.tally
+        assert label and tally and tally.labels
+        if not tally.rows:
+            return NO_ROWS
+        verdicts = [_missing(tally.labels.missing, tally.rows, project.criteria_for(scope.dataset).max_missing)]
+        if labelled := tally.rows - tally.labels.missing:
+            classes = all_classes(project, assessment.measurements, scope.dataset)
+            verdicts += [_balance(classes, labelled, label), *_conflicts(measured.conflicts, labelled, label)]
+        else:
+            verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
+        status = worst(each.status for each in verdicts)
+        finding = " ".join(each.finding for each in verdicts)
+        remedy = " ".join(each.remedy for each in verdicts if each.remedy)
+        return unless_planned(Verdict(status=status, finding=finding, remedy=remedy), measured.planned_rows)
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        project, measurements = assessment.project, assessment.measurements
+        measured, classes = measurements.datasets[scope.dataset], all_classes(project, measurements, scope.dataset)
+        conflicts = measured.conflicts and (measured.conflicts.inputs, measured.conflicts.rows)
+        return project.datasets[scope.dataset].label, classes, conflicts, file_hashes(measured)
+
+
+def all_classes(project: Project, measurements: Measurements, dataset: str) -> list[LabelClass] | None:
+    """A set's classes, and with no rows those that only other sets have. None where the labels are no classes."""
+
+    def counted(name: str) -> tuple[str, LabelTally] | None:
+        label, tally = project.datasets[name].label, measurements.datasets[name].tally
+        return (label.column, tally.labels) if label and tally and tally.labels else None
+
+    own = counted(dataset)
+    tallies = [each[1].classes for each in map(counted, project.datasets) if own and each and each[0] == own[0]]
+    if own is None or None in tallies:
+        return None
+    known = {text_key(each.name): LabelClass(each.name, 0) for classes in tallies for each in classes or ()}
+    known |= {text_key(each.name): each for each in own[1].classes or ()}
+    return [known[key] for key in sorted(known)]
+
+
+def _missing(missing: int, rows: int, limit: float) -> Verdict:
+    if not missing:
+        return met(f"All of {count(rows, 'row')} have a label.")
+    finding = f"The label is missing in {missing:,} of {count(rows, 'row')}; the limit is {percent(limit, limit)}."
+    return met(finding) if missing <= exact(limit) * rows else not_met(finding, "Supply the missing labels.")
+
+
+def _balance(classes: list[LabelClass] | None, labelled: int, label: Label) -> Verdict:
+    least = label.min_class_share
+    if classes is None:
+        finding = "The labels have too many values to be classes, so their balance is not shown."
+        return inconclusive(finding, "Remove `min_class_share`.") if least else met(finding)
+    if len(classes) == 1:
+        return inconclusive(f"Every label is '{classes[0].name}'.", "Check that `label` names the right column.")
+    rarest = min(classes, key=lambda each: each.rows)
+    share = percent(rarest.rows / labelled, least, decimals=2)
+    finding = f"The rarest of {len(classes):,} classes, '{rarest.name}', has {share} of the labels"
+    if not least:
+        return met(f"{finding}; no minimum is set.")
+    finding += f"; the minimum is {percent(least, least)}."
+    return met(finding) if rarest.rows >= exact(least) * labelled else not_met(finding, "Add rows of the rare classes.")
+
+
+def _conflicts(found: Conflicts | None, labelled: int, label: Label) -> Iterator[Verdict]:
+    """The ODD's values may leave out what a label depends on, so only named inputs can refute the labels."""
+    if found is None:
+        return
+    inputs = listing(found.columns)
+    if not found.inputs:
+        yield met(f"No two rows with equal {inputs} differ in their label.")
+        return
+    limit = label.max_conflicts
+    finding = (
+        f"Rows with equal {inputs} differ in their label: {count(found.inputs, 'input')} in "
+        f"{count(found.rows, 'row')}; the limit is {percent(limit, limit)}."
+    )
+    if found.rows <= exact(limit) * labelled:
+        yield met(finding)
+    elif label.inputs:
+        yield not_met(finding, "Correct the labels that disagree.")
+    else:
+        yield inconclusive(finding, "Correct them, or name all that a label follows from as the label's `inputs`.")

@@ -1,0 +1,55 @@
+"""Whether each row of a set obeys one of the applicant's rules."""
+
+from collections.abc import Iterable
+
+from evidence_gen.checks.base import NO_ROWS, Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.outcomes import Verdict, met, not_met, unless_planned
+from evidence_gen.common.wording import count, percent
+from evidence_gen.project.effects import stated_as
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Project
+
+
+class RequirementCheck(CheckKind):
+    name, code, chapter = "requirement", "OWN", "data"
+    optional, follows = True, "missing"
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return [Scope(dataset, name) for dataset in project.datasets for name in project.rules_of(dataset)]
+
+    def requirement_id(self, name: str) -> str:
+        return name or super().requirement_id(name)
+
+    def requirement(self, project: Project, name: str) -> str:
+        return project.requirement(name).text if name else "Each data set shall obey the applicant's rules."
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        measured = assessment.measurements.datasets[scope.dataset]
+        if (tally := measured.tally) is None:
+            return unsupplied("single rows")
+        if not tally.rows:
+            return NO_ROWS
+        found, limit = tally.rules.by_requirement[scope.name], assessment.project.requirement(scope.name).max_violations
+        if not found.rows:
+            return unless_planned(met(f"The rule holds in all of {count(tally.rows, 'row')}."), measured.planned_rows)
+        finding = f"The rule is broken in {found.rows:,} of {count(tally.rows, 'row')}; it allows {allowance(limit)}."
+        if found.undecided:
+            finding += f" An input is missing in {found.undecided:,} of them."
+        finding += f" The first is {found.examples[0].place}."
+        if found.rows <= (exact(limit) * tally.rows if limit < 1 else limit):
+            return unless_planned(met(finding), measured.planned_rows)
+        return not_met(finding, "Correct those rows at their source, or record a deviation.")
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        """A count cannot tell other violations from those that were justified, so the files are bound too."""
+        stated = stated_as(assessment.project.requirement(scope.name), "criterion", without=("item", "datasets"))
+        measured = assessment.measurements.datasets[scope.dataset]
+        found = measured.tally.rules.by_requirement[scope.name] if measured.tally else None
+        return stated, found and (found.rows, found.undecided), file_hashes(measured)
+
+
+def allowance(max_violations: float) -> str:
+    if not max_violations:
+        return "none"
+    return percent(max_violations, max_violations) if max_violations < 1 else count(max_violations, "row")

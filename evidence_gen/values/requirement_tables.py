@@ -1,0 +1,109 @@
+"""Requirements from a table, as DOORS, Polarion, Jama and the like export them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from pydantic import ValidationError
+
+from evidence_gen import limits
+from evidence_gen.common.wording import fold
+from evidence_gen.data import Block, Wanted
+from evidence_gen.data.sources import Source, sources
+from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.project.expressions import expression_mistakes
+from evidence_gen.project.model import DataRequirement, Project, RequirementTable, Table
+from evidence_gen.project.requirement_rules import requirement_mistakes
+from evidence_gen.project.yaml_file import MOST_PROBLEMS
+from evidence_gen.values.labels import as_text
+
+# For each key, the headings that stand for it, the likeliest first.
+_HEADINGS = {
+    "id": ("id", "object identifier", "identifier", "requirement id", "req id", "reqif.foreignid", "uid", "key"),
+    "text": ("text", "object text", "description", "requirement text", "requirement", "reqif.text", "statement"),
+    "item": ("item", "easa item", "objective"),
+    "rule": ("rule",),
+    "max_violations": ("max_violations", "max violations"),
+    "evidence": ("evidence",),
+    "datasets": ("datasets", "data sets"),
+}
+
+
+def with_requirement_tables(project: Project) -> Project:
+    """The project with its tables' rows among its requirements. Raises `ProjectError` or `DataError`."""
+    requirements, files = list(project.requirements), {}
+    places: dict[int, tuple[str, int | None]] = {}  # by a requirement's index
+    problems: list[Problem] = []
+    for table in project.requirement_tables:
+        for source in sources(Table.model_validate({"files": table.file, "csv": table.csv}), project.folder):
+            rows, files[source.name] = _read(source, table)
+            for line, keys in rows:
+                try:
+                    requirements.append(DataRequirement.model_validate({"item": table.item} | keys))
+                    places[len(requirements) - 1] = source.name, line
+                except ValidationError as error:
+                    problems += _problems(error, source.name, line)
+    if len(requirements) > limits.REQUIREMENTS:
+        cause = f"there are more than {limits.REQUIREMENTS:,} requirements"
+        raise ProjectError(Problem(cause, "Export only those on the data.", project.path.name))
+    whole = project.with_requirements(requirements, files)
+    for (_, index, key), cause, remedy in (*requirement_mistakes(whole), *expression_mistakes(whole)):
+        problems.append(Problem(f"{key} {cause}", remedy, *places[int(index)]))
+    if problems:
+        raise ProjectError(*problems[:MOST_PROBLEMS])
+    return whole
+
+
+def _problems(error: ValidationError, file: str, line: int | None) -> Iterator[Problem]:
+    for key in dict.fromkeys(str(each["loc"][0]) for each in error.errors()):
+        yield Problem(f"the requirement has no usable {key}", "Fill in or correct that cell.", file, line)
+
+
+def _read(
+    source: Source, table: RequirementTable
+) -> tuple[list[tuple[int | None, dict[str, object]]], tuple[str, int]]:
+    """Each requirement's line and keys, and the file's hash and size. A row with no more than an id is a heading."""
+    columns = _columns(source, table)
+    with source.open_table(Wanted(labels=tuple(dict.fromkeys(columns.values())))) as reader:
+        blocks = reader.map(lambda block: block, map, lambda _: None)
+        rows = (row for block in blocks for row in _rows(block, columns) if set(row[1]) - {"id"})
+        found = list(islice(rows, limits.REQUIREMENTS + 1))
+        if not 0 < len(found) <= limits.REQUIREMENTS:
+            cause = f"must hold from 1 to {limits.REQUIREMENTS:,} requirements"
+            raise ProjectError(Problem(cause, "Export those on the data, one to a row.", source.name))
+        return found, (reader.reading().sha256, reader.reading().size)
+
+
+def _rows(block: Block, columns: dict[str, str]) -> Iterator[tuple[int | None, dict[str, object]]]:
+    cells = {key: as_text(block.labels[column]).to_pylist() for key, column in columns.items()}
+    for row in range(block.rows):
+        keys: dict[str, object] = {key: text for key in cells if (text := (cells[key][row] or "").strip())}
+        if "datasets" in keys:
+            keys["datasets"] = re.split(r"\s*[,;\n]\s*", str(keys["datasets"]))
+        yield None if block.lines is None else int(block.lines[row]), keys
+
+
+def _columns(source: Source, table: RequirementTable) -> dict[str, str]:
+    """The table's column for each key that it holds."""
+    names = _headings(source)
+    by_heading = {fold(name): name for name in names}
+    columns = {}
+    for key, headings in _HEADINGS.items():
+        named = next((column for stated, column in table.columns.items() if stated == key), None)
+        if column := named or next((by_heading[each] for each in headings if each in by_heading), None):
+            columns[key] = column
+        elif key in ("id", "text") or (key == "item" and not table.item):
+            remedy = f"Name it, as in `columns: {{{key}: COLUMN}}`. The table has: {', '.join(names[:30])}."
+            raise ProjectError(Problem(f"has no column for the requirements' {key}", remedy, source.name))
+    return columns
+
+
+def _headings(source: Source) -> Sequence[str]:
+    """Those of the first row that names an id. Reports often have a title above it."""
+    preview = source.preview()
+    cells = [as_text(column).to_pylist() for column in preview.sample.labels.values()]
+    for row in (preview.names, *zip(*cells, strict=True)):
+        names = [name.strip() for name in row if name]
+        if any(fold(name) in _HEADINGS["id"] for name in names):
+            return names
+    return preview.names
