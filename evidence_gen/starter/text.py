@@ -28,6 +28,19 @@ document:  # without reference, issue and date, every page says DRAFT
   # issue: 1
   # date: YYYY-MM-DD
 """
+_REQUIREMENTS = """
+# DA-04 asks for your own requirements on the data. Uncomment and reword these, or name an export from your
+# requirements tool: `requirements: FILE`. A `rule` is verified on every row, and `evidence` cites a document.
+# requirements:
+#   - {id: DQR-1, item: DA-04(a), text: The data shall come from the intended operation., evidence: FILE}
+#   - {id: DQR-2, item: DA-04(b), text: Each file shall name the recorder or simulator that wrote it., evidence: FILE}
+#   - {id: DQR-3, item: DA-04(c), text: Each row shall have a reviewed label., rule: not missing(COLUMN)}
+#   - {id: DQR-4, item: DA-04(d), text: Each parameter shall have its stated unit and accuracy., evidence: FILE}
+#   - {id: DQR-5, item: DA-04(e), text: Each row shall name the recording that it is from., rule: not missing(COLUMN)}
+#   - {id: DQR-6, item: DA-04(f), text: Each file shall be checked against its checksum on receipt., evidence: FILE}
+#   - {id: DQR-7, item: DA-04(g), text: The targets and criteria shall be agreed in advance., evidence: FILE}
+#   - {id: DQR-8, item: DA-04(h), text: No flight shall be in two of the data sets., evidence: FILE}
+# A parameter also takes `accuracy` and `traces_to`, and a data set `kind`, `time`, `checksums` and `label`."""
 _TARGET = '    # target: {{source: {}, distribution: {}, rationale: ""}}'
 _MOST_NAMED = 20
 _PLAIN = re.compile(r"(?:[^\W\d]|\.{1,2}/)[\w./*=-]*")
@@ -45,7 +58,7 @@ def project_text(
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files, settings))]
         lines += [f"    # {line}" for line in _key_lines(keys, name, sets)]
-    return "\n".join(lines) + "\n"
+    return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
 
 def _odd(parameters: Mapping[str, Proposal]) -> Iterator[str]:

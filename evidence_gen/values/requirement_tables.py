@@ -1,16 +1,15 @@
 """Requirements from a table, as DOORS, Polarion, Jama and the like export them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from pydantic import ValidationError
 
 from evidence_gen import limits
-from evidence_gen.common.wording import fold
 from evidence_gen.data import Block, Wanted
 from evidence_gen.data.sources import Source, sources
-from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import DataRequirement, Project, RequirementTable, Table
 from evidence_gen.project.requirement_rules import requirement_mistakes
@@ -85,25 +84,31 @@ def _rows(block: Block, columns: dict[str, str]) -> Iterator[tuple[int | None, d
 
 def _columns(source: Source, table: RequirementTable) -> dict[str, str]:
     """The table's column for each key that it holds."""
-    names = _headings(source)
-    by_heading = {fold(name): name for name in names}
+    named = {str(key): column for key, column in table.columns.items()}
+    choices = {key: (named[key],) if key in named else headings for key, headings in _HEADINGS.items()}
+    found = _found(source, choices)
     columns = {}
-    for key, headings in _HEADINGS.items():
-        named = next((column for stated, column in table.columns.items() if stated == key), None)
-        if column := named or next((by_heading[each] for each in headings if each in by_heading), None):
+    for key, headings in choices.items():
+        if column := next((each for each in headings if each in found), None):
             columns[key] = column
-        elif key in ("id", "text") or (key == "item" and not table.item):
-            remedy = f"Name it, as in `columns: {{{key}: COLUMN}}`. The table has: {', '.join(names[:30])}."
-            raise ProjectError(Problem(f"has no column for the requirements' {key}", remedy, source.name))
+        elif key in named or key == "text" or (key == "item" and not table.item):
+            raise ProjectError(_no_column(source, key))
     return columns
 
 
-def _headings(source: Source) -> Sequence[str]:
-    """Those of the first row that names an id. Reports often have a title above it."""
-    preview = source.preview()
-    cells = [as_text(column).to_pylist() for column in preview.sample.labels.values()]
-    for row in (preview.names, *zip(*cells, strict=True)):
-        names = [name.strip() for name in row if name]
-        if any(fold(name) in _HEADINGS["id"] for name in names):
-            return names
-    return preview.names
+def _found(source: Source, choices: Mapping[str, Sequence[str]]) -> Sequence[str]:
+    """The headings of the first line that names an id. Reports often have a title above it."""
+    every = tuple(dict.fromkeys(heading for headings in choices.values() for heading in headings))
+    errors = []
+    for heading in choices["id"]:
+        try:
+            with source.open_table(Wanted(labels=every, optional=frozenset(every) - {heading})) as reader:
+                return reader.found
+        except DataError as error:
+            errors.append(error)
+    raise ProjectError(_no_column(source, "id"), *errors[0].problems)
+
+
+def _no_column(source: Source, key: str) -> Problem:
+    remedy = f"Name it under `requirement_tables`, as in `{{file: {source.name}, columns: {{{key}: HEADING}}}}`."
+    return Problem(f"has no column for the requirements' {key}", remedy, source.name)

@@ -212,7 +212,7 @@ def test_mistakes_are_refused(tmp_path, change, message):
 def test_a_fit_that_is_only_good_asks_for_a_rationale_and_is_no_gap(tmp_path):
     random = np.random.default_rng(1)
     heights = (random.choice(4, 20_000, p=[0.28, 0.28, 0.22, 0.22]) + random.random(20_000)) * 25  # V is 0.12
-    project = write_project(tmp_path, ODD, {"test": {"h": heights}})
+    project = write_project(tmp_path, {"h": uniform(0, 100, bins=12)}, {"test": {"h": heights}})
     results = evidence_gen.assess(project)
     assert (results.gaps, results.item["DM-07-2(d)"].status) == ([], "open")
     assert any("h in test (V good)" in each.text for each in results.requirements)
