@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met
 from evidence_gen.common.wording import count, listing
 from evidence_gen.project.model import Project
 
@@ -31,10 +31,15 @@ class IntegrityCheck(CheckKind):
         if sentences := [f"{what}: {listing(files, 4)}." for what, files in faults.items() if files]:
             return not_met(" ".join(sentences), "Fetch the files and their list from the supplier again.")
         verdict = met(f"{listed_in} confirms the content of {count(found.matching, 'file')}, the whole set.")
+        if assessment.project.datasets[scope.dataset].images:
+            images = max(file.images for file in assessment.measurements.datasets[scope.dataset].files)
+            confirmed = f"{listed_in} confirms {count(found.matching, 'table')} and {count(found.unread, 'other file')}"
+            if found.unread < images:
+                return inconclusive(f"{confirmed}, too few to be the set's images.", "List the images there too.")
+            return met(f"{confirmed}. The set's images are not matched to those by name.")
         if found.unread:
-            return verdict.adding(
-                f"Also listed and present, but neither read nor hashed: {count(found.unread, 'file')}."
-            )
+            unread = count(found.unread, "file")
+            return verdict.adding(f"Also listed and present, but neither read nor hashed: {unread}.")
         return verdict
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:

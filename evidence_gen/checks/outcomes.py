@@ -128,7 +128,8 @@ class Diagnosis:
     peaks: list[float] = field(default_factory=list)  # values that recur far more than their neighbours, undeclared
     as_reported: Status | None = None  # the verdict that the reported numbers would give at face value
     impossible: list[str] = field(default_factory=list)  # why no histogram gives the reported numbers
-    notes: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what was observed
+    advice: list[str] = field(default_factory=list)  # what the author might change; an issued dossier leaves it out
 
 
 @dataclass(frozen=True, kw_only=True)

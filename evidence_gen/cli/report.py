@@ -39,7 +39,8 @@ def show_gaps(results: Results, most: int) -> None:
         say(f"{gap.id}: {gap.status}", STYLES[gap.status])
         say(f"  {gap.finding}")
         if gap.kind == "representativeness" and gap.dataset and gap.parameter:
-            for note in results.datasets[gap.dataset].parameters[gap.parameter].notes:
+            result = results.datasets[gap.dataset].parameters[gap.parameter]
+            for note in (*result.notes, *result.advice):
                 say(f"  {note}")
         if gap.left:
             say(f"  Its deviations leave {gap.left}.")

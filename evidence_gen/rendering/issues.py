@@ -1,7 +1,5 @@
 """This issue among the others: its identification, the revision record and the changes."""
 
-from collections.abc import Iterable
-
 from evidence_gen.trace.records import CLOSING
 from evidence_gen.trace.results import TOPICS, IssueRecord, Results
 
@@ -17,10 +15,6 @@ class Issue:
         self.other_changes = {topic: own for topic, own in others.items() if own}
         dated = (traced.record.date for traced in results.records if traced.record.kind in CLOSING and not traced.stale)
         self.later_records = sum(date > document.date for date in dated if date and document.date)
-
-    def printable(self, notes: Iterable[str]) -> list[str]:
-        """Notes that give something to type, which they mark with backticks, are for the author of a draft."""
-        return [note for note in notes if self.document.draft or "`" not in note]
 
     @property
     def identification(self) -> str:

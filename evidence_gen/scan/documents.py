@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from evidence_gen import limits
+from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Project, Table
-from evidence_gen.project.paths import portable, scheme_of
+from evidence_gen.project.paths import portable
 from evidence_gen.scan.measurements import Checksums, CitedFile, FileRecord, FileUse, Measurements
 
 _GNU = re.compile(r"\\?(?P<sha256>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")
@@ -39,11 +40,16 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
 def _hashed(source: Source, use: FileUse) -> CitedFile:
     if not source.size:
         raise DataError(Problem(f"is empty, so it holds no {use}", "Name the right file.", source.name))
+    assert isinstance(source.content, File)
+    return CitedFile(use, _sha256(source.content, source.name), source.size)
+
+
+def _sha256(file: File, name: str) -> str:
     try:
-        with source.open_bytes() as file:
-            return CitedFile(use, hashlib.file_digest(file, "sha256").hexdigest(), source.size)
+        with file.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
-        raise DataError(Problem(f"cannot be read: {error.strerror}", "Check its permissions.", source.name)) from None
+        raise DataError(Problem(f"cannot be read: {error.strerror}", "Check its permissions.", name)) from None
 
 
 def with_documents(project: Project, measurements: Measurements, cited: dict[str, CitedFile]) -> Measurements:
@@ -55,7 +61,9 @@ def with_documents(project: Project, measurements: Measurements, cited: dict[str
         if dataset.checksums:
             listing = _Listing(project, dataset.checksums)
             cited[portable(dataset.checksums, project.folder)] = listing.file
-            datasets[name] = replace(datasets[name], checksums=listing.compare(datasets[name].files, read))
+            datasets[name] = replace(
+                datasets[name], checksums=listing.compare(datasets[name].files, read, bool(dataset.images))
+            )
     return replace(measurements, datasets=datasets, cited=cited)
 
 
@@ -85,17 +93,24 @@ class _Listing:
                 self._by_last_part.setdefault(posixpath.basename(name), []).append(name)
             self._hashes.setdefault(name, set()).add(digest)
 
-    def compare(self, files: Sequence[FileRecord], read: Sequence[FileRecord]) -> Checksums:
-        """`read` holds the files of the whole project, since one list may serve several sets."""
+    def compare(self, files: Sequence[FileRecord], read: Sequence[FileRecord], hash_all: bool) -> Checksums:
+        """`read` holds the whole project's files, since one list may serve several sets.
+
+        `hash_all` extends the comparison to the list's other files, such as images.
+        """
         hashes = {file.path: file.sha256 for file in files}
         names = {path: self._name_of(path) for path in hashes}
         differing = [path for path, name in names.items() if name and self._hashes[name] != {hashes[path]}]
         unlisted = [path for path, name in names.items() if name is None]
         accounted = {self._name_of(file.path) for file in read}
         unread = [name for name in self._hashes if name not in accounted]
-        absent = self._absent(unread)
+        present = self._present(unread)
+        absent = [name for name in unread if name not in present]
         matching = len(names) - len(differing) - len(unlisted)
-        return Checksums(matching, tuple(differing), tuple(unlisted), tuple(absent), len(unread) - len(absent))
+        for name, file in present.items() if hash_all else ():
+            if self._hashes[name] != {_sha256(file, name)}:
+                differing.append(name)
+        return Checksums(matching, tuple(differing), tuple(unlisted), tuple(absent), len(present))
 
     def _name_of(self, path: str) -> str | None:
         """The entry for a file: that of its path from the list's folder, or else the only one that ends as it does."""
@@ -108,16 +123,17 @@ class _Listing:
         found = exact or [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
         return found[0] if len(found) == 1 else None
 
-    def _absent(self, names: Collection[str]) -> list[str]:
+    def _present(self, names: Collection[str]) -> dict[str, File]:
         if self._source.path:
-            return [name for name in names if not (self._source.path.parent / name).is_file()]
-        assert scheme_of(self._source.name)
+            paths = {name: self._source.path.parent / name for name in names}
+            return {name: DiskFile(path) for name, path in paths.items() if path.is_file()}
         folder = posixpath.dirname(self._source.name)
         try:
-            present = {each.name for each in find_files(f"{folder}/**/*", self._project.folder)} if names else set()
+            found = find_files(f"{folder}/**/*", self._project.folder) if names else []
         except NoMatch:
-            present = set()
-        return [name for name in names if f"{folder}/{name}" not in present]
+            found = []
+        files = {each.name.removeprefix(f"{folder}/"): each.file for each in found}
+        return {name: files[name] for name in names if name in files}
 
 
 def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:

@@ -72,7 +72,7 @@ class Checksums:
     differing: tuple[str, ...]
     unlisted: tuple[str, ...]
     absent: tuple[str, ...]  # listed, and not there
-    unread: int  # listed and there, but read for no part of the project
+    unread: int  # listed and there, but no table of the project. They are hashed where the set has images
 
 
 @dataclass(frozen=True)

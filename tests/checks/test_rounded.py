@@ -34,7 +34,7 @@ def test_a_family_is_cut_at_ends_that_lie_off_the_grid(tmp_path):
 def test_a_gap_points_to_the_key(tmp_path):
     result = one(tmp_path, speed(target("uniform")), drawn(20_000))
     assert result.status != "met"
-    assert HINT in " ".join(result.notes)
+    assert HINT in " ".join(result.advice)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +45,7 @@ def test_a_gap_points_to_the_key(tmp_path):
 def test_other_gaps_do_not(tmp_path, values):
     result = one(tmp_path, speed(target("uniform")), values)
     assert result.status != "met"
-    assert HINT not in " ".join(result.notes)
+    assert HINT not in " ".join(result.advice)
 
 
 def test_even_grid_points_do_not_pass_for_rounded_values(tmp_path):

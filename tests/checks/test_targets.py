@@ -104,7 +104,7 @@ def test_a_failure_beside_an_exclusion_points_to_reshape(tmp_path):
     reshaped, plain = results.datasets["test"].parameters.values()
     assert (reshaped.status, reshaped.cramers_v) == ("met", pytest.approx(0, abs=1e-9))
     assert (plain.status, plain.cramers_v) == ("not-met", pytest.approx(1 / 3))
-    assert "`reshape: true`" in plain.notes[0]
+    assert "`reshape: true`" in plain.advice[0]
 
 
 def against(folder, reference, data, keys=None, **more):

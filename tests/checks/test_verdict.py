@@ -137,7 +137,7 @@ def test_perfect_data_passes_on_a_declared_grid_and_an_undeclared_one_is_pointed
     assert (declared.status, declared.cramers_v, declared.notes) == ("met", pytest.approx(0, abs=1e-9), [])
     undeclared = one(tmp_path, uniform(0, high, tier="high", bins=120), values)
     assert undeclared.status == "not-met"
-    assert f"`resolution: {step}`" in undeclared.notes[0]
+    assert f"`resolution: {step}`" in undeclared.advice[0]
 
 
 def test_data_on_no_grid_gets_no_such_hint(tmp_path):
@@ -146,9 +146,9 @@ def test_data_on_no_grid_gets_no_such_hint(tmp_path):
 
 def test_the_proposed_edges_load_and_settle_thin_tails(tmp_path):
     parameter, values = NORMAL | {"range": [-5.000000000000001, 5]}, stats.norm.ppf(even(5000))
-    (note,) = one(tmp_path, parameter, values).notes
+    (note,) = one(tmp_path, parameter, values).advice
     edges = yaml.safe_load(re.search("`(edges: .*)`", note)[1])
-    assert one(tmp_path, parameter, values[::-1] / 2).notes == [note]  # from the target alone
+    assert one(tmp_path, parameter, values[::-1] / 2).advice == [note]  # from the target alone
     assert one(tmp_path, parameter | {"bins": None} | edges, values).status == "met"
 
 

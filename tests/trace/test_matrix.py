@@ -4,7 +4,7 @@ from support import FLIGHT_ODD, edit_project, flight_project, flights, uniform, 
 import evidence_gen
 
 ITEMS = {"DA-04": "abcdefgh", "DM-07-2": "abcde", "DM-08": "abcd"}
-ALSO_TRACED = {"DA-03", "DM-07-1", "DM-07-4", "DM-07-5", "LM-16"}
+ALSO_TRACED = {"DA-03", "DM-02-SL", "DM-06", "DM-07-1", "DM-07-3", "DM-07-4", "DM-07-5", "LM-16"}
 
 
 def statuses(results):

@@ -15,9 +15,10 @@ def worst_of_cases(
     found = {case.condition: results[case.key] for case in cases if case.condition}
     status, given = worst(result.status for result in found.values()), next(iter(found)).given
     notes = [f"Where {condition}: {note}" for condition, result in found.items() for note in result.notes]
+    advice = [f"Where {condition}: {text}" for condition, result in found.items() for text in result.advice]
     if status == "met":
         finding = f"Each of the {len(found)} cases of {given} is met: {listing((each.label for each in found), 8)}."
-        return replace(whole, status=status, finding=finding, remedy="", notes=notes)
+        return replace(whole, status=status, finding=finding, remedy="", notes=notes, advice=advice)
     by_status = (
         (word, [condition.label for condition, result in found.items() if result.status == each])
         for word, each in (("not met", "not-met"), ("inconclusive", "inconclusive"))
@@ -28,4 +29,4 @@ def worst_of_cases(
         key=lambda condition: found[condition].cramers_v or 0,
     )
     finding = f"Of the {len(found)} cases of {given}: {overview}. Where {condition}: {found[condition].finding}"
-    return replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes)
+    return replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)

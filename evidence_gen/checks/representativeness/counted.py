@@ -138,8 +138,8 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
     diagnosis = Diagnosis(indicative=bool(fit.gate.failure))
     if judged.verdict.status != "met":
         size = power.effective(sample.counts.sum(), target.reference_rows)
-        notes = [hints.unreshaped(axis, domain), hints.wider_edges(axis, shares, size)]
-        diagnosis = replace(diagnosis, gaps=gaps, notes=list(filter(None, notes)))
+        advice = [hints.unreshaped(axis, domain), hints.wider_edges(axis, shares, size)]
+        diagnosis = replace(diagnosis, gaps=gaps, advice=list(filter(None, advice)))
     if judged.growth:
         rows = math.ceil(sample.counts.sum() * judged.growth)
         diagnosis = replace(diagnosis, rows_needed=rows, further_draws=fit.further_draws(judged.growth))
@@ -185,17 +185,18 @@ def _within_bins(
         else finer.fails_at(axis, tally.atoms, counted.sample, target, criteria, confidence)
     )
     peaked = peak_doubt(axis, peaks, tally)
-    notes = [f"{peaked.finding} {peaked.remedy}"] if peaked and verdict.status != "met" else []
+    causes = [hints.Hint(peaked.finding, peaked.remedy) if peaked and verdict.status != "met" else None]
     if verdict.status == "met":
         verdict = _overwrapped(tally, criteria) or peaked or _hidden_misfit(axis, fails_at) or verdict
     if verdict.status != "met":
-        notes.append(hints.undeclared_grid(axis, tally.atoms))
-        notes.append(hints.undeclared_rounding(axis, tally.atoms))
+        causes += [hints.undeclared_grid(axis, tally.atoms), hints.undeclared_rounding(axis, tally.atoms)]
+    notes = [cause.observed for cause in causes if cause]
+    advice = [*(cause.advice for cause in causes if cause), *diagnosis.advice]
     if tally.off_grid and axis.grid:
         step = quantity(float(axis.grid.step), axis.parameter.unit)
         notes.append(f"More than a quarter of a step off the grid of {step}: {count(tally.off_grid, 'value')}.")
     swept = sweep(axis, tally.atoms, target.mass, power.effective(tally.atoms.sum(), target.reference_rows), fails_at)
-    return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=[*filter(None, notes), *diagnosis.notes])
+    return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=notes, advice=advice)
 
 
 def _overwrapped(tally: ParameterTally, criteria: Criteria) -> Verdict | None:

@@ -1,7 +1,7 @@
 """Likely causes of a gap that lie in the project file rather than in the data."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,11 +14,17 @@ from evidence_gen.odd.mass import declared_mass
 from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 
-def undeclared_grid(axis: Axis, atoms: Counts) -> str:
+@dataclass(frozen=True)
+class Hint:
+    observed: str
+    advice: str
+
+
+def undeclared_grid(axis: Axis, atoms: Counts) -> Hint | None:
     """Whether all rows sit on the multiples of a step that is coarser than the declared one, if there is one."""
     filled = np.flatnonzero(atoms)
     if not axis.ordered or len(filled) < 5 or atoms.sum() < 3 * len(filled):
-        return ""
+        return None
     lows, highs = axis.extent[filled], axis.extent[filled + 1]
     width, spacings = (highs - lows).max(), np.diff(lows + highs) / 2
     single = spacings[spacings < spacings.min() * 1.5 + width * (spacings.min() > 2.5 * width)]
@@ -26,33 +32,33 @@ def undeclared_grid(axis: Axis, atoms: Counts) -> str:
         step = float(f"{single.mean():.{digits}g}")
         on_multiples = np.floor(highs / step + 1e-9) >= lows / step - 1e-9
         if step > 1.9 * width and on_multiples.all() and math.isclose(step, single.mean(), rel_tol=0.1):
-            return (
-                f"The counted values all appear to be multiples of {quantity(step, axis.parameter.unit)}. "
-                f"If that is how they are recorded, declare `resolution: {step:g}`."
+            return Hint(
+                f"The counted values all appear to be multiples of {quantity(step, axis.parameter.unit)}.",
+                f"If the values are recorded in such steps, declare `resolution: {step:g}`.",
             )
-    return ""
+    return None
 
 
-def undeclared_rounding(axis: Axis, atoms: Counts) -> str:
+def undeclared_rounding(axis: Axis, atoms: Counts) -> Hint | None:
     """Whether the grid's end points hold, beside their neighbours, what rounding within the range would leave them."""
     target = axis.parameter.target
     if axis.grid is None or axis.size < 3 or axis.parameter.circular or target is None or target.rounded:
-        return ""
+        return None
     rounded = axis.parameter.model_copy(update={"target": target.model_copy(update={"rounded": True})})
     ends, neighbours = [0, -1], [1, -2]
     masses = declared_mass(axis), declared_mass(replace(axis, parameter=rounded))
     expected = [atoms[neighbours] * mass[ends] / mass[neighbours] for mass in masses if mass is not None and mass.all()]
     if len(expected) < 2:
-        return ""
+        return None
     whole, halved = expected
     can_tell = (whole - halved).sum() > 3 * math.sqrt(whole.sum())
     nearer = atoms[ends].sum() < (whole + halved).sum() / 2
     fits = np.abs(atoms[ends] - halved) <= 0.2 * halved + 3 * np.sqrt(halved + 1)
     if not (can_tell and nearer and fits.all()):
-        return ""
-    return (
-        "The end points of the range hold too few rows, as they do where continuous values are rounded. "
-        "If that is how they are recorded, set `rounded: true` in the target."
+        return None
+    return Hint(
+        "The end points of the range hold too few rows, as they do where continuous values are rounded.",
+        "If the values were rounded, set `rounded: true` in the target.",
     )
 
 
