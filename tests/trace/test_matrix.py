@@ -32,7 +32,7 @@ def test_no_item_is_left_out_and_no_check_is_unlinked(perfect):
 def test_perfect_data_meets_only_what_data_can_show(perfect):
     assert not perfect.gaps
     met = {name for name, status in statuses(perfect).items() if status == "met"}
-    assert met == {"DA-04(b)", "DA-04(g)", "DM-07-2(a)", "DM-07-2(d)", "DM-08(c)", "DM-08(d)"}
+    assert met == {"DA-04(b)", "DA-04(g)", "DM-07-2(a)", "DM-07-2(d)", "DM-08(d)"}
     assert set(statuses(perfect).values()) == {"met", "open"}
     assert {row.status for row in perfect.matrix} == {"open"}
 
@@ -43,7 +43,7 @@ def test_training_data_cannot_meet_the_test_set_item(tmp_path):
     assert [gap.id for gap in results.gaps] == ["test-set"]
     assert statuses(results)["DM-08(d)"] == statuses(results)["DM-08(c)"] == "inconclusive"
     lacking = {link.requirement for link in results.item["DM-08(c)"].links if link.status == "open"}
-    assert lacking == {"DQR-SET-validation", "DQR-IND"}
+    assert lacking == {"DQR-SET-validation", "DQR-IND", "DQR-DM-08-c-stated"}
 
 
 def test_a_gap_in_the_training_set_leaves_the_test_set_item_alone(tmp_path):
