@@ -186,7 +186,7 @@ def test_only_a_deviation_stands_in_for_the_test_set(project):
     edit_project(project, lambda content: content["datasets"].pop("test"))
     results = evidence_gen.assess(project)
     assert [(gap.id, gap.status, gap.items) for gap in results.gaps] == [
-        ("test-set", "inconclusive", ("DM-08(c)", "DM-08(d)", "DM-07-5(a)"))
+        ("test-set", "inconclusive", ("DM-08(c)", "DM-08(d)", "DM-06(a)", "DM-07-5(a)"))
     ]
     with pytest.raises(EvidenceError, match="is computed"):
         review.declare("DM-08(d)", by="Lead", statement="Assessed by a partner.", project=project)
