@@ -201,11 +201,11 @@ def _of_pair(pair: tuple[str, str], sides: Sequence[PairTables]) -> Estimate | N
 
 
 def _v_squared(one: Sample, other: Sample) -> Estimate | None:
-    """Neither set is the target, so the departure is scaled by their mean, which no empty block can make 0."""
+    """Neither set is the target, so the departure is scaled by their mean, or by one draw's share if larger."""
     freedom = min(one.freedom, other.freedom)
-    if freedom < FEWEST_BUCKETS - 1:
+    if freedom < FEWEST_BUCKETS - 1 or not min(one.draws, other.draws):
         return None
-    mean = (one.shares + other.shares) / 2
-    scale = np.where(mean > 0, 1 / np.sqrt(np.maximum(mean, 1e-300)), 0)
+    mean = np.maximum((one.shares + other.shares) / 2, 1 / min(one.draws, other.draws))
+    scale = 1 / np.sqrt(mean)
     departure = (one.shares - other.shares) * scale
     return Estimate(float((departure**2).sum()), one.noise(scale, departure), other.noise(scale, departure), freedom)

@@ -82,6 +82,12 @@ exclusions:
       An intruder that is astern and flies the other way is drawing off. The closest point of approach has passed,
       so no time to it is left.
 
+dependent:
+  - between: [rho, theta, psi, tau]
+    rationale: >-
+      Only converging traffic has a time to the closest point. Its bearing and heading must then fit each other, they
+      set the closing speed, and range over closing speed is about that time.
+
 datasets:
   training:
     role: training

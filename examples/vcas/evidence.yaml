@@ -63,6 +63,12 @@ odd:
         value equally often.
       reference: Family from the paper's Table 6
 
+dependent:
+  - between: [h, hdot_own, tau]
+    rationale: >-
+      The ownship's vertical rate is what changes the relative altitude, and it follows an advisory given about 30 s
+      before the closest point. So large rates and separations come late, and in matching directions.
+
 datasets:
   training:
     role: training
