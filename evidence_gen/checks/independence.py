@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes, shared_counts
 from evidence_gen.checks.copies import sensitivity
+from evidence_gen.checks.image_copies import image_sensitivity
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
@@ -84,6 +85,8 @@ def independence(
     if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
         used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
         verdict = met(f"No row or group is shared between {listing(datasets)}, and no copy was found. {used}")
+        if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
+            verdict = verdict.adding(image_sensitivity(*searches))
     return compose(
         IndependenceResult,
         verdict,
@@ -128,6 +131,7 @@ def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDa
         kinds = "row or group" if pair.overlap.groups else "row"
         verdict = met(f"No {kinds} of {names[0]} was found in {names[1]}. {pair.identity_used}")
         verdict = verdict.adding(sensitivity(pair.overlap.values)) if pair.overlap.values else verdict
+        verdict = verdict.adding(image_sensitivity(pair.overlap.images)) if pair.overlap.images else verdict
     return compose(PairResult, verdict, sets=names, visible=pair.visible)
 
 
@@ -163,6 +167,9 @@ def _unshown(project: Project, pair: Pair, datasets: Mapping[str, AssessedDatase
             return doubt
         if repeats := repeat_doubt(pair.domain, measured):
             return inconclusive(f"The repeats within {name} could hide a copy. {repeats.finding}", repeats.remedy)
+    if bool(one.images) != bool(other.images):
+        lacking = names[1] if one.images else names[0]
+        return inconclusive(f"The images were not compared, since {lacking} names none.", f"Add `images` to {lacking}.")
     if hidden := pair.hidden_match():
         return hidden.adding(f"The sets are {listing(names)}.")
     if not pair.by_ids and not all(each.confirmed for each in project.odd.values()):

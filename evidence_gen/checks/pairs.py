@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evidence_gen.checks.copies import Copies, find_copies, visible_share
+from evidence_gen.checks.image_copies import copied_images
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.shared_noise import noise_correlation
 from evidence_gen.common.wording import count, listing, measure
@@ -50,9 +51,11 @@ class Pair:
         return listing([count(rows.count, "row"), *([count(groups.count, "group")] if groups else [])])
 
     def copies(self) -> list[Copies]:
-        """Each sign of copied values, the plainest first."""
+        """Each sign of copied values or images, the plainest first."""
+        assert self.one.tally and self.other.tally
+        images = copied_images(self.overlap.images, min(self.one.tally.rows, self.other.tally.rows))
         found = find_copies(self.overlap.values) if self.overlap.values else []
-        return found or list(self._shared_noise())
+        return sorted([*images, *(found or self._shared_noise())], key=lambda each: not each.certain)
 
     def _shared_noise(self) -> Iterator[Copies]:
         assert self.one.tally and self.other.tally

@@ -1,6 +1,7 @@
 """Whether a table's rows are copies of each other (method, "Repeats")."""
 
 from evidence_gen.checks.copies import UNROUNDED, exceeds
+from evidence_gen.checks.image_copies import repeated_images_doubt
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
@@ -17,7 +18,7 @@ def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
     """Why the rows of a data set or reference may count some data more than once. None if nothing shows that."""
     repeats = measured.repeats
     if repeats is None or not (repeats.twins or _has_repeats(repeats, measured.groups)):
-        return _equal_files(measured)
+        return _equal_files(measured) or repeated_images_doubt(measured.image_repeats)
     if repeats.twins:
         finding = f"Equal rows fill much of both groups in {count(repeats.twins.pairs, 'pair')} of groups."
         return inconclusive(finding, "Remove the copies, or name a `group` that holds a run and its copies.")

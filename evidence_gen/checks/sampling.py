@@ -5,6 +5,7 @@ import math
 from evidence_gen.checks.base import Assessment, CheckKind, Scope
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.draws import Draws
+from evidence_gen.checks.image_copies import repeated_images
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.common.wording import about, count
 from evidence_gen.project.effects import stated_as
@@ -34,13 +35,16 @@ class SamplingCheck(CheckKind):
             assessment.project.datasets[scope.dataset], "identity", "assumption", without=("role", "disjoint")
         )
         counts = measured.tally.rows if measured.tally else file_hashes(measured)
-        return statement, counts, int(draws.effective), draws.refuted
+        repeats = [measured.image_repeats.count] if measured.image_repeats else []
+        return statement, counts, int(draws.effective), draws.refuted, *repeats
 
 
 def sampling(table: Table, measured: Measured, draws: Draws, least: int) -> SamplingResult:
     verdict = _verdict(table, draws, least)
     if measured.tally and (repeated := measured.tally.rows - (measured.distinct_ids or measured.tally.rows)):
         verdict = verdict if draws.refuted else verdict.adding(f"The id repeats in {count(repeated, 'row')}.")
+    if not draws.doubt and (images := repeated_images(measured.image_repeats)):
+        verdict = verdict.adding(images)
     return compose(
         SamplingResult,
         unless_planned(verdict, measured.planned_rows),

@@ -8,9 +8,11 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
 from evidence_gen.scan.comparisons import Comparison, TableKey
 from evidence_gen.scan.engine import Engine
-from evidence_gen.scan.measurements import Overlap, Repeats, Shared
+from evidence_gen.scan.image_copies import ImageComparer
+from evidence_gen.scan.measurements import ImageCopies, Overlap, Repeats, Shared
 from evidence_gen.scan.overlap import Scanned, compare, ties_among
 from evidence_gen.scan.row_sample import RowSample
+from evidence_gen.scan.table_images import TableImages
 from evidence_gen.values.identity import Identity
 
 
@@ -23,7 +25,9 @@ class Comparer:
         project: Project,
         files: Mapping[TableKey, Sequence[Scanned]],
         samples: Mapping[TableKey, Mapping[Identity, RowSample]],
+        images: Mapping[TableKey, TableImages],
     ) -> None:
+        self._images = {key: ImageComparer(each) for key, each in images.items() if len(each)}
         self._engine, self._project, self._files = engine, project, files
         self._tables: dict[tuple[Identity, TableKey], SampledTable] = {}
         self._equal: dict[tuple[Identity, frozenset[TableKey]], Counts] = {}
@@ -39,6 +43,9 @@ class Comparer:
 
     def repeats(self, key: TableKey, identity: Identity) -> Repeats | None:
         return find_repeats(self._tables[identity, key], self._ordered(identity))
+
+    def image_repeats(self, key: TableKey) -> ImageCopies | None:
+        return self._images[key].repeats() if key in self._images else None
 
     def overlap(self, comparison: Comparison) -> Overlap:
         """By ids and groups, or else by equal values."""
@@ -58,6 +65,8 @@ class Comparer:
         values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
         disjoint = tuple(self._compare(comparison, dict.fromkeys(keys, each)) for each in comparison.disjoint)
         overlap = replace(self.overlap(comparison), values=values, disjoint=disjoint)
+        if all(key in self._images for key in keys):
+            overlap = replace(overlap, images=self._images[keys[0]].copies_in(self._images[keys[1]]))
         if overlap.identity == "id" and not overlap.rows.count and values and values.lone > 2 * values.doubles:
             return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
         return overlap

@@ -1,4 +1,4 @@
-"""What is kept of a file's images after its scan: about 300 bytes of each."""
+"""What is kept of a file's images after its scan: about 500 bytes of each."""
 
 import base64
 import hashlib

@@ -10,6 +10,8 @@ from evidence_gen.scan.tally import Tally
 
 PLAN_LABEL = "evidence_gen_plan"
 FileUse = Literal["evidence", "requirements", "checksums"]
+RECOMPRESSED = 0.0005  # how far an image usually moves when it is compressed again, resized, mirrored or made grey
+DISGUISED = 0.01  # and when it is brightened or slightly cropped
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,26 @@ class Checksums:
     unlisted: tuple[str, ...]
     absent: tuple[str, ...]  # listed, and not there
     unread: int  # listed and there, but no table of the project. They are hashed where the set has images
+
+
+@dataclass(frozen=True)
+class ImagePair:
+    image: ShownImage
+    match: ShownImage
+    distance: float
+
+
+@dataclass(frozen=True)
+class ImageCopies:
+    """The rows of a table whose image matches one of another table, or an earlier one in another of its own groups."""
+
+    images: int  # rows that were compared
+    count: int
+    identical: int  # of those, byte for byte
+    limit: float  # on the distance
+    examples: tuple[ImagePair, ...]
+    undecided: int = 0  # between tables: beyond the limit, yet as close as a copy that was compressed again
+    certain: bool = False  # between tables: chance is no explanation
 
 
 @dataclass(frozen=True)
@@ -170,6 +192,7 @@ class Overlap:
     values: ValueMatches | None = None  # between two tables that both have rows
     equal_rows: tuple[Leak, ...] = ()  # examples of equal values, where `rows` compares ids
     disjoint: tuple[Shared, ...] = ()  # the distinct values of each further key
+    images: ImageCopies | None = None  # between two tables that both have images
 
 
 @dataclass(frozen=True)
@@ -205,6 +228,7 @@ class Measured:
     image_extremes: dict[str, Extremes] = field(default_factory=dict)  # by measure
     conflicts: Conflicts | None = None
     checksums: Checksums | None = None
+    image_repeats: ImageCopies | None = None
 
     @property
     def planned_rows(self) -> int:

@@ -125,9 +125,10 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         for key, listed in files.items()
         if tables[key].table.images
     }
-    comparer = Comparer(engine, project, files, samples)
+    comparer = Comparer(engine, project, files, samples, images)
     for key, table in tables.items():
         measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
+        measured[key] = replace(measured[key], image_repeats=comparer.image_repeats(key))
         if key in images and key[0] == "dataset":
             measured[key] = replace(measured[key], image_extremes=images[key].extremes())
         if table.table.group:

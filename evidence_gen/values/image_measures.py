@@ -14,32 +14,24 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.images import decode
 from evidence_gen.project.model import IMAGE_MEASURES
+from evidence_gen.values.image_signature import SIDE, SIGNATURE_SHAPE, signature
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_SIDE = 32  # of the small grey picture
 _SAMPLED = 64  # pixels along each side, for colour
 _CELLS = 4  # along each side, in the descriptor
-_TERMS = 10  # of the cosine transform, along each side
 _STRIP_PIXELS = 2**18
 
 DESCRIPTOR_SIZE = 4 + 4 * _CELLS**2
-SIGNATURE_SIZE = _TERMS**2 - 1
 RECORD = np.dtype(
     [
         ("sha256", "u1", (32,)),
         ("measures", "<f8", (len(IMAGE_MEASURES),)),
-        ("signature", "i1", (SIGNATURE_SIZE,)),
+        ("signature", "i1", SIGNATURE_SHAPE),
         ("descriptor", "<f4", (DESCRIPTOR_SIZE,)),
     ]
 )
-
-_DOWN, _ACROSS = np.indices((_TERMS, _TERMS)).reshape(2, -1)[:, 1:]
-_COSINES = np.rint(1024 * np.cos(np.outer(np.arange(_TERMS), np.arange(_SIDE) + 0.5) * np.pi / _SIDE)).astype(np.int64)
-_WEIGHTS = np.sqrt(_DOWN**2 + _ACROSS**2)  # the terms of a natural scene fall with their frequency
-MIRROR = np.where(_ACROSS % 2, -1, 1).astype(np.int8)
-"""A signature times this is that of the image with left and right exchanged."""
 
 
 def measure(content: bytes) -> bytes:
@@ -52,7 +44,7 @@ def measure(content: bytes) -> bytes:
     cells = _cell_means(colours).ravel() / white
     descriptor = np.concatenate([tones, cells, _edges(small)])
     digest = np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
-    return np.array((digest, (*tones, *image.size), _signature(small), descriptor), RECORD).tobytes()
+    return np.array((digest, (*tones, *image.size), signature(small), descriptor), RECORD).tobytes()
 
 
 def _tones(grey: Image, white: int) -> tuple[float, float, float]:
@@ -91,9 +83,9 @@ def _small(grey: Image, white: int) -> NDArray[np.int64]:
     """The grey picture as a square of 32 pixels, with 65,535 for white."""
     from PIL.Image import Resampling
 
-    factors = max(grey.width // (2 * _SIDE), 1), max(grey.height // (2 * _SIDE), 1)
+    factors = max(grey.width // (2 * SIDE), 1), max(grey.height // (2 * SIDE), 1)
     whole = (0, 0, grey.width / factors[0], grey.height / factors[1])
-    small = grey.reduce(factors).convert("F").resize((_SIDE, _SIDE), Resampling.BILINEAR, whole)
+    small = grey.reduce(factors).convert("F").resize((SIDE, SIDE), Resampling.BILINEAR, whole)
     return np.asarray(np.rint(np.asarray(small) * (65535 // white)), np.int64)
 
 
@@ -108,10 +100,3 @@ def _edges(small: NDArray[np.int64]) -> NDArray[np.float64]:
     steps[1:] += np.abs(small[1:] - small[:-1])
     steps[:, 1:] += np.abs(small[:, 1:] - small[:, :-1])
     return _cell_means(steps).ravel() / 65535
-
-
-def _signature(small: NDArray[np.int64]) -> NDArray[np.int8]:
-    """The layout of light and dark, whatever the size, brightness and contrast. All zero for a blank image."""
-    terms = (_COSINES @ (small - small.sum() // small.size) @ _COSINES.T).ravel()[1:] * _WEIGHTS
-    largest = np.abs(terms).max()
-    return np.asarray(np.rint(terms * (127 / largest if largest else 0)), np.int8)

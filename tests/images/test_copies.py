@@ -1,0 +1,120 @@
+import csv
+import shutil
+
+import numpy as np
+import pytest
+from PIL import Image, ImageEnhance, ImageOps
+from scenes import image_project, scene, scenes
+from support import uniform, write_project
+
+import evidence_gen
+from evidence_gen.scan import image_search
+from evidence_gen.values.image_signature import signature
+
+DISGUISES = {
+    "compressed": lambda image: image,
+    "halved": lambda image: image.reduce(2),
+    "brightened": lambda image: ImageEnhance.Brightness(image).enhance(1.25),
+    "mirrored": ImageOps.mirror,
+    "cropped": lambda image: ImageOps.crop(image, (round(0.03 * image.width), round(0.03 * image.height))),
+    "grey": ImageOps.grayscale,
+}
+
+
+def test_unrelated_images_are_independent(tmp_path):
+    results = evidence_gen.assess(
+        image_project(tmp_path, {"training": scenes("a", range(100)), "test": scenes("b", range(100, 200))})
+    )
+    assert results.check["independence"].status == results.check["sampling/test"].status == "met"
+    assert "No copy of an image was found." in results.check["independence"].finding
+
+
+def test_each_disguise_is_found_between_sets(tmp_path):
+    copies = {f"{name}.jpg": disguise(scene(seed)) for seed, (name, disguise) in enumerate(DISGUISES.items())}
+    sets = {"training": scenes("a", range(40)), "test": scenes("b", range(100, 140)) | copies}
+    results = evidence_gen.assess(image_project(tmp_path, sets))
+    found = {(pair.image.name, pair.match.name) for pair in results.measurements.pairs[0].images.examples}
+    assert found == {(name, f"a{seed}.png") for seed, name in enumerate(copies)}
+    assert results.check["independence"].status == "not-met"
+
+
+@pytest.mark.parametrize(
+    ("image", "copy", "status"),
+    [
+        (scene(9), scene(9), "not-met"),
+        (scene(9), ImageOps.mirror(scene(9)), "inconclusive"),
+        (Image.new("L", (9, 9)), Image.new("L", (9, 9)), "not-met"),
+        (Image.new("L", (9, 9)), Image.new("L", (9, 9), 200), "met"),
+    ],
+)
+def test_among_a_few_images_only_equal_files_are_certain(tmp_path, image, copy, status):
+    sets = {"training": scenes("a", [1, 2]) | {"one.png": image}, "test": scenes("b", [3, 4]) | {"other.png": copy}}
+    ids = {name: {"id": "file"} for name in sets}
+    assert evidence_gen.assess(image_project(tmp_path, sets, datasets=ids)).check["independence"].status == status
+
+
+def test_a_set_without_images_cannot_be_shown_independent(tmp_path):
+    sets = {"training": scenes("a", range(30)), "test": scenes("b", range(30, 60))}
+    check = evidence_gen.assess(image_project(tmp_path, sets, datasets={"test": {"images": None}})).check[
+        "independence"
+    ]
+    assert (check.status, check.remedy) == ("inconclusive", "Add `images` to test.")
+
+
+@pytest.mark.parametrize(
+    ("group_of_copies", "repeats", "status"), [(range(5), 0, "met"), (range(5, 10), 5, "inconclusive")]
+)
+def test_a_repeat_is_a_copy_in_another_group(tmp_path, group_of_copies, repeats, status):
+    images = scenes("a", range(40)) | {f"next{seed}.jpg": scene(seed) for seed in range(5)}
+    columns, keys = {"test": {"run": [*range(40), *group_of_copies]}}, {"test": {"group": "run"}}
+    path = image_project(tmp_path, {"test": images}, columns=columns, datasets=keys, criteria={"min_draws": 20})
+    results = evidence_gen.assess(path)
+    assert results.measurements.datasets["test"].image_repeats.count == repeats
+    assert results.check["sampling/test"].status == status
+
+
+def test_the_search_finds_the_copies_with_work_in_proportion_to_the_images(monkeypatch):
+    random, compared = np.random.default_rng(0), []
+    pictures = random.integers(0, 50_000, (5_600, 32, 32))
+    pictures[1:100:2] = (pictures[:100:2] + random.integers(0, 5_000, (50, 32, 32)))[:, :, ::-1]
+    signatures, distances = np.stack(list(map(signature, pictures))), image_search.distances
+    monkeypatch.setattr(image_search, "distances", lambda batch: compared.append(len(batch) ** 2) or distances(batch))
+    work = []
+    for size in (1_400, 5_600):
+        compared.clear()
+        nearest = image_search.nearest_in_other_group(signatures[:size], np.arange(size))
+        assert nearest.image[:100].tolist() == [index ^ 1 for index in range(100)]
+        work.append(sum(compared))
+    assert work[1] < 5 * work[0]
+
+
+def taxi_project(public_data, folder, disguise=None):
+    """One run for training and the other for test, to which a disguised frame of the first may be added."""
+    shutil.copytree(public_data / "taxi/frames", folder / "frames", copy_function=shutil.copyfile)
+    (folder / "frames").chmod(0o700)
+    with (public_data / "taxi/labels.csv").open(encoding="utf-8") as file:
+        rows = [(row["image_filename"], row["heading_error_degrees"]) for row in csv.DictReader(file)]
+    if disguise:
+        rows.append(("copy_2_99.jpg", "0.123"))
+        DISGUISES[disguise](Image.open(folder / "frames" / rows[20][0])).save(folder / "frames" / rows[-1][0])
+    data, keys = {}, {}
+    for name, run in (("training", "1"), ("test", "2")):
+        files, headings = zip(*(row for row in rows if row[0].split("_")[-2] == run), strict=True)
+        data[name] = {"file": files, "heading": headings, "run": [run] * len(files)}
+        keys[name] = {"group": "run", "id": "file", "images": {"column": "file", "folder": "frames"}}
+    return write_project(folder, {"heading": uniform(-40, 40), "image.brightness": uniform(0, 1)}, data, keys)
+
+
+def test_two_taxi_runs_from_a_fixed_camera_hold_no_copy(public_data, tmp_path):
+    results = evidence_gen.assess(taxi_project(public_data, tmp_path))
+    found = results.measurements.pairs[0].images
+    assert (found.images, found.count, found.undecided) == (65, 0, 0)
+    assert [each.image_repeats.count for each in results.measurements.datasets.values()] == [0, 0]
+    assert results.check["independence"].status == "met"
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+def test_a_taxi_frame_in_the_other_run_is_found(public_data, tmp_path, disguise):
+    results = evidence_gen.assess(taxi_project(public_data, tmp_path, disguise))
+    assert [pair.image.name for pair in results.measurements.pairs[0].images.examples] == ["copy_2_99.jpg"]
+    assert results.check["independence"].status != "met"
