@@ -33,9 +33,8 @@ def repeated_images(found: ImageCopies | None) -> str:
     """Within one table. Empty if there are none."""
     if found is None or not found.count:
         return ""
-    return (
-        f"The image of another draw seems to recur in {count(found.count, 'row')} of {found.images:,}{_example(found)}."
-    )
+    rows = f"{count(found.count, 'row')} of {found.images:,}"
+    return f"The image of another draw seems to recur in {rows}{_example(found)}."
 
 
 def repeated_images_doubt(found: ImageCopies | None) -> Verdict | None:

@@ -84,17 +84,15 @@ class ImageComparer:
         return float(apart[apart > self._own_limit].min(initial=np.inf))
 
     def repeats(self) -> ImageCopies:
-        """Of two images that match, the later counts as the repeat."""
+        """Each image is paired with its nearest, and a pair counts once. So three copies are two repeats."""
         nearest, identical = self._own
-        matched = np.flatnonzero(nearest.distance <= self._own_limit)
-        matched = matched[np.argsort(nearest.distance[matched], kind="stable")]
-        later, first = np.unique(np.maximum(matched, nearest.image[matched]), return_index=True)
-        found = matched[first]
+        index = np.arange(len(self._table))
+        counted_already = (nearest.image[nearest.image] == index) & (index < nearest.image)
+        found = np.flatnonzero((nearest.distance <= self._own_limit) & ~counted_already)
         examples = tuple(
-            self._pair(self, *sorted((index, nearest.image[index]), reverse=True), nearest.distance[index])
-            for index in _spread(found, nearest)
+            self._pair(self, at, nearest.image[at], nearest.distance[at]) for at in _spread(found, nearest)
         )
-        return ImageCopies(len(self._table), len(later), int(identical[found].sum()), self._own_limit, examples)
+        return ImageCopies(len(index), len(found), int(identical[found].sum()), self._own_limit, examples)
 
     def copies_in(self, other: "ImageComparer") -> ImageCopies:
         """This table's images that have a copy in the other."""

@@ -39,7 +39,7 @@ def distances(signatures: Signatures) -> Distances:
         cosines /= length[:, np.newaxis]
         np.maximum(best, cosines, out=best)
     best /= lengths[0]
-    return np.maximum(1 - np.maximum(best, best.T), 0)
+    return np.asarray(np.maximum(1 - np.maximum(best, best.T), 0), np.float32)
 
 
 def _lengths(terms: NDArray[np.float32]) -> NDArray[np.float32]:

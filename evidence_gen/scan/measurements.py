@@ -86,7 +86,7 @@ class ImagePair:
 
 @dataclass(frozen=True)
 class ImageCopies:
-    """The rows of a table whose image matches one of another table, or an earlier one in another of its own groups."""
+    """The rows of a table whose image matches one of another table, or one in another of its own groups."""
 
     images: int  # rows that were compared
     count: int

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 _SAMPLED = 64  # pixels along each side, for colour
 _CELLS = 4  # along each side, in the descriptor
-_STRIP_PIXELS = 2**18
+_STRIP_PIXELS = 2**16  # so few that a strip's sums of squares are exact as floats
 
 DESCRIPTOR_SIZE = 4 + 4 * _CELLS**2
 RECORD = np.dtype(
@@ -50,15 +50,15 @@ def measure(content: bytes) -> bytes:
 def _tones(grey: Image, white: int) -> tuple[float, float, float]:
     """Brightness, contrast and sharpness. Strips keep a large image's arrays small."""
     pixels = np.asarray(grey)
-    signed, wide = (np.int16, np.int32) if white == 255 else (np.int32, np.int64)
     total = squares = curvature = 0
     step = max(_STRIP_PIXELS // grey.width, 1)
     for top in range(0, grey.height, step):
-        strip: NDArray[Any] = pixels[top : top + step + 2].astype(signed)
-        total += int(strip[:step].sum(dtype=np.int64))
-        squares += int(np.square(strip[:step], dtype=wide).sum(dtype=np.int64))
+        strip: NDArray[Any] = pixels[top : top + step + 2].astype(np.int16 if white == 255 else np.int32)
         laplacian = strip[:-2, 1:-1] + strip[2:, 1:-1] + strip[1:-1, :-2] + strip[1:-1, 2:] - 4 * strip[1:-1, 1:-1]
-        curvature += int(np.square(laplacian, dtype=wide).sum(dtype=np.int64))
+        own, curved = strip[:step].astype(np.float64), laplacian.astype(np.float64)
+        total += int(own.sum())
+        squares += int(np.vecdot(own, own).sum())
+        curvature += int(np.vecdot(curved, curved).sum())
     count, inner = pixels.size, max(grey.width - 2, 1) * max(grey.height - 2, 1)
     contrast = math.sqrt(count * squares - total * total) / count
     return total / count / white, contrast / white, math.sqrt(curvature / inner) / white

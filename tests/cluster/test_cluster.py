@@ -13,9 +13,11 @@ from pathlib import Path
 import cloudpickle
 import pyarrow as pa
 import pytest
+from scenes import image_project, scene, scenes
 from support import COMMAND, read_results, run, uniform, write_project
 
 import evidence_gen
+from evidence_gen.common import serialising
 from evidence_gen.common.progress import Progress
 from evidence_gen.data.sources import sources
 from evidence_gen.scan import overlap
@@ -235,3 +237,12 @@ def test_expressions_and_lookups_give_the_same_counts_on_a_cluster(cluster, tmp_
     test = evidence_gen.assess(path, scheduler=cluster.address).datasets["test"]
     assert (test.rows, test.filtered, test.parameters["x"].missing) == (3, 1, 1)
     assert test.parameters["x"].counts == evidence_gen.assess(path).datasets["test"].parameters["x"].counts
+
+
+def test_images_give_the_same_bytes_from_a_cluster_and_from_the_cache(cluster, tmp_path):
+    sets = {"training": scenes("a", range(20)), "test": scenes("b", range(20, 40)) | {"copy.jpg": scene(3)}}
+    path = image_project(tmp_path, sets)
+    local = evidence_gen.assess(path)
+    assert local.measurements.pairs[0].images.count == 1
+    for other in (evidence_gen.assess(path), evidence_gen.assess(path, scheduler=cluster.address)):
+        assert serialising.compact(other) == serialising.compact(local)

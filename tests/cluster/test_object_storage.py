@@ -13,9 +13,11 @@ import pyarrow.parquet
 import pytest
 import scipy.io
 from object_store import SETTINGS, running_store
-from support import contents, run, uniform, write_csv, write_project
+from scenes import image_project, scenes
+from support import contents, edit_project, run, uniform, write_csv, write_project
 
 import evidence_gen
+from evidence_gen.common import serialising
 from evidence_gen.data import Wanted, blocks, object_storage
 from evidence_gen.data.sources import sources
 from evidence_gen.errors import DataError
@@ -177,3 +179,15 @@ def test_a_server_that_stops_answering(store, monkeypatch, kind):
                 list(rest)
         finally:
             os.kill(store.process.pid, signal.SIGCONT)
+
+
+def test_images_in_a_bucket(store, tmp_path):
+    path = image_project(tmp_path, {"test": scenes("a", range(3))})
+    from_disk = evidence_gen.assess(path).measurements
+    edit_project(path, lambda keys: keys["datasets"]["test"]["images"].update(folder="s3://lake/frames"))
+    for name in ("a0.png", "a1.png"):
+        store.put(f"frames/{name}", (tmp_path / "frames" / name).read_bytes())
+    with pytest.raises(DataError, match=r"row 3: the image 'a2\.png' does not exist"):
+        evidence_gen.assess(path)
+    store.put("frames/a2.png", (tmp_path / "frames/a2.png").read_bytes())
+    assert serialising.compact(evidence_gen.assess(path).measurements) == serialising.compact(from_disk)
