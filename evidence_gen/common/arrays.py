@@ -1,6 +1,6 @@
 """Names for the kinds of array that pass between the steps."""
 
-from typing import Annotated
+from typing import Annotated, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,3 +19,11 @@ Counts = Annotated[
         )
     ),
 ]
+
+_Integer = TypeVar("_Integer", bound=np.integer)
+
+
+def sorted_distinct(integers: NDArray[_Integer]) -> NDArray[_Integer]:
+    """What `np.unique` gives. That hashes integers before it sorts them, which takes several times as long."""
+    ordered = np.sort(integers)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])

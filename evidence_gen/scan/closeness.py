@@ -3,10 +3,11 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
+from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, sorted_distinct
 from evidence_gen.scan.measurements import Meetings, Repeats, Twins, ValueMatches
 from evidence_gen.scan.row_sample import Places, RowSample, cell_words, starts_of_runs
 from evidence_gen.scan.ties import TableTies
@@ -55,6 +56,15 @@ class _Pool:
         return hash_of([*(cell_words(column, 2**level) for column in self.ranges), *self.categories])
 
 
+def _stable_order(words: Words) -> Positions:
+    """A stable `argsort`, as a plain sort of the words' high bits and their positions. That is several times faster."""
+    bits = np.uint64(len(words).bit_length())
+    spare = np.uint64(64 - int(words.max(initial=1)).bit_length())
+    packed = np.sort((words << spare >> bits << bits) | np.arange(len(words), dtype=np.uint64))
+    order: Positions = (packed & ((np.uint64(1) << bits) - np.uint64(1))).view(np.intp)
+    return order[np.argsort(words[order], kind="stable")]  # quick, since they are nearly in order
+
+
 class _Cells:
     """A pool's draws by cell. The rows of one group in one cell are one draw."""
 
@@ -64,7 +74,7 @@ class _Cells:
         groups = pool.group.astype(np.uint64)
         if pool.grouped.any():
             # Within a cell, the groups come in an order of its own, so that neighbours are random pairs.
-            order = np.argsort((words << np.uint64(24)) | (hash_of([words, groups]) >> np.uint64(40)), kind="stable")
+            order = _stable_order((words << np.uint64(24)) | (hash_of([words, groups]) >> np.uint64(40)))
         else:
             order = np.argsort(words)
         words, groups = words[order], groups[order]
@@ -81,12 +91,15 @@ class _Cells:
         self.a, self.b = (np.add.reduceat(draws * (side == each), starts).astype(float) for each in (0, 1))
         self.shared = int(np.count_nonzero(self.a * self.b))
 
+    @cached_property
     def neighbours(self) -> tuple[Positions, Positions, Counts]:
         """A row of each of two groups, and the number of cells in which the two follow each other."""
         one, other = self.rows[:-1][self.follows], self.rows[1:][self.follows]
-        low, high = np.sort([self.pool.group[one], self.pool.group[other]], axis=0)
-        _, first, cells = np.unique(low * len(self.pool.group) + high, return_index=True, return_counts=True)
-        return one[first], other[first], cells
+        groups = self.pool.group[one], self.pool.group[other]
+        pairs = (np.minimum(*groups) * len(self.pool.group) + np.maximum(*groups)).view(np.uint64)
+        order = _stable_order(pairs)
+        starts = starts_of_runs(pairs[order])
+        return one[order[starts]], other[order[starts]], np.diff(starts, append=len(order))
 
     def mixing(self) -> tuple[float, float, float]:
         """How far the tables meet more often than each meets itself, its deviation by chance, and the pairs within.
@@ -98,7 +111,7 @@ class _Cells:
         within = (ratio * a * (a - 1) + b * (b - 1) / ratio) / 2
         variance = float(((a + b) / (a + b - 1)).sum()) / 2
         if self.pool.grouped.any():  # two flights that meet once meet many times
-            cells = self.neighbours()[2]
+            cells = self.neighbours[2]
             variance += float((cells * (cells - 1.0)).sum())
         return float(((a * b - within) / (a + b - 1)).sum()), math.sqrt(variance), float(within.sum())
 
@@ -107,7 +120,7 @@ class _Cells:
         pool = self.pool
         if not pool.grouped.all():
             return None
-        one, other, cells = self.neighbours()
+        one, other, cells = self.neighbours
         sizes = np.bincount(pool.group)
         smaller = np.minimum(sizes[pool.group[one]], sizes[pool.group[other]])
         found = (cells >= _TWIN_CELLS) & (cells >= _TWIN_SHARE * smaller)
@@ -199,7 +212,7 @@ class _Chance:
 
 def _are_sweeps(pool: _Pool) -> bool:
     """Whether every range has only a few levels, which the rows combine."""
-    values = len(np.unique(pool.keys))
+    values = len(sorted_distinct(pool.keys))
     return all(len(np.unique(column)) <= values / 4 for column in pool.ranges)
 
 

@@ -2,7 +2,7 @@
 
 import io
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,15 +14,25 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.data import OrderedMap, Reader
+from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
 from evidence_gen.scan.image_rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
-from evidence_gen.scan.row_sample import DistinctRows, PackedSample, RowSample, Sampler, sample_block
+from evidence_gen.scan.placement import PlacedBlock
+from evidence_gen.scan.row_sample import (
+    DistinctRows,
+    PackedSample,
+    RegionFilter,
+    RowSample,
+    Sampler,
+    sample_block,
+    value_digests,
+)
 from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.identity import Digests, Form, Identity, with_lengths
+from evidence_gen.values.identity import Digests, Form, Identity, Words, with_lengths
 from evidence_gen.values.images import ImageError
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
@@ -92,13 +102,28 @@ class _BlockScan:
     images: BlockUses | None
 
 
+class _FileSampler(Sampler):
+    """Also samples the blocks, on any thread."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        super().__init__()
+        self._axes, self._filter = axes, RegionFilter(axes)
+
+    def sample(self, block: PlacedBlock, hashes: Words) -> RowSample:
+        limit = self.limit
+        rows = self._filter.candidates({key: column.slots for key, column in block.columns.items()}, limit)
+        columns = [block.values.parameters[axis.name].numbers[rows] for axis in self._axes]
+        groups = None if block.groups is None else block.groups[:, rows]
+        return sample_block(self._axes, columns, DistinctRows.of(hashes[rows], groups), limit)
+
+
 def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     counter = context.counter(job)
     with ExitStack() as stack:
         table, source = stack.enter_context(open_values(job, context))
         path = context.scratch() if job.identities else Path()
         spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
-        samplers = {identity: Sampler() for identity in job.by_values}
+        samplers = {each: _FileSampler([counter.domain.axes[name] for name in each.names]) for each in job.by_values}
         scan_block = partial(_scan_block, job, source, counter, samplers)
         tally: Tally | None = None
         gatherer = ImageGatherer(job.source.name)
@@ -115,7 +140,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
             _add_samples(samplers, scanned)
             for starts, run in zip(index, scanned.runs, strict=True):
                 starts.append(run.starts + spill.tell() // DIGEST_BYTES)
-                spill.write(run.content)
+                spill.write(run.content.data)
         reading, planned = table.reading(), PLAN_LABEL in table.found
     if tally is None:
         scanned = scan_block(source.no_rows())
@@ -154,21 +179,15 @@ def _add_samples(samplers: Mapping[Identity, Sampler], scanned: _BlockScan) -> N
 
 
 def _scan_block(
-    job: Job, source: ValueSource, counter: Counter, samplers: Mapping[Identity, Sampler], values: BlockValues
+    job: Job, source: ValueSource, counter: Counter, samplers: Mapping[Identity, _FileSampler], values: BlockValues
 ) -> _BlockScan:
     keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
     digested = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
     groups = next((digested[key] for key, each in zip(keys, job.identities, strict=True) if each.kind == "draws"), None)
     block = counter.place(values, groups)
-    samples = []
-    for identity, sampler in samplers.items():
-        columns = [values.parameters[name].numbers for name in identity.names]
-        rows = DistinctRows.of(digested[identity][0], groups)
-        digested[identity] = rows.digests()
-        axes = [counter.domain.axes[name] for name in identity.names]
-        samples.append(sample_block(axes, columns, rows, sampler.limit))
+    samples = [sampler.sample(block, digested[identity][0]) for identity, sampler in samplers.items()]
     digested |= {key: source.labelled(values, key, digested[key]) for key in keys if key.of_inputs}
-    runs = [Run.of(_kept(digested[key], each, block.inside)) for key, each in zip(keys, job.identities, strict=True)]
+    runs = [_run(digested[key], each, block) for key, each in zip(keys, job.identities, strict=True)]
     blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
     forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
     return _BlockScan(counter.count(block), runs, blanks, forms, samples, BlockUses.of(values, groups))
@@ -179,6 +198,14 @@ def _unidentified(values: BlockValues, identity: Identity) -> int:
     columns = [values.keys[name].blank for name in identity.names] if identity.of_columns else []
     blanks = [blank for blank in columns if blank is not None]
     return int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
+
+
+def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
+    """Equal values are taken together only if they would swell a part, which must fit into memory later."""
+    if identity.kind != "values":
+        return Run.of(_kept(digests, identity, block.inside))
+    run = Run.of(value_digests(digests[0], block.groups))
+    return Run.of(DistinctRows.of(digests[0], block.groups).digests()) if run.is_uneven else run
 
 
 def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests:

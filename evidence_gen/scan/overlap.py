@@ -17,9 +17,9 @@ from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Conflicts, Leak, Shared
 from evidence_gen.scan.row_sample import distinct
 from evidence_gen.scan.spill import PARTS
-from evidence_gen.scan.ties import Ties, count_ties, rows_of
+from evidence_gen.scan.ties import Ties, count_ties, rows_of, without_lone
 from evidence_gen.values.annotations import conflicting
-from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, occurrences
+from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, may_recur, occurrences
 from evidence_gen.values.source import ValueSource
 
 EXAMPLES = 8
@@ -67,8 +67,15 @@ def _shared(digests: Digests, others: Digests) -> Flags:
     return flags
 
 
+def _recurring(sides: list[Digests]) -> list[Digests]:
+    """These digests, less nearly all that occur only once."""
+    recurring = may_recur([digests[0] for digests in sides])
+    return [digests.compress(flags, axis=1) for digests, flags in zip(sides, recurring, strict=True)]
+
+
 def _count_distinct(sides: list[Digests]) -> int:
-    return len(occurrences(sides[0])[1])
+    times = occurrences(_recurring(sides)[0])[1]
+    return len(sides[0][0]) - int((times - 1).sum())
 
 
 def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
@@ -106,7 +113,7 @@ def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
     """The count for each other side, for all together and of recurring values, and the lowest shared digests."""
     if kind == "values":
         return _compare_values(sides)
-    checked, *others = sides
+    checked, *others = _recurring(sides)
     flags = [_shared(checked, other) for other in others]
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
@@ -114,7 +121,7 @@ def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
 
 
 def _compare_values(sides: list[Digests]) -> tuple[list[int], list[int]]:
-    checked, *others = sides
+    checked, *others = without_lone(sides)
     flags = [_among(checked[0], other[0]) for other in others]
     flags.append(np.logical_or.reduce(flags))
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]

@@ -1,20 +1,22 @@
 """A bounded sample of a table's rows, chosen by where they lie, so that a row and its near copy are kept together."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
+from evidence_gen.common.arrays import Counts, Floats, Positions
 from evidence_gen.odd.axis import Axis
-from evidence_gen.values.identity import Digests, Words, compared_values, hash_of
+from evidence_gen.values.identity import Digests, Words, compared_values, float_words, hash_of
 
 SAMPLE_ROWS = 2**15
 COUNT_BITS = np.uint64(24)  # of a digest's second word; the others name the group
 NO_LIMIT = 2**64 - 1
 _REGIONS = (0, 4096, 64, 16, 8)  # along an axis, by the number of axes that choose the sample
+_CHOOSING = len(_REGIONS) - 1  # the most axes that do
 _OFFSET = 0.381966  # of a cell, so that no round number lies on an edge
 
 Places = NDArray[np.float32]
@@ -36,8 +38,30 @@ def distinct(words: Words, counts: Counts) -> tuple[Positions, Counts]:
 
 def cell_words(places: Places, cells: float) -> Words:
     """The number of each place's cell. Missing values have a cell of their own."""
-    numbers = np.floor(places * np.float64(cells) + _OFFSET) + 0.0
-    return np.where(np.isnan(numbers), np.nan, numbers).view(np.uint64)
+    return float_words(_cell_numbers(places, cells))
+
+
+def _cell_numbers(places: Places, cells: float) -> Floats:
+    numbers: Floats = np.floor(places * np.float64(cells) + _OFFSET)
+    return numbers
+
+
+def _places(values: Floats, axis: Axis) -> Places:
+    low, high = axis.parameter.bounds
+    return ((compared_values(values, axis) - low) / (high - low or 1)).astype(np.float32)
+
+
+def _group_names(hashes: Words, groups: Digests | None) -> Words:
+    return np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
+
+
+def value_digests(hashes: Words, groups: Digests | None) -> Digests:
+    """A digest for each row. `DistinctRows.digests` says the same in fewer, at the cost of a sort."""
+    return _digests(hashes, _group_names(hashes, groups), np.ones_like(hashes))
+
+
+def _digests(hashes: Words, names: Words, counts: Words) -> Digests:
+    return np.stack([hashes, (names << COUNT_BITS) | counts])
 
 
 @dataclass(frozen=True)
@@ -51,12 +75,12 @@ class DistinctRows:
 
     @classmethod
     def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
-        names = np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
+        names = _group_names(hashes, groups)
         rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
         return cls(rows, hashes[rows], names[rows], counts)
 
     def digests(self) -> Digests:
-        return np.stack([self.hashes, (self.groups << COUNT_BITS) | self.counts.astype(np.uint64)])
+        return _digests(self.hashes, self.groups, self.counts.astype(np.uint64))
 
 
 @dataclass(frozen=True)
@@ -86,11 +110,11 @@ class RowSample:
     places: Places
     limit: int = NO_LIMIT
 
-    def take(self, rows: Positions | Flags, limit: int) -> "RowSample":
-        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places[:, rows], limit)
+    def take(self, rows: Positions, limit: int) -> "RowSample":
+        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places.take(rows, axis=1), limit)
 
     def below(self, limit: int) -> "RowSample":
-        return self if limit >= self.limit else self.take(self.keys < np.uint64(limit), limit)
+        return self if limit >= self.limit else self.take(np.flatnonzero(self.keys < np.uint64(limit)), limit)
 
     def bounded(self) -> "RowSample":
         if len(self.keys) <= SAMPLE_ROWS:
@@ -108,20 +132,57 @@ def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: Distinct
     """`limit` is one that other rows of the table have set already. It only saves work."""
 
     def places(at: int, chosen: Positions) -> Places:
-        low, high = axes[at].parameter.bounds
-        return ((compared_values(columns[at][chosen], axes[at]) - low) / (high - low or 1)).astype(np.float32)
+        return _places(columns[at][chosen], axes[at])
 
     ranges = [at for at, axis in enumerate(axes) if axis.ordered][:8]
     if not ranges:
         kept, keys = np.arange(len(rows.rows)), rows.hashes
     else:
-        regions = _REGIONS[len(ranges[:4])]
-        keys = hash_of(cell_words(places(at, rows.rows), regions) for at in ranges[:4]) << np.uint64(48)
+        regions = _REGIONS[len(ranges[:_CHOOSING])]
+        keys = _region_keys(cell_words(places(at, rows.rows), regions) for at in ranges[:_CHOOSING])
         kept = np.flatnonzero(keys < np.uint64(limit))
         cells = hash_of(cell_words(places(at, rows.rows[kept]), 16 * regions) for at in ranges)
         keys = keys[kept] | (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes[kept] >> np.uint64(32))
     table = np.stack([places(at, rows.rows[kept]) for at in range(len(axes))])
     return RowSample(keys, rows.groups[kept], rows.counts[kept], table).below(limit).bounded()
+
+
+def _region_keys(cells: Iterable[Words]) -> Words:
+    """The lowest key that a row in these regions can have."""
+    return hash_of(cells) << np.uint64(48)
+
+
+class RegionFilter:
+    """Tells from their atoms which rows lie in regions that the sample has left out, so that they cost no more."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        self._axes = [axis for axis in axes if axis.ordered][:_CHOOSING]
+        self._regions = _REGIONS[len(self._axes)]
+        self._shape = [self._regions + 1] * len(self._axes)  # the offset adds a region
+
+    @cached_property
+    def _keys(self) -> Words:
+        """The lowest key in each region, and then 0 for the rows whose region their atoms do not tell."""
+        cells = np.indices(self._shape, np.float64).reshape(len(self._shape), -1)
+        return np.append(_region_keys(map(float_words, cells)), np.uint64(0))
+
+    @cached_property
+    def _terms(self) -> dict[str, NDArray[np.int16]]:
+        """By parameter, what each slot adds to the number of its region."""
+        terms, unknown = {}, len(self._keys) - 1
+        for at, axis in enumerate(self._axes):
+            cells = _cell_numbers(_places(axis.cuts, axis), self._regions)
+            known = (cells[:-1] == cells[1:]) & (cells[1:] >= 0) & (cells[1:] <= self._regions)
+            of_atom = np.where(known, cells[1:] * (self._regions + 1) ** (len(self._axes) - 1 - at), unknown)
+            terms[axis.name] = np.concatenate([[unknown], of_atom, [unknown, unknown]]).astype(np.int16)
+        return terms
+
+    def candidates(self, slots: Mapping[str, Positions], limit: int) -> Positions | slice:
+        """The rows whose key may be below the limit."""
+        if limit == NO_LIMIT or not self._axes:
+            return slice(None)
+        region = np.add.reduce([terms.take(slots[name]) for name, terms in self._terms.items()], dtype=np.int16)
+        return np.flatnonzero((self._keys < np.uint64(limit)).take(region, mode="clip"))
 
 
 class Sampler:
@@ -147,4 +208,4 @@ class Sampler:
         keys, groups = np.concatenate([p.keys for p in pieces]), np.concatenate([p.groups for p in pieces])
         rows, counts = distinct(keys + groups * np.uint64(2**24 + 1), np.concatenate([p.counts for p in pieces]))
         places = np.concatenate([piece.places for piece in pieces], axis=1)
-        return RowSample(keys[rows], groups[rows], counts, places[:, rows], self.limit).bounded()
+        return RowSample(keys[rows], groups[rows], counts, places.take(rows, axis=1), self.limit).bounded()

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.values.identity import Digests
+from evidence_gen.values.identity import Digests, Words
 
 PARTS = 256
 DIGEST_BYTES = 16
@@ -22,15 +22,21 @@ SortedDigests = tuple[Digests, Counts]
 class Run:
     """One block's digests, ordered by part."""
 
-    content: bytes
+    content: Words  # a row for each digest, as in the file
     starts: Counts  # of each part and of the end, in digests
 
     @classmethod
     def of(cls, digests: Digests) -> "Run":
         parts = (digests[0] >> np.uint64(56)).astype(np.uint8)
         order = np.argsort(parts, kind="stable")
-        starts = np.append(0, np.cumsum(np.bincount(parts, minlength=PARTS)))
-        return cls(np.stack([half.take(order) for half in digests], axis=1).tobytes(), starts)
+        content = np.empty((len(order), 2), np.uint64)
+        content[:, 0], content[:, 1] = digests[0].take(order), digests[1].take(order)
+        return cls(content, np.append(0, np.cumsum(np.bincount(parts, minlength=PARTS))))
+
+    @property
+    def is_uneven(self) -> bool:
+        """Whether a part holds far more than its share, as it does if one digest recurs often."""
+        return bool(np.diff(self.starts).max() > 2 * len(self.content) / PARTS + 16)
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,7 @@ class Spill:
     def load_sorted(self, parts: range) -> list[SortedDigests]:
         """Each stream's digests in a range of parts."""
         runs = (Run.of(self.read(stream, parts)) for stream in range(len(self.index)))
-        return [(np.frombuffer(run.content, np.uint64).reshape(-1, 2).T, run.starts) for run in runs]
+        return [(run.content.T, run.starts) for run in runs]
 
 
 def read_sorted(streams: Sequence[SortedDigests], parts: range) -> Digests:

@@ -8,7 +8,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.scan.row_sample import COUNT_BITS, distinct, starts_of_runs
-from evidence_gen.values.identity import Digests, Words
+from evidence_gen.values.identity import Digests, Words, may_recur
 
 HEAVIEST = 64
 
@@ -46,17 +46,27 @@ class Ties:
 
 def rows_of(digests: Digests) -> Counts:
     """How many rows each digest of values stands for."""
-    return np.asarray(digests[1] & np.uint64(2 ** int(COUNT_BITS) - 1), np.int64)
+    return np.asarray(digests[1] & np.uint64(2 ** int(COUNT_BITS) - 1)).view(np.int64)
+
+
+def without_lone(sides: list[Digests]) -> list[Digests]:
+    """These digests of values, less nearly all that stand for a row which no other row equals."""
+    recurring = may_recur([digests[0] for digests in sides])
+    return [
+        digests.compress(flags | (rows_of(digests) > 1), axis=1)
+        for digests, flags in zip(sides, recurring, strict=True)
+    ]
 
 
 def count_ties(sides: list[Digests], grouped: Sequence[bool]) -> Ties:
     """Of one part of some tables' digests."""
-    found = [_draws_by_value(digests, has_groups) for digests, has_groups in zip(sides, grouped, strict=True)]
-    tables = []
-    for values, draws in found:
-        several = np.sort(draws[draws > 1])[::-1]
-        heaviest = tuple(several[:HEAVIEST].tolist())
-        tables.append(TableTies(int(draws.sum()), len(values), len(several), int((several == 2).sum()), heaviest))
+    found, tables = [], []
+    for digests, kept, has_groups in zip(sides, without_lone(sides), grouped, strict=True):
+        values, draws = _draws_by_value(kept, has_groups)
+        found.append((values, draws))
+        lone, several = digests.shape[1] - kept.shape[1], np.sort(draws[draws > 1])[::-1]
+        doubles, heaviest = int((several == 2).sum()), tuple(several[:HEAVIEST].tolist())
+        tables.append(TableTies(lone + int(draws.sum()), lone + len(values), len(several), doubles, heaviest))
     pairs = combinations(range(len(sides)), 2)
     return Ties(tables, {(a, b): _in_both(found[a], found[b]) for a, b in pairs})
 

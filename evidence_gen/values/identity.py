@@ -1,6 +1,6 @@
 """A row's identity as a 128-bit digest, the same for the same values in any format. See also `spelling.py`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.odd.axis import Axis
 
 Words = NDArray[np.uint64]
@@ -68,7 +68,8 @@ def hash_of(columns: Iterable[Words]) -> Words:
 
 def _chain(columns: Iterable[Words], state: Words, increment: Words) -> Words:
     for words in columns:
-        state = (state ^ words) + increment
+        state = state ^ words
+        state += increment
         for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
             state ^= state >> np.uint64(shift)
             state *= np.uint64(factor)
@@ -83,7 +84,26 @@ def compared_values(values: Floats, axis: Axis) -> Floats:
 
 def value_words(values: Floats, axis: Axis) -> Words:
     compared = compared_values(values, axis)
-    return np.where(np.isnan(compared), np.nan, compared + 0.0).view(np.uint64)
+    return float_words(compared + 0.0)
+
+
+def float_words(numbers: Floats) -> Words:
+    """The bits of these numbers, which are changed so that every NaN has the same."""
+    if np.isnan(numbers.min(initial=0)):
+        numbers[np.isnan(numbers)] = np.nan
+    return numbers.view(np.uint64)
+
+
+def may_recur(sides: Sequence[Words]) -> list[Flags]:
+    """False for nearly every word that occurs only once on all sides together, and for no other.
+
+    It sorts half of each word's bits, which is several times faster than any exact comparison.
+    """
+    ordered = np.concatenate(sides, dtype=np.uint32, casting="unsafe")
+    ordered.sort()
+    marked = np.zeros(2**16, bool)
+    marked[ordered[1:][ordered[1:] == ordered[:-1]].astype(np.uint16)] = True
+    return [marked.take(words.astype(np.uint16)) for words in sides]
 
 
 def occurrences(digests: Digests) -> tuple[Digests, Counts]:

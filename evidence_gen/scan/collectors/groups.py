@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.common.arrays import Counts, Positions, sorted_distinct
 from evidence_gen.scan.collectors import NOWHERE, Collector, lookup
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.stats.power import LEAST_DRAWS, min_per_bin
@@ -23,7 +23,7 @@ class FirstGroups:
 
     @classmethod
     def of(cls, most: int, codes: Iterable[Counts]) -> "FirstGroups":
-        distinct = np.unique(np.concatenate([np.zeros(0, np.int64), *codes]))
+        distinct = sorted_distinct(np.concatenate([np.zeros(0, np.int64), *codes]))
         places = distinct >> _MARK_BITS
         return cls(most, distinct[np.arange(len(places)) - np.searchsorted(places, places) < most])
 
@@ -39,7 +39,7 @@ class GroupsCollector(Collector[FirstGroups]):
 
 def group_codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
     codes = ((start + places) << _MARK_BITS | groups & (2**_MARK_BITS - 1))[places < size]
-    return FirstGroups.of(most, [codes[np.diff(codes, prepend=-1) != 0]]).codes
+    return FirstGroups.of(most, [codes[:1], codes[1:][codes[1:] != codes[:-1]]]).codes
 
 
 class GroupsPerBin(GroupsCollector):

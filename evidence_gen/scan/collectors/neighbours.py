@@ -48,16 +48,15 @@ def neighbours_of(bins: Positions, groups: Positions | None, per_bin: Floats) ->
         between = np.flatnonzero(groups[:-1] != groups[1:])
         earlier, later = earlier.take(between), later.take(between)
         sums = int(earlier.sum()), int(later.sum()), _dot(earlier, earlier), _dot(later, later)
-    steps = np.subtract(later, earlier, dtype=np.int16, casting="unsafe")
     return Neighbours(
         first,
         last,
         _dot(earlier, later),
-        len(steps),
+        len(later),
         *sums,
-        int(np.count_nonzero(steps > 0)),
-        int(np.count_nonzero(steps < 0)),
-        int(np.maximum(steps, 0).sum(dtype=np.int64)),
+        int(np.count_nonzero(later > earlier)),
+        int(np.count_nonzero(later < earlier)),
+        int(np.maximum(earlier, later).sum()) - sums[0],
         None if groups is None else int(groups[0]),
         None if groups is None else int(groups[-1]),
     )

@@ -13,7 +13,7 @@ from evidence_gen.scan.placement import PlacedBlock
 _SCENARIO_GROUPS = 100  # are counted even where a scenario needs fewer
 _EXTREME_GROUPS = 20
 _MOST_RANGES = 20  # with more, their ends are counted but not their corners
-_BETWEEN = 4  # in place of 0 for the low end and 1 for the high end; it puts any corner's code past the last
+_BITS = np.array([[1], [2], [4], [8]], np.uint8)  # of a range's low and high end, or of a pair's corners
 
 
 @dataclass(frozen=True)
@@ -63,20 +63,23 @@ class GroupsAtExtremes(GroupsCollector):
         for name in {names[0] for names in self._extremes}:
             cells = domain.axes[name].cells
             of_slot = lookup(cells)
-            self._ends[name] = np.select([of_slot == 0, of_slot == len(cells) - 1], [0, 1], _BETWEEN).astype(np.int8)
+            self._ends[name] = np.select([of_slot == 0, of_slot == len(cells) - 1], [1, 2], 0).astype(np.uint8)
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
+        """Each row gets a bit for the place that it is at, and the bits of a stretch of one group's rows are joined."""
         if block.group_marks is None:
             return FirstGroups()
         groups = block.of_inside(block.group_marks)
+        stretches = np.flatnonzero(np.diff(groups, prepend=-1))
+        groups = groups.take(stretches)
         ends = {name: table.take(block.slots_inside[name]) for name, table in self._ends.items()}
         codes, start = [], 0
         for names in self._extremes:
-            places = ends[names[0]] if len(names) == 1 else 2 * ends[names[0]] + ends[names[1]]
-            size = 2 ** len(names)
-            rows = np.flatnonzero(places < size)
-            codes.append(
-                group_codes(places.take(rows).astype(np.intp), start, size, groups.take(rows), _EXTREME_GROUPS)
-            )
+            # Squared, the first range's high end moves the second range's bit up by two.
+            bits = ends[names[0]] if len(names) == 1 else ends[names[0]] * ends[names[0]] * ends[names[1]]
+            reached, size = np.bitwise_or.reduceat(bits, stretches), 2 ** len(names)
+            some = np.flatnonzero(reached)
+            places, at = np.nonzero(reached.take(some) & _BITS[:size])
+            codes.append(group_codes(places, start, size, groups.take(some.take(at)), _EXTREME_GROUPS))
             start += size
         return FirstGroups.of(_EXTREME_GROUPS, codes)

@@ -1,0 +1,50 @@
+"""The scan's shortcuts give what the plain way gives."""
+
+import numpy as np
+import pytest
+
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Project
+from evidence_gen.scan.placement import Locator
+from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
+from evidence_gen.values.identity import may_recur
+
+TARGET = {"distribution": "uniform", "source": "expert", "rationale": "Assumed."}
+RANGES = [
+    {"range": [0, 1]},
+    {"range": [48.001, 48.002]},  # finer than float32
+    {"range": [-500, 500], "resolution": 25},
+    {"range": [-180, 180]},
+    {"range": [0, 1e9]},
+]
+
+
+def test_no_recurring_word_is_taken_for_lone():
+    random = np.random.default_rng(0)
+    words = random.integers(0, 2**64, 100_000, np.uint64)
+    sides = [words[:60_000], words[59_900:], words[:0], words[[5, 70_000]]]
+    flags = np.concatenate(may_recur(sides))
+    _, which, times = np.unique(np.concatenate(sides), return_inverse=True, return_counts=True)
+    assert flags[times[which] > 1].all()
+    assert flags.mean() < 0.01
+
+
+@pytest.mark.parametrize("ranges", [1, 2, 3, 4, 5])
+def test_the_filter_of_regions_keeps_every_sampled_row(ranges):
+    odd = {f"p{at}": each | {"target": TARGET} for at, each in enumerate(RANGES[:ranges])}
+    project = Project.model_validate({"odd": odd, "datasets": {"test": {"files": "test.csv"}}})
+    axes, random, rows = list(Domain.of(project).axes.values()), np.random.default_rng(ranges), 20_000
+    columns = []
+    for axis in axes:
+        low, high = axis.parameter.bounds
+        values = np.where(random.random(rows) < 0.5, random.uniform(low, high, rows), random.choice(axis.cuts, rows))
+        values[random.integers(0, rows, 400)] = np.tile([np.nan, np.inf, low - (high - low), high], 100)
+        columns.append(np.rint(values / 25) * 25 if axis.grid else values)
+    slots = {axis.name: Locator(axis).place(values).slots for axis, values in zip(axes, columns, strict=True)}
+    hashes, limit = random.integers(0, 2**64, rows, np.uint64), NO_LIMIT // 5
+    kept = RegionFilter(axes).candidates(slots, limit)
+    with np.errstate(invalid="ignore"):
+        plain = sample_block(axes, columns, DistinctRows.of(hashes, None), limit)
+        quick = sample_block(axes, [each[kept] for each in columns], DistinctRows.of(hashes[kept], None), limit)
+    assert quick.packed() == plain.packed()
+    assert len(plain.keys) < len(kept) < 0.9 * rows
