@@ -18,7 +18,7 @@ demo: install
 	$(WITH_PANGO) $(BIN)/evidence-gen demo
 
 test: install-dev
-	@sh scripts/system-packages.sh pango chromium
+	@sh scripts/system-packages.sh pango chromium firefox
 	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
 
 quick: install-dev

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs those of the named needs that are missing: venv, pango, chromium, npm.
+# Installs those of the named needs that are missing: venv, pango, chromium, firefox, npm.
 set -eu
 
 found() { command -v "$1" >/dev/null 2>&1; }
@@ -10,6 +10,7 @@ present() {
         venv) "${PYTHON:-python3}" -c 'import ensurepip' 2>/dev/null ;;
         pango) { library libpangoft2-1.0 && library libharfbuzz-subset; } || brew list pango >/dev/null 2>&1 ;;
         chromium) found chromium || found chromium-browser ;;
+        firefox) found firefox-esr || found firefox ;;
         *) found "$1" ;;
     esac
 }
@@ -18,6 +19,7 @@ packages_for() {
     case $manager:$1 in
         apt-get:venv) "${PYTHON:-python3}" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])' ;;
         apt-get:pango) echo libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 ;;
+        apt-get:firefox) grep -q '^ID=ubuntu' /etc/os-release && echo firefox || echo firefox-esr ;;
         brew:npm) echo node ;;
         *) echo "$1" ;;
     esac

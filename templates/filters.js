@@ -1,57 +1,87 @@
 // Searching and filtering the matrix. The filters are part of the address, so Back restores them.
 
+const { address, data, setAddress } = window.dossier;
 const form = document.getElementById("filters");
 const fields = [...form.elements].filter((field) => field.name);
-const { files } = JSON.parse(document.getElementById("page-data").textContent);
-const folded = (text) => text.toLowerCase().replace(/not\s+(met|applicable)/g, "not-$1");
+const valuesOf = (name) => [...form.elements[name].options].map((option) => option.value).filter(Boolean);
+const statuses = new Set(valuesOf("status"));
+const datasets = new Set(valuesOf("dataset").map(folded));
+const files = new Map(Object.entries(data.files));
+const descriptions = new Map(Object.entries(data.descriptions));
 
-function mentions(elements, words) {
-  const text = folded(
-    elements.map(({ textContent, dataset }) => [textContent, dataset.text, files[dataset.dataset]]).join(" "),
-  );
-  return words.every((word) => text.includes(word));
+/** As it would be typed: no case, accents, typographic signs or commas within numbers. */
+function folded(text) {
+  return text
+    .normalize("NFKD")
+    .toLowerCase()
+    .replace(/\p{M}|(?<=\d),(?=\d{3})/gu, "")
+    .replace(/[−–‐]/g, "-")
+    .replace(/’/g, "'")
+    .replace(/not\s+(met|applicable)/g, "not-$1");
+}
+
+const concerns = (check, dataset) => "allSets" in check.dataset || folded(check.dataset.dataset) === folded(dataset);
+
+/** A word that is a status or a data set's name means just that. Any other is sought in the text. */
+function matches(words, texts, status, check) {
+  if (!words.length) return true;
+  const text = folded(texts.join(" "));
+  return words.every((word) => {
+    if (statuses.has(word)) return word === status;
+    return check && datasets.has(word) ? concerns(check, word) : text.includes(word);
+  });
+}
+
+/** An element's words, without the buttons for notes. */
+function wordsOf(element) {
+  return [...element.childNodes].filter((node) => !node.matches?.(".actions")).map((node) => node.textContent);
 }
 
 /** Show the checks of one row that match. Returns whether the row is to be shown. */
 function filterRow(row, context, wanted) {
   const checks = [...row.querySelectorAll("[data-dataset]")];
-  const own = [...context, { textContent: row.cells[0].textContent + row.cells[2].textContent, dataset: row.dataset }];
-  if (wanted.parameter && row.dataset.parameter !== wanted.parameter) return false;
-  if (!checks.length) return !wanted.dataset && !wanted.check && mentions([...context, row], wanted.words);
+  const { parameter, status, text } = row.dataset;
+  const own = [...context, row.cells[0].textContent, row.cells[2].textContent, text, descriptions.get(parameter)];
+  if (wanted.parameter && parameter !== wanted.parameter) return false;
+  if (!checks.length) return !wanted.dataset && !wanted.check && matches(wanted.words, own, status);
   for (const check of checks) {
+    const texts = [...own, check.dataset.text, files.get(check.dataset.dataset)];
     check.hidden =
-      (wanted.dataset && check.dataset.dataset !== wanted.dataset) ||
+      (wanted.dataset && !concerns(check, wanted.dataset)) ||
       (wanted.check && check.dataset.status !== wanted.check) ||
-      !mentions([...own, check], wanted.words);
+      !matches(wanted.words, texts, check.dataset.status, check);
   }
   return checks.some((check) => !check.hidden);
 }
 
+const chosen = () => Object.fromEntries(fields.map((field) => [field.name, field.value]));
+
 function apply() {
-  const wanted = Object.fromEntries(fields.map((field) => [field.name, field.value]));
+  const wanted = chosen();
   wanted.words = folded(wanted.q).split(/\s+/).filter(Boolean);
   const items = [...document.querySelectorAll(".matrix .item")];
+  const headings = [...document.querySelectorAll(".matrix .objective")];
+  const titles = new Map(headings.map((each) => [each.dataset.objective, each.querySelector("b").textContent]));
   for (const item of items) {
     const [first, ...rows] = item.rows;
-    for (const row of rows) row.hidden = !filterRow(row, [first.cells[0]], wanted);
+    const context = [titles.get(item.dataset.objective), ...wordsOf(first.cells[0])];
+    for (const row of rows) row.hidden = !filterRow(row, context, wanted);
     item.hidden =
       (wanted.objective && item.dataset.objective !== wanted.objective) ||
       (wanted.status && item.dataset.status !== wanted.status) ||
       rows.every((row) => row.hidden);
   }
   const shown = items.filter((item) => !item.hidden);
-  for (const heading of document.querySelectorAll(".matrix .objective")) {
+  for (const heading of headings) {
     heading.hidden = !shown.some((item) => item.dataset.objective === heading.dataset.objective);
   }
   document.getElementById("filter-count").textContent = `${shown.length} of ${items.length} items are shown.`;
 }
 
 function store(event) {
-  const query = new URLSearchParams(fields.filter((field) => field.value).map((field) => [field.name, field.value]));
-  const address = `#section-matrix${query.size ? `?${query}` : ""}`;
   // Typing a search is one step of the history, not one for each letter.
-  if (event.target.name === "q" && location.hash.includes("q=")) history.replaceState(null, "", address);
-  else history.pushState(null, "", address);
+  const typingOn = event.target.name === "q" && address().query.has("q");
+  setAddress("section-matrix", chosen(), { asNewStep: !typingOn });
   apply();
 }
 
@@ -63,8 +93,7 @@ form.addEventListener("reset", (event) => {
   store(event);
 });
 form.closest(".view").addEventListener("reveal", () => {
-  const query = new URLSearchParams(location.hash.split("?")[1]);
-  for (const field of fields) field.value = query.get(field.name) ?? "";
+  for (const field of fields) field.value = address().query.get(field.name) ?? "";
   apply();
 });
 for (const link of document.querySelectorAll("[data-filter]")) {

@@ -1,58 +1,93 @@
 // One view at a time. The address names any element; its view is shown, and the element is scrolled to.
+// Each showing sends `reveal` from that element, for what may hide it, and then `arrived`.
 
+const { address, make } = window.dossier;
+const places = new Map(); // by step of the history, how far the reader had scrolled
+const menu = document.getElementById("sections");
+let step = null;
 let landed = null;
 
-function target() {
-  const [id] = location.hash.slice(1).split("?");
-  return document.getElementById(id) ?? document.getElementById("summary");
+function rememberPlace() {
+  if (step !== null && history.state?.step === step) places.set(step, window.scrollY);
 }
 
-/** Fill a walkthrough step with copies of the exhibits that it names. */
-function borrow(view) {
-  for (const slot of view.querySelectorAll("[data-show]:empty")) {
-    const copy = document.getElementById(slot.dataset.show).cloneNode(true);
-    for (const element of [copy, ...copy.querySelectorAll("[id]")]) {
-      element.removeAttribute("id");
-      element.classList.remove("landed");
-    }
-    slot.append(copy);
-  }
+function enterStep() {
+  step = history.state?.step ?? Math.random();
+  history.replaceState({ step }, "");
 }
 
 function markCurrent(view) {
-  const address = view.id.startsWith("tour-") ? "#tour-1" : `#${view.id}`;
+  const own = view.matches(".step-view") ? "#tour-1" : `#${view.id}`;
   for (const link of document.querySelectorAll(".side a")) {
-    if (link.getAttribute("href") === address) link.setAttribute("aria-current", "page");
+    if (link.getAttribute("href") === own) link.setAttribute("aria-current", "page");
     else link.removeAttribute("aria-current");
   }
 }
 
+/** On a narrow screen, this takes the place of the side bar's list of sections. */
+function fillMenu() {
+  const links = [...document.querySelectorAll(".side [aria-current] + ul a")];
+  const options = links.map((link) => make("option", { value: link.hash }, link.textContent));
+  menu.replaceChildren(make("option", { value: "" }, "Go to a section…"), ...options);
+  menu.parentElement.hidden = links.length < 2;
+}
+
+/** What is wider than the screen says so, and can be scrolled from the keyboard. */
+function markOverflow() {
+  const boxes = [...document.querySelectorAll(".current :is(.exhibit, .scroller)")];
+  const wide = boxes.map((box) => box.scrollWidth > box.clientWidth + 1);
+  for (const [at, box] of boxes.entries()) {
+    box.classList.toggle("overflows", wide[at]);
+    if (wide[at]) box.tabIndex = 0;
+    else if (box.getAttribute("tabindex") === "0") box.removeAttribute("tabindex");
+  }
+}
+
 function arrive(element, view) {
+  const top = element.matches(".view, .pick");
   landed?.classList.remove("landed");
-  landed = element.matches("h3, .view") ? null : element;
+  landed = top || element.matches("h3") ? null : element;
   landed?.classList.add("landed");
-  if (element === view) window.scrollTo(0, 0);
+  if (places.has(step)) window.scrollTo(0, places.get(step));
+  else if (top) window.scrollTo(0, 0);
   else element.scrollIntoView();
   if (!location.hash) return;
   if (!element.hasAttribute("tabindex")) element.tabIndex = -1;
-  element.focus({ preventScroll: true });
+  (element.checkVisibility?.() === false ? view : element).focus({ preventScroll: true });
 }
 
 function show() {
-  const element = target();
-  const view =
-    element.closest(".view") ?? document.querySelector(".view.current") ?? document.getElementById("summary");
+  const summary = document.getElementById("summary");
+  const element = document.getElementById(address().id) ?? summary;
+  const view = element.closest(".view") ?? document.querySelector(".view.current") ?? summary;
+  const options = { bubbles: true, detail: { revisited: Boolean(history.state?.step) } };
+  enterStep();
   document.querySelector(".view.current")?.classList.remove("current");
   view.classList.add("current");
-  borrow(view);
   markCurrent(view);
-  element.dispatchEvent(new Event("reveal", { bubbles: true })); // a filter or switch may be hiding it
+  fillMenu();
+  element.dispatchEvent(new CustomEvent("reveal", options));
+  markOverflow();
   arrive(element, view);
+  element.dispatchEvent(new CustomEvent("arrived", options));
 }
 
+history.scrollRestoration = "manual"; // the browser would restore the place before its view is shown
+for (const type of ["scroll", "click", "keydown", "input"]) document.addEventListener(type, rememberPlace, true);
+document.addEventListener("newstep", () => {
+  enterStep();
+  rememberPlace();
+});
 window.addEventListener("hashchange", show);
+window.addEventListener("resize", markOverflow);
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[href]");
-  if (link && !link.dataset.filter && link.hash === location.hash) show(); // no hashchange would follow
+  if (!link || link.dataset.filter || link.hash !== location.hash) return;
+  event.preventDefault(); // no hashchange would follow
+  places.delete(step);
+  show();
+});
+menu.addEventListener("change", () => {
+  if (menu.value) location.hash = menu.value;
 });
 document.addEventListener("DOMContentLoaded", show);

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
 from evidence_gen.common.wording import count
+from evidence_gen.trace.findings import note_key
 from evidence_gen.trace.project_changes import shown
 from evidence_gen.trace.records import CLOSING, Record
 from evidence_gen.trace.results import Change, Results, TracedRecord
@@ -85,21 +86,35 @@ def _freezes(old: Results, new: Results) -> Iterator[Change]:
 
 
 def _findings(old: Results, new: Results) -> Iterator[Change]:
-    before, after = _of_kinds(old, ["finding"]), _of_kinds(new, ["finding"])
+    before, after = (
+        {note_key(traced.record): traced for traced in each.records if traced.record.kind == "finding"}
+        for each in (old, new)
+    )
     for key, traced in after.items():
-        earlier, record, said = before.get(key), traced.record, []
-        state = "closed" if traced.closed else "answered"
-        if earlier is None:
-            other = ", made on other evidence" if traced.stale else ""
-            said.append(f"is new{other}{f', {state}' if traced.replies else ''}: {_gist(record)}.")
-        elif bool(earlier.stale) != bool(traced.stale):
-            said.append(_lapsed(traced) if traced.stale else "holds again.")
-        if earlier and len(traced.replies) != len(earlier.replies):
-            said.append(f"was {state}.")
-        yield from (Change("records", f"{_label(record)} {text}", subject=record.subject) for text in said)
-    for traced in (traced for key, traced in before.items() if key not in after):
-        text = f"{_label(traced.record)} is gone: {_gist(traced.record)}."
-        yield Change("records", text, loosens=not traced.closed, subject=traced.record.subject)
+        for text in _finding_events(before.get(key), traced):
+            yield Change("records", f"{_label(traced.record)} {text}", subject=traced.record.subject)
+    retracted = {record.note for record in new.review.records if record.kind == "retraction"}
+    for key, traced in before.items():
+        if key not in after:
+            event = "was withdrawn by the reviewer" if key in retracted else "is gone"
+            text = f"{_label(traced.record)} {event}: {_gist(traced.record)}."
+            yield Change("records", text, not traced.closed and key not in retracted, traced.record.subject)
+
+
+def _finding_events(earlier: TracedRecord | None, traced: TracedRecord) -> Iterator[str]:
+    if earlier is None:
+        other = ", made on other evidence" if traced.stale else ""
+        yield f"is new{other}{f', {traced.state}' if traced.replies else ''}: {_gist(traced.record)}."
+        return
+    if earlier.record.text != traced.record.text:
+        yield f"was revised: {_gist(traced.record)}."
+    if bool(earlier.stale) != bool(traced.stale):
+        yield _lapsed(traced) if traced.stale else "holds again."
+    if earlier.closed != traced.closed:
+        yield "was closed." if traced.closed else "was reopened."
+    elif added := [reply for reply in traced.replies if reply not in earlier.replies]:
+        answered = traced.state == "answered"
+        yield "was answered." if answered else f"has a reply by {added[-1].by}, and is still {traced.state}."
 
 
 def _marks(old: Results, new: Results) -> Iterator[Change]:

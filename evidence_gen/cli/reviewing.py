@@ -99,11 +99,10 @@ def list_(project: ProjectOption = HERE) -> None:
     for traced in results.records:
         record = traced.record
         if record.kind == "finding" and not traced.closed:
-            say(
-                f"{record.id}: {'answered' if traced.replies else 'open'} finding by {record.by} on {record.subject}",
-                "bold",
-            )
+            say(f"{record.id}: {traced.state} finding by {record.by} on {record.subject}", "bold")
             say(f"  {record.text}" + (f"\n  {traced.stale}" if traced.stale else ""))
+            for reply in traced.replies:
+                say(f"  {reply.kind.capitalize()} by {reply.by}. {reply.text}")
         elif traced.stale and record.kind not in ("seen", "finding"):
             _show_stale(traced)
     say()
@@ -251,19 +250,29 @@ def withdraw(
     _done(evidence_gen.review.withdraw(subject, by=by, reason=reason, date=date, project=project))
 
 
-@app.command("import", epilog=examples("review import VCAS-DQ-001-notes.json"))
+@app.command("import", epilog=examples("review import VCAS-DQ-001-notes-CVE.json"))
 def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The notes that a reviewer saved from dossier.html.")],
+    same_document: Annotated[
+        bool, typer.Option("--same-document", help="Take them in although they seem to be on another document.")
+    ] = False,
     project: ProjectOption = HERE,
     quiet: Quiet = False,
 ) -> None:
-    """Take in a reviewer's findings and marks."""
+    """Take in a reviewer's findings, replies and marks. A revised file supersedes the earlier one."""
     with progress_bar() as progress:
-        build = api.assess(project, progress=progress).build
-    records = evidence_gen.review.import_notes(file, project=project)
+        results = api.assess(project, progress=progress)
+    records = evidence_gen.review.import_notes(file, same_document=same_document, project=project, results=results)
+    known = {record.note for record in results.review.records} | {record.id for record in results.review.records}
     for record in records:
-        other = "" if record.build == build else f" (made on another build, {record.build})"
-        say(f"{record.id or 'Seen'}: {record.subject}, by {record.by}{other}")
+        line = f"{record.id or record.kind.capitalize()}: {record.subject}, by {record.by}"
+        if record.kind == "retraction":
+            line += ", deleted"
+        elif record.kind != "seen" and (name := record.id or record.note) and name in known:
+            line += ", revised"
+        elif record.build != results.build:
+            line += f" (made on another build, {record.build})"
+        say(line)
     say(f"New notes recorded in review.yaml: {len(records)}.")
 
 
@@ -271,9 +280,19 @@ def import_(
 def answer(finding: Finding, by: By, text: Reply, project: ProjectOption = HERE, quiet: Quiet = False) -> None:
     """Reply to a finding."""
     _done(evidence_gen.review.answer(finding, by=by, text=text, project=project))
+    from evidence_gen.review.journal import finding_named
+
+    if finding_named(api.as_project(project), finding).closed:
+        say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")
 
 
 @app.command(epilog=examples('review close F-1a2b3c --by "Data lead"'))
 def close(finding: Finding, by: By, text: Reply = "", project: ProjectOption = HERE, quiet: Quiet = False) -> None:
     """Close a finding."""
     _done(evidence_gen.review.close(finding, by=by, text=text, project=project))
+
+
+@app.command(epilog=examples('review reopen F-1a2b3c --by "CVE" --text "Campaign 13 has no such rows."'))
+def reopen(finding: Finding, by: By, text: Reply, project: ProjectOption = HERE, quiet: Quiet = False) -> None:
+    """Open a closed finding again."""
+    _done(evidence_gen.review.reopen(finding, by=by, text=text, project=project))

@@ -542,6 +542,7 @@ class Document(Model):
     """Document control, the applicant's own text, and the dossier's look."""
 
     title: Annotated[Text, WORDING] = "Data representativeness and completeness"
+    id: Annotated[Text, WORDING] = ""
     reference: Annotated[Text, WORDING] = ""
     issue: Annotated[Text, WORDING] = ""
     date: Annotated[Date | None, WORDING] = None

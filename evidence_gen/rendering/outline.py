@@ -124,10 +124,6 @@ class Outline:
 
         return sorted(self.results.gaps, key=rank)
 
-    def gaps_of(self, objective: ObjectiveRow) -> list[TracedCheck]:
-        items = {item.id for item in objective.items}
-        return [gap for gap in self.gaps if items.intersection(gap.items)]
-
     def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
         """A parameter's worst gaps in each data set, and how many it has in all."""
         found = {name: dataset.parameters[parameter].gaps for name, dataset in self.results.datasets.items()}

@@ -48,6 +48,6 @@ class Renderer:
         if printed:
             described = {"results.json": "Every count and result", "traceability.csv": "The traceability matrix"}
             files["dossier.pdf"] = write_pdf(
-                printed, {name: (text, files[name]) for name, text in described.items()}, date
+                printed, {name: (text, files[name]) for name, text in described.items()}, date, results
             )
         return files

@@ -15,24 +15,24 @@ from markupsafe import Markup
 from evidence_gen.checks.outside import main_causes
 from evidence_gen.common import VERSION
 from evidence_gen.errors import EvidenceError, OutputError, Problem
-from evidence_gen.odd.axis import Partition
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.descriptions import span
-from evidence_gen.project.model import Parameter
+from evidence_gen.rendering import page_data
 from evidence_gen.rendering.bins import listed_bins, range_used
 from evidence_gen.rendering.criteria import criteria_rows, own_criteria_rows
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
-from evidence_gen.rendering.escaping import data_url
+from evidence_gen.rendering.escaping import as_pasted, data_url
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
 from evidence_gen.rendering.figures.drawings import draw_figures
+from evidence_gen.rendering.figures.printing import as_image
 from evidence_gen.rendering.issues import Issue
-from evidence_gen.rendering.outline import MOST_FILES, Outline
+from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.summary import Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, template_files
+from evidence_gen.rendering.tour import Tour
 from evidence_gen.trace.results import Results
 
-_SCRIPTS = ("early", "filters", "plots", "switches", "notes", "navigation", "keys")
+_SCRIPTS = ("early", "page", "filters", "plots", "switches", "note-store", "notes", "tour", "navigation", "keys")
 
 
 class Pages:
@@ -41,6 +41,7 @@ class Pages:
     def __init__(self, results: Results, theme: Theme, lists: Mapping[str, str]) -> None:
         self.results, self.theme, self.outline = results, theme, Outline(results)
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
+        self._tour = Tour(self.outline)
         accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
         self._plot_data: list[dict[str, Any]] = []
@@ -50,6 +51,7 @@ class Pages:
             "document": results.project.document,
             "outline": self.outline,
             "summary": Summary(self.outline),
+            "tour": self._tour,
             "issue": Issue(results),
             "criteria": criteria_rows(results),
             "own_criteria": own_criteria_rows(results.project),
@@ -78,7 +80,7 @@ class Pages:
         return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
     def for_print(self) -> str:
-        return self._render("print.html", screen=False, picture=_as_image)
+        return self._render("print.html", screen=False, picture=as_image)
 
     def for_screen(self) -> str:
         scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}
@@ -103,53 +105,32 @@ class Pages:
         if drawing.plot_data:
             index = Markup(' data-plot="{}"').format(len(self._plot_data))
             self._plot_data.append(drawing.plot_data)
-        return Markup('<div class="plot" role="img" aria-label="{}"{}>{}</div>').format(
-            description, index, Markup(drawing.svg)
+        plot = Markup('<div class="plot" role="img" aria-label="{}" style="--points:{:g}"{}>{}</div>')
+        return Markup('<div class="scroller{}">{}</div>').format(
+            " wide" if drawing.wide else "", plot.format(description, drawing.width, index, Markup(drawing.svg))
         )
 
     def _script_data(self) -> dict[str, Any]:
         """Called at the end of the page, once every figure is placed."""
-        results, domain = self.results, self._domain
-        varying = {key: each.axis for key, each in domain.subjects.items() if each.parameter.kind != "constant"}
-
-        def intervals(parameter: Parameter, partition: Partition) -> dict[str, Any]:
-            edges = partition.edges.tolist()
-            return {"edges": edges, "labels": [span(parameter, edges, at, at) for at in range(len(partition))]}
-
-        deviated = (check for check in results.checks if check.standing == "deviation")
-        fingerprints = {check.id: check.evidence_fingerprint for check in results.checks}
         return {
-            "build": results.build,
-            "reference": results.project.document.reference,
-            "title": results.project.document.title,
-            "fingerprints": fingerprints | {name: item.evidence_fingerprint for name, item in results.item.items()},
-            "gaps": [self.references.anchor("check", gap.id) for gap in (*self.outline.gaps, *deviated)],
-            "files": {
-                name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
-                for name, each in results.datasets.items()
-            },
+            "gaps": [self.references.anchor("check", check.id) for check in self._tour.unmet],
             "plots": self._plot_data,
-            "bins": {key: intervals(axis.parameter, axis.bins) for key, axis in varying.items()},
-            "cells": {name: intervals(varying[name].parameter, varying[name].cells) for name in domain.varying},
+            **page_data.for_plots(self._domain),
+            **page_data.for_search(self.results),
+            **page_data.for_notes(self.results),
         }
 
     def _render(self, template: str, **context: Any) -> str:
         self.references = references = CrossReferences()
         context |= {"references": references, "anchor": references.anchor, "ref": references.reference}
         try:
-            return references.resolve(self._environment.get_template(template).render(context))
+            return as_pasted(references.resolve(self._environment.get_template(template).render(context)))
         except EvidenceError:
             raise
         except Exception as error:  # a user's template can raise anything
             if self.theme.templates is None:
                 raise
             raise OutputError(_template_problem(error, self.theme.templates)) from None
-
-
-def _as_image(drawing: Drawing, description: str) -> Markup:
-    return Markup('<img class="plot" alt="{}" src="{}">').format(
-        description, data_url("image/svg+xml", drawing.svg.encode())
-    )
 
 
 def _template_problem(error: Exception, folder: Path) -> Problem:

@@ -17,7 +17,10 @@ import matplotlib
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.rendering import typesetting
 from evidence_gen.rendering.environment import TEMPLATES
+from evidence_gen.rendering.glyphs import spelled_out
+from evidence_gen.trace.results import Results
 
+_Log = list[tuple[int, str]]
 _INSTALL = {
     "darwin": "brew install pango, then export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
     "win32": r"pacman -S mingw-w64-ucrt-x86_64-pango in MSYS2, then set WEASYPRINT_DLL_DIRECTORIES to its ucrt64\bin",
@@ -36,17 +39,26 @@ def require_pango() -> None:
     _run_typesetter(b"", {})
 
 
-def write_pdf(page: str, attachments: Mapping[str, tuple[str, bytes]], date: datetime.datetime) -> bytes:
+def write_pdf(
+    page: str, attachments: Mapping[str, tuple[str, bytes]], date: datetime.datetime, results: Results
+) -> bytes:
     """`attachments` holds a description and the content by file name."""
-    identifier = hashlib.sha256(page.encode()).hexdigest()[:32].encode()
-    job = {"page": page, "attachments": attachments, "date": date, "identifier": identifier, "fonts": _FONTS}
-    pdf, log = pickle.loads(_run_typesetter(pickle.dumps(job), {"SOURCE_DATE_EPOCH": str(int(date.timestamp()))}))
+    pdf, log = _typeset(page, attachments, date)
+    if missing := _missing_characters(log):
+        pdf, log = _typeset(spelled_out(page, missing, results), attachments, date)
     if (logger := logging.getLogger("weasyprint")).hasHandlers():  # else Python would print the messages
         for level, text in log:
             logger.log(level, text)
     if problems := _logged_problems(log):
         raise OutputError(*dict.fromkeys(problems))
-    return bytes(pdf)
+    return pdf
+
+
+def _typeset(page: str, attachments: Mapping[str, tuple[str, bytes]], date: datetime.datetime) -> tuple[bytes, _Log]:
+    identifier = hashlib.sha256(page.encode()).hexdigest()[:32].encode()
+    job = {"page": page, "attachments": attachments, "date": date, "identifier": identifier, "fonts": _FONTS}
+    pdf, log = pickle.loads(_run_typesetter(pickle.dumps(job), {"SOURCE_DATE_EPOCH": str(int(date.timestamp()))}))
+    return bytes(pdf), log
 
 
 def _run_typesetter(job: bytes, variables: Mapping[str, str]) -> bytes:
@@ -63,15 +75,14 @@ def _run_typesetter(job: bytes, variables: Mapping[str, str]) -> bytes:
     return done.stdout
 
 
-def _logged_problems(log: list[tuple[int, str]]) -> list[Problem]:
-    problems = [
+def _logged_problems(log: _Log) -> list[Problem]:
+    return [
         Problem(f"the PDF would be incomplete: {text[:300]}", "Only data: URLs can be used.")
         for level, text in log
-        if level >= logging.ERROR
+        if level >= logging.ERROR or ".notdef" in text
     ]
-    if glyphs := dict.fromkeys(code for _, text in log if ".notdef" in text for code in re.findall(r"U\+\w+", text)):
-        shown = ", ".join(f"{chr(int(code[2:], 16))} ({code})" for code in list(glyphs)[:10])
-        cause = f"no installed font has these characters, so the PDF cannot show them: {shown}"
-        remedy = "Install a font that has them, such as Noto, or change the text, or use `--format html`."
-        problems.append(Problem(cause, remedy))
-    return problems
+
+
+def _missing_characters(log: _Log) -> list[str]:
+    codes = (code for _, text in log if ".notdef" in text for code in re.findall(r"U\+(\w+)", text))
+    return [chr(int(code, 16)) for code in dict.fromkeys(codes)]

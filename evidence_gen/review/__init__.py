@@ -5,13 +5,24 @@ from collections.abc import Sequence
 from evidence_gen.api import Location, as_path, as_project, assess
 from evidence_gen.common import PROJECT_FILE
 from evidence_gen.project.model import Project
-from evidence_gen.review import closing, freezing, journal, renewal
+from evidence_gen.review import closing, freezing, journal, notes, renewal
 from evidence_gen.review.closing import Terms
 from evidence_gen.review.naming import TypedDate, TypedRegion
-from evidence_gen.trace.records import Record
+from evidence_gen.trace.records import Record, load_review
 from evidence_gen.trace.results import Results
 
-__all__ = ["answer", "close", "declare", "deviate", "freeze", "import_notes", "not_applicable", "renew", "withdraw"]
+__all__ = [
+    "answer",
+    "close",
+    "declare",
+    "deviate",
+    "freeze",
+    "import_notes",
+    "not_applicable",
+    "renew",
+    "reopen",
+    "withdraw",
+]
 
 
 def _add(project: Project, record: Record) -> Record:
@@ -103,12 +114,22 @@ def freeze(*, by: str, text: str = "", date: TypedDate = None, project: Project 
     return _add(project, freezing.freeze(project, by, text, date))
 
 
-def import_notes(file: Location, *, project: Project | Location = PROJECT_FILE) -> list[Record]:
-    """Take in the notes that a reviewer saved from `dossier.html`. Returns those that were new."""
-    project = as_project(project)
-    records = journal.notes_from(project, as_path(file))
-    journal.append(project, records)
-    return records
+def import_notes(
+    file: Location,
+    *,
+    same_document: bool = False,
+    project: Project | Location = PROJECT_FILE,
+    results: Results | None = None,
+) -> list[Record]:
+    """Take in the notes that a reviewer saved from `dossier.html`. Returns those that were new, revised or deleted.
+
+    `same_document` takes them in although they seem to be on another document.
+    """
+    loaded, path = as_project(project), as_path(file)
+    saved = notes.read_notes(path)
+    if not same_document:
+        notes.check_document(saved, loaded.document, lambda: results or assess(loaded), path)
+    return journal.append(loaded, notes.new_records(saved, load_review(loaded.folder).records, path))
 
 
 def answer(finding: str, *, by: str, text: str, project: Project | Location = PROJECT_FILE) -> Record:
@@ -121,3 +142,9 @@ def close(finding: str, *, by: str, text: str = "", project: Project | Location 
     """Close a reviewer's finding."""
     project = as_project(project)
     return _add(project, journal.reply(project, "closure", finding, by, text))
+
+
+def reopen(finding: str, *, by: str, text: str, project: Project | Location = PROJECT_FILE) -> Record:
+    """Open a closed finding again."""
+    project = as_project(project)
+    return _add(project, journal.reply(project, "reopening", finding, by, text))

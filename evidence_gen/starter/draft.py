@@ -7,6 +7,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from evidence_gen.common.progress import Progress
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing
 from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
@@ -76,7 +77,8 @@ def _propose(
     notes += _reading_notes(layouts.markers, sparse_columns(parameters, surveys))
     left_out = (*(column.name for column in shared if column.name not in parameters), *partial)
     draft = Draft(out, tuple(parameters), left_out, {name: survey.rows for name, survey in surveys.items()}, notes)
-    return draft, project_text(parameters, choice.left_out, sets, layouts.settings, keys)
+    document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), draft.rows)}"
+    return draft, project_text(parameters, choice.left_out, sets, layouts.settings, keys, document_id)
 
 
 def _notes(passed_over: Sequence[str], unnamed: bool, without_role: bool, keys: Keys) -> tuple[str, ...]:

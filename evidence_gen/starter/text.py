@@ -24,6 +24,7 @@ _TOP = """\
 
 document:  # without reference, issue and date, every page says DRAFT
   title: Data representativeness and completeness
+  id: {id}  # ties reviewers' notes to this project
   # reference: DQ-001
   # issue: 1
   # date: YYYY-MM-DD
@@ -53,8 +54,9 @@ def project_text(
     sets: Mapping[str, Files],
     settings: Mapping[str, Csv],
     keys: Keys,
+    document_id: str,
 ) -> str:
-    lines = [_TOP, "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
+    lines = [_TOP.format(id=document_id), "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files, settings))]
         lines += [f"    # {line}" for line in _key_lines(keys, name, sets)]

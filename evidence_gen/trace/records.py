@@ -12,10 +12,22 @@ from evidence_gen.project.yaml_file import YamlFile
 
 REVIEW_FILE = "review.yaml"
 RecordKind = Literal[
-    "deviation", "declaration", "not-applicable", "withdrawal", "freeze", "seen", "finding", "answer", "closure"
+    "deviation",
+    "declaration",
+    "not-applicable",
+    "withdrawal",
+    "freeze",
+    "seen",
+    "finding",
+    "retraction",
+    "answer",
+    "reply",
+    "closure",
+    "reopening",
 ]
 CLOSING: tuple[RecordKind, ...] = ("deviation", "declaration", "not-applicable")  # the kinds that change a status
-TEXT_OPTIONAL: tuple[RecordKind, ...] = ("withdrawal", "freeze", "seen", "closure")
+TEXT_OPTIONAL: tuple[RecordKind, ...] = ("withdrawal", "freeze", "seen", "retraction", "closure")
+REPLIES: tuple[RecordKind, ...] = ("answer", "reply", "closure", "reopening")  # their subject is a finding
 Filled = Annotated[str, Field(pattern=r"\S")]
 
 
@@ -29,7 +41,7 @@ class Frozen(Model):
 
 
 class Record(Model):
-    """`subject` is a check or an item; for an answer and a closure, a finding; for a withdrawal, also a deviation."""
+    """`subject` is a check or an item; for one of `REPLIES`, a finding; for a withdrawal, also a deviation."""
 
     kind: Keyword[RecordKind]
     subject: Filled
@@ -48,6 +60,8 @@ class Record(Model):
     evidence: dict[str, Text] = {}  # that in words, for `review renew`. It decides nothing
     frozen: Frozen | None = None
     build: str | None = None  # that a reviewer's note was made on
+    note: str | None = None  # what the versions of a reviewer's note share
+    revision: int = 0  # higher in each later version
 
     @property
     def terms(self) -> str:

@@ -116,6 +116,15 @@ class TracedRecord:
     expired: bool = False  # that is why it is stale
     covers: str = ""  # of the gap, where a deviation names regions
     parts_covered: int | None = None  # the bins or cells that this is
+    reopened: bool = False  # a finding was contested or reworded since its last answer
+    revised: bool = False  # the journal holds an earlier wording
+
+    @property
+    def state(self) -> str:
+        """Of a finding."""
+        if self.closed:
+            return "closed"
+        return "answered" if self.replies and not self.reopened else "open"
 
 
 @dataclass(frozen=True)

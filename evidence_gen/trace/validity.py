@@ -7,6 +7,7 @@ from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.model import Document
 from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.expiry import expiry
+from evidence_gen.trace.findings import traced_notes
 from evidence_gen.trace.records import Record, Review, standing_records
 from evidence_gen.trace.results import TracedRecord
 
@@ -70,13 +71,4 @@ def _traced(record: Record, subjects: Subjects, files: Mapping[str, str | None],
 
 
 def reviewers_notes(review: Review, fingerprints: Accepted) -> list[TracedRecord]:
-    """Findings with their replies, and each reviewer's latest mark on a subject. None of them changes a status."""
-    seen = {(record.subject, record.by): record for record in review.records if record.kind == "seen"}
-    notes = []
-    for record in (*(record for record in review.records if record.kind == "finding"), *seen.values()):
-        replies = tuple(
-            each for each in review.records if each.kind in ("answer", "closure") and each.subject == record.id
-        )
-        closed = any(reply.kind == "closure" for reply in replies)
-        notes.append(TracedRecord(record, _stale(record, fingerprints), replies, closed))
-    return notes
+    return traced_notes(review, lambda record: _stale(record, fingerprints))

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
-from support import DOCUMENT, flight_project, need
+from support import DOCUMENT, FLIGHT_ODD, flight_project, need
 
 import evidence_gen
 
@@ -49,8 +49,14 @@ def dossier(tmp_path_factory):
     evidence_gen.review.deviate("completeness/test", by="Lead", reason="Never flown.", project=project)
     evidence_gen.assess(project, folder / "issue-1")
     document = DOCUMENT | {"issue": 2, "supersedes": "issue-1"}
-    project = flight_project(folder, top=80, document=document, criteria={"min_draws": 350, "max_outside": 0.02})
+    odd = FLIGHT_ODD | {"h": FLIGHT_ODD["h"] | {"description": "Height above the threshold"}}
+    project = flight_project(folder, 80, odd, document, criteria={"min_draws": 350, "max_outside": 0.02})
     evidence_gen.review.deviate("sampling/validation", by="Lead", reason="Enough.", project=project)
     evidence_gen.review.declare("DA-04(a)", by="Lead", statement="See the plan.", project=project)
     evidence_gen.build(project, formats=["html"])
     return folder / "dossier"
+
+
+@pytest.fixture(scope="session")
+def results(dossier):
+    return evidence_gen.load_results(dossier)

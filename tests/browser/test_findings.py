@@ -1,70 +1,133 @@
-import re
+import json
 
 from playwright.sync_api import expect
-from support import flight_project, flights, run, write_csv
+from support import DOCUMENT, edit_project, flight_project, flights, write_csv
 
 import evidence_gen
+from evidence_gen import review
 
 CHECK = "representativeness/test/h"
-TEXT = "Why is <b>80 to 100 ft</b> empty?\nSee {{ plan }}."
+AT_CHECK = "#check-representativeness-test-h"
+TEXT = "Why are <b>42</b> rows missing?\nSee {{ plan }}."
 
 
-def write_notes(page):
-    page.get_by_role("button", name=f"Finding: {CHECK}").click()
-    page.get_by_role("dialog").get_by_label("Your name").fill("Reviewer 1")
-    page.get_by_role("textbox", name="Finding").fill(TEXT)
-    page.get_by_role("button", name="Add finding").click()
-    page.locator(".side").get_by_role("link", name="DA-04").click()
-    page.get_by_role("button", name="Seen: DA-04(g)").click()
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).locator("visible=true").first.click()
 
 
-def saved(page, path):
-    page.locator(".side").get_by_role("link", name="Your notes").click()
+def give_name(page, name):
+    page.get_by_label("Your name").fill(name)
+    press(page, "Continue")
+
+
+def write(page, text, button="Add finding"):
+    page.locator("#note-dialog textarea").fill(text)
+    press(page, button)
+
+
+def go(page, name):
+    page.locator(".side").get_by_role("link", name=name).click()
+
+
+def saved(page, folder):
+    go(page, "Your notes")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Save notes").click()
-    download.value.save_as(path)
-    return path
+        press(page, "Save notes")
+    download.value.save_as(folder / download.value.suggested_filename)
+    return folder / download.value.suggested_filename
 
 
-def test_a_findings_round_trip_into_the_next_dossier(visit, tmp_path):
-    project, folder = flight_project(tmp_path), tmp_path / "dossier"
-    before = evidence_gen.build(project, formats=["html"])
-    page = visit(folder, "#check-representativeness-test-h")
-    write_notes(page)
+def test_a_review_from_a_draft_to_a_reopened_finding(visit, tmp_path):
+    project, folder = flight_project(tmp_path, document={}), tmp_path / "dossier"
+    evidence_gen.build(project, formats=["html"])
+    page = visit(folder, AT_CHECK)
+    press(page, f"Finding: {CHECK}")
+    give_name(page, "Reviewer 1")
+    page.locator("#note-dialog textarea").fill(TEXT)
     page.reload()
-    expect(page.get_by_role("button", name="Seen: DA-04(g)")).to_have_attribute("aria-pressed", "true")
-    notes = saved(page, tmp_path / "notes.json")
+    press(page, f"Continue the note on {CHECK}")
+    press(page, "Add finding")
+    go(page, "DA-04")
+    for item in ("DA-04(a)", "DA-04(b)"):
+        press(page, f"Finding: {item}")
+        write(page, f"On {item}.")
+    press(page, "Seen: DA-04(g)")
+    expect(page.locator("#notes-count")).to_have_text("(4, 4 not saved)")
+    first = saved(page, tmp_path / "first")
+    assert first.name == "dossier-notes-Reviewer-1.json"
+    name = review.import_notes(first, project=project)[0].id
+    expect(page.locator("#notes-list li").first).to_contain_text(f"Your finding {name} (not in this dossier yet)")
 
-    finding = re.search(r"F-\w+", run("review", "import", notes, cwd=tmp_path).stdout)[0]
-    assert "recorded in review.yaml: 0." in run("review", "import", notes, cwd=tmp_path).stdout
-    for command in (["answer", finding, "--text", "More flights are planned."], ["close", finding]):
-        assert run("review", *command, "--by", "Author", cwd=tmp_path).returncode == 0
-    after = evidence_gen.build(project, formats=["html"])
-    assert (after.checks, after.matrix) == (before.checks, before.matrix)
-    page = visit(folder, "#review")
-    row = page.locator(f"#finding-{finding}")
-    for text in (f"Reviewer 1: {TEXT}", "Answer by Author: More flights are planned.", "closed"):
-        expect(row).to_contain_text(text)
-    expect(row).not_to_contain_text("another build")
-    expect(page.get_by_text("Seen by Reviewer 1")).to_contain_text("DA-04(g)")
+    press(page, f"Edit the note on {CHECK}")
+    write(page, TEXT.replace("42", "421"), "Keep the change")
+    page.get_by_role("button", name="Delete the note on DA-04(a)").dblclick()
+    expect(page.locator("#notes-list .deleted")).to_contain_text(["On DA-04(a)."])
+    expect(page.locator("#notes-count")).to_have_text("(3, 2 not saved)")
+    press(page, "Delete the note on DA-04(b)")
+    press(page, "Restore the note on DA-04(b)")
+    press(page, "Delete the note on DA-04(g)")
+    review.import_notes(saved(page, tmp_path), project=project)
+    assert review.import_notes(first, project=project) == []
+    review.answer(name, by="Author", text="More flights are planned.", project=project)
+    review.close(name, by="Author", project=project)
 
-
-def test_notes_made_on_another_build_are_recognised(visit, tmp_path):
-    project, folder = flight_project(tmp_path), tmp_path / "dossier"
-    evidence_gen.build(project, formats=["html"])
-    page = visit(folder, "#check-representativeness-test-h")
-    write_notes(page)
-    notes = saved(page, tmp_path / "notes.json")
+    edit_project(project, lambda content: content.update(document=DOCUMENT))  # the draft gets its reference
     write_csv(tmp_path / "test.csv", flights(3, 300, 2000, top=90))
+    results = evidence_gen.build(project, formats=["html"])
+    assert [traced.record.text for traced in results.records] == [TEXT.replace("42", "421"), "On DA-04(b)."]
+    assert results.review.records[0].text == TEXT
+    page.reload()
+    notes = page.locator("#notes-list li")
+    expect(notes).to_have_count(3)  # with the deleted finding, which can still be restored
+    for text in (f"{name} (closed)", "<b>421</b>", "Answer by Author: More flights", "evidence has changed since"):
+        expect(page.locator("#notes-list .changed").first).to_contain_text(text)
+    press(page, f"Reply to {name}")
+    write(page, "They are not flown yet.", "Add reply")
+    review.import_notes(saved(page, tmp_path), project=project)
+    assert evidence_gen.assess(project).records[0].state == "open"
 
-    assert "made on another build" in run("review", "import", notes, cwd=tmp_path).stdout
-    evidence_gen.build(project, formats=["html"])
-    same_browser = visit(folder, "#notes", page.context)
-    expect(same_browser.locator("#notes-list li")).to_contain_text(["this evidence has changed since", "is unchanged"])
-    expect(same_browser.locator("#table-findings")).to_contain_text("There has since been a change in the evidence.")
+    elsewhere = visit(folder, "#notes")  # a browser that has nothing stored, and the file from the draft
+    elsewhere.locator("#notes-file").set_input_files(first)
+    expect(elsewhere.locator("#notes-message")).to_contain_text("Notes loaded: 4, by Reviewer 1.")
+    expect(elsewhere.locator("#others-list li").first).to_contain_text("421")
 
-    other_browser = visit(folder, "#notes")
-    other_browser.locator("#notes-file").set_input_files(notes)
-    expect(other_browser.locator("#notes-list li")).to_have_count(2)
-    other_browser.get_by_role("button", name=f"Delete the note on {CHECK}").click()
-    expect(other_browser.locator("#notes-list li")).to_have_count(1)
+
+def test_reviewers_and_projects_that_share_a_browser_stay_apart(visit, dossier, tmp_path):
+    page = visit(dossier, AT_CHECK)
+    press(page, f"Seen: {CHECK}")
+    give_name(page, "A")
+    from_a = saved(page, tmp_path)
+
+    other = visit(dossier, AT_CHECK, page.context)
+    expect(other.get_by_role("button", name=f"Seen: {CHECK}")).to_have_attribute("aria-pressed", "false")
+    press(other, f"Finding: {CHECK}")
+    give_name(other, "B")
+    write(other, "Mine.")
+    notes = json.loads(saved(other, tmp_path).read_text())["notes"]
+    assert [(note["by"], note["kind"]) for note in notes] == [("B", "finding")]
+    other.locator("#notes-file").set_input_files(from_a)
+    expect(other.locator("#others-list li")).to_have_text([f"{CHECK} Seen by A"])
+
+    copy = tmp_path / "copy"  # the same page under another reference
+    copy.mkdir()
+    (copy / "dossier.html").write_bytes((dossier / "dossier.html").read_bytes().replace(b"FL-DQ-1", b"FL-DQ-9"))
+    foreign = visit(copy, "#notes", page.context)
+    foreign.locator("#notes-file").set_input_files(from_a)
+    expect(foreign.locator("#notes-message")).to_contain_text("another document")
+    expect(foreign.locator("#notes li")).to_have_count(0)
+
+
+def test_notes_that_a_page_of_format_1_stored_can_be_revised(visit, dossier, tmp_path):
+    old = {"kind": "finding", "subject": CHECK, "text": "42", "fingerprint": "0" * 16, "build": "1" * 16, "by": "A"}
+    (tmp_path / "old.json").write_text(json.dumps({"format": "evidence-gen-notes-1", "notes": [old]}))
+    project = flight_project(tmp_path)
+    (finding,) = review.import_notes(tmp_path / "old.json", project=project)
+    page = visit(dossier, "#notes")
+    page.evaluate("(notes) => localStorage.setItem('evidence-gen notes FL-DQ-1', notes)", json.dumps({"notes": [old]}))
+    page.reload()
+    press(page, "Give your name")
+    give_name(page, "A")
+    press(page, f"Edit the note on {CHECK}")
+    write(page, "421", "Keep the change")
+    (revised,) = review.import_notes(saved(page, tmp_path), project=project)
+    assert (revised.id, revised.text) == (finding.id, "421")

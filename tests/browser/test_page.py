@@ -15,6 +15,19 @@ DEAD_LINKS = """() => [...document.querySelectorAll("a[href]")]
 REPEATED_IDS = """() => [...document.querySelectorAll("[id]")].map((each) => each.id)
     .filter((id, at, ids) => ids.indexOf(id) !== at)"""
 TOO_WIDE = "() => document.documentElement.scrollWidth > innerWidth"
+ILLEGIBLE = """() => {
+    const all = (selector) => [...document.querySelectorAll(`.current ${selector}`)];
+    const lines = (cell) => {
+        const range = new Range();
+        range.selectNodeContents(cell);
+        return new Set([...range.getClientRects()].map((box) => Math.round(box.top))).size;
+    };
+    return [
+        ...all("svg").filter((svg) => 7 * svg.getScreenCTM().a < 10),
+        ...all("td.n").filter((cell) => lines(cell) > 1),
+        ...all(".exhibit:not(.overflows)").filter((box) => box.scrollWidth > box.clientWidth + 1),
+    ].map((element) => element.outerHTML.slice(0, 80));
+}"""
 
 
 def each_view(page):
@@ -28,6 +41,18 @@ def test_no_dead_link_and_no_sideways_scrolling_on_a_tablet(visit, dossier):
     page = visit(dossier, viewport={"width": 768, "height": 1024})
     assert [name for name in each_view(page) if page.evaluate(TOO_WIDE)] == []
     assert (page.evaluate(DEAD_LINKS), page.evaluate(REPEATED_IDS)) == ([], [])
+
+
+def test_on_a_phone_everything_is_legible_or_says_that_it_scrolls(visit, dossier):
+    page = visit(dossier, viewport={"width": 390, "height": 800})
+    faults = {name: page.evaluate(TOO_WIDE) or page.evaluate(ILLEGIBLE) for name in each_view(page)}
+    assert {name: found for name, found in faults.items() if found} == {}
+    page.evaluate("location.hash = 'representativeness'")
+    page.get_by_label("Go to a section").select_option("#section-parameter-speed")
+    expect(page.locator("#section-parameter-speed")).to_be_in_viewport()
+    page.keyboard.press("f")
+    plot, readout = page.locator(".plot:focus").bounding_box(), page.locator("#readout").bounding_box()
+    assert readout["y"] >= plot["y"] + plot["height"] or readout["y"] + readout["height"] <= plot["y"]
 
 
 def test_axe_finds_nothing_serious_in_any_view(visit, dossier):

@@ -27,27 +27,36 @@ def test_two_clicks_lead_from_an_objective_to_why(visit, dossier):
     expect(view(page)).to_have_text(re.compile("Summary"))
 
 
-def test_filters_search_and_their_address(visit, dossier):
+def items_with(results, wanted):
+    """The items that have a check for which `wanted` holds, in the matrix's order."""
+    linked = {item for check in results.checks if wanted(check) for item in check.items}
+    assert linked
+    return [item for item in results.item if item in linked]
+
+
+def test_filters_search_and_their_address(visit, dossier, results):
     page = visit(dossier, "#section-matrix")
-    expect(shown_items(page)).to_have_count(23)
+    expect(shown_items(page)).to_have_count(len(results.item))
     page.get_by_role("combobox", name="Data set").select_option("validation")
     page.get_by_role("combobox", name="Parameter").select_option("speed")
-    expect(shown_items(page)).to_have_text(["DM-07-2(a)", "DM-07-2(d)", "DM-08(c)"])
-    expect(page.locator(".matrix [data-dataset]:visible")).to_have_text([re.compile("validation")] * 4)
+    items = items_with(results, lambda check: (check.dataset, check.parameter) == ("validation", "speed"))
+    expect(shown_items(page)).to_have_text(items)
+    expect(page.locator(".matrix [data-dataset]:visible:not([data-dataset=validation])")).to_have_count(0)
     page.reload()
-    expect(shown_items(page)).to_have_count(3)
+    expect(shown_items(page)).to_have_text(items)
     page.go_back()
     expect(page.get_by_role("combobox", name="Parameter")).to_have_value("")
     page.get_by_role("button", name="Clear filters").click()
     page.get_by_label("Check status").select_option("deviation")
-    expect(shown_items(page)).to_have_text(["DM-07-2(b)", "DM-08(c)"])
+    expect(shown_items(page)).to_have_text(items_with(results, lambda check: check.standing == "deviation"))
     page.goto(page.url.split("#")[0] + "#data")
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Annotation process")
     expect(shown_items(page)).to_have_text(["DA-04(c)"])
     page.get_by_role("searchbox").fill("not met " + read_csv(dossier / "files.csv")[-1]["sha256"][:12])
-    expect(shown_items(page)).to_have_text(["DM-07-2(a)", "DM-07-2(d)", "DM-08(c)", "DM-08(d)", "DM-07-1(a)"])
+    items = items_with(results, lambda check: (check.dataset, check.standing) == ("test", "not-met"))
+    expect(shown_items(page)).to_have_text(items)
 
 
 def test_links_go_both_ways(visit, dossier):
@@ -71,29 +80,78 @@ def test_links_go_both_ways(visit, dossier):
     follow("DM-08(d)", "objective-DM-08")
 
 
-def test_the_tour_by_button_and_by_key(visit, dossier):
+def test_a_search_finds_what_a_reviewer_would_type(visit, dossier):
+    page = visit(dossier, "#section-matrix")
+    search, checks = page.get_by_role("searchbox"), page.locator(".matrix [data-dataset]:visible")
+    search.fill("test met")
+    shown = set(checks.evaluate_all("all => all.map(({dataset}) => `${dataset.dataset} ${dataset.status}`)"))
+    assert shown == {"test met", " met"}  # the second is on all sets together
+    search.fill("height above")  # a parameter's description
+    expect(page.locator(".matrix .link:visible:not([data-parameter=h])")).to_have_count(0)
+    expect(checks.first).to_be_visible()
+    search.fill(page.locator("#objective-DM-08 b").text_content().removeprefix("DM-08"))
+    expect(shown_items(page).first).to_have_text("DM-08(a)")
+    page.locator(".matrix [data-dataset]").first.evaluate("(check) => { check.dataset.text += ' −1,500 ft'; }")
+    search.fill("-1500")
+    expect(checks).to_have_count(1)
+    page.keyboard.press("Escape")
+    expect(search).not_to_be_focused()
+    expect(search).to_have_value("-1500")
+    search.fill("")
+    page.get_by_role("combobox", name="Data set").select_option("test")
+    expect(page.locator(".matrix a[href='#check-independence']").first).to_be_visible()
+
+
+def test_back_returns_to_the_place_and_the_address_holds_the_set_and_the_bin(visit, dossier):
+    page = visit(dossier, "#section-matrix")
+    link = page.locator("#item-DM-08-d a[href='#check-representativeness-test-h']").first
+    link.scroll_into_view_if_needed()
+    place = page.evaluate("scrollY")
+    link.click()
+    figure = page.locator("#figure-distribution-h")
+    figure.get_by_role("button", name="training", exact=True).click()
+    figure.locator("[data-plot]:visible").focus()
+    for key in ("Home", "ArrowRight"):
+        page.keyboard.press(key)
+    shared = visit(dossier, "#" + page.url.split("#")[1])
+    expect(shared.locator("#figure-distribution-h .check:visible .id")).to_have_text(["representativeness/training/h"])
+    expect(shared.locator("#readout")).to_contain_text("h: 5 to 10 ft")
+    shared.mouse.wheel(0, 2000)
+    expect(shared.locator("#readout")).to_be_hidden()
+    page.go_back()
+    expect(link).to_be_in_viewport()
+    assert page.evaluate("scrollY") == place > 1000
+
+
+def test_the_tour_by_button_and_by_key(visit, dossier, results):
     page = visit(dossier)
     page.get_by_role("link", name="Start the walkthrough").click()
-    titles = [
-        "The argument",
-        "meant to work",
-        "distributed",
-        "assessed",
-        "DA-04",
-        "DM-07-2",
-        "DM-08",
-        "Also",
-        "changed",
-        "remains",
-    ]
+    titles = ["The argument", "meant to work", "distributed", "assessed", "DA-04", "DM-07-2", "DM-08", "Also"]
+    unmet = [check for check in results.checks if check.standing != "met"]
+    titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({check.kind for check in unmet}), "changed"]
     for at, title in enumerate(titles):
         expect(view(page)).to_contain_text(title)
-        expect(page.locator(".view:visible [data-show]:empty")).to_have_count(0)
-        if title == "DM-08":
-            expect(page.locator(".view:visible .check")).to_contain_text("h is empty from 80 to 100 ft")
-        page.keyboard.press("ArrowRight") if at % 2 or at == 9 else page.get_by_role("link", name="Next").click()
-    page.keyboard.press("ArrowLeft")
-    expect(view(page)).to_contain_text("changed")
+        expect(page.locator(".view:visible :is([data-show], .stage):empty")).to_have_count(0)
+        page.keyboard.press("ArrowRight") if at % 2 else page.get_by_role("link", name="Next").click()
+    expect(view(page)).to_have_text("What remains")
+    assert sorted(page.locator("#tour-list:visible td:first-child").all_inner_texts()) == sorted(c.id for c in unmet)
+    expect(page.locator("#tour-7")).to_contain_text("sampling/validation: △ deviation")
+
+    page.keyboard.press("j")
+    stage = page.locator(".stage:visible")
+    expect(stage).to_contain_text("h is empty from 80 to 100 ft")
+    for _ in range(3):  # past the other gaps and the two buttons for notes
+        page.keyboard.press("Tab")
+    expect(stage.locator("[data-plot]")).to_be_focused()
+    page.keyboard.press("Escape")
+    page.keyboard.press("ArrowRight")
+    expect(view(page)).to_contain_text("Completeness")
+    page.keyboard.press("f")
+    expect(page.locator("#readout")).to_contain_text("so uncovered")
+    stage.get_by_role("link", name="in its chapter").click()
+    expect(page.locator(".landed")).to_have_id("check-completeness-test")
+    page.keyboard.press("w")
+    expect(view(page)).to_contain_text("Completeness: ")
     page.keyboard.press("w")
     page.locator(".argument").get_by_role("link", name="DM-07-2(b)").click()
     expect(page.locator(".landed")).to_have_id("item-DM-07-2-b")
@@ -101,8 +159,8 @@ def test_the_tour_by_button_and_by_key(visit, dossier):
 
 def test_the_keys_step_through_the_gaps(visit, dossier):
     page = visit(dossier)
-    order = ["representativeness-test-h", "completeness-test", "sampling-test", "sampling-validation"]
-    for key, check in zip("jjjjjk", [*order, order[0], order[-1]], strict=True):
+    worst, next_worst, deviation = "representativeness-test-h", "completeness-test", "sampling-validation"
+    for key, check in zip("jjkk", [worst, next_worst, worst, deviation], strict=True):
         page.keyboard.press(key)
         expect(page.locator(".landed")).to_have_id(f"check-{check}")
     page.keyboard.press("?")

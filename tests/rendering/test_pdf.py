@@ -99,7 +99,7 @@ def test_a_draft_with_the_users_logo_paper_colour_and_template(tmp_path, caplog)
         ),
         ({"templates": "ours"}, "{{ tint.__globals__.np }}", "the template fails"),
         ({"templates": "ours"}, "h1 { background: url(file:///absent.png) }", "the PDF would be incomplete"),
-        ({"title": "Private use \U000f4321"}, "", "no installed font has these characters"),
+        ({"title": "Private use \U000f4321"}, "", "no installed font has these characters of `document.title`"),
     ],
 )
 def test_what_would_spoil_the_pdf_stops_the_build(tmp_path, document, template, message):

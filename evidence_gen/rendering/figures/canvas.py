@@ -21,7 +21,7 @@ from PIL import Image
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import number
-from evidence_gen.rendering.escaping import add, data_url
+from evidence_gen.rendering.escaping import add, as_pasted, data_url
 
 INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
@@ -36,6 +36,12 @@ _TEXT_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 class Drawing:
     svg: str
     plot_data: dict[str, Any] = field(default_factory=dict)  # what the page's script shows under the pointer
+    wide: bool = False  # a tile that needs a whole line
+
+    @property
+    def width(self) -> float:
+        """In points."""
+        return float(self.svg.partition(' width="')[2].partition("pt")[0])
 
 
 def width_of(text: str) -> float:
@@ -120,7 +126,7 @@ class Canvas:
             attributes["font-weight"] = "600"
         if angle:
             attributes["transform"] = f"rotate({-angle:g} {across} {down})"
-        add(self._parent, "text", text, attributes)
+        add(self._parent, "text", as_pasted(text), attributes)
 
     @contextmanager
     def optional(self) -> Iterator[None]:
@@ -128,6 +134,11 @@ class Canvas:
         self._parent = add(self._root, "g", attributes={"class": "optional", "display": "none"})
         yield
         self._parent = self._root
+
+    def shares(self, left: float, top: float, width: float, height: float) -> list[float]:
+        """A box as the page's script takes it: left, top, width and height, as shares of the canvas."""
+        box = (left / self.width, 1 - top / self.height, width / self.width, height / self.height)
+        return [round(float(share), 4) for share in box]
 
     def finish(self) -> str:
         return ElementTree.tostring(self._root, "unicode")
@@ -196,6 +207,13 @@ class Panel:
             middle = min(self.left + self.width / 2, self.canvas.width - width_of(title) / 2)
             self.canvas.text(middle, self.bottom - 18, title, "center", INK)
 
+    def label_across_upright(self, ticks: Ticks, title: str) -> None:
+        """For names too long to stand side by side. The title goes at the foot of the canvas."""
+        self.canvas.segments([(self.left, self.bottom, self.right, self.bottom)], GREY)
+        for x, (_, label) in zip(self.x([value for value, _ in ticks]), ticks, strict=True):
+            self.canvas.text(x + 2.3, self.bottom - 3, label, "right", angle=90)
+        self.canvas.text(self.left + self.width / 2, 4, fitted(title, self.width), "center", INK)
+
     def label_up(self, ticks: Ticks, rules: bool = True) -> None:
         heights = self.y([value for value, _ in ticks])
         self.canvas.segments([(self.left - 2, y, self.right if rules else self.left, y) for y in heights], RULE, 0.3)
@@ -206,11 +224,8 @@ class Panel:
         self.canvas.text(self.left, self.top + 4, text, colour=INK, bold=True)
 
     def shares(self, left: float, right: float) -> list[float]:
-        """Left, top, width and height of a stretch of the panel, as shares of the canvas."""
-        wide, high = self.canvas.width, self.canvas.height
-        return [
-            round(float(v), 4) for v in (left / wide, 1 - self.top / high, (right - left) / wide, self.height / high)
-        ]
+        """The box of a stretch of the panel."""
+        return self.canvas.shares(left, self.top, right - left, self.height)
 
 
 def tint(colour: str, strength: float) -> str:

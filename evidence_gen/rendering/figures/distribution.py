@@ -1,6 +1,7 @@
 """One parameter in one data set: observed against target, and each bin's contributions (the paper's Figures 5, 6)."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -10,12 +11,12 @@ from evidence_gen.common.wording import percent
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
 from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, WASH, Canvas, Drawing, Panel, nice_ticks, tint
+from evidence_gen.rendering.figures.categories import EARLIER, category_rows
 from evidence_gen.trace.results import Earlier
 
 _WIDTH = 493
 _MARGIN = 0.085  # of the range, either side, for the shares beyond it
 _NARROWEST = 0.1  # of an even share of the range; a narrower bin could not be seen to scale
-_EARLIER = "#b35c00"
 
 
 class Histogram:
@@ -32,7 +33,10 @@ class Histogram:
 
     def with_contributions(self, rows: int | None) -> Drawing:
         canvas, result = Canvas(_WIDTH, 108), self.result
-        panels = [self._counts(canvas, 288 if result.kl_terms else 450, 75)]
+        width, names = 288 if result.kl_terms else 450, self.parameter.categories
+        if names and not labels.fit_side_by_side(names, width):
+            return self._in_rows(names)
+        panels = [self._counts(canvas, width, 75)]
         if self._before():
             with canvas.optional():
                 self._earlier_outline(panels[0])
@@ -41,19 +45,40 @@ class Histogram:
         if result.kl_terms and result.chi2_terms:
             panels.append(self._terms(canvas, 67, result.kl_terms, "Contribution to KL (nats)"))
             panels.append(self._terms(canvas, 22, result.chi2_terms, "Contribution to χ²"))
-            self._label(panels[-1])
-        plot_data = {
-            "bins": self.name,
-            "toScale": self.to_scale,
-            "panels": [panel.shares(*panel.x(self.edges[[0, -1]])) for panel in panels],
-            "observed": result.counts,
-            "expected": result.target and _rounded([share * (result.counted or 0) for share in result.target], 7),
-            "kl": result.kl_terms and _rounded(result.kl_terms, 3),
-            "chi2": result.chi2_terms and _rounded(result.chi2_terms, 4),
-            "earlier": self.earlier.counts if self.earlier and self.earlier.edges == result.edges else None,
-            "start": result.gaps[0].first if result.gaps else 0,
-        }
+            if not names or labels.fit_side_by_side(names, panels[-1].width):
+                self._label(panels[-1])
+            else:
+                panels[-1].label_across([], f"{self.name}, in the same order")
+        boxes = [panel.shares(*panel.x(self.edges[[0, -1]])) for panel in panels]
+        plot_data = self._values() | {"toScale": self.to_scale, "panels": boxes, "start": self._worst_bin()}
         return Drawing(canvas.finish(), plot_data)
+
+    def _in_rows(self, names: Sequence[str]) -> Drawing:
+        before, worst = self._before(), self._worst_bin()
+        rows = category_rows(names, self.result, before[1] if before else None, self.accent, self.name)
+        start = rows.shown.index(worst) if worst in rows.shown else 0
+        plot_data = self._values() | {"shown": rows.shown, "places": rows.places, "start": start}
+        return Drawing(rows.canvas.finish(), plot_data)
+
+    def _values(self) -> dict[str, Any]:
+        result = self.result
+        return {
+            "bins": self.name,
+            "observed": result.counts,
+            "expected": result.target and [round(share * (result.counted or 0), 2) for share in result.target],
+            "kl": result.kl_terms and [float(f"{term:.3g}") for term in result.kl_terms],
+            "chi2": result.chi2_terms and [round(term, 2) for term in result.chi2_terms],
+            "earlier": self.earlier.counts if self.earlier and self.earlier.edges == result.edges else None,
+        }
+
+    def _worst_bin(self) -> int:
+        """The one that lacks most rows within the gravest gap. With no gap, the one that adds most to χ²."""
+        result, counts = self.result, np.array(self.result.counts)
+        short = np.array(result.target or 0) * counts.sum() - counts
+        if result.gaps:
+            gap = result.gaps[0]
+            return gap.first + int(short[gap.first : gap.last + 1].round(6).argmax())
+        return int(np.argmax(result.chi2_terms or short))
 
     def before_and_after(self) -> Drawing:
         canvas = Canvas(_WIDTH / 2 - 4, 100)
@@ -71,7 +96,7 @@ class Histogram:
 
     def _earlier_outline(self, panel: Panel) -> None:
         if before := self._before():
-            panel.canvas.line(*panel.stairs(*before), _EARLIER, 1.0, (2, 1))
+            panel.canvas.line(*panel.stairs(*before), EARLIER, 1.0, (2, 1))
 
     def _counts(self, canvas: Canvas, width: float, height: float) -> Panel:
         edges, counts, before = self.edges, np.array(self.result.counts, float), self._before()
@@ -127,7 +152,3 @@ class Histogram:
         canvas.segments([(panel.left, panel.bottom, panel.left, panel.top)], RULE)
         panel.heading(heading)
         return panel
-
-
-def _rounded(values: Sequence[float], digits: int) -> list[float]:
-    return [float(f"{value:.{digits}g}") for value in values]

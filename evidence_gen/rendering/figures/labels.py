@@ -2,12 +2,58 @@
 
 import math
 from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 
 from evidence_gen.common.wording import number
+from evidence_gen.project.descriptions import span
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures.canvas import Ticks, fitted, nice_ticks, width_of
+
+LINE = 7.5  # points from one label to the next, where they stand one above another
+
+
+def distinct(names: Sequence[str], room: float) -> list[str]:
+    """Each name within the room. Those that would be cut alike lose what they share, and failing that are numbered."""
+    cut = [fitted(name, room) for name in names]
+    alike: dict[str, list[int]] = {}
+    for at, label in enumerate(cut):
+        alike.setdefault(label, []).append(at)
+    for group in (group for group in alike.values() if len(group) > 1):
+        letters = zip(*(names[at] for at in group), strict=False)
+        shared = len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
+        start = max(shared - 3, 0)
+        for at in group:
+            cut[at] = _start_of(("…" if start else "") + names[at][start:], room)
+    if len(set(cut)) == len(cut):
+        return cut
+    return [_start_of(f"{at}: {label}", room) for at, label in enumerate(cut, 1)]
+
+
+def _start_of(text: str, room: float) -> str:
+    starts = (f"{text[:kept]}…" for kept in range(min(len(text), 200), 1, -1))
+    return text if width_of(text) <= room else next((each for each in starts if width_of(each) <= room), text[:2])
+
+
+def fit_side_by_side(names: Sequence[str], room: float) -> bool:
+    return len(names) * (max(map(width_of, names)) + 2) <= room
+
+
+def category_ticks(names: Sequence[str], room: float, label_room: float, first: Sequence[int] = ()) -> Ticks:
+    """Labels one above another. Where not all have a line, those of `first` get theirs before the others."""
+    apart = math.ceil(len(names) * LINE / room - 1e-9)
+    chosen: set[int] = set()
+    for at in (*first, *range(len(names))):
+        if chosen.isdisjoint(range(at - apart + 1, at + apart)):
+            chosen.add(at)
+    ordered = sorted(chosen)
+    return list(zip([at + 0.5 for at in ordered], distinct([names[at] for at in ordered], label_room), strict=True))
+
+
+def intervals(parameter: Parameter, edges: Sequence[float]) -> dict[str, object]:
+    """An axis as the page's script takes it."""
+    return {"edges": edges, "labels": [span(parameter, edges, at, at) for at in range(len(edges) - 1)]}
 
 
 def title(name: str, parameter: Parameter) -> str:
@@ -17,12 +63,12 @@ def title(name: str, parameter: Parameter) -> str:
 def ticks(parameter: Parameter, room: float, label_room: float | None = None) -> Ticks:
     """In the parameter's own units. `label_room` is given where the labels stand one above another."""
     low, high = parameter.bounds
-    if parameter.categories:
-        widest = max(map(width_of, parameter.categories))
-        need = 8 if label_room else min(widest + 4, 34)
-        every = math.ceil(len(parameter.categories) * need / room)
-        space = label_room or room * every / len(parameter.categories) - 2
-        return [(at + 0.5, fitted(name, space)) for at, name in enumerate(parameter.categories) if at % every == 0]
+    if names := parameter.categories:
+        if label_room:
+            return category_ticks(names, room, label_room)
+        every = math.ceil(len(names) * min(max(map(width_of, names)) + 2, 34) / room)
+        cut = distinct(names[::every], room * every / len(names) - 2)
+        return [(at * every + 0.5, label) for at, label in enumerate(cut)]
     need = 16 if label_room else max(width_of(number(end, 6)) for end in (low, high)) + 14
     most = max(2, min(int(room / need), 9))
     if parameter.circular and high - low == 360:

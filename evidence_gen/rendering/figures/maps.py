@@ -10,18 +10,19 @@ from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import number
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
-from evidence_gen.rendering.figures.canvas import GREY, INK, RED, Canvas, Drawing, Panel, fitted, tint, width_of
+from evidence_gen.rendering.figures.canvas import GREY, INK, RED, Canvas, Drawing, Panel, Ticks, fitted, tint, width_of
 
 _SHADES = 8
 _WAIVED = "#dcdfe3"
 _MOST_VECTOR_CELLS = 900
+_FULL_WIDTH, _TALLEST, _WIDEST_LABEL = 493, 450, 130  # points
 
 
 def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: int, most: int, accent: str) -> Drawing:
     """`most` is the count that gets the darkest shade, so that the maps of one figure compare."""
-    panel = _frame(Canvas(width, width / 2 + 44), (37, 22, width - 43, width / 2 + 19), pair, odd)
     counts, required = np.array(pair.counts), np.array(pair.required)
     uncovered = required & (counts < least)
+    panel = _frame(width, width / 2 + 19, pair, odd, uncovered)
     _paint(panel, pair, most, accent, uncovered)
     if counts.size <= _MOST_VECTOR_CELLS:
         middles = _corners(panel, uncovered, 0.5)
@@ -38,28 +39,37 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         "least": least,
         "start": int(np.where(required, counts, counts.max() + 1).argmin()),
     }
-    return Drawing(panel.canvas.finish(), plot_data)
+    return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
 
 
 def marked_map(
     pair: PairMap, marked: Sequence[int], odd: Mapping[str, Parameter], width: float, accent: str
 ) -> Drawing:
     """With an outline round the cells at these flat places."""
-    panel = _frame(Canvas(width, width / 2 + 44), (37, 22, width - 43, width / 2 + 19), pair, odd)
     flags = np.zeros_like(pair.required)
-    _paint(panel, pair, int(np.max(pair.counts)), accent, flags)
     flags.flat[list(marked)] = True
+    panel = _frame(width, width / 2 + 19, pair, odd, flags)
+    _paint(panel, pair, int(np.max(pair.counts)), accent, np.zeros_like(flags))
     for axis, (wide, high) in enumerate(((0, 1), (1, 0))):
         across, up = np.nonzero(np.diff(flags, axis=axis, prepend=False, append=False))
         ends = np.column_stack([panel.x(across), panel.y(up), panel.x(across + wide), panel.y(up + high)])
         panel.canvas.segments(ends, RED, 1.1)
-    return Drawing(panel.canvas.finish())
+    plot_data = {
+        "cells": pair.parameters,
+        "axes": [labels.intervals(odd[name], edges) for name, edges in zip(pair.parameters, pair.edges, strict=True)],
+        "panels": [panel.shares(panel.left, panel.right)],
+        "counts": pair.counts,
+        "marked": list(marked),
+        "start": marked[0] if marked else 0,
+    }
+    return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
 
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
-    panel = _frame(Canvas(width, 150), (38, 22, width - 46, 124), pair, odd)
-    _paint(panel, pair, most, accent, np.zeros_like(pair.required))
-    return Drawing(panel.canvas.finish())
+    nowhere = np.zeros_like(pair.required)
+    panel = _frame(width, 124, pair, odd, nowhere)
+    _paint(panel, pair, most, accent, nowhere)
+    return Drawing(panel.canvas.finish(), wide=panel.canvas.width > width)
 
 
 def scale(most: int, accent: str) -> Drawing:
@@ -78,16 +88,32 @@ def _shade(shade: int, accent: str) -> str:
     return tint(accent, 0.14 + 0.86 * shade / (_SHADES - 1))
 
 
-def _frame(
-    canvas: Canvas, place: tuple[float, float, float, float], pair: PairMap, odd: Mapping[str, Parameter]
-) -> Panel:
+def _frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Parameter], failing: Flags) -> Panel:
+    """A panel of this height on a canvas of this width, and a larger one where categories need the room."""
     (first, second), (across, up) = pair.parameters, pair.edges
-    panel = Panel(canvas, *place, (0, len(across) - 1), (0, len(up) - 1))
-    panel.label_across(labels.cell_ticks(odd[first], across, panel.width), labels.title(first, odd[first]))
-    ticks = labels.cell_ticks(odd[second], up, panel.height, panel.left - 13)
+    columns, rows = odd[first].categories or (), odd[second].categories or ()
+    left = 13 + max(_label_room(rows), 24)
+    least = len(columns) * labels.LINE
+    if width - left - 6 < max(least, width / 2):
+        width = _FULL_WIDTH
+    inner = min(width - left - 6, max(least, 240)) if width == _FULL_WIDTH else width - left - 6
+    upright = bool(columns) and not labels.fit_side_by_side(columns, inner)
+    bottom = 16 + _label_room(columns) if upright else 22
+    height = max(height, min(len(rows) * labels.LINE, _TALLEST))
+    canvas = Canvas(width, bottom + height + 3)
+    panel = Panel(canvas, left, bottom, inner, height, (0, len(across) - 1), (0, len(up) - 1))
+    if upright:
+        ticks = labels.category_ticks(columns, inner, _WIDEST_LABEL, _worst_first(failing))
+        panel.label_across_upright(ticks, _title(first, odd[first], ticks))
+    else:
+        panel.label_across(labels.cell_ticks(odd[first], across, inner), labels.title(first, odd[first]))
+    if rows:
+        ticks = labels.category_ticks(rows, height, _WIDEST_LABEL, _worst_first(failing.T))
+    else:
+        ticks = labels.cell_ticks(odd[second], up, height, left - 13)
     panel.label_up(ticks, rules=False)
     beside = max(panel.left - 6 - max((width_of(label) for _, label in ticks), default=0), 6.5)
-    title = fitted(labels.title(second, odd[second]), panel.height + 22)
+    title = fitted(_title(second, odd[second], ticks), panel.height + 22)
     canvas.text(
         beside,
         min(panel.bottom + panel.height / 2, canvas.height - width_of(title) / 2),
@@ -97,6 +123,20 @@ def _frame(
         angle=90,
     )
     return panel
+
+
+def _worst_first(failing: Flags) -> list[int]:
+    """The places along the first axis, by how many of their cells fail."""
+    return list(np.argsort(-failing.sum(axis=1), kind="stable").tolist())
+
+
+def _label_room(names: Sequence[str]) -> float:
+    return min(max(map(width_of, names), default=0), _WIDEST_LABEL)
+
+
+def _title(name: str, parameter: Parameter, ticks: Ticks) -> str:
+    total = len(parameter.categories or ())
+    return f"{name} ({len(ticks)} of {total:,} named)" if len(ticks) < total else labels.title(name, parameter)
 
 
 def _corners(panel: Panel, flags: Flags, inset: float) -> Floats:

@@ -1,0 +1,73 @@
+"""What the scripts of `dossier.html` know beyond its text."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Document
+from evidence_gen.rendering.figures.labels import intervals
+from evidence_gen.rendering.outline import MOST_FILES
+from evidence_gen.trace.findings import note_key, standing_notes, versions
+from evidence_gen.trace.identity import Identity
+from evidence_gen.trace.records import Record
+from evidence_gen.trace.results import Results
+
+
+def for_search(results: Results) -> dict[str, Any]:
+    return {
+        "files": {
+            name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
+            for name, each in results.datasets.items()
+        },
+        "descriptions": {name: each.description for name, each in results.project.odd.items() if each.description},
+    }
+
+
+def for_plots(domain: Domain) -> dict[str, Any]:
+    axes = {key: each.axis for key, each in domain.subjects.items() if each.parameter.kind != "constant"}
+    return {
+        "bins": {key: intervals(axis.parameter, axis.bins.edges.tolist()) for key, axis in axes.items()},
+        "cells": {name: intervals(axes[name].parameter, axes[name].cells.edges.tolist()) for name in domain.varying},
+    }
+
+
+def for_notes(results: Results) -> dict[str, Any]:
+    """`fingerprints` has today's for each subject, and then those of earlier formats that current notes hold."""
+    document = results.project.document
+    fingerprints = {name: [each.evidence_fingerprint] for name, each in results.check.items()}
+    fingerprints |= {name: [each.evidence_fingerprint] for name, each in results.item.items()}
+    for traced in results.records:
+        record = traced.record
+        if note_key(record) and not traced.stale and record.fingerprint not in fingerprints[record.subject]:
+            fingerprints[record.subject].append(record.fingerprint)
+    own_title = "" if document.title == Document().title else document.title
+    return {
+        "build": results.build,
+        "document": Identity.of(results).model_dump(),
+        "format1Name": document.reference or own_title,  # under which pages of that format kept their notes
+        "laterIssue": bool(results.changes or results.review.records or document.issue not in ("", "1")),
+        "fingerprints": fingerprints,
+        "recorded": list(_recorded(results)),
+    }
+
+
+def _recorded(results: Results) -> Iterator[dict[str, Any]]:
+    """The reviewers' notes that the dossier holds, as the page keeps its own."""
+    history = versions(results.review.records)
+    findings = {traced.record.id: traced for traced in results.records if traced.record.kind == "finding"}
+    for record in standing_notes(results.review):
+        if not ((key := note_key(record)) and record.build and record.fingerprint):
+            continue
+        note = _fields(record, "revision", "kind", "subject", "by", "text", "fingerprint", "build")
+        note |= {"id": key, "sent": True}
+        if record.kind == "finding":
+            traced, first = findings[record.id], history[key][0]
+            replies = [_fields(reply, "kind", "by", "text") for reply in traced.replies]
+            note |= {"name": record.id, "state": traced.state, "replies": replies}
+            if key == note_key(first.model_copy(update={"note": None})):
+                note["format_1"] = [first.text, first.fingerprint]
+        yield note
+
+
+def _fields(record: Record, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
