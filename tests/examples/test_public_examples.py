@@ -1,0 +1,76 @@
+"""The examples on public data count what pandas counts."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+from support import ROOT
+
+import evidence_gen
+
+EDGES = {
+    "altitude": [-500, 2500, 5500, 10000, 15500, 25500, 41000],
+    "groundspeed": [100, 180, 240, 300, 380, 550],
+    "local_hour": [14, 15, 16, 17],
+}
+PATH_ANGLES = {"climb": [0, 2, 4, 6, 8, 16], "level": [-2, -0.2, 0.2, 2], "descent": [-8, -4, -3, -2, 0]}
+
+
+def copy_example(name, folder):
+    (folder / "data").mkdir()
+    return shutil.copy(ROOT / "examples" / name / "evidence.yaml", folder)
+
+
+def test_adsb(tmp_path, public_data):
+    frame = pd.read_parquet(public_data / "adsb" / "paris.parquet")
+    project = copy_example("adsb", tmp_path)
+    as_published = frame.rename(columns={"flight": "callsign", "airframe": "icao24"})
+    as_published["timestamp"] = frame.timestamp.dt.as_unit("ms").astype("int64")
+    as_published.to_json(
+        tmp_path / "data" / "quickstart.json.gz", orient="records", compression={"method": "gzip", "compresslevel": 1}
+    )
+    results = evidence_gen.assess(project, cache=False)
+
+    paris, rate = frame.timestamp.dt.tz_convert("Europe/Paris").dt, frame.vertical_rate
+    frame["local_hour"] = paris.hour + paris.minute / 60 + paris.second / 3600
+    frame["phase"] = np.select([rate > 300, rate < -300, rate.notna()], ["climb", "descent", "level"], "")
+    frame["angle"] = np.degrees(np.arctan2(rate / 60, frame.groundspeed * 1.68781))
+    outside = (frame.altitude < 10000) & (frame.groundspeed > 300)
+    for name, edges in EDGES.items():
+        outside |= (frame[name] < edges[0]) | (frame[name] > edges[-1])
+    for phase, edges in PATH_ANGLES.items():
+        outside |= (frame.phase == phase) & ((frame.angle < edges[0]) | (frame.angle > edges[-1]))
+    kept = {
+        "training": ~frame.onground & (frame.local_hour < 15.5),
+        "test": ~frame.onground & (frame.local_hour >= 15.5),
+    }
+
+    for name, rows in kept.items():
+        found, inside = results.datasets[name], frame[rows & ~outside]
+        assert (found.rows, found.filtered, found.outside) == (rows.sum(), (~rows).sum(), (rows & outside).sum())
+        assert found.sampling.groups == inside.flight.nunique()
+        assert found.parameters["phase"].counts == [(inside.phase == phase).sum() for phase in PATH_ANGLES]
+        for parameter, edges in EDGES.items():
+            assert found.parameters[parameter].counts == np.histogram(inside[parameter].dropna(), edges)[0].tolist()
+        cases = [each.counts for key, each in found.parameters.items() if key.startswith("path_angle")][1:]
+        assert cases == [
+            np.histogram(inside.angle[inside.phase == phase], edges)[0].tolist() for phase, edges in PATH_ANGLES.items()
+        ]
+        steep, scenario = inside.query("altitude < 3000 and angle < -4.5"), found.scenarios["steep-low"]
+        assert (scenario.rows, scenario.draws) == (len(steep), steep.flight.nunique())
+    shared = set(frame.airframe[kept["training"]]) & set(frame.airframe[kept["test"]])
+    assert results.measurements.pairs[0].disjoint[0].count == len(shared) > 0
+
+
+def test_lard(tmp_path, public_data):
+    project = copy_example("lard", tmp_path)
+    frames = {}
+    for name, file, separator in (("training", "LARD_train.csv", ";"), ("test", "LARD_test_synth.csv", ",")):
+        frames[name] = pd.read_csv(shutil.copy(public_data / "lard" / file, tmp_path / "data"), sep=separator)
+    results = evidence_gen.assess(project, cache=False)
+    for name, f in frames.items():
+        width = np.maximum(np.hypot(f.x_B - f.x_A, f.y_B - f.y_A), np.hypot(f.x_D - f.x_C, f.y_D - f.y_C))
+        found = results.datasets[name].parameters["runway_width"]
+        assert np.allclose((found.minimum, found.maximum), (width.min(), width.max()))
+    assert len(set(frames["training"].airport) & set(frames["test"].airport)) == 3
+    assert "share 3 values of airport" in results.check["independence"].finding
