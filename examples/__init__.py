@@ -1,5 +1,6 @@
 """Projects to copy and run, and the simulator that writes their data."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 ROWS = 1_970_000
@@ -14,3 +15,13 @@ def write_demo(folder: Path, rows: int = ROWS) -> list[Path]:
     from .demo import write_projects
 
     return write_projects(folder, rows)
+
+
+def write_finished(folder: Path, formats: Sequence[str] = ("pdf", "html")) -> Path:
+    """Write `approach/` under `folder`, with two issues that have no gap and no open item. Returns issue 2's folder.
+
+    An earlier one is renewed. If that would overwrite any other file, nothing is written and `OutputError` says why.
+    """
+    from .demo import write_finished_project
+
+    return write_finished_project(folder, formats)

@@ -116,9 +116,9 @@ def demo(
     formats: Formats = _BOTH,
     quiet: Quiet = False,
 ) -> None:
-    """Write the VCAS and HCAS example projects with simulated data, and build their dossiers."""
+    """Write and build examples with simulated data: VCAS and HCAS, which have gaps, and a finished one."""
     from evidence_gen.cli.report import show_verdicts
-    from evidence_gen.examples import write_demo
+    from evidence_gen.examples import write_demo, write_finished
 
     with progress_bar() as progress:
         progress.stage("simulate")
@@ -129,7 +129,13 @@ def demo(
         show_verdicts(results, most_gaps=0)
         _say_written(_folder(project, None), formats)
         say()
-    say("The data is simulated, and has gaps on purpose. Open a dossier.html to see where they are.")
+    with progress_bar() as progress:
+        progress.stage("render")
+        finished = write_finished(api.as_path(folder), formats)
+    _say_written(finished, formats)
+    say("That is a finished dossier at its second issue, with no gap and no open item. Its first issue lies beside it.")
+    say()
+    say("All data is simulated. VCAS and HCAS have gaps on purpose: open a dossier.html to see where they are.")
 
 
 @app.command(epilog=examples("assess", "assess project/evidence.yaml --out build --no-cache"))

@@ -63,19 +63,27 @@ def declare(
     file: Location | None = None,
     date: TypedDate = None,
     project: Project | Location = PROJECT_FILE,
+    results: Results | None = None,
 ) -> Record:
     """Supply the applicant's evidence for an open item: a statement, a file, or both."""
     project = as_project(project)
     path = None if file is None else as_path(file)
-    return _add(project, closing.declaration(project, assess(project), item, statement, Terms(by, date), path))
+    results = results or assess(project)
+    return _add(project, closing.declaration(project, results, item, statement, Terms(by, date), path))
 
 
 def not_applicable(
-    item: str, *, by: str, reason: str, date: TypedDate = None, project: Project | Location = PROJECT_FILE
+    item: str,
+    *,
+    by: str,
+    reason: str,
+    date: TypedDate = None,
+    project: Project | Location = PROJECT_FILE,
+    results: Results | None = None,
 ) -> Record:
     """Declare that an open item does not apply. Its computed checks still count."""
     project = as_project(project)
-    return _add(project, closing.not_applicable(assess(project), item, reason, Terms(by, date)))
+    return _add(project, closing.not_applicable(results or assess(project), item, reason, Terms(by, date)))
 
 
 def withdraw(

@@ -1,0 +1,35 @@
+"""The example that goes all the way."""
+
+import pytest
+
+import evidence_gen
+from evidence_gen.examples import write_finished
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return write_finished(tmp_path_factory.mktemp("finished"), ["html"]).parent
+
+
+@pytest.mark.parametrize(("issue", "deviations"), [("issue-1", ["scenario/test/night-crosswind"]), ("issue-2", [])])
+def test_each_issue_has_no_gap_and_no_open_item(folder, issue, deviations):
+    results = evidence_gen.load_results(folder / issue)
+    assert (results.gaps, results.stale_records, results.cautions) == ([], [], [])
+    assert [link for item in results.item.values() for link in item.links if link.status == "open"] == []
+    assert [check.id for check in results.checks if check.status != "met"] == deviations
+    assert "simulated" in results.project.document.title
+
+
+def test_the_second_issue_follows_from_the_project_and_loosens_nothing(folder):
+    assert evidence_gen.verify(folder / "issue-2", folder) == []
+    changes = evidence_gen.load_results(folder / "issue-2").changes.changes
+    assert not any(change.loosens for change in changes)
+    assert "test: data/test-2.csv was added (3,600 rows)." in [change.text for change in changes]
+
+
+def test_an_edited_file_is_left_alone(tmp_path):
+    (tmp_path / "approach").mkdir()
+    (tmp_path / "approach/review.yaml").write_text("records: []\n")
+    with pytest.raises(evidence_gen.EvidenceError, match="was edited"):
+        write_finished(tmp_path)
+    assert [path.name for path in (tmp_path / "approach").iterdir()] == ["review.yaml"]
