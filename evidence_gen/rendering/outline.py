@@ -48,6 +48,7 @@ class Row:
     checks: list[TracedCheck]
     status: MatrixStatus
     evidence: list[ReferenceKey]
+    only_stated: bool = False  # the status is about capturing the requirement, not about complying with it
 
 
 class Outline:
@@ -82,6 +83,7 @@ class Outline:
                 [self.results.check[link.check] for link in own if link.check],
                 worst(link.status for link in own),
                 self._main_evidence(item, own),
+                own[0].basis == "requirement",
             )
             for (requirement, _), own in links.items()
         ]

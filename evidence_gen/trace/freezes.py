@@ -34,7 +34,7 @@ def _changes(old: Frozen, new: Frozen) -> Iterator[Change]:
     yield from key_changes(old.project, new.project, _is_frozen)
     yield from reference_changes(old.references, new.references)
     yield from lookup_changes(old.lookups, new.lookups)
-    yield from cited_changes(old.cited, new.cited, new.project)
+    yield from cited_changes(old.cited, new.cited)
 
 
 def _is_frozen(edit: Edit) -> bool:

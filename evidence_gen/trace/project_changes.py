@@ -1,6 +1,6 @@
 """What changed between two project files, and whether it makes a pass easier."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any
 
 from pydantic import BaseModel
@@ -50,7 +50,9 @@ def project_changes(old: Results, new: Results) -> list[Change]:
         changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
     changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
     changes += lookup_changes(lookup_hashes(old.measurements), lookup_hashes(new.measurements))
-    changes += cited_changes(cited_hashes(old.measurements.cited), cited_hashes(new.measurements.cited), new.project)
+    failed = (check.dataset or "" for check in old.checks if check.kind == "integrity" and check.status != "met")
+    refuting = {old.project.datasets[name].checksums for name in failed}
+    changes += cited_changes(cited_hashes(old.measurements.cited), cited_hashes(new.measurements.cited), refuting)
     return list(dict.fromkeys(changes))
 
 
@@ -117,12 +119,13 @@ def cited_hashes(cited: Mapping[str, CitedFile]) -> dict[str, str]:
     return {path: file.sha256 for path, file in cited.items()}
 
 
-def cited_changes(before: Mapping[str, str], after: Mapping[str, str], project: Project) -> Iterator[Change]:
-    """Only other checksums can turn a check. What a table of requirements holds is compared by itself."""
-    checksums = {dataset.checksums for dataset in project.datasets.values()}
+def cited_changes(
+    before: Mapping[str, str], after: Mapping[str, str], refuting: Container[str | None] = ()
+) -> Iterator[Change]:
+    """A list of checksums grows with each delivery. Its change loosens only if it was `refuting` the files."""
     for path in (path for path in after if path in before and before[path] != after[path]):
         hashes = f"SHA-256 {before[path][:8]}… → {after[path][:8]}…"
-        yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in checksums)
+        yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
 
 
 def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
@@ -141,6 +144,8 @@ def _remapped(old: Results, new: Results) -> str:
 
 def describe(edit: Edit, old: Project, new: Project) -> Change:
     match edit.path:
+        case ("document", "revisions", _) if edit.before is None:
+            return Change("document", f"Issue {edit.after.issue} was added to the revision record.", edit.loosens)
         case ("document" | "catalogue" | "format" | "requirement_tables", *_):
             return Change("document", _moved(".".join(edit.path), edit), edit.loosens)
         case ("criteria", *keys):

@@ -1,5 +1,5 @@
 # A finished dossier: no gap and no open item. The data is simulated, and the company and its documents are fiction.
-# `evidence-gen demo` takes this project through two issues. examples/issues.py has each step, and review.yaml the result.
+# `evidence-gen demo` takes this project through two issues, and review.yaml then holds the records of both.
 document:
   title: Approach monitor data (example with simulated data)
   reference: APM-DQ-001
@@ -77,7 +77,7 @@ datasets:
     time: time
     id: [flight, sample]
     group: flight
-    label: {column: state, inputs: [speed_error, sink_rate], min_class_share: 10%}
+    label: {column: state, inputs: [height, speed_error], min_class_share: 10%}
   validation:
     <<: *set
     files: data/validation-*.csv

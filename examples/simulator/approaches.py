@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 SAMPLES = 3  # of each flight
-_COLUMNS = ("flight", "sample", "time", "height", "speed_error", "sink_rate", "crosswind", "light", "state")
+_COLUMNS = ("flight", "sample", "time", "height", "speed_error", "crosswind", "light", "state")
 
 
 def write_delivery(path: Path, flights: range, start: datetime.datetime) -> None:
@@ -24,11 +24,8 @@ def write_delivery(path: Path, flights: range, start: datetime.datetime) -> None
             for sample, height in enumerate(heights, 1):
                 time = begins + datetime.timedelta(seconds=round((1000 - height) / 12))
                 speed_error = _speed_error(random)
-                sink_rate = round(5.3 * (135 + speed_error) + random.normal(0, 120))
-                state = "stable" if -5 <= speed_error <= 15 and sink_rate <= 1000 else "unstable"
-                writer.writerow(
-                    (flight, sample, f"{time.isoformat()}Z", height, speed_error, sink_rate, crosswind, light, state)
-                )
+                state = "stable" if height > 500 or -5 <= speed_error <= 10 else "unstable"
+                writer.writerow((flight, sample, f"{time.isoformat()}Z", height, speed_error, crosswind, light, state))
 
 
 def _speed_error(random: np.random.Generator) -> float:

@@ -8,6 +8,12 @@ from evidence_gen.rendering.escaping import csv_bytes
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.results import Item, Link, ObjectiveRow, TracedRecord
 
+_FINDINGS = {
+    "requirement": "The requirement is stated. Whether the data meets it is another item's question.",
+    "document": "The applicant cites a document, which the tool has not verified.",
+    "keys": "The project file states it, and the tool has not verified it.",
+}
+
 
 class LinkRow(NamedTuple):
     objective: str
@@ -57,7 +63,7 @@ def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow,
         outline.requirement[link.requirement].text,
         (check and check.dataset) or "",
         (check and check.parameter) or "",
-        check.finding if check else "",
+        check.finding if check else _FINDINGS.get(link.basis, ""),
         " ".join([*map(_record_text, records), *left]),
     )
 
