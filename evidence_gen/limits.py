@@ -34,6 +34,7 @@ CACHE_BYTES = 8 * 2**30
 CACHE_ENTRIES = 5_000
 LINE_BYTES = 4 * 2**20  # one row of a text file
 COLUMNS = 20_000
+VECTOR_LENGTH = 16_384
 HEADER_LINES = 1_000  # the header is among this many lines
 HEADER_BYTES = 2**20  # and ends within this many bytes
 WORKBOOK_BYTES = 256 * 2**20  # unpacked

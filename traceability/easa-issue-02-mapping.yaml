@@ -49,6 +49,7 @@ DM-07-2(d):
   rationale: true
   support: [fit]
 DM-07-2(e):
+  checks: [high-dimensional]
   applicant: The applicant shall assess high-dimensional inputs by further methods, or state that there are none.
 
 DM-08(a):
@@ -59,11 +60,11 @@ DM-08(b):
   support: [rows]
 DM-08(c):
   checks: [origin, integrity, outside, missing, resolution, labels, requirement,
-    sampling, representativeness, dependence, similarity, completeness, scenario, independence]
+    sampling, representativeness, dependence, similarity, completeness, scenario, high-dimensional, independence]
   needs: [training, validation, test]
   verifies: [DA-04(a), DA-04(b), DA-04(c), DA-04(d), DA-04(e), DA-04(f), DA-04(g), DA-04(h)]
 DM-08(d):
-  checks: [sampling, representativeness, dependence, completeness, scenario]
+  checks: [sampling, representativeness, dependence, high-dimensional, completeness, scenario]
   only: test
 
 DA-03(a):

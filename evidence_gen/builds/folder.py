@@ -51,7 +51,7 @@ def check_writable(folder: Path, names: Collection[str], project: Project | None
 
 
 def _refuse_data_folder(folder: Path, names: Collection[str], project: Project) -> None:
-    tables = (*project.datasets.values(), *project.references.values())
+    tables = (*project.datasets.values(), *project.reference_tables.values())
     outputs = [folder.resolve() / name for name in names]
     for entry in (entry for table in tables for entry in table.files):
         if taken := would_find(entry.path, project.folder, outputs):

@@ -101,7 +101,7 @@ def _accounting(results: Results) -> Iterator[str]:
 
 def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
     def hashes(each: Results) -> dict[str, str]:
-        tables = (*each.measurements.datasets.values(), *each.measurements.references.values())
+        tables = (*each.measurements.datasets.values(), *each.measurements.reference_tables.values())
         files = (*(file for table in tables for file in table.files), *each.measurements.lookups.values())
         images = {f"list of the images of {file.path}": file.images_sha256 for file in files if file.images}
         return {f"data file {file.path}": file.sha256 for file in files} | images

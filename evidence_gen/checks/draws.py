@@ -65,7 +65,7 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
         return Draws(max(sizes, default=0), doubt=None if stated else _UNSTATED_IMPORT)
     inside = tally.rows - tally.outside
     # A row with no value at all is no draw.
-    effective = float(min(inside, max(int(each.atoms.sum()) for each in tally.parameters.values())))
+    effective = float(min(inside, max((int(each.atoms.sum()) for each in tally.parameters.values()), default=inside)))
     if measured.groups:
         effective = min(effective, inside**2 / measured.group_squares if measured.group_squares else measured.groups)
     found = [r for name in domain.varying if (r := correlation(tally.parameters[name].neighbours)) is not None]

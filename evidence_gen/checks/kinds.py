@@ -9,6 +9,7 @@ from evidence_gen.checks.completeness import CompletenessCheck, completeness, de
 from evidence_gen.checks.dependence import Claims, DependenceCheck, dependence
 from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.exclusions import ExclusionsCheck
+from evidence_gen.checks.high_dimensional import HighDimensionalCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
 from evidence_gen.checks.integrity import IntegrityCheck
 from evidence_gen.checks.labels import LabelsCheck
@@ -47,6 +48,7 @@ KINDS: dict[str, CheckKind] = {
         RepresentativenessCheck(),
         DependenceCheck(),
         SimilarityCheck(),
+        HighDimensionalCheck(),
         CompletenessCheck(),
         ScenarioCheck(),
         IndependenceCheck(),

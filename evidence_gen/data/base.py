@@ -22,6 +22,7 @@ class Wanted:
     numbers: tuple[str, ...] = ()
     labels: tuple[str, ...] = ()  # categories, ids and groups
     optional: frozenset[str] = frozenset()  # may be absent, and are then absent from the blocks too
+    vectors: frozenset[str] = frozenset()  # the labels whose cells are lists of numbers, or such lists as text
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.data.arrays import from_texts, text_bytes, valid
+from evidence_gen.data.arrays import from_texts, text_bytes, to_floats, valid
 from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.blocks import BlockNotes
 from evidence_gen.data.names import candidates
 from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.typed import Batch, TypedReader
+from evidence_gen.data.typed import Batch, TypedReader, is_list
 from evidence_gen.project.model import Csv
 
 
@@ -65,6 +65,11 @@ class MemoryReader(TypedReader):
 
 def _lengths_and_bytes(labels: pa.Array) -> tuple[bytes, bytes]:
     """Labels as two streams of bytes. A null has the length -1."""
+    if is_list(labels.type):
+        counts = np.nan_to_num(to_floats(labels.value_lengths()), nan=-1).astype("<i4")
+        cells = labels.flatten()
+        is_number = pa.types.is_floating(cells.type) or pa.types.is_integer(cells.type)
+        return counts.tobytes(), to_floats(cells).astype("<f8").tobytes() if is_number else b""
     if pa.types.is_temporal(labels.type) and labels.type.byte_width in (4, 8):
         labels = labels.view(pa.int32() if labels.type.byte_width == 4 else pa.int64())
     binary = pa.types.is_binary(labels.type) or pa.types.is_fixed_size_binary(labels.type)

@@ -41,16 +41,18 @@ class TypedReader(TableReader[Batch]):
         columns = locate(source.schema.names, wanted)
         types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}
         for column, kind in types.items():
-            _check_type(column, kind, column in columns.numbers)
+            if column in columns.numbers or column not in wanted.vectors or not is_list(kind):
+                _check_type(column, kind, column in columns.numbers)
         super().__init__(_with_stated_units(columns, source.schema), file)
         self._source = source
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
 
     def pieces(self) -> Iterator[Batch]:
         places, first = sorted(set(self.columns.places.values())) or [0], 1
+        step = block_rows(self._source.schema, places)
         for arrays in self._source.batches(places):
-            for start in range(0, len(arrays[0]), blocks.BLOCK_ROWS):
-                cut = [array.slice(start, blocks.BLOCK_ROWS) for array in arrays]
+            for start in range(0, len(arrays[0]), step):
+                cut = [array.slice(start, step) for array in arrays]
                 rows = range(first, first + len(cut[0]))
                 by_place = dict(zip(places, cut, strict=True))
                 yield Batch({name: by_place[place] for name, place in self.columns.places.items()}, rows)
@@ -104,6 +106,16 @@ def plain(array: pa.Array) -> pa.Array:
 def is_numeric(kind: pa.DataType) -> bool:
     tests = (pa.types.is_integer, pa.types.is_floating, pa.types.is_decimal, pa.types.is_duration)
     return any(test(kind) for test in tests)
+
+
+def is_list(kind: pa.DataType) -> bool:
+    return any(test(kind) for test in (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list))
+
+
+def block_rows(schema: pa.Schema, places: list[int]) -> int:
+    """How many rows of these columns make a block."""
+    has_lists = any(is_list(value_type(field.type)) for place, field in enumerate(schema) if place in places)
+    return blocks.VECTOR_ROWS if has_lists else blocks.BLOCK_ROWS
 
 
 def _check_type(name: str, kind: pa.DataType, number: bool) -> None:

@@ -103,7 +103,7 @@ def check_replaceable(file: Path, project: Project) -> None:
 
 def is_read(file: Path, project: Project) -> bool:
     """Whether a data set or a reference of the project reads this file, under any name."""
-    tables = [*project.datasets.values(), *project.references.values()]
+    tables = [*project.datasets.values(), *project.reference_tables.values()]
     paths = [entry.path for table in tables for entry in table.files]
     paths += filter(None, (each.counts or each.reported for each in project.datasets.values()))
     paths += [lookup.file for lookup in project.lookups.values()]

@@ -48,6 +48,8 @@ class Stated:
 def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
     yield from ((("datasets", name), dataset) for name, dataset in project.datasets.items())
     yield from ((("odd", name, "target"), target) for name, target in project.references.items())
+    if project.feature_reference:
+        yield ("high_dimensional", "reference"), project.feature_reference
 
 
 def conditions(project: Project) -> Iterator[Stated]:

@@ -63,6 +63,7 @@ FILE_GROUP = "(file)"  # the column that `group: {per: file}` stands for; the re
 IMAGE_MEASURES = tuple(
     f"image.{name}" for name in ("brightness", "contrast", "sharpness", "saturation", "width", "height")
 )  # the columns that `images` adds to a table
+FEATURES = "high-dimensional data"  # names its reference, beside those of parameters
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
 
@@ -518,6 +519,26 @@ class Criteria(Model):
         return 0.5 if tier == "high" else 0.25
 
 
+class HighDimensional(Model):
+    """The features that the discriminator sees, what it compares the data sets with, and its limits."""
+
+    features: Annotated[Text, Field(min_length=1), criterion(either_way, moves_counts=True)]
+    reference: Annotated[
+        Table | None,
+        BeforeValidator(lambda value: {"files": value} if isinstance(value, str | list) else value),
+        criterion(either_way, moves_counts=True),
+    ] = None
+    max_accuracy: Annotated[
+        float, Field(gt=0.5, le=0.8), BeforeValidator(as_share), criterion(if_higher, moves_counts=True, is_share=True)
+    ] = 0.6
+    max_uncovered: Annotated[float, Field(gt=0, le=0.5), BeforeValidator(as_share), _SHARE_AT_MOST] = 0.05
+
+    @property
+    def column(self) -> str | None:
+        """That holds the vectors. None for the built-in descriptor of images."""
+        return None if self.features == "image" else self.features
+
+
 def _iso_date(value: Any) -> Any:
     """Only the unambiguous spelling: pydantic alone would read a bare number as seconds since 1970."""
     try:
@@ -589,6 +610,7 @@ class Project(Model):
     requirement_tables: Annotated[
         Listed[Annotated[RequirementTable, BeforeValidator(lambda value: shorthand("file", value))]], WORDING
     ] = ()
+    high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
     criteria: Criteria = Criteria()
     datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
     catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared
@@ -667,3 +689,25 @@ class Project(Model):
     def references(self) -> Mapping[str, Target]:
         """The empirical targets, by parameter."""
         return {name: p.target for name, p in self.odd.items() if p.target and p.target.distribution == "empirical"}
+
+    @property
+    def feature_reference(self) -> Table | None:
+        return self.high_dimensional.reference if self.high_dimensional else None
+
+    @property
+    def reference_tables(self) -> Mapping[str, Table]:
+        """The empirical targets by parameter, and the discriminator's reference."""
+        return {**self.references, **({FEATURES: self.feature_reference} if self.feature_reference else {})}
+
+    @property
+    def feature_baseline(self) -> str | None:
+        """The set that the discriminator compares the others with, for want of a reference."""
+        if self.high_dimensional is None or self.feature_reference:
+            return None
+        ranked = sorted(self.within_odd, key=lambda name: self.role(name) != "training")
+        return next((name for name in ranked if self.datasets[name].files or name in self.tables), None)
+
+    @property
+    def discriminated(self) -> list[str]:
+        """The sets that the discriminator judges."""
+        return [name for name in self.within_odd if self.high_dimensional and name != self.feature_baseline]

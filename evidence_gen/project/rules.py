@@ -10,7 +10,7 @@ from evidence_gen.project import families
 from evidence_gen.project.case_rules import given_mistakes
 from evidence_gen.project.cases import in_case, labels
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.expressions import expression_mistakes
+from evidence_gen.project.expressions import expression_mistakes, tables_of
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import (
@@ -65,6 +65,8 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
         yield from _under(("datasets", name), _columns(dataset, project, intact))
     if intact("requirements") and intact("datasets"):
         yield from requirement_mistakes(project)
+    if intact("high_dimensional"):
+        yield from _high_dimensional(project, intact)
     yield from _names(project)
     if intact("derived") and intact("lookups"):
         yield from expression_mistakes(project)
@@ -313,7 +315,8 @@ def _columns(table: Table, project: Project, intact: Intact) -> Mistakes:
     for owner, columns in owners:
         for name, column in columns.items():
             at = (*owner, "columns", name)
-            yield from _unknown(at, name, project, intact)
+            if not (project.high_dimensional and name == project.high_dimensional.column):
+                yield from _unknown(at, name, project, intact)
             if name not in project.odd or not intact("odd", name, "unit"):
                 continue
             if project.odd[name].kind == "categorical" and column.offset:
@@ -323,6 +326,25 @@ def _columns(table: Table, project: Project, intact: Intact) -> Mistakes:
                     yield (*at, "unit"), "cannot be converted for categories", "List them in the column's unit."
             except ValueError as error:
                 yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
+
+
+def _high_dimensional(project: Project, intact: Intact) -> Mistakes:
+    if (settings := project.high_dimensional) is None:
+        return
+    tables: dict[KeyPath, Table] = {("datasets", name): project.datasets[name] for name in project.within_odd}
+    if settings.reference:
+        tables["high_dimensional", "reference"] = settings.reference
+        yield from _under(("high_dimensional", "reference"), _columns(settings.reference, project, intact))
+        if not settings.reference.files:
+            yield ("high_dimensional", "reference"), "lacks 'files'", "For instance `files: fleet.parquet`."
+    elif len(tables) < 2 and intact("datasets"):
+        cause = "has nothing to compare the one data set with"
+        yield ("high_dimensional",), cause, "Add `reference: {files: …}`, or a second data set."
+    if settings.features in (*project.odd, *project.derived) and settings.column:
+        yield ("high_dimensional", "features"), "names a single value", "Name a column of vectors, or write `image`."
+    for at, table in tables.items():
+        if not (settings.column or table.images) and (table.files or at[1] in project.tables) and intact(*at):
+            yield at, "lacks 'images', which `features: image` needs", "Add `images: {column: NAME}`."
 
 
 def _names(project: Project) -> Mistakes:
@@ -352,9 +374,7 @@ def _identities(project: Project) -> Mistakes:
 
 def _file_groups(project: Project) -> Mistakes:
     """A file could never match a column's value, and the two tables would seem independent."""
-    tables: dict[KeyPath, Table] = {("datasets", name): each for name, each in project.datasets.items()}
-    tables |= {("odd", name, "target"): target for name, target in project.references.items()}
-    groups = {at: table.group for at, table in tables.items() if table.group and table.numbering == "shared"}
+    groups = {at: table.group for at, table in tables_of(project) if table.group and table.numbering == "shared"}
     per_file = [at[1] for at, group in groups.items() if FILE_GROUP in group]
     for at, group in groups.items():
         if per_file and FILE_GROUP not in group:

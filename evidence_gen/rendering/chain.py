@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from evidence_gen.expressions.tree import walk
 from evidence_gen.project.expressions import conditions, mapped_columns, scope_of, tables_of
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import FEATURES, Project
 from evidence_gen.scan.tally import Tally
 from evidence_gen.trace.results import Results
 
@@ -40,10 +40,10 @@ class Chain:
 
 def _filters(results: Results) -> Iterator[Filter]:
     for (section, name, *_), table in tables_of(results.project):
-        is_reference = section == "odd"
-        measured = results.measurements.references if is_reference else results.measurements.datasets
-        if table.where and (tally := measured[str(name)].tally):
-            yield Filter(str(name), is_reference, table.where, tally)
+        is_reference, key = section != "datasets", FEATURES if section == "high_dimensional" else str(name)
+        measured = results.measurements.reference_tables if is_reference else results.measurements.datasets
+        if table.where and (tally := measured[key].tally):
+            yield Filter(key, is_reference, table.where, tally)
 
 
 def _derived(project: Project) -> Iterator[DerivedColumn]:

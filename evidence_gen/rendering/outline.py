@@ -135,7 +135,7 @@ class Outline:
     @cached_property
     def tables(self) -> list[tuple[str, str, Sequence[FileRecord]]]:
         """The kind, name and files of every data set, reference and lookup."""
-        references = self.results.measurements.references.items()
+        references = self.results.measurements.reference_tables.items()
         datasets = [("dataset", name, dataset.files) for name, dataset in self.results.datasets.items()]
         lookups = [("lookup", name, (file,)) for name, file in self.results.measurements.lookups.items()]
         return [*datasets, *(("reference", name, measured.files) for name, measured in references), *lookups]

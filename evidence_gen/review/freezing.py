@@ -14,7 +14,7 @@ from evidence_gen.trace.records import Frozen, Record
 def freeze(project: Project, by: str, text: str, date: TypedDate) -> Record:
     """It comes before the results, so no data set is read: only references, lookups and the cited files so far."""
     references, lookups = {}, {}
-    if project.references or project.lookups:
+    if project.reference_tables or project.lookups:
         measurements = scan_project(
             project.model_copy(update={"datasets": {}, "requirements": ()}), Progress(), cache=True
         )

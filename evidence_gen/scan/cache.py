@@ -65,6 +65,7 @@ def _settings(job: Job) -> str:
         job.parameters,
         job.identities,
         job.rules,
+        job.features,
         source.columns,
         source.csv,
         source.name,

@@ -71,6 +71,10 @@ class Comparer:
             return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
         return overlap
 
+    def shared(self, identities: Mapping[TableKey, Identity]) -> Shared:
+        """Between two tables."""
+        return compare(self._engine, *({key[1]: (self._files[key], each)} for key, each in identities.items()))
+
     def _ordered(self, identity: Identity) -> list[bool]:
         return [self._project.odd[name].kind == "continuous" for name in identity.names]
 

@@ -22,7 +22,7 @@ class Comparison:
     disjoint: tuple[Identity, ...] = ()  # further keys, which every table holds under the same name
 
 
-def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
+def declared_identities(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
     """Each table's `id` or `group`, if all have one and number alike. The order of equal names does not matter."""
     lists = {key: table.id if kind == "id" else table.group for key, table in tables.items()}
     first = next(iter(lists.values()))
@@ -39,10 +39,10 @@ def _declared(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Ide
 
 def _comparison(checked: Mapping[TableKey, Table], others: Mapping[TableKey, Table], values: Identity) -> Comparison:
     tables = {**checked, **others}
-    rows = _declared(tables, "id") or dict.fromkeys(tables, values)
+    rows = declared_identities(tables, "id") or dict.fromkeys(tables, values)
     with_ids = all(any(each.id and each.numbering == "shared" for each in side.values()) for side in (checked, others))
-    unused = with_ids and not _declared(tables, "id")
-    return Comparison(tuple(checked), tuple(others), rows, _declared(tables, "group"), unused, values)
+    unused = with_ids and not declared_identities(tables, "id")
+    return Comparison(tuple(checked), tuple(others), rows, declared_identities(tables, "group"), unused, values)
 
 
 def by_values(project: Project, names: Sequence[str]) -> Identity:

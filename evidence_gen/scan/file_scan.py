@@ -17,6 +17,7 @@ from evidence_gen.data import OrderedMap, Reader
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
+from evidence_gen.scan.feature_sample import FeatureRows, FeatureSampler, PackedFeatures
 from evidence_gen.scan.image_rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
@@ -56,6 +57,7 @@ class FileScan:
     tally: Tally
     samples: tuple[PackedSample, ...] = ()  # for each of the job's identities by values
     images: FileImages | None = None
+    features: PackedFeatures | None = None
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class ScanContext:
 @contextmanager
 def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueSource]]:
     domain = context.counter(job).domain
-    recipe = Recipe(job.project, job.table, job.source, domain, job.keys, job.providers, job.rules)
+    recipe = Recipe(job.project, job.table, job.source, domain, job.keys, job.providers, job.rules, features=job.features)
     wanted = recipe.wanted
     if PLAN_LABEL not in wanted.names:
         wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})
@@ -100,6 +102,7 @@ class _BlockScan:
     forms: Counts  # by key column, then by form
     samples: list[RowSample]  # for each identity by values
     images: BlockUses | None
+    features: FeatureRows | None
 
 
 class _FileSampler(Sampler):
@@ -126,7 +129,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         samplers = {each: _FileSampler([counter.domain.axes[name] for name in each.names]) for each in job.by_values}
         scan_block = partial(_scan_block, job, source, counter, samplers)
         tally: Tally | None = None
-        gatherer = ImageGatherer(job.source.name)
+        gatherer, features = ImageGatherer(job.source.name), FeatureSampler()
         blanks = np.zeros(len(job.identities), np.int64)
         forms = np.zeros((len(job.keys), len(Form)), np.int64)
         index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
@@ -134,6 +137,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         work = np.errstate(all="ignore")(lambda block: scan_block(source.read(block)))
         for rows_before, scanned in _numbered(table.map(work, context.run, context.advance), job.source.name):
             gatherer.add(scanned.images, rows_before)
+            features.add_block(scanned.features, rows_before, job.source.name)
             tally = tally.merge(scanned.tally) if tally else scanned.tally
             blanks += scanned.blanks
             forms += scanned.forms
@@ -159,7 +163,8 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         record = replace(record, images=len(images.names), images_sha256=images.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     samples = tuple(sampler.merged().packed() for sampler in samplers.values())
-    return FileScan(facts, tally, samples, images), Spill(path, [np.concatenate(starts) for starts in index])
+    scan = FileScan(facts, tally, samples, images, features.sample().packed() if job.features else None)
+    return scan, Spill(path, [np.concatenate(starts) for starts in index])
 
 
 def _numbered(blocks: Iterator[_BlockScan], file: str) -> Iterator[tuple[int, _BlockScan]]:
@@ -190,7 +195,8 @@ def _scan_block(
     runs = [_run(digested[key], each, block) for key, each in zip(keys, job.identities, strict=True)]
     blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
     forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
-    return _BlockScan(counter.count(block), runs, blanks, forms, samples, BlockUses.of(values, groups))
+    features = FeatureRows.of(values.columns.features(), block.inside, groups, values.kept) if job.features else None
+    return _BlockScan(counter.count(block), runs, blanks, forms, samples, BlockUses.of(values, groups), features)
 
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:

@@ -12,19 +12,24 @@ from evidence_gen.values.recipe import Recipe
 
 
 def held_parameters(
-    project: Project, parameter: str, files: Sequence[Source], providers: Mapping[str, Provider]
+    project: Project, parameter: str | None, files: Sequence[Source], providers: Mapping[str, Provider]
 ) -> tuple[str, ...]:
-    """Reference data must hold its own parameter, and any `given`. Others that it holds keep its rows in the ODD."""
-    domain, target = Domain.of(project), project.references[parameter]
+    """Reference data must hold its own parameter, and any `given`. Others that it holds keep its rows in the ODD.
+
+    With None for its own, it is the discriminator's reference.
+    """
+    domain, table = Domain.of(project), project.references[parameter] if parameter else project.feature_reference
+    assert table
+    required = [parameter, project.references[parameter].given] if parameter else []
     held = list(domain.axes)
     for source in files:
-        recipe = Recipe(project, target, source, domain.within(held), providers=providers)
-        needed = [recipe.parameters[name] for name in (parameter, target.given) if name]
-        own = recipe.columns_behind([*needed, *filter(None, [recipe.where])])
-        optional = frozenset(recipe.wanted.names) - {node.value for node in own}
-        with recipe.open_table(replace(recipe.wanted, optional=optional)) as table:
+        recipe = Recipe(project, table, source, domain.within(held), providers=providers, features=not parameter)
+        needed = [recipe.parameters[name] for name in required if name]
+        own = recipe.columns_behind([*needed, *filter(None, [recipe.where, recipe.image_names])])
+        optional = frozenset(recipe.wanted.names) - {node.value for node in own} - recipe.wanted.vectors
+        with recipe.open_table(replace(recipe.wanted, optional=optional)) as reader:
             behind = {name: recipe.columns_behind([recipe.parameters[name]]) for name in held}
-            held = [name for name in held if all(node.value in table.found for node in behind[name])]
+            held = [name for name in held if all(node.value in reader.found for node in behind[name])]
     return tuple(held)
 
 
@@ -40,7 +45,7 @@ def check_columns(
     has_expressions = (
         rules or project.derived or project.scenarios or table.where or any(each.when for each in project.exclusions)
     )
-    if not (has_expressions and files) or files[0].in_memory:
+    if not (has_expressions and files and (parameters or table.where)) or files[0].in_memory:
         return
     source = files[0]
     whole = Domain.of(project)

@@ -22,6 +22,7 @@ class Job:
     cached: bool = True
     providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
+    features: bool = False  # whether to sample them for the discriminator
 
     @property
     def image_folder(self) -> ImageFolder:

@@ -1,12 +1,13 @@
 """What the scan hands on. `results.json` keeps it, so that every measure can be recomputed without the data."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import ClassVar, Literal
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.project.model import DataKind
+from evidence_gen.project.model import FEATURES, DataKind
 from evidence_gen.scan.collectors.neighbours import Neighbours
 from evidence_gen.scan.tally import Tally
+from evidence_gen.stats.accuracy import Coverage, Pairs, Trial
 
 PLAN_LABEL = "evidence_gen_plan"
 FileUse = Literal["evidence", "requirements", "checksums"]
@@ -236,6 +237,56 @@ class Measured:
 
 
 @dataclass(frozen=True)
+class FeatureSide:
+    """The feature vectors of one table's rows inside the ODD."""
+
+    rows: int
+    missing: int
+    length: int
+    sampled: int
+    draws: int  # among the sampled rows
+    draw_squares: int  # the sum of their squared sizes
+    beside_nearest: int = 0  # draws whose nearest draw stands next to them in the files
+
+    @property
+    def effective_draws(self) -> float:
+        return self.sampled**2 / max(self.draw_squares, 1)
+
+
+@dataclass(frozen=True)
+class Projection:
+    """Some draws on the first two principal components: across, up, across, up and so on, from 0 to `STEPS`."""
+
+    STEPS: ClassVar[int] = 400
+    percents: tuple[int, int]  # of the variance
+    dataset: Counts
+    covered: Counts  # of the reference
+    uncovered: Counts
+
+
+@dataclass(frozen=True)
+class RowPlace:
+    file: int  # among its table's files, from 0
+    row: int  # 1 is the first row of data
+
+
+@dataclass(frozen=True)
+class Discrimination:
+    """What the discriminator counted for one data set. With too few draws, nothing is tried."""
+
+    dataset: FeatureSide
+    reference: FeatureSide
+    trials: tuple[Trial, ...] = ()
+    coverage: Coverage | None = None
+    pairs: tuple[Pairs, ...] = ()
+    projection: Projection | None = None
+    least_covered: tuple[RowPlace, ...] = ()  # of the reference
+    least_covered_images: tuple[ShownImage, ...] = ()
+    shared_ids: int = 0
+    shared_groups: int = 0
+
+
+@dataclass(frozen=True)
 class Measurements:
     datasets: dict[str, Measured]
     overlap: Overlap | None = None  # all test sets against all others
@@ -245,3 +296,10 @@ class Measurements:
     cited: dict[str, CitedFile] = field(default_factory=dict)  # by path
     pairs: tuple[Overlap, ...] = ()  # every two sets of different roles
     thumbnails: dict[str, str] = field(default_factory=dict)  # JPEG files in base 64, by their image's hash
+    feature_reference: Measured | None = None
+    discriminations: dict[str, Discrimination] = field(default_factory=dict)  # by data set
+
+    @property
+    def reference_tables(self) -> dict[str, Measured]:
+        """As `Project.reference_tables` names them."""
+        return self.references | ({FEATURES: self.feature_reference} if self.feature_reference else {})

@@ -23,6 +23,8 @@ from evidence_gen.scan.comparisons import (
 from evidence_gen.scan.consistency import refuse_mixed_units
 from evidence_gen.scan.documents import cited_files, with_documents
 from evidence_gen.scan.engine import Engine, local_engine
+from evidence_gen.scan.feature_comparisons import FEATURE_REFERENCE, FeatureComparisons
+from evidence_gen.scan.feature_sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.imports import read_import
@@ -96,6 +98,9 @@ def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, Pro
     for name, target in project.references.items():
         found = sources(target, project.folder)
         tables["reference", name] = _Table(target, found, held_parameters(project, name, found, lookups), lookups)
+    if reference := project.feature_reference:
+        found = sources(reference, project.folder)
+        tables[FEATURE_REFERENCE] = _Table(reference, found, held_parameters(project, None, found, lookups), lookups)
     for table in tables.values():
         check_columns(project, table.table, table.sources, table.parameters, table.providers, table.rules)
     return tables
@@ -111,13 +116,15 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     }
     pairs = [between_pair(project, *pair) for pair in role_pairs(project, datasets)]
     comparisons = [*filter(None, [between]), *pairs, *(each for row in against.values() for each in row.values())]
-    jobs = {key: _jobs(project, key, table, comparisons) for key, table in tables.items()}
+    by_features = FeatureComparisons(project, datasets)
+    jobs = {key: _jobs(project, key, table, comparisons, by_features) for key, table in tables.items()}
     scans = engine.scan([job for listed in jobs.values() for job in listed])
     files: dict[TableKey, list[Scanned]] = {}
     measured: dict[TableKey, Measured] = {}
     samples: dict[TableKey, dict[Identity, RowSample]] = {}
+    features: dict[TableKey, FeatureRows] = {}
     for key, listed in jobs.items():
-        measured[key], files[key], samples[key] = _gather(listed, islice(scans, len(listed)))
+        measured[key], files[key], samples[key], features[key] = _gather(listed, islice(scans, len(listed)))
     refuse_mixed_units(file.facts for listed in files.values() for file in listed)
     thumbnails = Thumbnails()
     images = {
@@ -127,8 +134,9 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
     }
     comparer = Comparer(engine, project, files, samples, images)
     for key, table in tables.items():
-        measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
         measured[key] = replace(measured[key], image_repeats=comparer.image_repeats(key))
+        if table.parameters:
+            measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
         if key in images and key[0] == "dataset":
             measured[key] = replace(measured[key], image_extremes=images[key].extremes())
         if table.table.group:
@@ -144,6 +152,8 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         {name: measured["reference", name] for name in against},
         {name: {d: comparer.pair(each) for d, each in row.items()} for name, row in against.items()},
         pairs=tuple(map(comparer.pair, pairs)),
+        feature_reference=measured.get(FEATURE_REFERENCE),
+        discriminations=by_features.run(features, images, comparer),
         thumbnails=thumbnails.by_hash,
     )
 
@@ -157,12 +167,16 @@ def _label_inputs(table: _Table) -> Identity | None:
     return Identity("input values", others) if others else None
 
 
-def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[Comparison]) -> list[Job]:
+def _jobs(
+    project: Project, key: TableKey, table: _Table, comparisons: Sequence[Comparison], by_features: FeatureComparisons
+) -> list[Job]:
     identities = [Identity("draws", table.table.group)] if table.table.group else []
     identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
     identities += [each.values for each in comparisons if key in each.rows]
     identities += [identity for each in comparisons if key in each.rows for identity in each.disjoint]
-    identities.append(by_values(project, table.parameters))
+    identities += by_features.identities(key)
+    if table.parameters:
+        identities.append(by_values(project, table.parameters))
     if table.table.id and not any(identity.kind == "id" for identity in identities):
         identities.append(Identity("id", table.table.id))
     identities += filter(None, [_label_inputs(table)])
@@ -177,6 +191,7 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[
             few or source.size >= _SMALL_FILE,
             providers=table.providers,
             rules=table.rules,
+            features=by_features.involves(key),
         )
         for source in table.sources
     ]
@@ -184,12 +199,13 @@ def _jobs(project: Project, key: TableKey, table: _Table, comparisons: Sequence[
 
 def _gather(
     jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]
-) -> tuple[Measured, list[Scanned], dict[Identity, RowSample]]:
+) -> tuple[Measured, list[Scanned], dict[Identity, RowSample], FeatureRows]:
     """Merge one table's files in order."""
     tally: Tally | None = None
     records: list[FileRecord] = []
     files, neighbours = [], []
     samplers = {identity: Sampler() for identity in jobs[0].by_values}
+    features = FeatureSampler()
     first_with: dict[tuple[str, str], FileRecord] = {}
     for job, (scan, handle) in zip(jobs, scans, strict=True):
         record = replace(scan.facts.record, kind=job.source.kind)
@@ -200,9 +216,10 @@ def _gather(
         tally = tally.merge(scan.tally) if tally else scan.tally
         for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
             sampler.add(sample.unpacked())
+        features.add_file(scan.features, len(records), record.path)
         records.append(record)
         if 1 < len(jobs) <= _MOST_BATCHES:
             neighbours.append({key: each.neighbours for key, each in scan.tally.parameters.items() if each.neighbours})
         files.append(Scanned(job, scan.facts, handle, scan.images))
     samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
-    return Measured(tuple(records), tally, file_neighbours=neighbours), files, samples
+    return Measured(tuple(records), tally, file_neighbours=neighbours), files, samples, features.sample()

@@ -34,6 +34,11 @@ class TableImages:
         name, sha256 = self._names[file][use["image"]], self.images["sha256"][index].tobytes().hex()
         return self._thumbnails.show(self._jobs[file], int(use["row"]), name, sha256)
 
+    def show_row(self, file: int, row: int) -> ShownImage:
+        """The same for a row, counted from 1, of one of the files."""
+        start = int(self._ends[file - 1]) if file else 0
+        return self.show(start + int(np.searchsorted(self._uses["row"][start : self._ends[file]], row)))
+
     def extremes(self) -> dict[str, Extremes]:
         """By measure. A measure that has one value throughout shows no image."""
         found = {}

@@ -83,7 +83,7 @@ def project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object]
             name: (project.role(name), stated_as(each, "identity", without=("role",)))
             for name, each in project.datasets.items()
         },
-        "files": (files, {name: file_hashes(each) for name, each in measurements.references.items()}),
+        "files": (files, {name: file_hashes(each) for name, each in measurements.reference_tables.items()}),
     }
     if states_quality(project):
         topics["quality"] = {name: stated_as(each, "quality") for name, each in project.odd.items()}

@@ -102,7 +102,7 @@ def _own_criteria(
 
 
 def reference_digests(measurements: Measurements) -> dict[str, str]:
-    return {name: fingerprint(file_hashes(measured)) for name, measured in measurements.references.items()}
+    return {name: fingerprint(file_hashes(measured)) for name, measured in measurements.reference_tables.items()}
 
 
 def lookup_hashes(measurements: Measurements) -> dict[str, str]:
@@ -162,6 +162,11 @@ def describe(edit: Edit, old: Project, new: Project) -> Change:
             return Change("files", f"The data set {name} was {'added' if edit.after else 'removed'}.", edit.loosens)
         case ("datasets", name, "where"):
             return Change("files", _rewritten(f"The filter of {name}", edit), edit.loosens)
+        case ("high_dimensional",) | ("high_dimensional", "reference"):
+            what = "The discriminator’s reference" if edit.path[1:] else "The discriminator"
+            return Change("criteria", f"{what} was {'added' if edit.after else 'removed'}.", edit.loosens)
+        case ("high_dimensional", *_):
+            return Change("criteria", _moved(".".join(edit.path), edit), edit.loosens)
         case ("derived", name):
             return Change("odd", _rewritten(f"The derived column {name}", edit), edit.loosens)
         case ("datasets", name, *keys):

@@ -98,7 +98,8 @@ def _wire_item(
     # With nothing to compute it from, a check is absent rather than passed.
     absent = [kind for kind in answer.checks if not any(check.kind == kind for check in every)]
     further = [requirement(project, kind) for kind in absent if not KINDS[kind].optional]
-    if answer.applicant:
+    replaced = len(answer.checks) == 1 and KINDS[answer.checks[0]].replaces_applicant(project)
+    if answer.applicant and not replaced:
         further.append(Requirement(f"DQR-{objective}-{letter}", answer.applicant, None))
     if not (checks or sets or further):
         further = [requirement(project, kind) for kind in absent]

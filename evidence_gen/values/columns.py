@@ -9,6 +9,7 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import moment, number
 from evidence_gen.data import Block
+from evidence_gen.data.base import Fault
 from evidence_gen.expressions.evaluation import Evaluator
 from evidence_gen.expressions.texts import Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
@@ -17,6 +18,7 @@ from evidence_gen.values.cells import as_labels, read_column, read_texts
 from evidence_gen.values.images import BlockImages, ImageReader
 from evidence_gen.values.parameters import Conversion, Values, category_values, converted, number_values
 from evidence_gen.values.recipe import Recipe
+from evidence_gen.values.vectors import Vectors, read_vectors
 
 _LONGEST_DESCRIPTION = 300
 
@@ -47,6 +49,16 @@ class BlockColumns:
         if self._reader is None or self.recipe.image_names is None:
             return None
         return self._reader.read(as_texts(self._value(self.recipe.image_names)))
+
+    def features(self) -> Vectors:
+        """What the discriminator sees of each row."""
+        if (column := self._recipe.vector_column) is None:
+            assert self.images
+            return self.images.descriptors
+        try:
+            return read_vectors(column, self._block.labels[column])
+        except Fault as fault:
+            raise fault.named(self._recipe.source.name) from None
 
     def labels(self, origin: Node) -> pa.Array:
         if origin.op == "column" and not self.recipe.is_image_measure(origin):

@@ -12,7 +12,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Kind, Node, names_in, walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
-from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table, Target
+from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table
 from evidence_gen.values.providers import Provider
 
 
@@ -31,11 +31,13 @@ class Recipe:
         keys: Sequence[str] = (),
         providers: Mapping[str, Provider] | None = None,
         rules: Sequence[str] = (),
+        *,
+        features: bool = False,
     ) -> None:
         self.source, self.domain, self.providers = source, domain, providers or {}
         self._project = project
         self._scope = scope_of(project, {prefix: provider.inputs for prefix, provider in self.providers.items()})
-        self._is_reference = isinstance(table, Target)
+        self._is_reference = not isinstance(table, Dataset)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
@@ -44,6 +46,8 @@ class Recipe:
         self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
         self.label = self._origin(dataset.label.column, None) if dataset.label else None
         self._group = [self._origin(name, None) for name in table.group]
+        vectors = project.high_dimensional.column if features and project.high_dimensional else None
+        self.vector_column = source.column(vectors) if vectors else None
         self.image_names = self._origin(table.images.column, None) if table.images else None
         self.image_folder = ImageFolder.of(table.images, source, project.folder) if table.images else None
         if self.image_names and any(map(self.is_image_measure, walk([self.image_names]))):
@@ -117,5 +121,6 @@ class Recipe:
         columns = [*self.needed, *self.columns_behind(self.domain.conditions)]
         numbers = dict.fromkeys(node.value for node in columns if node.kind == "number")
         labels = dict.fromkeys(node.value for node in columns if node.kind != "number")
-        wanted = Wanted(tuple(numbers), tuple(labels))
-        return replace(wanted, optional=frozenset(wanted.names) - {node.value for node in self.needed})
+        optional = frozenset((*numbers, *labels)) - {node.value for node in self.needed}
+        vectors = dict.fromkeys(filter(None, [self.vector_column]))
+        return Wanted(tuple(numbers), tuple(labels | vectors), optional - set(vectors), frozenset(vectors))

@@ -6,11 +6,10 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.parquet
 
-from evidence_gen.data import blocks
 from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import preview_typed
-from evidence_gen.data.typed import checked_schema, damaged, intact, read_typed
+from evidence_gen.data.typed import block_rows, checked_schema, damaged, intact, read_typed
 
 _BUFFER_BYTES = 2**18  # per column, in place of its whole row group
 
@@ -31,7 +30,7 @@ class Parquet:
         names, rows = [self.schema.field(place).name for place in places], 0
         with intact(self.description):
             total = self._file.metadata.num_rows
-            for batch in self._file.iter_batches(blocks.BLOCK_ROWS, columns=names, use_threads=False):
+            for batch in self._file.iter_batches(block_rows(self.schema, places), columns=names, use_threads=False):
                 batch.validate()
                 rows += len(batch)
                 self._input.hash_up_to(self._input.size * rows // max(total, rows, 1))

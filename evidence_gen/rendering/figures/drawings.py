@@ -7,6 +7,7 @@ from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.rendering.figures import maps
 from evidence_gen.rendering.figures.canvas import Drawing
 from evidence_gen.rendering.figures.distribution import Histogram
+from evidence_gen.rendering.figures.projection import projection
 from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
 from evidence_gen.stats.measures import band_limits
 from evidence_gen.trace.results import Earlier, Results
@@ -24,6 +25,7 @@ class Figures:
     density_scale: Drawing
     comparisons: dict[tuple[str, str], Drawing]  # by data set and parameter, the most changed
     pair_gaps: dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]]  # by kind of check and data set
+    projections: dict[str, Drawing]  # by data set
 
 
 def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
@@ -54,6 +56,11 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
         maps.scale(densest, accent),
         _comparisons(results, domain, accent),
         _pair_gaps(results, accent),
+        {
+            name: projection(found.projection, name, results.project.feature_baseline or "reference", accent)
+            for name, found in results.measurements.discriminations.items()
+            if found.projection
+        },
     )
 
 

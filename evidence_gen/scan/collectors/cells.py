@@ -28,7 +28,7 @@ class Cells(Sum[Counts]):
     def collect(self, block: PlacedBlock) -> Counts:
         """In the order of `Domain.counted_combinations`."""
         slots = block.slots_inside
-        cells = np.empty((len(self._lookups), len(next(iter(slots.values())))), np.intp)
+        cells = np.empty((len(self._lookups), len(next(iter(slots.values()), ()))), np.intp)
         for row, (name, table) in zip(cells, self._lookups.items(), strict=True):
             table.take(slots[name], out=row, mode="wrap")  # the default mode would copy
         counts = [np.zeros(0, np.int64)]

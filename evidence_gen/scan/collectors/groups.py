@@ -47,7 +47,9 @@ class GroupsPerBin(GroupsCollector):
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
         criteria = self.domain.criteria
-        most = max(min_per_bin(criteria.overridden(axis.parameter.criteria)) for axis in self.domain.axes.values())
+        most = max(
+            (min_per_bin(criteria.overridden(axis.parameter.criteria)) for axis in self.domain.axes.values()), default=0
+        )
         if block.group_marks is None or most <= LEAST_DRAWS:
             return FirstGroups()
         codes, start = [], 0

@@ -59,12 +59,13 @@ class DocumentReader(TableReader[_Rows]):
 
     def pieces(self) -> Iterator[_Rows]:
         rows, size = _Rows(1), 0
-        paths, encoding = list(self._paths.values()), self._text.encoding
+        paths = [(path, name in self._wanted.vectors) for name, path in self._paths.items()]
+        encoding = self._text.encoding
         for number, item in enumerate(self._list.items, 1):
             try:
                 if (record := _record(item, self._csv)) is None:
                     raise Fault("this is not an object", f"{_LIST_REMEDY} {_HEADER_REMEDY}")
-                rows.cells.append([cell(record, path, encoding, item.line) for path in paths])
+                rows.cells.append([cell(record, path, encoding, item.line, vector) for path, vector in paths])
             except Fault as fault:
                 yield rows
                 raise self._located(fault, number, item.line) from None

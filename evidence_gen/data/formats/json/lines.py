@@ -33,6 +33,7 @@ class LinesReader(TableReader[Chunk]):
         columns, self._keys = locate_keys(paths, wanted, 1)
         super().__init__(columns, text.file)
         self._text = text
+        self._cells = [(path, name in wanted.vectors) for name, path in self._keys.items()]
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
         labels = {self._keys[name] for name in self.columns.labels}
         self._type = _record_type({path: _arrow_type(firsts.get(path), path in labels) for path in self._keys.values()})
@@ -74,7 +75,7 @@ class LinesReader(TableReader[Chunk]):
         rows, lines, fault = [], [], None
         try:
             for line, record in records(chunk.data.split(b"\n"), chunk.line):
-                rows.append([cell(record, path, self._text.encoding, line) for path in self._keys.values()])
+                rows.append([cell(record, path, self._text.encoding, line, vector) for path, vector in self._cells])
                 lines.append(line)
         except Fault as error:
             fault = error

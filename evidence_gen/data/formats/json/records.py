@@ -76,7 +76,8 @@ def locate_keys(paths: Sequence[KeyPath], wanted: Wanted, line: int) -> tuple[Fo
     return columns, {name: paths[place] for name, place in columns.places.items()}
 
 
-def cell(record: Record, path: KeyPath, encoding: str, line: int) -> str | None:
+def cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool = False) -> str | None:
+    """With `vector`, a list of numbers is given as text."""
     value: object = record
     for key in path:
         if isinstance(value, dict):
@@ -92,6 +93,10 @@ def cell(record: Record, path: KeyPath, encoding: str, line: int) -> str | None:
     if isinstance(value, dict):
         remedy = f"Name one of its keys under `columns:`, such as {shown(name_of((*path, next(iter(value), 'key'))))}."
         raise Fault(f"the key '{name_of(path)}' holds an object", remedy, line)
+    if isinstance(value, list) and vector:
+        if not all(each is None or type(each) in (_Decimal, int) for each in value):
+            raise Fault(f"the list '{name_of(path)}' holds more than numbers", "Write one flat list of numbers.", line)
+        return ",".join("nan" if each is None else str(each) for each in value)
     if isinstance(value, list):
         remedy = "Write one object for each row, and give each value a key of its own."
         raise Fault(f"the key '{name_of(path)}' holds a list, not one value", remedy, line)

@@ -38,6 +38,11 @@ class _Column:
     variable: Variable
     axis: int  # the stored one, along which the rows run
     part: str | int | None = None  # a record's field, or a matrix's column
+    length: int = 0  # of each row's list, where a whole matrix is one column
+
+    @property
+    def arrow_type(self) -> pa.DataType | None:
+        return pa.list_(arrow_type(self.dtype), self.length) if self.length else arrow_type(self.dtype)
 
     @property
     def rows(self) -> int:
@@ -50,7 +55,8 @@ class _Column:
 
     def pick(self, block: NDArray[Any]) -> pa.Array:
         values = block[:, self.part] if isinstance(self.part, int) else block.reshape(-1)
-        return self.variable.to_arrow(values[self.part] if isinstance(self.part, str) else values)
+        cells = self.variable.to_arrow(values[self.part] if isinstance(self.part, str) else values)
+        return pa.FixedSizeListArray.from_arrays(cells, self.length) if self.length else cells
 
 
 class _Table:
@@ -59,7 +65,7 @@ class _Table:
     def __init__(self, contents: Contents, columns: Sequence[_Column]) -> None:
         self._columns, self._intact = columns, contents.intact
         self.schema = pa.schema(
-            pa.field(each.name, arrow_type(each.dtype), metadata={"unit": each.variable.unit}) for each in columns
+            pa.field(each.name, each.arrow_type, metadata={"unit": each.variable.unit}) for each in columns
         )
         matrix = next((each for each in columns if isinstance(each.part, int)), None)
         self.description = contents.title
@@ -92,7 +98,10 @@ def read_variables(
 ) -> TypedReader:
     contents = open_contents(file)
     variables = _within(contents.variables, csv.sheet)
+    lists = _list_columns(variables, wanted)
+    variables = [each for each in variables if not any(each is column.variable for column in lists)]
     columns, refused = _vectors(variables)
+    columns += lists
     if csv.header and any(name not in _matches(columns, wanted) for name in wanted.required):
         columns = _matrix_columns(variables, csv) + [each for each in columns if each.name not in csv.header]
     found = _matches([*columns, *refused], wanted)
@@ -161,6 +170,17 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
         elif not _is_plain(column):
             refused.append(Unreadable(column.name, f"holds values of type {column.dtype}, not numbers or text"))
     return list(filter(_is_plain, columns)), refused
+
+
+def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
+    """The matrices that are wanted as a list of numbers for each of their rows. One with no name answers to any."""
+    names = Wanted(labels=tuple(wanted.vectors))
+    columns = []
+    for each in _matrices(variables) if wanted.vectors else ():
+        name = each.name or names.labels[0]
+        if not each.is_vector and candidates([_spelling(name, names)], names):
+            columns.append(_Column(name, each, int(each.transposed), length=each.shape[1]))
+    return columns
 
 
 def _is_plain(column: _Column) -> bool:

@@ -1,0 +1,213 @@
+"""Whether a set's images or embeddings can be told from a reference's (method, "The discriminator")."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.draws import Draws, find_draws
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.common.wording import count, percent
+from evidence_gen.project.effects import stated_as
+from evidence_gen.project.fields import exact
+from evidence_gen.project.model import Criteria, HighDimensional, Project
+from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured
+from evidence_gen.stats.accuracy import Coverage, Trial
+
+ALTERATIONS = {"position": "cut in a random direction", "spread": "narrowed", "neighbours": "cut on its main axis"}
+_COPY_P = 0.001
+_BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
+_MORE = "Add draws to the smaller of the two."
+_LOOK = "Look at the projection and the least covered rows, and add data of that kind, or record a deviation."
+
+
+class HighDimensionalCheck(CheckKind):
+    name, code, chapter = "high-dimensional", "HID", "representativeness"
+    criteria = ("confidence", "min_draws", "max_missing")
+    optional = listed_when_met = True
+    follows = "representativeness"
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return map(Scope, project.discriminated)
+
+    def replaces_applicant(self, project: Project) -> bool:
+        return project.feature_reference is not None
+
+    def requirement(self, project: Project, name: str) -> str:
+        settings = project.high_dimensional
+        if settings is None:
+            return "The high-dimensional features of each data set shall match those of reference data."
+        return (
+            f"No classifier of the discriminator shall tell a data set from {other_side(project)} with an accuracy of "
+            f"{_limit(settings.max_accuracy)} or more, and less than {_limit(settings.max_uncovered)} of the latter "
+            "shall lack a near neighbour in the set."
+        )
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        project, measurements = assessment.project, assessment.measurements
+        found, reference = measurements.discriminations.get(scope.dataset), _reference(assessment)
+        if found is None or reference is None or project.high_dimensional is None:
+            return unsupplied("images or embeddings")
+        measured = measurements.datasets[scope.dataset]
+        draws = assessment.draws[scope.dataset], _reference_draws(assessment, reference)
+        verdict = judge(
+            found, draws, project.high_dimensional, project.criteria_for(scope.dataset), other_side(project)
+        )
+        return unless_planned(verdict, measured.planned_rows + reference.planned_rows)
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        project, reference = assessment.project, _reference(assessment)
+        tables = assessment.measurements.datasets[scope.dataset], reference
+        statements = project.datasets[scope.dataset], project.high_dimensional
+        return (
+            [table and file_hashes(table) for table in tables],
+            stated_as(statements, "definition", "criterion", "identity", "assumption"),
+            assessment.bindings.odd,
+            assessment.bindings.expressions(project.feature_baseline) if project.feature_baseline else None,
+        )
+
+
+def other_side(project: Project) -> str:
+    """What the sets are compared with."""
+    return f"the set {project.feature_baseline}" if project.feature_baseline else "the reference"
+
+
+def _reference(assessment: Assessment) -> Measured | None:
+    measurements = assessment.measurements
+    return measurements.feature_reference or measurements.datasets.get(assessment.project.feature_baseline or "")
+
+
+def _reference_draws(assessment: Assessment, reference: Measured) -> Draws:
+    project = assessment.project
+    if project.feature_reference is None:
+        return assessment.draws[project.feature_baseline or ""]
+    assert reference.tally
+    held = [name for name in project.odd if name in reference.tally.parameters]
+    return find_draws(assessment.domain.within(held), project.feature_reference, reference)
+
+
+def _limit(share: float) -> str:
+    return percent(share, share)
+
+
+def judge(
+    found: Discrimination, draws: tuple[Draws, Draws], settings: HighDimensional, criteria: Criteria, other: str
+) -> Verdict:
+    """`draws` are the set's and then the other side's."""
+    sides = [("this set", found.dataset, draws[0]), (other, found.reference, draws[1])]
+    for name, side, own in sides:
+        if refutation := own.doubt if own.refuted else _in_sequence(side):
+            return _within(name, refutation)
+    weaknesses = (_within(name, each) for name, side, own in sides for each in _weaknesses(side, own, criteria))
+    weakness = next(weaknesses, None)
+    if found.coverage is None:
+        return weakness or inconclusive("There are too few draws to train a classifier on.", _MORE)
+    if failure := _failure(found.trials, found.coverage, settings, criteria.confidence, other):
+        return failure.adding(weakness.finding) if weakness else failure
+    unsettled = _unsettled(found.trials, found.coverage, settings, criteria.confidence, other)
+    if doubt := _overlap(found, other) or weakness or unsettled:
+        return doubt
+    best = max(found.trials, key=lambda trial: trial.interval(criteria.confidence)[1])
+    return met(
+        f"No classifier tells the set from {other} as well as it tells altered data from plain. "
+        f"The best has {_accuracy(best, criteria.confidence)}; the limit is {_limit(settings.max_accuracy)}. "
+        f"{_uncovered(found.coverage, criteria.confidence, other)}; the limit is {_limit(settings.max_uncovered)}."
+    )
+
+
+def _within(name: str, doubt: Verdict) -> Verdict:
+    return replace(doubt, finding=f"In {name}: {doubt.finding}")
+
+
+def _in_sequence(side: FeatureSide) -> Verdict | None:
+    if side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
+        return None
+    return inconclusive(
+        f"The draws are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are nearest "
+        "to the one that stands next to them.",
+        "Name a `group` that holds the whole flight or sequence.",
+    )
+
+
+def _weaknesses(side: FeatureSide, draws: Draws, criteria: Criteria) -> Iterator[Verdict]:
+    if draws.doubt:
+        yield draws.doubt
+    if side.missing > exact(criteria.max_missing) * side.rows:
+        yield inconclusive(
+            f"The vector is missing or not finite in {side.missing:,} of {count(side.rows, 'row')}, "
+            f"above the limit of {_limit(criteria.max_missing)}.",
+            "Supply the features of every row.",
+        )
+    if side.effective_draws < criteria.min_draws:
+        yield inconclusive(
+            f"The sampled rows weigh as {count(int(side.effective_draws), 'draw')}, with equal vectors taken for one "
+            f"where there is no group; the minimum is {criteria.min_draws:,}.",
+            "Add more flights, runs or distinct rows.",
+        )
+
+
+def _accuracy(trial: Trial, confidence: float) -> str:
+    low, high = (percent(end, decimals=1) for end in trial.interval(confidence))
+    return f"an accuracy of {percent(trial.accuracy, decimals=1)} ({low} to {high})"
+
+
+def _uncovered(coverage: Coverage, confidence: float, other: str) -> str:
+    low, high = (percent(end, decimals=1) for end in coverage.interval(confidence))
+    return f"Of {other}, {percent(coverage.share, decimals=1)} ({low} to {high}) has no near neighbour in the set"
+
+
+def _failure(
+    trials: Iterable[Trial], coverage: Coverage, settings: HighDimensional, confidence: float, other: str
+) -> Verdict | None:
+    findings = []
+    best = max(trials, key=lambda trial: trial.interval(confidence)[0])
+    if best.interval(confidence)[0] >= settings.max_accuracy:
+        findings.append(
+            f"The classifier by {best.classifier} tells the set from {other} with {_accuracy(best, confidence)}; "
+            f"the limit is {_limit(settings.max_accuracy)}."
+        )
+    if coverage.interval(confidence)[0] >= settings.max_uncovered:
+        findings.append(f"{_uncovered(coverage, confidence, other)}; the limit is {_limit(settings.max_uncovered)}.")
+    return not_met(" ".join(findings), _LOOK) if findings else None
+
+
+def _overlap(found: Discrimination, other: str) -> Verdict | None:
+    """A copy cannot be told from its original, and that shows nothing."""
+    remedy = "Remove the shared rows from one side"
+    if found.shared_ids or found.shared_groups:
+        shared = count(found.shared_groups, "group") if found.shared_groups else count(found.shared_ids, "id")
+        finding = f"The set shares {shared} with {other}, so their likeness shows nothing."
+        return inconclusive(finding, f"{remedy}, or set `numbering: own` on one if its numbers are its own.")
+    for pairs in found.pairs:
+        if pairs.p_value < _COPY_P:
+            sort = "are each other's nearest" if pairs.kind == "nearest" else f"have {pairs.kind} vectors"
+            finding = (
+                f"The set may hold copies from {other}: of the sampled pairs that {sort}, {pairs.between:,} lie "
+                f"between the two and {pairs.within:,} within either. So their likeness shows nothing."
+            )
+            return inconclusive(finding, f"{remedy}.")
+    return None
+
+
+def _unsettled(
+    trials: Iterable[Trial], coverage: Coverage, settings: HighDimensional, confidence: float, other: str
+) -> Verdict | None:
+    uncovered = _uncovered(coverage, confidence, other)
+    if coverage.uncovered > coverage.by_chance:
+        finding = f"{uncovered}, more than chance explains. A gap's edge is not counted, so it may be larger."
+        return inconclusive(finding, _LOOK)
+    for trial in sorted(trials, key=lambda trial: -trial.accuracy):
+        low, high = trial.interval(confidence)
+        reached = f"The classifier by {trial.classifier} has {_accuracy(trial, confidence)}"
+        remedy = _LOOK if low > 0.5 else _MORE
+        if high >= settings.max_accuracy:
+            return inconclusive(f"{reached}, which may be beyond the limit of {_limit(settings.max_accuracy)}.", remedy)
+        if high >= trial.control.accuracy:
+            finding = (
+                f"{reached}. On data {ALTERATIONS[trial.classifier]} as far as the limit allows it reaches only "
+                f"{percent(trial.control.accuracy, decimals=1)}, so it cannot show that the set is within the limit."
+            )
+            return inconclusive(finding, remedy)
+    if coverage.interval(confidence)[1] >= settings.max_uncovered:
+        return inconclusive(f"{uncovered}, which may be beyond the limit of {_limit(settings.max_uncovered)}.", _MORE)
+    return None

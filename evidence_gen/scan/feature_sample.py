@@ -1,0 +1,104 @@
+"""A bounded random sample of a table's feature vectors. It does not depend on how the rows were split into blocks."""
+
+import base64
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.common.arrays import Flags, Positions
+from evidence_gen.values.identity import Digests, hash_of
+from evidence_gen.values.vectors import KEPT_LENGTH, Vectors, folded, unequal_lengths
+
+SAMPLE_ROWS = 2**12
+
+Records = NDArray[np.void]
+
+
+def _record(length: int) -> np.dtype[np.void]:
+    """`content` hashes the vector. `draw` hashes the group, or without one the vector. `row` counts from 1."""
+    words = [("key", "<u8"), ("content", "<u8"), ("draw", "<u8"), ("file", "<i8"), ("row", "<i8")]
+    return np.dtype([*words, ("vector", "<f4", (min(length, KEPT_LENGTH),))])
+
+
+@dataclass(frozen=True)
+class FeatureRows:
+    """Rows inside the ODD."""
+
+    rows: int
+    missing: int  # of those, with no vector, or with a number in it that is not finite
+    length: int  # as recorded; 0 while no row has a vector
+    records: Records  # of all the others, or of a sample
+
+    @classmethod
+    def of(
+        cls, features: Vectors, inside: Flags | None, groups: Digests | None, kept: Positions | None
+    ) -> "FeatureRows":
+        """`kept` is each row's place in its block, where a filter has dropped some."""
+        length, vectors = features.shape[1], folded(features)
+        inside = np.ones(len(features), np.bool_) if inside is None else inside
+        chosen = np.flatnonzero(inside & np.isfinite(vectors).all(axis=1) & (length > 0))
+        vectors = vectors[chosen] + np.float32(0)  # minus zero is zero
+        records = np.zeros(len(chosen), _record(length))
+        factors = hash_of([np.arange(vectors.shape[1], dtype=np.uint64)]) | np.uint64(1)
+        records["vector"] = vectors
+        records["content"] = np.einsum("ij,j->i", vectors.view(np.uint32), factors)
+        records["draw"] = records["content"] if groups is None else groups[0, chosen]
+        records["row"] = 1 + (chosen if kept is None else kept[chosen])
+        return cls(int(inside.sum()), int(inside.sum()) - len(chosen), length, records)
+
+    def packed(self) -> "PackedFeatures":
+        return PackedFeatures(self.rows, self.missing, self.length, base64.b64encode(self.records.tobytes()).decode())
+
+
+@dataclass(frozen=True)
+class PackedFeatures:
+    """As the cache keeps them."""
+
+    rows: int
+    missing: int
+    length: int
+    content: str
+
+    def unpacked(self) -> FeatureRows:
+        records = np.frombuffer(base64.b64decode(self.content), _record(self.length)).copy()
+        return FeatureRows(self.rows, self.missing, self.length, records)
+
+
+class FeatureSampler:
+    """Keeps the rows with the lowest keys. A key hashes a row's vector, group and number within its file."""
+
+    def __init__(self) -> None:
+        self._rows = self._missing = self._length = 0
+        self._pieces: list[Records] = []
+        self._highest = np.uint64(2**64 - 1)
+
+    def add_block(self, block: FeatureRows | None, rows_before: int, file: str) -> None:
+        if block:
+            records = block.records
+            records["row"] += rows_before
+            records["key"] = hash_of([records["content"], records["draw"], records["row"].astype(np.uint64)])
+            self._add(block, file)
+
+    def add_file(self, packed: PackedFeatures | None, place: int, file: str) -> None:
+        if packed:
+            sample = packed.unpacked()
+            sample.records["file"] = place
+            self._add(sample, file)
+
+    def _add(self, more: FeatureRows, file: str) -> None:
+        if self._length and more.length not in (0, self._length):
+            raise unequal_lengths(self._length, more.length).named(file)
+        self._rows, self._missing = self._rows + more.rows, self._missing + more.missing
+        if more.length:
+            self._length = more.length
+            self._pieces.append(more.records[more.records["key"] <= self._highest])
+        if sum(map(len, self._pieces)) > 2 * SAMPLE_ROWS:
+            self._pieces = [self.sample().records]
+            self._highest = self._pieces[0]["key"][-1]
+
+    def sample(self) -> FeatureRows:
+        """In the order of the keys, which is a random one."""
+        records = np.concatenate([np.zeros(0, _record(self._length)), *self._pieces])
+        lowest = np.argsort(records["key"], kind="stable")[:SAMPLE_ROWS]
+        return FeatureRows(self._rows, self._missing, self._length, records[lowest])

@@ -1,0 +1,50 @@
+"""Which draws of a reference have no draw of a set near them, and which draws come in pairs."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from evidence_gen.common.arrays import Flags, Floats, Positions
+from evidence_gen.stats.accuracy import Coverage, Pairs
+from evidence_gen.stats.nearest import nearest, nearest_others
+
+DEPTHS = (3, 12, 48)  # leading components; a gap in a few of them is a gap in all, but noise in the rest can hide it
+DEALS = 199
+_CHANCE = 0.001  # that a draw of the reference is uncovered at one depth, where the distributions are equal
+_CLOSE = 4  # times nearer than the next neighbour
+
+
+@dataclass(frozen=True)
+class Neighbourhoods:
+    coverage: Coverage
+    uncovered: Flags
+    pairs: tuple[Pairs, Pairs]
+    closest: Positions  # each point's nearest other
+
+
+def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -> Neighbourhoods:
+    """`points` holds one row for each draw, on principal components, in a random order."""
+    reference = int((~in_set).sum())
+    count = min(max(math.ceil(math.log(_CHANCE) / math.log(reference / len(points))), 3), len(points) - 1)
+    *shallow, deepest = sorted({min(depth, points.shape[1]) for depth in DEPTHS})
+    closest, distances = nearest_others(points[:, :deepest], count)
+    graphs = [closest, *(nearest(points[:, :depth], points[:, :depth], count + 1) for depth in shallow)]
+    # Each bit of a row is one deal of the draws to the two sides. The first is the true one.
+    deals = np.packbits(np.stack([in_set, *(random.permutation(in_set) for _ in range(DEALS))], axis=1), axis=1)
+    reached = np.bitwise_and.reduce([np.bitwise_or.reduce(deals[graph], axis=1) for graph in graphs]) | deals
+    uncovered = np.unpackbits(~reached, axis=1, count=DEALS + 1).astype(np.bool_)
+    totals = uncovered.sum(axis=0)
+    coverage = Coverage(reference, int(totals[0]), count, int(totals[1:].max()))
+    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(closest[:, 0], distances, in_set), closest[:, 0])
+
+
+def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> tuple[Pairs, Pairs]:
+    places = np.arange(len(closest))
+    mutual = (closest[closest] == places) & (places < closest)
+    close = mutual & (distances[:, 0] * _CLOSE**2 < distances[:, 1])
+    between, draws = in_set != in_set[closest], (int(in_set.sum()), int((~in_set).sum()))
+    return (
+        Pairs("close", int((close & between).sum()), int((close & ~between).sum()), draws),
+        Pairs("nearest", int((mutual & between).sum()), int((mutual & ~between).sum()), draws),
+    )
