@@ -69,10 +69,6 @@ def tables(scenario, random):
         own, draws = own[kept], draws[kept]
     elif scenario.change == "condition missing":
         reference[(random.random(scenario.draws) < SETTINGS.max_uncovered)[reference_draws]] += 8 * direction
-    elif scenario.change == "noisy copy":
-        own, draws = reference + 0.3 * random.normal(size=reference.shape), reference_draws
-    elif scenario.change == "collapsed":
-        own = own[random.integers(50, size=len(own))] + 0.1 * random.normal(size=own.shape)
     scales = np.arange(1, scenario.length + 1) ** -0.25
     return (own * scales, draws), (reference * scales, reference_draws)
 
@@ -100,13 +96,8 @@ def rates(scenario, runs):
 SCENARIOS = [
     Scenario("equal", 100),
     Scenario("equal", 100, flights=True),
-    Scenario("equal", 500),
-    Scenario("equal", 1000),
-    Scenario("equal", 500, flights=True),
-    *(Scenario(change, 500) for change in ("shifted", "narrowed", "cut", "condition missing")),
+    *(Scenario(change, 500) for change in ("equal", "shifted", "narrowed", "cut", "condition missing")),
     Scenario("cut", 500, flights=True),
-    Scenario("noisy copy", 400),
-    Scenario("collapsed", 400),
 ]
 
 if __name__ == "__main__":

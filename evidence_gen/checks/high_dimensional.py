@@ -6,6 +6,7 @@ from dataclasses import replace
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.draws import Draws, find_draws
+from evidence_gen.checks.image_copies import copied_images
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
@@ -14,7 +15,7 @@ from evidence_gen.project.model import Criteria, HighDimensional, Project
 from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured
 from evidence_gen.stats.accuracy import Coverage, Trial
 
-ALTERATIONS = {"position": "cut in a random direction", "spread": "narrowed", "neighbours": "cut on its main axis"}
+_ALTERATIONS = {"position": "cut in a random direction", "spread": "narrowed", "neighbours": "cut on its main axis"}
 _COPY_P = 0.001
 _BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
 _MORE = "Add draws to the smaller of the two."
@@ -178,6 +179,8 @@ def _overlap(found: Discrimination, other: str) -> Verdict | None:
         shared = count(found.shared_groups, "group") if found.shared_groups else count(found.shared_ids, "id")
         finding = f"The set shares {shared} with {other}, so their likeness shows nothing."
         return inconclusive(finding, f"{remedy}, or set `numbering: own` on one if its numbers are its own.")
+    if copies := copied_images(found.image_copies, min(found.dataset.rows, found.reference.rows)):
+        return inconclusive(f"The set and {other} have {copies[0].description}.", f"{remedy}.")
     for pairs in found.pairs:
         if pairs.p_value < _COPY_P:
             sort = "are each other's nearest" if pairs.kind == "nearest" else f"have {pairs.kind} vectors"
@@ -204,7 +207,7 @@ def _unsettled(
             return inconclusive(f"{reached}, which may be beyond the limit of {_limit(settings.max_accuracy)}.", remedy)
         if high >= trial.control.accuracy:
             finding = (
-                f"{reached}. On data {ALTERATIONS[trial.classifier]} as far as the limit allows it reaches only "
+                f"{reached}. On data {_ALTERATIONS[trial.classifier]} as far as the limit allows it reaches only "
                 f"{percent(trial.control.accuracy, decimals=1)}, so it cannot show that the set is within the limit."
             )
             return inconclusive(finding, remedy)

@@ -41,11 +41,13 @@ class FeatureComparisons:
         for name, keys in self._keys.items():
             result = self._discriminate(name, samples["dataset", name], samples[self._other])
             shared_ids, shared_groups = (comparer.shared(each).count if each else 0 for each in keys)
-            pictures = images.get(self._other)
-            shown = [pictures.show_row(each.file, each.row) for each in result.least_covered] if pictures else []
-            found[name] = replace(
-                result, least_covered_images=tuple(shown), shared_ids=shared_ids, shared_groups=shared_groups
-            )
+            result = replace(result, shared_ids=shared_ids, shared_groups=shared_groups)
+            if pictures := images.get(self._other):
+                shown = tuple(pictures.show_row(each.file, each.row) for each in result.least_covered)
+                own = images.get(("dataset", name))
+                copies = own.copies_in(pictures) if own else None
+                result = replace(result, least_covered_images=shown, image_copies=copies)
+            found[name] = result
         return found
 
     def _discriminate(self, name: str, own: FeatureRows, other: FeatureRows) -> Discrimination:

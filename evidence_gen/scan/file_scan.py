@@ -86,7 +86,9 @@ class ScanContext:
 @contextmanager
 def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueSource]]:
     domain = context.counter(job).domain
-    recipe = Recipe(job.project, job.table, job.source, domain, job.keys, job.providers, job.rules, features=job.features)
+    recipe = Recipe(
+        job.project, job.table, job.source, domain, job.keys, job.providers, job.rules, features=job.features
+    )
     wanted = recipe.wanted
     if PLAN_LABEL not in wanted.names:
         wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})

@@ -284,6 +284,7 @@ class Discrimination:
     least_covered_images: tuple[ShownImage, ...] = ()
     shared_ids: int = 0
     shared_groups: int = 0
+    image_copies: ImageCopies | None = None
 
 
 @dataclass(frozen=True)

@@ -83,7 +83,7 @@ def write_table(folder: Path, name: str, first: int, random: Generator) -> None:
     (folder / "frames").mkdir(parents=True, exist_ok=True)
     with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(["approach", "image", "distance", "offset"])
+        writer.writerow(["approach", "image", "distance", "offset", "fog"])
         for approach in range(first, first + APPROACHES):
             airfield = Airfield.drawn(random, random.random() < FOG[name])
             for step, distance in enumerate(sorted(random.uniform(300, 1200, FRAMES).round(1), reverse=True)):
@@ -91,7 +91,7 @@ def write_table(folder: Path, name: str, first: int, random: Generator) -> None:
                 frame(airfield, distance, offset, random.normal(0, 4), random).save(
                     folder / "frames" / image, quality=85
                 )
-                writer.writerow([approach, image, distance, offset])
+                writer.writerow([approach, image, distance, offset, int(airfield.fog)])
 
 
 def write_example(folder: Path) -> Path:
