@@ -52,13 +52,13 @@ class BlockColumns:
 
     def features(self) -> Vectors:
         """What the discriminator sees of each row."""
-        if (column := self._recipe.vector_column) is None:
+        if (column := self.recipe.vector_column) is None:
             assert self.images
             return self.images.descriptors
         try:
             return read_vectors(column, self._block.labels[column])
         except Fault as fault:
-            raise fault.named(self._recipe.source.name) from None
+            raise fault.named(self.recipe.source.name) from None
 
     def labels(self, origin: Node) -> pa.Array:
         if origin.op == "column" and not self.recipe.is_image_measure(origin):
