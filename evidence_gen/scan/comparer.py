@@ -47,6 +47,11 @@ class Comparer:
     def image_repeats(self, key: TableKey) -> ImageCopies | None:
         return self._images[key].repeats() if key in self._images else None
 
+    def image_copies(self, key: TableKey, other: TableKey) -> ImageCopies | None:
+        """None unless both tables have images."""
+        both = key in self._images and other in self._images
+        return self._images[key].copies_in(self._images[other]) if both else None
+
     def overlap(self, comparison: Comparison) -> Overlap:
         """By ids and groups, or else by equal values."""
         return Overlap(
@@ -64,9 +69,7 @@ class Comparer:
         one, other = (self._tables[identity, key] for key in keys)
         values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
         disjoint = tuple(self._compare(comparison, dict.fromkeys(keys, each)) for each in comparison.disjoint)
-        overlap = replace(self.overlap(comparison), values=values, disjoint=disjoint)
-        if all(key in self._images for key in keys):
-            overlap = replace(overlap, images=self._images[keys[0]].copies_in(self._images[keys[1]]))
+        overlap = replace(self.overlap(comparison), values=values, disjoint=disjoint, images=self.image_copies(*keys))
         if overlap.identity == "id" and not overlap.rows.count and values and values.lone > 2 * values.doubles:
             return replace(overlap, equal_rows=self._compare(comparison, dict.fromkeys(keys, identity)).examples)
         return overlap

@@ -44,8 +44,7 @@ class FeatureComparisons:
             result = replace(result, shared_ids=shared_ids, shared_groups=shared_groups)
             if pictures := images.get(self._other):
                 shown = tuple(pictures.show_row(each.file, each.row) for each in result.least_covered)
-                own = images.get(("dataset", name))
-                copies = own.copies_in(pictures) if own else None
+                copies = comparer.image_copies(("dataset", name), self._other)
                 result = replace(result, least_covered_images=shown, image_copies=copies)
             found[name] = result
         return found
