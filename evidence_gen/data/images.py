@@ -54,7 +54,8 @@ class ImageFolder:
             remedy = "Check `images.folder`, which is relative to the project file, or leave the row out with `where`."
             raise Fault("does not exist", remedy) from None
         except OSError as error:
-            raise Fault(f"cannot be read: {error.strerror}", "Check its path and permissions.") from None
+            remedy = "Check its permissions, and that `images.column` holds the names of files."
+            raise Fault(f"cannot be read: {error.strerror}", remedy) from None
 
 
 def decode(content: bytes, enough: tuple[int, int] | None = None) -> Image:

@@ -193,7 +193,7 @@ def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanCon
 def _search(
     source: ValueSource, identity: Identity, sought: frozenset[int], block: Block
 ) -> tuple[int, dict[int, tuple[int, str]]]:
-    values = source.read(block)
+    values = source.read(block, only=identity)
     words = source.digests(values, identity)[0]
     rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
     hits = {

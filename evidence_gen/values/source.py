@@ -66,18 +66,18 @@ class ValueSource:
             for name, unit in self._units.items()
         }
 
-    def read(self, block: Block) -> BlockValues:
-        """Raises `ImageError`, with the row's place in this block."""
+    def read(self, block: Block, only: Identity | None = None) -> BlockValues:
+        """Raises `ImageError`, with the row's place in this block. With `only`, it reads what that identity needs."""
         reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
         columns = self._columns(block, reader)
         if self.recipe.where is None:
-            return self._values(block.rows, columns)
+            return self._values(block.rows, columns, only)
         passes = columns.numbers(self.recipe.where)
         kept = np.flatnonzero(passes == 1)
         if len(kept) == block.rows:
-            return self._values(block.rows, columns)
+            return self._values(block.rows, columns, only)
         try:
-            values = self._values(len(kept), self._columns(_only(block, kept), reader))
+            values = self._values(len(kept), self._columns(_only(block, kept), reader), only)
         except ImageError as error:
             error.row = int(kept[error.row])
             raise
@@ -93,10 +93,10 @@ class ValueSource:
     def _columns(self, block: Block, reader: ImageReader | None) -> BlockColumns:
         return BlockColumns(block, self.recipe, self._categories, self._conversions, reader)
 
-    def _values(self, rows: int, columns: BlockColumns) -> BlockValues:
-        if columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
+    def _values(self, rows: int, columns: BlockColumns, only: Identity | None) -> BlockValues:
+        if not only and columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
             raise ImageError.at(int(blank[0]), "no image is named", "Name one, or leave the row out with `where`.")
-        parameters = {name: columns.parameter(name) for name in self._axes}
+        parameters = {name: columns.parameter(name) for name in self._axes if not only or name in only.names}
         keys = {name: label_words(columns.labels(origin)) for name, origin in self._keys.items()}
         return BlockValues(rows, parameters, keys, columns)
 

@@ -11,6 +11,7 @@ from support import edit_project, uniform, write_csv
 import evidence_gen
 from evidence_gen import limits
 from evidence_gen.common import serialising
+from evidence_gen.values import images
 
 MEASURES = ("brightness", "contrast", "sharpness", "saturation", "width", "height")
 ODD = {f"image.{name}": uniform(0, 2000) for name in MEASURES}
@@ -52,11 +53,11 @@ def test_a_single_white_pixel_in_any_mode(tmp_path, mode):
 
 
 def test_measures_are_columns_like_any_other(tmp_path):
-    images = {f"{level}.png": Image.new("L", (8, 8 if level else 4), level) for level in (0, 51, 102, 204)}
+    greys = {f"{level}.png": Image.new("L", (8, 8 if level else 4), level) for level in (0, 51, 102, 204)}
     odd = {"light": uniform(0, 100), "image.width": {"categories": [8, 16]}, "mapped": uniform(0, 1)}
     keys = {"where": "image.width == image.height", "columns": {"mapped": "image.brightness"}}
     derived = {"light": "100 * image.brightness"}
-    path = image_project(tmp_path, {"test": images}, odd, datasets={"test": keys}, derived=derived)
+    path = image_project(tmp_path, {"test": greys}, odd, datasets={"test": keys}, derived=derived)
     tally = evidence_gen.assess(path).measurements.datasets["test"].tally
     assert (tally.rows, tally.filtered, tally.outside) == (3, 1, 0)
     assert (tally.parameters["light"].minimum, tally.parameters["mapped"].maximum) == pytest.approx((20, 0.8))
@@ -132,3 +133,12 @@ def test_the_cache_decodes_nothing_but_sees_a_changed_image(tmp_path, monkeypatc
     changed = evidence_gen.assess(path)
     assert serialising.compact(changed) == serialising.compact(evidence_gen.assess(path, cache=False))
     assert any("images of test.csv" in change.text for change in evidence_gen.diff(first, changed))
+
+
+def test_an_image_is_measured_once_though_a_filter_and_a_leak_need_its_row(tmp_path, monkeypatch):
+    calls, measure = [], images.measure
+    monkeypatch.setattr(images, "measure", lambda content: calls.append(1) or measure(content))
+    sets = {"training": scenes("a", [1, 2, 3]), "test": scenes("a", [3, 4])}
+    keys = {"training": {"id": "file", "where": "image.width > 1 and file != 'a1.png'"}, "test": {"id": "file"}}
+    results = evidence_gen.assess(image_project(tmp_path, sets, ODD, datasets=keys))
+    assert (results.independence.overlap.rows.examples[0].identity, len(calls)) == ("file = a3.png", 5)
