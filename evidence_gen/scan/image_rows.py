@@ -18,6 +18,7 @@ from evidence_gen.values.identity import Digests
 from evidence_gen.values.image_measures import RECORD
 from evidence_gen.values.source import BlockValues
 
+_PIECE = 4096  # records that are packed together, so that no whole array is copied
 _KEPT = ["sha256", "measures", "signature"]
 _IMAGE = np.dtype([(name, RECORD[name]) for name in _KEPT])
 _USE = np.dtype([("image", "<i8"), ("row", "<i8"), ("group", "<u8")])
@@ -28,16 +29,16 @@ class FileImages:
     """Arrays are text here, as the cache keeps them."""
 
     names: tuple[str, ...]  # of all that were read, sorted
-    packed_images: str
-    packed_uses: str
+    packed_images: tuple[str, ...]
+    packed_uses: tuple[str, ...]
 
     def images(self) -> NDArray[np.void]:
         """For each name: `sha256`, `measures` and `signature`."""
-        return np.frombuffer(base64.b64decode(self.packed_images), _IMAGE)
+        return _unpacked(self.packed_images, _IMAGE)
 
     def uses(self) -> NDArray[np.void]:
         """For each row that `where` kept: its `image` among the names, its `row` from 1, and its `group`, or 0."""
-        return np.frombuffer(base64.b64decode(self.packed_uses), _USE)
+        return _unpacked(self.packed_uses, _USE)
 
     def sha256(self) -> str:
         """Of the list that `sha256sum` prints for the names."""
@@ -92,10 +93,12 @@ class ImageGatherer:
         refuse_too_many(sum(map(len, self._uses)), self._file)
 
     def gathered(self) -> FileImages:
+        """Called once, after the last block."""
         names, first, places = np.unique(np.array(self._names, object), return_index=True, return_inverse=True)
         uses = np.concatenate(self._uses)
+        self._images = [np.concatenate(self._images)]
         uses["image"] = places[uses["image"]]
-        return FileImages(tuple(names), _packed(np.concatenate(self._images)[first]), _packed(uses))
+        return FileImages(tuple(names), _packed(self._images.pop(), first), _packed(uses, np.arange(len(uses))))
 
 
 def refuse_too_many(rows: int, file: str) -> None:
@@ -104,5 +107,13 @@ def refuse_too_many(rows: int, file: str) -> None:
         raise DataError(Problem(cause, "Keep every tenth frame, say, with `where`.", file))
 
 
-def _packed(records: NDArray[np.void]) -> str:
-    return base64.b64encode(records.tobytes()).decode()
+def _packed(records: NDArray[np.void], order: NDArray[np.intp]) -> tuple[str, ...]:
+    pieces = (records[order[start : start + _PIECE]] for start in range(0, len(order), _PIECE))
+    return tuple(base64.b64encode(piece.tobytes()).decode() for piece in pieces)
+
+
+def _unpacked(pieces: Iterable[str], kind: np.dtype[np.void]) -> NDArray[np.void]:
+    content = bytearray()
+    for piece in pieces:
+        content += base64.b64decode(piece)
+    return np.frombuffer(content, kind)

@@ -16,9 +16,9 @@ Signatures = NDArray[np.int8]
 """By image, version and term."""
 Distances = NDArray[np.float32]
 
-_ALL_PAIRS = 1280  # images; up to here, comparing all pairs is the quicker way
+_ALL_PAIRS = 1280  # images; up to here, all pairs are compared
 _BATCH = 160  # images that are compared with each other
-_ROUNDS = 8
+_ROUNDS = 16
 _SEED = 0
 
 

@@ -34,7 +34,7 @@ RECORD = np.dtype(
 )
 
 
-def measure(content: bytes) -> bytes:
+def measure(content: bytes) -> NDArray[np.void]:
     """One `RECORD`. Raises `Fault`."""
     image = decode(content)
     grey = image.convert("L") if image.mode == "RGB" else image
@@ -44,7 +44,7 @@ def measure(content: bytes) -> bytes:
     cells = _cell_means(colours).ravel() / white
     descriptor = np.concatenate([tones, cells, _edges(small)])
     digest = np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
-    return np.array((digest, (*tones, *image.size), signature(small), descriptor), RECORD).tobytes()
+    return np.array((digest, (*tones, *image.size), signature(small), descriptor), RECORD)
 
 
 def _tones(grey: Image, white: int) -> tuple[float, float, float]:

@@ -56,7 +56,7 @@ class ImageReader:
     def __init__(self, folder: ImageFolder, run: OrderedMap) -> None:
         self._folder, self._run = folder, run
         self._places: dict[str, int] = {}
-        self._records = bytearray()
+        self._records = np.zeros(0, RECORD)
 
     def read(self, cells: Texts) -> BlockImages:
         """Raises `ImageError` for the first row whose image is bad."""
@@ -65,13 +65,14 @@ class ImageReader:
         for row, code in enumerate(cells.codes.tolist()):
             if code >= 0 and names[code] not in self._places:
                 first_rows.setdefault(names[code], row)
-        for name, record in zip(first_rows, self._run(self._measure, first_rows.items()), strict=True):
-            self._places[name] = len(self._places)
-            self._records += record
+        if first_rows:
+            measured = np.fromiter(self._run(self._measure, first_rows.items()), RECORD, len(first_rows))
+            self._records = np.concatenate([self._records, measured]) if self._places else measured
+            self._places |= {name: place for place, name in enumerate(first_rows, len(self._places))}
         places = np.array([*(self._places.get(name, -1) for name in names), -1], np.intp)
-        return BlockImages(list(self._places), np.frombuffer(bytes(self._records), RECORD), places[cells.codes])
+        return BlockImages(list(self._places), self._records, places[cells.codes])
 
-    def _measure(self, named: tuple[str, int]) -> bytes:
+    def _measure(self, named: tuple[str, int]) -> NDArray[np.void]:
         name, row = named
         try:
             return measure(self._folder.read(name))
