@@ -11,8 +11,8 @@ _COLUMNS = ("flight", "sample", "time", "height", "speed_error", "crosswind", "l
 
 
 def write_delivery(path: Path, flights: range, start: datetime.datetime) -> None:
-    """The flights' numbers seed the generator. One starts every 20 minutes."""
-    random = np.random.default_rng([flights.start, len(flights)])
+    """The flights' numbers seed the generator, whose stream NumPy never changes. One starts every 20 minutes."""
+    random = np.random.RandomState([flights.start, len(flights)])
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(_COLUMNS)
@@ -28,7 +28,7 @@ def write_delivery(path: Path, flights: range, start: datetime.datetime) -> None
                 writer.writerow((flight, sample, f"{time.isoformat()}Z", height, speed_error, crosswind, light, state))
 
 
-def _speed_error(random: np.random.Generator) -> float:
+def _speed_error(random: np.random.RandomState) -> float:
     while not -10 <= (error := round(random.normal(5, 9), 2)) <= 20:
         pass
     return error
