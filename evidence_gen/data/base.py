@@ -44,6 +44,48 @@ class Block:
 
 
 @dataclass(frozen=True)
+class Blanks:
+    """The blank rows of a stretch of a table. With no data row in the stretch, all are `before`."""
+
+    data: bool = True
+    before: int = 0
+    between: int = 0
+    after: int = 0
+
+    @classmethod
+    def among(cls, blank: NDArray[np.bool_]) -> "Blanks":
+        rows = np.flatnonzero(~blank)
+        if not len(rows):
+            return cls(False, len(blank))
+        first, last = int(rows[0]), int(rows[-1])
+        return cls(True, first, last + 1 - first - len(rows), len(blank) - 1 - last)
+
+    def then(self, later: "Blanks") -> "Blanks":
+        if not self.data:
+            return Blanks(later.data, self.before + later.before, later.between, later.after)
+        if not later.data:
+            return Blanks(True, self.before, self.between, self.after + later.before)
+        return Blanks(True, self.before, self.between + self.after + later.before + later.between, later.after)
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """One of `count` parts of about equal size that a file is divided into, numbered from 0."""
+
+    number: int
+    count: int
+
+
+@dataclass(frozen=True)
+class StretchRead:
+    """Which of the file's pieces a stretch held."""
+
+    start: int
+    stop: int
+    blanks: Blanks
+
+
+@dataclass(frozen=True)
 class Reading:
     """How a file was read, for the dossier."""
 
@@ -52,6 +94,7 @@ class Reading:
     description: str  # such as "CSV, gzip, semicolons, decimal comma, header on line 3"
     blank_rows: int = 0  # between data rows
     cut_lines: int = 0  # a last line that was cut off, and is no row
+    stretch: StretchRead | None = None  # where only one was asked for
 
 
 class OrderedMap(Protocol):

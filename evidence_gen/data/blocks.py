@@ -3,12 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
-import numpy as np
-from numpy.typing import NDArray
-
-from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
+from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, Stretch, StretchRead, T
 from evidence_gen.data.folder_columns import FolderColumns
 from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
@@ -24,31 +21,6 @@ Piece = TypeVar("Piece")
 
 
 @dataclass(frozen=True)
-class Blanks:
-    """The blank rows of a stretch of a table. With no data row in the stretch, all are `before`."""
-
-    data: bool = True
-    before: int = 0
-    between: int = 0
-    after: int = 0
-
-    @classmethod
-    def among(cls, blank: NDArray[np.bool_]) -> "Blanks":
-        rows = np.flatnonzero(~blank)
-        if not len(rows):
-            return cls(False, len(blank))
-        first, last = int(rows[0]), int(rows[-1])
-        return cls(True, first, last + 1 - first - len(rows), len(blank) - 1 - last)
-
-    def then(self, later: "Blanks") -> "Blanks":
-        if not self.data:
-            return Blanks(later.data, self.before + later.before, later.between, later.after)
-        if not later.data:
-            return Blanks(True, self.before, self.between, self.after + later.before)
-        return Blanks(True, self.before, self.between + self.after + later.before + later.between, later.after)
-
-
-@dataclass(frozen=True)
 class BlockNotes:
     """What a block adds to the account of its file."""
 
@@ -60,11 +32,15 @@ class BlockNotes:
 class TableReader(ABC, Generic[Piece]):
     """An open table whose header has been found. A format supplies `pieces` and `parse`."""
 
+    is_divisible: ClassVar[bool] = False  # cutting is quick, and the stretches that read alike describe the whole
+
     def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
         self.columns, self.file = columns, file
         self.from_folders = FolderColumns()
+        self.stretch: Stretch | None = None  # where other pieces are left to other readers
         self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
+        self._pieces_before = self._pieces_within = 0
         self._reading: Reading | None = None
 
     @property
@@ -111,7 +87,10 @@ class TableReader(ABC, Generic[Piece]):
             for results, notes in run(step, self._produce(advance)):
                 self.note(notes)
                 yield from results
-            self._reading = Reading(*self.fingerprint(), self.describe(), self._blanks.between)
+            part = StretchRead(self._pieces_before, self._pieces_before + self._pieces_within, self._blanks)
+            self._reading = Reading(
+                *self.fingerprint(), self.describe(), self._blanks.between, stretch=part if self.stretch else None
+            )
         except Fault as fault:
             change = self.file.change() if self.file else None
             raise (change or fault).named(self._name) from None
@@ -120,11 +99,23 @@ class TableReader(ABC, Generic[Piece]):
         assert self._reading, "the table has not been read to its end"
         return self._reading
 
+    def _pieces_of(self, stretch: Stretch) -> Iterator[Piece]:
+        """A piece belongs to the stretch of the file that had been reached when it was cut."""
+        if not (self.is_divisible and self.file):
+            raise Fault("a file of this format cannot be read in stretches", "Read it whole.")
+        for piece in self.pieces():
+            reached = min(self.file.position * stretch.count // self.file.size, stretch.count - 1)
+            if reached < stretch.number:
+                self._pieces_before += 1
+            elif reached == stretch.number:
+                self._pieces_within += 1
+                yield piece
+
     def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
         """A fault queues behind the pieces before it, so that the file's first is reported on any number of threads."""
         reported = 0
         try:
-            for piece in self.pieces():
+            for piece in self._pieces_of(self.stretch) if self.stretch else self.pieces():
                 if self.file:
                     advance(self.file.position - reported)
                     reported = self.file.position

@@ -7,7 +7,7 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.data.base import Fault, Preview, Wanted
+from evidence_gen.data.base import Fault, Preview, Stretch, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, Reader, TableReader
 from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.folder_columns import FolderColumns, Keys, folder_keys
@@ -34,6 +34,7 @@ class Source:
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
     group: tuple[str, ...] = ()  # the file's columns, whose change ends a hold
     kind: DataKind | None = None  # as its entry of `files` states it
+    stretch: Stretch | None = None  # where several workers share the file
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -72,6 +73,7 @@ class Source:
                 in_folders = frozenset(candidates(list(self.folder_keys), wanted))
                 reader = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
                 reader.from_folders = FolderColumns.of(self.folder_keys, wanted, reader.found, self.csv)
+                reader.stretch = self.stretch
                 yield reader
             else:
                 yield MemoryReader(self.content, wanted, self.csv)

@@ -37,6 +37,8 @@ class Batch:
 
 
 class TypedReader(TableReader[Batch]):
+    is_divisible = True
+
     def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
         columns = locate(source.schema.names, wanted)
         types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}

@@ -42,4 +42,4 @@ def differing_forms(one: KeyColumn, other: KeyColumn) -> str:
 def _used(rows: Mapping[str, int]) -> list[str]:
     """The forms that a file uses, the most frequent first."""
     least = _PRESENT * sum(rows.values())
-    return sorted((form for form in rows if rows[form] >= least), key=lambda form: -rows[form])
+    return sorted((form for form in rows if rows[form] >= least), key=lambda form: (-rows[form], form))

@@ -14,6 +14,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.data import OrderedMap, Reader
+from evidence_gen.data.base import StretchRead
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
@@ -58,6 +59,7 @@ class FileScan:
     samples: tuple[PackedSample, ...] = ()  # for each of the job's identities by values
     images: FileImages | None = None
     features: PackedFeatures | None = None
+    stretch: StretchRead | None = None  # where the job was only one
 
 
 @dataclass(frozen=True)
@@ -165,7 +167,8 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         record = replace(record, images=len(images.names), images_sha256=images.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     samples = tuple(sampler.merged().packed() for sampler in samplers.values())
-    scan = FileScan(facts, tally, samples, images, features.sample().packed() if job.features else None)
+    packed = features.sample().packed() if job.features else None
+    scan = FileScan(facts, tally, samples, images, packed, reading.stretch)
     return scan, Spill(path, [np.concatenate(starts) for starts in index])
 
 

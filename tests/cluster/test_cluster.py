@@ -19,9 +19,10 @@ from support import COMMAND, read_results, run, uniform, write_project
 import evidence_gen
 from evidence_gen.common import serialising
 from evidence_gen.common.progress import Progress
+from evidence_gen.common.serialising import compact
 from evidence_gen.data.sources import sources
 from evidence_gen.scan import overlap
-from evidence_gen.scan.cluster import cluster_engine
+from evidence_gen.scan.cluster import cluster_engine, stretches
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.project_scan import scan_project
 from evidence_gen.values.identity import Identity
@@ -102,7 +103,13 @@ def test_a_worker_killed_while_digests_are_compared_in_parts_and_shares(cluster,
 def test_a_file_that_changed_is_not_rescanned_in_silence(cluster, tmp_path):
     loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [1]}}))
     (tmp_path / "test.csv").write_text("x\n" + "1\n" * 100_000)
-    job = Job(*sources(loaded.datasets["test"], tmp_path), loaded, ("x",), (Identity("values", ("x",)),))
+    job = Job(
+        *sources(loaded.datasets["test"], tmp_path),
+        loaded,
+        loaded.datasets["test"],
+        ("x",),
+        (Identity("values", ("x",)),),
+    )
     with cluster_engine(cluster.address, lambda _: None) as engine:
         ((_, handle),) = engine.scan([job])
         assert list(engine.partwise(len, [[(handle, 0)]], [range(256)])) == [1]
@@ -136,7 +143,7 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
         return sorted(context.run(lambda _: barrier.wait(), range(2)))
 
     loaded = evidence_gen.load_project(project)
-    job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, ("x",), ())
+    job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, loaded.datasets["test"], ("x",), ())
     with cluster_engine(cluster.address, lambda _: None) as engine:
         assert engine.visit(ByValue(meet), job) == [0, 1]
 
@@ -144,7 +151,13 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
 def test_no_task_returns_more_than_a_share_of_a_large_files_digests(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr("evidence_gen.scan.cluster.engine._RESULT_BYTES", 100_000)
     loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [n / 3000 for n in range(30_000)]}}))
-    job = Job(*sources(loaded.datasets["test"], tmp_path), loaded, ("x",), (Identity("values", ("x",)),))
+    job = Job(
+        *sources(loaded.datasets["test"], tmp_path),
+        loaded,
+        loaded.datasets["test"],
+        ("x",),
+        (Identity("values", ("x",)),),
+    )
     with cluster_engine(cluster.address, lambda _: None) as engine:
         ((_, handle),) = engine.scan([job])
         count = ByValue(lambda sides: sides[0].shape[1])
@@ -193,16 +206,6 @@ def test_unfit_clusters(started, project, monkeypatch):
     started.scale(0)
 
 
-def test_a_scheduler_that_dies(started, project, tmp_path):
-    """This ends the module's cluster, so it comes after all that use it."""
-    started.scale(1)
-    process = start_held_up(started, project, tmp_path)
-    started.scheduler.kill()
-    output, errors = process.communicate(timeout=60)
-    done = subprocess.CompletedProcess([], process.returncode, output, errors)
-    assert refusal(done) == f"error: the scheduler at {started.address} stopped answering"
-
-
 def test_an_unreachable_scheduler(project, tmp_path):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -246,3 +249,60 @@ def test_images_give_the_same_bytes_from_a_cluster_and_from_the_cache(cluster, t
     assert local.measurements.pairs[0].images.count == 1
     for other in (evidence_gen.assess(path), evidence_gen.assess(path, scheduler=cluster.address)):
         assert serialising.compact(other) == serialising.compact(local)
+
+
+@pytest.fixture
+def divided(monkeypatch):
+    """What the stretches of each divided file were joined to."""
+    joined, join = [], stretches.join
+    monkeypatch.setattr(stretches, "_LEAST_BYTES", 2**20)
+    monkeypatch.setattr(stretches, "join", lambda scans: joined.append((scans, join(scans))) or joined[-1][1])
+    return joined
+
+
+def long_lines(rows):
+    """About 11 MB, with blank rows, rows to filter out and, late in the file, ids that the training set has."""
+    return [f"{n * 37 % 1000 / 100};{n};{n // 70};{'_' * 200}" if n % 9 else "" for n in range(rows)]
+
+
+def project_of_lines(folder, lines):
+    (folder / "test.csv").write_text("\n".join(["x;id;run;note", *lines, ""]))
+    (folder / "training.csv").write_text("x;id;run\n1;55000;785\n2;55001;785\n")
+    keys = {"id": "id", "group": "run", "where": "id < 50000 or x > 0.5"}
+    return write_project(folder, ODD, datasets={name: {"files": f"{name}.csv"} | keys for name in ("test", "training")})
+
+
+def test_one_large_file_is_divided_between_workers(cluster, tmp_path, divided):
+    project = project_of_lines(tmp_path, long_lines(56_000))
+    shared = evidence_gen.assess(project, scheduler=cluster.address)
+    ((scans, whole),) = divided
+    assert whole and [scan.tally.rows > 10_000 for scan in scans] == [True, True]
+    assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
+    assert shared.measurements.overlap.rows.count == 2
+
+
+@pytest.mark.parametrize("late", ["abc;1;1;", "1,5;1;1;"])
+def test_bad_data_in_a_late_stretch_is_reported_as_in_a_local_run(cluster, tmp_path, divided, late):
+    project = project_of_lines(tmp_path, [*long_lines(56_000), late])
+    with pytest.raises(evidence_gen.EvidenceError) as local:
+        evidence_gen.assess(project, cache=False)
+    assert error_of(project, cluster) == str(local.value).splitlines()[0]
+
+
+def test_stretches_with_different_decimal_marks_are_not_joined(cluster, tmp_path, divided):
+    lines = [f"1;{n};{n // 70};{'_' * 200}" for n in range(50_000)]
+    lines[10_000], lines[-1] = "1.5;1;1;", "1,5;1;1;"
+    assert "'1,5' has a comma, but '1.5' on line 10002 has a point" in error_of(
+        project_of_lines(tmp_path, lines), cluster
+    )
+    assert [whole for _, whole in divided] == [None]
+
+
+def test_a_scheduler_that_dies(started, project, tmp_path):
+    """This ends the module's cluster, so it comes after all that use it."""
+    started.scale(1)
+    process = start_held_up(started, project, tmp_path)
+    started.scheduler.kill()
+    output, errors = process.communicate(timeout=60)
+    done = subprocess.CompletedProcess([], process.returncode, output, errors)
+    assert refusal(done) == f"error: the scheduler at {started.address} stopped answering"

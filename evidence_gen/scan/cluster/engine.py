@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, product
@@ -10,7 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.scan.cluster import tasks
+from evidence_gen.scan.cluster import stretches, tasks
 from evidence_gen.scan.cluster.connection import Connection
 from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan
@@ -31,30 +32,61 @@ class _ScannedBatch:
     scans: list[object]  # for each share of the parts, the task that holds its digests
 
 
+@dataclass(frozen=True)
+class _StartedBatch:
+    jobs: list[Job]
+    call: Callable[[int], object]  # scans them for one share of the parts
+    first: object  # the task for the first share
+    report: object
+
+
+_Handle = list[tuple[_ScannedBatch, int]]
+"""Where a file's digests are: the batch and the place in it, for the whole file or for each of its stretches."""
+
+
 class ClusterEngine:
     def __init__(self, connection: Connection, advance: Callable[[int], Any]) -> None:
         self._submit, self._result, self._advance = connection.submit, connection.result, advance
         self._threads, self._worker_threads = sum(connection.threads.values()), min(connection.threads.values())
+        self._workers = len(connection.threads)
 
     def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
         if any(job.source.in_memory for job in jobs):
             remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
             raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
         batches, started = _batches(jobs, self._threads), []
+        threads = min(max(self._threads // len(batches), 1), self._worker_threads) if batches else 1
+        per_worker = sum(job.source.size for job in jobs) / self._workers
         for batch in batches:
-            threads = min(max(self._threads // len(batches), 1), self._worker_threads)
-            call = partial(tasks.scan, [(job, Stamp.of(job.source)) for job in batch], threads, _RESULT_BYTES)
-            first = self._submit("scan", partial(call, 0))
-            started.append((batch, call, first, self._submit("report", itemgetter(0), first, priority=1)))
-        for batch, call, first, report in started:
-            worker, shares, scans, same_times = pickle.loads(zlib.decompress(self._result(report)))
-            others = [self._submit("scan", partial(call, share)) for share in range(1, len(shares))]
-            handle = _ScannedBatch([scan.facts.record for scan in scans], shares, [first, *others])
-            for file, (job, scan) in enumerate(zip(batch, scans, strict=True)):
-                if not same_times[file]:
-                    check_hash(job.source, f"the worker {worker}", scan.facts.record.sha256)
+            divided = stretches.divide(batch[0], per_worker) if len(batch) == 1 else []
+            started.append([self._start([job], threads) for job in divided] or [self._start(batch, threads)])
+        for batch, own in zip(batches, started, strict=True):
+            scanned = self._finish(own[0]) if len(own) == 1 else self._finish_stretches(batch[0], own)
+            for job, result in zip(batch, scanned, strict=True):
                 self._advance(job.source.size)
-                yield scan, (handle, file)
+                yield result
+
+    def _start(self, jobs: list[Job], threads: int) -> _StartedBatch:
+        call = partial(tasks.scan, [(job, Stamp.of(job.source)) for job in jobs], threads, _RESULT_BYTES)
+        first = self._submit("scan", partial(call, 0))
+        return _StartedBatch(jobs, call, first, self._submit("report", itemgetter(0), first, priority=1))
+
+    def _finish(self, batch: _StartedBatch) -> list[tuple[FileScan, _Handle]]:
+        worker, shares, scans, same_times = pickle.loads(zlib.decompress(self._result(batch.report)))
+        others = [self._submit("scan", partial(batch.call, share)) for share in range(1, len(shares))]
+        scanned = _ScannedBatch([scan.facts.record for scan in scans], shares, [batch.first, *others])
+        for job, scan, same_time in zip(batch.jobs, scans, same_times, strict=True):
+            if not same_time:
+                check_hash(job.source, f"the worker {worker}", scan.facts.record.sha256)
+        return [(scan, [(scanned, file)]) for file, scan in enumerate(scans)]
+
+    def _finish_stretches(self, job: Job, started: list[_StartedBatch]) -> list[tuple[FileScan, _Handle]]:
+        """If they do not join, the file is scanned whole. So bad data gets the same message as in a local run."""
+        with suppress(DataError):
+            scans, handles = zip(*chain.from_iterable(map(self._finish, started)), strict=True)
+            if whole := stretches.join(scans):
+                return [(whole, list(chain.from_iterable(handles)))]
+        return self._finish(self._start([job], self._worker_threads))
 
     def visit(self, function: Callable[..., Any], job: Job) -> Any:
         call = partial(tasks.visit, function, job, Stamp.of(job.source), self._worker_threads)
@@ -64,10 +96,12 @@ class ClusterEngine:
         self, function: Callable[..., Any], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
     ) -> Iterator[Any]:
         by_batch: dict[_ScannedBatch, list[tuple[int, int, int]]] = {}
+        rows = 0
         for side, streams in enumerate(sides):
-            for (batch, file), stream in streams:
-                by_batch.setdefault(batch, []).append((side, file, stream))
-        rows = sum(batch.files[file].rows for streams in sides for (batch, file), _ in streams)
+            for handle, stream in streams:
+                for batch, file in handle:
+                    by_batch.setdefault(batch, []).append((side, file, stream))
+                    rows += batch.files[file].rows
         cuts: dict[tuple[range, ...], list[object]] = {run: [] for run in group_parts(parts, rows, _RESULT_BYTES // 4)}
         for batch, wanted in by_batch.items():  # batch by batch, so that Dask loads a spilled one only once
             for (share, scanned), run in product(zip(batch.shares, batch.scans, strict=True), cuts):

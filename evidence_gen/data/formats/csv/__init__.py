@@ -22,6 +22,8 @@ from evidence_gen.project.model import Csv
 
 
 class CsvReader(TableReader[Chunk]):
+    is_divisible = True
+
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         self._text = text
         self._layout = find_layout(text, wanted, csv)

@@ -9,8 +9,7 @@ import pyarrow.csv
 
 from evidence_gen.common.wording import count
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, whole
-from evidence_gen.data.base import Fault
-from evidence_gen.data.blocks import Blanks
+from evidence_gen.data.base import Blanks, Fault
 from evidence_gen.data.formats.csv.layout import Layout, joined_rows, rows_within
 from evidence_gen.data.heading import extent, repeated_header
 from evidence_gen.data.numbers import EITHER, Lines, Notation

@@ -12,8 +12,8 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import from_texts, whole
-from evidence_gen.data.base import Block, Fault, Preview, Wanted
-from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
+from evidence_gen.data.base import Blanks, Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.json.records import DECODER, KeyPath, cell, first_values, locate_keys, preview_records
 from evidence_gen.data.nested import field_at
 from evidence_gen.data.numbers import Lines, Notation, read_columns
@@ -26,6 +26,8 @@ _REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
 
 class LinesReader(TableReader[Chunk]):
     """Arrow reads a chunk whose values have the types of the first ones. Python's `json` reads any other."""
+
+    is_divisible = True
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         firsts = first_values(islice(head_records(text), limits.HEADER_LINES), wanted)

@@ -9,8 +9,8 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.blocks import Blanks, BlockNotes, TableReader
+from evidence_gen.data.base import Blanks, Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.xlsx.seen import Body
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
 from evidence_gen.data.header_lines import header_lines
