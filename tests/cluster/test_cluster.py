@@ -25,6 +25,7 @@ from evidence_gen.scan import overlap
 from evidence_gen.scan.cluster import cluster_engine, stretches
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.project_scan import scan_project
+from evidence_gen.scan.row_sample import SAMPLE_ROWS
 from evidence_gen.values.identity import Identity
 
 KILL = "import os; os.kill(os.getpid(), 9)"
@@ -163,7 +164,9 @@ def test_no_task_returns_more_than_a_share_of_a_large_files_digests(cluster, tmp
         count = ByValue(lambda sides: sides[0].shape[1])
         assert sum(engine.partwise(count, [[(handle, 0)]], [range(100), range(100, 256)])) == 30_000
         sizes = [size for key, size in cluster.client.nbytes(summary=False).items() if key.startswith("evidence-scan")]
-    assert max(sizes) < 120_000
+    *others, first = sorted(sizes)
+    assert max(others) < 120_000
+    assert first < 120_000 + 28 * SAMPLE_ROWS  # it also holds the report, with its bounded sample of rows
     assert sum(sizes) > 16 * 30_000  # Dask knows their size, which it needs in order to spill them
 
 
@@ -261,13 +264,13 @@ def divided(monkeypatch):
 
 
 def long_lines(rows):
-    """About 11 MB, with blank rows, rows to filter out and, late in the file, ids that the training set has."""
-    return [f"{n * 37 % 1000 / 100};{n};{n // 70};{'_' * 200}" if n % 9 else "" for n in range(rows)]
+    """About 25 MB, with blank rows, rows to filter out and, late in the file, ids that the training set has."""
+    return [f"{n * 37 % 1000 / 100};{n};{n // 70};{'_' * 500}" if n % 9 else "" for n in range(rows)]
 
 
 def project_of_lines(folder, lines):
     (folder / "test.csv").write_text("\n".join(["x;id;run;note", *lines, ""]))
-    (folder / "training.csv").write_text("x;id;run\n1;55000;785\n2;55001;785\n")
+    (folder / "training.csv").write_text("x;id;run\n1;55020;786\n2;55021;786\n")
     keys = {"id": "id", "group": "run", "where": "id < 50000 or x > 0.5"}
     return write_project(folder, ODD, datasets={name: {"files": f"{name}.csv"} | keys for name in ("test", "training")})
 
@@ -290,7 +293,7 @@ def test_bad_data_in_a_late_stretch_is_reported_as_in_a_local_run(cluster, tmp_p
 
 
 def test_stretches_with_different_decimal_marks_are_not_joined(cluster, tmp_path, divided):
-    lines = [f"1;{n};{n // 70};{'_' * 200}" for n in range(50_000)]
+    lines = [f"1;{n};{n // 70};{'_' * 500}" for n in range(50_000)]
     lines[10_000], lines[-1] = "1.5;1;1;", "1,5;1;1;"
     assert "'1,5' has a comma, but '1.5' on line 10002 has a point" in error_of(
         project_of_lines(tmp_path, lines), cluster

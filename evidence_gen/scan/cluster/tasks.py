@@ -40,15 +40,16 @@ def perform(software: bytes, call: bytes, *inputs: object) -> object:
 
 
 def scan(files: Sequence[tuple[Job, Stamp]], threads: int, most_bytes: int, share: int) -> tuple[Any, ...]:
-    """A report for the client, each file's hash, and one share of the digests by file and stream."""
+    """A report if this is the first share, each file's hash, and one share of the digests by file and stream."""
     worker = get_worker()
     same_times = [stamp.check(job.source, f"the worker {worker.address}") for job, stamp in files]
     with local_engine(False, lambda _: None, threads, worker.local_directory) as engine:
         scans, spills = zip(*engine.scan([job for job, _ in files]), strict=True)
         shares = divide_parts(spills, most_bytes)
         digests = [spill.load_sorted(shares[min(share, len(shares) - 1)]) for spill in spills]
-    report = zlib.compress(pickle.dumps((worker.address, shares, scans, same_times)), 1)  # tallies are mostly zeros
-    return report, [each.facts.record.sha256 for each in scans], digests
+    report = b"" if share else pickle.dumps((worker.address, shares, scans, same_times))
+    packed = zlib.compress(report, 1)  # tallies are mostly zeros
+    return packed, [each.facts.record.sha256 for each in scans], digests
 
 
 def visit(function: Callable[..., object], job: Job, stamp: Stamp, threads: int) -> object:
