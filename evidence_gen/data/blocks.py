@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, Stretch, StretchRead, T
@@ -24,7 +24,7 @@ Piece = TypeVar("Piece")
 class BlockNotes:
     """What a block adds to the account of its file."""
 
-    blanks: Blanks = Blanks()
+    blanks: Blanks = field(default_factory=Blanks)
     marks: tuple[MarkedNumber, ...] = ()
     content: tuple[bytes, ...] = ()  # to hash, where there is no file
 
