@@ -34,9 +34,12 @@ class IntegrityCheck(CheckKind):
         if assessment.project.datasets[scope.dataset].images:
             images = max(file.images for file in assessment.measurements.datasets[scope.dataset].files)
             confirmed = f"{listed_in} confirms {count(found.matching, 'table')} and {count(found.unread, 'other file')}"
+            if found.unlisted_images:
+                lacking = count(found.unlisted_images, "image file")
+                return inconclusive(f"{confirmed}, but lacks {lacking} in the set's folder.", "List those too.")
             if found.unread < images:
                 return inconclusive(f"{confirmed}, too few to be the set's images.", "List the images there too.")
-            return met(f"{confirmed}. The set's images are not matched to those by name.")
+            return met(f"{confirmed}, among them every image in the set's folder.")
         if found.unread:
             unread = count(found.unread, "file")
             return verdict.adding(f"Also listed and present, but neither read nor hashed: {unread}.")

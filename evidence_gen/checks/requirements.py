@@ -4,11 +4,13 @@ from collections.abc import Iterable
 
 from evidence_gen.checks.base import NO_ROWS, Assessment, CheckKind, Scope, unsupplied
 from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.outcomes import Verdict, met, not_met, unless_planned
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
+from evidence_gen.scan.collectors.rules import Violations
+from evidence_gen.scan.tally import Tally
 
 
 class RequirementCheck(CheckKind):
@@ -31,15 +33,12 @@ class RequirementCheck(CheckKind):
         if not tally.rows:
             return NO_ROWS
         found, limit = tally.rules.by_requirement[scope.name], assessment.project.requirement(scope.name).max_violations
-        if not found.rows:
-            return unless_planned(met(f"The rule holds in all of {count(tally.rows, 'row')}."), measured.planned_rows)
-        finding = f"The rule is broken in {found.rows:,} of {count(tally.rows, 'row')}; it allows {allowance(limit)}."
-        if found.undecided:
-            finding += f" An input is missing in {found.undecided:,} of them."
-        finding += f" The first is {found.examples[0].place}."
-        if found.rows <= (exact(limit) * tally.rows if limit < 1 else limit):
-            return unless_planned(met(finding), measured.planned_rows)
-        return not_met(finding, "Correct those rows at their source, or record a deviation.")
+        finding = " ".join([_counted(found, tally.rows, limit), *reservations(tally, scope.name)])
+        if found.rows > (exact(limit) * tally.rows if limit < 1 else limit):
+            return not_met(finding, "Correct those rows at their source, or record a deviation.")
+        if found.rows and limit >= tally.rows:
+            return inconclusive(f"{finding} A set of this size could not fail.", "Give `max_violations` as a share.")
+        return unless_planned(met(finding), measured.planned_rows)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         """A count cannot tell other violations from those that were justified, so the files are bound too."""
@@ -47,6 +46,25 @@ class RequirementCheck(CheckKind):
         measured = assessment.measurements.datasets[scope.dataset]
         found = measured.tally.rules.by_requirement[scope.name] if measured.tally else None
         return stated, found and (found.rows, found.undecided), file_hashes(measured)
+
+
+def _counted(found: Violations, rows: int, limit: float) -> str:
+    if not found.rows:
+        return f"The rule holds in all of {count(rows, 'row')}."
+    finding = f"The rule is broken in {found.rows:,} of {count(rows, 'row')}; it allows {allowance(limit)}."
+    if found.undecided:
+        finding += f" An input is missing in {found.undecided:,} of them."
+    return f"{finding} The first is {found.examples[0].place}."
+
+
+def reservations(tally: Tally, requirement: str) -> list[str]:
+    """What the count of violations does not cover."""
+    sentences = []
+    if tally.rules.by_requirement[requirement].exempt == tally.rows:
+        sentences.append("What precedes its first “or” holds in every row, so no row tested the rest.")
+    if tally.filtered:
+        sentences.append(f"It was not verified on {count(tally.filtered, 'row')} that the set's filter dropped.")
+    return sentences
 
 
 def allowance(max_violations: float) -> str:

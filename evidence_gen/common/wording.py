@@ -15,8 +15,10 @@ _PUT_OFF = re.compile(
 _SAYS_NOTHING = re.compile(
     r"|to ?do|to follow|n ?a|x{2,}|none|null|nil|unknown|pending|later|placeholder|fill (me )?in"
     r"|not (applicable|available|known|stated)|origin|source|rationale|reason|statement|text"
-    r"|where the data comes from"
+    r"|where the data comes from|deleted|reserved"
 )
+_BLANK_LEFT = re.compile(r"\bTB[CDS]\b|(\.\.\.|…)$|^<[^<>]*>\.?$")
+STUB_BYTES = 256
 
 
 def number(value: float, digits: int = 12) -> str:
@@ -94,6 +96,17 @@ def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
 
 def from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
     return f"{quantity(low, unit if unit in _TIGHT_UNITS else '', digits)} to {quantity(high, unit, digits)}"
+
+
+def is_unfinished(text: str) -> bool:
+    """Whether a requirement is a placeholder, or still has one in it, as in "accurate to TBD m"."""
+    return is_placeholder(text) or bool(_BLANK_LEFT.search(text.strip()))
+
+
+def holds_nothing(start: bytes) -> bool:
+    """Whether a document is blank, or says no more than a placeholder. `start` is up to `STUB_BYTES` of it."""
+    text = start.decode("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
+    return len(start) < STUB_BYTES and is_placeholder(text)
 
 
 def is_placeholder(text: str | None) -> bool:

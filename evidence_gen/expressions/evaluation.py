@@ -10,7 +10,7 @@ from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC
 from evidence_gen.expressions.texts import Texts, Value, text_key
 from evidence_gen.expressions.times import calendar_part
-from evidence_gen.expressions.tree import Node
+from evidence_gen.expressions.tree import NAMES, Node
 
 Inputs = Callable[[Node], Value | None]
 """A name's values, in the node's kind. With None, a derived column is computed, and any other name is missing."""
@@ -27,7 +27,7 @@ class Evaluator:
         return cast(Floats, self.value(node))
 
     def value(self, node: Node) -> Value:
-        if node.op not in ("parameter", "column", "provided", "derived"):
+        if node.op not in NAMES:
             with np.errstate(all="ignore"):
                 return self._computed(node)
         key = (

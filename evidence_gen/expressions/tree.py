@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 Kind = Literal["number", "truth", "time", "text"]
 
+NAMES = ("parameter", "recorded", "column", "provided", "derived")
 _SHOWN = 50  # characters on either side of a mistake
 
 
@@ -14,7 +15,8 @@ class Node:
     """`op` is an operator, a function's name, "constant" or "name".
 
     Binding turns each "name" into a "parameter", a file's "column", a "provided" column or a "derived" one, whose
-    `value` is the name. A derived column's one argument is its own tree, which all its uses share.
+    `value` is the name. A derived column's one argument is its own tree, which all its uses share. A rule
+    wraps a parameter in a "recorded" node, for its value before it is snapped or wrapped.
     """
 
     op: str
@@ -55,7 +57,7 @@ def walk(roots: Iterable[Node], stop_at: Iterable[str] = ()) -> Iterator[Node]:
 
 def names_used(node: Node) -> Iterator[Node]:
     """The names in a bound tree's own text, without what lies behind them."""
-    if node.op in ("parameter", "column", "provided", "derived"):
+    if node.op in NAMES:
         yield node
     else:
         for each in node.args:

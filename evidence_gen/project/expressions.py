@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evidence_gen.errors import suggest
 from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.texts import text_key
-from evidence_gen.expressions.tree import ExpressionError, Kind, Node, walk
+from evidence_gen.expressions.tree import ExpressionError, Kind, Node, names_in, walk
 from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
 from evidence_gen.project.yaml_file import KeyPath
@@ -40,6 +40,7 @@ class Stated:
     text: str
     on_odd: bool = False  # it describes a part of the ODD, so it means parameters and their categories
     kind: Kind = "truth"
+    is_rule: bool = False
 
     def bind(self, scope: Scope) -> Node:
         return scope.bind(self.text, self.kind, parameters_first=self.on_odd)
@@ -62,7 +63,7 @@ def conditions(project: Project) -> Iterator[Stated]:
             yield Stated(("datasets", name, "time"), dataset.time, kind="time")
     for index, requirement in enumerate(project.requirements):
         if requirement.rule:
-            yield Stated(("requirements", index, "rule"), requirement.rule)
+            yield Stated(("requirements", index, "rule"), requirement.rule, is_rule=True)
     for index, exclusion in enumerate(project.exclusions):
         if exclusion.when:
             yield Stated(("exclusions", index, "when"), exclusion.when, on_odd=True)
@@ -119,8 +120,10 @@ def expression_mistakes(project: Project) -> Iterator[tuple[KeyPath, str, str]]:
         try:
             tree = stated.bind(scope)
             _check_conditions(tree, project)
-            if stated.on_odd:
+            if stated.on_odd or stated.is_rule:
                 _check_categories(tree, project)
+            if stated.is_rule and not names_in(tree, "parameter", "column", "provided"):
+                raise ExpressionError(tree, "it reads nothing of the data", "Name a column, or cite `evidence`.")
         except ExpressionError as error:
             owner = _owner(project, error)
             yield ("derived", owner) if owner else stated.at, error.cause, error.remedy

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evidence_gen.common.wording import fold, is_placeholder
+from evidence_gen.common.wording import fold, is_unfinished
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Project
 from evidence_gen.project.yaml_file import KeyPath
@@ -15,8 +15,8 @@ def requirement_mistakes(project: Project) -> Iterator[tuple[KeyPath, str, str]]
         if fold(requirement.id) in seen:
             yield (*at, "id"), f"('{requirement.id}') is used twice", "Give each requirement an id of its own."
         seen.add(fold(requirement.id))
-        if is_placeholder(requirement.text):
-            yield (*at, "text"), "is empty or a placeholder", "State the requirement: people will sign this."
+        if is_unfinished(requirement.text):
+            yield (*at, "text"), "is empty or holds a placeholder", "State the requirement: people will sign this."
         if not requirement.item:
             yield (*at, "item"), "is empty", "Name the item that it answers, such as DA-04(c)."
         for key in ("max_violations", "datasets"):

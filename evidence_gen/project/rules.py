@@ -300,6 +300,8 @@ def _dataset(dataset: Dataset, intact: bool) -> Mistakes:
     sources = sum(map(bool, (dataset.files, dataset.counts, dataset.reported)))
     if sources > 1 or (sources == 0 and intact):
         yield (), "needs exactly one of files, counts and reported", "For instance `files: [data/test-*.csv]`."
+    elif dataset.label and dataset.label.column in dataset.label.inputs:
+        yield ("label", "inputs"), "names the label itself, so no labels could conflict", "Take it out."
     elif sources and not dataset.files:
         if dataset.role == "robustness":
             yield ("role",), "needs files of rows: imported results hold none outside the ODD", "Supply `files`."

@@ -2,7 +2,7 @@
 
 from evidence_gen.checks.labels import all_classes
 from evidence_gen.checks.provenance import rows_by_kind
-from evidence_gen.checks.requirements import allowance
+from evidence_gen.checks.requirements import allowance, reservations
 from evidence_gen.checks.resolution import step_found
 from evidence_gen.common.wording import count, moment, percent
 from evidence_gen.scan.collectors.rules import Violation, Violations
@@ -58,14 +58,19 @@ class Quality:
             shown = [*shown[:half], f"{len(shown) - 2 * half:,} more", *shown[-half:]]
         return ", ".join(shown) or "–"
 
-    def violations(self, dataset: str, requirement: str) -> Violations | None:
+    def plainly_holds(self, dataset: str, requirement: str) -> bool:
+        """In every row of the set's files, so that the finding has nothing to add."""
+        tally = self._measured[dataset].tally
+        return bool(tally and not (tally.rules.by_requirement[requirement].rows or reservations(tally, requirement)))
+
+    def _violations(self, dataset: str, requirement: str) -> Violations | None:
         tally = self._measured[dataset].tally
         return tally.rules.by_requirement[requirement] if tally else None
 
     def examples(self) -> list[tuple[str, Violation]]:
         """With the id of their check. Each broken rule shows at least one."""
         checks = (check for check in self._results.checks if check.kind == "requirement")
-        found = {check.id: self.violations(check.dataset or "", check.parameter or "") for check in checks}
+        found = {check.id: self._violations(check.dataset or "", check.parameter or "") for check in checks}
         broken = {name: each.examples for name, each in found.items() if each and each.examples}
         most = max(_MOST_VIOLATIONS // (len(broken) or 1), 1)
         return [(name, example) for name, examples in broken.items() for example in examples[:most]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.common.wording import is_placeholder
+from evidence_gen.common.wording import STUB_BYTES, holds_nothing, is_placeholder
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.project.model import Document, Project
 from evidence_gen.review import naming
@@ -66,6 +66,9 @@ def cited(project: Project, file: Path | None) -> dict[str, str]:
     path = file if file.exists() else project.folder / file
     if (digest := file_hash(path)) is None:
         raise DataError(Problem("cannot be read", "Name the file that holds the evidence.", str(file)))
+    with path.open("rb") as stream:
+        if holds_nothing(stream.read(STUB_BYTES)):
+            raise DataError(Problem("is empty or a placeholder", "Name the file that holds the evidence.", str(file)))
     return {"file": Path(os.path.relpath(path.resolve(), project.folder.resolve())).as_posix(), "sha256": digest}
 
 

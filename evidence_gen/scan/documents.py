@@ -9,15 +9,17 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from evidence_gen import limits
+from evidence_gen.common.wording import STUB_BYTES, holds_nothing
 from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import Project, Table
+from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.scan.measurements import Checksums, CitedFile, FileRecord, FileUse, Measurements
 
 _GNU = re.compile(r"\\?(?P<sha256>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 _BSD = re.compile(r"\\?SHA2?-?256 ?\((?P<name>.+)\) ?= (?P<sha256>[0-9a-fA-F]{64})")
 
 
@@ -38,10 +40,13 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
 
 
 def _hashed(source: Source, use: FileUse) -> CitedFile:
-    if not source.size:
-        raise DataError(Problem(f"is empty, so it holds no {use}", "Name the right file.", source.name))
     assert isinstance(source.content, File)
-    return CitedFile(use, _sha256(source.content, source.name), source.size)
+    digest = _sha256(source.content, source.name)
+    with source.content.open() as stream:
+        if holds_nothing(stream.read(STUB_BYTES)):
+            cause = f"is empty or a placeholder, so it holds no {use}"
+            raise DataError(Problem(cause, "Name the right file.", source.name))
+    return CitedFile(use, digest, source.size)
 
 
 def _sha256(file: File, name: str) -> str:
@@ -56,15 +61,32 @@ def with_documents(project: Project, measurements: Measurements, cited: dict[str
     """Adds the cited files, and holds each set's files against its supplier's checksums."""
     tables = (*measurements.datasets.values(), *measurements.references.values())
     read = [*(file for table in tables for file in table.files), *measurements.lookups.values()]
+    vouched = [measurements.datasets[name] for name, dataset in project.datasets.items() if dataset.checksums]
+    judged = {file.path for table in vouched for file in table.files}
+    others = [file for file in read if file.path not in judged]
     datasets, cited = dict(measurements.datasets), dict(cited)
     for name, dataset in project.datasets.items():
         if dataset.checksums:
             listing = _Listing(project, dataset.checksums)
             cited[portable(dataset.checksums, project.folder)] = listing.file
-            datasets[name] = replace(
-                datasets[name], checksums=listing.compare(datasets[name].files, read, bool(dataset.images))
-            )
+            found = listing.compare(datasets[name].files, read, bool(dataset.images))
+            differing = (*found.differing, *listing.refuted(others))
+            images = listing.lacking(_image_files(project, dataset, datasets[name].files))
+            found = replace(found, differing=differing, unlisted_images=len(images))
+            datasets[name] = replace(datasets[name], checksums=found)
     return replace(measurements, datasets=datasets, cited=cited)
+
+
+def _image_files(project: Project, dataset: Dataset, files: Sequence[FileRecord]) -> set[str]:
+    """All that the set's rows can name, since the scan keeps no list of those that they do."""
+    if dataset.images is None:
+        return set()
+    folders = {dataset.images.folder or posixpath.dirname(file.path) or "." for file in files}
+    found: set[str] = set()
+    for folder in folders:
+        with suppress(NoMatch):
+            found |= {each.name for each in find_files(f"{folder.rstrip('/')}/**/*", project.folder)}
+    return {name for name in found if name.lower().endswith(_IMAGE_SUFFIXES)}
 
 
 def _one_file(project: Project, path: str) -> Source:
@@ -92,6 +114,8 @@ class _Listing:
             if name not in self._hashes:
                 self._by_last_part.setdefault(posixpath.basename(name), []).append(name)
             self._hashes.setdefault(name, set()).add(digest)
+        folder = posixpath.dirname(source.name)
+        self._by_path = {posixpath.normpath(posixpath.join(folder, name)): name for name in self._hashes}
 
     def compare(self, files: Sequence[FileRecord], read: Sequence[FileRecord], hash_all: bool) -> Checksums:
         """`read` holds the whole project's files, since one list may serve several sets.
@@ -112,15 +136,24 @@ class _Listing:
                 differing.append(name)
         return Checksums(matching, tuple(differing), tuple(unlisted), tuple(absent), len(present))
 
+    def refuted(self, files: Sequence[FileRecord]) -> list[str]:
+        """Of files that no set's check covers, such as lookups, those that are listed with other content."""
+        entries = ((file, self._exact_name(file.path)) for file in files)
+        return sorted({file.path for file, name in entries if name and self._hashes[name] != {file.sha256}})
+
+    def lacking(self, paths: Collection[str]) -> list[str]:
+        return [path for path in paths if self._exact_name(path) is None]
+
+    def _exact_name(self, path: str) -> str | None:
+        return self._by_path.get(posixpath.normpath(path))
+
     def _name_of(self, path: str) -> str | None:
         """The entry for a file: that of its path from the list's folder, or else the only one that ends as it does."""
+        if exact := self._exact_name(path):
+            return exact
         parts = PurePosixPath(posixpath.normpath(path)).parts
         alike = self._by_last_part.get(parts[-1], [])
-        folder = posixpath.dirname(self._source.name)
-        exact = [
-            name for name in alike if PurePosixPath(posixpath.normpath(posixpath.join(folder, name))).parts == parts
-        ]
-        found = exact or [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
+        found = [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
         return found[0] if len(found) == 1 else None
 
     def _present(self, names: Collection[str]) -> dict[str, File]:
@@ -143,10 +176,10 @@ def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:
 def _entries(content: bytes, file: str) -> Iterator[tuple[str, str]]:
     """Each name with its hash. PowerShell writes UTF-16, and backslashes between folders."""
     text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip() or line.startswith("#"):
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+        if not line or line.startswith("#"):
             continue
-        if not (entry := _GNU.fullmatch(line.rstrip("\r")) or _BSD.fullmatch(line.strip())):
+        if not (entry := _GNU.fullmatch(line) or _BSD.fullmatch(line)):
             remedy = "Each line holds a SHA-256 and a file's name, as `sha256sum FILES` writes them."
             raise DataError(Problem("this is not a checksum", remedy, file, number))
         yield posixpath.normpath(entry["name"].replace("\\", "/")), entry["sha256"].lower()

@@ -76,6 +76,7 @@ class Checksums:
     unlisted: tuple[str, ...]
     absent: tuple[str, ...]  # listed, and not there
     unread: int  # listed and there, but no table of the project. They are hashed where the set has images
+    unlisted_images: int = 0  # in the folders of the set's images
 
 
 @dataclass(frozen=True)

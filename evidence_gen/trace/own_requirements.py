@@ -30,9 +30,9 @@ def verified(project: Project, item: str, answer: Answer, kinds: Sequence[str]) 
     return [each for each in project.requirements if OWN_KIND in kinds or each.item in items]
 
 
-def capture_link(own: DataRequirement) -> Link:
+def capture_link(own: DataRequirement, can_be_met: bool) -> Link:
     """The tool can tell that a rule is a requirement on the data, but not that a sentence or a document is."""
-    return Link(own.id, None, "met" if own.rule and not own.evidence else "declared", "requirement")
+    return Link(own.id, None, "met" if can_be_met and own.rule and not own.evidence else "declared", "requirement")
 
 
 def document_link(own: DataRequirement) -> Link:

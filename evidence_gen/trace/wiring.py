@@ -114,10 +114,12 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str], stem
     project, answer = assessment.project, wiring.answer
     captured = own_requirements.captured(project, wiring.id, answer)
     verified = own_requirements.verified(project, wiring.id, answer, kinds)
-    answered = [(as_requirement(each), own_requirements.capture_link(each)) for each in captured]
+    is_stated = own_requirements.is_stated(assessment, answer.or_stated)
+    is_whole = is_stated or not answer.or_stated  # a rule on the format does not state an accuracy
+    answered = [(as_requirement(each), own_requirements.capture_link(each, is_whole)) for each in captured]
     answered += [(as_requirement(each), own_requirements.document_link(each)) for each in verified if each.evidence]
     unanswered = list(wiring.unanswered)
-    if captured or own_requirements.is_stated(assessment, answer.or_stated):
+    if captured or is_stated:
         unanswered = [each for each in unanswered if each.id != stem]
         if not captured:
             answered.append((Requirement(stem, answer.applicant, None), Link(stem, None, "declared", "keys")))

@@ -118,6 +118,8 @@ class BlockColumns:
     def _input(self, node: Node) -> Value | None:
         if node.op == "parameter":
             return self._parameter_input(node)
+        if node.op == "recorded":
+            return self.recorded(node.value)
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
             inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]

@@ -9,7 +9,7 @@ from evidence_gen.data import Reader, Wanted
 from evidence_gen.data.images import ImageFolder
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.expressions.tree import Kind, Node, names_in, walk
+from evidence_gen.expressions.tree import NAMES, Kind, Node, names_in, walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table
@@ -41,7 +41,9 @@ class Recipe:
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
-        self.rules = {name: self._scope.bind(project.requirement(name).rule, "truth") for name in rules}
+        self.rules = {
+            name: self._unrounded(self._scope.bind(project.requirement(name).rule, "truth")) for name in rules
+        }
         dataset = table if isinstance(table, Dataset) else Dataset()
         self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
         self.label = self._origin(dataset.label.column, None) if dataset.label else None
@@ -52,6 +54,12 @@ class Recipe:
         self.image_folder = ImageFolder.of(table.images, source, project.folder) if table.images else None
         if self.image_names and any(map(self.is_image_measure, walk([self.image_names]))):
             raise DataError(Problem("`images.column` needs a measure of the image", "Name a column of file names."))
+
+    def _unrounded(self, node: Node) -> Node:
+        """Snapping or wrapping would mend the very values that a rule is there to find."""
+        if node.op == "parameter" and not self._project.odd[node.value].categories:
+            return replace(node, op="recorded", args=(node,))
+        return node if node.op in NAMES else replace(node, args=tuple(map(self._unrounded, node.args)))
 
     def is_image_measure(self, node: Node) -> bool:
         """In a table without `images`, such a name is an ordinary column."""

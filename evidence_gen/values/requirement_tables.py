@@ -21,7 +21,7 @@ _HEADINGS = {
     "id": ("id", "object identifier", "identifier", "requirement id", "req id", "reqif.foreignid", "uid", "key"),
     "text": ("text", "object text", "description", "requirement text", "requirement", "reqif.text", "statement"),
     "item": ("item", "easa item", "objective"),
-    "rule": ("rule",),
+    "rule": ("rule", "rules"),
     "max_violations": ("max_violations", "max violations"),
     "evidence": ("evidence",),
     "datasets": ("datasets", "data sets"),

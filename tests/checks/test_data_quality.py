@@ -5,6 +5,7 @@ from collections import defaultdict
 
 import numpy as np
 import pytest
+from PIL import Image
 from support import edit_project, uniform, write_csv, write_project
 
 import evidence_gen
@@ -29,6 +30,7 @@ def entry(folder, name):
         (lambda a, b: (a.replace("  ", " *./") + b).replace("\n", "\r\n"), "met", "2 files"),
         (lambda a, b: a + f"SHA256 (b.csv) = {b[:64].upper()}\n", "met", "2 files"),
         (lambda a, b: a + b + f"{'0' * 64}  SUMS\n", "met", "neither read nor hashed: 1 file"),
+        (lambda a, b: (a + b).replace("\n", "  \r"), "met", "2 files"),
         (lambda a, b: a, "not-met", "Not in data/SUMS: data/b.csv"),
         (lambda a, b: a + a.replace("a.csv", "b.csv"), "not-met", "Other content than data/SUMS lists: data/b.csv"),
         (lambda a, b: a + b + a.replace("a.csv", "b.csv"), "not-met", "Other content"),
@@ -43,6 +45,29 @@ def test_files_are_held_against_the_suppliers_list(tmp_path, listed, status, sai
     project = write_project(tmp_path, ODD, datasets={"test": {"files": "data/*.csv", "checksums": "data/SUMS"}})
     check = evidence_gen.assess(project).check["integrity/test"]
     assert (check.status, said in check.finding) == (status, True), check.finding
+
+
+def test_a_lookup_is_held_against_the_list_that_names_it(tmp_path):
+    write_csv(tmp_path / "sites.csv", {"site": ["A"], "h": [5]})
+    lookups = {"sites": {"file": "sites.csv", "key": "site"}}
+    data, datasets = {"test": {"site": ["A"] * 9}}, {"test": {"checksums": "SUMS"}}
+    project = write_project(tmp_path, ODD, data, datasets, lookups=lookups, derived={"h": "sites.h"})
+    (tmp_path / "SUMS").write_text(entry(tmp_path, "test.csv") + entry(tmp_path, "sites.csv"))
+    assert evidence_gen.assess(project).check["integrity/test"].status == "met"
+    write_csv(tmp_path / "sites.csv", {"site": ["A"], "h": [6]})
+    check = evidence_gen.assess(project).check["integrity/test"]
+    assert (check.status, check.finding) == ("not-met", "Other content than SUMS lists: sites.csv.")
+
+
+@pytest.mark.parametrize(("listed", "status"), [("frames", "met"), ("others", "inconclusive")])
+def test_other_images_in_the_list_do_not_vouch_for_a_sets_own(tmp_path, listed, status):
+    for folder in ("frames", "others"):
+        (tmp_path / folder).mkdir()
+        Image.new("L", (16, 16)).save(tmp_path / folder / "a.png")
+    dataset = {"checksums": "SUMS", "images": {"column": "file", "folder": "frames"}}
+    project = write_project(tmp_path, ODD, {"test": {"h": [5], "file": ["a.png"]}}, {"test": dataset})
+    (tmp_path / "SUMS").write_text(entry(tmp_path, "test.csv") + entry(tmp_path, f"{listed}/a.png"))
+    assert evidence_gen.assess(project).check["integrity/test"].status == status
 
 
 def test_a_list_of_another_kind_is_refused_and_a_changed_one_is_told(tmp_path):
@@ -102,6 +127,11 @@ def test_the_verdict_on_labels(tmp_path, labels, keys, status):
 def test_equal_values_of_the_odd_with_different_labels_are_no_pass(tmp_path):
     check, _ = labels_of(tmp_path, {"h": [*heights(199), heights(199)[0]], "y": ["a", "b"] * 100}, "y")
     assert (check.status, "1 input in 2 rows" in check.finding) == ("inconclusive", True)
+
+
+def test_a_label_is_not_its_own_input(tmp_path):
+    with pytest.raises(evidence_gen.EvidenceError, match="names the label itself"):
+        labels_of(tmp_path, {"h": [1, 1], "advisory": ["up", "down"]}, {"column": "advisory", "inputs": "advisory"})
 
 
 def test_a_class_that_only_another_set_has_counts_as_absent(tmp_path):

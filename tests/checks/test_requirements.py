@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import html
 import json
 
 import numpy as np
@@ -12,6 +13,7 @@ import xlsxwriter
 from support import edit_project, flight_project, read_csv, uniform, write_csv, write_project
 
 import evidence_gen
+from evidence_gen import review
 from evidence_gen.common import serialising
 from evidence_gen.data import blocks
 
@@ -197,6 +199,10 @@ def test_a_mistake_in_an_export_is_placed_on_its_line(tmp_path):
         ({"item": "DA-04c"}, "Did you mean 'DA-04(c)'"),
         ({"id": "DQR-IND"}, "that this tool gives its own"),
         ({"text": "TBD"}, "placeholder"),
+        ({"text": "Heights shall be accurate to TBD m."}, "placeholder"),
+        ({"text": "The data shall …"}, "placeholder"),
+        ({"text": "<state the requirement>"}, "placeholder"),
+        ({"rule": "1 < 2"}, "reads nothing of the data"),
         ({"rule": "x + 1"}, "a condition is needed"),
         ({"rule": "y > 1"}, "'y'"),
         ({"max_violations": "100%"}, "every row"),
@@ -207,6 +213,58 @@ def test_mistakes_are_refused(tmp_path, change, message):
     with pytest.raises(evidence_gen.EvidenceError) as raised:
         evidence_gen.assess(project_with(tmp_path, RULE | change))
     assert message in str(raised.value)
+
+
+def test_a_misspelt_category_cannot_switch_a_rule_off(tmp_path):
+    odd = {"light": {"categories": ["day", "night"]}}
+    rule = RULE | {"rule": "light != 'nigth' or x > 5"}
+    with pytest.raises(evidence_gen.EvidenceError, match="Did you mean 'night'"):
+        evidence_gen.assess(write_project(tmp_path, odd, {"test": rows(light=["night"] * 200)}, requirements=[rule]))
+
+
+@pytest.mark.parametrize("content", [b"", b" \r\n", b"TBD\n", "To be written".encode("utf-16")])
+def test_a_blank_document_is_no_evidence(tmp_path, content):
+    project = project_with(tmp_path, DOCUMENTED)
+    (tmp_path / "stub.txt").write_bytes(content)
+    with pytest.raises(evidence_gen.EvidenceError, match="empty or a placeholder"):
+        review.declare("DM-08(a)", by="Lead", file=tmp_path / "stub.txt", project=project)
+    (tmp_path / "report.txt").write_bytes(content)
+    with pytest.raises(evidence_gen.EvidenceError, match="empty or a placeholder"):
+        evidence_gen.assess(project)
+
+
+def test_a_rule_sees_values_before_they_are_snapped_or_wrapped(tmp_path):
+    odd = {"h": uniform(0, 100) | {"resolution": 1}, "track": uniform(0, 360) | {"circular": True}}
+    data = {"test": {"h": [5, 100.4, 7], "track": [10, 20, 725]}}
+    rule = RULE | {"rule": "h <= 100 and 0 <= track < 360"}
+    found = violations(evidence_gen.assess(write_project(tmp_path, odd, data, requirements=[rule])))
+    assert [(each.line, each.inputs) for each in found.examples] == [
+        (3, "h = 100.4, track = 20"),
+        (4, "h = 7, track = 725"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "dataset", "status", "said"),
+    [
+        ({}, {"where": "x >= 0"}, "met", "not verified on 3 rows that the set's filter dropped"),
+        ({"rule": "width != 8 or x >= 0"}, {}, "met", "no row tested the rest"),
+        ({"max_violations": 200}, {}, "inconclusive", "could not fail"),
+    ],
+)
+def test_the_dossier_says_what_a_rule_did_not_test(tmp_path, change, dataset, status, said):
+    project = project_with(tmp_path, RULE | change, data=rows(x=[-1] * 3 + [5] * 197), **dataset)
+    evidence_gen.build(project, tmp_path / "out", formats=["html"])
+    assert evidence_gen.load_results(tmp_path / "out").check["requirement/test/R-1"].status == status
+    page = html.unescape((tmp_path / "out/dossier.html").read_text(encoding="utf-8"))
+    assert said in page.partition('id="check-requirement')[2].partition("</td>")[0]
+
+
+@pytest.mark.parametrize(("accuracy", "status"), [({}, "declared"), ({"accuracy": 1}, "met")])
+def test_a_rule_on_the_format_does_not_state_an_accuracy(tmp_path, accuracy, status):
+    rule = RULE | {"item": "DA-04(d)"}
+    project = write_project(tmp_path, {"h": ODD["h"] | accuracy}, {"test": rows()}, requirements=[rule])
+    assert evidence_gen.assess(project).item["DA-04(d)"].status == status
 
 
 def test_a_fit_that_is_only_good_asks_for_a_rationale_and_is_no_gap(tmp_path):

@@ -27,6 +27,7 @@ class Violations:
     rows: int = 0
     undecided: int = 0  # of those, the rows in which an input is missing
     examples: tuple[Violation, ...] = ()
+    exempt: int = 0  # for a rule "A or B", the rows in which A holds, so that B was not put to the test
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,8 @@ class Rules(Collector[RuleTally]):
                 )
                 for row in broken[:EXAMPLES].tolist()
             )
-            found[name] = Violations(len(broken), int(np.count_nonzero(np.isnan(holds))), examples)
+            exempt = np.count_nonzero(values.columns.numbers(rule.args[0]) == 1) if rule.op == "or" else 0
+            found[name] = Violations(len(broken), int(np.count_nonzero(np.isnan(holds))), examples, int(exempt))
         return RuleTally(found, recipe.source.name, values.rows + values.filtered)
 
     @staticmethod
@@ -66,5 +68,10 @@ class Rules(Collector[RuleTally]):
         for name, first in earlier.by_requirement.items():
             second = later.by_requirement[name]
             examples = (*first.examples, *(replace(each, row=each.row + before) for each in second.examples))
-            merged[name] = Violations(first.rows + second.rows, first.undecided + second.undecided, examples[:EXAMPLES])
+            merged[name] = Violations(
+                first.rows + second.rows,
+                first.undecided + second.undecided,
+                examples[:EXAMPLES],
+                first.exempt + second.exempt,
+            )
         return RuleTally(merged, later.file, before + later.rows_read)
