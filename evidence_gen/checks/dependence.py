@@ -191,12 +191,16 @@ def _hold(claims: Claims, name: str, pair: Pair, tables: PairTables, targets: Ma
         size = 1 / (1 / size + 1 / reference.size(pair, expected.sum()))
     criteria = [claims.project.criteria_for(name, each) for each in pair]
     axes = [claims.domain.axes[each] for each in pair]
-    shares = [each.least_share(axis.parameter.tier) for each, axis in zip(criteria, axes, strict=True)]
-    least_share, confidence = max(*shares, _LEAST_SHARE), max(each.confidence for each in criteria)
+    least_share, confidence = least_share_of(claims, name, pair), max(each.confidence for each in criteria)
     ordered = axes[0].ordered, axes[1].ordered
     gate = PairGate(rows / rows.sum(), expected / expected.sum(), ordered, size, least_share, confidence)
     hole = gate.hole(len(claims.held))
     return _Held(pair, bool(reference), hole, None if hole else gate.shown_on(), least_share)
+
+
+def least_share_of(claims: Claims, name: str, pair: Pair) -> float:
+    project = claims.project
+    return max(_LEAST_SHARE, *(project.criteria_for(name, each).least_share(project.odd[each].tier) for each in pair))
 
 
 def _pattern(claims: Claims, pair: Pair, tables: PairTables) -> Floats:

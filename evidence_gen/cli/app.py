@@ -228,6 +228,12 @@ def _say_plan(made: "Plan") -> None:
 
     from evidence_gen.common.wording import count, listing
 
+    if made.collection:
+        headline, *regions = made.collection.lines()
+        say(headline, "bold")
+        for region in regions:
+            say(f"  {region}")
+        say(f"That is an estimate. Or simulate single points, each as a {made.collection.noun} of its own:")
     points = count(made.rows, "scenario point")
     say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
     if made.deficits:

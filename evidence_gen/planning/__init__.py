@@ -1,4 +1,5 @@
-"""The scenario points that close a set's gaps (method, "The plan that closes the loop"). No I/O.
+"""The scenario points that close a set's gaps (docs/plan.md).
 
-`shortfall` says what is lacking and `design` how many rows go where, both in counts alone. `points` then draws them.
+`shortfall` says what is lacking, `candidates` which points the ODD allows, and `design` how many rows go to each.
+`points` then draws them, and `rehearsal` runs the real checks on the file.
 """

@@ -30,7 +30,6 @@ def allocate_rows(counts: Floats, floors: Floats, target: Floats, rows: int) -> 
     return added
 
 
-def apportion(weights: Floats, rows: int) -> Counts:
-    """Whole numbers that sum to `rows`, and whose running total follows that of the weights."""
-    running = np.cumsum(weights)
-    return np.asarray(np.diff(np.rint(running / running[-1] * rows), prepend=0), np.int64)
+def whole_rows(fractions: Floats) -> Counts:
+    """Whole numbers whose running total follows that of the fractions."""
+    return np.asarray(np.diff(np.rint(np.cumsum(fractions)), prepend=0), np.int64)

@@ -1,83 +1,136 @@
-"""Sharing rows among the tuples of a linked set, so that all of its parameters come near their targets at once."""
+"""Sharing rows among a linked set's candidates, so that all of its subjects come near their targets at once."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.planning.allocation import allocate_fractions, allocate_rows, apportion
+from evidence_gen.planning.allocation import allocate_fractions, allocate_rows, whole_rows
+from evidence_gen.planning.candidates import Candidates
 from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.linked import LinkedSet
-from evidence_gen.planning.nodes import Nodes
-from evidence_gen.planning.rows import PlannedRows, reallocate
+from evidence_gen.planning.effort import Effort
+from evidence_gen.planning.exchange import exchange
 
-_MOST_SWEEPS = 60
-_SETTLED = 1e-3  # the fitting stops once a sweep moves less than this share of the rows
-_CONCESSION = 0.2  # of a parameter's slack in V, for each factor of e by which a bin is harder to reach
+_MOST_SWEEPS = 40
+_SETTLED = 4e-3  # the fitting stops once a sweep moves less than this share of the rows
+_CONCESSION = 0.4  # of the V that a subject is allowed, for each factor of e by which a bin is harder to reach
+_WITHIN_BINS = 0.15  # the same, between the pieces of a bin
 _TINY = 1e-9  # rows; keeps every weight above zero, so that it can grow again
+_MOST_OPTIONS = 300  # for rows that are pinned to cells
 
 
-def fill_bins(linked: LinkedSet, demands: Mapping[str, Demand], rows: int) -> PlannedRows:
-    """`rows` rows, at least one, that fill the linked parameters' bins as well as its exclusions allow."""
-    if not linked.regions:
-        return _fill_alone(linked, demands[linked.names[0]], rows)
-    weights = np.ones(len(linked.tuples))
-    marginals = [
-        _Marginal(linked.nodes[name], demands[name], linked.tuples[:, at].copy(), rows)
-        for at, name in enumerate(linked.names)
-    ]
+@dataclass(frozen=True)
+class Placed:
+    """Lots of rows, each shared among some candidates. The entries are in the order of their lots."""
+
+    lots: Counts
+    candidates: Counts
+    rows: Counts
+
+    def added_to(self, demands: Mapping[str, Demand], among: Candidates) -> dict[str, Demand]:
+        """The linked set's demands once these rows are planned."""
+        return {
+            key: demands[key].plus(
+                np.bincount(pieces[self.candidates] + 1, self.rows, len(demands[key].pieces) + 1)[1:]
+            )
+            for key, pieces in among.pieces.items()
+        }
+
+
+def place(
+    among: Candidates, demands: Mapping[str, Demand], lots: Sequence[tuple[Counts, int]], later: int, effort: Effort
+) -> Placed:
+    """Each lot is the candidates that it may go to, and its rows. `later` further rows will follow them."""
+    random, total = np.random.default_rng(0), sum(rows for _, rows in lots)
+    own = [demands[key] for key in among.pieces]
+    options = [members for members, _ in lots]
+    if len(lots) > 1 and not among.linked.is_alone:
+        options = [random.permutation(members)[: max(_MOST_OPTIONS, 2 * rows)] for members, rows in lots]
+    lot, candidates = np.repeat(np.arange(len(lots)), list(map(len, options))), np.concatenate(options)
+    pieces = [each[candidates] for each in among.pieces.values()]
+    if among.linked.is_alone:
+        rows = _alone(own[0], pieces[0], lot, [rows for _, rows in lots], later)
+    else:
+        sizes = np.array([rows for _, rows in lots])
+        marginals = [_Marginal(demand, each, total, later) for demand, each in zip(own, pieces, strict=True)]
+        ideal = _fitted(among.weights[candidates], marginals, lot, sizes, effort)
+        order = np.lexsort([random.random(len(lot)), *pieces[:1], lot])
+        rows = np.zeros(len(lot), np.int64)
+        rows[order] = whole_rows(ideal[order])
+        if own:
+            exchange(rows, ideal, lot, list(zip(own, pieces, strict=True)), later, effort)
+    used = np.flatnonzero(rows)
+    return Placed(lot[used], candidates[used], rows[used])
+
+
+def _alone(demand: Demand, pieces: Counts, lot: Counts, sizes: Sequence[int], later: int) -> Counts:
+    """One lot after another, those with the fewest options first, each to the bins that lack most."""
+    bins, counts, floors = demand.bin_of_piece[pieces], demand.counts.copy(), demand.floors(sum(sizes) + later)
+    shares = demand.within_bins(sum(sizes) + later)[pieces] + _TINY
+    starts, rows = np.searchsorted(lot, np.arange(len(sizes) + 1)), np.zeros(len(pieces), np.int64)
+    for at in np.argsort(np.diff(starts), kind="stable").tolist():
+        own = slice(starts[at], starts[at + 1])
+        opens_bin = np.diff(bins[own], prepend=-1) > 0
+        reached, bin_of = bins[own][opens_bin], np.cumsum(opens_bin) - 1
+        added = allocate_rows(counts[reached], floors[reached], demand.target[reached], sizes[at])
+        counts[reached] += added
+        rows[own] = whole_rows(shares[own] * (added / np.bincount(bin_of, shares[own]))[bin_of])
+    return rows
+
+
+def _fitted(weights: Floats, marginals: Sequence["_Marginal"], lot: Counts, sizes: Counts, effort: Effort) -> Floats:
+    """Iterative proportional fitting."""
+    weights = weights * (sizes / np.bincount(lot, weights))[lot]
     for _ in range(_MOST_SWEEPS):
-        moved = [marginal.scale(weights) for marginal in marginals]
-        if max(moved) < _SETTLED * rows:
+        effort.spend(len(marginals) * (len(weights) + 10_000))
+        before, moved = weights.copy(), [marginal.scale(weights) for marginal in marginals]
+        weights = np.maximum(weights, 1e-200)
+        weights *= (sizes / np.bincount(lot, weights))[lot]
+        # Lots may hold a marginal off its ideal for good. Then it is enough that a whole sweep changes nothing.
+        change = max(moved, default=0) if len(sizes) == 1 else np.abs(weights - before).sum()
+        if change < _SETTLED * sizes.sum():
             break
-    repeats = apportion(weights, rows)
-    planned = PlannedRows(linked.names, linked.tuples[repeats > 0], repeats[repeats > 0], None, {})
-    for marginal in marginals:
-        planned = reallocate(planned, linked, marginal.demand, marginal.floors, marginal.shares)
-    return planned
-
-
-def _fill_alone(linked: LinkedSet, demand: Demand, rows: int) -> PlannedRows:
-    nodes = linked.nodes[demand.axis.name]
-    per_node = np.zeros(len(nodes), np.int64)
-    first_of_bin = np.searchsorted(nodes.bins, np.arange(len(demand.counts)))
-    per_node[first_of_bin] = allocate_rows(demand.counts, demand.floors(rows), demand.target, rows)
-    return PlannedRows(linked.names, linked.tuples, np.array([rows]), None, {demand.axis.name: per_node})
+    return weights
 
 
 class _Marginal:
-    """One parameter's marginal in iterative proportional fitting.
+    """One subject's part in the fitting.
 
-    Plain fitting never settles where the exclusions rule out the parameters' ideals together. Here each one asks for
-    less in the bins that the others make hard to reach, in proportion to the slack that it has.
+    Plain fitting never settles where the ODD rules out the subjects' ideals together. Here each one asks for less in
+    the bins that the others make hard to reach, in proportion to the misfit that it is allowed.
     """
 
-    def __init__(self, nodes: Nodes, demand: Demand, column: Counts, rows: int) -> None:
-        self.nodes, self.demand, self.column, self.rows = nodes, demand, column, rows
-        self.floors = demand.floors(rows)
-        self.shares = np.zeros(len(nodes))  # of each node in its kind
-        self._log_factors = np.zeros(len(nodes))
-        self._concession = _CONCESSION * demand.slack(rows)
-        self._open = np.flatnonzero(np.bincount(column, minlength=len(nodes))[nodes.kinds])
-        self._kinds = nodes.kinds[self._open]
-        opens_bin = np.diff(nodes.bins[self._open], prepend=-1) > 0
-        self._starts, self._bin_of = np.flatnonzero(opens_bin), np.cumsum(opens_bin) - 1
-        self._bins = nodes.bins[self._open][opens_bin]
+    def __init__(self, demand: Demand, pieces: Counts, rows: int, later: int) -> None:
+        self._demand, self._slots, self._later = demand, pieces + 1, later
+        self._open = np.flatnonzero(np.bincount(self._slots, minlength=len(demand.pieces) + 1)[1:])
+        bins = demand.bin_of_piece[self._open]
+        opens_bin = np.diff(bins, prepend=-1) > 0
+        self._starts, self._bin_of, self._bins = np.flatnonzero(opens_bin), np.cumsum(opens_bin) - 1, bins[opens_bin]
+        self._shares = demand.within_bins(rows + later)[self._open] + _TINY
+        self._concession = min(_CONCESSION * demand.allowed_v(rows + later), 1)
+        self._log_factors = np.zeros(len(self._open))
 
     def scale(self, weights: Floats) -> float:
-        """Scale the tuples' weights, in place, to what this parameter asks for. Returns how many rows that moved."""
-        had = np.bincount(self.column, weights, len(self.nodes)) + _TINY**2
-        asked = self._asked(np.log(had[self._kinds]) - self._log_factors[self._kinds])
-        wanted = np.bincount(self._kinds, asked, len(self.nodes)) + _TINY**2
-        self.shares[self._open] = asked / wanted[self._kinds]
-        self._log_factors += np.log(wanted / had)
-        weights *= (wanted / had)[self.column]
-        return float(np.abs(wanted - had).sum()) / 2
+        """Scale the weights, in place, to what this subject asks for, and return the rows that moved.
 
-    def _asked(self, log_reach: Floats) -> Floats:
-        """Rows for each open node, given how much weight the other parameters offer it."""
+        A case keeps the rows that it has.
+        """
+        if not len(self._open):
+            return 0
+        factors = np.ones(len(self._demand.pieces) + 1)
+        had = np.bincount(self._slots, weights, len(factors))[self._open + 1] + _TINY**2
+        factors[self._open + 1] = self._asked(np.log(had) - self._log_factors, float(had.sum())) / had
+        self._log_factors += np.log(factors[self._open + 1])
+        weights *= factors[self._slots]
+        return float((had * np.abs(factors[self._open + 1] - 1)).sum())
+
+    def _asked(self, log_reach: Floats, rows: float) -> Floats:
+        """Rows for each open piece, given how much weight the other subjects offer it."""
+        demand, bins = self._demand, self._bins
         reach = np.exp(np.maximum(log_reach - log_reach.max(), -200))
-        bins, easiest = self._bins, np.maximum.reduceat(reach, self._starts)
-        target = self.demand.target[bins] * easiest**self._concession
-        per_bin = allocate_fractions(self.demand.counts[bins], self.floors[bins], target, self.rows) + _TINY
-        return np.asarray(reach * (per_bin / np.add.reduceat(reach, self._starts))[self._bin_of])
+        target = demand.target[bins] * np.maximum.reduceat(reach, self._starts) ** self._concession
+        per_bin = allocate_fractions(demand.counts[bins], demand.floors(round(rows) + self._later)[bins], target, rows)
+        shares = self._shares * reach**_WITHIN_BINS
+        per_share = (np.maximum(per_bin, 0) + _TINY) / np.add.reduceat(shares, self._starts)
+        return np.asarray(shares * per_share[self._bin_of])

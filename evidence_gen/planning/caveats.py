@@ -4,15 +4,40 @@ from collections.abc import Iterator
 
 from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
 from evidence_gen.common.wording import count, listing
+from evidence_gen.expressions.tree import names_in
 from evidence_gen.odd.domain import Domain
+from evidence_gen.planning.shortfall import Shortfall
+from evidence_gen.planning.sources import Column, Sources
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import PLAN_LABEL, Measurements
 
 
-def caveats(domain: Domain, result: AssessedDataset, rows: int) -> list[str]:
+def caveats(shortfall: Shortfall, result: AssessedDataset, rows: int) -> list[str]:
     """Sentences on the gaps that would remain with this many rows added."""
-    return list(_of_counts(result) if result.basis == "counts" else _of_rows(domain, result, rows))
+    return list(_of_counts(result) if result.basis == "counts" else _of_rows(shortfall.domain, result, rows))
+
+
+def source_caveats(project: Project, sources: Sources) -> Iterator[str]:
+    """What a point asks for where the ODD's parameters alone do not say."""
+    hidden = {
+        name: [each.name for each in sources.behind(tree) if isinstance(each, Column) and not each.recorded]
+        for name, tree in sources.computed.items()
+    }
+    if names := [name for name, columns in hidden.items() if columns]:
+        columns = listing(dict.fromkeys(column for each in hidden.values() for column in each))
+        yield (
+            f"A point asks for its {listing(names)}. The ODD does not bound {columns}, so the file holds just one "
+            "example there: any value that gives the same will do."
+        )
+    for name in sources.parameters:
+        if name in project.derived and name not in sources.computed:
+            yield (
+                f"A point asks for the value of {name} itself, since the plan cannot work it out. "
+                "Nothing has checked that the point's other values can give it."
+            )
+    if provided := [name for tree in sources.trees for name in names_in(tree, "provided")]:
+        yield f"The points were not held against the conditions on {listing(dict.fromkeys(provided))}."
 
 
 def overlap_caveats(

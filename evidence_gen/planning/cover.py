@@ -1,112 +1,84 @@
-"""Rows that between them hit every uncovered cell: a greedy covering array that keeps out of the exclusions."""
+"""Rows that between them hit every cell that lacks rows: a greedy covering array over the candidates' cells."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from evidence_gen.checks.completeness import describe_box
-from evidence_gen.common.arrays import Counts
-from evidence_gen.planning.linked import LinkedSet
-from evidence_gen.planning.nodes import distinct
+from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.odd.domain import Domain
+from evidence_gen.planning.candidates import Candidates, row_groups
+from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.open_cells import OpenCells
-from evidence_gen.planning.rows import ANY_CELL, PlannedRows, reallocate
-from evidence_gen.planning.shortfall import NoPlanError, Shortfall, no_plan
 
+ANY_CELL = -1
 _BATCHES = 6  # a batch starts from one in this many of a combination's open cells; its rows do not see each other
+_PER_CELL = 20  # the effort of closing one
 _SCORES_AT_ONCE = 2_000_000
 
 
-def cover(shortfall: Shortfall, linked_sets: Sequence[LinkedSet]) -> PlannedRows:
-    """Each row is pinned to the cells that it is needed for. Within those, it goes to the bins that lack most."""
-    planned = _CoveringArray(shortfall, linked_sets).build()
-    for linked in linked_sets:
-        for name in linked.names:
-            demand = shortfall.demands[name]
-            planned = reallocate(planned, linked, demand, demand.floors(max(shortfall.lower_bound, planned.rows)))
-    return planned
+def cover(
+    domain: Domain, lacking: Mapping[tuple[str, ...], Counts], linked_sets: Sequence[Candidates], effort: Effort
+) -> tuple[Counts, Counts]:
+    """The cells that each row is needed in, as row × parameter, and how often it is repeated."""
+    array, batches = _CoveringArray(domain, lacking, linked_sets, effort), []
+    while array.open.per_combination.any():
+        batches.append(array.batch(int(array.open.per_combination.argmax())))
+    pins, repeats = map(np.concatenate, zip(*batches, strict=True))
+    return pins[:, :-1], repeats
 
 
 class _CoveringArray:
     """Each row starts from an open cell. The other parameters then take the cell that hits most others, in turn."""
 
-    def __init__(self, shortfall: Shortfall, linked_sets: Sequence[LinkedSet]) -> None:
-        self.domain, self.linked_sets = shortfall.domain, linked_sets
-        self.names = list(self.domain.axes)
-        self.open = OpenCells(self.domain, shortfall.cells)
+    def __init__(
+        self,
+        domain: Domain,
+        lacking: Mapping[tuple[str, ...], Counts],
+        linked_sets: Sequence[Candidates],
+        effort: Effort,
+    ) -> None:
+        self.open, self.effort = OpenCells(domain, lacking), effort
         self.random = np.random.default_rng(0)  # the size of a plan does not depend on its seed
-        self.linked_to = {name: linked for linked in linked_sets for name in linked.names}
-        self.nodes = [self.linked_to[name].nodes[name] for name in self.names]
-        self.choices = [distinct(nodes.cell_kinds) for nodes in self.nodes]
-        self.columns = {
-            name: [self.names.index(each) for each in linked.names] for name, linked in self.linked_to.items()
-        }
+        places = {name: at for at, name in enumerate(domain.axes)}
+        self.width = len(places) + 1
+        # For each linked set, its parameters' places and the cells that they can have together.
+        self.sets = [
+            ([places[name] for name in each.linked.names], each.cells[:, row_groups(each.cells.T)[0]])
+            for each in linked_sets
+            if each.linked.names
+        ]
 
-    def build(self) -> PlannedRows:
-        batches = []
-        while self.open.per_combination.any():
-            batches.append(self._batch(int(self.open.per_combination.argmax())))
-        tuples, repeats, pins = map(np.concatenate, zip(*batches, strict=True))
-        return PlannedRows(self.names, tuples, repeats, pins, {})
-
-    def _batch(self, combination: int) -> tuple[Counts, Counts, Counts]:
+    def batch(self, combination: int) -> tuple[Counts, Counts]:
         members, starting_cells = self.open.members[combination], self._starting_cells(combination)
-        pins = np.full((len(starting_cells), len(self.names)), ANY_CELL)
-        pins[:, members] = self.open.coordinates(starting_cells)[1]
-        tuples = np.zeros_like(pins)
-        for linked in self.linked_sets:
-            columns = self.columns[linked.names[0]]
-            tuples[:, columns] = self._start(linked, columns, pins[:, columns])
-        cells = np.column_stack([nodes.cells[column] for nodes, column in zip(self.nodes, tuples.T, strict=True)])
-        chosen = pins[0] != ANY_CELL
-        for at in np.flatnonzero(~chosen).tolist():
-            if self.open.along(at).any():
-                tuples[:, at] = self._best(at, tuples, self.open.gains(cells, chosen, at))
-                cells[:, at], chosen[at] = self.nodes[at].cells[tuples[:, at]], True
+        self.effort.spend(_PER_CELL * len(starting_cells) * (self.width + len(self.open.members)))
+        cells, chosen = np.zeros((len(starting_cells), self.width), np.int64), np.zeros(self.width, bool)
+        cells[:, members], chosen[members], chosen[-1] = self.open.coordinates(starting_cells)[1], True, True
+        for places, together in self.sets:
+            if not chosen[places].all():
+                self._choose(cells, chosen, places, together)
         repeats, needed = self.open.close(cells)
-        return tuples, repeats, np.where(needed, cells, ANY_CELL)
+        return np.where(needed, cells, ANY_CELL), repeats
 
     def _starting_cells(self, combination: int) -> Counts:
         places, left = self.open.of(combination), int(np.count_nonzero(self.open.per_combination))
         size = len(places) if left == 1 else len(places) // _BATCHES
-        most = _SCORES_AT_ONCE // (left * max(map(len, self.choices)))
-        return self.random.choice(places, max(min(size, most), 1), replace=False)
+        members = set(self.open.members[combination].tolist())
+        widths = [
+            max(together.shape[1], left * int(together.max() + 1)) for own, together in self.sets if set(own) - members
+        ]
+        return self.random.choice(places, max(min(size, _SCORES_AT_ONCE // max(widths, default=1)), 1), replace=False)
 
-    def _start(self, linked: LinkedSet, columns: list[int], pins: Counts) -> Counts:
-        """An allowed tuple in each row's pinned cells: a random one, or else the first that a search finds."""
-        among = [self.choices[at] for at in columns]
-        starts, stops = np.zeros_like(pins), np.zeros_like(pins)
-        for place, at in enumerate(columns):
-            cells, pinned = self.nodes[at].cells[self.choices[at]], pins[:, place]
-            starts[:, place] = np.searchsorted(cells, pinned)
-            stops[:, place] = np.where(pinned == ANY_CELL, len(cells), np.searchsorted(cells, pinned, "right"))
-        if not linked.regions:
-            return among[0][starts]
-        tuples = linked.draw(starts, stops, self.random, among)
-        for row in np.flatnonzero(linked.excludes(linked.values(tuples))):
-            found = linked.allowed(
-                [own[start:stop] for own, start, stop in zip(among, starts[row], stops[row], strict=True)]
-            )
-            if not len(found):
-                raise self._no_free_point(linked, pins[row])
-            tuples[row] = found[0]
-        return tuples
+    def _choose(self, cells: Counts, chosen: Flags, places: list[int], together: Counts) -> None:
+        self.effort.spend(len(cells) * together.size)
+        possible = np.ones((len(cells), together.shape[1]), bool)
+        for at, own in sorted(zip(places, together, strict=True), key=lambda pair: not chosen[pair[0]]):
+            if not chosen[at]:
+                cells[:, at] = own[np.where(possible, self._scores(cells, chosen, at)[:, own], -1).argmax(axis=1)]
+                chosen[at] = True
+            possible &= own == cells[:, at, None]
 
-    def _best(self, at: int, tuples: Counts, gains: Counts) -> Counts:
+    def _scores(self, cells: Counts, chosen: Flags, at: int) -> np.ndarray:
         """Between equal gains, a cell's chance is in proportion to the open cells along it."""
-        name, choices, along = self.names[at], self.choices[at], self.open.along(at)
-        cells, linked = self.nodes[at].cells[choices], self.linked_to[name]
-        draws = self.random.random(gains.shape)
-        chances = np.where(along > 0, draws ** (1 / np.maximum(along, 1)), 0)
-        scores = (gains + chances)[:, cells]
-        if linked.regions:
-            scores = np.where(linked.options(tuples[:, self.columns[name]], name, choices), scores, -1)
-        return np.asarray(choices[scores.argmax(axis=1)])
-
-    def _no_free_point(self, linked: LinkedSet, pins: Counts) -> NoPlanError:
-        pinned = {name: cell for name, cell in zip(linked.names, pins.tolist(), strict=True) if cell != ANY_CELL}
-        cells = list(pinned.values())
-        return no_plan(
-            f"Completeness requires a row at {describe_box(self.domain, list(pinned), cells, cells)}, since no single "
-            "exclusion holds all of it, but no point was found there that the exclusions together leave free.",
-            "Add one exclusion that holds the whole cell, or record a deviation.",
-        )
+        gains, along = self.open.gains(cells, chosen, at), self.open.along(at)
+        chances = np.where(along > 0, self.random.random(gains.shape) ** (1 / np.maximum(along, 1)), 0)
+        return np.asarray(gains + chances)

@@ -1,103 +1,176 @@
-"""How many rows a plan has, and in which bins and cells. No point is made here."""
+"""How many rows a plan has, and at which candidates. No point is drawn here."""
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from evidence_gen import limits
+from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing, percent
-from evidence_gen.planning.balance import fill_bins
-from evidence_gen.planning.cover import cover
+from evidence_gen.planning.balance import Placed, place
+from evidence_gen.planning.candidates import Candidates, find_candidates, row_groups
+from evidence_gen.planning.cases import needs_of_cases, wholes, with_reserves
+from evidence_gen.planning.cover import ANY_CELL, cover
 from evidence_gen.planning.demand import Demand, bisect, past_gates
+from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.linked import LinkedSet
-from evidence_gen.planning.rows import PlannedRows
+from evidence_gen.planning.pairs import starved_share
+from evidence_gen.planning.reach import within_reach
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, no_plan
-from evidence_gen.project.descriptions import span
+from evidence_gen.planning.stage import Stage
 
 _TOLERANCE = 0.01  # of the size, at which the search for a smaller plan stops
 _GROWTH = 4
 _SMALL = 1000  # rows, below which the allowance for chance outweighs the misfit
-_MOST_TIMES = 30  # the search stops at this multiple of the size that the set would need without exclusions
-
-
-class OutOfTriesError(Exception):
-    """The search was cut short, which says nothing of whether a plan exists."""
+_MOST_TIMES = 30  # the search stops at this multiple of the size that the set would need if nothing were linked
+_LEAST_PROGRESS = 0.85  # of what a starved cell lacks, in each of the rounds below
+_MOST_ROUNDS = 6  # of adding rows for the cells that the plan itself would starve
+_SPARE = 0.01  # of the rows, in each such round
+_REHEARSAL = 60_000  # the effort of one verdict
 
 
 @dataclass(frozen=True)
 class Design:
-    """Rows that cover cells, and further rows that fill the bins, which are designed for each linked set."""
+    """Rows for cells and scenarios, rows against a dependence, then rows that fill the bins."""
 
-    linked_sets: Sequence[LinkedSet]
-    covering: PlannedRows | None
-    filling: Sequence[PlannedRows]
+    linked_sets: Sequence[Candidates]
+    stages: Sequence[Stage]
+    demands: Mapping[str, Demand]  # with all of these rows planned
+    notes: list[str] = field(default_factory=list)  # on what no point was found for
 
     @property
     def rows(self) -> int:
-        covering = self.covering.rows if self.covering else 0
-        filling = self.filling[0].rows if self.filling else 0
-        return covering + filling
+        return sum(stage.rows for stage in self.stages)
 
 
-def design(shortfall: Shortfall, linked_sets: Sequence[LinkedSet], tries: float = math.inf) -> Design:
+def design(shortfall: Shortfall, effort: Effort) -> Design:
     """A design that the assessment's own verdict has passed. Raises `NoPlanError` if none is found.
 
-    `tries` limits how many sizes are tried. It changes no design, but may raise `OutOfTriesError`.
+    `effort` changes no design, but may raise `TooMuchWorkError`.
     """
     check_size(shortfall, shortfall.lower_bound)
-    for linked in linked_sets:
-        _check_reach(linked, shortfall.demands)
-    demands = dict(shortfall.demands)
-    covering, spent, start = None, 0, shortfall.lower_bound
-    if len(shortfall.cells):
-        covering = cover(shortfall, linked_sets)
-        for linked in linked_sets:
-            demands |= _after(covering, linked, shortfall.demands)
-        spent = covering.rows
-        start = max(demand.least(max(shortfall.lower_bound - spent, 0)) for demand in demands.values())
+    linked_sets = []
+    for sources in shortfall.sources.linked():
+        own = {key: each for key, each in shortfall.demands.items() if each.axis.name in sources.parameters}
+        linked_sets.append(find_candidates(LinkedSet(sources, own), effort))
+    shortfall, notes = within_reach(shortfall, linked_sets)
+    return _without_dependence(shortfall, linked_sets, notes, effort)
+
+
+def _without_dependence(
+    shortfall: Shortfall, linked_sets: Sequence[Candidates], notes: list[str], effort: Effort
+) -> Design:
+    """Rows that just follow the targets lift every cell by the same share of what it expects, and spoil no fit."""
+    plain = made = _design(shortfall, linked_sets, 0, effort)
+    held, even, before = max(demand.counted for demand in shortfall.demands.values()), 0, 1.0
+    for _ in range(_MOST_ROUNDS):
+        if not (short := starved_share(shortfall, linked_sets, made.stages, effort)):
+            return replace(made, notes=notes)
+        if short > _LEAST_PROGRESS * before:
+            break
+        before = short
+        even += math.ceil((short + _SPARE) / (1 - short) * (held + made.rows))
+        try:
+            made = _design(shortfall, linked_sets, even, effort)
+        except NoPlanError:
+            break
+    return replace(plain, notes=[*notes, "The points may open a gap in dependence. No plan was found that does not."])
+
+
+def _design(shortfall: Shortfall, linked_sets: Sequence[Candidates], even: int, effort: Effort) -> Design:
+    demands, stages = dict(shortfall.demands), []
+    if shortfall.scenarios or any(lacking.any() for lacking in shortfall.cells.values()):
+        stages.append(_pinned(shortfall, linked_sets, effort))
+    if even:
+        blank = {key: replace(demand, present=None) for key, demand in demands.items()}
+        anywhere = (place(among, blank, [(np.arange(len(among)), even)], 0, effort) for among in linked_sets)
+        stages.append(Stage.unpinned(even, list(anywhere)))
+    for stage in stages:
+        for among, placed in zip(linked_sets, stage.placed, strict=True):
+            demands |= placed.added_to(demands, among)
+    spent, needs = sum(stage.rows for stage in stages), needs_of_cases(demands)
+    start = max(shortfall.lower_bound - spent, 0)
+    if spent or needs:
+        effort.spend(_REHEARSAL * len(demands))
+        start = max(demand.least(start) for demand in wholes(with_reserves(demands, needs)))
     check_size(shortfall, spent + start)
-    return Design(linked_sets, covering, _Search(linked_sets, demands, limits.PLAN_ROWS - spent, tries).smallest(start))
+    rows, filling, demands = _Search(linked_sets, demands, needs, start, limits.PLAN_ROWS - spent, effort).smallest()
+    if rows:
+        stages.append(Stage.unpinned(rows, filling))
+    return Design(linked_sets, stages, demands)
 
 
-def _after(planned: PlannedRows, linked: LinkedSet, demands: Mapping[str, Demand]) -> dict[str, Demand]:
-    return {name: demands[name].plus(nodes.per_bin(planned.per_node[name])) for name, nodes in linked.nodes.items()}
+def _pinned(shortfall: Shortfall, linked_sets: Sequence[Candidates], effort: Effort) -> Stage:
+    """Each row is pinned to the cells or the scenario that it is needed for. There it goes where the bins lack most."""
+    names, scenarios = list(shortfall.domain.axes), list(shortfall.scenarios)
+    pins, repeats = np.zeros((0, len(names)), np.int64), np.zeros(0, np.int64)
+    if lacking := {names: rows for names, rows in shortfall.cells.items() if rows.any()}:
+        pins, repeats = cover(shortfall.domain, lacking, linked_sets, effort)
+    scenario_of = np.append(np.full(len(pins), -1), np.arange(len(scenarios)))
+    pins = np.vstack([pins, np.full((len(scenarios), len(names)), ANY_CELL)])
+    repeats = np.append(repeats, np.array(list(shortfall.scenarios.values()), np.int64))
+    check_size(shortfall, int(repeats.sum()))
+    later = max(shortfall.lower_bound - int(repeats.sum()), 0)
+    lots, placed, scenario_of_lot = [], [], []
+    for among in linked_sets:
+        is_own = np.array([*(name in among.scenarios for name in scenarios), False])
+        own_scenario = np.where(is_own[scenario_of], scenario_of, -1)
+        own_pins = pins[:, [names.index(name) for name in among.linked.names]]
+        firsts, lot = row_groups(np.column_stack([own_pins, own_scenario]))
+        named = {at: scenarios[each] for at, each in enumerate(own_scenario[firsts].tolist()) if each >= 0}
+        members = _members(among, own_pins[firsts], effort)
+        for at, name in named.items():
+            members[at] = np.flatnonzero(among.scenarios[name])
+        sizes = np.bincount(lot, repeats).astype(np.int64).tolist()
+        placed.append(place(among, shortfall.demands, list(zip(members, sizes, strict=True)), later, effort))
+        lots.append(lot)
+        scenario_of_lot.append(named)
+    return Stage(repeats, lots, placed, scenario_of_lot)
 
 
-def _check_reach(linked: LinkedSet, demands: Mapping[str, Demand]) -> None:
-    """A bin that fails the gate must have room for a point."""
-    remedy = "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour."
-    if not len(linked.tuples):
-        raise no_plan(f"The exclusions leave no point for {listing(linked.names)}.", "Check their bounds.")
-    for column, (name, nodes) in zip(linked.tuples.T, linked.nodes.items(), strict=True):
-        reached = nodes.per_bin(np.bincount(column, minlength=len(nodes))[nodes.kinds]) > 0
-        for at in np.flatnonzero(~reached & (demands[name].floors(0) > demands[name].counts)).tolist():
-            where = span(nodes.axis.parameter, nodes.axis.bins.edges.tolist(), at, at)
-            cause = (
-                f"{name} needs rows in the bin {where}, but no point was found there that the exclusions leave free."
-            )
-            raise no_plan(cause, remedy)
+def _members(among: Candidates, pins: Counts, effort: Effort) -> list[Counts]:
+    """The candidates that lie in each row's pinned cells."""
+    members = [np.zeros(0, np.int64)] * len(pins)
+    examples, pattern_of = row_groups(pins != ANY_CELL)
+    for pattern, example in enumerate(examples.tolist()):
+        rows, pinned = np.flatnonzero(pattern_of == pattern), pins[example] != ANY_CELL
+        effort.spend(10 * among.cells.size + 3_000 * len(rows))
+        keys = row_groups(np.vstack([among.cells[pinned].T, pins[rows][:, pinned]]))[1]
+        order = np.argsort(keys[: len(among)], kind="stable")
+        starts, stops = np.searchsorted(keys[order], [keys[len(among) :], keys[len(among) :] + 1])
+        for row, start, stop in zip(rows.tolist(), starts, stops, strict=True):
+            members[row] = order[start:stop]
+    return members
+
+
+Filling = tuple[int, list[Placed], dict[str, Demand]]
 
 
 class _Search:
     """Tries sizes from the lower bound up, in growing steps, then narrows in on the first that passes."""
 
     def __init__(
-        self, linked_sets: Sequence[LinkedSet], demands: Mapping[str, Demand], room: int, tries: float
+        self,
+        linked_sets: Sequence[Candidates],
+        demands: Mapping[str, Demand],
+        needs: Mapping[str, int],
+        start: int,
+        room: int,
+        effort: Effort,
     ) -> None:
-        self.linked_sets, self.demands, self.room, self.tries = linked_sets, demands, room, tries
-        self.order = sorted(
-            range(len(linked_sets)), key=lambda at: bool(linked_sets[at].regions)
-        )  # the cheap ones first
-        self.found: dict[int, list[PlannedRows]] = {}
+        self.linked_sets, self.demands, self.needs = linked_sets, demands, needs
+        self.start, self.room, self.effort = start, room, effort
+        self.order = sorted(range(len(linked_sets)), key=lambda at: len(linked_sets[at]))  # the cheap ones first
+        self.found: dict[int, Filling] = {}
 
-    def smallest(self, start: int) -> list[PlannedRows]:
+    def smallest(self) -> Filling:
+        start = self.start
         if self._passes(start):
             return self.found[start]
         size = max(start + max(demand.counted for demand in self.demands.values()), _SMALL)
-        most = min(_MOST_TIMES * size, self.room)
-        failing, step = start, max(int(start * _TOLERANCE), 1)
+        most, failing, step = min(_MOST_TIMES * size, self.room), start, max(int(start * _TOLERANCE), 1)
         rows = min(start + step, most)
         while not self._passes(rows):
             if rows == most:
@@ -107,32 +180,35 @@ class _Search:
         return self.found[bisect(self._passes, failing, rows, _TOLERANCE)]
 
     def _passes(self, size: int) -> bool:
-        self.tries -= 1
-        if self.tries < 0:
-            raise OutOfTriesError
-        rows = min(past_gates(self.demands.values(), size), self.room)
-        parts = {}
+        demands = with_reserves(self.demands, self.needs, size - self.start)
+        rows, placed = min(past_gates(wholes(demands), size), self.room), {}
         for at in list(self.order):
-            linked = self.linked_sets[at]
+            among = self.linked_sets[at]
+            self.effort.spend(_REHEARSAL * len(among.pieces))
             if rows:
-                parts[at] = fill_bins(linked, self.demands, rows)
-            after = _after(parts[at], linked, self.demands) if rows else self.demands
-            if not all(after[name].met() for name in linked.names):
+                placed[at] = place(among, demands, [(np.arange(len(among)), rows)], 0, self.effort)
+                demands |= placed[at].added_to(demands, among)
+            if not all(demands[key].met() for key in among.pieces):
                 self.order.remove(at)
                 self.order.insert(0, at)  # it is the likeliest to fail again
                 return False
-        self.found[size] = [parts[at] for at in sorted(parts)]
+        self.found[size] = rows, [placed[at] for at in sorted(placed)], demands
         return True
 
     def _unreachable(self, most: int) -> NoPlanError:
-        linked = self.linked_sets[self.order[0]]
-        names = [name for name in linked.names if self.demands[name].measured]
+        linked = self.linked_sets[self.order[0]].linked
+        measured = [demand for demand in linked.demands.values() if demand.measured]
+        names = dict.fromkeys(demand.axis.name for demand in measured)
         tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {listing(names)}"
-        if not linked.regions:
-            first = self.demands[names[0]]
-            share = percent(first.domain.criteria.least_share(first.axis.parameter.tier))
-            return no_plan(f"{tried} with {share} of the expected rows in every bin.", "Lower `min_share`.")
-        return no_plan(
-            f"{tried}: the exclusions leave too little room.",
-            "If a target describes its parameter before the exclusions cut into it, set `reshape: true`.",
-        )
+        if linked.sources.computed or linked.sources.filters or len(names) < len(measured):
+            return no_plan(
+                f"{tried}: under `derived`, `given` and `where`, the targets contradict each other.",
+                "A parameter that follows from others seldom needs shares of its own: give it `distribution: none`.",
+            )
+        if linked.sources.regions:
+            return no_plan(
+                f"{tried}: the exclusions leave too little room.",
+                "If a target describes its parameter before the exclusions cut into it, set `reshape: true`.",
+            )
+        share = percent(measured[0].criteria.least_share(measured[0].axis.parameter.tier))
+        return no_plan(f"{tried} with {share} of the expected rows in every bin.", "Lower `min_share`.")

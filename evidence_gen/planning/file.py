@@ -1,7 +1,7 @@
 """A plan's CSV file, and the `files` entry that reads it. It appears whole, and replaces only an earlier plan."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +12,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evidence_gen import limits
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data import from_numpy, from_texts, text_bytes
 from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.planning.points import Points
+from evidence_gen.planning.sources import Column, Points, Sources, Variable
 from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Project, Table
 from evidence_gen.project.paths import scheme_of
@@ -34,21 +35,24 @@ class PlanHeader:
     """The columns of a plan's file, in their order."""
 
     identifiers: tuple[str, ...]  # of the set's `id` and `group`, other than parameters
-    parameters: tuple[str, ...]
+    values: dict[str, Variable]  # the parameters, then the further columns that expressions use
     label: str
 
     @classmethod
-    def of(cls, project: Project, dataset: str) -> "PlanHeader":
+    def of(cls, project: Project, dataset: str, sources: Sources) -> "PlanHeader":
+        """A parameter that is derived from the column of its own name gives way to that column."""
         table = project.datasets[dataset]
         identifiers = tuple(name for name in dict.fromkeys(table.id + table.group) if name not in project.odd)
+        values: dict[str, Variable] = {name: name for name in project.odd}
+        values |= {column.name: column for column in sources.columns if column.name not in identifiers}
         label = PLAN_LABEL
-        while label in map(fold, (*identifiers, *project.odd)):
+        while label in map(fold, (*identifiers, *values)):
             label += "_"
-        return cls(identifiers, tuple(project.odd), label)
+        return cls(identifiers, values, label)
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (*self.identifiers, *self.parameters, self.label)
+        return (*self.identifiers, *self.values, self.label)
 
 
 def _csv_cell(text: str) -> str:
@@ -61,7 +65,7 @@ def _csv_cell(text: str) -> str:
     return f'"{escaped}"'
 
 
-def files_entry(project: Project, dataset: str, path: str) -> str | dict[str, Any]:
+def files_entry(project: Project, dataset: str, header: PlanHeader, path: str) -> str | dict[str, Any]:
     """The path, with whatever undoes the `columns` and `csv` that the set declares for its other files."""
     table = project.datasets[dataset]
     columns = {}
@@ -69,7 +73,7 @@ def files_entry(project: Project, dataset: str, path: str) -> str | dict[str, An
         own = {"name": name, "unit": project.odd[name].unit, "offset": 0}
         columns[name] = {key: value for key, value in own.items() if getattr(column, key) not in (None, "", value)}
     plain = {
-        "header": list(PlanHeader.of(project, dataset).names[:-1]),
+        "header": list(header.names[:-1]),
         "encoding": "utf-8",
         "delimiter": ",",
         "decimal": ".",
@@ -136,21 +140,36 @@ def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterab
 
 
 def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
-    categories = {
-        name: from_texts(map(_csv_cell, each.categories)) for name, each in project.odd.items() if each.categories
+    texts = {
+        each: from_texts(map(_csv_cell, listed))
+        for each in columns.values.values()
+        if (listed := _texts(project, each))
     }
     start, nothing, comma, label = from_texts([prefix, "", ",", f"{_REQUEST}\n"])
     written = 0
     for block in blocks:
-        numbers = written + 1 + np.arange(len(block[columns.parameters[0]]))
-        identifier = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
         cells = [
-            categories[name].take(from_numpy(block[name].astype(np.int64)))
-            if name in categories
-            else from_numpy(block[name]).cast(pa.string())  # the shortest digits that read back as the same number
-            for name in columns.parameters
+            texts[each].take(from_numpy(block[each].astype(np.int64))) if each in texts else _numbers(each, block[each])
+            for each in columns.values.values()
         ]
+        numbers = written + 1 + np.arange(len(cells[0]))
+        identifier = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
         identifiers = [identifier for _ in columns.identifiers]
         _, content = text_bytes(pc.binary_join_element_wise(*identifiers, *cells, label, comma))
         yield content.tobytes()
         written += len(numbers)
+
+
+def _texts(project: Project, variable: Variable) -> Sequence[str]:
+    """What each position stands for. Empty for numbers and times."""
+    if isinstance(variable, Column):
+        return ("false", "true") if variable.kind == "truth" else variable.texts
+    return project.odd[variable].categories or ()
+
+
+def _numbers(variable: Variable, values: Floats) -> pa.Array:
+    if isinstance(variable, Column) and variable.kind == "time":
+        return from_texts(
+            np.datetime_as_string(values.astype(np.int64).astype("datetime64[s]"), timezone="UTC").tolist()
+        )
+    return from_numpy(values).cast(pa.string())  # the shortest digits that read back as the same number

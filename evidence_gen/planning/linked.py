@@ -1,113 +1,106 @@
-"""Parameters that exclusions link, and the combinations of their nodes that remain allowed.
+"""Variables that hang together, and where their points fall."""
 
-A *tuple* is one node for each parameter of a linked set. It stands for all combinations of nodes of the same kinds.
-"""
-
-import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats
-from evidence_gen.odd import reshape
-from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.regions import Region
-from evidence_gen.planning.nodes import Nodes, distinct, make_nodes, row_groups
-from evidence_gen.planning.shortfall import no_plan
+from evidence_gen.odd.axis import Axis, Partition
+from evidence_gen.odd.subjects import category_places
+from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.nodes import Tries
+from evidence_gen.planning.sources import Points, Sources
 
-_MOST_TUPLES = 40_000  # with more combinations than this, a sample stands for them
-_SAMPLED_TUPLES = 12_000
-_MOST_TRIED = 2_000_000  # in the search for one allowed tuple
-_REDRAWS = 12
-_MOST_DIMENSIONS = 32  # that NumPy broadcasts
+ELSEWHERE = -1  # the piece of a point that belongs to another case
+
+
+@dataclass(frozen=True)
+class Located:
+    """Points with all that a check can tell of them."""
+
+    points: Points
+    inside: Flags  # the ODD and the set's `where`
+    marks: Counts  # mark × point: each subject's piece, then each parameter's cell, then 1 or 0 for each scenario
+
+    def __len__(self) -> int:
+        return len(self.inside)
+
+    def take(self, places: Counts) -> "Located":
+        points = {variable: values[places] for variable, values in self.points.items()}
+        return Located(points, self.inside[places], self.marks[:, places])
+
+    def joined(self, other: "Located") -> "Located":
+        points = {variable: np.append(values, other.points[variable]) for variable, values in self.points.items()}
+        return Located(points, np.append(self.inside, other.inside), np.hstack([self.marks, other.marks]))
 
 
 @dataclass(frozen=True)
 class LinkedSet:
-    """A parameter that no exclusion names is a set of its own, with one tuple."""
+    """Exclusions, expressions and cases link variables. A parameter that none of them names is a set of its own."""
 
-    nodes: dict[str, Nodes]
-    regions: Sequence[Region]
+    sources: Sources
+    demands: Mapping[str, Demand]  # by subject, before any row is planned
 
     @property
     def names(self) -> list[str]:
-        return list(self.nodes)
+        return list(self.sources.parameters)
 
-    def excludes(self, values: Mapping[str, Floats]) -> Flags:
-        """Which points lie in an exclusion. The arrays broadcast."""
-        nowhere = np.zeros(np.broadcast_shapes(*{each.shape for each in values.values()}), bool)
-        return reduce(np.logical_or, (region.holds(values) for region in self.regions), nowhere)
-
-    def values(self, tuples: Counts) -> dict[str, Floats]:
-        return {name: nodes.values[tuples[:, at]] for at, (name, nodes) in enumerate(self.nodes.items())}
-
-    def options(self, tuples: Counts, name: str, choices: Counts) -> Flags:
-        """For each tuple, which of these nodes `name` could move to while the others stay."""
-        others = {other: values[:, None] for other, values in self.values(tuples).items()}
-        moved = np.broadcast_to(self.nodes[name].values[choices], (len(tuples), len(choices)))
-        return ~self.excludes(others | {name: moved})
+    @property
+    def is_alone(self) -> bool:
+        return len(self.demands) == len(self.sources.free) == 1 and not self.sources.computed
 
     @cached_property
-    def tuples(self) -> Counts:
-        """The allowed tuples. A sample of them still holds each kind of node that some allowed point was found for."""
-        kinds = [distinct(nodes.kinds) for nodes in self.nodes.values()]
-        if _at_most(kinds, _MOST_TUPLES):
-            return self._every_allowed(kinds)
-        found = [self._some_allowed(kinds)]
-        for at, own in enumerate(kinds):
-            for kind in sorted(set(own.tolist()) - set(found[0][:, at].tolist())):
-                found.append(self.allowed([*kinds[:at], np.array([kind]), *kinds[at + 1 :]])[:20])
-        tuples = np.concatenate(found)
-        if not len(tuples):
-            return tuples
-        firsts, _ = row_groups(tuples[:, ::-1])
-        return tuples[firsts]
+    def tries(self) -> list[Tries]:
+        """For each free variable."""
+        edges: dict[object, list[Floats]] = {}
+        for name in self.names:
+            axis = self.sources.domain.axes[name]
+            own = (demand.pieces.edges for demand in self.demands.values() if demand.axis.name == name)
+            edges[name] = [axis.cuts[axis.cells.starts], *own]
+        return [Tries(variable, self.sources, edges.get(variable, [])) for variable in self.sources.free]
 
-    def allowed(self, choices: Sequence[Counts]) -> Counts:
-        """Allowed tuples made of these nodes: all of them, or some where there are too many to try."""
-        return self._every_allowed(choices) if _at_most(choices, _MOST_TRIED) else self._some_allowed(choices)
+    def pieces(self, located: Located) -> dict[str, Counts]:
+        return dict(zip(self.demands, located.marks, strict=False))
 
-    def draw(self, starts: Counts, stops: Counts, random: np.random.Generator, among: Sequence[Counts]) -> Counts:
-        """For each row, random nodes `among[start:stop]`. Those that an exclusion holds are drawn again a few times."""
-        places = random.integers(starts, stops)
-        for _ in range(_REDRAWS):
-            tuples = np.column_stack([own[column] for own, column in zip(among, places.T, strict=True)])
-            values, again = self.values(tuples), np.zeros(tuples.shape, bool)
-            for region in self.regions:
-                again |= region.holds(values)[:, None] & np.array([name in region.names for name in self.nodes])
-            if not again.any():
-                break
-            places[again] = random.integers(starts[again], stops[again])
-        return tuples
+    def cells(self, located: Located) -> Counts:
+        """Parameter × point."""
+        return located.marks[len(self.demands) : len(self.demands) + len(self.names)]
 
-    def _every_allowed(self, choices: Sequence[Counts]) -> Counts:
-        values = (nodes.values[own] for nodes, own in zip(self.nodes.values(), choices, strict=True))
-        places = np.nonzero(~self.excludes(dict(zip(self.nodes, np.ix_(*values), strict=True))))
-        return np.column_stack([own[column] for own, column in zip(choices, places, strict=True)])
+    def scenarios(self, located: Located) -> dict[str, Counts]:
+        return dict(zip(self.sources.scenarios, located.marks[len(self.demands) + len(self.names) :], strict=True))
 
-    def _some_allowed(self, choices: Sequence[Counts]) -> Counts:
-        stops = np.tile([len(own) for own in choices], (_SAMPLED_TUPLES, 1))
-        tuples = self.draw(np.zeros_like(stops), stops, np.random.default_rng(0), choices)
-        return tuples[~self.excludes(self.values(tuples))]
+    def locate(self, free: Points) -> Located:
+        points, inside, scenarios = self.sources.complete(free)
+        axes = self.sources.domain.axes
+        cells = [_intervals(axes[name], axes[name].cells, points[name]) for name in self.names]
+        for each in cells:
+            inside &= each != ELSEWHERE
+        pieces = []
+        for demand in self.demands.values():
+            found, applies = _intervals(demand.axis, demand.pieces, self._seen_by(demand, points)), np.array(True)
+            if condition := demand.subject.condition:
+                given = axes[condition.given]
+                applies = _intervals(given, given.bins, points[condition.given]) == condition.index
+            inside &= ~applies | (found != ELSEWHERE)
+            pieces.append(np.where(applies, found, ELSEWHERE))
+        marks = np.array([*pieces, *cells, *scenarios.values()], np.int64).reshape(-1, len(inside))
+        return Located(points, inside, marks)
+
+    def _seen_by(self, demand: Demand, points: Points) -> Floats:
+        """A case numbers its own categories."""
+        values, whole = points[demand.axis.name], self.sources.domain.axes[demand.axis.name]
+        if not (demand.subject.condition and whole.parameter.categories):
+            return values
+        own = np.full(whole.size + 1, np.nan)
+        own[category_places(demand.subject, whole)] = np.arange(demand.axis.size)
+        return own[np.where(np.isnan(values), -1, values).astype(np.intp)]
 
 
-def _at_most(choices: Sequence[Counts], combinations: int) -> bool:
-    return math.prod(map(len, choices)) <= combinations and len(choices) <= _MOST_DIMENSIONS
-
-
-def find_linked_sets(domain: Domain) -> list[LinkedSet]:
-    """Divide the parameters into linked sets. Each is in exactly one."""
-    for number, region in enumerate(domain.regions, 1):
-        if region.further_columns:
-            cause = f"Exclusion {number} rests on '{region.further_columns[0]}', which a planned point does not have."
-            raise no_plan(cause, "Make it a parameter, or drop such rows with the set's `where`.")
-    linked_sets: list[LinkedSet] = []
-    seen: set[str] = set()
-    for name in domain.axes:
-        if name not in seen:
-            names, regions = reshape.linked(name, domain.regions)
-            linked_sets.append(LinkedSet({each: make_nodes(domain.axes[each], regions) for each in names}, regions))
-            seen.update(names)
-    return linked_sets
+def _intervals(axis: Axis, partition: Partition, values: Floats) -> Counts:
+    ends = axis.cuts[partition.starts]
+    if axis.grid is None and not axis.parameter.circular:
+        ends[-1] = np.nextafter(ends[-1], np.inf)  # the last interval is closed
+    found = np.searchsorted(ends, values, "right") - 1
+    return np.where(found < len(partition), found, ELSEWHERE)

@@ -1,75 +1,72 @@
-"""The few values that stand for a parameter while a plan is designed."""
+"""Values worth trying for one variable: a few that stand for all, random ones, and ones near others."""
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.odd.axis import Axis, Partition
-from evidence_gen.odd.regions import Region
-from evidence_gen.planning.within_bins import divided
+from evidence_gen.common.arrays import Floats
+from evidence_gen.expressions.tree import walk
+from evidence_gen.odd.axis import Axis
+from evidence_gen.planning.sources import Column, Sources, Variable
 
 MARGIN = 1e-4  # of an interval's width, kept clear at either end
 _LAST_DIGIT = 1e-5  # of the narrowest bin
+_DIGITS = 7  # of a column that is no parameter
+_MAGNITUDES = (-3, 6)  # powers of ten that such a column is tried between
+_YEAR = 365 * 86_400
+_SOME_YEAR = 1_767_225_600  # 2026 begins
+_NAMED = 0.2  # the share of the tries that are a constant of an expression
 
 
-@dataclass(frozen=True)
-class Nodes:
-    """Rising values, at least one for each stretch between the edges of bins, cells and exclusions.
+class Tries:
+    """Of one free variable. `edges` are the values at which a point changes its bin or cell."""
 
-    Nodes that no exclusion tells apart are of one *kind*, which is named by the first of them.
-    """
+    def __init__(self, variable: Variable, sources: Sources, edges: Sequence[Floats]) -> None:
+        self.variable = variable
+        self.axis = None if isinstance(variable, Column) else sources.domain.axes[variable]
+        is_time = isinstance(variable, Column) and variable.kind == "time"
+        trees = [tree for tree in sources.trees if variable in sources.behind(tree)]
+        constants = [node for node in walk(trees) if node.op == "constant" and node.kind != "text"]
+        named = np.array([node.value for node in constants if (node.kind == "time") == is_time], float)
+        if self.axis:
+            low, high = self.axis.parameter.bounds if self.axis.ordered else (0, -1)
+            self.named = rounded(self.axis, named[(low <= named) & (named <= high)])
+            self.nodes = _nodes(self.axis, sources, np.concatenate(edges), self.named, bool(trees))
+        else:
+            assert isinstance(variable, Column)
+            self.named = (
+                np.concatenate([named, named + 1, named - 1]) if variable.kind in ("number", "time") else named[:0]
+            )
+            usual = {"number": [1, 0], "truth": [0, 1], "time": [_SOME_YEAR], "text": range(len(variable.texts))}
+            self.nodes = np.concatenate([np.array(usual[variable.kind], float), self.named])
 
-    axis: Axis
-    values: Floats
-    atoms: Counts
-    kinds: Counts
+    def anywhere(self, size: int, random: np.random.Generator) -> Floats:
+        variable = self.variable
+        if self.axis and self.axis.ordered:
+            return rounded(self.axis, random.uniform(self.axis.extent[0], self.axis.extent[-1], size))
+        if isinstance(variable, Column) and variable.kind == "time":
+            around = random.choice(self.nodes, size)
+            return np.asarray(np.rint(around + random.uniform(-_YEAR if len(self.named) else 0, _YEAR, size)))
+        if isinstance(variable, Column) and variable.kind == "number":
+            return _short(random.choice([-1, 1], size) * 10 ** random.uniform(*_MAGNITUDES, size))
+        return random.choice(self.nodes, size)
 
-    def __len__(self) -> int:
-        return len(self.values)
+    def changed(self, values: Floats, random: np.random.Generator) -> Floats:
+        """By a step of any length, or to a node or a constant."""
+        size = len(values)
+        choices = [self.near(values, 10 ** random.uniform(-3, 0.5, size), random), self.anywhere(size, random)]
+        choices += [random.choice(each if len(each) else self.nodes, size) for each in (self.nodes, self.named)]
+        return np.asarray(np.choose(random.choice(4, size, p=[0.9 - 2 * _NAMED, 0.1, _NAMED, _NAMED]), choices))
 
-    @cached_property
-    def bins(self) -> Counts:
-        return self.axis.bins.of_atom[self.atoms]
-
-    @cached_property
-    def cells(self) -> Counts:
-        return self.axis.cells.of_atom[self.atoms]
-
-    @cached_property
-    def cell_kinds(self) -> Counts:
-        """The kinds, divided by cell."""
-        return _first_alike(self.kinds * len(self.axis.cells) + self.cells)
-
-    def per_bin(self, per_node: Counts | Floats) -> Floats:
-        return np.bincount(self.bins, per_node, len(self.axis.bins)).astype(np.float64)
-
-
-def make_nodes(axis: Axis, every: Sequence[Region]) -> Nodes:
-    if axis.parameter.value is not None:
-        return Nodes(axis, np.array([axis.parameter.value]), np.zeros(1, np.int64), np.zeros(1, np.int64))
-    regions = [region for region in every if axis.name in region.names]
-    spans = np.array([span for region in regions for span in region.spans.get(axis.name, [])]).reshape(-1, 2)
-    places = _places(axis.name, regions)
-    values = _between(axis, spans, places) if axis.ordered and not axis.grid else _on_steps(axis, spans, places)
-    if places == (0.5,):
-        inside = (values[:, None] >= spans[:, 0]) & (values[:, None] <= spans[:, 1])
-        kinds = _first_alike(row_groups(np.packbits(inside, axis=1))[1])
-    else:
-        kinds = np.arange(len(values))
-    return Nodes(axis, values, _atoms_of(axis, values), kinds)
-
-
-def pieces(axis: Axis) -> Partition:
-    """The intervals that lie in one bin and in one cell."""
-    return divided(axis, axis.bins, axis.cells)
-
-
-def _atoms_of(axis: Axis, values: Floats) -> Counts:
-    return np.clip(np.searchsorted(axis.cuts, values, "right") - 1, 0, axis.size - 1)
+    def near(self, values: Floats, reach: Floats | float, random: np.random.Generator) -> Floats:
+        steps = reach * random.uniform(-0.5, 0.5, len(values))
+        if self.axis:
+            return rounded(self.axis, values + steps * self.axis.period) if self.axis.ordered else values
+        assert isinstance(self.variable, Column)
+        if self.variable.kind == "time":
+            return np.rint(values + steps * 7200)
+        return _short(values * (1 + steps)) if self.variable.kind == "number" else values
 
 
 def rounded(axis: Axis, values: Floats) -> Floats:
@@ -81,57 +78,54 @@ def rounded(axis: Axis, values: Floats) -> Floats:
     return np.round(values, -math.floor(math.log10(np.diff(axis.bins.edges).min() * _LAST_DIGIT or 1)))
 
 
-def distinct(numbers: Counts) -> Counts:
-    """The sorted values of small whole numbers, without the import that a first `np.unique` costs."""
-    return np.flatnonzero(np.bincount(numbers))
+def _short(values: Floats) -> Floats:
+    scale = 10 ** np.maximum(_DIGITS - 1 - np.floor(np.log10(np.maximum(np.abs(values), 1e-12))), 0)
+    return np.asarray(np.rint(values * scale) / scale)
 
 
-def row_groups(table: np.ndarray) -> tuple[Counts, Counts]:
-    """The first of each set of equal rows, and the set that each row is in."""
-    order = np.lexsort(table.T) if table.shape[1] else np.arange(len(table))
-    starts_group = np.append(True, (table[order[1:]] != table[order[:-1]]).any(axis=1))
-    groups = np.empty(len(table), np.int64)
-    groups[order] = np.cumsum(starts_group) - 1
-    return order[starts_group], groups
+def _nodes(axis: Axis, sources: Sources, edges: Floats, named: Floats, in_expression: bool) -> Floats:
+    """Rising values, at least one for each stretch between the edges of bins, cells and exclusions."""
+    if axis.parameter.value is not None:
+        return np.array([axis.parameter.value])
+    if not axis.ordered:
+        return np.arange(float(axis.size))
+    spans = np.array([span for region in sources.regions for span in region.spans.get(axis.name, [])]).reshape(-1, 2)
+    spans = np.concatenate([spans, np.column_stack([named, named])])
+    places = (0.0, 0.5, 1.0) if in_expression else _places(axis.name, sources)
+    return _on_steps(axis, edges, spans, places) if axis.grid else _between(axis, edges, spans, places)
 
 
-def _first_alike(keys: Counts) -> Counts:
-    firsts, groups = row_groups(keys[:, None])
-    return firsts[groups]
-
-
-def _places(name: str, regions: Sequence[Region]) -> tuple[float, ...]:
+def _places(name: str, sources: Sources) -> tuple[float, ...]:
     """Where in a stretch the nodes lie, from 0 to 1: at the end that is farthest from the linear exclusions."""
     ends = {
         float(sign * exclusion.linear[name] < 0)
-        for exclusion in (region.exclusion for region in regions if name in region.exclusion.linear)
+        for exclusion in (region.exclusion for region in sources.regions if name in region.exclusion.linear)
         for bound, sign in ((exclusion.at_least, 1), (exclusion.at_most, -1))
         if bound is not None
     }
-    if len(ends) == 2 or any(name in region.named_by_when for region in regions):
-        return (0.0, 0.5, 1.0)
-    return tuple(ends) or (0.5,)
+    return (0.0, 0.5, 1.0) if len(ends) == 2 else tuple(ends) or (0.5,)
 
 
 def _stretches(edges: Floats, bounds: Floats) -> tuple[Floats, Floats]:
     """The intervals between the edges, split at the bounds, as columns of their lower and upper ends."""
-    ends = np.sort(np.concatenate([edges, np.clip(bounds, edges[0], edges[-1])]))
+    ends = np.sort(np.concatenate([edges, np.clip(bounds, edges.min(), edges.max())]))
     wide = np.flatnonzero(np.diff(ends))
     return ends[wide, None], ends[wide + 1, None]
 
 
-def _between(axis: Axis, spans: Floats, places: Sequence[float]) -> Floats:
-    lows, highs = _stretches(pieces(axis).edges, spans.ravel())
+def _between(axis: Axis, edges: Floats, spans: Floats, places: Sequence[float]) -> Floats:
+    lows, highs = _stretches(edges, spans.ravel())
     values = lows + (highs - lows) * np.clip(places, MARGIN, 1 - MARGIN)
     short = rounded(axis, values)
     values = np.where((lows < short) & (short < highs), short, values)
     return np.where(values < highs, values, lows).ravel()
 
 
-def _on_steps(axis: Axis, spans: Floats, places: Sequence[float]) -> Floats:
-    """Grid points and categories, counted in whole steps."""
-    step = float(axis.grid.step) if axis.grid else 1.0
+def _on_steps(axis: Axis, edges: Floats, spans: Floats, places: Sequence[float]) -> Floats:
+    """Grid points, counted in whole steps."""
+    assert axis.grid
+    step = float(axis.grid.step)
     bounds = np.concatenate([np.ceil(spans[:, 0] / step - 1e-9), np.floor(spans[:, 1] / step + 1e-9) + 1])
-    lows, highs = _stretches(np.rint(pieces(axis).edges / step), bounds)
+    lows, highs = _stretches(np.rint(edges / step), bounds)
     steps = np.rint(lows + (highs - 1 - lows) * np.array(places)).ravel()
     return rounded(axis, steps[np.append(True, np.diff(steps) > 0)] * step)

@@ -1,5 +1,7 @@
 """The cells that still lack rows, while rows are chosen to cover them."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
@@ -7,20 +9,26 @@ from evidence_gen.odd.domain import Domain
 
 
 class OpenCells:
-    """Parameters go by their place in the ODD. A batch of rows is a table of cells, row × parameter."""
+    """Parameters go by their place in the ODD. A batch of rows is a table of cells, row × parameter.
 
-    def __init__(self, domain: Domain, lacking: Counts) -> None:
+    A last parameter with one cell pads the combinations that are narrower than others.
+    """
+
+    def __init__(self, domain: Domain, lacking: Mapping[tuple[str, ...], Counts]) -> None:
         places = {name: at for at, name in enumerate(domain.axes)}
-        self.lacking = lacking.copy()
-        self.members = np.array([[places[name] for name in names] for names in domain.combinations])
-        self._sizes = np.array(domain.shape(list(places)))
+        self.lacking = np.concatenate([rows.ravel() for rows in lacking.values()])
+        width = max(map(len, lacking))
+        self.members = np.array(
+            [[places[name] for name in names] + [len(places)] * (width - len(names)) for names in lacking]
+        )
+        self._sizes = np.array([*domain.shape(list(places)), 1])
         shapes = self._sizes[self.members]
         self._strides = np.cumprod(shapes[:, ::-1], axis=1)[:, ::-1] // shapes
         self._offsets = np.append(0, np.cumsum(shapes.prod(axis=1)))
         self._firsts = np.append(0, np.cumsum(self._sizes))
         self.per_combination = np.zeros(len(self.members), np.int64)
         self._per_cell = np.zeros(self._firsts[-1], np.int64)
-        self._update_counts(np.flatnonzero(lacking), 1)
+        self._update_counts(np.flatnonzero(self.lacking), 1)
 
     def along(self, parameter: int) -> Counts:
         """How many open cells lie in each of one parameter's cells."""

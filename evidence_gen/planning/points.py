@@ -1,44 +1,37 @@
 """From a design to its points, a block at a time and in random order."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.odd.axis import Partition
+from evidence_gen.planning.balance import Placed
+from evidence_gen.planning.candidates import Candidates
 from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.design import Design
-from evidence_gen.planning.linked import LinkedSet
-from evidence_gen.planning.nodes import MARGIN, Nodes, distinct, pieces, rounded
-from evidence_gen.planning.rows import PlannedRows
+from evidence_gen.planning.nodes import MARGIN, Tries, rounded
+from evidence_gen.planning.sources import Points
+from evidence_gen.planning.stage import Stage
 
-Points = dict[str, Floats]
-"""Values in ODD units by parameter. A category is its position in the list."""
-
-_BLOCK_VALUES = 400_000
-# How far from its node a point may lie, at each attempt to avoid the exclusions. If all fail, it is the node.
-_REACHES = (1.0,) * 8 + tuple(0.5**halvings for halvings in range(1, 21))
+_BLOCK_VALUES = 300_000
+# How far from its candidate a point may lie, at each attempt to keep its marks. If all fail, it is the candidate.
+_REACHES = (1.0,) * 12 + tuple(0.7**step for step in range(1, 41))
 
 
-def points(design: Design, demands: Mapping[str, Demand], random: np.random.Generator) -> Iterator[Points]:
+def points(design: Design, random: np.random.Generator) -> Iterator[Points]:
     """Blocks drawn without replacement, so that the whole is shuffled without ever being held."""
-    stages = [[design.covering] if design.covering else [], design.filling]
-    added = {
-        name: sum(nodes.per_bin(part.per_node[name]) for parts in stages for part in parts if name in part.per_node)
-        for linked in design.linked_sets
-        for name, nodes in linked.nodes.items()
-    }
-    masses = {
-        name: None if demand.resolved.mass is None else demand.per_atom(added[name] + 0 * demand.target)
-        for name, demand in demands.items()
-    }
-    samplers = [_RowSampler(parts, design.linked_sets, masses, random) for parts in stages if parts]
-    left = np.array([sampler.rows for sampler in samplers], np.int64)
-    while size := min(int(left.sum()), _BLOCK_VALUES // len(demands)):
-        sizes = _take(left, size, random)
-        drawn = [sampler.draw(rows) for sampler, rows in zip(samplers, sizes.tolist(), strict=True) if rows]
+    samplers = [_PointSampler(among, design.demands, random) for among in design.linked_sets]
+    dealers = [_Dealer(stage, random) for stage in design.stages]
+    left = np.array([stage.rows for stage in design.stages], np.int64)
+    width = sum(len(among.located.points) for among in design.linked_sets)
+    while size := min(int(left.sum()), _BLOCK_VALUES // width):
+        sizes, drawn = _take(left, size, random).tolist(), []
+        for dealer, rows in zip(dealers, sizes, strict=True):
+            if rows:
+                parts = (sampler.around(*dealt) for sampler, dealt in zip(samplers, dealer.deal(rows), strict=True))
+                drawn.append({variable: values for part in parts for variable, values in part.items()})
         order = random.permutation(size)
-        yield {name: np.concatenate([part[name] for part in drawn])[order] + 0.0 for name in demands}  # no -0.0
+        yield {name: np.concatenate([part[name] for part in drawn])[order] + 0.0 for name in drawn[0]}  # no -0.0
 
 
 def _take(remaining: Counts, size: int, random: np.random.Generator) -> Counts:
@@ -48,83 +41,86 @@ def _take(remaining: Counts, size: int, random: np.random.Generator) -> Counts:
     return taken
 
 
-def _shuffled(things: Counts, repeats: Counts, random: np.random.Generator) -> Counts:
-    return random.permutation(np.repeat(things, repeats))
+def _shuffled(repeats: Counts, random: np.random.Generator) -> Counts:
+    return random.permutation(np.repeat(np.arange(len(repeats)), repeats))
 
 
-class _RowSampler:
-    """Planned rows of the same size that hold every parameter between them, and what is left of their rows."""
+class _Dealer:
+    """What is left of a stage's rows."""
 
-    def __init__(
-        self,
-        parts: Sequence[PlannedRows],
-        linked_sets: Sequence[LinkedSet],
-        masses: Mapping[str, Floats | None],
-        random: np.random.Generator,
-    ) -> None:
-        self.parts, self.linked_sets, self.random, self.rows = parts, linked_sets, random, parts[0].rows
-        self.repeats = [planned.repeats.copy() for planned in parts]
-        self.per_node = {name: rows.copy() for planned in parts for name, rows in planned.per_node.items()}
-        self.kinds = {name: parts[0].kinds(linked, name) for linked in linked_sets for name in linked.names}
-        pinned = parts[0].pins is not None
-        self.samplers = {
-            name: _ValueSampler(nodes, pieces(nodes.axis) if pinned else nodes.axis.bins, masses[name])
-            for linked in linked_sets
-            for name, nodes in linked.nodes.items()
-        }
+    def __init__(self, stage: Stage, random: np.random.Generator) -> None:
+        self.stage, self.random, self.repeats = stage, random, stage.repeats.copy()
+        self.left = [placed.rows.copy() for placed in stage.placed]
 
-    def draw(self, size: int) -> Points:
-        nodes: dict[str, Counts] = {}
-        for planned, repeats in zip(self.parts, self.repeats, strict=True):
-            tuples = planned.tuples[_shuffled(np.arange(len(repeats)), _take(repeats, size, self.random), self.random)]
-            nodes |= {name: self._nodes(name, kinds) for name, kinds in zip(planned.names, tuples.T, strict=True)}
-        return {name: values for linked in self.linked_sets for name, values in self._values(linked, nodes).items()}
+    def deal(self, size: int) -> Iterator[tuple[Counts, dict[str, Counts]]]:
+        """For each linked set, each row's candidate, and the rows that must stay in each scenario."""
+        stage, kinds = self.stage, _shuffled(_take(self.repeats, size, self.random), self.random)
+        for placed, left, lot_of_kind, named in zip(stage.placed, self.left, stage.lots, stage.scenarios, strict=True):
+            lots = lot_of_kind[kinds]
+            yield self._candidates(placed, left, lots), {name: np.flatnonzero(lots == at) for at, name in named.items()}
 
-    def _nodes(self, name: str, kinds: Counts) -> Counts:
-        """For each row, one of the nodes that are left of its kind."""
-        nodes = kinds.copy()
-        shared = np.bincount(self.kinds[name]) > 1
-        for kind in distinct(kinds[shared[kinds]]):
-            members, rows = np.flatnonzero(self.kinds[name] == kind), np.flatnonzero(kinds == kind)
-            taken = _take(self.per_node[name][members], len(rows), self.random)
-            self.per_node[name][members] -= taken
-            nodes[rows] = _shuffled(members, taken, self.random)
-        return nodes
+    def _candidates(self, placed: Placed, left: Counts, lots: Counts) -> Counts:
+        starts = np.searchsorted(placed.lots, np.arange(placed.lots[-1] + 2))
+        entries, order = starts[lots], np.argsort(lots, kind="stable")
+        sizes = np.bincount(lots, minlength=len(starts) - 1)
+        ends = np.cumsum(sizes)
+        for lot in np.flatnonzero((sizes > 0) & (np.diff(starts) > 1)).tolist():
+            taken = _take(left[starts[lot] : starts[lot + 1]], sizes[lot], self.random)
+            entries[order[ends[lot] - sizes[lot] : ends[lot]]] += _shuffled(taken, self.random)
+        return placed.candidates[entries]
 
-    def _values(self, linked: LinkedSet, nodes: Mapping[str, Counts]) -> Points:
-        values = {name: linked.nodes[name].values[nodes[name]] for name in linked.names}
-        rows = np.arange(len(nodes[linked.names[0]]))
+
+class _PointSampler:
+    """Random points that no check tells from their candidates. Within a piece they follow the target."""
+
+    def __init__(self, among: Candidates, demands: Mapping[str, Demand], random: np.random.Generator) -> None:
+        self.among, self.linked, self.random = among, among.linked, random
+        self.demands = {key: demands[key] for key in among.pieces if demands[key].axis.ordered}
+        self.running = {key: _running_total(demand) for key, demand in self.demands.items()}
+        self.kept = len(among.pieces) + len(among.linked.names)  # the marks before those of the scenarios
+
+    def around(self, candidates: Counts, scenarios: Mapping[str, Counts]) -> Points:
+        own = self.among.located.take(candidates)
+        values = {variable: numbers.copy() for variable, numbers in own.points.items()}
+        must_hit = {name: np.bincount(rows, minlength=len(own)) for name, rows in scenarios.items()}
+        rows = np.arange(len(own))
         for reach in _REACHES:
-            tried = {name: self.samplers[name].around(nodes[name][rows], reach, self.random) for name in linked.names}
-            excluded = linked.excludes(tried)
-            for name in linked.names:
-                values[name][rows[~excluded]] = tried[name][~excluded]
-            rows = rows[excluded]
-            if not len(rows):
+            tried = self.linked.locate(
+                {each.variable: self._moved(each, candidates[rows], reach) for each in self.linked.tries}
+            )
+            fits = tried.inside & (tried.marks[: self.kept] == own.marks[: self.kept, rows]).all(axis=0)
+            for name, flags in must_hit.items():
+                fits &= self.linked.scenarios(tried)[name] >= flags[rows]
+            for variable, numbers in tried.points.items():
+                values[variable][rows[fits]] = numbers[fits]
+            if not len(rows := rows[~fits]):
                 break
         return values
 
-
-class _ValueSampler:
-    """Random values in the interval of a node. Within it they follow the target."""
-
-    def __init__(self, nodes: Nodes, partition: Partition, mass: Floats | None) -> None:
-        self.nodes, self.axis, self.partition = nodes, nodes.axis, partition
-        if self.axis.ordered and mass is not None:
-            weights = mass + np.diff(self.axis.extent) / self.axis.period * 1e-200  # keeps every total above 0
-            self.running = np.append(0, np.cumsum(weights / partition.total(weights)[partition.of_atom]))
-
-    def around(self, nodes: Counts, reach: float, random: np.random.Generator) -> Floats:
-        """Values near the nodes, rounded for printing. One that then leaves its interval is replaced by its node."""
-        own, intervals = self.nodes.values[nodes], self.partition.of_atom[self.nodes.atoms[nodes]]
-        if not self.axis.ordered:
+    def _moved(self, tries: Tries, candidates: Counts, reach: float) -> Floats:
+        own = self.among.located.points[tries.variable][candidates]
+        if tries.axis is None:
+            return tries.near(own, reach / 2, self.random) if self.linked.names else own
+        if not tries.axis.ordered:
             return own
-        values = rounded(self.axis, own + (self._drawn(intervals, random) - own) * reach)
-        ends = self.axis.cuts[self.partition.starts]
-        return np.where((ends[intervals] <= values) & (values < ends[intervals + 1]), values, own)
+        drawn = own.copy()
+        for key, demand in self.demands.items():
+            if demand.axis.name == tries.variable:
+                pieces = self.among.pieces[key][candidates]
+                drawn[pieces >= 0] = self._drawn(key, pieces[pieces >= 0])
+        values = rounded(tries.axis, own + (drawn - own) * reach)
+        if reach < 1:  # a scenario may hold one parameter to a single value, which leaves the others free
+            values = np.where(np.isin(own, tries.named), own, values)
+        return values
 
-    def _drawn(self, intervals: Counts, random: np.random.Generator) -> Floats:
-        ends = self.axis.extent[self.partition.starts]
-        lows, highs = ends[intervals], ends[intervals + 1]
-        values = np.interp(intervals + random.random(len(intervals)), self.running, self.axis.extent)
-        return values if self.axis.grid else values + MARGIN * (lows + highs - 2 * values)
+    def _drawn(self, key: str, pieces: Counts) -> Floats:
+        axis = self.demands[key].axis
+        ends = axis.extent[self.demands[key].pieces.starts]
+        values = np.interp(pieces + self.random.random(len(pieces)), self.running[key], axis.extent)
+        return values if axis.grid else values + MARGIN * (ends[pieces] + ends[pieces + 1] - 2 * values)
+
+
+def _running_total(demand: Demand) -> Floats:
+    """Over the atoms, rising by 1 in each piece."""
+    weights = demand.planned_atoms + demand.mass * 1e-100 + 1e-250
+    return np.append(0, np.cumsum(weights / demand.pieces.total(weights)[demand.pieces.of_atom]))

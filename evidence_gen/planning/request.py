@@ -8,16 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.kinds import assess_measurements
+from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.common.progress import Progress
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.planning.caveats import caveats, overlap_caveats
-from evidence_gen.planning.design import design
+from evidence_gen.planning.caveats import caveats, overlap_caveats, source_caveats
+from evidence_gen.planning.collection import CollectionRequest, collection_request
+from evidence_gen.planning.design import Design, design
+from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
-from evidence_gen.planning.linked import find_linked_sets
-from evidence_gen.planning.points import Points, points
-from evidence_gen.planning.shortfall import find_shortfall
+from evidence_gen.planning.points import points
+from evidence_gen.planning.rehearsal import rehearse
+from evidence_gen.planning.shortfall import NoPlanError, Shortfall, find_shortfall
+from evidence_gen.planning.sources import Points
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.project_scan import scan_project
@@ -36,10 +39,11 @@ class Plan:
     path: Path
     rows: int
     lower_bound: int  # no fewer rows can close the gaps
-    deficits: dict[str, int]  # the least that each parameter or combination needs alone, largest first
+    deficits: dict[str, int]  # the least that each subject, combination or scenario needs alone, largest first
     entry: str | dict[str, Any] | None  # for the set's `files`; None where the set is imported counts
     notes: list[str]  # what the plan leaves open
     label: str  # the column that marks the rows as requests, and that data must not have
+    collection: CollectionRequest | None  # where the rows come in groups, how many of those to collect instead
 
 
 def plan_dataset(
@@ -50,19 +54,37 @@ def plan_dataset(
     measurements = scan_project(project, progress, cache, scheduler)
     progress.stage("assess")
     assessment = assess_measurements(project, measurements)
-    domain, result = assessment.domain, assessment.datasets[name]
-    shortfall = find_shortfall(assessment, name)
-    designed = design(shortfall, find_linked_sets(domain))
-    token = _token(measurements, name, seed, designed.rows)
-    blocks = points(designed, shortfall.demands, np.random.default_rng(int(token, 16)))
-    reported = _reported(blocks, progress.stage("plan", designed.rows))
-    header = PlanHeader.of(project, name)
-    write_plan(file, project, header, reported, f"plan-{token}-")
-    notes = caveats(domain, result, designed.rows)
+    result, shortfall = assessment.datasets[name], find_shortfall(assessment, name)
+    collection = collection_request(shortfall, result, assessment.draws[name])
+    designed = _designed(shortfall, collection)
+    token, header = _token(measurements, name, seed, designed.rows), PlanHeader.of(project, name, shortfall.sources)
+    blocks = points(designed, np.random.default_rng(int(token, 16)))
+    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)), f"plan-{token}-")
+    entry = files_entry(project, name, header, _from_project(file, project)) if result.basis == "rows" else None
+    notes = designed.notes + caveats(shortfall, result, designed.rows)
     notes += overlap_caveats(project, measurements, assessment.independence, name)
-    notes += [_ALREADY_READ] if designed.rows and is_read(file, project) else []
-    entry = files_entry(project, name, _from_project(file, project)) if result.basis == "rows" else None
-    return Plan(name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label)
+    if designed.rows:
+        notes += source_caveats(project, shortfall.sources)
+        if is_read(file, project):
+            notes.append(_ALREADY_READ)
+        elif entry and name not in project.tables:
+            notes += rehearse(project, name, entry, run_checks(assessment), cache, progress)
+    return Plan(
+        name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label, collection
+    )
+
+
+def _designed(shortfall: Shortfall, collection: CollectionRequest | None) -> Design:
+    """Where no single points would do, the request for whole groups may still."""
+    try:
+        return design(shortfall, Effort())
+    except NoPlanError as error:
+        if collection is None:
+            raise
+        headline, *regions = collection.lines()
+        raise NoPlanError(
+            *error.problems, Problem(f"With each parameter taken alone: {headline}", "\n  ".join(regions))
+        ) from None
 
 
 def _chosen(project: Project, dataset: str | None) -> str:

@@ -17,8 +17,11 @@ from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.subjects import Subject
+from evidence_gen.planning.cases import needs_of_cases, with_reserves
 from evidence_gen.planning.demand import BEYOND_REACH, Demand
-from evidence_gen.project.model import Project
+from evidence_gen.planning.held_pairs import HeldPairs
+from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.measures import band_limits
@@ -37,10 +40,13 @@ def no_plan(cause: str, remedy: str) -> NoPlanError:
 
 @dataclass(frozen=True)
 class Shortfall:
-    domain: Domain
-    demands: dict[str, Demand]
-    cells: Counts  # the rows that each cell lacks, laid out as in a tally; empty if none does
-    deficits: dict[str, int]  # the least that a parameter or a combination needs alone, largest first
+    domain: Domain  # under the set's criteria
+    sources: Sources
+    demands: dict[str, Demand]  # by subject
+    cells: dict[tuple[str, ...], Counts]  # the rows that each cell of a combination lacks
+    scenarios: dict[str, int]  # the draws that each lacks
+    pairs: HeldPairs
+    deficits: dict[str, int]  # the least that a subject, a combination or a scenario needs alone, largest first
 
     @property
     def lower_bound(self) -> int:
@@ -49,31 +55,46 @@ class Shortfall:
 
 def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     """Raises `NoPlanError` where no data at all would give `met`."""
-    domain, measured = assessment.domain, assessment.measurements.datasets[dataset]
-    targets, result = assessment.targets[dataset], assessment.datasets[dataset]
-    _refuse_unsupported(assessment.project, dataset)
-    if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
-        raise NoPlanError(*problems)
-    demands = {name: _demand(assessment, dataset, name) for name in domain.axes}
-    lacking = _lacking(domain, measured, result)
-    sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
-    deficits = {name: demand.least() for name, demand in demands.items()}
-    for name in list(sums)[:_MOST_COMBINATIONS]:  # at strength 1, a combination has its parameter's name
-        deficits[name] = max(deficits.get(name, 0), sums[name])
-    return Shortfall(
-        domain, demands, np.concatenate([np.zeros(0, np.int64), *lacking.values()]), _largest_first(deficits)
-    )
-
-
-def _refuse_unsupported(project: Project, dataset: str) -> None:
+    project, measured = assessment.project, assessment.measurements.datasets[dataset]
     if project.role(dataset) == "robustness":
         raise no_plan(f"'{dataset}' is a robustness set, which has no gaps to close.", "Name another data set.")
-    special = any(each.given or each.is_coverage_only or each.criteria for each in project.odd.values())
-    if special or project.datasets[dataset].criteria or project.criteria.completeness.combinations:
-        raise no_plan(
-            "Plans do not cover `given`, coverage-only targets, chosen combinations or own criteria.",
-            "Collect data where gaps.csv and uncovered-cells.csv say.",
+    domain = assessment.domain.overridden(project.datasets[dataset].criteria)
+    targets, result = assessment.targets[dataset], assessment.datasets[dataset]
+    if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
+        raise NoPlanError(*problems)
+    held = {name: each.draws for name, each in result.scenarios.items() if each.draws is not None}
+    scenarios = _largest_first({name: max(domain.scenarios[name].min_draws - draws, 0) for name, draws in held.items()})
+    sources = find_sources(project, domain, project.datasets[dataset], scenarios)
+    tied = {each for name, tree in sources.computed.items() for each in (name, *sources.behind(tree))}
+    demands = {
+        subject.key: Demand.of(
+            subject,
+            domain.criteria.overridden(subject.parameter.criteria),
+            targets[subject.key],
+            counted_rows(domain, subject, measured, assessment.draws[dataset]),
+            subject.axis.name in tied,
         )
+        for subject in _judged(domain)
+    }
+    lacking = _lacking(domain, measured, result)
+    deficits = _deficits(demands, lacking) | {f"scenario {name}": rows for name, rows in scenarios.items()}
+    pairs = HeldPairs(assessment, dataset)
+    return Shortfall(domain, sources, demands, lacking, scenarios, pairs, _largest_first(deficits))
+
+
+def _judged(domain: Domain) -> list[Subject]:
+    return [subject for name in domain.axes for subject in domain.judged(name)]
+
+
+def _deficits(demands: Mapping[str, Demand], lacking: Mapping[tuple[str, ...], Counts]) -> dict[str, int]:
+    """A parameter's deficit includes the rows for the cases that are given by it."""
+    deficits = needs_of_cases(demands)
+    reserving = with_reserves(demands, deficits)
+    deficits |= {key: demand.least() for key, demand in reserving.items() if key not in deficits}
+    sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
+    for name in list(sums)[:_MOST_COMBINATIONS]:  # at strength 1, a combination has its parameter's name
+        deficits[name] = max(deficits.get(name, 0), sums[name])
+    return deficits
 
 
 def check_size(shortfall: Shortfall, rows: int) -> None:
@@ -89,21 +110,13 @@ def _largest_first(deficits: Mapping[str, int]) -> dict[str, int]:
     return {name: rows for name, rows in sorted(deficits.items(), key=lambda item: -item[1]) if rows}
 
 
-def _demand(assessment: Assessment, dataset: str, name: str) -> Demand:
-    domain, resolved = assessment.domain, assessment.targets[dataset][name]
-    subject = domain.subjects[name]
-    present = counted_rows(domain, subject, assessment.measurements.datasets[dataset], assessment.draws[dataset])
-    target = np.ones(1) if resolved.mass is None else subject.axis.bins.total(resolved.mass)
-    return Demand(domain, subject.axis, resolved, target, present.sample.counts if present else 0 * target, present)
-
-
 def _lacking(domain: Domain, measured: Measured, result: AssessedDataset) -> dict[tuple[str, ...], Counts]:
     if measured.tally is None or result.completeness.covered == result.completeness.required:
         return {}
     # Clipped, so that no sum overflows: one row past the limit refuses the plan just as well.
     least, most = domain.criteria.completeness.min_per_cell, limits.PLAN_ROWS + 1
     return {
-        table.parameters: np.where(table.uncovered, np.minimum(least - table.counts, most), 0).ravel()
+        table.parameters: np.where(table.uncovered, np.minimum(least - table.counts, most), 0)
         for table in cell_tables(domain, measured.tally)
     }
 
@@ -115,9 +128,10 @@ def _obstacles(domain: Domain, targets: Mapping[str, ResolvedTarget], result: As
         return
     if result.completeness.required == 0:
         yield Problem(result.completeness.finding, result.completeness.remedy)
-    for name, axis in domain.axes.items():
-        if (verdict := _at_best(domain, axis, targets[name])).status != "met":
-            yield Problem(f"{name}: {verdict.finding}", verdict.remedy)
+    for subject in _judged(domain):
+        own = domain.overridden(subject.parameter.criteria)
+        if (verdict := _at_best(own, subject.axis, targets[subject.key])).status != "met":
+            yield Problem(f"{subject.title}: {verdict.finding}", verdict.remedy)
 
 
 def _overwrapped(domain: Domain, measured: Measured) -> Iterator[Problem]:

@@ -26,23 +26,24 @@ def smooth_mass(axis: Axis, target: ResolvedTarget) -> Floats:
         return target.mass
     is_shaped = _is_uneven(axis, target.mass * target.reference_rows, widths)
     parts = divided(axis, axis.bins, axis.picture) if is_shaped else axis.bins
-    return _scaled(widths, parts, parts.total(target.mass))
+    return scaled(widths, parts, parts.total(target.mass))
 
 
-def per_atom(axis: Axis, mass: Floats, held: Counts | None, added: Counts | Floats) -> Floats:
+def per_atom(axis: Axis, mass: Floats, held: Floats | None, added: Counts | Floats) -> Floats:
     """The rows added to each bin, spread as `mass` lies, but first where the rows `held` per atom leave holes."""
     if held is None or finer.is_stated_per_bin(axis) or not _is_uneven(axis, held, mass):
-        return _scaled(mass, axis.bins, added)
+        return scaled(mass, axis.bins, added)
     parts = divided(axis, axis.bins, axis.picture)
     counts, shares = parts.total(held), parts.total(mass) + _TINY
     bin_of_part, rows = axis.bins.of_atom[parts.starts[:-1]], np.zeros(len(parts))
     for at in np.flatnonzero(added):
         own = bin_of_part == at
         rows[own] = best_counts(counts[own], shares[own], counts[own].sum() + added[at]) - counts[own]
-    return _scaled(mass, parts, rows)
+    return scaled(mass, parts, rows)
 
 
-def _scaled(weights: Floats, partition: Partition, totals: Counts | Floats) -> Floats:
+def scaled(weights: Floats, partition: Partition, totals: Counts | Floats) -> Floats:
+    """The weights per atom, brought to these totals per interval."""
     positive = weights + _TINY
     return np.asarray(positive / partition.total(positive)[partition.of_atom] * totals[partition.of_atom])
 
@@ -52,5 +53,5 @@ def _is_uneven(axis: Axis, rows: Counts | Floats, weights: Floats) -> bool:
     if not axis.ordered:
         return False
     parts = divided(axis, axis.bins, axis.picture)
-    expected = parts.total(_scaled(weights, axis.bins, axis.bins.total(rows)))
+    expected = parts.total(scaled(weights, axis.bins, axis.bins.total(rows)))
     return bool(((parts.total(rows) - expected) ** 2 / np.maximum(expected, 1)).sum() > 2 * len(parts))

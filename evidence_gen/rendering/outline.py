@@ -9,6 +9,7 @@ from itertools import combinations, groupby
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
+from evidence_gen.planning.collection import CollectionRequest
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
@@ -252,3 +253,7 @@ class Outline:
     @cached_property
     def plans(self) -> dict[str, PlanSummary]:
         return {name: dataset.plan for name, dataset in self.results.datasets.items() if dataset.plan}
+
+    @cached_property
+    def collections(self) -> dict[str, CollectionRequest]:
+        return {name: plan.collection for name, plan in self.plans.items() if plan.collection}

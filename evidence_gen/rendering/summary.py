@@ -4,10 +4,13 @@ from collections import Counter
 from functools import cached_property
 
 from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
+
+_PLANNED_FOR = ("representativeness", "completeness", "scenario")
 
 
 class Summary:
@@ -85,18 +88,10 @@ class Summary:
     def next_steps(self) -> list[tuple[str, ReferenceKey]]:
         """What to do, in the order that avoids doing anything twice, each with where to read more."""
         plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.rows != 0}
-        gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in ("representativeness", "completeness")}
-        sizes = [
-            f"{'' if plan.rows else 'at least '}{count(plan.rows or plan.lower_bound or 0, 'row')} to {name}"
-            for name, plan in plans.items()
-            if name in gapped
-        ]
+        gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in _PLANNED_FOR}
+        sizes = [f"{_size(plan)} to {name}" for name, plan in plans.items() if name in gapped]
         in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
-        planned = [
-            gap
-            for gap in self.outline.gaps
-            if gap.kind in ("representativeness", "completeness") and gap.dataset in plans
-        ]
+        planned = [gap for gap in self.outline.gaps if gap.kind in _PLANNED_FOR and gap.dataset in plans]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
         stale = self.results.stale_records
         findings = self._open_findings
@@ -117,3 +112,9 @@ class Summary:
             (findings, f"Answer and close {count(len(findings), 'finding')}", ("table", "findings")),
         ]
         return [(text, where) for due, text, where in steps if due]
+
+
+def _size(plan: PlanSummary) -> str:
+    if plan.collection:
+        return f"about {count(plan.collection.groups, plan.collection.noun)}"
+    return f"{'' if plan.rows else 'at least '}{count(plan.rows or plan.lower_bound or 0, 'row')}"

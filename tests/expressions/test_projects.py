@@ -231,7 +231,8 @@ def test_reshape_and_plan_keep_out_of_a_when(tmp_path):
     assert max(radii) <= 1
 
     edit_project(path, lambda project: project["exclusions"].append({"when": "z > 1"}))
-    assert "Exclusion 2 rests on 'z'" in run("plan", path, "--out", tmp_path / "plan.csv").stderr
+    run("plan", path, "--out", tmp_path / "plan.csv")
+    assert max(float(row["z"]) for row in read_csv(tmp_path / "plan.csv")) <= 1
 
 
 @pytest.mark.parametrize(("training", "independent"), [("n < 300", True), ("n < 301", False), ("n >= 300", False)])

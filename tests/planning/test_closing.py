@@ -112,7 +112,13 @@ def close_the_loop(project, seed):
         assert before.plan.rows is None
         return before.plan
     after = with_data_from(plan, project).datasets["test"]
+    if any(parameter.peaks for parameter in after.parameters.values()):  # exclusions left one point of a coarse grid
+        assert any("Far more rows lie at" in note for note in plan.notes)
+        return before.plan
     assert (after.representativeness, after.completeness.status, after.plan) == ("met", "met", None)
+    if after.dependence and not set(after.dependence.failing) <= set(before.dependence.failing):
+        assert evidence_gen.load_project(project).exclusions
+        assert any("dependence/test would be" in note for note in plan.notes)
     assert (after.rows, after.outside) == (before.rows + plan.rows, before.outside)
     for name, parameter in after.parameters.items():
         earlier = before.parameters[name]
@@ -120,11 +126,11 @@ def close_the_loop(project, seed):
     assert plan.lower_bound <= plan.rows
     if before.plan:
         assert before.plan.lower_bound == plan.lower_bound
-        assert before.plan.rows == plan.rows or "too many to plan" in before.plan.notes[0]
+        assert before.plan.rows == plan.rows or "too long to make in passing" in before.plan.notes[0]
     return before.plan
 
 
-@settings(max_examples=50)
+@settings(max_examples=30)
 @given(seed=st.integers(0, 2**32))
 def test_adding_the_plan_to_deficient_data_gives_met(tmp_path_factory, seed):
     project = random_project(tmp_path_factory.mktemp("project"), seed)

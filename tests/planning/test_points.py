@@ -53,7 +53,7 @@ def test_ids_are_fresh_across_sets_and_across_plans(tmp_path):
             simulate(plan)
     results = evidence_gen.assess(write_project(tmp_path, ODD, data, sets))
     assert len(set(runs)) == len(runs) >= 500
-    assert (results.independence.status, results.independence.shared_groups) == ("inconclusive", 0)
+    assert (results.independence.status, results.independence.shared_groups) == ("met", 0)
 
 
 def test_a_plan_of_many_blocks_is_exact_shuffled_and_clear_of_the_edges(tmp_path):

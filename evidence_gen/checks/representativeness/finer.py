@@ -5,7 +5,7 @@ import numpy as np
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness.gate import short_beyond_chance
 from evidence_gen.checks.representativeness.peaks import declared_peaks
-from evidence_gen.common.arrays import Counts
+from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures, power
@@ -24,7 +24,7 @@ def confidence(criteria: Criteria) -> float:
 
 
 def fails_at(
-    axis: Axis, atoms: Counts, sample: Sample, target: ResolvedTarget, criteria: Criteria, level: float
+    axis: Axis, atoms: Counts | Floats, sample: Sample, target: ResolvedTarget, criteria: Criteria, level: float
 ) -> int | None:
     """The fewest finer bins at which the fit fails by more than chance, if there are any."""
     if not axis.ordered or target.mass is None or is_stated_per_bin(axis):

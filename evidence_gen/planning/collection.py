@@ -1,0 +1,130 @@
+"""For data that comes in flights or runs: about how many more to collect, and through which regions."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evidence_gen.checks.draws import Draws
+from evidence_gen.checks.outcomes import AssessedDataset
+from evidence_gen.checks.representativeness.counted import fit_of
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import about, count, listing
+from evidence_gen.planning.allocation import best_counts
+from evidence_gen.planning.demand import BEYOND_REACH, Demand, first_that
+from evidence_gen.planning.shortfall import Shortfall
+from evidence_gen.project.descriptions import span
+from evidence_gen.stats import measures
+
+_MOST_REGIONS = 10
+_MOST_PER_SUBJECT = 2
+_MOST_CELLS = 2  # regions of uncovered cells
+_SHORT = 0.8  # of its target share, below which a bin is named
+_PROBABLY = 0.84  # standard deviations: four times in five
+
+
+@dataclass(frozen=True)
+class RequestedRegion:
+    where: str
+    groups: int  # that must pass through it, at the least; one may pass through several regions
+    rows: int  # that they should spend there
+
+
+@dataclass(frozen=True)
+class CollectionRequest:
+    """An estimate, for groups that are as long and as varied as those at hand, but aimed at the regions."""
+
+    groups: int
+    noun: str  # such as "flight"
+    rows_per_group: int
+    regions: list[RequestedRegion]
+    further_regions: int = 0  # that are not listed
+
+    def lines(self) -> list[str]:
+        """A headline, then one line for each region."""
+        aim = "aimed at these regions" if self.regions else "like those at hand"
+        groups = count(self.groups, f"more {self.noun}")
+        headline = f"Collect about {groups} of {count(self.rows_per_group, 'row')} each, {aim}."
+        regions = [
+            f"{each.where}: at least {count(each.groups, self.noun)}, {count(each.rows, 'row')}"
+            for each in self.regions
+        ]
+        further = [f"and {count(self.further_regions, 'further region')}"] if self.further_regions else []
+        return [headline, *regions, *further]
+
+
+def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Draws) -> CollectionRequest | None:
+    """None where each row is a draw of its own, or where no practical number would do."""
+    if not draws.groups or draws.rows < 2 * draws.groups:
+        return None
+    demands = [each for each in shortfall.demands.values() if each.measured]
+    for_subjects = max((_groups_for(each, draws, draws.groups) for each in demands), default=0)
+    least = shortfall.domain.criteria.completeness.min_per_cell
+    named = [RequestedRegion(f"the scenario {name}", short, short) for name, short in shortfall.scenarios.items()]
+    cells = [RequestedRegion(each.where, least, least * each.cells) for each in result.completeness.regions]
+    groups = max([for_subjects, *(each.groups for each in (*named, *cells))])
+    if not 0 < groups < BEYOND_REACH:
+        return None
+    length = draws.rows / draws.groups
+    per_subject = [
+        sorted(_regions(each, groups / draws.groups, length), key=lambda region: -region.rows) for each in demands
+    ]
+    by_rank = ([own[rank] for own in per_subject if rank < len(own)] for rank in range(_MOST_PER_SUBJECT))
+    bins = [each for ranked in by_rank for each in sorted(ranked, key=lambda region: -region.rows)]
+    last = [*named, *cells[:_MOST_CELLS]][: _MOST_REGIONS // 2]
+    listed = [*bins[: _MOST_REGIONS - len(last)], *last]
+    every = len(named) + (result.completeness.region_count or 0) + sum(map(len, per_subject))
+    groups = about(max([groups, *(each.groups for each in listed)]))
+    return CollectionRequest(groups, draws.noun, round(length), listed, every - len(listed))
+
+
+def _at_best(demand: Demand, growth: float) -> Floats:
+    """The rows per bin, with this share more rows that all go where they are needed."""
+    return best_counts(demand.counts, demand.target, max(demand.counted, 1) * (1 + growth))
+
+
+def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
+    """The further groups at which the subject would probably pass."""
+    assert demand.present
+    sample, criteria, limit = demand.present.sample, demand.criteria, demand.limits[1] ** 2
+    if demand.met():
+        return 0
+    size = sample.draws if demand.counted else draws.effective / 2
+    least = math.ceil(max(groups * (criteria.min_draws / size - 1), demand.draws_short.max()))
+    if not (demand.has_target and demand.counted):
+        return least
+    now = fit_of(demand.axis, demand.present, demand.resolved, criteria).v_squared
+    if now is None:  # too few groups to tell how they scatter, so each is taken to stay in one bin
+        return max(least, math.ceil(4 * math.sqrt(len(demand.target)) / limit))
+
+    def passes(further: int) -> bool:
+        counts, growth = _at_best(demand, further / groups), 1 + further / groups
+        if (counts < demand.floors(int(counts.sum()) - demand.counted)).any():
+            return False
+        misfit = measures.cramers_v(counts, demand.target) ** 2
+        expected = replace(now, observed=max(now.observed, misfit)).after(misfit, growth, 1)
+        unlucky = now.after(misfit + _PROBABLY * expected.spread, growth, 1)
+        return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
+
+    return first_that(passes, max(least, 1), groups)
+
+
+def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:
+    """Runs of neighbouring bins that lack draws, or much of their share."""
+    axis, is_short = demand.axis, demand.draws_short > 0
+    added = demand.draws_short
+    if demand.has_target and not demand.met():
+        is_short |= demand.counts < _SHORT * demand.counted * demand.target
+        added = np.maximum(_at_best(demand, growth) - demand.counts, added)
+    bins = np.flatnonzero(is_short)
+    if not len(bins):
+        return
+    for run in np.split(bins, np.flatnonzero(np.diff(bins) > 1) + 1) if axis.ordered else [bins]:
+        where = span(axis.parameter, axis.bins.edges.tolist(), int(run[0]), int(run[-1]))
+        if categories := axis.parameter.categories:
+            where = listing((categories[at] for at in run), 4, "or")
+        condition = f" where {demand.subject.condition}" if demand.subject.condition else ""
+        rows = float(added[run].sum())
+        groups = math.ceil(max(demand.draws_short[run].max(), rows / length, 1))
+        yield RequestedRegion(f"{axis.name} {where}{condition}", about(groups), about(max(rows, 1)))

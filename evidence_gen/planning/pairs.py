@@ -1,0 +1,63 @@
+"""Whether a plan would open a gap in dependence.
+
+Filling two parameters' upper halves with the same rows starves the cells where one is high and the other low.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.planning.candidates import Candidates
+from evidence_gen.planning.effort import Effort
+from evidence_gen.planning.reach import reached_cells
+from evidence_gen.planning.shortfall import Shortfall
+from evidence_gen.planning.stage import Stage
+
+_LARGEST_TABLE = 10_000  # cells; a finer one is left to the rehearsal
+_CHANCE = 5  # standard deviations of all rows, which are 2.5 of a quarter of them
+_MOST_SHARE = 0.7
+
+
+def starved_share(
+    shortfall: Shortfall, linked_sets: Sequence[Candidates], stages: Sequence[Stage], effort: Effort
+) -> float:
+    """The largest share of its expected rows that a cell would lack with these rows added; 0 if none would."""
+    held, tables, worst = shortfall.pairs, shortfall.pairs.tables, 0.0
+    planned = sum(stage.rows for stage in stages)
+    if tables is None or not planned:
+        return worst
+    for pair in held.pairs:
+        now = tables.table(pair)
+        if now is None or now.size > _LARGEST_TABLE:
+            continue
+        effort.spend(100_000)
+        table = np.asarray(now + sum(_table(shortfall, pair, linked_sets, stage) for stage in stages), np.float64)
+        rows, least = float(now.sum()), held.least_share(pair)
+        draws = (rows + planned) ** 2 / (rows**2 / max(tables.size(pair, rows), 1) + planned)
+        share = min(least + _CHANCE * math.sqrt(least / draws), _MOST_SHARE)
+        expected = held.expected(pair, table) * reached_cells(shortfall.domain, pair, linked_sets)
+        starved = table < share * expected - 1 - np.sqrt(expected)
+        worst = max(worst, float((share - table[starved] / expected[starved]).max(initial=0)))
+    return worst
+
+
+def _table(shortfall: Shortfall, pair: Sequence[str], linked_sets: Sequence[Candidates], stage: Stage) -> Floats:
+    """The rows that a stage is expected to put in each cell."""
+    shape = shortfall.domain.shape(pair)
+    sets = [next(at for at, among in enumerate(linked_sets) if name in among.linked.names) for name in pair]
+    cells = [
+        linked_sets[at].cells[linked_sets[at].linked.names.index(name)][stage.placed[at].candidates]
+        for name, at in zip(pair, sets, strict=True)
+    ]
+    if sets[0] == sets[1]:
+        flat = np.bincount(cells[0] * shape[1] + cells[1], stage.placed[sets[0]].rows, math.prod(shape))
+        return flat.reshape(shape).astype(np.float64)
+    shares = []
+    for at, own, length in zip(sets, cells, shape, strict=True):
+        placed = stage.placed[at]
+        per_lot = np.zeros((placed.lots[-1] + 1, length))
+        np.add.at(per_lot, (placed.lots, own), placed.rows)
+        shares.append((per_lot / per_lot.sum(axis=1, keepdims=True))[stage.lots[at]])
+    return np.asarray(np.einsum("k,ki,kj", stage.repeats, *shares))

@@ -1,0 +1,160 @@
+"""Plans for ODDs with derived parameters, filters, cases, scenarios and their own criteria."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+from planning.simulator import with_data_from
+from support import UNIFORM, read_csv, uniform, write_project
+
+import evidence_gen
+
+COVERED = {"distribution": "none", "rationale": "Every value must occur."}
+TEN = uniform(0, 1, bins=10)
+
+
+def closed(project):
+    """The plan's columns, once data at its points has met every check of the set."""
+    plan = evidence_gen.plan(project, "test", project.with_name("plan.csv"), cache=False)
+    rows, results = read_csv(plan.path), with_data_from(plan, project)
+    assert [check.finding for check in results.checks if check.dataset and check.status != "met"] == []
+    assert results.datasets["test"].rows == len(read_csv(project.with_name("test.csv"))) + plan.rows
+    assert (results.datasets["test"].outside, results.datasets["test"].filtered) == (0, 0)
+    assert not any("would be" in note for note in plan.notes)
+    assert plan.lower_bound <= plan.rows
+    return plan, {name: np.array([row[name] for row in rows]) for name in rows[0]}
+
+
+def test_a_derived_parameter_follows_from_the_points_sources(tmp_path):
+    odd = {"x": TEN, "y": TEN, "total": {"range": [0, 2], "bins": 10, "target": COVERED}}
+    data = dict(zip("xy", np.random.default_rng(0).random((2, 300)) * [[0.6], [1]], strict=True))
+    _, columns = closed(write_project(tmp_path, odd, {"test": data}, derived={"total": "x + y"}))
+    x, y, total = (columns[name].astype(float) for name in odd)
+    np.testing.assert_allclose(total, x + y)
+
+
+def test_columns_that_are_no_parameters_give_the_values_asked_for_and_pass_the_filter(tmp_path):
+    derived = {
+        "phase": "where(rate > 300, 'climb', where(rate < -300, 'descent', 'level'))",
+        "angle": "degrees(arctan2(rate / 60, speed * 1.68781))",
+        "hour": "hour(stamp)",
+    }
+    odd = {
+        "speed": uniform(100, 200, bins=10),
+        "phase": {"categories": ["climb", "level", "descent"], "target": UNIFORM},
+        "angle": {"edges": [-8, -3, 0, 3, 8], "target": COVERED},
+        "hour": {"edges": [0, 6, 12, 18, 24], "target": COVERED},
+    }
+    data = {"test": {name: [] for name in ("speed", "rate", "stamp", "onground", "split")}}
+    table = {"test": {"where": "not onground and split == 'test' and speed > 100.5"}}
+    dependent = [{"between": ["speed", "phase", "angle"], "rationale": "Both follow from the rate."}]
+    plan, columns = closed(write_project(tmp_path, odd, data, table, derived=derived, dependent=dependent))
+    rate, speed, angle, hour = (columns[name].astype(float) for name in ("rate", "speed", "angle", "hour"))
+    np.testing.assert_allclose(angle, np.degrees(np.arctan(rate / 60 / speed / 1.68781)))
+    assert (columns["phase"] == np.select([rate > 300, rate < -300], ["climb", "descent"], "level")).all()
+    assert [int(stamp[11:13]) for stamp in columns["stamp"]] == hour.astype(int).tolist()
+    assert (set(columns["onground"]), set(columns["split"])) == ({"false"}, {"test"})
+    assert "A point asks for its phase, angle and hour. The ODD does not bound rate and stamp" in plan.notes[0]
+
+
+def test_a_column_that_a_parameter_is_read_from_agrees_with_it(tmp_path):
+    odd = {"h": uniform(0, 1000, bins=10, unit="ft"), "high": {"categories": [True, False], "target": COVERED}}
+    table = {"test": {"columns": {"h": {"name": "metres", "unit": "m"}}}}
+    project = write_project(tmp_path, odd, {"test": {"metres": []}}, table, derived={"high": "metres > 152.4"})
+    columns = read_csv(evidence_gen.plan(project, "test", tmp_path / "plan.csv").path)
+    assert all(float(row["metres"]) == pytest.approx(float(row["h"]) * 0.3048) for row in columns)
+    assert all((row["high"].lower() == "true") == (float(row["h"]) > 500) for row in columns)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_each_case_is_closed_within_its_own_range(tmp_path, grouped):
+    """Level flight has too many rows already, but they are all slow."""
+    cases = {
+        "climb": {"range": [0.3, 0.8], "distribution": "normal", "mean": 0.55, "std": 0.2},
+        "level": {"distribution": "uniform"},
+    }
+    odd = {
+        "phase": {"categories": ["climb", "level"], "target": UNIFORM},
+        "speed": TEN | {"target": {"given": "phase", "cases": cases, "source": "expert", "rationale": "Assumed."}},
+    }
+    data = {
+        "phase": ["level"] * 600,
+        "speed": np.random.default_rng(0).random(600) * 0.7,
+        "flight": np.arange(600) // 3,
+    }
+    plan, columns = closed(
+        write_project(tmp_path, odd, {"test": data}, {"test": {"group": "flight"} if grouped else {}})
+    )
+    climbing = columns["speed"].astype(float)[columns["phase"] == "climb"]
+    assert 0.3 <= climbing.min() < climbing.max() <= 0.8
+    assert plan.deficits["speed[phase=level]"] > 0
+
+
+def test_scenarios_get_the_draws_that_they_lack(tmp_path):
+    scenarios = {
+        "corner": {"when": "x > 0.995 and y < 0.002", "min_draws": 12, "rationale": "Assumed."},
+        "singular": {"when": "x == 0.25 and y > 0.5", "min_draws": 4, "rationale": "Assumed."},
+    }
+    data = dict(zip("xy", np.random.default_rng(0).random((2, 3000)), strict=True))
+    project = write_project(tmp_path, {"x": TEN, "y": TEN}, {"test": data}, scenarios=scenarios)
+    assert evidence_gen.assess(project).datasets["test"].plan.deficits == {
+        "scenario corner": 12,
+        "scenario singular": 4,
+    }
+    plan, columns = closed(project)
+    assert plan.rows == len(set(columns["y"])) == 16
+
+
+def test_a_scenario_outside_the_odd_is_said_to_stay_open(tmp_path):
+    scenarios = {"beyond": {"when": "x * x > 4", "min_draws": 3, "rationale": "Assumed."}}
+    project = write_project(tmp_path, {"x": TEN}, {"test": {"x": []}}, scenarios=scenarios)
+    notes = evidence_gen.plan(project, "test", tmp_path / "plan.csv").notes
+    assert "No point of the ODD was found in the scenario beyond" in notes[0]
+    assert "scenario/test/beyond would be not-met" in notes[1]
+
+
+def test_filling_two_upper_halves_opens_no_gap_in_dependence(tmp_path):
+    data = dict(zip("xy", np.random.default_rng(0).random((2, 4000)) / 2, strict=True))
+    _, columns = closed(write_project(tmp_path, {"x": TEN, "y": TEN}, {"test": data}))
+    x, y = (columns[name].astype(float) > 0.5 for name in "xy")
+    assert min((x & ~y).sum(), (y & ~x).sum()) > 0.25 * (4000 + len(x)) / 5
+
+
+def test_own_criteria_and_chosen_combinations_set_the_size(tmp_path):
+    odd = {"x": TEN | {"criteria": {"min_per_bin": 70}}, "y": TEN, "z": TEN | {"cells": 2}, "w": TEN}
+    criteria = {"completeness": {"combinations": [["x", "y", "z"]]}}
+    table = {"test": {"criteria": {"completeness": {"min_per_cell": 3}}}}
+    plan, _ = closed(write_project(tmp_path, odd, {"test": {name: [] for name in odd}}, table, criteria=criteria))
+    assert (plan.rows, plan.deficits["x"], plan.deficits["x × y × z"], "x × w" in plan.deficits) == (
+        700,
+        700,
+        600,
+        False,
+    )
+
+
+def test_targets_that_an_expression_sets_against_each_other_are_refused(tmp_path):
+    odd = {"x": TEN | {"tier": "high"}, "square": TEN | {"tier": "high"}}
+    project = write_project(tmp_path, odd, {"test": {"x": []}}, derived={"square": "x * x"})
+    with pytest.raises(evidence_gen.EvidenceError, match="the targets contradict each other"):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+
+
+def test_a_robustness_set_has_no_plan(tmp_path):
+    project = write_project(tmp_path, {"x": TEN}, {"stress": {"x": [2]}}, {"stress": {"role": "robustness"}})
+    with pytest.raises(evidence_gen.EvidenceError, match="is a robustness set"):
+        evidence_gen.plan(project, "stress", tmp_path / "plan.csv")
+
+
+def test_memory_is_linear_in_the_categories(tmp_path):
+    """A table of 4,000 by 4,000 numbers alone would take 128 MB."""
+    odd = {"kind": {"categories": [f"c{at}" for at in range(4000)], "target": UNIFORM}}
+    project = write_project(tmp_path, odd, {"test": {"kind": []}})
+    evidence_gen.assess(project)  # so that no import is measured
+    tracemalloc.start()
+    try:
+        plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (plan.rows, peak < 60e6) == (20_000, True)
