@@ -6,11 +6,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.draws import Draws
-from evidence_gen.checks.outcomes import AssessedDataset
+from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
 from evidence_gen.checks.representativeness.counted import fit_of
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import about, count, listing
+from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.allocation import best_counts
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, first_that
 from evidence_gen.planning.shortfall import Shortfall
@@ -62,7 +64,7 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
     for_subjects = max((_groups_for(each, draws, draws.groups) for each in demands), default=0)
     least = shortfall.domain.criteria.completeness.min_per_cell
     named = [RequestedRegion(f"the scenario {name}", short, short) for name, short in shortfall.scenarios.items()]
-    cells = [RequestedRegion(each.where, least, least * each.cells) for each in result.completeness.regions]
+    cells = [_of_cells(shortfall.domain, each, least) for each in result.completeness.regions]
     groups = max([for_subjects, *(each.groups for each in (*named, *cells))])
     if not 0 < groups < BEYOND_REACH:
         return None
@@ -72,11 +74,23 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
     ]
     by_rank = ([own[rank] for own in per_subject if rank < len(own)] for rank in range(_MOST_PER_SUBJECT))
     bins = [each for ranked in by_rank for each in sorted(ranked, key=lambda region: -region.rows)]
-    last = [*named, *cells[:_MOST_CELLS]][: _MOST_REGIONS // 2]
+    known = {each.where for each in bins}
+    unnamed = list({each.where: each for each in cells if each.where not in known}.values())
+    last = [*named, *unnamed[:_MOST_CELLS]][: _MOST_REGIONS // 2]
     listed = [*bins[: _MOST_REGIONS - len(last)], *last]
-    every = len(named) + (result.completeness.region_count or 0) + sum(map(len, per_subject))
+    every = (
+        len(named) + (result.completeness.region_count or 0) - len(cells) + len(unnamed) + sum(map(len, per_subject))
+    )
     groups = about(max([groups, *(each.groups for each in listed)]))
     return CollectionRequest(groups, draws.noun, round(length), listed, every - len(listed))
+
+
+def _of_cells(domain: Domain, box: Uncovered, least: int) -> RequestedRegion:
+    """Without the parameters that may take any value."""
+    sides = zip(box.parameters, box.first, box.last, strict=True)
+    narrow = [(name, first, last) for name, first, last in sides if last - first + 1 < len(domain.axes[name].cells)]
+    where = describe_box(domain, *zip(*narrow, strict=True)) if narrow else box.where
+    return RequestedRegion(where, least, least * box.cells)
 
 
 def _at_best(demand: Demand, growth: float) -> Floats:

@@ -17,7 +17,7 @@ from evidence_gen.planning.demand import Demand, bisect, past_gates
 from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.linked import LinkedSet
 from evidence_gen.planning.pairs import starved_share
-from evidence_gen.planning.reach import within_reach
+from evidence_gen.planning.reach import check_bins, widest_hole, within_reach
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, no_plan
 from evidence_gen.planning.stage import Stage
 
@@ -52,9 +52,10 @@ def design(shortfall: Shortfall, effort: Effort) -> Design:
     """
     check_size(shortfall, shortfall.lower_bound)
     linked_sets = []
-    for sources in shortfall.sources.linked():
+    for sources in sorted(shortfall.sources.linked(), key=lambda each: len(each.free)):  # quick refusals come first
         own = {key: each for key, each in shortfall.demands.items() if each.axis.name in sources.parameters}
         linked_sets.append(find_candidates(LinkedSet(sources, own), effort))
+        check_bins(linked_sets[-1])
     shortfall, notes = within_reach(shortfall, linked_sets)
     return _without_dependence(shortfall, linked_sets, notes, effort)
 
@@ -164,6 +165,7 @@ class _Search:
         self.start, self.room, self.effort = start, room, effort
         self.order = sorted(range(len(linked_sets)), key=lambda at: len(linked_sets[at]))  # the cheap ones first
         self.found: dict[int, Filling] = {}
+        self.failing = ""  # the subject that stopped the last size
 
     def smallest(self) -> Filling:
         start = self.start
@@ -188,7 +190,8 @@ class _Search:
             if rows:
                 placed[at] = place(among, demands, [(np.arange(len(among)), rows)], 0, self.effort)
                 demands |= placed[at].added_to(demands, among)
-            if not all(demands[key].met() for key in among.pieces):
+            if failing := next((key for key in among.pieces if not demands[key].met()), None):
+                self.failing = failing
                 self.order.remove(at)
                 self.order.insert(0, at)  # it is the likeliest to fail again
                 return False
@@ -201,6 +204,12 @@ class _Search:
         names = dict.fromkeys(demand.axis.name for demand in measured)
         tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {listing(names)}"
         if linked.sources.computed or linked.sources.filters or len(names) < len(measured):
+            if where := widest_hole(self.linked_sets[self.order[0]], self.failing):
+                title = linked.demands[self.failing].subject.title
+                return no_plan(
+                    f"No plan meets the target of {title}: it asks for rows at {where}, where no point was found.",
+                    "Narrow the range to the values that can occur, or state the target as `weights`.",
+                )
             return no_plan(
                 f"{tried}: under `derived`, `given` and `where`, the targets contradict each other.",
                 "A parameter that follows from others seldom needs shares of its own: give it `distribution: none`.",

@@ -19,6 +19,7 @@ from evidence_gen.data import from_numpy, from_texts, text_bytes
 from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources
 from evidence_gen.errors import OutputError, Problem
+from evidence_gen.planning.identifiers import Identifier, find_identifiers
 from evidence_gen.planning.sources import Column, Points, Sources, Variable
 from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Project, Table
@@ -34,15 +35,14 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 class PlanHeader:
     """The columns of a plan's file, in their order."""
 
-    identifiers: tuple[str, ...]  # of the set's `id` and `group`, other than parameters
+    identifiers: dict[str, Identifier]
     values: dict[str, Variable]  # the parameters, then the further columns that expressions use
     label: str
 
     @classmethod
     def of(cls, project: Project, dataset: str, sources: Sources) -> "PlanHeader":
         """A parameter that is derived from the column of its own name gives way to that column."""
-        table = project.datasets[dataset]
-        identifiers = tuple(name for name in dict.fromkeys(table.id + table.group) if name not in project.odd)
+        identifiers = find_identifiers(project, dataset, sources)
         values: dict[str, Variable] = {name: name for name in project.odd}
         values |= {column.name: column for column in sources.columns if column.name not in identifiers}
         label = PLAN_LABEL
@@ -126,38 +126,35 @@ def _is_plan(file: Path) -> bool:
         return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
 
 
-def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points], prefix: str) -> None:
-    """Each id and group column holds `prefix` and the row's number."""
+def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points], token: str) -> None:
+    """The identifiers follow from `token`."""
 
     def write(draft: Path) -> None:
         with draft.open("wb") as out:
             out.write((",".join(map(_csv_cell, columns.names)) + "\n").encode())
-            out.writelines(_lines(project, columns, blocks, prefix))
+            out.writelines(_lines(project, columns, blocks, token))
         check_replaceable(file, project)
 
     with writing_to(file):
         replace_whole(file, write)
 
 
-def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points], prefix: str) -> Iterator[bytes]:
+def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points], token: str) -> Iterator[bytes]:
     texts = {
         each: from_texts(map(_csv_cell, listed))
         for each in columns.values.values()
         if (listed := _texts(project, each))
     }
-    start, nothing, comma, label = from_texts([prefix, "", ",", f"{_REQUEST}\n"])
-    written = 0
+    comma, label = from_texts([",", f"{_REQUEST}\n"])
+    supplies = [each.supply(token) for each in columns.identifiers.values()]
     for block in blocks:
         cells = [
             texts[each].take(from_numpy(block[each].astype(np.int64))) if each in texts else _numbers(each, block[each])
             for each in columns.values.values()
         ]
-        numbers = written + 1 + np.arange(len(cells[0]))
-        identifier = pc.binary_join_element_wise(start, from_numpy(numbers).cast(pa.string()), nothing)
-        identifiers = [identifier for _ in columns.identifiers]
+        identifiers = [take(len(cells[0])) for take in supplies]
         _, content = text_bytes(pc.binary_join_element_wise(*identifiers, *cells, label, comma))
         yield content.tobytes()
-        written += len(numbers)
 
 
 def _texts(project: Project, variable: Variable) -> Sequence[str]:

@@ -16,6 +16,7 @@ _DIGITS = 7  # of a column that is no parameter
 _MAGNITUDES = (-3, 6)  # powers of ten that such a column is tried between
 _YEAR = 365 * 86_400
 _SOME_YEAR = 1_767_225_600  # 2026 begins
+_YEARS = (-56, 50)  # from then, that are tried where an expression asks for the year
 _NAMED = 0.2  # the share of the tries that are a constant of an expression
 
 
@@ -25,29 +26,30 @@ class Tries:
     def __init__(self, variable: Variable, sources: Sources, edges: Sequence[Floats]) -> None:
         self.variable = variable
         self.axis = None if isinstance(variable, Column) else sources.domain.axes[variable]
-        is_time = isinstance(variable, Column) and variable.kind == "time"
+        self.per_second = variable.per_second if isinstance(variable, Column) else 0
         trees = [tree for tree in sources.trees if variable in sources.behind(tree)]
         constants = [node for node in walk(trees) if node.op == "constant" and node.kind != "text"]
-        named = np.array([node.value for node in constants if (node.kind == "time") == is_time], float)
+        named = np.array([node.value for node in constants if (node.kind == "time") == bool(self.per_second)], float)
+        self.years = _YEARS if any(node.op == "year" for node in walk(trees)) else (-1 if len(named) else 0, 1)
         if self.axis:
             low, high = self.axis.parameter.bounds if self.axis.ordered else (0, -1)
             self.named = rounded(self.axis, named[(low <= named) & (named <= high)])
             self.nodes = _nodes(self.axis, sources, np.concatenate(edges), self.named, bool(trees))
+        elif self.per_second:
+            self.named = np.concatenate([named, named + 1, named - 1]) * self.per_second
+            self.nodes = np.append(_SOME_YEAR * self.per_second, self.named)
         else:
             assert isinstance(variable, Column)
-            self.named = (
-                np.concatenate([named, named + 1, named - 1]) if variable.kind in ("number", "time") else named[:0]
-            )
-            usual = {"number": [1, 0], "truth": [0, 1], "time": [_SOME_YEAR], "text": range(len(variable.texts))}
+            self.named = np.concatenate([named, named + 1, named - 1]) if variable.kind == "number" else named[:0]
+            usual = {"number": [1, 0], "truth": [0, 1], "text": range(len(variable.texts))}
             self.nodes = np.concatenate([np.array(usual[variable.kind], float), self.named])
 
     def anywhere(self, size: int, random: np.random.Generator) -> Floats:
         variable = self.variable
         if self.axis and self.axis.ordered:
             return rounded(self.axis, random.uniform(self.axis.extent[0], self.axis.extent[-1], size))
-        if isinstance(variable, Column) and variable.kind == "time":
-            around = random.choice(self.nodes, size)
-            return np.asarray(np.rint(around + random.uniform(-_YEAR if len(self.named) else 0, _YEAR, size)))
+        if self.per_second:
+            return self._later(random.choice(self.nodes, size), _YEAR * random.uniform(*self.years, size))
         if isinstance(variable, Column) and variable.kind == "number":
             return _short(random.choice([-1, 1], size) * 10 ** random.uniform(*_MAGNITUDES, size))
         return random.choice(self.nodes, size)
@@ -64,9 +66,19 @@ class Tries:
         if self.axis:
             return rounded(self.axis, values + steps * self.axis.period) if self.axis.ordered else values
         assert isinstance(self.variable, Column)
-        if self.variable.kind == "time":
-            return np.rint(values + steps * 7200)
+        if self.per_second:
+            return self._later(values, steps * 7200)
         return _short(values * (1 + steps)) if self.variable.kind == "number" else values
+
+    def beside(self, values: Floats, reach: float, typical: float, random: np.random.Generator) -> Floats:
+        """For a column. A number near 0 moves as far as a `typical` one, or many points would lie almost at 0."""
+        assert isinstance(self.variable, Column)
+        if self.variable.kind != "number" or self.per_second:
+            return self.near(values, reach / 2, random)
+        return _short(values + np.maximum(np.abs(values), typical) * reach * random.uniform(-0.5, 0.5, len(values)))
+
+    def _later(self, times: Floats, seconds: Floats) -> Floats:
+        return times + np.rint(seconds) * self.per_second
 
 
 def rounded(axis: Axis, values: Floats) -> Floats:

@@ -14,6 +14,7 @@ from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.reach import reached_cells
 from evidence_gen.planning.shortfall import Shortfall
 from evidence_gen.planning.stage import Stage
+from evidence_gen.stats.pairs import grids
 
 _LARGEST_TABLE = 10_000  # cells; a finer one is left to the rehearsal
 _CHANCE = 5  # standard deviations of all rows, which are 2.5 of a quarter of them
@@ -23,7 +24,7 @@ _MOST_SHARE = 0.7
 def starved_share(
     shortfall: Shortfall, linked_sets: Sequence[Candidates], stages: Sequence[Stage], effort: Effort
 ) -> float:
-    """The largest share of its expected rows that a cell would lack with these rows added; 0 if none would."""
+    """The largest share of its expected rows that a block of cells would lack with these rows added; 0 if none would."""
     held, tables, worst = shortfall.pairs, shortfall.pairs.tables, 0.0
     planned = sum(stage.rows for stage in stages)
     if tables is None or not planned:
@@ -38,8 +39,13 @@ def starved_share(
         draws = (rows + planned) ** 2 / (rows**2 / max(tables.size(pair, rows), 1) + planned)
         share = min(least + _CHANCE * math.sqrt(least / draws), _MOST_SHARE)
         expected = held.expected(pair, table) * reached_cells(shortfall.domain, pair, linked_sets)
-        starved = table < share * expected - 1 - np.sqrt(expected)
-        worst = max(worst, float((share - table[starved] / expected[starved]).max(initial=0)))
+        if not (table < share * expected).any():
+            continue
+        first, second = (shortfall.domain.axes[name].ordered for name in pair)
+        for grid in grids(expected, (first, second)):
+            found, due = grid.total(table), grid.total(expected)
+            starved = found < share * due - 1 - np.sqrt(share * due)
+            worst = max(worst, float((share - found[starved] / due[starved]).max(initial=0)))
     return worst
 
 

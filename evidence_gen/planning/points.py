@@ -77,6 +77,7 @@ class _PointSampler:
         self.among, self.linked, self.random = among, among.linked, random
         self.demands = {key: demands[key] for key in among.pieces if demands[key].axis.ordered}
         self.running = {key: _running_total(demand) for key, demand in self.demands.items()}
+        self.typical = {each: float(np.median(np.abs(values))) for each, values in among.located.points.items()}
         self.kept = len(among.pieces) + len(among.linked.names)  # the marks before those of the scenarios
 
     def around(self, candidates: Counts, scenarios: Mapping[str, Counts]) -> Points:
@@ -100,7 +101,7 @@ class _PointSampler:
     def _moved(self, tries: Tries, candidates: Counts, reach: float) -> Floats:
         own = self.among.located.points[tries.variable][candidates]
         if tries.axis is None:
-            return tries.near(own, reach / 2, self.random) if self.linked.names else own
+            return tries.beside(own, reach, self.typical[tries.variable], self.random) if self.linked.names else own
         if not tries.axis.ordered:
             return own
         drawn = own.copy()
@@ -108,10 +109,11 @@ class _PointSampler:
             if demand.axis.name == tries.variable:
                 pieces = self.among.pieces[key][candidates]
                 drawn[pieces >= 0] = self._drawn(key, pieces[pieces >= 0])
-        values = rounded(tries.axis, own + (drawn - own) * reach)
-        if reach < 1:  # a scenario may hold one parameter to a single value, which leaves the others free
-            values = np.where(np.isin(own, tries.named), own, values)
-        return values
+        if reach == 1:
+            return rounded(tries.axis, drawn)
+        values = rounded(tries.axis, own + (drawn - own) * reach * self.random.choice([-1, 1], len(own)))
+        # A scenario may hold one parameter to a single value, which leaves the others free.
+        return np.where(np.isin(own, tries.named), own, values)
 
     def _drawn(self, key: str, pieces: Counts) -> Floats:
         axis = self.demands[key].axis

@@ -8,16 +8,19 @@ import numpy as np
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.common.arrays import Flags
 from evidence_gen.common.wording import count, listing
+from evidence_gen.errors import Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.candidates import Candidates
-from evidence_gen.planning.shortfall import Shortfall, no_plan
+from evidence_gen.planning.shortfall import NoPlanError, Shortfall, no_plan
 from evidence_gen.project.descriptions import span
 
 
+class OutOfReachError(NoPlanError):
+    """The project file leaves no room for rows that the set needs, so no collection would help either."""
+
+
 def within_reach(shortfall: Shortfall, linked_sets: Sequence[Candidates]) -> tuple[Shortfall, list[str]]:
-    """The shortfall without what no point can close, and notes on that. Raises `NoPlanError` for a bin."""
-    for among in linked_sets:
-        _check_bins(among)
+    """The shortfall without what no point can close, and notes on that."""
     domain, cells, missed = shortfall.domain, {}, []
     for names, lacking in shortfall.cells.items():
         reached = reached_cells(domain, names, linked_sets)
@@ -64,22 +67,38 @@ def _missed_cells(
     )
 
 
-def _check_bins(among: Candidates) -> None:
+def check_bins(among: Candidates) -> None:
     """A bin that fails the gate must have room for a point."""
     sources = among.linked.sources
-    rules = "the exclusions"
-    if sources.computed or sources.filters:
-        rules = "the exclusions, `derived` and `where`"
+    limiting = {
+        "the exclusions": sources.regions,
+        "the cases": any(demand.subject.condition for demand in among.linked.demands.values()),
+        "`derived`": sources.computed,
+        "the set's `where`": sources.filters,
+    }
+    rules = listing(name for name, applies in limiting.items() if applies) or "the ODD"
+    remedy = "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour."
+    if sources.filters:
+        remedy = (
+            "If `where` drops such rows, widen it, or split the sets by something else. Otherwise narrow the range."
+        )
     if not len(among):
         names = listing(each if isinstance(each, str) else each.name for each in sources.free)
-        raise no_plan(f"No value of {names} was found that {rules} allow.", "Check their bounds.")
+        raise OutOfReachError(Problem(f"No value of {names} was found under {rules}.", "Check their bounds."))
     for key, demand in among.linked.demands.items():
         pieces, axis = among.pieces[key], demand.axis
         reached = np.bincount(demand.bin_of_piece[pieces[pieces >= 0]], minlength=len(axis.bins)) > 0
         for at in np.flatnonzero(~reached & (demand.floors(0) > demand.counts)).tolist():
             where = span(axis.parameter, axis.bins.edges.tolist(), at, at)
-            raise no_plan(
-                f"{demand.subject.title} needs rows in the bin {where}, "
-                f"but no point was found there that {rules} allow.",
-                "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour.",
-            )
+            cause = f"{demand.subject.title} needs rows in the bin {where}, but no point was found there under {rules}."
+            raise OutOfReachError(Problem(cause, remedy))
+
+
+def widest_hole(among: Candidates, key: str) -> str | None:
+    """The longest stretch of a subject's target that no point reaches."""
+    demand, pieces = among.linked.demands[key], among.pieces[key]
+    empty = np.flatnonzero(np.bincount(pieces[pieces >= 0], minlength=len(demand.pieces)) == 0)
+    if not (len(empty) and demand.has_target and demand.axis.ordered):
+        return None
+    run = max(np.split(empty, np.flatnonzero(np.diff(empty) > 1) + 1), key=len)
+    return span(demand.axis.parameter, demand.pieces.edges.tolist(), int(run[0]), int(run[-1]))

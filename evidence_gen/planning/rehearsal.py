@@ -13,6 +13,7 @@ from evidence_gen.scan.project_scan import scan_project
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario", "sampling", "dependence")
 _MOST_NOTES = 5
+_NOT_IN_A_PLAN = {"label": None, "time": "", "checksums": None}  # only real data can supply these
 
 
 def rehearse(
@@ -21,15 +22,16 @@ def rehearse(
     entry: str | dict[str, Any],
     before: Sequence[Check],
     cache: bool,
+    scheduler: str | None,
     progress: Progress,
 ) -> list[str]:
     """Notes on the checks that the plan is for and does not close, and on any other that it would break."""
     table = project.datasets[dataset]
     added = FileEntry.model_validate({"path": entry} if isinstance(entry, str) else entry)
-    extended = table.model_copy(update={"files": (*table.files, added)})
-    project = project.model_copy(update={"datasets": project.datasets | {dataset: extended}})
+    extended = table.model_copy(update={"files": (*table.files, added)} | _NOT_IN_A_PLAN)
+    project = project.model_copy(update={"datasets": project.datasets | {dataset: extended}, "requirements": ()})
     try:
-        measurements = scan_project(project, progress, cache)
+        measurements = scan_project(project, progress, cache, scheduler)
     except DataError as error:
         return [f"The checks could not be rehearsed on the plan's file, as {error.problems[0].cause}."]
     measured = measurements.datasets[dataset]

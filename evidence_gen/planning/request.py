@@ -18,6 +18,7 @@ from evidence_gen.planning.design import Design, design
 from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
 from evidence_gen.planning.points import points
+from evidence_gen.planning.reach import OutOfReachError
 from evidence_gen.planning.rehearsal import rehearse
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, find_shortfall
 from evidence_gen.planning.sources import Points
@@ -59,7 +60,7 @@ def plan_dataset(
     designed = _designed(shortfall, collection)
     token, header = _token(measurements, name, seed, designed.rows), PlanHeader.of(project, name, shortfall.sources)
     blocks = points(designed, np.random.default_rng(int(token, 16)))
-    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)), f"plan-{token}-")
+    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)), token)
     entry = files_entry(project, name, header, _from_project(file, project)) if result.basis == "rows" else None
     notes = designed.notes + caveats(shortfall, result, designed.rows)
     notes += overlap_caveats(project, measurements, assessment.independence, name)
@@ -68,7 +69,7 @@ def plan_dataset(
         if is_read(file, project):
             notes.append(_ALREADY_READ)
         elif entry and name not in project.tables:
-            notes += rehearse(project, name, entry, run_checks(assessment), cache, progress)
+            notes += rehearse(project, name, entry, run_checks(assessment), cache, scheduler, progress)
     return Plan(
         name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label, collection
     )
@@ -79,12 +80,12 @@ def _designed(shortfall: Shortfall, collection: CollectionRequest | None) -> Des
     try:
         return design(shortfall, Effort())
     except NoPlanError as error:
-        if collection is None:
+        if collection is None or isinstance(error, OutOfReachError):
             raise
         headline, *regions = collection.lines()
-        raise NoPlanError(
-            *error.problems, Problem(f"With each parameter taken alone: {headline}", "\n  ".join(regions))
-        ) from None
+        *others, last = error.problems
+        remedy = "\n  ".join([last.remedy, f"With each parameter taken alone: {headline}", *regions])
+        raise NoPlanError(*others, Problem(last.cause, remedy)) from None
 
 
 def _chosen(project: Project, dataset: str | None) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.expressions.evaluation import Evaluator
+from evidence_gen.expressions.functions import CALENDAR
 from evidence_gen.expressions.texts import Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_in, walk
 from evidence_gen.odd.domain import Domain
@@ -19,6 +20,7 @@ from evidence_gen.project.model import Project, Table
 from evidence_gen.project.units import conversion
 
 _ANY_OTHER_TEXT = "other"
+_MANY_TICKS = 1e12
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Column:
     kind: str
     texts: tuple[str, ...] = ()  # the ones worth trying, if it holds text
     recorded: tuple[str, float, float] | None = None  # a parameter that is read from it, with the scale and shift
+    per_second: float = 0  # its units in a second, if it tells the time
 
 
 Variable = str | Column
@@ -172,17 +175,31 @@ def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iter
         if node.op == "column" and kinds.get(node.value, "text") == "text":
             kinds[node.value] = node.kind or "text"
     texts = dict.fromkeys(node.value for node in nodes if node.op == "constant" and node.kind == "text")
-    recorded = dict(_recorded(project, table))
+    recorded, clocks = dict(_recorded(project, table)), dict(_clocks(nodes))
     columns = []
     for name, kind in kinds.items():
         categories = (
             project.odd[each].categories or () for each in computed if name in names_in(computed[each], "column")
         )
         tried = (*texts, *(each for listed in categories for each in listed), _ANY_OTHER_TEXT) if kind == "text" else ()
-        columns.append(
-            Column(name, kind, tuple(dict.fromkeys(tried)), recorded.get(name) if kind == "number" else None)
-        )
+        parameter = recorded.get(name) if kind == "number" else None
+        per_second = 1 if kind == "time" else clocks.get(name, 0)
+        columns.append(Column(name, kind, tuple(dict.fromkeys(tried)), parameter, per_second))
     return replace(sources, columns=columns)
+
+
+def _clocks(nodes: Iterable[Node]) -> Iterator[tuple[str, float]]:
+    """The columns of numbers that a time is worked out from, as in `hour(stamp / 1000)`, with their units a second."""
+    ticks = Evaluator(lambda node: np.array([0, _MANY_TICKS]) if node.op == "column" else None)
+    for node in nodes:
+        is_timed = node.op in CALENDAR or (node.op == "positive" and node.kind == "time")
+        if is_timed or (node.op == "compare" and any(each.kind == "time" for each in node.args)):
+            for moment in node.args:
+                inputs = [each for each in walk([moment]) if each.op in ("column", "parameter", "provided")]
+                if [(each.op, each.kind) for each in inputs] == [("column", "number")]:
+                    seconds = float(np.ptp(ticks.numbers(moment)))
+                    if 0 < seconds < np.inf:
+                        yield inputs[0].value, _MANY_TICKS / seconds
 
 
 def _is_read_ready(table: Table, name: str, tree: Node) -> bool:

@@ -7,6 +7,7 @@ from evidence_gen.planning.caveats import caveats
 from evidence_gen.planning.collection import CollectionRequest, collection_request
 from evidence_gen.planning.design import design
 from evidence_gen.planning.effort import Effort, TooMuchWorkError
+from evidence_gen.planning.reach import OutOfReachError
 from evidence_gen.planning.shortfall import NoPlanError, find_shortfall
 
 _EFFORT = 12_000_000  # every assessment pays for the summary, so past this the design is left to `plan`
@@ -41,7 +42,9 @@ def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
         summary = PlanSummary(None, shortfall.lower_bound, shortfall.deficits, [], collection=collection)
         designed = design(shortfall, Effort(_EFFORT))
     except NoPlanError as error:
-        return replace(summary, obstacles=[f"{problem.cause} {problem.remedy}" for problem in error.problems])
+        obstacles = [f"{problem.cause} {problem.remedy}" for problem in error.problems]
+        collection = None if isinstance(error, OutOfReachError) else summary.collection
+        return replace(summary, obstacles=obstacles, collection=collection)
     except TooMuchWorkError:
         return replace(summary, notes=[_LEFT_TO_PLAN, *caveats(shortfall, result, shortfall.lower_bound)])
     return replace(summary, rows=designed.rows, notes=designed.notes + caveats(shortfall, result, designed.rows))

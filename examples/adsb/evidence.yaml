@@ -55,10 +55,10 @@ odd:
       given: phase
       source: expert
       rationale: Descents centre on the 3° glide path, and climbs are steeper and vary more.
-      cases:
-        climb: {edges: [0, 2, 4, 6, 8, 16], distribution: normal, mean: 4, std: 2.5}
+      cases:                    # 300 ft/min is at least 0.3° at these speeds, so no climb or descent starts at 0°
+        climb: {edges: [0.5, 2, 4, 6, 8, 16], distribution: normal, mean: 4, std: 2.5}
         level: {edges: [-2, -0.2, 0.2, 2], distribution: none}
-        descent: {edges: [-8, -4, -3, -2, 0], distribution: normal, mean: -2.9, std: 1.1}
+        descent: {edges: [-8, -4, -3, -2, -0.5], distribution: normal, mean: -2.9, std: 1.1}
   local_hour:
     description: Time of day in Paris
     unit: h

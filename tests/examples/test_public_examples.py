@@ -13,7 +13,7 @@ EDGES = {
     "groundspeed": [100, 180, 240, 300, 380, 550],
     "local_hour": [14, 15, 16, 17],
 }
-PATH_ANGLES = {"climb": [0, 2, 4, 6, 8, 16], "level": [-2, -0.2, 0.2, 2], "descent": [-8, -4, -3, -2, 0]}
+PATH_ANGLES = {"climb": [0.5, 2, 4, 6, 8, 16], "level": [-2, -0.2, 0.2, 2], "descent": [-8, -4, -3, -2, -0.5]}
 
 
 def copy_example(name, folder):

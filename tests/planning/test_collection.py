@@ -34,7 +34,7 @@ def test_flights_that_follow_the_request_close_the_gap(tmp_path):
         for _ in range(request.groups):
             levels.append(flown.argmin())
             flown[levels[-1]] += 1
-        write_csv(project.with_name("to-order.csv"), flights_at(levels, "new", random))
+        write_csv(project.with_name("to-order.csv"), flights_at(random.permutation(levels), "new", random))
         statuses.append(evidence_gen.assess(project, cache=False).datasets["test"].loop)
     assert statuses.count("sufficient") >= 4
 

@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 from planning.simulator import with_data_from
-from support import UNIFORM, read_csv, uniform, write_project
+from support import UNIFORM, edit_project, read_csv, uniform, write_project
 
 import evidence_gen
 
@@ -140,8 +140,47 @@ def test_targets_that_an_expression_sets_against_each_other_are_refused(tmp_path
         evidence_gen.plan(project, "test", tmp_path / "plan.csv")
 
 
+def test_a_target_that_reaches_past_what_an_expression_gives_is_refused_with_the_place(tmp_path):
+    odd = {"x": TEN | {"target": COVERED}, "y": TEN}
+    project = write_project(tmp_path, odd, {"test": {"x": []}}, derived={"y": "0.08 + 0.92 * x"})
+    edit_project(project, lambda content: content.update(criteria={"min_draws": 20_000}))
+    with pytest.raises(evidence_gen.EvidenceError, match=r"target of y: it asks for rows at 0 to 0\.08, where no"):
+        evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+
+
+def test_no_flights_are_requested_where_the_filter_would_drop_them(tmp_path):
+    data = {"x": np.random.default_rng(0).random(600), "flight": np.arange(600) // 3}
+    project = write_project(tmp_path, {"x": TEN}, {"test": data}, {"test": {"group": "flight", "where": "x > 0.5"}})
+    summary = evidence_gen.assess(project).datasets["test"].plan
+    assert summary.collection is None
+    assert "x needs rows in the bin 0 to 0.1, but no point was found there under the set's" in summary.obstacles[0]
+
+
+def test_a_time_in_milliseconds_gives_every_hour_and_year(tmp_path):
+    odd = {"hour": uniform(0, 24, bins=12), "year": {"categories": [2019, 2020], "target": UNIFORM}}
+    derived = {"hour": "hour(ms / 1000)", "year": "year(ms / 1000)"}
+    _, columns = closed(write_project(tmp_path, odd, {"test": {"ms": []}}, derived=derived))
+    times = columns["ms"].astype(float).astype(np.int64).astype("datetime64[ms]").tolist()
+    assert [(each.year, each.hour) for each in times] == [
+        (int(year), int(float(hour))) for year, hour in zip(columns["year"], columns["hour"], strict=True)
+    ]
+
+
+@pytest.mark.parametrize("where", ["number % 5 == 2", "number < 100", "number != 'unknown'"])
+def test_new_groups_pass_a_filter_on_the_group_and_the_checks_are_rehearsed(tmp_path, where):
+    """The plan has no labels, which must not stop the rehearsal."""
+    table = {"test": {"group": "flight", "where": where, "label": "advisory", "disjoint": ["airframe"]}}
+    data = {"test": {"x": [], "number": [], "airframe": [], "advisory": []}}
+    project = write_project(tmp_path, {"x": TEN}, data, table, derived={"flight": "number"})
+    plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    edit_project(project, lambda content: content["datasets"]["test"].pop("label"))
+    result = with_data_from(plan, project).datasets["test"]
+    assert (plan.notes, result.loop, result.filtered, result.sampling.groups) == ([], "sufficient", 0, plan.rows)
+
+
 def test_a_robustness_set_has_no_plan(tmp_path):
-    project = write_project(tmp_path, {"x": TEN}, {"stress": {"x": [2]}}, {"stress": {"role": "robustness"}})
+    data = {"test": {"x": [0.5]}, "stress": {"x": [2]}}
+    project = write_project(tmp_path, {"x": TEN}, data, {"stress": {"role": "robustness"}})
     with pytest.raises(evidence_gen.EvidenceError, match="is a robustness set"):
         evidence_gen.plan(project, "stress", tmp_path / "plan.csv")
 
