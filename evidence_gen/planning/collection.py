@@ -43,6 +43,10 @@ class CollectionRequest:
     regions: list[RequestedRegion]
     further_regions: int = 0  # that are not listed
 
+    @property
+    def rows(self) -> int:
+        return about(self.groups * self.rows_per_group)
+
     def lines(self) -> list[str]:
         """A headline, then one line for each region."""
         aim = "aimed at these regions" if self.regions else "like those at hand"

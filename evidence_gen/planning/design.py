@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -28,6 +30,7 @@ _MOST_TIMES = 30  # the search stops at this multiple of the size that the set w
 _LEAST_PROGRESS = 0.85  # of what a starved cell lacks, in each of the rounds below
 _MOST_ROUNDS = 6  # of adding rows for the cells that the plan itself would starve
 _SPARE = 0.01  # of the rows, in each such round
+_COARSELY = 0.3  # of those rows, to within which their number is narrowed
 _REHEARSAL = 60_000  # the effort of one verdict
 
 
@@ -64,19 +67,23 @@ def _without_dependence(
     shortfall: Shortfall, linked_sets: Sequence[Candidates], notes: list[str], effort: Effort
 ) -> Design:
     """Rows that just follow the targets lift every cell by the same share of what it expects, and spoil no fit."""
-    plain = made = _design(shortfall, linked_sets, 0, effort)
-    held, even, before = max(demand.counted for demand in shortfall.demands.values()), 0, 1.0
-    for _ in range(_MOST_ROUNDS):
-        if not (short := starved_share(shortfall, linked_sets, made.stages, effort)):
-            return replace(made, notes=notes)
-        if short > _LEAST_PROGRESS * before:
-            break
-        before = short
-        even += math.ceil((short + _SPARE) / (1 - short) * (held + made.rows))
-        try:
-            made = _design(shortfall, linked_sets, even, effort)
-        except NoPlanError:
-            break
+
+    @cache
+    def tried(even: int) -> tuple[Design, float]:
+        made = _design(shortfall, linked_sets, even, effort)
+        return made, starved_share(shortfall, linked_sets, made.stages, effort)
+
+    plain, short = tried(0)
+    held, too_few, even, made = max(demand.counted for demand in shortfall.demands.values()), 0, 0, plain
+    with suppress(NoPlanError):
+        for _ in range(_MOST_ROUNDS):
+            if not short:
+                return replace(tried(bisect(lambda rows: not tried(rows)[1], too_few, even, _COARSELY))[0], notes=notes)
+            too_few, before = even, short
+            even += math.ceil((short + _SPARE) / (1 - short) * (held + made.rows))
+            made, short = tried(even)
+            if short > _LEAST_PROGRESS * before:
+                break
     return replace(plain, notes=[*notes, "The points may open a gap in dependence. No plan was found that does not."])
 
 

@@ -169,4 +169,6 @@ def _numbers(variable: Variable, values: Floats) -> pa.Array:
         return from_texts(
             np.datetime_as_string(values.astype(np.int64).astype("datetime64[s]"), timezone="UTC").tolist()
         )
+    if isinstance(variable, Column) and variable.per_second >= 1:
+        return from_numpy(np.rint(values).astype(np.int64)).cast(pa.string())
     return from_numpy(values).cast(pa.string())  # the shortest digits that read back as the same number

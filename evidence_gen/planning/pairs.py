@@ -5,6 +5,7 @@ Filling two parameters' upper halves with the same rows starves the cells where 
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 
 import numpy as np
 
@@ -14,10 +15,11 @@ from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.reach import reached_cells
 from evidence_gen.planning.shortfall import Shortfall
 from evidence_gen.planning.stage import Stage
-from evidence_gen.stats.pairs import grids
+from evidence_gen.stats.pairs import PairGate
 
 _LARGEST_TABLE = 10_000  # cells; a finer one is left to the rehearsal
-_CHANCE = 5  # standard deviations of all rows, which are 2.5 of a quarter of them
+_RISK = 0.1  # the blocks that chance may be expected to fail
+_CHANCE = 3  # standard deviations
 _MOST_SHARE = 0.7
 
 
@@ -37,16 +39,28 @@ def starved_share(
         table = np.asarray(now + sum(_table(shortfall, pair, linked_sets, stage) for stage in stages), np.float64)
         rows, least = float(now.sum()), held.least_share(pair)
         draws = (rows + planned) ** 2 / (rows**2 / max(tables.size(pair, rows), 1) + planned)
-        share = min(least + _CHANCE * math.sqrt(least / draws), _MOST_SHARE)
         expected = held.expected(pair, table) * reached_cells(shortfall.domain, pair, linked_sets)
-        if not (table < share * expected).any():
+        if not expected.any():
             continue
+        starved = table < least * expected - 1 - np.sqrt(expected)
+        worst = max(worst, float((least - table[starved] / expected[starved]).max(initial=0)))
         first, second = (shortfall.domain.axes[name].ordered for name in pair)
-        for grid in grids(expected, (first, second)):
-            found, due = grid.total(table), grid.total(expected)
-            starved = found < share * due - 1 - np.sqrt(share * due)
-            worst = max(worst, float((share - found[starved] / due[starved]).max(initial=0)))
+        confidence = shortfall.domain.criteria.confidence
+        gate = PairGate(table / table.sum(), expected / expected.sum(), (first, second), draws, least, confidence)
+        worst = max(worst, _short_of_shown(gate))
     return worst
+
+
+def _short_of_shown(gate: PairGate) -> float:
+    """The share that a block lacks for the gate to pass it however the planned rows happen to pair up."""
+    if not gate.grids:
+        return 0
+    grid, matters, margins = gate.margins()
+    if sum(map(NormalDist().cdf, -margins)) < _RISK:
+        return 0
+    found, due = (gate.size * grid.total(each)[matters] for each in (gate.found, gate.expected))
+    needed = (np.sqrt(found) + (_CHANCE - margins) / 2) ** 2
+    return float(((np.minimum(needed, _MOST_SHARE * due) - found) / due).max(initial=0))
 
 
 def _table(shortfall: Shortfall, pair: Sequence[str], linked_sets: Sequence[Candidates], stage: Stage) -> Floats:

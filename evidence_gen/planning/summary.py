@@ -10,7 +10,7 @@ from evidence_gen.planning.effort import Effort, TooMuchWorkError
 from evidence_gen.planning.reach import OutOfReachError
 from evidence_gen.planning.shortfall import NoPlanError, find_shortfall
 
-_EFFORT = 12_000_000  # every assessment pays for the summary, so past this the design is left to `plan`
+_EFFORT = 18_000_000  # every assessment pays for the summary, so past this the design is left to `plan`
 _LEFT_TO_PLAN = (
     "The search for the points is too long to make in passing. `evidence-gen plan` gives them and their number."
 )

@@ -92,7 +92,7 @@ class PairGate:
     confidence: float
 
     @cached_property
-    def _grids(self) -> list[Grid]:
+    def grids(self) -> list[Grid]:
         return grids(self.expected, self.ordered)
 
     def hole(self, pairs: int) -> Hole | None:
@@ -102,32 +102,37 @@ class PairGate:
         return max(self._holes(pairs), key=lambda hole: hole.expected - hole.found, default=None)
 
     def _holes(self, pairs: int) -> Iterator[Hole]:
-        for grid in self._grids:
+        for grid in self.grids:
             found, expected = grid.total(self.found).ravel(), grid.total(self.expected).ravel()
             starved = np.flatnonzero(found < self.least_share * expected)
             if not len(starved):
                 continue
             held, due = self.size * found[starved], self.size * expected[starved]
-            level = (1 - self.confidence) / (pairs * len(self._grids) * len(found))
+            level = (1 - self.confidence) / (pairs * len(self.grids) * len(found))
             real = beyond_chance(held, due, level) & beyond_chance(held, self.least_share * due, 1 - self.confidence)
             if real.any():
                 block = int(starved[np.where(real, due - held, 0).argmax()])
                 yield Hole(*grid.cells_of(block), float(found[block]), float(expected[block]))
 
     def shown_on(self) -> tuple[int, int] | None:
-        """The grid on which every block holds its least share with confidence, or None.
-
-        Only one grid is tried: the finest on which chance would seldom fail a block, or else the coarsest.
-        """
-        if not self._grids:
+        """The grid on which every block holds its least share with confidence, or None."""
+        if not self.grids:
             return None
+        grid, _, margins = self.margins()
+        return grid.shape if (margins >= 0).all() else None
+
+    def margins(self) -> tuple[Grid, Flags, Floats]:
+        """The grid that is tried, its blocks that matter, and the standard deviations that each has to spare.
+
+        It is the finest on which chance would seldom fail a block, or else the coarsest.
+        """
         quantile = NormalDist().inv_cdf(self.confidence)
         enough = ((_SELDOM + quantile * math.sqrt(self.least_share)) / max(1 - self.least_share, 1e-9)) ** 2
-        for grid in self._grids:
+        for grid in self.grids:
             expected = grid.total(self.expected)
             matters = expected > _RARE_BLOCK * np.outer(expected.sum(axis=1), expected.sum(axis=0))
             if self.size * expected[matters].min() >= enough:
                 break
         held, least = self.size * grid.total(self.found)[matters], self.size * self.least_share * expected[matters]
         # The square root of a Poisson count has a standard deviation of a half.
-        return grid.shape if (2 * (np.sqrt(held) - np.sqrt(least)) >= quantile).all() else None
+        return grid, matters, 2 * (np.sqrt(held) - np.sqrt(least)) - quantile

@@ -51,6 +51,7 @@ odd:
     unit: deg
     range: [-8, 16]
     cells: 6
+    peaks: [0]                  # level flight
     target:
       given: phase
       source: expert

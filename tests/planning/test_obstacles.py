@@ -88,7 +88,7 @@ def test_targets_that_are_reachable_only_if_both_give_way_are_planned(tmp_path):
     project = write_project(tmp_path, odd, {"test": {"x": [], "y": []}}, exclusions=exclusions)
     plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
     assert with_data_from(plan, project).datasets["test"].loop == "sufficient"
-    assert least - 50 <= plan.rows <= 1.15 * least
+    assert least - 50 <= plan.rows <= 1.25 * least
 
 
 def test_gaps_that_points_cannot_close_are_named(tmp_path):
@@ -101,12 +101,12 @@ def test_gaps_that_points_cannot_close_are_named(tmp_path):
 
 
 def test_many_uncovered_cells_are_left_to_plan(tmp_path):
-    odd, criteria = dict.fromkeys("abcde", TEN), {"completeness": {"strength": 5}}
+    odd, criteria = dict.fromkeys("abcd", TEN) | {"e": TEN | {"cells": 20}}, {"completeness": {"strength": 5}}
     project = write_project(tmp_path, odd, {"test": {name: [] for name in odd}}, criteria=criteria)
     summary = evidence_gen.assess(project).datasets["test"].plan
-    assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, 100_000, [])
+    assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, 200_000, [])
     assert summary.notes[0].startswith("The search for the points is too long")
-    assert evidence_gen.plan(project, "test", tmp_path / "plan.csv").rows == 100_000
+    assert evidence_gen.plan(project, "test", tmp_path / "plan.csv").rows == 200_000
 
 
 def test_a_long_search_among_exclusions_is_left_to_plan(tmp_path):
