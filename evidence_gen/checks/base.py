@@ -34,7 +34,6 @@ UNCONFIRMED = inconclusive(
     "The range or categories were taken from the data and are not confirmed.",
     "Set them from the operational requirements, then remove `confirmed: false`.",
 )
-NO_ROWS = inconclusive("The set has no rows.", "Supply the data.")
 NO_TARGET = inconclusive(
     "The target distribution is undefined.",
     "Define it from real-world data, simulation, a physical assumption or expert knowledge.",
@@ -132,10 +131,16 @@ def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
     return inconclusive(f"The imported results say nothing of {what}.", remedy)
 
 
+def no_rows(filtered: int) -> Verdict:
+    if filtered:
+        return inconclusive(f"The set has no rows, since `where` drops all {filtered:,}.", "Check its `where`.")
+    return inconclusive("The set has no rows.", "Supply the data.")
+
+
 def judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
     """Whether `part` is few enough of the rows."""
     if not (rows := dataset.rows):
-        return NO_ROWS
+        return no_rows(dataset.filtered)
     share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
     if part <= exact(limit) * rows:
         return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)

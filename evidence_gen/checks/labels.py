@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_gen.checks.base import NO_ROWS, Assessment, CheckKind, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned, worst
 from evidence_gen.common.wording import count, listing, percent
@@ -32,7 +32,7 @@ class LabelsCheck(CheckKind):
         label, tally = project.datasets[scope.dataset].label, measured.tally
         assert label and tally and tally.labels
         if not tally.rows:
-            return NO_ROWS
+            return no_rows(tally.filtered)
         verdicts = [_missing(tally.labels.missing, tally.rows, project.criteria_for(scope.dataset).max_missing)]
         if labelled := tally.rows - tally.labels.missing:
             classes = all_classes(project, assessment.measurements, scope.dataset)

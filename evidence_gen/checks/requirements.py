@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import NO_ROWS, Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows, unsupplied
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.common.wording import count, percent
@@ -31,7 +31,7 @@ class RequirementCheck(CheckKind):
         if (tally := measured.tally) is None:
             return unsupplied("single rows")
         if not tally.rows:
-            return NO_ROWS
+            return no_rows(tally.filtered)
         found, limit = tally.rules.by_requirement[scope.name], assessment.project.requirement(scope.name).max_violations
         finding = " ".join([_counted(found, tally.rows, limit), *reservations(tally, scope.name)])
         if found.rows > (exact(limit) * tally.rows if limit < 1 else limit):

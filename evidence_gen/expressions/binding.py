@@ -15,7 +15,7 @@ from evidence_gen.expressions.tree import ExpressionError, Kind, Node
 
 _IN_WORDS = {"number": "a number", "truth": "a condition", "time": "a time", "text": "text"}
 _REMEDIES = {
-    "number": "Text can only be compared, with ==, != or `in`.",
+    "number": "Text can only be compared, with ==, != or `in`. Write a moment as time('2026-01-01').",
     "truth": "Compare it with something, as in `x > 0`.",
     "time": "Write a moment as time('2026-01-01').",
     "text": "Put text in quotes.",

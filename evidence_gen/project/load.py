@@ -69,4 +69,5 @@ def _sound_part(project: Project, faulty: list[KeyPath]) -> Project:
     if not faulty:
         return sound
     # An expression may rest on any faulty entry.
-    return sound.model_copy(update={"derived": {}, "exclusions": tuple(each for each in exclusions if not each.when)})
+    plain = tuple(each for each in exclusions if not each.when)
+    return sound.model_copy(update={"derived": {}, "scenarios": {}, "exclusions": plain})

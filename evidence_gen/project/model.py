@@ -359,6 +359,13 @@ class Exclusion(Model):
     at_most: Number | None = None
     rationale: Annotated[Text, REASON] = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_condition_under_where(cls, raw: Any) -> Any:
+        if isinstance(raw, dict) and isinstance(raw.get("where"), str) and raw["where"]:
+            raise ValueError("has a condition under `where`, which takes ranges by parameter|Write it under `when`.")
+        return raw
+
     @property
     def entry_key(self) -> str:
         return repr(stated_as(self, "definition"))

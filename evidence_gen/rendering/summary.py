@@ -57,7 +57,7 @@ class Summary:
             return f"{percent(dataset.incomplete / dataset.rows, criteria.incomplete_limit)} of rows"
         return {
             "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",
-            "sampling": f"{int(dataset.sampling.draws or 0):,}",
+            "sampling": "" if dataset.sampling.draws is None else f"{int(dataset.sampling.draws):,}",
             "outside": percent((dataset.outside or 0) / dataset.rows, criteria.max_outside),
             "missing": f"up to {percent(missing / dataset.rows, criteria.max_missing)}" if missing else "none",
         }[kind]

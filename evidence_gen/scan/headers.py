@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from evidence_gen.data.sources import Source
-from evidence_gen.errors import DataError, Problem
+from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
 from evidence_gen.values.providers import Provider
@@ -55,17 +55,28 @@ def check_columns(
         with recipe.open_table(recipe.wanted):
             return
     except DataError as error:
-        raise DataError(*error.problems, *_absent_names(recipe)) from None
+        raise DataError(*error.problems, *_absent_names(project, recipe)) from None
 
 
-def _absent_names(recipe: Recipe) -> list[Problem]:
+def _absent_names(project: Project, recipe: Recipe) -> list[Problem]:
     try:
         with recipe.open_table(replace(recipe.wanted, optional=frozenset(recipe.wanted.names))) as table:
             absent = {node.value: node for node in recipe.needed if node.value not in table.found}
+            known = [*table.found, *project.odd, *project.derived]
     except DataError:
         return []
     return [
-        Problem(f"'{name}' is used at character {node.start + 1} of an expression", node.pointer())
+        Problem(
+            f"'{name}' is used at character {node.start + 1} of an expression",
+            node.pointer() + _hint(project, name, known),
+        )
         for name, node in absent.items()
         if node.text != name
     ]
+
+
+def _hint(project: Project, name: str, known: Sequence[str]) -> str:
+    if any(name in (parameter.categories or ()) for parameter in project.odd.values()):
+        return f"\n  Put a category in quotes: '{name}'."
+    meant = nearest(name, (each for each in known if each != name))
+    return f"\n  Did you mean '{meant}'?" if meant else ""

@@ -153,6 +153,11 @@ def test_a_filter_may_drop_every_row(tmp_path):
         ("altitude - airports", "path_angle + height2\n  height2: height - airports", "circle"),
         ("altitude - airports", "altitude - airport", "line 5: derived.height has a mistake at character 12"),
         ("altitude - airports", "altitud - airports", "'altitud' is used at character 1"),
+        ("vertical_rate / 60", "vertical_rat / 60", "Did you mean 'vertical_rate'"),
+        ("height < 10000 and", "phase == climb and", "Put a category in quotes: 'climb'"),
+        ("{when: height", "{where: height", "Write it under `when`"),
+        ("datasets:", "scenarios: {low: {when: height < 5 ft}}\ndatasets:", "scenarios.low.when has a mistake"),
+        ("'climb', where", "'clmb', where", "Check `derived.phase`"),
         ("airports.elevation", "airports.elev", "airports.csv.*there is no column 'elev'"),
         ("altitude - airports.elevation", "phase", "gives text"),
         ("hour(timestamp,", "hour(split,", "'test' is not a time|'train' is not a time"),
@@ -165,6 +170,11 @@ def test_mistakes_are_named(tmp_path, old, new, words):
     path.write_text(path.read_text().replace(old, new))
     with pytest.raises(evidence_gen.EvidenceError, match=words):
         evidence_gen.assess(path)
+
+
+def test_a_filter_that_drops_every_row_is_named(tmp_path):
+    path = write_project(tmp_path, {"x": uniform(0, 1)}, {"test": {"x": [0.1, 0.2]}}, {"test": {"where": "x > 5"}})
+    assert "`where` drops all 2." in evidence_gen.assess(path).check["outside/test"].finding
 
 
 def test_a_repeated_key_is_refused(tmp_path):

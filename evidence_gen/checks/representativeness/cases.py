@@ -6,6 +6,7 @@ from dataclasses import replace
 from evidence_gen.checks.outcomes import ParameterResult, worst
 from evidence_gen.common.wording import listing
 from evidence_gen.odd.domain import Subject
+from evidence_gen.project.cases import Condition
 
 
 def worst_of_cases(
@@ -14,8 +15,8 @@ def worst_of_cases(
     """`whole` gives the counts over all cases together, which have no target."""
     found = {case.condition: results[case.key] for case in cases if case.condition}
     status, given = worst(result.status for result in found.values()), next(iter(found)).given
-    notes = [f"Where {condition}: {note}" for condition, result in found.items() for note in result.notes]
-    advice = [f"Where {condition}: {text}" for condition, result in found.items() for text in result.advice]
+    notes = _each_once({condition: result.notes for condition, result in found.items()})
+    advice = _each_once({condition: result.advice for condition, result in found.items()})
     if status == "met":
         finding = f"Each of the {len(found)} cases of {given} is met: {listing((each.label for each in found), 8)}."
         return replace(whole, status=status, finding=finding, remedy="", notes=notes, advice=advice)
@@ -30,3 +31,17 @@ def worst_of_cases(
     )
     finding = f"Of the {len(found)} cases of {given}: {overview}. Where {condition}: {found[condition].finding}"
     return replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
+
+
+def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
+    """Each sentence with the cases that it holds for."""
+    holders: dict[str, list[Condition]] = {}
+    for condition, own in texts.items():
+        for text in own:
+            holders.setdefault(text, []).append(condition)
+    return [
+        f"In every case: {text}"
+        if len(cases) == len(texts)
+        else f"Where {cases[0].given} is {listing((each.label for each in cases), 6, 'or')}: {text}"
+        for text, cases in holders.items()
+    ]

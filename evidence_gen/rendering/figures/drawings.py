@@ -35,7 +35,8 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
         name: dataset.completeness.maps for name, dataset in results.datasets.items() if dataset.completeness.maps
     }
     fullest = {name: _fullest(pairs) for name, pairs in mapped.items()}
-    dense = {name: dataset.density for name, dataset in results.datasets.items() if dataset.density and dataset.rows}
+    inside = {name: each for name, each in results.datasets.items() if (each.rows or 0) > (each.outside or 0)}
+    dense = {name: dataset.density for name, dataset in inside.items() if dataset.density}
     width, densest = {1: 330, 2: 244}.get(len(dense), 164), _fullest(list(dense.values()))
     return Figures(
         {
