@@ -26,7 +26,7 @@ _MOST_SHARE = 0.7
 def starved_share(
     shortfall: Shortfall, linked_sets: Sequence[Candidates], stages: Sequence[Stage], effort: Effort
 ) -> float:
-    """The largest share of its expected rows that a block of cells would lack with these rows added; 0 if none would."""
+    """The largest share of its expected rows that a block would lack with these rows added; 0 if none would."""
     held, tables, worst = shortfall.pairs, shortfall.pairs.tables, 0.0
     planned = sum(stage.rows for stage in stages)
     if tables is None or not planned:
