@@ -14,6 +14,7 @@ from evidence_gen.expressions.tree import Node, names_in, walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.points import on_points
 from evidence_gen.odd.regions import Region
+from evidence_gen.odd.values import Conversion, number_values
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import Project, Table
@@ -94,8 +95,6 @@ class Sources:
         return Evaluator(inputs)
 
     def _as_parameter(self, name: str, tree: Node, value: Value) -> Floats:
-        from evidence_gen.values.parameters import Conversion, number_values
-
         axis = self.domain.axes[name]
         if not axis.parameter.categories:
             assert not isinstance(value, Texts)

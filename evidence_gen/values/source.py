@@ -10,6 +10,7 @@ from evidence_gen.common.wording import number
 from evidence_gen.data import Block, OrderedMap, from_numpy, from_texts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
+from evidence_gen.odd.values import Conversion, Values
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, same_unit
@@ -19,7 +20,6 @@ from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash
 from evidence_gen.values.images import BlockImages, ImageError, ImageReader
 from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
-from evidence_gen.values.parameters import Conversion, Values
 from evidence_gen.values.recipe import Recipe
 
 _UNIT_REMEDY = (
