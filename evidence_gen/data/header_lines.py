@@ -12,7 +12,7 @@ from typing import Literal
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.heading import count_numbers, extent, is_comment, shows_unit
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
-from evidence_gen.data.numbers import Notation, is_likely_marker, number
+from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
 from evidence_gen.project.units import is_unit, resembles_unit, same_unit
 
 Line = tuple[int, Sequence[str]]
@@ -27,7 +27,6 @@ _TYPE = re.compile(
     re.IGNORECASE,
 )
 _COMMENT_START = re.compile(r"\s*#+\s*(?:units?\s*[:=]\s*)?", re.IGNORECASE)
-_LIKE_A_VALUE = re.compile(r"[-+−]?[.,]?\d+(?:$|[-:/.,]\d)")  # a number, a date or a time
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ def header_lines(
 
 
 def _may_be_header(cells: Sequence[str]) -> bool:
-    return not any(number(cell) is not None or _LIKE_A_VALUE.match(cell.strip()) for cell in cells)
+    return not any(map(is_like_a_value, cells))
 
 
 class _Table:

@@ -42,6 +42,11 @@ def number(text: str, marks: str = EITHER) -> float | None:
     return float(plain) if _NUMBER.fullmatch(plain) else None
 
 
+def is_like_a_value(text: str) -> bool:
+    """A number, a date or a time."""
+    return number(text) is not None or bool(re.match(r"[-+−]?[.,]?\d+(?:$|[-:/.,]\d)", text.strip()))
+
+
 def is_likely_marker(text: str) -> bool:
     """Whether this is one of the texts that recorders and weather services write in place of a number."""
     return bool(_LIKELY_MARKER.fullmatch(text.strip()))

@@ -11,12 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen import limits
+from evidence_gen.common.wording import count
 from evidence_gen.data import blocks
 from evidence_gen.data.base import Fault
 from evidence_gen.data.open_file import OpenFile
 
 LF, CR = ord("\n"), ord("\r")
 ENCODING_REMEDY = "Name the file's encoding under `csv:`, such as `encoding: cp1252` or `encoding: utf-16`."
+_PADDING_REMEDY = (
+    "If a recorder left zeros at the end of the file, as after a power cut, set `padded: true` under `csv:`. "
+    "Otherwise rows were lost: copy the file again."
+)
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
@@ -40,14 +45,16 @@ class Chunk:
 class Text:
     """An open text file. `opening` holds its first bytes, the same ones for any block size."""
 
-    def __init__(self, file: OpenFile, encoding: str | None) -> None:
+    def __init__(self, file: OpenFile, encoding: str | None, padded: bool = False) -> None:
         magic = file.peek(0, 10)
         self.file = file
         self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
         self.encoding = _codec(encoding)
         self.cut_line: int | None = None  # the last line, once `chunks` has left it out
         self._lacks_line_end = False  # known once the last piece is taken
-        self._pieces = self._ended(_with_line_feeds(_as_utf8(self._unpacked(), self.encoding)))
+        self._padding = 0  # likewise
+        pieces = _as_utf8(self._unpacked(), self.encoding)
+        self._pieces = self._ended(_with_line_feeds(self._unpadded(pieces) if padded else pieces))
         self._ahead: deque[bytes] = deque()
         self.opening = self._look_ahead()
         self.start = len(codecs.BOM_UTF8) if self.opening.startswith(codecs.BOM_UTF8) else 0
@@ -68,6 +75,11 @@ class Text:
     def describe(self) -> list[str]:
         return [part for part in (self.compression, self.encoding) if part not in ("", "utf-8")]
 
+    def describe_end(self) -> list[str]:
+        """What was left out, once all is read."""
+        cut = [f"1 line cut off and left out (line {self.cut_line})"] if self.cut_line else []
+        return [*cut, f"{count(self._padding, 'NUL byte')} at the end left out"] if self._padding else cut
+
     def line_at(self, offset: int) -> int:
         """The number of the line that holds this byte of the head."""
         return self.head.count(b"\n", 0, offset) + 1
@@ -77,7 +89,7 @@ class Text:
     ) -> Iterator[Chunk]:
         """All from an offset in the head. Given whole lines, `boundary` says where their last whole record ends.
 
-        `is_cut` says whether to leave out a last line that has no line end.
+        `is_cut` says whether to leave out a last line that has no line end. One that runs into padding is cut.
         """
         line, carry = self.line_at(start), b""
         while start:
@@ -88,7 +100,7 @@ class Text:
                 lines = b"".join((carry, memoryview(piece)[:end]))
                 if is_cut and self._lacks_line_end and not self._ahead:
                     last = lines.rfind(b"\n", 0, -1) + 1
-                    if boundary(lines[:last]) == last and is_cut(lines[last:]):
+                    if boundary(lines[:last]) == last and (self._padding or is_cut(lines[last:])):
                         self.cut_line = line + lines.count(b"\n", 0, last)
                         lines = lines[:last]
                 stop = boundary(lines)
@@ -115,11 +127,23 @@ class Text:
             self._lacks_line_end = True
             yield b"\n"
 
+    def _unpadded(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
+        """The pieces without the zeros at their very end. Of zeros that text follows, one stays to be refused."""
+        zeros = 0
+        for piece in pieces:
+            if text := piece.rstrip(b"\0"):
+                yield b"\0" + text if zeros else text
+                zeros = 0
+            zeros += len(piece) - len(text)
+        self._padding = zeros
+
     def _refuse_nul(self, data: bytes, line: int) -> None:
         """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
         if (place := data.find(b"\0")) >= 0:
             cause = f"the line holds a NUL byte, so the file is damaged or is not {self.encoding.upper()} text"
             remedy = f"Copy or export the file again, unless it is in another encoding. {ENCODING_REMEDY}"
+            if not data[place:].strip(b"\0\n"):
+                remedy = _PADDING_REMEDY
             raise Fault(cause, remedy, line + data.count(b"\n", 0, place))
 
     def _read(self, most: int) -> bytes:

@@ -77,6 +77,7 @@ class Csv(Model):
     missing: Listed[str] | None = None
     sheet: str | None = None
     hold: Annotated[int, Field(ge=0, le=10**9)] | None = None  # rows for which an empty cell keeps the last value
+    padded: bool | None = None  # zeros at the end of a text file are a recorder's unused space
 
     def over(self, base: "Csv") -> "Csv":
         """These settings, and `base`'s where these are silent."""

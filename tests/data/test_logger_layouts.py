@@ -142,3 +142,55 @@ def test_the_project_settles_an_ambiguous_unit_and_the_dossier_says_so(tmp_path)
 def test_a_unit_is_not_ignored_where_the_project_spells_out_the_name(tmp_path):
     with pytest.raises(evidence_gen.EvidenceError, match="'furlong' is not a known unit"):
         assessed(tmp_path, "alt (furlong)\n1\n", uniform(0, 900, unit="m"), columns={"alt": "alt (furlong)"})
+
+
+TIMED = "t,speed,alt\n" + "".join(f"12:00:{second:02},90,1000\n" for second in range(50))
+OBJECTS = '{"alt": 1000, "speed": 90}\n' * 50
+
+
+@pytest.mark.parametrize("block", [None, 64])
+@pytest.mark.parametrize(
+    ("rows", "cut"), [(TIMED, ""), (TIMED, "12:0"), (TIMED, "12:01:00,90,10"), (OBJECTS, ""), (OBJECTS, '{"alt": 1')]
+)
+def test_zeros_at_the_end_are_left_out_only_where_the_project_says_so(tmp_path, block, rows, cut):
+    path = write(tmp_path, rows + cut + "\0" * 5000, "log")
+    assert "`padded: true`" in refusal(path, block=block).remedy
+    result = read(path, block=block, padded=True)
+    assert (result.numbers["alt"], result.reading.cut_lines) == ([1000] * 50, 1 if cut else 0)
+    assert result.reading.description.endswith("5,000 NUL bytes at the end left out")
+
+
+@pytest.mark.parametrize("block", [None, 64])
+def test_zeros_before_further_rows_are_no_padding(tmp_path, block):
+    problem = refusal(write(tmp_path, TIMED + "\0" * 500 + "12:01:00,90,1000\n\0"), block=block, padded=True)
+    assert ("NUL byte" in problem.cause, problem.line, "padded" in problem.remedy) == (True, 52, False)
+
+
+@pytest.mark.parametrize("cut", ["{", '{"al', '{"alt": 10', '{"note": "}', '{"gps": {"lat": 1}'])
+def test_a_last_object_that_was_cut_off_is_left_out_and_shown(tmp_path, cut):
+    result = read(write(tmp_path, OBJECTS + cut, "log.jsonl"))
+    assert (result.rows, result.reading.description) == (50, "JSON Lines, 1 line cut off and left out (line 51)")
+    assert refusal(write(tmp_path, OBJECTS + cut + "\n", "log.jsonl")).line == 51
+    assert refusal(write(tmp_path, OBJECTS + '{"alt": 1, "speed": 2}' + cut, "log.jsonl")).line == 51
+
+
+@pytest.mark.parametrize("block", [None, 16])
+@pytest.mark.parametrize(
+    ("rest", "line"),
+    [
+        ("Total,4500,50000\n", 52),
+        ('\n"Mean:",90,1000\nMax,90,1000', 53),
+        ("TOTAL,,50000\nExported on Monday,,\n", 52),
+        ("#12:01:00,90,1000\n" + TIMED.partition("\n")[2], 52),
+    ],
+)
+def test_totals_and_rows_that_are_commented_out_are_not_counted(tmp_path, block, rest, line):
+    assert refusal(write(tmp_path, TIMED + rest), block=block).line == line
+
+
+@pytest.mark.parametrize(
+    "firsts", [["good", "average"], ["total", "partial", "total"], ["80", "MAX"], ["#1", "#2"], ["1", '"a\n#b"']]
+)
+def test_such_words_may_be_categories(tmp_path, firsts):
+    content = "kind,speed,alt\n" + "".join(f"{first},90,1000\n" for first in firsts)
+    assert read(write(tmp_path, content), labels=["kind"]).rows == len(firsts)

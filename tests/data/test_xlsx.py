@@ -144,6 +144,13 @@ def test_merged_cells(tmp_path):
     assert "A3 is merged" in refusal(written(tmp_path, lambda sheet: sheet.merge_range("A3:C3", "Day 2"))).cause
 
 
+@pytest.mark.parametrize("footer", [[["Max", 3, 6], ["Min", 1, 4]], [["Total", 6, 15], ["Exported on Monday"]]])
+def test_typed_statistics_are_refused_above_other_rows_too(tmp_path, footer):
+    rows = [[1, 1, 4], [2, 2, 5], [3, 3, 6], *footer]
+    path = written(tmp_path, lambda sheet: [sheet.write_row(1 + at, 0, row) for at, row in enumerate(rows)])
+    assert f"A5 says '{footer[0][0]}'" in refusal(path).cause
+
+
 def test_totals_are_never_data(tmp_path):
     columns = [{"header": "run"}, {"header": "alt", "total_function": "sum", "total_value": 6}, {"header": "speed"}]
     path = written(tmp_path, lambda sheet: sheet.add_table("A1:C5", {"total_row": True, "columns": columns}))

@@ -104,6 +104,8 @@ def other_values(value, annotation):
         return []
     if sum(get_origin(kind) is tuple for kind in kinds) == 2:
         return [(("h", "speed"),)]
+    if bool in kinds:
+        return [True]
     single = next(
         each
         for kind, each in ((str, "h"), (int, 5), (float, 2.0), (datetime.date, datetime.date(2027, 1, 2)))

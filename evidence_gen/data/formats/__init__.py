@@ -52,7 +52,7 @@ def recognise(file: OpenFile, csv: Csv) -> tuple[ModuleType, OpenFile | Text]:
     _refuse(known_kind(start))
     if kind := _binary(start) or next((each for each in _BINARY if path.suffix in each.suffixes), None):
         return kind.load(), file
-    text = Text(file, csv.encoding)
+    text = Text(file, csv.encoding, bool(csv.padded))
     if text.compression:
         if kind := _binary(text.opening):
             raise Fault(f"the file is {kind.title}, compressed with {text.compression}", "Unpack it.")

@@ -13,6 +13,7 @@ from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
 from evidence_gen.data.formats.csv.header import head_lines, header_names
 from evidence_gen.data.formats.csv.layout import find_layout
+from evidence_gen.data.formats.csv.not_rows import refuse_commented, refusing_totals
 from evidence_gen.data.heading import count_numbers, is_comment, repeated_header
 from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
 from evidence_gen.data.numbers import EITHER, read_columns
@@ -31,7 +32,8 @@ class CsvReader(TableReader[Chunk]):
         super().__init__(self._layout.columns, text.file)
 
     def pieces(self) -> Iterator[Chunk]:
-        return self._text.chunks(self._layout.start, self._layout.dialect.boundary, self._is_cut)
+        chunks = self._text.chunks(self._layout.start, self._layout.dialect.boundary, self._is_cut)
+        return refusing_totals(chunks, self._text, self._layout)
 
     def _is_cut(self, last_line: bytes) -> bool:
         """A recorder that loses power stops within a line."""
@@ -48,6 +50,7 @@ class CsvReader(TableReader[Chunk]):
             raise self._explained(fault, piece) from None
         if cells.fault:
             raise cells.fault
+        refuse_commented(piece, cells.lines, self._text, self._layout)
         labels = {name: cells.arrays[name] for name in self.columns.labels}
         if self._layout.comma_labels:
             labels = with_points(labels)
@@ -66,10 +69,7 @@ class CsvReader(TableReader[Chunk]):
             parts.append("decimal comma")
         if layout.header_line != 1:
             parts.append(f"header on line {layout.header_line}" if layout.header_line else "no header")
-        parts += layout.further_lines
-        if self._text.cut_line:
-            parts.append(f"1 line cut off and left out (line {self._text.cut_line})")
-        return ", ".join(parts)
+        return ", ".join([*parts, *layout.further_lines, *self._text.describe_end()])
 
     def reading(self) -> Reading:
         return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)

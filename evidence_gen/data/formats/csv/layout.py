@@ -45,7 +45,7 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     _check_top(text, header, above, columns, either)
     further = header_lines(header.names, above, _below(text, header), columns, either)
     columns, start = further.columns, header.end
-    for offset, record, _ in islice(_rows(text, header.dialect, start), further.below):
+    for offset, record, _ in islice(rows_from(text, header.dialect, start), further.below):
         start = offset + len(record)
     marks = csv.decimal or _marks(text, header.dialect, start, columns, either)
     return Layout(
@@ -87,7 +87,7 @@ def _above(text: Text, header: Header) -> list[Line]:
 def _below(text: Text, header: Header) -> Iterator[Line]:
     """Where the project file gives the names, every line is a row."""
     line, counted_to = text.line_at(header.end), header.end
-    for offset, _, cells in _rows(text, header.dialect, header.end) if header.record else ():
+    for offset, _, cells in rows_from(text, header.dialect, header.end) if header.record else ():
         line += text.head.count(b"\n", counted_to, offset)
         counted_to = offset
         yield line, cells
@@ -104,13 +104,13 @@ def _check_top(text: Text, header: Header, above: Sequence[Line], columns: Found
         raise joined_rows(header.record, text.line_at(header.start))
 
 
-def _rows(text: Text, syntax: Dialect, start: int) -> Iterator[tuple[int, bytes, list[str]]]:
+def rows_from(text: Text, syntax: Dialect, start: int) -> Iterator[tuple[int, bytes, list[str]]]:
     records = syntax.records(text.head, start)
     return ((offset, record, syntax.cells(record)) for offset, record in records if not syntax.is_blank(record))
 
 
 def _width(text: Text, header: Header, start: int) -> int:
-    for offset, _, cells in islice(_rows(text, header.dialect, start), 1):
+    for offset, _, cells in islice(rows_from(text, header.dialect, start), 1):
         if extent(header.names) <= len(cells) and extent(cells) <= len(header.names):
             check_width(len(cells), text.line_at(offset))
             return len(cells)
@@ -122,7 +122,7 @@ def _marks(text: Text, syntax: Dialect, start: int, columns: FoundColumns, notat
     places = [columns.places[name] for name in columns.numbers]
     if syntax.delimiter == "," and text.head.find(b'"', start) < 0:
         return "."
-    for _, _, cells in islice(_rows(text, syntax, start), _ROWS_TO_SHOW_MARK):
+    for _, _, cells in islice(rows_from(text, syntax, start), _ROWS_TO_SHOW_MARK):
         seen = (marked_number(cells[place], 0, notation, syntax.delimiter) for place in places if place < len(cells))
         if mark := next((marked.mark for marked in seen if marked and marked.certain), None):
             return mark

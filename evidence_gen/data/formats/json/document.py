@@ -89,7 +89,7 @@ class DocumentReader(TableReader[_Rows]):
 
     def describe(self) -> str:
         named = [f"list '{self._list.name}'"] if self._list.name else []
-        return ", ".join(["JSON", *self._text.describe(), *named])
+        return ", ".join(["JSON", *self._text.describe(), *named, *self._text.describe_end()])
 
     def _located(self, fault: Fault, number: int, line: int) -> Fault:
         """A document is often one line, so the item's number is given too."""

@@ -1,9 +1,11 @@
 """JSON Lines: one object on each line."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from io import BytesIO
-from itertools import islice
+from itertools import accumulate, islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +14,7 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import from_texts, whole
-from evidence_gen.data.base import Blanks, Block, Fault, Preview, Wanted
+from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.json.records import DECODER, KeyPath, cell, first_values, locate_keys, preview_records
 from evidence_gen.data.nested import field_at
@@ -22,6 +24,7 @@ from evidence_gen.data.text import CR, LF, Chunk, Text, decode
 from evidence_gen.project.model import Csv
 
 _REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
+_TEXT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class LinesReader(TableReader[Chunk]):
@@ -41,7 +44,7 @@ class LinesReader(TableReader[Chunk]):
         self._type = _record_type({path: _arrow_type(firsts.get(path), path in labels) for path in self._keys.values()})
 
     def pieces(self) -> Iterator[Chunk]:
-        return self._text.chunks(self._text.start)
+        return self._text.chunks(self._text.start, is_cut=_is_cut)
 
     def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
         lines: Lines = range(piece.line, piece.line + piece.lines)
@@ -56,7 +59,10 @@ class LinesReader(TableReader[Chunk]):
         return Block(len(lines), numbers, labels, lines), BlockNotes(blanks)
 
     def describe(self) -> str:
-        return ", ".join(["JSON Lines", *self._text.describe()])
+        return ", ".join(["JSON Lines", *self._text.describe(), *self._text.describe_end()])
+
+    def reading(self) -> Reading:
+        return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
 
     def _by_arrow(self, chunk: Chunk) -> dict[str, pa.Array] | None:
         if not self._type or not _braced(chunk.data):
@@ -100,7 +106,18 @@ def records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str,
 
 
 def head_records(text: Text) -> Iterator[dict[str, Any]]:
-    return (record for _, record in records(BytesIO(text.head[text.start :]), 1))
+    """A last line that may have been cut is left for the reader to judge, unless it is the only one."""
+    head = text.head[text.start :]
+    last = head.rfind(b"\n", 0, -1) + 1
+    whole_lines = head[:last] if head[:last].strip() and _is_cut(head[last:]) else head
+    return (record for _, record in records(BytesIO(whole_lines), 1))
+
+
+def _is_cut(line: bytes) -> bool:
+    """Whether the line opens an object and does not close it. A whole object before other text is a mistake."""
+    outside_texts = _TEXT.sub(b"", line).strip()
+    depths = accumulate((code == ord("{")) - (code == ord("}")) for code in outside_texts)
+    return bool(outside_texts) and all(depth > 0 for depth in depths)
 
 
 def _record_type(types: Mapping[KeyPath, pa.DataType | None]) -> pa.StructType | None:

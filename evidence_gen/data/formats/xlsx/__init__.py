@@ -73,7 +73,7 @@ class SheetReader(TableReader[range]):
         """Makes the wanted cells what the user sees. Returns the rows of totals."""
         places, units = self.columns.places, dict(self.columns.units)
         body = Body.of(self._sheet, self._start, places.values())
-        body.check_last_row()
+        body.check_last_rows(self.columns)
         for place in sorted(set(places.values())):
             body.check_formulas(place)
             body.fill_merged(place, self._single)

@@ -1,15 +1,17 @@
 """A column's cells as the user sees them, or a refusal that names the cell."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import time, timedelta
 from decimal import Decimal
 
+from evidence_gen.data import totals
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.formats.xlsx.markup import cell_name
 from evidence_gen.data.formats.xlsx.number_formats import NumberFormat
 from evidence_gen.data.formats.xlsx.workbook import Sheet, is_blank
+from evidence_gen.data.names import FoundColumns
 from evidence_gen.data.numbers import Notation, cell_text, number
 from evidence_gen.project.units import same_unit
 
@@ -28,19 +30,31 @@ class Body:
 
     @classmethod
     def of(cls, sheet: Sheet, start: int, columns: Collection[int]) -> "Body":
-        totals = (row for row, spanned in sheet.markup.totals if any(column in spanned for column in columns))
-        return cls(sheet, start, frozenset(totals))
+        rows = (row for row, spanned in sheet.markup.totals if any(column in spanned for column in columns))
+        return cls(sheet, start, frozenset(rows))
 
-    def check_last_row(self) -> None:
+    def check_last_rows(self, columns: FoundColumns) -> None:
         """Totals that were typed in, or pasted as values, show only in their label."""
         rows = self.sheet.rows
-        last = next((row for row in reversed(range(self.start, len(rows))) if not is_blank(rows[row])), None)
-        if last is None or last == self.start or last in self.totals:
-            return
-        for column, value in enumerate(rows[last]):
+        filled = [row for row in range(self.start, len(rows)) if self._holds(row) and not is_blank(rows[row])]
+        ends = {
+            row: [cell_text(value) for value in rows[row]] for row in (*filled[: totals.ROWS], *filled[-totals.ROWS :])
+        }
+        labels = [
+            (row, totals.label_place(ends[row], [ends[other] for other in ends if other != row], columns))
+            for row in filled[-totals.ROWS :]
+        ]
+        for row, column in (*labels, *self._last_labels(filled)):
+            if column is not None:
+                raise _at(row, column, f"says {shown(str(rows[row][column]))}, so its row is not data", _TOTALS_REMEDY)
+
+    def _last_labels(self, filled: Sequence[int]) -> Iterator[tuple[int, int]]:
+        """A whole sheet is at hand, so a label that no other row has is found in any column of the last."""
+        rows = self.sheet.rows
+        for column, value in enumerate(rows[filled[-1]] if len(filled) > 1 else ()):
             is_label = isinstance(value, str) and _TOTAL.fullmatch(value.strip())
-            if is_label and all(row[column] != value for row in rows[self.start : last]):
-                raise _at(last, column, f"says {shown(str(value))}, so its row is not data", _TOTALS_REMEDY)
+            if is_label and all(rows[row][column] != value for row in filled[:-1]):
+                yield filled[-1], column
 
     def check_formulas(self, column: int) -> None:
         markup = self.sheet.markup.columns[column]
