@@ -17,18 +17,16 @@ function folded(text) {
     .replace(/\p{M}|(?<=\d),(?=\d{3})/gu, "")
     .replace(/[−–‐]/g, "-")
     .replace(/’/g, "'")
-    .replace(/not\s+(met|applicable)/g, "not-$1");
+    .replace(/\bnot\s+(met|applicable)\b/g, "not-$1");
 }
 
-const concerns = (check, dataset) => "allSets" in check.dataset || folded(check.dataset.dataset) === folded(dataset);
-
 /** A word that is a status or a data set's name means just that. Any other is sought in the text. */
-function matches(words, texts, status, check) {
+function matches(words, texts, status, sets) {
   if (!words.length) return true;
   const text = folded(texts.join(" "));
   return words.every((word) => {
     if (statuses.has(word)) return word === status;
-    return check && datasets.has(word) ? concerns(check, word) : text.includes(word);
+    return sets && datasets.has(word) ? sets.map(folded).includes(word) : text.includes(word);
   });
 }
 
@@ -37,21 +35,25 @@ function wordsOf(element) {
   return [...element.childNodes].filter((node) => !node.matches?.(".actions")).map((node) => node.textContent);
 }
 
+function isWanted(element, context, wanted) {
+  const { check: id, status } = element.dataset;
+  const { datasets: sets, parameters, words } = data.checks[id];
+  const about = [...sets.map((name) => files.get(name)), ...parameters.map((name) => descriptions.get(name))];
+  return (
+    (!wanted.dataset || sets.includes(wanted.dataset)) &&
+    (!wanted.parameter || parameters.includes(wanted.parameter)) &&
+    (!wanted.check || status === wanted.check) &&
+    matches(wanted.words, [...context, id, element.title, words, ...about], status, sets)
+  );
+}
+
 /** Show the checks of one row that match. Returns whether the row is to be shown. */
 function filterRow(row, context, wanted) {
-  const checks = [...row.querySelectorAll("[data-dataset]")];
-  const { parameter, status, text } = row.dataset;
-  const own = [...context, row.cells[0].textContent, row.cells[2].textContent, text, descriptions.get(parameter)];
-  if (wanted.parameter && parameter !== wanted.parameter) return false;
-  if (!checks.length) return !wanted.dataset && !wanted.check && matches(wanted.words, own, status);
-  for (const check of checks) {
-    const texts = [...own, check.dataset.text, files.get(check.dataset.dataset)];
-    check.hidden =
-      (wanted.dataset && !concerns(check, wanted.dataset)) ||
-      (wanted.check && check.dataset.status !== wanted.check) ||
-      !matches(wanted.words, texts, check.dataset.status, check);
-  }
-  return checks.some((check) => !check.hidden);
+  const checks = [...row.querySelectorAll("[data-check]")];
+  const own = [...context, row.cells[0].textContent, row.cells[2].textContent, row.dataset.text];
+  for (const check of checks) check.hidden = !isWanted(check, own, wanted);
+  if (checks.length) return checks.some((check) => !check.hidden);
+  return !wanted.dataset && !wanted.parameter && !wanted.check && matches(wanted.words, own, row.dataset.status);
 }
 
 const chosen = () => Object.fromEntries(fields.map((field) => [field.name, field.value]));

@@ -29,12 +29,15 @@ function search() {
   location.hash = "section-matrix";
 }
 
-/** The figure after the one that has the focus, or else the first from the top of the screen on. */
+/** The figure after the one that has the focus, or else the first from the top of the screen on.
+ * Among the maps of one figure, that is the first with a gap. */
 function focusFigure() {
   const plots = [...document.querySelectorAll(".current [data-plot]")].filter((plot) => plot.offsetParent);
   const focused = plots.indexOf(document.activeElement);
   const visible = plots.find((plot) => plot.getBoundingClientRect().top >= 0) ?? plots.at(-1);
-  (focused < 0 ? visible : plots[after(plots, focused, 1)])?.focus();
+  const tiles = [...(visible?.closest(".tiles")?.querySelectorAll("[data-plot]") ?? [])];
+  const first = tiles.find((tile) => data.plots[tile.dataset.plot].failing) ?? visible;
+  (focused < 0 ? first : plots[after(plots, focused, 1)])?.focus();
 }
 
 const follow = (selector) => document.querySelector(selector)?.click();

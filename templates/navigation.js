@@ -24,12 +24,19 @@ function markCurrent(view) {
   }
 }
 
-/** On a narrow screen, this takes the place of the side bar's list of sections. */
-function fillMenu() {
-  const links = [...document.querySelectorAll(".side [aria-current] + ul a")];
+function menuGroup(label, selector) {
+  const links = [...document.querySelectorAll(selector)];
   const options = links.map((link) => make("option", { value: link.hash }, link.textContent));
-  menu.replaceChildren(make("option", { value: "" }, "Go to a section…"), ...options);
-  menu.parentElement.hidden = links.length < 2;
+  return options.length ? make("optgroup", { label }, ...options) : "";
+}
+
+/** On a narrow screen, this takes the place of the side bar's lists. */
+function fillMenu() {
+  menu.replaceChildren(
+    make("option", { value: "" }, "Go to…"),
+    menuGroup("In this chapter", ".side [aria-current] + ul a"),
+    menuGroup("Chapters", ".side .chapters > li > a"),
+  );
 }
 
 /** What is wider than the screen says so, and can be scrolled from the keyboard. */
@@ -88,6 +95,6 @@ document.addEventListener("click", (event) => {
   show();
 });
 menu.addEventListener("change", () => {
-  if (menu.value) location.hash = menu.value;
+  [...document.querySelectorAll(".side a")].find((link) => link.hash === menu.value)?.click();
 });
 document.addEventListener("DOMContentLoaded", show);

@@ -2,6 +2,7 @@
 //
 // A note has a random `id` and a `revision`, and the higher revision always wins. A deleted note stays, marked
 // `deleted`, so that a file tells the author of the deletion. A note that a file merely lacks is left alone.
+// Every change sends `noteschange` from the document.
 
 const { data } = window.dossier;
 const FORMAT = "evidence-gen-notes-2";
@@ -43,6 +44,17 @@ function fromFormat1(note, by) {
 let key = PREFIX + randomId();
 let state = { document: data.document, lastReviewer: "", notes: [], drafts: {} };
 let kept = true; // whether the browser stores anything
+const writtenHere = new Set(); // the keys of the notes that were changed since the page was opened
+
+const announce = () => document.dispatchEvent(new Event("noteschange"));
+const isReply = (note) => note.kind === "reply" || note.kind === "closure";
+
+/** A finding of format 1 that was reworded before the author first took it in is recorded under an id from then on. */
+function asRecorded(note) {
+  const isSame = (other) => ["by", "subject", "revision"].every((name) => other[name] === note[name]);
+  const recorded = note.format_1 && note.revision && data.recorded.find(isSame);
+  return recorded ? { ...note, id: recorded.id, format_1: recorded.format_1 } : note;
+}
 
 function recall() {
   if (!kept) return;
@@ -54,7 +66,7 @@ function recall() {
       .filter(([, entry]) => isThisDocument(entry.document));
     if (entries.length) {
       [key, state] = entries.find(([, entry]) => entry.document.reference === data.document.reference) ?? entries[0];
-      state.notes = latest([...state.notes, ...entries.flatMap(([, entry]) => entry.notes)]);
+      state.notes = latest([...state.notes, ...entries.flatMap(([, entry]) => entry.notes)].map(asRecorded));
       return;
     }
     const earlier = data.format1Name && JSON.parse(localStorage.getItem(`evidence-gen notes ${data.format1Name}`));
@@ -75,6 +87,7 @@ function change(edit) {
   } catch {
     kept = false;
   }
+  announce();
 }
 
 const isWhole = (note) =>
@@ -98,28 +111,39 @@ function parse(text) {
   }
 }
 
+/** Those of this browser, and those that the dossier records. */
+const allNotes = () => latest([...state.notes, ...data.recorded]);
+
 window.dossier.store = {
   keyOf,
-  recall,
   change,
   parse,
+  isReply,
+  findings: data.recorded.filter((note) => note.name), // as the dossier has them, with their states and replies
+  notes: allNotes,
+  find: (wanted) => allNotes().find((note) => keyOf(note) === wanted),
   state: () => state,
   isKept: () => kept,
+  isCurrent: (note) => isReply(note) || data.fingerprints[note.subject]?.includes(note.fingerprint),
+  isUnsaved: (note) => note.unsaved && (note.sent || !note.deleted),
+  wasWrittenHere: (note) => writtenHere.has(keyOf(note)),
 
-  /** Those of this browser, and those that the dossier records. */
-  notes: () => latest([...state.notes, ...data.recorded]),
+  /** What ties a note to the evidence that the page shows. */
+  binding: (subject) => ({ fingerprint: data.fingerprints[subject]?.[0] ?? data.build, build: data.build }),
 
   /** Store a new note, or the next version of one. The revision is the time, so that it orders across browsers too. */
   write(note) {
     const revision = Math.max(Date.now(), (note.revision ?? 0) + 1);
+    const version = { id: randomId(), ...note, revision, unsaved: true };
+    writtenHere.add(keyOf(version));
     change((now) => {
-      now.notes = latest([...now.notes, { id: randomId(), ...note, revision, unsaved: true }]);
+      now.notes = latest([...now.notes, version]);
     });
   },
 
   add(notes) {
     change((now) => {
-      now.notes = latest([...now.notes, ...notes.map((note) => ({ ...note, sent: true }))]);
+      now.notes = latest([...now.notes, ...notes.map((note) => asRecorded({ ...note, sent: true }))]);
     });
   },
 
@@ -129,7 +153,7 @@ window.dossier.store = {
     change((now) => {
       for (const note of now.notes.filter(isToSend)) Object.assign(note, { sent: true, unsaved: false });
     });
-    const notes = this.notes()
+    const notes = allNotes()
       .filter(isToSend)
       .map(({ id, revision, kind, subject, by, text, fingerprint, build, deleted, format_1 }) => {
         return { id, revision, kind, subject, by, text: deleted ? "" : text, fingerprint, build, deleted, format_1 };
@@ -137,4 +161,8 @@ window.dossier.store = {
     return { format: FORMAT, document: data.document, notes };
   },
 };
+window.addEventListener("storage", () => {
+  recall();
+  announce();
+});
 recall();

@@ -13,7 +13,6 @@ const STEPS = {
   Home: [-1e9, 0],
   End: [1e9, 0],
 };
-const NARROW = 620; // pixels, below which the readout stands clear of the figure
 let active = null; // the plot, and the position in it
 
 const signed = (text) => text.replace("-", "−");
@@ -69,10 +68,16 @@ function describeBin(plotData, [place]) {
   return lines;
 }
 
+function shareIn([name, counts], [across, up]) {
+  const [rows, all] = [counts[across][up], counts.flat().reduce((sum, each) => sum + each)];
+  return `${name}: ${format(rows)} rows, ${significant((100 * rows) / (all || 1))}%`;
+}
+
 function describeCell(plotData, position) {
   const [across, up] = position;
   const rows = plotData.counts[across][up];
   const where = plotData.cells.map((name, axis) => `${name}: ${cellsOf(plotData, axis).labels[position[axis]]}`);
+  if (plotData.compared) return [where.join(", "), ...plotData.compared.map((each) => shareIn(each, position))];
   const lines = [where.join(", "), `Observed: ${format(rows)} rows`];
   const place = across * plotData.counts[0].length + up;
   if (plotData.marked) return plotData.marked.includes(place) ? [...lines, "In the outlined region"] : lines;
@@ -92,23 +97,18 @@ function clear() {
   active = null;
 }
 
+/** Below or above the figure, so that it hides no bin. In a tall figure, below or above the cursor. */
 function placeReadout() {
   const cursor = active?.plot.querySelector(".cursor")?.getBoundingClientRect();
   if (!cursor) return;
   readout.hidden = cursor.bottom < 0 || cursor.top > innerHeight;
   readout.style.left = "0";
-  const [width, height] = [readout.offsetWidth, readout.offsetHeight];
-  const room = document.documentElement.clientWidth - width - 8;
-  let left = cursor.right + 12 > room ? cursor.left - width - 12 : cursor.right + 12;
-  let top = cursor.top;
-  if (innerWidth <= NARROW) {
-    const plot = active.plot.getBoundingClientRect();
-    const clear = plot.height + height < innerHeight / 1.5 ? plot : cursor;
-    left = Math.min(cursor.left, room);
-    top = clear.bottom + height + 8 < innerHeight ? clear.bottom + 4 : clear.top - height - 4;
-  }
-  readout.style.left = `${Math.max(left, 4)}px`;
-  readout.style.top = `${Math.max(Math.min(top, innerHeight - height - 4), 4)}px`;
+  const [width, height] = [readout.offsetWidth + 4, readout.offsetHeight + 4];
+  const plot = active.plot.getBoundingClientRect();
+  const beside = plot.height + height < innerHeight / 1.5 ? plot : cursor;
+  const top = beside.bottom + height < innerHeight ? beside.bottom + 4 : beside.top - height;
+  readout.style.left = `${Math.max(Math.min(cursor.left, document.documentElement.clientWidth - width), 4)}px`;
+  readout.style.top = `${Math.max(Math.min(top, innerHeight - height), 4)}px`;
 }
 
 function select(plot, wanted) {

@@ -13,30 +13,54 @@ function copyOf(id) {
   return copy;
 }
 
-/** A check that is a cell of a table gets the heading that the others have. */
-function checkInFull(pick) {
-  const copy = copyOf(pick.dataset.check);
+/** A check that stands in a table gets the form that the others have. */
+function checkInFull({ home, name }) {
+  const copy = copyOf(home);
   if (copy.matches(".check")) return copy;
-  const head = make("p", { className: "head" }, make("b", {}, pick.dataset.name), " ");
-  head.append(copy.querySelector(".status") ?? "");
+  const head = make("p", { className: "head" }, make("b", {}, name), " ", copy.querySelector(".status"));
   const check = make("div", { className: "check" }, ...copy.querySelectorAll(":scope > .actions"), head);
-  check.append(...copy.childNodes);
-  check.dataset.subject = pick.dataset.name;
+  const trace = make("p", { className: "trace" }, ...copy.querySelector(".trace").childNodes);
+  check.append(...copy.childNodes, trace);
+  check.dataset.subject = name;
   return check;
 }
 
-/** The exhibit with this check's data set alone, and without the check itself. */
-function exhibitOf(pick) {
-  const copy = copyOf(pick.dataset.exhibit);
+/** Where a table has rows for this check, only those stay, with the headings above them. */
+function keepOwnRows(table, { home, name }) {
+  const places = [...table.querySelectorAll("[data-subject]")].filter((each) => each.dataset.subject === name);
+  const links = table.querySelectorAll(`td a[href="#${home}"]:not(.status)`);
+  const rows = new Set([...places, ...links].map((each) => each.closest("tr")));
+  for (const place of places) place.closest("td").replaceWith(make("td", {}, place.querySelector(".status")));
+  for (const body of rows.size ? [...table.tBodies] : []) {
+    const heading = body.querySelector("tr:first-child:has([colspan])");
+    if (![...body.rows].some((row) => rows.has(row))) body.remove();
+    else body.replaceChildren(...[...body.rows].filter((row) => row === heading || rows.has(row)));
+  }
+}
+
+/** An exhibit, cut down to what bears on the check, and without the check itself. */
+function exhibitFor(id, about) {
+  const copy = copyOf(id);
   for (const block of copy.querySelectorAll("[data-set]")) {
-    if (pick.dataset.of && block.dataset.set !== pick.dataset.of) block.remove();
+    if (about.of && block.dataset.set !== about.of) block.remove();
     block.hidden = false;
     delete block.dataset.set;
   }
   for (const check of copy.querySelectorAll(".check")) {
-    if (check.dataset.subject === pick.dataset.name) check.remove();
+    if (check.dataset.subject === about.name) check.remove();
+    else if (about.of) check.replaceWith(...check.querySelectorAll(".scroller")); // a case, which the finding quotes
   }
+  for (const table of copy.querySelectorAll("table")) keepOwnRows(table, about);
   return copy;
+}
+
+function partsOf(about) {
+  const [check, exhibits] = [checkInFull(about), about.exhibits.split(" ").filter(Boolean)];
+  const plot = check.querySelector(".scroller");
+  if (plot && document.getElementById(about.home).closest("figure")?.id === exhibits[0]) exhibits.shift();
+  else if (plot && about.of) plot.remove(); // all cases together, which shows no gap
+  const link = make("a", { href: `#${about.home}` }, `Open ${about.name} in its chapter`);
+  return [check, ...exhibits.map((id) => exhibitFor(id, about)), make("p", {}, link)];
 }
 
 function stage(view, pick) {
@@ -46,11 +70,7 @@ function stage(view, pick) {
     if (each === pick) each.setAttribute("aria-current", "true");
     else each.removeAttribute("aria-current");
   }
-  const check = checkInFull(pick);
-  const isWithin = document.getElementById(pick.dataset.check).closest("figure")?.id === pick.dataset.exhibit;
-  const exhibits = pick.dataset.exhibit && !(isWithin && check.querySelector(".plot")) ? [exhibitOf(pick)] : [];
-  const link = make("a", { href: `#${pick.dataset.check}` }, `Open ${pick.dataset.name} in its chapter`);
-  view.querySelector(".stage").replaceChildren(check, ...exhibits, make("p", {}, link));
+  view.querySelector(".stage").replaceChildren(...partsOf(pick.dataset));
   pick.scrollIntoView({ block: "nearest" });
 }
 

@@ -84,6 +84,7 @@ class CheckKind(ABC):
     chapter: Chapter
     about: Literal["odd", "dataset", "all datasets"] = "dataset"
     criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
+    examples: tuple[str, ...] = ()  # tables of offending rows, which the dossier has only where there are some
     optional = False  # a project with no such check lacks nothing
     follows = ""  # an older kind. Catalogues that do not name this kind link it wherever they link that one
     listed_when_met = False  # in the terminal's table
@@ -118,6 +119,10 @@ class CheckKind(ABC):
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         """Where the dossier shows the check's evidence, the most telling first."""
         return [("table", self.name)]
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        """Those that the check is on, or that its gap lies in. The matrix can be filtered by them."""
+        return [scope.name] if scope.name else []
 
     def requirement_id(self, name: str) -> str:
         return "-".join(filter(None, ("DQR", self.code, name)))

@@ -1,6 +1,6 @@
 """Whether every required combination of cells holds data (method, "Completeness")."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
@@ -87,6 +87,10 @@ class CompletenessCheck(CheckKind):
         if tally is None or assessment.datasets[scope.dataset].completeness.status != "not-met":
             return None
         return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        tables = dataset.completeness.combinations if dataset else ()
+        return (name for table in tables if table.covered < table.required for name in table.parameters)
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         if dataset and dataset.completeness.maps:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import chain, combinations
 
 import numpy as np
 
@@ -68,6 +68,9 @@ class DependenceCheck(CheckKind):
         counts = bindings.cells(measured.tally) if measured.tally else file_hashes(measured)
         declared = stated_as(project.dependent, "definition", "reason")
         return bindings.odd, parameters, references, declared, counts, int(assessment.draws[scope.dataset].effective)
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        return chain(*dataset.dependence.failing) if dataset and dataset.dependence else ()
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         drawn = dataset and dataset.dependence and any(gap.maps for gap in dataset.dependence.gaps)

@@ -30,6 +30,7 @@ _SPLIT_AGAIN = "Split the data again, by whole groups."
 
 class IndependenceCheck(CheckKind):
     name, code, chapter, about = "independence", "IND", "independence", "all datasets"
+    examples = ("disjoint", "leaks")
     criteria = ("max_shared",)
     listed_when_met = True
 

@@ -15,6 +15,7 @@ from evidence_gen.scan.measurements import Conflicts, Measurements
 
 class LabelsCheck(CheckKind):
     name, code, chapter = "labels", "LAB", "data"
+    examples = ("conflicts",)
     criteria = ("max_missing",)
     optional, follows = True, "missing"
 

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows, unsupplied
 from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
+from evidence_gen.project.expressions import parameters_in
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
 from evidence_gen.scan.collectors.rules import Violations
@@ -16,6 +17,7 @@ from evidence_gen.scan.tally import Tally
 class RequirementCheck(CheckKind):
     name, code, chapter = "requirement", "OWN", "data"
     optional, follows = True, "missing"
+    examples = ("violations",)
 
     def scopes(self, project: Project) -> Iterable[Scope]:
         return [Scope(dataset, name) for dataset in project.datasets for name in project.rules_of(dataset)]
@@ -39,6 +41,9 @@ class RequirementCheck(CheckKind):
         if found.rows and limit >= tally.rows:
             return inconclusive(f"{finding} A set of this size could not fail.", "Give `max_violations` as a share.")
         return unless_planned(met(finding), measured.planned_rows)
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        return parameters_in(project, project.requirement(scope.name).rule or "")
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         """A count cannot tell other violations from those that were justified, so the files are bound too."""

@@ -7,11 +7,12 @@ import numpy as np
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.draws import Draws
-from evidence_gen.checks.outcomes import Extreme, ScenarioResult, compose, met, not_met, unless_planned
+from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult, compose, met, not_met, unless_planned
 from evidence_gen.checks.pair_tables import PairTables
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
+from evidence_gen.project.expressions import parameters_in
 from evidence_gen.project.model import Project
 from evidence_gen.scan.collectors.scenarios import extremes
 from evidence_gen.scan.measurements import Measured
@@ -41,6 +42,9 @@ class ScenarioCheck(CheckKind):
             assessment.bindings.odd,
             (result.rows, result.draws) if measured.tally else file_hashes(measured),
         )
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        return parameters_in(project, project.scenarios[scope.name].when, on_odd=True)
 
 
 def scenario_result(name: str, least: int, measured: Measured, draws: Draws) -> ScenarioResult:

@@ -69,9 +69,21 @@ class SimilarityCheck(CheckKind):
             sets[name] = counts, int(assessment.draws[name].effective)
         return bindings.odd, {name: stated_as(each, "criterion") for name, each in project.odd.items()}, sets
 
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+        return (name for gap in _gaps(dataset) for name in gap.parameters)
+
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        drawn = dataset and dataset.similarity and any(gap.maps for gap in dataset.similarity.gaps)
-        return [("figure", self.name, scope.dataset), ("table", "joint")] if drawn else [("table", "joint")]
+        """A parameter that differs shows in its histograms, and a pair in its maps."""
+        figures = [
+            ("figure", self.name, scope.dataset) if gap.maps else ("figure", "distribution", *gap.parameters)
+            for gap in _gaps(dataset)
+            if gap.maps or len(gap.parameters) == 1
+        ]
+        return [*dict.fromkeys(figures), ("table", "joint")]
+
+
+def _gaps(dataset: AssessedDataset | None) -> list[PairGap]:
+    return dataset.similarity.gaps if dataset and dataset.similarity else []
 
 
 @dataclass(frozen=True)

@@ -72,6 +72,12 @@ def conditions(project: Project) -> Iterator[Stated]:
             yield Stated(("scenarios", name, "when"), scenario.when, on_odd=True)
 
 
+def parameters_in(project: Project, condition: str, *, on_odd: bool = False) -> list[str]:
+    """Those that a condition rests on, through any derived columns."""
+    names = names_in(Stated((), condition, on_odd).bind(scope_of(project)), "parameter", "derived")
+    return [name for name in names if name in project.odd]
+
+
 def mapped_columns(project: Project) -> Iterator[tuple[str, str | None]]:
     """Each parameter that some table or file lists under `columns`, with the name that it gives there."""
     for _, table in tables_of(project):

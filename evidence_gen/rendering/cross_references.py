@@ -53,6 +53,10 @@ class CrossReferences:
         label = self._labels[self.anchor(*key)] = f"{key[0].capitalize()} {self._counts[key[0]]}"
         return label
 
+    def is_numbered(self, *key: str) -> bool:
+        """Whether the chapters so far hold this table or figure."""
+        return self._anchors.get(key) in self._labels
+
     def heading(self, title: str, *key: str) -> str:
         """Give a chapter or a section the next number, and return that."""
         self._counts[key[0]] += 1
@@ -67,6 +71,9 @@ class CrossReferences:
         anchor = self.anchor(*key)
         with_page_number = " class=ref" if page else ""
         return Markup(f'<a{with_page_number} href="#{anchor}">\0{anchor}\0</a>')
+
+    def title(self, chapter: str) -> str:
+        return next(title for anchor, _, title in self.contents if anchor == self.anchor("chapter", chapter))
 
     def label(self, key: ReferenceKey) -> str:
         return self._label(self.anchor(*key))

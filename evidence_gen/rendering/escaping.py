@@ -10,7 +10,7 @@ from xml.etree.ElementTree import Element
 
 _UNSHOWABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 # Word keeps its bullets at private code points of the fonts Symbol and Wingdings.
-_PASTED = {
+PASTED = {
     "\u2028": "\n",
     "\u2029": "\n",
     "\uf0b7": "•",
@@ -22,12 +22,12 @@ _PASTED = {
     "\uf02d": "–",
     "\uf020": " ",
 }
-_ANY_PASTED = re.compile(f"[{''.join(_PASTED)}]")
+_ANY_PASTED = re.compile(f"[{''.join(PASTED)}]")
 
 
 def as_pasted(text: str) -> str:
     """A word processor's bullets and line breaks, which no font draws, become the characters that they stand for."""
-    return _ANY_PASTED.sub(lambda found: _PASTED[found[0]], text)
+    return _ANY_PASTED.sub(lambda found: PASTED[found[0]], text)
 
 
 def showable(text: str) -> str:

@@ -1,26 +1,41 @@
 """What the scripts of `dossier.html` know beyond its text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
+from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Document
+from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
-from evidence_gen.rendering.outline import MOST_FILES
+from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.trace.findings import note_key, standing_notes, versions
 from evidence_gen.trace.identity import Identity
 from evidence_gen.trace.records import Record
-from evidence_gen.trace.results import Results
+from evidence_gen.trace.results import Results, TracedCheck, TracedRecord
 
 
-def for_search(results: Results) -> dict[str, Any]:
+def for_search(outline: Outline) -> dict[str, Any]:
+    results, reasons = outline.results, outline.records_on
     return {
         "files": {
             name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
             for name, each in results.datasets.items()
         },
         "descriptions": {name: each.description for name, each in results.project.odd.items() if each.description},
+        "checks": {check.id: _for_filters(results, check, reasons.get(check.id, [])) for check in results.checks},
     }
+
+
+def _for_filters(results: Results, check: TracedCheck, records: Sequence[TracedRecord]) -> dict[str, Any]:
+    """The data sets and parameters under which a check is listed, and words to find it by beyond its finding."""
+    kind, project = KINDS[check.kind], results.project
+    datasets = list(project.datasets) if kind.about == "all datasets" else [check.dataset] if check.dataset else []
+    parameters = kind.parameters(project, results.datasets.get(check.dataset or ""), scope_of(check))
+    words = [f"{traced.record.id or ''} {traced.record.text}" for traced in records]
+    if check.kind == "scenario":
+        words.append(project.scenarios[check.parameter or ""].rationale)
+    return {"datasets": datasets, "parameters": list(dict.fromkeys(parameters)), "words": " ".join(words)}
 
 
 def for_plots(domain: Domain) -> dict[str, Any]:
@@ -47,6 +62,7 @@ def for_notes(results: Results) -> dict[str, Any]:
         "format1Name": document.reference or own_title,  # under which pages of that format kept their notes
         "laterIssue": bool(results.changes or results.review.records or document.issue not in ("", "1")),
         "fingerprints": fingerprints,
+        "pasted": PASTED,
         "recorded": list(_recorded(results)),
     }
 

@@ -32,7 +32,8 @@ from evidence_gen.rendering.theme import Theme, readable_accent, template_files
 from evidence_gen.rendering.tour import Tour
 from evidence_gen.trace.results import Results
 
-_SCRIPTS = ("early", "page", "filters", "plots", "switches", "note-store", "notes", "tour", "navigation", "keys")
+_NOTES = ("note-store", "reviewer", "note-dialog", "note-display", "note-actions", "note-files")
+_SCRIPTS = ("early", "page", "filters", "plots", "switches", *_NOTES, "tour", "navigation", "keys")
 
 
 class Pages:
@@ -116,7 +117,7 @@ class Pages:
             "gaps": [self.references.anchor("check", check.id) for check in self._tour.unmet],
             "plots": self._plot_data,
             **page_data.for_plots(self._domain),
-            **page_data.for_search(self.results),
+            **page_data.for_search(self.outline),
             **page_data.for_notes(self.results),
         }
 

@@ -1,9 +1,12 @@
-"""The gaps and deviations as the walkthrough shows them: one step for each kind of check that has any."""
+"""The gaps and deviations as the walkthrough shows them: one step for each chapter that has any."""
 
 from collections.abc import Iterable
 from functools import cached_property
+from typing import get_args
 
-from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence
+from evidence_gen.checks.kinds import KINDS
+from evidence_gen.project.model import Chapter
+from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.trace.results import ObjectiveRow, TracedCheck
 
@@ -15,19 +18,19 @@ class Tour:
         self.unmet = [*outline.gaps, *deviated]  # the worst first
 
     @cached_property
-    def by_kind(self) -> dict[str, list[TracedCheck]]:
-        groups: dict[str, list[TracedCheck]] = {}
-        for check in self.unmet:
-            groups.setdefault(check.kind, []).append(check)
-        return groups
+    def by_chapter(self) -> dict[str, list[TracedCheck]]:
+        chapters = {
+            name: [check for check in self.unmet if KINDS[check.kind].chapter == name] for name in get_args(Chapter)
+        }
+        return {name: checks for name, checks in chapters.items() if checks}
 
     def under(self, objectives: Iterable[ObjectiveRow]) -> dict[str, list[TracedCheck]]:
-        """Those of `by_kind` that bear on these objectives."""
+        """Those of `by_chapter` that bear on these objectives."""
         items = {item.id for objective in objectives for item in objective.items}
-        own = {kind: [each for each in checks if items & set(each.items)] for kind, checks in self.by_kind.items()}
-        return {kind: checks for kind, checks in own.items() if checks}
+        own = {name: [each for each in checks if items & set(each.items)] for name, checks in self.by_chapter.items()}
+        return {name: checks for name, checks in own.items() if checks}
 
-    def exhibit(self, check: TracedCheck) -> ReferenceKey | None:
-        """The check's most telling figure, or else table."""
-        keys = check_evidence(self._results, check)
-        return next((key for sort in ("figure", "table") for key in keys if key[0] == sort), None)
+    def exhibits(self, check: TracedCheck, references: CrossReferences) -> list[ReferenceKey]:
+        """The check's most telling figure or table, and any examples of the rows at fault."""
+        examples = [("table", name) for name in KINDS[check.kind].examples if references.is_numbered("table", name)]
+        return [*check_evidence(self._results, check)[:1], *examples]

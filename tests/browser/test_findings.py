@@ -1,7 +1,10 @@
 import json
+import re
+import shutil
 
 from playwright.sync_api import expect
-from support import DOCUMENT, edit_project, flight_project, flights, write_csv
+from reviewing import give_name, go, press, saved, write
+from support import DOCUMENT, ROOT, edit_project, flight_project, flights, run, write_csv
 
 import evidence_gen
 from evidence_gen import review
@@ -9,32 +12,6 @@ from evidence_gen import review
 CHECK = "representativeness/test/h"
 AT_CHECK = "#check-representativeness-test-h"
 TEXT = "Why are <b>42</b> rows missing?\nSee {{ plan }}."
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).locator("visible=true").first.click()
-
-
-def give_name(page, name):
-    page.get_by_label("Your name").fill(name)
-    press(page, "Continue")
-
-
-def write(page, text, button="Add finding"):
-    page.locator("#note-dialog textarea").fill(text)
-    press(page, button)
-
-
-def go(page, name):
-    page.locator(".side").get_by_role("link", name=name).click()
-
-
-def saved(page, folder):
-    go(page, "Your notes")
-    with page.expect_download() as download:
-        press(page, "Save notes")
-    download.value.save_as(folder / download.value.suggested_filename)
-    return folder / download.value.suggested_filename
 
 
 def test_a_review_from_a_draft_to_a_reopened_finding(visit, tmp_path):
@@ -131,3 +108,86 @@ def test_notes_that_a_page_of_format_1_stored_can_be_revised(visit, dossier, tmp
     write(page, "421", "Keep the change")
     (revised,) = review.import_notes(saved(page, tmp_path), project=project)
     assert (revised.id, revised.text) == (finding.id, "421")
+
+
+def test_a_deleted_finding_is_restored_in_its_place_and_blank_text_is_refused(visit, dossier):
+    page = visit(dossier, AT_CHECK)
+    press(page, f"Finding: {CHECK}")
+    give_name(page, "A")
+    write(page, " ")
+    for text in ("First.", "Second."):
+        write(page, text)  # the dialog is still open
+        press(page, f"Finding: {CHECK}")
+    press(page, "Discard")
+    notes = page.locator(".landed .note")
+    notes.first.get_by_role("button", name="Delete").dblclick()
+    expect(notes).to_have_text([re.compile("Deleted: .*First", re.DOTALL), re.compile("Second")])
+    press(page, f"Restore the note on {CHECK}")
+    expect(page.locator("#notes-count")).to_have_text("(2, 2 not saved)")
+
+
+def test_two_issues_through_the_commands(visit, tmp_path):
+    def command(*arguments):
+        done = run(*arguments, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def issue(number):
+        document = DOCUMENT | {"issue": number} | ({"supersedes": f"issue-{number - 1}"} if number > 1 else {})
+        evidence_gen.build(flight_project(tmp_path, document=document), tmp_path / f"issue-{number}", formats=["html"])
+        page = visit(tmp_path / f"issue-{number}", "#notes")  # each time in a browser that has nothing stored
+        press(page, "Give your name")
+        give_name(page, "CVE")
+        return page
+
+    page = issue(1)
+    go(page, "DA-04")
+    press(page, "Finding: DA-04(a)")
+    write(page, "\uf0b7 Pasted\u2028from Word.")
+    (name,) = re.findall(r"F-\w+", command("review", "import", saved(page, tmp_path)))
+    command("review", "close", name, "--by", "Author", "--text", "See the plan.")
+    assert "stays closed" in command("review", "answer", name, "--by", "CVE", "--text", "I object.")
+    command("review", "reopen", name, "--by", "CVE", "--text", "The plan is silent.")
+
+    page = issue(2)
+    for text in (f"Your finding {name} (open)", "• Pasted from", "Closed by Author: See", "Reopened by CVE: The plan"):
+        expect(page.locator("#notes-list li")).to_contain_text(text)
+    press(page, f"Reply to {name}")
+    page.get_by_label("I accept the answer").check()
+    press(page, "Add reply")
+    command("review", "import", saved(page, tmp_path))
+    expect(issue(3).locator("#notes-list li").first).to_contain_text(f"{name} (closed)")
+
+
+def test_a_released_file_of_notes_loads_whole_and_saves_as_the_same_notes(visit, tmp_path):
+    folder = shutil.copytree(ROOT / "tests/stored/format-1-complete", tmp_path / "project")
+    notes = json.loads((folder / "notes.json").read_text())["notes"]
+    review.import_notes(folder / "notes.json", project=folder)
+    evidence_gen.build(folder, tmp_path / "new", formats=["html"])
+    page = visit(tmp_path / "new", "#notes")
+    page.locator("#notes-file").set_input_files(folder / "notes.json")
+    press(page, "Give your name")
+    give_name(page, notes[0]["by"])
+    expect(page.locator("#notes li")).to_have_count(len(notes))
+    expect(page.locator("#notes")).not_to_contain_text("not in this dossier")
+    again = saved(page, tmp_path)
+    assert len(json.loads(again.read_text())["notes"]) == len(notes)
+    assert review.import_notes(again, project=folder) == []
+
+
+def test_a_finding_of_format_1_that_is_reworded_before_it_is_sent_stays_one(visit, tmp_path):
+    old = {"kind": "finding", "subject": CHECK, "text": "42", "fingerprint": "0" * 16, "build": "1" * 16, "by": "A"}
+    (tmp_path / "old.json").write_text(json.dumps({"format": "evidence-gen-notes-1", "notes": [old]}))
+    project = flight_project(tmp_path)
+    evidence_gen.build(project, formats=["html"])
+    page = visit(tmp_path / "dossier", "#notes")
+    page.locator("#notes-file").set_input_files(tmp_path / "old.json")
+    press(page, "Give your name")
+    give_name(page, "A")
+    for text in ("421", "4210"):
+        press(page, f"Edit the note on {CHECK}")
+        write(page, text, "Keep the change")
+        review.import_notes(saved(page, tmp_path), project=project)
+        (traced,) = evidence_gen.build(project, formats=["html"]).records
+        page.reload()
+        expect(page.locator("#notes li")).to_have_text([re.compile(rf"{traced.record.id} \(open\)\s+{text}\s")])

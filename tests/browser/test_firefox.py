@@ -3,9 +3,11 @@
 import json
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 from marionette_driver import By, Wait
+from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 from support import need
 
@@ -83,3 +85,30 @@ def test_notes_outlive_a_reload_and_their_absence_at_another_path_is_explained(f
     firefox.navigate((tmp_path / "dossier.html").as_uri())
     assert find(firefox, "#notes-count").text == ""
     assert "Firefox keeps notes by a file’s path" in find(firefox, "#notes-elsewhere").text
+    find(firefox, "#none-elsewhere").click()
+    firefox.refresh()
+    assert not find(firefox, "#notes-elsewhere").is_displayed()
+
+
+def test_an_unfinished_finding_outlives_a_reload(firefox, dossier, tmp_path):
+    firefox.navigate(Path(shutil.copy(dossier / "dossier.html", tmp_path)).as_uri() + "#check-completeness-test")
+    find(firefox, "#reviewer").click()
+    find(firefox, "#name-dialog input").send_keys("B")
+    find(firefox, "#name-dialog .primary").click()
+    find(firefox, ".landed [data-action=finding]").click()
+    find(firefox, "#note-dialog textarea").send_keys("Half a")
+    firefox.refresh()
+    find(firefox, ".landed [data-action=resume]").click()
+    find(firefox, "#note-dialog textarea").send_keys(" thought.")
+    find(firefox, "#note-add").click()
+    assert "Half a thought." in find(firefox, ".landed .note:has([data-action=edit])").text
+
+
+def test_back_returns_to_the_gap_and_the_bin_in_the_walkthrough(firefox, dossier):
+    firefox.navigate((dossier / "dossier.html").as_uri() + "#tour-gap-representativeness-test-h")
+    find(firefox, ".current .stage [data-plot]").send_keys(Keys.HOME, Keys.ARROW_RIGHT)
+    find(firefox, ".current .stage > p > a").click()
+    find(firefox, "#check-representativeness-test-h.landed")
+    firefox.go_back()
+    find(firefox, ".current .stage .cursor")
+    assert find(firefox, "#readout").text.startswith("h: 5 to 10 ft")

@@ -47,7 +47,8 @@ def test_on_a_phone_everything_is_legible_or_says_that_it_scrolls(visit, dossier
     page = visit(dossier, viewport={"width": 390, "height": 800})
     faults = {name: page.evaluate(TOO_WIDE) or page.evaluate(ILLEGIBLE) for name in each_view(page)}
     assert {name: found for name, found in faults.items() if found} == {}
-    page.evaluate("location.hash = 'representativeness'")
+    assert page.locator(".view:visible h2").bounding_box()["y"] < 800 / 3
+    page.get_by_label("Go to a section").select_option("#representativeness")
     page.get_by_label("Go to a section").select_option("#section-parameter-speed")
     expect(page.locator("#section-parameter-speed")).to_be_in_viewport()
     page.keyboard.press("f")

@@ -2,7 +2,10 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from reviewing import shown_checks
 from support import read_csv
+
+from evidence_gen.checks.kinds import KINDS
 
 
 def shown_items(page):
@@ -41,7 +44,7 @@ def test_filters_search_and_their_address(visit, dossier, results):
     page.get_by_role("combobox", name="Parameter").select_option("speed")
     items = items_with(results, lambda check: (check.dataset, check.parameter) == ("validation", "speed"))
     expect(shown_items(page)).to_have_text(items)
-    expect(page.locator(".matrix [data-dataset]:visible:not([data-dataset=validation])")).to_have_count(0)
+    expect(page.locator(".matrix [data-check]:visible:not([data-check*='/validation/'])")).to_have_count(0)
     page.reload()
     expect(shown_items(page)).to_have_text(items)
     page.go_back()
@@ -80,18 +83,21 @@ def test_links_go_both_ways(visit, dossier):
     follow("DM-08(d)", "objective-DM-08")
 
 
-def test_a_search_finds_what_a_reviewer_would_type(visit, dossier):
+def test_a_search_finds_what_a_reviewer_would_type(visit, dossier, results):
     page = visit(dossier, "#section-matrix")
-    search, checks = page.get_by_role("searchbox"), page.locator(".matrix [data-dataset]:visible")
+    search, checks = page.get_by_role("searchbox"), page.locator(".matrix [data-check]:visible")
     search.fill("test met")
-    shown = set(checks.evaluate_all("all => all.map(({dataset}) => `${dataset.dataset} ${dataset.status}`)"))
-    assert shown == {"test met", " met"}  # the second is on all sets together
+    met = {check.id for check in results.checks if check.standing == "met" and check.dataset == "test"}
+    assert shown_checks(page) == met | {"independence"}  # which is on all sets together
     search.fill("height above")  # a parameter's description
-    expect(page.locator(".matrix .link:visible:not([data-parameter=h])")).to_have_count(0)
-    expect(checks.first).to_be_visible()
+    assert shown_checks(page) == {check.id for check in results.checks if check.parameter == "h"} | {
+        "completeness/test"
+    }
+    search.fill("enough.")  # a deviation's reason
+    assert shown_checks(page) == {"sampling/validation"}
     search.fill(page.locator("#objective-DM-08 b").text_content().removeprefix("DM-08"))
     expect(shown_items(page).first).to_have_text("DM-08(a)")
-    page.locator(".matrix [data-dataset]").first.evaluate("(check) => { check.dataset.text += ' −1,500 ft'; }")
+    page.locator(".matrix [data-check]").first.evaluate("(check) => { check.title += ' −1,500 ft'; }")
     search.fill("-1500")
     expect(checks).to_have_count(1)
     page.keyboard.press("Escape")
@@ -128,7 +134,7 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
     page.get_by_role("link", name="Start the walkthrough").click()
     titles = ["The argument", "meant to work", "distributed", "assessed", "DA-04", "DM-07-2", "DM-08", "Also"]
     unmet = [check for check in results.checks if check.standing != "met"]
-    titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({check.kind for check in unmet}), "changed"]
+    titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({KINDS[check.kind].chapter for check in unmet}), "changed"]
     for at, title in enumerate(titles):
         expect(view(page)).to_contain_text(title)
         expect(page.locator(".view:visible :is([data-show], .stage):empty")).to_have_count(0)

@@ -45,3 +45,9 @@ def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
         else f"Where {cases[0].given} is {listing((each.label for each in cases), 6, 'or')}: {text}"
         for text, cases in holders.items()
     ]
+
+
+def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:
+    """The keys of a parameter's cases that are not met or inconclusive. The one that its finding quotes comes first."""
+    keys = [key for key, result in results.items() if key.startswith(f"{name}[") and result.status != "met"]
+    return sorted(keys, key=lambda key: (results[key].status != "not-met", -(results[key].cramers_v or 0)))

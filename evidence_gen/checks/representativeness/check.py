@@ -18,7 +18,7 @@ from evidence_gen.checks.outcomes import (
     unless_planned,
 )
 from evidence_gen.checks.parts import Parts, bin_parts
-from evidence_gen.checks.representativeness.cases import worst_of_cases
+from evidence_gen.checks.representativeness.cases import failing_cases, worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.coverage import draws_needed
 from evidence_gen.checks.representativeness.reported import from_reported
@@ -85,10 +85,10 @@ class RepresentativenessCheck(CheckKind):
         return bin_parts(assessment.domain, scope.name, assessment.datasets[scope.dataset].parameters, criteria)
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        table = ("table", "coverage", scope.dataset)
-        if dataset and len(dataset.parameters[scope.name].counts or ()) > 1:
-            return [("figure", "distribution", scope.name), table]
-        return [table]
+        results = dataset.parameters if dataset else {}
+        subjects = [*failing_cases(scope.name, results), scope.name] if dataset else []
+        figures = [("figure", "distribution", key) for key in subjects if len(results[key].counts or ()) > 1]
+        return [*figures, ("table", "coverage", scope.dataset)]
 
 
 def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:

@@ -68,12 +68,17 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
 def _pair_gaps(results: Results, accent: str) -> dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]]:
     odd, drawings = results.project.odd, {}
     for name, dataset in results.datasets.items():
-        for kind, result, width in (("dependence", dataset.dependence, 164), ("similarity", dataset.similarity, 123)):
-            drawings[kind, name] = [
-                (gap.parameters, maps.marked_map(pair, gap.marked, odd, width, accent))
-                for gap in (result.gaps if result else ())
-                for pair in gap.maps
-            ]
+        drawings["dependence", name] = [
+            (gap.parameters, maps.marked_map(pair, gap.marked, odd, 164, accent))
+            for gap in (dataset.dependence.gaps if dataset.dependence else ())
+            for pair in gap.maps
+        ]
+        drawings["similarity", name] = [
+            (gap.parameters, drawing)
+            for gap in (dataset.similarity.gaps if dataset.similarity else ())
+            if gap.maps
+            for drawing in maps.compared_maps(dict(zip((name, "Test data"), gap.maps, strict=False)), odd, 123, accent)
+        ]
     return drawings
 
 

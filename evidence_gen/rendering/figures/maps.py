@@ -1,6 +1,7 @@
 """Rows per cell of two parameters: completeness heat maps, and the density (the paper's Figure 3)."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.colors import to_rgba_array
@@ -37,6 +38,7 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         "counts": pair.counts,
         "waived": np.flatnonzero(~required).tolist(),
         "least": least,
+        "failing": bool(uncovered.any()),
         "start": int(np.where(required, counts, counts.max() + 1).argmin()),
     }
     return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
@@ -60,9 +62,22 @@ def marked_map(
         "panels": [panel.shares(panel.left, panel.right)],
         "counts": pair.counts,
         "marked": list(marked),
-        "start": marked[0] if marked else 0,
+        "start": min(marked, key=np.ravel(pair.counts).item, default=0),
     }
     return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
+
+
+def compared_maps(
+    pairs: Mapping[str, PairMap], odd: Mapping[str, Parameter], width: float, accent: str
+) -> list[Drawing]:
+    """One pair in several data sets, by name. Each map reads out all, from the cell whose shares differ most."""
+    shares = [np.array(pair.counts) / max(np.sum(pair.counts), 1) for pair in pairs.values()]
+    compared = {
+        "compared": [[name, pair.counts] for name, pair in pairs.items()],
+        "start": int(np.ptp(shares, axis=0).argmax()),
+    }
+    drawings = [marked_map(pair, (), odd, width, accent) for pair in pairs.values()]
+    return [replace(drawing, plot_data=drawing.plot_data | compared) for drawing in drawings]
 
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
