@@ -51,7 +51,7 @@ def flagged(*tables):
         return "repeats"
     if len(tables) == 1:
         return None
-    if find_copies(match_values(*sampled, ties.shared[0, 1], ordered)):
+    if find_copies(match_values(*sampled, ties.shared[0, 1], ordered, list(domain.axes))):
         return "copies"
     locator = locator_of(len(axes))
     for at, axis in enumerate(axes):
@@ -141,6 +141,16 @@ def jitter(deviation):
     return lambda rng, values: values + rng.normal(0, deviation, values.shape)
 
 
+def redrawn(rng, values):
+    return np.column_stack([rng.random(len(values)), values[:, 1:]])
+
+
+def swept_with_noise(rng, rows):
+    """Both tables sweep one grid, and draw a third parameter at random."""
+    x, y = (each.ravel() for each in np.meshgrid(*[np.linspace(0, 1, 30)] * 2))
+    return np.stack([x, y, rng.random(len(x))], axis=1)
+
+
 def copied_flights(share, deviation):
     def tables(rng):
         first, second, rows = flights(rng, 2 * TRAINING), flights(rng, 2 * TEST), round(share * 2 * TEST)
@@ -178,6 +188,8 @@ COPIED = {
     "5% copied through whole metres": copied(uniform(3), 0.05, lambda rng, values: np.rint(values * 3048) / 3048),
     "5% copied and jittered by 0.1% of the range": copied(uniform(3), 0.05, jitter(0.001)),
     "5% copied and jittered by 0.5%, 6 parameters": copied(uniform(6), 0.05, jitter(0.005)),
+    "2% copied, one parameter drawn anew": copied(uniform(3), 0.02, redrawn),
+    "5% copied, one parameter drawn anew, at 3 decimals": copied(rounded(uniform(4), 3), 0.05, redrawn),
     "All copied and jittered by 0.1%, 1 parameter": copied(uniform(1), 1, jitter(0.001), training=TEST),
     "Augmented by jitter, then split": augmented,
     "1% of the flights copied": copied_flights(0.01, 0),
@@ -199,6 +211,7 @@ HONEST = {
     "Clipped values": honest(clipped),
     "Sorted files": honest(in_order),
     "Full sweeps": honest(sweep),
+    "One sweep, with a random parameter": honest(swept_with_noise),
     "Latin hypercubes": honest(latin),
     "Sobol points": sobol,
     "Flights": honest(flights),

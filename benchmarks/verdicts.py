@@ -10,6 +10,7 @@ from collections import Counter as Tallied
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import cycle, product
+from types import SimpleNamespace
 
 import numpy as np
 from scipy.special import ndtr
@@ -27,6 +28,7 @@ from evidence_gen.values.identity import combine
 from evidence_gen.values.source import BlockValues
 
 LIMITS = {"high": 0.1, "medium": 0.2, "low": 0.3}
+NO_COLUMNS = SimpleNamespace(recipe=SimpleNamespace(rules={}, time=None), label=None)  # beside the parameters
 ROWS_PER_FLIGHT = 20
 # The share of the variance that lies between flights, on a normal scale. For other flights it is 0.9.
 STEADINESS = {"steady flights": 1.0, "roaming flights": 0.5}
@@ -61,7 +63,7 @@ def counter(bins, tier, empirical):
 def measure(counting, columns, flights):
     """The table's statement of its draws, and what the scan would give."""
     values = BlockValues(
-        len(next(iter(columns.values()))), {name: Values(each) for name, each in columns.items()}, {}, None
+        len(next(iter(columns.values()))), {name: Values(each) for name, each in columns.items()}, {}, NO_COLUMNS
     )
     if flights is None:
         return Table(independent="Simulated."), Measured((), counting.count(counting.place(values, None)))

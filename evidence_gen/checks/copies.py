@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from evidence_gen.common.wording import count, number, percent
-from evidence_gen.scan.measurements import Meetings, Twins, ValueMatches
+from evidence_gen.scan.measurements import Meetings, PartialMatches, Twins, ValueMatches
 
 _SURPRISE = 11.5  # −ln p, for p = 10⁻⁵
 _DEVIATIONS = 4.3
@@ -48,7 +48,19 @@ def find_copies(values: ValueMatches) -> list[Copies]:
         if each.cells and _has_near_copies(each, values):
             share = min(max(each.mixing, each.shared_cells - each.expected) / values.sampled, 1)
             found.append(Copies(f"{count(each.pairs, 'pair')} of rows with {alike}, more than chance explains", share))
+    for partial in filter(_has_partial_copies, values.partial):
+        alike = f"equal values in all but {partial.parameter}"
+        text = f"{count(partial.rows, 'pair')} of rows with {alike}, more than chance explains"
+        found.append(Copies(text, partial.rows / values.sampled))
     return found
+
+
+def _has_partial_copies(matches: PartialMatches) -> bool:
+    """Whatever their distributions, a pair of independent draws lies between the tables at most half the time."""
+    pairs = matches.between + matches.within
+    surprise = sum(each * math.log(2 * each / pairs) for each in (matches.between, matches.within) if each)
+    rare_within = matches.between >= _RARE_WITHIN * matches.within
+    return rare_within and surprise > _SURPRISE and exceeds(matches.between, _RARE_WITHIN * matches.expected)
 
 
 def _are_copies(meetings: Meetings, twins: Twins) -> bool:

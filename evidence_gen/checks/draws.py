@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from evidence_gen.checks.order import correlation, unexplained_correlations
+from evidence_gen.checks.order import correlation, is_telling, unexplained_correlations
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.repeats import repeat_doubt
 from evidence_gen.common.arrays import Floats
@@ -92,6 +92,14 @@ def _noun(table: Table) -> str:
 
 def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | None:
     assert measured.tally
+    if alike := [each for each in measured.resemblances if is_telling(each.correlation, each.pairs, each.farthest)]:
+        most = max(alike, key=lambda each: each.correlation)
+        names = listing((each.parameter for each in alike if each.column == most.column), 4)
+        finding = (
+            f"The rows are not independent draws: those of one {most.column} resemble each other in {names} "
+            f"(r up to {measure(most.correlation, [1], 3)})."
+        )
+        return inconclusive(finding, f"Add `group: {most.column}`, in place of `independent`.")
     if correlations := unexplained_correlations(domain, measured):
         highest = measure(max(correlations.values()), [1], 3)
         where = f"{listing(correlations, 4)} (r up to {highest}), and no sorting or regular sweep explains it"

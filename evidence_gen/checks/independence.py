@@ -1,6 +1,7 @@
 """Whether the training, validation and test data are apart from each other (method, "Between sets")."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes, shared_counts
@@ -73,24 +74,29 @@ def _is_checked(project: Project) -> bool:
 def independence(
     project: Project, domain: Domain, measurements: Measurements, datasets: Mapping[str, AssessedDataset]
 ) -> IndependenceResult:
-    if not _is_checked(project):
-        lacking = "training or validation" if "test" in map(project.role, datasets) else "test"
-        return IndependenceResult(status="open", finding=f"There is no {lacking} set, so nothing was compared.")
     measured, overlap = measurements.datasets, measurements.overlap
     datasets = {name: datasets[name] for name in project.within_odd}
     pairs = [Pair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs]
     results = [_pair_result(project, pair, datasets) for pair in pairs]
+    within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
+    if not _is_checked(project):
+        lacking = "training or validation" if "test" in map(project.role, datasets) else "test"
+        finding = " ".join([f"There is no {lacking} set, so no roles were compared.", *within_roles])
+        return IndependenceResult(status="open", finding=finding, pairs=results)
+    pairs = [pair for pair in pairs if not _have_one_role(project, _names(pair))]
+    between = [each for each in results if not _have_one_role(project, each.sets)]
     # A deviation covers the whole check, so the finding names every gap.
-    gaps = [each for each in (_uncompared(datasets, bool(pairs)), *results) if each and each.status != "met"]
-    verdict = _joined(gaps or results)
+    gaps = [each for each in (_uncompared(datasets, bool(pairs)), *between) if each and each.status != "met"]
+    verdict = _joined(gaps or between)
     if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
         used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
-        verdict = met(f"No row or group is shared between {listing(datasets)}, and no copy was found. {used}")
+        sets = "sets of different roles" if within_roles else listing(datasets)
+        verdict = met(f"No row or group is shared between {sets}, and no copy was found. {used}")
         if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
             verdict = verdict.adding(image_sensitivity(*searches))
     return compose(
         IndependenceResult,
-        verdict,
+        reduce(Verdict.adding, within_roles, verdict),
         shared_rows=overlap.rows.count if overlap else None,
         shared_groups=overlap.groups.count if overlap and overlap.groups else None,
         overlap=overlap,
@@ -110,6 +116,10 @@ def _names(pair: Pair) -> tuple[str, str]:
     return pair.overlap.checked[0], pair.overlap.others[0]
 
 
+def _have_one_role(project: Project, names: tuple[str, str]) -> bool:
+    return project.role(names[0]) == project.role(names[1])
+
+
 def _allowed_share(project: Project, pair: Pair) -> float:
     return 0.0 if "test" in map(project.role, _names(pair)) else project.criteria.max_shared
 
@@ -117,6 +127,13 @@ def _allowed_share(project: Project, pair: Pair) -> float:
 def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
     names, allowed = _names(pair), _allowed_share(project, pair)
     leaks = _leaks(pair, datasets)
+    if _have_one_role(project, names):  # such as a test set and its rows at night
+        finding = f"No overlap was found between {listing(names)}, which have one role."
+        if leaks:
+            finding = (
+                f"{leaks[0][0].finding} They have one role, so that is no leak, but they are not separate evidence."
+            )
+        return compose(PairResult, met(finding), sets=names, visible=pair.visible)
     verdict = next((verdict for verdict, share in leaks if share > allowed or not allowed), None)
     if verdict and allowed:
         verdict = verdict.adding(f"That is more than the {percent(allowed)} that `max_shared` allows.")
@@ -163,6 +180,9 @@ def _unshown(project: Project, pair: Pair, datasets: Mapping[str, AssessedDatase
     same_keys = (one.id, one.group) == (other.id, other.group) and bool(pair.by_ids or pair.overlap.groups)
     if pair.visible is None and not same_keys and (same := pair.same_file()):
         return same
+    if pair.overlap.groups and set(one.group) != set(other.group) and (path := pair.common_file):
+        finding = f"The sets {listing(names)} are both taken from {path}, but their groups are different columns of it."
+        return inconclusive(finding, "Name the same `group` in both.")
     for name, measured in zip(names, (pair.one, pair.other), strict=True):
         if doubt := _unknown_draws(project, name, datasets[name], pair):
             return doubt

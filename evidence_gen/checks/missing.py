@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
-from evidence_gen.common.wording import percent
+from evidence_gen.common.wording import count, percent
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, Project
 from evidence_gen.project.overrides import exceptions
@@ -28,19 +28,20 @@ class MissingCheck(CheckKind):
 
     def requirement(self, project: Project, name: str) -> str:
         def share(criteria: Criteria) -> str:
-            limit = criteria.incomplete_limit
+            limit = criteria.incomplete_limit(project.odd.values())
             return percent(criteria.max_missing) if name else percent(limit, limit)
 
         usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
         if not name:
-            return f"At most {usual} of each data set's rows shall lack any parameter.{others}"
+            filters = " or a value that `where` needs" if any(each.where for each in project.datasets.values()) else ""
+            return f"At most {usual} of each data set's rows shall lack any parameter{filters}.{others}"
         return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"
 
     def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
         dataset = assessment.datasets[scope.dataset]
         criteria = assessment.project.criteria_for(scope.dataset, scope.name)
         if not scope.name:
-            return _judge_rows(dataset, criteria.incomplete_limit)
+            return _judge_rows(dataset, _limit(assessment.project, scope.dataset))
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
         return judge_share("Missing", missing, dataset, criteria.max_missing, _REMEDY)
@@ -50,22 +51,38 @@ class MissingCheck(CheckKind):
         if measured.tally is None:
             return file_hashes(measured)
         if not scope.name:  # its limit is bound here, so that it leaves records on single parameters current
-            limit = assessment.project.criteria_for(scope.dataset).incomplete_limit
-            return measured.tally.rows, measured.tally.incomplete, limit
+            tally = measured.tally
+            return tally.rows, tally.incomplete, tally.filtered_missing, _limit(assessment.project, scope.dataset)
         return measured.tally.rows, measured.tally.parameters[scope.name].missing
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "rows")]
 
 
+def _limit(project: Project, dataset: str) -> float:
+    return project.criteria_for(dataset).incomplete_limit(project.odd.values())
+
+
 def _limits_rows(project: Project, dataset: str) -> bool:
     """Whether the limit on rows was set, or asks more than the parameters' own limits do together."""
-    criteria = project.criteria_for(dataset)
+    if project.criteria_for(dataset).max_incomplete is not None or project.datasets[dataset].where:
+        return True
     together = min(float(sum(exact(project.criteria_for(dataset, name).max_missing) for name in project.odd)), 1.0)
-    return criteria.max_incomplete is not None or criteria.incomplete_limit < together
+    return _limit(project, dataset) < together
 
 
 def _judge_rows(dataset: AssessedDataset, limit: float) -> Verdict:
     if dataset.incomplete is None:
         return inconclusive("The version that read the data did not count incomplete rows.", "Assess the data again.")
-    return judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _REMEDY)
+    verdict = judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _REMEDY)
+    if verdict.status != "met" or not (dropped := dataset.filtered_missing):
+        return verdict
+    lacking, rows = dataset.incomplete + dropped, (dataset.rows or 0) + dropped
+    finding = (
+        f"`where` dropped {count(dropped, 'row')} for lack of a value. Counting them, "
+        f"{percent(lacking / rows, limit, decimals=2)} of the rows are incomplete"
+    )
+    if lacking <= exact(limit) * rows:
+        return verdict.adding(f"{finding}.")
+    remedy = "Fill the values in. If such rows are no part of the set, say so: `where: not missing(COLUMN) and …`."
+    return inconclusive(f"{finding}, above the limit of {percent(limit, limit)}.", remedy)

@@ -9,7 +9,7 @@ from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.shared_noise import noise_correlation
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.measurements import Measured, Overlap
+from evidence_gen.scan.measurements import FileRecord, Measured, Overlap
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,25 @@ class Pair:
                 noise = f"the same random ups and downs in {key} (r = {measure(r, [1], 2)})"
                 yield Copies(f"{noise}, more than chance explains", r)
 
+    def _common_files(self) -> list[tuple[FileRecord, FileRecord]]:
+        """Those that both tables read, whatever their filters keep of them."""
+        known = {file.table: file for file in self.other.files if file.rows}
+        return [(file, known[file.table]) for file in self.one.files if file.table in known]
+
+    @property
+    def common_file(self) -> str | None:
+        return next((file.path for file, _ in self._common_files()), None)
+
     def same_file(self) -> Verdict | None:
-        known = {(file.content, file.part): file.path for file in self.other.files if file.rows}
-        for file in self.one.files:
-            if twin := known.get((file.content, file.part)):
-                alias = "" if twin == file.path else f", once as {twin}"
-                return inconclusive(f"{file.path} is read on both sides{alias}.", "Give each side its own data.")
+        """Two filters share rows for certain if they keep more between them than the file has."""
+        for file, twin in self._common_files():
+            alias = "" if twin.path == file.path else f", once as {twin.path}"
+            finding = f"{file.path} is read on both sides{alias}."
+            if file.part == twin.part and file.filtered < file.rows:
+                return inconclusive(finding, "Give each side its own data.")
+            if (both := file.rows - file.filtered - twin.filtered) > 0:
+                finding += f" At least {count(both, 'row')} of it pass `where` on both."
+                return inconclusive(finding, "Give the two sides conditions that exclude each other.")
         return None
 
     def hidden_match(self) -> Verdict | None:

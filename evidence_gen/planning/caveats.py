@@ -80,12 +80,14 @@ def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str
         )
     if (outside := result.outside or 0) > exact(criteria.max_outside) * total:
         yield f"Too many rows stay outside the ODD ({outside:,}). Added points do not mend that."
-    most_missing = exact(criteria.max_missing) * total
+    parameters = [axis.parameter for axis in domain.axes.values()]
     if has_missing := [
-        name for name, parameter in result.parameters.items() if (parameter.missing or 0) > most_missing
+        name
+        for name, each in zip(domain.axes, parameters, strict=True)
+        if (result.parameters[name].missing or 0) > exact(criteria.overridden(each.criteria).max_missing) * total
     ]:
         yield f"Too many values of {listing(has_missing)} stay missing. Added points do not mend that."
-    elif (incomplete := result.incomplete or 0) > exact(criteria.incomplete_limit) * total:
+    elif (incomplete := result.incomplete or 0) > exact(criteria.incomplete_limit(parameters)) * total:
         yield f"Too many rows stay incomplete ({incomplete:,}). Added points do not mend that."
     if result.rows and result.sampling.draws is None:
         yield f"Added points do not settle what the draws are. {result.sampling.remedy}"

@@ -1,7 +1,7 @@
 """The project file as frozen models. `effects.py` explains their marks, and `rules.py` has what spans several keys."""
 
 import datetime
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, get_args
 
@@ -491,7 +491,7 @@ class Criteria(Model):
     max_incomplete: Annotated[Share | None, _SHARE_AT_MOST, DefaultInWords(f"{_INCOMPLETE_FACTOR} × max_missing")] = (
         None
     )
-    """The largest share of rows that lack any parameter."""
+    """The largest share of rows that lack any parameter. A parameter's own, higher limit adds to the default."""
     max_outside: Annotated[Share, _SHARE_AT_MOST] = 0.01
     """The largest share of rows outside the ODD."""
     max_shared: Annotated[Share, _SHARE_AT_MOST] = 0.0
@@ -501,11 +501,13 @@ class Criteria(Model):
     completeness: CompletenessCriteria = CompletenessCriteria()
     """How many parameters are combined, the cells along each, and the fewest draws in every cell."""
 
-    @property
-    def incomplete_limit(self) -> float:
-        if self.max_incomplete is None:
-            return min(float(_INCOMPLETE_FACTOR * exact(self.max_missing)), 1.0)
-        return self.max_incomplete
+    def incomplete_limit(self, parameters: Iterable[Parameter]) -> float:
+        """By default it grows by what these parameters' own limits allow beyond `max_missing`."""
+        if self.max_incomplete is not None:
+            return self.max_incomplete
+        usual = exact(self.max_missing)
+        beyond = sum(max(exact(self.overridden(each.criteria).max_missing) - usual, 0) for each in parameters)
+        return min(float(_INCOMPLETE_FACTOR * usual + beyond), 1.0)
 
     def overridden(self, overrides: Overrides | None) -> "Criteria":
         if overrides is None:

@@ -54,7 +54,8 @@ class Summary:
             return ""
         cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())
         if kind == "missing" and dataset.incomplete and self.worst_check(kind, name).parameter is None:
-            return f"{percent(dataset.incomplete / dataset.rows, criteria.incomplete_limit)} of rows"
+            limit = criteria.incomplete_limit(self.results.project.odd.values())
+            return f"{percent(dataset.incomplete / dataset.rows, limit)} of rows"
         return {
             "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",
             "sampling": "" if dataset.sampling.draws is None else f"{int(dataset.sampling.draws):,}",

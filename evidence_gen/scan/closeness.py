@@ -1,17 +1,17 @@
 """How often sampled rows meet in one cell, from coarse cells down to equal values (method, "Between sets")."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, sorted_distinct
-from evidence_gen.scan.measurements import Meetings, Repeats, Twins, ValueMatches
+from evidence_gen.scan.measurements import Meetings, PartialMatches, Repeats, Twins, ValueMatches
 from evidence_gen.scan.row_sample import Places, RowSample, cell_words, starts_of_runs
 from evidence_gen.scan.ties import TableTies
-from evidence_gen.values.identity import Words, hash_of
+from evidence_gen.values.identity import Words, hash_of, may_recur
 
 _FINEST = 22  # the finest cells are 2⁻²² of a range, about what float32 resolves
 _ENOUGH_PAIRS = 30  # to extrapolate from
@@ -19,6 +19,7 @@ _LEAST_DIMENSION = 0.75  # a density with a pole shows less than 1
 _FEWEST_NEAR = 5  # pairs, for a size of cell to be kept
 _PEAKS = 4  # the most frequent points are left to the check for sentinels and clipping
 _TWIN_CELLS, _TWIN_SHARE, _TWIN_ROOM = 8, 0.4, 1000
+_FINE_LEVELS = 100  # a parameter with fewer may be swept
 _EQUAL_SURPRISE = 40  # −ln of the chance that two groups take the same cells
 
 
@@ -45,6 +46,7 @@ class _Pool:
         self.keys, self.side, self.grouped = keys[order], side[order], grouped[order]
         self.draws = np.where(grouped, 1, np.concatenate([sample.counts for sample in samples]))[order]
         self.group = np.unique(names[order], return_inverse=True)[1]  # a row without a group is its own
+        self.places: Places = places
         self.ranges: Places = places[np.array(ordered)]
         self.categories = [cell_words(column, 2**_FINEST) for column in places[~np.array(ordered)]]
         self.sampled = np.bincount(self.side, self.draws, len(tables))
@@ -218,12 +220,49 @@ def _are_sweeps(pool: _Pool) -> bool:
 
 def _pairs_by_margins(pool: _Pool, level: int | None) -> float:
     """The pairs between two sweeps, which meet wherever their levels do."""
+    return _pairs_at_random(pool, (column if level is None else cell_words(column, 2**level) for column in pool.ranges))
+
+
+def _pairs_at_random(pool: _Pool, columns: Iterable[Places | Words]) -> float:
+    """The pairs between the tables that would agree in all these columns, if each column were shuffled by itself."""
     pairs = float(pool.sampled.prod())
-    for column in pool.ranges:
-        cell = np.unique(column if level is None else cell_words(column, 2**level), return_inverse=True)[1]
+    for column in columns:
+        cell = np.unique(column, return_inverse=True)[1]
         shares = [np.bincount(cell, pool.draws * (pool.side == side)) / pool.sampled[side] for side in (0, 1)]
         pairs *= float(shares[0] @ shares[1])
     return pairs
+
+
+def _partial_matches(pool: _Pool, names: Sequence[str]) -> Iterator[PartialMatches]:
+    """For each parameter, the draws that agree in all the others. Two of those must be too fine for a sweep."""
+    if len(names) < 3:
+        return
+    words = [hash_of([cell_words(column, 2**30) + np.uint64(at)]) for at, column in enumerate(pool.places)]
+    whole = np.sum(words, axis=0)
+    for at, name in enumerate(names):
+        one, other = _lone_pairs(pool, whole - words[at])
+        differing = words[at][one] != words[at][other]
+        one, other = one[differing], other[differing]
+        crossing = pool.side[one] != pool.side[other]
+        # Two flights that meet once meet many times.
+        groups = np.sort([pool.group[one], pool.group[other]], axis=0)
+        between, within = (np.unique(groups[:, each], axis=1).shape[1] for each in (crossing, ~crossing))
+        if between < max(within, _FEWEST_NEAR):
+            continue
+        others = words[:at] + words[at + 1 :]
+        if sum(len(sorted_distinct(column)) >= _FINE_LEVELS for column in others) >= 2:
+            yield PartialMatches(name, between, within, _rounded(_pairs_at_random(pool, others)), int(crossing.sum()))
+
+
+def _lone_pairs(pool: _Pool, words: Words) -> tuple[Positions, Positions]:
+    """The two rows of each word that just two rows have, if those are of different groups."""
+    rows = np.flatnonzero(may_recur([words])[0])
+    rows = rows[np.argsort(words[rows])]
+    starts = starts_of_runs(words[rows])
+    starts = starts[np.diff(starts, append=len(rows)) == 2]
+    one, other = rows[starts], rows[starts + 1]
+    apart = pool.group[one] != pool.group[other]
+    return one[apart], other[apart]
 
 
 def _levels(pool: _Pool) -> Iterator[_Cells]:
@@ -236,9 +275,9 @@ def _rounded(value: float) -> float:
 
 @np.errstate(all="ignore")
 def match_values(
-    one: SampledTable, other: SampledTable, shared: Counts, ordered: Sequence[bool]
+    one: SampledTable, other: SampledTable, shared: Counts, ordered: Sequence[bool], names: Sequence[str]
 ) -> ValueMatches | None:
-    """`shared` counts the values in both, as `Ties` does. None where a table is empty."""
+    """`shared` counts the values in both, as `Ties` does. `names` are the parameters. None where a table is empty."""
     sizes = (one.ties.draws, other.ties.draws)
     if not all(sizes):
         return None
@@ -280,7 +319,7 @@ def match_values(
     alone = _rounded(float((draws / (equal.a + equal.b)).sum() / draws.sum()))
     # Cells in which the tables meet no more often than expected in either way show no copy.
     telling = [each for each in map(meetings, near) if each.mixing > 0 or each.twins or each.pairs > each.expected]
-    return ValueMatches(*counted, alone, meetings(equal), tuple(telling))
+    return ValueMatches(*counted, alone, meetings(equal), tuple(telling), tuple(_partial_matches(pool, names)))
 
 
 @np.errstate(all="ignore")

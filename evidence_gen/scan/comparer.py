@@ -67,7 +67,9 @@ class Comparer:
         """Two tables, by how alike their values are too."""
         keys, identity = (*comparison.checked, *comparison.others), comparison.values
         one, other = (self._tables[identity, key] for key in keys)
-        values = match_values(one, other, self._equal[identity, frozenset(keys)], self._ordered(identity))
+        values = match_values(
+            one, other, self._equal[identity, frozenset(keys)], self._ordered(identity), identity.names
+        )
         disjoint = tuple(self._compare(comparison, dict.fromkeys(keys, each)) for each in comparison.disjoint)
         overlap = replace(self.overlap(comparison), values=values, disjoint=disjoint, images=self.image_copies(*keys))
         if overlap.identity == "id" and not overlap.rows.count and values and values.lone > 2 * values.doubles:

@@ -51,14 +51,15 @@ def by_values(project: Project, names: Sequence[str]) -> Identity:
 
 
 def role_pairs(project: Project, datasets: Sequence[str]) -> list[tuple[str, str]]:
-    """Every two of these sets that have different roles, the one that is used later first."""
+    """Every two of these sets that have a role in learning, the one that is used later first."""
     ranked = [name for role in ("test", "validation", "training") for name in datasets if project.role(name) == role]
-    return [(one, other) for one, other in combinations(ranked, 2) if project.role(one) != project.role(other)]
+    return list(combinations(ranked, 2))
 
 
 def between_pair(project: Project, one: str, other: str) -> Comparison:
     checked, others = ({("dataset", name): project.datasets[name]} for name in (one, other))
-    disjoint = tuple(Identity("group", (name,)) for name in project.disjoint(one, other))
+    keys = project.disjoint(one, other) if project.role(one) != project.role(other) else ()
+    disjoint = tuple(Identity("group", (name,)) for name in keys)
     return replace(_comparison(checked, others, by_values(project, list(project.odd))), disjoint=disjoint)
 
 

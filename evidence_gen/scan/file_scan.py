@@ -21,7 +21,7 @@ from evidence_gen.project.model import Dataset
 from evidence_gen.scan.feature_sample import FeatureRows, FeatureSampler, PackedFeatures
 from evidence_gen.scan.image_rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import PLAN_LABEL, FileRecord
+from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.row_sample import (
     DistinctRows,
@@ -86,14 +86,17 @@ class ScanContext:
 
 
 @contextmanager
-def open_values(job: Job, context: ScanContext) -> Iterator[tuple[Reader, ValueSource]]:
+def open_values(
+    job: Job, context: ScanContext, sought: Sequence[str] = (PLAN_LABEL,)
+) -> Iterator[tuple[Reader, ValueSource]]:
+    """`sought` are further labels, which the file need not hold."""
     domain = context.counter(job).domain
     recipe = Recipe(
         job.project, job.table, job.source, domain, job.keys, job.providers, job.rules, features=job.features
     )
     wanted = recipe.wanted
-    if PLAN_LABEL not in wanted.names:
-        wanted = replace(wanted, labels=(*wanted.labels, PLAN_LABEL), optional=wanted.optional | {PLAN_LABEL})
+    optional = wanted.optional | (set(sought) - set(wanted.names))
+    wanted = replace(wanted, labels=tuple(dict.fromkeys((*wanted.labels, *sought))), optional=optional)
     with recipe.open_table(wanted) as table:
         yield table, ValueSource(recipe, table.units, context.run_images)
 
@@ -157,7 +160,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     description = "; ".join([reading.description, *source.descriptions()])
     part = job.source.part(source.recipe.wanted)
     if tally.filtered:
-        part += f"/filter {fingerprint(job.table.where)}"
+        part += FILTER_PART + fingerprint(job.table.where)
     rows = tally.rows + tally.filtered
     record = FileRecord(
         job.source.name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part

@@ -10,6 +10,7 @@ from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.accuracy import Coverage, Pairs, Trial
 
 PLAN_LABEL = "evidence_gen_plan"
+FILTER_PART = "/filter "
 FileUse = Literal["evidence", "requirements", "checksums"]
 RECOMPRESSED = 0.0005  # how far an image usually moves when it is compressed again, resized, mirrored or made grey
 DISGUISED = 0.01  # and when it is brightened or slightly cropped
@@ -37,6 +38,11 @@ class FileRecord:
     def content(self) -> str:
         """Equal for files that have equal bytes and equal images."""
         return self.sha256 + self.images_sha256
+
+    @property
+    def table(self) -> tuple[str, str]:
+        """Equal for files that hold the same rows before `where` is applied."""
+        return self.content, self.part.partition(FILTER_PART)[0]
 
 
 @dataclass(frozen=True)
@@ -155,6 +161,17 @@ class Meetings:
 
 
 @dataclass(frozen=True)
+class PartialMatches:
+    """Pairs of sampled draws whose values are equal in all parameters but one, and like those of no third draw."""
+
+    parameter: str  # in which they differ
+    between: int  # with a draw of each table
+    within: int
+    expected: float  # between the tables, if the other parameters were combined at random
+    rows: int  # behind `between`
+
+
+@dataclass(frozen=True)
 class ValueMatches:
     """How alike two tables are in their values. Equal rows of one group are one draw here."""
 
@@ -167,6 +184,7 @@ class ValueMatches:
     alone: float = 0.0  # the mean of 1 / the draws that hold a sampled draw's values
     equal: Meetings | None = None  # None without a range, or without sampled rows of both tables
     near: tuple[Meetings, ...] = ()
+    partial: tuple[PartialMatches, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -179,6 +197,17 @@ class Repeats:
     at_peaks: int  # repeats of the few most frequent values
     expected: float  # repeats, as extrapolated from how close the distinct values lie
     twins: Twins | None = None
+
+
+@dataclass(frozen=True)
+class Resemblance:
+    """How alike in one parameter the first rows of a table are, where they agree in a column named like a flight."""
+
+    column: str
+    parameter: str
+    pairs: int  # of rows that agree in the column
+    correlation: float
+    farthest: float  # of any row's rank from the mean, in standard deviations
 
 
 @dataclass(frozen=True)
@@ -231,6 +260,7 @@ class Measured:
     conflicts: Conflicts | None = None
     checksums: Checksums | None = None
     image_repeats: ImageCopies | None = None
+    resemblances: tuple[Resemblance, ...] = ()  # where the rows are stated to be independent
 
     @property
     def planned_rows(self) -> int:
@@ -296,7 +326,7 @@ class Measurements:
     reference_overlaps: dict[str, dict[str, Overlap]] = field(default_factory=dict)  # by parameter, then data set
     lookups: dict[str, FileRecord] = field(default_factory=dict)
     cited: dict[str, CitedFile] = field(default_factory=dict)  # by path
-    pairs: tuple[Overlap, ...] = ()  # every two sets of different roles
+    pairs: tuple[Overlap, ...] = ()  # every two sets, but for robustness sets
     thumbnails: dict[str, str] = field(default_factory=dict)  # JPEG files in base 64, by their image's hash
     feature_reference: Measured | None = None
     discriminations: dict[str, Discrimination] = field(default_factory=dict)  # by data set

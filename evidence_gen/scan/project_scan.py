@@ -7,6 +7,7 @@ from itertools import islice
 from typing import Any
 
 from evidence_gen.common.progress import Progress
+from evidence_gen.common.wording import is_placeholder
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Dataset, Project, Table
@@ -31,6 +32,7 @@ from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
 from evidence_gen.scan.overlap import Scanned, count_conflicts, count_distinct, count_groups
+from evidence_gen.scan.resemblance import find_resemblances
 from evidence_gen.scan.row_sample import RowSample, Sampler
 from evidence_gen.scan.table_images import TableImages
 from evidence_gen.scan.tally import Tally
@@ -142,6 +144,9 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         if table.table.group:
             groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
             measured[key] = replace(measured[key], groups=groups, group_squares=squares)
+        elif not is_placeholder(table.table.independent):
+            largest = max(files[key], key=lambda file: file.facts.record.rows - file.facts.record.filtered)
+            measured[key] = replace(measured[key], resemblances=engine.visit(find_resemblances, largest.job))
         if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
             measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
         if inputs := _label_inputs(table):

@@ -137,9 +137,11 @@ def _pass(fit: Fit) -> Verdict:
     assert fit.v_squared
     rating = measures.worse(measures.rating(fit.kl, measures.KL_LIMITS), measures.rating(fit.v, measures.V_LIMITS))
     confidence = fit.criteria.confidence
+    # Counts that are more even than chance leaves them give a bound of 0, which no sample can show.
+    bound = f"at most {_root(upper)}, " if (upper := fit.v_squared.upper(confidence)) else ""
     return met(
-        f"The bin gate is passed; {_values(fit)}. With {percent(confidence, confidence)} confidence, V is at most "
-        f"{_root(fit.v_squared.upper(confidence))}, below {_limit(fit, fit.limits[1])}. "
+        f"The bin gate is passed; {_values(fit)}. With {percent(confidence, confidence)} confidence, V is "
+        f"{bound}below {_limit(fit, fit.limits[1])}. "
         f"Rated {rating}: {measures.IMPLICATIONS[rating]}."
     )
 
