@@ -506,7 +506,8 @@ class Criteria(Model):
         if self.max_incomplete is not None:
             return self.max_incomplete
         usual = exact(self.max_missing)
-        beyond = sum(max(exact(self.overridden(each.criteria).max_missing) - usual, 0) for each in parameters)
+        limits = [exact(self.overridden(each.criteria).max_missing) for each in parameters]
+        beyond = sum(limit - usual for limit in limits if limit > usual)
         return min(float(_INCOMPLETE_FACTOR * usual + beyond), 1.0)
 
     def overridden(self, overrides: Overrides | None) -> "Criteria":

@@ -18,7 +18,7 @@ from evidence_gen.values.source import ValueSource
 _FIRST_ROWS = 4096
 _MOST_READ = 2**18  # rows, in search of those that `where` keeps
 _RECORDINGS = ("flight", "sortie", "encounter", "episode", "trajectory", "sequence", "video", "clip", "recording")
-_RECORDINGS += ("callsign", "icao24")
+_AIRCRAFT = ("callsign", "icao24")
 _BATCHES = ("run", "scenario")  # a few of these may be strata, which rightly differ
 _FEW = 20
 _ENDINGS = ("", "id", "_id", " id", "_no", "_number")
@@ -28,7 +28,8 @@ _ENDINGS = ("", "id", "_id", " id", "_no", "_number")
 def find_resemblances(job: Job, context: ScanContext) -> tuple[Resemblance, ...]:
     """It reads the header, and the first rows only if that has such a column. So its cost is bounded."""
     taken = {job.source.column(name).casefold() for name in job.project.odd}
-    names = [name for noun in (*_RECORDINGS, *_BATCHES) for end in _ENDINGS if (name := noun + end) not in taken]
+    nouns = (*_RECORDINGS, *_AIRCRAFT, *_BATCHES)
+    names = [name for noun in nouns for end in _ENDINGS if (name := noun + end) not in taken]
     without_images = replace(job, table=job.table.model_copy(update={"images": None}), rules=(), features=False)
     try:
         with open_values(without_images, context, names) as (table, source):

@@ -187,3 +187,10 @@ def test_no_sample_shows_that_v_is_zero(tmp_path):
     values = np.random.default_rng(0).permutation(np.arange(0.5, 2000) / 2000)
     check = assess(tmp_path, {"x": uniform(0, 1, bins=20)}, {"test": {"x": values}}).check["representativeness/test/x"]
     assert "With 95% confidence, V is below the limit of 0.2" in check.finding
+
+
+def test_a_marker_that_wraps_is_named_as_the_file_has_it(tmp_path):
+    headings = np.where(np.arange(6000) % 60, drawn(6000)["x"] * 360, -999)
+    odd = {"x": uniform(0, 360, unit="deg", circular=True, bins=12)}
+    check = assess(tmp_path, odd, {"test": {"x": headings}}).check["representativeness/test/x"]
+    assert "at 81°" in check.finding and "a marker of −999 would lie there" in check.finding

@@ -153,7 +153,7 @@ def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict,
         return verdict, Diagnosis(gaps=gaps)
     peaks = undeclared_peaks(axis, tally, None)
     if verdict.status == "met":
-        verdict = _overwrapped(tally, criteria) or peak_doubt(axis, peaks, tally) or verdict
+        verdict = _overwrapped(tally, criteria) or peak_doubt(axis, peaks) or verdict
     return verdict, Diagnosis(gaps=gaps, peaks=list(peaks))
 
 
@@ -184,7 +184,7 @@ def _within_bins(
         if counted.draws.refuted
         else finer.fails_at(axis, tally.atoms, counted.sample, target, criteria, confidence)
     )
-    peaked = peak_doubt(axis, peaks, tally)
+    peaked = peak_doubt(axis, peaks)
     causes = [hints.Hint(peaked.finding, peaked.remedy) if peaked and verdict.status != "met" else None]
     if verdict.status == "met":
         verdict = _overwrapped(tally, criteria) or peaked or _hidden_misfit(axis, fails_at) or verdict

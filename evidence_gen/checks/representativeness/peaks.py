@@ -14,6 +14,7 @@ from evidence_gen.scan.placement import BUCKETS
 _LEAST_SHARE = 0.005
 _TIMES = 5  # its larger filled neighbour
 _DEVIANCE = 25  # five standard deviations
+_MARKERS = (-1, -99, -999, -9999, -99999, -32768, 999, 9999, 32767, 65535)
 
 
 def declared_peaks(axis: Axis) -> Flags:
@@ -75,15 +76,19 @@ def _value_in(axis: Axis, atom: int) -> float:
     return low
 
 
-def peak_doubt(axis: Axis, peaks: dict[float, float], tally: ParameterTally) -> Verdict | None:
+def _wraps_onto(axis: Axis, marker: float, peaks: dict[float, float]) -> bool:
+    low, high = axis.parameter.bounds
+    return axis.parameter.circular and not low <= marker <= high and low + (marker - low) % (high - low) in peaks
+
+
+def peak_doubt(axis: Axis, peaks: dict[float, float]) -> Verdict | None:
     if not peaks:
         return None
-    unit, (low, high) = axis.parameter.unit, axis.parameter.bounds
+    unit = axis.parameter.unit
     where = listing(f"{quantity(value, unit)} ({percent(share)} of the rows)" for value, share in peaks.items())
     finding = f"Far more rows lie at {where} than beside it, as from a marker of missing values or from clipping."
-    beyond = [end for end in (tally.minimum, tally.maximum) if end is not None and not low <= end <= high]
-    if axis.parameter.circular and beyond:
-        finding += f" Values out to {listing(map(number, beyond))} were wrapped onto the circle."
+    if wrapped := [number(each) for each in _MARKERS if _wraps_onto(axis, each, peaks)]:
+        finding += f" On the circle, a marker of {listing(wrapped, joint='or')} would lie there."
     values = ", ".join(repr(value).removesuffix(".0") for value in sorted({*axis.parameter.peaks, *peaks}))
     remedy = (
         "If it is a marker, add `csv: {missing: VALUE}` with the value as the file has it. "

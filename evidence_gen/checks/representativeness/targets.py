@@ -55,7 +55,7 @@ def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draw
     assert reference.tally
     criteria, tally = domain.criteria, reference.tally.parameters[subject.key]
     rows = tally.rows
-    found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None), tally)
+    found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None))
     if found:
         return inconclusive(f"In the reference data: {found.finding}", f"On the target: {found.remedy}")
     if reference.planned_rows:
