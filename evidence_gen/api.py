@@ -112,19 +112,22 @@ def build(
     progress: Progress | None = None,
 ) -> Results:
     """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file."""
-    project = as_project(project, tables)
-    from evidence_gen import pipeline
-    from evidence_gen.builds.folder import check_writable, publish
-    from evidence_gen.rendering.outputs import Renderer
+    from evidence_gen.rendering.formats import open_formats
 
-    folder = as_path(project.folder / OUT_FOLDER if out is None else out)
-    progress = progress or Progress()
-    renderer = Renderer(formats, project)
-    check_writable(folder, renderer.names, project)
-    results = pipeline.run(project, folder, cache, scheduler, progress)
-    progress.stage("render")
-    publish(folder, renderer.render(results), tell=progress.tell)
-    return results
+    with open_formats(formats) as wanted:
+        project = as_project(project, tables)
+        from evidence_gen import pipeline
+        from evidence_gen.builds.folder import check_writable, publish
+        from evidence_gen.rendering.outputs import Renderer
+
+        folder = as_path(project.folder / OUT_FOLDER if out is None else out)
+        progress = progress or Progress()
+        renderer = Renderer(wanted, project)
+        check_writable(folder, renderer.names, project)
+        results = pipeline.run(project, folder, cache, scheduler, progress)
+        progress.stage("render")
+        publish(folder, renderer.render(results), tell=progress.tell)
+        return results
 
 
 def render(
@@ -136,22 +139,25 @@ def render(
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write the dossier from results, without the data. `project` supplies only the logo and template overrides."""
-    from evidence_gen.builds.folder import check_writable, publish
-    from evidence_gen.builds.manifest import refuse_altered
-    from evidence_gen.rendering.outputs import Renderer
-    from evidence_gen.trace.storage import parse_results, read_bytes, results_path
+    from evidence_gen.rendering.formats import open_formats
 
-    source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
-    content = read_bytes(source) if source else None
-    if source and content:
-        refuse_altered(source, content)
-    project = None if project is None else as_project(project)
-    renderer = Renderer(formats, project)
-    check_writable(as_path(out), renderer.names, project, source)
-    progress = progress or Progress()
-    progress.stage("render")
-    parsed = as_results(results) if content is None else parse_results(content, str(source))
-    return publish(as_path(out), renderer.render(parsed, content), source, progress.tell)
+    with open_formats(formats) as wanted:
+        from evidence_gen.builds.folder import check_writable, publish
+        from evidence_gen.builds.manifest import refuse_altered
+        from evidence_gen.rendering.outputs import Renderer
+        from evidence_gen.trace.storage import parse_results, read_bytes, results_path
+
+        source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
+        content = read_bytes(source) if source else None
+        if source and content:
+            refuse_altered(source, content)
+        project = None if project is None else as_project(project)
+        renderer = Renderer(wanted, project)
+        check_writable(as_path(out), renderer.names, project, source)
+        progress = progress or Progress()
+        progress.stage("render")
+        parsed = as_results(results) if content is None else parse_results(content, str(source))
+        return publish(as_path(out), renderer.render(parsed, content), source, progress.tell)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:

@@ -43,7 +43,7 @@ class Pages:
         self.results, self.theme, self.outline = results, theme, Outline(results)
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
         self._tour = Tour(self.outline)
-        accent = readable_accent(results.project.document.accent)
+        self.accent = accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
         self._plot_data: list[dict[str, Any]] = []
         self._environment.globals |= {
@@ -81,7 +81,8 @@ class Pages:
         return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
 
     def for_print(self) -> str:
-        return self._render("print.html", screen=False, picture=as_image)
+        """The user's templates may count or style across chapters, so with those the page is not cut into parts."""
+        return self._render("print.html", screen=False, picture=as_image, in_parts=self.theme.templates is None)
 
     def for_screen(self) -> str:
         scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}
@@ -94,6 +95,7 @@ class Pages:
         return self._render(
             "screen.html",
             screen=True,
+            in_parts=False,
             picture=self._inline,
             scripts=scripts,
             script_hashes=Markup(" ".join(f"'sha256-{digest}'" for digest in hashes)),

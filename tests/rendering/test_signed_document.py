@@ -11,6 +11,7 @@ from support import DOCUMENT, edit_project, flight_project, flights, uniform, wr
 import evidence_gen
 from evidence_gen import review
 from evidence_gen.rendering.outline import Outline
+from evidence_gen.rendering.formats import Formats
 from evidence_gen.rendering.outputs import Renderer
 from evidence_gen.rendering.summary import Summary
 
@@ -18,7 +19,7 @@ GAP = "representativeness/test/h"
 
 
 def outputs(results):
-    return Renderer(["html"], None).render(results)
+    return Renderer(Formats(html=True), None).render(results)
 
 
 def chapter(results, name):

@@ -1,0 +1,106 @@
+"""A run of chapters, laid out once and drawn in a process of its own.
+
+A page reference depends on the other parts. So the layout keeps the room of two digits for it, as an image. That image
+holds another, which WeasyPrint fetches only as it draws, when the numbers are known.
+"""
+
+import multiprocessing
+import os
+import sys
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from types import SimpleNamespace
+from typing import Any, cast
+from xml.etree import ElementTree
+
+import weasyprint
+
+from evidence_gen.rendering.typesetting import Job, Log
+from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page_numbers
+
+_SVG = "http://www.w3.org/2000/svg"
+_DIGIT = 49.7  # the width of each, at a font size of 100
+_ROOM = 2 * _DIGIT
+_SPARE = 14  # of the space before the number, which a third digit may take
+# A fork spares loading WeasyPrint again. Only on Linux is it safe, and only before Pango has started its threads.
+_PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+
+
+@dataclass(frozen=True)
+class Navigation:
+    """Of one page, as `weasyprint.Page` holds it."""
+
+    anchors: dict[str, Any]
+    bookmarks: list[Any]
+    links: list[Any]
+
+    @classmethod
+    def take_from(cls, page: weasyprint.Page) -> "Navigation":
+        taken = cls(page.anchors, page.bookmarks, [(*link[:3], SimpleNamespace()) for link in page.links])
+        cls({}, [], []).give_to(page)
+        return taken
+
+    def give_to(self, page: weasyprint.Page) -> None:
+        page.anchors, page.bookmarks, page.links = self.anchors, self.bookmarks, self.links
+
+
+class Part:
+    """Call `pages`, `draw` and `result`, once each and in this order."""
+
+    def __init__(self, job: Job, page: str) -> None:
+        self._connection, other_end = _PROCESSES.Pipe()
+        self._process = _PROCESSES.Process(target=_work, args=(job, page, other_end), daemon=True)
+        self._process.start()
+        other_end.close()
+
+    def pages(self) -> list[Navigation]:
+        return cast(list[Navigation], self._receive())
+
+    def draw(self, page_numbers: Mapping[str, int]) -> None:
+        self._connection.send(page_numbers)
+
+    def result(self) -> tuple[bytes, Log]:
+        return cast(tuple[bytes, Log], self._receive())
+
+    def _receive(self) -> object:
+        try:
+            return self._connection.recv()
+        except EOFError:
+            self._process.join()
+            sys.exit(abs(self._process.exitcode or 1))
+
+
+def _work(job: Job, page: str, connection: Connection) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    numbers: dict[str, int] = {}
+    engine = Engine(job, room=_room, number=lambda anchor: _number(str(numbers[anchor]), job.link_style))
+    document = engine.lay_out(with_page_numbers(page, "url(room:{})".format, "<a class=ref "))
+    connection.send([Navigation.take_from(each) for each in document.pages])
+    numbers |= connection.recv()
+    connection.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
+
+
+def _end_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def _room(anchor: str) -> str:
+    """It stands on the baseline, and is too low to move the lines apart."""
+    return (
+        f'<svg xmlns="{_SVG}" width="{_ROOM / 100:g}em" height=".5em" viewBox="0 0 {_ROOM:g} 50" overflow="visible">'
+        f'<image href="number:{anchor}" x="-50" y="-50" width="200" height="150"/></svg>'
+    )
+
+
+def _number(digits: str, style: Mapping[str, str]) -> str:
+    """One digit stands in the middle of the room, and more than two are narrowed to fit."""
+    width = min(len(digits) * _DIGIT, _ROOM + _SPARE)
+    left = 50 + min((_ROOM - width) / 2, _ROOM - width)
+    place = {"font-size": "100", "transform": f"matrix({width / len(digits) / _DIGIT:g} 0 0 1 {left:g} 100)"}
+    root = ElementTree.Element("svg", xmlns=_SVG, width="200", height="150")
+    ElementTree.SubElement(root, "text", {**style, **place}).text = digits
+    return ElementTree.tostring(root, "unicode")

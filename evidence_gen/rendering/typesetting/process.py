@@ -1,0 +1,75 @@
+"""The typesetting program, as a build sees it. This module stays light, so that the program starts early."""
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import IO, NoReturn, cast
+
+from evidence_gen.errors import OutputError, Problem
+from evidence_gen.rendering import typesetting
+from evidence_gen.rendering.typesetting import Job, Log
+
+_INSTALL = {
+    "darwin": "brew install pango, then export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib",
+    "win32": r"pacman -S mingw-w64-ucrt-x86_64-pango in MSYS2, then set WEASYPRINT_DLL_DIRECTORIES to its ucrt64\bin",
+    "linux": "apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 (or dnf install pango)",
+}
+
+
+class Typesetter:
+    """One run of the program, for one job. Each method raises `OutputError` if the program has stopped."""
+
+    def __init__(self, process: subprocess.Popen[bytes], messages: IO[bytes]) -> None:
+        self._process, self._messages = process, messages
+        self._input, self._output = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
+        self._ready = False
+
+    def wait_until_ready(self) -> None:
+        self._ready = self._ready or self._output.read(1) == typesetting.READY
+        if not self._ready:
+            self._fail()
+
+    def submit(self, job: Job) -> None:
+        self.wait_until_ready()
+        try:
+            with self._input:
+                pickle.dump(job, self._input)
+        except OSError:
+            self._fail()
+
+    def result(self) -> tuple[bytes, Log]:
+        try:
+            return cast(tuple[bytes, Log], pickle.load(self._output))
+        except (EOFError, pickle.UnpicklingError):
+            self._fail()
+
+    def _fail(self) -> NoReturn:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(5)
+        if self._process.returncode == typesetting.NO_PANGO:
+            remedy = f"Install it ({_INSTALL.get(sys.platform, _INSTALL['linux'])}), or use `--format html`."
+            raise OutputError(Problem("the PDF needs the Pango library, which was not found", remedy)) from None
+        self._messages.seek(0)
+        last_line = self._messages.read().decode(errors="replace").strip().rpartition("\n")[2]
+        reason = last_line or "it may have run out of memory"
+        cause = f"WeasyPrint stopped with status {self._process.returncode}: {reason}"
+        raise OutputError(Problem(cause, "`--format html` does without it.")) from None
+
+
+@contextmanager
+def start_typesetter() -> Iterator[Typesetter]:
+    """The program loads its libraries while the caller goes on, and ends with the block."""
+    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
+    command, pipe = [sys.executable, "-P", "-m", typesetting.__name__], subprocess.PIPE
+    with (
+        tempfile.TemporaryFile() as messages,
+        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=messages, env=environment) as process,
+    ):
+        try:
+            yield Typesetter(process, messages)
+        finally:
+            process.terminate()
