@@ -1,11 +1,26 @@
 """The Jinja2 environment: where templates come from, and the filters that format values."""
 
+import hashlib
 import re
+import sys
+from contextlib import suppress
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import BaseLoader, ChoiceLoader, Environment, FileSystemLoader, PrefixLoader, StrictUndefined
+from jinja2 import (
+    BaseLoader,
+    ChoiceLoader,
+    Environment,
+    FileSystemBytecodeCache,
+    FileSystemLoader,
+    PrefixLoader,
+    StrictUndefined,
+    pass_context,
+)
+from jinja2.bccache import Bucket
+from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from evidence_gen.checks.kinds import KINDS
@@ -69,8 +84,23 @@ def _optional(format_value: Any) -> Any:
     return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
 
 
-def _finalize(value: Any) -> Any:
+@pass_context  # so that no value is worked out in compiling, and then kept in the compiled template
+def _finalize(_context: Context, value: Any) -> Any:
     return showable(value) if type(value) is str else value
+
+
+class _CompiledTemplates(FileSystemBytecodeCache):
+    """Kept beside the built-in templates, as Python keeps its bytecode. Jinja2 notices a changed template itself."""
+
+    def __init__(self) -> None:
+        settings = hashlib.sha256(version("jinja2").encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+        super().__init__(str(TEMPLATES / "__pycache__"), f"%s.{settings}.pyc")
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        if not sys.dont_write_bytecode:
+            with suppress(OSError):  # such as an installation that this user may not write to
+                Path(self.directory).mkdir(exist_ok=True)
+                super().dump_bytecode(bucket)
 
 
 def make_environment(overrides: Path | None) -> Environment:
@@ -88,6 +118,8 @@ def make_environment(overrides: Path | None) -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_finalize,
+        optimized=False,
+        bytecode_cache=None if overrides else _CompiledTemplates(),  # they would lack the sandbox's checks
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
