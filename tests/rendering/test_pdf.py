@@ -3,6 +3,8 @@ import re
 import shutil
 import subprocess
 
+import pikepdf
+import psutil
 import pypdf
 import pytest
 from PIL import Image
@@ -134,3 +136,38 @@ def test_a_misspelt_override_is_refused(tmp_path):
     (tmp_path / "ours/chapters/sumary.html").write_text("")
     done = run("build", flight_project(tmp_path, document={"templates": "ours"}))
     assert (done.returncode, "Did you mean 'chapters/summary.html'?" in done.stderr) == (2, True)
+
+
+def places(path):
+    """Each page's text, where its links lead, and where the anchors and bookmarks are."""
+    reader = pypdf.PdfReader(path)
+    marks = [mark for entry in reader.outline for mark in (entry if isinstance(entry, list) else [entry])]
+    return {
+        "text": page_texts(path),
+        "links": [{link.get_object()["/Dest"] for link in page.get("/Annots", [])} for page in reader.pages],
+        "anchors": {
+            mark.title: (reader.get_destination_page_number(mark), round(mark.top))
+            for mark in [*reader.named_destinations.values(), *marks]
+        },
+    }
+
+
+def test_set_in_parts_it_is_what_weasyprint_sets_in_one_flow(tmp_path):
+    project = flight_project(tmp_path, document=DOCUMENT)
+    results = evidence_gen.build(project, tmp_path / "parts", formats="pdf")
+    (tmp_path / "ours").mkdir()
+    edit_project(project, lambda content: content.update(document=DOCUMENT | {"templates": "ours"}))
+    evidence_gen.render(results, tmp_path / "flow", formats="pdf", project=project)
+    assert places(tmp_path / "parts/dossier.pdf") == places(tmp_path / "flow/dossier.pdf")
+    with pikepdf.open(tmp_path / "parts/dossier.pdf") as pdf:
+        fonts = [each for each in pdf.objects if isinstance(each, pikepdf.Dictionary) and "/FontFile2" in each]
+        assert len({str(font.FontName) for font in fonts}) == len(fonts) >= 6
+
+
+def test_no_process_outlives_a_build_that_fails(tmp_path):
+    project = flight_project(tmp_path)
+    (tmp_path / "test.csv").write_text("not data")
+    before = set(psutil.Process().children())
+    with pytest.raises(evidence_gen.EvidenceError):
+        evidence_gen.build(project)
+    assert set(psutil.Process().children()) <= before

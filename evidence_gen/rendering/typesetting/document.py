@@ -7,6 +7,7 @@ page's own, so the file is the same on any number of cores.
 
 import io
 from dataclasses import replace
+from typing import Final
 
 import pikepdf
 import weasyprint
@@ -16,13 +17,18 @@ from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page
 from evidence_gen.rendering.typesetting.parts import Part
 
 _CUT = "<!--part-->"
-_COMPRESSION = 4  # on 3 MB of simulated counts, WeasyPrint's level of 9 takes 60 times as long, for 15% fewer bytes
+_BLANK_PAGE = '<div style="break-before:page"></div>'
+_NO_RUNNING_HEADS = """<style>@page {
+  @top-left { content: none !important } @top-right { content: none !important }
+  @bottom-left { content: none !important } @bottom-right { content: none !important }
+}</style>"""
+_COMPRESSION: Final = 4  # on 3 MB of simulated counts, level 9 takes 60 times as long, for 15% fewer bytes
 
 
 def typeset(job: Job) -> tuple[bytes, Log]:
     front, *bodies = job.page.split(_CUT)
     head = front.partition("<body>")[0]
-    parts = [Part(replace(job, page="", attachments={}), f'{head}<body class="part">{body}') for body in bodies]
+    parts = [Part(replace(job, page="", attachments={}), f"{head}{_NO_RUNNING_HEADS}<body>{body}") for body in bodies]
     engine = Engine(job)
     document = _frame(engine, front, parts) if parts else None
     drawn_apart = parts if document else []
@@ -40,7 +46,7 @@ def _frame(engine: Engine, front: str, parts: list[Part]) -> weasyprint.Document
     numbers = {anchor: number for number, page in reversed(numbered) for anchor in page.anchors}
     for part in parts:
         part.draw(numbers)
-    blanks = '<div class="blank-page"></div>' * len(pages)
+    blanks = _BLANK_PAGE * len(pages)
     document = engine.lay_out(with_page_numbers(front, lambda anchor: f"'{numbers.get(anchor, '')}'") + blanks)
     if len(document.pages) != opening + len(pages):
         return None
@@ -64,7 +70,9 @@ def _put_beneath(pdf: pikepdf.Pdf, parts: list[pikepdf.Pdf]) -> None:
     pages = [page for part in parts for page in part.pages]
     for number, (page, blank) in enumerate(zip(reversed(pages), reversed(pdf.pages), strict=False)):
         name = pikepdf.Name(f"/Body{number}")
-        blank.add_resource(pdf.copy_foreign(page.as_form_xobject()), pikepdf.Name.XObject, name)
+        body = page.as_form_xobject()
+        body.Resources = page.resources  # all pages share them, and each would get a copy
+        blank.add_resource(pdf.copy_foreign(body), pikepdf.Name.XObject, name)
         blank.contents_add(name.unparse() + b" Do\n", prepend=True)
 
 

@@ -97,9 +97,9 @@ def _room(anchor: str) -> str:
 
 
 def _number(digits: str, style: Mapping[str, str]) -> str:
-    """One digit stands in the middle of the room, and more than two are narrowed to fit."""
+    """Flush right in its room. More than two digits are narrowed to fit."""
     width = min(len(digits) * _DIGIT, _ROOM + _SPARE)
-    left = 50 + min((_ROOM - width) / 2, _ROOM - width)
+    left = 50 + _ROOM - width
     place = {"font-size": "100", "transform": f"matrix({width / len(digits) / _DIGIT:g} 0 0 1 {left:g} 100)"}
     root = ElementTree.Element("svg", xmlns=_SVG, width="200", height="150")
     ElementTree.SubElement(root, "text", {**style, **place}).text = digits
