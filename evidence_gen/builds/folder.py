@@ -25,6 +25,7 @@ from evidence_gen.common.writing import locked, writing_to
 from evidence_gen.data.places import would_find
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.project.model import Project
+from evidence_gen.project.paths import input_patterns
 from evidence_gen.trace.records import file_hash
 from evidence_gen.trace.storage import RESULTS_FILE
 
@@ -51,12 +52,11 @@ def check_writable(folder: Path, names: Collection[str], project: Project | None
 
 
 def _refuse_data_folder(folder: Path, names: Collection[str], project: Project) -> None:
-    tables = (*project.datasets.values(), *project.reference_tables.values())
     outputs = [folder.resolve() / name for name in names]
-    for entry in (entry for table in tables for entry in table.files):
-        if taken := would_find(entry.path, project.folder, outputs):
-            cause = f"lies among the data: the next run would read {taken[0].name} as part of '{entry.path}'"
-            raise OutputError(Problem(cause, "Choose another `--out`, or narrow `files`.", str(folder)))
+    for pattern in input_patterns(project):
+        if taken := would_find(pattern, project.folder, outputs):
+            cause = f"lies among the data: the next run would read {taken[0].name} as part of '{pattern}'"
+            raise OutputError(Problem(cause, "Choose another `--out`, or narrow that path.", str(folder)))
 
 
 def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> set[Entry]:

@@ -32,6 +32,19 @@ def portable(path: str, folder: Path, pattern: str | None = None) -> str:
     return Path(*full.parts[fixed:]).as_posix()
 
 
+def input_patterns(project: Project) -> list[str]:
+    """The paths that may be folders or patterns, and so take in any new file. Images are named one by one."""
+    datasets = project.datasets.values()
+    paths: list[str | None] = [
+        *(entry.path for table in (*datasets, *project.reference_tables.values()) for entry in table.files),
+        *(path for dataset in datasets for path in (dataset.counts, dataset.reported, dataset.checksums)),
+        *(lookup.file for lookup in project.lookups.values()),
+        *(table.file for table in project.requirement_tables),
+        *(requirement.evidence for requirement in project.requirements),
+    ]
+    return [path for path in paths if path]
+
+
 def without_absolute_paths(project: Project) -> Project:
     """The project as `results.json` keeps it."""
 

@@ -147,6 +147,27 @@ def test_a_folder_whose_outputs_would_be_read_as_data_is_refused(tmp_path, files
         build_folder.check_writable(tmp_path / out, OUTPUTS, evidence_gen.load_project(project))
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"datasets": {"test": {"counts": "in"}}},
+        {"datasets": {"test": {"reported": "in/*.csv"}}},
+        {"datasets": {"test": {"files": "test.csv", "checksums": "in/SHA*"}}},
+        {"lookups": {"runways": {"file": "in", "key": "id"}}},
+        {"requirements": "in/*.csv"},
+        {"requirements": [{"id": "R1", "item": "DA-04(a)", "text": "Data shall be real.", "evidence": "in"}]},
+    ],
+)
+def test_so_is_a_folder_that_holds_any_other_input(tmp_path, keys):
+    project = flight_project(tmp_path)
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/table.csv").write_text("id,item,text\nR1,DA-04(a),Data shall be real.\n")
+    edit_project(project, lambda content: content.update(keys))
+    with pytest.raises(evidence_gen.EvidenceError, match="lies among the data"):
+        evidence_gen.build(project, tmp_path / "in", formats=["html"])
+    assert [path.name for path in (tmp_path / "in").iterdir()] == ["table.csv"]
+
+
 @pytest.mark.parametrize("own_attributes", [False, True])
 def test_git_leaves_the_line_ends_alone_or_is_named_as_the_cause(tmp_path, own_attributes):
     folder = tmp_path / "dossier"
