@@ -37,6 +37,7 @@ COLUMNS = 20_000
 VECTOR_LENGTH = 16_384
 HEADER_LINES = 1_000  # the header is among this many lines
 HEADER_BYTES = 2**20  # and ends within this many bytes
+HOLD_GAP = 100_000  # rows of a file from one row of a group to its next, over which a value is still held
 WORKBOOK_BYTES = 256 * 2**20  # unpacked
 MATLAB_BYTES = 512 * 2**20  # a file before version 7.3, unpacked
 ARRAY_BYTES = 512 * 2**20  # one chunk or row of each needed array, together

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evidence_gen import limits
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import count
 from evidence_gen.data.arrays import from_numpy, to_numpy, valid
@@ -16,71 +17,87 @@ Rows = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class _Last:
-    """A column's last cell that was not empty, in the blocks so far."""
+class _Cells:
+    """A column, and for each cell how many of its group's rows ago it was recorded."""
 
-    row: int  # in the file
-    cell: pa.Array
-    number: Floats
+    cells: pa.Array
+    numbers: Floats
+    ages: Rows
+
+    def then(self, later: "_Cells") -> "_Cells":
+        numbers, ages = np.concatenate([self.numbers, later.numbers]), np.concatenate([self.ages, later.ages])
+        return _Cells(_joined(self.cells, later.cells), numbers, ages)
+
+    def at(self, places: Rows) -> "_Cells":
+        return _Cells(self.cells.take(from_numpy(places)), self.numbers[places], self.ages[places])
 
 
 class Hold:
-    """Fills one file's blocks, which must come in order. A marker of a missing value is held like any other value."""
+    """Fills one file's blocks, which must come in order. A marker of a missing value is held like any other value.
+
+    Groups may take turns, as the aircraft in a traffic recording do. So each group's latest row is carried on, and
+    put before the next block's rows.
+    """
 
     def __init__(self, rows: int, group: Sequence[str], wanted: Wanted) -> None:
-        """`group` names the columns whose change ends a hold. They are never filled."""
+        """`group` names the columns that tell the groups apart. They are never filled."""
         self._most, self._group = rows, group
         self._held = [name for name in wanted.names if name not in group]
         # Only a cell's own spelling tells an empty one from a marker, so the numbers are read as labels too.
         labels = tuple(dict.fromkeys((*wanted.labels, *wanted.numbers, *group)))
         self.wanted = replace(wanted, labels=labels)
-        self._last: dict[str, _Last] = {}
-        self._last_group: dict[str, pa.Array] = {}
-        self._rows = self._group_start = self._filled = 0
+        self._carried: dict[str, _Cells] = {}
+        self._carried_rows: Rows = np.zeros(0, np.int64)  # in the file
+        self._rows = self._filled = 0
 
     def describe(self) -> str:
         return f"values held for up to {count(self._most, 'row')} ({count(self._filled, 'empty cell')} filled)"
 
     def fill(self, block: Block) -> Block:
-        rows = self._rows + np.arange(block.rows)
-        group_starts = np.maximum.accumulate(np.where(self._starts_group(block), rows, self._group_start))
-        earliest = np.maximum(group_starts, rows - self._most)
-        numbers, labels = dict(block.numbers), dict(block.labels)
-        for name in filter(labels.__contains__, self._held):
-            labels[name], filled = self._column(name, labels[name], numbers.get(name), rows, earliest)
+        rows = np.concatenate([self._carried_rows, self._rows + np.arange(block.rows)])
+        held = [name for name in self._held if name in block.labels]
+        columns = {name: self._after_carried(name, block) for name in (*self._group, *held)}
+        order, starts = _runs([columns[name].cells for name in self._group], rows)
+        run_starts = np.maximum.accumulate(np.where(starts, np.arange(len(rows)), 0))
+        numbers, labels, first = dict(block.numbers), dict(block.labels), len(self._carried_rows)
+        for name in held:
+            columns[name] = self._filled_in(columns[name], order, run_starts)
+            labels[name] = columns[name].cells[first:]
             if name in numbers:
-                numbers[name] = filled
-        self._rows, self._group_start = self._rows + block.rows, int(group_starts[-1])
+                numbers[name] = columns[name].numbers[first:]
+        self._rows += block.rows
+        latest = order[np.append(starts[1:], True)]
+        latest = latest[self._rows - rows[latest] <= limits.HOLD_GAP]
+        self._carried, self._carried_rows = {name: each.at(latest) for name, each in columns.items()}, rows[latest]
         return replace(block, numbers=numbers, labels=labels)
 
-    def _column(
-        self, name: str, cells: pa.Array, numbers: Floats | None, rows: Rows, earliest: Rows
-    ) -> tuple[pa.Array, Floats]:
-        """`earliest` is, for each row, the first row of the file that it may take a value from."""
-        numbers = np.zeros(len(cells)) if numbers is None else numbers
-        last = self._last.get(name) or _Last(-1, cells[:1], numbers[:1])
-        empty = _empty(cells)
-        recorded = np.maximum.accumulate(np.where(empty, last.row, rows))
-        fills = empty & (recorded >= earliest)
-        self._filled += int(np.count_nonzero(fills))
-        # Place 0 is the value from the earlier blocks.
-        cells, numbers = _joined(last.cell, cells), np.concatenate([last.number, numbers])
-        recorded_at = np.maximum(recorded - rows[0] + 1, 0)
-        final = recorded_at[-1:]
-        self._last[name] = _Last(int(recorded[-1]), cells.take(from_numpy(final)), numbers[final])
-        places = np.where(fills, recorded_at, rows - rows[0] + 1)
-        return cells.take(from_numpy(places)), numbers[places]
+    def _after_carried(self, name: str, block: Block) -> _Cells:
+        own = _Cells(block.labels[name], block.numbers.get(name, np.zeros(block.rows)), np.zeros(block.rows, np.int64))
+        return self._carried[name].then(own) if name in self._carried else own
 
-    def _starts_group(self, block: Block) -> Flags:
-        """A row whose group is not stated is taken for a group of its own."""
-        starts = np.zeros(block.rows, np.bool_)
-        for name in self._group:
-            cells = block.labels[name]
-            both = _joined(self._last_group.get(name, cells[:1]), cells)
-            codes = to_numpy(both.dictionary_encode(null_encoding="encode").indices)
-            starts |= (codes[1:] != codes[:-1]) | _empty(cells)
-            self._last_group[name] = cells[-1:]
-        return starts
+    def _filled_in(self, column: _Cells, order: Rows, run_starts: Rows) -> _Cells:
+        """`order` sorts the rows by group, and `run_starts` says where in that order each row's run begins."""
+        places, empty = np.arange(len(order)), _empty(column.cells)[order]
+        recorded = np.maximum.accumulate(np.where(empty, -1, places))
+        sorted_ages = places - recorded + column.ages[order[recorded]]
+        fills = empty & (recorded >= run_starts) & (sorted_ages <= self._most)
+        self._filled += int(np.count_nonzero(fills))
+        sources, ages = places.copy(), column.ages.copy()
+        sources[order[fills]], ages[order[fills]] = order[recorded[fills]], sorted_ages[fills]
+        return replace(column.at(sources), ages=ages)
+
+
+def _runs(keys: Sequence[pa.Array], rows: Rows) -> tuple[Rows, Flags]:
+    """The order that sorts rows by group, and in that order the rows that can take no value from the one before.
+
+    A row whose group is not stated is taken for a group of its own.
+    """
+    codes = [to_numpy(cells.dictionary_encode(null_encoding="encode").indices) for cells in keys]
+    order = np.lexsort([rows, *codes]) if codes else np.arange(len(rows))
+    starts = np.append(True, np.diff(rows[order]) > limits.HOLD_GAP)
+    for cells, code in zip(keys, codes, strict=True):
+        starts |= np.append(True, np.diff(code[order]) != 0) | _empty(cells)[order]
+    return order, starts
 
 
 def _joined(first: pa.Array, rest: pa.Array) -> pa.Array:

@@ -32,7 +32,7 @@ class Source:
     columns: Mapping[str, Column]
     csv: Csv
     full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
-    group: tuple[str, ...] = ()  # the file's columns, whose change ends a hold
+    group: tuple[str, ...] = ()  # the file's columns that tell groups apart, for `hold`
     kind: DataKind | None = None  # as its entry of `files` states it
     stretch: Stretch | None = None  # where several workers share the file
 

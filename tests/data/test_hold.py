@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 from support import uniform, write_project
 
 import evidence_gen
+from evidence_gen import limits
 
 rows = st.tuples(
-    st.sampled_from(["A", "A", "A", "A", "B", None]),
+    st.sampled_from(["A", "A", "A", "B", "B", "C", None]),
     st.sampled_from([None, None, None, 1.5, 2.0, -9999.0]),
     st.sampled_from([None, None, "up", "down"]),
 )
@@ -21,11 +22,10 @@ NAMES = ("flight", "alt", "gear")
 
 
 def held(table, column, most):
-    cells, last, age, flight = [], None, 0, None
+    cells, flights = [], {}
     for row in table:
-        if row[0] is None or row[0] != flight:
-            last, flight = None, row[0]
-        last, age = (last, age + 1) if row[column] is None else (row[column], 0)
+        last, age = flights.get(row[0], (None, 0)) if row[0] else (None, 0)
+        last, age = flights[row[0]] = (last, age + 1) if row[column] is None else (row[column], 0)
         cells.append(last if age <= most else None)
     return cells
 
@@ -75,3 +75,11 @@ def test_nothing_is_held_from_one_group_into_the_next(tmp_path):
     keys = {"files": "data.csv", "group": "flight", "csv": {"hold": 5}}
     results = evidence_gen.assess(write_project(tmp_path, {"alt": uniform(0, 10, bins=2)}, datasets={"test": keys}))
     assert results.datasets["test"].parameters["alt"].counts == [2, 3]
+
+
+@pytest.mark.parametrize("block", [None, 1, 9])
+def test_groups_may_take_turns_within_the_limit(tmp_path, monkeypatch, block):
+    monkeypatch.setattr(limits, "HOLD_GAP", 3)
+    path = write(tmp_path, "flight,alt\nA,1\nB,8\nB,\nA,\nB,\nB,\nB,\nA,\nA,2\nA,\n")
+    result = read(path, ["alt"], block=block, group=("flight",), hold=3)
+    assert result.numbers["alt"] == [1, 8, 8, 1, 8, 8, None, None, 2, 2]
