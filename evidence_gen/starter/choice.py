@@ -14,7 +14,7 @@ from evidence_gen.starter.survey import KeyColumns, Survey
 MOST_PROPOSED = 12
 _SURPLUS = f"beyond the {MOST_PROPOSED} proposed"
 _REASONS = dict.fromkeys(("group", "id", "counter"), "ids and counters") | {"time": "timestamps", "split": "set names"}
-_REASONS["pixels"] = "positions in an image"
+_REASONS["pixels"] = "an image's size, or positions in it"
 
 
 @dataclass

@@ -34,6 +34,7 @@ _SPLIT = {"dataset", "split", "subset", "fold"}
 _TIME = {"timestamp", "datetime", "date", "epoch", "utc"}
 _IMAGE = {"image", "img", "picture", "photo", "filename", "bbox", "px", "pixel", "pixels"}
 _CORNER = re.compile(r"(?:(?:corner|keypoint) )?[xy](?: ?(?:[a-h]|min|max|[tb][lr]|cent(?:er|re)))?(?: px)?|b?box .+")
+_SIDES = {"width": "height", "height": "width"}
 _MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?(?:$|[ tT])|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d:\d\d")
 _UNITS = {name: name for name in ("ft", "m", "km", "kt", "kts", "deg", "rad", "s", "ms", "kg", "fpm")} | {"mps": "m/s"}
 
@@ -48,7 +49,7 @@ class Candidate:
     stated_units: tuple[str, ...]
     cells: Sequence[pa.Array]  # each file's first rows
     numbers: Floats | None  # those that are present, if all files hold numbers here
-    beside_images: bool  # the table has a column that names images
+    table: Sequence[str]  # the names of all columns
 
     @property
     def words(self) -> list[str]:
@@ -84,11 +85,20 @@ class Candidate:
     def use(self) -> Use:
         if self._is_time():
             return "time"
-        if self.beside_images and self.numbers is not None and self.unit in ("", "px") and self._is_corner():
+        if self.numbers is not None and self.unit in ("", "px") and self._is_in_pixels(self.numbers):
             return "pixels"
         if self.stated_units or (self.numbers is not None and (self.numbers != np.rint(self.numbers)).any()):
             return "parameter"
         return self._by_name() or self._by_cells() or "parameter"
+
+    def _is_in_pixels(self, numbers: Floats) -> bool:
+        """A bare `height` may be one above the ground, unless it is whole and has a `width` beside it."""
+        is_size = self.words[-1] in _SIDES and set(self.words[:-1]) <= _IMAGE and (numbers == np.rint(numbers)).all()
+        if is_size:
+            is_size = [*self.words[:-1], _SIDES[self.words[-1]]] in map(words, self.table)
+        if not (is_size or self._is_corner()):
+            return False
+        return any(_IMAGE & set(words(name)) or words(name) == ["file", "name"] for name in self.table)
 
     def _is_corner(self) -> bool:
         """Such as `x_A`, `y2` or `xmin`, where a label marks an object. A bare `x` may be a position in the world."""
@@ -98,7 +108,7 @@ class Candidate:
         if any(pa.types.is_temporal(cells.type) and not pa.types.is_duration(cells.type) for cells in self.cells):
             return True
         bare = [word for word in self.words if word not in _UNITS]
-        if _TIME & set(bare) or bare == ["time"]:
+        if _TIME & set(bare) or bare == ["time"] or (bare == ["t"] and self.unit in ("s", "sec", "ms")):
             return True
         return self.numbers is None and bool(self.texts) and all(map(_MOMENT.match, self.texts[:100]))
 
@@ -198,5 +208,4 @@ def _candidate(places: Sequence[tuple[Preview, str]], unnamed: bool, first: bool
     if all(name in each.sample.numbers for each, name in places):
         values = np.concatenate([each.sample.numbers[name] for each, name in places])
         numbers = values[~np.isnan(values)] if not np.isnan(values).all() else None
-    beside_images = any(_IMAGE & set(words(name)) for name in places[0][0].names)
-    return Candidate(places[0][1], unnamed, first, units, cells, numbers, beside_images)
+    return Candidate(places[0][1], unnamed, first, units, cells, numbers, places[0][0].names)

@@ -3,6 +3,7 @@
 import hashlib
 import pickle
 import sys
+from pathlib import Path
 
 import h5py
 import numpy as np
@@ -241,3 +242,13 @@ def test_the_limits_are_on_unpacked_bytes(tmp_path, monkeypatch):
     for limit, name in (("MATLAB_BYTES", "data.mat"), ("ARRAY_BYTES", "data.h5")):
         monkeypatch.setattr(limits, limit, 100_000)
         assert "larger than the limit" in refusal(tmp_path / name, ["alt"]).cause
+
+
+def test_a_file_that_matlab_itself_saved_as_hdf5():
+    """SciPy installs it with its tests. It holds `0:pi/4:2*pi`."""
+    path = Path(scipy.io.matlab.__file__).parent / "tests/data/testhdf5_7.4_GLNX86.mat"
+    if not path.exists():
+        pytest.skip("SciPy is installed without its tests")
+    result = read(path, ["testdouble"])
+    assert result.numbers["testdouble"] == pytest.approx(np.arange(9) * np.pi / 4)
+    assert result.reading.description == "MATLAB 7.3"

@@ -47,7 +47,7 @@ def test_pixel_corners_make_way_for_the_airport():
     write_csv(Path("test.csv"), {"image": images, **corners, "x": HEIGHTS, "airport": ["EDDF", "LFPG"] * 30})
     project, text, _ = started("test.csv")
     assert list(project.odd) == ["x", "airport"]
-    assert "positions in an image: x1, y1" in text
+    assert "positions in it: x1, y1" in text
 
 
 def test_one_flight_to_a_file_is_proposed():
@@ -68,3 +68,16 @@ def test_with_no_likely_group_the_user_is_asked():
     assert "# group: [COLUMN]" in text
     assert '# independent: ""' in text
     assert "Most rows have no oat" in notes
+
+
+def test_the_size_of_the_images_is_no_parameter_but_a_height_above_ground_is():
+    images = [f"{row}.png" for row in range(60)]
+    write_csv(Path("test.csv"), {"file_name": images, "height": [2048, 2648] * 30, "width": [2448] * 60, "x": HEIGHTS})
+    assert list(started("test.csv")[0].odd) == ["x"]
+    write_csv(Path("other.csv"), {"image": images, "t [s]": range(60), "height": range(100, 700, 10)})
+    assert list(evidence_gen.init("other.csv", "other.yaml").parameters) == ["height"]
+
+
+def test_a_lone_vector_is_one_column():
+    np.save("test.npy", np.array(HEIGHTS, float))
+    assert started("test.npy")[0].datasets["test"].csv.header == ("column_1",)

@@ -21,7 +21,7 @@ def test_lard(public_data, tmp_path):
     assert (odd["along_track_distance"].range, odd["along_track_distance"].resolution) == ((0, 4.2), 0.01)
     assert (odd["yaw"].range, odd["yaw"].circular) == ((-180, 180), True)
     assert {"vertical_path_angle", "lateral_path_angle", "pitch", "roll"} < set(odd)
-    assert ("airport" in odd, "x_A" in odd) == (True, False)
+    assert {"airport", "x_A", "width", "height"} & set(odd) == {"airport"}
     assert "# group: [scenario]  # 32 values" in text
     assert "# id: [image]" in text
 

@@ -130,8 +130,9 @@ def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenF
         return preview_table(_Table(contents, columns), csv)
     if not csv.header:
         matrix = max(matrices, key=lambda each: max(each.shape))
-        check_width(min(matrix.shape), None)
-        header = tuple(f"column_{place + 1}" for place in range(min(matrix.shape)))
+        width = 1 if matrix.is_vector else min(matrix.shape)
+        check_width(width, None)
+        header = tuple(f"column_{place + 1}" for place in range(width))
         csv = Csv(header=header, sheet=matrix.name if len(matrices) > 1 and not csv.sheet else None).over(csv)
     return replace(preview_table(_Table(contents, _matrix_columns(variables, csv)), csv), headerless=True)
 
@@ -277,7 +278,8 @@ def _no_table(refused: Sequence[Unreadable]) -> Fault:
 
 
 def _matrix_words(matrix: Variable) -> str:
-    return f"the {_size(matrix.shape)} array {shown(matrix.name) if matrix.name else ''}".strip()
+    kind = f"{_size(matrix.shape)} array" if len(matrix.shape) > 1 else "vector"
+    return f"the {kind} {shown(matrix.name) if matrix.name else ''}".strip()
 
 
 def _size(shape: tuple[int, ...]) -> str:
