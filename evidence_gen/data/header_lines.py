@@ -21,6 +21,8 @@ Kind = Literal["units", "types", "names"]
 
 _MOST_LINES = 6  # under the names
 _SAMPLE_ROWS = 100
+_LONGEST_REMARK = 2_000
+_THEN_UNIT = r"(?:\s*[:=(\[]|\s+in\s)([^,;()\[\]]+)"
 _TYPE = re.compile(
     r"number|numeric|real|double|single|(?:float|u?int)\d*|integer|long|bool(?:ean)?|enum|discrete|text|str(?:ing)?"
     r"|%N\(.*\)",  # the named states of a flight recorder's discrete
@@ -53,7 +55,7 @@ def header_lines(
     table = _Table(names, [cells for _, cells in following], columns, notation)
     kinds: dict[int, Kind] = {}
     for line, cells in titles:
-        stated = table.units_above(cells, line)
+        stated = table.units_above(cells, line) or table.units_by_name(cells)
         if stated:
             columns, kinds[line] = _with_units(columns, stated, line), "units"
     count = 0
@@ -124,11 +126,21 @@ class _Table:
         if is_comment(cells[0]) and _lists_units(cells):  # but not one for each column
             return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
         spans = len(self._names) > 1 and 2 * len(texts) > len(self._names)
-        return self._bracketed_units(texts) if spans else {}
+        return self._units_after_names(texts) if spans else {}
+
+    def units_by_name(self, cells: Sequence[str]) -> dict[str, str]:
+        """Those of a line that names columns, as in `# alt: ft`, `units: alt=ft, ias=kt` or `alt in feet`."""
+        line, stated = ",".join(cells)[:_LONGEST_REMARK], {}
+        for name in self._columns.numbers:
+            spelled = re.escape(split_unit(self._names[self._columns.places[name]])[0])
+            match = re.search(rf"(?:^|[#%/,;:])\s*{spelled}{_THEN_UNIT}", line, re.IGNORECASE)
+            if match and is_unit(unit := match[1].strip()):
+                stated[name] = unit
+        return stated
 
     def units(self, texts: Mapping[int, str], kind: Kind) -> dict[str, str]:
         """By wanted name. A unit that is not known is kept too, so that it is refused rather than ignored."""
-        stated = self._bracketed_units(texts) if kind == "names" else {}
+        stated = self._units_after_names(texts) if kind == "names" else {}
         for name, place in self._columns.places.items():
             text = unbracketed(texts.get(place, ""))
             if text in NO_UNIT or _TYPE.fullmatch(text) or self._notation.is_missing(text):
@@ -153,9 +165,9 @@ class _Table:
     def _repeats_names(self, texts: Mapping[int, str]) -> bool:
         return all(text == self._names[place].strip() for place, text in texts.items())
 
-    def _bracketed_units(self, texts: Mapping[int, str]) -> dict[str, str]:
-        units = {name: split_unit(texts.get(place, ""))[1] for name, place in self._columns.places.items()}
-        return {name: unit for name, unit in units.items() if unit and resembles_unit(unit)}
+    def _units_after_names(self, texts: Mapping[int, str]) -> dict[str, str]:
+        units = {name: _unit_after(texts.get(place, "")) for name, place in self._columns.places.items()}
+        return {name: unit for name, unit in units.items() if unit}
 
     def _over_numbers(self, texts: Mapping[int, str]) -> dict[int, str]:
         present = {place: text for place, text in texts.items() if not self._notation.is_missing(text)}
@@ -190,6 +202,14 @@ class _Table:
             return True
         wordy = not any(re.match(r"[-+−.,]?\d+ ?\D{0,4}$", text) for text in texts)
         return wordy and len(set(texts)) > max(2, 0.8 * len(texts))
+
+
+def _unit_after(name: str) -> str:
+    """As in `Pressure altitude (ft)` or `Pressure altitude in feet`."""
+    bracketed, (before, _, after) = split_unit(name)[1], name.rpartition(" in ")
+    if bracketed and resembles_unit(bracketed):
+        return bracketed
+    return after if before and is_unit(after) else ""
 
 
 def _abbreviates(short: str, name: str) -> bool:

@@ -4,6 +4,7 @@ import math
 import re
 import threading
 from collections import defaultdict
+from contextlib import suppress
 from functools import cache
 from itertools import product
 from typing import Any
@@ -22,6 +23,7 @@ _PHRASES = (
 _DATUM = re.compile(
     r"(?:(?<=^K)|\s+)([ICTE]AS)$|[\s_]+(AGL|A?MSL|HAE|WGS(?:-?84)?|baro|QNH|QFE|STD|true|mag(?:netic)?)$", re.IGNORECASE
 )
+_NAMES_DATUM = re.compile(r"(?:agl|a?msl|baro|qnh|true|mag)$", re.IGNORECASE)
 _SAME_DATUM = {"AMS": "MSL", "WGS": "HAE", "QNH": "BAR"}
 # Words joined by /, * or spaces, each with a small power.
 _WORD = r"(?:(?![¹²³])[^\W\d]|[°%℃℉])+"
@@ -115,6 +117,23 @@ def may_mean(stated: str, declared: str) -> bool:
         return (1, 0) in _conversions(stated, declared)
     except ValueError:
         return False
+
+
+def other_unit_in(name: str, unit: str) -> str:
+    """A unit that a column's name ends with, as in `alt_ft` or `vs, m/s`, if it would need converting to this one."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name)
+    words = [word for word in re.findall(r"[\w°%^]+", spaced.replace("_", " ")) if word.casefold() != "per"]
+    if words and (bare := _NAMES_DATUM.sub("", words[-1])) != words[-1]:
+        words[-1:] = [bare] if bare else []
+    for start in range(max(len(words) - 3, 1), len(words)):
+        ending = "/".join(words[start:])
+        if words[start - 1].casefold() in ("of", "to"):  # as in `time_of_day`
+            continue
+        for spelling in (ending, "m/s") if ending == "ms" else (ending,):
+            with suppress(ValueError):
+                if is_unit(spelling):
+                    return "" if (1, 0) in _conversions(spelling, unit) else spelling
+    return ""
 
 
 @cache

@@ -13,7 +13,7 @@ from evidence_gen.expressions.tree import Node
 from evidence_gen.odd.values import Conversion, Values
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
-from evidence_gen.project.units import conversion, may_mean, same_unit
+from evidence_gen.project.units import conversion, may_mean, other_unit_in, same_unit
 from evidence_gen.values.annotations import with_labels
 from evidence_gen.values.columns import BlockColumns
 from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash_of, value_words
@@ -141,6 +141,10 @@ class ValueSource:
         """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
         column, own = self.recipe.file_column(self.recipe.parameters[name]) or "", self._axes[name].parameter.unit
         declared, stated = self._column(name).unit, self._stated_units.get(column, "")
+        if own and not (declared or stated) and (hinted := other_unit_in(column, own)):
+            cause = f"column '{column}' seems by its name to be in '{hinted}', but the parameter is in '{own}'"
+            remedy = f"State the column's unit under `columns`, as in `{name}: {{unit: {hinted}}}`."
+            raise DataError(Problem(cause, remedy, self._source.name))
         try:
             if declared and stated and not may_mean(stated, declared):
                 raise ValueError(f"the project file says '{declared}'")

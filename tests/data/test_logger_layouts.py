@@ -62,7 +62,7 @@ def test_a_whole_last_line_needs_no_line_end(tmp_path, last, rows):
         ("#raw,ft,1,raw\nt,alt,oat,x\n0,1000,1,2\n", {"alt": "ft"}),
         ("# t,h,alt,oat\nt,h,alt,oat\n0,0,1000,1\n", {}),
         ("alt,oat,note\nft,C,ok\nreal,real,ok\n1000,1,ok\n", {"alt": "ft", "oat": "C"}),
-        ("# alt in feet, oat as read\nalt,oat\n1000,1\n", {}),
+        ("# alt in feet, oat as read\nalt,oat\n1000,1\n", {"alt": "feet"}),
     ],
 )
 def test_units_around_the_header(tmp_path, content, units):
@@ -194,3 +194,30 @@ def test_totals_and_rows_that_are_commented_out_are_not_counted(tmp_path, block,
 def test_such_words_may_be_categories(tmp_path, firsts):
     content = "kind,speed,alt\n" + "".join(f"{first},90,1000\n" for first in firsts)
     assert read(write(tmp_path, content), labels=["kind"]).rows == len(firsts)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "# alt: ft\n# ias: kt\nt,alt,ias",
+        "# units: t=s, alt=ft, ias=kt\nt,alt,ias",
+        "% Alt [ft]\nt,alt,ias",
+        "# alt in feet\nt,alt,ias",
+        "t,alt,ias\nTime since start,Pressure altitude in feet,Indicated airspeed",
+    ],
+)
+def test_a_unit_that_a_remark_gives_for_the_column_is_converted(tmp_path, top):
+    assert assessed(tmp_path, f"{top}\n1,2000,90\n", uniform(0, 3000, unit="m"))[0] == 609.6
+
+
+@pytest.mark.parametrize("remark", ["# alt: 5000 ft", "# radio alt: ft", "# alt in cruise", "# alt (baro)"])
+def test_other_remarks_state_no_unit(tmp_path, remark):
+    assert assessed(tmp_path, f"{remark}\nt,alt,ias\n1,2000,90\n", uniform(0, 3000, unit="m"))[0] == 2000
+
+
+def test_feet_in_a_name_are_not_counted_as_metres(tmp_path):
+    content, metres = "alt_ft\n2000\n", uniform(0, 3000, unit="m")
+    with pytest.raises(evidence_gen.EvidenceError, match="seems by its name to be in 'ft'"):
+        assessed(tmp_path, content, metres, columns={"alt": "alt_ft"})
+    for unit, highest in (("ft", 609.6), ("m", 2000)):
+        assert assessed(tmp_path, content, metres, columns={"alt": {"name": "alt_ft", "unit": unit}})[0] == highest

@@ -3,7 +3,7 @@ from support import uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen.project.unit_names import SPELLINGS
-from evidence_gen.project.units import conversion, is_unit, may_mean
+from evidence_gen.project.units import conversion, is_unit, may_mean, other_unit_in
 
 
 @pytest.mark.parametrize(
@@ -100,3 +100,23 @@ def test_units_above_the_header_are_not_taken_for_a_title(tmp_path):
 def test_booleans_count_as_the_categories_0_and_1(tmp_path):
     project = write_project(tmp_path, {"gear": {"categories": [0, 1]}}, {"test": {"gear": [True, True, False]}})
     assert evidence_gen.assess(project).datasets["test"].parameters["gear"].counts == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("name", "unit", "other"),
+    [
+        *((name, "m", "ft") for name in ("alt/ft", "alt in ft", "alt,ftmsl", "alt_ft_agl", "Altitude [ft] (baro)")),
+        ("altFeet", "m", "Feet"),
+        ("vs_ft_per_min", "m/s", "ft/min"),
+        ("speed_ms", "kt", "m/s"),
+        ("range_nm", "km", "nm"),
+        ("range_nm", "NM", ""),
+        ("alt_feet", "ft MSL", ""),
+        ("vs_ft_min", "fpm", ""),
+        ("alt_min", "ft", ""),
+        ("time_of_day", "h", ""),
+        ("h", "s", ""),
+    ],
+)
+def test_a_name_may_end_in_another_unit(name, unit, other):
+    assert other_unit_in(name, unit) == other
