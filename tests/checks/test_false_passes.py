@@ -193,4 +193,4 @@ def test_a_marker_that_wraps_is_named_as_the_file_has_it(tmp_path):
     headings = np.where(np.arange(6000) % 60, drawn(6000)["x"] * 360, -999)
     odd = {"x": uniform(0, 360, unit="deg", circular=True, bins=12)}
     check = assess(tmp_path, odd, {"test": {"x": headings}}).check["representativeness/test/x"]
-    assert "at 81°" in check.finding and "a marker of −999 would lie there" in check.finding
+    assert "at 81°" in check.finding and "a marker of −999, −9,999 or −99,999 would lie there" in check.finding
