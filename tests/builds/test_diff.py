@@ -103,7 +103,9 @@ def test_files_measures_and_statuses_are_named(tmp_path):
         "DM-08(d): not-met → met.",
     ):
         assert line in done.stdout
-    assert "validation" not in done.stdout
+    assert [line.strip() for line in done.stdout.splitlines() if "validation" in line] == [
+        "similarity/validation: not-met → met."
+    ]
 
 
 def test_an_issue_cannot_supersede_the_folder_that_it_replaces(tmp_path):

@@ -37,7 +37,7 @@ def test_counts_give_the_measures_of_their_rows_and_nothing_else(tmp_path):
     assert (result.missing, result.below, result.range_utilisation, results.datasets["test"].outside) == (None,) * 4
     unshown = ["outside/test", "missing/test/x", "missing/test/y", "representativeness/test/y"]
     assert [(gap.id, gap.status) for gap in results.gaps] == [
-        (id, "inconclusive") for id in [*unshown, "completeness/test"]
+        (id, "inconclusive") for id in [*unshown, "dependence/test", "completeness/test"]
     ]
 
 

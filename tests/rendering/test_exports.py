@@ -19,6 +19,7 @@ def test_the_csv_has_a_row_for_each_link(built):
         "representativeness/test/h": "not-met",
         "representativeness/test/speed": "met",
         "representativeness/test/weather": "met",
+        "dependence/test": "met",
         "completeness/test": "deviation",
     }
     assert (rows[0]["check"], rows[0]["status"], rows[0]["record"]) == (
@@ -52,9 +53,10 @@ def test_the_reqif_is_valid_and_its_ids_are_stable(built, tmp_path):
 def test_junit_fails_a_gap_and_skips_a_deviation(built):
     root = ElementTree.parse(built / "junit.xml").getroot()
     outcomes = {case.get("name"): case[0].tag for case in root.iter("testcase") if case[0].tag != "system-out"}
-    assert outcomes == {"representativeness/test/h": "failure", "completeness/test": "skipped"}
+    gaps = ["representativeness/test/h", "similarity/training", "similarity/validation"]
+    assert outcomes == {**dict.fromkeys(gaps, "failure"), "completeness/test": "skipped"}
     total = len(evidence_gen.load_results(built).checks)
-    assert [root.get(name) for name in ("tests", "failures")] == [str(total), "1"]
+    assert [root.get(name) for name in ("tests", "failures")] == [str(total), "3"]
     assert sum(int(suite.get("skipped")) for suite in root) == 1
 
 

@@ -187,9 +187,9 @@ def test_an_expired_deviation_is_renewed_only_with_a_new_expiry(project):
     move_data(project)
     with pytest.raises(EvidenceError, match=r"nothing was renewed.*expired at issue 2"):
         review.renew("*", by="Lead", project=project)
-    assert gaps(project) == [GAP, CELLS]
+    assert {GAP, CELLS} <= set(gaps(project))
     review.renew("DEV-1", by="Lead", expires_issue=3, project=project)
-    assert gaps(project) == [CELLS]
+    assert {GAP, CELLS} & set(gaps(project)) == {CELLS}
 
 
 def test_a_record_of_format_1_is_renewed_without_its_earlier_evidence(tmp_path):

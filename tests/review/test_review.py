@@ -22,7 +22,7 @@ def standing(project, check=GAP):
 
 @pytest.mark.requirement(id="PE-08")
 def test_a_deviation_closes_the_gap_but_is_never_met(project):
-    for check in (GAP, "completeness/test"):
+    for check in (GAP, "completeness/test", "similarity/*"):
         done = run(
             "review", "deviate", check, "--by", "Lead", "--reason", "Flight test covers it.", "--project", project
         )
