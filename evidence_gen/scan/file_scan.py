@@ -32,7 +32,7 @@ from evidence_gen.scan.row_sample import (
     sample_block,
     value_digests,
 )
-from evidence_gen.scan.spill import DIGEST_BYTES, Run, Spill
+from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.identity import Digests, Form, Identity, Words, with_lengths
 from evidence_gen.values.images import ImageError
@@ -149,9 +149,8 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
             blanks += scanned.blanks
             forms += scanned.forms
             _add_samples(samplers, scanned)
-            for starts, run in zip(index, scanned.runs, strict=True):
-                starts.append(run.starts + spill.tell() // DIGEST_BYTES)
-                spill.write(run.content.data)
+            for entries, run in zip(index, scanned.runs, strict=True):
+                entries.append(run.write(spill))
         reading, planned = table.reading(), PLAN_LABEL in table.found
     if tally is None:
         scanned = scan_block(source.no_rows())
@@ -172,7 +171,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     samples = tuple(sampler.merged().packed() for sampler in samplers.values())
     packed = features.sample().packed() if job.features else None
     scan = FileScan(facts, tally, samples, images, packed, reading.stretch)
-    return scan, Spill(path, [np.concatenate(starts) for starts in index])
+    return scan, Spill(path, [np.concatenate(entries) for entries in index])
 
 
 def _numbered(blocks: Iterator[_BlockScan], file: str) -> Iterator[tuple[int, _BlockScan]]:
@@ -218,7 +217,7 @@ def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
     """Equal values are taken together only if they would swell a part, which must fit into memory later."""
     if identity.kind != "values":
         return Run.of(_kept(digests, identity, block.inside))
-    run = Run.of(value_digests(digests[0], block.groups))
+    run = Run.of(digests if block.groups is None else value_digests(digests[0], block.groups))
     return Run.of(DistinctRows.of(digests[0], block.groups).digests()) if run.is_uneven else run
 
 

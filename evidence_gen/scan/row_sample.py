@@ -55,7 +55,7 @@ def _group_names(hashes: Words, groups: Digests | None) -> Words:
     return np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
 
 
-def value_digests(hashes: Words, groups: Digests | None) -> Digests:
+def value_digests(hashes: Words, groups: Digests) -> Digests:
     """A digest for each row. `DistinctRows.digests` says the same in fewer, at the cost of a sort."""
     return _digests(hashes, _group_names(hashes, groups), np.ones_like(hashes))
 
@@ -130,21 +130,16 @@ class RowSample:
 
 def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
     """`limit` is one that other rows of the table have set already. It only saves work."""
-
-    def places(at: int, chosen: Positions) -> Places:
-        return _places(columns[at][chosen], axes[at])
-
-    ranges = [at for at, axis in enumerate(axes) if axis.ordered][:8]
-    if not ranges:
-        kept, keys = np.arange(len(rows.rows)), rows.hashes
-    else:
+    table = np.array([_places(column, axis) for column, axis in zip(columns, axes, strict=True)]).take(
+        rows.rows, axis=1
+    )
+    keys = rows.hashes
+    if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:8]:
         regions = _REGIONS[len(ranges[:_CHOOSING])]
-        keys = _region_keys(cell_words(places(at, rows.rows), regions) for at in ranges[:_CHOOSING])
-        kept = np.flatnonzero(keys < np.uint64(limit))
-        cells = hash_of(cell_words(places(at, rows.rows[kept]), 16 * regions) for at in ranges)
-        keys = keys[kept] | (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes[kept] >> np.uint64(32))
-    table = np.stack([places(at, rows.rows[kept]) for at in range(len(axes))])
-    return RowSample(keys, rows.groups[kept], rows.counts[kept], table).below(limit).bounded()
+        cells = hash_of(cell_words(table[ranges], 16 * regions))
+        keys = _region_keys(cell_words(table[ranges[:_CHOOSING]], regions))
+        keys |= (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes >> np.uint64(32))
+    return RowSample(keys, rows.groups, rows.counts, table).below(limit).bounded()
 
 
 def _region_keys(cells: Iterable[Words]) -> Words:
@@ -181,7 +176,9 @@ class RegionFilter:
         """The rows whose key may be below the limit."""
         if limit == NO_LIMIT or not self._axes:
             return slice(None)
-        region = np.add.reduce([terms.take(slots[name]) for name, terms in self._terms.items()], dtype=np.int16)
+        region = np.add.reduce(
+            [terms.take(slots[name], mode="wrap") for name, terms in self._terms.items()], dtype=np.int16
+        )
         return np.flatnonzero((self._keys < np.uint64(limit)).take(region, mode="clip"))
 
 

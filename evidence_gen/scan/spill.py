@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 
@@ -13,6 +14,8 @@ from evidence_gen.values.identity import Digests, Words
 
 PARTS = 256
 DIGEST_BYTES = 16
+_WORD_BYTES = 8
+_LOWEST = np.arange(PARTS, dtype=np.uint64) << np.uint64(56)  # first word, in each part
 
 SortedDigests = tuple[Digests, Counts]
 """Digests in memory, ordered by part, and where each part starts and the last ends."""
@@ -27,6 +30,10 @@ class Run:
 
     @classmethod
     def of(cls, digests: Digests) -> "Run":
+        """Digests may lack their second word, which is then 1. Those take half the room."""
+        if len(digests) == 1:
+            ordered = np.sort(digests[0])
+            return cls(ordered[:, np.newaxis], np.append(np.searchsorted(ordered, _LOWEST), len(ordered)))
         parts = (digests[0] >> np.uint64(56)).astype(np.uint8)
         order = np.argsort(parts, kind="stable")
         content = np.empty((len(order), 2), np.uint64)
@@ -38,26 +45,50 @@ class Run:
         """Whether a part holds far more than its share, as it does if one digest recurs often."""
         return bool(np.diff(self.starts).max() > 2 * len(self.content) / PARTS + 16)
 
+    def write(self, file: BinaryIO) -> Counts:
+        """Gives the run's entry in the index."""
+        width = self.content.shape[1]
+        entry = np.append(self.starts * width + file.tell() // _WORD_BYTES, width)
+        file.write(self.content.data)
+        return entry
+
 
 @dataclass(frozen=True)
 class Spill:
-    """A file of runs. `index[stream]` holds, run after run, where each part starts and where the run ends."""
+    """A file of runs. `index[stream]` holds, for each run, where each part starts, where it ends, and its width.
+
+    All three are in words.
+    """
 
     path: Path
     index: Sequence[Counts]
 
     def read(self, stream: int, parts: range) -> Digests:
-        bounds = self.index[stream].reshape(-1, PARTS + 1)[:, [parts.start, parts.stop]]
-        digests = np.empty((int(np.diff(bounds).sum()), 2), np.uint64)
-        if len(digests):
+        entries = self.index[stream].reshape(-1, PARTS + 2)
+        short, full = (self._words(entries[entries[:, -1] == width], parts) for width in (1, 2))
+        if not len(short):
+            return full.reshape(-1, 2).T
+        digests = np.ones((2, len(short) + len(full) // 2), np.uint64)
+        digests[0, : len(short)], digests[:, len(short) :] = short, full.reshape(-1, 2).T
+        return digests
+
+    def _words(self, entries: Counts, parts: range) -> Words:
+        bounds = entries[:, [parts.start, parts.stop]]
+        words = np.empty(int(np.diff(bounds).sum()), np.uint64)
+        if len(words):
             with self.path.open("rb", buffering=0) as file:
                 filled = 0
                 for start, stop in bounds[bounds[:, 0] < bounds[:, 1]].tolist():
-                    file.seek(start * DIGEST_BYTES)
-                    if file.readinto(digests[filled : filled + stop - start].data) != (stop - start) * DIGEST_BYTES:
+                    file.seek(start * _WORD_BYTES)
+                    if file.readinto(words[filled : filled + stop - start].data) != (stop - start) * _WORD_BYTES:
                         raise OSError(0, "a temporary file was cut short")
                     filled += stop - start
-        return digests.T
+        return words
+
+    @property
+    def digests(self) -> int:
+        entries = np.concatenate([np.zeros(0, np.int64), *self.index]).reshape(-1, PARTS + 2)
+        return int(((entries[:, PARTS] - entries[:, 0]) // entries[:, -1]).sum())
 
     def load_sorted(self, parts: range) -> list[SortedDigests]:
         """Each stream's digests in a range of parts."""
@@ -79,6 +110,6 @@ def group_parts(parts: Sequence[range], digests: int, most_bytes: int) -> list[t
 
 def divide_parts(spills: Sequence[Spill], most_bytes: int) -> list[range]:
     """As few ranges of parts as leave about `most_bytes` of these digests in each."""
-    total = sum(spill.path.stat().st_size for spill in spills if spill.index)
+    total = DIGEST_BYTES * sum(spill.digests for spill in spills)
     shares = min(max(math.ceil(total / most_bytes), 1), PARTS)
     return [range(start, stop) for start, stop in pairwise(PARTS * share // shares for share in range(shares + 1))]

@@ -7,6 +7,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.placement import Locator
 from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
+from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.values.identity import may_recur
 
 TARGET = {"distribution": "uniform", "source": "expert", "rationale": "Assumed."}
@@ -27,6 +28,18 @@ def test_no_recurring_word_is_taken_for_lone():
     _, which, times = np.unique(np.concatenate(sides), return_inverse=True, return_counts=True)
     assert flags[times[which] > 1].all()
     assert flags.mean() < 0.01
+
+
+def test_digests_of_one_word_and_of_two_come_back_in_their_parts(tmp_path):
+    words = np.random.default_rng(0).integers(0, 2**64, (2, 3000), np.uint64)
+    words[1, :1000] = words[1, 2000:] = 1
+    runs = [Run.of(each) for each in (words[:1, :1000], words[:, 1000:2000], words[:1, :0], words[:1, 2000:])]
+    with (tmp_path / "digests").open("wb") as file:
+        spill = Spill(tmp_path / "digests", [np.concatenate([run.write(file) for run in runs])])
+    assert (spill.digests, spill.path.stat().st_size) == (3000, 8 * 4000)
+    for parts in (range(1), range(1, 200), range(200, 256)):
+        expected = [pair for pair in words.T.tolist() if pair[0] >> 56 in parts]
+        assert sorted(spill.read(0, parts).T.tolist()) == sorted(expected)
 
 
 @pytest.mark.parametrize("ranges", [1, 2, 3, 4, 5])
