@@ -10,7 +10,7 @@ from evidence_gen.scan.comparisons import Comparison, TableKey
 from evidence_gen.scan.engine import Engine
 from evidence_gen.scan.image_copies import ImageComparer
 from evidence_gen.scan.measurements import ImageCopies, Overlap, Repeats, Shared
-from evidence_gen.scan.overlap import Scanned, compare, ties_among
+from evidence_gen.scan.overlap import Question, Scanned, compare, ties_among
 from evidence_gen.scan.row_sample import RowSample
 from evidence_gen.scan.table_images import TableImages
 from evidence_gen.values.identity import Identity
@@ -26,12 +26,14 @@ class Comparer:
         files: Mapping[TableKey, Sequence[Scanned]],
         samples: Mapping[TableKey, Mapping[Identity, RowSample]],
         images: Mapping[TableKey, TableImages],
+        comparisons: Sequence[Comparison],
     ) -> None:
         self._images = {key: ImageComparer(each) for key, each in images.items() if len(each)}
         self._engine, self._project, self._files = engine, project, files
         self._tables: dict[tuple[Identity, TableKey], SampledTable] = {}
         self._equal: dict[tuple[Identity, frozenset[TableKey]], Counts] = {}
-        self._shared: dict[object, Shared] = {}
+        questions = [Question.of(each, keys) for each in comparisons for keys in (each.rows, each.groups) if keys]
+        self._shared = compare(engine, files, questions)
         for identity in dict.fromkeys(identity for each in samples.values() for identity in each):
             keys = [key for key in files if identity in samples[key]]
             ties = ties_among(engine, [files[key] for key in keys], identity)
@@ -78,15 +80,14 @@ class Comparer:
 
     def shared(self, identities: Mapping[TableKey, Identity]) -> Shared:
         """Between two tables."""
-        return compare(self._engine, *({key[1]: (self._files[key], each)} for key, each in identities.items()))
+        question = Question(*((table,) for table in identities.items()))
+        return compare(self._engine, self._files, [question])[question]
 
     def _ordered(self, identity: Identity) -> list[bool]:
         return [self._project.odd[name].kind == "continuous" for name in identity.names]
 
     def _compare(self, comparison: Comparison, identities: Mapping[TableKey, Identity]) -> Shared:
-        sides = (comparison.checked, comparison.others)
-        asked = (sides, tuple(identities.items()))
-        if asked not in self._shared:
-            tables = ({key[1]: (self._files[key], identities[key]) for key in side} for side in sides)
-            self._shared[asked] = compare(self._engine, *tables)
-        return self._shared[asked]
+        question = Question.of(comparison, identities)
+        if question not in self._shared:
+            self._shared |= compare(self._engine, self._files, [question])
+        return self._shared[question]

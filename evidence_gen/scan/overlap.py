@@ -9,8 +9,9 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags
 from evidence_gen.data import Block
+from evidence_gen.scan.comparisons import Comparison, TableKey
 from evidence_gen.scan.consistency import KeyColumn, differing_forms
-from evidence_gen.scan.engine import Engine, Stream
+from evidence_gen.scan.engine import Engine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
 from evidence_gen.scan.image_rows import FileImages
 from evidence_gen.scan.jobs import Job
@@ -38,6 +39,26 @@ class Scanned:
 
 Side = Mapping[str, tuple[Sequence[Scanned], Identity]]
 """By data set: its files, and the identity to compare."""
+
+_Found = tuple[list[int], list[int]]
+"""The count for each other side, for all together and of recurring values, and the lowest shared digests."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """Which rows of the checked tables, or distinct groups of them, occur in any of the others?"""
+
+    checked: tuple[tuple[TableKey, Identity], ...]
+    others: tuple[tuple[TableKey, Identity], ...]
+
+    @classmethod
+    def of(cls, comparison: Comparison, identities: Mapping[TableKey, Identity]) -> "Question":
+        sides = (comparison.checked, comparison.others)
+        return cls(*(tuple((key, identities[key]) for key in side) for side in sides))
+
+    @property
+    def kind(self) -> str:
+        return self.checked[0][1].kind
 
 
 def _streams(files: Sequence[Scanned], identity: Identity) -> list[Stream]:
@@ -109,19 +130,22 @@ def count_conflicts(engine: Engine, dataset: str, files: Sequence[Scanned], iden
     return Conflicts(identity.names, sum(inputs), sum(rows), examples)
 
 
-def _compare(sides: list[Digests], kind: str) -> tuple[list[int], list[int]]:
-    """The count for each other side, for all together and of recurring values, and the lowest shared digests."""
+def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]]) -> list[_Found]:
+    """`places` says for each question which tables are checked, and which are the others."""
+    kept = without_lone(tables) if kind == "values" else _recurring(tables)
+    return [_compare(joined([kept[at] for at in own]), [kept[at] for at in others], kind) for own, others in places]
+
+
+def _compare(checked: Digests, others: list[Digests], kind: str) -> _Found:
     if kind == "values":
-        return _compare_values(sides)
-    checked, *others = _recurring(sides)
+        return _compare_values(checked, others)
     flags = [_shared(checked, other) for other in others]
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
     return [*counts, 0], shared[-1][0][0, :EXAMPLES].tolist()
 
 
-def _compare_values(sides: list[Digests]) -> tuple[list[int], list[int]]:
-    checked, *others = without_lone(sides)
+def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     flags = [_among(checked[0], other[0]) for other in others]
     flags.append(np.logical_or.reduce(flags))
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
@@ -136,14 +160,28 @@ def ties_among(engine: Engine, tables: Sequence[Sequence[Scanned]], identity: Id
     return reduce(Ties.merge, engine.partwise(function, [_streams(files, identity) for files in tables], parts))
 
 
-def compare(engine: Engine, checked: Side, others: Side) -> Shared:
-    """Rows of the checked sets, or distinct groups of them, that occur in any of the others."""
+def compare(
+    engine: Engine, files: Mapping[TableKey, Sequence[Scanned]], questions: Sequence[Question]
+) -> dict[Question, Shared]:
+    """Questions on one kind of identity are answered together, so that each digest is read and sorted once."""
+    answers = {}
+    for kind in dict.fromkeys(question.kind for question in questions):
+        alike = list(dict.fromkeys(question for question in questions if question.kind == kind))
+        tables = list(dict.fromkeys(table for each in alike for table in (*each.checked, *each.others)))
+        places = [[[tables.index(table) for table in side] for side in (each.checked, each.others)] for each in alike]
+        streams = [_streams(files[key], identity) for key, identity in tables]
+        parts = _parts([file for key, _ in tables for file in files[key]])
+        by_part = engine.partwise(partial(_compare_all, kind=kind, places=places), streams, parts)
+        for question, found in zip(alike, zip(*by_part, strict=True), strict=True):
+            sides = (question.checked, question.others)
+            checked, others = ({key[1]: (files[key], identity) for key, identity in side} for side in sides)
+            answers[question] = _answer(engine, checked, others, found)
+    return answers
+
+
+def _answer(engine: Engine, checked: Side, others: Side, found: Sequence[_Found]) -> Shared:
     identity = next(iter(checked.values()))[1]
     everything = [(file, key) for files, key in (*checked.values(), *others.values()) for file in files]
-    sides = [[stream for each in checked.values() for stream in _streams(*each)]]
-    sides += [_streams(*each) for each in others.values()]
-    function = partial(_compare, kind=identity.kind)
-    found = list(engine.partwise(function, sides, _parts([file for file, _ in everything])))
     *by_dataset, total, recurring = np.sum([counts for counts, _ in found], axis=0).tolist()
     lowest = [word for _, words in found for word in words][:EXAMPLES]
     return Shared(

@@ -134,7 +134,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         for key, listed in files.items()
         if tables[key].table.images
     }
-    comparer = Comparer(engine, project, files, samples, images)
+    comparer = Comparer(engine, project, files, samples, images, comparisons)
     for key, table in tables.items():
         measured[key] = replace(measured[key], image_repeats=comparer.image_repeats(key))
         if table.parameters:
