@@ -1,6 +1,6 @@
 """Names for the kinds of array that pass between the steps."""
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +10,7 @@ from pydantic_core import core_schema
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Positions = NDArray[np.intp]
+Integers = NDArray[np.integer[Any]]
 Counts = Annotated[
     NDArray[np.int64],
     GetPydanticSchema(

@@ -13,6 +13,8 @@ from pydantic_core import to_json
 
 T = TypeVar("T")
 
+_SCALARS = frozenset((str, int, float))
+
 
 def plain(value: Any) -> Any:
     """The value as dicts, lists and scalars. A project model keeps only the keys that were typed."""
@@ -26,7 +28,8 @@ def plain(value: Any) -> Any:
         return {field.name: plain(getattr(value, field.name)) for field in dataclasses.fields(value)}
     if isinstance(value, Mapping):
         return {key: plain(each) for key, each in value.items()}
-    return [plain(each) for each in value]
+    items = list(value)
+    return items if _SCALARS.issuperset(map(type, items)) else [plain(each) for each in items]
 
 
 def compact(value: Any) -> bytes:

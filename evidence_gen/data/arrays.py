@@ -40,6 +40,13 @@ def valid(array: pa.Array) -> NDArray[np.bool_]:
     return _bits(array, 0)
 
 
+def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
+    """What `Array.cast` gives. That imports `pyarrow.compute`, which takes 0.05 s."""
+    batch = pa.RecordBatch.from_arrays([array], ["cells"])
+    batches = pa.RecordBatchReader.from_batches(batch.schema, [batch]).cast(pa.schema([("cells", kind)]))
+    return batches.read_next_batch().column(0)
+
+
 def from_numpy(values: NDArray[Any]) -> pa.Array:
     """An array of numbers or booleans, with no nulls."""
     data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else np.ascontiguousarray(values)

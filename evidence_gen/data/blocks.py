@@ -11,7 +11,7 @@ from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
 from evidence_gen.data.open_file import OpenFile
 
-BLOCK_BYTES = 2 * 2**20  # of text
+BLOCK_BYTES = 3 * 2**20  # of text
 BLOCK_ROWS = 2**16  # of a typed table
 VECTOR_ROWS = 2**9  # of one whose cells are lists
 

@@ -39,8 +39,8 @@ class Partition:
 
     def total(self, per_atom: Floats | Counts | Sequence[int]) -> Floats:
         """Sums per interval. Exact for counts, which stay far below 2⁵³."""
-        sums = np.add.reduceat(np.append(np.asarray(per_atom, np.float64), 0), self.starts[:-1])
-        return np.where(np.diff(self.starts) > 0, sums, 0)
+        sums = np.add.reduceat(np.concatenate([per_atom, [0]], dtype=np.float64), self.starts[:-1])
+        return np.where(self.starts[1:] > self.starts[:-1], sums, 0)
 
 
 @dataclass(frozen=True)
@@ -129,6 +129,8 @@ def _typed_edges(edges: Iterable[float]) -> tuple[Sequence[int], int]:
 
 def _rounded(edges: tuple[Sequence[int], int]) -> Floats:
     numerators, denominator = edges
+    if isinstance(numerators, range) and max(abs(numerators.start), abs(numerators.stop), denominator) < 2**53:
+        return (numerators.start + numerators.step * np.arange(len(numerators))) / denominator  # all exact as floats
     return np.array([numerator / denominator for numerator in numerators])  # int / int rounds once
 
 

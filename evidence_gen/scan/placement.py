@@ -148,7 +148,7 @@ class Locator:
             if self._starts is not None:
                 slots = self._starts.take(slots)
             for _ in range(self._steps):
-                slots += values >= self._next_cut.take(slots)
+                slots += values >= self._next_cut.take(slots, mode="wrap")  # the quickest mode
         if np.isnan(lowest):
             slots[np.isnan(values)] = self.size + 2
         return slots

@@ -7,7 +7,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Counts, Flags
-from evidence_gen.data import text_bytes, to_numpy
+from evidence_gen.data.arrays import cast, text_bytes, to_numpy
 from evidence_gen.values.identity import Form, Words
 from evidence_gen.values.labels import distinct
 
@@ -42,5 +42,5 @@ def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
         offsets, content = text_bytes(cells)
         lengths = np.diff(offsets)
         if lengths.min() > 0 and lengths.max() <= 18 and content.min() >= ord("0") and content.max() <= ord("9"):
-            return to_numpy(cells.cast(pa.int64()))
+            return to_numpy(cast(cells, pa.int64()))
     return None

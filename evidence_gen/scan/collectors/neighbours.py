@@ -1,10 +1,11 @@
 """How each counted row's bin relates to the next row's, where the two belong to different draws."""
 
 from dataclasses import dataclass, fields
+from operator import attrgetter
 
 import numpy as np
 
-from evidence_gen.common.arrays import Floats, Positions
+from evidence_gen.common.arrays import Floats, Integers, Positions
 
 
 @dataclass(frozen=True)
@@ -30,13 +31,16 @@ class Neighbours:
         if self.last_group is None or self.last_group != following.first_group:
             a, b = self.last, following.first
             parts.append(Neighbours(a, b, a * b, 1, a, b, a * a, b * b, int(b > a), int(b < a), max(b - a, 0)))
-        sums = {field.name: sum(getattr(part, field.name) for part in parts) for field in fields(self)[2:-2]}
+        sums = dict(zip(_SUMS, map(sum, zip(*map(attrgetter(*_SUMS), parts), strict=True)), strict=True))
         return Neighbours(
             self.first, following.last, **sums, first_group=self.first_group, last_group=following.last_group
         )
 
 
-def neighbours_of(bins: Positions, groups: Positions | None, per_bin: Floats) -> Neighbours:
+_SUMS = [field.name for field in fields(Neighbours)[2:-2]]
+
+
+def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
     """`bins` and `groups` have an entry for each of at least one row."""
     first, last = int(bins[0]), int(bins[-1])
     earlier, later = bins[:-1], bins[1:]
@@ -62,5 +66,5 @@ def neighbours_of(bins: Positions, groups: Positions | None, per_bin: Floats) ->
     )
 
 
-def _dot(first: Positions, second: Positions) -> int:
-    return int(np.einsum("i,i", first, second))
+def _dot(first: Integers, second: Integers) -> int:
+    return int(np.einsum("i,i", first, second, dtype=np.int64))

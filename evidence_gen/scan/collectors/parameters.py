@@ -8,7 +8,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.categories import first_names
-from evidence_gen.scan.collectors import NOWHERE, Collector, joint, lookup
+from evidence_gen.scan.collectors import NOWHERE, Collector, Intervals, joint
 from evidence_gen.scan.collectors.neighbours import Neighbours, neighbours_of
 from evidence_gen.scan.placement import BUCKETS, PlacedBlock
 
@@ -63,7 +63,7 @@ class ParameterTally:
 class Parameters(Collector[dict[str, ParameterTally]]):
     def __init__(self, domain: Domain) -> None:
         super().__init__(domain)
-        self._bins = {key: lookup(subject.axis.bins) for key, subject in domain.subjects.items()}
+        self._bins = {key: Intervals(subject.axis.bins) for key, subject in domain.subjects.items()}
 
     @staticmethod
     def merge(earlier: dict[str, ParameterTally], later: dict[str, ParameterTally]) -> dict[str, ParameterTally]:
@@ -81,7 +81,7 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             groups = None if groups is None else block.of_inside(groups)
         atoms = per_slot[1:-2]
         counted = int(atoms.sum())
-        bins = self._bins[subject.key].take(slots)
+        bins = self._bins[subject.key].of(slots, counted < len(slots))
         if counted < len(bins):
             present = bins != NOWHERE
             bins, groups = bins[present], None if groups is None else groups[present]

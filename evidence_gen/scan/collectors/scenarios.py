@@ -58,9 +58,12 @@ class GroupsAtExtremes(GroupsCollector):
     """An end is a range's first or last cell. The places are numbered through, in the order of `extremes`."""
 
     def __init__(self, domain: Domain) -> None:
-        self._extremes = extremes(domain)
+        listed = extremes(domain)
+        ranges = [names[0] for names in listed if len(names) == 1]
+        self._pairs = np.array([list(map(ranges.index, names)) for names in listed[len(ranges) :]], np.intp)
+        self._starts = np.cumsum([0, *(2 ** len(names) for names in listed)])
         self._ends = {}
-        for name in {names[0] for names in self._extremes}:
+        for name in ranges:
             cells = domain.axes[name].cells
             of_slot = lookup(cells)
             self._ends[name] = np.select([of_slot == 0, of_slot == len(cells) - 1], [1, 2], 0).astype(np.uint8)
@@ -69,17 +72,15 @@ class GroupsAtExtremes(GroupsCollector):
         """Each row gets a bit for the place that it is at, and the bits of a stretch of one group's rows are joined."""
         if block.group_marks is None:
             return FirstGroups()
+        if not self._ends:
+            return FirstGroups(_EXTREME_GROUPS)
         groups = block.of_inside(block.group_marks)
-        stretches = np.flatnonzero(np.diff(groups, prepend=-1))
-        groups = groups.take(stretches)
-        ends = {name: table.take(block.slots_inside[name]) for name, table in self._ends.items()}
-        codes, start = [], 0
-        for names in self._extremes:
-            # Squared, the first range's high end moves the second range's bit up by two.
-            bits = ends[names[0]] if len(names) == 1 else ends[names[0]] * ends[names[0]] * ends[names[1]]
-            reached, size = np.bitwise_or.reduceat(bits, stretches), 2 ** len(names)
-            some = np.flatnonzero(reached)
-            places, at = np.nonzero(reached.take(some) & _BITS[:size])
-            codes.append(group_codes(places, start, size, groups.take(some.take(at)), _EXTREME_GROUPS))
-            start += size
-        return FirstGroups.of(_EXTREME_GROUPS, codes)
+        stretches = np.flatnonzero(np.append(len(groups) > 0, groups[1:] != groups[:-1]))
+        ends = np.array([table.take(block.slots_inside[name], mode="wrap") for name, table in self._ends.items()])
+        first, second = self._pairs.reshape(-1, 2).T
+        corners = (ends * ends)[first] * ends[second]  # squared, a high end moves the second range's bit up by two
+        reached = np.concatenate([np.bitwise_or.reduceat(bits, stretches, axis=1) for bits in (ends, corners)])
+        extreme, stretch = np.nonzero(reached)
+        bit, at = np.nonzero(reached[extreme, stretch] & _BITS)
+        places, marks = self._starts[extreme[at]] + bit, groups[stretches[stretch[at]]]
+        return FirstGroups(_EXTREME_GROUPS, group_codes(places, 0, self._starts[-1], marks, _EXTREME_GROUPS))
