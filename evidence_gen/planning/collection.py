@@ -106,7 +106,7 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
     """The further groups at which the subject would probably pass."""
     assert demand.present
     sample, criteria, limit = demand.present.sample, demand.criteria, demand.limits[1] ** 2
-    if demand.met():
+    if demand.is_met:
         return 0
     size = sample.draws if demand.counted else draws.effective / 2
     least = math.ceil(max(groups * (criteria.min_draws / size - 1), demand.draws_short.max()))
@@ -132,7 +132,7 @@ def _regions(demand: Demand, growth: float, length: float) -> Iterator[Requested
     """Runs of neighbouring bins that lack draws, or much of their share."""
     axis, is_short = demand.axis, demand.draws_short > 0
     added = demand.draws_short
-    if demand.has_target and not demand.met():
+    if demand.has_target and not demand.is_met:
         is_short |= demand.counts < _SHORT * demand.counted * demand.target
         added = np.maximum(_at_best(demand, growth) - demand.counts, added)
     bins = np.flatnonzero(is_short)

@@ -119,7 +119,8 @@ class Demand:
         per_bin = np.maximum(best_counts(self.floors(rows), self.target, self.counted + rows) - self.counts, 1)
         return np.asarray(self.pieces.total(per_atom(self.axis, self.mass, held, per_bin)) / per_bin[self.bin_of_piece])
 
-    def met(self) -> bool:
+    @cached_property
+    def is_met(self) -> bool:
         """The assessment's own verdict on a rehearsal of the planned rows, each of which is a draw of its own."""
         if self.present is None or not (self.measured and self.counted):
             return self.present is None or self.counted > 0
@@ -137,7 +138,7 @@ class Demand:
     def _fits_within_bins(self, sample: Sample, criteria: Criteria) -> bool:
         """The real rows will lie at other places in their pieces, so no allowance for chance is claimed for them."""
         held, planned = self._held, round(self.added.sum())
-        if held is None or not self.axis.ordered:
+        if held is None or not finer.has_finer_bins(self.axis):
             return True
 
         def passes(atoms: Floats, sample: Sample, confidence: float) -> bool:

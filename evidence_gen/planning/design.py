@@ -197,7 +197,7 @@ class _Search:
             if rows:
                 placed[at] = place(among, demands, [(np.arange(len(among)), rows)], 0, self.effort)
                 demands |= placed[at].added_to(demands, among)
-            if failing := next((key for key in among.pieces if not demands[key].met()), None):
+            if failing := next((key for key in among.pieces if not demands[key].is_met), None):
                 self.failing = failing
                 self.order.remove(at)
                 self.order.insert(0, at)  # it is the likeliest to fail again

@@ -46,7 +46,7 @@ def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Crite
         comparison, counted.groups_per_bin, counted.draws.noun, criteria, axis.parameter.tier, axis.ordered
     )
     kl, v = measures.kl_divergence(sample.counts, shares), measures.cramers_v(sample.counts, shares)
-    return Fit(axis, criteria, counted.draws, sample.draws, kl, v, comparison.v_squared, comparison.kl, gate)
+    return Fit(axis, criteria, counted.draws, sample.draws, kl, v, comparison.v_squared, comparison, gate)
 
 
 def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> Findings:

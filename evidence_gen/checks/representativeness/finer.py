@@ -18,6 +18,13 @@ def is_stated_per_bin(axis: Axis) -> bool:
     return target is not None and bool(target.weights or (target.files and axis.parameter.edges))
 
 
+def has_finer_bins(axis: Axis) -> bool:
+    """Whether there is any partition to try."""
+    if not axis.ordered or is_stated_per_bin(axis):
+        return False
+    return bool(axis.parameter.edges) or len(axis.bins) < len(axis.picture)
+
+
 def confidence(criteria: Criteria) -> float:
     """Three partitions are tried, and a false alarm costs a pass."""
     return 1 - (1 - criteria.confidence) / 10
@@ -27,7 +34,7 @@ def fails_at(
     axis: Axis, atoms: Counts | Floats, sample: Sample, target: ResolvedTarget, criteria: Criteria, level: float
 ) -> int | None:
     """The fewest finer bins at which the fit fails by more than chance, if there are any."""
-    if not axis.ordered or target.mass is None or is_stated_per_bin(axis):
+    if target.mass is None or not has_finer_bins(axis):
         return None
     kept = ~declared_peaks(axis)
     counts, mass = (axis.picture.total(np.where(kept, each, 0)) for each in (atoms, target.mass))

@@ -11,7 +11,7 @@ from evidence_gen.common.wording import about, count, measure, number, percent
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures
-from evidence_gen.stats.bounds import Estimate
+from evidence_gen.stats.bounds import Comparison, Estimate
 
 LEAST_BINS = 10
 _NOT_CHANCE = "More of the same data will not mend this: the way it is collected must change."
@@ -30,9 +30,14 @@ class Fit:
     kl: float
     v: float
     v_squared: Estimate | None  # None with too few draws
-    kl_estimate: Estimate | None
+    comparison: Comparison | None  # None where the measures were only reported
     gate: Gate
     shortfall: str = ""  # where rows are lacking, as a sentence
+
+    @property
+    def kl_estimate(self) -> Estimate | None:
+        """Worked out on demand, since most of a plan's trials do not need it."""
+        return self.comparison.kl if self.comparison else None
 
     @property
     def limits(self) -> tuple[float, float]:
