@@ -1,11 +1,17 @@
 """The scan's shortcuts give what the plain way gives."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
+from support import uniform, write_project
 
+import evidence_gen
+from evidence_gen.common.progress import Progress
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.placement import Locator
+from evidence_gen.scan.project_scan import scan_project
 from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
 from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.values.identity import may_recur
@@ -40,6 +46,31 @@ def test_digests_of_one_word_and_of_two_come_back_in_their_parts(tmp_path):
     for parts in (range(1), range(1, 200), range(200, 256)):
         expected = [pair for pair in words.T.tolist() if pair[0] >> 56 in parts]
         assert sorted(spill.read(0, parts).T.tolist()) == sorted(expected)
+
+
+@pytest.mark.parametrize("lacking", ["", "b", "e"])
+@pytest.mark.parametrize("sizes", [(10, 10, 10, 10, 10), (3, 16, 16, 2, 219), (2, 5, 250, 300, 7, 4)])
+def test_every_pair_of_parameters_is_counted_as_numpy_does(tmp_path, sizes, lacking):
+    cells, random = dict(zip("abcdef", sizes, strict=False)), np.random.default_rng(0)
+    columns = {name: random.integers(0, size, 2000) + 0.5 for name, size in cells.items()}
+    if lacking:
+        columns[lacking][::7] = np.nan
+    odd = {name: uniform(0, size, cells=size) for name, size in cells.items()}
+    project = evidence_gen.load_project(write_project(tmp_path, odd, {"test": columns}))
+    tally = scan_project(project, Progress(), cache=False).datasets["test"].tally
+    tables = dict(Domain.of(project).split(tally.cells))
+    assert len(tables) == len(sizes) * (len(sizes) - 1) // 2
+    for (one, other), table in tables.items():
+        edges = [np.arange(cells[name] + 1) for name in (one, other)]
+        assert np.array_equal(table, np.histogram2d(columns[one], columns[other], edges)[0])
+
+
+@pytest.mark.parametrize("ends", [("-0.1", "0.7"), ("48.001", "48.002"), ("1e-9", "1e9"), ("-1e100", "3e99")])
+def test_cuts_are_the_floats_nearest_to_the_exact_edges(ends):
+    odd = {"x": {"range": list(map(float, ends)), "target": TARGET}}
+    axis = Domain.of(Project.model_validate({"odd": odd, "datasets": {"test": {"files": "test.csv"}}})).axes["x"]
+    low, high = map(Fraction, ends)
+    assert axis.cuts.tolist() == [float(low + (high - low) * at / 6000) for at in range(6001)]
 
 
 @pytest.mark.parametrize("ranges", [1, 2, 3, 4, 5])
