@@ -41,6 +41,7 @@ def input_patterns(project: Project) -> list[str]:
         *(lookup.file for lookup in project.lookups.values()),
         *(table.file for table in project.requirement_tables),
         *(requirement.evidence for requirement in project.requirements),
+        project.document.templates and f"{project.document.templates}/**/*.html",
     ]
     return [path for path in paths if path]
 

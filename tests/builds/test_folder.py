@@ -155,6 +155,7 @@ def test_a_folder_whose_outputs_would_be_read_as_data_is_refused(tmp_path, files
         {"datasets": {"test": {"files": "test.csv", "checksums": "in/SHA*"}}},
         {"lookups": {"runways": {"file": "in", "key": "id"}}},
         {"requirements": "in/*.csv"},
+        {"document": {"templates": "in"}},
         {"requirements": [{"id": "R1", "item": "DA-04(a)", "text": "Data shall be real.", "evidence": "in"}]},
     ],
 )
