@@ -22,11 +22,11 @@ _DELIVERIES = {
 }
 FILES = (*_COPIED, "review.yaml", "data/SHA256SUMS", *(f"data/{name}" for name in _DELIVERIES))
 
-_AUTHOR, _APPROVER = "Data assurance engineer", "Compliance verification engineer"
+_AUTHOR, _APPROVER = "Data assurance engineer", "Head of airworthiness"
 _DECLARATIONS = {
     "DM-07-2(b)": "Each flight is a fresh draw from a seeded generator (plan, point 2).",
     "DM-07-2(c)": "The ODD and the criteria were frozen before the first delivery.",
-    "DM-08(a)": "The classifier's inputs were held against the operational domain OD-1 and OD-2.",
+    "DM-08(a)": "The classifier's inputs were held against sections OD-1 and OD-2 of the operational domain.",
     "DM-08(b)": "No row lies outside the ODD, and the model's verification gave no cause to change it.",
     "DM-02-SL(a)": "Labels are computed from the simulated state (plan, point 5).",
     "DM-07-1(a)": "The counts in each cell were reviewed with a flight test pilot.",
@@ -69,7 +69,7 @@ def _first_issue(folder: Path, formats: Sequence[str]) -> None:
     review.deviate(
         "scenario/test/night-crosswind",
         id="DEV-1",
-        reason="A second delivery of test flights is ordered. Until then no credit is taken for hazard H-4.",
+        reason="More simulated test flights are ordered. Until then no credit is taken for hazard H-4.",
         by=_AUTHOR,
         approver=_APPROVER,
         date=date,

@@ -62,7 +62,8 @@ def _arrival(traced: TracedRecord, earlier: Sequence[Record]) -> tuple[_Event, R
     elif all((each.kind, each.text, each.only) == (record.kind, record.text, record.only) for each in earlier):
         expires = f" It expires {record.expires}." if record.expires else ""
         unapproved = " The renewal names no approver." if earlier[-1].approver and not record.approver else ""
-        event, named, text = "renewed", earlier[-1], f"was renewed by {record.by}.{expires}{unapproved}"
+        other = f" by {record.by}" if record.by != earlier[-1].by else ""
+        event, named, text = "renewed", earlier[-1], f"was renewed{other}.{expires}{unapproved}"
     else:
         event, named, text = "replaced", earlier[-1], f"was replaced by {record.by}'s {record.title}: {_gist(record)}."
     return ("stale", named, f"{text} That does not count. {traced.stale}") if traced.stale else (event, named, text)

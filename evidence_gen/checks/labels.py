@@ -41,7 +41,7 @@ class LabelsCheck(CheckKind):
         else:
             verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
         status = worst(each.status for each in verdicts)
-        finding = " ".join(each.finding for each in verdicts)
+        finding = " ".join(each.finding for each in sorted(verdicts, key=lambda each: each.status == "met"))
         remedy = " ".join(each.remedy for each in verdicts if each.remedy)
         return unless_planned(Verdict(status=status, finding=finding, remedy=remedy), measured.planned_rows)
 
@@ -83,7 +83,7 @@ def _balance(classes: list[LabelClass] | None, labelled: int, label: Label) -> V
     if len(classes) == 1:
         return inconclusive(f"Every label is '{classes[0].name}'.", "Check that `label` names the right column.")
     rarest = min(classes, key=lambda each: each.rows)
-    share = percent(rarest.rows / labelled, least, decimals=2)
+    share = percent(rarest.rows / labelled, least)
     finding = f"The rarest of {len(classes):,} classes, '{rarest.name}', has {share} of the labels"
     if not least:
         return met(f"{finding}; no minimum is set.")

@@ -3,11 +3,15 @@
 from evidence_gen.trace.records import CLOSING
 from evidence_gen.trace.results import TOPICS, IssueRecord, Results
 
+# What differs in every issue, and which the cover and the chapter's first sentence already give.
+_ON_THE_COVER = ("document.issue ", "document.date ", "document.supersedes ")
+
 
 class Issue:
     def __init__(self, results: Results) -> None:
         self.document = document = results.project.document
-        changes = results.changes.changes if results.changes else ()
+        found = results.changes.changes if results.changes else ()
+        changes = [each for each in found if each.loosens or not each.text.startswith(_ON_THE_COVER)]
         own = IssueRecord(document.issue, str(document.date or ""), results.criteria_fingerprint)
         self.history = [*(results.changes.history if results.changes else ()), own]
         self.loosened = [change for change in changes if change.loosens]

@@ -11,6 +11,8 @@ from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario")
+_OWN_ROWS = {"representativeness", "completeness", "sampling", "outside", "missing"}
+_OWN_ROWS |= {"scenario", "requirement", "labels", "integrity"}
 
 
 class Summary:
@@ -46,6 +48,14 @@ class Summary:
     def worst_check(self, kind: str, dataset: str) -> TracedCheck:
         checks = (check for check in self.results.checks if (check.kind, check.dataset) == (kind, dataset))
         return min(checks, key=lambda check: WORST_FIRST.index(check.standing))
+
+    def other_checks(self, datasets: list[str]) -> dict[str, TracedCheck]:
+        """Each set's worst check of the kinds that have no row, where any is not met. So a green table hides none."""
+        others = [check for check in self.results.checks if check.dataset in datasets and check.kind not in _OWN_ROWS]
+        if all(check.standing == "met" for check in others):
+            return {}
+        best_first = sorted(others, key=lambda check: -WORST_FIRST.index(check.standing))
+        return {check.dataset or "": check for check in best_first}
 
     def headline(self, kind: str, name: str) -> str:
         """The one figure that stands beside a whole set's check."""

@@ -6,10 +6,9 @@ document:
   applicant: Example Aerospace
   constituent: Unstable approach classifier
   assurance_level: DAL D (assumed for this example)
-  statement: >-
+  statement: >-  # a real one says which objectives are complied with, and under which deviations
     This dossier is an example and declares no compliance. Its data is simulated, and its requirements, documents and
-    records were written for the example. A real one states here which objectives are complied with, and under which
-    deviations.
+    records were written for the example.
   density: [height, speed_error]
   issue: 1
   date: 2027-01-02

@@ -36,12 +36,29 @@ def test_advice_is_for_drafts(tmp_path):
     edit_project(project, lambda content: content["document"].pop("date"))
     pages = [outputs(each)["dossier.html"].decode() for each in (issued, evidence_gen.assess(project))]
     advice = ["reshape: true", "Renew or withdraw", "What to do next", "evidence-gen plan", "or record a deviation"]
+    advice += ["Quoting it in"]
     assert [[text for text in advice if text in page] for page in pages] == [[], advice]
     assert "1 stale or expired record" in pages[0]
 
 
 def test_the_summary_names_an_also_traced_objective_that_is_not_met(tmp_path):
     assert "DM-07-1: ✗\xa0not\xa0met" in chapter(evidence_gen.assess(flight_project(tmp_path)), "summary")
+
+
+def test_the_summary_table_hides_no_kind_of_check(tmp_path):
+    data = {"test": {"x": [at % 10 / 10 for at in range(500)]}}
+    results = evidence_gen.assess(write_project(tmp_path, {"x": uniform(0, 1) | {"accuracy": 0.01}}, data))
+    row = chapter(results, "summary").partition("Other checks")[2].partition("</tr>")[0]
+    assert ("not\xa0met" in row, "resolution" in row) == (True, True)
+
+
+def test_a_stated_rule_shows_that_the_data_breaks_it_and_a_sentence_keeps_its_own_status(tmp_path):
+    rule = {"id": "R-1", "item": "DA-04(a)", "text": "x shall be low.", "rule": "x < 0.2"}
+    stated = {"id": "R-2", "item": "DA-04(e)", "text": "Each step shall be scripted."}
+    project = write_project(tmp_path, {"x": uniform(0, 1)}, {"test": {"x": [0.5]}}, requirements=[rule, stated])
+    results = evidence_gen.assess(project)
+    assert "not\xa0met" in chapter(results, "scope").partition("It is stated: “x shall")[2].partition("</td>")[0]
+    assert b"DM-08,c,R-2,,open," in outputs(results)["traceability.csv"]
 
 
 def test_the_worst_data_sets_are_those_with_most_checks_not_met(tmp_path):

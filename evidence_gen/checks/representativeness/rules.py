@@ -14,7 +14,7 @@ from evidence_gen.stats import measures
 from evidence_gen.stats.bounds import Comparison, Estimate
 
 LEAST_BINS = 10
-_NOT_CHANCE = "More of the same data will not mend this: the way it is collected must change."
+_NOT_CHANCE = "More of the same data will not mend this."
 _GROWTHS = [1.2**power for power in range(1, 64)]  # up to 100,000 times the draws
 _PROBABLY = 0.84  # standard deviations: four times in five
 

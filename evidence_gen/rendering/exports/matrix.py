@@ -20,7 +20,7 @@ class LinkRow(NamedTuple):
     item: str
     requirement: str
     check: str
-    status: str  # the item's where only a record can answer the requirement, else the link's
+    status: str  # the item's where only a record can answer a catalogue's requirement, else the link's
     evidence: str
     item_status: str
     section: str
@@ -50,12 +50,13 @@ def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow,
     if link.basis == "document" and (path := outline.results.project.requirement(link.requirement).evidence):
         evidence.append(f"{path} (SHA-256 {outline.results.measurements.cited[path].sha256})")
     left = [f"Left as a gap: {check.left}."] if check and check.left else []
+    is_own = any(each.id == link.requirement for each in outline.results.project.requirements)
     return LinkRow(
         objective.id,
         item.letter,
         link.requirement,
         link.check or "",
-        item.status if link.takes_record else link.status,
+        item.status if link.takes_record and not is_own else link.status,
         "; ".join(evidence) or "To be supplied by the applicant",
         item.status,
         objective.section,
