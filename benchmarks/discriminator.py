@@ -70,6 +70,9 @@ def tables(scenario, random):
     elif scenario.change == "condition missing":
         reference[(random.random(scenario.draws) < SETTINGS.max_uncovered)[reference_draws]] += 8 * direction
     scales = np.arange(1, scenario.length + 1) ** -0.25
+    if scenario.change == "shifted in a minor component":
+        own[:, -1] += 2 * special.ndtri(SETTINGS.max_accuracy)
+        scales[-1] = 0.001
     return (own * scales, draws), (reference * scales, reference_draws)
 
 
@@ -97,7 +100,10 @@ SCENARIOS = [
     Scenario("equal", 100),
     Scenario("equal", 100, flights=True),
     *(Scenario(change, 500) for change in ("equal", "shifted", "narrowed", "cut", "condition missing")),
+    Scenario("shifted in a minor component", 500),
     Scenario("cut", 500, flights=True),
+    Scenario("equal", 1000, flights=True),
+    Scenario("equal", 1000, length=64),
 ]
 
 if __name__ == "__main__":

@@ -15,7 +15,12 @@ from evidence_gen.project.model import Criteria, HighDimensional, Project
 from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured
 from evidence_gen.stats.accuracy import Coverage, Trial
 
-_ALTERATIONS = {"position": "cut in a random direction", "spread": "narrowed", "neighbours": "cut on its main axis"}
+_ALTERATIONS = {
+    "position": "cut in a random direction",
+    "spread": "narrowed",
+    "neighbours": "cut on its main axis",
+    "component": "cut on one component",
+}
 _COPY_P = 0.001
 _BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
 _MORE = "Add draws to the smaller of the two."

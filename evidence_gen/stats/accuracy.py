@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-ClassifierKind = Literal["position", "spread", "neighbours"]
+ClassifierKind = Literal["position", "spread", "neighbours", "component"]
 SPLITS = 3  # into training and held-out draws. They share their rows, so the bounds are those of a single one
 
 
@@ -73,11 +73,11 @@ class Trial:
 
 @dataclass(frozen=True)
 class Coverage:
-    """Of one row from each draw of the reference, those whose `neighbours` nearest draws are all the reference's."""
+    """Of one row from each draw of the reference, those with no near neighbour in the set."""
 
     draws: int
     uncovered: int
-    neighbours: int
+    neighbours: int  # so many nearest draws are all the reference's
     by_chance: int  # the most, when the draws were dealt to the two sides at random
 
     @property

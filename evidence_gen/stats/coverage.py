@@ -34,9 +34,21 @@ def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -
     deals = np.packbits(np.stack([in_set, *(random.permutation(in_set) for _ in range(DEALS))], axis=1), axis=1)
     reached = np.bitwise_and.reduce([np.bitwise_or.reduce(deals[graph], axis=1) for graph in graphs]) | deals
     uncovered = np.unpackbits(~reached, axis=1, count=DEALS + 1).astype(np.bool_)
+    uncovered[:, 0] |= _in_long_runs(points, in_set)
     totals = uncovered.sum(axis=0)
     coverage = Coverage(reference, int(totals[0]), count, int(totals[1:].max()))
     return Neighbourhoods(coverage, uncovered[:, 0], _pairs(closest[:, 0], distances, in_set), closest[:, 0])
+
+
+def _in_long_runs(points: Floats, in_set: Flags) -> Flags:
+    """The reference's draws in a stretch of any one component with none of the set's. Chance hardly gives one."""
+    shortest = math.log(_CHANCE / points.size) / math.log(1 - in_set.mean())
+    found = np.zeros(len(points), np.bool_)
+    for component in points.T:
+        order = np.argsort(component, kind="stable")
+        run = np.cumsum(in_set[order])
+        found[order] |= np.bincount(run, ~in_set[order])[run] >= shortest
+    return found & ~in_set
 
 
 def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> tuple[Pairs, Pairs]:

@@ -16,6 +16,7 @@ from evidence_gen.stats.nearest import nearest
 
 _GRID = 2**20  # steps in the vectors' root-mean-square distance from their mean
 _LEAST_VARIANCE = 1e-7  # of the mean variance, for a component to be kept
+_SCALES = 8  # the most that a column's deviation may be above or below the median one
 _PRODUCTS = 5  # leading components, whose products the classifier by spread sees
 _VOTING_COMPONENTS = 12
 _VOTERS = 16  # one in so many training rows votes
@@ -29,9 +30,13 @@ def principal_components(vectors: Floats) -> Floats:
     low, high = np.quantile(vectors, [0.002, 0.998], axis=0, method="nearest")
     centred = np.clip(vectors, 2 * low - high, 2 * high - low)  # so that one wild value cannot hide all else
     centred -= centred.mean(axis=0)
-    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
-    if variances[-1] <= 0:
+    centred = centred[:, np.ptp(centred, axis=0) > 0]
+    if not centred.size:
         return np.zeros((len(vectors), 1))
+    deviations = centred.std(axis=0)
+    usual = np.quantile(deviations, 0.5, method="lower")
+    centred *= np.clip(deviations, usual / _SCALES, usual * _SCALES) / deviations  # nor one column's unit
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
     axes = axes[:, variances > _LEAST_VARIANCE * variances.mean()][:, ::-1]
     axes = axes * np.sign(axes[np.abs(axes).argmax(axis=0), np.arange(axes.shape[1])])
     coordinates: Floats = np.rint(centred @ (axes * (_GRID / np.sqrt(variances.sum()))))
@@ -87,6 +92,19 @@ def _by_neighbours(training: Floats, first: Flags) -> Classifier:
     return classify
 
 
+def _by_component(training: Floats, first: Flags) -> Classifier:
+    """One threshold on the component whose values or sizes differ most, however little of the variance it holds."""
+    features = np.hstack([training, np.abs(training)])
+    differences = (features[first].mean(axis=0) - features[~first].mean(axis=0)) / (features.std(axis=0) + 1)
+    best = int(np.abs(differences).argmax())
+    by_size, component = divmod(best, training.shape[1])
+    sign = np.sign(differences[best])
+    values = sign * features[:, best]
+    below = [np.searchsorted(np.sort(values[side]), values, "right") / side.sum() for side in (first, ~first)]
+    threshold = values[(below[1] - below[0]).argmax()]
+    return lambda points: sign * (np.abs(points[:, component]) if by_size else points[:, component]) > threshold
+
+
 def _hits(right: Flags, draws: Positions) -> list[int]:
     """The fields of `Hits`."""
     rows, hits = np.bincount(draws), np.bincount(draws[right], minlength=draws.max() + 1)
@@ -106,7 +124,9 @@ class _Split:
     def _train(self, kind: ClassifierKind, training: Floats, first: Flags) -> Classifier:
         if kind == "position":
             return _linear(training, first, sum(map(len, self._trained_on)))
-        return _by_spread(training, first, self._scale) if kind == "spread" else _by_neighbours(training, first)
+        if kind == "spread":
+            return _by_spread(training, first, self._scale)
+        return _by_component(training, first) if kind == "component" else _by_neighbours(training, first)
 
     def hits(self, kind: ClassifierKind) -> tuple[list[int], list[int]]:
         points, first, training = self._pooled.points, self._pooled.first, self._training
@@ -135,7 +155,7 @@ class _Split:
     def _cut(self, kind: ClassifierKind) -> Flags:
         """The rows that remain once an end is cut off. A perfect classifier then has the given accuracy."""
         points = self._pooled.points
-        along = points[:, 0]
+        along = points[:, self._random.integers(points.shape[1]) if kind == "component" else 0]
         if kind == "position":
             along = np.rint(points @ (self._random.choice([-1, 1], len(self._scale)) * _GRID / self._scale))
         remains: Flags = along <= np.quantile(along, 2 - 2 * self._accuracy)
