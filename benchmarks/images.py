@@ -9,7 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from peers import installed
+from peers import peer_command
 from timing import TOOL, median, once
 
 
@@ -44,8 +44,7 @@ def copies(options: argparse.Namespace) -> None:
 
 def peer(options: argparse.Namespace) -> None:
     folder = prepared(options, "copies")
-    job = "import os, sys, cleanvision; cleanvision.Imagelab(sys.argv[1]).find_issues(n_jobs=os.cpu_count())"
-    theirs = [installed(options.scratch.absolute(), "cleanvision"), "-c", job, folder / "frames"]
+    theirs = peer_command(folder.parent, "cleanvision", "cleanvision", folder, folder / "out")
     pairs = [(once(assess(folder)), once(theirs, (0,))) for _ in range(options.runs)]
     us, them = (median(list(side)) for side in zip(*pairs, strict=True))
     print(f"| `assess` on the same images | {us}; CleanVision {them}; {them.seconds / us.seconds:.1f} times as fast |")

@@ -1,6 +1,7 @@
 """Each peer's nearest equivalent of our job, run by the peer's own Python: peer_jobs.py JOB FOLDER OUT [REFERENCE]."""
 
 import json
+import os
 import sys
 from itertools import combinations
 from pathlib import Path
@@ -90,7 +91,17 @@ def deepchecks(folder: Path, out: Path, reference: Path) -> None:
         checks.FeatureDrift().add_condition_drift_score_less_than().run(*sets).save_as_html(page, as_widget=False)
 
 
-JOBS = {job.__name__.replace("_", "-"): job for job in (polars, duckdb, as_parquet, dqm_ml, evidently, deepchecks)}
+def cleanvision(folder: Path, out: Path) -> None:
+    """All its checks of a folder of images."""
+    from cleanvision import Imagelab
+
+    Imagelab(str(folder / "frames")).find_issues(verbose=False, n_jobs=os.cpu_count())
+
+
+JOBS = {
+    job.__name__.replace("_", "-"): job
+    for job in (polars, duckdb, as_parquet, dqm_ml, evidently, deepchecks, cleanvision)
+}
 
 if __name__ == "__main__":
     folders = [Path(each) for each in sys.argv[2:]]

@@ -13,6 +13,7 @@ from pathlib import Path
 from timing import TOOL, median, once, prepare
 
 PEERS = {
+    "cleanvision": "cleanvision==0.3.7",
     "polars": "polars==2.2.*",
     "duckdb": "duckdb==2.0.*",
     "dqm-ml": "dqm-ml==2.0.1 dqm-ml-job==2.0.1",

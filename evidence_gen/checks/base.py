@@ -124,6 +124,10 @@ class CheckKind(ABC):
         """Those that the check is on, or that its gap lies in. The matrix can be filtered by them."""
         return [scope.name] if scope.name else []
 
+    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+        """Those that show images or their features. They come before the others."""
+        return []
+
     def requirement_id(self, name: str) -> str:
         return "-".join(filter(None, ("DQR", self.code, name)))
 

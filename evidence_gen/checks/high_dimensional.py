@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.image_copies import copied_images
@@ -12,7 +12,7 @@ from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, HighDimensional, Project
-from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured
+from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured, Measurements
 from evidence_gen.stats.accuracy import Coverage, Trial
 
 _ALTERATIONS = {
@@ -71,6 +71,10 @@ class HighDimensionalCheck(CheckKind):
             assessment.bindings.odd,
             assessment.bindings.expressions(project.feature_baseline) if project.feature_baseline else None,
         )
+
+    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+        found = measurements.discriminations.get(scope.dataset)
+        return [("figure", "projection", scope.dataset)] if found and found.projection else []
 
 
 def other_side(project: Project) -> str:

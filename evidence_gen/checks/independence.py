@@ -43,8 +43,9 @@ class IndependenceCheck(CheckKind):
         between = f"at most {percent(limit)} of the smaller set" if limit else "none either"
         keys = listing(project.disjoint(*project.datasets), joint="or")
         disjoint = f" A set shall share no {keys} with another role, where it names that key." if keys else ""
+        images = ", no image" if any(each.images for each in project.datasets.values()) else ""
         return (
-            "The test data shall share no row and no group with the training or validation data, "
+            f"The test data shall share no row{images} and no group with the training or validation data, "
             f"and those two shall share {between}.{disjoint}"
         )
 
@@ -64,6 +65,10 @@ class IndependenceCheck(CheckKind):
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "identity")]
+
+    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+        copied = (pair for pair in measurements.pairs if pair.images and pair.images.examples)
+        return [("figure", "image-copies", pair.checked[0], pair.others[0]) for pair in copied]
 
 
 def _is_checked(project: Project) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.image_copies import repeated_images
@@ -11,7 +11,7 @@ from evidence_gen.common.wording import about, count
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
 from evidence_gen.project.overrides import exceptions
-from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.measurements import Measured, Measurements
 
 
 class SamplingCheck(CheckKind):
@@ -37,6 +37,10 @@ class SamplingCheck(CheckKind):
         counts = measured.tally.rows if measured.tally else file_hashes(measured)
         repeats = [measured.image_repeats.count] if measured.image_repeats else []
         return statement, counts, int(draws.effective), draws.refuted, *repeats
+
+    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+        repeats = measurements.datasets[scope.dataset].image_repeats
+        return [("figure", "image-copies", scope.dataset, scope.dataset)] if repeats and repeats.examples else []
 
 
 def sampling(table: Table, measured: Measured, draws: Draws, least: int) -> SamplingResult:

@@ -542,7 +542,9 @@ class HighDimensional(Model):
     max_accuracy: Annotated[
         float, Field(gt=0.5, le=0.8), BeforeValidator(as_share), criterion(if_higher, moves_counts=True, is_share=True)
     ] = 0.6
+    """The accuracy with which no classifier of the discriminator may tell a set from the reference."""
     max_uncovered: Annotated[float, Field(gt=0, le=0.5), BeforeValidator(as_share), _SHARE_AT_MOST] = 0.05
+    """The share of the reference with no near neighbour in a set, from which the set fails."""
 
     @property
     def column(self) -> str | None:

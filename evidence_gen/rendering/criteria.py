@@ -35,6 +35,11 @@ def criteria_rows(results: Results) -> list[Criterion]:
         if isinstance(value, Power):
             shown, meaning = count(results.min_per_bin, "row"), f"{meaning}: {_power_analysis(value)}"
         rows.append(Criterion(name, shown, meaning, value == getattr(usual, name)))
+    if settings := results.project.high_dimensional:
+        for name in ("max_accuracy", "max_uncovered"):
+            field, value = type(settings).model_fields[name], getattr(settings, name)
+            meaning = (field.description or "").removesuffix(".")
+            rows.append(Criterion(name, _in_words(value, field), meaning, value == field.default))
     return rows
 
 

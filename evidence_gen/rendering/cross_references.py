@@ -96,4 +96,5 @@ def topic_evidence(topic: str) -> ReferenceKey:
 
 def check_evidence(results: Results, check: Check) -> list[ReferenceKey]:
     """The tables and figures that show a check's evidence, the most telling first."""
-    return KINDS[check.kind].exhibits(results.datasets.get(check.dataset or ""), scope_of(check))
+    kind, scope, dataset = KINDS[check.kind], scope_of(check), results.datasets.get(check.dataset or "")
+    return [*kind.image_exhibits(results.measurements, scope), *kind.exhibits(dataset, scope)]

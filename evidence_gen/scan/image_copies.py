@@ -18,7 +18,7 @@ _CHANCE = 0.01  # pairs within the limit, among all that are compared
 _SAMPLE = 768  # images
 _RANK = 8  # of the neighbour that shows how alike the images are; nearer ones may be copies
 _CAUTION = 0.75  # on the exponent, since fewer things tend to differ between close images than between distant ones
-_MARGIN = 10  # below the closest approach of a table's own groups
+_MARGIN = 10  # below the closest approach of a table's own groups, or the usual one between two tables
 _EXAMPLES = 9
 
 
@@ -106,7 +106,8 @@ class ImageComparer:
         limit = _rounded(max(beyond_chance, min(closest_approach / _MARGIN, DISGUISED)))
         apart = nearest.distance[:size]
         found = np.flatnonzero(apart <= limit)
-        undecided = np.flatnonzero((apart > limit) & (apart <= RECOMPRESSED))
+        unusual = np.clip(np.median(nearest.distance) / _MARGIN, RECOMPRESSED, DISGUISED)
+        undecided = np.flatnonzero((apart > limit) & (apart <= unusual))
         examples = tuple(
             self._pair(other, index, nearest.image[index] - size, apart[index])
             for index in _spread(found if len(found) else undecided, nearest)

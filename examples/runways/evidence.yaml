@@ -33,11 +33,13 @@ high_dimensional:
 datasets:
   training:
     files: data/training.csv
+    kind: simulated
     origin: Rendered by this example.
     group: approach
     images: {column: image, folder: data/frames}
   test:
     files: data/test.csv
+    kind: simulated
     origin: Rendered by this example.
     group: approach
     images: {column: image, folder: data/frames}

@@ -108,6 +108,22 @@ def test_one_wild_row_hides_no_difference(tmp_path):
     assert check(tmp_path, own, embeddings(2)).status == "not-met"
 
 
+@pytest.mark.parametrize("change", ["shifted", "collapsed", "condition missing", "beside a large unit"])
+def test_a_difference_with_little_of_the_variance_fails(tmp_path, change):
+    random = np.random.default_rng(1)
+    own, reference = random.normal(size=(2, 1000, 32))
+    scales, turn = np.append(np.ones(31), 0.01), np.linalg.qr(random.normal(size=(32, 32)))[0]
+    if change == "collapsed":
+        own[:, -1] *= 0.05
+    elif change == "condition missing":
+        reference[random.random(1000) < 0.1, -1] += 8
+    else:
+        own[:, -1] += 4
+    if change == "beside a large unit":
+        scales, turn = np.append(1e5, np.ones(31)), np.eye(32)
+    assert check(tmp_path, own * scales @ turn, reference * scales @ turn).status == "not-met"
+
+
 def test_unstated_draws_planned_rows_and_missing_vectors_keep_it_from_passing(tmp_path):
     own, reference = embeddings(1), embeddings(2)
     gaps = table([None if at % 20 == 0 else row for at, row in enumerate(own)], 1)

@@ -26,3 +26,10 @@ def test_every_dependency_is_pinned():
     groups = [SETTINGS["project"]["dependencies"], *SETTINGS["project"]["optional-dependencies"].values()]
     needed = {canonicalize_name(Requirement(text).name) for group in groups for text in group}
     assert needed - pinned == {"evidence-gen"}
+
+
+def test_every_script_of_an_example_is_shipped():
+    patterns = SETTINGS["tool"]["setuptools"]["package-data"]["evidence_gen.examples"]
+    shipped = {file for pattern in patterns for file in (ROOT / "examples").glob(pattern)}
+    scripts = {file for file in ROOT.glob("examples/*/*.py") if not file.with_name("__init__.py").exists()}
+    assert scripts and scripts <= shipped

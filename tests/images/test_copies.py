@@ -88,7 +88,7 @@ def test_the_search_finds_the_copies_with_work_in_proportion_to_the_images(monke
     assert work[1] < 5 * work[0]
 
 
-def taxi_project(public_data, folder, disguise=None):
+def taxi_project(public_data, folder, disguise=None, group="run"):
     """One run for training and the other for test, to which a disguised frame of the first may be added."""
     shutil.copytree(public_data / "taxi/frames", folder / "frames", copy_function=shutil.copyfile)
     (folder / "frames").chmod(0o700)
@@ -101,20 +101,25 @@ def taxi_project(public_data, folder, disguise=None):
     for name, run in (("training", "1"), ("test", "2")):
         files, headings = zip(*(row for row in rows if row[0].split("_")[-2] == run), strict=True)
         data[name] = {"file": files, "heading": headings, "run": [run] * len(files)}
-        keys[name] = {"group": "run", "id": "file", "images": {"column": "file", "folder": "frames"}}
+        keys[name] = {"group": group, "id": "file", "images": {"column": "file", "folder": "frames"}}
     return write_project(folder, {"heading": uniform(-40, 40), "image.brightness": uniform(0, 1)}, data, keys)
 
 
-def test_two_taxi_runs_from_a_fixed_camera_hold_no_copy(public_data, tmp_path):
-    results = evidence_gen.assess(taxi_project(public_data, tmp_path))
+@pytest.mark.parametrize("group", ["run", "file"])
+def test_two_taxi_runs_from_a_fixed_camera_hold_no_copy(public_data, tmp_path, group):
+    results = evidence_gen.assess(taxi_project(public_data, tmp_path, group=group))
     found = results.measurements.pairs[0].images
     assert (found.images, found.count, found.undecided) == (65, 0, 0)
-    assert [each.image_repeats.count for each in results.measurements.datasets.values()] == [0, 0]
+    if group == "run":
+        assert [each.image_repeats.count for each in results.measurements.datasets.values()] == [0, 0]
     assert results.check["independence"].status == "met"
 
 
-@pytest.mark.parametrize("disguise", DISGUISES)
-def test_a_taxi_frame_in_the_other_run_is_found(public_data, tmp_path, disguise):
-    results = evidence_gen.assess(taxi_project(public_data, tmp_path, disguise))
+@pytest.mark.parametrize(
+    ("disguise", "group"), [*((name, "run") for name in DISGUISES), ("brightened", "file"), ("cropped", "file")]
+)
+def test_a_taxi_frame_in_the_other_run_is_found(public_data, tmp_path, disguise, group):
+    """With each frame as its own group, neighbouring frames make the limit too narrow for these two."""
+    results = evidence_gen.assess(taxi_project(public_data, tmp_path, disguise, group))
     assert [pair.image.name for pair in results.measurements.pairs[0].images.examples] == ["copy_2_99.jpg"]
     assert results.check["independence"].status != "met"

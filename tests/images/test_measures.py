@@ -142,3 +142,14 @@ def test_an_image_is_measured_once_though_a_filter_and_a_leak_need_its_row(tmp_p
     keys = {"training": {"id": "file", "where": "image.width > 1 and file != 'a1.png'"}, "test": {"id": "file"}}
     results = evidence_gen.assess(image_project(tmp_path, sets, ODD, datasets=keys))
     assert (results.independence.overlap.rows.examples[0].identity, len(calls)) == ("file = a3.png", 5)
+
+
+def test_cache_and_cluster_give_the_same_measurements(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    sets = {"training": scenes("a", range(30)), "test": scenes("b", range(29, 60))}
+    path = image_project(tmp_path, sets, high_dimensional={"features": "image"})
+    fresh, cached = (serialising.plain(evidence_gen.assess(path).measurements) for _ in range(2))
+    with distributed.LocalCluster(n_workers=1, protocol="tcp://", processes=False, dashboard_address=None) as cluster:
+        spread = evidence_gen.assess(path, scheduler=cluster.scheduler_address, cache=False)
+    assert fresh["thumbnails"] and fresh["discriminations"]["test"]["trials"]
+    assert fresh == cached == serialising.plain(spread.measurements)

@@ -28,12 +28,12 @@ def test_the_extremes_are_rendered_from_the_results_alone(tmp_path):
 
 
 def test_one_key_leaves_every_picture_out(tmp_path):
-    sets = {"training": scenes("a", [1, 2, 3]), "test": scenes("b", [3, 4, 5])}
-    path = image_project(tmp_path, sets, document={"pictures": False})
+    sets = {"training": scenes("a", range(25)), "test": scenes("b", range(24, 50))}
+    path = image_project(tmp_path, sets, document={"pictures": False}, high_dimensional={"features": "image"})
     run("build", path, "--out", tmp_path / "out", "--format", "html")
     assert read_results(tmp_path / "out")["measurements"]["thumbnails"] == {}
     assert b"pictures are left out" in (tmp_path / "out/dossier.html").read_bytes()
-    assert not [file.name for file in (tmp_path / "out").iterdir() if JPEG in file.read_bytes()]
+    assert not [file.name for file in (tmp_path / "out").rglob("*.*") if JPEG in file.read_bytes()]
 
 
 def test_verify_sees_a_changed_image(tmp_path):

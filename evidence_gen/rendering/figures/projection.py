@@ -1,11 +1,15 @@
 """A set and its reference on their first two principal components."""
 
+from typing import Any
+
 import numpy as np
 
+from evidence_gen.common.wording import count
 from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, Canvas, Drawing, Panel, fitted, width_of
 from evidence_gen.scan.measurements import Projection
 
 _MARGIN = 8  # steps around the points
+_GRID = 9, 6  # cells across and up, for the readout
 _REFERENCE = "#8f98a3"
 
 
@@ -31,4 +35,21 @@ def projection(points: Projection, name: str, other: str, accent: str) -> Drawin
             canvas.segments(np.column_stack(strokes), colour, 0.5)
         canvas.text(left + 6, panel.top + 4.7, label, colour=INK if colour == accent else GREY, bold=colour == accent)
         left += width_of(label) + 16
-    return Drawing(canvas.finish())
+    return Drawing(canvas.finish(), _readouts(points, panel, name, other))
+
+
+def _readouts(points: Projection, panel: Panel, name: str, other: str) -> dict[str, Any]:
+    """The points in each cell of a grid that holds any. The keyboard starts where most lack a neighbour."""
+    edges = [np.linspace(*panel.across, cells + 1) for cells in _GRID]
+    own, covered, uncovered = (
+        np.histogram2d(flat[0::2], flat[1::2], edges)[0].astype(int)
+        for flat in (points.dataset, points.covered, points.uncovered)
+    )
+    held = np.nonzero(own + covered + uncovered)
+    lefts, tops, size = panel.x(edges[0]), panel.y(edges[1])[1:], (panel.width / _GRID[0], panel.height / _GRID[1])
+    places, texts = [], []
+    for cell in zip(*held, strict=True):
+        places.append([panel.canvas.shares(lefts[cell[0]], tops[cell[1]], *size)])
+        draws = (name, own[cell]), (other, covered[cell] + uncovered[cell]), ("No near neighbour", uncovered[cell])
+        texts.append([f"{label}: {count(int(amount), 'draw')}" for label, amount in draws])
+    return {"places": places, "texts": texts, "start": int(uncovered[held].argmax())}
