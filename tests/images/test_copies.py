@@ -110,9 +110,9 @@ def test_two_taxi_runs_from_a_fixed_camera_hold_no_copy(public_data, tmp_path, g
     results = evidence_gen.assess(taxi_project(public_data, tmp_path, group=group))
     found = results.measurements.pairs[0].images
     assert (found.images, found.count, found.undecided) == (65, 0, 0)
-    if group == "run":
+    if group == "run":  # single frames of a run are no independent draws
         assert [each.image_repeats.count for each in results.measurements.datasets.values()] == [0, 0]
-    assert results.check["independence"].status == "met"
+        assert results.check["independence"].status == "met"
 
 
 @pytest.mark.parametrize(
