@@ -90,9 +90,8 @@ def test_a_search_finds_what_a_reviewer_would_type(visit, dossier, results):
     met = {check.id for check in results.checks if check.standing == "met" and check.dataset == "test"}
     assert shown_checks(page) == met | {"independence"}  # which is on all sets together
     search.fill("height above")  # a parameter's description
-    assert shown_checks(page) == {check.id for check in results.checks if check.parameter == "h"} | {
-        "completeness/test"
-    }
+    joint = {"completeness/test", "similarity/training", "similarity/validation"}  # the test set lacks heights
+    assert shown_checks(page) == {check.id for check in results.checks if check.parameter == "h"} | joint
     search.fill("enough.")  # a deviation's reason
     assert shown_checks(page) == {"sampling/validation"}
     search.fill(page.locator("#objective-DM-08 b").text_content().removeprefix("DM-08"))
