@@ -50,7 +50,8 @@ function noteElement(tag, note, ...before) {
   const replies = (findings.get(keyOf(note))?.replies ?? []).map(
     ({ kind, by, text }) => `${REPLIES[kind]} by ${by}${text ? `: ${text}` : "."}`,
   );
-  const lines = [...[note.text, ...replies].map(asPasted), otherBuild(note)].flatMap((line) => (line ? ["\n", line] : []));
+  const said = [note.text, ...replies].map(asPasted);
+  const lines = [...said, otherBuild(note)].filter(Boolean).flatMap((line) => ["\n", line]);
   const element = make(tag, { className: "note" }, bar(...buttonsFor(note)), ...before, title, ...lines);
   element.classList.toggle("changed", !isCurrent(note));
   element.classList.toggle("deleted", Boolean(note.deleted));

@@ -9,7 +9,8 @@ const standing = (notes) => notes.filter((note) => !note.deleted).length;
 
 function save() {
   const file = store.fileOf(reviewer.name);
-  const name = `${data.document.reference || "dossier"}-notes-${reviewer.name}`.replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-");
+  const words = [data.document.reference || "dossier", "notes", reviewer.name];
+  const name = words.join("-").replace(/[^\p{L}\p{M}\p{N}._-]+/gu, "-");
   const content = new Blob([JSON.stringify(file, null, 1)], { type: "application/json" });
   make("a", { href: URL.createObjectURL(content), download: `${name}.json` }).click();
   const drafts = Object.values(store.state().drafts).filter(reviewer.owns).length;
@@ -43,7 +44,9 @@ function showNotices() {
 byId("save-notes").addEventListener("click", () => reviewer.acts(save));
 byId("load-notes").addEventListener("click", () => byId("notes-file").click());
 byId("notes-file").addEventListener("change", load);
-byId("none-elsewhere").addEventListener("click", () => store.change((now) => Object.assign(now, { knowsOfPaths: true })));
+byId("none-elsewhere").addEventListener("click", () => {
+  store.change((now) => Object.assign(now, { knowsOfPaths: true }));
+});
 window.addEventListener("beforeunload", (event) => {
   const unsaved = store.notes().some((note) => store.isUnsaved(note) && store.wasWrittenHere(note));
   const unfinished = Object.keys(store.state().drafts).length > 0;
