@@ -235,7 +235,7 @@ def _say_plan(made: "Plan") -> None:
         say(headline, "bold")
         for region in regions:
             say(f"  {region}")
-        say(f"That is an estimate. Or simulate single points, each as a {made.collection.noun} of its own:")
+        say(f"That is an estimate. Or simulate single points, each as its own {made.collection.noun}:")
     points = count(made.rows, "scenario point")
     say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
     if made.deficits:

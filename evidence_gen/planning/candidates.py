@@ -11,6 +11,8 @@ from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.linked import LinkedSet, Located
 
 _MOST_NODES = 60_000  # with more combinations of nodes than this, a sample stands for them
+_PER_CELL = 10  # the nodes that are tried all the same, for each cell of a large table
+_NODES_AT_MOST = 2_000_000
 _AT_RANDOM = 20_000
 _ROUNDS = 10
 _PER_ROUND = 6_000
@@ -56,11 +58,11 @@ def find_candidates(linked: LinkedSet, effort: Effort) -> Candidates:
     random, sources = np.random.default_rng(0), linked.sources  # the size of a plan does not depend on its seed
     nodes = [each.nodes for each in linked.tries]
     combinations = math.prod(map(len, nodes))
-    is_whole = combinations <= _MOST_NODES and len(nodes) <= _MOST_DIMENSIONS
+    is_whole = combinations <= _most_nodes(linked) and len(nodes) <= _MOST_DIMENSIONS
     if is_whole:
         values = [each.ravel() for each in np.meshgrid(*nodes, indexing="ij")]
     else:
-        values = [random.choice(each, _AT_RANDOM) for each in nodes]
+        values = [random.permutation(np.resize(each, _sample_size(nodes))) for each in nodes]
     found = _distinct(linked, *_inside(linked, values, _SOUGHT, effort))
     is_hidden = bool(sources.computed or (sources.columns and linked.names) or not is_whole)
     if is_hidden or sources.trees or any(region.exclusion.linear for region in sources.regions):
@@ -70,6 +72,17 @@ def find_candidates(linked: LinkedSet, effort: Effort) -> Candidates:
         for _ in range(_ROUNDS):
             found = _with(found, _offspring(found, random), _SOUGHT, effort)
     return found
+
+
+def _most_nodes(linked: LinkedSet) -> int:
+    """A sample would miss many of the cells of a large table."""
+    domain = linked.sources.domain
+    tables = (domain.shape([name for name in names if name in linked.names]) for names in domain.combinations)
+    return min(max(_MOST_NODES, _PER_CELL * max(map(math.prod, tables), default=0)), _NODES_AT_MOST)
+
+
+def _sample_size(nodes: list[Floats]) -> int:
+    return max(_AT_RANDOM, _PER_CELL * max(map(len, nodes)))
 
 
 def _inside(linked: LinkedSet, values: list[Floats], weight: float, effort: Effort) -> tuple[Located, Floats]:
