@@ -15,7 +15,7 @@ from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.bounds import Sample, kish
 
-_NOUNS = ("flight", "run", "encounter", "scenario", "sequence", "sortie", "episode", "landing", "file")
+_NOUNS = ("flight", "run", "encounter", "sequence", "sortie", "episode", "landing", "file")
 _REPEATED_IDS = 0.01  # of the rows, from which they are not all separate draws
 _UNSTATED = inconclusive(
     "Nothing says what the independent draws are, and the rows of one flight or run are not independent.",

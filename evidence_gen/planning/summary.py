@@ -11,6 +11,7 @@ from evidence_gen.planning.reach import OutOfReachError
 from evidence_gen.planning.shortfall import NoPlanError, find_shortfall
 
 _EFFORT = 18_000_000  # every assessment pays for the summary, so past this the design is left to `plan`
+_EFFORT_BESIDE_REQUEST = 6_000_000  # single points matter less to those who collect whole groups
 _LEFT_TO_PLAN = (
     "The search for the points is too long to make in passing. `evidence-gen plan` gives them and their number."
 )
@@ -40,7 +41,7 @@ def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
         shortfall = find_shortfall(assessment, dataset)
         collection = collection_request(shortfall, result, assessment.draws[dataset])
         summary = PlanSummary(None, shortfall.lower_bound, shortfall.deficits, [], collection=collection)
-        designed = design(shortfall, Effort(_EFFORT))
+        designed = design(shortfall, Effort(_EFFORT_BESIDE_REQUEST if collection else _EFFORT))
     except NoPlanError as error:
         obstacles = [f"{problem.cause} {problem.remedy}" for problem in error.problems]
         collection = None if isinstance(error, OutOfReachError) else summary.collection

@@ -58,6 +58,7 @@ def test_adsb(tmp_path, public_data):
         ]
         steep, scenario = inside.query("altitude < 3000 and angle < -4.5"), found.scenarios["steep-low"]
         assert (scenario.rows, scenario.draws) == (len(steep), steep.flight.nunique())
+    assert "local_hour needs rows in the bin 14 to 15 h" in results.datasets["test"].plan.obstacles[0]
     shared = set(frame.airframe[kept["training"]]) & set(frame.airframe[kept["test"]])
     assert results.measurements.pairs[0].disjoint[0].count == len(shared) > 0
 
