@@ -197,3 +197,20 @@ def test_memory_is_linear_in_the_categories(tmp_path):
     finally:
         tracemalloc.stop()
     assert (plan.rows, peak < 60e6) == (20_000, True)
+
+
+def test_many_categories_under_an_exclusion_are_all_reached_in_linear_memory(tmp_path):
+    odd = {"kind": {"categories": [f"c{at}" for at in range(4000)], "target": UNIFORM}, "x": TEN | {"cells": 2}}
+    exclusions = [{"when": "kind == 'c5' and x >= 0.5", "rationale": "Assumed."}]
+    data = {"test": {"kind": ["c1", "c1", "c3999", ""], "x": [0.1, 0.9, 0.9, 0.2]}}
+    project = write_project(tmp_path, odd, data, exclusions=exclusions)
+    cells = evidence_gen.assess(project).datasets["test"].completeness
+    assert (cells.covered, cells.required) == (3, 7999)
+    tracemalloc.start()
+    try:
+        plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert len({(row["kind"], float(row["x"]) < 0.5) for row in read_csv(plan.path)}) >= 7996
+    assert peak < 100e6

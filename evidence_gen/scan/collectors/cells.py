@@ -38,7 +38,8 @@ class Cells(Sum[Counts]):
         cells = np.array([each.of(slots[name], block.has_missing) for name, each in self._intervals.items()])
         counts = [np.zeros(0, np.int64)]
         for head, table in self._tables(cells, block):
-            rest = self._starts[head[-1] + 1 if head else 0 :]
+            left_out = self._starts[-1] - table.shape[1]
+            rest = [start - left_out for start in self._starts[head[-1] + 1 if head else 0 :]]
             counts += [table[:, start:end].ravel() for start, end in pairwise(rest)]
         for names in self.domain.further_combinations:
             places = np.zeros(cells.shape[1], np.intp)
@@ -63,14 +64,17 @@ class Cells(Sum[Counts]):
                 yield heads.popleft(), table.sum(axis=0)
             else:
                 table = self._count(cells, head, head[-1] + 1 if head else 0, block.has_missing)
-                yield head, table.reshape(-1, self._starts[-1])
+                yield head, table.reshape(-1, table.shape[-1])
 
     def _shape(self, head: _Head) -> list[int]:
         return [*(self._sizes[at] for at in head), self._starts[-1]]
 
     def _count(self, cells: Integers, head: _Head, rest: int, has_missing: bool) -> Counts:
         own, shape = [cells[at] - self._starts[at] for at in head], self._shape(head)
-        return joint([*own, cells[rest:]], shape, has_missing).reshape(shape)
+        later = cells[rest:]
+        if math.prod(shape) > _SHARED_CELLS:  # with the head's own cells, memory would grow as their square
+            later, shape[-1] = later - self._starts[rest], shape[-1] - self._starts[rest]
+        return joint([*own, later], shape, has_missing).reshape(shape)
 
 
 class Density(Sum[Counts]):
