@@ -33,6 +33,7 @@ from evidence_gen.trace.results import (
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
 _MOST_ROWS = 8  # of one kind of check under an item, in print
+_FIGURES_PER_PART, _MOST_PARTS = 36, 6
 _SHOWN_IN: dict[str, ReferenceKey] = {
     "requirement": ("table", "requirement"),
     "document": ("table", "cited"),
@@ -242,6 +243,11 @@ class Outline:
 
     def at_stage(self, stage: str) -> list[str]:
         return [name for name, dataset in self.results.datasets.items() if dataset.loop == stage]
+
+    @property
+    def parameters_per_part(self) -> int:
+        """Of the PDF's parts, which are set side by side: enough figures to be worth a process."""
+        return max(_FIGURES_PER_PART // max(len(self.covering), 1), len(self.results.project.odd) // _MOST_PARTS + 1)
 
     @property
     def pair_count(self) -> int:

@@ -5,23 +5,14 @@ import logging
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
-
-import matplotlib
 
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.rendering.environment import TEMPLATES
 from evidence_gen.rendering.figures.canvas import FONTS
+from evidence_gen.rendering.fonts import FONT_FILES
 from evidence_gen.rendering.glyphs import spelled_out
 from evidence_gen.rendering.typesetting import Job, Log
 from evidence_gen.rendering.typesetting.process import Typesetter, start_typesetter
 from evidence_gen.trace.results import Results
-
-_FONTS = {
-    "font:regular": TEMPLATES / "fonts/SourceSans3-Regular.ttf",
-    "font:semibold": TEMPLATES / "fonts/SourceSans3-Semibold.ttf",
-    "font:symbols": Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf",
-}
 
 
 class PendingPdf:
@@ -36,7 +27,7 @@ class PendingPdf:
         date: datetime.datetime,
     ) -> None:
         link_style = {"fill": accent, "font-family": FONTS.replace(", ", ",")}
-        self._typesetter, self._job = typesetter, Job(page, attachments, date, _FONTS, link_style)
+        self._typesetter, self._job = typesetter, Job(page, attachments, date, FONT_FILES, link_style)
         typesetter.submit(self._job)
 
     def finish(self, results: Results) -> bytes:

@@ -1,8 +1,11 @@
+import io
+import logging
 import os
 import re
 import shutil
 import subprocess
 
+import pdfplumber
 import pikepdf
 import psutil
 import pypdf
@@ -12,6 +15,12 @@ from printed import overflowing, page_texts
 from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need, read_csv, run
 
 import evidence_gen
+from evidence_gen.rendering.escaping import data_url
+from evidence_gen.rendering.figures.canvas import Canvas, Drawing
+from evidence_gen.rendering.figures.printing import as_image
+from evidence_gen.rendering.fonts import FONT_FILES
+from evidence_gen.rendering.typesetting import Job
+from evidence_gen.rendering.typesetting.engine import Engine
 
 
 @pytest.fixture(scope="module")
@@ -50,11 +59,15 @@ def test_it_says_what_the_results_say(pages):
         assert phrase in " ".join(pages)
 
 
-def test_each_cross_reference_names_the_page_of_its_exhibit(built, pages):
+def assert_references_name_their_pages(pages):
     references = set(re.findall(r"((?:Table|Figure) \d+)(?:, | \()p\. (\d+)", " ".join(pages)))
     assert len(references) > 12
     for label, page in references:
         assert re.search(rf"{label} [A-Z]", pages[int(page) - 1]), label
+
+
+def test_each_cross_reference_names_the_page_of_its_exhibit(built, pages):
+    assert_references_name_their_pages(pages)
     cited = {label for row in read_csv(built / "traceability.csv") for label in re.findall(r"\w+ \d+", row["evidence"])}
     assert all(re.search(rf"{label} [A-Z]", " ".join(pages)) for label in cited)
 
@@ -138,6 +151,12 @@ def test_a_misspelt_override_is_refused(tmp_path):
     assert (done.returncode, "Did you mean 'chapters/summary.html'?" in done.stderr) == (2, True)
 
 
+def font_subsets(path):
+    with pikepdf.open(path) as pdf:
+        objects = (each for each in pdf.objects if isinstance(each, pikepdf.Dictionary))
+        return [str(each.FontName) for each in objects if "/FontFile2" in each]
+
+
 def places(path):
     """Each page's text, where its links lead, and where the anchors and bookmarks are."""
     reader = pypdf.PdfReader(path)
@@ -159,9 +178,8 @@ def test_set_in_parts_it_is_what_weasyprint_sets_in_one_flow(tmp_path):
     edit_project(project, lambda content: content.update(document=DOCUMENT | {"templates": "ours"}))
     evidence_gen.render(results, tmp_path / "flow", formats="pdf", project=project)
     assert places(tmp_path / "parts/dossier.pdf") == places(tmp_path / "flow/dossier.pdf")
-    with pikepdf.open(tmp_path / "parts/dossier.pdf") as pdf:
-        fonts = [each for each in pdf.objects if isinstance(each, pikepdf.Dictionary) and "/FontFile2" in each]
-        assert len({str(font.FontName) for font in fonts}) == len(fonts) >= 6
+    fonts = font_subsets(tmp_path / "parts/dossier.pdf")
+    assert len(set(fonts)) == len(fonts) >= 6
 
 
 def test_no_process_outlives_a_build_that_fails(tmp_path):
@@ -171,3 +189,33 @@ def test_no_process_outlives_a_build_that_fails(tmp_path):
     with pytest.raises(evidence_gen.EvidenceError):
         evidence_gen.build(project)
     assert set(psutil.Process().children()) <= before
+
+
+def test_parameters_cut_into_further_parts_keep_their_page_numbers(tmp_path, monkeypatch):
+    monkeypatch.setattr("evidence_gen.rendering.outline._FIGURES_PER_PART", 1)
+    evidence_gen.build(flight_project(tmp_path), formats="pdf")
+    pages = page_texts(tmp_path / "dossier/dossier.pdf")
+    assert len(font_subsets(tmp_path / "dossier/dossier.pdf")) > 6
+    assert all(f"Page {number} of {len(pages)}" in text for number, text in enumerate(pages, 1))
+    assert_references_name_their_pages(pages)
+
+
+@pytest.mark.parametrize("align", ["left", "center", "right"])
+def test_a_label_is_printed_where_its_anchor_puts_it(align, monkeypatch):
+    monkeypatch.setattr(logging.getLogger("weasyprint"), "handlers", [])  # the engine adds its own
+    canvas = Canvas(200, 20)
+    canvas.text(100, 8, "−1,250 χ² Wave", align)
+    canvas.text(100, 2, "Bold", align, bold=True)
+    drawing, engine = Drawing(canvas.finish()), Engine(Job("", {}, None, FONT_FILES, {}))
+    faces = "".join(
+        f"@font-face {{ font-family: 'Dossier Sans'; font-weight: {weight}; src: url(font:{name}) }}"
+        for name, weight in (("regular", 400), ("semibold", 600))
+    )
+
+    def lefts(image):
+        with pdfplumber.open(io.BytesIO(engine.lay_out(f"<style>{faces}</style>{image}").write_pdf())) as pdf:
+            return [letter["x0"] for letter in pdf.pages[0].chars]
+
+    unchanged = lefts(f'<img src="{data_url("image/svg+xml", drawing.svg.encode())}">')
+    assert len(unchanged) > 12
+    assert lefts(as_image(drawing, "")) == pytest.approx(unchanged, abs=0.05)

@@ -2,12 +2,15 @@
 
 import unicodedata
 from dataclasses import replace
+from functools import cache
 from xml.etree import ElementTree
 
 from markupsafe import Markup
+from matplotlib.ft2font import FT2Font, LoadFlags
 
 from evidence_gen.rendering.escaping import data_url
 from evidence_gen.rendering.figures.canvas import SIZE, Drawing
+from evidence_gen.rendering.fonts import FONT_FILES
 
 _ANCHORS = {"start": ("left", 0), "middle": ("center", -50), "end": ("right", -100)}  # and the shift, in percent
 _ROOM = 500  # points; a label's box is wider than any label
@@ -15,8 +18,6 @@ _ROOM = 500  # points; a label's box is wider than any label
 
 def as_image(drawing: Drawing, description: str) -> Markup:
     """WeasyPrint sets SVG text letter by letter from the left, so Arabic and Hebrew are laid over it as page text."""
-    if not any(map(_has_right_to_left, set(drawing.svg))):
-        return _image(drawing, description)
     root = ElementTree.fromstring(drawing.svg)
     _, _, width, height = map(float, root.attrib["viewBox"].split())
     overlays = []
@@ -24,8 +25,30 @@ def as_image(drawing: Drawing, description: str) -> Markup:
         if _has_right_to_left(element.text or ""):
             overlays.append(_overlay(element, width, height))
             root.remove(element)
+        else:
+            _anchor_at_start(element)
     image = _image(replace(drawing, svg=ElementTree.tostring(root, "unicode")), description)
+    if not overlays:
+        return image
     return Markup('<div style="position:relative">{}{}</div>').format(image, Markup().join(overlays))
+
+
+def _anchor_at_start(label: ElementTree.Element) -> None:
+    """WeasyPrint makes an object of the PDF for each label with another anchor. It applies no kerning to labels."""
+    font = "font:semibold" if "font-weight" in label.attrib else "font:regular"
+    advances = [_advance(font, letter) for letter in label.text or ""]
+    if all(advances):
+        _, shift = _ANCHORS[label.attrib.pop("text-anchor")]
+        label.set("x", f"{float(label.attrib['x']) + shift / 100 * SIZE * sum(advances):.2f}")
+
+
+@cache
+def _advance(font: str, letter: str) -> float:
+    """In em, or 0 where the font lacks the letter."""
+    face = FT2Font(str(FONT_FILES[font]))
+    face.set_size(1, 72)
+    glyph = face.get_char_index(ord(letter))
+    return face.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 if glyph else 0
 
 
 def _has_right_to_left(text: str) -> bool:
