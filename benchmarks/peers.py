@@ -83,9 +83,10 @@ def project(scratch: Path, name: str, tool: str) -> Path:
 def command(scratch: Path, job: Job, side: str, released: str) -> list:
     """`side` is a peer, or empty for this version."""
     tool = released if side == RELEASED else TOOL
-    folder, out = project(scratch, job.input, tool), scratch / "out" / (side or "ours")
+    folder, out = project(scratch, job.input, tool), scratch / "out" / (side or "ours") / job.input
     if side not in PEERS:
-        return [tool, *job.command.split(), folder, "--no-cache", *([] if job.command == "assess" else ["--out", out])]
+        shutil.rmtree(out, ignore_errors=True)
+        return [tool, *job.command.split(), folder, "--no-cache", "--out", out]
     reference = [prepare(scratch, job.input.replace("csv", "reference"))] if side in NEED_REFERENCE else []
     return peer_command(scratch, side, side, folder, out, *reference)
 

@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
+@lru_cache(maxsize=2**12, typed=True)
 def exact(number: float) -> Fraction:
     """The decimal that was typed, not its binary neighbour: 0.1 is 1/10."""
     return Fraction(repr(number))
