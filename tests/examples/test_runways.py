@@ -31,5 +31,5 @@ def test_the_planted_copy_and_the_missing_fog_are_found(tmp_path, monkeypatch):
     assert len(shown) == 6
     assert all(results.measurements.thumbnails[image.sha256] in page for image in shown)
     for check, figure in (("high-dimensional-test", "projection-test"), ("independence", "image-copies-test-training")):
-        assert f'data-check="check-{check}" data-exhibit="figure-{figure}"' in page  # in the walkthrough
+        assert f"figure-{figure}" in page.partition(f'id="tour-gap-{check}"')[2].partition(">")[0]
         assert f'href="#check-{check}"' in page.partition(f'id="figure-{figure}"')[2].partition("</figure>")[0]
