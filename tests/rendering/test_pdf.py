@@ -182,13 +182,17 @@ def test_set_in_parts_it_is_what_weasyprint_sets_in_one_flow(tmp_path):
     assert len(set(fonts)) == len(fonts) >= 6
 
 
-def test_no_process_outlives_a_build_that_fails(tmp_path):
-    project = flight_project(tmp_path)
+def test_no_process_or_temporary_file_outlives_a_build(tmp_path, monkeypatch):
+    project, before = flight_project(tmp_path), set(psutil.Process().children())
+    (tmp_path / "scratch").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "scratch"))
+    monkeypatch.setattr("tempfile.tempdir", None)
+    evidence_gen.build(project, formats="pdf")
     (tmp_path / "test.csv").write_text("not data")
-    before = set(psutil.Process().children())
     with pytest.raises(evidence_gen.EvidenceError):
         evidence_gen.build(project)
     assert set(psutil.Process().children()) <= before
+    assert list((tmp_path / "scratch").iterdir()) == []
 
 
 def test_parameters_cut_into_further_parts_keep_their_page_numbers(tmp_path, monkeypatch):

@@ -50,36 +50,38 @@ class Part:
     """Call `pages`, `draw` and `result`, once each and in this order."""
 
     def __init__(self, job: Job, page: str) -> None:
-        self._connection, other_end = _PROCESSES.Pipe()
-        self._process = _PROCESSES.Process(target=_work, args=(job, page, other_end), daemon=True)
-        self._process.start()
-        other_end.close()
+        (inbox, self._outbox), (self._inbox, outbox) = _PROCESSES.Pipe(duplex=False), _PROCESSES.Pipe(duplex=False)
+        self._process = _PROCESSES.Process(target=_work, args=(job, page, inbox, outbox), daemon=True)
+        with inbox, outbox:
+            self._process.start()
 
     def pages(self) -> list[Navigation]:
         return cast(list[Navigation], self._receive())
 
     def draw(self, page_numbers: Mapping[str, int]) -> None:
-        self._connection.send(page_numbers)
+        self._outbox.send(page_numbers)
 
     def result(self) -> tuple[bytes, Log]:
-        return cast(tuple[bytes, Log], self._receive())
+        result = cast(tuple[bytes, Log], self._receive())
+        self._process.join()
+        return result
 
     def _receive(self) -> object:
         try:
-            return self._connection.recv()
+            return self._inbox.recv()
         except EOFError:
             self._process.join()
             sys.exit(abs(self._process.exitcode or 1))
 
 
-def _work(job: Job, page: str, connection: Connection) -> None:
+def _work(job: Job, page: str, inbox: Connection, outbox: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     numbers: dict[str, int] = {}
     engine = Engine(job, room=_room, number=lambda anchor: _number(str(numbers[anchor]), job.link_style))
     document = engine.lay_out(with_page_numbers(page, "url(room:{})".format, "<a class=ref "))
-    connection.send([Navigation.take_from(each) for each in document.pages])
-    numbers |= connection.recv()
-    connection.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
+    outbox.send([Navigation.take_from(each) for each in document.pages])
+    numbers |= inbox.recv()
+    outbox.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
 
 
 def _end_with_parent() -> None:

@@ -63,13 +63,15 @@ class Typesetter:
 @contextmanager
 def start_typesetter() -> Iterator[Typesetter]:
     """The program loads its libraries while the caller goes on, and ends with the block."""
-    environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path))}
     command, pipe = [sys.executable, "-P", "-m", typesetting.__name__], subprocess.PIPE
     with (
+        tempfile.TemporaryDirectory(prefix="evidence-gen-", ignore_cleanup_errors=True) as scratch,
         tempfile.TemporaryFile() as messages,
-        subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=messages, env=environment) as process,
     ):
-        try:
-            yield Typesetter(process, messages)
-        finally:
-            process.terminate()
+        # WeasyPrint copies fonts to a temporary folder, which a killed process would leave behind.
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "TMPDIR": scratch}
+        with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=messages, env=environment) as process:
+            try:
+                yield Typesetter(process, messages)
+            finally:
+                process.kill()
