@@ -35,7 +35,8 @@ def move_data(project, top=80):
 
 
 def gaps(project):
-    return [gap.id for gap in evidence_gen.assess(project).gaps]
+    """The test set's. The other sets are unlike it, which no record here is about."""
+    return [gap.id for gap in evidence_gen.assess(project).gaps if gap.dataset == "test"]
 
 
 def test_one_command_makes_one_deviation_on_several_checks(project):
@@ -50,7 +51,7 @@ def test_one_command_makes_one_deviation_on_several_checks(project):
         ("DEV-1", CELLS, "Head"),
     ]
     assert before <= records[0].date <= datetime.date.today()
-    assert results.gaps == []
+    assert gaps(project) == []
     project.with_name("report.txt").write_text("Report 8")
     assert gaps(project) == [GAP, CELLS]
     review.withdraw("DEV-1", by="Lead", project=project)
@@ -94,7 +95,7 @@ def test_deviations_on_regions_close_a_check_only_together(project):
     assert [traced.parts_covered for traced in results.records] == [2, 13, 2]
     assert results.check[GAP].left == "2 of the 4 bins short of data: h 80 to 90 ft"
     assert results.check[CELLS].left.startswith("11 of the 26 cells")
-    assert len(results.gaps) == 2
+    assert gaps(project) == [GAP, CELLS]
     deviate(project, GAP, only=["h=80..89"], reason="The bin from 85 to 90 ft is not wholly inside.")
     assert GAP in gaps(project)
     last = deviate(project, GAP, CELLS, only=[{"h": [80, 90]}], reason="The rest.")
@@ -187,9 +188,9 @@ def test_an_expired_deviation_is_renewed_only_with_a_new_expiry(project):
     move_data(project)
     with pytest.raises(EvidenceError, match=r"nothing was renewed.*expired at issue 2"):
         review.renew("*", by="Lead", project=project)
-    assert {GAP, CELLS} <= set(gaps(project))
+    assert gaps(project) == [GAP, CELLS]
     review.renew("DEV-1", by="Lead", expires_issue=3, project=project)
-    assert {GAP, CELLS} & set(gaps(project)) == {CELLS}
+    assert gaps(project) == [CELLS]
 
 
 def test_a_record_of_format_1_is_renewed_without_its_earlier_evidence(tmp_path):
@@ -237,9 +238,8 @@ def test_a_freeze_holds_an_empirical_targets_data(tmp_path):
 @pytest.mark.parametrize("example", sorted(ROOT.glob("examples/*/evidence.yaml")), ids=lambda path: path.parent.name)
 def test_a_frozen_project_reads_back_unchanged(example, tmp_path):
     project = evidence_gen.load_project(shutil.copytree(example.parent, tmp_path / "copy"))
-    if any(
-        not (project.folder / each.path).exists() for target in project.references.values() for each in target.files
-    ):
+    paths = [each.path for table in project.reference_tables.values() for each in table.files]
+    if not all((project.folder / path).exists() for path in paths):
         pytest.skip("its reference data is generated")
     review.freeze(by="Lead", project=project)
     frozen = load_review(project.folder).records[-1].frozen.project
