@@ -70,7 +70,7 @@ def test_the_points_of_a_plan_are_never_passed_off_as_data(tmp_path):
     rows = len(read_csv(tmp_path / "plan.csv"))
     assert f"test counts {rows:,} rows from a plan" in run("build", project, "--format", "html").stdout
     for name in ("dossier.html", "traceability.csv", "junit.xml", "traceability.reqif"):
-        assert f"counts {rows:,} rows from a plan" in (tmp_path / "dossier" / name).read_text()
+        assert f"includes {rows:,} rows from a plan" in (tmp_path / "dossier" / name).read_text()
 
 
 def test_reported_values_are_printed_as_they_were_reported(tmp_path):
