@@ -40,6 +40,8 @@ def _possible_overlap(pair: Pair | None) -> str:
         return "Imported results hold no rows to compare."
     if hidden := pair.hidden_match():
         return hidden.finding
-    if pair.one.groups is not None and pair.other.groups is not None and pair.overlap.groups is None:
-        return "Both come in groups, which were not compared: a group split between them leaks without sharing a row."
+    grouped = [each.groups is not None for each in (pair.one, pair.other)]
+    if pair.overlap.groups is None and (all(grouped) or (any(grouped) and pair.common_file)):
+        both = "come in groups, which" if all(grouped) else f"are taken from {pair.common_file}, whose groups"
+        return f"Both {both} were not compared: a group split between them leaks without sharing a row."
     return ""

@@ -188,6 +188,13 @@ class Estimate:
             return 0.0
         return min(reach + slope - math.sqrt(slope**2 + 2 * slope * reach + quantile**2 * across), self.value)
 
+    def is_above(self, limit: float, confidence: float) -> bool:
+        """Above the limit with this confidence, and above 0 at a tenth of its error rate.
+
+        With few draws the limit is slight beside chance, so the first alone would fail perfect data too often.
+        """
+        return self.lower(confidence) > limit and self.lower(1 - (1 - confidence) / 10) > 0
+
     def interval(self, confidence: float) -> tuple[float, float]:
         each_side = (1 + confidence) / 2
         return self.lower(each_side), self.upper(each_side)

@@ -194,3 +194,12 @@ def test_a_marker_that_wraps_is_named_as_the_file_has_it(tmp_path):
     odd = {"x": uniform(0, 360, unit="deg", circular=True, bins=12)}
     check = assess(tmp_path, odd, {"test": {"x": headings}}).check["representativeness/test/x"]
     assert "at 81°" in check.finding and "a marker of −999, −9,999 or −99,999 would lie there" in check.finding
+
+
+@pytest.mark.parametrize(("file", "status"), [("all.csv", "inconclusive"), ("other.csv", "met")])
+def test_a_reference_of_one_row_from_each_of_the_set_s_flights(tmp_path, file, status):
+    for seed, name in enumerate(("all.csv", "other.csv")):
+        write_csv(tmp_path / name, flown(3000, 3, seed) | {"step": np.arange(9000) % 3})
+    odd = {"x": XYZ["x"] | {"target": target("empirical", files=file, where="step == 0")}}
+    results = assess(tmp_path, odd, datasets={"test": {"files": "all.csv", "where": "step > 0", **GROUPED}})
+    assert results.check["representativeness/test/x"].status == status

@@ -62,3 +62,19 @@ def test_the_estimate_from_independent_rows_is_the_unbiased_one():
     counts, target = np.array([30.0, 50, 120]), np.array([0.2, 0.3, 0.5])
     estimate = Comparison(Sample(counts, 200), target).v_squared
     assert estimate.value == pytest.approx((counts * (counts - 1) / target).sum() / (200 * 199) - 1)
+
+
+@pytest.mark.parametrize(("first", "fails"), [(5590, True), (5570, False)])
+def test_a_failure_needs_the_stated_confidence(first, fails):
+    """With two equal bins, V is |2q − 1|, so the limit of 0.1 lies at q = 0.55."""
+    assert (stats.binomtest(first, 10_000, 0.55, alternative="greater").pvalue < 0.05) == fails
+    estimate = Comparison(Sample(np.array([first, 10_000.0 - first]), 10_000), np.full(2, 0.5)).v_squared
+    assert estimate.is_above(0.1**2, 0.95) == fails
+
+
+@pytest.mark.parametrize(("apart", "fails"), [(3, False), (5, True)])
+def test_a_failure_needs_a_perfect_fit_ruled_out(apart, fails):
+    counts = np.array([5.0 + apart, 5 - apart] * 10)
+    assert (stats.chisquare(counts).pvalue < 0.005) == fails
+    estimate = Comparison(Sample(counts, 100), np.full(20, 0.05)).v_squared
+    assert estimate.lower(0.95) > 0.1**2 and estimate.is_above(0.1**2, 0.95) == fails

@@ -48,10 +48,6 @@ class Fit:
         """The paper's rule, which takes the sample for the truth."""
         return not self.gate.failure and self.kl < self.limits[0] and self.v < self.limits[1]
 
-    @property
-    def either_side(self) -> float:
-        return (1 + self.criteria.confidence) / 2
-
     def further_draws(self, growth: float) -> int:
         """The rows or groups, like those at hand, that make the draws this many times as many."""
         return about(max(self.draws.groups or 0, self.size) * (growth - 1))
@@ -94,13 +90,15 @@ def _limit(fit: Fit, value: float) -> str:
 
 def _failure(fit: Fit) -> str:
     """What fails by more than chance explains."""
-    kl_limit, v_limit = fit.limits
+    (kl_limit, v_limit), confidence = fit.limits, fit.criteria.confidence
     if fit.gate.is_real:
         return fit.gate.failure
-    if fit.v_squared and (least := fit.v_squared.lower(fit.either_side)) > v_limit**2:
+    if fit.v_squared and fit.v_squared.is_above(v_limit**2, confidence):
+        least = fit.v_squared.lower(confidence)
         bound = f"Allowing for chance it is at least {_root(least)}, above {_limit(fit, v_limit)}."
         return f"{fit.gate.failure} V = {measure(fit.v, measures.V_LIMITS)}. {bound}".strip()
-    if fit.kl_estimate and (least := fit.kl_estimate.lower(fit.either_side)) > kl_limit:
+    if fit.kl_estimate and fit.kl_estimate.is_above(kl_limit, confidence):
+        least = fit.kl_estimate.lower(confidence)
         bound = f"Allowing for chance it is at least {measure(least, measures.KL_LIMITS, 3)}"
         return f"KL = {measure(fit.kl, measures.KL_LIMITS)}. {bound}, above {_limit(fit, kl_limit)}."
     return ""
@@ -119,6 +117,8 @@ def _doubt(fit: Fit) -> str:
     if not fit.v_squared.is_below(v_limit**2, fit.criteria.confidence):
         low, high = map(_root, fit.v_squared.interval(fit.criteria.confidence))
         reach = f"V may lie anywhere from {low} to {high}, either side of {_limit(fit, v_limit)}"
+        if fit.v_squared.interval(fit.criteria.confidence)[0] > v_limit**2:
+            reach = f"V is probably above {_limit(fit, v_limit)}, but a perfect fit is not ruled out"
         return f"{_values(fit)}. With {draws}, {reach}."
     if not fit.is_within:
         limit = _limit(fit, v_limit if fit.v >= v_limit else kl_limit)
@@ -181,4 +181,5 @@ def _would_settle(fit: Fit, growth: float, reference_growth: float) -> bool:
         return unlucky.observed < limit and unlucky.is_below(limit, fit.criteria.confidence)
     truth = limit + distance
     spread = estimate.after(truth, growth, reference_growth).spread
-    return estimate.after(truth - _PROBABLY * spread, growth, reference_growth).lower(fit.either_side) > limit
+    unlucky = estimate.after(truth - _PROBABLY * spread, growth, reference_growth)
+    return unlucky.is_above(limit, fit.criteria.confidence)
