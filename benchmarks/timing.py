@@ -15,30 +15,36 @@ TOOL = str(Path(sys.executable).with_name("evidence-gen"))
 class Timing:
     seconds: float
     mib: float
+    processor: float = 0  # seconds, of all threads and children
 
     def __str__(self) -> str:
         return f"{self.seconds:.2f} s, {self.mib:.0f} MiB"
 
 
-def peak_mib(process: subprocess.Popen) -> float:
-    """Wait for the process to end, and give the most memory that it, or any one of its children, held."""
+def _used(process: subprocess.Popen) -> tuple[float, float]:
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), usage.ru_utime + usage.ru_stime
+
+
+def peak_mib(process: subprocess.Popen) -> float:
+    """Wait for the process to end, and give the most memory that it, or any one of its children, held."""
+    return _used(process)[0]
 
 
 def once(command: list, statuses: tuple[int, ...] = (0, 1), **environment: str) -> Timing:
     start = time.perf_counter()
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     process = subprocess.Popen(list(map(str, command)), env=os.environ | environment, **quiet)
-    mib = peak_mib(process)
+    mib, processor = _used(process)
     if process.returncode not in statuses:
         sys.exit(f"Exit status {process.returncode}: {' '.join(map(str, command))}")
-    return Timing(time.perf_counter() - start, mib)
+    return Timing(time.perf_counter() - start, mib, processor)
 
 
 def median(timings: list[Timing]) -> Timing:
-    return Timing(statistics.median(each.seconds for each in timings), max(each.mib for each in timings))
+    seconds = statistics.median(each.seconds for each in timings)
+    return Timing(seconds, max(each.mib for each in timings), statistics.median(each.processor for each in timings))
 
 
 def prepare(scratch: Path, name: str) -> Path:
