@@ -4,6 +4,7 @@ import csv
 import gzip
 import io
 import json
+from unittest.mock import patch
 
 import pyarrow as pa
 import pyarrow.parquet
@@ -13,6 +14,9 @@ from data.reading import read, source_of, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from evidence_gen import limits
+from evidence_gen.data.formats.csv import cells
+from evidence_gen.data.formats.json.by_arrow import ArrowKeys
 from evidence_gen.errors import DataError
 
 quick = settings(
@@ -119,6 +123,56 @@ def test_a_damaged_csv_is_refused_or_read_as_python_reads_it(tmp_path, rows, cha
         assert [sky.replace("\r\n", "\n") for _, sky, _ in result] == [record[1] for record in expected]
         for (alt, _, _), record in zip(result, expected, strict=True):
             assert alt == (None if record[0].strip() in ("", "NA") else float(record[0].replace(",", ".")))
+
+
+def account(path, block):
+    """All that a reader gives, or its whole message."""
+    try:
+        return read(path, labels=["sky"], block=block)
+    except DataError as error:
+        return str(error)
+
+
+wrapped = st.sampled_from(["a\nb", "a\r\n#b", "\n", 'a\n"', "a,1\n1,b", "a,1\nb,b,b", "a;1\n1;b", "a 1\n1 b"])
+blank = st.just(("", "\n", ""))
+
+
+@settings(quick, max_examples=400)
+@given(
+    st.lists(st.tuples(numbers, wrapped, numbers) | blank, max_size=8), st.sampled_from(",; "), st.just([]) | damages
+)
+def test_cells_of_several_lines_read_the_same_in_arrow_and_in_python(tmp_path, rows, delimiter, changes):
+    path = write(tmp_path, damaged(as_csv([(1.5, "x", 2.5), *rows], delimiter), changes, len("alt,sky,speed\n")))
+    with patch.object(cells, "_by_arrow", return_value=None):
+        expected = account(path, None)
+    assert account(path, None) == expected
+
+
+def test_a_line_break_in_every_row_is_left_to_arrow_and_keeps_the_lines(tmp_path):
+    rows = [(1.0, "a, b\nc", 2.0)] * 50
+    with patch.object(cells, "_by_record", side_effect=AssertionError):
+        assert columns(write(tmp_path, as_csv(rows)), None) == rows
+        assert "line 102" in account(write(tmp_path, as_csv([*rows, ("x", "y", 1.0)])), None)
+
+
+json_scraps = st.sampled_from([b"", b'"', b"\\", b",", b"]", b"}", b"[", b"{", b"null,", b"\xff", b"\n", b'"alt":1,'])
+json_labels = st.text('aθ"\\[]{},', max_size=4)
+
+
+@settings(quick, max_examples=400)
+@given(
+    st.lists(st.tuples(numbers, json_labels, numbers), min_size=3, max_size=12),
+    st.sampled_from(["%s", '{"rows": %s, "notes": [{"x": 1}]}', '%s, {"alt": 1}']),
+    st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 2), json_scraps), max_size=2),
+    st.sampled_from([None, 120]),
+)
+def test_a_json_document_reads_the_same_in_arrow_and_in_python(tmp_path, rows, frame, changes, block):
+    items = json.dumps([dict(zip(NAMES, row, strict=True)) for row in rows], ensure_ascii=False, indent=block and 0)
+    path = write(tmp_path, damaged((frame % items).encode(), changes, 1), "data.json")
+    with patch.object(limits, "HEADER_LINES", 1):
+        with patch.object(ArrowKeys, "of_items", return_value=None):
+            expected = account(path, block)
+        assert account(path, block) == expected
 
 
 @settings(quick, max_examples=300)

@@ -35,8 +35,8 @@ def divide(chunk: Chunk, layout: Layout) -> Cells:
         spellings = layout.notation.spellings
         ways: list[list[str]] = [spellings] if layout.has_markers.is_set() else [[], spellings]
         for markers in (*ways, None) if settled else (None,):
-            if (arrays := _by_arrow(data, chunk.lines, layout, markers)) is not None:
-                return _without_blanks(arrays, chunk, layout)
+            if (table := _by_arrow(data, layout, markers)) is not None:
+                return _located(table, chunk, layout) or _by_record(chunk, layout)
             layout.has_markers.set()
     return _by_record(chunk, layout)
 
@@ -49,8 +49,8 @@ def _needs_care(data: bytes, layout: Layout) -> bool:
     return bool(header) and (header + b"\n" in data or header + b"\r" in data)
 
 
-def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None) -> dict[str, pa.Array] | None:
-    """One row for each line, or None. So no quote can have joined lines. Without `markers`, numbers stay text."""
+def _by_arrow(data: bytes, layout: Layout, markers: list[str] | None) -> pa.Table | None:
+    """The columns are named by their places. Without `markers`, numbers stay text."""
     columns = layout.columns
     text_places = [*(columns.places[name] for name in columns.labels), *range(layout.named, layout.width)]
     types = {str(place): pa.string() if markers is None else pa.float64() for place in columns.places.values()}
@@ -71,20 +71,34 @@ def _by_arrow(data: bytes, lines: int, layout: Layout, markers: list[str] | None
     except pa.ArrowInvalid:
         return None
     surplus = (text_bytes(whole(table[str(place)]))[1] for place in range(layout.named, layout.width))
-    if len(table) != lines or any(cells.tobytes().strip() for cells in surplus):
+    return None if any(cells.tobytes().strip() for cells in surplus) else table
+
+
+def _located(table: pa.Table, chunk: Chunk, layout: Layout) -> Cells | None:
+    """Arrow's rows with their lines. None where quotes may have joined rows, or wrap a repeated header."""
+    arrays = {name: whole(table[str(place)]) for name, place in layout.columns.places.items()}
+    if len(table) == chunk.lines:
+        return _without_blanks(arrays, range(chunk.line, chunk.line + chunk.lines), chunk.data, layout)
+    ends, either = layout.dialect.line_ends(chunk.data), Notation(EITHER, layout.notation.markers)
+    lines = chunk.line + np.flatnonzero(np.append(True, ~ends.wrapped[:-1]))
+    if len(table) != len(lines) or (layout.header and layout.header in chunk.data):
         return None
-    return {name: whole(table[str(place)]) for name, place in columns.places.items()}
+    if any(_joins_rows(each, layout, either) for each in layout.dialect.may_join_rows(chunk.data, ends, layout.width)):
+        return None
+    unwrapped = np.frombuffer(chunk.data, np.uint8).copy()
+    unwrapped[ends.places[ends.wrapped]] = ord(" ")
+    return _without_blanks(arrays, lines, unwrapped.tobytes(), layout)
 
 
-def _without_blanks(arrays: dict[str, pa.Array], chunk: Chunk, layout: Layout) -> Cells:
-    lines = range(chunk.line, chunk.line + chunk.lines)
+def _without_blanks(arrays: dict[str, pa.Array], lines: Lines, data: bytes, layout: Layout) -> Cells:
+    """`data` has one line for each row."""
     if layout.single or not _may_have_blanks(arrays):
         return Cells(arrays, lines, Blanks())
-    blank = layout.dialect.blank_lines(chunk.data)
+    blank = layout.dialect.blank_lines(data)
     if not blank.any():
         return Cells(arrays, lines, Blanks())
     kept = {name: array.filter(from_numpy(~blank)) for name, array in arrays.items()}
-    return Cells(kept, chunk.line + np.flatnonzero(~blank), Blanks.among(blank))
+    return Cells(kept, np.asarray(lines)[~blank], Blanks.among(blank))
 
 
 def _may_have_blanks(arrays: dict[str, pa.Array]) -> bool:
@@ -119,8 +133,7 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation
     cells = syntax.cells(record)
     if empty:
         return [cells[0] if cells else ""] * len(columns.places)
-    wrapped = record.count(b"\n") > 1
-    if wrapped and (syntax.closes_midway(record) or rows_within(record, syntax, layout.width, columns, either) > 1):
+    if record.count(b"\n") > 1 and _joins_rows(record, layout, either):
         raise joined_rows(record, line)
     if is_header(record, layout):
         raise repeated_header(line)
@@ -132,6 +145,12 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation
             if undecodable(cell):
                 raise misencoded(name, layout.encoding, line)
     return row
+
+
+def _joins_rows(record: bytes, layout: Layout, either: Notation) -> bool:
+    """Whether stray quotes, and no writer, made this record of several lines."""
+    syntax = layout.dialect
+    return syntax.closes_midway(record) or rows_within(record, syntax, layout.width, layout.columns, either) > 1
 
 
 def is_header(record: bytes, layout: Layout) -> bool:

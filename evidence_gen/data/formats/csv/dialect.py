@@ -6,6 +6,7 @@ Python's `csv` module follow the same rule.
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -20,6 +21,17 @@ _SPELLED = {"tab": "\t", "\\t": "\t", "space": SPACES, "spaces": SPACES, "whites
 _QUOTED = r'"([^"]*(?:""[^"]*)*)"(?!")'
 _QUOTE, _SPACE, _TAB = b'" \t'
 _NEARBY = 4096
+
+
+@dataclass(frozen=True)
+class LineEnds:
+    places: NDArray[np.intp]
+    wrapped: NDArray[np.bool_]  # whether each lies within a quoted cell
+    closing: NDArray[np.intp]  # where the runs of quotes start that close those cells
+
+    @property
+    def of_records(self) -> NDArray[np.intp]:
+        return self.places[~self.wrapped]
 
 
 class Dialect:
@@ -94,8 +106,25 @@ class Dialect:
         _, inside, settled = self._quotes(codes[lines.rfind(b"\n", 0, max(last - _NEARBY, 0)) + 1 : last + 1])
         if settled and not inside[-1]:
             return len(lines)
-        ends = np.flatnonzero((codes == LF) & ~self._quoted(codes))
-        return int(ends[-1]) + 1 if len(ends) else 0
+        return int(self.line_ends(lines).of_records.max(initial=-1)) + 1
+
+    def line_ends(self, data: bytes) -> LineEnds:
+        codes = np.frombuffer(data, np.uint8)
+        runs, inside, _ = self._quotes(codes)
+        ends = np.flatnonzero(codes == LF)
+        following = np.searchsorted(runs, ends)
+        wrapped = np.append(False, inside).take(following)
+        return LineEnds(ends, wrapped, runs[following[wrapped & (following < len(runs))]])
+
+    def may_join_rows(self, data: bytes, ends: LineEnds, width: int) -> Iterator[bytes]:
+        """The records that may close a quote midway, or that have the delimiters of a row on several lines."""
+        codes, stops = np.frombuffer(data, np.uint8), ends.of_records + 1
+        delimiters = np.flatnonzero(np.logical_or.reduce([codes == mark for mark in self._separators.encode()]))
+        full = ends.places[np.diff(np.searchsorted(delimiters, ends.places), prepend=0) >= width - 1]
+        doubtful = np.bincount(np.searchsorted(stops, full, "right"), minlength=len(stops)) > 1
+        after = codes[ends.closing + 1]
+        doubtful[np.searchsorted(stops, ends.closing[~self._before_cell[after] & (after != CR)], "right")] = True
+        return (data[stops[at - 1] if at else 0 : stops[at]] for at in np.flatnonzero(doubtful))
 
     def squeezed(self, data: bytes) -> bytes:
         """Records with one delimiter between cells. Only runs of spaces need any change."""

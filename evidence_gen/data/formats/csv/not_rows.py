@@ -1,6 +1,7 @@
 """Lines that have a row's cells and are no data: totals at the end, and rows that were commented out."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -53,5 +54,5 @@ def refuse_commented(chunk: Chunk, starts: Lines, text: Text, layout: Layout) ->
     data, line, counted_to = b"\n" + chunk.data, chunk.line, 0
     for match in _COMMENTED.finditer(data):
         line, counted_to = line + data.count(b"\n", counted_to, match.start()), match.start()
-        if line in starts:
+        if (row := bisect_left(starts, line)) < len(starts) and starts[row] == line:
             raise Fault("the row seems to be commented out with #", "Remove the row, or the #.", line)

@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 
+import pyarrow as pa
+
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.formats.json.by_arrow import ArrowKeys
 from evidence_gen.data.formats.json.lists import Item, Lists
 from evidence_gen.data.formats.json.records import (
     KeyPath,
@@ -41,27 +44,31 @@ class _Rows:
 @dataclass(frozen=True)
 class _List:
     name: str
-    keys: list[KeyPath]  # of its first items
+    keys: dict[KeyPath, object]  # of its first items, with their first values
     items: Iterator[Item]
-    empty: bool
+    ahead: int  # the items that were read to find those
 
 
-class DocumentReader(TableReader[_Rows]):
+class DocumentReader(TableReader[_Rows | Block]):
     """Reads the one list that holds the columns. Of several, none is chosen silently."""
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         self._text, self._wanted, self._csv = text, wanted, csv
+        self._document = Lists(text)
         self._lists = self._each_list()
         self._list = self._choose()
-        columns, self._paths = locate_keys(self._list.keys, wanted, 1)
+        columns, self._paths = locate_keys(list(self._list.keys), wanted, 1)
         super().__init__(columns, text.file)
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
+        self._arrow = ArrowKeys(self._paths, columns.labels, self._list.keys)
 
-    def pieces(self) -> Iterator[_Rows]:
+    def pieces(self) -> Iterator[_Rows | Block]:
+        """Arrow is offered the next items whenever Python has read a piece. Only Python reports faults."""
         rows, size = _Rows(1), 0
         paths = [(path, name in self._wanted.vectors) for name, path in self._paths.items()]
         encoding = self._text.encoding
-        for number, item in enumerate(self._list.items, 1):
+        for item in self._list.items:
+            number = rows.first + len(rows.lines)
             try:
                 if (record := _record(item, self._csv)) is None:
                     raise Fault("this is not an object", f"{_LIST_REMEDY} {_HEADER_REMEDY}")
@@ -70,22 +77,37 @@ class DocumentReader(TableReader[_Rows]):
                 yield rows
                 raise self._located(fault, number, item.line) from None
             rows.lines.append(item.line)
-            if (size := size + item.size) >= blocks.BLOCK_BYTES:
+            if (size := size + item.size) >= blocks.BLOCK_BYTES or number == self._list.ahead:
                 yield rows
+                while number >= self._list.ahead and (block := self._document.at_once(self._by_arrow)):
+                    yield block
+                    number += block.rows
                 rows, size = _Rows(number + 1), 0
         yield rows
         if other := next(filter(self._holds, self._lists), None):
             cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
             raise Fault(cause, "Name the one to read under `csv:`, as `sheet:`.")
 
-    def parse(self, piece: _Rows) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: _Rows | Block) -> tuple[Block, BlockNotes]:
+        if isinstance(piece, Block):
+            return piece, BlockNotes()
         arrays = {name: from_texts(row[index] for row in piece.cells) for index, name in enumerate(self._paths)}
         try:
-            numbers = read_columns(self.columns.numbers, self._notation, arrays, range(len(piece.cells)))
+            return self._block(arrays, len(piece.cells)), BlockNotes()
         except Fault as fault:
             row = fault.line or 0
             raise self._located(fault, piece.first + row, piece.lines[row]) from None
-        return Block(len(piece.cells), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
+
+    def _by_arrow(self, data: bytes) -> Block | None:
+        arrays = self._arrow.of_items(data)
+        try:
+            return self._block(arrays, len(next(iter(arrays.values())))) if arrays else None
+        except Fault:
+            return None
+
+    def _block(self, arrays: dict[str, pa.Array], rows: int) -> Block:
+        numbers = read_columns(self.columns.numbers, self._notation, arrays, range(rows))
+        return Block(rows, numbers, {name: arrays[name].cast(pa.string()) for name in self.columns.labels})
 
     def describe(self) -> str:
         named = [f"list '{self._list.name}'"] if self._list.name else []
@@ -97,10 +119,10 @@ class DocumentReader(TableReader[_Rows]):
         return Fault(f"{where}: {fault.cause}", fault.remedy, line)
 
     def _each_list(self) -> Iterator[_List]:
-        for path, items in _named_lists(self._text, self._csv):
+        for path, items in _named_lists(self._document, self._csv):
             top = _top(items, limits.HEADER_LINES)
-            keys = list(first_values(_records(top, self._csv), self._wanted))
-            yield _List(name_of(path), keys, chain(top, items), not top)
+            keys = first_values(_records(top, self._csv), self._wanted)
+            yield _List(name_of(path), keys, chain(top, items), len(top))
 
     def _holds(self, found: _List) -> bool:
         return holds([name_of(path) for path in found.keys], self._wanted)
@@ -115,21 +137,21 @@ class DocumentReader(TableReader[_Rows]):
             score = len(candidates([name_of(path) for path in found.keys], self._wanted))
             if found.keys and (closest is None or score > closest[0]):
                 closest = score, found
-            if found.empty and (not found.name or self._csv.sheet):
+            if not found.ahead and (not found.name or self._csv.sheet):
                 empty = found
         if empty:
-            return replace(empty, keys=[(name,) for name in self._wanted.required])
+            return replace(empty, keys={(name,): None for name in self._wanted.required})
         if closest is None:
             raise Fault(_NO_LIST, f"{_LIST_REMEDY} {_HEADER_REMEDY}")
-        locate_keys(closest[1].keys, self._wanted, 1)
+        locate_keys(list(closest[1].keys), self._wanted, 1)
         raise Fault("no list holds any of the columns", "Give the data's names for them under `columns:`.")
 
 
-def _named_lists(text: Text, csv: Csv) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
+def _named_lists(document: Lists, csv: Csv) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
     """The list that `sheet` names, or else each."""
     others: list[str] = []
     found = False
-    for path, items in Lists(text):
+    for path, items in document:
         if csv.sheet in (None, name_of(path)) or not path:
             found = True
             yield path, items
@@ -162,7 +184,7 @@ def preview_document(text: Text, csv: Csv) -> Preview:
     """Of several lists, COCO's `images`, or else the longest."""
     best: tuple[tuple[bool, int], str, list[Item]] | None = None
     count = 0
-    for path, items in _named_lists(text, csv):
+    for path, items in _named_lists(Lists(text), csv):
         top = _top(items, SAMPLE_ROWS)
         if top and isinstance(top[0].value, dict | list):
             rank = path == ("images",), len(top) + (sum(1 for _ in items) if path else 0)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
 from itertools import accumulate, islice
@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.json
 
 from evidence_gen import limits
-from evidence_gen.data.arrays import from_texts, whole
+from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.formats.json.records import DECODER, KeyPath, cell, first_values, locate_keys, preview_records
-from evidence_gen.data.nested import field_at
+from evidence_gen.data.formats.json.by_arrow import ArrowKeys
+from evidence_gen.data.formats.json.records import DECODER, cell, first_values, locate_keys, preview_records
 from evidence_gen.data.numbers import Lines, Notation, read_columns
 from evidence_gen.data.previews import SAMPLE_ROWS
 from evidence_gen.data.text import CR, LF, Chunk, Text, decode
@@ -28,8 +27,6 @@ _TEXT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class LinesReader(TableReader[Chunk]):
-    """Arrow reads a chunk whose values have the types of the first ones. Python's `json` reads any other."""
-
     is_divisible = True
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
@@ -40,8 +37,7 @@ class LinesReader(TableReader[Chunk]):
         self._text = text
         self._cells = [(path, name in wanted.vectors) for name, path in self._keys.items()]
         self._notation = Notation(csv.decimal or ".", csv.missing or ())
-        labels = {self._keys[name] for name in self.columns.labels}
-        self._type = _record_type({path: _arrow_type(firsts.get(path), path in labels) for path in self._keys.values()})
+        self._arrow = ArrowKeys(self._keys, self.columns.labels, firsts)
 
     def pieces(self) -> Iterator[Chunk]:
         return self._text.chunks(self._text.start, is_cut=_is_cut)
@@ -49,7 +45,8 @@ class LinesReader(TableReader[Chunk]):
     def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
         lines: Lines = range(piece.line, piece.line + piece.lines)
         blanks, fault = Blanks(), None
-        if (arrays := self._by_arrow(piece)) is None:
+        arrays = self._arrow.of_lines(piece.data, piece.lines) if _braced(piece.data) else None
+        if arrays is None:
             arrays, lines, fault = self._by_line(piece)
             blanks = Blanks.among(~np.isin(np.arange(piece.lines) + piece.line, lines))
         numbers = read_columns(self.columns.numbers, self._notation, arrays, lines)
@@ -63,20 +60,6 @@ class LinesReader(TableReader[Chunk]):
 
     def reading(self) -> Reading:
         return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
-
-    def _by_arrow(self, chunk: Chunk) -> dict[str, pa.Array] | None:
-        if not self._type or not _braced(chunk.data):
-            return None
-        try:
-            table = pyarrow.json.read_json(
-                pa.BufferReader(chunk.data),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1),
-                pyarrow.json.ParseOptions(pa.schema(list(self._type)), unexpected_field_behavior="ignore"),
-            )
-            table.validate(full=True)
-        except (pa.ArrowException, UnicodeError):
-            return None
-        return {name: _column(table, path) for name, path in self._keys.items()} if len(table) == chunk.lines else None
 
     def _by_line(self, chunk: Chunk) -> tuple[dict[str, pa.Array], list[int], Fault | None]:
         """The rows up to the first fault, and their lines."""
@@ -118,30 +101,6 @@ def _is_cut(line: bytes) -> bool:
     outside_texts = _TEXT.sub(b"", line).strip()
     depths = accumulate((code == ord("{")) - (code == ord("}")) for code in outside_texts)
     return bool(outside_texts) and all(depth > 0 for depth in depths)
-
-
-def _record_type(types: Mapping[KeyPath, pa.DataType | None]) -> pa.StructType | None:
-    """None unless Arrow can read each of these keys."""
-    fields = {}
-    for key in dict.fromkeys(path[0] for path in types):
-        inner = {path[1:]: kind for path, kind in types.items() if path[0] == key}
-        if () in inner and len(inner) > 1:
-            return None
-        fields[key] = inner[()] if () in inner else _record_type(inner)
-    return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
-
-
-def _column(table: pa.Table, path: KeyPath) -> pa.Array:
-    return field_at(whole(table[path[0]]), path[1:])
-
-
-def _arrow_type(first: object, label: bool) -> pa.DataType | None:
-    """None where Arrow would lose how a label is written."""
-    if type(first) is str or (label and first is None):
-        return pa.string()
-    if not label:
-        return pa.float64()
-    return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
 
 
 def _braced(data: bytes) -> bool:

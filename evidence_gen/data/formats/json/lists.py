@@ -1,19 +1,22 @@
-"""Walks the lists of a JSON document of any size. Python's `json` decodes each item, so only one is held at a time."""
+"""Walks the lists of a JSON document of any size. Python's `json` decodes one item at a time."""
 
 import codecs
 import json
 import re
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from evidence_gen import limits
-from evidence_gen.data.base import Fault, shown
+from evidence_gen.data import blocks
+from evidence_gen.data.base import Fault, T, shown
 from evidence_gen.data.formats.json.records import DECODER, KeyPath
-from evidence_gen.data.text import Text
+from evidence_gen.data.text import Text, decode
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_DEEPEST = 100  # objects around a list
+_DEEPEST = 100  # objects around a list, or levels within the items that are read at once
 
 
 class Item(NamedTuple):
@@ -27,6 +30,7 @@ class Lists:
         self._pieces = codecs.iterdecode(text.pieces(), "utf-8-sig", "surrogateescape")
         self._buffer, self._place, self._ended = "", 0, False
         self._line, self._counted = 1, 0  # the line at a place in the buffer
+        self._in_list = False
 
     def __iter__(self) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
         """Each list that lies in no other, with its items. Those that the caller leaves are checked and dropped."""
@@ -35,9 +39,26 @@ class Lists:
             remedy = "Keep one document in a file, or write one whole object on each line."
             raise Fault("more text follows the end of the JSON document", remedy, self._line_here())
 
+    def at_once(self, read: Callable[[bytes], T | None]) -> T | None:
+        """Offers the text of the objects that follow the last item read. They are passed over unless it gives None."""
+        if not self._in_list or self._peek() != ",":
+            return None
+        start = self._place + 1
+        ahead = self._buffer[start : start + min(blocks.BLOCK_BYTES, limits.LINE_BYTES - 1)]
+        data = _whole_items(ahead.encode(errors="surrogateescape"))
+        if (result := read(data) if data else None) is not None:
+            self._place = start + len(decode(data))
+        return result
+
+    def _items(self) -> Iterator[Item]:
+        self._in_list = True
+        for _ in self._members("]"):
+            yield self._item()
+        self._in_list = False
+
     def _within(self, path: KeyPath) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
         if self._peek() == "[":
-            items = (self._item() for _ in self._members("]"))
+            items = self._items()
             yield path, items
             deque(items, maxlen=0)
         elif self._peek() == "{" and len(path) < _DEEPEST:
@@ -108,6 +129,17 @@ class Lists:
         remedy = "Correct it there. JSON has no comments, and no comma after the last item."
         near = shown(self._buffer[self._place : self._place + 20])
         return Fault(f"the file is not valid JSON at {near} ({reason})", remedy, line)
+
+
+def _whole_items(data: bytes) -> bytes:
+    """The start of a list's text, up to the last bracket that closes an item. Only brackets and quotes are heeded."""
+    codes = np.frombuffer(data.replace(b"\\\\", b"__").replace(b'\\"', b"__"), np.uint8)
+    curled = codes | 0x20  # turns [ and ] into { and }
+    places = np.flatnonzero((curled == ord("{")) | (curled == ord("}")))
+    places = places[np.searchsorted(np.flatnonzero(codes == ord('"')), places) % 2 == 0]
+    depths = np.cumsum(np.where(curled[places] == ord("{"), 1, -1))
+    within = np.logical_and.accumulate((depths >= 0) & (depths <= _DEEPEST))
+    return data[: places[within & (depths == 0)].max(initial=-1) + 1]
 
 
 def _too_large(line: int) -> Fault:
