@@ -5,6 +5,7 @@ CleanVision is installed into an environment of its own under SCRATCH. The input
 """
 
 import argparse
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -52,7 +53,9 @@ def peer(options: argparse.Namespace) -> None:
 
 def timed(options: argparse.Namespace, name: str, label: str) -> None:
     folder = prepared(options, name)
-    print(f"| {label} | {median([once(assess(folder)) for _ in range(options.runs)])} |", flush=True)
+    before = sum(os.times()[2:4])  # of the children
+    timing = median([once(assess(folder)) for _ in range(options.runs)])
+    print(f"| {label} | {timing}; {(sum(os.times()[2:4]) - before) / options.runs:.0f} processor seconds |", flush=True)
 
 
 def growth(options: argparse.Namespace) -> None:
