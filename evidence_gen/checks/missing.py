@@ -28,7 +28,7 @@ class MissingCheck(CheckKind):
 
     def requirement(self, project: Project, name: str) -> str:
         def share(criteria: Criteria) -> str:
-            limit = criteria.incomplete_limit(project.odd.values())
+            limit = criteria.incomplete_limit(project.parameter_criteria)
             return percent(criteria.max_missing) if name else percent(limit, limit)
 
         usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
@@ -60,7 +60,7 @@ class MissingCheck(CheckKind):
 
 
 def _limit(project: Project, dataset: str) -> float:
-    return project.criteria_for(dataset).incomplete_limit(project.odd.values())
+    return project.criteria_for(dataset).incomplete_limit(project.parameter_criteria)
 
 
 def _limits_rows(project: Project, dataset: str) -> bool:

@@ -80,14 +80,14 @@ def _of_rows(domain: Domain, result: AssessedDataset, rows: int) -> Iterator[str
         )
     if (outside := result.outside or 0) > exact(criteria.max_outside) * total:
         yield f"Too many rows stay outside the ODD ({outside:,}). Added points do not mend that."
-    parameters = [axis.parameter for axis in domain.axes.values()]
+    overrides = {name: axis.parameter.criteria for name, axis in domain.axes.items()}
     if has_missing := [
         name
-        for name, each in zip(domain.axes, parameters, strict=True)
-        if (result.parameters[name].missing or 0) > exact(criteria.overridden(each.criteria).max_missing) * total
+        for name, own in overrides.items()
+        if (result.parameters[name].missing or 0) > exact(criteria.overridden(own).max_missing) * total
     ]:
         yield f"Too many values of {listing(has_missing)} stay missing. Added points do not mend that."
-    elif (incomplete := result.incomplete or 0) > exact(criteria.incomplete_limit(parameters)) * total:
+    elif (incomplete := result.incomplete or 0) > exact(criteria.incomplete_limit(overrides.values())) * total:
         yield f"Too many rows stay incomplete ({incomplete:,}). Added points do not mend that."
     if result.rows and result.sampling.draws is None:
         yield f"Added points do not settle what the draws are. {result.sampling.remedy}"

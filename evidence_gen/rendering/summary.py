@@ -64,7 +64,7 @@ class Summary:
             return ""
         cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())
         if kind == "missing" and dataset.incomplete and self.worst_check(kind, name).parameter is None:
-            limit = criteria.incomplete_limit(self.results.project.odd.values())
+            limit = criteria.incomplete_limit(self.results.project.parameter_criteria)
             return f"{percent(dataset.incomplete / dataset.rows, limit)} of rows"
         return {
             "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",

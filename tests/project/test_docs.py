@@ -6,7 +6,7 @@ import pytest
 from support import ROOT
 
 import evidence_gen
-from evidence_gen.project import model
+from evidence_gen.project.fields import Model
 
 REFERENCE, IMPORTS = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("project-file.md", "imports.md"))
 
@@ -15,8 +15,12 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
+def descendants(kind):
+    return [each for child in kind.__subclasses__() for each in (child, *descendants(child))]
+
+
 def test_every_key_is_in_the_reference():
-    models = [each for each in vars(model).values() if isinstance(each, type) and issubclass(each, model.Model)]
+    models = [each for each in descendants(Model) if each.__module__.startswith("evidence_gen.project.model.")]
     keys = {key for each in models for key in each.model_fields}
     assert len(keys) > 70
     assert keys - set(re.findall(r"`(\w+)`", REFERENCE)) == set()

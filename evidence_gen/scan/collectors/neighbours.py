@@ -67,4 +67,4 @@ def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> 
 
 
 def _dot(first: Integers, second: Integers) -> int:
-    return int(np.einsum("i,i", first.astype(np.int64), second.astype(np.int64)))
+    return int(np.einsum("i,i", first, second, dtype=np.int64))

@@ -1,0 +1,191 @@
+"""The ODD: its parameters with their targets, and what it says of their combinations."""
+
+from typing import Annotated, Any, Literal, get_args
+
+from pydantic import AfterValidator, Field, model_validator
+
+from evidence_gen import limits
+from evidence_gen.project import families
+from evidence_gen.project.effects import (
+    AFTER_COUNTING,
+    REASON,
+    WORDING,
+    Effect,
+    criterion,
+    either_way,
+    if_higher,
+    if_higher_or_removed,
+    if_later_in,
+    if_lower,
+    never,
+    stated_as,
+)
+from evidence_gen.project.fields import (
+    Keyword,
+    Listed,
+    Model,
+    Number,
+    Positive,
+    Text,
+    exact,
+    pair,
+    rising,
+    shorthand,
+)
+from evidence_gen.project.model.criteria import Overrides, Parts, Tier
+from evidence_gen.project.model.tables import Table
+
+TargetSource = Literal["real-world", "simulation", "physical", "expert"]
+Kind = Literal["continuous", "categorical", "constant"]
+
+
+class Distribution(Model):
+    """A family with its arguments."""
+
+    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), AFTER_COUNTING] = ""
+    mean: Annotated[Number | None, AFTER_COUNTING] = None
+    std: Annotated[Positive | None, AFTER_COUNTING] = None
+    weights: Annotated[tuple[Positive, ...] | None, AFTER_COUNTING] = None
+    parameters: Annotated[dict[str, Number], AFTER_COUNTING] = {}
+    reshape: Annotated[bool, AFTER_COUNTING] = False
+    rounded: Annotated[bool, AFTER_COUNTING] = False  # it describes values in the range before they were rounded
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_shapes(cls, raw: Any) -> Any:
+        """A SciPy family's shapes, `loc` and `scale` may stand beside its name."""
+        raw = shorthand("distribution", raw)
+        if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
+            return raw
+        family = str(raw.get("distribution", "")).strip().lower()
+        names = {key: name for key in raw if (name := families.argument_named(key, family))}
+        if not (inline := {name: raw[key] for key, name in names.items()}):
+            return raw
+        rest = {key: value for key, value in raw.items() if key not in names}
+        return rest | {"parameters": raw.get("parameters", {}) | inline}
+
+
+Range = Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)]
+Edges = Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)]
+
+
+class Case(Distribution):
+    """What holds of a parameter in one category or interval of the parameter that its target is `given`."""
+
+    range: Range | None = None
+    bins: Annotated[Parts | None, Effect(loosens=if_lower)] = None
+    edges: Edges | None = None
+    categories: Annotated[Listed[Text], Field(min_length=1, max_length=limits.BINS)] | None = None
+    rationale: Annotated[Text, REASON] = ""
+
+
+class Target(Distribution, Table):
+    """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
+
+    separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
+    source: Annotated[Keyword[TargetSource] | None, REASON] = None
+    rationale: Annotated[Text, REASON] = ""
+    reference: Annotated[Text, REASON] = ""
+    given: Text = ""  # the parameter whose categories or intervals are the cases
+    cases: dict[str, Case] = {}
+
+
+class Parameter(Model):
+    """One dimension of the ODD: a range, a list of categories, or a constant value."""
+
+    description: Annotated[Text, WORDING] = ""
+    unit: Text = ""
+    range: Range | None = None
+    bins: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
+    edges: Edges | None = None
+    resolution: Positive | None = None
+    accuracy: Annotated[Positive | None, Effect("quality", loosens=if_higher_or_removed)] = None
+    traces_to: Annotated[Text, Effect("quality", moves_counts=False, loosens=never)] = ""
+    circular: bool = False
+    categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
+    value: Number | None = None
+    tolerance: Annotated[Number, Field(ge=0)] = 0.0
+    cells: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
+    peaks: Annotated[
+        Listed[Number], Field(max_length=limits.BINS), criterion(either_way)
+    ] = ()  # values that rightly recur
+    tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
+    confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
+    target: Annotated[Target | None, Effect("target")] = None
+    criteria: Annotated[Overrides | None, Effect("override")] = None
+
+    @property
+    def given(self) -> str:
+        """The parameter that the target has a case for each bin of. Empty for a single target."""
+        return self.target.given if self.target else ""
+
+    @property
+    def is_coverage_only(self) -> bool:
+        """Whether every bin must hold data, with no share claimed."""
+        return self.target is not None and self.target.distribution == "none" and not self.target.given
+
+    @property
+    def kind(self) -> Kind:
+        if self.categories is not None:
+            return "categorical"
+        return "constant" if self.value is not None else "continuous"
+
+    @property
+    def required_step(self) -> float | None:
+        """The coarsest spacing of recorded values that its resolution and its accuracy allow."""
+        steps = [self.resolution, self.accuracy and 2 * self.accuracy] if self.kind == "continuous" else []
+        return min(filter(None, steps), default=None)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        """The ends of a range, or of a constant's tolerance."""
+        if self.value is not None:
+            return float(exact(self.value) - exact(self.tolerance)), float(exact(self.value) + exact(self.tolerance))
+        ends = self.range or self.edges or (0.0, float(len(self.categories or ())))
+        return ends[0], ends[-1]
+
+
+class Exclusion(Model):
+    """A region inside the ranges that is not part of the ODD: all of its conditions hold there, bounds included."""
+
+    when: Text = ""
+    where: dict[str, Listed[str]] = {}
+    linear: dict[str, Number] = {}
+    at_least: Number | None = None
+    at_most: Number | None = None
+    rationale: Annotated[Text, REASON] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_condition_under_where(cls, raw: Any) -> Any:
+        if isinstance(raw, dict) and isinstance(raw.get("where"), str) and raw["where"]:
+            raise ValueError("has a condition under `where`, which takes ranges by parameter|Write it under `when`.")
+        return raw
+
+    @property
+    def entry_key(self) -> str:
+        return repr(stated_as(self, "definition"))
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The parameters under `where` and `linear`."""
+        return tuple(self.where | self.linear)
+
+
+class Dependent(Model):
+    """Parameters that rightly go together. Every two of them have no joint target."""
+
+    between: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.PARAMETERS), AFTER_COUNTING]
+    rationale: Annotated[Text, REASON] = ""
+
+    @property
+    def entry_key(self) -> str:
+        return ", ".join(sorted(self.between))
+
+
+class Scenario(Model):
+    """A singular point, an edge case or a corner case that the data must hold."""
+
+    when: Annotated[Text, Field(min_length=1)]
+    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), criterion(if_lower, moves_counts=True)] = 1
+    rationale: Annotated[Text, REASON] = ""

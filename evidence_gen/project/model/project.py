@@ -1,0 +1,160 @@
+"""The whole project file."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field, PrivateAttr
+
+from evidence_gen import limits
+from evidence_gen.errors import Problem, ProjectError, suggest
+from evidence_gen.project.effects import (
+    WORDING,
+    Effect,
+    criterion,
+    if_added,
+    if_removed,
+)
+from evidence_gen.project.fields import (
+    Listed,
+    Location,
+    Model,
+    Name,
+    Text,
+    shorthand,
+)
+from evidence_gen.project.model.criteria import Criteria, HighDimensional, Overrides
+from evidence_gen.project.model.datasets import ROLES, Dataset, Role
+from evidence_gen.project.model.document import Document
+from evidence_gen.project.model.parameters import Dependent, Exclusion, Parameter, Scenario, Target
+from evidence_gen.project.model.requirements import DataRequirement, RequirementTable
+from evidence_gen.project.model.tables import Lookup, Table
+
+FEATURES = "high-dimensional data"  # names its reference, beside those of parameters
+_ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
+
+
+class Project(Model):
+    """An ODD, the data to hold against it, and the criteria to judge by."""
+
+    format: Annotated[int, Field(ge=1, le=1), WORDING] = 1
+    document: Annotated[Document, Effect("wording")] = Document()
+    derived: Annotated[dict[Name, Text], Field(max_length=limits.DERIVED)] = {}
+    lookups: Annotated[dict[Name, Lookup], Field(max_length=limits.LOOKUPS)] = {}
+    odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
+    exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
+    dependent: Annotated[tuple[Dependent, ...], Field(max_length=limits.DEPENDENT), criterion(if_added)] = ()
+    scenarios: Annotated[
+        dict[Name, Scenario], Field(max_length=limits.SCENARIOS), criterion(if_removed, moves_counts=True)
+    ] = {}
+    requirements: Annotated[
+        tuple[DataRequirement, ...], Field(max_length=limits.REQUIREMENTS), criterion(if_removed, moves_counts=True)
+    ] = ()
+    requirement_tables: Annotated[
+        Listed[Annotated[RequirementTable, BeforeValidator(lambda value: shorthand("file", value))]], WORDING
+    ] = ()
+    high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
+    criteria: Criteria = Criteria()
+    datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
+    catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared
+
+    _path: Path = PrivateAttr(default=Path("evidence.yaml"))
+    _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)
+    _requirement_files: Mapping[str, tuple[str, int]] = PrivateAttr(default_factory=dict)
+
+    def with_requirements(self, every: Sequence[DataRequirement], files: Mapping[str, tuple[str, int]]) -> "Project":
+        """The same project once its `requirement_tables` are read."""
+        project = self.model_copy(update={"requirements": tuple(every)})
+        project._requirement_files = files
+        return project
+
+    @property
+    def requirement_files(self) -> Mapping[str, tuple[str, int]]:
+        """The SHA-256 and the size of each table that requirements were read from."""
+        return self._requirement_files
+
+    def requirement(self, name: str) -> DataRequirement:
+        return next(each for each in self.requirements if each.id == name)
+
+    def rules_of(self, dataset: str) -> tuple[str, ...]:
+        """The ids of the requirements that are verified on a set's rows."""
+        return tuple(each.id for each in self.requirements if each.rule and dataset in (each.datasets or (dataset,)))
+
+    def with_tables(self, tables: Mapping[str, object]) -> "Project":
+        """The same project with pandas, Polars or Arrow tables in place of the named data sets' files."""
+        for name in tables:
+            if name not in self.datasets:
+                raise ProjectError(Problem(f"'{name}' is not a data set of the project", suggest(name, self.datasets)))
+            if tables[name] is None:
+                raise ProjectError(Problem(f"the table for '{name}' is None", "Pass a pandas, Polars or Arrow table."))
+        project = self.model_copy()
+        project._tables = {**self._tables, **tables}
+        return project
+
+    @property
+    def tables(self) -> Mapping[str, object]:
+        return self._tables
+
+    @property
+    def path(self) -> Path:
+        """The project file."""
+        return self._path
+
+    @property
+    def folder(self) -> Path:
+        """What the project's paths are relative to."""
+        return self._path.parent
+
+    def role(self, dataset: str) -> Role | None:
+        """A set's declared role, or the role that it is named after."""
+        return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
+
+    def criteria_for(self, dataset: str | None = None, parameter: str | None = None) -> Criteria:
+        """The criteria that apply: the parameter's own, else the data set's, else the project's."""
+        criteria = self.criteria.overridden(self.datasets[dataset].criteria if dataset else None)
+        return criteria.overridden(self.odd[parameter].criteria if parameter else None)
+
+    @property
+    def parameter_criteria(self) -> list[Overrides | None]:
+        return [parameter.criteria for parameter in self.odd.values()]
+
+    @property
+    def within_odd(self) -> list[str]:
+        """The data sets that are to cover the ODD: all but the robustness sets."""
+        return [name for name in self.datasets if self.role(name) != "robustness"]
+
+    def disjoint(self, *datasets: str) -> tuple[str, ...]:
+        """The columns whose values any of these sets may share with no set of another role."""
+        return tuple(dict.fromkeys(column for name in datasets for column in self.datasets[name].disjoint))
+
+    @property
+    def varying(self) -> Mapping[str, Parameter]:
+        """The parameters that are no constants."""
+        return {name: parameter for name, parameter in self.odd.items() if parameter.kind != "constant"}
+
+    @property
+    def references(self) -> Mapping[str, Target]:
+        """The empirical targets, by parameter."""
+        return {name: p.target for name, p in self.odd.items() if p.target and p.target.distribution == "empirical"}
+
+    @property
+    def feature_reference(self) -> Table | None:
+        return self.high_dimensional.reference if self.high_dimensional else None
+
+    @property
+    def reference_tables(self) -> Mapping[str, Table]:
+        """The empirical targets by parameter, and the discriminator's reference."""
+        return {**self.references, **({FEATURES: self.feature_reference} if self.feature_reference else {})}
+
+    @property
+    def feature_baseline(self) -> str | None:
+        """The set that the discriminator compares the others with, for want of a reference."""
+        if self.high_dimensional is None or self.feature_reference:
+            return None
+        ranked = sorted(self.within_odd, key=lambda name: self.role(name) != "training")
+        return next((name for name in ranked if self.datasets[name].files or name in self.tables), None)
+
+    @property
+    def discriminated(self) -> list[str]:
+        """The sets that the discriminator judges."""
+        return [name for name in self.within_odd if self.high_dimensional and name != self.feature_baseline]
