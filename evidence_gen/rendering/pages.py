@@ -68,7 +68,7 @@ class Pages:
             "tint": tint,
             "fonts": Markup(FONTS),
             "renderers": {"evidence-gen": VERSION}
-            | {name: version(name) for name in ("jinja2", "matplotlib", "weasyprint")},
+            | {name: version(name) for name in ("jinja2", "matplotlib", "pikepdf", "weasyprint")},
             "check_evidence": lambda check: check_evidence(results, check),
         }
 

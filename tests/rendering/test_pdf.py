@@ -1,3 +1,4 @@
+import datetime
 import io
 import logging
 import os
@@ -21,6 +22,7 @@ from evidence_gen.rendering.figures.printing import as_image
 from evidence_gen.rendering.fonts import FONT_FILES
 from evidence_gen.rendering.typesetting import Job
 from evidence_gen.rendering.typesetting.engine import Engine
+from evidence_gen.rendering.typesetting.process import start_typesetter
 
 
 @pytest.fixture(scope="module")
@@ -223,3 +225,27 @@ def test_a_label_is_printed_where_its_anchor_puts_it(align, monkeypatch):
     unchanged = lefts(f'<img src="{data_url("image/svg+xml", drawing.svg.encode())}">')
     assert len(unchanged) > 12
     assert lefts(as_image(drawing, "")) == pytest.approx(unchanged, abs=0.05)
+
+
+@pytest.mark.parametrize(("front", "subsets"), [("Cover", 2), ('<a href="#p1">x</a>' * 3, 1)], ids=["parts", "flow"])
+def test_page_numbers_of_one_to_three_digits(tmp_path, front, subsets):
+    """The second front fits on one page only with its true numbers, so the parts are given up."""
+    style = """
+        @font-face { font-family: D; src: url(font:regular) }
+        @page { size: 200pt 24pt; margin: 0 }
+        body, p { margin: 0; font: 10pt/20pt D }
+        p { break-before: page }
+        a { --page: target-counter(attr(href), page) }
+        a::after { content: " p. " var(--page) "; " }
+        body > a::after { content: var(--page) "; "; letter-spacing: 15pt }
+    """
+    links = "".join(f'<a class=ref href="#p{at}">to</a>' for at in (1, 20, 101))
+    body = f"<p>{links}</p>" + "".join(f'<p id="p{at}">At {at}</p>' for at in range(1, 102))
+    page = f"<style>{style}</style><body>{front}<!--part-->{body}"
+    with start_typesetter() as typesetter:
+        typesetter.submit(Job(page, {}, datetime.datetime(2027, 1, 2), FONT_FILES, {"font-family": "D"}))
+        pdf, log = typesetter.result()
+    (tmp_path / "numbers.pdf").write_bytes(pdf)
+    pages = page_texts(tmp_path / "numbers.pdf")
+    assert (pages[1], pages[102], log) == ("to p. 3; to p. 22; to p. 103;", "At 101", [])
+    assert len(font_subsets(tmp_path / "numbers.pdf")) == subsets

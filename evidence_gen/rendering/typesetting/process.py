@@ -50,7 +50,7 @@ class Typesetter:
     def _fail(self) -> NoReturn:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
-        if self._process.returncode == typesetting.NO_PANGO:
+        if self._process.returncode == typesetting.NO_PANGO and not self._ready:
             remedy = f"Install it ({_INSTALL.get(sys.platform, _INSTALL['linux'])}), or use `--format html`."
             raise OutputError(Problem("the PDF needs the Pango library, which was not found", remedy)) from None
         self._messages.seek(0)
