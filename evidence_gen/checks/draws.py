@@ -105,7 +105,11 @@ def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | N
         where = f"{listing(correlations, 4)} (r up to {highest}), and no sorting or regular sweep explains it"
         if table.group:
             finding = f"Neighbouring rows of different groups resemble each other in {where}."
-            return inconclusive(finding, "Name a wider `group`: the whole flight, run or day that such rows share.")
+            remedy = (
+                "Name a wider `group`: the whole flight, run or day that such rows share. If whole flights only "
+                "stand in a few batches, such as arrivals and then departures, give each batch a file of its own."
+            )
+            return inconclusive(finding, remedy)
         remedy = (
             "Add `group: COLUMN` with the column that names the flight or run"
             f"{', in place of `independent`' if table.independent else ''}. "

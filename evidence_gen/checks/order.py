@@ -15,6 +15,7 @@ _HARMLESS = 0.1  # a correlation below this hardly changes the number of draws
 _DEVIATIONS = 4
 _SURPRISE = 7  # −ln of a bound on p, which is itself about a tenth of that bound
 _TELLING_PAIRS = 50  # in a file, for it to be judged by itself
+_WEIGHTY_FILE = 0.1  # of the set's rows
 
 
 def correlation(sums: Neighbours | None) -> float | None:
@@ -39,18 +40,20 @@ def is_telling(r: float, pairs: float, farthest: float) -> bool:
 def unexplained_correlations(domain: Domain, measured: Measured) -> dict[str, float]:
     """By parameter, the correlations that neither chance, sorting nor a regular sweep explains.
 
-    A few files may differ from each other, as when a campaign fills the gaps of the one before.
+    A few files may differ from each other, as when a campaign fills the gaps of the one before. Many small groups in
+    one file must not drown what the few large groups of another show.
     """
     tally = measured.tally
     assert tally
     whole = {name: sums for name in domain.varying if (sums := tally.parameters[name].neighbours)}
     found = dict(_unexplained(domain, tally, whole, measured.groups))
     pairs = max((sums.pairs for sums in whole.values()), default=0)
-    if found and measured.file_neighbours and pairs >= _TELLING_PAIRS * len(measured.file_neighbours):
-        in_files = {
-            name for each in measured.file_neighbours for name, _ in _unexplained(domain, tally, each, measured.groups)
-        }
-        return {name: r for name, r in found.items() if name in in_files}
+    in_files = [dict(_unexplained(domain, tally, each, measured.groups)) for each in measured.file_neighbours]
+    if in_files and pairs >= _TELLING_PAIRS * len(in_files):
+        found = {name: r for name, r in found.items() if any(name in each for each in in_files)}
+    for file, own in zip(measured.files, in_files, strict=False):
+        if measured.groups and file.rows - file.filtered >= _WEIGHTY_FILE * tally.rows:
+            found = own | found
     return found
 
 

@@ -43,6 +43,24 @@ def test_pieces_of_a_few_flights_are_not_draws(tmp_path, bins):
     assert (check.status, "Name a wider `group`" in check.remedy) == ("inconclusive", True)
 
 
+@pytest.mark.parametrize(("flights", "status"), [(5, "inconclusive"), (150, "met")])
+def test_a_file_of_single_points_does_not_drown_the_pieces_in_another(tmp_path, flights, status):
+    write_csv(tmp_path / "flown.csv", flown(flights, 30_000 // flights) | {"flight": np.arange(30_000) // 200})
+    write_csv(tmp_path / "points.csv", drawn(4000) | {"flight": 1000 + np.arange(4000)})
+    results = assess(tmp_path, XYZ, datasets={"test": {"files": ["flown.csv", "points.csv"], **GROUPED}})
+    assert results.check["sampling/test"].status == status
+
+
+def test_batches_of_whole_flights_are_settled_by_a_file_for_each(tmp_path):
+    columns = flown(400, 10)
+    columns["x"] = (columns["x"] + (columns["flight"] >= 200)) / 2
+    assert "give each batch a file of its own" in sampling(tmp_path, columns, GROUPED).remedy
+    write_csv(tmp_path / "arrivals.csv", taken(columns, slice(2000)))
+    write_csv(tmp_path / "departures.csv", taken(columns, slice(2000, None)))
+    results = assess(tmp_path, XYZ, datasets={"test": {"files": ["arrivals.csv", "departures.csv"], **GROUPED}})
+    assert results.check["sampling/test"].status == "met"
+
+
 def _on_the_ground():
     """Flights start and end at 0, but for two recordings in a row that were cut in the air."""
     heights = np.sin(np.linspace(0, np.pi, 10)).clip(0) * np.random.default_rng(0).random((300, 1))
