@@ -36,14 +36,14 @@ def test_a_document_far_longer_than_a_line_may_be(tmp_path, monkeypatch):
 
 
 def test_a_long_list_is_left_to_arrow_and_keeps_its_numbering(tmp_path):
-    rows = [{"alt": row / 2, "note": '\\"]}θ\\', "box": [{}]} for row in range(3000)]
+    rows = [{"alt": row / 2, "note": '\\"]}θ\\', "box": [{}]} for row in range(30_000)]
     path = write(tmp_path, json.dumps({"rows": rows, "more": [{"x": 1}]}, ensure_ascii=False), "data.json")
     with patch.object(documents, "cell", wraps=documents.cell) as by_python:
-        assert read(path, ["alt"], block=50_000).numbers == {"alt": [row["alt"] for row in rows]}
+        assert read(path, ["alt"]).numbers == {"alt": [row["alt"] for row in rows]}
     assert by_python.call_count == limits.HEADER_LINES
     path.write_text("[" + ",\n".join(map(json.dumps, [*rows, {"alt": "x"}])) + "]")
-    problem = refusal(path, ["alt"], block=5_000)
-    assert (problem.cause.startswith("item 3,001 of the list"), problem.line) == (True, 3001)
+    problem = refusal(path, ["alt"], block=50_000)
+    assert (problem.cause.startswith("item 30,001 of the list"), problem.line) == (True, 30_001)
 
 
 def test_one_of_two_lists_must_be_named(tmp_path):

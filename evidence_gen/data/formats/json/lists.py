@@ -16,6 +16,7 @@ from evidence_gen.data.formats.json.records import DECODER, KeyPath
 from evidence_gen.data.text import Text, decode
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_AT_ONCE = 900_000  # bytes; Arrow 27 declines a value of 1 MB
 _DEEPEST = 100  # objects around a list, or levels within the items that are read at once
 
 
@@ -43,9 +44,9 @@ class Lists:
         """Offers the text of the objects that follow the last item read. They are passed over unless it gives None."""
         if not self._in_list or self._peek() != ",":
             return None
-        start = self._place + 1
-        ahead = self._buffer[start : start + min(blocks.BLOCK_BYTES, limits.LINE_BYTES - 1)]
-        data = _whole_items(ahead.encode(errors="surrogateescape"))
+        start, most = self._place + 1, min(_AT_ONCE, blocks.BLOCK_BYTES, limits.LINE_BYTES - 1)
+        ahead = self._buffer[start : start + most]
+        data = _whole_items(ahead.encode(errors="surrogateescape")[:most])
         if (result := read(data) if data else None) is not None:
             self._place = start + len(decode(data))
         return result
