@@ -133,7 +133,7 @@ class Domain:
         """All at `strength` are counted, required or not, so that other checks can rest on them."""
         return [*self._at_strength, *self.further_combinations]
 
-    def shape(self, combination: Sequence[str]) -> tuple[int, ...]:
+    def shape(self, combination: Iterable[str]) -> tuple[int, ...]:
         return tuple(len(self.axes[name].cells) for name in combination)
 
     def split(self, cells: Counts) -> Iterator[tuple[tuple[str, ...], Counts]]:

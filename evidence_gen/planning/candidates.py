@@ -76,8 +76,8 @@ def find_candidates(linked: LinkedSet, effort: Effort) -> Candidates:
 
 def _most_nodes(linked: LinkedSet) -> int:
     """A sample would miss many of the cells of a large table."""
-    domain = linked.sources.domain
-    tables = (domain.shape([name for name in names if name in linked.names]) for names in domain.combinations)
+    domain, own = linked.sources.domain, frozenset(linked.names)
+    tables = map(domain.shape, set(map(own.intersection, domain.combinations)))
     return min(max(_MOST_NODES, _PER_CELL * max(map(math.prod, tables), default=0)), _NODES_AT_MOST)
 
 
