@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from evidence_gen.common.arrays import Flags
+from evidence_gen.common.arrays import Flags, sorted_distinct
 from evidence_gen.data import Block
 from evidence_gen.scan.comparisons import Comparison, TableKey
 from evidence_gen.scan.consistency import KeyColumn, differing_forms
@@ -150,7 +150,7 @@ def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     flags.append(np.logical_or.reduce(flags))
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
     times = np.concatenate([distinct(other[0], rows_of(other))[1] for other in others])
-    return [*counts, int(times[times > 1].sum())], np.unique(checked[0, flags[-1]])[:EXAMPLES].tolist()
+    return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])[:EXAMPLES].tolist()
 
 
 def ties_among(engine: Engine, tables: Sequence[Sequence[Scanned]], identity: Identity) -> Ties:

@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Floats, sorted_distinct
 from evidence_gen.common.wording import fold
 from evidence_gen.project.categories import as_number
 from evidence_gen.values.identity import Words
@@ -99,7 +99,7 @@ class Sketch:
 
     @classmethod
     def of(cls, words: Words, blank: bool) -> "Sketch":
-        distinct = np.unique(words)
+        distinct = sorted_distinct(words)
         return cls(distinct[:SKETCH], blank, len(distinct) < len(words))
 
     def meets(self, other: "Sketch") -> bool:
