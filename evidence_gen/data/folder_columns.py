@@ -37,6 +37,8 @@ class FolderColumns:
     @classmethod
     def of(cls, keys: Keys, wanted: Wanted, own: Collection[str], csv: Csv) -> "FolderColumns":
         """The wanted columns that the keys give, and that are not among the file's `own`."""
+        if not keys:
+            return cls()
         found = locate(list(keys), replace(wanted, optional=frozenset(wanted.names)))
         values = list(keys.values())
         cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in own}

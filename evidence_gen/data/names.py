@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
@@ -15,6 +16,7 @@ NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
 _WITH_UNIT = re.compile(rf"(.+?) ?(?:{BRACKETED.pattern})")
 _LONGEST_NAME = 300
+_KEPT_NAMES = 1024  # every file of a set asks about the same ones
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class FoundColumns:
     units: Mapping[str, str]
 
 
+@lru_cache(_KEPT_NAMES)
 def tidy(name: str) -> str:
     """A name without the quotes, spaces and line breaks that do not distinguish it."""
     return unicodedata.normalize("NFC", " ".join(name.replace("\ufeff", "").split())).strip('"').strip()
@@ -52,6 +55,8 @@ def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
     The closest kind of match wins: the same spelling, then another case, then the same two without a unit.
     A column that spells one wanted name is never taken for another, so `t` and `T` stay apart.
     """
+    if not cells:
+        return {}
     spelled = {name: tidy(name) for name in wanted.names}
     spellings = set(spelled.values())
     index: defaultdict[tuple[int, str], list[int]] = defaultdict(list)

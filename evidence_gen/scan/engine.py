@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
@@ -16,6 +17,7 @@ import numpy as np
 from evidence_gen.scan.cache import Cache, scan_or_recall
 from evidence_gen.scan.file_scan import FileScan, ScanContext
 from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.spill import pooled
 from evidence_gen.scan.temporary import temporary_folder
 from evidence_gen.values.identity import Digests
 
@@ -66,6 +68,7 @@ class LocalEngine:
         np.empty(_KEPT_BYTES, np.uint8)
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
+        self._pools: dict[tuple[Stream, ...], list[Stream]] = {}
         folder = stack.enter_context(temporary_folder(under))
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
         images = stack.enter_context(ThreadPoolExecutor(threads))  # blocks wait for these, so they need their own
@@ -108,7 +111,10 @@ class LocalEngine:
             stretch = list(run)
             window = max(2, 2 * self._threads // len(stretch))
             blocks = self._in_turn if tiny else partial(self._map, self._blocks, window)
-            scan = partial(scan_or_recall, context=replace(self.context, run=blocks), store=self._cache)
+            context = replace(self.context, run=blocks)
+            if tiny and not (self._cache and any(job.cached for job in stretch)):  # one temporary file serves them all
+                context = replace(context, scratch=partial(Path, context.scratch()))
+            scan = partial(scan_or_recall, context=context, store=self._cache)
             yield from (
                 self._in_turn(scan, stretch) if tiny else self._map(self._files, 2 * self._threads, scan, stretch)
             )
@@ -119,10 +125,18 @@ class LocalEngine:
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
     ) -> Iterator[T]:
+        if len(parts) > 1:
+            sides = [self._pooled(side) for side in sides]
+
         def apply(part: range) -> T:
             return function([joined([spill.read(stream, part) for spill, stream in side]) for side in sides])
 
         return self._map(self._blocks, self._threads, apply, parts)
+
+    def _pooled(self, side: Sequence[Stream]) -> list[Stream]:
+        if (key := tuple(side)) not in self._pools:
+            self._pools[key] = pooled(side, self.context.scratch())
+        return self._pools[key]
 
 
 @contextmanager

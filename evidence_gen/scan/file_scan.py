@@ -68,7 +68,7 @@ class ScanContext:
 
     run: OrderedMap
     advance: Callable[[int], Any]
-    scratch: Callable[[], Path]  # a new path for a temporary file
+    scratch: Callable[[], Path]  # a path for a temporary file, which is new or may be added to
     run_images: OrderedMap = map
     counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
@@ -132,7 +132,7 @@ def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
     with ExitStack() as stack:
         table, source = stack.enter_context(open_values(job, context))
         path = context.scratch() if job.identities else Path()
-        spill = stack.enter_context(path.open("wb")) if job.identities else io.BytesIO()
+        spill = stack.enter_context(path.open("ab")) if job.identities else io.BytesIO()
         samplers = {each: _FileSampler([counter.domain.axes[name] for name in each.names]) for each in job.by_values}
         scan_block = partial(_scan_block, job, source, counter, samplers)
         tally: Tally | None = None

@@ -15,6 +15,8 @@ from evidence_gen.values.identity import Digests, Words
 PARTS = 256
 DIGEST_BYTES = 16
 _WORD_BYTES = 8
+_SMALL_SPILL, _POOLED_RUN = 2**17, 2**18  # digests
+_MANY_SPILLS = 32
 _LOWEST = np.arange(PARTS, dtype=np.uint64) << np.uint64(56)  # first word, in each part
 
 SortedDigests = tuple[Digests, Counts]
@@ -53,7 +55,7 @@ class Run:
         return entry
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spill:
     """A file of runs. `index[stream]` holds, for each run, where each part starts, where it ends, and its width.
 
@@ -94,6 +96,26 @@ class Spill:
         """Each stream's digests in a range of parts."""
         runs = (Run.of(self.read(stream, parts)) for stream in range(len(self.index)))
         return [(run.content.T, run.starts) for run in runs]
+
+
+def pooled(streams: Sequence[tuple[Spill, int]], path: Path) -> list[tuple[Spill, int]]:
+    """The same digests, with those of small files copied into long runs at `path`, if there are many.
+
+    Every range of parts visits every run, so short runs would make the time grow with files times rows.
+    """
+    small, large = list[tuple[Spill, int]](), list[tuple[Spill, int]]()
+    for spill, stream in streams:
+        (small if spill.digests < _SMALL_SPILL else large).append((spill, stream))
+    if len(small) < _MANY_SPILLS:
+        return list(streams)
+    entries, pieces, held = [], [], 0
+    with path.open("wb") as file:
+        for number, (spill, stream) in enumerate(small, 1):
+            pieces.append(spill.read(stream, range(PARTS)))
+            if (held := held + pieces[-1].shape[1]) >= _POOLED_RUN or number == len(small):
+                entries.append(Run.of(np.concatenate(pieces, axis=1)).write(file))
+                pieces, held = [], 0
+    return [*large, (Spill(path, [np.concatenate(entries)]), 0)]
 
 
 def read_sorted(streams: Sequence[SortedDigests], parts: range) -> Digests:

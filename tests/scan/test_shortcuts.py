@@ -1,5 +1,6 @@
 """The scan's shortcuts give what the plain way gives."""
 
+import json
 from fractions import Fraction
 
 import numpy as np
@@ -10,6 +11,8 @@ import evidence_gen
 from evidence_gen.common.progress import Progress
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
+from evidence_gen.scan import overlap
+from evidence_gen.scan import spill as spills
 from evidence_gen.scan.placement import Locator
 from evidence_gen.scan.project_scan import scan_project
 from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
@@ -34,6 +37,22 @@ def test_no_recurring_word_is_taken_for_lone():
     _, which, times = np.unique(np.concatenate(sides), return_inverse=True, return_counts=True)
     assert flags[times[which] > 1].all()
     assert flags.mean() < 0.01
+
+
+def test_many_small_files_give_the_overlap_of_one_large_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(overlap, "_AT_ONCE", 1000)
+    monkeypatch.setattr(spills, "_POOLED_RUN", 500)
+    for name, first in (("training", 0), ("test", 1900)):
+        for start in range(first, first + 2000, 50):
+            rows = "".join(f"{row},{row // 10},{row / 4000}\n" for row in range(start, start + 50))
+            (tmp_path / f"{name}-{start}.csv").write_text("row,flight,x\n" + rows)
+    datasets = {name: {"files": f"{name}-*.csv", "id": "row", "group": "flight"} for name in ("training", "test")}
+    project = {"odd": {"x": {"range": [0, 1], "target": TARGET}}, "datasets": datasets}
+    (tmp_path / "evidence.yaml").write_text(json.dumps(project))
+    for cache in (False, True, True):
+        found = scan_project(evidence_gen.load_project(tmp_path), Progress(), cache)
+        assert (found.overlap.rows.count, found.overlap.groups.count) == (100, 10)
+        assert (found.datasets["test"].groups, found.datasets["test"].distinct_ids) == (200, 2000)
 
 
 def test_digests_of_one_word_and_of_two_come_back_in_their_parts(tmp_path):

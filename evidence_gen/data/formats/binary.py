@@ -38,13 +38,15 @@ _KINDS = (  # a regular expression for the first bytes, what the file is, and th
     (rb"\0\0\0.ftyp|\x1a\x45\xdf\xa3|RIFF.{4}(AVI |WEBP|WAVE)", "a video, an image or a sound", _NOT_A_TABLE),
     (rb"version https://git-lfs", "a Git LFS pointer, not the data itself", "Run `git lfs pull`."),
 )
+_ANY_KIND = re.compile(b"|".join(b"(?P<k%d>%b)" % (at, kind[0]) for at, kind in enumerate(_KINDS)), re.DOTALL)
 _WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 _WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 
 
 def known_kind(start: bytes) -> tuple[str, str] | None:
     """What a file with these first bytes is, and the remedy."""
-    return next(((what, remedy) for magic, what, remedy in _KINDS if re.match(magic, start, re.DOTALL)), None)
+    match = _ANY_KIND.match(start)
+    return _KINDS[int(match.lastgroup[1:])][1:] if match and match.lastgroup else None
 
 
 def unknown_kind(start: bytes) -> tuple[str, str] | None:
