@@ -17,11 +17,11 @@ from evidence_gen.checks.repeats import repeat_doubt
 from evidence_gen.checks.shared_noise import noise_correlation
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparing.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparing.row_sample import NO_LIMIT, DistinctRows, sample_block
+from evidence_gen.scan.comparing.ties import count_ties
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import Locator
-from evidence_gen.scan.row_sample import NO_LIMIT, DistinctRows, sample_block
-from evidence_gen.scan.ties import count_ties
 from evidence_gen.values.identity import combine, hash_of, value_words
 
 TRAINING, TEST = 2000, 1000

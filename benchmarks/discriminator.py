@@ -17,8 +17,8 @@ from scipy import optimize, special, stats
 from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.high_dimensional import judge
 from evidence_gen.project.model import Criteria, HighDimensional
-from evidence_gen.scan.discrimination import discriminate
-from evidence_gen.scan.feature_sample import FeatureRows, FeatureSampler
+from evidence_gen.scan.features.discrimination import discriminate
+from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.values.identity import combine
 
 SETTINGS = HighDimensional(features="embedding")

@@ -18,12 +18,7 @@ from evidence_gen.data.base import StretchRead
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
-from evidence_gen.scan.feature_sample import FeatureRows, FeatureSampler, PackedFeatures
-from evidence_gen.scan.image_rows import BlockUses, FileImages, ImageGatherer
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
-from evidence_gen.scan.placement import PlacedBlock
-from evidence_gen.scan.row_sample import (
+from evidence_gen.scan.comparing.row_sample import (
     DistinctRows,
     PackedSample,
     RegionFilter,
@@ -32,6 +27,11 @@ from evidence_gen.scan.row_sample import (
     sample_block,
     value_digests,
 )
+from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, PackedFeatures
+from evidence_gen.scan.images.rows import BlockUses, FileImages, ImageGatherer
+from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
+from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.identity import Digests, Form, Identity, Words, with_lengths

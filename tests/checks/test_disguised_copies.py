@@ -13,7 +13,7 @@ import evidence_gen
 from evidence_gen.checks.references import reference_doubt
 from evidence_gen.checks.repeats import repeat_doubt
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan import row_sample
+from evidence_gen.scan.comparing import row_sample
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "copies.py"))
 ODD = {name: uniform(0, 1000, bins=10, unit="ft") for name in "abc"}

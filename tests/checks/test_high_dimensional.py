@@ -11,7 +11,7 @@ from support import INDEPENDENT, ROOT, edit_project, read_results, run, uniform,
 
 import evidence_gen
 from evidence_gen.common import serialising
-from evidence_gen.scan import feature_sample
+from evidence_gen.scan.features import sample as feature_sample
 
 CHECK = "high-dimensional/test"
 CENTRES = np.random.default_rng(0).normal(0, 2, (5, 16))

@@ -8,7 +8,7 @@ from scenes import image_project, scene, scenes
 from support import uniform, write_project
 
 import evidence_gen
-from evidence_gen.scan import image_search
+from evidence_gen.scan.images import search as image_search
 from evidence_gen.values.image_signature import signature
 
 DISGUISES = {

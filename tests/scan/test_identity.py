@@ -13,7 +13,7 @@ from support import uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen.errors import DataError
-from evidence_gen.scan import overlap
+from evidence_gen.scan.comparing import overlap
 from evidence_gen.values.identity import occurrences
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -7,9 +7,9 @@ from functools import reduce
 from itertools import pairwise
 
 from evidence_gen.data.base import Blanks, Stretch
+from evidence_gen.scan.comparing.row_sample import PackedSample, Sampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.row_sample import PackedSample, Sampler
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch

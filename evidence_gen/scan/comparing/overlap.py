@@ -9,16 +9,16 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, sorted_distinct
 from evidence_gen.data import Block
-from evidence_gen.scan.comparisons import Comparison, TableKey
-from evidence_gen.scan.consistency import KeyColumn, differing_forms
+from evidence_gen.scan.comparing.comparisons import Comparison, TableKey
+from evidence_gen.scan.comparing.consistency import KeyColumn, differing_forms
+from evidence_gen.scan.comparing.row_sample import distinct
+from evidence_gen.scan.comparing.ties import Ties, count_ties, rows_of, without_lone
 from evidence_gen.scan.engine import Engine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
-from evidence_gen.scan.image_rows import FileImages
+from evidence_gen.scan.images.rows import FileImages
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Conflicts, Leak, Shared
-from evidence_gen.scan.row_sample import distinct
 from evidence_gen.scan.spill import PARTS
-from evidence_gen.scan.ties import Ties, count_ties, rows_of, without_lone
 from evidence_gen.values.annotations import conflicting
 from evidence_gen.values.identity import Digests, Identity, Words, group_sizes, may_recur, occurrences
 from evidence_gen.values.source import ValueSource

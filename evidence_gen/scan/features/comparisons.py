@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FEATURES, Project
-from evidence_gen.scan.comparer import Comparer
-from evidence_gen.scan.comparisons import TableKey, declared_identities
-from evidence_gen.scan.feature_sample import FeatureRows
+from evidence_gen.scan.comparing.comparer import Comparer
+from evidence_gen.scan.comparing.comparisons import TableKey, declared_identities
+from evidence_gen.scan.features.sample import FeatureRows
+from evidence_gen.scan.images.tables import TableImages
 from evidence_gen.scan.measurements import Discrimination
-from evidence_gen.scan.table_images import TableImages
 from evidence_gen.values.identity import Identity
 
 FEATURE_REFERENCE: TableKey = ("features", FEATURES)
@@ -50,7 +50,7 @@ class FeatureComparisons:
         return found
 
     def _discriminate(self, name: str, own: FeatureRows, other: FeatureRows) -> Discrimination:
-        from evidence_gen.scan.discrimination import discriminate
+        from evidence_gen.scan.features.discrimination import discriminate
 
         assert self._settings
         if own.length and other.length and own.length != other.length:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.scan.feature_sample import FeatureRows, Records
+from evidence_gen.scan.features.sample import FeatureRows, Records
 from evidence_gen.scan.measurements import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.stats.accuracy import Pairs
 from evidence_gen.stats.coverage import neighbourhoods

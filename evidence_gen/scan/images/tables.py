@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from evidence_gen.project.model import IMAGE_MEASURES
-from evidence_gen.scan.image_rows import FileImages, refuse_too_many
+from evidence_gen.scan.images.rows import FileImages, refuse_too_many
+from evidence_gen.scan.images.thumbnails import Thumbnails
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Extremes, ShownImage
-from evidence_gen.scan.thumbnails import Thumbnails
 
 
 class TableImages:

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.project.model import Project
-from evidence_gen.scan.closeness import SampledTable, find_repeats, match_values
-from evidence_gen.scan.comparisons import Comparison, TableKey
+from evidence_gen.scan.comparing.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparing.comparisons import Comparison, TableKey
+from evidence_gen.scan.comparing.overlap import Question, Scanned, compare, ties_among
+from evidence_gen.scan.comparing.row_sample import RowSample
 from evidence_gen.scan.engine import Engine
-from evidence_gen.scan.image_copies import ImageComparer
+from evidence_gen.scan.images.copies import ImageComparer
+from evidence_gen.scan.images.tables import TableImages
 from evidence_gen.scan.measurements import ImageCopies, Overlap, Repeats, Shared
-from evidence_gen.scan.overlap import Question, Scanned, compare, ties_among
-from evidence_gen.scan.row_sample import RowSample
-from evidence_gen.scan.table_images import TableImages
 from evidence_gen.values.identity import Identity
 
 

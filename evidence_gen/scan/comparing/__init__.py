@@ -1,0 +1,1 @@
+"""The ids, groups and values that tables share, and those that recur within one table."""

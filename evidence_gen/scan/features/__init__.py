@@ -1,0 +1,1 @@
+"""Samples of feature vectors, and the discriminator's counts on them."""
