@@ -12,9 +12,9 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import qmc
 
-from evidence_gen.checks.copies import find_copies
-from evidence_gen.checks.repeats import repeat_doubt
-from evidence_gen.checks.shared_noise import noise_correlation
+from evidence_gen.checks.copies.repeats import repeat_doubt
+from evidence_gen.checks.copies.shared_noise import noise_correlation
+from evidence_gen.checks.copies.values import find_copies
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.comparing.closeness import SampledTable, find_repeats, match_values

@@ -14,8 +14,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, special, stats
 
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.high_dimensional import judge
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.project.model import Criteria, HighDimensional
 from evidence_gen.scan.features.discrimination import discriminate
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler

@@ -13,8 +13,8 @@ from scipy.special import ndtr
 from verdicts import measure
 
 from evidence_gen.checks.dependence import Claims, dependence
-from evidence_gen.checks.draws import find_draws
-from evidence_gen.checks.pair_tables import PairTables
+from evidence_gen.checks.shared.draws import find_draws
+from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.checks.similarity import similarity
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project

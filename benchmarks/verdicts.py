@@ -16,9 +16,9 @@ import numpy as np
 from scipy.special import ndtr
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.draws import find_draws
 from evidence_gen.checks.representativeness.check import assess_subjects
 from evidence_gen.checks.representativeness.targets import empirical_target
+from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.values import Values
 from evidence_gen.project.model import Project, Table

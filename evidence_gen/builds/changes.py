@@ -9,9 +9,9 @@ from pathlib import Path
 from evidence_gen.builds.manifest import refuse_altered
 from evidence_gen.builds.record_changes import record_changes
 from evidence_gen.checks.base import Scope
-from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
+from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.common import serialising
 from evidence_gen.common.wording import count, measure, percent
 from evidence_gen.errors import Problem, ProjectError

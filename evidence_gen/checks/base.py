@@ -5,8 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
-from evidence_gen.checks.bindings import Bindings
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
@@ -16,7 +14,9 @@ from evidence_gen.checks.outcomes import (
     not_met,
     unless_planned,
 )
-from evidence_gen.checks.parts import Parts
+from evidence_gen.checks.shared.bindings import Bindings
+from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.parts import Parts
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, percent
 from evidence_gen.odd.domain import Domain

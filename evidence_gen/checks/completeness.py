@@ -16,8 +16,6 @@ from evidence_gen.checks.base import (
     Scope,
     unsupplied,
 )
-from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Combination,
@@ -32,7 +30,9 @@ from evidence_gen.checks.outcomes import (
     not_met,
     unless_planned,
 )
-from evidence_gen.checks.parts import Parts, cell_parts
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain

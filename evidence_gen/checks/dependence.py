@@ -8,8 +8,6 @@ from itertools import chain, combinations
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
-from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.draws import find_draws
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     DependenceResult,
@@ -21,7 +19,9 @@ from evidence_gen.checks.outcomes import (
     not_met,
     unless_planned,
 )
-from evidence_gen.checks.pair_tables import MOST_GAPS, PairTables
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.draws import find_draws
+from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import count, is_placeholder, listing, percent
 from evidence_gen.odd.axis import Axis

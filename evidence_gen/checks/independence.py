@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.bindings import file_hashes, shared_counts
-from evidence_gen.checks.copies import sensitivity
-from evidence_gen.checks.image_copies import image_sensitivity
+from evidence_gen.checks.copies.between_tables import Pair
+from evidence_gen.checks.copies.images import image_sensitivity
+from evidence_gen.checks.copies.repeats import repeat_doubt
+from evidence_gen.checks.copies.values import sensitivity
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
@@ -18,8 +19,7 @@ from evidence_gen.checks.outcomes import (
     not_met,
     worst,
 )
-from evidence_gen.checks.pairs import Pair
-from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from evidence_gen.checks.base import Assessment, CheckKind, ResolvedTarget, Scope
-from evidence_gen.checks.bindings import Bindings
 from evidence_gen.checks.completeness import CompletenessCheck, completeness, density
 from evidence_gen.checks.dependence import Claims, DependenceCheck, dependence
-from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.high_dimensional import HighDimensionalCheck
 from evidence_gen.checks.independence import IndependenceCheck, independence
@@ -18,14 +16,16 @@ from evidence_gen.checks.missing import MissingCheck
 from evidence_gen.checks.origin import OriginCheck
 from evidence_gen.checks.outcomes import AssessedDataset, Check, compose, worst
 from evidence_gen.checks.outside import OutsideCheck
-from evidence_gen.checks.pair_tables import PairTables
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck, assess_subjects
 from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.checks.resolution import ResolutionCheck
-from evidence_gen.checks.robustness import without_verdicts
 from evidence_gen.checks.sampling import SamplingCheck, sampling
 from evidence_gen.checks.scenarios import ScenarioCheck, draws_at_extremes, scenario_result
+from evidence_gen.checks.shared.bindings import Bindings
+from evidence_gen.checks.shared.draws import Draws, find_draws
+from evidence_gen.checks.shared.pair_tables import PairTables
+from evidence_gen.checks.shared.robustness import without_verdicts
 from evidence_gen.checks.similarity import SimilarityCheck, compared_sets, similarity
 from evidence_gen.checks.target import TargetCheck
 from evidence_gen.odd.domain import Domain

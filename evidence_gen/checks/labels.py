@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned, worst
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.expressions.texts import text_key
 from evidence_gen.project.fields import exact

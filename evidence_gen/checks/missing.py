@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, Project

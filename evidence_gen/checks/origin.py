@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.model import Project
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project

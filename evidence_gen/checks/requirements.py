@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows, unsupplied
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in

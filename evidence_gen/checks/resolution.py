@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import quantity
 from evidence_gen.project.model import Parameter, Project
 from evidence_gen.scan.measurements import Measured

@@ -5,10 +5,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
-from evidence_gen.checks.bindings import file_hashes
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult, compose, met, not_met, unless_planned
-from evidence_gen.checks.pair_tables import PairTables
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as

@@ -8,7 +8,6 @@ from itertools import combinations
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     PairGap,
@@ -19,7 +18,8 @@ from evidence_gen.checks.outcomes import (
     met,
     not_met,
 )
-from evidence_gen.checks.pair_tables import MOST_GAPS, PairTables
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, listing, measure, number
 from evidence_gen.project.effects import stated_as

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evidence_gen.checks.completeness import describe_box
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
 from evidence_gen.checks.representativeness.counted import fit_of
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import about, count, listing
 from evidence_gen.odd.domain import Domain

@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.draws import equal_groups
 from evidence_gen.checks.representativeness import finer
 from evidence_gen.checks.representativeness.counted import Counted, fit_of
 from evidence_gen.checks.representativeness.coverage import draws_needed, judge_coverage
 from evidence_gen.checks.representativeness.rules import Fit, is_met
+from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject

@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.dependence import Claims, Pair, least_share_of
-from evidence_gen.checks.pair_tables import PairTables
+from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.common.arrays import Floats
 from evidence_gen.odd.joint import kept_share
 from evidence_gen.planning.within_bins import smooth_mass

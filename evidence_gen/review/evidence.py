@@ -1,8 +1,8 @@
 """The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
 
 from evidence_gen.builds.changes import dataset_figures, parameter_figures
-from evidence_gen.checks.bindings import file_hashes
 from evidence_gen.checks.kinds import KINDS
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count
 from evidence_gen.project.cases import cases_of

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from pydantic import ValidationError
 
-from evidence_gen.checks.parts import region_fault
+from evidence_gen.checks.shared.parts import region_fault
 from evidence_gen.common.serialising import adapter
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Date, Project

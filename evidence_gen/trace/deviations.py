@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
-from evidence_gen.checks.parts import Parts, region_fault
+from evidence_gen.checks.shared.parts import Parts, region_fault
 from evidence_gen.project.descriptions import condition
 from evidence_gen.project.model import Exclusion, Project
 from evidence_gen.trace.results import TracedRecord

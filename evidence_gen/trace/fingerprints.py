@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from evidence_gen.checks.base import Assessment
-from evidence_gen.checks.bindings import Bindings, file_hashes
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
+from evidence_gen.checks.shared.bindings import Bindings, file_hashes
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project

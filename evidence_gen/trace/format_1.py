@@ -10,11 +10,11 @@ from typing import Any, get_args
 
 from evidence_gen.checks import kinds
 from evidence_gen.checks.base import Assessment
-from evidence_gen.checks.bindings import file_hashes, shared_counts
-from evidence_gen.checks.draws import equal_groups
 from evidence_gen.checks.kinds import scope_of
-from evidence_gen.checks.order import correlation
 from evidence_gen.checks.outcomes import Check, Status
+from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
+from evidence_gen.checks.shared.draws import equal_groups
+from evidence_gen.checks.shared.order import correlation
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as

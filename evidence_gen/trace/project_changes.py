@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from evidence_gen.checks.bindings import file_hashes
+from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent

@@ -10,8 +10,8 @@ import pytest
 from support import ROOT, UNIFORM, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.checks.references import reference_doubt
-from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.checks.copies.repeats import repeat_doubt
+from evidence_gen.checks.representativeness.references import reference_doubt
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.comparing import row_sample
 

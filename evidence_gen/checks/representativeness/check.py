@@ -6,8 +6,6 @@ from functools import partial
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
-from evidence_gen.checks.bindings import shared_counts
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Diagnosis,
@@ -17,11 +15,13 @@ from evidence_gen.checks.outcomes import (
     compose,
     unless_planned,
 )
-from evidence_gen.checks.parts import Parts, bin_parts
 from evidence_gen.checks.representativeness.cases import failing_cases, worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.coverage import draws_needed
 from evidence_gen.checks.representativeness.reported import from_reported
+from evidence_gen.checks.shared.bindings import shared_counts
+from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.parts import Parts, bin_parts
 from evidence_gen.common.wording import count, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import cases_of

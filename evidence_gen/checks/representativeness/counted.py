@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
 from evidence_gen.checks.representativeness import finer, hints
 from evidence_gen.checks.representativeness.coverage import judge_coverage
@@ -14,6 +13,7 @@ from evidence_gen.checks.representativeness.gaps import describe_gaps, locate_ga
 from evidence_gen.checks.representativeness.gate import judge_gate
 from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
 from evidence_gen.checks.representativeness.rules import Fit, judge
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, quantity
 from evidence_gen.odd.axis import TURNS, Axis

@@ -8,7 +8,6 @@ import numpy as np
 from evidence_gen.checks.base import (
     ResolvedTarget,
 )
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import (
     Diagnosis,
     Measures,
@@ -20,6 +19,7 @@ from evidence_gen.checks.representativeness.counted import Findings, overruled
 from evidence_gen.checks.representativeness.gate import Gate, expects_too_little, probably_enough
 from evidence_gen.checks.representativeness.impossible import impossibilities
 from evidence_gen.checks.representativeness.rules import Fit, judge
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.odd.axis import Axis

@@ -4,9 +4,9 @@ import math
 from dataclasses import dataclass
 
 from evidence_gen.checks.base import ADD_DATA
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met
 from evidence_gen.checks.representativeness.gate import Gate
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.wording import about, count, measure, number, percent
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria

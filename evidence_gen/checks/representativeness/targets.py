@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.draws import Draws, find_draws
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.checks.references import reference_doubt
 from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
+from evidence_gen.checks.representativeness.references import reference_doubt
+from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.fields import exact

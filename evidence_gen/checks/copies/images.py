@@ -1,6 +1,6 @@
 """What the search for copies among images shows (docs/images.md, "Copies")."""
 
-from evidence_gen.checks.copies import Copies
+from evidence_gen.checks.copies.values import Copies
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count
 from evidence_gen.scan.measurements import DISGUISED, ImageCopies

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from evidence_gen.checks.copies import Copies, find_copies, visible_share
-from evidence_gen.checks.image_copies import copied_images
+from evidence_gen.checks.copies.images import copied_images
+from evidence_gen.checks.copies.shared_noise import noise_correlation
+from evidence_gen.checks.copies.values import Copies, find_copies, visible_share
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.checks.shared_noise import noise_correlation
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import FileRecord, Measured, Overlap

@@ -1,7 +1,7 @@
 """Whether a table's rows are copies of each other (method, "Repeats")."""
 
-from evidence_gen.checks.copies import UNROUNDED, exceeds
-from evidence_gen.checks.image_copies import repeated_images_doubt
+from evidence_gen.checks.copies.images import repeated_images_doubt
+from evidence_gen.checks.copies.values import UNROUNDED, exceeds
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.draws import Draws
 from evidence_gen.checks.outcomes import PairMap
+from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.tally import Tally

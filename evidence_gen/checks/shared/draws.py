@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass, replace
 
-from evidence_gen.checks.order import correlation, is_telling, unexplained_correlations
+from evidence_gen.checks.copies.repeats import repeat_doubt
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.checks.repeats import repeat_doubt
+from evidence_gen.checks.shared.order import correlation, is_telling, unexplained_correlations
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, is_placeholder, listing, measure
 from evidence_gen.odd.domain import Domain

@@ -1,0 +1,1 @@
+"""What several kinds of check rest on. None of these modules is a kind of check."""
