@@ -9,7 +9,7 @@ from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, St
 from evidence_gen.data.folder_columns import FolderColumns
 from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 
 BLOCK_BYTES = 3 * 2**20  # of text
 BLOCK_ROWS = 2**16  # of a typed table

@@ -16,7 +16,7 @@ from evidence_gen.data.heading import count_numbers, extent, is_comment
 from evidence_gen.data.marks import marked_numbers, with_points
 from evidence_gen.data.names import FoundColumns, check_width, split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, number
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import TypedTable, checked, is_numeric, stated_unit, value_type
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit

@@ -10,7 +10,7 @@ from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.hold import Hold
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.project.model import FILE_GROUP
 
 _HASH_DIGITS = 20

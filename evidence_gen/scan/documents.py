@@ -10,9 +10,9 @@ from pathlib import PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing
-from evidence_gen.data.files import DiskFile, File
-from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.sources import Source, sources
+from evidence_gen.data.storage.files import DiskFile, File
+from evidence_gen.data.storage.places import NoMatch, find_files
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable

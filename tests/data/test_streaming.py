@@ -52,7 +52,7 @@ import sys
 from pathlib import Path
 from evidence_gen.project.model import Csv
 from evidence_gen.data import Wanted
-from evidence_gen.data.files import DiskFile
+from evidence_gen.data.storage.files import DiskFile
 from evidence_gen.data.sources import Source
 for name in "clean.csv", "untidy.csv", "data.jsonl", "data.parquet":
     source = Source(DiskFile(Path(name)), name if name == "clean.csv" else "key=1/" + name, 0, {}, Csv())

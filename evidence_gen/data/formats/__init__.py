@@ -12,7 +12,7 @@ from types import ModuleType
 
 from evidence_gen.data.base import Fault
 from evidence_gen.data.formats.binary import known_kind, unknown_kind
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.text import Text
 from evidence_gen.project.model import Csv
 

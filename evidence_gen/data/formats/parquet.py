@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.parquet
 
 from evidence_gen.data.nested import NestedColumns
-from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import preview_typed
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import block_rows, checked_schema, damaged, intact, read_typed
 
 _BUFFER_BYTES = 2**18  # per column, in place of its whole row group

@@ -12,7 +12,7 @@ from evidence_gen.data.formats.variables.table import Contents, preview_variable
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import widen
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import intact
 
 try:

@@ -16,7 +16,7 @@ from evidence_gen.data.formats.variables.table import Contents
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.open_file import OpenFile
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import damaged, intact
 
 _ERRORS = (MatReadError, zlib.error, TypeError, IndexError, RuntimeError, MemoryError, ArithmeticError, NameError)

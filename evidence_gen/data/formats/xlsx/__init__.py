@@ -18,8 +18,8 @@ from evidence_gen.data.heading import check_title, extent, repeated_header
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate, split_unit
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
-from evidence_gen.data.open_file import OpenFile
 from evidence_gen.data.previews import SAMPLE_ROWS, guess_header, preview_rows
+from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.project.model import Csv
 
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
-from evidence_gen.data.files import DiskFile, File
-from evidence_gen.data.patterns import Forbidden, Tree, is_hidden
+from evidence_gen.data.storage.files import DiskFile, File
+from evidence_gen.data.storage.patterns import Forbidden, Tree, is_hidden
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.project.paths import portable, scheme_of
 
@@ -42,7 +42,7 @@ def file_in(location: str, path: PurePath, folder: Path) -> File:
     """The file at a path, which is no pattern, below a folder or address. It may raise `FileNotFoundError`."""
     if not scheme_of(location):
         return DiskFile(folder / _expanded(location) / path)
-    from evidence_gen.data.object_storage import Bucket
+    from evidence_gen.data.storage.object_storage import Bucket
 
     bucket, prefix = Bucket.of(location)
     if not bucket.exists(prefix / path) or bucket.is_folder(prefix / path):
@@ -59,7 +59,7 @@ def _on_disk(pattern: str, folder: Path) -> list[Found]:
 
 
 def _in_bucket(address: str) -> list[Found]:
-    from evidence_gen.data.object_storage import Bucket
+    from evidence_gen.data.storage.object_storage import Bucket
 
     bucket, pattern = Bucket.of(address)
     if not (paths := bucket.files(pattern)):

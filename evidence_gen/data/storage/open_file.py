@@ -8,7 +8,7 @@ from io import BufferedReader
 import pyarrow as pa
 
 from evidence_gen.data.base import Fault, T
-from evidence_gen.data.files import File
+from evidence_gen.data.storage.files import File
 
 _STEP = 2**20
 
