@@ -23,7 +23,8 @@ from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page
 _SVG = "http://www.w3.org/2000/svg"
 _DIGIT = 49.7  # the width of each, at a font size of 100
 _ROOM = 2 * _DIGIT
-_SPARE = 14  # of the space before the number, which a third digit may take
+_BRACKET = 30.3  # the width of a closing one
+_SPARE = 14  # of the space beside the number, which a third digit may take
 # A fork spares loading WeasyPrint again. Only on Linux is it safe, and only before Pango has started its threads.
 _PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 
@@ -77,8 +78,15 @@ class Part:
 def _work(job: Job, page: str, inbox: Connection, outbox: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     numbers: dict[str, int] = {}
-    engine = Engine(job, room=_room, number=lambda anchor: _number(str(numbers[anchor]), job.link_style))
-    document = engine.lay_out(with_page_numbers(page, "url(room:{})".format, "<a class=ref "))
+    engine = Engine(
+        job,
+        room=lambda anchor: _room(f"number:{anchor}", _ROOM),
+        number=lambda anchor: _number(str(numbers[anchor]), job.link_style),
+        closedroom=lambda anchor: _room(f"closed:{anchor}", _ROOM + _BRACKET),
+        closed=lambda anchor: _closed_number(str(numbers[anchor]), job.link_style),
+    )
+    rooms = "url(room:{0});--closed-page:url(closedroom:{0})"
+    document = engine.lay_out(with_page_numbers(page, rooms.format, "<a class=ref "))
     outbox.send([Navigation.take_from(each) for each in document.pages])
     numbers |= inbox.recv()
     outbox.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
@@ -90,19 +98,27 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _room(anchor: str) -> str:
+def _room(content: str, width: float) -> str:
     """It stands on the baseline, and is too low to move the lines apart."""
     return (
-        f'<svg xmlns="{_SVG}" width="{_ROOM / 100:g}em" height=".5em" viewBox="0 0 {_ROOM:g} 50" overflow="visible">'
-        f'<image href="number:{anchor}" x="-50" y="-50" width="200" height="150"/></svg>'
+        f'<svg xmlns="{_SVG}" width="{width / 100:g}em" height=".5em" viewBox="0 0 {width:g} 50" overflow="visible">'
+        f'<image href="{content}" x="-50" y="-50" width="200" height="150"/></svg>'
     )
 
 
 def _number(digits: str, style: Mapping[str, str]) -> str:
     """Flush right in its room. More than two digits are narrowed to fit."""
     width = min(len(digits) * _DIGIT, _ROOM + _SPARE)
-    left = 50 + _ROOM - width
-    place = {"font-size": "100", "transform": f"matrix({width / len(digits) / _DIGIT:g} 0 0 1 {left:g} 100)"}
+    return _drawn(digits, _ROOM - width, width / len(digits) / _DIGIT, style)
+
+
+def _closed_number(digits: str, style: Mapping[str, str]) -> str:
+    """With its closing bracket, and flush left, so that the room which one digit leaves does not show."""
+    return _drawn(f"{digits})", 0, min((_ROOM + _BRACKET + _SPARE) / (len(digits) * _DIGIT + _BRACKET), 1), style)
+
+
+def _drawn(text: str, left: float, narrowing: float, style: Mapping[str, str]) -> str:
+    place = {"font-size": "100", "transform": f"matrix({narrowing:g} 0 0 1 {50 + left:g} 100)"}
     root = ElementTree.Element("svg", xmlns=_SVG, width="200", height="150")
-    ElementTree.SubElement(root, "text", {**style, **place}).text = digits
+    ElementTree.SubElement(root, "text", {**style, **place}).text = text
     return ElementTree.tostring(root, "unicode")
