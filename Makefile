@@ -6,6 +6,8 @@ SCRIPTS := $(wildcard templates/*.js)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 export PATH := $(PATH):$(CURDIR)/.tools/bin
+# The tests fill every core, where OpenBLAS's idle threads would only spin.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4
 
 # macOS finds Homebrew's Pango only through this variable, and drops it from a shell's environment.
 ifeq ($(shell uname),Darwin)
@@ -19,10 +21,10 @@ demo: install
 
 test: install-dev
 	@sh scripts/system-packages.sh pango chromium firefox
-	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(WITH_PANGO) $(PYTEST) $(ARGS)
 
 quick: install-dev
-	$(WITH_PANGO) $(BIN)/pytest --numprocesses auto --maxprocesses 4 -m 'not slow' $(ARGS)
+	$(WITH_PANGO) $(PYTEST) -m 'not slow' $(ARGS)
 
 lint: install-dev
 	$(BIN)/ruff check
