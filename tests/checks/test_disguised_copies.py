@@ -57,7 +57,7 @@ DISGUISES = {
 }
 
 
-@pytest.mark.requirement(id="PE-06")
+@pytest.mark.requirement(id="PE-15")
 @pytest.mark.parametrize(("rows", "disguise", "status"), DISGUISES.values(), ids=DISGUISES)
 def test_training_rows_under_new_ids(tmp_path, rows, disguise, status):
     test = np.vstack([drawn(1, 1000 - rows), disguise(drawn(0)[:rows])])

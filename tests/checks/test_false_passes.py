@@ -129,7 +129,7 @@ def test_such_a_column_alone_refutes_nothing(tmp_path, case):
     assert sampling(tmp_path, ROWS | HARMLESS[case]).status == "met"
 
 
-@pytest.mark.requirement(id="PE-06")
+@pytest.mark.requirement(id="PE-15")
 @pytest.mark.parametrize(("copies", "status"), [(60, "inconclusive"), (0, "met")])
 @pytest.mark.parametrize("changed", ["x", "light"])
 def test_a_copy_with_one_parameter_changed(tmp_path, changed, copies, status):

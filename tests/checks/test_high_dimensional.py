@@ -96,6 +96,7 @@ def test_a_collapsed_set_does_not_pass(tmp_path, modes, noise, status):
     assert check(tmp_path, own, embeddings(2)).status == status
 
 
+@pytest.mark.requirement(id="PE-17")
 def test_a_classifier_that_misses_altered_data_settles_nothing(tmp_path):
     own, reference = np.random.default_rng(8).normal(size=(2, 400, 600))
     found = check(tmp_path, own, reference)

@@ -14,6 +14,7 @@ Scenario, rates = BENCHMARK["Scenario"], BENCHMARK["rates"]
 RUNS = 60
 
 
+@pytest.mark.requirement(id="PE-14")
 @pytest.mark.requirement(id="TR-04")
 @pytest.mark.parametrize(
     "scenario",
@@ -28,6 +29,7 @@ def test_data_at_the_limit_seldom_passes_and_the_intervals_hold_the_truth(scenar
     assert found["met"] <= 0.07 and min(found["v"], found["kl"]) >= 0.9
 
 
+@pytest.mark.requirement(id="PE-14")
 @pytest.mark.parametrize(
     "scenario",
     [Scenario(0, 300, "rows", 100), Scenario(0, 100, "flights", 20), Scenario(0, 300, "flights", 10, reference=300)],

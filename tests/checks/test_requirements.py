@@ -43,6 +43,7 @@ def violations(results):
 TEXT = '# recorder 7\nh,x,width,note\n1,5,9,a\n\n2,5,9,"two\nlines"\n3,12,9,skip\n4,-1,9,b\n500,,9,c\n'
 
 
+@pytest.mark.requirement(id="TR-15")
 @pytest.mark.parametrize("name", ["log.csv", "log.csv.gz"])
 def test_violations_are_counted_and_shown_by_their_true_lines(tmp_path, name):
     (tmp_path / name).write_bytes(gzip.compress(TEXT.encode()) if name.endswith("gz") else TEXT.encode())
@@ -78,6 +79,7 @@ def test_the_limit_is_rows_or_a_share(tmp_path, limit, status):
     assert evidence_gen.assess(project).check["requirement/test/R-1"].status == status
 
 
+@pytest.mark.requirement(id="PE-16")
 def test_a_rule_is_never_met_on_no_rows_on_imports_or_on_a_plan(tmp_path):
     (tmp_path / "counts.csv").write_text(
         "parameter,lower,upper,count\n" + "".join(f"h,{a},{a + 25},50\n" for a in range(0, 100, 25))
@@ -215,6 +217,7 @@ def test_mistakes_are_refused(tmp_path, change, message):
     assert message in str(raised.value)
 
 
+@pytest.mark.requirement(id="PE-16")
 def test_a_misspelt_category_cannot_switch_a_rule_off(tmp_path):
     odd = {"light": {"categories": ["day", "night"]}}
     rule = RULE | {"rule": "light != 'nigth' or x > 5"}

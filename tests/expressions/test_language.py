@@ -25,6 +25,7 @@ def evaluate(tree, columns):
     return Evaluator(lambda node: columns.get(node.value)).value(tree)
 
 
+@pytest.mark.requirement(id="TR-14")
 def test_values_equal_plain_python():
     chance, compared = random.Random(1), 0
     rows = [{name: chance.choice([None, -1, 2, 0.25, -3.5, 1.75, 0.7]) for name in NAMES} for _ in range(20)]

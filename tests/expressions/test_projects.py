@@ -42,6 +42,7 @@ def example(folder, frame=None, file="flights.csv"):
     return folder / "evidence.yaml"
 
 
+@pytest.mark.requirement(id="TR-14")
 @pytest.mark.parametrize("times", ["iso", "mixed", "epoch", "parquet"])
 def test_the_manuals_example_counts_what_pandas_counts(tmp_path, times):
     frame = raw_flights()

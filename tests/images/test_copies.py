@@ -29,6 +29,7 @@ def test_unrelated_images_are_independent(tmp_path):
     assert "No copy of an image was found." in results.check["independence"].finding
 
 
+@pytest.mark.requirement(id="PE-15")
 def test_each_disguise_is_found_between_sets(tmp_path):
     copies = {f"{name}.jpg": disguise(scene(seed)) for seed, (name, disguise) in enumerate(DISGUISES.items())}
     sets = {"training": scenes("a", range(40)), "test": scenes("b", range(100, 140)) | copies}

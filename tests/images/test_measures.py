@@ -28,6 +28,7 @@ def tones(grey):
     return {"brightness": grey.mean(), "contrast": grey.std(), "sharpness": np.sqrt(np.mean(laplacian**2))}
 
 
+@pytest.mark.requirement(id="TR-16")
 @pytest.mark.parametrize("file", ["a.jpg", "a.png", "a.tif"])
 def test_a_colour_image_is_measured_as_defined(tmp_path, file):
     found = measured(tmp_path, file, scene(1, (700, 500)))
