@@ -21,7 +21,8 @@ This page is generated from `--help`. `PROJECT` is a project file or its folder,
 | 2 | Could not run. Earlier outputs are as they were |
 | 130 | Stopped by Ctrl-C. Earlier outputs are as they were |
 
-Colour and the progress bar appear on a terminal only, and `NO_COLOR` switches colour off.
+`-q` or `--quiet` prints errors only, in every command but `schema` and `review list`. Colour and the progress bar
+appear on a terminal only, and `NO_COLOR` switches colour off.
 `evidence-gen --install-completion` sets up shell completion.
 """
 
@@ -29,7 +30,8 @@ Colour and the progress bar appear on a terminal only, and `NO_COLOR` switches c
 def sections(group, context) -> Iterator[str]:
     for name in group.list_commands(context):
         command = group.get_command(context, name)
-        inner = command.context_class(command, info_name=name, parent=context, terminal_width=110)
+        command.params = [each for each in command.params if each.name != "quiet"]  # the opening has it
+        inner = command.context_class(command, info_name=name, parent=context, terminal_width=110, help_option_names=[])
         if hasattr(command, "list_commands"):
             yield from sections(command, inner)
         else:

@@ -118,7 +118,7 @@ def demo(
     formats: Formats = _BOTH,
     quiet: Quiet = False,
 ) -> None:
-    """Write and build examples with simulated data: VCAS and HCAS, which have gaps, and a finished one."""
+    """Build examples from simulated data. VCAS and HCAS have gaps, and the third is finished."""
     from evidence_gen.cli.report import show_verdicts
     from evidence_gen.examples import write_demo, write_finished
 
@@ -148,7 +148,7 @@ def assess(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
-    """Hold the data against the ODD, write results.json and print the verdicts."""
+    """Judge the data against the ODD. Prints the verdicts and writes results.json."""
     folder = _folder(project, out)
     with progress_bar() as progress:
         results = api.assess(project, folder, cache=not no_cache, scheduler=scheduler, progress=progress)
@@ -214,7 +214,7 @@ def plan(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
-    """Write the scenario points to simulate or collect, so that a set becomes representative and complete."""
+    """Write the points to simulate or collect to close a set's gaps."""
     with progress_bar() as progress:
         made = api.plan(project, dataset, out, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
     if made.rows:
@@ -280,7 +280,7 @@ def verify(
     ] = None,
     quiet: Quiet = False,
 ) -> None:
-    """Check a build's hashes, and recompute its measures and statuses. Exits with 1 on a mismatch."""
+    """Check a build's hashes, measures and statuses. Exits with 1 on a mismatch."""
     with progress_bar() as progress:
         mismatches = api.verify(folder, project, progress=progress)
     for mismatch in mismatches:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from evidence_gen.trace.results import Results, TracedRecord
 
 app = typer.Typer(
-    help="Record deviations, declared evidence and reviewers' findings in review.yaml.", no_args_is_help=True
+    help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True
 )
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]
 Finding = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")]
@@ -85,7 +85,7 @@ def _show_deviation(results: "Results", added: "Record") -> None:
 
 @app.command("list", epilog=examples("review list"))
 def list_(project: ProjectOption = HERE) -> None:
-    """Show what is still to close: gaps, open items, stale records and open findings."""
+    """Show what is still to close. That is gaps, open items, stale records and open findings."""
     from evidence_gen.cli.report import show_gaps, show_objectives
 
     with progress_bar() as progress:
@@ -174,7 +174,7 @@ def renew(
     project: ProjectOption = HERE,
     quiet: Quiet = False,
 ) -> None:
-    """Show each stale record's evidence before and now, and renew those that you name."""
+    """Renew the stale records that you name. Shows each one's evidence before and now."""
     from evidence_gen.review.renewal import stale_named
 
     with progress_bar() as progress:
@@ -246,7 +246,7 @@ def withdraw(
     project: ProjectOption = HERE,
     quiet: Quiet = False,
 ) -> None:
-    """Take back a deviation, a declaration or a not-applicable record."""
+    """Take back a record. It may be a deviation, a declaration or a not-applicable record."""
     _done(evidence_gen.review.withdraw(subject, by=by, reason=reason, date=date, project=project))
 
 

@@ -41,6 +41,13 @@ def test_version_help_and_completion():
     assert run("bild").returncode == run("assess", "--ot", "x").returncode == 2
 
 
+@pytest.mark.parametrize("group", [[], ["review"]])
+def test_no_summary_of_a_command_is_cut_short(group):
+    listed = run(*group, "--help", env={"COLUMNS": "80"}).stdout.split("Commands:\n")[1].split("\n\n")[0].splitlines()
+    assert len(listed) > 5
+    assert [line for line in listed if line.endswith("...")] == []
+
+
 def test_help_and_assess_leave_the_heavy_libraries_alone(tmp_path):
     def imported(*arguments):
         lines = run(*arguments, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr.splitlines()
