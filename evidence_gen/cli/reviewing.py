@@ -15,9 +15,7 @@ if TYPE_CHECKING:
     from evidence_gen.trace.records import Record
     from evidence_gen.trace.results import Results, TracedRecord
 
-app = typer.Typer(
-    help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True
-)
+app = typer.Typer(help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True)
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]
 Finding = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why.")]
