@@ -6,6 +6,7 @@ import pytest
 from support import ROOT
 
 import evidence_gen
+from evidence_gen.project import model
 from evidence_gen.project.fields import Model
 
 REFERENCE, IMPORTS = ((ROOT / "docs" / name).read_text(encoding="utf-8") for name in ("project-file.md", "imports.md"))
@@ -20,7 +21,7 @@ def descendants(kind):
 
 
 def test_every_key_is_in_the_reference():
-    models = [each for each in descendants(Model) if each.__module__.startswith("evidence_gen.project.model.")]
+    models = [each for each in descendants(Model) if each.__module__.startswith(f"{model.__name__}.")]
     keys = {key for each in models for key in each.model_fields}
     assert len(keys) > 70
     assert keys - set(re.findall(r"`(\w+)`", REFERENCE)) == set()
