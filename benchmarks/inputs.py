@@ -116,6 +116,7 @@ KINDS = {name: Kind(name) for name in WRITERS} | {
     "breaks": Kind(adds=remarks),
     "unused": Kind(adds=partial(numbers, 200)),
     "many": Kind(files=lambda rows: rows // 400),
+    "flights": Kind(shares=THREE_SETS, files=lambda rows: rows // 15_000, dataset={"group": {"per": "file"}}),
     "ten": Kind(files=lambda rows: 10),
     "categories": Kind(adds=weather, odd=CATEGORIES),
     "cases": Kind(adds=weather, odd=CATEGORIES | CASES),

@@ -177,6 +177,7 @@ FEATURES = {
     "hold": ("The same, with `hold` on two columns", M),
     "sets": ("Three sets, with groups and ids", M),
     "textids": ("The same, with text ids", M),
+    "flights": ("Three sets, one flight to a file (198 and 1,998)", M),
     "wide": ("30 parameters in three sets", 200_000),
     "embeddings": ("Embeddings of 128 numbers in two sets", 20_000),
 }

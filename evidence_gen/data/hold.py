@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 from evidence_gen import limits
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import count
-from evidence_gen.data.arrays import from_numpy, to_numpy, valid
+from evidence_gen.data.arrays import from_numpy, text_bytes, to_numpy, valid
 from evidence_gen.data.base import Block, Wanted
 
 Rows = NDArray[np.int64]
+
+_PRINTED = b"!~"  # no byte from the one to the other is part of a space
 
 
 @dataclass(frozen=True)
@@ -78,6 +80,8 @@ class Hold:
     def _filled_in(self, column: _Cells, order: Rows, run_starts: Rows) -> _Cells:
         """`order` sorts the rows by group, and `run_starts` says where in that order each row's run begins."""
         places, empty = np.arange(len(order)), _empty(column.cells)[order]
+        if not empty.any():
+            return column
         recorded = np.maximum.accumulate(np.where(empty, -1, places))
         sorted_ages = places - recorded + column.ages[order[recorded]]
         fills = empty & (recorded >= run_starts) & (sorted_ages <= self._most)
@@ -113,7 +117,10 @@ def _empty(cells: pa.Array) -> Flags:
 
     empty = ~valid(cells)
     if cells.type == pa.string():
-        empty |= to_numpy(compute.binary_length(compute.utf8_trim_whitespace(cells))) == 0
+        starts, content = text_bytes(cells)
+        if content.min(initial=_PRINTED[0]) < _PRINTED[0] or content.max(initial=0) > _PRINTED[1]:
+            starts, _ = text_bytes(compute.utf8_trim_whitespace(cells))
+        empty |= starts[1:] == starts[:-1]
     elif pa.types.is_floating(cells.type):
         empty |= np.isnan(to_numpy(cells))
     return empty
