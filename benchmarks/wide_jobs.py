@@ -141,8 +141,8 @@ def _init(bench: Bench) -> list:
     return ["init", *sorted(bench.input("sets").glob("*.csv")), "--out", bench.out / "new.yaml"]
 
 
-def _cold(kind: str, bench: Bench) -> list:
-    return ["assess", bench.input(kind), "--out", bench.out / "result"]
+def _cold(bench: Bench) -> list:
+    return ["assess", bench.input("ten"), "--out", bench.out / "result"]
 
 
 def _assessing(kinds: dict[str, tuple[str, int]]) -> dict[str, Job]:
@@ -201,11 +201,10 @@ COMMANDS = {
     "polars": Job("API: read one set with Polars, and `assess` the table", M, partial(frame, "polars")),
 }
 CACHE = {
-    "cold": Job("Ten files, none cached", 2 * M, partial(afresh, partial(_cold, "ten"))),
+    "cold": Job("Ten files, none cached", 2 * M, partial(afresh, _cold)),
     "changed": Job("One of them changed", 2 * M, partial(cached, "ten", 1)),
     "warm": Job("None changed", 2 * M, partial(cached, "ten", 0)),
-    "many-cold": Job("Files of 400 rows, none cached", 200_000, partial(afresh, partial(_cold, "many"))),
-    "many-warm": Job("None changed", 200_000, partial(cached, "many", 0)),
+    "flights-warm": Job("One flight to a file, none changed", M, partial(cached, "flights", 0)),
 }
 TABLES = {
     "`assess` on": _assessing(FORMATS) | STORED,
