@@ -1,5 +1,6 @@
 """Frozen dataclasses to and from strict JSON, for `results.json`, the cache and fingerprints."""
 
+import base64
 import dataclasses
 import hashlib
 import json
@@ -17,9 +18,11 @@ _SCALARS = frozenset((str, int, float))
 
 
 def plain(value: Any) -> Any:
-    """The value as dicts, lists and scalars. A project model keeps only the keys that were typed."""
+    """The value as dicts, lists and scalars. Bytes are in Base64, and a project model keeps only the typed keys."""
     if isinstance(value, str | int | float) or value is None:
         return value
+    if isinstance(value, bytes):
+        return base64.b64encode(value).decode()
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     if isinstance(value, BaseModel):

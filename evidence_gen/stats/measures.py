@@ -1,7 +1,7 @@
 """The measures of fit between counts and a target's masses. Equation numbers are the paper's."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -66,13 +66,20 @@ def log_p_value(chi2: float, freedom: int) -> float:
     if (x := chi2 / 2) <= 0:
         return 0.0
     half = freedom % 2 / 2
-    orders = np.arange(freedom // 2) + half
-    log_factorials = math.lgamma(half + 1) + np.cumsum(np.log(np.where(orders == half, 1, orders)))
+    orders, log_factorials = _series(freedom)
     terms = orders * math.log(x) - x - log_factorials
     if half:
         tail = math.log(math.erfc(math.sqrt(x))) if x < 700 else -x - math.log(math.pi * x) / 2 - 1 / (2 * x)
         terms = np.append(terms, tail)
     return min(float(terms.max() + np.log(np.exp(terms - terms.max()).sum())), 0.0)
+
+
+@lru_cache
+def _series(freedom: int) -> tuple[Floats, Floats]:
+    """The order of each term of that sum, and the logarithm of its factorial."""
+    half = freedom % 2 / 2
+    orders = np.arange(freedom // 2, dtype=np.float64) + half
+    return orders, math.lgamma(half + 1) + np.cumsum(np.log(np.where(orders == half, 1, orders)))
 
 
 @cache

@@ -37,6 +37,16 @@ def text_words(texts: pa.Array) -> tuple[Words, NDArray[np.intp]]:
     words, forms = np.zeros((2, len(texts)), np.uint64), np.where(blank, Form.BLANK, Form.TEXT)
     words[1, blank] = 1  # no number has unequal words like these
 
+    if (~worded & ~blank).any():  # each pattern is compiled anew, which costs more than a small file's rows
+        _read_values(texts, worded, words, forms)
+    found = forms == Form.TEXT
+    words[:, found] = _hashed(texts.filter(from_numpy(found)))
+    return words, forms
+
+
+def _read_values(texts: pa.Array, worded: Flags, words: Words, forms: NDArray[np.intp]) -> None:
+    """Sets the words and the form of each cell that is a number or a moment."""
+
     def take(pattern: str) -> tuple[Flags, pa.Array]:
         found = ~worded & (forms == Form.TEXT)
         found[found] = to_numpy(pc.match_substring_regex(texts.filter(from_numpy(found)), pattern))
@@ -50,9 +60,6 @@ def text_words(texts: pa.Array) -> tuple[Words, NDArray[np.intp]]:
     words[:, found], forms[found] = _hashed(pc.replace_substring_regex(cells, _IN_UTC, r"\1 \2.\3")), Form.MOMENT
     found, cells = take(f"^{_MOMENT.pattern}$")
     words[:, found], forms[found] = _hashed(from_texts(map(_in_utc, cells.to_pylist()))), Form.MOMENT
-    found = forms == Form.TEXT
-    words[:, found] = _hashed(texts.filter(from_numpy(found)))
-    return words, forms
 
 
 def _folded(texts: pa.Array) -> pa.Array:

@@ -1,12 +1,12 @@
 """A bounded sample of a table's rows, chosen by where they lie, so that a row and its near copy are kept together."""
 
-import base64
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Base64Bytes
 
 from evidence_gen.common.arrays import Counts, Floats, Positions
 from evidence_gen.odd.axis import Axis
@@ -87,12 +87,12 @@ class DistinctRows:
 class PackedSample:
     """A sample as the cache keeps it."""
 
-    content: str
+    content: Base64Bytes
     parameters: int
     limit: int
 
     def unpacked(self) -> "RowSample":
-        records = np.frombuffer(base64.b64decode(self.content), _record(self.parameters))
+        records = np.frombuffer(self.content, _record(self.parameters))
         return RowSample(records["key"], records["group"], records["count"], records["places"].T, self.limit)
 
 
@@ -125,7 +125,7 @@ class RowSample:
         records = np.empty(len(self.keys), _record(len(self.places)))
         records["key"], records["group"], records["count"] = self.keys, self.groups, self.counts
         records["places"] = self.places.T
-        return PackedSample(base64.b64encode(records.tobytes()).decode(), len(self.places), self.limit)
+        return PackedSample(records.tobytes(), len(self.places), self.limit)
 
 
 def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:

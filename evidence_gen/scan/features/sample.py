@@ -1,10 +1,10 @@
 """A bounded random sample of a table's feature vectors. It does not depend on how the rows were split into blocks."""
 
-import base64
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Base64Bytes
 
 from evidence_gen.common.arrays import Flags, Positions
 from evidence_gen.values.identity import Digests, hash_of
@@ -48,7 +48,7 @@ class FeatureRows:
         return cls(int(inside.sum()), int(inside.sum()) - len(chosen), length, records)
 
     def packed(self) -> "PackedFeatures":
-        return PackedFeatures(self.rows, self.missing, self.length, base64.b64encode(self.records.tobytes()).decode())
+        return PackedFeatures(self.rows, self.missing, self.length, self.records.tobytes())
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,10 @@ class PackedFeatures:
     rows: int
     missing: int
     length: int
-    content: str
+    content: Base64Bytes
 
     def unpacked(self) -> FeatureRows:
-        records = np.frombuffer(base64.b64decode(self.content), _record(self.length)).copy()
+        records = np.frombuffer(self.content, _record(self.length)).copy()
         return FeatureRows(self.rows, self.missing, self.length, records)
 
 
