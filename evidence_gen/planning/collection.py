@@ -17,7 +17,9 @@ from evidence_gen.planning.allocation import best_counts
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, first_that
 from evidence_gen.planning.shortfall import Shortfall
 from evidence_gen.project.descriptions import span
+from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures
+from evidence_gen.stats.bounds import Comparison, Sample
 
 _MOST_REGIONS = 10
 _MOST_PER_SUBJECT = 2
@@ -125,7 +127,26 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
         unlucky = now.after(misfit + _PROBABLY * expected.spread, growth, 1)
         return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
 
-    return first_that(passes, max(least, 1), groups)
+    def passes_aimed(further: int) -> bool:
+        return passes(further) and _outweighs_its_own_scatter(demand, further, groups)
+
+    return first_that(passes_aimed, first_that(passes, max(least, 1), groups), groups)
+
+
+def _outweighs_its_own_scatter(demand: Demand, further: int, groups: int) -> bool:
+    """Groups that are aimed at a region differ from those at hand, which widens the bounds on the fit."""
+    assert demand.present
+    old = demand.present.sample
+    if old.buckets is None:
+        return True
+    counts, growth = _at_best(demand, further / groups), 1 + further / groups
+    dealt = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS))
+    sample = Sample(counts, old.draws * growth, old.buckets + np.outer(dealt / further, counts - old.counts))
+    fit = Comparison(sample, demand.target, demand.resolved.reference).v_squared
+    if fit is None:
+        return True
+    unlucky = replace(fit, observed=fit.observed + fit.noise.trace + _PROBABLY * fit.spread)
+    return unlucky.is_below(demand.limits[1] ** 2, demand.criteria.confidence)
 
 
 def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:

@@ -39,6 +39,24 @@ def test_flights_that_follow_the_request_close_the_gap(tmp_path):
     assert statuses.count("sufficient") >= 4
 
 
+def test_the_request_allows_for_aimed_flights_being_unlike_the_others(tmp_path):
+    """The flights at hand each sweep all heights but the top, so they hardly scatter."""
+    statuses = []
+    for seed in range(10):
+        random = np.random.default_rng(seed)
+        old = {"h": random.uniform(0, 90, 6000), "flight": np.arange(6000) // 20}
+        keys = {"test": {"group": "flight", "files": ["t*.csv"]}}
+        project = write_project(tmp_path / str(seed), ODD, {"test": old}, keys)
+        request = evidence_gen.assess(project, cache=False).datasets["test"].plan.collection
+        assert request.groups < 300
+        rows, on_top = request.groups * 20, request.regions[0].rows
+        h = random.permutation(np.append(random.uniform(90, 100, on_top), random.uniform(0, 90, max(rows - on_top, 0))))
+        new = {"h": h, "flight": 1000 * (seed + 1) + np.arange(len(h)) // 20}
+        write_csv(project.with_name("to-order.csv"), new)
+        statuses.append(evidence_gen.assess(project, cache=False).datasets["test"].loop)
+    assert statuses.count("sufficient") >= 8
+
+
 def test_the_terminal_and_the_dossier_ask_for_flights(tmp_path):
     project = project_without_the_top(tmp_path, np.random.default_rng(0))
     request = evidence_gen.plan(project, "test", tmp_path / "plan.csv").collection
