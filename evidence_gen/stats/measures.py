@@ -1,7 +1,7 @@
 """The measures of fit between counts and a target's masses. Equation numbers are the paper's."""
 
 import math
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -80,16 +80,6 @@ def _series(freedom: int) -> tuple[Floats, Floats]:
     half = freedom % 2 / 2
     orders = np.arange(freedom // 2, dtype=np.float64) + half
     return orders, math.lgamma(half + 1) + np.cumsum(np.log(np.where(orders == half, 1, orders)))
-
-
-@cache
-def critical_chi2(freedom: int) -> float:
-    """Where p falls to the significance level, by bisection."""
-    low, high = float(freedom), freedom + 4 * math.sqrt(freedom)
-    for _ in range(30):
-        middle = (low + high) / 2
-        low, high = (middle, high) if log_p_value(middle, freedom) > math.log(SIGNIFICANCE) else (low, middle)
-    return high
 
 
 def distances(counts: Floats, target: Floats, edges: Floats, circular: bool) -> tuple[float, float]:

@@ -75,10 +75,9 @@ def test_wasserstein_on_a_circle_equals_the_cheapest_transport(tmp_path):
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 10, 99, 100, 9999])
-def test_p_and_the_critical_value_equal_scipys(freedom):
+def test_p_equals_scipys(freedom):
     for chi2 in stats.chi2.isf([0.999, 0.5, 0.05, 1e-9, 1e-100, 1e-307], freedom):
         assert measures.log_p_value(chi2, freedom) == pytest.approx(stats.chi2.logsf(chi2, freedom), rel=1e-8, abs=1e-8)
-    assert measures.critical_chi2(freedom) == pytest.approx(stats.chi2.isf(0.05, freedom))
 
 
 def test_a_limit_belongs_to_the_worse_rating():
