@@ -87,7 +87,7 @@ def _accounting(results: Results) -> Iterator[str]:
     for name, measured in results.measurements.datasets.items():
         if (tally := measured.tally) is None:
             continue
-        totals = {"the files' rows": sum(file.rows - file.filtered for file in measured.files)}
+        totals = {"the files' rows": sum(file.kept for file in measured.files)}
         dropped = sum(file.filtered for file in measured.files)
         if dropped != tally.filtered or tally.filtered_missing > dropped:
             yield f"{RESULTS_FILE}: in {name}, the filtered rows do not add up to the files' {dropped:,}."

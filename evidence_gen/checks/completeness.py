@@ -36,7 +36,7 @@ from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.descriptions import extent, span
+from evidence_gen.project.descriptions import extent
 from evidence_gen.project.model import Criteria, Project
 from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
@@ -221,9 +221,7 @@ def describe_box(domain: Domain, names: Sequence[str], first: Sequence[int], las
     for name, start, end in zip(names, first, last, strict=True):
         axis = domain.axes[name]
         whole = end - start + 1 == len(axis.cells) and axis.ordered
-        parts.append(
-            f"{name} {extent(axis.parameter) if whole else span(axis.parameter, axis.cells.edges.tolist(), start, end)}"
-        )
+        parts.append(f"{name} {extent(axis.parameter) if whole else axis.span(axis.cells, start, end)}")
     return " with ".join(parts)
 
 

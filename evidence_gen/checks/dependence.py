@@ -22,12 +22,10 @@ from evidence_gen.checks.outcomes import (
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables
-from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, is_placeholder, listing, percent
-from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.joint import are_tied, kept_share
-from evidence_gen.project.descriptions import span
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
@@ -216,22 +214,16 @@ def _pattern(claims: Claims, pair: Pair, tables: PairTables) -> Floats:
 
 
 def _gap(tables: PairTables, held: _Held, hole: Hole) -> PairGap:
-    across, up = (tables.domain.axes[name] for name in held.pair)
-    basis = "the reference data has" if held.by_reference else "the two margins lead one to expect"
-    finding = (
-        f"{_band(across, hole.across)} with {_band(up, hole.up)} holds {percent(hole.found)} of the rows, "
-        f"where {basis} {percent(hole.expected)}."
+    axes = (tables.domain.axes[name] for name in held.pair)
+    region = " with ".join(
+        axis.describe(axis.cells, np.flatnonzero(flags).tolist())
+        for axis, flags in zip(axes, (hole.across, hole.up), strict=True)
     )
+    basis = "the reference data has" if held.by_reference else "the two margins lead one to expect"
+    finding = f"{region} holds {percent(hole.found)} of the rows, where {basis} {percent(hole.expected)}."
     marked = np.flatnonzero(np.outer(hole.across, hole.up)).tolist()
     drawn = tables.map(held.pair)
     return PairGap(held.pair, finding, [drawn] if drawn else [], marked if drawn else [])
-
-
-def _band(axis: Axis, flags: Flags) -> str:
-    cells = np.flatnonzero(flags).tolist()
-    if categories := axis.parameter.categories:
-        return f"{axis.name} {listing((categories[at] for at in cells), 4, 'or')}"
-    return f"{axis.name} {span(axis.parameter, axis.cells.edges.tolist(), cells[0], cells[-1])}"
 
 
 def _named(held: Sequence[_Held]) -> str:

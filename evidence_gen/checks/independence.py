@@ -85,7 +85,7 @@ def independence(
     results = [_pair_result(project, pair, datasets) for pair in pairs]
     within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
     if not _is_checked(project):
-        lacking = "training or validation" if "test" in map(project.role, datasets) else "test"
+        lacking = "training or validation" if project.test_sets else "test"
         finding = " ".join([f"There is no {lacking} set, so no roles were compared.", *within_roles])
         return IndependenceResult(status="open", finding=finding, pairs=results)
     pairs = [pair for pair in pairs if not _have_one_role(project, _names(pair))]

@@ -13,7 +13,7 @@ class LackingTestSetCheck(CheckKind):
     lacking_role = "test"
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        return [] if "test" in map(project.role, project.datasets) else [Scope()]
+        return [] if project.test_sets else [Scope()]
 
     def requirement(self, project: Project, name: str) -> str:
         return "A test set shall be assessed."

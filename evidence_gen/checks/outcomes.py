@@ -252,7 +252,7 @@ class AssessedDataset:
     @property
     def planned_rows(self) -> int:
         """In files that are marked as a plan's points, which may not have been simulated yet."""
-        return sum(file.rows - file.filtered for file in self.files if file.planned)
+        return sum(file.kept for file in self.files if file.planned)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,5 +10,5 @@ def rows_by_kind(dataset: Dataset, measured: Measured) -> dict[DataKind | None, 
     """None stands for the rows whose kind is not stated, and a plan's. Imported results have no rows."""
     rows: Counter[DataKind | None] = Counter()
     for file in measured.files if measured.tally else ():
-        rows[None if file.planned else file.kind or dataset.kind] += file.rows - file.filtered
+        rows[None if file.planned else file.kind or dataset.kind] += file.kept
     return {kind: amount for kind, amount in rows.most_common() if amount}

@@ -25,19 +25,15 @@ from evidence_gen.common.wording import count, listing, measure, number
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.stats.bounds import FEWEST_BUCKETS, Estimate, Sample
-from evidence_gen.stats.measures import band_limits
+from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.pairs import Grid, bands
 
 _DRAWS_PER_BLOCK = 50  # on finer bands chance would drown the measure
 
 
-def _tests(project: Project) -> list[str]:
-    return [name for name in project.datasets if project.role(name) == "test"]
-
-
 def compared_sets(project: Project) -> list[str]:
     names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
-    return names if _tests(project) and project.varying else []
+    return names if project.test_sets and project.varying else []
 
 
 class SimilarityCheck(CheckKind):
@@ -62,7 +58,7 @@ class SimilarityCheck(CheckKind):
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, bindings = assessment.project, assessment.bindings
         sets = {}
-        for name in (scope.dataset, *_tests(project)):
+        for name in (scope.dataset, *project.test_sets):
             measured = assessment.measurements.datasets[name]
             margins = {each: bindings.counted(measured, each) for each in project.varying}
             counts = (margins, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
@@ -114,7 +110,7 @@ class _Difference:
 def similarity(
     project: Project, name: str, tables: Mapping[str, PairTables], datasets: Mapping[str, AssessedDataset]
 ) -> SimilarityResult:
-    tests = _tests(project)
+    tests = project.test_sets
     if obstacle := next(filter(None, (_obstacle(each, tables, datasets) for each in (name, *tests))), None):
         return compose(SimilarityResult, obstacle)
     found = [each for test in tests for each in _differences(project, name, test, tables)]
@@ -176,7 +172,7 @@ def _gap(difference: _Difference, name: str, tables: Mapping[str, PairTables]) -
 def _differences(project: Project, name: str, test: str, tables: Mapping[str, PairTables]) -> Iterator[_Difference]:
     sides, domain = (tables[name], tables[test]), tables[name].domain
     criteria = {each: project.criteria_for(name, each) for each in domain.varying}
-    limits = {each: band_limits(criteria[each].band(project.odd[each].tier))[1] for each in domain.varying}
+    limits = {each: tier_limits(criteria[each], project.odd[each].tier)[1] for each in domain.varying}
     for each in domain.varying:
         estimate = _of_parameter([side.samples[each] for side in sides], domain.axes[each].ordered)
         yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, estimate)

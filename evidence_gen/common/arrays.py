@@ -28,3 +28,13 @@ def sorted_distinct(integers: NDArray[_Integer]) -> NDArray[_Integer]:
     """What `np.unique` gives. That hashes integers before it sorts them, which takes several times as long."""
     ordered = np.sort(integers)
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def starts_of_runs(values: Integers) -> Positions:
+    """Where each run of equal values starts."""
+    return np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
+
+
+def consecutive_runs(rising: Positions) -> list[Positions]:
+    """Such as [1, 2] and [5] for [1, 2, 5]."""
+    return np.split(rising, np.flatnonzero(np.diff(rising) > 1) + 1)

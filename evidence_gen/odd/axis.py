@@ -12,6 +12,8 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.common.wording import listing
+from evidence_gen.project.descriptions import span
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
 from evidence_gen.project.model import Parameter
@@ -68,6 +70,16 @@ class Axis:
     @property
     def period(self) -> float:
         return float(exact(self.parameter.bounds[1]) - exact(self.parameter.bounds[0]))
+
+    def span(self, partition: Partition, first: int, last: int) -> str:
+        """The intervals `first` to `last` in words."""
+        return span(self.parameter, partition.edges.tolist(), first, last)
+
+    def describe(self, partition: Partition, places: Sequence[int]) -> str:
+        """Some categories, or a run of neighbouring intervals, after the parameter's name."""
+        if categories := self.parameter.categories:
+            return f"{self.name} {listing((categories[at] for at in places), 4, 'or')}"
+        return f"{self.name} {self.span(partition, places[0], places[-1])}"
 
     def equal_parts(self, count: int) -> Partition:
         """The range in `count` equal intervals, for a divisor of `FINE`."""

@@ -12,7 +12,6 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.mass import is_declared
 from evidence_gen.odd.reshape import linked
 from evidence_gen.odd.subjects import Subject, category_places
-from evidence_gen.project.descriptions import span
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules import Mistakes
 
@@ -39,7 +38,7 @@ def infeasible(project: Project) -> Mistakes:
 def _which(axis: Axis, flags: Flags) -> str:
     first = int(np.flatnonzero(flags)[0])
     more = f" and {flags.sum() - 1:,} more" if flags.sum() > 1 else ""
-    return f"the bin {span(axis.parameter, axis.bins.edges.tolist(), first, first)}{more}"
+    return f"the bin {axis.span(axis.bins, first, first)}{more}"
 
 
 def _excluded_bins(domain: Domain, subject: Subject) -> Flags:

@@ -57,7 +57,7 @@ def overlap_caveats(
             f"This set is compared with {listing(others)} by the values of parameters, so a new point may match a "
             "row there by chance and put their independence in doubt. Name `id` and `group` columns of their own."
         )
-    empty = not any(file.rows > file.filtered for file in measurements.datasets[dataset].files)
+    empty = not any(file.kept for file in measurements.datasets[dataset].files)
     if empty and any(each and each.identity == "id" for each in compared.values()):
         yield "The plan's ids are text. If other sets number their rows, renumber these to show independence."
 

@@ -10,22 +10,21 @@ from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
 from evidence_gen.checks.representativeness.counted import fit_of
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import about, count, listing
+from evidence_gen.common.arrays import Floats, consecutive_runs
+from evidence_gen.common.wording import about, count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.allocation import best_counts
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, first_that
 from evidence_gen.planning.shortfall import Shortfall
-from evidence_gen.project.descriptions import span
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures
 from evidence_gen.stats.bounds import Comparison, Sample
+from evidence_gen.stats.power import PROBABLY
 
 _MOST_REGIONS = 10
 _MOST_PER_SUBJECT = 2
 _MOST_CELLS = 2  # regions of uncovered cells
 _SHORT = 0.8  # of its target share, below which a bin is named
-_PROBABLY = 0.84  # standard deviations: four times in five
 
 
 @dataclass(frozen=True)
@@ -124,7 +123,7 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
             return False
         misfit = measures.cramers_v(counts, demand.target) ** 2
         expected = replace(now, observed=max(now.observed, misfit)).after(misfit, growth, 1)
-        unlucky = now.after(misfit + _PROBABLY * expected.spread, growth, 1)
+        unlucky = now.after(misfit + PROBABLY * expected.spread, growth, 1)
         return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
 
     def passes_aimed(further: int) -> bool:
@@ -140,12 +139,12 @@ def _outweighs_its_own_scatter(demand: Demand, further: int, groups: int) -> boo
     if old.buckets is None:
         return True
     counts, growth = _at_best(demand, further / groups), 1 + further / groups
-    dealt = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS))
-    sample = Sample(counts, old.draws * growth, old.buckets + np.outer(dealt / further, counts - old.counts))
+    per_bucket = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS))
+    sample = Sample(counts, old.draws * growth, old.buckets + np.outer(per_bucket / further, counts - old.counts))
     fit = Comparison(sample, demand.target, demand.resolved.reference).v_squared
     if fit is None:
         return True
-    unlucky = replace(fit, observed=fit.observed + fit.noise.trace + _PROBABLY * fit.spread)
+    unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
     return unlucky.is_below(demand.limits[1] ** 2, demand.criteria.confidence)
 
 
@@ -159,11 +158,9 @@ def _regions(demand: Demand, growth: float, length: float) -> Iterator[Requested
     bins = np.flatnonzero(is_short)
     if not len(bins):
         return
-    for run in np.split(bins, np.flatnonzero(np.diff(bins) > 1) + 1) if axis.ordered else [bins]:
-        where = span(axis.parameter, axis.bins.edges.tolist(), int(run[0]), int(run[-1]))
-        if categories := axis.parameter.categories:
-            where = listing((categories[at] for at in run), 4, "or")
+    for run in consecutive_runs(bins) if axis.ordered else [bins]:
+        where = axis.describe(axis.bins, run.tolist())
         condition = f" where {demand.subject.condition}" if demand.subject.condition else ""
         rows = float(added[run].sum())
         groups = math.ceil(max(demand.draws_short[run].max(), rows / length, 1))
-        yield RequestedRegion(f"{axis.name} {where}{condition}", about(groups), about(max(rows, 1)))
+        yield RequestedRegion(where + condition, about(groups), about(max(rows, 1)))

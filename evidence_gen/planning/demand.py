@@ -10,7 +10,7 @@ import numpy as np
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness import finer
 from evidence_gen.checks.representativeness.counted import Counted, fit_of
-from evidence_gen.checks.representativeness.coverage import draws_needed, judge_coverage
+from evidence_gen.checks.representativeness.coverage import judge_coverage
 from evidence_gen.checks.representativeness.rules import Fit, is_met
 from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
@@ -74,7 +74,7 @@ class Demand:
 
     @property
     def limits(self) -> tuple[float, float]:
-        return measures.band_limits(self.criteria.band(self.axis.parameter.tier))
+        return measures.tier_limits(self.criteria, self.axis.parameter.tier)
 
     @cached_property
     def target(self) -> Floats:
@@ -184,7 +184,9 @@ class Demand:
         assert self.present
         old, groups = self.present.sample, self.present.groups_per_bin
         held = old.draws_per_bin if groups is None else groups
-        return np.maximum(np.maximum(draws_needed(self.criteria) - held, power.LEAST_DRAWS - old.draws_per_bin), 0)
+        return np.maximum(
+            np.maximum(power.draws_needed(self.criteria) - held, power.LEAST_DRAWS - old.draws_per_bin), 0
+        )
 
     @cached_property
     def _fixed_floors(self) -> Floats:
@@ -194,7 +196,7 @@ class Demand:
             return np.maximum(floors, int(self.present is not None))
         old = self.present.sample
         if old.buckets is None:
-            return np.maximum(floors, draws_needed(self.criteria))
+            return np.maximum(floors, power.draws_needed(self.criteria))
         outweighing = np.ceil(np.sqrt(_OUTWEIGHS * (old.buckets**2).sum(axis=0)))  # a bin's few long groups
         for_draws = np.maximum(old.counts + self.draws_short + _SPARE_DRAWS, outweighing)
         return np.maximum(floors, np.where(self.draws_short > 0, for_draws, 0))

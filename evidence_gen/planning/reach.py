@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.checks.completeness import describe_box
-from evidence_gen.common.arrays import Flags
+from evidence_gen.common.arrays import Flags, consecutive_runs
 from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.candidates import Candidates
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, no_plan
-from evidence_gen.project.descriptions import span
 
 
 class OutOfReachError(NoPlanError):
@@ -89,7 +88,7 @@ def check_bins(among: Candidates) -> None:
         pieces, axis = among.pieces[key], demand.axis
         reached = np.bincount(demand.bin_of_piece[pieces[pieces >= 0]], minlength=len(axis.bins)) > 0
         for at in np.flatnonzero(~reached & (demand.floors(0) > demand.counts)).tolist():
-            where = span(axis.parameter, axis.bins.edges.tolist(), at, at)
+            where = axis.span(axis.bins, at, at)
             cause = f"{demand.subject.title} needs rows in the bin {where}, but no point was found there under {rules}."
             raise OutOfReachError(Problem(cause, remedy))
 
@@ -100,5 +99,5 @@ def widest_hole(among: Candidates, key: str) -> str | None:
     empty = np.flatnonzero(np.bincount(pieces[pieces >= 0], minlength=len(demand.pieces)) == 0)
     if not (len(empty) and demand.has_target and demand.axis.ordered):
         return None
-    run = max(np.split(empty, np.flatnonzero(np.diff(empty) > 1) + 1), key=len)
-    return span(demand.axis.parameter, demand.pieces.edges.tolist(), int(run[0]), int(run[-1]))
+    run = max(consecutive_runs(empty), key=len)
+    return demand.axis.span(demand.pieces, int(run[0]), int(run[-1]))

@@ -10,7 +10,7 @@ from evidence_gen.checks.base import Assessment, ResolvedTarget
 from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met
 from evidence_gen.checks.representativeness.check import counted_rows
-from evidence_gen.checks.representativeness.counted import is_overwrapped, overruled
+from evidence_gen.checks.representativeness.counted import CHECK_WRAPPING, is_overwrapped, overruled
 from evidence_gen.checks.representativeness.rules import too_coarse
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing
@@ -24,7 +24,7 @@ from evidence_gen.planning.held_pairs import HeldPairs
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
-from evidence_gen.stats.measures import band_limits
+from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.power import rows_to_judge
 
 _MOST_COMBINATIONS = 20  # among the deficits
@@ -139,7 +139,7 @@ def _overwrapped(domain: Domain, measured: Measured) -> Iterator[Problem]:
     for name, tally in measured.tally.parameters.items() if measured.tally else ():
         if is_overwrapped(tally, domain.criteria):
             cause = f"{name}: Too many values lie several turns beyond the circle ({tally.wound:,})."
-            yield Problem(cause, "Check the unit, or wrap the values in the file.")
+            yield Problem(cause, CHECK_WRAPPING)
 
 
 def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
@@ -148,7 +148,7 @@ def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
     if resolved.mass is not None:
         target, criteria = axis.bins.total(resolved.mass), domain.criteria
         perfect = Comparison(Sample(target * BEYOND_REACH, BEYOND_REACH), target, resolved.reference).v_squared
-        limit = band_limits(criteria.band(axis.parameter.tier))[1]
+        limit = tier_limits(criteria, axis.parameter.tier)[1]
         judgeable = (
             rows_to_judge(target, resolved.reference_rows)
             and perfect

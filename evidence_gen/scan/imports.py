@@ -16,7 +16,6 @@ from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.descriptions import span
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.measurements import FileRecord, Measured, ReportedRow
 from evidence_gen.values.labels import BLANK, as_text
@@ -110,8 +109,8 @@ def _counts(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, Counts]:
             raise row.error(f"this bin of '{axis.name}' is given twice", "Give each bin once.")
         counts[axis.name][at] = row.whole("count")
     for name, per_bin in counts.items():
-        if len(absent := np.flatnonzero(per_bin < 0).tolist()):
-            first = span(axes[name].parameter, axes[name].bins.edges.tolist(), *[int(per_bin.argmin())] * 2)
+        if absent := np.flatnonzero(per_bin < 0).tolist():
+            first = axes[name].span(axes[name].bins, absent[0], absent[0])
             cause = f"lacks {len(absent):,} of the {len(per_bin):,} bins of '{name}', the first being {first}"
             raise DataError(Problem(cause, "List every bin of the ODD; an empty one has the count 0.", rows[0].file))
     return {name: counts[name] for name in axes if name in counts}
@@ -135,7 +134,7 @@ def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
     at = int(np.abs(edges[:-1] - lower).argmin())
     if max(abs(edges[at] - lower), abs(edges[at + 1] - upper)) > (edges[at + 1] - edges[at]) / 1000:
         cause = f"{lower:g} to {upper:g} is not a bin of '{axis.name}'"
-        raise row.error(cause, f"The ODD's nearest bin is {span(axis.parameter, edges.tolist(), at, at)}.")
+        raise row.error(cause, f"The ODD's nearest bin is {axis.span(axis.bins, at, at)}.")
     return at
 
 

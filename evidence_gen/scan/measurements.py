@@ -35,6 +35,11 @@ class FileRecord:
     images_sha256: str = ""  # of the list of their hashes and names
 
     @property
+    def kept(self) -> int:
+        """The rows that `where` left."""
+        return self.rows - self.filtered
+
+    @property
     def content(self) -> str:
         """Equal for files that have equal bytes and equal images."""
         return self.sha256 + self.images_sha256
@@ -264,7 +269,7 @@ class Measured:
 
     @property
     def planned_rows(self) -> int:
-        return sum(file.rows - file.filtered for file in self.files if file.planned)
+        return sum(file.kept for file in self.files if file.planned)
 
 
 @dataclass(frozen=True)

@@ -145,7 +145,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
             groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
             measured[key] = replace(measured[key], groups=groups, group_squares=squares)
         elif not is_placeholder(table.table.independent):
-            largest = max(files[key], key=lambda file: file.facts.record.rows - file.facts.record.filtered)
+            largest = max(files[key], key=lambda file: file.facts.record.kept)
             measured[key] = replace(measured[key], resemblances=engine.visit(find_resemblances, largest.job))
         if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
             measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))

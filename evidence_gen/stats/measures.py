@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.project.model import Rating
+from evidence_gen.project.model import Criteria, Rating, Tier
 
 EMPTY_BIN = 1e-6
 SIGNIFICANCE = 0.05
@@ -30,9 +30,10 @@ def worse(*ratings: Rating) -> Rating:
     return max(ratings, key=RATINGS.index)
 
 
-def band_limits(band: Rating) -> tuple[float, float]:
-    """What KL and V must stay below to rate this well."""
-    return KL_LIMITS[RATINGS.index(band)], V_LIMITS[RATINGS.index(band)]
+def tier_limits(criteria: Criteria, tier: Tier) -> tuple[float, float]:
+    """What KL and V must stay below to get the rating that the criteria ask of this tier."""
+    band = RATINGS.index(criteria.band(tier))
+    return KL_LIMITS[band], V_LIMITS[band]
 
 
 def kl_terms(counts: Floats, target: Floats) -> Floats:

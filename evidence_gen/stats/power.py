@@ -12,11 +12,17 @@ from evidence_gen.stats.measures import SIGNIFICANCE
 LEAST_EXPECTED = 5  # rows in a bin
 LEAST_DRAWS = 5  # in a bin
 SHARE_APPLIES_FROM = 20  # expected rows
+PROBABLY = 0.84  # standard deviations: four times in five
 
 
 def min_per_bin(criteria: Criteria) -> int:
     gate = criteria.min_per_bin
     return _detecting_count(gate.power, gate.fraction) if isinstance(gate, Power) else gate
+
+
+def draws_needed(criteria: Criteria) -> int:
+    """In every bin, for a pass."""
+    return max(min_per_bin(criteria), LEAST_DRAWS)
 
 
 @cache

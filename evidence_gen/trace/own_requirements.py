@@ -48,8 +48,8 @@ def is_stated(assessment: Assessment, statement: Statement | None) -> bool:
         case "traces-to":
             return not any(is_placeholder(each.traces_to) for each in project.odd.values())
         case "real-test-data":
-            tests = [name for name in project.datasets if project.role(name) == "test"]
-            kinds = [rows_by_kind(project.datasets[name], assessment.measurements.datasets[name]) for name in tests]
+            measured = assessment.measurements.datasets
+            kinds = [rows_by_kind(project.datasets[name], measured[name]) for name in project.test_sets]
             return bool(kinds) and all(set(each) == {"real"} for each in kinds)
     return False
 

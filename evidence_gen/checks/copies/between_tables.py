@@ -81,7 +81,7 @@ class Pair:
             finding = f"{file.path} is read on both sides{alias}."
             if file.part == twin.part and file.filtered < file.rows:
                 return inconclusive(finding, "Give each side its own data.")
-            if (both := file.rows - file.filtered - twin.filtered) > 0:
+            if (both := file.kept - twin.filtered) > 0:
                 finding += f" At least {count(both, 'row')} of it pass `where` on both."
                 return inconclusive(finding, "Give the two sides conditions that exclude each other.")
         return None

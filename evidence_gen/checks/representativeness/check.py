@@ -17,7 +17,6 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.representativeness.cases import failing_cases, worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
-from evidence_gen.checks.representativeness.coverage import draws_needed
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
@@ -30,7 +29,8 @@ from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Parameter, Project
 from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.stats.measures import band_limits
+from evidence_gen.stats.measures import tier_limits
+from evidence_gen.stats.power import draws_needed
 
 
 class RepresentativenessCheck(CheckKind):
@@ -96,7 +96,7 @@ def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:
     if parameter.is_coverage_only:
         text = f"at least {count(draws_needed(criteria), 'draw')} in every bin"
     else:
-        kl_limit, v_limit = band_limits(criteria.band(parameter.tier))
+        kl_limit, v_limit = tier_limits(criteria, parameter.tier)
         text = (
             f"KL below {number(kl_limit)} and V below {number(v_limit)}, "
             f"the latter with {percent(criteria.confidence)} confidence"

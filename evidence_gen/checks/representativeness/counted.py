@@ -18,7 +18,7 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, quantity
 from evidence_gen.odd.axis import TURNS, Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.descriptions import extent, span
+from evidence_gen.project.descriptions import extent
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.stats import measures, power
@@ -26,6 +26,7 @@ from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.sweep import sweep
 
 Findings = tuple[Verdict, Measures, Diagnosis]
+CHECK_WRAPPING = "Check the unit, or wrap the values in the file."
 
 
 @dataclass(frozen=True)
@@ -206,7 +207,7 @@ def _overwrapped(tally: ParameterTally, criteria: Criteria) -> Verdict | None:
         "The fit passes, but wrapping can make any data look even. "
         f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."
     )
-    return inconclusive(finding, "Check the unit, or wrap the values in the file.")
+    return inconclusive(finding, CHECK_WRAPPING)
 
 
 def _hidden_misfit(axis: Axis, bins: int | None) -> Verdict | None:
@@ -220,6 +221,6 @@ def _hidden_misfit(axis: Axis, bins: int | None) -> Verdict | None:
 def _excess(axis: Axis, counts: Floats, target: Floats) -> str:
     """Where the misfit is greatest, for when no bin is short by much."""
     at = int(measures.chi2_terms(counts, target).argmax())
-    where = span(axis.parameter, axis.bins.edges.tolist(), at, at)
+    where = axis.span(axis.bins, at, at)
     expected = round(counts.sum() * target[at])
     return f"{axis.name} departs most at {where}: {count(counts[at], 'row')}, {expected:,} expected."

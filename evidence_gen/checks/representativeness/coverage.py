@@ -16,16 +16,11 @@ from evidence_gen.stats import power
 from evidence_gen.stats.bounds import Sample
 
 
-def draws_needed(criteria: Criteria) -> int:
-    """In every bin, for a pass."""
-    return max(power.min_per_bin(criteria), power.LEAST_DRAWS)
-
-
 def judge_coverage(
     axis: Axis, sample: Sample, draws: Draws, groups_per_bin: Floats | None, criteria: Criteria
 ) -> tuple[Verdict, list[Gap]]:
     """No share is expected, so a bin below `min_per_bin` is a plain fact about the data, as an empty cell is."""
-    counts, least, needed = sample.counts, power.min_per_bin(criteria), draws_needed(criteria)
+    counts, least, needed = sample.counts, power.min_per_bin(criteria), power.draws_needed(criteria)
     at_most = counts if groups_per_bin is None else groups_per_bin
     at_least = sample.draws_per_bin if groups_per_bin is None else groups_per_bin
     failing = at_most < least

@@ -40,7 +40,7 @@ def fails_at(
     counts, mass = (axis.picture.total(np.where(kept, each, 0)) for each in (atoms, target.mass))
     if not (counts.any() and mass.any()):
         return None
-    limit = measures.band_limits(criteria.band(axis.parameter.tier))[1]
+    limit = measures.tier_limits(criteria, axis.parameter.tier)[1]
     # Groups are not counted in the finer bins, so the worst bin's design effect stands for all.
     size, reference = sample.cautious_rows, target.reference
     joint_size = power.effective(size, int(reference.cautious_rows) if reference else None)

@@ -67,7 +67,7 @@ def judge_gate(
         thin = f"there are fewer than {power.LEAST_DRAWS} {noun}s in {bins:,} of {len(counts):,} bins"
     growth = 1.0
     if failure or thin:
-        needed = max(least, power.LEAST_DRAWS)
+        needed = power.draws_needed(criteria)
         held = np.where(
             empty, target * (sample.cautious_rows if ordered else sample.draws), np.minimum(draws, rows * target)
         )

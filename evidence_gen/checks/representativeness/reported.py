@@ -109,7 +109,7 @@ def _noise(row: ReportedRow, shares: Floats, draws: float | None) -> Noise:
 
 def _unshown(row: ReportedRow, kl_limit: float, v_limit: float, target: Floats, criteria: Criteria) -> list[str]:
     """What a pass would rest on that the printed numbers leave open."""
-    least = max(power.min_per_bin(criteria), power.LEAST_DRAWS)
+    least = power.draws_needed(criteria)
     # One bin's term of χ², or of KL, is at most the whole, which bounds how far below its share any bin can lie.
     by_v = target - (row.cramers_v + row.v_rounding) * np.sqrt(target * (1 - target))
     by_kl = target * np.exp(-1 - (row.kl + row.kl_rounding) / target)

@@ -12,11 +12,11 @@ from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures
 from evidence_gen.stats.bounds import Comparison, Estimate
+from evidence_gen.stats.power import PROBABLY
 
 LEAST_BINS = 10
 _NOT_CHANCE = "More of the same data will not mend this."
 _GROWTHS = [1.2**power for power in range(1, 64)]  # up to 100,000 times the draws
-_PROBABLY = 0.84  # standard deviations: four times in five
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Fit:
 
     @property
     def limits(self) -> tuple[float, float]:
-        return measures.band_limits(self.criteria.band(self.axis.parameter.tier))
+        return measures.tier_limits(self.criteria, self.axis.parameter.tier)
 
     @property
     def is_within(self) -> bool:
@@ -177,9 +177,9 @@ def _would_settle(fit: Fit, growth: float, reference_growth: float) -> bool:
     if estimate.value - estimate.spread / 2 < limit:
         truth = max(limit - distance, 0)
         spread = estimate.after(truth, growth, reference_growth).spread
-        unlucky = estimate.after(truth + _PROBABLY * spread, growth, reference_growth)
+        unlucky = estimate.after(truth + PROBABLY * spread, growth, reference_growth)
         return unlucky.observed < limit and unlucky.is_below(limit, fit.criteria.confidence)
     truth = limit + distance
     spread = estimate.after(truth, growth, reference_growth).spread
-    unlucky = estimate.after(truth - _PROBABLY * spread, growth, reference_growth)
+    unlucky = estimate.after(truth - PROBABLY * spread, growth, reference_growth)
     return unlucky.is_above(limit, fit.criteria.confidence)

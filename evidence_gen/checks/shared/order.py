@@ -52,7 +52,7 @@ def unexplained_correlations(domain: Domain, measured: Measured) -> dict[str, fl
     if in_files and pairs >= _TELLING_PAIRS * len(in_files):
         found = {name: r for name, r in found.items() if any(name in each for each in in_files)}
     for file, own in zip(measured.files, in_files, strict=False):
-        if measured.groups and file.rows - file.filtered >= _WEIGHTY_FILE * tally.rows:
+        if measured.groups and file.kept >= _WEIGHTY_FILE * tally.rows:
             found = own | found
     return found
 

@@ -168,7 +168,7 @@ def _subject_parts(domain: Domain, subject: Subject, result: ParameterResult, cr
         table = PartTable({given.name: given.parameter, **table.parameters}, [edges, *table.edges], lacking[None])
     if result.target is None:
         return Parts("bin", [table])
-    limits = measures.band_limits(criteria.band(subject.parameter.tier))
+    limits = measures.tier_limits(criteria, subject.parameter.tier)
     return _BinParts("bin", [table], np.array(result.counts, float), np.array(result.target), limits)
 
 

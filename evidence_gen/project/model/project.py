@@ -123,6 +123,10 @@ class Project(Model):
         """The data sets that are to cover the ODD: all but the robustness sets."""
         return [name for name in self.datasets if self.role(name) != "robustness"]
 
+    @property
+    def test_sets(self) -> list[str]:
+        return [name for name in self.datasets if self.role(name) == "test"]
+
     def disjoint(self, *datasets: str) -> tuple[str, ...]:
         """The columns whose values any of these sets may share with no set of another role."""
         return tuple(dict.fromkeys(column for name in datasets for column in self.datasets[name].disjoint))

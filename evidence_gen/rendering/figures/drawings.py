@@ -9,7 +9,7 @@ from evidence_gen.rendering.figures.canvas import Drawing
 from evidence_gen.rendering.figures.distribution import Histogram
 from evidence_gen.rendering.figures.projection import projection
 from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
-from evidence_gen.stats.measures import band_limits
+from evidence_gen.stats.measures import tier_limits
 from evidence_gen.trace.results import Earlier, Results
 
 _MOST_COMPARISONS = 12
@@ -106,7 +106,7 @@ def _sweep(results: Results, subject: Subject, accent: str) -> Drawing | None:
     sweeps = {key: result.sweep for key, result in found.items() if result.sweep}
     if not sweeps:
         return None
-    limit = band_limits(results.project.criteria.band(subject.parameter.tier))[1]
+    limit = tier_limits(results.project.criteria, subject.parameter.tier)[1]
     return sensitivity(dict(list(sweeps.items())[:MOST_SETS]), len(found[next(iter(sweeps))].edges) - 1, limit, accent)
 
 

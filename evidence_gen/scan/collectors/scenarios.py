@@ -5,6 +5,7 @@ from itertools import combinations
 
 import numpy as np
 
+from evidence_gen.common.arrays import starts_of_runs
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector, lookup
 from evidence_gen.scan.collectors.groups import FirstGroups, GroupsCollector, group_codes
@@ -75,7 +76,7 @@ class GroupsAtExtremes(GroupsCollector):
         if not self._ends:
             return FirstGroups(_EXTREME_GROUPS)
         groups = block.of_inside(block.group_marks)
-        stretches = np.flatnonzero(np.append(len(groups) > 0, groups[1:] != groups[:-1]))
+        stretches = starts_of_runs(groups)
         ends = np.array([table.take(block.slots_inside[name], mode="wrap") for name, table in self._ends.items()])
         first, second = self._pairs.reshape(-1, 2).T
         corners = (ends * ends)[first] * ends[second]  # squared, a high end moves the second range's bit up by two

@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, sorted_distinct
-from evidence_gen.scan.comparing.row_sample import Places, RowSample, cell_words, starts_of_runs
+from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.scan.comparing.row_sample import Places, RowSample, cell_words
 from evidence_gen.scan.comparing.ties import TableTies
 from evidence_gen.scan.measurements import Meetings, PartialMatches, Repeats, Twins, ValueMatches
 from evidence_gen.values.identity import Words, hash_of, may_recur

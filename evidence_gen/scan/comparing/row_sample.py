@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Base64Bytes
 
-from evidence_gen.common.arrays import Counts, Floats, Positions
+from evidence_gen.common.arrays import Counts, Floats, Positions, starts_of_runs
 from evidence_gen.odd.axis import Axis
 from evidence_gen.values.identity import Digests, Words, compared_values, float_words, hash_of
 
@@ -21,10 +21,6 @@ _OFFSET = 0.381966  # of a cell, so that no round number lies on an edge
 
 Places = NDArray[np.float32]
 """A row for each parameter and a column for each row of data: 0 is the low end of the range, and 1 the high end."""
-
-
-def starts_of_runs(ordered: Words) -> Positions:
-    return np.flatnonzero(np.append(len(ordered) > 0, ordered[1:] != ordered[:-1]))
 
 
 def distinct(words: Words, counts: Counts) -> tuple[Positions, Counts]:

@@ -6,8 +6,8 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts
-from evidence_gen.scan.comparing.row_sample import COUNT_BITS, distinct, starts_of_runs
+from evidence_gen.common.arrays import Counts, starts_of_runs
+from evidence_gen.scan.comparing.row_sample import COUNT_BITS, distinct
 from evidence_gen.values.identity import Digests, Words, may_recur
 
 HEAVIEST = 64
