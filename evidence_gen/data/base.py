@@ -14,6 +14,9 @@ from evidence_gen.project.model import Csv
 T = TypeVar("T")
 U = TypeVar("U")
 
+CHOOSE_SHEET = "Name the one to read under `csv:`, as `sheet:`."
+EXPORT_WITH_HEADER = "Export it again, with a header that names its columns."
+
 
 @dataclass(frozen=True)
 class Wanted:

@@ -42,7 +42,7 @@ class FolderColumns:
         found = locate(list(keys), replace(wanted, optional=frozenset(wanted.names)))
         values = list(keys.values())
         cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in own}
-        notation = Notation(csv.decimal or ".", csv.missing or ())
+        notation = Notation.of(csv)
         try:
             numbers = read_columns([name for name in found.numbers if name in cells], notation, cells, [1])
         except Fault as fault:

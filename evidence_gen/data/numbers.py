@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
+from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit
 
 Lines = Sequence[int] | NDArray[np.int64]
@@ -58,6 +59,11 @@ class Notation:
 
     marks: str = "."  # the decimal mark, or EITHER
     markers: tuple[str, ...] = ()  # of missing values, besides the usual ones
+
+    @classmethod
+    def of(cls, csv: Csv) -> "Notation":
+        """For formats in which the decimal mark is the point unless the project says otherwise."""
+        return cls(csv.decimal or ".", csv.missing or ())
 
     @cached_property
     def spellings(self) -> list[str]:

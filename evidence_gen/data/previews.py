@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_texts, whole
-from evidence_gen.data.base import Block, Fault, Preview
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Block, Fault, Preview
 from evidence_gen.data.folder_columns import Keys
 from evidence_gen.data.header_lines import header_lines
 from evidence_gen.data.heading import count_numbers, extent, is_comment
@@ -65,7 +65,7 @@ def with_folder_columns(own: Preview, keys: Keys) -> Preview:
 
 def preview_rows(rows: list[list[str]], index: int, named: bool, csv: Csv, delimiter: str | None) -> Preview:
     if not any(map(extent, rows)):
-        raise Fault("the file is empty", "Export it again, with a header that names its columns.")
+        raise Fault("the file is empty", EXPORT_WITH_HEADER)
     first = index + 1 if named else index
     body = [row for row in rows[first:] if extent(row)]
     headerless = not named or csv.header is not None
@@ -168,11 +168,16 @@ def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
     ):
         return index, True
     above = next((row for row in reversed(rows[:index]) if extent(row)), None)
-    if above and is_comment(above[0]) and not count_numbers(above):
-        names = above[1:] if above[0] == "#" else above
-        if extent(names) == width:
-            return max(place for place in range(index) if rows[place] is above), True
-    elif above and not count_numbers(above) and extent(above) > max(1, width / 2):  # a header that fits no row
+    if above and _is_loose_header(above, width):
         return max(place for place in range(index) if rows[place] is above), True
     start = next(place for place, row in table if place == index or (len(row) == length and count_numbers(row)))
     return start, False
+
+
+def _is_loose_header(row: Sequence[str], width: int) -> bool:
+    """A comment with a name for each column, or a line of names that fits no row."""
+    if count_numbers(row):
+        return False
+    if is_comment(row[0]):
+        return extent(row[1:] if row[0] == "#" else row) == width
+    return extent(row) > max(1, width / 2)

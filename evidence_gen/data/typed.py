@@ -47,7 +47,7 @@ class TypedReader(TableReader[Batch]):
                 _check_type(column, kind, column in columns.numbers)
         super().__init__(_with_stated_units(columns, source.schema), file)
         self._source = source
-        self._notation = Notation(csv.decimal or ".", csv.missing or ())
+        self._notation = Notation.of(csv)
 
     def pieces(self) -> Iterator[Batch]:
         places, first = sorted(set(self.columns.places.values())) or [0], 1

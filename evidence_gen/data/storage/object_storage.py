@@ -164,7 +164,8 @@ class _Ranges(io.RawIOBase):
             try:
                 data = self._handle.read_at(size, self._position)
             except OSError as error:
-                if "NETWORK_CONNECTION" not in str(error) and self._stored.status() != _status(self._handle):
+                is_unreachable = "NETWORK_CONNECTION" in str(error)  # Arrow gives the code only in its message
+                if not is_unreachable and self._stored.status() != _status(self._handle):
                     raise FileNotFoundError from None
                 raise
         buffer[: len(data)] = data

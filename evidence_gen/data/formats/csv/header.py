@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from evidence_gen import limits
-from evidence_gen.data.base import Fault, Wanted
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Wanted
 from evidence_gen.data.formats.csv.dialect import SPACES, Dialect, dialect, dialects
 from evidence_gen.data.heading import count_numbers, extent, is_comment
 from evidence_gen.data.names import BRACKETED, absent_columns, candidates, holds, tidy
@@ -147,7 +147,7 @@ def _fit(cells: Sequence[str], width: int) -> tuple[bool, float, int]:
 def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
     """Blames the line that comes closest to being the header."""
     if not text.head[text.start :].strip():
-        return Fault("the file is empty", "Export it again, with a header that names its columns.")
+        return Fault("the file is empty", EXPORT_WITH_HEADER)
     starts = islice((start for start, line in head_lines(text) if line.strip()), _LINES_TO_SUGGEST_FROM)
     readings = [header for start in starts for header in _readings(text, start, csv)]
     closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)

@@ -9,7 +9,7 @@ import pyarrow as pa
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.json.by_arrow import ArrowKeys
 from evidence_gen.data.formats.json.lists import Item, Lists
@@ -59,7 +59,7 @@ class DocumentReader(TableReader[_Rows | Block]):
         self._list = self._choose()
         columns, self._paths = locate_keys(list(self._list.keys), wanted, 1)
         super().__init__(columns, text.file)
-        self._notation = Notation(csv.decimal or ".", csv.missing or ())
+        self._notation = Notation.of(csv)
         self._arrow = ArrowKeys(self._paths, columns.labels, self._list.keys)
 
     def pieces(self) -> Iterator[_Rows | Block]:
@@ -86,7 +86,7 @@ class DocumentReader(TableReader[_Rows | Block]):
         yield rows
         if other := next(filter(self._holds, self._lists), None):
             cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
-            raise Fault(cause, "Name the one to read under `csv:`, as `sheet:`.")
+            raise Fault(cause, CHOOSE_SHEET)
 
     def parse(self, piece: _Rows | Block) -> tuple[Block, BlockNotes]:
         if isinstance(piece, Block):
@@ -188,7 +188,9 @@ def preview_document(text: Text, csv: Csv) -> Preview:
         top = _top(items, SAMPLE_ROWS)
         if top and isinstance(top[0].value, dict | list):
             rank = path == ("images",), len(top) + (sum(1 for _ in items) if path else 0)
-            best, count = best if best and best[0] >= rank else (rank, name_of(path), top), count + 1
+            count += 1
+            if best is None or rank > best[0]:
+                best = rank, name_of(path), top
         if not path:
             break
     if best is None:

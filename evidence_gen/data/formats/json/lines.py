@@ -36,7 +36,7 @@ class LinesReader(TableReader[Chunk]):
         super().__init__(columns, text.file)
         self._text = text
         self._cells = [(path, name in wanted.vectors) for name, path in self._keys.items()]
-        self._notation = Notation(csv.decimal or ".", csv.missing or ())
+        self._notation = Notation.of(csv)
         self._arrow = ArrowKeys(self._keys, self.columns.labels, firsts)
 
     def pieces(self) -> Iterator[Chunk]:

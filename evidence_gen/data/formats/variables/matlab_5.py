@@ -49,9 +49,8 @@ def _check(file: OpenFile, order: Literal["little", "big"]) -> None:
         element = file.peek(place, size)
         if int.from_bytes(tag[:4], order) == _COMPRESSED:
             packed = memoryview(element)[_TAG_BYTES:]
-            declared = _TAG_BYTES + int.from_bytes(
-                zlib.decompressobj().decompress(packed[:1024], _TAG_BYTES)[4:], order
-            )
+            inner_tag = zlib.decompressobj().decompress(packed[:1024], _TAG_BYTES)
+            declared = _TAG_BYTES + int.from_bytes(inner_tag[4:], order)
             _check_room(declared, room)
             element = zlib.decompressobj().decompress(packed, declared + 1)
         _check_elements(memoryview(element), order, True)

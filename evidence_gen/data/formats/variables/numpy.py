@@ -57,9 +57,8 @@ def _variable(name: str, open_stream: Callable[[], IO[bytes]], size: int) -> Var
     version = npy.read_magic(stream)
     if version not in ((1, 0), (2, 0)):
         return Unreadable(name or "the array", "has names of fields that are not Latin-1", "Rename them.")
-    shape, fortran_order, dtype = (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(
-        stream
-    )
+    read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
+    shape, fortran_order, dtype = read_header(stream)
     if dtype.hasobject:
         return Unreadable(name or "the array", PICKLED)
     if min(shape, default=0) < 0 or not dtype.itemsize or stream.tell() + math.prod(shape) * dtype.itemsize != size:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
-from evidence_gen.data.base import Fault, Preview, Wanted, shown
+from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, shown
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
 from evidence_gen.data.names import absent_columns, candidates, check_width
 from evidence_gen.data.previews import preview_table
@@ -213,7 +213,7 @@ def _matrix_columns(variables: Sequence[Variable | Unreadable], csv: Csv) -> lis
         fitting = [each for each in matrices if len(each.shape) == 2 and each.shape[across] == len(header)]
         if len(fitting) > 1:
             cause = f"{shown(fitting[0].name)} and {shown(fitting[1].name)} both fit `header:`"
-            raise Fault(cause, "Name the one to read under `csv:`, as `sheet:`.")
+            raise Fault(cause, CHOOSE_SHEET)
         if fitting:
             axis = across if fitting[0].transposed else 1 - across
             return [_Column(name, fitting[0], axis, place) for place, name in enumerate(header)]

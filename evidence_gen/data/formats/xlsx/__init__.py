@@ -9,7 +9,7 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Blanks, Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Blanks, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.xlsx.seen import Body
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
@@ -30,7 +30,7 @@ class SheetReader(TableReader[range]):
         sheet, header = self._sheet, self._header_row = _choose(Workbook(file), wanted, csv)
         names = texts(sheet.rows[header - 1]) if header else list(csv.header or ())
         super().__init__(locate(names, wanted, header or None), file)
-        self._notation = Notation(csv.decimal or ".", csv.missing or ())
+        self._notation = Notation.of(csv)
         self._single = sum(bool(name.strip()) for name in names) == 1
         self._start = header
         self._further_rows: list[str] = []
@@ -118,12 +118,12 @@ def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> tuple[Sheet, int]:
             continue
         if chosen:
             cause = f"the sheets {shown(chosen[0].name)} and {shown(sheet.name)} both hold the columns"
-            raise Fault(cause, "Name the one to read under `csv:`, as `sheet:`.")
+            raise Fault(cause, CHOOSE_SHEET)
         chosen = sheet, header
     if chosen:
         return chosen
     if not tops:
-        raise Fault("the sheet is empty", "Export it again, with a header that names its columns.")
+        raise Fault("the sheet is empty", EXPORT_WITH_HEADER)
     line, cells = max(tops, key=lambda top: (len(candidates(top[1], wanted)), extent(top[1])))
     raise absent_columns(cells, wanted, line)
 

@@ -113,8 +113,7 @@ def _intact() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
-        if (
-            not isinstance(error, _DAMAGE + _BAD_MARKUP) and type(error).__name__ != "PanicException"
-        ):  # Rust's, not importable
+        is_panic = type(error).__name__ == "PanicException"  # Rust's, which cannot be imported
+        if not (is_panic or isinstance(error, _DAMAGE + _BAD_MARKUP)):
             raise
         raise Fault("the workbook is truncated or damaged", "Copy it again, or save it again as xlsx.") from None
