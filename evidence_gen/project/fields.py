@@ -10,6 +10,14 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
+class InvalidValue(ValueError):
+    """What a validator raises. The cause follows the key's name in the message."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.remedy = remedy
+
+
 @lru_cache(maxsize=2**12, typed=True)
 def exact(number: float) -> Fraction:
     """The decimal that was typed, not its binary neighbour: 0.1 is 1/10."""
@@ -35,31 +43,35 @@ def _listed(value: Any) -> Any:
 
 def pair(values: tuple[float, ...]) -> tuple[float, ...]:
     if len(values) != 2:
-        raise ValueError(f"needs two numbers, not {len(values)}|Write [lowest, highest], with no thousands separator.")
+        raise InvalidValue(
+            f"needs two numbers, not {len(values)}", "Write [lowest, highest], with no thousands separator."
+        )
     return values
 
 
 def rising(values: tuple[float, ...]) -> tuple[float, ...]:
     if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
-        raise ValueError("must rise from the lowest value to the highest|Put the smaller number first.")
+        raise InvalidValue("must rise from the lowest value to the highest", "Put the smaller number first.")
     return values
 
 
 def _bounded(value: float) -> float:
     if value and not 1e-100 <= abs(value) <= 1e100:
-        raise ValueError("is too large or too small to compute with|Use a unit that keeps it within 1e-100 to 1e100.")
+        raise InvalidValue(
+            "is too large or too small to compute with", "Use a unit that keeps it within 1e-100 to 1e100."
+        )
     return value
 
 
 def _path(value: str) -> str:
     if "\0" in value:
-        raise ValueError("is not a usable path|Write it without double quotes, in which a backslash is an escape.")
+        raise InvalidValue("is not a usable path", "Write it without double quotes, in which a backslash is an escape.")
     return value
 
 
 def _name(value: str) -> str:
     if not value or value != value.strip() or not value.isprintable():
-        raise ValueError("is not a usable name|Use printable characters, with no space at either end.")
+        raise InvalidValue("is not a usable name", "Use printable characters, with no space at either end.")
     return value
 
 

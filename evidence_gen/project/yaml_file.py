@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, nearest, suggest
+from evidence_gen.project.fields import InvalidValue
 
 KeyPath = tuple[str | int, ...]
 M = TypeVar("M", bound=BaseModel)
@@ -286,8 +287,8 @@ def _explain(error: ErrorDetails, known: list[str]) -> tuple[str, str]:
     if kind == "too_long":
         return "has too many entries", f"It may have at most {error['ctx']['max_length']:,}."
     if kind == "value_error":
-        cause, _, remedy = str(error["ctx"]["error"]).partition("|")
-        return shown + cause, remedy or "Correct the value."
+        raised = error["ctx"]["error"]
+        return f"{shown}{raised}", raised.remedy if isinstance(raised, InvalidValue) else "Correct the value."
     for prefix, (cause, remedy) in _EXPECTED.items():
         if kind.startswith(prefix):
             return shown + cause, remedy

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.project.fields import Keyword, Listed, Model, Name, Text
+from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Model, Name, Text
 from evidence_gen.project.model import Project, Role
 from evidence_gen.project.rules import Mistakes
 from evidence_gen.project.yaml_file import YamlFile
@@ -24,7 +24,7 @@ Statement = Literal["accuracy", "traces-to", "real-test-data"]
 
 def _known_kind(name: str) -> str:
     if name not in KINDS:
-        raise ValueError(f"is not a known kind of check|{suggest(name, KINDS)}")
+        raise InvalidValue("is not a known kind of check", suggest(name, KINDS))
     return name
 
 

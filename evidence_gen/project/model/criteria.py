@@ -15,6 +15,7 @@ from evidence_gen.project.effects import (
 )
 from evidence_gen.project.fields import (
     DefaultInWords,
+    InvalidValue,
     Keyword,
     Listed,
     Model,
@@ -74,7 +75,7 @@ class Overrides(Model):
         for key in raw if isinstance(raw, dict) else ():
             if key in Criteria.model_fields and key not in cls.model_fields:
                 takes = ", ".join(cls.model_fields)
-                raise ValueError(f"sets '{key}', which does not apply to one {cls.holder}|It may set {takes}.")
+                raise InvalidValue(f"sets '{key}', which does not apply to one {cls.holder}", f"It may set {takes}.")
         return raw
 
 
@@ -86,7 +87,9 @@ class CellOverrides(Model):
     def _refuse_others(cls, raw: Any) -> Any:
         for key in raw if isinstance(raw, dict) else ():
             if key in CompletenessCriteria.model_fields and key not in cls.model_fields:
-                raise ValueError(f"sets '{key}', but all data sets share their cells|One set may set min_per_cell.")
+                raise InvalidValue(
+                    f"sets '{key}', but all data sets share their cells", "One set may set min_per_cell."
+                )
         return raw
 
 

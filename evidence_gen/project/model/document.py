@@ -11,6 +11,7 @@ from evidence_gen.project.effects import (
     never,
 )
 from evidence_gen.project.fields import (
+    InvalidValue,
     Keyword,
     Listed,
     Location,
@@ -28,7 +29,7 @@ def _iso_date(value: Any) -> Any:
     try:
         return datetime.date.fromisoformat(value.replace("/", "-")) if isinstance(value, str) else value
     except ValueError:
-        raise ValueError("is not a date|Write it as year-month-day, such as 2027-01-02.") from None
+        raise InvalidValue("is not a date", "Write it as year-month-day, such as 2027-01-02.") from None
 
 
 Date = Annotated[datetime.date, Field(ge=datetime.date(1980, 1, 1)), BeforeValidator(_iso_date)]

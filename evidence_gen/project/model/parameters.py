@@ -21,6 +21,7 @@ from evidence_gen.project.effects import (
     stated_as,
 )
 from evidence_gen.project.fields import (
+    InvalidValue,
     Keyword,
     Listed,
     Model,
@@ -159,7 +160,9 @@ class Exclusion(Model):
     @classmethod
     def _refuse_condition_under_where(cls, raw: Any) -> Any:
         if isinstance(raw, dict) and isinstance(raw.get("where"), str) and raw["where"]:
-            raise ValueError("has a condition under `where`, which takes ranges by parameter|Write it under `when`.")
+            raise InvalidValue(
+                "has a condition under `where`, which takes ranges by parameter", "Write it under `when`."
+            )
         return raw
 
     @property

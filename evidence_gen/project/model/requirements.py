@@ -12,6 +12,7 @@ from evidence_gen.project.effects import (
     unless_added,
 )
 from evidence_gen.project.fields import (
+    InvalidValue,
     Listed,
     Location,
     Model,
@@ -26,13 +27,13 @@ def _rows_or_share(value: Any) -> Any:
     """From 1 on a number counts rows, so a share must stay below that."""
     share = as_share(value)
     if share != value and share >= 1:
-        raise ValueError("would let every row break the rule|Give a number of rows, or a share below 100%.")
+        raise InvalidValue("would let every row break the rule", "Give a number of rows, or a share below 100%.")
     return share
 
 
 def _whole_from_one(value: float) -> float:
     if value > 1 and value % 1:
-        raise ValueError("is neither a number of rows nor a share|Write a whole number, or a share such as 2.5%.")
+        raise InvalidValue("is neither a number of rows nor a share", "Write a whole number, or a share such as 2.5%.")
     return value
 
 

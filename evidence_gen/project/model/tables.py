@@ -9,6 +9,7 @@ from evidence_gen.project.effects import (
     unless_added,
 )
 from evidence_gen.project.fields import (
+    InvalidValue,
     Keyword,
     Listed,
     Location,
@@ -75,7 +76,9 @@ def _per_file(group: Any) -> Any:
     if not isinstance(group, dict):
         return group
     if {key: str(value).strip().lower() for key, value in group.items()} != {"per": "file"}:
-        raise ValueError("is not a known kind of group|Name columns, or write `{per: file}` for one flight to a file.")
+        raise InvalidValue(
+            "is not a known kind of group", "Name columns, or write `{per: file}` for one flight to a file."
+        )
     return [FILE_GROUP]
 
 
