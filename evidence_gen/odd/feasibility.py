@@ -13,7 +13,7 @@ from evidence_gen.odd.mass import is_declared
 from evidence_gen.odd.reshape import linked
 from evidence_gen.odd.subjects import Subject, category_places
 from evidence_gen.project.model import Project
-from evidence_gen.project.rules import Mistakes
+from evidence_gen.project.rules.base import Mistakes
 
 _LEAST_MASS = 1e-280  # below this, χ² overflows
 

@@ -12,7 +12,7 @@ from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import DataRequirement, Project, RequirementTable, Table
-from evidence_gen.project.requirement_rules import requirement_mistakes
+from evidence_gen.project.rules.requirements import requirement_mistakes
 from evidence_gen.project.yaml_file import MOST_PROBLEMS
 from evidence_gen.values.labels import as_text
 

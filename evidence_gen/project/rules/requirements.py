@@ -1,14 +1,12 @@
-"""Mistakes in the applicant's requirements. Each yields the key at fault, the cause and a remedy."""
-
-from collections.abc import Iterator
+"""Mistakes in the applicant's requirements."""
 
 from evidence_gen.common.wording import fold, is_unfinished
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Project
-from evidence_gen.project.yaml_file import KeyPath
+from evidence_gen.project.rules.base import Mistakes
 
 
-def requirement_mistakes(project: Project) -> Iterator[tuple[KeyPath, str, str]]:
+def requirement_mistakes(project: Project) -> Mistakes:
     seen = set()
     for index, requirement in enumerate(project.requirements):
         at = ("requirements", index)

@@ -1,6 +1,4 @@
-"""Rules for `given` and `cases`. Each case is then held to the rules of a parameter, by `rules.py`."""
-
-from collections.abc import Iterator
+"""Rules for `given` and `cases`. Each case is then held to the rules of a parameter, by `parameters.py`."""
 
 from evidence_gen import limits
 from evidence_gen.common.wording import listing
@@ -9,9 +7,7 @@ from evidence_gen.project.cases import cases_of, find_case, labels
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.descriptions import extent
 from evidence_gen.project.model import Case, Distribution, Parameter, Project, Target
-from evidence_gen.project.yaml_file import KeyPath
-
-Mistakes = Iterator[tuple[KeyPath, str, str]]
+from evidence_gen.project.rules.base import Mistakes
 
 
 def given_mistakes(name: str, project: Project) -> Mistakes:

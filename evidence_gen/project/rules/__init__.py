@@ -1,0 +1,123 @@
+"""Rules that span several keys of the project file. `mistakes` applies them all."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from evidence_gen import limits
+from evidence_gen.errors import suggest
+from evidence_gen.project import families
+from evidence_gen.project.cases import in_case, labels
+from evidence_gen.project.categories import Categories, as_number
+from evidence_gen.project.expressions import expression_mistakes, tables_of
+from evidence_gen.project.fields import exact
+from evidence_gen.project.grid import Grid
+from evidence_gen.project.model import (
+    FILE_GROUP,
+    ROLES,
+    Case,
+    Dataset,
+    Distribution,
+    Exclusion,
+    Parameter,
+    Project,
+    Table,
+    Target,
+)
+from evidence_gen.project.rules.base import Intact, Mistakes, under
+from evidence_gen.project.rules.cases import given_mistakes
+from evidence_gen.project.rules.exclusions import exclusion_mistakes
+from evidence_gen.project.rules.parameters import (
+    RANGE_KEYS,
+    conditional_target_mistakes,
+    shape_mistakes,
+    target_mistakes,
+)
+from evidence_gen.project.rules.requirements import requirement_mistakes
+from evidence_gen.project.rules.tables import (
+    column_mistakes,
+    dataset_mistakes,
+    file_group_mistakes,
+    high_dimensional_mistakes,
+    identity_mistakes,
+)
+from evidence_gen.project.units import conversion, same_unit
+from evidence_gen.project.yaml_file import KeyPath
+
+_SHAPE_KEYS = ("range", "categories", "value", *RANGE_KEYS)
+
+
+def mistakes(project: Project, intact: Intact) -> Mistakes:
+    for key, example in (("odd", "h: {range: [0, 100]}"), ("datasets", "test: {files: [test.csv]}")):
+        if not getattr(project, key) and intact(key):
+            yield (key,), "is missing or empty", f"Add an entry such as `{example}`."
+    if project.datasets and not project.within_odd and intact("datasets"):
+        yield ("datasets",), "has only robustness sets, so nothing can be judged", "Add a training or test set."
+    for name, parameter in project.odd.items():
+        whole = all(intact("odd", name, key) for key in _SHAPE_KEYS)
+        if whole:
+            yield from under(("odd", name), shape_mistakes(parameter, intact("odd", name)))
+        if parameter.target:
+            at = ("odd", name, "target")
+            if parameter.given or parameter.target.cases:
+                yield from under(at, conditional_target_mistakes(name, project, intact) if whole else iter(()))
+            else:
+                yield from under(at, target_mistakes(parameter, parameter.target, whole, partial(intact, *at)))
+            yield from under(at, column_mistakes(parameter.target, project, intact))
+    for index, exclusion in enumerate(project.exclusions):
+        if intact("exclusions", index):
+            yield from under(("exclusions", index), exclusion_mistakes(exclusion, project, intact))
+    for name, dataset in project.datasets.items():
+        if name not in project.tables:
+            yield from under(("datasets", name), dataset_mistakes(dataset, intact("datasets", name)))
+        yield from under(("datasets", name), column_mistakes(dataset, project, intact))
+    if intact("requirements") and intact("datasets"):
+        yield from requirement_mistakes(project)
+    if intact("high_dimensional"):
+        yield from high_dimensional_mistakes(project, intact)
+    yield from _names(project)
+    if intact("derived") and intact("lookups"):
+        yield from expression_mistakes(project)
+    yield from identity_mistakes(project)
+    yield from file_group_mistakes(project)
+    yield from _density(project, intact)
+    yield from _combinations(project, intact)
+    yield from _dependent(project, intact)
+
+
+def _names(project: Project) -> Mistakes:
+    for name in project.lookups:
+        if not name.isidentifier():
+            yield ("lookups", name), "has a name that no expression can spell", "Use letters, digits and underscores."
+    for name in project.datasets:
+        if "/" in name:
+            yield ("datasets", name), "has a slash in its name", "Check ids use the slash; choose another name."
+
+
+def _combinations(project: Project, intact: Intact) -> Mistakes:
+    at = ("criteria", "completeness", "combinations")
+    for index, names in enumerate(project.criteria.completeness.combinations or ()):
+        if len(set(names)) < max(len(names), 2):
+            yield (*at, index), "needs two or more different parameters", "Write a list of lists: [[a, b], [a, c]]."
+        for name in names:
+            if name not in project.varying and intact("odd", name):
+                yield (*at, index), f"names '{name}', which is no parameter that varies", suggest(name, project.varying)
+
+
+def _density(project: Project, intact: Intact) -> Mistakes:
+    pair = project.document.density or ()
+    for name in pair:
+        if name not in project.odd and intact("odd", name):
+            yield ("document", "density"), f"names the unknown parameter '{name}'", suggest(name, project.odd)
+    if len(set(pair)) == 1 or any(name in project.odd and project.odd[name].kind == "constant" for name in pair):
+        yield ("document", "density"), "needs two different parameters that vary", "Name two ranges or categories."
+
+
+def _dependent(project: Project, intact: Intact) -> Mistakes:
+    for index, entry in enumerate(project.dependent):
+        at = ("dependent", index, "between")
+        for name in entry.between:
+            if name not in project.odd and intact("odd", name):
+                yield at, f"names the unknown parameter '{name}'", suggest(name, project.odd)
+        if len(set(entry.between)) < len(entry.between):
+            yield at, "names a parameter twice", "List two or more different ones."
