@@ -17,7 +17,8 @@ from evidence_gen.checks.copies.shared_noise import noise_correlation
 from evidence_gen.checks.copies.values import find_copies
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan.comparing.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparing.closeness import find_repeats, match_values
+from evidence_gen.scan.comparing.pool import SampledTable
 from evidence_gen.scan.comparing.row_sample import NO_LIMIT, DistinctRows, sample_block
 from evidence_gen.scan.comparing.ties import count_ties
 from evidence_gen.scan.measurements import Measured

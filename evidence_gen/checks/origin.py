@@ -1,12 +1,14 @@
-"""Whether each data set says where it comes from."""
+"""Whether each data set says where it comes from, and what kind of data it holds."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import is_placeholder
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import DataKind, Dataset, Project
+from evidence_gen.scan.measurements import Measured
 
 
 class OriginCheck(CheckKind):
@@ -32,3 +34,11 @@ class OriginCheck(CheckKind):
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         return [("table", "files")]
+
+
+def rows_by_kind(dataset: Dataset, measured: Measured) -> dict[DataKind | None, int]:
+    """None stands for the rows whose kind is not stated, and a plan's. Imported results have no rows."""
+    rows: Counter[DataKind | None] = Counter()
+    for file in measured.files if measured.tally else ():
+        rows[None if file.planned else file.kind or dataset.kind] += file.kept
+    return {kind: amount for kind, amount in rows.most_common() if amount}

@@ -1,6 +1,5 @@
 """The commands, other than those of `review`."""
 
-import shlex
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
@@ -10,13 +9,12 @@ import typer
 
 from evidence_gen import api
 from evidence_gen.cli import reviewing
+from evidence_gen.cli.next_steps import say_draft, say_plan
 from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
 from evidence_gen.cli.terminal import progress_bar, say
 from evidence_gen.common import OUT_FOLDER, VERSION
 
 if TYPE_CHECKING:
-    from evidence_gen.planning.request import Plan
-    from evidence_gen.starter.draft import Draft
     from evidence_gen.trace.results import Results
 
 _BOTH = ",".join(api.FORMATS)
@@ -72,26 +70,7 @@ def init(
     settings = {**csv, "padded": padded or None}
     with progress_bar() as progress:
         draft = api.init(data, out, columns=columns, header=header, csv=settings, progress=progress)
-    _say_draft(draft)
-
-
-def _say_draft(draft: "Draft") -> None:
-    from evidence_gen.common.wording import count, listing
-
-    sets = (f"{name} ({count(rows, 'row')})" for name, rows in draft.rows.items())
-    say(f"Wrote {draft.path}")
-    say(f"  Data sets:  {listing(sets)}")
-    say(f"  Parameters: {listing(draft.parameters, 12)}")
-    if draft.left_out:
-        say(f"  Left out:   {listing(draft.left_out)} (--columns chooses)")
-    for note in draft.notes:
-        say(note, style="yellow")
-    project = "" if draft.path == HERE else f" {shlex.quote(str(draft.path))}"
-    say("\nNext:")
-    say(f"  1. See a first dossier: evidence-gen build{project} --open")
-    say("  2. Set each parameter from your requirements, and delete its `confirmed: false`.")
-    say("  3. Give each a target. No parameter is met until it is confirmed.")
-    say("  4. For each set, name the `group` whose rows belong together, or say why its rows are `independent`.")
+    say_draft(draft)
 
 
 def _folder(project: Path, out: Path | None) -> Path:
@@ -218,36 +197,11 @@ def plan(
     with progress_bar() as progress:
         made = api.plan(project, dataset, out, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
     if made.rows:
-        _say_plan(made)
+        say_plan(made)
     else:
         say(f"{made.dataset} has no gap that added points would close. Wrote {made.path} with its header only.")
     for note in made.notes:
         say(f"Note: {note}", "yellow")
-
-
-def _say_plan(made: "Plan") -> None:
-    import yaml
-
-    from evidence_gen.common.wording import count, listing
-
-    if made.collection:
-        headline, *regions = made.collection.lines()
-        say(headline, "bold")
-        for region in regions:
-            say(f"  {region}")
-        say(f"That is an estimate. Or simulate single points, each as its own {made.collection.noun}:")
-    points = count(made.rows, "scenario point")
-    say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
-    if made.deficits:
-        say(f"Needed alone, at the least: {listing(f'{name} {rows:,}' for name, rows in made.deficits.items())}.")
-    say("The points are requests for simulation or collection, not data.")
-    if made.entry is None:
-        say("Once data exists at them, add its rows to the imported counts.")
-        return
-    line = yaml.safe_dump([made.entry], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
-    say(f"Leave the column {made.label} out of the data that you get there: rows that have it are no evidence.")
-    say(f"Once the file holds data from them, add this entry to the `files` of {made.dataset}:")
-    say(f"  - {line.strip()[1:-1]}")
 
 
 @app.command(epilog=examples("diff issue-1 issue-2"))
@@ -287,10 +241,7 @@ def verify(
         say(f"mismatch: {mismatch}", "red")
     if not mismatches:
         source = "the stored counts" + (" and from the data" if project else "")
-        say(
-            f"Verified: the files match SHA256SUMS, and the results follow from {source}.",
-            "green",
-        )
+        say(f"Verified: the files match SHA256SUMS, and the results follow from {source}.", "green")
     raise typer.Exit(1 if mismatches else 0)
 
 

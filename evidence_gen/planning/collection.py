@@ -14,7 +14,8 @@ from evidence_gen.common.arrays import Floats, consecutive_runs
 from evidence_gen.common.wording import about, count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.allocation import best_counts
-from evidence_gen.planning.demand import BEYOND_REACH, Demand, first_that
+from evidence_gen.planning.bisection import BEYOND_REACH, first_that
+from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.shortfall import Shortfall
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures

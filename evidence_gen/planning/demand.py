@@ -1,7 +1,7 @@
 """What one subject asks of the added rows, and the fewest that could satisfy it."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,13 +17,13 @@ from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.allocation import best_counts
+from evidence_gen.planning.bisection import BEYOND_REACH, bisect, first_that
 from evidence_gen.planning.within_bins import divided, per_atom, scaled, smooth_mass
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Sample
 
-BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
 _MOST_ROUNDS = 200
 _SPARE_DRAWS = 3  # in a bin, since two new groups may fall into one bucket
 _OUTWEIGHS = 3.5  # Kish's number to aim at, with the same margin
@@ -272,23 +272,3 @@ def past_gates(demands: Iterable[Demand], rows: int) -> int:
             break
         rows = asked
     return rows
-
-
-def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
-    """The least number from `start` up that passes, or else one that is beyond reach."""
-    if start >= BEYOND_REACH or passes(start):
-        return start
-    failing, number = start, max(4 * start, guess)
-    while not passes(number):
-        if number >= BEYOND_REACH:
-            return number
-        failing, number = number, 4 * number
-    return bisect(passes, failing, number)
-
-
-def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float = 0) -> int:
-    """A number that passes, within this share of one that fails."""
-    while passing - failing > max(1, tolerance * passing):
-        middle = (failing + passing) // 2
-        failing, passing = (failing, middle) if passes(middle) else (middle, passing)
-    return passing

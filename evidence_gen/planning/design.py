@@ -12,10 +12,11 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.planning.balance import Placed, place
+from evidence_gen.planning.bisection import bisect
 from evidence_gen.planning.candidates import Candidates, find_candidates, row_groups
 from evidence_gen.planning.cases import needs_of_cases, wholes, with_reserves
 from evidence_gen.planning.cover import ANY_CELL, cover
-from evidence_gen.planning.demand import Demand, bisect, past_gates
+from evidence_gen.planning.demand import Demand, past_gates
 from evidence_gen.planning.effort import Effort
 from evidence_gen.planning.linked import LinkedSet
 from evidence_gen.planning.pairs import starved_share

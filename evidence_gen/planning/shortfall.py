@@ -18,8 +18,9 @@ from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject
+from evidence_gen.planning.bisection import BEYOND_REACH
 from evidence_gen.planning.cases import needs_of_cases, with_reserves
-from evidence_gen.planning.demand import BEYOND_REACH, Demand
+from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.held_pairs import HeldPairs
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured

@@ -1,7 +1,7 @@
 """What the dossier shows of each set's kind, period, labels and resolution."""
 
 from evidence_gen.checks.labels import all_classes
-from evidence_gen.checks.provenance import rows_by_kind
+from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.requirements import allowance, reservations
 from evidence_gen.checks.resolution import step_found
 from evidence_gen.common.wording import count, moment, percent

@@ -9,11 +9,11 @@ from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
 from evidence_gen.scan.collectors.classes import Classes, LabelTally
 from evidence_gen.scan.collectors.groups import FirstGroups, GroupsPerBin, GroupsPerCell
-from evidence_gen.scan.collectors.incomplete import IncompleteRows
 from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
 from evidence_gen.scan.collectors.period import Period, PeriodCovered
 from evidence_gen.scan.collectors.rows import (
     AllRows,
+    IncompleteRows,
     RowsFiltered,
     RowsFilteredForMissing,
     RowsOutside,

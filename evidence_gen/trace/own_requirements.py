@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from evidence_gen.checks.base import Assessment
+from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Check
-from evidence_gen.checks.provenance import rows_by_kind
 from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.cases import cases_of

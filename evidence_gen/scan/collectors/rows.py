@@ -1,4 +1,4 @@
-"""The rows read, those that a filter dropped, and those that lie outside the ODD."""
+"""The rows read, those that a filter dropped, those outside the ODD, and those that lack a parameter."""
 
 import numpy as np
 
@@ -30,3 +30,15 @@ class RowsOutside(Sum[int]):
 class RowsPerExclusion(Sum[Counts]):
     def collect(self, block: PlacedBlock) -> Counts:
         return np.array([np.count_nonzero(flags) for flags in block.excluded], np.int64)
+
+
+class IncompleteRows(Sum[int]):
+    """Inside the ODD or outside."""
+
+    def collect(self, block: PlacedBlock) -> int:
+        if not block.has_missing:
+            return 0
+        lacking = np.zeros(block.values.rows, bool)
+        for column in block.values.parameters.values():
+            lacking |= np.isnan(column.numbers)
+        return int(np.count_nonzero(lacking))

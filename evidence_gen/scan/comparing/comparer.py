@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.project.model import Project
-from evidence_gen.scan.comparing.closeness import SampledTable, find_repeats, match_values
+from evidence_gen.scan.comparing.closeness import find_repeats, match_values
 from evidence_gen.scan.comparing.comparisons import Comparison, TableKey
 from evidence_gen.scan.comparing.overlap import Question, Scanned, compare, ties_among
+from evidence_gen.scan.comparing.pool import SampledTable
 from evidence_gen.scan.comparing.row_sample import RowSample
 from evidence_gen.scan.engine import Engine
 from evidence_gen.scan.images.copies import ImageComparer
