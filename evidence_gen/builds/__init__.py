@@ -1,1 +1,1 @@
-"""Control of builds and issues: writing a build folder, comparing two, verifying one, and adding review records."""
+"""Control of builds and issues: writing a build folder, comparing two, and verifying one."""

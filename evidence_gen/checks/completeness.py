@@ -7,15 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.base import (
-    ADD_DATA,
-    Assessment,
-    CheckKind,
-    Exhibit,
-    ResolvedTarget,
-    Scope,
-    unsupplied,
-)
+from evidence_gen.checks.base import ADD_DATA, Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Combination,

@@ -98,7 +98,7 @@ class Claims:
         return {pair for pair in self.pairs if any(names.issuperset(pair) for names in lists)} - self.tied
 
     @cached_property
-    def held(self) -> list[Pair]:
+    def tested(self) -> list[Pair]:
         return [pair for pair in self.pairs if pair not in self.tied and pair not in self.declared]
 
     @cached_property
@@ -120,8 +120,8 @@ class Claims:
         for name, measured in self.measurements.references.items():
             assert measured.tally
             target = self.project.references[name]
-            held = self.domain.within(each for each in self.domain.axes if each in measured.tally.parameters)
-            tables = PairTables(held, measured.tally, find_draws(held, target, measured))
+            own = self.domain.within(each for each in self.domain.axes if each in measured.tally.parameters)
+            tables = PairTables(own, measured.tally, find_draws(own, target, measured))
             found[name] = sorted((file.sha256, file.part) for file in measured.files), tables
         return found
 
@@ -132,7 +132,7 @@ class Claims:
 
 
 @dataclass(frozen=True)
-class _Held:
+class _PairOutcome:
     """One pair of one data set against its claim."""
 
     pair: Pair
@@ -146,24 +146,28 @@ class _Held:
 def dependence(
     claims: Claims, name: str, tables: PairTables | None, targets: Mapping[str, ResolvedTarget]
 ) -> DependenceResult:
-    counts = {"held": len(claims.held), "tied": len(claims.tied), "declared": len(claims.declared)}
-    if not claims.held:
-        return compose(DependenceResult, met(f"No pair is left to test.{_not_held(claims)}"), **counts)
+    counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
+    if not claims.tested:
+        return compose(DependenceResult, _with_untested(met("No pair is left to test."), claims), **counts)
     if tables is None:
         return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
     planned = claims.measurements.datasets[name].planned_rows
     if tables.draws.doubt:
         return compose(DependenceResult, unless_planned(tables.draws.doubt, planned), **counts)
-    held = [_hold(claims, name, pair, tables, targets) for pair in claims.held]
-    holes = [(each, each.hole) for each in held if each.hole]
+    outcomes = [_test_pair(claims, name, pair, tables, targets) for pair in claims.tested]
+    holes = [(each, each.hole) for each in outcomes if each.hole]
     holes.sort(key=lambda found: (not found[0].by_reference, found[1].found - found[1].expected))
     gaps = [_gap(tables, each, hole) for each, hole in holes[:MOST_GAPS]]
-    grids = [each.shown_on for each in held if each.shown_on]
-    coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(held) else None
-    verdict = _failure([each for each, _ in holes], gaps, len(held)) if gaps else _without_holes(held, coarsest, tables)
+    grids = [each.shown_on for each in outcomes if each.shown_on]
+    coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(outcomes) else None
+    verdict = (
+        _failure([each for each, _ in holes], gaps, len(outcomes))
+        if gaps
+        else _without_holes(outcomes, coarsest, tables)
+    )
     return compose(
         DependenceResult,
-        unless_planned(verdict.adding(_not_held(claims).strip()) if _not_held(claims) else verdict, planned),
+        unless_planned(_with_untested(verdict, claims), planned),
         **counts,
         coarsest=coarsest,
         failing=[each.pair for each, _ in holes],
@@ -171,22 +175,24 @@ def dependence(
     )
 
 
-def _hold(claims: Claims, name: str, pair: Pair, tables: PairTables, targets: Mapping[str, ResolvedTarget]) -> _Held:
+def _test_pair(
+    claims: Claims, name: str, pair: Pair, tables: PairTables, targets: Mapping[str, ResolvedTarget]
+) -> _PairOutcome:
     table, reference = tables.table(pair), claims.reference(pair)
     if table is None:
         remedy = "Set `strength: 2` under `criteria.completeness`, or list the pairs under `dependent`."
-        return _Held(pair, False, doubt=inconclusive("Pairs are not counted at strength 1.", remedy))
+        return _PairOutcome(pair, False, doubt=inconclusive("Pairs are not counted at strength 1.", remedy))
     rows = table.astype(float)
     if reference:
         if doubt := next(filter(None, (targets[each].doubt or targets[each].weakness for each in pair)), None):
-            return _Held(pair, True, doubt=doubt)
+            return _PairOutcome(pair, True, doubt=doubt)
         expected = np.asarray(reference.table(pair), float)
     else:
         pattern = _pattern(claims, pair, tables)
         rows = np.where(pattern > 0, rows, 0)
         expected = fitted_to_margins(pattern, rows)
     if not (rows.any() and expected.any()):
-        return _Held(pair, bool(reference))
+        return _PairOutcome(pair, bool(reference))
     size = tables.size(pair, rows.sum())
     if reference:
         size = 1 / (1 / size + 1 / reference.size(pair, expected.sum()))
@@ -195,8 +201,8 @@ def _hold(claims: Claims, name: str, pair: Pair, tables: PairTables, targets: Ma
     least_share, confidence = least_share_of(claims, name, pair), max(each.confidence for each in criteria)
     ordered = axes[0].ordered, axes[1].ordered
     gate = PairGate(rows / rows.sum(), expected / expected.sum(), ordered, size, least_share, confidence)
-    hole = gate.hole(len(claims.held))
-    return _Held(pair, bool(reference), hole, None if hole else gate.shown_on(), least_share)
+    hole = gate.hole(len(claims.tested))
+    return _PairOutcome(pair, bool(reference), hole, None if hole else gate.shown_on(), least_share)
 
 
 def least_share_of(claims: Claims, name: str, pair: Pair) -> float:
@@ -213,24 +219,24 @@ def _pattern(claims: Claims, pair: Pair, tables: PairTables) -> Floats:
     return pattern
 
 
-def _gap(tables: PairTables, held: _Held, hole: Hole) -> PairGap:
-    axes = (tables.domain.axes[name] for name in held.pair)
+def _gap(tables: PairTables, outcome: _PairOutcome, hole: Hole) -> PairGap:
+    axes = (tables.domain.axes[name] for name in outcome.pair)
     region = " with ".join(
         axis.describe(axis.cells, np.flatnonzero(flags).tolist())
         for axis, flags in zip(axes, (hole.across, hole.up), strict=True)
     )
-    basis = "the reference data has" if held.by_reference else "the two margins lead one to expect"
+    basis = "the reference data has" if outcome.by_reference else "the two margins lead one to expect"
     finding = f"{region} holds {percent(hole.found)} of the rows, where {basis} {percent(hole.expected)}."
     marked = np.flatnonzero(np.outer(hole.across, hole.up)).tolist()
-    drawn = tables.map(held.pair)
-    return PairGap(held.pair, finding, [drawn] if drawn else [], marked if drawn else [])
+    drawn = tables.map(outcome.pair)
+    return PairGap(outcome.pair, finding, [drawn] if drawn else [], marked if drawn else [])
 
 
-def _named(held: Sequence[_Held]) -> str:
-    return listing((" × ".join(each.pair) for each in held), 4)
+def _named(outcomes: Sequence[_PairOutcome]) -> str:
+    return listing((" × ".join(each.pair) for each in outcomes), 4)
 
 
-def _failure(failing: Sequence[_Held], gaps: Sequence[PairGap], pairs: int) -> Verdict:
+def _failure(failing: Sequence[_PairOutcome], gaps: Sequence[PairGap], pairs: int) -> Verdict:
     """An ODD that says nothing of a pair may only be silent, so just a reference can make this `not-met`."""
     where = f"of {count(pairs, 'pair')} tested"
     if against := [each for each in failing if each.by_reference]:
@@ -242,31 +248,30 @@ def _failure(failing: Sequence[_Held], gaps: Sequence[PairGap], pairs: int) -> V
     return inconclusive(f"{finding} The region {gaps[0].finding}", _DECLARE)
 
 
-def _without_holes(held: Sequence[_Held], coarsest: tuple[int, int] | None, tables: PairTables) -> Verdict:
-    if doubt := next((each.doubt for each in held if each.doubt), None):
+def _without_holes(outcomes: Sequence[_PairOutcome], coarsest: tuple[int, int] | None, tables: PairTables) -> Verdict:
+    if doubt := next((each.doubt for each in outcomes if each.doubt), None):
         return doubt
     if coarsest is None:
-        unsettled = [each for each in held if not each.shown_on]
+        unsettled = [each for each in outcomes if not each.shown_on]
         finding = (
             f"The draws can neither show nor rule out a starved region in {len(unsettled):,} "
-            f"of {count(len(held), 'pair')} tested: {_named(unsettled)}."
+            f"of {count(len(outcomes), 'pair')} tested: {_named(unsettled)}."
         )
         remedy = f"Add more {tables.draws.noun}s, or list under `dependent` those that rightly go together."
         return inconclusive(finding, remedy)
-    share = min(each.least_share for each in held)
+    share = min(each.least_share for each in outcomes)
     return met(
-        f"In {count(len(held), 'pair')} tested, every block holds at least {percent(share, share)} of its expected "
+        f"In {count(len(outcomes), 'pair')} tested, every block holds at least {percent(share, share)} of its expected "
         f"rows, on grids of {coarsest[0]} × {coarsest[1]} blocks or more. No starved region is found on finer ones, "
         "where the draws cannot rule one out."
     )
 
 
-def _not_held(claims: Claims) -> str:
-    parts = []
+def _with_untested(verdict: Verdict, claims: Claims) -> Verdict:
     if claims.tied:
-        parts.append(f" Tied by `given` or an expression: {count(len(claims.tied), 'pair')}.")
+        verdict = verdict.adding(f"Tied by `given` or an expression: {count(len(claims.tied), 'pair')}.")
     if claims.declared:
-        parts.append(f" Declared dependent, with no joint target: {count(len(claims.declared), 'pair')}.")
+        verdict = verdict.adding(f"Declared dependent, with no joint target: {count(len(claims.declared), 'pair')}.")
     if any(is_placeholder(each.rationale) for each in claims.project.dependent):
-        parts.append(" An entry under `dependent` that states no rationale does not count.")
-    return "".join(parts)
+        verdict = verdict.adding("An entry under `dependent` that states no rationale does not count.")
+    return verdict

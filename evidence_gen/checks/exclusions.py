@@ -3,11 +3,7 @@
 from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope
-from evidence_gen.checks.outcomes import (
-    Verdict,
-    met,
-    not_met,
-)
+from evidence_gen.checks.outcomes import Verdict, met, not_met
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.copies.between_tables import Pair
+from evidence_gen.checks.copies.between_tables import TablePair
 from evidence_gen.checks.copies.images import image_sensitivity
 from evidence_gen.checks.copies.repeats import repeat_doubt
 from evidence_gen.checks.copies.values import sensitivity
@@ -81,7 +81,9 @@ def independence(
 ) -> IndependenceResult:
     measured, overlap = measurements.datasets, measurements.overlap
     datasets = {name: datasets[name] for name in project.within_odd}
-    pairs = [Pair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs]
+    pairs = [
+        TablePair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs
+    ]
     results = [_pair_result(project, pair, datasets) for pair in pairs]
     within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
     if not _is_checked(project):
@@ -117,7 +119,7 @@ def _joined(verdicts: Sequence[Verdict]) -> Verdict:
     )
 
 
-def _names(pair: Pair) -> tuple[str, str]:
+def _names(pair: TablePair) -> tuple[str, str]:
     return pair.overlap.checked[0], pair.overlap.others[0]
 
 
@@ -125,11 +127,11 @@ def _have_one_role(project: Project, names: tuple[str, str]) -> bool:
     return project.role(names[0]) == project.role(names[1])
 
 
-def _allowed_share(project: Project, pair: Pair) -> float:
+def _allowed_share(project: Project, pair: TablePair) -> float:
     return 0.0 if "test" in map(project.role, _names(pair)) else project.criteria.max_shared
 
 
-def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
+def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
     names, allowed = _names(pair), _allowed_share(project, pair)
     leaks = _leaks(pair, datasets)
     if _have_one_role(project, names):  # such as a test set and its rows at night
@@ -158,7 +160,7 @@ def _pair_result(project: Project, pair: Pair, datasets: Mapping[str, AssessedDa
     return compose(PairResult, verdict, sets=names, visible=pair.visible)
 
 
-def _leaks(pair: Pair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
+def _leaks(pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
     """Each sign of shared data, and the share of the smaller set that it amounts to."""
     names, overlap = _names(pair), pair.overlap
     leaks = []
@@ -178,7 +180,7 @@ def _leaks(pair: Pair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Ve
     return leaks
 
 
-def _unshown(project: Project, pair: Pair, datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
+def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
     """Why finding no leak does not show that there is none."""
     names = _names(pair)
     one, other = (project.datasets[name] for name in names)
@@ -204,7 +206,7 @@ def _unshown(project: Project, pair: Pair, datasets: Mapping[str, AssessedDatase
     return None
 
 
-def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: Pair) -> Verdict | None:
+def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: TablePair) -> Verdict | None:
     """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
     table, start = project.datasets[name], "No row is shared, but"
     if dataset.planned_rows:

@@ -3,12 +3,7 @@
 from collections.abc import Iterable
 
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    Verdict,
-    met,
-    not_met,
-)
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import SOURCES, distribution

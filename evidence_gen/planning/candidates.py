@@ -56,7 +56,7 @@ def row_groups(table: np.ndarray) -> tuple[Counts, Counts]:
 def find_candidates(linked: LinkedSet, effort: Effort) -> Candidates:
     """The nodes in every combination, and where those do not tell all, random points and a search from the rarest."""
     random, sources = np.random.default_rng(0), linked.sources  # the size of a plan does not depend on its seed
-    nodes = [each.nodes for each in linked.tries]
+    nodes = [each.nodes for each in linked.trials]
     combinations = math.prod(map(len, nodes))
     is_whole = combinations <= _most_nodes(linked) and len(nodes) <= _MOST_DIMENSIONS
     if is_whole:
@@ -67,10 +67,10 @@ def find_candidates(linked: LinkedSet, effort: Effort) -> Candidates:
     is_hidden = bool(sources.computed or (sources.columns and linked.names) or not is_whole)
     if is_hidden or sources.trees or any(region.exclusion.linear for region in sources.regions):
         size = _AT_RANDOM if is_hidden else min(4 * combinations, _AT_RANDOM)
-        found = _with(found, [each.anywhere(size, random) for each in linked.tries], 1, effort)
+        found = _with(found, [each.anywhere(size, random) for each in linked.trials], 1, effort)
     if is_hidden or not (len(found) and all(flags.any() for flags in found.scenarios.values())):
         for _ in range(_ROUNDS):
-            found = _with(found, _offspring(found, random), _SOUGHT, effort)
+            found = _with(found, _near_the_rarest(found, random), _SOUGHT, effort)
     return found
 
 
@@ -102,11 +102,11 @@ def _with(found: Candidates, values: list[Floats], weight: float, effort: Effort
     return _distinct(found.linked, found.located.joined(located), np.append(found.weights, weights))
 
 
-def _offspring(found: Candidates, random: np.random.Generator) -> list[Floats]:
+def _near_the_rarest(found: Candidates, random: np.random.Generator) -> list[Floats]:
     """Changed copies of the points whose bins and cells are rarest, since those lie next to the ones not yet found."""
     linked = found.linked
     if not len(found):
-        return [each.changed(each.anywhere(_PER_ROUND, random), random) for each in linked.tries]
+        return [each.changed(each.anywhere(_PER_ROUND, random), random) for each in linked.trials]
     projected = (
         tuple(at for at, name in enumerate(linked.names) if name in names)
         for names in linked.sources.domain.combinations
@@ -116,10 +116,10 @@ def _offspring(found: Candidates, random: np.random.Generator) -> list[Floats]:
         cells = found.cells[list(members)]
         keys.append(np.ravel_multi_index(tuple(cells), tuple(cells.max(axis=1) + 1)))
     rarity = sum((1 / np.bincount(key)[key] for key in keys), np.full(len(found), 1e-9))
-    parents = random.choice(len(found), _PER_ROUND, p=rarity / rarity.sum())
-    chance = min(2 / len(linked.tries), 0.7)
-    values = [found.located.points[each.variable][parents] for each in linked.tries]
+    originals = random.choice(len(found), _PER_ROUND, p=rarity / rarity.sum())
+    chance = min(2 / len(linked.trials), 0.7)
+    values = [found.located.points[each.variable][originals] for each in linked.trials]
     return [
         np.where(random.random(_PER_ROUND) < chance, each.changed(own, random), own)
-        for each, own in zip(linked.tries, values, strict=True)
+        for each, own in zip(linked.trials, values, strict=True)
     ]

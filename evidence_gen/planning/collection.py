@@ -84,9 +84,8 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
     unnamed = list({each.where: each for each in cells if each.where not in known}.values())
     last = [*named, *unnamed[:_MOST_CELLS]][: _MOST_REGIONS // 2]
     listed = [*bins[: _MOST_REGIONS - len(last)], *last]
-    every = (
-        len(named) + (result.completeness.region_count or 0) - len(cells) + len(unnamed) + sum(map(len, per_subject))
-    )
+    beyond_the_largest = result.completeness.region_count - len(cells)
+    every = len(named) + len(unnamed) + beyond_the_largest + sum(map(len, per_subject))
     groups = about(max([groups, *(each.groups for each in listed)]))
     return CollectionRequest(groups, draws.noun, round(length), listed, every - len(listed))
 

@@ -42,9 +42,7 @@ class Demand:
     subject: Subject
     criteria: Criteria
     resolved: ResolvedTarget
-    present: (
-        Counted | None
-    )  # None where no rows are counted, as in an import: the points then follow the target, and no more
+    present: Counted | None  # None where no rows are counted: the points then only follow the target
     mass: Floats  # per atom; even, where no share is claimed
     pieces: Partition
     planned: Floats  # per piece

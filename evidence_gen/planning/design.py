@@ -75,13 +75,15 @@ def _without_dependence(
         return made, starved_share(shortfall, linked_sets, made.stages, effort)
 
     plain, short = tried(0)
-    held, too_few, even, made = max(demand.counted for demand in shortfall.demands.values()), 0, 0, plain
+    at_hand = max(demand.counted for demand in shortfall.demands.values())
+    too_few, even, made = 0, 0, plain
     with suppress(NoPlanError):
         for _ in range(_MOST_ROUNDS):
             if not short:
-                return replace(tried(bisect(lambda rows: not tried(rows)[1], too_few, even, _COARSELY))[0], notes=notes)
+                fewest = bisect(lambda rows: not tried(rows)[1], too_few, even, _COARSELY)
+                return replace(tried(fewest)[0], notes=notes)
             too_few, before = even, short
-            even += math.ceil((short + _SPARE) / (1 - short) * (held + made.rows))
+            even += math.ceil((short + _SPARE) / (1 - short) * (at_hand + made.rows))
             made, short = tried(even)
             if short > _LEAST_PROGRESS * before:
                 break

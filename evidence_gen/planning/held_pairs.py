@@ -1,4 +1,4 @@
-"""The pairs of parameters that the dependence check holds a set to, and what it expects of each."""
+"""The pairs of parameters that the dependence check tests in a set, and what it expects of each."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from evidence_gen.stats.pairs import fitted_to_margins
 
 
 @dataclass(frozen=True)
-class HeldPairs:
+class ClaimedPairs:
     assessment: Assessment
     dataset: str
 
@@ -33,7 +33,7 @@ class HeldPairs:
         """Without those that fail already, which may rightly go together, and those that a third parameter links."""
         result = self.assessment.datasets[self.dataset].dependence
         failing = set(result.failing) if result else set()
-        return [pair for pair in self._claims.held if pair not in failing and not self._claims.link(pair)]
+        return [pair for pair in self._claims.tested if pair not in failing and not self._claims.link(pair)]
 
     def least_share(self, pair: Pair) -> float:
         return least_share_of(self._claims, self.dataset, pair)

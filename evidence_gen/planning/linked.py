@@ -10,7 +10,7 @@ from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import category_places
 from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.nodes import Tries
+from evidence_gen.planning.nodes import TrialValues
 from evidence_gen.planning.sources import Points, Sources
 
 ELSEWHERE = -1  # the piece of a point that belongs to another case
@@ -52,14 +52,14 @@ class LinkedSet:
         return len(self.demands) == len(self.sources.free) == 1 and not self.sources.computed
 
     @cached_property
-    def tries(self) -> list[Tries]:
+    def trials(self) -> list[TrialValues]:
         """For each free variable."""
         edges: dict[object, list[Floats]] = {}
         for name in self.names:
             axis = self.sources.domain.axes[name]
             own = (demand.pieces.edges for demand in self.demands.values() if demand.axis.name == name)
             edges[name] = [axis.cuts[axis.cells.starts], *own]
-        return [Tries(variable, self.sources, edges.get(variable, [])) for variable in self.sources.free]
+        return [TrialValues(variable, self.sources, edges.get(variable, [])) for variable in self.sources.free]
 
     def pieces(self, located: Located) -> dict[str, Counts]:
         return dict(zip(self.demands, located.marks, strict=False))

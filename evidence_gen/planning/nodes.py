@@ -17,10 +17,10 @@ _MAGNITUDES = (-3, 6)  # powers of ten that such a column is tried between
 _YEAR = 365 * 86_400
 _SOME_YEAR = 1_767_225_600  # 2026 begins
 _YEARS = (-56, 50)  # from then, that are tried where an expression asks for the year
-_NAMED = 0.2  # the share of the tries that are a constant of an expression
+_NAMED = 0.2  # the share of the trials that are a constant of an expression
 
 
-class Tries:
+class TrialValues:
     """Of one free variable. `edges` are the values at which a point changes its bin or cell."""
 
     def __init__(self, variable: Variable, sources: Sources, edges: Sequence[Floats]) -> None:

@@ -27,19 +27,19 @@ def starved_share(
     shortfall: Shortfall, linked_sets: Sequence[Candidates], stages: Sequence[Stage], effort: Effort
 ) -> float:
     """The largest share of its expected rows that a block would lack with these rows added; 0 if none would."""
-    held, tables, worst = shortfall.pairs, shortfall.pairs.tables, 0.0
+    claimed, tables, worst = shortfall.pairs, shortfall.pairs.tables, 0.0
     planned = sum(stage.rows for stage in stages)
     if tables is None or not planned:
         return worst
-    for pair in held.pairs:
+    for pair in claimed.pairs:
         now = tables.table(pair)
         if now is None or now.size > _LARGEST_TABLE:
             continue
         effort.spend(100_000)
         table = np.asarray(now + sum(_table(shortfall, pair, linked_sets, stage) for stage in stages), np.float64)
-        rows, least = float(now.sum()), held.least_share(pair)
+        rows, least = float(now.sum()), claimed.least_share(pair)
         draws = (rows + planned) ** 2 / (rows**2 / max(tables.size(pair, rows), 1) + planned)
-        expected = held.expected(pair, table) * reached_cells(shortfall.domain, pair, linked_sets)
+        expected = claimed.expected(pair, table) * reached_cells(shortfall.domain, pair, linked_sets)
         if not expected.any():
             continue
         starved = table < least * expected - 1 - np.sqrt(expected)

@@ -9,7 +9,7 @@ from evidence_gen.planning.balance import Placed
 from evidence_gen.planning.candidates import Candidates
 from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.design import Design
-from evidence_gen.planning.nodes import MARGIN, Tries, rounded
+from evidence_gen.planning.nodes import MARGIN, TrialValues, rounded
 from evidence_gen.planning.sources import Points
 from evidence_gen.planning.stage import Stage
 
@@ -21,14 +21,14 @@ _REACHES = (1.0,) * 12 + tuple(0.7**step for step in range(1, 41))
 def points(design: Design, random: np.random.Generator) -> Iterator[Points]:
     """Blocks drawn without replacement, so that the whole is shuffled without ever being held."""
     samplers = [_PointSampler(among, design.demands, random) for among in design.linked_sets]
-    dealers = [_Dealer(stage, random) for stage in design.stages]
+    remaining = [_RemainingRows(stage, random) for stage in design.stages]
     left = np.array([stage.rows for stage in design.stages], np.int64)
     width = sum(len(among.located.points) for among in design.linked_sets)
     while size := min(int(left.sum()), _BLOCK_VALUES // width):
         sizes, drawn = _take(left, size, random).tolist(), []
-        for dealer, rows in zip(dealers, sizes, strict=True):
+        for of_stage, rows in zip(remaining, sizes, strict=True):
             if rows:
-                parts = (sampler.around(*dealt) for sampler, dealt in zip(samplers, dealer.deal(rows), strict=True))
+                parts = (sampler.around(*chosen) for sampler, chosen in zip(samplers, of_stage.draw(rows), strict=True))
                 drawn.append({variable: values for part in parts for variable, values in part.items()})
         order = random.permutation(size)
         yield {name: np.concatenate([part[name] for part in drawn])[order] + 0.0 for name in drawn[0]}  # no -0.0
@@ -45,14 +45,14 @@ def _shuffled(repeats: Counts, random: np.random.Generator) -> Counts:
     return random.permutation(np.repeat(np.arange(len(repeats)), repeats))
 
 
-class _Dealer:
+class _RemainingRows:
     """What is left of a stage's rows."""
 
     def __init__(self, stage: Stage, random: np.random.Generator) -> None:
         self.stage, self.random, self.repeats = stage, random, stage.repeats.copy()
         self.left = [placed.rows.copy() for placed in stage.placed]
 
-    def deal(self, size: int) -> Iterator[tuple[Counts, dict[str, Counts]]]:
+    def draw(self, size: int) -> Iterator[tuple[Counts, dict[str, Counts]]]:
         """For each linked set, each row's candidate, and the rows that must stay in each scenario."""
         stage, kinds = self.stage, _shuffled(_take(self.repeats, size, self.random), self.random)
         for placed, left, lot_of_kind, named in zip(stage.placed, self.left, stage.lots, stage.scenarios, strict=True):
@@ -87,7 +87,7 @@ class _PointSampler:
         rows = np.arange(len(own))
         for reach in _REACHES:
             tried = self.linked.locate(
-                {each.variable: self._moved(each, candidates[rows], reach) for each in self.linked.tries}
+                {each.variable: self._moved(each, candidates[rows], reach) for each in self.linked.trials}
             )
             fits = tried.inside & (tried.marks[: self.kept] == own.marks[: self.kept, rows]).all(axis=0)
             for name, flags in must_hit.items():
@@ -98,22 +98,22 @@ class _PointSampler:
                 break
         return values
 
-    def _moved(self, tries: Tries, candidates: Counts, reach: float) -> Floats:
-        own = self.among.located.points[tries.variable][candidates]
-        if tries.axis is None:
-            return tries.beside(own, reach, self.typical[tries.variable], self.random) if self.linked.names else own
-        if not tries.axis.ordered:
+    def _moved(self, trials: TrialValues, candidates: Counts, reach: float) -> Floats:
+        own = self.among.located.points[trials.variable][candidates]
+        if trials.axis is None:
+            return trials.beside(own, reach, self.typical[trials.variable], self.random) if self.linked.names else own
+        if not trials.axis.ordered:
             return own
         drawn = own.copy()
         for key, demand in self.demands.items():
-            if demand.axis.name == tries.variable:
+            if demand.axis.name == trials.variable:
                 pieces = self.among.pieces[key][candidates]
                 drawn[pieces >= 0] = self._drawn(key, pieces[pieces >= 0])
         if reach == 1:
-            return rounded(tries.axis, drawn)
-        values = rounded(tries.axis, own + (drawn - own) * reach * self.random.choice([-1, 1], len(own)))
+            return rounded(trials.axis, drawn)
+        values = rounded(trials.axis, own + (drawn - own) * reach * self.random.choice([-1, 1], len(own)))
         # A scenario may hold one parameter to a single value, which leaves the others free.
-        return np.where(np.isin(own, tries.named), own, values)
+        return np.where(np.isin(own, trials.named), own, values)
 
     def _drawn(self, key: str, pieces: Counts) -> Floats:
         axis = self.demands[key].axis

@@ -21,7 +21,7 @@ from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.bisection import BEYOND_REACH
 from evidence_gen.planning.cases import needs_of_cases, with_reserves
 from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.held_pairs import HeldPairs
+from evidence_gen.planning.held_pairs import ClaimedPairs
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
@@ -46,7 +46,7 @@ class Shortfall:
     demands: dict[str, Demand]  # by subject
     cells: dict[tuple[str, ...], Counts]  # the rows that each cell of a combination lacks
     scenarios: dict[str, int]  # the draws that each lacks
-    pairs: HeldPairs
+    pairs: ClaimedPairs
     deficits: dict[str, int]  # the least that a subject, a combination or a scenario needs alone, largest first
 
     @property
@@ -79,7 +79,7 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     }
     lacking = _lacking(domain, measured, result)
     deficits = _deficits(demands, lacking) | {f"scenario {name}": rows for name, rows in scenarios.items()}
-    pairs = HeldPairs(assessment, dataset)
+    pairs = ClaimedPairs(assessment, dataset)
     return Shortfall(domain, sources, demands, lacking, scenarios, pairs, _largest_first(deficits))
 
 

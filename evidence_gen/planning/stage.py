@@ -11,7 +11,7 @@ from evidence_gen.planning.balance import Placed
 
 @dataclass(frozen=True)
 class Stage:
-    """Kinds of rows that repeat. In each linked set a kind belongs to one lot, whose rows may be dealt in any order."""
+    """Kinds of rows that repeat. In each linked set a kind belongs to one lot, whose rows may be drawn in any order."""
 
     repeats: Counts
     lots: Sequence[Counts]  # by linked set, then kind

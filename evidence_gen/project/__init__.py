@@ -1,1 +1,1 @@
-"""Step 1, project: `evidence.yaml` to frozen, validated models and the ODD's geometry. Reads no data."""
+"""From `evidence.yaml` to frozen, validated models. Reads no data."""

@@ -1,1 +1,1 @@
-"""Step 5, render: results to figures, HTML, PDF and exports. Decides nothing, and reads no data."""
+"""From results to figures, HTML, PDF and exports. Decides nothing, and reads no data."""

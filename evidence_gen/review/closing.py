@@ -15,15 +15,7 @@ from evidence_gen.review.journal import new_record
 from evidence_gen.review.naming import TypedDate, refuse
 from evidence_gen.trace.conclude import conclude
 from evidence_gen.trace.expiry import expiry
-from evidence_gen.trace.records import (
-    CLOSING,
-    Record,
-    RecordKind,
-    Review,
-    declared_files,
-    file_hash,
-    load_review,
-)
+from evidence_gen.trace.records import CLOSING, Record, RecordKind, Review, declared_files, file_hash, load_review
 from evidence_gen.trace.results import Item, Results
 
 

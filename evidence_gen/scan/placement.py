@@ -112,7 +112,8 @@ class Locator:
         self.cuts = cuts
         self.size = axis.size
         self._next_cut = np.append(cuts, np.nan)
-        for self._marks in (axis.size, 4 * axis.size):
+        for marks_per_atom in (1, 4):
+            self._marks = marks_per_atom * axis.size
             self._scale = self._marks / (cuts[-1] - cuts[0]) if axis.size > 1 else 0.0
             self._origin = cuts[0] - (cuts[-1] - cuts[0]) / self._marks / 2
             marks = self._guide(cuts, clip=True)

@@ -141,16 +141,7 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
             measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
         if key in images and key[0] == "dataset":
             measured[key] = replace(measured[key], image_extremes=images[key].extremes())
-        if table.table.group:
-            groups, squares = count_groups(engine, files[key], Identity("draws", table.table.group))
-            measured[key] = replace(measured[key], groups=groups, group_squares=squares)
-        elif not is_placeholder(table.table.independent):
-            largest = max(files[key], key=lambda file: file.facts.record.kept)
-            measured[key] = replace(measured[key], resemblances=engine.visit(find_resemblances, largest.job))
-        if ids := next((each for each in jobs[key][0].identities if each.kind == "id"), None):
-            measured[key] = replace(measured[key], distinct_ids=count_distinct(engine, files[key], ids))
-        if inputs := _label_inputs(table):
-            measured[key] = replace(measured[key], conflicts=count_conflicts(engine, key[1], files[key], inputs))
+        measured[key] = _with_identities(measured[key], key[1], table, files[key], engine)
     return Measurements(
         {name: measured["dataset", name] for name in datasets},
         comparer.overlap(between) if between else None,
@@ -161,6 +152,23 @@ def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine
         discriminations=by_features.run(features, images, comparer),
         thumbnails=thumbnails.by_hash,
     )
+
+
+def _with_identities(
+    measured: Measured, name: str, table: _Table, files: Sequence[Scanned], engine: Engine
+) -> Measured:
+    """Adds what a table's own groups, ids and labelled inputs show."""
+    if table.table.group:
+        groups, squares = count_groups(engine, files, Identity("draws", table.table.group))
+        measured = replace(measured, groups=groups, group_squares=squares)
+    elif not is_placeholder(table.table.independent):
+        largest = max(files, key=lambda file: file.facts.record.kept)
+        measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))
+    if ids := next((each for each in files[0].job.identities if each.kind == "id"), None):
+        measured = replace(measured, distinct_ids=count_distinct(engine, files, ids))
+    if inputs := _label_inputs(table):
+        measured = replace(measured, conflicts=count_conflicts(engine, name, files, inputs))
+    return measured
 
 
 def _label_inputs(table: _Table) -> Identity | None:

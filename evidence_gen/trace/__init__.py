@@ -1,1 +1,1 @@
-"""Step 4, trace: checks, catalogue and review records to the matrix and `results.json`. Computes no statistics."""
+"""From checks, catalogue and review records to the matrix and `results.json`. Computes no statistics."""

@@ -113,11 +113,8 @@ def _links(catalogue: Catalogue) -> Mistakes:
     }
     for item, (name, letter) in items.items():
         if item not in catalogue.mapping:
-            yield (
-                ("objectives", name, "items", letter),
-                "has no entry in the mapping",
-                f"Add `{item}:` under `mapping`.",
-            )
+            remedy = f"Add `{item}:` under `mapping`."
+            yield ("objectives", name, "items", letter), "has no entry in the mapping", remedy
     for item, answer in catalogue.mapping.items():
         if item not in items:
             yield ("mapping", item), "is not an item of the catalogue", suggest(item, items)

@@ -26,8 +26,15 @@ from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.fingerprints import CHECKS_BEHIND, project_topics
 
 KINDS = (
-    *("target", "exclusions", "origin", "outside", "missing"),
-    *("sampling", "representativeness", "completeness", "independence"),
+    "target",
+    "exclusions",
+    "origin",
+    "outside",
+    "missing",
+    "sampling",
+    "representativeness",
+    "completeness",
+    "independence",
 )
 _DEFAULTS: dict[str, Any] = {
     "tiers": {"high": "excellent", "medium": "good", "low": "moderate"},

@@ -109,8 +109,12 @@ def lookup_hashes(measurements: Measurements) -> dict[str, str]:
     return {name: file.sha256 for name, file in measurements.lookups.items()}
 
 
+def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    return [name for name in after if name in before and before[name] != after[name]]
+
+
 def lookup_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
-    for name in (name for name in after if name in before and before[name] != after[name]):
+    for name in _changed(before, after):
         hashes = f"SHA-256 {before[name][:8]}… → {after[name][:8]}…"
         yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
 
@@ -123,13 +127,13 @@ def cited_changes(
     before: Mapping[str, str], after: Mapping[str, str], refuting: Container[str | None] = ()
 ) -> Iterator[Change]:
     """A list of checksums grows with each delivery. Its change loosens only if it was `refuting` the files."""
-    for path in (path for path in after if path in before and before[path] != after[path]):
+    for path in _changed(before, after):
         hashes = f"SHA-256 {before[path][:8]}… → {after[path][:8]}…"
         yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
 
 
 def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
-    for name in (name for name in after if name in before and before[name] != after[name]):
+    for name in _changed(before, after):
         yield Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True)
 
 

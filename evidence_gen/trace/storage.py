@@ -29,10 +29,8 @@ def parse_results(content: bytes, name: str) -> Results:
     except ValidationError as error:
         first = error.errors()[0]
         if first["loc"] == ("format",) and isinstance(first["input"], int):
-            cause, remedy = (
-                f"has format {first['input']}, and this version reads up to {FORMAT}",
-                "Upgrade evidence-gen.",
-            )
+            cause = f"has format {first['input']}, and this version reads up to {FORMAT}"
+            remedy = "Upgrade evidence-gen."
         else:
             cause = f"is not a valid results file: {serialising.first_error(error)}"
             remedy = "Use a results.json as `assess` or `build` wrote it."

@@ -99,13 +99,13 @@ def _wire_item(
     absent = [kind for kind in answer.checks if not any(check.kind == kind for check in every)]
     further = [requirement(project, kind) for kind in absent if not KINDS[kind].optional]
     replaced = len(answer.checks) == 1 and KINDS[answer.checks[0]].replaces_applicant(project)
+    stem = f"DQR-{objective}-{letter}"
     if answer.applicant and not replaced:
-        further.append(Requirement(f"DQR-{objective}-{letter}", answer.applicant, None))
+        further.append(Requirement(stem, answer.applicant, None))
     if not (checks or sets or further):
         further = [requirement(project, kind) for kind in absent]
     unanswered = [*(each for role, each in sets.items() if role not in kind_for_role), *further]
     wiring = Wiring(name, letter, text, answer, checks, unanswered, [each.text for each in (*sets.values(), *further)])
-    stem = f"DQR-{objective}-{letter}"
     return _with_rationale(assessment, _with_own(assessment, wiring, kinds, stem), stem)
 
 

@@ -13,7 +13,7 @@ from evidence_gen.scan.measurements import FileRecord, Measured, Overlap
 
 
 @dataclass(frozen=True)
-class Pair:
+class TablePair:
     """Two tables that both have a tally."""
 
     domain: Domain

@@ -48,6 +48,6 @@ def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
 
 
 def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:
-    """The keys of a parameter's cases that are not met or inconclusive. The one that its finding quotes comes first."""
+    """The keys of a parameter's cases that do not pass. The one that its finding quotes comes first."""
     keys = [key for key, result in results.items() if key.startswith(f"{name}[") and result.status != "met"]
     return sorted(keys, key=lambda key: (results[key].status != "not-met", -(results[key].cramers_v or 0)))

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from evidence_gen.checks.copies.between_tables import Pair
+from evidence_gen.checks.copies.between_tables import TablePair
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measurements
@@ -15,14 +15,16 @@ def reference_doubt(domain: Domain, measurements: Measurements, dataset: str, na
     """Why the reference of the subject `name` may hold rows of this data set. None if nothing suggests that."""
     target, overlap = domain.subjects[name].axis.parameter.target, measurements.reference_overlaps[name].get(dataset)
     assert target
-    pair = Pair(domain, overlap, measurements.datasets[dataset], measurements.references[name]) if overlap else None
+    pair = (
+        TablePair(domain, overlap, measurements.datasets[dataset], measurements.references[name]) if overlap else None
+    )
     doubt = _shown_overlap(pair) if pair else None
     if doubt is None and not target.separate and (reason := _possible_overlap(pair)):
         doubt = inconclusive(reason, _STATE_IT)
     return doubt and replace(doubt, finding=f"The reference data may not be independent of this set. {doubt.finding}")
 
 
-def _shown_overlap(pair: Pair) -> Verdict | None:
+def _shown_overlap(pair: TablePair) -> Verdict | None:
     """What no statement by the applicant outweighs."""
     if shared := pair.shared_identities():
         finding = f"Shared between {pair.overlap.checked[0]} and the reference: {shared}. {pair.identity_used}"
@@ -34,7 +36,7 @@ def _shown_overlap(pair: Pair) -> Verdict | None:
     return None
 
 
-def _possible_overlap(pair: Pair | None) -> str:
+def _possible_overlap(pair: TablePair | None) -> str:
     """Why finding no overlap shows nothing here."""
     if pair is None:
         return "Imported results hold no rows to compare."

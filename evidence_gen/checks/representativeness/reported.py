@@ -5,16 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence_gen.checks.base import (
-    ResolvedTarget,
-)
-from evidence_gen.checks.outcomes import (
-    Diagnosis,
-    Measures,
-    Status,
-    Verdict,
-    inconclusive,
-)
+from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.outcomes import Diagnosis, Measures, Status, Verdict, inconclusive
 from evidence_gen.checks.representativeness.counted import Findings, overruled
 from evidence_gen.checks.representativeness.gate import Gate, expects_too_little, probably_enough
 from evidence_gen.checks.representativeness.impossible import impossibilities

@@ -6,13 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal, get_args
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from evidence_gen import limits
-from evidence_gen.project.effects import (
-    criterion,
-    either_way,
-    if_higher,
-    if_later_in,
-    if_lower,
-)
+from evidence_gen.project.effects import criterion, either_way, if_higher, if_later_in, if_lower
 from evidence_gen.project.fields import (
     DefaultInWords,
     InvalidValue,

@@ -5,25 +5,8 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from evidence_gen import limits
-from evidence_gen.project.effects import (
-    REASON,
-    Effect,
-    if_higher,
-    if_lower,
-    if_removed,
-    never,
-    unless_added,
-)
-from evidence_gen.project.fields import (
-    Keyword,
-    Listed,
-    Location,
-    Model,
-    Name,
-    Share,
-    Text,
-    shorthand,
-)
+from evidence_gen.project.effects import REASON, Effect, if_higher, if_lower, if_removed, never, unless_added
+from evidence_gen.project.fields import Keyword, Listed, Location, Model, Name, Share, Text, shorthand
 from evidence_gen.project.model.criteria import DatasetOverrides
 from evidence_gen.project.model.tables import DataKind, Table
 

@@ -5,19 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from evidence_gen.project.effects import (
-    WORDING,
-    Effect,
-    never,
-)
-from evidence_gen.project.fields import (
-    InvalidValue,
-    Keyword,
-    Listed,
-    Location,
-    Model,
-    Text,
-)
+from evidence_gen.project.effects import WORDING, Effect, never
+from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Text
 
 Chapter = Literal[
     "summary", "scope", "odd", "data", "representativeness", "completeness", "independence", "review", "method"

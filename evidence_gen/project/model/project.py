@@ -8,21 +8,8 @@ from pydantic import BeforeValidator, Field, PrivateAttr
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.project.effects import (
-    WORDING,
-    Effect,
-    criterion,
-    if_added,
-    if_removed,
-)
-from evidence_gen.project.fields import (
-    Listed,
-    Location,
-    Model,
-    Name,
-    Text,
-    shorthand,
-)
+from evidence_gen.project.effects import WORDING, Effect, criterion, if_added, if_removed
+from evidence_gen.project.fields import Listed, Location, Model, Name, Text, shorthand
 from evidence_gen.project.model.criteria import Criteria, HighDimensional, Overrides
 from evidence_gen.project.model.datasets import ROLES, Dataset, Role
 from evidence_gen.project.model.document import Document

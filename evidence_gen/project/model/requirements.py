@@ -4,22 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
-from evidence_gen.project.effects import (
-    REASON,
-    WORDING,
-    criterion,
-    either_way,
-    unless_added,
-)
-from evidence_gen.project.fields import (
-    InvalidValue,
-    Listed,
-    Location,
-    Model,
-    Name,
-    Text,
-    as_share,
-)
+from evidence_gen.project.effects import REASON, WORDING, criterion, either_way, unless_added
+from evidence_gen.project.fields import InvalidValue, Listed, Location, Model, Name, Text, as_share
 from evidence_gen.project.model.tables import Csv
 
 

@@ -4,20 +4,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from evidence_gen.project.effects import (
-    Effect,
-    unless_added,
-)
-from evidence_gen.project.fields import (
-    InvalidValue,
-    Keyword,
-    Listed,
-    Location,
-    Model,
-    Number,
-    Text,
-    shorthand,
-)
+from evidence_gen.project.effects import Effect, unless_added
+from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Number, Text, shorthand
 
 DataKind = Literal["real", "simulated", "augmented"]
 FILE_GROUP = "(file)"  # the column that `group: {per: file}` stands for; the reader supplies it

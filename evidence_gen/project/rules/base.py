@@ -3,9 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from evidence_gen.errors import suggest
-from evidence_gen.project.model import (
-    Project,
-)
+from evidence_gen.project.model import Project
 from evidence_gen.project.yaml_file import KeyPath
 
 Mistakes = Iterator[tuple[KeyPath, str, str]]

@@ -2,11 +2,7 @@
 
 from evidence_gen.errors import suggest
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.model import (
-    Exclusion,
-    Parameter,
-    Project,
-)
+from evidence_gen.project.model import Exclusion, Parameter, Project
 from evidence_gen.project.rules.base import Intact, Mistakes, under, unknown_parameter
 
 

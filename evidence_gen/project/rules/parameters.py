@@ -10,14 +10,7 @@ from evidence_gen.project.cases import in_case, labels
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.fields import exact
 from evidence_gen.project.grid import Grid
-from evidence_gen.project.model import (
-    Case,
-    Distribution,
-    Parameter,
-    Project,
-    Table,
-    Target,
-)
+from evidence_gen.project.model import Case, Distribution, Parameter, Project, Table, Target
 from evidence_gen.project.rules.base import Intact, Mistakes, under
 from evidence_gen.project.rules.cases import given_mistakes
 from evidence_gen.project.units import same_unit

@@ -1,13 +1,7 @@
 """Mistakes in the data sets and references, and in how they identify their rows."""
 
 from evidence_gen.project.expressions import tables_of
-from evidence_gen.project.model import (
-    FILE_GROUP,
-    ROLES,
-    Dataset,
-    Project,
-    Table,
-)
+from evidence_gen.project.model import FILE_GROUP, ROLES, Dataset, Project, Table
 from evidence_gen.project.rules.base import Intact, Mistakes, under, unknown_parameter
 from evidence_gen.project.units import conversion
 from evidence_gen.project.yaml_file import KeyPath

@@ -1,1 +1,1 @@
-"""The figures, as SVG through matplotlib."""
+"""The figures, as SVG."""

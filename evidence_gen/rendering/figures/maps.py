@@ -27,9 +27,8 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
     _paint(panel, pair, most, accent, uncovered)
     if counts.size <= _MOST_VECTOR_CELLS:
         middles = _corners(panel, uncovered, 0.5)
-        crossed = middles + min(panel.width / len(counts), panel.height / len(counts[0]), 12) / 4 * np.array(
-            [-1, -1, 1, 1]
-        )
+        arm = min(panel.width / len(counts), panel.height / len(counts[0]), 12) / 4
+        crossed = middles + arm * np.array([-1, -1, 1, 1])
         panel.canvas.segments([crossed, crossed[:, [0, 3, 2, 1]]], RED, 0.7)
         panel.canvas.segments(_corners(panel, ~required, 0), GREY, 0.3)
     plot_data = {
@@ -129,14 +128,8 @@ def _frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Paramet
     panel.label_up(ticks, rules=False)
     beside = max(panel.left - 6 - max((width_of(label) for _, label in ticks), default=0), 6.5)
     title = fitted(_title(second, odd[second], ticks), panel.height + 22)
-    canvas.text(
-        beside,
-        min(panel.bottom + panel.height / 2, canvas.height - width_of(title) / 2),
-        title,
-        "center",
-        INK,
-        angle=90,
-    )
+    middle = min(panel.bottom + panel.height / 2, canvas.height - width_of(title) / 2)
+    canvas.text(beside, middle, title, "center", INK, angle=90)
     return panel
 
 

@@ -8,7 +8,7 @@ from evidence_gen.project.model import ROLES, Project, Table
 from evidence_gen.values.identity import Identity
 
 TableKey = tuple[str, str]
-"""("dataset", its name) or ("reference", its parameter)."""
+"""("dataset", its name), ("reference", its parameter), or `FEATURE_REFERENCE`."""
 
 
 @dataclass(frozen=True)

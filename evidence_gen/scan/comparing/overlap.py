@@ -105,9 +105,8 @@ def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity)
 
 def _count_groups(sides: list[Digests]) -> tuple[int, int]:
     sizes, groups = np.unique(group_sizes(sides[0]), return_counts=True)
-    return int(groups.sum()), sum(
-        size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True)
-    )
+    squares = sum(size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True))
+    return int(groups.sum()), squares
 
 
 def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -> tuple[int, int]:

@@ -126,9 +126,8 @@ class RowSample:
 
 def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
     """`limit` is one that other rows of the table have set already. It only saves work."""
-    table = np.array([_places(column, axis) for column, axis in zip(columns, axes, strict=True)]).take(
-        rows.rows, axis=1
-    )
+    places = [_places(column, axis) for column, axis in zip(columns, axes, strict=True)]
+    table = np.array(places).take(rows.rows, axis=1)
     keys = rows.hashes
     if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:8]:
         regions = _REGIONS[len(ranges[:_CHOOSING])]
