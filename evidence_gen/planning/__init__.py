@@ -1,5 +1,5 @@
 """The scenario points that close a set's gaps (docs/plan.md).
 
-`shortfall` says what is lacking, `candidates` which points the ODD allows, and `design` how many rows go to each.
-`points` then draws them, and `rehearsal` runs the real checks on the file.
+`needs` says what is lacking, `allowed` which points the ODD allows, and `sizing` how many rows go to each.
+`output` then draws them, writes them and runs the real checks on the file. `request` and `summary` are the ways in.
 """

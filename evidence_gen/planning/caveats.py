@@ -6,7 +6,7 @@ from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
 from evidence_gen.common.wording import count, listing
 from evidence_gen.expressions.tree import names_in
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.shortfall import Shortfall
+from evidence_gen.planning.needs.shortfall import Shortfall
 from evidence_gen.planning.sources import Column, Sources
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project

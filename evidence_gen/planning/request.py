@@ -12,15 +12,15 @@ from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.common.progress import Progress
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.errors import Problem, ProjectError, suggest
+from evidence_gen.planning.allowed.reach import OutOfReachError
 from evidence_gen.planning.caveats import caveats, overlap_caveats, source_caveats
-from evidence_gen.planning.collection import CollectionRequest, collection_request
-from evidence_gen.planning.design import Design, design
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
-from evidence_gen.planning.points import points
-from evidence_gen.planning.reach import OutOfReachError
-from evidence_gen.planning.rehearsal import rehearse
-from evidence_gen.planning.shortfall import NoPlanError, Shortfall, find_shortfall
+from evidence_gen.planning.needs.collection import CollectionRequest, collection_request
+from evidence_gen.planning.needs.shortfall import NoPlanError, Shortfall, find_shortfall
+from evidence_gen.planning.output.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
+from evidence_gen.planning.output.points import points
+from evidence_gen.planning.output.rehearsal import rehearse
+from evidence_gen.planning.sizing.design import Design, design
 from evidence_gen.planning.sources import Points
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements

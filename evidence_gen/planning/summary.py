@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field, replace
 
 from evidence_gen.checks.base import Assessment
+from evidence_gen.planning.allowed.reach import OutOfReachError
 from evidence_gen.planning.caveats import caveats
-from evidence_gen.planning.collection import CollectionRequest, collection_request
-from evidence_gen.planning.design import design
 from evidence_gen.planning.effort import Effort, TooMuchWorkError
-from evidence_gen.planning.reach import OutOfReachError
-from evidence_gen.planning.shortfall import NoPlanError, find_shortfall
+from evidence_gen.planning.needs.collection import CollectionRequest, collection_request
+from evidence_gen.planning.needs.shortfall import NoPlanError, find_shortfall
+from evidence_gen.planning.sizing.design import design
 
 _EFFORT = 18_000_000  # every assessment pays for the summary, so past this the design is left to `plan`
 _EFFORT_BESIDE_REQUEST = 6_000_000  # single points matter less to those who collect whole groups

@@ -9,7 +9,7 @@ from itertools import combinations, groupby
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
-from evidence_gen.planning.collection import CollectionRequest
+from evidence_gen.planning.needs.collection import CollectionRequest
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence

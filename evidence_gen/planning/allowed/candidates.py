@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.planning.allowed.linked import LinkedSet, Located
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.linked import LinkedSet, Located
 
 _MOST_NODES = 60_000  # with more combinations of nodes than this, a sample stands for them
 _PER_CELL = 10  # the nodes that are tried all the same, for each cell of a large table

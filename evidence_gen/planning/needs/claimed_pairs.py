@@ -10,7 +10,7 @@ from evidence_gen.checks.dependence import Claims, Pair, least_share_of
 from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.common.arrays import Floats
 from evidence_gen.odd.joint import kept_share
-from evidence_gen.planning.within_bins import smooth_mass
+from evidence_gen.planning.needs.within_bins import smooth_mass
 from evidence_gen.stats.pairs import fitted_to_margins
 
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.planning.allocation import allocate_fractions, allocate_rows, whole_rows
-from evidence_gen.planning.candidates import Candidates
-from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.allowed.candidates import Candidates
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.exchange import exchange
+from evidence_gen.planning.needs.demand import Demand
+from evidence_gen.planning.sizing.exchange import exchange
 
 _MOST_SWEEPS = 40
 _SETTLED = 4e-3  # the fitting stops once a sweep moves less than this share of the rows

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.effort import Effort
+from evidence_gen.planning.needs.demand import Demand
 
 _MOST_MOVES = 1_500  # of one length
 _MOST_FAILURES = 20  # in a row

@@ -11,18 +11,18 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count, listing, percent
-from evidence_gen.planning.balance import Placed, place
+from evidence_gen.planning.allowed.candidates import Candidates, find_candidates, row_groups
+from evidence_gen.planning.allowed.linked import LinkedSet
+from evidence_gen.planning.allowed.reach import check_bins, widest_hole, within_reach
 from evidence_gen.planning.bisection import bisect
-from evidence_gen.planning.candidates import Candidates, find_candidates, row_groups
-from evidence_gen.planning.cases import needs_of_cases, wholes, with_reserves
-from evidence_gen.planning.cover import ANY_CELL, cover
-from evidence_gen.planning.demand import Demand, past_gates
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.linked import LinkedSet
-from evidence_gen.planning.pairs import starved_share
-from evidence_gen.planning.reach import check_bins, widest_hole, within_reach
-from evidence_gen.planning.shortfall import NoPlanError, Shortfall, check_size, no_plan
-from evidence_gen.planning.stage import Stage
+from evidence_gen.planning.needs.cases import needs_of_cases, wholes, with_reserves
+from evidence_gen.planning.needs.demand import Demand, past_gates
+from evidence_gen.planning.needs.shortfall import NoPlanError, Shortfall, check_size, no_plan
+from evidence_gen.planning.sizing.balance import Placed, place
+from evidence_gen.planning.sizing.cover import ANY_CELL, cover
+from evidence_gen.planning.sizing.pairs import starved_share
+from evidence_gen.planning.sizing.stage import Stage
 
 _TOLERANCE = 0.01  # of the size, at which the search for a smaller plan stops
 _GROWTH = 4

@@ -10,11 +10,11 @@ from statistics import NormalDist
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.planning.candidates import Candidates
+from evidence_gen.planning.allowed.candidates import Candidates
+from evidence_gen.planning.allowed.reach import reached_cells
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.reach import reached_cells
-from evidence_gen.planning.shortfall import Shortfall
-from evidence_gen.planning.stage import Stage
+from evidence_gen.planning.needs.shortfall import Shortfall
+from evidence_gen.planning.sizing.stage import Stage
 from evidence_gen.stats.pairs import PairGate
 
 _LARGEST_TABLE = 10_000  # cells; a finer one is left to the rehearsal

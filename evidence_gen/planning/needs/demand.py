@@ -18,7 +18,7 @@ from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.allocation import best_counts
 from evidence_gen.planning.bisection import BEYOND_REACH, bisect, first_that
-from evidence_gen.planning.within_bins import divided, per_atom, scaled, smooth_mass
+from evidence_gen.planning.needs.within_bins import divided, per_atom, scaled, smooth_mass
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power

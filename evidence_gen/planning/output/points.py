@@ -5,13 +5,13 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.planning.balance import Placed
-from evidence_gen.planning.candidates import Candidates
-from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.design import Design
-from evidence_gen.planning.nodes import MARGIN, TrialValues, rounded
+from evidence_gen.planning.allowed.candidates import Candidates
+from evidence_gen.planning.allowed.nodes import MARGIN, TrialValues, rounded
+from evidence_gen.planning.needs.demand import Demand
+from evidence_gen.planning.sizing.balance import Placed
+from evidence_gen.planning.sizing.design import Design
+from evidence_gen.planning.sizing.stage import Stage
 from evidence_gen.planning.sources import Points
-from evidence_gen.planning.stage import Stage
 
 _BLOCK_VALUES = 300_000
 # How far from its candidate a point may lie, at each attempt to keep its marks. If all fail, it is the candidate.

@@ -19,7 +19,7 @@ from evidence_gen.data import from_numpy, from_texts, text_bytes
 from evidence_gen.data.sources import sources
 from evidence_gen.data.storage.places import NoMatch
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.planning.identifiers import Identifier, find_identifiers
+from evidence_gen.planning.output.identifiers import Identifier, find_identifiers
 from evidence_gen.planning.sources import Column, Points, Sources, Variable
 from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Project, Table

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.needs.demand import Demand
 
 _KEPT = 0.5  # of its target share of further rows, for a case whose bin may be too full to get any
 

@@ -9,8 +9,8 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import category_places
-from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.nodes import TrialValues
+from evidence_gen.planning.allowed.nodes import TrialValues
+from evidence_gen.planning.needs.demand import Demand
 from evidence_gen.planning.sources import Points, Sources
 
 ELSEWHERE = -1  # the piece of a point that belongs to another case

@@ -15,8 +15,8 @@ from evidence_gen.common.wording import about, count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.allocation import best_counts
 from evidence_gen.planning.bisection import BEYOND_REACH, first_that
-from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.shortfall import Shortfall
+from evidence_gen.planning.needs.demand import Demand
+from evidence_gen.planning.needs.shortfall import Shortfall
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures
 from evidence_gen.stats.bounds import Comparison, Sample

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.planning.balance import Placed
+from evidence_gen.planning.sizing.balance import Placed
 
 
 @dataclass(frozen=True)

@@ -19,9 +19,9 @@ from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.bisection import BEYOND_REACH
-from evidence_gen.planning.cases import needs_of_cases, with_reserves
-from evidence_gen.planning.demand import Demand
-from evidence_gen.planning.held_pairs import ClaimedPairs
+from evidence_gen.planning.needs.cases import needs_of_cases, with_reserves
+from evidence_gen.planning.needs.claimed_pairs import ClaimedPairs
+from evidence_gen.planning.needs.demand import Demand
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample

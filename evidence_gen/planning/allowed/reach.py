@@ -10,8 +10,8 @@ from evidence_gen.common.arrays import Flags, consecutive_runs
 from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import Problem
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.candidates import Candidates
-from evidence_gen.planning.shortfall import NoPlanError, Shortfall, no_plan
+from evidence_gen.planning.allowed.candidates import Candidates
+from evidence_gen.planning.needs.shortfall import NoPlanError, Shortfall, no_plan
 
 
 class OutOfReachError(NoPlanError):

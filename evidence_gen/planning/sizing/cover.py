@@ -6,9 +6,9 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.candidates import Candidates, row_groups
+from evidence_gen.planning.allowed.candidates import Candidates, row_groups
 from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.open_cells import OpenCells
+from evidence_gen.planning.sizing.open_cells import OpenCells
 
 ANY_CELL = -1
 _BATCHES = 6  # a batch starts from one in this many of a combination's open cells; its rows do not see each other

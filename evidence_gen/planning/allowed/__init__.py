@@ -1,0 +1,1 @@
+"""The points that the ODD allows, as candidates to choose a plan among."""

@@ -1,0 +1,1 @@
+"""How many rows a plan has, and how many go to each candidate."""
