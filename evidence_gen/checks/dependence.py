@@ -160,17 +160,14 @@ def dependence(
     gaps = [_gap(tables, each, hole) for each, hole in holes[:MOST_GAPS]]
     grids = [each.shown_on for each in outcomes if each.shown_on]
     coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(outcomes) else None
-    verdict = (
-        _failure([each for each, _ in holes], gaps, len(outcomes))
-        if gaps
-        else _without_holes(outcomes, coarsest, tables)
-    )
+    failing = [each for each, _ in holes]
+    verdict = _failure(failing, gaps, len(outcomes)) if gaps else _without_holes(outcomes, coarsest, tables)
     return compose(
         DependenceResult,
         unless_planned(_with_untested(verdict, claims), planned),
         **counts,
         coarsest=coarsest,
-        failing=[each.pair for each, _ in holes],
+        failing=[each.pair for each in failing],
         gaps=gaps,
     )
 

@@ -1,31 +1,11 @@
 """Rules that span several keys of the project file. `mistakes` applies them all."""
 
-import math
-from collections.abc import Callable, Iterator
 from functools import partial
 
-from evidence_gen import limits
 from evidence_gen.errors import suggest
-from evidence_gen.project import families
-from evidence_gen.project.cases import in_case, labels
-from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.expressions import expression_mistakes, tables_of
-from evidence_gen.project.fields import exact
-from evidence_gen.project.grid import Grid
-from evidence_gen.project.model import (
-    FILE_GROUP,
-    ROLES,
-    Case,
-    Dataset,
-    Distribution,
-    Exclusion,
-    Parameter,
-    Project,
-    Table,
-    Target,
-)
+from evidence_gen.project.expressions import expression_mistakes
+from evidence_gen.project.model import Project
 from evidence_gen.project.rules.base import Intact, Mistakes, under
-from evidence_gen.project.rules.cases import given_mistakes
 from evidence_gen.project.rules.exclusions import exclusion_mistakes
 from evidence_gen.project.rules.parameters import (
     RANGE_KEYS,
@@ -41,8 +21,6 @@ from evidence_gen.project.rules.tables import (
     high_dimensional_mistakes,
     identity_mistakes,
 )
-from evidence_gen.project.units import conversion, same_unit
-from evidence_gen.project.yaml_file import KeyPath
 
 _SHAPE_KEYS = ("range", "categories", "value", *RANGE_KEYS)
 
