@@ -12,21 +12,29 @@ providers._get_local_constants = providers.Constants
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
-# What `make quick` leaves out: they render dossiers, start a browser or a cluster, or run many commands.
+# What `make quick` leaves out: they render dossiers, start a browser or a cluster, decode images, or run many
+# commands or simulations.
 SLOW = (
     "browser",
     "builds",
+    "checks/test_draws.py",
+    "checks/test_false_passes.py",
+    "checks/test_high_dimensional.py",
+    "checks/test_rates.py",
     "cli",
     "cluster",
     "data/test_properties.py",
     "examples",
     "expressions/test_projects.py",
+    "images",
     "planning",
+    "project/test_effects.py",
     "rendering",
     "review",
     "scan/test_cache.py",
     "scan/test_properties.py",
     "starter",
+    "stored",
     "test_docs.py",
     "test_inputs.py",
 )
