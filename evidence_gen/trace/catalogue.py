@@ -85,12 +85,22 @@ def linked_kinds(answer: Answer, catalogues: Sequence[Catalogue]) -> list[str]:
 
 def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
     """Raises `ProjectError` for a broken or a missing link."""
-    catalogues = tuple(_load(name, project.folder) for name in project.catalogue or (DEFAULT,))
+    loaded = [(name, _load(name, project.folder)) for name in project.catalogue or (DEFAULT,)]
+    own = {objective for name, each in loaded if name != DEFAULT for objective in each.objectives}
+    catalogues = tuple(_leaving_to_others(each, own) if name == DEFAULT else each for name, each in loaded)
     found = (*_between(catalogues, project), *_own_requirements(catalogues, project))
     problems = [Problem(cause, remedy, project.path.name) for cause, remedy in found]
     if problems:
         raise ProjectError(*problems)
     return catalogues
+
+
+def _leaving_to_others(catalogue: Catalogue, others: set[str]) -> Catalogue:
+    """Without those of its partly traced objectives that another catalogue has too."""
+    kept = {name: each for name, each in catalogue.objectives.items() if not (each.partial and name in others)}
+    items = {item_id(name, letter) for name, each in kept.items() for letter in each.items}
+    mapping = {item: answer for item, answer in catalogue.mapping.items() if item in items}
+    return catalogue.model_copy(update={"objectives": kept, "mapping": mapping})
 
 
 def _load(name: str, folder: Path) -> Catalogue:

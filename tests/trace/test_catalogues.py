@@ -1,6 +1,8 @@
 import pytest
 from support import edit_project, flight_project, read_csv, run
 
+import evidence_gen
+
 CATALOGUE = """\
 title: Company data standard
 objectives:
@@ -31,6 +33,13 @@ def test_a_company_standard_is_mapped_with_yaml_alone(project):
         ("2", "", "open"),
     ]
     assert "A pilot shall review the scenarios." in (project.parent / "dossier/dossier.html").read_text()
+
+
+def test_an_own_objective_replaces_one_that_is_only_partly_traced(project):
+    (project.parent / "company.yaml").write_text(CATALOGUE.replace("CS-1", "DM-06"))
+    results = evidence_gen.build(project, formats=["html"])
+    assert [item for item in results.item if item.startswith("DM-06")] == ["DM-06(1)", "DM-06(2)"]
+    assert run("verify", project.parent / "dossier").returncode == 0
 
 
 @pytest.mark.requirement(id="TR-09")
