@@ -12,7 +12,7 @@ def cell(timing: Timing, processor: bool) -> str:
 
 
 def row(job: Job, options: argparse.Namespace) -> str:
-    sizes = [job.rows, 10 * job.rows] if job.rows and not options.small else [job.rows]
+    sizes = [job.rows, 10 * job.rows] if job.rows and job.reads_rows and not options.small else [job.rows]
     cells = []
     for rows in sizes:
         bench = Bench(options.scratch.absolute(), options.tool, rows)

@@ -49,8 +49,9 @@ class Bench:
 @dataclass(frozen=True)
 class Job:
     title: str
-    rows: int  # at the smaller size, or 0 where there is only one
+    rows: int  # at the smaller size, or 0 where it takes no input
     prepare: Callable[[Bench], AbstractContextManager[Run]]
+    reads_rows: bool = True  # if not, one size is enough
 
 
 @contextmanager
@@ -189,11 +190,11 @@ COMMANDS = {
     "init": Job("`init`", M, partial(afresh, _init)),
     "build": Job("`build`", M, partial(scanning, "build", "sets")),
     "build-wide": Job("`build`, 30 parameters", 200_000, partial(scanning, "build", "wide")),
-    "render": Job("`render`", M, partial(on_build, "render BUILD", "sets")),
-    "diff": Job("`diff`", M, partial(on_build, "diff BUILD OTHER", "sets")),
-    "verify": Job("`verify`", M, partial(on_build, "verify BUILD", "sets")),
+    "render": Job("`render`", M, partial(on_build, "render BUILD", "sets"), reads_rows=False),
+    "diff": Job("`diff`", M, partial(on_build, "diff BUILD OTHER", "sets"), reads_rows=False),
+    "verify": Job("`verify`", M, partial(on_build, "verify BUILD", "sets"), reads_rows=False),
     "verify-data": Job("`verify --project`", M, partial(on_build, "verify BUILD --project PROJECT", "sets")),
-    "plan": Job("`plan`, for the test set", M, partial(scanning, "plan --dataset test", "sets")),
+    "plan": Job("`plan`, for the test set", 200_000, partial(scanning, "plan --dataset test", "sets")),
     "plan-wide": Job("The same, 30 parameters", 200_000, partial(scanning, "plan --dataset test", "wide")),
     "list": Job("`review list`, cached", M, partial(reviewing, "list")),
     "renew": Job("`review renew`, cached", M, partial(reviewing, "renew representativeness/* --by Benchmark")),
@@ -204,7 +205,6 @@ CACHE = {
     "cold": Job("Ten files, none cached", 2 * M, partial(afresh, _cold)),
     "changed": Job("One of them changed", 2 * M, partial(cached, "ten", 1)),
     "warm": Job("None changed", 2 * M, partial(cached, "ten", 0)),
-    "flights-warm": Job("One flight to a file, none changed", M, partial(cached, "flights", 0)),
 }
 TABLES = {
     "`assess` on": _assessing(FORMATS) | STORED,
