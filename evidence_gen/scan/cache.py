@@ -9,7 +9,6 @@ import hashlib
 import os
 import re
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,6 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from xxhash import xxh3_128, xxh3_128_digest
 
 from evidence_gen import limits
 from evidence_gen.common import serialising
@@ -73,6 +73,7 @@ def _settings(job: Job) -> str:
     )
 
 
+_CHECKSUM_BYTES, _SIZE_BYTES = 16, 8
 _PROBE_NAME = re.compile(r"[0-9a-f]{16}")
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
 
@@ -89,7 +90,7 @@ class Cache:
 
     def scan(self, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
         probe = None
-        with suppress(OSError, ValueError, zlib.error), job.source.open_bytes() as file:
+        with suppress(OSError, ValueError), job.source.open_bytes() as file:
             probe = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
             if probe.is_dir():
                 file.seek(0)
@@ -101,7 +102,7 @@ class Cache:
         return scan, spill
 
     def _load(self, stem: Path, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
-        entry = serialising.parse(_Entry, zlib.decompress(stem.with_suffix(".scan").read_bytes()))
+        entry = serialising.parse(_Entry, _unpacked(stem.with_suffix(".scan").read_bytes()))
         spill = Spill(context.scratch() if job.identities else Path(), entry.index)
         if job.identities:  # a copy of our own, since another run may evict the entry
             _link_or_copy(stem.with_suffix(".digests"), spill.path)
@@ -120,7 +121,7 @@ class Cache:
         stem.parent.mkdir(exist_ok=True)
         if job.identities:
             replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
-        content = zlib.compress(serialising.compact(_Entry(scan, tuple(spill.index), _checksum(spill))), 1)
+        content = _packed(serialising.compact(_Entry(scan, tuple(spill.index), _checksum(spill))))
         replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
 
     def trim(self) -> None:
@@ -156,11 +157,22 @@ def scan_or_recall(job: Job, context: ScanContext, store: Cache | None) -> tuple
     return scan_file(job, context)
 
 
+def _packed(content: bytes) -> bytes:
+    """A checksum of the rest, the size, and the content in Zstandard. zlib takes as long as a small file's scan."""
+    rest: bytes = len(content).to_bytes(_SIZE_BYTES) + pa.compress(content, "zstd", asbytes=True)
+    return xxh3_128_digest(rest) + rest
+
+
+def _unpacked(packed: bytes) -> bytes:
+    checksum, rest = packed[:_CHECKSUM_BYTES], packed[_CHECKSUM_BYTES:]
+    if checksum != xxh3_128_digest(rest):
+        raise ValueError("damaged cache entry")
+    return bytes(pa.decompress(rest[_SIZE_BYTES:], int.from_bytes(rest[:_SIZE_BYTES]), "zstd"))
+
+
 def _checksum(spill: Spill) -> str:
     if not spill.index:
         return ""
-    from xxhash import xxh3_128
-
     with spill.path.open("rb") as file:
         return hashlib.file_digest(file, xxh3_128).hexdigest()
 

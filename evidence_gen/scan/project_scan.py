@@ -201,7 +201,7 @@ def _jobs(
             table.table,
             table.parameters,
             tuple(dict.fromkeys(identities)),
-            few or source.size >= _SMALL_FILE,
+            few or source.size >= _SMALL_FILE or bool(table.table.images),
             providers=table.providers,
             rules=table.rules,
             features=by_features.involves(key),
