@@ -138,3 +138,8 @@ class Reader(Protocol):
     def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]: ...
 
     def reading(self) -> Reading: ...
+
+
+def blocks_of(table: Reader) -> Iterator[Block]:
+    """One after another, on this thread, and with no report of progress."""
+    return table.map(lambda block: block, map, lambda _: None)

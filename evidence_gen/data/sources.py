@@ -116,6 +116,11 @@ def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source
     return found
 
 
+def sources_at(path: str, folder: Path, csv: Csv | None = None) -> list[Source]:
+    """The files of one path or pattern that is no data set's, such as a lookup's."""
+    return sources(Table.model_validate({"files": path, "csv": csv or Csv()}), folder)
+
+
 @contextmanager
 def _naming(name: str) -> Iterator[None]:
     try:

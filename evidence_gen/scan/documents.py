@@ -10,11 +10,11 @@ from pathlib import PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing
-from evidence_gen.data.sources import Source, sources
+from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.data.storage.files import DiskFile, File
 from evidence_gen.data.storage.places import NoMatch, find_files
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import Dataset, Project, Table
+from evidence_gen.project.model import Dataset, Project
 from evidence_gen.project.paths import portable
 from evidence_gen.scan.measurements import Checksums, CitedFile, FileRecord, FileUse, Measurements
 
@@ -90,7 +90,7 @@ def _image_files(project: Project, dataset: Dataset, files: Sequence[FileRecord]
 
 
 def _one_file(project: Project, path: str) -> Source:
-    source, *more = sources(Table.model_validate({"files": path}), project.folder)
+    source, *more = sources_at(path, project.folder)
     if more:
         raise DataError(Problem("matches several files", "Name one file.", path))
     return source

@@ -34,7 +34,7 @@ from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.identity import Digests, Form, Identity, Words, with_lengths
+from evidence_gen.values.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
 from evidence_gen.values.images import ImageError
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
@@ -226,7 +226,7 @@ def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests
     if identity.kind == "draws" and inside is not None:
         digests = digests.compress(inside, axis=1)
     if identity.kind in ("group", "draws") and digests.size:
-        starts = np.flatnonzero(np.append(True, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
+        starts = starts_of_equal(digests)
         lengths = np.diff(starts, append=digests.shape[1])
         digests = digests.take(starts, axis=1)
         return with_lengths(digests, lengths) if identity.kind == "draws" else digests

@@ -11,12 +11,12 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import fold
 from evidence_gen.data import Block, Wanted
-from evidence_gen.data.sources import sources
+from evidence_gen.data.sources import sources_at
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.categories import Categories, as_number
-from evidence_gen.project.model import Dataset, Project, Table
+from evidence_gen.project.model import Dataset, Project
 from evidence_gen.scan.measurements import FileRecord, Measured, ReportedRow
 from evidence_gen.values.labels import BLANK, as_text
 
@@ -66,10 +66,11 @@ class _Row:
 
 def read_import(project: Project, dataset: Dataset) -> Measured:
     required, optional = _COUNTS if dataset.counts else _REPORTED
-    table = Table.model_validate({"files": dataset.counts or dataset.reported, "csv": dataset.csv})
-    source, *more = sources(table, project.folder)
+    path = dataset.counts or dataset.reported
+    assert path
+    source, *more = sources_at(path, project.folder, dataset.csv)
     if more:
-        raise DataError(Problem("matches more than one file", "Name one file.", table.files[0].path))
+        raise DataError(Problem("matches more than one file", "Name one file.", path))
     rows: list[_Row] = []
     wanted = Wanted((), required + optional, frozenset(optional))
     with source.open_table(wanted) as reader:

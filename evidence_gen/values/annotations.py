@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags
 from evidence_gen.expressions.texts import Texts, text_key
-from evidence_gen.values.identity import Digests
+from evidence_gen.values.identity import Digests, starts_of_equal
 
 _LABEL_BITS = np.uint64(2**32 - 1)
 
@@ -22,7 +22,7 @@ def conflicting(labelled: Digests) -> tuple[Digests, int]:
     """From the output of `with_labels`: each input that has several labels, in order, and the rows of them all."""
     ordered = labelled.take(np.lexsort(labelled[::-1]), axis=1)
     inputs = np.stack([ordered[0], ordered[1] & ~_LABEL_BITS])
-    starts = np.flatnonzero(np.append(inputs.size > 0, (inputs[:, 1:] != inputs[:, :-1]).any(axis=0)))
+    starts = starts_of_equal(inputs)
     rows = np.diff(starts, append=inputs.shape[1])
     several = ordered[1, starts] != ordered[1, starts + rows - 1]
     return inputs[:, starts[several]], int(rows[several].sum())

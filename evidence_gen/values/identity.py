@@ -8,13 +8,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
 from evidence_gen.odd.axis import Axis
 
 Words = NDArray[np.uint64]
 Digests = NDArray[np.uint64]
 """Two rows of 64-bit words, one column for each row of data."""
 
+_LENGTH = np.uint64(2**32 - 1)  # the bits of a second word that `with_lengths` takes
 _SEEDS = np.array([[0x9E3779B97F4A7C15], [0xD1B54A32D192ED03]], np.uint64)
 
 
@@ -117,7 +118,9 @@ def occurrences(digests: Digests) -> tuple[Digests, Counts]:
     return ordered.take(starts, axis=1), np.diff(starts, append=digests.shape[1])
 
 
-_LENGTH = np.uint64(2**32 - 1)
+def starts_of_equal(digests: Digests) -> Positions:
+    """Where each run of equal digests starts."""
+    return np.flatnonzero(np.append(digests.size > 0, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
 
 
 def with_lengths(digests: Digests, lengths: Counts) -> Digests:
@@ -129,5 +132,5 @@ def group_sizes(stretches: Digests) -> Counts:
     """The rows of each group, from the output of `with_lengths`."""
     ordered = stretches.take(np.lexsort(stretches[::-1]), axis=1)
     groups = np.stack([ordered[0], ordered[1] & ~_LENGTH])
-    starts = np.flatnonzero(np.append(groups.size > 0, (groups[:, 1:] != groups[:, :-1]).any(axis=0)))
+    starts = starts_of_equal(groups)
     return np.add.reduceat((ordered[1] & _LENGTH).astype(np.int64), starts)

@@ -10,12 +10,13 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
 from evidence_gen.data import Block, Reader, Reading, Wanted, from_texts
 from evidence_gen.data.base import Fault
-from evidence_gen.data.sources import Source, sources
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.texts import Texts, Value, text_key
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
-from evidence_gen.project.model import Lookup, Project, Table
+from evidence_gen.project.model import Lookup, Project
 from evidence_gen.values.cells import read_column, read_texts
 from evidence_gen.values.labels import as_text
 
@@ -72,7 +73,7 @@ def read_lookups(project: Project) -> dict[str, LookupTable]:
 
 
 def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | None]]) -> LookupTable:
-    source, *more = sources(Table.model_validate({"files": lookup.file, "csv": lookup.csv}), project.folder)
+    source, *more = sources_at(lookup.file, project.folder, lookup.csv)
     if more:
         raise DataError(Problem("matches several files, but a lookup is one", "Name one file.", lookup.file))
     numbers = tuple(name for name, kind in used if kind == "number")
@@ -91,7 +92,7 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
 
 def _blocks(table: Reader) -> Iterator[Block]:
     rows = 0
-    for block in table.map(lambda block: block, map, lambda _: None):
+    for block in blocks_of(table):
         rows += block.rows
         if rows > limits.LOOKUP_ROWS:
             raise Fault(f"a lookup may have at most {limits.LOOKUP_ROWS:,} rows", "Join so large a table to the data.")

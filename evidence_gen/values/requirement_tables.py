@@ -8,10 +8,11 @@ from pydantic import ValidationError
 
 from evidence_gen import limits
 from evidence_gen.data import Block, Wanted
-from evidence_gen.data.sources import Source, sources
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.project.expressions import expression_mistakes
-from evidence_gen.project.model import DataRequirement, Project, RequirementTable, Table
+from evidence_gen.project.model import DataRequirement, Project, RequirementTable
 from evidence_gen.project.rules.requirements import requirement_mistakes
 from evidence_gen.project.yaml_file import MOST_PROBLEMS
 from evidence_gen.values.labels import as_text
@@ -34,7 +35,7 @@ def with_requirement_tables(project: Project) -> Project:
     places: dict[int, tuple[str, int | None]] = {}  # by a requirement's index
     problems: list[Problem] = []
     for table in project.requirement_tables:
-        for source in sources(Table.model_validate({"files": table.file, "csv": table.csv}), project.folder):
+        for source in sources_at(table.file, project.folder, table.csv):
             rows, files[source.name] = _read(source, table)
             for line, keys in rows:
                 try:
@@ -64,8 +65,7 @@ def _read(
     """Each requirement's line and keys, and the file's hash and size. A row with no more than an id is a heading."""
     columns = _columns(source, table)
     with source.open_table(Wanted(labels=tuple(dict.fromkeys(columns.values())))) as reader:
-        blocks = reader.map(lambda block: block, map, lambda _: None)
-        rows = (row for block in blocks for row in _rows(block, columns) if set(row[1]) - {"id"})
+        rows = (row for block in blocks_of(reader) for row in _rows(block, columns) if set(row[1]) - {"id"})
         found = list(islice(rows, limits.REQUIREMENTS + 1))
         if not 0 < len(found) <= limits.REQUIREMENTS:
             cause = f"must hold from 1 to {limits.REQUIREMENTS:,} requirements"

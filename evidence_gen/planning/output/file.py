@@ -16,13 +16,13 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data import from_numpy, from_texts, text_bytes
-from evidence_gen.data.sources import sources
+from evidence_gen.data.sources import sources_at
 from evidence_gen.data.storage.places import NoMatch
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.planning.output.identifiers import Identifier, find_identifiers
 from evidence_gen.planning.sources import Column, Points, Sources, Variable
 from evidence_gen.project.categories import as_number
-from evidence_gen.project.model import Project, Table
+from evidence_gen.project.model import Project
 from evidence_gen.project.paths import scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL
 
@@ -115,7 +115,7 @@ def is_read(file: Path, project: Project) -> bool:
         if scheme_of(path):
             continue
         with suppress(NoMatch):  # a pattern that matches nothing is for the scan to report
-            found = sources(Table.model_validate({"files": path}), project.folder)
+            found = sources_at(path, project.folder)
             if any(source.path and file.samefile(source.path) for source in found):
                 return True
     return False

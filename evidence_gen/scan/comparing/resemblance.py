@@ -7,6 +7,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data import Reader
+from evidence_gen.data.blocks import blocks_of
 from evidence_gen.errors import DataError
 from evidence_gen.scan.file_scan import ScanContext, open_values
 from evidence_gen.scan.jobs import Job
@@ -50,7 +51,7 @@ def _first_rows(table: Reader, source: ValueSource, columns: Sequence[str]) -> d
     """Each parameter's values, and a number for each flight. NaN stands for an empty cell."""
     pieces: dict[tuple[str, str], list[Floats]] = {}
     read = kept = 0
-    for block in table.map(lambda block: block, map, lambda _: None):
+    for block in blocks_of(table):
         values = source.read(block)
         places = np.arange(block.rows) if values.kept is None else values.kept
         places = places[places < _MOST_READ - read][: _FIRST_ROWS - kept]
