@@ -8,7 +8,7 @@ from typing import Any
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.fields import exact
 from evidence_gen.starter.columns import Candidate
-from evidence_gen.starter.summaries import SCALE, Numbers, Texts
+from evidence_gen.starter.summaries import SCALE, NumberSummary, TextSummary
 
 _MOST_CATEGORIES = 30  # unless the user chose the column
 _MOST_FULL_CATEGORIES, _FULL = 200, 10  # more are proposed where they average this many rows, as airports may
@@ -27,7 +27,7 @@ class Proposal:
     remark: str = ""
 
 
-def from_texts(column: Candidate, texts: Texts, chosen: bool) -> Proposal:
+def from_texts(column: Candidate, texts: TextSummary, chosen: bool) -> Proposal:
     if texts.numbers:
         return from_numbers(column, texts.numbers)
     spellings = sorted(texts.distinct or ())
@@ -43,7 +43,7 @@ def from_texts(column: Candidate, texts: Texts, chosen: bool) -> Proposal:
     return Proposal({}, "free text, or too many different values")
 
 
-def from_numbers(column: Candidate, numbers: Numbers) -> Proposal:
+def from_numbers(column: Candidate, numbers: NumberSummary) -> Proposal:
     if not numbers.count:
         return Proposal({}, "no values")
     reach = max(abs(numbers.low), abs(numbers.high))
@@ -54,7 +54,7 @@ def from_numbers(column: Candidate, numbers: Numbers) -> Proposal:
     return Proposal(({"unit": column.unit} if column.unit else {}) | _shape(column, numbers, reach), remark)
 
 
-def _shape(column: Candidate, numbers: Numbers, reach: float) -> dict[str, Any]:
+def _shape(column: Candidate, numbers: NumberSummary, reach: float) -> dict[str, Any]:
     if numbers.low == numbers.high:
         return {"value": numbers.low}
     if numbers.high - numbers.low < 1e-10 * reach:
@@ -69,12 +69,12 @@ def _shape(column: Candidate, numbers: Numbers, reach: float) -> dict[str, Any]:
     return {"range": _rounded_outward(numbers, step)} | ({"resolution": step} if step else {})
 
 
-def _resolution(numbers: Numbers) -> Fraction | None:
+def _resolution(numbers: NumberSummary) -> Fraction | None:
     step = Fraction(numbers.step or 0, SCALE)
     return step if step and numbers.count >= 20 and numbers.high - numbers.low <= _FINEST_GRID * step else None
 
 
-def _circle(column: Candidate, numbers: Numbers) -> list[Fraction] | None:
+def _circle(column: Candidate, numbers: NumberSummary) -> list[Fraction] | None:
     """The whole circle, for a heading whose values spread over more than half of it. Noise may overshoot the ends."""
     if not _HEADINGS & set(column.words) or _NOT_HEADINGS & set(column.words):
         return None
@@ -86,13 +86,14 @@ def _circle(column: Candidate, numbers: Numbers) -> list[Fraction] | None:
     return None
 
 
-def _rounded_outward(numbers: Numbers, resolution: Fraction | None) -> list[Fraction]:
+def _rounded_outward(numbers: NumberSummary, resolution: Fraction | None) -> list[Fraction]:
     """To the largest of 1, 2 or 5 times a power of ten that is at most a tenth of the span, and onto the grid."""
     low, high = exact(numbers.low), exact(numbers.high)
     power = Fraction(10) ** (math.floor(math.log10(high - low)) - 1)
     step = max(power * factor for factor in (1, 2, 5) if factor == 1 or 10 * power * factor <= high - low)
     if resolution:
         low, high = (round(end / resolution) * resolution for end in (low, high))  # sheds floating-point noise
-    for unit in filter(None, (step if not resolution or step > resolution else None, resolution)):
+    units = [step] if step > (resolution or 0) else []
+    for unit in filter(None, (*units, resolution)):
         low, high = math.floor(low / unit) * unit, math.ceil(high / unit) * unit
     return [low, high]

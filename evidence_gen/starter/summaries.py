@@ -27,7 +27,7 @@ def _union(one: Set[T] | None, other: Set[T] | None, most: int) -> frozenset[T] 
 
 
 @dataclass(frozen=True)
-class Numbers:
+class NumberSummary:
     """Of the finite values."""
 
     count: int = 0
@@ -37,7 +37,7 @@ class Numbers:
     step: int | None = 0  # the greatest common divisor, times SCALE; None if there is none
 
     @classmethod
-    def of(cls, values: Floats) -> "Numbers":
+    def of(cls, values: Floats) -> "NumberSummary":
         values = values[np.isfinite(values)]
         if not len(values):
             return cls()
@@ -46,8 +46,8 @@ class Numbers:
         few = frozenset(distinct.tolist()) if len(distinct) <= FEW_NUMBERS else None
         return cls(len(values), float(values.min()), float(values.max()), few, _step(values))
 
-    def __add__(self, other: "Numbers") -> "Numbers":
-        return Numbers(
+    def __add__(self, other: "NumberSummary") -> "NumberSummary":
+        return NumberSummary(
             self.count + other.count,
             min(self.low, other.low),
             max(self.high, other.high),
@@ -65,27 +65,27 @@ def _step(values: Floats) -> int | None:
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextSummary:
     """Of the cells that are not blank."""
 
     count: int = 0
     distinct: frozenset[str] | None = frozenset()  # None if there are too many, or one is long
-    numbers: Numbers | None = None  # if all are numbers
+    numbers: NumberSummary | None = None  # if all are numbers
 
     @classmethod
-    def of(cls, cells: pa.Array, markers: Set[str]) -> "Texts":
+    def of(cls, cells: pa.Array, markers: Set[str]) -> "TextSummary":
         texts, indices = distinct_texts(cells)
         kept = np.array([(key := fold(text)) not in BLANK and key not in markers for text in texts], bool)
         present = {text.strip() for text, keep in zip(texts, kept, strict=True) if keep}
         count, numbers = int(kept[indices].sum()), None
         if all(as_number(text) is not None for text in present):
-            numbers = replace(Numbers.of(np.array([as_number(text) for text in present], float)), count=count)
+            numbers = replace(NumberSummary.of(np.array([as_number(text) for text in present], float)), count=count)
         short = len(present) <= MOST_TEXTS and all(len(text) <= 80 for text in present)
         return cls(count, frozenset(present) if short else None, numbers)
 
-    def __add__(self, other: "Texts") -> "Texts":
+    def __add__(self, other: "TextSummary") -> "TextSummary":
         numbers = self.numbers and other.numbers and self.numbers + other.numbers
-        return Texts(self.count + other.count, _union(self.distinct, other.distinct, MOST_TEXTS), numbers)
+        return TextSummary(self.count + other.count, _union(self.distinct, other.distinct, MOST_TEXTS), numbers)
 
 
 @dataclass(frozen=True)

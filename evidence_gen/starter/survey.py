@@ -21,7 +21,7 @@ from evidence_gen.scan.engine import local_engine
 from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.summaries import Numbers, Sketch, Texts
+from evidence_gen.starter.summaries import NumberSummary, Sketch, TextSummary
 from evidence_gen.values.identity import combine
 from evidence_gen.values.keys import label_words
 from evidence_gen.values.labels import distinct_texts
@@ -33,8 +33,8 @@ KeyColumns = tuple[str, ...]
 @dataclass(frozen=True)
 class Survey:
     rows: int
-    numbers: Mapping[str, Numbers]
-    texts: Mapping[str, Texts]
+    numbers: Mapping[str, NumberSummary]
+    texts: Mapping[str, TextSummary]
     keys: Mapping[KeyColumns, Sketch]
 
     def __add__(self, other: "Survey") -> "Survey":
@@ -59,7 +59,7 @@ NOTHING = Survey(0, {}, {}, {})
 def sparse_columns(names: Iterable[str], surveys: Mapping[str, Survey]) -> list[str]:
     """Those that have a value in at most half of all rows."""
     total = sum(surveys.values(), NOTHING)
-    summaries: dict[str, Numbers | Texts] = {**total.numbers, **total.texts}
+    summaries: dict[str, NumberSummary | TextSummary] = {**total.numbers, **total.texts}
     return [name for name in names if 2 * summaries[name].count <= total.rows]
 
 
@@ -68,6 +68,14 @@ class Surveyor:
     columns: Sequence[Candidate]
     keys: Sequence[KeyColumns]
     markers: Sequence[str]  # the user's own: an M that was found among numbers may be a category elsewhere
+
+    @property
+    def _numbers(self) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.numbers is not None)
+
+    @property
+    def _texts(self) -> list[str]:
+        return [column.name for column in self.columns if column.numbers is None]
 
     def survey(
         self, sets: Mapping[str, Files], settings: Mapping[str, Csv], advance: Callable[[int], Any]
@@ -82,7 +90,7 @@ class Surveyor:
 
     def late_markers(self, sets: Mapping[str, Files], settings: Mapping[str, Csv]) -> set[str]:
         """The usual markers of a missing value that stand anywhere in the columns of numbers."""
-        wanted = Wanted(labels=tuple(column.name for column in self.columns if column.numbers is not None))
+        wanted = Wanted(labels=self._numbers)
         sources = [replace(each, csv=settings[name]) for files in sets.values() for name, each in files.sources.items()]
         found: set[str] = set()
         for source in sources if wanted.labels else ():
@@ -91,9 +99,7 @@ class Surveyor:
         return found
 
     def _file(self, source: Source, context: ScanContext) -> Survey:
-        numbers = tuple(column.name for column in self.columns if column.numbers is not None)
-        labels = [column.name for column in self.columns if column.numbers is None]
-        wanted = Wanted(numbers, tuple(dict.fromkeys(labels + [each for key in self.keys for each in key])))
+        wanted = Wanted(self._numbers, tuple(dict.fromkeys(self._texts + [each for key in self.keys for each in key])))
         with source.open_table(wanted) as table:
             conversions = {each.name: _conversion(each, table.units, source.name) for each in self.columns}
             work = partial(self._block, conversions, frozenset(map(fold, self.markers)))
@@ -101,11 +107,10 @@ class Surveyor:
 
     @np.errstate(all="ignore")
     def _block(self, conversions: Mapping[str, tuple[float, float]], markers: frozenset[str], block: Block) -> Survey:
-        texts = [column.name for column in self.columns if column.numbers is None]
         return Survey(
             block.rows,
-            {name: Numbers.of(_converted(values, *conversions[name])) for name, values in block.numbers.items()},
-            {name: Texts.of(block.labels[name], markers) for name in texts},
+            {name: NumberSummary.of(_converted(values, *conversions[name])) for name, values in block.numbers.items()},
+            {name: TextSummary.of(block.labels[name], markers) for name in self._texts},
             {key: _sketch(block, key) for key in self.keys},
         )
 

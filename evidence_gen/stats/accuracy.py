@@ -78,7 +78,7 @@ class Coverage:
     draws: int
     uncovered: int
     neighbours: int  # so many nearest draws are all the reference's
-    by_chance: int  # the most, when the draws were dealt to the two sides at random
+    by_chance: int  # the most, when the draws were divided between the two sides at random
 
     @property
     def share(self) -> float:

@@ -10,7 +10,7 @@ from evidence_gen.stats.accuracy import Coverage, Pairs
 from evidence_gen.stats.nearest import nearest, nearest_others
 
 DEPTHS = (3, 12, 48)  # leading components; a gap in a few of them is a gap in all, but noise in the rest can hide it
-DEALS = 199
+_PERMUTATIONS = 199
 _CHANCE = 0.001  # that a draw of the reference is uncovered at one depth, where the distributions are equal
 _CLOSE = 4  # times nearer than the next neighbour
 
@@ -20,7 +20,6 @@ class Neighbourhoods:
     coverage: Coverage
     uncovered: Flags
     pairs: tuple[Pairs, Pairs]
-    closest: Positions  # each point's nearest other
 
 
 def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -> Neighbourhoods:
@@ -30,14 +29,16 @@ def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -
     *shallow, deepest = sorted({min(depth, points.shape[1]) for depth in DEPTHS})
     closest, distances = nearest_others(points[:, :deepest], count)
     graphs = [closest, *(nearest(points[:, :depth], points[:, :depth], count + 1) for depth in shallow)]
-    # Each bit of a row is one deal of the draws to the two sides. The first is the true one.
-    deals = np.packbits(np.stack([in_set, *(random.permutation(in_set) for _ in range(DEALS))], axis=1), axis=1)
-    reached = np.bitwise_and.reduce([np.bitwise_or.reduce(deals[graph], axis=1) for graph in graphs]) | deals
-    uncovered = np.unpackbits(~reached, axis=1, count=DEALS + 1).astype(np.bool_)
+    # Each bit of a row is one way to divide the draws between the two sides. The first is the true one.
+    divisions = np.packbits(
+        np.stack([in_set, *(random.permutation(in_set) for _ in range(_PERMUTATIONS))], axis=1), axis=1
+    )
+    reached = np.bitwise_and.reduce([np.bitwise_or.reduce(divisions[graph], axis=1) for graph in graphs]) | divisions
+    uncovered = np.unpackbits(~reached, axis=1, count=_PERMUTATIONS + 1).astype(np.bool_)
     uncovered[:, 0] |= _in_long_runs(points, in_set)
     totals = uncovered.sum(axis=0)
     coverage = Coverage(reference, int(totals[0]), count, int(totals[1:].max()))
-    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(closest[:, 0], distances, in_set), closest[:, 0])
+    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(closest[:, 0], distances, in_set))
 
 
 def _in_long_runs(points: Floats, in_set: Flags) -> Flags:

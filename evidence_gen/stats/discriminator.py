@@ -19,7 +19,7 @@ _LEAST_VARIANCE = 1e-7  # of the mean variance, for a component to be kept
 _SCALES = 8  # the most that a column's deviation may be above or below the median one
 _PRODUCTS = 5  # leading components, whose products the classifier by spread sees
 _VOTING_COMPONENTS = 12
-_VOTERS = 16  # one in so many training rows votes
+_ROWS_PER_VOTER = 16
 
 Classifier = Callable[[Floats], Flags]
 """Whether it takes each row for one of the first sample."""
@@ -82,7 +82,7 @@ def _by_spread(training: Floats, first: Flags, scale: Floats) -> Classifier:
 
 def _by_neighbours(training: Floats, first: Flags) -> Classifier:
     """The nearest training rows vote, each sample with the same weight in all."""
-    voters = max(len(training) // _VOTERS, 5)
+    voters = max(len(training) // _ROWS_PER_VOTER, 5)
 
     def classify(points: Floats) -> Flags:
         found = nearest(points[:, :_VOTING_COMPONENTS], training[:, :_VOTING_COMPONENTS], voters)
@@ -135,10 +135,10 @@ class _Split:
         return _hits(says_first[is_first], draws[is_first]), _hits(~says_first[~is_first], draws[~is_first])
 
     def control(self, kind: ClassifierKind) -> list[int]:
-        """The fields of `Control`. The training draws are dealt to the two sides afresh, and one side is altered."""
+        """The fields of `Control`. The training draws are divided at random again, and one side is altered."""
         training, held_out = self._pooled.points[self._training], self._pooled.points[~self._training]
-        dealt = self._random.permutation(np.concatenate(self._trained_on))[: len(self._trained_on[0])]
-        altered = np.isin(self._pooled.draws[self._training], dealt)
+        chosen = self._random.permutation(np.concatenate(self._trained_on))[: len(self._trained_on[0])]
+        altered = np.isin(self._pooled.draws[self._training], chosen)
         if kind == "spread":
             factor = self._narrowing()
             classify = self._train(kind, training * np.where(altered, factor, 1)[:, np.newaxis], altered)
