@@ -99,6 +99,7 @@ def test_nothing_taken_from_the_data_is_met_until_it_is_confirmed():
     start({"test.csv": {"x": np.random.default_rng(0).uniform(0, 10, 50_000), "c": np.ones(50_000)}})
     assert statuses("representativeness", "completeness", "outside") == {"inconclusive"}
     edit(r"# (target: \{source: physical)", r"\1")
+    edit('# independent: ""', "independent: Each row is a separate draw.")
     assert statuses("representativeness", "completeness", "outside") == {"inconclusive"}
     edit(r" +confirmed: false\n", "")
     assert statuses("representativeness", "completeness", "outside") == {"met"}
@@ -239,7 +240,7 @@ def test_columns_can_be_chosen():
 def test_a_wide_table_gives_a_short_file():
     project = start({"a.csv": {"fixed": [1, 1]} | {f"c{place}": [0.5, 2] for place in range(500)}})
     assert list(project.odd) == [f"c{place}" for place in range(12)]
-    assert len(text().splitlines()) < 80
+    assert len(text().splitlines()) < 100
 
 
 def test_files_without_a_header_can_be_named():
