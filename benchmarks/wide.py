@@ -1,4 +1,4 @@
-"""Time every command, and `assess` on many kinds of input, at two sizes, and print Markdown tables. It needs 10 GB."""
+"""Time every command, and `assess` on many kinds of input, at two sizes, and print Markdown tables. It needs 14 GB."""
 
 import argparse
 from pathlib import Path
