@@ -100,7 +100,7 @@ def reviewing(command: str, bench: Bench) -> Iterator[Run]:
     def run() -> Timing:
         record = ["--by", "Benchmark", "--reason", "Simulated.", "--project", bench.project("sets")]
         bench.run("review", "deviate", "representativeness/*/theta", *record)
-        timing = bench.run("review", *command.split(), "--project", bench.project("sets", min_per_bin=2))
+        timing = bench.run("review", *command.split(), "--project", bench.project("sets", min_share=0.1))
         (bench.out / "review.yaml").unlink()
         return timing
 
