@@ -11,8 +11,14 @@ from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario")
-_OWN_ROWS = {"representativeness", "completeness", "sampling", "outside", "missing"}
-_OWN_ROWS |= {"scenario", "requirement", "labels", "integrity"}
+_OPTIONAL_ROWS = {
+    "high-dimensional": "High-dimensional data",
+    "scenario": "Scenarios",
+    "requirement": "The applicant’s rules",
+    "labels": "Labels",
+    "integrity": "Checksums",
+}
+_OWN_ROWS = {"representativeness", "completeness", "sampling", "outside", "missing", *_OPTIONAL_ROWS}
 
 
 class Summary:
@@ -48,6 +54,12 @@ class Summary:
     def worst_check(self, kind: str, dataset: str) -> TracedCheck:
         checks = (check for check in self.results.checks if (check.kind, check.dataset) == (kind, dataset))
         return min(checks, key=lambda check: WORST_FIRST.index(check.standing))
+
+    @property
+    def optional_rows(self) -> dict[str, str]:
+        """Their titles by kind, for the kinds of check that this project has."""
+        kinds = {check.kind for check in self.results.checks}
+        return {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
 
     def other_checks(self, datasets: list[str]) -> dict[str, TracedCheck]:
         """Each set's worst check of the kinds that have no row, where any is not met. So a green table hides none."""
