@@ -53,6 +53,7 @@ def test_filters_search_and_their_address(visit, dossier, results):
     page.get_by_label("Check status").select_option("deviation")
     expect(shown_items(page)).to_have_text(items_with(results, lambda check: check.standing == "deviation"))
     page.goto(page.url.split("#")[0] + "#data")
+    expect(view(page)).to_contain_text("4 Data")
     page.keyboard.press("/")
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Annotation process")
@@ -135,6 +136,7 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
     unmet = [check for check in results.checks if check.standing != "met"]
     titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({KINDS[check.kind].chapter for check in unmet}), "changed"]
     for at, title in enumerate(titles):
+        expect(page.locator(f"#tour-{at + 1}")).to_be_visible()
         expect(view(page)).to_contain_text(title)
         expect(page.locator(".view:visible :is([data-show], .stage):empty")).to_have_count(0)
         page.keyboard.press("ArrowRight") if at % 2 else page.get_by_role("link", name="Next").click()
@@ -186,7 +188,7 @@ def test_a_bin_and_a_cell_answer_the_keyboard_and_the_pointer(visit, dossier):
     expect(readout).to_contain_text("h: 60 to 65 ft")
     expect(readout).to_contain_text("Previous issue: 0 rows")
     page.goto(page.url.split("#")[0] + "#figure-cells-test")
-    page.locator(".landed [data-plot]").first.focus()
+    page.locator("#figure-cells-test.landed [data-plot]").first.focus()
     expect(readout).to_have_text(
         "h: 80 to 90 ft, speed: 50 to 60 kt Observed: 0 rows Required: at least 1, so uncovered"
     )
