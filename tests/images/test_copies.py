@@ -1,24 +1,18 @@
 import csv
+import runpy
 import shutil
 
 import numpy as np
 import pytest
-from PIL import Image, ImageEnhance, ImageOps
+from PIL import Image, ImageOps
 from scenes import image_project, scene, scenes
-from support import uniform, write_project
+from support import ROOT, uniform, write_project
 
 import evidence_gen
 from evidence_gen.scan.images import search as image_search
 from evidence_gen.values.image_signature import signature
 
-DISGUISES = {
-    "compressed": lambda image: image,
-    "halved": lambda image: image.reduce(2),
-    "brightened": lambda image: ImageEnhance.Brightness(image).enhance(1.25),
-    "mirrored": ImageOps.mirror,
-    "cropped": lambda image: ImageOps.crop(image, (round(0.03 * image.width), round(0.03 * image.height))),
-    "grey": ImageOps.grayscale,
-}
+DISGUISES = runpy.run_path(str(ROOT / "benchmarks" / "image_inputs.py"))["DISGUISES"]
 
 
 def test_unrelated_images_are_independent(tmp_path):

@@ -185,17 +185,20 @@ def test_a_robustness_set_has_no_plan(tmp_path):
         evidence_gen.plan(project, "stress", tmp_path / "plan.csv")
 
 
+def plan_and_peak_memory(project, out):
+    tracemalloc.start()
+    try:
+        return evidence_gen.plan(project, "test", out), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
 def test_memory_is_linear_in_the_categories(tmp_path):
     """A table of 4,000 by 4,000 numbers alone would take 128 MB."""
     odd = {"kind": {"categories": [f"c{at}" for at in range(4000)], "target": UNIFORM}}
     project = write_project(tmp_path, odd, {"test": {"kind": []}})
     evidence_gen.assess(project)  # so that no import is measured
-    tracemalloc.start()
-    try:
-        plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    plan, peak = plan_and_peak_memory(project, tmp_path / "plan.csv")
     assert (plan.rows, peak < 60e6) == (20_000, True)
 
 
@@ -206,11 +209,6 @@ def test_many_categories_under_an_exclusion_are_all_reached_in_linear_memory(tmp
     project = write_project(tmp_path, odd, data, exclusions=exclusions)
     cells = evidence_gen.assess(project).datasets["test"].completeness
     assert (cells.covered, cells.required) == (3, 7999)
-    tracemalloc.start()
-    try:
-        plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
-        peak = tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+    plan, peak = plan_and_peak_memory(project, tmp_path / "plan.csv")
     assert len({(row["kind"], float(row["x"]) < 0.5) for row in read_csv(plan.path)}) >= 7996
     assert peak < 100e6
