@@ -13,7 +13,7 @@ from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.common import serialising
-from evidence_gen.common.wording import count, measure, percent
+from evidence_gen.common.wording import count, hash_change, measure, percent
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.cases import cases_of
@@ -69,7 +69,7 @@ def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change
         elif (earlier := before[path]).sha256 == file.sha256 and earlier.images_sha256 != file.images_sha256:
             yield Change("files", f"{name}: the images of {path} changed ({earlier.images:,} → {file.images:,}).")
         elif earlier.sha256 != file.sha256:
-            rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, SHA-256 {earlier.sha256[:8]}… → {file.sha256[:8]}…"
+            rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, {hash_change(earlier.sha256, file.sha256)}"
             yield Change("files", f"{name}: {path} has changed ({rows}).")
     for path in chain.from_iterable(gone.values()):
         yield Change("files", f"{name}: {path} was removed ({count(before[path].rows, 'row')}).")

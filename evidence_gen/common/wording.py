@@ -115,3 +115,7 @@ def is_placeholder(text: str | None) -> bool:
     words = " ".join(re.findall(r"[^\W_]+", typed.casefold()))
     is_task = re.match(r"\W*(TODO\b|(?i:to.?do):)", typed)  # a sentence may start with "To do" or "Todo"
     return bool(is_task or _PUT_OFF.match(words) or _SAYS_NOTHING.fullmatch(words))
+
+
+def hash_change(before: str, after: str) -> str:
+    return f"SHA-256 {before[:8]}… → {after[:8]}…"

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.common.wording import listing, number, percent
+from evidence_gen.common.wording import hash_change, listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Overrides, Project
@@ -115,7 +115,7 @@ def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
 
 def lookup_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
     for name in _changed(before, after):
-        hashes = f"SHA-256 {before[name][:8]}… → {after[name][:8]}…"
+        hashes = hash_change(before[name], after[name])
         yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
 
 
@@ -128,7 +128,7 @@ def cited_changes(
 ) -> Iterator[Change]:
     """A list of checksums grows with each delivery. Its change loosens only if it was `refuting` the files."""
     for path in _changed(before, after):
-        hashes = f"SHA-256 {before[path][:8]}… → {after[path][:8]}…"
+        hashes = hash_change(before[path], after[path])
         yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
 
 
