@@ -28,8 +28,10 @@ class MissingCheck(CheckKind):
 
     def requirement(self, project: Project, name: str) -> str:
         def share(criteria: Criteria) -> str:
+            if name:
+                return percent(criteria.max_missing)
             limit = criteria.incomplete_limit(project.parameter_criteria)
-            return percent(criteria.max_missing) if name else percent(limit, limit)
+            return percent(limit, limit)
 
         usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
         if not name:

@@ -47,6 +47,8 @@ def unexplained_correlations(domain: Domain, measured: Measured) -> dict[str, fl
     assert tally
     whole = {name: sums for name in domain.varying if (sums := tally.parameters[name].neighbours)}
     found = dict(_unexplained(domain, tally, whole, measured.groups))
+    if not (found or measured.groups):
+        return {}
     pairs = max((sums.pairs for sums in whole.values()), default=0)
     in_files = [dict(_unexplained(domain, tally, each, measured.groups)) for each in measured.file_neighbours]
     if in_files and pairs >= _TELLING_PAIRS * len(in_files):
