@@ -12,18 +12,18 @@ import numpy as np
 from scipy.special import ndtr
 from scipy.stats import qmc
 
-from evidence_gen.checks.copies.repeats import repeat_doubt
-from evidence_gen.checks.copies.shared_noise import noise_correlation
-from evidence_gen.checks.copies.values import find_copies
+from evidence_gen.copies.comparing.closeness import find_repeats, match_values
+from evidence_gen.copies.comparing.pool import SampledTable
+from evidence_gen.copies.comparing.ties import count_ties
+from evidence_gen.copies.identity import combine, hash_of, value_words
+from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, sample_block
+from evidence_gen.copies.signs.repeats import repeat_doubt
+from evidence_gen.copies.signs.shared_noise import noise_correlation
+from evidence_gen.copies.signs.values import find_copies
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan.comparing.closeness import find_repeats, match_values
-from evidence_gen.scan.comparing.pool import SampledTable
-from evidence_gen.scan.comparing.row_sample import NO_LIMIT, DistinctRows, sample_block
-from evidence_gen.scan.comparing.ties import count_ties
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import Locator
-from evidence_gen.values.identity import combine, hash_of, value_words
 
 TRAINING, TEST = 2000, 1000
 

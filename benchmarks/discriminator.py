@@ -16,10 +16,10 @@ from scipy import optimize, special, stats
 
 from evidence_gen.checks.high_dimensional import judge
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.copies.identity import combine
 from evidence_gen.project.model import Criteria, HighDimensional
 from evidence_gen.scan.features.discrimination import discriminate
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
-from evidence_gen.values.identity import combine
 
 SETTINGS = HighDimensional(features="embedding")
 BETWEEN_FLIGHTS = 0.8  # of the variance

@@ -31,7 +31,7 @@ def assess(folder: Path) -> list:
 def copies(options: argparse.Namespace) -> None:
     """A file's name starts with its photograph's number, so a pair of different numbers is false."""
     import evidence_gen
-    from evidence_gen.scan.images import copies as image_copies
+    from evidence_gen.images import copies as image_copies
 
     folder = prepared(options, "copies")
     image_copies._EXAMPLES = sys.maxsize  # list every pair

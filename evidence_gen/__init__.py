@@ -10,7 +10,7 @@ from evidence_gen.errors import EvidenceError
 if TYPE_CHECKING:
     from evidence_gen import review
     from evidence_gen.project.model import Project
-    from evidence_gen.trace.results import Results
+    from evidence_gen.results.model import Results
 
 __all__ = [
     "EvidenceError",
@@ -28,7 +28,7 @@ __all__ = [
     "review",
     "verify",
 ]
-_HOMES = {"Project": "project.model", "Results": "trace.results"}
+_HOMES = {"Project": "project.model", "Results": "results.model"}
 
 
 def __getattr__(name: str) -> Any:

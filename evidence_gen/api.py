@@ -19,8 +19,8 @@ from evidence_gen.errors import EvidenceError, Problem
 if TYPE_CHECKING:
     from evidence_gen.planning.request import Plan
     from evidence_gen.project.model import Project
+    from evidence_gen.results.model import Change, Results
     from evidence_gen.starter.draft import Draft
-    from evidence_gen.trace.results import Change, Results
 
 Location = str | PathLike[str]
 FORMATS = ("pdf", "html")
@@ -37,7 +37,7 @@ def load_project(path: Location = PROJECT_FILE, *, tables: Mapping[str, object] 
     project = read_project(_project_file(path), tables or {}, infeasible)
     if not project.requirement_tables:
         return project
-    from evidence_gen.values.requirement_tables import with_requirement_tables
+    from evidence_gen.data.requirement_tables import with_requirement_tables
 
     return with_requirement_tables(project)
 
@@ -70,7 +70,7 @@ def as_results(results: Results | Location) -> Results:
 
 def load_results(path: Location) -> Results:
     """Read a `results.json`, or the one in a build folder."""
-    from evidence_gen.trace.storage import read_results
+    from evidence_gen.results.storage import read_results
 
     return read_results(as_path(path))
 
@@ -87,9 +87,9 @@ def assess(
     """Hold the data against the ODD. With `out`, also write `results.json` there, and remove a dossier it outdates."""
     project = as_project(project, tables)
     from evidence_gen import pipeline
-    from evidence_gen.builds.folder import check_writable, publish
     from evidence_gen.common import serialising
-    from evidence_gen.trace.storage import RESULTS_FILE
+    from evidence_gen.results.folder import check_writable, publish
+    from evidence_gen.results.storage import RESULTS_FILE
 
     folder = None if out is None else as_path(out)
     progress = progress or Progress()
@@ -117,8 +117,8 @@ def build(
     with open_formats(formats) as wanted:
         project = as_project(project, tables)
         from evidence_gen import pipeline
-        from evidence_gen.builds.folder import check_writable, publish
         from evidence_gen.rendering.outputs import Renderer
+        from evidence_gen.results.folder import check_writable, publish
 
         folder = as_path(project.folder / OUT_FOLDER if out is None else out)
         progress = progress or Progress()
@@ -142,10 +142,10 @@ def render(
     from evidence_gen.rendering.formats import open_formats
 
     with open_formats(formats) as wanted:
-        from evidence_gen.builds.folder import check_writable, publish
-        from evidence_gen.builds.manifest import refuse_altered
         from evidence_gen.rendering.outputs import Renderer
-        from evidence_gen.trace.storage import parse_results, read_bytes, results_path
+        from evidence_gen.results.folder import check_writable, publish
+        from evidence_gen.results.manifest import refuse_altered
+        from evidence_gen.results.storage import parse_results, read_bytes, results_path
 
         source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
         content = read_bytes(source) if source else None
@@ -162,7 +162,7 @@ def render(
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:
     """What changed between two builds, by topic. Empty if they hold the same results."""
-    from evidence_gen.builds.changes import compare
+    from evidence_gen.results.changes import compare
 
     return compare(as_results(old), as_results(new))
 
@@ -174,8 +174,8 @@ def verify(
 
     Of a build by another version, `progress` is told where today's rules would give another status.
     """
-    from evidence_gen.builds.manifest import verify_files
-    from evidence_gen.builds.verification import verify_results
+    from evidence_gen.results.manifest import verify_files
+    from evidence_gen.results.verification import verify_results
 
     mismatches = verify_files(as_path(folder))
     afresh = None if project is None else assess(project, cache=False, progress=progress)

@@ -9,11 +9,11 @@ from evidence_gen.common import VERSION
 from evidence_gen.common.progress import Progress
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
+from evidence_gen.results.conclude import conclude
+from evidence_gen.results.model import Results
+from evidence_gen.review.records import declared_files, load_review
 from evidence_gen.scan.project_scan import scan_project
 from evidence_gen.trace.catalogue import load_catalogues
-from evidence_gen.trace.conclude import conclude
-from evidence_gen.trace.records import declared_files, load_review
-from evidence_gen.trace.results import Results
 
 _MEASURING = ("numpy", "pint", "pyarrow", "scipy")
 
@@ -22,7 +22,7 @@ def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, 
     """The small files are read first, so that a mistake in one does not wait for the scan."""
     catalogues, review, previous = load_catalogues(project), load_review(project.folder), None
     if project.document.supersedes:
-        from evidence_gen.builds import changes
+        from evidence_gen.results import changes
 
         previous = changes.read_previous(project, out)
     measurements = scan_project(project, progress, cache, scheduler)

@@ -6,7 +6,7 @@ from pathlib import Path
 import typer
 
 from evidence_gen.cli.app import Schema, app
-from evidence_gen.trace.schemas import schema_text
+from evidence_gen.results.schemas import schema_text
 
 DOCS = Path(__file__).parent.parent / "docs"
 OPENING = """\

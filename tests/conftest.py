@@ -16,7 +16,6 @@ settings.load_profile("seeded")
 # commands or simulations.
 SLOW = (
     "browser",
-    "builds",
     "checks/test_draws.py",
     "checks/test_false_passes.py",
     "checks/test_high_dimensional.py",
@@ -30,6 +29,7 @@ SLOW = (
     "planning",
     "project/test_effects.py",
     "rendering",
+    "results",
     "review",
     "scan/test_cache.py",
     "scan/test_properties.py",

@@ -4,10 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.copies.between_tables import TablePair
-from evidence_gen.checks.copies.images import image_sensitivity
-from evidence_gen.checks.copies.repeats import repeat_doubt
-from evidence_gen.checks.copies.values import sensitivity
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
@@ -21,6 +17,10 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.common.wording import listing, percent
+from evidence_gen.copies.signs.between_tables import TablePair
+from evidence_gen.copies.signs.images import image_sensitivity
+from evidence_gen.copies.signs.repeats import repeat_doubt
+from evidence_gen.copies.signs.values import sensitivity
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project

@@ -3,11 +3,11 @@
 import math
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.copies.images import repeated_images
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.wording import about, count
+from evidence_gen.copies.signs.images import repeated_images
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
 from evidence_gen.project.overrides import exceptions

@@ -15,7 +15,7 @@ from evidence_gen.cli.terminal import progress_bar, say
 from evidence_gen.common import OUT_FOLDER, VERSION
 
 if TYPE_CHECKING:
-    from evidence_gen.trace.results import Results
+    from evidence_gen.results.model import Results
 
 _BOTH = ",".join(api.FORMATS)
 app = typer.Typer(
@@ -211,7 +211,7 @@ def diff(
     quiet: Quiet = False,
 ) -> None:
     """Say what changed between two builds. Exits with 1 if anything did."""
-    from evidence_gen.trace.results import TOPICS
+    from evidence_gen.results.model import TOPICS
 
     changes = api.diff(old, new)
     if loosened := [change for change in changes if change.loosens]:
@@ -255,7 +255,7 @@ class Schema(StrEnum):
 @app.command(epilog=examples("schema project > evidence.schema.json"))
 def schema(name: Annotated[Schema, typer.Argument(help="Which file's schema.")]) -> None:
     """Print the JSON Schema of a file format."""
-    from evidence_gen.trace.schemas import schema_text
+    from evidence_gen.results.schemas import schema_text
 
     print(schema_text(name.value), end="")
 

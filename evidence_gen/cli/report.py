@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evidence_gen.checks.base import ADD_DATA
 from evidence_gen.cli.terminal import STYLES, console, printable, say, settings
 from evidence_gen.common.wording import count
-from evidence_gen.trace.results import HEADINGS, Results, tally
+from evidence_gen.results.model import HEADINGS, Results, tally
 
 _MOST_GAPS = 10
 

@@ -12,8 +12,8 @@ from evidence_gen.cli.terminal import STYLES, progress_bar, say
 from evidence_gen.common.wording import count, listing
 
 if TYPE_CHECKING:
-    from evidence_gen.trace.records import Record
-    from evidence_gen.trace.results import Results, TracedRecord
+    from evidence_gen.results.model import Results, TracedRecord
+    from evidence_gen.review.records import Record
 
 app = typer.Typer(help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True)
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]

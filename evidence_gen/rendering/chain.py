@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from evidence_gen.expressions.tree import walk
 from evidence_gen.project.expressions import conditions, mapped_columns, scope_of, tables_of
 from evidence_gen.project.model import FEATURES, Project
+from evidence_gen.results.model import Results
 from evidence_gen.scan.tally import Tally
-from evidence_gen.trace.results import Results
 
 _SORTS = {"column": "File", "provided": "Lookup", "parameter": "ODD", "derived": "Derived"}
 

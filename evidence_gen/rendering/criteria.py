@@ -10,8 +10,8 @@ from evidence_gen.project.effects import effect_of
 from evidence_gen.project.fields import DefaultInWords
 from evidence_gen.project.model import Criteria, Power, Project
 from evidence_gen.project.overrides import overridden_keys
-from evidence_gen.trace import format_1
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
+from evidence_gen.review import format_1
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from markupsafe import Markup
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 ReferenceKey = tuple[str, ...]
 """Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from evidence_gen.checks.outcomes import Extreme
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 _MOST_SETS = 4
 _MOST_ROWS = 10  # of ranges, and again of pairs

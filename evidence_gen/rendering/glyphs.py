@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator
 from evidence_gen.common.serialising import plain
 from evidence_gen.common.wording import listing
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.trace.records import REVIEW_FILE
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
+from evidence_gen.review.records import REVIEW_FILE
 
 _MOST_NAMED = 10
 

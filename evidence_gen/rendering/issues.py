@@ -1,7 +1,7 @@
 """This issue among the others: its identification, the revision record and the changes."""
 
-from evidence_gen.trace.records import CLOSING
-from evidence_gen.trace.results import TOPICS, IssueRecord, Results
+from evidence_gen.results.model import TOPICS, IssueRecord, Results
+from evidence_gen.review.records import CLOSING
 
 # What differs in every issue, and which the cover and the chapter's first sentence already give.
 _ON_THE_COVER = ("document.issue ", "document.date ", "document.supersedes ")

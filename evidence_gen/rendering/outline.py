@@ -15,10 +15,7 @@ from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.extremes import ExtremesTable
 from evidence_gen.rendering.quality import Quality
-from evidence_gen.scan.measurements import FileRecord
-from evidence_gen.trace.matrix import worst
-from evidence_gen.trace.records import CLOSING
-from evidence_gen.trace.results import (
+from evidence_gen.results.model import (
     WORST_FIRST,
     DatasetResult,
     Item,
@@ -30,6 +27,9 @@ from evidence_gen.trace.results import (
     TracedCheck,
     TracedRecord,
 )
+from evidence_gen.review.records import CLOSING
+from evidence_gen.scan.measurements import FileRecord
+from evidence_gen.trace.matrix import worst
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
 _MOST_ROWS = 8  # of one kind of check under an item, in print

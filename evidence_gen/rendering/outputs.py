@@ -10,7 +10,7 @@ from evidence_gen.rendering.formats import Formats
 from evidence_gen.rendering.pages import Pages
 from evidence_gen.rendering.pdf import PendingPdf
 from evidence_gen.rendering.theme import Theme
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 _EXPORTS = ("results.json", "traceability.csv", "traceability.xlsx", "traceability.reqif", "junit.xml", *lists.WRITERS)
 _ATTACHED = {"results.json": "Every count and result", "traceability.csv": "The traceability matrix"}

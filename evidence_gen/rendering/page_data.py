@@ -9,10 +9,10 @@ from evidence_gen.project.model import Document
 from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
 from evidence_gen.rendering.outline import MOST_FILES, Outline
-from evidence_gen.trace.findings import note_key, standing_notes, versions
-from evidence_gen.trace.identity import Identity
-from evidence_gen.trace.records import Record
-from evidence_gen.trace.results import Results, TracedCheck, TracedRecord
+from evidence_gen.results.model import Results, TracedCheck, TracedRecord
+from evidence_gen.review.findings import note_key, standing_notes, versions
+from evidence_gen.review.identity import Identity
+from evidence_gen.review.records import Record
 
 
 def for_search(outline: Outline) -> dict[str, Any]:

@@ -30,7 +30,7 @@ from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.summary import Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, template_files
 from evidence_gen.rendering.tour import Tour
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 _NOTES = ("note-store", "reviewer", "note-dialog", "note-display", "note-actions", "note-files")
 _SCRIPTS = ("early", "page", "filters", "plots", "switches", *_NOTES, "tour", "navigation", "keys")

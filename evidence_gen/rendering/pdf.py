@@ -12,7 +12,7 @@ from evidence_gen.rendering.fonts import FONT_FILES
 from evidence_gen.rendering.glyphs import spelled_out
 from evidence_gen.rendering.typesetting import Job, Log
 from evidence_gen.rendering.typesetting.process import Typesetter, start_typesetter
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 
 class PendingPdf:

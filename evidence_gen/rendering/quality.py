@@ -5,9 +5,9 @@ from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.requirements import allowance, reservations
 from evidence_gen.checks.resolution import step_found
 from evidence_gen.common.wording import count, moment, percent
+from evidence_gen.results.model import Results
+from evidence_gen.review.fingerprints import states_provenance, states_quality
 from evidence_gen.scan.collectors.rules import Violation, Violations
-from evidence_gen.trace.fingerprints import states_provenance, states_quality
-from evidence_gen.trace.results import Results
 
 _MOST_CLASSES = 8
 _MOST_VIOLATIONS = 20

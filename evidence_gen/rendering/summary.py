@@ -7,8 +7,8 @@ from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
+from evidence_gen.results.model import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
 from evidence_gen.trace.matrix import worst
-from evidence_gen.trace.results import WORST_FIRST, MatrixStatus, TracedCheck, TracedRecord
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario")
 _OPTIONAL_ROWS = {

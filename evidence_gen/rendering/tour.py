@@ -8,7 +8,7 @@ from evidence_gen.checks.kinds import KINDS
 from evidence_gen.project.model import Chapter
 from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.trace.results import ObjectiveRow, TracedCheck
+from evidence_gen.results.model import ObjectiveRow, TracedCheck
 
 
 class Tour:

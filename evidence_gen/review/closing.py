@@ -9,14 +9,14 @@ from typing import Any
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing, is_placeholder
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.project.model import Document, Project
+from evidence_gen.results.conclude import conclude
+from evidence_gen.results.model import Item, Results
 from evidence_gen.review import naming
 from evidence_gen.review.evidence import evidence_of
+from evidence_gen.review.expiry import expiry
 from evidence_gen.review.journal import new_record
 from evidence_gen.review.naming import TypedDate, refuse
-from evidence_gen.trace.conclude import conclude
-from evidence_gen.trace.expiry import expiry
-from evidence_gen.trace.records import CLOSING, Record, RecordKind, Review, declared_files, file_hash, load_review
-from evidence_gen.trace.results import Item, Results
+from evidence_gen.review.records import CLOSING, Record, RecordKind, Review, declared_files, file_hash, load_review
 
 
 @dataclass(frozen=True)

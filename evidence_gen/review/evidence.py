@@ -1,6 +1,5 @@
 """The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
 
-from evidence_gen.builds.changes import dataset_figures, parameter_figures
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.serialising import fingerprint
@@ -8,10 +7,11 @@ from evidence_gen.common.wording import count
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import stated_as
+from evidence_gen.results.changes import dataset_figures, parameter_figures
+from evidence_gen.results.model import Results, TracedCheck, tally
+from evidence_gen.results.project_changes import shown
+from evidence_gen.review.fingerprints import CHECKS_BEHIND
 from evidence_gen.trace.catalogue import Topic
-from evidence_gen.trace.fingerprints import CHECKS_BEHIND
-from evidence_gen.trace.project_changes import shown
-from evidence_gen.trace.results import Results, TracedCheck, tally
 
 _MOST_CHECKS = 30  # behind one topic that are kept one by one
 

@@ -11,10 +11,10 @@ from evidence_gen import limits
 from evidence_gen.common.writing import locked, replace_whole, writing_to
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Project
+from evidence_gen.results.model import TracedRecord
+from evidence_gen.review.findings import traced_notes
 from evidence_gen.review.naming import refuse
-from evidence_gen.trace.findings import traced_notes
-from evidence_gen.trace.records import REVIEW_FILE, TEXT_OPTIONAL, Record, RecordKind, load_review
-from evidence_gen.trace.results import TracedRecord
+from evidence_gen.review.records import REVIEW_FILE, TEXT_OPTIONAL, Record, RecordKind, load_review
 
 _HEADER = "# Written by `evidence-gen review`. A record counts only while its fingerprint matches the evidence.\n"
 

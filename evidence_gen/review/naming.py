@@ -10,7 +10,7 @@ from evidence_gen.checks.shared.parts import region_fault
 from evidence_gen.common.serialising import adapter
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Date, Project
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 TypedRegion = str | Mapping[str, Sequence[str | float] | str]
 """Such as "h=80..100,weather=rain,snow", or {"h": [80, 100], "weather": ["rain", "snow"]}."""

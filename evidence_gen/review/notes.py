@@ -10,11 +10,11 @@ from evidence_gen.common.serialising import first_error
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Document
-from evidence_gen.trace.findings import format_1_key, mark_key, versions
-from evidence_gen.trace.identity import Identity
-from evidence_gen.trace.records import REPLIES, TEXT_OPTIONAL, Filled, Record
-from evidence_gen.trace.results import Results
-from evidence_gen.trace.storage import read_bytes
+from evidence_gen.results.model import Results
+from evidence_gen.results.storage import read_bytes
+from evidence_gen.review.findings import format_1_key, mark_key, versions
+from evidence_gen.review.identity import Identity
+from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, Filled, Record
 
 _USE_SAVED = "Use the file that 'Save notes' writes."
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Project
+from evidence_gen.results.model import Results, TracedRecord
 from evidence_gen.review import naming
 from evidence_gen.review.closing import Terms, bound_record, expired_from_the_start, trial
 from evidence_gen.review.evidence import evidence_of
 from evidence_gen.review.naming import refuse
-from evidence_gen.trace.records import Record, file_hash
-from evidence_gen.trace.results import Results, TracedRecord
+from evidence_gen.review.records import Record, file_hash
 
 
 def before_and_after(results: Results, record: Record) -> list[tuple[str, str | None, str | None]]:

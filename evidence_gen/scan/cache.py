@@ -24,10 +24,10 @@ from evidence_gen import limits
 from evidence_gen.common import serialising
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
+from evidence_gen.copies.spill import Spill
 from evidence_gen.project.effects import stated
 from evidence_gen.scan.file_scan import FileScan, ScanContext, scan_file
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.spill import Spill
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ def code_digest() -> str:
     package = Path(__file__).parent.parent
     files = sorted(
         file
-        for step in ("expressions", "project", "odd", "data", "values", "scan")
+        for step in ("expressions", "project", "odd", "data", "values", "copies", "images", "scan")
         for file in (package / step).rglob("*.py")
     )
     return hashlib.sha256(

@@ -13,12 +13,8 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.data import OrderedMap, Reader
-from evidence_gen.data.base import StretchRead
-from evidence_gen.odd.axis import Axis
-from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Dataset
-from evidence_gen.scan.comparing.row_sample import (
+from evidence_gen.copies.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
+from evidence_gen.copies.row_sample import (
     DistinctRows,
     PackedSample,
     RegionFilter,
@@ -27,15 +23,19 @@ from evidence_gen.scan.comparing.row_sample import (
     sample_block,
     value_digests,
 )
+from evidence_gen.copies.spill import Run, Spill
+from evidence_gen.data import OrderedMap, Reader
+from evidence_gen.data.base import StretchRead
+from evidence_gen.images.block import ImageError
+from evidence_gen.images.rows import BlockUses, FileImages, ImageGatherer
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.model import Dataset
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, PackedFeatures
-from evidence_gen.scan.images.rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
 from evidence_gen.scan.placement import PlacedBlock
-from evidence_gen.scan.spill import Run, Spill
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
-from evidence_gen.values.images import ImageError
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from evidence_gen.data.images import ImageFolder
+from evidence_gen.copies.identity import Identity
 from evidence_gen.data.sources import Source
+from evidence_gen.images.files import ImageFolder
 from evidence_gen.project.model import Project, Table
-from evidence_gen.values.identity import Identity
 from evidence_gen.values.providers import Provider
 
 

@@ -16,7 +16,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject, category_places
 
 if TYPE_CHECKING:
-    from evidence_gen.values.identity import Digests
+    from evidence_gen.copies.identity import Digests
     from evidence_gen.values.source import BlockValues
 
 Slots = Positions

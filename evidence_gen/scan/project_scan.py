@@ -8,11 +8,8 @@ from typing import Any
 
 from evidence_gen.common.progress import Progress
 from evidence_gen.common.wording import is_placeholder
-from evidence_gen.data.sources import Source, sources
-from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import Dataset, Project, Table
-from evidence_gen.scan.comparing.comparer import Comparer
-from evidence_gen.scan.comparing.comparisons import (
+from evidence_gen.copies.comparing.comparer import Comparer
+from evidence_gen.copies.comparing.comparisons import (
     Comparison,
     TableKey,
     between_pair,
@@ -21,23 +18,26 @@ from evidence_gen.scan.comparing.comparisons import (
     role_pairs,
     with_reference,
 )
-from evidence_gen.scan.comparing.consistency import refuse_mixed_units
-from evidence_gen.scan.comparing.overlap import Scanned, count_conflicts, count_distinct, count_groups
-from evidence_gen.scan.comparing.resemblance import find_resemblances
-from evidence_gen.scan.comparing.row_sample import RowSample, Sampler
-from evidence_gen.scan.documents import cited_files, with_documents
+from evidence_gen.copies.comparing.consistency import refuse_mixed_units
+from evidence_gen.copies.comparing.overlap import Scanned, count_conflicts, count_distinct, count_groups
+from evidence_gen.copies.comparing.resemblance import find_resemblances
+from evidence_gen.copies.identity import Identity
+from evidence_gen.copies.row_sample import RowSample, Sampler
+from evidence_gen.data.documents import cited_files, with_documents
+from evidence_gen.data.imports import read_import
+from evidence_gen.data.sources import Source, sources
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.images.tables import TableImages
+from evidence_gen.images.thumbnails import Thumbnails
+from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.features.comparisons import FEATURE_REFERENCE, FeatureComparisons
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.headers import check_columns, held_parameters
-from evidence_gen.scan.images.tables import TableImages
-from evidence_gen.scan.images.thumbnails import Thumbnails
-from evidence_gen.scan.imports import read_import
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
 from evidence_gen.scan.tally import Tally
-from evidence_gen.values.identity import Identity
 from evidence_gen.values.lookups import LookupTable, read_lookups
 from evidence_gen.values.providers import Provider
 

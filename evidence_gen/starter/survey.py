@@ -11,6 +11,8 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
+from evidence_gen.copies.identity import combine
+from evidence_gen.copies.keys import label_words
 from evidence_gen.data import Block, Wanted
 from evidence_gen.data.numbers import is_likely_marker
 from evidence_gen.data.sources import Source
@@ -22,8 +24,6 @@ from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import NumberSummary, Sketch, TextSummary
-from evidence_gen.values.identity import combine
-from evidence_gen.values.keys import label_words
 from evidence_gen.values.labels import distinct_texts
 
 KeyColumns = tuple[str, ...]

@@ -8,12 +8,7 @@ from evidence_gen.checks.base import Assessment, Scope
 from evidence_gen.checks.kinds import KINDS, run_checks
 from evidence_gen.checks.outcomes import Check, compose
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.trace import format_1
-from evidence_gen.trace.catalogue import Catalogue, item_id
-from evidence_gen.trace.deviations import Cover, cover
-from evidence_gen.trace.fingerprints import fingerprints
-from evidence_gen.trace.records import Record, Review
-from evidence_gen.trace.results import (
+from evidence_gen.results.model import (
     WORST_FIRST,
     Item,
     Link,
@@ -23,7 +18,12 @@ from evidence_gen.trace.results import (
     TracedCheck,
     TracedRecord,
 )
-from evidence_gen.trace.validity import Subjects, closing_records, reviewers_notes
+from evidence_gen.review import format_1
+from evidence_gen.review.deviations import Cover, cover
+from evidence_gen.review.fingerprints import fingerprints
+from evidence_gen.review.records import Record, Review
+from evidence_gen.review.validity import Subjects, closing_records, reviewers_notes
+from evidence_gen.trace.catalogue import Catalogue, item_id
 from evidence_gen.trace.wiring import Wiring, requirement, wire
 
 InForce = Mapping[str, Sequence[Record]]

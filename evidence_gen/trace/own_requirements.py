@@ -9,8 +9,8 @@ from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.model import DataRequirement, Project
+from evidence_gen.results.model import Link, Requirement
 from evidence_gen.trace.catalogue import Answer, Statement
-from evidence_gen.trace.results import Link, Requirement
 
 OWN_KIND = RequirementCheck.name
 

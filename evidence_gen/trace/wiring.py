@@ -11,10 +11,11 @@ from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
-from evidence_gen.trace import format_1, own_requirements
+from evidence_gen.results.model import LACKING_SET, Link, Requirement
+from evidence_gen.review import format_1
+from evidence_gen.trace import own_requirements
 from evidence_gen.trace.catalogue import Answer, Catalogue, Topic, item_id, linked_kinds
 from evidence_gen.trace.own_requirements import OWN_KIND, as_requirement
-from evidence_gen.trace.results import LACKING_SET, Link, Requirement
 
 _MOST_FITS = 12  # that are named where a rationale is asked for
 

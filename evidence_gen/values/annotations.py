@@ -5,8 +5,8 @@ import zlib
 import numpy as np
 
 from evidence_gen.common.arrays import Flags
+from evidence_gen.copies.identity import Digests, starts_of_equal
 from evidence_gen.expressions.texts import Texts, text_key
-from evidence_gen.values.identity import Digests, starts_of_equal
 
 _LABEL_BITS = np.uint64(2**32 - 1)
 

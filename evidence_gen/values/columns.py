@@ -13,10 +13,10 @@ from evidence_gen.data.base import Fault
 from evidence_gen.expressions.evaluation import Evaluator
 from evidence_gen.expressions.texts import Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
+from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.values import Conversion, Values, converted, number_values
 from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.values.cells import as_labels, read_column, read_texts
-from evidence_gen.values.images import BlockImages, ImageReader
 from evidence_gen.values.parameters import category_values
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.vectors import Vectors, read_vectors

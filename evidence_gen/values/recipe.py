@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 
 from evidence_gen.data import Reader, Wanted
-from evidence_gen.data.images import ImageFolder
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import NAMES, Kind, Node, names_in, walk
+from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table

@@ -7,18 +7,18 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.wording import number
+from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words
+from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data import Block, OrderedMap, from_numpy, from_texts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
+from evidence_gen.images.block import BlockImages, ImageError, ImageReader
 from evidence_gen.odd.values import Conversion, Values
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, other_unit_in, same_unit
 from evidence_gen.values.annotations import with_labels
 from evidence_gen.values.columns import BlockColumns
-from evidence_gen.values.identity import FORMS, Digests, Identity, combine, hash_of, value_words
-from evidence_gen.values.images import BlockImages, ImageError, ImageReader
-from evidence_gen.values.keys import Labels, label_words
 from evidence_gen.values.labels import as_text
 from evidence_gen.values.recipe import Recipe
 

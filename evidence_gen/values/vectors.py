@@ -5,10 +5,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen import limits
+from evidence_gen.copies.identity import hash_of
 from evidence_gen.data import from_numpy, to_floats
 from evidence_gen.data.base import Fault
 from evidence_gen.data.typed import is_list
-from evidence_gen.values.identity import hash_of
 
 Vectors = NDArray[np.float32]
 """A row for each row of data, and NaN throughout where it has no vector."""

@@ -10,10 +10,10 @@ import pytest
 from support import ROOT, UNIFORM, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.checks.copies.repeats import repeat_doubt
 from evidence_gen.checks.representativeness.references import reference_doubt
+from evidence_gen.copies import row_sample
+from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.comparing import row_sample
 
 BENCHMARK = runpy.run_path(str(ROOT / "benchmarks" / "copies.py"))
 ODD = {name: uniform(0, 1000, bins=10, unit="ft") for name in "abc"}

@@ -9,7 +9,7 @@ from support import uniform, write_csv
 
 import evidence_gen
 from evidence_gen.checks.kinds import assess_measurements, run_checks
-from evidence_gen.trace.format_1 import EarlierFingerprints
+from evidence_gen.review.format_1 import EarlierFingerprints
 
 ROWS = 1000
 

@@ -20,13 +20,13 @@ import evidence_gen
 from evidence_gen.common import serialising
 from evidence_gen.common.progress import Progress
 from evidence_gen.common.serialising import compact
+from evidence_gen.copies.comparing import overlap
+from evidence_gen.copies.identity import Identity
+from evidence_gen.copies.row_sample import SAMPLE_ROWS
 from evidence_gen.data.sources import sources
 from evidence_gen.scan.cluster import cluster_engine, stretches
-from evidence_gen.scan.comparing import overlap
-from evidence_gen.scan.comparing.row_sample import SAMPLE_ROWS
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.project_scan import scan_project
-from evidence_gen.values.identity import Identity
 
 KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}

@@ -9,8 +9,8 @@ from scenes import image_project, scene, scenes
 from support import ROOT, uniform, write_project
 
 import evidence_gen
-from evidence_gen.scan.images import search as image_search
-from evidence_gen.values.image_signature import signature
+from evidence_gen.images import search as image_search
+from evidence_gen.images.signature import signature
 
 DISGUISES = runpy.run_path(str(ROOT / "benchmarks" / "image_inputs.py"))["DISGUISES"]
 

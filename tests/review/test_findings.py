@@ -5,7 +5,7 @@ from support import flight_project, flights, run, write_csv
 
 import evidence_gen
 from evidence_gen import EvidenceError, review
-from evidence_gen.builds.record_changes import record_changes
+from evidence_gen.results.record_changes import record_changes
 
 FIRST, SECOND = "abcdef01" + "0" * 24, "abcdef01" + "1" * 24  # alike in the part that a finding's id shows
 

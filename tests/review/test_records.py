@@ -10,7 +10,7 @@ from support import ROOT, UNIFORM, edit_project, flight_project, flights, run, u
 import evidence_gen
 from evidence_gen import EvidenceError, review
 from evidence_gen.project.effects import edits
-from evidence_gen.trace.records import load_review
+from evidence_gen.review.records import load_review
 
 GAP, CELLS = "representativeness/test/h", "completeness/test"
 

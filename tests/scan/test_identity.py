@@ -12,9 +12,9 @@ from checks.cases import assess
 from support import uniform, write_csv, write_project
 
 import evidence_gen
+from evidence_gen.copies.comparing import overlap
+from evidence_gen.copies.identity import occurrences
 from evidence_gen.errors import DataError
-from evidence_gen.scan.comparing import overlap
-from evidence_gen.values.identity import occurrences
 
 pytestmark = pytest.mark.filterwarnings("error")
 ODD = {"x": uniform(0, 1, bins=10)}

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from evidence_gen.checks.copies.between_tables import TablePair
 from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measurements
 

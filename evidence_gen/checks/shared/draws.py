@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass, replace
 
-from evidence_gen.checks.copies.repeats import repeat_doubt
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.shared.order import correlation, is_telling, unexplained_correlations
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, is_placeholder, listing, measure
+from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Table
 from evidence_gen.scan.collectors.parameters import ParameterTally

@@ -3,7 +3,7 @@
 from xml.etree.ElementTree import Element
 
 from evidence_gen.rendering.escaping import add, showable, xml_bytes
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 
 def report(results: Results) -> bytes:

@@ -10,7 +10,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 
 def gaps(results: Results) -> bytes:

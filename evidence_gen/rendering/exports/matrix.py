@@ -6,7 +6,7 @@ from typing import NamedTuple
 from evidence_gen.rendering.cross_references import CrossReferences
 from evidence_gen.rendering.escaping import csv_bytes
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.trace.results import Item, Link, ObjectiveRow, TracedRecord
+from evidence_gen.results.model import Item, Link, ObjectiveRow, TracedRecord
 
 _FINDINGS = {
     "requirement": "The requirement is stated. Whether the data meets it is another item's question.",

@@ -9,8 +9,8 @@ from evidence_gen.common import VERSION
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.rendering.escaping import add, xml_bytes
 from evidence_gen.rendering.exports.matrix import LinkRow
+from evidence_gen.results.model import Results
 from evidence_gen.trace.catalogue import item_id
-from evidence_gen.trace.results import Results
 
 _FIELDS = ("ReqIF.ForeignID", "ReqIF.Text", "Kind", "Status", "Evidence")
 

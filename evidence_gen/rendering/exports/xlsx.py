@@ -11,7 +11,7 @@ from evidence_gen.rendering.environment import COLOURS
 from evidence_gen.rendering.escaping import showable
 from evidence_gen.rendering.exports.matrix import LinkRow
 from evidence_gen.rendering.theme import readable_accent
-from evidence_gen.trace.results import Results
+from evidence_gen.results.model import Results
 
 _WIDTHS = {"item": 6, "requirement": 24, "check": 36, "evidence": 20, "item_text": 44, "title": 44, "value": 70}
 _WIDTHS |= dict.fromkeys(("requirement_text", "finding", "record"), 70)

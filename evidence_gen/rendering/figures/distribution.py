@@ -12,7 +12,7 @@ from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
 from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, WASH, Canvas, Drawing, Panel, nice_ticks, tint
 from evidence_gen.rendering.figures.categories import EARLIER, category_rows
-from evidence_gen.trace.results import Earlier
+from evidence_gen.results.model import Earlier
 
 _WIDTH = 493
 _MARGIN = 0.085  # of the range, either side, for the shares beyond it

@@ -9,8 +9,8 @@ from evidence_gen.rendering.figures.canvas import Drawing
 from evidence_gen.rendering.figures.distribution import Histogram
 from evidence_gen.rendering.figures.projection import projection
 from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
+from evidence_gen.results.model import Earlier, Results
 from evidence_gen.stats.measures import tier_limits
-from evidence_gen.trace.results import Earlier, Results
 
 _MOST_COMPARISONS = 12
 

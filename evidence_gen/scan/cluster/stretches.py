@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 
+from evidence_gen.copies.row_sample import PackedSample, Sampler
 from evidence_gen.data.base import Blanks, Stretch
-from evidence_gen.scan.comparing.row_sample import PackedSample, Sampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan
 from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.tally import Tally

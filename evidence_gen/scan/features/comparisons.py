@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from evidence_gen.copies.comparing.comparer import Comparer
+from evidence_gen.copies.comparing.comparisons import TableKey, declared_identities
+from evidence_gen.copies.identity import Identity
 from evidence_gen.errors import DataError, Problem
+from evidence_gen.images.tables import TableImages
 from evidence_gen.project.model import FEATURES, Project
-from evidence_gen.scan.comparing.comparer import Comparer
-from evidence_gen.scan.comparing.comparisons import TableKey, declared_identities
 from evidence_gen.scan.features.sample import FeatureRows
-from evidence_gen.scan.images.tables import TableImages
 from evidence_gen.scan.measurements import Discrimination
-from evidence_gen.values.identity import Identity
 
 FEATURE_REFERENCE: TableKey = ("features", FEATURES)
 

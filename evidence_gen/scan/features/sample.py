@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Base64Bytes
 
 from evidence_gen.common.arrays import Flags, Positions
-from evidence_gen.values.identity import Digests, hash_of
+from evidence_gen.copies.identity import Digests, hash_of
 from evidence_gen.values.vectors import KEPT_LENGTH, Vectors, folded, unequal_lengths
 
 SAMPLE_ROWS = 2**12

@@ -1,1 +1,0 @@
-"""Control of builds and issues: writing a build folder, comparing two, and verifying one."""

@@ -1,0 +1,203 @@
+"""A bounded sample of a table's rows, chosen by where they lie, so that a row and its near copy are kept together."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Base64Bytes
+
+from evidence_gen.common.arrays import Counts, Floats, Positions, starts_of_runs
+from evidence_gen.copies.identity import Digests, Words, compared_values, float_words, hash_of
+from evidence_gen.odd.axis import Axis
+
+SAMPLE_ROWS = 2**15
+COUNT_BITS = np.uint64(24)  # of a digest's second word; the others name the group
+NO_LIMIT = 2**64 - 1
+_REGIONS = (0, 4096, 64, 16, 8)  # along an axis, by the number of axes that choose the sample
+_CHOOSING = len(_REGIONS) - 1  # the most axes that do
+_OFFSET = 0.381966  # of a cell, so that no round number lies on an edge
+
+Places = NDArray[np.float32]
+"""A row for each parameter and a column for each row of data: 0 is the low end of the range, and 1 the high end."""
+
+
+def distinct(words: Words, counts: Counts) -> tuple[Positions, Counts]:
+    """A position for each distinct word, and the sum of its counts."""
+    ordered = np.sort(words)
+    if not (ordered[1:] == ordered[:-1]).any():
+        return np.arange(len(words)), counts
+    order, starts = np.argsort(words), starts_of_runs(ordered)
+    return order[starts], np.add.reduceat(counts[order], starts)
+
+
+def cell_words(places: Places, cells: float) -> Words:
+    """The number of each place's cell. Missing values have a cell of their own."""
+    return float_words(_cell_numbers(places, cells))
+
+
+def _cell_numbers(places: Places, cells: float) -> Floats:
+    numbers: Floats = np.floor(places * np.float64(cells) + _OFFSET)
+    return numbers
+
+
+def _places(values: Floats, axis: Axis) -> Places:
+    low, high = axis.parameter.bounds
+    return ((compared_values(values, axis) - low) / (high - low or 1)).astype(np.float32)
+
+
+def _group_names(hashes: Words, groups: Digests | None) -> Words:
+    return np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
+
+
+def value_digests(hashes: Words, groups: Digests) -> Digests:
+    """A digest for each row. `DistinctRows.digests` says the same in fewer, at the cost of a sort."""
+    return _digests(hashes, _group_names(hashes, groups), np.ones_like(hashes))
+
+
+def _digests(hashes: Words, names: Words, counts: Words) -> Digests:
+    return np.stack([hashes, (names << COUNT_BITS) | counts])
+
+
+@dataclass(frozen=True)
+class DistinctRows:
+    """A block's rows, those of one group that have equal values taken together."""
+
+    rows: Positions  # one of each
+    hashes: Words  # of the values
+    groups: Words  # 0 where there are none
+    counts: Counts
+
+    @classmethod
+    def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
+        names = _group_names(hashes, groups)
+        rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
+        return cls(rows, hashes[rows], names[rows], counts)
+
+    def digests(self) -> Digests:
+        return _digests(self.hashes, self.groups, self.counts.astype(np.uint64))
+
+
+@dataclass(frozen=True)
+class PackedSample:
+    """A sample as the cache keeps it."""
+
+    content: Base64Bytes
+    parameters: int
+    limit: int
+
+    def unpacked(self) -> "RowSample":
+        records = np.frombuffer(self.content, _record(self.parameters))
+        return RowSample(records["key"], records["group"], records["count"], records["places"].T, self.limit)
+
+
+def _record(parameters: int) -> np.dtype[np.void]:
+    return np.dtype([("key", "<u8"), ("group", "<u8"), ("count", "<i8"), ("places", "<f4", (parameters,))])
+
+
+@dataclass(frozen=True)
+class RowSample:
+    """All distinct rows whose key is below the limit. A key hashes a region, a cell within it, and the values."""
+
+    keys: Words
+    groups: Words
+    counts: Counts
+    places: Places
+    limit: int = NO_LIMIT
+
+    def take(self, rows: Positions, limit: int) -> "RowSample":
+        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places.take(rows, axis=1), limit)
+
+    def below(self, limit: int) -> "RowSample":
+        return self if limit >= self.limit else self.take(np.flatnonzero(self.keys < np.uint64(limit)), limit)
+
+    def bounded(self) -> "RowSample":
+        if len(self.keys) <= SAMPLE_ROWS:
+            return self
+        return self.below(int(np.partition(self.keys, SAMPLE_ROWS)[SAMPLE_ROWS]))
+
+    def packed(self) -> PackedSample:
+        records = np.empty(len(self.keys), _record(len(self.places)))
+        records["key"], records["group"], records["count"] = self.keys, self.groups, self.counts
+        records["places"] = self.places.T
+        return PackedSample(records.tobytes(), len(self.places), self.limit)
+
+
+def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
+    """`limit` is one that other rows of the table have set already. It only saves work."""
+    places = [_places(column, axis) for column, axis in zip(columns, axes, strict=True)]
+    table = np.array(places).take(rows.rows, axis=1)
+    keys = rows.hashes
+    if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:8]:
+        regions = _REGIONS[len(ranges[:_CHOOSING])]
+        cells = hash_of(cell_words(table[ranges], 16 * regions))
+        keys = _region_keys(cell_words(table[ranges[:_CHOOSING]], regions))
+        keys |= (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes >> np.uint64(32))
+    return RowSample(keys, rows.groups, rows.counts, table).below(limit).bounded()
+
+
+def _region_keys(cells: Iterable[Words]) -> Words:
+    """The lowest key that a row in these regions can have."""
+    return hash_of(cells) << np.uint64(48)
+
+
+class RegionFilter:
+    """Tells from their atoms which rows lie in regions that the sample has left out, so that they cost no more."""
+
+    def __init__(self, axes: Sequence[Axis]) -> None:
+        self._axes = [axis for axis in axes if axis.ordered][:_CHOOSING]
+        self._regions = _REGIONS[len(self._axes)]
+        self._shape = [self._regions + 1] * len(self._axes)  # the offset adds a region
+
+    @cached_property
+    def _keys(self) -> Words:
+        """The lowest key in each region, and then 0 for the rows whose region their atoms do not tell."""
+        cells = np.indices(self._shape, np.float64).reshape(len(self._shape), -1)
+        return np.append(_region_keys(map(float_words, cells)), np.uint64(0))
+
+    @cached_property
+    def _terms(self) -> dict[str, NDArray[np.int16]]:
+        """By parameter, what each slot adds to the number of its region."""
+        terms, unknown = {}, len(self._keys) - 1
+        for at, axis in enumerate(self._axes):
+            cells = _cell_numbers(_places(axis.cuts, axis), self._regions)
+            known = (cells[:-1] == cells[1:]) & (cells[1:] >= 0) & (cells[1:] <= self._regions)
+            of_atom = np.where(known, cells[1:] * (self._regions + 1) ** (len(self._axes) - 1 - at), unknown)
+            terms[axis.name] = np.concatenate([[unknown], of_atom, [unknown, unknown]]).astype(np.int16)
+        return terms
+
+    def candidates(self, slots: Mapping[str, Positions], limit: int) -> Positions | slice:
+        """The rows whose key may be below the limit."""
+        if limit == NO_LIMIT or not self._axes:
+            return slice(None)
+        region = np.add.reduce(
+            [terms.take(slots[name], mode="wrap") for name, terms in self._terms.items()], dtype=np.int16
+        )
+        return np.flatnonzero((self._keys < np.uint64(limit)).take(region, mode="clip"))
+
+
+class Sampler:
+    """Merges samples. The result does not depend on how the rows were split."""
+
+    def __init__(self) -> None:
+        self.limit = NO_LIMIT
+        self._pieces: list[RowSample] = []
+        self._rows = 0
+
+    def add(self, sample: RowSample) -> None:
+        self.limit = min(self.limit, sample.limit)
+        self._pieces.append(sample.below(self.limit))
+        self._rows += len(self._pieces[-1].keys)
+        if self._rows > 2 * SAMPLE_ROWS:
+            self._pieces = [self.merged()]
+            self.limit, self._rows = self._pieces[0].limit, len(self._pieces[0].keys)
+
+    def merged(self) -> RowSample:
+        if len(self._pieces) == 1:
+            return self._pieces[0]
+        pieces = [piece.below(self.limit) for piece in self._pieces]
+        keys, groups = np.concatenate([p.keys for p in pieces]), np.concatenate([p.groups for p in pieces])
+        rows, counts = distinct(keys + groups * np.uint64(2**24 + 1), np.concatenate([p.counts for p in pieces]))
+        places = np.concatenate([piece.places for piece in pieces], axis=1)
+        return RowSample(keys[rows], groups[rows], counts, places.take(rows, axis=1), self.limit).bounded()

@@ -1,0 +1,111 @@
+"""What the comparison of two tables shows, and why finding nothing may show nothing (method, "Between sets")."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.common.wording import count, listing, measure
+from evidence_gen.copies.signs.images import copied_images
+from evidence_gen.copies.signs.shared_noise import noise_correlation
+from evidence_gen.copies.signs.values import Copies, find_copies, visible_share
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.measurements import FileRecord, Measured, Overlap
+
+
+@dataclass(frozen=True)
+class TablePair:
+    """Two tables that both have a tally."""
+
+    domain: Domain
+    overlap: Overlap
+    one: Measured
+    other: Measured
+
+    @property
+    def by_ids(self) -> bool:
+        return self.overlap.identity == "id"
+
+    @property
+    def visible(self) -> float | None:
+        """The least share of the smaller table that its values would show to be a copy."""
+        return visible_share(self.overlap.values) if self.overlap.values else None
+
+    @property
+    def identity_used(self) -> str:
+        overlap = self.overlap
+        rows = f"{'id' if self.by_ids else 'ODD values'} ({listing(overlap.rows.columns)})"
+        groups = f", and groups by {listing(overlap.groups.columns)}" if overlap.groups else ""
+        keys = listing(each.columns[0] for each in overlap.disjoint)
+        return f"Rows were compared by {rows}{groups}." + (f" So were the values of {keys}." if keys else "")
+
+    def shared_keys(self) -> str:
+        """Such as "3 values of airport". Empty if every disjoint key is."""
+        shared = (each for each in self.overlap.disjoint if each.count)
+        return listing(f"{count(each.count, 'value')} of {each.columns[0]}" for each in shared)
+
+    def shared_identities(self) -> str:
+        """Such as "3 rows and 1 group". Empty if no id and no group is shared."""
+        rows, groups = self.overlap.rows, self.overlap.groups
+        if not ((self.by_ids and rows.count) or (groups and groups.count)):
+            return ""
+        return listing([count(rows.count, "row"), *([count(groups.count, "group")] if groups else [])])
+
+    def copies(self) -> list[Copies]:
+        """Each sign of copied values or images, the plainest first."""
+        assert self.one.tally and self.other.tally
+        images = copied_images(self.overlap.images, min(self.one.tally.rows, self.other.tally.rows))
+        found = find_copies(self.overlap.values) if self.overlap.values else []
+        return sorted([*images, *(found or self._shared_noise())], key=lambda each: not each.certain)
+
+    def _shared_noise(self) -> Iterator[Copies]:
+        assert self.one.tally and self.other.tally
+        for key, subject in self.domain.subjects.items():
+            tallies = [table.parameters.get(key) for table in (self.one.tally, self.other.tally)]
+            if tallies[0] and tallies[1] and (r := noise_correlation(subject.axis, tallies[0].atoms, tallies[1].atoms)):
+                noise = f"the same random ups and downs in {key} (r = {measure(r, [1], 2)})"
+                yield Copies(f"{noise}, more than chance explains", r)
+
+    def _common_files(self) -> list[tuple[FileRecord, FileRecord]]:
+        """Those that both tables read, whatever their filters keep of them."""
+        known = {file.table: file for file in self.other.files if file.rows}
+        return [(file, known[file.table]) for file in self.one.files if file.table in known]
+
+    @property
+    def common_file(self) -> str | None:
+        return next((file.path for file, _ in self._common_files()), None)
+
+    def same_file(self) -> Verdict | None:
+        """Two filters share rows for certain if they keep more between them than the file has."""
+        for file, twin in self._common_files():
+            alias = "" if twin.path == file.path else f", once as {twin.path}"
+            finding = f"{file.path} is read on both sides{alias}."
+            if file.part == twin.part and file.filtered < file.rows:
+                return inconclusive(finding, "Give each side its own data.")
+            if (both := file.kept - twin.filtered) > 0:
+                finding += f" At least {count(both, 'row')} of it pass `where` on both."
+                return inconclusive(finding, "Give the two sides conditions that exclude each other.")
+        return None
+
+    def hidden_match(self) -> Verdict | None:
+        """Why a shared row or group would not have been found."""
+        rows, groups, used = self.overlap.rows, self.overlap.groups, self.identity_used
+        if blank := max(rows.unidentified, groups.unidentified if groups else 0):
+            finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
+            return inconclusive(finding, "Fill in every row's id and group.")
+        if unlike := rows.unlike or (groups.unlike if groups else ""):
+            finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
+            return inconclusive(finding, "Write ids and groups alike in every file.")
+        for key in self.overlap.disjoint:
+            if key.unidentified:
+                finding = f"No match was found, but {key.columns[0]} is empty in {count(key.unidentified, 'row')}."
+                return inconclusive(finding, f"Fill in every row's {key.columns[0]}.")
+            if key.unlike:
+                finding = f"No match was found, but the spelling could hide one: {key.unlike}."
+                return inconclusive(finding, f"Write {key.columns[0]} alike in every file.")
+        if self.overlap.ids_unused:
+            finding = f"No copy was found, but the ids were not compared, since the sets state them differently. {used}"
+            return inconclusive(finding, "Name an `id` that all sets number alike.")
+        if not (self.by_ids or groups) and self.visible is None:
+            finding = f"The values recur so often that a copy could not be told from chance. {used}"
+            return inconclusive(finding, "Name the `id` or `group` columns on both sides, as in `id: frame`.")
+        return None

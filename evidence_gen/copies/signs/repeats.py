@@ -1,0 +1,55 @@
+"""Whether a table's rows are copies of each other (method, "Repeats")."""
+
+from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.common.wording import count
+from evidence_gen.copies.signs.images import repeated_images_doubt
+from evidence_gen.copies.signs.values import UNROUNDED, exceeds
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.measurements import Measured, Repeats
+
+_SLACK = 3  # on the repeats that chance explains
+_MATERIAL = 0.01  # of the draws
+_GROSS, _OFTEN = 0.2, 5  # among rounded values: of the draws, or repeats of each value that recurs
+_SHORT_GROUP = 8  # draws
+_REMOVE = "Remove the copies, or name the `group` that holds a row and its copies."
+
+
+def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
+    """Why the rows of a data set or reference may count some data more than once. None if nothing shows that."""
+    repeats = measured.repeats
+    if repeats is None or not (repeats.twins or _has_repeats(repeats, measured.groups)):
+        return _equal_files(measured) or repeated_images_doubt(measured.image_repeats)
+    if repeats.twins:
+        finding = f"Equal rows fill much of both groups in {count(repeats.twins.pairs, 'pair')} of groups."
+        return inconclusive(finding, "Remove the copies, or name a `group` that holds a run and its copies.")
+    unit = "row" if measured.groups is None else "group's row"
+    finding = (
+        f"{count(repeats.draws - repeats.values, 'row')} only repeat the values of another {unit}, which is more than "
+        f"chance explains: there are {count(repeats.values, 'distinct row')}."
+    )
+    remedy = _REMOVE
+    if any(axis.ordered and not axis.grid for axis in domain.axes.values()):
+        remedy += " If a parameter only takes a few levels, list them as its `categories`."
+    return inconclusive(finding, remedy)
+
+
+def _equal_files(measured: Measured) -> Verdict | None:
+    """Their rows differ in what their key=value folders say, and in nothing else. A group may hold them together."""
+    first_with: dict[str, str] = {}
+    for file in measured.files if measured.groups is None else ():
+        if file.rows and "=" in file.path and (first := first_with.setdefault(file.content, file.path)) != file.path:
+            finding = f"The {count(file.rows, 'row')} of {file.path} only repeat those of {first}."
+            return inconclusive(finding, _REMOVE)
+    return None
+
+
+def _has_repeats(repeats: Repeats, groups: int | None) -> bool:
+    surplus = repeats.draws - repeats.values - repeats.at_peaks
+    if surplus < _MATERIAL * repeats.draws:
+        return False
+    if exceeds(surplus, UNROUNDED * repeats.expected):
+        return True
+    long_groups = groups is not None and repeats.draws > _SHORT_GROUP * groups  # which meet in level-offs
+    crowded = repeats.expected > repeats.values / 8  # the extrapolation holds while most values are free
+    gross = surplus >= _GROSS * repeats.draws or surplus >= _OFTEN * repeats.recurring
+    return gross and not (long_groups or crowded) and exceeds(surplus, _SLACK * repeats.expected)

@@ -1,0 +1,137 @@
+"""Digests on disk, in 256 parts by their first byte, so that sets of any size compare in bounded memory."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+
+from evidence_gen.common.arrays import Counts
+from evidence_gen.copies.identity import Digests, Words
+
+PARTS = 256
+DIGEST_BYTES = 16
+_WORD_BYTES = 8
+_SMALL_SPILL, _POOLED_RUN = 2**17, 2**18  # digests
+_MANY_SPILLS = 32
+_LOWEST = np.arange(PARTS, dtype=np.uint64) << np.uint64(56)  # first word, in each part
+
+SortedDigests = tuple[Digests, Counts]
+"""Digests in memory, ordered by part, and where each part starts and the last ends."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One block's digests, ordered by part."""
+
+    content: Words  # a row for each digest, as in the file
+    starts: Counts  # of each part and of the end, in digests
+
+    @classmethod
+    def of(cls, digests: Digests) -> "Run":
+        """Digests may lack their second word, which is then 1. Those take half the room."""
+        if len(digests) == 1:
+            ordered = np.sort(digests[0])
+            return cls(ordered[:, np.newaxis], np.append(np.searchsorted(ordered, _LOWEST), len(ordered)))
+        parts = (digests[0] >> np.uint64(56)).astype(np.uint8)
+        order = np.argsort(parts, kind="stable")
+        content = np.empty((len(order), 2), np.uint64)
+        content[:, 0], content[:, 1] = digests[0].take(order), digests[1].take(order)
+        return cls(content, np.append(0, np.cumsum(np.bincount(parts, minlength=PARTS))))
+
+    @property
+    def is_uneven(self) -> bool:
+        """Whether a part holds far more than its share, as it does if one digest recurs often."""
+        return bool(np.diff(self.starts).max() > 2 * len(self.content) / PARTS + 16)
+
+    def write(self, file: BinaryIO) -> Counts:
+        """Gives the run's entry in the index."""
+        width = self.content.shape[1]
+        entry = np.append(self.starts * width + file.tell() // _WORD_BYTES, width)
+        file.write(self.content.data)
+        return entry
+
+
+@dataclass(frozen=True, eq=False)
+class Spill:
+    """A file of runs. `index[stream]` holds, for each run, where each part starts, where it ends, and its width.
+
+    All three are in words.
+    """
+
+    path: Path
+    index: Sequence[Counts]
+
+    def read(self, stream: int, parts: range) -> Digests:
+        entries = self.index[stream].reshape(-1, PARTS + 2)
+        short, full = (self._words(entries[entries[:, -1] == width], parts) for width in (1, 2))
+        if not len(short):
+            return full.reshape(-1, 2).T
+        digests = np.ones((2, len(short) + len(full) // 2), np.uint64)
+        digests[0, : len(short)], digests[:, len(short) :] = short, full.reshape(-1, 2).T
+        return digests
+
+    def _words(self, entries: Counts, parts: range) -> Words:
+        bounds = entries[:, [parts.start, parts.stop]]
+        words = np.empty(int(np.diff(bounds).sum()), np.uint64)
+        if len(words):
+            with self.path.open("rb", buffering=0) as file:
+                filled = 0
+                for start, stop in bounds[bounds[:, 0] < bounds[:, 1]].tolist():
+                    file.seek(start * _WORD_BYTES)
+                    if file.readinto(words[filled : filled + stop - start].data) != (stop - start) * _WORD_BYTES:
+                        raise OSError(0, "a temporary file was cut short")
+                    filled += stop - start
+        return words
+
+    @property
+    def digests(self) -> int:
+        entries = np.concatenate([np.zeros(0, np.int64), *self.index]).reshape(-1, PARTS + 2)
+        return int(((entries[:, PARTS] - entries[:, 0]) // entries[:, -1]).sum())
+
+    def load_sorted(self, parts: range) -> list[SortedDigests]:
+        """Each stream's digests in a range of parts."""
+        runs = (Run.of(self.read(stream, parts)) for stream in range(len(self.index)))
+        return [(run.content.T, run.starts) for run in runs]
+
+
+def pooled(streams: Sequence[tuple[Spill, int]], path: Path) -> list[tuple[Spill, int]]:
+    """The same digests, with those of small files copied into long runs at `path`, if there are many.
+
+    Every range of parts visits every run, so short runs would make the time grow with files times rows.
+    """
+    small, large = list[tuple[Spill, int]](), list[tuple[Spill, int]]()
+    for spill, stream in streams:
+        (small if spill.digests < _SMALL_SPILL else large).append((spill, stream))
+    if len(small) < _MANY_SPILLS:
+        return list(streams)
+    entries, pieces, held = [], [], 0
+    with path.open("wb") as file:
+        for number, (spill, stream) in enumerate(small, 1):
+            pieces.append(spill.read(stream, range(PARTS)))
+            if (held := held + pieces[-1].shape[1]) >= _POOLED_RUN or number == len(small):
+                entries.append(Run.of(np.concatenate(pieces, axis=1)).write(file))
+                pieces, held = [], 0
+    return [*large, (Spill(path, [np.concatenate(entries)]), 0)]
+
+
+def read_sorted(streams: Sequence[SortedDigests], parts: range) -> Digests:
+    """The streams' digests in a range of parts, as a copy that does not keep the other parts in memory."""
+    pieces = [digests[:, starts[parts.start] : starts[parts.stop]] for digests, starts in streams]
+    return np.concatenate(pieces, axis=1)
+
+
+def group_parts(parts: Sequence[range], digests: int, most_bytes: int) -> list[tuple[range, ...]]:
+    """Neighbouring ranges in groups that hold up to about `most_bytes` of this many digests, or else one range."""
+    step = max(len(parts) * most_bytes // max(digests * DIGEST_BYTES, 1), 1)
+    return [tuple(parts[start : start + step]) for start in range(0, len(parts), step)]
+
+
+def divide_parts(spills: Sequence[Spill], most_bytes: int) -> list[range]:
+    """As few ranges of parts as leave about `most_bytes` of these digests in each."""
+    total = DIGEST_BYTES * sum(spill.digests for spill in spills)
+    shares = min(max(math.ceil(total / most_bytes), 1), PARTS)
+    return [range(start, stop) for start, stop in pairwise(PARTS * share // shares for share in range(shares + 1))]

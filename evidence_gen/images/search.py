@@ -1,0 +1,76 @@
+"""Each image's nearest one in another group, without comparing all pairs.
+
+Products of signatures are whole numbers below 2²⁴, which float32 holds exactly, so every processor finds the same.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.common.arrays import Positions
+from evidence_gen.images.signature import SYMMETRIC
+
+Signatures = NDArray[np.int8]
+"""By image, version and term."""
+Distances = NDArray[np.float32]
+
+_ALL_PAIRS = 1280  # images; up to here, all pairs are compared
+_BATCH = 160  # images that are compared with each other
+_ROUNDS = 16
+_SEED = 0
+
+
+@dataclass(frozen=True)
+class Nearest:
+    image: Positions
+    distance: Distances  # infinite where there is no other group
+
+
+def distances(signatures: Signatures) -> Distances:
+    """Between every two: 1 less the highest cosine of one with any version of the other, mirrored or not."""
+    versions = signatures.transpose(1, 0, 2).astype(np.float32, order="C")
+    plain, lengths = versions[0], _lengths(versions)
+    best = np.zeros((len(plain), len(plain)), np.float32)
+    for version, length in zip(versions, lengths, strict=True):
+        cosines = np.abs(version[:, SYMMETRIC:] @ plain[:, SYMMETRIC:].T)
+        cosines += version[:, :SYMMETRIC] @ plain[:, :SYMMETRIC].T
+        cosines /= length[:, np.newaxis]
+        np.maximum(best, cosines, out=best)
+    best /= lengths[0]
+    return np.asarray(np.maximum(1 - np.maximum(best, best.T), 0), np.float32)
+
+
+def _lengths(terms: NDArray[np.float32]) -> NDArray[np.float32]:
+    """1 for a blank image, which is then far from every other."""
+    return np.asarray(np.sqrt(np.maximum(np.einsum("...i,...i->...", terms, terms), 1)), np.float32)
+
+
+def nearest_in_other_group(signatures: Signatures, groups: Positions) -> Nearest:
+    nearest = Nearest(np.arange(len(groups)), np.full(len(groups), np.inf, np.float32))
+    for batch in _batches(signatures):
+        same_group = groups[batch, np.newaxis] == groups[batch]
+        if not same_group.all():
+            apart = np.where(same_group, np.inf, distances(signatures[batch]))
+            closer = apart.min(axis=1) < nearest.distance[batch]
+            nearest.image[batch[closer]] = batch[apart[closer].argmin(axis=1)]
+            nearest.distance[batch[closer]] = apart[closer].min(axis=1)
+    return nearest
+
+
+def _batches(signatures: Signatures) -> Iterator[Positions]:
+    """In each round, the images are halved along random directions until they are few. Close ones rarely part."""
+    if len(signatures) <= _ALL_PAIRS:
+        yield np.arange(len(signatures))
+        return
+    terms = signatures[:, 0, :SYMMETRIC].astype(np.float32)
+    lengths, random = _lengths(terms), np.random.default_rng(_SEED)
+    pending = [np.arange(len(terms)) for _ in range(_ROUNDS)]
+    while pending:
+        images = pending.pop()
+        if len(images) <= _BATCH:
+            yield np.sort(images)
+        else:
+            direction = random.integers(-8, 9, SYMMETRIC).astype(np.float32)
+            pending += np.array_split(images[np.argsort(terms[images] @ direction / lengths[images], kind="stable")], 2)

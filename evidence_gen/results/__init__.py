@@ -1,0 +1,1 @@
+"""`results.json`, and the build folder around it: concluding, reading, writing, comparing and verifying."""

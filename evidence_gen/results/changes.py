@@ -1,0 +1,177 @@
+"""What changed between two builds, in plain words."""
+
+import hashlib
+import os
+from collections.abc import Iterator, Mapping
+from itertools import chain
+from pathlib import Path
+
+from evidence_gen.checks.base import Scope
+from evidence_gen.checks.outcomes import ParameterResult
+from evidence_gen.checks.representativeness.check import RepresentativenessCheck
+from evidence_gen.checks.shared.bindings import Bindings
+from evidence_gen.common import serialising
+from evidence_gen.common.wording import count, hash_change, measure, percent
+from evidence_gen.errors import Problem, ProjectError
+from evidence_gen.odd.domain import Domain
+from evidence_gen.project.cases import cases_of
+from evidence_gen.project.model import Document, Project
+from evidence_gen.results.manifest import refuse_altered
+from evidence_gen.results.model import (
+    TOPICS,
+    WORST_FIRST,
+    Change,
+    Changes,
+    DatasetResult,
+    Earlier,
+    IssueRecord,
+    MatrixStatus,
+    Results,
+)
+from evidence_gen.results.project_changes import differences, project_changes, shown
+from evidence_gen.results.record_changes import record_changes
+from evidence_gen.results.storage import parse_results, read_bytes, results_path
+from evidence_gen.review.fingerprints import criteria_fingerprint
+from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
+
+
+def compare(old: Results, new: Results) -> list[Change]:
+    """Ordered by topic. Empty only if the two hold the same results."""
+    changes = [*project_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
+    odd = new.project.odd
+    owners = {condition.key(name): name for name in odd for condition in cases_of(name, odd)}
+    for name in (name for name in new.datasets if name in old.datasets):
+        changes += _files(name, old.datasets[name], new.datasets[name])
+        changes += _measures(name, old.datasets[name], new.datasets[name], owners)
+    for key in ("shared_rows", "shared_groups"):
+        if (before := getattr(old.independence, key)) != (after := getattr(new.independence, key)):
+            changes.append(
+                Change("measures", f"Independence: {key.replace('_', ' ')} {shown(before)} → {shown(after)}.")
+            )
+    for library, before, after in differences(old.versions, new.versions):
+        changes.append(Change("document", f"The version of {library} changed from {before} to {after}."))
+    if not changes and serialising.compact(old) != serialising.compact(new):
+        changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
+    return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
+
+
+def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
+    before, after = ({file.path: file for file in each.files} for each in (old, new))
+    gone: dict[str, list[str]] = {}  # by hash, which empty files share
+    for path, file in before.items():
+        if path not in after:
+            gone.setdefault(file.content, []).append(path)
+    for path, file in after.items():
+        if path not in before and gone.get(file.content):
+            yield Change("files", f"{name}: {gone[file.content].pop(0)} was renamed to {path}.")
+        elif path not in before:
+            yield Change("files", f"{name}: {path} was added ({count(file.rows, 'row')}).")
+        elif (earlier := before[path]).sha256 == file.sha256 and earlier.images_sha256 != file.images_sha256:
+            yield Change("files", f"{name}: the images of {path} changed ({earlier.images:,} → {file.images:,}).")
+        elif earlier.sha256 != file.sha256:
+            rows = f"{earlier.rows:,} → {count(file.rows, 'row')}, {hash_change(earlier.sha256, file.sha256)}"
+            yield Change("files", f"{name}: {path} has changed ({rows}).")
+    for path in chain.from_iterable(gone.values()):
+        yield Change("files", f"{name}: {path} was removed ({count(before[path].rows, 'row')}).")
+
+
+def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
+    return "; ".join(f"{key} {before} → {after}" for key, before, after in differences(old, new))
+
+
+def parameter_figures(result: ParameterResult) -> dict[str, str]:
+    return {
+        "rows counted": shown(result.counted),
+        "missing": shown(result.missing),
+        "bin coverage": "none" if result.bin_coverage is None else percent(result.bin_coverage),
+        "KL": "none" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} ({result.kl_rating})",
+        "V": "none" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} ({result.v_rating})",
+    }
+
+
+def dataset_figures(result: DatasetResult) -> dict[str, str]:
+    cells, draws = result.completeness, result.sampling.draws
+    return {
+        "rows": shown(result.rows),
+        "rows filtered out": shown(result.filtered),
+        "rows outside the ODD": shown(result.outside),
+        "independent draws": shown(draws and int(draws)),
+        "cells covered": f"{shown(cells.covered)} of {shown(cells.required)}",
+    }
+
+
+def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping[str, str]) -> Iterator[Change]:
+    """`owners` gives each case's parameter."""
+    if moved := _arrows(dataset_figures(old), dataset_figures(new)):
+        yield Change("measures", f"{name}: {moved}.")
+    for parameter in (parameter for parameter in new.parameters if parameter in old.parameters):
+        before, after = old.parameters[parameter], new.parameters[parameter]
+        moved = _arrows(parameter_figures(before), parameter_figures(after))
+        if moved or before.counts != after.counts:
+            text = f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}."
+            check = RepresentativenessCheck().check_id(Scope(name, owners.get(parameter, parameter)))
+            yield Change("measures", text) if new.role == "robustness" else Change("measures", text, subject=check)
+
+
+def _statuses(old: Results, new: Results) -> list[Change]:
+    """Those that got worse come first. Within that, objectives come before items, and items before checks."""
+
+    def statuses(results: Results) -> dict[str, MatrixStatus]:
+        objectives = {row.id: row.status for row in results.matrix}
+        items = {name: item.status for name, item in results.item.items()}
+        return {**objectives, **items, **{check.id: check.standing for check in results.checks}}
+
+    worse: list[Change] = []
+    others: list[Change] = []
+    for name, before, after in differences(statuses(old), statuses(new)):
+        if before is None:
+            text = f"{name} is new: {after}."
+        elif after is None:
+            text = f"{name} is gone; it was {before}."
+        else:
+            text = f"{name}: {before} → {after}."
+        got_worse = WORST_FIRST.index(after or "met") < WORST_FIRST.index(before or "met")
+        (worse if got_worse else others).append(Change("statuses", text, subject=name))
+    return worse + others
+
+
+def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:
+    """The results that `document.supersedes` names, and their file's hash."""
+    if not (name := project.document.supersedes):
+        return None
+    path = results_path(project.folder / name)
+    if out is not None and Path(os.path.realpath(path)).parent == Path(os.path.realpath(out)):
+        cause = f"document.supersedes names {name}, which this build would replace"
+        raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
+    content = read_bytes(path)
+    refuse_altered(path, content)
+    return parse_results(content, name), hashlib.sha256(content).hexdigest()
+
+
+def since(previous: Results, sha256: str, results: Results) -> Changes:
+    document = previous.project.document
+    bindings = Bindings(previous.project, Domain.of(previous.project), previous.measurements)
+    kept = criteria_fingerprint(bindings) == results.criteria_fingerprint
+    record = IssueRecord(document.issue, str(document.date or ""), previous.criteria_fingerprint, kept)
+    earlier = {
+        name: {
+            parameter: Earlier(result.status, result.edges, result.counts, result.kl, result.cramers_v)
+            for parameter, result in dataset.parameters.items()
+            if parameter in results.datasets[name].parameters
+        }
+        for name, dataset in previous.datasets.items()
+        if name in results.datasets
+    }
+    history = (*(previous.changes.history if previous.changes else ()), record)
+    return Changes(
+        sha256, history, tuple(compare(previous, results)), earlier, _doubts(document, results.project.document)
+    )
+
+
+def _doubts(old: Document, new: Document) -> tuple[str, ...]:
+    doubts = {
+        f"another document, {old.reference}": old.reference and old.reference != new.reference,
+        f"one with its own issue number, {old.issue}": old.issue and old.issue == new.issue,
+        f"a later one, of {old.date}": old.date and new.date and old.date > new.date,
+    }
+    return tuple(f"This issue claims to supersede {what}." for what, holds in doubts.items() if holds)

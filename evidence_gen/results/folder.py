@@ -1,0 +1,160 @@
+"""Writing a build folder, without touching any file in it that is not ours.
+
+The new files are written out in full, and then renamed into place one by one, the manifest last. Meanwhile `PENDING`
+holds the hashes of both builds, so that after an interruption the next build can tell our files from the user's.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from evidence_gen.common.wording import listing
+from evidence_gen.common.writing import locked, writing_to
+from evidence_gen.data.storage.places import would_find
+from evidence_gen.errors import OutputError, Problem
+from evidence_gen.project.model import Project
+from evidence_gen.project.paths import input_patterns
+from evidence_gen.results.manifest import (
+    MANIFEST,
+    OUTPUTS,
+    PENDING,
+    Entry,
+    manifest,
+    read_manifest,
+    sha256,
+    verify_files,
+)
+from evidence_gen.results.storage import RESULTS_FILE
+from evidence_gen.review.records import file_hash
+
+_STAGING = ".evidence-gen-staging"
+_GIT_ATTRIBUTES = ".gitattributes"
+_GIT_RULES = "# Written by evidence-gen. Git must not convert the line ends of files that are checked by hash.\n"
+_GIT_RULES += "".join(f"/{name} -text\n" for name in sorted({MANIFEST, *OUTPUTS}))
+_OPEN_IN_VIEWERS = (".pdf", ".xlsx", ".csv")
+
+
+def check_writable(folder: Path, names: Collection[str], project: Project | None, source: Path | None = None) -> None:
+    """Raises `OutputError` if writing these names would harm a file, or add to the project's data.
+
+    `source` is a `results.json` that is being rendered. It may lie in the folder, since its bytes are kept.
+    """
+    with writing_to(folder):
+        if folder.is_dir():
+            with locked(folder / MANIFEST):
+                _earlier_outputs(folder, names, source)
+        elif folder.exists():
+            raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
+        if project:
+            _refuse_data_folder(folder, [*names, MANIFEST], project)
+
+
+def _refuse_data_folder(folder: Path, names: Collection[str], project: Project) -> None:
+    outputs = [folder.resolve() / name for name in names]
+    for pattern in input_patterns(project):
+        if taken := would_find(pattern, project.folder, outputs):
+            cause = f"lies among the data: the next run would read {taken[0].name} as part of '{pattern}'"
+            raise OutputError(Problem(cause, "Choose another `--out`, or narrow that path.", str(folder)))
+
+
+def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> set[Entry]:
+    """What earlier builds, finished or not, wrote here. Refuses if any other file has one of these names."""
+    listed, other_lines = read_manifest(folder / MANIFEST)
+    listed_names = {name for name, _ in listed}
+    foreign = []
+    if other_lines and RESULTS_FILE not in listed_names and len(listed_names) < 2:
+        foreign.append(MANIFEST)
+    earlier = {*listed, *read_manifest(folder / PENDING)[0]}
+    if source and source.resolve() == (folder / RESULTS_FILE).resolve():
+        earlier.add((RESULTS_FILE, sha256(source.read_bytes())))
+    for name in names:
+        if os.path.lexists(folder / name):
+            digest = file_hash(folder / name)
+            if digest is None or (name not in listed_names and (name, digest) not in earlier):
+                foreign.append(name)
+    if foreign:
+        cause = "is not listed as an earlier output of this tool, so it is not overwritten"
+        remedy = "Move it away, or choose another `--out`."
+        raise OutputError(*(Problem(cause, remedy, str(folder / name)) for name in foreign))
+    return earlier
+
+
+def publish(
+    folder: Path, files: Mapping[str, bytes], source: Path | None = None, tell: Callable[[str], object] = str
+) -> list[Path]:
+    """Replace the earlier outputs with these files and their manifest. Returns their paths.
+
+    `tell` hears of what became of earlier outputs that were not simply renewed.
+    """
+    entries = {(name, sha256(content)) for name, content in files.items()}
+    with writing_to(folder):
+        folder.resolve().mkdir(parents=True, exist_ok=True)
+        with locked(folder / MANIFEST), _staging(folder) as staging:
+            for name, content in {**files, MANIFEST: manifest(entries), _GIT_ATTRIBUTES: _GIT_RULES.encode()}.items():
+                _write(staging / name, content)
+            earlier = _earlier_outputs(folder, files, source)
+            if not os.path.lexists(folder / _GIT_ATTRIBUTES):
+                (staging / _GIT_ATTRIBUTES).replace(folder / _GIT_ATTRIBUTES)
+            if not _only_repeats_results(folder, files):
+                _write(staging / PENDING, manifest(earlier | entries))
+                (staging / PENDING).replace(folder / PENDING)
+                _keep_edited(folder, earlier, tell)
+                _move_into_place(folder, files, earlier, tell)
+            (folder / PENDING).unlink(missing_ok=True)
+    return [folder / name for name in (*files, MANIFEST)]
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    staging = folder / _STAGING
+    shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
+    try:
+        staging.mkdir()
+        yield staging
+    finally:
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _only_repeats_results(folder: Path, files: Mapping[str, bytes]) -> bool:
+    """Whether these are just the results that the folder holds already, so that its dossier is still current."""
+    if set(files) != {RESULTS_FILE} or ((folder / PENDING).exists() and verify_files(folder)):
+        return False
+    listed = dict(read_manifest(folder / MANIFEST)[0])
+    return sha256(files[RESULTS_FILE]) == listed.get(RESULTS_FILE) == file_hash(folder / RESULTS_FILE)
+
+
+def _keep_edited(folder: Path, earlier: set[Entry], tell: Callable[[str], object]) -> None:
+    """An output that was changed in place, as by signing, is the user's work. So is a manifest with other lines."""
+    listed, other_lines = read_manifest(folder / MANIFEST)
+    names = [name for name, _ in listed]
+    if other_lines:
+        names.append(MANIFEST)
+    for name in names:
+        digest = file_hash(folder / name)
+        if digest and (name, digest) not in earlier:
+            kept = folder / f"edited-{digest[:8]}-{name}"
+            while os.path.lexists(kept) and file_hash(kept) != digest:
+                kept = kept.with_name(f"edited-{kept.name}")
+            (folder / name).replace(kept)
+            tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
+
+
+def _move_into_place(folder: Path, names: Collection[str], earlier: set[Entry], tell: Callable[[str], object]) -> None:
+    # Windows refuses to replace a file that a viewer has open. These go first, so that a refusal changes little.
+    for name in sorted(names, key=lambda name: not name.endswith(_OPEN_IN_VIEWERS)):
+        (folder / _STAGING / name).replace(folder / name)
+    outdated = sorted(name for name, digest in earlier if name not in names and file_hash(folder / name) == digest)
+    for name in outdated:
+        (folder / name).unlink()
+    (folder / _STAGING / MANIFEST).replace(folder / MANIFEST)
+    if outdated:
+        tell(f"Removed what these results outdate: {listing(outdated, 4)}.")

@@ -1,0 +1,139 @@
+"""Checking a build: its results against their own counts or against the data."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from evidence_gen.checks.outcomes import Measures, compose
+from evidence_gen.common import VERSION, serialising
+from evidence_gen.errors import DataError
+from evidence_gen.results.conclude import conclude
+from evidence_gen.results.model import Results
+from evidence_gen.results.project_changes import project_changes
+from evidence_gen.results.storage import RESULTS_FILE, read_results
+from evidence_gen.review.records import REVIEW_FILE
+
+_MOST = 25  # mismatches of one kind
+
+
+def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], object]) -> list[str]:
+    """`afresh` is the project assessed again from its data. `tell` hears of what is no mismatch but worth knowing."""
+    try:
+        results = read_results(folder)
+    except DataError as error:
+        return [f"{RESULTS_FILE} {error.problems[0].cause}."]
+    try:
+        mismatches = list(_accounting(results))
+        inputs = results.measurements, results.catalogues, results.review, results.declared_files, results.versions
+        recomputed = conclude(results.project, *inputs)
+    except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
+        return [f"{RESULTS_FILE}: the stored counts do not fit the stored project."]
+    version = results.versions.get("evidence-gen")
+    compared = _everything if version == VERSION else _counts_and_measures
+    mismatches += _mismatches(
+        compared(results), compared(replace(recomputed, changes=results.changes)), "its own counts give"
+    )
+    if afresh is not None:
+        changed = [*_changed_files(results, afresh), *_changed_project(results, afresh)]
+        mismatches += changed or _mismatches(compared(results), compared(afresh), "the project now gives")
+    if version != VERSION:
+        tell(f"This build is by version {version}. Its counts and measures are checked; its statuses stand as issued.")
+        for sentence in _other_statuses(results, afresh or recomputed):
+            tell(sentence)
+    return mismatches
+
+
+def _everything(results: Results) -> Any:
+    return serialising.plain(replace(results, versions={}))
+
+
+def _counts_and_measures(results: Results) -> Any:
+    """What no change of the verdict rules or of the wording moves."""
+    datasets = {}
+    for name, dataset in results.datasets.items():
+        tally = results.measurements.datasets[name].tally
+        datasets[name] = {
+            "rows": dataset.rows,
+            "outside": dataset.outside,
+            "in_exclusion": dataset.in_exclusion,
+            "parameters": {key: compose(Measures, result) for key, result in dataset.parameters.items()},
+            "cells": tally.cells if tally else None,
+        }
+    return serialising.plain({"datasets": datasets})
+
+
+def _other_statuses(issued: Results, today: Results) -> Iterator[str]:
+    for check in today.checks:
+        earlier = issued.check.get(check.id)
+        if earlier and earlier.status != check.status:
+            yield f"{check.id} was issued as {earlier.status}; today's rules give {check.status}. {check.finding}"
+        elif not earlier and check.status != "met":
+            yield f"{check.id} was not checked then; today's rules give {check.status}. {check.finding}"
+
+
+def _changed_project(results: Results, afresh: Results) -> Iterator[str]:
+    # The built-in catalogue comes with the tool, so that of another version is no change to the project.
+    same_version = results.versions.get("evidence-gen") == VERSION
+    now = afresh if same_version else replace(afresh, catalogues=results.catalogues)
+    yield from (f"Since the build: {change.text}" for change in project_changes(results, now)[:_MOST])
+    if results.review.records != afresh.review.records:
+        yield f"{REVIEW_FILE} has changed since the build."
+
+
+def _accounting(results: Results) -> Iterator[str]:
+    for name, measured in results.measurements.datasets.items():
+        if (tally := measured.tally) is None:
+            continue
+        totals = {"the files' rows": sum(file.kept for file in measured.files)}
+        dropped = sum(file.filtered for file in measured.files)
+        if dropped != tally.filtered or tally.filtered_missing > dropped:
+            yield f"{RESULTS_FILE}: in {name}, the filtered rows do not add up to the files' {dropped:,}."
+        totals |= {
+            f"the rows of {key}": each.rows for key, each in tally.parameters.items() if key in results.project.odd
+        }
+        for what, total in totals.items():
+            if total != tally.rows:
+                yield f"{RESULTS_FILE}: in {name}, {what} add up to {total:,}, not {tally.rows:,}."
+
+
+def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
+    def hashes(each: Results) -> dict[str, str]:
+        tables = (*each.measurements.datasets.values(), *each.measurements.reference_tables.values())
+        files = (*(file for table in tables for file in table.files), *each.measurements.lookups.values())
+        images = {f"list of the images of {file.path}": file.images_sha256 for file in files if file.images}
+        return {f"data file {file.path}": file.sha256 for file in files} | images
+
+    then, now = hashes(results), hashes(afresh)
+    for path in {**then, **now}:
+        if then.get(path) != now.get(path):
+            state = "has changed" if path in then and path in now else "is new" if path in now else "has gone"
+            yield f"The {path} {state} since the build."
+
+
+def _mismatches(stated: Any, found: Any, source: str) -> list[str]:
+    return [
+        f"{RESULTS_FILE}: {path.lstrip('.')} is {str(was)[:80]}, but {source} {str(now)[:80]}."
+        for path, was, now in islice(_unequal(stated, found, ""), _MOST)
+    ]
+
+
+def _unequal(was: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
+    if was == now:
+        return
+    if isinstance(was, dict) and isinstance(now, dict):
+        for key in was | now:
+            yield from _unequal(was.get(key), now.get(key), f"{path}.{key}")
+    elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
+        for at, (first, second) in enumerate(zip(was, now, strict=True)):
+            label = first.get("id", at) if isinstance(first, dict) else at
+            yield from _unequal(first, second, f"{path}[{label}]")
+    elif not _close(was, now):
+        yield path, was, now
+
+
+def _close(was: Any, now: Any) -> bool:
+    """Floats may differ in their last digits from one processor to another."""
+    return isinstance(was, float) and isinstance(now, float) and math.isclose(was, now, rel_tol=1e-7, abs_tol=1e-12)
