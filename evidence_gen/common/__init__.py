@@ -1,5 +1,5 @@
 """What every step may use: wording, serialising, safe writes and progress. Knows nothing of ODDs."""
 
-VERSION = "0.2.0"
+VERSION = "0.3.0"
 PROJECT_FILE = "evidence.yaml"
 OUT_FOLDER = "dossier"
