@@ -12,8 +12,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evidence_gen.common import OUT_FOLDER, PROJECT_FILE
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import OUT_FOLDER, PROJECT_FILE, Progress
 from evidence_gen.errors import EvidenceError, Problem
 
 if TYPE_CHECKING:

@@ -5,8 +5,7 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from evidence_gen.common import VERSION
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import VERSION, Progress
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
 from evidence_gen.results.conclude import conclude

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any, TextIO
 
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.errors import EvidenceError
 
 if TYPE_CHECKING:

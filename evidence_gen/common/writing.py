@@ -1,10 +1,12 @@
-"""Replacing a single file whole, and saying why a write failed."""
+"""Writing safely: replacing a file whole, locks, temporary folders, and saying why a write failed."""
 
 import errno
 import os
 import platform
 import re
 import stat
+import sys
+import tempfile
 import threading
 import time
 import zlib
@@ -12,12 +14,15 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 from evidence_gen.errors import OutputError, Problem
 
 _DRAFT = ".evidence-gen-draft"
 _HOST = zlib.crc32(os.fsencode(platform.node()))
 _DAY = 24 * 3600
+_PREFIX = "evidence-gen-"
+_MARKER = "run.lock"
 
 
 @contextmanager
@@ -95,3 +100,64 @@ def locked(path: Path) -> Iterator[None]:
 
             stack.enter_context(FileLock(path.with_name(f".{path.name}.lock")))
         yield
+
+
+@contextmanager
+def temporary_folder(under: str | None = None) -> Iterator[Path]:
+    """A private folder for files that are named by numbers."""
+    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=under))
+    try:
+        with (folder / _MARKER).open("xb", buffering=0) as marker:
+            with suppress(OSError):  # where locks do not work, the marker stays empty and other runs leave the folder
+                _lock(marker)
+                marker.write(_marker_text(folder))
+            for other in folder.parent.glob(f"{_PREFIX}*"):
+                if other != folder and _is_abandoned(other):
+                    _remove(other)
+            yield folder
+    finally:
+        _remove(folder)
+
+
+def _marker_text(folder: Path) -> bytes:
+    """Names the machine, since a lock on a network drive may not be seen from another."""
+    return os.fsencode(f"{folder.name} is a temporary folder of evidence-gen on {platform.node()}\n")
+
+
+def _lock(marker: BinaryIO) -> None:
+    """Raises `OSError` if another run holds the lock."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        msvcrt.locking(marker.fileno(), msvcrt.LK_NBLCK, 1)
+    else:
+        import fcntl
+
+        fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def _is_abandoned(folder: Path) -> bool:
+    path, expected = folder / _MARKER, _marker_text(folder)
+    try:
+        if folder.is_symlink() or path.is_symlink() or not path.is_file():
+            return False
+        if hasattr(os, "getuid") and folder.stat().st_uid != os.getuid():
+            return False
+        with path.open("r+b", buffering=0) as marker:
+            if marker.read(len(expected) + 1) != expected:
+                return False
+            marker.seek(0)
+            _lock(marker)
+    except OSError:
+        return False
+    return True
+
+
+def _remove(folder: Path) -> None:
+    """The marker goes last, so that a later run can finish an interrupted removal."""
+    with suppress(OSError):
+        for file in folder.iterdir():
+            if file.name.isdecimal():
+                file.unlink(missing_ok=True)
+        (folder / _MARKER).unlink(missing_ok=True)
+        folder.rmdir()

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, Stretch, StretchRead, T
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.folder_columns import FolderColumns
 from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
-from evidence_gen.data.storage.open_file import OpenFile
 
 BLOCK_BYTES = 3 * 2**20  # of text
 BLOCK_ROWS = 2**16  # of a typed table

@@ -10,13 +10,14 @@ from pathlib import PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing
+from evidence_gen.data.files import DiskFile, File
+from evidence_gen.data.places import NoMatch, find_files
+from evidence_gen.data.records import Checksums, CitedFile, FileRecord, FileUse
 from evidence_gen.data.sources import Source, sources_at
-from evidence_gen.data.storage.files import DiskFile, File
-from evidence_gen.data.storage.places import NoMatch, find_files
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Dataset, Project
 from evidence_gen.project.paths import portable
-from evidence_gen.scan.measurements import Checksums, CitedFile, FileRecord, FileUse, Measurements
+from evidence_gen.scan.measurements import Measurements
 
 _GNU = re.compile(r"\\?(?P<sha256>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")
 _IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")

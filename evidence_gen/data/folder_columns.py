@@ -11,12 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.base import Block, Fault, Keys, Wanted
 from evidence_gen.data.names import locate
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.project.model import Csv
-
-Keys = Mapping[str, str | None]
 
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 

@@ -1,11 +1,239 @@
-"""The rows around a header, in tables that people lay out: CSV files and spreadsheets."""
+"""The lines that are no rows, in tables that people lay out: titles, units, types, further names and totals.
 
-from collections.abc import Sequence
+They are told from rows by all of the table's columns, so the result does not depend on which columns are needed.
+"""
 
-from evidence_gen.data.base import Fault
-from evidence_gen.data.names import FoundColumns, unbracketed
-from evidence_gen.data.numbers import Notation, is_likely_marker, number
-from evidence_gen.project.units import is_unit
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Literal
+
+from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
+from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
+from evidence_gen.project.units import is_unit, resembles_unit, same_unit
+
+Line = tuple[int, Sequence[str]]
+"""A line's number and cells."""
+Kind = Literal["units", "types", "names"]
+
+_MOST_LINES = 6  # under the names
+_SAMPLE_ROWS = 100
+_LONGEST_REMARK = 2_000
+_THEN_UNIT = r"(?:\s*[:=(\[]|\s+in\s)([^,;()\[\]]+)"
+_TYPE = re.compile(
+    r"number|numeric|real|double|single|(?:float|u?int)\d*|integer|long|bool(?:ean)?|enum|discrete|text|str(?:ing)?"
+    r"|%N\(.*\)",  # the named states of a flight recorder's discrete
+    re.IGNORECASE,
+)
+_COMMENT_START = re.compile(r"\s*#+\s*(?:units?\s*[:=]\s*)?", re.IGNORECASE)
+TOTAL_ROWS = 20  # the rows at either end of a table that are searched for totals
+_TOTAL, _EXTREME = r"(?:grand |sub-?)?totals?", r"(?:min|max)(?:imum)?"
+TOTAL_LABELS = rf"{_TOTAL}|{_EXTREME}|sum|average|avg|mean|median|count|std(?:ev)?"
+
+
+@dataclass(frozen=True)
+class HeaderLines:
+    columns: FoundColumns  # with the units that the lines state
+    kinds: Mapping[int, Kind]  # by line
+    below: int  # how many of the lines under the names are no rows
+
+    def describe(self, word: str) -> list[str]:
+        """`word` is what the format calls a line."""
+        titles = {"units": "units", "types": "types", "names": "further names"}
+        return [f"{titles[kind]} on {word} {line}" for line, kind in self.kinds.items()]
+
+
+def header_lines(
+    names: Sequence[str], above: Iterable[Line], below: Iterable[Line], columns: FoundColumns, notation: Notation
+) -> HeaderLines:
+    """`above` and `below` are the lines on either side of the names, in order. `below` has no blank ones."""
+    rest = iter(below)
+    following = list(islice(rest, 1))
+    titles = [(line, cells) for line, cells in above if extent(cells)]
+    if titles or (following and _may_be_header(following[0][1])):
+        following += islice(rest, _SAMPLE_ROWS)
+    table = _Table(names, [cells for _, cells in following], columns, notation)
+    kinds: dict[int, Kind] = {}
+    for line, cells in titles:
+        stated = table.units_above(cells, line) or table.units_by_name(cells)
+        if stated:
+            columns, kinds[line] = _with_units(columns, stated, line), "units"
+    count = 0
+    for line, cells in following[:_MOST_LINES]:
+        if not (kind := table.kind_below(count)):
+            break
+        columns, kinds[line] = _with_units(columns, table.units(table.texts(cells), kind), line), kind
+        count += 1
+    return HeaderLines(columns, kinds, count)
+
+
+def _may_be_header(cells: Sequence[str]) -> bool:
+    return not any(map(is_like_a_value, cells))
+
+
+class _Table:
+    """A table's names and the first lines under them."""
+
+    def __init__(
+        self, names: Sequence[str], rows: Sequence[Sequence[str]], columns: FoundColumns, notation: Notation
+    ) -> None:
+        self._names, self._rows, self._columns, self._notation = names, rows, columns, notation
+        self._numeric = {columns.places[name] for name in columns.numbers}
+        for cells in rows:
+            self._numeric.update(
+                place for place, cell in enumerate(cells) if place not in self._numeric and number(cell) is not None
+            )
+
+    def texts(self, cells: Sequence[str]) -> dict[int, str]:
+        """By place, the cells that hold something. Empty if the line does not have the table's columns."""
+        if is_comment(cells[0]):
+            first = _COMMENT_START.sub("", cells[0], count=1)
+            cells = [first, *cells[1:]] if first or len(cells) <= len(self._names) else cells[1:]
+        if len(cells) < extent(self._names) or extent(cells) > len(self._names):
+            return {}
+        return {place: cell.strip() for place, cell in enumerate(cells) if cell.strip() not in NO_UNIT}
+
+    def kind_below(self, index: int) -> Kind | None:
+        """None if the line may be a row: it holds a value, or a text that its column holds again."""
+        cells = self._rows[index]
+        texts = self.texts(cells)
+        if not texts or not _may_be_header(cells) or any("\n" in text for text in texts.values()):
+            return None
+        if self._repeats_names(texts):
+            return None  # it is refused among the rows
+        over_numbers = self._over_numbers(texts)
+        # Beside plain units or types, a remark that was filled down the whole table shows nothing.
+        is_plain = over_numbers and all(map(self._is_unit_or_type, over_numbers.values()))
+        if self._recurs(over_numbers if is_plain else texts, index):
+            return None
+        typed = over_numbers if self._numeric else texts
+        if typed and all(map(_TYPE.fullmatch, typed.values())) and (self._numeric or len(typed) > 1):
+            return "types"
+        if self._are_units(texts) and not self._may_be_labelled_row(texts):
+            return "units"
+        return "names" if self._are_names(over_numbers) else None
+
+    def units_above(self, cells: Sequence[str], line: int) -> dict[str, str]:
+        """Those of a comment that lists units, or of longer names such as `Pressure altitude (ft)`."""
+        texts = {place: text for place, text in self.texts(cells).items() if text != "1"}  # 1 is for no unit
+        if texts and self._repeats_names(texts):
+            return {}
+        is_sentence = cells[0].strip() == "#" and not _lists_units(cells) and len(texts) > 1
+        if is_comment(cells[0]) and texts and not is_sentence:
+            needed = (unbracketed(texts.get(self._columns.places[name], "")) for name in self._columns.numbers)
+            if self._are_units(texts) or any(len(text) > 1 and shows_unit(text, self._notation) for text in needed):
+                return self.units(texts, "units")
+        if is_comment(cells[0]) and _lists_units(cells):  # but not one for each column
+            return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
+        spans = len(self._names) > 1 and 2 * len(texts) > len(self._names)
+        return self._units_after_names(texts) if spans else {}
+
+    def units_by_name(self, cells: Sequence[str]) -> dict[str, str]:
+        """Those of a line that names columns, as in `# alt: ft`, `units: alt=ft, ias=kt` or `alt in feet`."""
+        line, stated = ",".join(cells)[:_LONGEST_REMARK], {}
+        for name in self._columns.numbers:
+            spelled = re.escape(split_unit(self._names[self._columns.places[name]])[0])
+            match = re.search(rf"(?:^|[#%/,;:])\s*{spelled}{_THEN_UNIT}", line, re.IGNORECASE)
+            if match and is_unit(unit := match[1].strip()):
+                stated[name] = unit
+        return stated
+
+    def units(self, texts: Mapping[int, str], kind: Kind) -> dict[str, str]:
+        """By wanted name. A unit that is not known is kept too, so that it is refused rather than ignored."""
+        stated = self._units_after_names(texts) if kind == "names" else {}
+        for name, place in self._columns.places.items():
+            text = unbracketed(texts.get(place, ""))
+            if text in NO_UNIT or _TYPE.fullmatch(text) or self._notation.is_missing(text):
+                continue
+            is_number = name in self._columns.numbers
+            if kind == "units":
+                is_stated = is_number or is_unit(text)
+            else:
+                is_stated = is_number and is_unit(text) and not _abbreviates(text, self._names[place])
+            if is_stated:
+                stated[name] = text
+        return stated
+
+    def _is_unit_or_type(self, text: str) -> bool:
+        return bool(_TYPE.fullmatch(text)) or shows_unit(unbracketed(text), self._notation)
+
+    def _recurs(self, texts: Mapping[int, str], index: int) -> bool:
+        """Whether a later row holds one of the texts in the same column."""
+        rows = filter(count_numbers, self._rows[index + 1 :])
+        return any(place < len(row) and row[place].strip() == text for row in rows for place, text in texts.items())
+
+    def _repeats_names(self, texts: Mapping[int, str]) -> bool:
+        return all(text == self._names[place].strip() for place, text in texts.items())
+
+    def _units_after_names(self, texts: Mapping[int, str]) -> dict[str, str]:
+        units = {name: _unit_after(texts.get(place, "")) for name, place in self._columns.places.items()}
+        return {name: unit for name, unit in units.items() if unit}
+
+    def _over_numbers(self, texts: Mapping[int, str]) -> dict[int, str]:
+        present = {place: text for place, text in texts.items() if not self._notation.is_missing(text)}
+        return {place: text for place, text in present.items() if place in self._numeric}
+
+    def _are_units(self, texts: Mapping[int, str]) -> bool:
+        if all(map(BRACKETED.fullmatch, texts.values())) and (len(texts) > 1 or self._over_numbers(texts)):
+            return True
+        over_numbers = self._over_numbers(texts)
+        if all(_abbreviates(text, self._names[place]) for place, text in texts.items()) and len(texts) > 2:
+            return False
+        stated = [unbracketed(text) for text in over_numbers.values() if not _TYPE.fullmatch(text)]
+        known = sum(shows_unit(text, self._notation) for text in stated)
+        return known > 0 and 2 * known >= len(stated)
+
+    def _may_be_labelled_row(self, texts: Mapping[int, str]) -> bool:
+        """One unit is no proof beside a missing value, or beside a text that may be a needed label."""
+        if sum(is_unit(unbracketed(text)) for text in texts.values()) > 1:
+            return False
+        places = (self._columns.places[name] for name in (*self._columns.numbers, *self._columns.labels))
+        needed = {place: texts[place] for place in places if place in texts}
+        labels = [text for place, text in needed.items() if place not in self._numeric]
+        plain = [text for text in labels if not (BRACKETED.fullmatch(text) or _TYPE.fullmatch(text))]
+        return bool(plain) or any(map(self._notation.is_missing, needed.values()))
+
+    def _are_names(self, over_numbers: Mapping[int, str]) -> bool:
+        """Markers such as `ERR` repeat along a row, and names do not."""
+        texts = list(over_numbers.values())
+        if 2 * len(texts) <= len(self._numeric) or all(map(is_likely_marker, texts)):
+            return False
+        if all(_abbreviates(text, self._names[place]) for place, text in over_numbers.items()):
+            return True
+        wordy = not any(re.match(r"[-+−.,]?\d+ ?\D{0,4}$", text) for text in texts)
+        return wordy and len(set(texts)) > max(2, 0.8 * len(texts))
+
+
+def _unit_after(name: str) -> str:
+    """As in `Pressure altitude (ft)` or `Pressure altitude in feet`."""
+    bracketed, (before, _, after) = split_unit(name)[1], name.rpartition(" in ")
+    if bracketed and resembles_unit(bracketed):
+        return bracketed
+    return after if before and is_unit(after) else ""
+
+
+def _abbreviates(short: str, name: str) -> bool:
+    """Whether `short` starts like the name, and its letters stand in the name in their order, as `spd` in `Speed`."""
+    short, name = short.casefold(), split_unit(name)[0].casefold()
+    letters = iter(name)
+    return len(short) > 1 and short[0] == name[:1] and all(letter in letters for letter in short if letter.isalnum())
+
+
+def _lists_units(cells: Sequence[str]) -> bool:
+    """Whether most words of a comment are units. In a sentence, `in` is not one."""
+    words = re.findall(r"[^\s,;|]+", _COMMENT_START.sub("", " ".join(cells), count=1))
+    known = sum(word != "in" and is_unit(unbracketed(word)) for word in words[:_SAMPLE_ROWS])
+    return known > 1 and 2 * known > min(len(words), _SAMPLE_ROWS)
+
+
+def _with_units(columns: FoundColumns, units: Mapping[str, str], line: int) -> FoundColumns:
+    for name, unit in units.items():
+        if not same_unit(columns.units.get(name, unit), unit):
+            cause = f"the column '{name}' is in {shown(unit)} here, but in {shown(columns.units[name])} in the header"
+            raise Fault(cause, "State the unit in one place.", line)
+    return replace(columns, units={**columns.units, **units})
 
 
 def extent(cells: Sequence[str]) -> int:
@@ -49,3 +277,18 @@ def repeated_header(line: int) -> Fault:
 
 def count_numbers(row: Sequence[str]) -> int:
     return sum(number(cell) is not None for cell in row)
+
+
+def total_label_place(cells: Sequence[str], others: Sequence[Sequence[str]], columns: FoundColumns) -> int | None:
+    """Where a row's first text shows that it sums up the table. `others` are further rows, from the table's first.
+
+    A word such as `average` may be a category, so it counts only under numbers or dates. `MAX` may be one even there.
+    """
+    place = next((place for place, cell in enumerate(cells) if cell.strip()), 0)
+    word = cells[place].strip().removesuffix(":").casefold() if cells else ""
+    column = [row[place].strip() for row in others if place < len(row)]
+    if not column or not re.fullmatch(TOTAL_LABELS, word) or cells[place].strip() in column:
+        return None
+    if re.fullmatch(_EXTREME, word) and any(columns.places[name] == place for name in columns.labels):
+        return None
+    return place if re.fullmatch(_TOTAL, word) or is_like_a_value(column[0]) else None

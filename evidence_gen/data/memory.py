@@ -8,11 +8,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.data.arrays import from_texts, text_bytes, to_floats, valid
+from evidence_gen.data.arrays import NestedColumns, from_texts, text_bytes, to_floats, valid
 from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.blocks import BlockNotes
 from evidence_gen.data.names import candidates
-from evidence_gen.data.nested import NestedColumns
 from evidence_gen.data.numbers import cell_text
 from evidence_gen.data.typed import Batch, TypedReader, is_list
 from evidence_gen.project.model import Csv

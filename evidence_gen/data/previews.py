@@ -9,14 +9,12 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.arrays import from_texts, whole
-from evidence_gen.data.base import EXPORT_WITH_HEADER, Block, Fault, Preview
-from evidence_gen.data.folder_columns import Keys
-from evidence_gen.data.header_lines import header_lines
-from evidence_gen.data.heading import count_numbers, extent, is_comment
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Block, Fault, Keys, Preview
+from evidence_gen.data.files import OpenFile
+from evidence_gen.data.heading import count_numbers, extent, header_lines, is_comment
 from evidence_gen.data.marks import marked_numbers, with_points
 from evidence_gen.data.names import FoundColumns, check_width, split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, number
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import TypedTable, checked, is_numeric, stated_unit, value_type
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit

@@ -9,8 +9,8 @@ import numpy as np
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
 from evidence_gen.data.blocks import Reader
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.hold import Hold
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.project.model import FILE_GROUP
 
 _HASH_DIGITS = 20

@@ -7,7 +7,7 @@ from itertools import islice
 from pydantic import ValidationError
 
 from evidence_gen import limits
-from evidence_gen.data import Block, Wanted
+from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem, ProjectError

@@ -7,18 +7,17 @@ from io import BufferedReader
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.data.base import Fault, Preview, Stretch, Wanted
+from evidence_gen.data.base import Fault, Keys, Preview, Stretch, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, Reader, TableReader
-from evidence_gen.data.folder_columns import FolderColumns, Keys, folder_keys
+from evidence_gen.data.files import DiskFile, File, OpenFile, readable
+from evidence_gen.data.folder_columns import FolderColumns, folder_keys
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
 from evidence_gen.data.memory import MemoryReader
 from evidence_gen.data.names import candidates
+from evidence_gen.data.places import find_files
 from evidence_gen.data.previews import with_folder_columns
 from evidence_gen.data.recordings import RecordingReader, file_label
-from evidence_gen.data.storage.files import DiskFile, File
-from evidence_gen.data.storage.open_file import OpenFile, readable
-from evidence_gen.data.storage.places import find_files
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 
 

@@ -14,7 +14,7 @@ from evidence_gen import limits
 from evidence_gen.common.wording import count
 from evidence_gen.data import blocks
 from evidence_gen.data.base import Fault
-from evidence_gen.data.storage.open_file import OpenFile
+from evidence_gen.data.files import OpenFile
 
 LF, CR = ord("\n"), ord("\r")
 ENCODING_REMEDY = "Name the file's encoding under `csv:`, such as `encoding: cp1252` or `encoding: utf-16`."

@@ -10,9 +10,9 @@ import pyarrow as pa
 from evidence_gen.data import blocks
 from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
 from evidence_gen.data.numbers import Notation, read_columns
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import same_unit
 

@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.data import OrderedMap
-from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.base import Fault, OrderedMap, shown
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.texts import Texts
 from evidence_gen.images.files import ImageFolder

@@ -12,8 +12,8 @@ from typing import TYPE_CHECKING
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
+from evidence_gen.data.places import file_in
 from evidence_gen.data.sources import Source
-from evidence_gen.data.storage.places import file_in
 from evidence_gen.project.model import Images
 from evidence_gen.project.paths import scheme_of
 

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.copies.identity import Digests
-from evidence_gen.data import OrderedMap
-from evidence_gen.data.base import Fault
+from evidence_gen.data.base import Fault, OrderedMap
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.measures import RECORD

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from evidence_gen.checks.kinds import assess_measurements, run_checks
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.planning.allowed.reach import OutOfReachError

@@ -9,6 +9,7 @@ from itertools import combinations, groupby
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
+from evidence_gen.data.records import FileRecord
 from evidence_gen.planning.needs.collection import CollectionRequest
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.chain import Chain
@@ -28,7 +29,6 @@ from evidence_gen.results.model import (
     TracedRecord,
 )
 from evidence_gen.review.records import CLOSING
-from evidence_gen.scan.measurements import FileRecord
 from evidence_gen.trace.matrix import worst
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from evidence_gen.common.wording import listing
 from evidence_gen.common.writing import locked, writing_to
-from evidence_gen.data.storage.places import would_find
+from evidence_gen.data.places import would_find
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import input_patterns

@@ -1,6 +1,6 @@
 """The dated record of the ODD and the criteria."""
 
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.data.documents import cited_files
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths

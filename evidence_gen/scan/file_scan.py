@@ -24,8 +24,9 @@ from evidence_gen.copies.row_sample import (
     value_digests,
 )
 from evidence_gen.copies.spill import Run, Spill
-from evidence_gen.data import OrderedMap, Reader
-from evidence_gen.data.base import StretchRead
+from evidence_gen.data.base import OrderedMap, StretchRead
+from evidence_gen.data.blocks import Reader
+from evidence_gen.data.records import FILTER_PART, FileRecord
 from evidence_gen.images.block import ImageError
 from evidence_gen.images.rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.odd.axis import Axis
@@ -33,7 +34,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, PackedFeatures
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FILTER_PART, PLAN_LABEL, FileRecord
+from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.recipe import Recipe

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.copies.comparing.comparer import Comparer
 from evidence_gen.copies.comparing.comparisons import (
@@ -25,6 +25,7 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample, Sampler
 from evidence_gen.data.documents import cited_files, with_documents
 from evidence_gen.data.imports import read_import
+from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.tables import TableImages
@@ -36,7 +37,7 @@ from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FileRecord, Measured, Measurements
+from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.lookups import LookupTable, read_lookups
 from evidence_gen.values.providers import Provider

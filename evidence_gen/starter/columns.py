@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
-from evidence_gen.data import Preview
+from evidence_gen.data.base import Preview
 from evidence_gen.data.numbers import is_likely_marker, number
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem

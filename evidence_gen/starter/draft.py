@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import listing
 from evidence_gen.errors import DataError, OutputError, Problem, ProjectError

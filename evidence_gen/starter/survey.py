@@ -13,7 +13,7 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
 from evidence_gen.copies.identity import combine
 from evidence_gen.copies.keys import label_words
-from evidence_gen.data import Block, Wanted
+from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.numbers import is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.data import Block, from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
-from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.base import Block, Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
 from evidence_gen.data.typed import is_numeric
 from evidence_gen.expressions.texts import Texts, Value, as_texts, text_key

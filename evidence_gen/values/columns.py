@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import moment, number
-from evidence_gen.data import Block
-from evidence_gen.data.base import Fault
+from evidence_gen.data.base import Block, Fault
 from evidence_gen.expressions.evaluation import Evaluator
 from evidence_gen.expressions.texts import Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
-from evidence_gen.data import Block, Reader, Reading, Wanted, from_texts
-from evidence_gen.data.base import Fault
-from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.base import Block, Fault, Reading, Wanted
+from evidence_gen.data.blocks import Reader, blocks_of
 from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.texts import Texts, Value, text_key

@@ -5,7 +5,8 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 
-from evidence_gen.data import Reader, Wanted
+from evidence_gen.data.base import Wanted
+from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import NAMES, Kind, Node, names_in, walk

@@ -9,7 +9,8 @@ from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.wording import number
 from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words
 from evidence_gen.copies.keys import Labels, label_words
-from evidence_gen.data import Block, OrderedMap, from_numpy, from_texts
+from evidence_gen.data.arrays import from_numpy, from_texts
+from evidence_gen.data.base import Block, OrderedMap
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
 from evidence_gen.images.block import BlockImages, ImageError, ImageReader

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.copies.identity import hash_of
-from evidence_gen.data import from_numpy, to_floats
+from evidence_gen.data.arrays import from_numpy, to_floats
 from evidence_gen.data.base import Fault
 from evidence_gen.data.typed import is_list
 

@@ -17,8 +17,7 @@ from scenes import image_project, scene, scenes
 from support import COMMAND, read_results, run, uniform, write_project
 
 import evidence_gen
-from evidence_gen.common import serialising
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress, serialising
 from evidence_gen.common.serialising import compact
 from evidence_gen.copies.comparing import overlap
 from evidence_gen.copies.identity import Identity

@@ -18,9 +18,9 @@ from support import contents, edit_project, run, uniform, write_csv, write_proje
 
 import evidence_gen
 from evidence_gen.common import serialising
-from evidence_gen.data import Wanted, blocks
+from evidence_gen.data import blocks, object_storage
+from evidence_gen.data.base import Wanted
 from evidence_gen.data.sources import sources
-from evidence_gen.data.storage import object_storage
 from evidence_gen.errors import DataError
 from evidence_gen.project.model import Table
 

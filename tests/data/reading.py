@@ -7,9 +7,10 @@ from unittest.mock import patch
 
 import pytest
 
-from evidence_gen.data import Reading, Wanted, blocks
+from evidence_gen.data import blocks
+from evidence_gen.data.base import Reading, Wanted
+from evidence_gen.data.files import DiskFile
 from evidence_gen.data.sources import Source
-from evidence_gen.data.storage.files import DiskFile
 from evidence_gen.errors import DataError
 from evidence_gen.project.model import Csv
 

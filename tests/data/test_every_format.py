@@ -14,7 +14,7 @@ from data.reading import read, refusal, source_of, write
 from support import uniform, write_project
 
 import evidence_gen
-from evidence_gen.data.storage.places import find_files
+from evidence_gen.data.places import find_files
 from evidence_gen.errors import DataError
 from evidence_gen.planning.output.file import is_read
 

@@ -9,7 +9,7 @@ import pyarrow.parquet
 import pytest
 from data.reading import read, refusal, source_of, write
 
-from evidence_gen.data import Wanted
+from evidence_gen.data.base import Wanted
 from evidence_gen.errors import DataError
 
 CONTENT = "alt,speed\n" + "".join(f"{row},1\n" for row in range(500))
@@ -51,8 +51,8 @@ def test_heavy_libraries_are_imported_only_when_needed(tmp_path):
 import sys
 from pathlib import Path
 from evidence_gen.project.model import Csv
-from evidence_gen.data import Wanted
-from evidence_gen.data.storage.files import DiskFile
+from evidence_gen.data.base import Wanted
+from evidence_gen.data.files import DiskFile
 from evidence_gen.data.sources import Source
 for name in "clean.csv", "untidy.csv", "data.jsonl", "data.parquet":
     source = Source(DiskFile(Path(name)), name if name == "clean.csv" else "key=1/" + name, 0, {}, Csv())

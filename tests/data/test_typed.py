@@ -12,8 +12,8 @@ import pyarrow.parquet
 import pytest
 from data.reading import read, refusal, write
 
-from evidence_gen.data import widen
-from evidence_gen.data.storage.places import find_files
+from evidence_gen.data.numbers import widen
+from evidence_gen.data.places import find_files
 
 TABLE = pa.table({"alt": [0.3, None, 0.7, -9999.0], "speed": [1, 2, None, 4], "sky": ["NA", None, "rain", "rain"]})
 NUMBERS = {"alt": [0.3, None, 0.7, None], "speed": [1, 2, None, 4]}

@@ -8,7 +8,7 @@ import pytest
 from support import uniform, write_project
 
 import evidence_gen
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.copies.comparing import overlap
 from evidence_gen.copies.identity import may_recur
 from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block

@@ -9,11 +9,11 @@ import pytest
 from support import contents, uniform, write_project
 
 import evidence_gen
-from evidence_gen.scan.temporary import temporary_folder
+from evidence_gen.common.writing import temporary_folder
 
 HOLD = """
 import sys
-from evidence_gen.scan.temporary import temporary_folder
+from evidence_gen.common.writing import temporary_folder
 with temporary_folder(sys.argv[1]) as folder:
     (folder / "0").write_bytes(b"digests")
     print(folder, flush=True)

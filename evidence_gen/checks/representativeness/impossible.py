@@ -6,8 +6,8 @@ import numpy as np
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, number, percent
+from evidence_gen.data.records import ReportedRow
 from evidence_gen.odd.axis import Axis
-from evidence_gen.scan.measurements import ReportedRow
 
 
 def impossibilities(axis: Axis, row: ReportedRow, target: Floats) -> list[str]:

@@ -14,9 +14,9 @@ from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import listing, percent
+from evidence_gen.data.records import ReportedRow
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
-from evidence_gen.scan.measurements import ReportedRow
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Estimate, Noise
 

@@ -14,7 +14,7 @@ from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, withou
 from evidence_gen.copies.identity import Digests, Identity, Words, group_sizes, may_recur, occurrences
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
-from evidence_gen.data import Block
+from evidence_gen.data.base import Block
 from evidence_gen.images.rows import FileImages
 from evidence_gen.scan.engine import Engine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values

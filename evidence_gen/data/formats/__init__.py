@@ -11,8 +11,8 @@ from pathlib import PurePosixPath
 from types import ModuleType
 
 from evidence_gen.data.base import Fault
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.binary import known_kind, unknown_kind
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.text import Text
 from evidence_gen.project.model import Csv
 

@@ -5,9 +5,9 @@ from functools import partial
 
 import pyarrow as pa
 
-from evidence_gen.data.nested import NestedColumns
+from evidence_gen.data.arrays import NestedColumns
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.previews import preview_typed
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import checked_schema, damaged, intact, read_typed
 
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"

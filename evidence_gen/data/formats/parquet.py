@@ -6,9 +6,9 @@ from functools import partial
 import pyarrow as pa
 import pyarrow.parquet
 
-from evidence_gen.data.nested import NestedColumns
+from evidence_gen.data.arrays import NestedColumns
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.previews import preview_typed
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import block_rows, checked_schema, damaged, intact, read_typed
 
 _BUFFER_BYTES = 2**18  # per column, in place of its whole row group

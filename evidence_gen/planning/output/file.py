@@ -15,9 +15,9 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
-from evidence_gen.data import from_numpy, from_texts, text_bytes
+from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes
+from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources_at
-from evidence_gen.data.storage.places import NoMatch
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.planning.output.identifiers import Identifier, find_identifiers
 from evidence_gen.planning.sources import Column, Points, Sources, Variable

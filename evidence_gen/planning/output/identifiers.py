@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.data import from_numpy, from_texts
+from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.expressions.tree import walk
 from evidence_gen.planning.sources import Column, Sources
 from evidence_gen.project.expressions import scope_of

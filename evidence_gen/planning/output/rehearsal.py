@@ -6,7 +6,7 @@ from typing import Any
 
 from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.checks.outcomes import Check
-from evidence_gen.common.progress import Progress
+from evidence_gen.common import Progress
 from evidence_gen.errors import DataError
 from evidence_gen.project.model import FileEntry, Project
 from evidence_gen.scan.project_scan import scan_project

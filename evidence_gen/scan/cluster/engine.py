@@ -11,6 +11,7 @@ from operator import itemgetter
 from typing import Any
 
 from evidence_gen.copies.spill import group_parts
+from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.scan.cluster import stretches, tasks
 from evidence_gen.scan.cluster.connection import Connection
@@ -18,7 +19,6 @@ from evidence_gen.scan.cluster.stamp import Stamp, check_hash
 from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FileRecord
 
 _BATCH_FILES = 32
 _BATCH_BYTES = 64 * 2**20

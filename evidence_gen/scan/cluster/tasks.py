@@ -11,12 +11,12 @@ from distributed import get_worker
 
 from evidence_gen.common import VERSION
 from evidence_gen.copies.spill import divide_parts, read_sorted
+from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.scan.cache import code_digest
 from evidence_gen.scan.cluster.stamp import Stamp
 from evidence_gen.scan.engine import joined, local_engine
 from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import FileRecord
 
 SOFTWARE = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
 SOFTWARE |= {name: version(name) for name in ("numpy", "pillow", "pint", "pyarrow")} | {"the build": code_digest()[:12]}

@@ -8,8 +8,7 @@ from threading import Event
 from evidence_gen.data.base import Fault, Wanted
 from evidence_gen.data.formats.csv.dialect import Dialect
 from evidence_gen.data.formats.csv.header import Header, find_header, head_lines
-from evidence_gen.data.header_lines import Line, header_lines
-from evidence_gen.data.heading import check_title, extent, reads_as_row
+from evidence_gen.data.heading import Line, check_title, extent, header_lines, reads_as_row
 from evidence_gen.data.marks import marked_number
 from evidence_gen.data.names import FoundColumns, check_width, locate
 from evidence_gen.data.numbers import EITHER, Notation, number

@@ -5,13 +5,13 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from evidence_gen.data import totals
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.formats.csv.layout import Layout, rows_from
+from evidence_gen.data.heading import TOTAL_LABELS, TOTAL_ROWS, total_label_place
 from evidence_gen.data.numbers import Lines, is_like_a_value
 from evidence_gen.data.text import Chunk, Text
 
-_LABELLED = re.compile(rb'(?im)^[ \t,;|"]*+(?:%b)\b' % totals.LABELS.encode())
+_LABELLED = re.compile(rb'(?im)^[ \t,;|"]*+(?:%b)\b' % TOTAL_LABELS.encode())
 _COMMENTED = re.compile(rb"\n#(?!N/A)")
 
 
@@ -21,23 +21,23 @@ def refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout) -> Iter
     end = 0
     for chunk in chunks:
         yield chunk
-        last, end = (last + _last_lines(chunk.data))[-totals.ROWS :], chunk.line + chunk.lines
+        last, end = (last + _last_lines(chunk.data))[-TOTAL_ROWS:], chunk.line + chunk.lines
     if not any(map(_LABELLED.match, last)):
         return
     first = {
-        text.line_at(at): cells for at, _, cells in islice(rows_from(text, layout.dialect, layout.start), totals.ROWS)
+        text.line_at(at): cells for at, _, cells in islice(rows_from(text, layout.dialect, layout.start), TOTAL_ROWS)
     }
     rows = first | dict(enumerate(map(layout.dialect.loose_cells, last), end - len(last)))
     for line in range(end - len(last), end):
         cells = rows[line]
         others = [row for other, row in rows.items() if other != line and len(row) == layout.width]
-        if len(cells) == layout.width and (place := totals.label_place(cells, others, layout.columns)) is not None:
+        if len(cells) == layout.width and (place := total_label_place(cells, others, layout.columns)) is not None:
             raise Fault(f"the row starts with {shown(cells[place].strip())}, so it is not data", "Remove it.", line)
 
 
 def _last_lines(data: bytes) -> list[bytes]:
     lines, stop = list[bytes](), len(data)
-    while stop and len(lines) < totals.ROWS:
+    while stop and len(lines) < TOTAL_ROWS:
         start = data.rfind(b"\n", 0, stop - 1) + 1
         lines.append(data[start:stop])
         stop = start

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 import pyarrow as pa
 import pyarrow.json
 
-from evidence_gen.data.arrays import whole
+from evidence_gen.data.arrays import field_at, whole
 from evidence_gen.data.formats.json.records import KeyPath
-from evidence_gen.data.nested import field_at
 
 
 class ArrowKeys:

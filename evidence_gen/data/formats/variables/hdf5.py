@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from evidence_gen.data.base import Fault
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import widen
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import intact
 
 try:

@@ -5,9 +5,9 @@ from dataclasses import replace
 from functools import partial
 
 from evidence_gen.data.base import Fault
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
-from evidence_gen.data.storage.open_file import OpenFile
 
 HEADER_BYTES = 128
 OBJECT = "is a MATLAB object, such as a table, a string or a sparse matrix"

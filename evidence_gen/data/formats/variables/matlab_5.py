@@ -11,12 +11,12 @@ from scipy.io.matlab import MatlabFunction, MatlabOpaque, MatReadError, loadmat
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.matlab import HEADER_BYTES, MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
 from evidence_gen.data.formats.variables.table import Contents
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import damaged, intact
 
 _ERRORS = (MatReadError, zlib.error, TypeError, IndexError, RuntimeError, MemoryError, ArithmeticError, NameError)

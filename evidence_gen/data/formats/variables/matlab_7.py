@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.hdf5 import (
     hdf5_intact,
     holds_references,
@@ -18,7 +19,6 @@ from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJE
 from evidence_gen.data.formats.variables.table import Contents
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.storage.open_file import OpenFile
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
 _LONGEST_TEXT = 2**12  # characters of one row or cell

@@ -12,10 +12,10 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import PICKLED, Unreadable, Variable
 from evidence_gen.data.names import check_width
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import damaged, intact
 
 _ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, TypeError, tokenize.TokenError)

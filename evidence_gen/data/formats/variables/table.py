@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, shown
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
 from evidence_gen.data.names import absent_columns, candidates, check_width
 from evidence_gen.data.previews import preview_table
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.data.typed import TypedReader
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv

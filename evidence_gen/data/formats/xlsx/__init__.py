@@ -11,15 +11,14 @@ from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Blanks, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx.seen import Body
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
-from evidence_gen.data.header_lines import header_lines
-from evidence_gen.data.heading import check_title, extent, repeated_header
+from evidence_gen.data.heading import check_title, extent, header_lines, repeated_header
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate, split_unit
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
 from evidence_gen.data.previews import SAMPLE_ROWS, guess_header, preview_rows
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.project.model import Csv
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from datetime import time, timedelta
 from decimal import Decimal
 
-from evidence_gen.data import totals
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.formats.xlsx.markup import cell_name
 from evidence_gen.data.formats.xlsx.number_formats import NumberFormat
 from evidence_gen.data.formats.xlsx.workbook import Sheet, is_blank
+from evidence_gen.data.heading import TOTAL_ROWS, total_label_place
 from evidence_gen.data.names import FoundColumns
 from evidence_gen.data.numbers import Notation, cell_text, number
 from evidence_gen.project.units import same_unit
@@ -37,12 +37,10 @@ class Body:
         """Totals that were typed in, or pasted as values, show only in their label."""
         rows = self.sheet.rows
         filled = [row for row in range(self.start, len(rows)) if self._holds(row) and not is_blank(rows[row])]
-        ends = {
-            row: [cell_text(value) for value in rows[row]] for row in (*filled[: totals.ROWS], *filled[-totals.ROWS :])
-        }
+        ends = {row: [cell_text(value) for value in rows[row]] for row in (*filled[:TOTAL_ROWS], *filled[-TOTAL_ROWS:])}
         labels = [
-            (row, totals.label_place(ends[row], [ends[other] for other in ends if other != row], columns))
-            for row in filled[-totals.ROWS :]
+            (row, total_label_place(ends[row], [ends[other] for other in ends if other != row], columns))
+            for row in filled[-TOTAL_ROWS:]
         ]
         for row, column in (*labels, *self._last_labels(filled)):
             if column is not None:

@@ -15,8 +15,8 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx.markup import Markup, Package, column_index
-from evidence_gen.data.storage.open_file import OpenFile
 from evidence_gen.errors import suggest
 
 Rows = list[list[object]]

@@ -19,8 +19,8 @@ from urllib.parse import urlsplit
 import pyarrow as pa
 import pyarrow.fs
 
-from evidence_gen.data.storage.files import File
-from evidence_gen.data.storage.patterns import Forbidden, Tree, has_wildcard
+from evidence_gen.data.files import File
+from evidence_gen.data.places import Forbidden, Tree, has_wildcard
 from evidence_gen.errors import DataError, Problem
 
 WAIT_SECONDS = 8  # for a connection, and for the next bytes of an answer

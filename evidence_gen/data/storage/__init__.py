@@ -1,1 +1,0 @@
-"""Where bytes come from: files on disk and in object storage, found by pattern and read once."""
