@@ -8,10 +8,10 @@ from pathlib import Path
 from evidence_gen.common import VERSION, Progress
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
+from evidence_gen.project_scan import scan_project
 from evidence_gen.results.conclude import conclude
 from evidence_gen.results.model import Results
 from evidence_gen.review.records import declared_files, load_review
-from evidence_gen.scan.project_scan import scan_project
 from evidence_gen.trace.catalogue import load_catalogues
 
 _MEASURING = ("numpy", "pint", "pyarrow", "scipy")

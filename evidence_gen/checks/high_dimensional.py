@@ -12,7 +12,8 @@ from evidence_gen.copies.signs.images import copied_images
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, HighDimensional, Project
-from evidence_gen.scan.measurements import Discrimination, FeatureSide, Measured, Measurements
+from evidence_gen.scan.features import Discrimination, FeatureSide
+from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.stats.accuracy import Coverage, Trial
 
 _ALTERATIONS = {

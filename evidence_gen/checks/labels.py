@@ -6,11 +6,12 @@ from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned, worst
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.copies import Conflicts
 from evidence_gen.expressions.texts import text_key
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Label, Project
-from evidence_gen.scan.collectors.classes import LabelClass, LabelTally
-from evidence_gen.scan.measurements import Conflicts, Measurements
+from evidence_gen.scan.collectors.rows import LabelClass, LabelTally
+from evidence_gen.scan.measurements import Measurements
 
 
 class LabelsCheck(CheckKind):

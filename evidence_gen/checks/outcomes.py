@@ -5,9 +5,10 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar
 
 from evidence_gen.common.wording import count
+from evidence_gen.copies import Overlap
 from evidence_gen.data.records import FileRecord
 from evidence_gen.project.model import Rating, Role
-from evidence_gen.scan.measurements import PLAN_LABEL, Overlap
+from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.stats.sweep import Sweep
 
 Status = Literal["met", "not-met", "inconclusive"]

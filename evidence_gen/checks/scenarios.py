@@ -14,7 +14,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in
 from evidence_gen.project.model import Project
-from evidence_gen.scan.collectors.scenarios import extremes
+from evidence_gen.scan.collectors.groups import extremes
 from evidence_gen.scan.measurements import Measured
 
 

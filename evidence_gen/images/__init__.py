@@ -1,1 +1,45 @@
-"""What is kept of a table's images, and the search for copies among them."""
+"""Reading, measuring and comparing images. This module holds the results, which `results.json` keeps."""
+
+from dataclasses import dataclass
+
+RECOMPRESSED = 0.0005  # how far an image usually moves when it is compressed again, resized, mirrored or made grey
+DISGUISED = 0.01  # and when it is brightened or slightly cropped
+
+
+@dataclass(frozen=True)
+class ShownImage:
+    """A row's image that the dossier names. Its picture is in `Measurements.thumbnails`, unless those are left out."""
+
+    file: str  # of data
+    row: int  # 1 is the first row of data
+    name: str
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Extremes:
+    """Of one measure, over a table's images."""
+
+    lowest: float
+    highest: float
+    images: tuple[ShownImage, ...] = ()  # the first with each value, unless those are equal
+
+
+@dataclass(frozen=True)
+class ImagePair:
+    image: ShownImage
+    match: ShownImage
+    distance: float
+
+
+@dataclass(frozen=True)
+class ImageCopies:
+    """The rows of a table whose image matches one of another table, or one in another of its own groups."""
+
+    images: int  # rows that were compared
+    count: int
+    identical: int  # of those, byte for byte
+    limit: float  # on the distance
+    examples: tuple[ImagePair, ...]
+    undecided: int = 0  # between tables: beyond the limit, yet as close as a copy that was compressed again
+    certain: bool = False  # between tables: chance is no explanation

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Flags, Positions
+from evidence_gen.images import DISGUISED, RECOMPRESSED, ImageCopies, ImagePair
 from evidence_gen.images.search import Nearest, Signatures, distances, nearest_in_other_group
 from evidence_gen.images.tables import TableImages
-from evidence_gen.scan.measurements import DISGUISED, RECOMPRESSED, ImageCopies, ImagePair
 
 _WIDEST = 0.1  # beyond this, unrelated photographs begin to meet
 _NARROWEST = 1e-6  # equal signatures are this far apart after rounding

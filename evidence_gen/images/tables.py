@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from evidence_gen.images import Extremes, ShownImage
 from evidence_gen.images.rows import FileImages, refuse_too_many
 from evidence_gen.images.thumbnails import Thumbnails
 from evidence_gen.project.model import IMAGE_MEASURES
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import Extremes, ShownImage
+from evidence_gen.scan.file_scan import Job
 
 
 class TableImages:

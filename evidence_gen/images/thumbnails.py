@@ -8,9 +8,9 @@ import numpy as np
 
 from evidence_gen.data.base import Fault
 from evidence_gen.errors import DataError, Problem
+from evidence_gen.images import ShownImage
 from evidence_gen.images.files import decode
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import ShownImage
+from evidence_gen.scan.file_scan import Job
 
 _BOX = (144, 108)
 _QUALITY = 70

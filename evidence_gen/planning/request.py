@@ -23,8 +23,8 @@ from evidence_gen.planning.output.rehearsal import rehearse
 from evidence_gen.planning.sizing.design import Design, design
 from evidence_gen.planning.sources import Points
 from evidence_gen.project.model import Project
+from evidence_gen.project_scan import scan_project
 from evidence_gen.scan.measurements import Measurements
-from evidence_gen.scan.project_scan import scan_project
 
 _ALREADY_READ = (
     "A pattern under `files` already matches this file, so the next assessment would read the requests and stay "

@@ -4,11 +4,11 @@ from evidence_gen.common import Progress
 from evidence_gen.data.documents import cited_files
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
+from evidence_gen.project_scan import scan_project
 from evidence_gen.results.project_changes import cited_hashes, lookup_hashes, reference_digests
 from evidence_gen.review.journal import new_record
 from evidence_gen.review.naming import TypedDate, as_date
 from evidence_gen.review.records import Frozen, Record
-from evidence_gen.scan.project_scan import scan_project
 
 
 def freeze(project: Project, by: str, text: str, date: TypedDate) -> Record:

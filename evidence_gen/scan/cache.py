@@ -26,8 +26,7 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
 from evidence_gen.copies.spill import Spill
 from evidence_gen.project.effects import stated
-from evidence_gen.scan.file_scan import FileScan, ScanContext, scan_file
-from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.file_scan import FileScan, Job, ScanContext, scan_file
 
 
 @dataclass(frozen=True)

@@ -18,8 +18,7 @@ from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
 from evidence_gen.copies.spill import pooled
 from evidence_gen.scan.cache import Cache, scan_or_recall
-from evidence_gen.scan.file_scan import FileScan, ScanContext
-from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.file_scan import FileScan, Job, ScanContext
 
 T = TypeVar("T")
 U = TypeVar("U")

@@ -27,18 +27,49 @@ from evidence_gen.copies.spill import Run, Spill
 from evidence_gen.data.base import OrderedMap, StretchRead
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.records import FILTER_PART, FileRecord
+from evidence_gen.data.sources import Source
 from evidence_gen.images.block import ImageError
+from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.rows import BlockUses, FileImages, ImageGatherer
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Dataset
+from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, PackedFeatures
-from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
+from evidence_gen.values.providers import Provider
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
+
+
+@dataclass(frozen=True)
+class Job:
+    """One source of a table, to count against some of the ODD's parameters, and the identities to digest on the way."""
+
+    source: Source
+    project: Project
+    table: Table
+    parameters: tuple[str, ...]
+    identities: tuple[Identity, ...]
+    cached: bool = True
+    providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
+    rules: tuple[str, ...] = ()  # the ids of the requirements to verify
+    features: bool = False  # whether to sample them for the discriminator
+
+    @property
+    def image_folder(self) -> ImageFolder:
+        assert self.table.images
+        return ImageFolder.of(self.table.images, self.source, self.project.folder)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The names of the id and group columns."""
+        return tuple(dict.fromkeys(name for each in self.identities if each.of_columns for name in each.names))
+
+    @property
+    def by_values(self) -> tuple[Identity, ...]:
+        return tuple(each for each in self.identities if each.kind == "values")
 
 
 @dataclass(frozen=True)

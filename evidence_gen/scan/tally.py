@@ -7,21 +7,28 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.collectors.cells import Cells, Density
-from evidence_gen.scan.collectors.classes import Classes, LabelTally
-from evidence_gen.scan.collectors.groups import FirstGroups, GroupsPerBin, GroupsPerCell
-from evidence_gen.scan.collectors.parameters import Parameters, ParameterTally
-from evidence_gen.scan.collectors.period import Period, PeriodCovered
+from evidence_gen.scan.collectors.groups import (
+    FirstGroups,
+    GroupsAtExtremes,
+    GroupsPerBin,
+    GroupsPerCell,
+    Scenarios,
+    ScenarioTally,
+)
+from evidence_gen.scan.collectors.parameters import CentralValues, Parameters, ParameterTally, Steps
 from evidence_gen.scan.collectors.rows import (
     AllRows,
+    Classes,
     IncompleteRows,
+    LabelTally,
+    Period,
+    PeriodCovered,
     RowsFiltered,
     RowsFilteredForMissing,
     RowsOutside,
     RowsPerExclusion,
 )
 from evidence_gen.scan.collectors.rules import Rules, RuleTally
-from evidence_gen.scan.collectors.scenarios import GroupsAtExtremes, Scenarios, ScenarioTally
-from evidence_gen.scan.collectors.steps import CentralValues, Steps
 from evidence_gen.scan.placement import PlacedBlock, Placer
 
 

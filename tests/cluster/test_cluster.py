@@ -23,9 +23,9 @@ from evidence_gen.copies.comparing import overlap
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import SAMPLE_ROWS
 from evidence_gen.data.sources import sources
+from evidence_gen.project_scan import scan_project
 from evidence_gen.scan.cluster import cluster_engine, stretches
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.project_scan import scan_project
+from evidence_gen.scan.file_scan import Job
 
 KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}

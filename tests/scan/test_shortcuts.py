@@ -9,15 +9,15 @@ from support import uniform, write_project
 
 import evidence_gen
 from evidence_gen.common import Progress
+from evidence_gen.copies import spill as spills
 from evidence_gen.copies.comparing import overlap
 from evidence_gen.copies.identity import may_recur
 from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
 from evidence_gen.copies.spill import Run, Spill
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan import spill as spills
+from evidence_gen.project_scan import scan_project
 from evidence_gen.scan.placement import Locator
-from evidence_gen.scan.project_scan import scan_project
 
 TARGET = {"distribution": "uniform", "source": "expert", "rationale": "Assumed."}
 RANGES = [

@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors.neighbours import Neighbours
+from evidence_gen.scan.collectors.parameters import Neighbours
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 

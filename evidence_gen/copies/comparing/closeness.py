@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.copies import Meetings, PartialMatches, Repeats, ValueMatches
 from evidence_gen.copies.comparing.chance import ENOUGH_PAIRS, Chance, level_step, rounding_step
 from evidence_gen.copies.comparing.pool import FINEST, Pool, PooledCells, SampledTable, equal_groups
 from evidence_gen.copies.identity import Words, hash_of, may_recur
 from evidence_gen.copies.row_sample import Places, cell_words
-from evidence_gen.scan.measurements import Meetings, PartialMatches, Repeats, ValueMatches
 
 _FEWEST_NEAR = 5  # pairs, for a size of cell to be kept
 _PEAKS = 4  # the most frequent points are left to the check for sentinels and clipping

@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from evidence_gen.common.arrays import Counts
+from evidence_gen.copies import Overlap, Repeats, Shared
 from evidence_gen.copies.comparing.closeness import find_repeats, match_values
 from evidence_gen.copies.comparing.comparisons import Comparison, TableKey
 from evidence_gen.copies.comparing.overlap import Question, Scanned, compare, ties_among
 from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample
+from evidence_gen.images import ImageCopies
 from evidence_gen.images.copies import ImageComparer
 from evidence_gen.images.tables import TableImages
 from evidence_gen.project.model import Project
 from evidence_gen.scan.engine import Engine
-from evidence_gen.scan.measurements import ImageCopies, Overlap, Repeats, Shared
 
 
 class Comparer:

@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, sorted_distinct
+from evidence_gen.copies import Conflicts, Leak, Shared
 from evidence_gen.copies.comparing.comparisons import Comparison, TableKey
 from evidence_gen.copies.comparing.consistency import KeyColumn, differing_forms
 from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, without_lone
@@ -17,9 +18,7 @@ from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
 from evidence_gen.images.rows import FileImages
 from evidence_gen.scan.engine import Engine, Stream, joined
-from evidence_gen.scan.file_scan import FileFacts, ScanContext, open_values
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import Conflicts, Leak, Shared
+from evidence_gen.scan.file_scan import FileFacts, Job, ScanContext, open_values
 from evidence_gen.values.annotations import conflicting
 from evidence_gen.values.source import ValueSource
 

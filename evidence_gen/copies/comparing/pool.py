@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, starts_of_runs
+from evidence_gen.copies import Twins
 from evidence_gen.copies.comparing.ties import TableTies
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.row_sample import Places, RowSample, cell_words
-from evidence_gen.scan.measurements import Twins
 
 FINEST = 22  # the finest cells are 2⁻²² of a range, about what float32 resolves
 _TWIN_CELLS, _TWIN_SHARE, _TWIN_ROOM = 8, 0.4, 1000

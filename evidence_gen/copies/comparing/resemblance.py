@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.copies import Resemblance
 from evidence_gen.copies.identity import combine
 from evidence_gen.copies.keys import label_words
 from evidence_gen.data.blocks import Reader, blocks_of
 from evidence_gen.errors import DataError
-from evidence_gen.scan.file_scan import ScanContext, open_values
-from evidence_gen.scan.jobs import Job
-from evidence_gen.scan.measurements import Resemblance
+from evidence_gen.scan.file_scan import Job, ScanContext, open_values
 from evidence_gen.values.source import ValueSource
 
 _FIRST_ROWS = 4096

@@ -3,7 +3,7 @@
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count
 from evidence_gen.copies.signs.values import Copies
-from evidence_gen.scan.measurements import DISGUISED, ImageCopies
+from evidence_gen.images import DISGUISED, ImageCopies
 
 _MATERIAL = 0.01  # of the images
 

@@ -2,10 +2,11 @@
 
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count
+from evidence_gen.copies import Repeats
 from evidence_gen.copies.signs.images import repeated_images_doubt
 from evidence_gen.copies.signs.values import UNROUNDED, exceeds
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.measurements import Measured, Repeats
+from evidence_gen.scan.measurements import Measured
 
 _SLACK = 3  # on the repeats that chance explains
 _MATERIAL = 0.01  # of the draws

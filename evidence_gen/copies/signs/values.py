@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 from evidence_gen.common.wording import count, number, percent
-from evidence_gen.scan.measurements import Meetings, PartialMatches, Twins, ValueMatches
+from evidence_gen.copies import Meetings, PartialMatches, Twins, ValueMatches
 
 _SURPRISE = 11.5  # −ln p, for p = 10⁻⁵
 _DEVIATIONS = 4.3

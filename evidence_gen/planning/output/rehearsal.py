@@ -9,7 +9,7 @@ from evidence_gen.checks.outcomes import Check
 from evidence_gen.common import Progress
 from evidence_gen.errors import DataError
 from evidence_gen.project.model import FileEntry, Project
-from evidence_gen.scan.project_scan import scan_project
+from evidence_gen.project_scan import scan_project
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario", "sampling", "dependence")
 _MOST_NOTES = 5

@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence_gen.common.wording import count
 from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, Canvas, Drawing, Panel, fitted, width_of
-from evidence_gen.scan.measurements import Projection
+from evidence_gen.scan.features import Projection
 
 _MARGIN = 8  # steps around the points
 _GRID = 9, 6  # cells across and up, for the readout

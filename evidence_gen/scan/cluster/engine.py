@@ -17,8 +17,7 @@ from evidence_gen.scan.cluster import stretches, tasks
 from evidence_gen.scan.cluster.connection import Connection
 from evidence_gen.scan.cluster.stamp import Stamp, check_hash
 from evidence_gen.scan.engine import Stream
-from evidence_gen.scan.file_scan import FileScan
-from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.file_scan import FileScan, Job
 
 _BATCH_FILES = 32
 _BATCH_BYTES = 64 * 2**20

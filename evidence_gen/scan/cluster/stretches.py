@@ -8,8 +8,7 @@ from itertools import pairwise
 
 from evidence_gen.copies.row_sample import PackedSample, Sampler
 from evidence_gen.data.base import Blanks, Stretch
-from evidence_gen.scan.file_scan import FileFacts, FileScan
-from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.file_scan import FileFacts, FileScan, Job
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch

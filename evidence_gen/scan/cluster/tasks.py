@@ -16,7 +16,7 @@ from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.scan.cache import code_digest
 from evidence_gen.scan.cluster.stamp import Stamp
 from evidence_gen.scan.engine import joined, local_engine
-from evidence_gen.scan.jobs import Job
+from evidence_gen.scan.file_scan import Job
 
 SOFTWARE = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
 SOFTWARE |= {name: version(name) for name in ("numpy", "pillow", "pint", "pyarrow")} | {"the build": code_digest()[:12]}

@@ -9,8 +9,8 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.tables import TableImages
 from evidence_gen.project.model import FEATURES, Project
+from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureRows
-from evidence_gen.scan.measurements import Discrimination
 
 FEATURE_REFERENCE: TableKey = ("features", FEATURES)
 

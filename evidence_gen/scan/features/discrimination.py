@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
+from evidence_gen.scan.features import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.scan.features.sample import FeatureRows, Records
-from evidence_gen.scan.measurements import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.stats.accuracy import Pairs
 from evidence_gen.stats.coverage import neighbourhoods
 from evidence_gen.stats.discriminator import Pooled, principal_components, run_trials

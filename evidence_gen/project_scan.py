@@ -34,9 +34,8 @@ from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.features.comparisons import FEATURE_REFERENCE, FeatureComparisons
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
-from evidence_gen.scan.file_scan import FileScan
+from evidence_gen.scan.file_scan import FileScan, Job
 from evidence_gen.scan.headers import check_columns, held_parameters
-from evidence_gen.scan.jobs import Job
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.lookups import LookupTable, read_lookups
