@@ -110,7 +110,7 @@ class Summary:
     @cached_property
     def next_steps(self) -> list[tuple[str, ReferenceKey]]:
         """What to do, in the order that avoids doing anything twice, each with where to read more."""
-        plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.rows != 0}
+        plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.lower_bound}
         gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in _PLANNED_FOR}
         sizes = [f"{_size(plan)} to {name}" for name, plan in plans.items() if name in gapped]
         in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
@@ -140,4 +140,4 @@ class Summary:
 def _size(plan: PlanSummary) -> str:
     if plan.collection:
         return f"about {count(plan.collection.groups, plan.collection.noun)}"
-    return f"{'' if plan.rows else 'at least '}{count(plan.rows or plan.lower_bound or 0, 'row')}"
+    return f"at least {count(plan.lower_bound or 0, 'row')}"

@@ -109,7 +109,6 @@ def close_the_loop(project, seed):
         plan = evidence_gen.plan(project, "test", project.with_name("plan.csv"), seed=seed, cache=False)
     except evidence_gen.EvidenceError as error:
         assert "exclusions together" in str(error) or ("too little room" in str(error) and unreshaped(project))
-        assert before.plan.rows is None
         return before.plan
     after = with_data_from(plan, project).datasets["test"]
     if any(parameter.peaks for parameter in after.parameters.values()):  # exclusions left one point of a coarse grid
@@ -126,7 +125,6 @@ def close_the_loop(project, seed):
     assert plan.lower_bound <= plan.rows
     if before.plan:
         assert before.plan.lower_bound == plan.lower_bound
-        assert before.plan.rows == plan.rows or "too long to make in passing" in before.plan.notes[0]
     return before.plan
 
 

@@ -30,7 +30,7 @@ def test_it_writes_labelled_requests_and_prints_the_size_beside_the_bound(tmp_pa
     assert "Leave the column evidence_gen_plan out of the data" in done.stdout
     assert f"Wrote {len(rows)} scenario points for test to plan.csv (lower bound: {len(rows)})." in done.stdout
     assert "requests for simulation or collection, not data" in done.stdout
-    assert (summary["rows"], summary["lower_bound"], summary["obstacles"]) == (len(rows), len(rows), [])
+    assert (summary["rows"], summary["lower_bound"], summary["obstacles"]) == (None, len(rows), [])
     assert {(row["rate"], row["evidence_gen_plan"]) for row in rows} == {("3", "request-not-data")}
     assert len(rows) == least_rows(np.histogram(LOW_HALF, 10, (0, 100))[0].tolist(), [1] * 10, "medium", 1)
     assert np.mean([50 < float(row["h"]) < 100 for row in rows]) > 0.95
@@ -95,8 +95,8 @@ def test_imported_counts_are_planned_for_as_far_as_they_go(tmp_path):
 def test_the_example_runs_the_whole_loop(tmp_path):
     command = [sys.executable, ROOT / "examples" / "loop" / "run.py", tmp_path / "loop"]
     printed = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    before, after = (read_results(tmp_path / "loop" / name) for name in ("before", "after"))
-    rows = 2000 + before["datasets"]["training"]["plan"]["rows"]
+    after = read_results(tmp_path / "loop" / "after")
+    rows = 2000 + len(rows_of(tmp_path / "loop" / "plan.csv"))
     assert printed[0] == "2,000 simulated rows: representativeness not-met, completeness not-met"
     assert printed[2] == f"{rows:,} simulated rows: representativeness met, completeness met"
     assert [check["id"] for check in after["checks"] if check["status"] != "met"] == ["test-set"]

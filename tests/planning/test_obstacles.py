@@ -1,4 +1,4 @@
-"""Why no plan exists, and what a plan leaves open. The dossier's summary and `plan` say the same."""
+"""Why no plan exists, and what a plan leaves open."""
 
 import numpy as np
 import pytest
@@ -23,6 +23,8 @@ REFUSALS = {
     "The reference data leaves 50 of 100 bins empty": ({"x": EMPIRICAL | {"bins": 100}}, {}),
     "so little mass": ({"x": FAR_TAILS}, {}),
     "no cell to cover": ({"x": {"value": 1}, "y": {"value": 1}}, {}),
+}
+REFUSALS_OF_THE_SEARCH = {
     "at least 30,000,000 rows, and a plan is limited to 20,000,000": ({}, {"criteria": {"min_per_bin": 3_000_000}}),
     "requires a row at x 0 to 1 with y 0 to 1": (
         {},
@@ -36,15 +38,15 @@ REFUSALS = {
 }
 
 
-@pytest.mark.parametrize("reason", REFUSALS)
+@pytest.mark.parametrize("reason", REFUSALS | REFUSALS_OF_THE_SEARCH)
 def test_a_refusal_says_why(tmp_path, reason):
-    odd, top = REFUSALS[reason]
+    odd, top = (REFUSALS | REFUSALS_OF_THE_SEARCH)[reason]
     write_csv(tmp_path / "reference.csv", {"x": np.arange(50) / 5})
     project = write_project(tmp_path, {"x": TEN, "y": TEN} | odd, {"test": {"x": [], "y": []}}, **top)
     summary = evidence_gen.assess(project).datasets["test"].plan
     with pytest.raises(evidence_gen.EvidenceError, match=reason):
         evidence_gen.plan(project, "test", tmp_path / "plan.csv")
-    assert summary.rows is None and reason in summary.obstacles[0]
+    assert (reason in " ".join(summary.obstacles)) == (reason in REFUSALS)
     assert not (tmp_path / "plan.csv").exists()
 
 
@@ -100,16 +102,15 @@ def test_gaps_that_points_cannot_close_are_named(tmp_path):
         assert words in notes
 
 
-def test_many_uncovered_cells_are_left_to_plan(tmp_path):
+def test_many_uncovered_cells_take_one_row_each(tmp_path):
     odd, criteria = dict.fromkeys("abcd", TEN) | {"e": TEN | {"cells": 20}}, {"completeness": {"strength": 5}}
     project = write_project(tmp_path, odd, {"test": {name: [] for name in odd}}, criteria=criteria)
     summary = evidence_gen.assess(project).datasets["test"].plan
     assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, 200_000, [])
-    assert summary.notes[0].startswith("The search for the points is too long")
     assert evidence_gen.plan(project, "test", tmp_path / "plan.csv").rows == 200_000
 
 
-def test_a_long_search_among_exclusions_is_left_to_plan(tmp_path):
+def test_targets_that_leave_only_a_narrow_band_are_met(tmp_path):
     """Below the diagonal, two uniform targets can only be met close to it, and these rows lie far away."""
     odd, exclusions = dict.fromkeys("xy", uniform(0, 1)), [{"linear": {"x": 1, "y": 1}, "at_least": 1}]
     data = dict(zip("xy", np.random.default_rng(0).random((2, 500)) / 2, strict=True))
@@ -117,5 +118,4 @@ def test_a_long_search_among_exclusions_is_left_to_plan(tmp_path):
     summary = evidence_gen.assess(project).datasets["test"].plan
     plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
     assert (summary.rows, summary.lower_bound, summary.obstacles) == (None, plan.lower_bound, [])
-    assert summary.notes[0].startswith("The search for the points is too long")
     assert with_data_from(plan, project).datasets["test"].loop == "sufficient"
