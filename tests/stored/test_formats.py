@@ -57,7 +57,7 @@ def test_a_record_goes_stale_with_a_criterion_that_the_user_sets(copy):
 def test_a_stored_build_verifies_against_its_counts_and_its_data(copy):
     done = run("verify", copy, "--project", copy)
     assert (done.returncode, "mismatch" in done.stdout) == (0, False)
-    assert "by version 0.1.0" in done.stderr
+    assert f"by version {evidence_gen.load_results(copy).versions['evidence-gen']}" in done.stderr
 
 
 @FORMATS
@@ -79,8 +79,16 @@ def test_a_stored_build_can_be_superseded_and_its_criteria_are_unchanged(copy):
     assert [change.text for change in changes.changes if change.topic in ("odd", "criteria", "files")] == []
 
 
-def test_stored_notes_are_taken_in_and_are_current(tmp_path):
-    folder = shutil.copytree(Path(__file__).parent / "format-1-complete", tmp_path / "copy")
+@FORMATS
+def test_diff_of_a_stored_build_and_todays_finds_the_project_the_data_and_the_records_unchanged(folder):
+    changes = evidence_gen.diff(folder, evidence_gen.assess(folder))
+    assert [change.text for change in changes if change.topic in ("odd", "criteria", "files", "records")] == []
+    assert any("The version of evidence-gen changed" in change.text for change in changes)
+
+
+@pytest.mark.parametrize("name", ["format-1-complete", "format-2"])
+def test_stored_notes_are_taken_in_and_are_current(name, tmp_path):
+    folder = shutil.copytree(Path(__file__).parent / name, tmp_path / "copy")
     assert len(evidence_gen.review.import_notes(folder / "notes.json", project=folder)) == 2
     notes = [traced for traced in evidence_gen.assess(folder).records if traced.record.by == "Reviewer"]
     assert [(traced.record.subject, traced.stale) for traced in notes] == [("DM-08(a)", ""), ("origin/test", "")]
