@@ -20,8 +20,8 @@ from evidence_gen.checks.representativeness.check import assess_subjects
 from evidence_gen.checks.representativeness.targets import empirical_target
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.copies.identity import combine
+from evidence_gen.odd.axis import Values
 from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.values import Values
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Counter

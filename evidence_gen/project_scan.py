@@ -39,7 +39,6 @@ from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.lookups import LookupTable, read_lookups
-from evidence_gen.values.providers import Provider
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
@@ -52,7 +51,7 @@ class _Table:
     table: Table
     sources: Sequence[Source]
     parameters: tuple[str, ...]
-    providers: Mapping[str, Provider]
+    providers: Mapping[str, LookupTable]
     rules: tuple[str, ...] = ()
 
 
@@ -90,7 +89,7 @@ def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -
     return cluster_engine(scheduler, advance)
 
 
-def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, Provider]) -> dict[TableKey, _Table]:
+def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]) -> dict[TableKey, _Table]:
     tables = {}
     for name in datasets:
         found = sources(project.datasets[name], project.folder, project.tables.get(name))

@@ -28,9 +28,8 @@ from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.descriptions import extent
+from evidence_gen.project.descriptions import exceptions, extent
 from evidence_gen.project.model import Criteria, Project
-from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 

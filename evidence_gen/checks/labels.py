@@ -7,7 +7,7 @@ from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, un
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies import Conflicts
-from evidence_gen.expressions.texts import text_key
+from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Label, Project
 from evidence_gen.scan.collectors.rows import LabelClass, LabelTally

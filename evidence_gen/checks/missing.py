@@ -6,9 +6,9 @@ from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, judg
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, percent
+from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, Project
-from evidence_gen.project.overrides import exceptions
 
 _REMEDY = "Find out why values are missing, and fill them in. For a column with a lower rate, set `hold`."
 

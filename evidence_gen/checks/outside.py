@@ -7,8 +7,8 @@ from evidence_gen.checks.outcomes import AssessedDataset, Verdict
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.model import Project
-from evidence_gen.project.overrides import exceptions
 
 _REMEDY = (
     "Check the units, and reassess the ODD. If those rows are rightly outside it, "

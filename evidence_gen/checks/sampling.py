@@ -8,9 +8,9 @@ from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.wording import about, count
 from evidence_gen.copies.signs.images import repeated_images
+from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
-from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured, Measurements
 
 

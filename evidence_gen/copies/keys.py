@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.copies.identity import Form, Words
 from evidence_gen.data.arrays import cast, text_bytes, to_numpy
-from evidence_gen.values.labels import distinct
+from evidence_gen.data.typed import distinct
 
 
 @dataclass(frozen=True)

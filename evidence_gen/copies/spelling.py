@@ -18,7 +18,7 @@ from xxhash import xxh3_128_digest
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.copies.identity import Form, Words
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, to_numpy, valid
-from evidence_gen.values.labels import BLANK
+from evidence_gen.data.typed import BLANK
 
 _PADDED = r"^(?:\+|(-))?0*(\d+)(?:[.,]0*)?$"
 _WHOLE = r"^-?\d{1,18}$"

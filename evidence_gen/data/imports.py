@@ -13,13 +13,13 @@ from evidence_gen.common.wording import fold
 from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.records import FileRecord, ReportedRow
 from evidence_gen.data.sources import sources_at
+from evidence_gen.data.typed import BLANK, as_text
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.model import Dataset, Project
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.values.labels import BLANK, as_text
 
 _COUNTS = ("parameter", "count"), ("lower", "upper", "category")
 _REPORTED = ("parameter", "bins", "bin_coverage", "kl", "cramers_v"), ("rows", "range_utilisation", "v_form")

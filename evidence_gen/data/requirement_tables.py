@@ -10,12 +10,12 @@ from evidence_gen import limits
 from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import Source, sources_at
+from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import DataRequirement, Project, RequirementTable
-from evidence_gen.project.rules.requirements import requirement_mistakes
+from evidence_gen.project.rules import requirement_mistakes
 from evidence_gen.project.yaml_file import MOST_PROBLEMS
-from evidence_gen.values.labels import as_text
 
 # For each key, the headings that stand for it, the likeliest first.
 _HEADINGS = {

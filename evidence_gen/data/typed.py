@@ -1,18 +1,21 @@
-"""Tables whose columns have types of their own: Parquet, Arrow and tables in memory."""
+"""Columns with types of their own, as in Parquet, Arrow and tables in memory: their reader, and their cells as text."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from evidence_gen.data import blocks
+from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
 from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
-from evidence_gen.data.numbers import Notation, read_columns
+from evidence_gen.data.numbers import MISSING, Notation, read_columns, widen
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import same_unit
 
@@ -174,3 +177,40 @@ def checked_schema(schema: pa.Schema) -> pa.Schema:
 
 def damaged(kind: str, reason: str) -> Fault:
     return Fault(f"the {kind} file is truncated or damaged: {reason}", "Copy or export the file again.")
+
+
+BLANK: frozenset[str | float | None] = frozenset(map(str.casefold, MISSING))
+
+
+def as_text(cells: pa.Array) -> pa.Array:
+    """Timestamps are in UTC, durations in seconds, and bytes that are not text in hexadecimal."""
+    kind = cells.type
+    if pa.types.is_timestamp(kind):
+        cells = cells.view(pa.timestamp(kind.unit))
+    elif pa.types.is_duration(kind):
+        cells = from_numpy(to_seconds(cells))
+    elif pa.types.is_float16(kind):
+        cells = from_numpy(widen(to_floats(cells)))
+    elif kind == pa.binary() or pa.types.is_fixed_size_binary(kind):
+        return from_texts(map(_decoded, cells.to_pylist()))
+    return cells.cast(pa.string())
+
+
+def _decoded(cell: bytes | None) -> str | None:
+    with suppress(UnicodeDecodeError):
+        if (text := (cell or b"").decode()).strip().isprintable():
+            return text
+    return cell.hex() if cell else None
+
+
+def distinct(cells: pa.Array) -> tuple[pa.Array, NDArray[np.intp]]:
+    """The distinct cells as text, and each row's position among them."""
+    hashable = cells.type == pa.string() or pa.types.is_integer(cells.type) or cells.type == pa.float64()
+    encoded = (cells if hashable else as_text(cells)).dictionary_encode(null_encoding="encode")
+    return as_text(encoded.dictionary), to_numpy(encoded.indices).astype(np.intp)
+
+
+def distinct_texts(cells: pa.Array) -> tuple[list[str], NDArray[np.intp]]:
+    """The same as Python's strings. A null is empty text."""
+    texts, indices = distinct(cells)
+    return [text or "" for text in texts.to_pylist()], indices

@@ -8,9 +8,8 @@ from zoneinfo import available_timezones
 
 from evidence_gen import limits
 from evidence_gen.errors import nearest
-from evidence_gen.expressions.functions import CALENDAR
+from evidence_gen.expressions.functions import CALENDAR, find_zone, iso_seconds
 from evidence_gen.expressions.syntax import parse, too_deep
-from evidence_gen.expressions.times import find_zone, iso_seconds
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node
 
 _IN_WORDS = {"number": "a number", "truth": "a condition", "time": "a time", "text": "text"}
@@ -27,19 +26,19 @@ _KEEP_TIME = ("+", "-", "min", "max")
 class Scope:
     """The names of one project. Every method raises `ExpressionError`. Threads must not share one.
 
-    A parameter's kind is None if it can be both a number and text. `providers` holds each prefix of dotted names, such
-    as a lookup's, with the names that its rows are found by. `dotted_columns` are columns despite their dot.
+    A parameter's kind is None if it can be both a number and text. `lookups` holds the names that make up each
+    lookup's key. `dotted_columns` are columns despite their dot.
     """
 
     def __init__(
         self,
         derived: Mapping[str, str],
         parameters: Mapping[str, Kind | None],
-        providers: Mapping[str, Sequence[str]],
+        lookups: Mapping[str, Sequence[str]],
         dotted_columns: Sequence[str] = (),
     ) -> None:
         self._dotted_columns = dotted_columns
-        self._derived, self._parameters, self._providers = derived, parameters, providers
+        self._derived, self._parameters, self._lookups = derived, parameters, lookups
         self._entered: list[str] = []  # the derived columns that are being resolved, outermost first
         self._kinds: dict[str, Kind | None] = {}
         self._trees: dict[tuple[str, Kind], Node] = {}
@@ -63,7 +62,7 @@ class Scope:
         node = Node("name", value=name, text=name, end=len(name))
         if name in self._derived:
             return self._own(node) if kind is None else self._bind(node, kind)
-        if name.partition(".")[0] in self._providers and "." in name:
+        if name.partition(".")[0] in self._lookups and "." in name:
             return self._provided(node, kind or "text")
         return replace(node, op="column", kind=kind or "text")
 
@@ -79,13 +78,13 @@ class Scope:
         if name in self._derived:
             return "derived"
         prefix, dot, _ = name.partition(".")
-        if dot and prefix in self._providers:
+        if dot and prefix in self._lookups:
             return "provided"
         if node.op == "dotted" and name not in self._dotted_columns:
             if siblings := [each for each in self._dotted_columns if each.startswith(f"{prefix}.")]:
                 remedy = f"There are {', '.join(siblings)}. For a file's column, write column('{name}')."
                 raise ExpressionError(node, f"there is no '{name}'", remedy)
-            meant = nearest(prefix, self._providers)
+            meant = nearest(prefix, self._lookups)
             remedy = f"Did you mean '{meant}'?" if meant else f"For a file's column, write column('{name}')."
             raise ExpressionError(node, f"'{prefix}' is not a lookup", remedy)
         return "column"
@@ -188,7 +187,7 @@ class Scope:
         return replace(node, op="derived", args=(self._trees[node.value, kind],), kind=kind)
 
     def _provided(self, node: Node, kind: Kind) -> Node:
-        keys = [replace(node, op="name", value=key) for key in self._providers[node.value.partition(".")[0]]]
+        keys = [replace(node, op="name", value=key) for key in self._lookups[node.value.partition(".")[0]]]
         return replace(node, op="provided", args=tuple(map(self._own, keys)), kind=kind)
 
     def _time(self, node: Node) -> Node:

@@ -1,16 +1,54 @@
 """A bound tree's value on arrays, which broadcast. Each part is one NumPy operation on all rows."""
 
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import cast
 
 import numpy as np
 
-from evidence_gen.common.arrays import Flags, Floats
-from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC
-from evidence_gen.expressions.texts import Texts, Value, text_key
-from evidence_gen.expressions.times import calendar_part
+from evidence_gen.common.arrays import Flags, Floats, Positions
+from evidence_gen.common.wording import fold
+from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC, calendar_part
 from evidence_gen.expressions.tree import NAMES, Node
+
+_DECIMAL = re.compile(r"(?:\+|(-))?0*(\d+?)(?:\.0*|(\.\d*[1-9])0*)?")
+_LONGEST_NUMBER = 40
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Row i holds `names[codes[i]]`. The code −1 is a missing value."""
+
+    codes: Positions
+    names: Sequence[str]
+
+    def per_row(self, per_name: Sequence[float]) -> Floats:
+        """A number for each name, spread over the rows. NaN where the text is missing."""
+        return np.asarray(np.array([*per_name, np.nan], np.float64)[self.codes])
+
+
+Value = Floats | Texts
+"""A condition is 1 or 0, and a time is seconds since 1970. NaN is missing."""
+
+
+def text_key(text: str) -> str:
+    """Equal for texts that differ only in case, surrounding spaces, or a number's padding with zeros."""
+    folded = fold(text)
+    number = _DECIMAL.fullmatch(folded) if len(folded) <= _LONGEST_NUMBER else None
+    return "".join(filter(None, number.groups())) if number else folded
+
+
+def as_texts(value: Value, is_truth: bool = False) -> Texts:
+    if isinstance(value, Texts):
+        return value
+    if is_truth:
+        return Texts(np.where(np.isnan(value), -1, value).astype(np.intp), ("false", "true"))
+    numbers, codes = np.unique(value + 0.0, return_inverse=True)
+    names = [np.format_float_positional(number, trim="-") for number in numbers]
+    return Texts(np.where(np.isnan(value), -1, codes), names)
+
 
 Inputs = Callable[[Node], Value | None]
 """A name's values, in the node's kind. With None, a derived column is computed, and any other name is missing."""

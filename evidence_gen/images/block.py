@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Floats
 from evidence_gen.data.base import Fault, OrderedMap, shown
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.expressions.texts import Texts
+from evidence_gen.expressions.evaluation import Texts
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.measures import RECORD, measure
 from evidence_gen.project.model import IMAGE_MEASURES

@@ -11,10 +11,9 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis, Partition, make_axis
-from evidence_gen.odd.mass import declared_mass
+from evidence_gen.odd.mass import declared_mass, linked, reshaped_mass
 from evidence_gen.odd.possible import Constraints, find_constraints
 from evidence_gen.odd.regions import Region, make_region
-from evidence_gen.odd.reshape import linked, reshaped_mass
 from evidence_gen.odd.subjects import Subject, in_no_case, make_cases
 from evidence_gen.project.expressions import derived_parameters, scope_of
 from evidence_gen.project.model import Criteria, Overrides, Project

@@ -9,11 +9,10 @@ from evidence_gen.common.arrays import Flags
 from evidence_gen.common.wording import count
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.mass import is_declared
-from evidence_gen.odd.reshape import linked
+from evidence_gen.odd.mass import is_declared, linked
 from evidence_gen.odd.subjects import Subject, category_places
 from evidence_gen.project.model import Project
-from evidence_gen.project.rules.base import Mistakes
+from evidence_gen.project.yaml_file import Mistakes
 
 _LEAST_MASS = 1e-280  # below this, χ² overflows
 

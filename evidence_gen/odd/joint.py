@@ -7,7 +7,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.reshape import linked
+from evidence_gen.odd.mass import linked
 
 _POINTS = 200  # in each cell
 _MOST_POINTS = 200_000

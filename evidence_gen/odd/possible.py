@@ -5,19 +5,17 @@ are halved. A cell is impossible only once all its boxes are discarded, so in do
 """
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.expressions.bounding import Bounder, Bounds, Choices
-from evidence_gen.expressions.intervals import YES, Interval
-from evidence_gen.expressions.texts import text_key
+from evidence_gen.expressions.evaluation import text_key
+from evidence_gen.expressions.intervals import ANY_NUMBER, YES, Bounder, Bounds, Choices, Interval
 from evidence_gen.expressions.tree import Node, walk
 from evidence_gen.odd.axis import Axis, Partition
-from evidence_gen.odd.points import parameter_bounds
 from evidence_gen.odd.regions import Region
 from evidence_gen.project.categories import Categories, category_number
 
@@ -157,7 +155,7 @@ class Constraints:
 
         def inputs(node: Node) -> Bounds | None:
             if node.op == "parameter":
-                return parameter_bounds(node, self.axes[node.value], ranges[node.value], self._mentioned)
+                return _parameter_bounds(node, self.axes[node.value], ranges[node.value], self._mentioned)
             if node.op != "derived" and node.kind == "number":
                 return Interval(boxes["column", node.value].low, boxes["column", node.value].high, YES)
             return None
@@ -239,3 +237,21 @@ def find_constraints(
         if trees or any(region.when for region in own):
             found.append(Constraints(axes, tuple(sorted(members)), own, trees))
     return found
+
+
+def _parameter_bounds(node: Node, axis: Axis, box: Interval, mentioned: Collection[str]) -> Bounds:
+    """A parameter within a box, in the node's kind. Categories that are not `mentioned` are not told apart."""
+    categories = axis.parameter.categories
+    if not categories:
+        return box
+    first, last = box.low.astype(np.intp), box.high.astype(np.intp)
+    if node.kind == "text":
+        keys = [text_key(name) for name in categories]
+        others = np.cumsum([0, *(key not in mentioned for key in keys)])
+        listed = {key: box.holds(at) for at, key in enumerate(keys) if key in mentioned}
+        return Choices(listed, others[last + 1] > others[first])
+    numbers = np.array([category_number(name) for name in categories])
+    if np.isnan(numbers).any():
+        return ANY_NUMBER
+    single = first == last
+    return Interval(np.where(single, numbers[first], numbers.min()), np.where(single, numbers[first], numbers.max()))

@@ -8,10 +8,10 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.expressions.binding import Scope
+from evidence_gen.expressions.evaluation import Evaluator, Texts, Value
 from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis
-from evidence_gen.odd.points import on_points
-from evidence_gen.project.categories import Categories, as_number
+from evidence_gen.project.categories import Categories, as_number, category_number
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Exclusion
 
@@ -89,3 +89,18 @@ def _spans(axis: Axis, typed: tuple[str, ...]) -> list[tuple[float, float]]:
         return [(float(start), float(end))]
     first = start + (low - start) % period
     return [(float(first), float(first + length)), (float(first - period), float(first + length - period))]
+
+
+def on_points(axes: Mapping[str, Axis], values: Mapping[str, Floats]) -> Evaluator:
+    """A file's column, a lookup and a parameter that is not given count as missing."""
+
+    def inputs(node: Node) -> Value | None:
+        if node.op != "parameter" or node.value not in values:
+            return None
+        numbers, categories = values[node.value], axes[node.value].parameter.categories
+        if not categories:
+            return numbers
+        texts = Texts(np.where(np.isfinite(numbers), numbers, -1).astype(np.intp), categories)
+        return texts if node.kind == "text" else texts.per_row([category_number(name) for name in categories])
+
+    return Evaluator(inputs)

@@ -1,9 +1,9 @@
-"""Parts of a project in words: a range, a target, an exclusion."""
+"""Parts of a project in words: a range, a target, an exclusion, and criteria that differ from the usual ones."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from evidence_gen.common.wording import from_to, listing, number, quantity, with_unit
-from evidence_gen.project.model import Exclusion, Parameter, Target
+from evidence_gen.project.model import Criteria, Exclusion, Overrides, Parameter, Project, Target
 
 SOURCES = {
     "real-world": "real-world data",
@@ -79,3 +79,22 @@ def condition(exclusion: Exclusion, odd: dict[str, Parameter]) -> str:
     if exclusion.when:
         parts.append(f"({exclusion.when})" if parts else exclusion.when)
     return " and ".join(parts)
+
+
+def overridden_keys(overrides: Overrides | None) -> Iterator[tuple[str, ...]]:
+    """Each as its path within `Criteria`."""
+    for key, value in overrides or ():
+        if key in ("tiers", "completeness") and value is not None:
+            yield from ((key, part) for part, each in dict(value).items() if each is not None)
+        elif value is not None:
+            yield (key,)
+
+
+def exceptions(project: Project, parameter: str, demand: Callable[[Criteria], str]) -> str:
+    """What a requirement adds for the sets whose own criteria change its `demand`. Empty, or it starts with a space."""
+    usual = demand(project.criteria_for(parameter=parameter))
+    sets: dict[str, list[str]] = {}
+    for name in project.within_odd:
+        if (own := demand(project.criteria_for(name, parameter))) != usual:
+            sets.setdefault(own, []).append(name)
+    return "".join(f" For {listing(names, len(names))}, it is instead {own}." for own, names in sets.items())

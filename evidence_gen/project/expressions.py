@@ -1,22 +1,21 @@
 """A project's expressions: the names that they can use, where they stand, and their mistakes."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from evidence_gen.errors import suggest
 from evidence_gen.expressions.binding import Scope
-from evidence_gen.expressions.texts import text_key
+from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node, names_in, walk
 from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
 from evidence_gen.project.yaml_file import KeyPath
 
 
-def scope_of(project: Project, providers: Mapping[str, Sequence[str]] | None = None) -> Scope:
-    """`providers` adds the prefixes of one table's own, with their inputs."""
+def scope_of(project: Project) -> Scope:
     kinds = {name: _kind(parameter) for name, parameter in project.odd.items()}
     keys = {name: lookup.key for name, lookup in project.lookups.items()}
-    return Scope(project.derived, kinds, {**keys, **(providers or {})}, IMAGE_MEASURES)
+    return Scope(project.derived, kinds, keys, IMAGE_MEASURES)
 
 
 def _kind(parameter: Parameter) -> Kind | None:

@@ -7,8 +7,7 @@ from pathlib import Path
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules import mistakes
-from evidence_gen.project.rules.base import Mistakes
-from evidence_gen.project.yaml_file import MOST_PROBLEMS, KeyPath, YamlFile
+from evidence_gen.project.yaml_file import MOST_PROBLEMS, KeyPath, Mistakes, YamlFile
 
 
 def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[[Project], Mistakes]) -> Project:

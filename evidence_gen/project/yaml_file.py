@@ -1,7 +1,7 @@
 """A YAML file as plain text values with their line numbers, validated so that one run reports every mistake."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
@@ -15,6 +15,10 @@ from evidence_gen.errors import Problem, ProjectError, nearest, suggest
 from evidence_gen.project.fields import InvalidValue
 
 KeyPath = tuple[str | int, ...]
+Mistakes = Iterator[tuple[KeyPath, str, str]]
+"""What a rule yields for each mistake: the key at fault, the cause and a remedy."""
+Intact = Callable[..., bool]
+"""Whether a key is free of mistakes that are already reported, so that none is reported twice over."""
 M = TypeVar("M", bound=BaseModel)
 
 MOST_PROBLEMS = 200  # in one run

@@ -6,10 +6,10 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from evidence_gen.common.wording import count, number, percent
+from evidence_gen.project.descriptions import overridden_keys
 from evidence_gen.project.effects import effect_of
 from evidence_gen.project.fields import DefaultInWords
 from evidence_gen.project.model import Criteria, Power, Project
-from evidence_gen.project.overrides import overridden_keys
 from evidence_gen.results.model import Results
 from evidence_gen.review import format_1
 

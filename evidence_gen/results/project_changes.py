@@ -9,10 +9,9 @@ from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import hash_change, listing, number, percent
 from evidence_gen.data.records import CitedFile
-from evidence_gen.project.descriptions import condition, distribution, extent
+from evidence_gen.project.descriptions import condition, distribution, extent, overridden_keys
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Overrides, Project
-from evidence_gen.project.overrides import overridden_keys
 from evidence_gen.results.model import Change, Results
 from evidence_gen.scan.measurements import Measurements
 

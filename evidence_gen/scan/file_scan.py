@@ -38,7 +38,7 @@ from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, Packe
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.providers import Provider
+from evidence_gen.values.lookups import LookupTable
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
 
@@ -53,7 +53,7 @@ class Job:
     parameters: tuple[str, ...]
     identities: tuple[Identity, ...]
     cached: bool = True
-    providers: Mapping[str, Provider] = field(default_factory=dict)  # by prefix
+    providers: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
     features: bool = False  # whether to sample them for the discriminator
 

@@ -7,12 +7,12 @@ from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
-from evidence_gen.values.providers import Provider
+from evidence_gen.values.lookups import LookupTable
 from evidence_gen.values.recipe import Recipe
 
 
 def held_parameters(
-    project: Project, parameter: str | None, files: Sequence[Source], providers: Mapping[str, Provider]
+    project: Project, parameter: str | None, files: Sequence[Source], providers: Mapping[str, LookupTable]
 ) -> tuple[str, ...]:
     """Reference data must hold its own parameter, and any `given`. Others that it holds keep its rows in the ODD.
 
@@ -23,7 +23,7 @@ def held_parameters(
     required = [parameter, project.references[parameter].given] if parameter else []
     held = list(domain.axes)
     for source in files:
-        recipe = Recipe(project, table, source, domain.within(held), providers=providers, features=not parameter)
+        recipe = Recipe(project, table, source, domain.within(held), lookups=providers, features=not parameter)
         needed = [recipe.parameters[name] for name in required if name]
         own = recipe.columns_behind([*needed, *filter(None, [recipe.where, recipe.image_names])])
         optional = frozenset(recipe.wanted.names) - {node.value for node in own} - recipe.wanted.vectors
@@ -38,7 +38,7 @@ def check_columns(
     table: Table,
     files: Sequence[Source],
     parameters: Sequence[str],
-    providers: Mapping[str, Provider],
+    providers: Mapping[str, LookupTable],
     rules: Sequence[str],
 ) -> None:
     """Raises `DataError` if the first file lacks a column that an expression names, and points at the name."""

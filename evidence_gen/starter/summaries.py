@@ -11,8 +11,8 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats, sorted_distinct
 from evidence_gen.common.wording import fold
 from evidence_gen.copies.identity import Words
+from evidence_gen.data.typed import BLANK, distinct_texts
 from evidence_gen.project.categories import as_number
-from evidence_gen.values.labels import BLANK, distinct_texts
 
 T = TypeVar("T")
 

@@ -16,6 +16,7 @@ from evidence_gen.copies.keys import label_words
 from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.numbers import is_likely_marker
 from evidence_gen.data.sources import Source
+from evidence_gen.data.typed import distinct_texts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion
@@ -24,7 +25,6 @@ from evidence_gen.scan.file_scan import ScanContext
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.summaries import NumberSummary, Sketch, TextSummary
-from evidence_gen.values.labels import distinct_texts
 
 KeyColumns = tuple[str, ...]
 """Columns that may identify a row or a group."""

@@ -12,8 +12,7 @@ from evidence_gen.checks.kinds import KINDS
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Model, Name, Text
 from evidence_gen.project.model import Project, Role
-from evidence_gen.project.rules.base import Mistakes
-from evidence_gen.project.yaml_file import YamlFile
+from evidence_gen.project.yaml_file import Mistakes, YamlFile
 
 DEFAULT = "easa-issue-02"
 Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity", "quality", "provenance"]

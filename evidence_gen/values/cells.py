@@ -1,5 +1,6 @@
 """A column of labels as what an expression needs of it: text, a condition or a time."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -7,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import fold
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Block, Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
-from evidence_gen.data.typed import is_numeric
-from evidence_gen.expressions.texts import Texts, Value, as_texts, text_key
-from evidence_gen.expressions.times import EARLIEST, LATEST, iso_seconds
+from evidence_gen.data.typed import BLANK, distinct_texts, is_numeric
+from evidence_gen.expressions.evaluation import Texts, Value, as_texts, text_key
+from evidence_gen.expressions.functions import EARLIEST, LATEST, iso_seconds
 from evidence_gen.expressions.tree import Kind
-from evidence_gen.project.categories import Categories
-from evidence_gen.values.labels import distinct_texts
+from evidence_gen.odd.axis import Values
+from evidence_gen.project.categories import Categories, as_number, first_names
 
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(("false", "f", "no", "n", "0"), 0.0)
 _TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
@@ -107,3 +109,21 @@ def _without_missing(cells: pa.Array, markers: Sequence[str]) -> pa.Array:
 
     missing = compute.is_in(cells, from_texts(Notation(".", tuple(markers)).spellings))
     return compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells) if missing.true_count else cells
+
+
+def category_values(cells: pa.Array, categories: Categories, markers: tuple[str, ...]) -> Values:
+    """A declared category wins over a missing marker, so `NA` can be one."""
+    texts, indices = distinct_texts(cells)
+    missing = BLANK | {fold(marker) for marker in markers} | ({as_number(marker) for marker in markers} - {None})
+    positions = np.zeros(len(texts))
+    unknown: Counter[str] = Counter()
+    for at, (text, rows) in enumerate(zip(texts, np.bincount(indices, minlength=len(texts)).tolist(), strict=True)):
+        if (position := categories.find(text)) is not None:
+            positions[at] = position
+        elif fold(text) in missing or as_number(text) in missing:
+            positions[at] = np.nan
+        else:
+            positions[at] = np.inf
+            number = as_number(text) if categories.numeric else None
+            unknown[fold(text)[:80] if number is None else f"{number:.15g}"] += rows
+    return Values(positions[indices], unknown=first_names(unknown))

@@ -9,14 +9,12 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import moment, number
 from evidence_gen.data.base import Block, Fault
-from evidence_gen.expressions.evaluation import Evaluator
-from evidence_gen.expressions.texts import Texts, Value, as_texts
+from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
 from evidence_gen.images.block import BlockImages, ImageReader
-from evidence_gen.odd.values import Conversion, Values, converted, number_values
+from evidence_gen.odd.axis import Conversion, Values, converted, number_values
 from evidence_gen.project.categories import Categories, category_number
-from evidence_gen.values.cells import as_labels, read_column, read_texts
-from evidence_gen.values.parameters import category_values
+from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.vectors import Vectors, read_vectors
 
@@ -123,7 +121,7 @@ class BlockColumns:
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
             inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
-            return self.recipe.providers[prefix].column(name, node.kind or "text", inputs)
+            return self.recipe.lookups[prefix].column(name, node.kind or "text", inputs)
         column = self.recipe.file_column(node)
         if column and self.recipe.is_image_measure(node) and self.images:
             return as_texts(self.images.column(column)) if node.kind == "text" else self.images.column(column)

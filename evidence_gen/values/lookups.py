@@ -12,22 +12,21 @@ from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Reading, Wanted
 from evidence_gen.data.blocks import Reader, blocks_of
 from evidence_gen.data.sources import Source, sources_at
+from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.expressions.texts import Texts, Value, text_key
+from evidence_gen.expressions.evaluation import Texts, Value, text_key
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
 from evidence_gen.project.model import Lookup, Project
 from evidence_gen.values.cells import read_column, read_texts
-from evidence_gen.values.labels import as_text
 
 
 @dataclass(frozen=True)
 class LookupTable:
-    """A `Provider`. A row whose key is not in the table gets missing values."""
+    """A row whose key is not in the table gets missing values. Threads share the table, and workers get a copy."""
 
     path: str
     reading: Reading
-    inputs: Sequence[str]
     rows: Mapping[tuple[str, ...], int]  # by key
     columns: Mapping[tuple[str, Kind | None], Value]
 
@@ -87,7 +86,7 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
             {name: pa.concat_arrays([from_texts([]), *(as_text(b.labels[name]) for b in blocks)]) for name in labels},
         )
         columns = {use: value for use in used if (value := read_column(whole, *use, markers)) is not None}
-        return LookupTable(source.name, table.reading(), lookup.key, _index(source, lookup, whole), columns)
+        return LookupTable(source.name, table.reading(), _index(source, lookup, whole), columns)
 
 
 def _blocks(table: Reader) -> Iterator[Block]:

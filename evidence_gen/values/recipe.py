@@ -14,7 +14,7 @@ from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table
-from evidence_gen.values.providers import Provider
+from evidence_gen.values.lookups import LookupTable
 
 
 class Recipe:
@@ -30,14 +30,14 @@ class Recipe:
         source: Source,
         domain: Domain,
         keys: Sequence[str] = (),
-        providers: Mapping[str, Provider] | None = None,
+        lookups: Mapping[str, LookupTable] | None = None,
         rules: Sequence[str] = (),
         *,
         features: bool = False,
     ) -> None:
-        self.source, self.domain, self.providers = source, domain, providers or {}
+        self.source, self.domain, self.lookups = source, domain, lookups or {}
         self._project = project
-        self._scope = scope_of(project, {prefix: provider.inputs for prefix, provider in self.providers.items()})
+        self._scope = scope_of(project)
         self._is_reference = not isinstance(table, Dataset)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
         self.keys = {name: self._origin(name, None) for name in keys}

@@ -7,20 +7,19 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.wording import number
-from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words
+from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words, with_labels
 from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block, OrderedMap
+from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
 from evidence_gen.images.block import BlockImages, ImageError, ImageReader
-from evidence_gen.odd.values import Conversion, Values
+from evidence_gen.odd.axis import Conversion, Values
 from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, other_unit_in, same_unit
-from evidence_gen.values.annotations import with_labels
 from evidence_gen.values.columns import BlockColumns
-from evidence_gen.values.labels import as_text
 from evidence_gen.values.recipe import Recipe
 
 _UNIT_REMEDY = (

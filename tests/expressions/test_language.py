@@ -10,9 +10,8 @@ import pytest
 from expressions.random_expressions import NAMES, condition, damaged, number
 
 from evidence_gen.expressions.binding import Scope
-from evidence_gen.expressions.bounding import Bounder
 from evidence_gen.expressions.evaluation import Evaluator
-from evidence_gen.expressions.intervals import Interval
+from evidence_gen.expressions.intervals import Bounder, Interval
 from evidence_gen.expressions.tree import ExpressionError
 
 

@@ -2,8 +2,7 @@ import pytest
 from support import uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.project.unit_names import SPELLINGS
-from evidence_gen.project.units import conversion, is_unit, may_mean, other_unit_in
+from evidence_gen.project.units import SPELLINGS, conversion, is_unit, may_mean, other_unit_in
 
 
 @pytest.mark.parametrize(

@@ -24,10 +24,9 @@ from evidence_gen.checks.shared.parts import Parts, bin_parts
 from evidence_gen.common.wording import count, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import cases_of
-from evidence_gen.project.descriptions import distribution, extent
+from evidence_gen.project.descriptions import distribution, exceptions, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Parameter, Project
-from evidence_gen.project.overrides import exceptions
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.power import draws_needed

@@ -8,7 +8,7 @@ from evidence_gen.common.serialising import fingerprint
 from evidence_gen.copies import Overlap
 from evidence_gen.expressions.tree import names_in
 from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.reshape import linked
+from evidence_gen.odd.mass import linked
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import scope_of
 from evidence_gen.project.model import Project

@@ -12,14 +12,13 @@ from evidence_gen.copies import Conflicts, Leak, Shared
 from evidence_gen.copies.comparing.comparisons import Comparison, TableKey
 from evidence_gen.copies.comparing.consistency import KeyColumn, differing_forms
 from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, without_lone
-from evidence_gen.copies.identity import Digests, Identity, Words, group_sizes, may_recur, occurrences
+from evidence_gen.copies.identity import Digests, Identity, Words, conflicting, group_sizes, may_recur, occurrences
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
 from evidence_gen.images.rows import FileImages
 from evidence_gen.scan.engine import Engine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts, Job, ScanContext, open_values
-from evidence_gen.values.annotations import conflicting
 from evidence_gen.values.source import ValueSource
 
 EXAMPLES = 8

@@ -1,11 +1,18 @@
-"""The project file as frozen models. `effects.py` explains their marks, and `rules.py` has what spans several keys."""
+"""The project file as frozen models. `effects.py` explains their marks, and `rules/` has what spans several keys."""
 
-from evidence_gen.project.model.criteria import Criteria, HighDimensional, Overrides, Power, Rating, Tier
-from evidence_gen.project.model.datasets import ROLES, Dataset, Label, Role
+from evidence_gen.project.model.criteria import (
+    Criteria,
+    DataRequirement,
+    HighDimensional,
+    Overrides,
+    Power,
+    Rating,
+    RequirementTable,
+    Tier,
+)
 from evidence_gen.project.model.document import Chapter, Date, Document
 from evidence_gen.project.model.parameters import Case, Distribution, Exclusion, Parameter, Target
-from evidence_gen.project.model.project import FEATURES, Project
-from evidence_gen.project.model.requirements import DataRequirement, RequirementTable
+from evidence_gen.project.model.project import FEATURES, ROLES, Dataset, Label, Project, Role
 from evidence_gen.project.model.tables import (
     FILE_GROUP,
     IMAGE_MEASURES,

@@ -1,10 +1,14 @@
 """The ODD: its parameters with their targets, and what it says of their combinations."""
 
+import math
+from dataclasses import dataclass
+from fractions import Fraction
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, model_validator
 
 from evidence_gen import limits
+from evidence_gen.common.arrays import Floats
 from evidence_gen.project import families
 from evidence_gen.project.effects import (
     AFTER_COUNTING,
@@ -192,3 +196,28 @@ class Scenario(Model):
     when: Annotated[Text, Field(min_length=1)]
     min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), criterion(if_lower, moves_counts=True)] = 1
     rationale: Annotated[Text, REASON] = ""
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The multiples of a resolution that lie in a range: `first` × `step` to `last` × `step`."""
+
+    step: Fraction
+    first: int
+    last: int
+
+    @classmethod
+    def of(cls, parameter: Parameter) -> "Grid | None":
+        if parameter.resolution is None:
+            return None
+        step = exact(parameter.resolution)
+        low, high = (exact(end) / step for end in parameter.bounds)
+        return cls(step, math.ceil(low), math.ceil(high) - 1 if parameter.circular else math.floor(high))
+
+    @property
+    def size(self) -> int:
+        return self.last - self.first + 1
+
+    def values(self, multiples: Floats) -> Floats:
+        """Each multiple of the step, rounded once."""
+        return multiples * float(self.step.numerator) / float(self.step.denominator)

@@ -1,21 +1,70 @@
-"""The whole project file."""
+"""The whole project file, and its data sets."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, PrivateAttr
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.project.effects import WORDING, Effect, criterion, if_added, if_removed
-from evidence_gen.project.fields import Listed, Location, Model, Name, Text, shorthand
-from evidence_gen.project.model.criteria import Criteria, HighDimensional, Overrides
-from evidence_gen.project.model.datasets import ROLES, Dataset, Role
+from evidence_gen.project.effects import (
+    REASON,
+    WORDING,
+    Effect,
+    criterion,
+    if_added,
+    if_higher,
+    if_lower,
+    if_removed,
+    never,
+    unless_added,
+)
+from evidence_gen.project.fields import Keyword, Listed, Location, Model, Name, Share, Text, shorthand
+from evidence_gen.project.model.criteria import (
+    Criteria,
+    DataRequirement,
+    DatasetOverrides,
+    HighDimensional,
+    Overrides,
+    RequirementTable,
+)
 from evidence_gen.project.model.document import Document
 from evidence_gen.project.model.parameters import Dependent, Exclusion, Parameter, Scenario, Target
-from evidence_gen.project.model.requirements import DataRequirement, RequirementTable
-from evidence_gen.project.model.tables import Lookup, Table
+from evidence_gen.project.model.tables import DataKind, Lookup, Table
+
+Role = Literal["training", "validation", "test", "robustness"]
+ROLES: tuple[Role, ...] = ("training", "validation", "test")
+
+
+class Label(Model):
+    """The column of ground truth, and what is asked of it."""
+
+    column: Annotated[Name, Effect("quality")]
+    inputs: Annotated[Listed[str], Effect("quality")] = ()  # what a label follows from; by default the ODD's values
+    min_class_share: Annotated[Share, Effect("quality", False, if_lower, is_share=True)] = 0.0
+    max_conflicts: Annotated[Share, Effect("quality", False, if_higher, is_share=True)] = 0.0
+
+
+_STATED_FACT = Effect("quality", moves_counts=False, loosens=unless_added)
+
+
+class Dataset(Table):
+    """Data to assess: files of rows, bin counts, or measures that somebody else reported."""
+
+    role: Annotated[Keyword[Role] | None, Effect("identity", moves_counts=False)] = None
+    origin: Annotated[Text, REASON] = ""
+    disjoint: Annotated[Listed[str], Field(max_length=limits.DISJOINT), Effect("identity")] = ()
+    kind: Annotated[Keyword[DataKind] | None, _STATED_FACT] = None
+    time: Annotated[Text, Effect("quality", loosens=never)] = ""  # a column or an expression: when a row was recorded
+    checksums: Annotated[Location | None, _STATED_FACT] = None
+    label: Annotated[
+        Label | None, BeforeValidator(lambda value: shorthand("column", value)), Effect("quality", loosens=if_removed)
+    ] = None
+    counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
+    reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
+    criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
+
 
 FEATURES = "high-dimensional data"  # names its reference, beside those of parameters
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}

@@ -2,18 +2,18 @@
 
 from functools import partial
 
+from evidence_gen.common.wording import fold, is_unfinished
 from evidence_gen.errors import suggest
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import Project
-from evidence_gen.project.rules.base import Intact, Mistakes, under
-from evidence_gen.project.rules.exclusions import exclusion_mistakes
-from evidence_gen.project.rules.parameters import (
+from evidence_gen.project.rules.odd import (
     RANGE_KEYS,
     conditional_target_mistakes,
+    exclusion_mistakes,
     shape_mistakes,
     target_mistakes,
+    under,
 )
-from evidence_gen.project.rules.requirements import requirement_mistakes
 from evidence_gen.project.rules.tables import (
     column_mistakes,
     dataset_mistakes,
@@ -21,6 +21,7 @@ from evidence_gen.project.rules.tables import (
     high_dimensional_mistakes,
     identity_mistakes,
 )
+from evidence_gen.project.yaml_file import Intact, Mistakes
 
 _SHAPE_KEYS = ("range", "categories", "value", *RANGE_KEYS)
 
@@ -99,3 +100,22 @@ def _dependent(project: Project, intact: Intact) -> Mistakes:
                 yield at, f"names the unknown parameter '{name}'", suggest(name, project.odd)
         if len(set(entry.between)) < len(entry.between):
             yield at, "names a parameter twice", "List two or more different ones."
+
+
+def requirement_mistakes(project: Project) -> Mistakes:
+    seen = set()
+    for index, requirement in enumerate(project.requirements):
+        at = ("requirements", index)
+        if fold(requirement.id) in seen:
+            yield (*at, "id"), f"('{requirement.id}') is used twice", "Give each requirement an id of its own."
+        seen.add(fold(requirement.id))
+        if is_unfinished(requirement.text):
+            yield (*at, "text"), "is empty or holds a placeholder", "State the requirement: people will sign this."
+        if not requirement.item:
+            yield (*at, "item"), "is empty", "Name the item that it answers, such as DA-04(c)."
+        for key in ("max_violations", "datasets"):
+            if getattr(requirement, key) and not requirement.rule:
+                yield (*at, key), "applies to a rule only", "Add `rule`, or remove it."
+        for name in requirement.datasets:
+            if name not in project.datasets:
+                yield (*at, "datasets"), f"names '{name}', which is no data set", suggest(name, project.datasets)

@@ -2,9 +2,9 @@
 
 from evidence_gen.project.expressions import tables_of
 from evidence_gen.project.model import FILE_GROUP, ROLES, Dataset, Project, Table
-from evidence_gen.project.rules.base import Intact, Mistakes, under, unknown_parameter
+from evidence_gen.project.rules.odd import under, unknown_parameter
 from evidence_gen.project.units import conversion
-from evidence_gen.project.yaml_file import KeyPath
+from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
 
 
 def dataset_mistakes(dataset: Dataset, intact: bool) -> Mistakes:

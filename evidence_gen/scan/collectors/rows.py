@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
-from evidence_gen.expressions.texts import text_key
+from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.scan.collectors import Collector, Sum
 from evidence_gen.scan.placement import PlacedBlock
 
