@@ -35,7 +35,7 @@ def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
         shortfall = find_shortfall(assessment, dataset)
         collection = collection_request(shortfall, result, assessment.draws[dataset])
         for sources in shortfall.sources.linked():
-            if collection and sources.filters:  # it would mislead to ask for flights whose rows `where` drops
+            if sources.filters and sources.parameters:  # it would mislead to ask for rows that `where` drops
                 own = {key: each for key, each in shortfall.demands.items() if each.axis.name in sources.parameters}
                 check_bins(find_candidates(LinkedSet(sources, own), Effort()))
     except NoPlanError as error:
