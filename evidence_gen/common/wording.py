@@ -1,5 +1,6 @@
 """Numbers and intervals as people read them. Messages, findings and the dossier all use these."""
 
+import json
 import math
 import re
 import unicodedata
@@ -103,10 +104,14 @@ def is_unfinished(text: str) -> bool:
     return is_placeholder(text) or bool(_BLANK_LEFT.search(text.strip()))
 
 
+def unicode_text(content: bytes) -> str:
+    """A file's text, whether it is in UTF-8 or, as PowerShell writes it, in UTF-16."""
+    return content.decode(json.detect_encoding(content), errors="replace")
+
+
 def holds_nothing(start: bytes) -> bool:
     """Whether a document is blank, or says no more than a placeholder. `start` is up to `STUB_BYTES` of it."""
-    text = start.decode("utf-16" if start[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8", errors="replace")
-    return len(start) < STUB_BYTES and is_placeholder(text)
+    return len(start) < STUB_BYTES and is_placeholder(unicode_text(start))
 
 
 def is_placeholder(text: str | None) -> bool:

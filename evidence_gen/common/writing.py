@@ -4,8 +4,8 @@ import errno
 import os
 import platform
 import re
+import shutil
 import stat
-import sys
 import tempfile
 import threading
 import time
@@ -14,15 +14,14 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import BinaryIO
 
 from evidence_gen.errors import OutputError, Problem
 
 _DRAFT = ".evidence-gen-draft"
 _HOST = zlib.crc32(os.fsencode(platform.node()))
 _DAY = 24 * 3600
-_PREFIX = "evidence-gen-"
-_MARKER = "run.lock"
+_TEMPORARY = "evidence-gen-"
+_RUN_LOCK = "run.lock"
 
 
 @contextmanager
@@ -40,7 +39,7 @@ def replace_whole(path: Path, write: Callable[[Path], object]) -> None:
     """`write` fills a draft, which then takes the path's name, mode and owner. On a failure the earlier file stays."""
     real = Path(os.path.realpath(path))
     earlier = real.stat() if os.path.lexists(real) else None
-    # Root has access to any file, so the mode is asked too.
+    # `os.access` lets root write to any file, so the mode is checked too.
     if earlier and not (earlier.st_mode & 0o222 and os.access(real, os.W_OK)):
         raise PermissionError(errno.EACCES, "it is read-only")
     real.parent.mkdir(parents=True, exist_ok=True)
@@ -66,7 +65,7 @@ def _copy_permissions(earlier: os.stat_result, draft: Path) -> None:
 
 @cache  # once for each folder, since the cache's folder is large and written often
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Those of a process that has ended. Where that cannot be known, as of another machine, those a day old."""
+    """Removes the drafts of processes that have ended, and any that are a day old, such as another machine's."""
     for draft in folder.glob(f"{_DRAFT}-*"):
         if not (writer := re.fullmatch(rf"{_DRAFT}-(\d+)-(\d{{1,9}})-\d+", draft.name)):
             continue
@@ -104,60 +103,28 @@ def locked(path: Path) -> Iterator[None]:
 
 @contextmanager
 def temporary_folder(under: str | None = None) -> Iterator[Path]:
-    """A private folder for files that are named by numbers."""
-    folder = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=under))
-    try:
-        with (folder / _MARKER).open("xb", buffering=0) as marker:
-            with suppress(OSError):  # where locks do not work, the marker stays empty and other runs leave the folder
-                _lock(marker)
-                marker.write(_marker_text(folder))
-            for other in folder.parent.glob(f"{_PREFIX}*"):
-                if other != folder and _is_abandoned(other):
-                    _remove(other)
-            yield folder
-    finally:
-        _remove(folder)
+    """A private folder for one run. Also removes the folders that killed runs left behind.
+
+    A run takes a lock in its folder, and only then marks the folder. The system releases the lock however the run
+    ends, so a marked folder with a free lock is no longer in use.
+    """
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        made = tempfile.TemporaryDirectory(prefix=_TEMPORARY, dir=under, ignore_cleanup_errors=True)
+        folder = Path(stack.enter_context(made))
+        for other in folder.parent.glob(f"{_TEMPORARY}*"):
+            with suppress(OSError):  # such as filelock's `Timeout`, if the folder's run is alive
+                if other.lstat().st_uid == folder.stat().st_uid and not other.is_symlink() and _mark(other).exists():
+                    with FileLock(other / _RUN_LOCK, blocking=False):
+                        pass  # Windows cannot remove the lock's file while it is held
+                    shutil.rmtree(other)
+        with suppress(OSError):  # where locks do not work, the folder stays unmarked and other runs leave it alone
+            stack.enter_context(FileLock(folder / _RUN_LOCK))
+            _mark(folder).touch()
+        yield folder
 
 
-def _marker_text(folder: Path) -> bytes:
-    """Names the machine, since a lock on a network drive may not be seen from another."""
-    return os.fsencode(f"{folder.name} is a temporary folder of evidence-gen on {platform.node()}\n")
-
-
-def _lock(marker: BinaryIO) -> None:
-    """Raises `OSError` if another run holds the lock."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        msvcrt.locking(marker.fileno(), msvcrt.LK_NBLCK, 1)
-    else:
-        import fcntl
-
-        fcntl.flock(marker, fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-
-def _is_abandoned(folder: Path) -> bool:
-    path, expected = folder / _MARKER, _marker_text(folder)
-    try:
-        if folder.is_symlink() or path.is_symlink() or not path.is_file():
-            return False
-        if hasattr(os, "getuid") and folder.stat().st_uid != os.getuid():
-            return False
-        with path.open("r+b", buffering=0) as marker:
-            if marker.read(len(expected) + 1) != expected:
-                return False
-            marker.seek(0)
-            _lock(marker)
-    except OSError:
-        return False
-    return True
-
-
-def _remove(folder: Path) -> None:
-    """The marker goes last, so that a later run can finish an interrupted removal."""
-    with suppress(OSError):
-        for file in folder.iterdir():
-            if file.name.isdecimal():
-                file.unlink(missing_ok=True)
-        (folder / _MARKER).unlink(missing_ok=True)
-        folder.rmdir()
+def _mark(folder: Path) -> Path:
+    """Its name holds the folder's, so that a copy is not marked, and the machine's, whose locks others may not see."""
+    return folder / f"{folder.name}-on-{_HOST}"

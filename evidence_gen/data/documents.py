@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import PurePosixPath
 
 from evidence_gen import limits
-from evidence_gen.common.wording import STUB_BYTES, holds_nothing
+from evidence_gen.common.wording import STUB_BYTES, holds_nothing, unicode_text
 from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.records import Checksums, CitedFile, FileRecord, FileUse
@@ -175,9 +175,8 @@ def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:
 
 
 def _entries(content: bytes, file: str) -> Iterator[tuple[str, str]]:
-    """Each name with its hash. PowerShell writes UTF-16, and backslashes between folders."""
-    text = content.decode("utf-16" if content[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig", errors="replace")
-    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", text)), 1):
+    """Each name with its hash. A list that was made on Windows has backslashes between folders."""
+    for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", unicode_text(content))), 1):
         if not line or line.startswith("#"):
             continue
         if not (entry := _GNU.fullmatch(line) or _BSD.fullmatch(line)):
