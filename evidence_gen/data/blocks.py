@@ -2,18 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+import pyarrow as pa
 
 from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, Stretch, StretchRead, T
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.folder_columns import FolderColumns
+from evidence_gen.data.hold import Hold
 from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
 
-BLOCK_BYTES = 3 * 2**20  # of text
-BLOCK_ROWS = 2**16  # of a typed table
-VECTOR_ROWS = 2**9  # of one whose cells are lists
+BLOCK_BYTES = 3 * 2**20  # in a block of a text file
+BLOCK_ROWS = 2**16  # in a block of a typed table
+VECTOR_ROWS = 2**9  # in a block of a table whose cells are lists
 
 IN_MEMORY = "(table in memory)"  # in place of a file's name
 
@@ -22,22 +25,37 @@ Piece = TypeVar("Piece")
 
 @dataclass(frozen=True)
 class BlockNotes:
-    """What a block adds to the account of its file."""
+    """What a block shows about its file, besides its rows."""
 
     blanks: Blanks = field(default_factory=Blanks)
     marks: tuple[MarkedNumber, ...] = ()
-    content: tuple[bytes, ...] = ()  # to hash, where there is no file
+    content: tuple[bytes, ...] = ()  # what is hashed of a table in memory
+
+
+@dataclass(frozen=True)
+class ConstantColumns:
+    """Columns that a file does not store, since all its rows have one value in them, such as a key=value folder's."""
+
+    numbers: dict[str, float] = field(default_factory=dict)
+    labels: dict[str, pa.Scalar] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+
+    def added_to(self, block: Block) -> Block:
+        numbers = {name: np.full(block.rows, value) for name, value in self.numbers.items()}
+        labels = {name: pa.repeat(value, block.rows) for name, value in self.labels.items()}
+        return replace(block, numbers={**block.numbers, **numbers}, labels={**block.labels, **labels})
 
 
 class TableReader(ABC, Generic[Piece]):
     """An open table whose header has been found. A format supplies `pieces` and `parse`."""
 
-    is_divisible: ClassVar[bool] = False  # cutting is quick, and the stretches that read alike describe the whole
+    is_divisible: ClassVar[bool] = False  # whether several workers can each read a stretch of one file
 
     def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
         self.columns, self.file = columns, file
-        self.from_folders = FolderColumns()
-        self.stretch: Stretch | None = None  # where other pieces are left to other readers
+        self.constants = ConstantColumns()
+        self.hold: Hold | None = None
+        self.stretch: Stretch | None = None  # the only part to read, if other workers read the rest
         self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
         self._pieces_before = self._pieces_within = 0
@@ -46,12 +64,12 @@ class TableReader(ABC, Generic[Piece]):
     @property
     def found(self) -> Sequence[str]:
         """The wanted names that the table holds."""
-        return tuple({**self.columns.places, **self.from_folders.numbers, **self.from_folders.labels})
+        return tuple({**self.columns.places, **self.constants.numbers, **self.constants.labels})
 
     @property
     def units(self) -> Mapping[str, str]:
         """Units that the table itself states, by wanted name."""
-        return {**self.columns.units, **self.from_folders.units}
+        return {**self.columns.units, **self.constants.units}
 
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:
@@ -76,21 +94,11 @@ class TableReader(ABC, Generic[Piece]):
 
     def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
         """Parses each block and applies `work` to it inside `run`. `advance` is told of the bytes that are read."""
-
-        def step(piece: Piece | Fault) -> tuple[list[T], BlockNotes]:
-            if isinstance(piece, Fault):
-                raise piece
-            block, notes = self.parse(piece)
-            return [work(self.from_folders.added_to(block))] if block.rows else [], notes
-
         try:
-            for results, notes in run(step, self._produce(advance)):
-                self.note(notes)
-                yield from results
-            part = StretchRead(self._pieces_before, self._pieces_before + self._pieces_within, self._blanks)
-            self._reading = Reading(
-                *self.fingerprint(), self.describe(), self._blanks.between, stretch=part if self.stretch else None
-            )
+            if self.hold:  # filling needs the blocks in order, so it stands between two steps on threads
+                yield from run(work, map(self.hold.fill, self._parsed(lambda block: block, run, advance)))
+            else:
+                yield from self._parsed(work, run, advance)
         except Fault as fault:
             change = self.file.change() if self.file else None
             raise (change or fault).named(self._name) from None
@@ -98,6 +106,21 @@ class TableReader(ABC, Generic[Piece]):
     def reading(self) -> Reading:
         assert self._reading, "the table has not been read to its end"
         return self._reading
+
+    def _parsed(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
+        def step(piece: Piece | Fault) -> tuple[list[T], BlockNotes]:
+            if isinstance(piece, Fault):
+                raise piece
+            block, notes = self.parse(piece)
+            return [work(self.constants.added_to(block))] if block.rows else [], notes
+
+        for results, notes in run(step, self._produce(advance)):
+            self.note(notes)
+            yield from results
+        sha256, size = self.fingerprint()
+        description = f"{self.describe()}, {self.hold.describe()}" if self.hold else self.describe()
+        part = StretchRead(self._pieces_before, self._pieces_before + self._pieces_within, self._blanks)
+        self._reading = Reading(sha256, size, description, self._blanks.between, stretch=part if self.stretch else None)
 
     def _pieces_of(self, stretch: Stretch) -> Iterator[Piece]:
         """A piece belongs to the stretch of the file that had been reached when it was cut."""
@@ -112,10 +135,11 @@ class TableReader(ABC, Generic[Piece]):
                 yield piece
 
     def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
-        """A fault queues behind the pieces before it, so that the file's first is reported on any number of threads."""
+        """The pieces. A fault is passed on as the last of them, so that faults in earlier pieces are reported first."""
         reported = 0
         try:
-            for piece in self._pieces_of(self.stretch) if self.stretch else self.pieces():
+            pieces = self._pieces_of(self.stretch) if self.stretch else self.pieces()
+            for piece in pieces:
                 if self.file:
                     advance(self.file.position - reported)
                     reported = self.file.position
@@ -126,20 +150,9 @@ class TableReader(ABC, Generic[Piece]):
             advance(self.file.size - reported)
 
 
-class Reader(Protocol):
-    """What later steps use of an open table. See `TableReader`."""
-
-    @property
-    def found(self) -> Sequence[str]: ...
-
-    @property
-    def units(self) -> Mapping[str, str]: ...
-
-    def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]: ...
-
-    def reading(self) -> Reading: ...
+Reader = TableReader[Any]
 
 
 def blocks_of(table: Reader) -> Iterator[Block]:
-    """One after another, on this thread, and with no report of progress."""
+    """A table's blocks, parsed on this thread and with no report of progress."""
     return table.map(lambda block: block, map, lambda _: None)

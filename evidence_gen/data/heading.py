@@ -18,7 +18,7 @@ Line = tuple[int, Sequence[str]]
 """A line's number and cells."""
 Kind = Literal["units", "types", "names"]
 
-_MOST_LINES = 6  # under the names
+_MOST_LINES = 6  # of units, types and further names, under the names
 _SAMPLE_ROWS = 100
 _LONGEST_REMARK = 2_000
 _THEN_UNIT = r"(?:\s*[:=(\[]|\s+in\s)([^,;()\[\]]+)"
@@ -54,7 +54,7 @@ def header_lines(
     titles = [(line, cells) for line, cells in above if extent(cells)]
     if titles or (following and _may_be_header(following[0][1])):
         following += islice(rest, _SAMPLE_ROWS)
-    table = _Table(names, [cells for _, cells in following], columns, notation)
+    table = _TableTop(names, [cells for _, cells in following], columns, notation)
     kinds: dict[int, Kind] = {}
     for line, cells in titles:
         stated = table.units_above(cells, line) or table.units_by_name(cells)
@@ -73,7 +73,7 @@ def _may_be_header(cells: Sequence[str]) -> bool:
     return not any(map(is_like_a_value, cells))
 
 
-class _Table:
+class _TableTop:
     """A table's names and the first lines under them."""
 
     def __init__(
@@ -102,9 +102,10 @@ class _Table:
         if not texts or not _may_be_header(cells) or any("\n" in text for text in texts.values()):
             return None
         if self._repeats_names(texts):
-            return None  # it is refused among the rows
+            return None  # a repeated header, which the reader refuses when it meets it among the rows
         over_numbers = self._over_numbers(texts)
-        # Beside plain units or types, a remark that was filled down the whole table shows nothing.
+        # If the number columns hold plain units or types here, the other columns are ignored: a remark in one of
+        # them may have been filled down the whole table.
         is_plain = over_numbers and all(map(self._is_unit_or_type, over_numbers.values()))
         if self._recurs(over_numbers if is_plain else texts, index):
             return None
@@ -116,7 +117,7 @@ class _Table:
         return "names" if self._are_names(over_numbers) else None
 
     def units_above(self, cells: Sequence[str], line: int) -> dict[str, str]:
-        """Those of a comment that lists units, or of longer names such as `Pressure altitude (ft)`."""
+        """The units that a line above the names states: as a comment, or in names such as `Pressure altitude (ft)`."""
         texts = {place: text for place, text in self.texts(cells).items() if text != "1"}  # 1 is for no unit
         if texts and self._repeats_names(texts):
             return {}
@@ -125,13 +126,13 @@ class _Table:
             needed = (unbracketed(texts.get(self._columns.places[name], "")) for name in self._columns.numbers)
             if self._are_units(texts) or any(len(text) > 1 and shows_unit(text, self._notation) for text in needed):
                 return self.units(texts, "units")
-        if is_comment(cells[0]) and _lists_units(cells):  # but not one for each column
+        if is_comment(cells[0]) and _lists_units(cells):  # the units cannot be matched to the columns
             return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
         spans = len(self._names) > 1 and 2 * len(texts) > len(self._names)
         return self._units_after_names(texts) if spans else {}
 
     def units_by_name(self, cells: Sequence[str]) -> dict[str, str]:
-        """Those of a line that names columns, as in `# alt: ft`, `units: alt=ft, ias=kt` or `alt in feet`."""
+        """The units of a line that names columns, as in `# alt: ft`, `units: alt=ft, ias=kt` or `alt in feet`."""
         line, stated = ",".join(cells)[:_LONGEST_REMARK], {}
         for name in self._columns.numbers:
             spelled = re.escape(split_unit(self._names[self._columns.places[name]])[0])
@@ -141,7 +142,7 @@ class _Table:
         return stated
 
     def units(self, texts: Mapping[int, str], kind: Kind) -> dict[str, str]:
-        """By wanted name. A unit that is not known is kept too, so that it is refused rather than ignored."""
+        """A line's units by wanted name. An unknown unit is kept too, so that it is refused rather than ignored."""
         stated = self._units_after_names(texts) if kind == "names" else {}
         for name, place in self._columns.places.items():
             text = unbracketed(texts.get(place, ""))
@@ -186,7 +187,7 @@ class _Table:
         return known > 0 and 2 * known >= len(stated)
 
     def _may_be_labelled_row(self, texts: Mapping[int, str]) -> bool:
-        """One unit is no proof beside a missing value, or beside a text that may be a needed label."""
+        """Whether a line with only one unit could be a row, since it also has a missing value or a needed label."""
         if sum(is_unit(unbracketed(text)) for text in texts.values()) > 1:
             return False
         places = (self._columns.places[name] for name in (*self._columns.numbers, *self._columns.labels))
@@ -196,7 +197,7 @@ class _Table:
         return bool(plain) or any(map(self._notation.is_missing, needed.values()))
 
     def _are_names(self, over_numbers: Mapping[int, str]) -> bool:
-        """Markers such as `ERR` repeat along a row, and names do not."""
+        """Whether texts are further names. Names differ from each other, while markers such as `ERR` repeat."""
         texts = list(over_numbers.values())
         if 2 * len(texts) <= len(self._numeric) or all(map(is_likely_marker, texts)):
             return False
@@ -207,7 +208,7 @@ class _Table:
 
 
 def _unit_after(name: str) -> str:
-    """As in `Pressure altitude (ft)` or `Pressure altitude in feet`."""
+    """The unit at the end of a name, as in `Pressure altitude (ft)` or `Pressure altitude in feet`."""
     bracketed, (before, _, after) = split_unit(name)[1], name.rpartition(" in ")
     if bracketed and resembles_unit(bracketed):
         return bracketed
@@ -282,7 +283,8 @@ def count_numbers(row: Sequence[str]) -> int:
 def total_label_place(cells: Sequence[str], others: Sequence[Sequence[str]], columns: FoundColumns) -> int | None:
     """Where a row's first text shows that it sums up the table. `others` are further rows, from the table's first.
 
-    A word such as `average` may be a category, so it counts only under numbers or dates. `MAX` may be one even there.
+    A word such as `average` may be a category, so it counts only in a column of numbers or dates. `MIN` and `MAX`
+    may be categories even there, so they do not count in a column that is read as labels.
     """
     place = next((place for place, cell in enumerate(cells) if cell.strip()), 0)
     word = cells[place].strip().removesuffix(":").casefold() if cells else ""

@@ -15,23 +15,23 @@ from evidence_gen.data.base import Block, Wanted
 
 Rows = NDArray[np.int64]
 
-_PRINTED = b"!~"  # no byte from the one to the other is part of a space
+_PRINTED = b"!~"  # the first and last printable ASCII characters; text within this range needs no trimming
 
 
 @dataclass(frozen=True)
-class _Cells:
+class _AgedColumn:
     """A column, and for each cell how many of its group's rows ago it was recorded."""
 
     cells: pa.Array
     numbers: Floats
     ages: Rows
 
-    def then(self, later: "_Cells") -> "_Cells":
+    def then(self, later: "_AgedColumn") -> "_AgedColumn":
         numbers, ages = np.concatenate([self.numbers, later.numbers]), np.concatenate([self.ages, later.ages])
-        return _Cells(_joined(self.cells, later.cells), numbers, ages)
+        return _AgedColumn(_joined(self.cells, later.cells), numbers, ages)
 
-    def at(self, places: Rows) -> "_Cells":
-        return _Cells(self.cells.take(from_numpy(places)), self.numbers[places], self.ages[places])
+    def at(self, places: Rows) -> "_AgedColumn":
+        return _AgedColumn(self.cells.take(from_numpy(places)), self.numbers[places], self.ages[places])
 
 
 class Hold:
@@ -48,8 +48,8 @@ class Hold:
         # Only a cell's own spelling tells an empty one from a marker, so the numbers are read as labels too.
         labels = tuple(dict.fromkeys((*wanted.labels, *wanted.numbers, *group)))
         self.wanted = replace(wanted, labels=labels)
-        self._carried: dict[str, _Cells] = {}
-        self._carried_rows: Rows = np.zeros(0, np.int64)  # in the file
+        self._carried: dict[str, _AgedColumn] = {}
+        self._carried_rows: Rows = np.zeros(0, np.int64)  # the carried rows' numbers in the file
         self._rows = self._filled = 0
 
     def describe(self) -> str:
@@ -73,11 +73,13 @@ class Hold:
         self._carried, self._carried_rows = {name: each.at(latest) for name, each in columns.items()}, rows[latest]
         return replace(block, numbers=numbers, labels=labels)
 
-    def _after_carried(self, name: str, block: Block) -> _Cells:
-        own = _Cells(block.labels[name], block.numbers.get(name, np.zeros(block.rows)), np.zeros(block.rows, np.int64))
+    def _after_carried(self, name: str, block: Block) -> _AgedColumn:
+        own = _AgedColumn(
+            block.labels[name], block.numbers.get(name, np.zeros(block.rows)), np.zeros(block.rows, np.int64)
+        )
         return self._carried[name].then(own) if name in self._carried else own
 
-    def _filled_in(self, column: _Cells, order: Rows, run_starts: Rows) -> _Cells:
+    def _filled_in(self, column: _AgedColumn, order: Rows, run_starts: Rows) -> _AgedColumn:
         """`order` sorts the rows by group, and `run_starts` says where in that order each row's run begins."""
         places, empty = np.arange(len(order)), _empty(column.cells)[order]
         if not empty.any():

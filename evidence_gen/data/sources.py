@@ -1,24 +1,27 @@
 """From a table's patterns to its files. Every step that reads data opens it through a `Source`."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from io import BufferedReader
 from pathlib import Path
-from typing import Any
+from urllib.parse import unquote
 
+from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Fault, Keys, Preview, Stretch, Wanted
-from evidence_gen.data.blocks import IN_MEMORY, Reader, TableReader
+from evidence_gen.data.blocks import IN_MEMORY, ConstantColumns, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
-from evidence_gen.data.folder_columns import FolderColumns, folder_keys
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
 from evidence_gen.data.memory import MemoryReader
-from evidence_gen.data.names import candidates
+from evidence_gen.data.names import candidates, locate
+from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
 from evidence_gen.data.previews import with_folder_columns
-from evidence_gen.data.recordings import RecordingReader, file_label
+from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
+
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
 @dataclass(frozen=True)
@@ -30,10 +33,10 @@ class Source:
     size: int
     columns: Mapping[str, Column]
     csv: Csv
-    full_name: str = ""  # where `name` leaves out the first folders of an absolute pattern
+    full_name: str = ""  # with all its folders, some of which `name` leaves out if the pattern is absolute
     group: tuple[str, ...] = ()  # the file's columns that tell groups apart, for `hold`
     kind: DataKind | None = None  # as its entry of `files` states it
-    stretch: Stretch | None = None  # where several workers share the file
+    stretch: Stretch | None = None  # the part to read, if several workers share the file
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -50,7 +53,10 @@ class Source:
 
     @property
     def folder_keys(self) -> Keys:
-        return folder_keys(self.full_name or self.name)
+        """The columns that the folders above the file give as `key=value`, as Hive, Spark and Arrow write them."""
+        *folders, _ = (self.full_name or self.name).replace("\\", "/").split("/")
+        pairs = (folder.split("=", 1) for folder in folders if "=" in folder)
+        return {unquote(key): None if text == _HIVE_NULL else unquote(text) for key, text in pairs if key}
 
     @contextmanager
     def open_table(self, wanted: Wanted) -> Iterator[Reader]:
@@ -60,22 +66,36 @@ class Source:
         per_file = FILE_GROUP in wanted.labels
         if per_file:  # a plan's file has that column, since each of its rows asks for a flight
             wanted = replace(wanted, optional=wanted.optional | {FILE_GROUP})
-        with self._open_stored(wanted) as table:
-            label = file_label(table.file) if per_file and FILE_GROUP not in table.found else ""
-            yield RecordingReader(table, label, hold) if label or hold else table
-
-    @contextmanager
-    def _open_stored(self, wanted: Wanted) -> Iterator[TableReader[Any]]:
         with _naming(self.name), ExitStack() as stack:
+            table: Reader
             if isinstance(self.content, File):
                 module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
                 in_folders = frozenset(candidates(list(self.folder_keys), wanted))
-                reader = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
-                reader.from_folders = FolderColumns.of(self.folder_keys, wanted, reader.found, self.csv)
-                reader.stretch = self.stretch
-                yield reader
+                table = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
+                table.constants = self._folder_columns(wanted, table.found)
             else:
-                yield MemoryReader(self.content, wanted, self.csv)
+                table = MemoryReader(self.content, wanted, self.csv)
+            if per_file and FILE_GROUP not in table.found:
+                table.constants.labels[FILE_GROUP] = from_texts([_file_label(table.file)])[0]
+            table.hold, table.stretch = hold, self.stretch
+            yield table
+
+    def _folder_columns(self, wanted: Wanted, own: Collection[str]) -> ConstantColumns:
+        """The wanted columns that the key=value folders give, and that are not among the file's `own`."""
+        if not (keys := self.folder_keys):
+            return ConstantColumns()
+        found = locate(list(keys), replace(wanted, optional=frozenset(wanted.names)))
+        values = list(keys.values())
+        cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in own}
+        try:
+            numbers = read_columns([name for name in found.numbers if name in cells], Notation.of(self.csv), cells, [1])
+        except Fault as fault:
+            raise Fault(f"{fault.cause}; a key=value folder gives it", fault.remedy) from None
+        return ConstantColumns(
+            {name: float(column[0]) for name, column in numbers.items()},
+            {name: cells[name][0] for name in found.labels if name in cells},
+            {name: unit for name, unit in found.units.items() if name in cells},
+        )
 
     def preview(self) -> Preview:
         """A file's names, units and first rows. Ragged rows are passed over here: reading the file reports them."""
@@ -95,7 +115,7 @@ class Source:
         return self.content.status()[1]
 
     def part(self, wanted: Wanted) -> str:
-        """Equal bytes are other data in another sheet, or under a key=value folder that supplies a wanted column."""
+        """The sheet, and the values of the wanted key=value folders. They tell apart tables with equal bytes."""
         keys = self.folder_keys
         used = [at for places in candidates(list(keys), wanted).values() for at in places]
         values = [list(keys.values())[at] for at in used]
@@ -118,6 +138,21 @@ def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source
 def sources_at(path: str, folder: Path, csv: Csv | None = None) -> list[Source]:
     """The files of one path or pattern that is no data set's, such as a lookup's."""
     return sources(Table.model_validate({"files": path, "csv": csv or Csv()}), folder)
+
+
+def source_at(path: str, folder: Path, csv: Csv | None = None) -> Source:
+    """The file of a path that must stand for only one."""
+    source, *more = sources_at(path, folder, csv)
+    if more:
+        raise DataError(Problem("matches several files", "Name one file.", path))
+    return source
+
+
+def _file_label(file: OpenFile | None) -> str:
+    """A file's content names its group, so a copy is the same group wherever it lies and whatever it is called."""
+    if file is None:
+        raise Fault("`group: {per: file}` does not apply to a table in memory", "Name the column of its groups.")
+    return f"SHA-256 {file.sha256_ahead()[:20]}…"
 
 
 @contextmanager
