@@ -1,5 +1,6 @@
 import datetime
 import hashlib
+import zipfile
 
 import openpyxl
 import pytest
@@ -160,3 +161,23 @@ def test_totals_are_never_data(tmp_path):
     assert "B6 sums up" in refusal(written(tmp_path, lambda sheet: sheet.write("B6", "=SUM(B2:B4)", None, 6))).cause
     assert "A5 says 'Total'" in refusal(written(tmp_path, lambda sheet: sheet.write_row("A5", ["Total", 6, 15]))).cause
     assert read(written(tmp_path, lambda sheet: sheet.write("C4", "=SUM(B2:B4)", None, 6))).rows == 3
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (b"schemas.openxmlformats.org/spreadsheetml/2006/main", b"purl.oclc.org/ooxml/spreadsheetml/main"),
+        (b' xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main"', b""),
+        (b"showSheetTabs", b"ShowSheetTabs"),
+        (b' r="B3"', b""),
+    ],
+)
+def test_workbooks_as_other_programs_write_them(tmp_path, old, new):
+    path = formatted(tmp_path, "x", (0.25, "0%"), (0.5, "0%"))
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    assert any(old in xml for xml in parts.values())
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(name, xml.replace(old, new))
+    assert read(path, ["x"]).numbers == {"x": [25, 50]}

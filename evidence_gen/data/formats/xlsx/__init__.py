@@ -143,7 +143,7 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
     """Of several sheets, the one with the most rows."""
     book = Workbook(file)
     sheet = max(book.sheets(csv.sheet), key=lambda each: len(each.rows))
-    csv = Csv(sheet=sheet.name).over(csv) if len(book.names) > 1 and not csv.sheet else csv
+    csv = Csv(sheet=sheet.name).over(csv) if len(book.sheet_parts) > 1 and not csv.sheet else csv
     index, named = guess_header([texts(row) for row in sheet.rows[: SAMPLE_ROWS + 1]])
     width = len(sheet.rows[0]) if sheet.rows else 0
     body = Body.of(sheet, index + 1 if named else index, range(width))
@@ -158,7 +158,7 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
 
 def _show_in_preview(body: Body, place: int, notation: Notation) -> str:
     """The unit that a column's cells show. A column with a doubtful cell stays in, so that reading it says why."""
-    for row in body.sheet.markup.columns[place].uncalculated:
+    for row in body.sheet.columns[place].uncalculated:
         if body.start <= row < len(body.sheet.rows):
             body.sheet.rows[row][place] = 0.0
     with suppress(Fault):

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
 from evidence_gen.project.units import is_unit
 
@@ -19,9 +19,8 @@ class NumberFormat:
     rescales: bool = False  # in another way, such as to thousands
 
 
-def telling_formats(styles: bytes) -> dict[str, NumberFormat]:
-    """By the index of a cell's style, the formats that do more than round."""
-    root = ElementTree.fromstring(styles)
+def style_formats(root: Element) -> dict[str, NumberFormat]:
+    """The formats that do more than round, by the index of a cell's style."""
     codes = _BUILT_IN | {each.get("numFmtId"): each.get("formatCode") for each in root.iterfind("{*}numFmts/{*}numFmt")}
     styled = [codes.get(style.get("numFmtId", "")) or "" for style in root.iterfind("{*}cellXfs/{*}xf")]
     formats = {code: _format(code) for code in set(styled)}

@@ -7,7 +7,6 @@ from datetime import time, timedelta
 from decimal import Decimal
 
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.formats.xlsx.markup import cell_name
 from evidence_gen.data.formats.xlsx.number_formats import NumberFormat
 from evidence_gen.data.formats.xlsx.workbook import Sheet, is_blank
 from evidence_gen.data.heading import TOTAL_ROWS, total_label_place
@@ -22,7 +21,7 @@ _DURATION = "a duration"
 
 @dataclass(frozen=True)
 class Body:
-    """The rows of a sheet under its header. The methods write what is seen into them."""
+    """The rows of a sheet under its header. The methods replace stored values with those that the user sees."""
 
     sheet: Sheet
     start: int
@@ -30,7 +29,7 @@ class Body:
 
     @classmethod
     def of(cls, sheet: Sheet, start: int, columns: Collection[int]) -> "Body":
-        rows = (row for row, spanned in sheet.markup.totals if any(column in spanned for column in columns))
+        rows = (row for row, spanned in sheet.totals if any(column in spanned for column in columns))
         return cls(sheet, start, frozenset(rows))
 
     def check_last_rows(self, columns: FoundColumns) -> None:
@@ -47,7 +46,7 @@ class Body:
                 raise _at(row, column, f"says {shown(str(rows[row][column]))}, so its row is not data", _TOTALS_REMEDY)
 
     def _last_labels(self, filled: Sequence[int]) -> Iterator[tuple[int, int]]:
-        """A whole sheet is at hand, so a label that no other row has is found in any column of the last."""
+        """The cells of the last row that say `Total` or the like, in any column where no other row says the same."""
         rows = self.sheet.rows
         for column, value in enumerate(rows[filled[-1]] if len(filled) > 1 else ()):
             is_label = isinstance(value, str) and _TOTAL.fullmatch(value.strip())
@@ -55,21 +54,21 @@ class Body:
                 yield filled[-1], column
 
     def check_formulas(self, column: int) -> None:
-        markup = self.sheet.markup.columns[column]
-        for row in filter(self._holds, markup.summaries):
+        cells = self.sheet.columns[column]
+        for row in filter(self._holds, cells.summaries):
             raise _at(row, column, "sums up the cells above it, so its row is not data", _TOTALS_REMEDY)
-        for row in filter(self._holds, markup.uncalculated):
+        for row in filter(self._holds, cells.uncalculated):
             remedy = "Open the workbook in a spreadsheet program, recalculate it in full, and save it."
             raise _at(row, column, "holds a formula that has not been calculated", remedy)
 
     def fill_merged(self, column: int, blank_rows_count: bool = False) -> None:
-        """A cell that spans rows holds for each that has other values. One that spans columns belongs to none."""
-        rows, formats = self.sheet.rows, self.sheet.markup.columns[column].formats
+        """Copies a cell that is merged downwards into each of its rows that is not blank. Refuses one merged across."""
+        rows, formats = self.sheet.rows, self.sheet.columns[column].formats
         for (top, left), (bottom, right) in self.sheet.merged:
             if not (left <= column <= right and self._holds(top) and top < len(rows)) or is_blank(rows[top]):
                 continue
             if left < right and not is_blank(rows[top][left : left + 1]):
-                raise _at(top, left, f"is merged with others, up to {cell_name(bottom, right)}", "Unmerge the cells.")
+                raise _at(top, left, f"is merged with others, up to {_cell_name(bottom, right)}", "Unmerge the cells.")
             for row in range(top + 1, min(bottom + 1, len(rows))):
                 if blank_rows_count or not is_blank(rows[row]):
                     rows[row][column] = rows[top][column]
@@ -77,16 +76,16 @@ class Body:
 
     def show_labels(self, column: int) -> None:
         rows = self.sheet.rows
-        for row, form in self.sheet.markup.columns[column].formats.items():
+        for row, form in self.sheet.columns[column].formats.items():
             if form.hundredfold and self._holds(row) and row < len(rows) and _is_number(rows[row][column]):
                 rows[row][column] = f"{cell_text(_hundredfold(rows[row][column]))}%"
 
     def show_numbers(self, column: int, stated: str, notation: Notation) -> str:
         """Returns the column's unit: that which the header has `stated`, or else that which all its cells show."""
-        rows, formats = self.sheet.rows, self.sheet.markup.columns[column].formats
+        rows, formats = self.sheet.rows, self.sheet.columns[column].formats
         if not formats and not {time, timedelta} & {type(row[column]) for row in rows[self.start :]}:
             return stated
-        first: dict[str, int] = {}  # by the unit that it shows
+        first: dict[str, int] = {}  # the first row that shows each unit
         for row in filter(self._holds, range(len(rows))):
             value, form = rows[row][column], formats.get(row, NumberFormat())
             if isinstance(value, time | timedelta):
@@ -117,7 +116,7 @@ def _common_unit(first: dict[str, int], column: int, stated: str) -> str:
         return stated
     if len(first) > 1:
         (one, above), (other, row), *_ = first.items()
-        cause = f"shows {_words(other)}, but {cell_name(above, column)} shows {_words(one)}"
+        cause = f"shows {_words(other)}, but {_cell_name(above, column)} shows {_words(one)}"
         raise _at(row, column, cause, remedy)
     return "s" if _DURATION in first else next(iter(first), "")
 
@@ -141,5 +140,12 @@ def _seconds(value: time | timedelta) -> float:
     return value.total_seconds()
 
 
+def _cell_name(row: int, column: int) -> str:
+    letters = ""
+    while column >= 0:
+        letters, column = chr(ord("A") + column % 26) + letters, column // 26 - 1
+    return f"{letters}{row + 1}"
+
+
 def _at(row: int, column: int, cause: str, remedy: str) -> Fault:
-    return Fault(f"the cell {cell_name(row, column)} {cause}", remedy, row + 1)
+    return Fault(f"the cell {_cell_name(row, column)} {cause}", remedy, row + 1)

@@ -1,45 +1,55 @@
-"""Opens an xlsx workbook within the limits, and gives the rows of its sheets."""
+"""Opens an xlsx workbook within the limits, and gives its sheets.
 
+calamine reads the values. It tells nothing of formats, formulas, errors and tables, so those come from the XML.
+"""
+
+import posixpath
 import re
 import zipfile
 import zlib
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cache
 from io import BytesIO
-from typing import cast
-from xml.parsers.expat import ExpatError
+from typing import Any
+from xml.etree.ElementTree import Element, fromstring, iterparse
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineWorkbook
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.xlsx.markup import Markup, Package, column_index
+from evidence_gen.data.formats.xlsx.number_formats import NumberFormat, style_formats
 from evidence_gen.errors import suggest
 
-Rows = list[list[object]]
-
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
-_BAD_MARKUP = (ExpatError, SyntaxError, LookupError)
-_ERROR_CELL = re.compile(rb"""(<(?:\w+:)?c\s[^<>]*?\bt=)["']e["']""")
-_COLUMN = re.compile(rb"""r=["']([A-Za-z]+)[0-9]""")
-_ROW = re.compile(rb"""r=["'][A-Za-z]*([0-9]+)["']""")
-_EMPTY = re.compile(rb"<(?:\w+:)?(?:c|row)\s[^<>]*(?:/>|></(?:\w+:)?(?:c|row)>)")
+_BAD_XML = (SyntaxError, LookupError)
+_TRUE, _FALSE = ("1", "true"), ("0", "false")
+_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d+)")
+_SUMMARY = re.compile(r"\b(?:SUM|SUBTOTAL|AGGREGATE|AVERAGE|MEDIAN|MIN|MAX|COUNT|STDEV|VAR)[\w.]*\(", re.IGNORECASE)
+_RANGE_IN_ONE_COLUMN = re.compile(r"(?<![!\w$])\$?([A-Za-z]{1,3})\$?\d+:\$?\1\$?(\d+)")
 
 
-@dataclass(frozen=True)
+@dataclass
+class SheetColumn:
+    """What a column's cells have besides their values, by row."""
+
+    formats: dict[int, NumberFormat] = field(default_factory=dict)
+    uncalculated: list[int] = field(default_factory=list)
+    summaries: list[int] = field(default_factory=list)  # formulas over the cells above them
+
+
+@dataclass
 class Sheet:
-    name: str
-    rows: Rows  # from A1; an empty cell is an empty string
-    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]]  # the row and column of two corners, from 0
-    package: Package
+    """Rows and columns are counted from 0."""
 
-    @cached_property
-    def markup(self) -> Markup:
-        with _intact():
-            return self.package.markup(self.name)
+    name: str
+    rows: list[list[Any]] = field(default_factory=list)  # from A1; an empty cell is an empty string
+    merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # the row and column of two corners
+    totals: list[tuple[int, range]] = field(default_factory=list)  # the row and the columns of each table's totals
+    columns: defaultdict[int, SheetColumn] = field(default_factory=lambda: defaultdict(SheetColumn))
 
 
 def is_blank(row: Sequence[object]) -> bool:
@@ -49,45 +59,131 @@ def is_blank(row: Sequence[object]) -> bool:
 class Workbook:
     def __init__(self, file: OpenFile) -> None:
         _check_size(file.size)
-        packed = b"".join(iter(lambda: file.read(file.size), b""))
         with _intact():
-            repacked = _repacked(packed)
-            self._book = CalamineWorkbook.from_filelike(repacked)
-            self._package = Package(zipfile.ZipFile(repacked))
-            self.names = [sheet.name for sheet in self._book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+            self._archive = zipfile.ZipFile(file.open_for_seeking())
+            self._parts = {part.filename.lower().replace("\\", "/"): part for part in self._archive.infolist()}
+            main = next((name for name in self._parts if name.endswith("workbook.xml")), None)
+            if main is None:
+                remedy = "Unpack it, or save the table as xlsx or CSV."
+                raise Fault("this is a zip archive, not an xlsx workbook", remedy)
+            _check_size(sum(part.file_size for name, part in self._parts.items() if name.endswith((".xml", ".rels"))))
+            book, worksheets = self._tree(main), self._related(main, "worksheet")
+            self.sheet_parts = {
+                sheet.attrib["name"]: worksheets[value]
+                for sheet in book.iterfind("{*}sheets/{*}sheet")
+                for key, value in sheet.items()
+                if key.endswith("}id") and value in worksheets
+            }
+            self._formats = style_formats(self._tree(posixpath.join(posixpath.dirname(main), "styles.xml")))
+            self._values = CalamineWorkbook.from_filelike(file.open_for_seeking())
+        self._calculation = {key: value for each in book.iterfind("{*}calcPr") for key, value in each.items()}
 
     def sheets(self, chosen: str | None) -> Iterator[Sheet]:
         """The chosen sheet, or else each."""
-        names = [name for name in self.names if chosen is None or name.strip().casefold() == chosen.strip().casefold()]
+        known = list(self.sheet_parts)
+        names = [name for name in known if chosen is None or name.strip().casefold() == chosen.strip().casefold()]
         if not names:
-            raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", self.names))
+            raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", known))
         for name in names:
             with _intact():
-                sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
-                rows = cast(Rows, sheet.to_python(skip_empty_area=False))
-            yield Sheet(name, rows, sheet.merged_cell_ranges, self._package)
+                sheet = self._sheet(name)
+            yield sheet
+
+    def _sheet(self, name: str) -> Sheet:
+        sheet, part = Sheet(name), self.sheet_parts[name]
+        errors: dict[tuple[int, int], str] = {}  # such as #DIV/0!, which calamine gives as empty
+        shared_summaries: set[str] = set()
+        height = width = 0
+        for row, column, cell in _cells(self._read(part)):
+            height, width = max(height, row + 1), max(width, column + 1)
+            if form := self._formats.get(cell.get("s", "0")):
+                sheet.columns[column].formats[row] = form
+            if cell.get("t") == "e":
+                errors[row, column] = cell.findtext("{*}v", "")
+            if _tag(cell[0]) == "f":
+                if _is_summary(cell[0], row, column, shared_summaries):
+                    sheet.columns[column].summaries.append(row)
+                elif self._is_uncalculated(cell):
+                    sheet.columns[column].uncalculated.append(row)
+        _check_extent(height * width)
+        values = self._values.get_sheet_by_name(name, load_merged_cells=True)
+        sheet.rows, sheet.merged = values.to_python(skip_empty_area=False), values.merged_cell_ranges
+        for (row, column), error in errors.items():
+            if error:
+                sheet.rows[row][column] = error
+        for table in map(self._tree, self._related(part, "table").values()):
+            if table.get("totalsRowCount", "0") != "0":
+                (left, _), (right, last) = _ADDRESS.findall(table.get("ref", ""))
+                sheet.totals.append((int(last) - 1, range(_column_index(left), _column_index(right) + 1)))
+        return sheet
+
+    def _is_uncalculated(self, cell: Element) -> bool:
+        """Whether a formula's result is absent, out of date, or only a stand-in."""
+        result, settings = cell.findtext("{*}v"), self._calculation
+        absent = result is None or (not result and cell.get("t") != "str")
+        unsaved = settings.get("calcMode") == "manual" and settings.get("calcOnSave") in _FALSE
+        # Libraries that cannot calculate store 0 for a formula, and ask for a calculation on opening.
+        stand_in = settings.get("fullCalcOnLoad") in _TRUE and result in ("0", "")
+        return absent or unsaved or stand_in or settings.get("calcCompleted") in _FALSE
+
+    def _read(self, part: str) -> bytes:
+        return self._archive.read(self._parts[part.lower()])
+
+    def _tree(self, part: str) -> Element:
+        """A part that the workbook lacks is taken as empty."""
+        return fromstring(self._read(part)) if part.lower() in self._parts else Element("absent")
+
+    def _related(self, part: str, kind: str) -> dict[str, str]:
+        """The names of the parts of one kind that this part refers to, by their ids."""
+        folder, name = posixpath.split(part)
+        return {
+            each.attrib["Id"]: posixpath.normpath(posixpath.join(folder, each.attrib["Target"])).lstrip("/")
+            for each in self._tree(posixpath.join(folder, "_rels", f"{name}.rels"))
+            if each.get("Type", "").endswith(f"/{kind}")
+        }
 
 
-def _repacked(packed: bytes) -> BytesIO:
-    """The workbook's XML, measured before calamine lays it out in memory.
+def _cells(xml: bytes) -> Iterator[tuple[int, int, Element]]:
+    """The row and column of each cell that holds anything. A row or cell with no address follows the one before."""
+    row = -1
+    for _, element in iterparse(BytesIO(xml)):
+        if _tag(element) == "row":
+            row, column = int(element.get("r", row + 2)) - 1, -1
+            for cell in element:
+                column += 1
+                if address := _ADDRESS.fullmatch(cell.get("r", "")):
+                    row, column = int(address[2]) - 1, _column_index(address[1])
+                if len(cell):
+                    yield row, column, cell
+            element.clear()
 
-    Error cells such as #DIV/0! become text, because calamine would give them as empty.
-    """
-    repacked = BytesIO()
-    with zipfile.ZipFile(BytesIO(packed)) as source, zipfile.ZipFile(repacked, "w") as target:
-        if not any(name.lower().endswith("workbook.xml") for name in source.namelist()):
-            raise Fault("this is a zip archive, not an xlsx workbook", "Unpack it, or save the table as xlsx or CSV.")
-        parts = {part.filename: part for part in source.infolist() if part.filename.lower().endswith((".xml", ".rels"))}
-        _check_size(sum(part.file_size for part in parts.values()))
-        for name, part in parts.items():
-            with source.open(part) as stream:
-                xml = stream.read(part.file_size + 1)
-            if b"sheetData" in xml:
-                _check_extent(xml)
-                xml = _ERROR_CELL.sub(rb'\1"str"', xml) if b't="e"' in xml or b"t='e'" in xml else xml
-            target.writestr(name, xml)
-    repacked.seek(0)
-    return repacked
+
+def _tag(element: Element) -> str:
+    """The tag without its namespace, which is another in Excel's "Strict Open XML"."""
+    return element.tag.rpartition("}")[2]
+
+
+@cache
+def _column_index(letters: str) -> int:
+    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()))) - 1
+
+
+def _is_summary(formula: Element, row: int, column: int, shared: set[str]) -> bool:
+    """Whether a formula sums up cells above it. One that cells share is written only in the first, so it is noted."""
+    if not formula.text:
+        return formula.get("si") in shared
+    ranges = _RANGE_IN_ONE_COLUMN.findall(formula.text) if _SUMMARY.search(formula.text) else []
+    found = any(_column_index(letters) == column and int(last) <= row for letters, last in ranges)
+    if found and "si" in formula.attrib:
+        shared.add(formula.attrib["si"])
+    return found
+
+
+def _check_extent(cells: int) -> None:
+    """calamine fills the whole rectangle from A1, so one value in a far corner could exhaust the memory."""
+    if cells > limits.SHEET_CELLS:
+        cause = f"a sheet spans {cells:,} cells, and the limit is {limits.SHEET_CELLS:,}"
+        raise Fault(cause, "Clear any stray cells far from the table, or export the sheet as CSV or Parquet.")
 
 
 def _check_size(size: int) -> None:
@@ -96,24 +192,12 @@ def _check_size(size: int) -> None:
         raise Fault(cause, "Export the sheet as CSV or Parquet, which have no such limit.")
 
 
-def _check_extent(xml: bytes) -> None:
-    """One value in a far corner makes calamine fill the whole rectangle. Cells with only a format do not."""
-    if _extent(xml) > limits.SHEET_CELLS and (cells := _extent(_EMPTY.sub(b"", xml))) > limits.SHEET_CELLS:
-        cause = f"a sheet spans {cells:,} cells, and the limit is {limits.SHEET_CELLS:,}"
-        raise Fault(cause, "Clear any stray cells far from the table, or export the sheet as CSV or Parquet.")
-
-
-def _extent(xml: bytes) -> int:
-    rows = max((int(match[1]) for match in _ROW.finditer(xml)), default=0)
-    return rows * (1 + max((column_index(each[:9].decode()) for each in set(_COLUMN.findall(xml))), default=0))
-
-
 @contextmanager
 def _intact() -> Iterator[None]:
     try:
         yield
     except BaseException as error:
         is_panic = type(error).__name__ == "PanicException"  # Rust's, which cannot be imported
-        if not (is_panic or isinstance(error, _DAMAGE + _BAD_MARKUP)):
+        if not (is_panic or isinstance(error, _DAMAGE + _BAD_XML)):
             raise
         raise Fault("the workbook is truncated or damaged", "Copy it again, or save it again as xlsx.") from None
