@@ -1,12 +1,10 @@
 import gzip
 import json
-from unittest.mock import patch
 
 import pytest
 from data.reading import read, refusal, source_of, write
 
 from evidence_gen import limits
-from evidence_gen.data.formats.json import document as documents
 
 ROWS = [{"alt": 0.3, "speed": 5, "note": '],"{'}, {"speed": "6", "box": [1, 2]}, {"alt": float("nan"), "speed": 7}]
 NUMBERS = {"alt": [0.3, None, None], "speed": [5, 6, 7]}
@@ -35,12 +33,10 @@ def test_a_document_far_longer_than_a_line_may_be(tmp_path, monkeypatch):
     assert "larger than the limit" in refusal(path, ["alt"], block=37).cause
 
 
-def test_a_long_list_is_left_to_arrow_and_keeps_its_numbering(tmp_path):
+def test_a_long_list_keeps_its_numbering(tmp_path):
     rows = [{"alt": row / 2, "note": '\\"]}θ\\', "box": [{}]} for row in range(30_000)]
     path = write(tmp_path, json.dumps({"rows": rows, "more": [{"x": 1}]}, ensure_ascii=False), "data.json")
-    with patch.object(documents, "cell", wraps=documents.cell) as by_python:
-        assert read(path, ["alt"]).numbers == {"alt": [row["alt"] for row in rows]}
-    assert by_python.call_count == limits.HEADER_LINES
+    assert read(path, ["alt"]).numbers == {"alt": [row["alt"] for row in rows]}
     path.write_text("[" + ",\n".join(map(json.dumps, [*rows, {"alt": "x"}])) + "]")
     problem = refusal(path, ["alt"], block=50_000)
     assert (problem.cause.startswith("item 30,001 of the list"), problem.line) == (True, 30_001)

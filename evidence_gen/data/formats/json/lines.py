@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from io import BytesIO
 from itertools import accumulate, islice
@@ -10,14 +10,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from evidence_gen import limits
-from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.arrays import field_at, whole
 from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.formats.json.by_arrow import ArrowKeys
-from evidence_gen.data.formats.json.records import DECODER, cell, first_values, locate_keys, preview_records
-from evidence_gen.data.numbers import Lines, Notation, read_columns
+from evidence_gen.data.formats.json.records import DECODER, KeyPath, RecordColumns, first_values, preview_records
 from evidence_gen.data.previews import SAMPLE_ROWS
 from evidence_gen.data.text import CR, LF, Chunk, Text, decode
 from evidence_gen.project.model import Csv
@@ -32,28 +31,21 @@ class LinesReader(TableReader[Chunk]):
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         firsts = first_values(islice(head_records(text), limits.HEADER_LINES), wanted)
         paths = list(firsts) if text.head[text.start :].strip() else [(name,) for name in wanted.required]
-        columns, self._keys = locate_keys(paths, wanted, 1)
-        super().__init__(columns, text.file)
-        self._text = text
-        self._cells = [(path, name in wanted.vectors) for name, path in self._keys.items()]
-        self._notation = Notation.of(csv)
-        self._arrow = ArrowKeys(self._keys, self.columns.labels, firsts)
+        self._text, self._records = text, RecordColumns(paths, wanted, csv, text.encoding)
+        super().__init__(self._records.found, text.file)
+        labels = {self._records.paths[name] for name in self.columns.labels}
+        types = {path: _arrow_type(firsts.get(path), path in labels) for path in self._records.paths.values()}
+        self._type = _record_type(types)
 
     def pieces(self) -> Iterator[Chunk]:
         return self._text.chunks(self._text.start, is_cut=_is_cut)
 
     def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
-        lines: Lines = range(piece.line, piece.line + piece.lines)
-        blanks, fault = Blanks(), None
-        arrays = self._arrow.of_lines(piece.data, piece.lines) if _braced(piece.data) else None
-        if arrays is None:
-            arrays, lines, fault = self._by_line(piece)
-            blanks = Blanks.among(~np.isin(np.arange(piece.lines) + piece.line, lines))
-        numbers = read_columns(self.columns.numbers, self._notation, arrays, lines)
-        if fault:
-            raise fault
-        labels = {name: arrays[name].cast(pa.string()) for name in self.columns.labels}
-        return Block(len(lines), numbers, labels, lines), BlockNotes(blanks)
+        lines = range(piece.line, piece.line + piece.lines)
+        if arrays := self._by_arrow(piece):
+            return self._records.of_arrays(arrays, lines), BlockNotes()
+        block = self._records.of_records(records(piece.data.split(b"\n"), piece.line))
+        return block, BlockNotes(Blanks.among(~np.isin(lines, np.asarray(block.lines))))
 
     def describe(self) -> str:
         return ", ".join(["JSON Lines", *self._text.describe(), *self._text.describe_end()])
@@ -61,16 +53,42 @@ class LinesReader(TableReader[Chunk]):
     def reading(self) -> Reading:
         return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
 
-    def _by_line(self, chunk: Chunk) -> tuple[dict[str, pa.Array], list[int], Fault | None]:
-        """The rows up to the first fault, and their lines."""
-        rows, lines, fault = [], [], None
+    def _by_arrow(self, chunk: Chunk) -> dict[str, pa.Array] | None:
+        """Arrow is quick, but reads only values that have the types of the first ones. None leaves it to Python."""
+        if not (self._type and _braced(chunk.data)):
+            return None
         try:
-            for line, record in records(chunk.data.split(b"\n"), chunk.line):
-                rows.append([cell(record, path, self._text.encoding, line, vector) for path, vector in self._cells])
-                lines.append(line)
-        except Fault as error:
-            fault = error
-        return {name: from_texts(row[index] for row in rows) for index, name in enumerate(self._keys)}, lines, fault
+            table = pyarrow.json.read_json(
+                pa.BufferReader(chunk.data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(chunk.data) + 1),
+                pyarrow.json.ParseOptions(pa.schema(list(self._type)), unexpected_field_behavior="ignore"),
+            )
+            table.validate(full=True)
+        except (pa.ArrowException, UnicodeError):
+            return None
+        if len(table) != chunk.lines:
+            return None
+        return {name: field_at(whole(table[path[0]]), path[1:]) for name, path in self._records.paths.items()}
+
+
+def _record_type(types: Mapping[KeyPath, pa.DataType | None]) -> pa.StructType | None:
+    """None unless Arrow can read each of these keys."""
+    fields = {}
+    for key in dict.fromkeys(path[0] for path in types):
+        inner = {path[1:]: kind for path, kind in types.items() if path[0] == key}
+        if () in inner and len(inner) > 1:
+            return None
+        fields[key] = inner[()] if () in inner else _record_type(inner)
+    return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
+
+
+def _arrow_type(first: object, label: bool) -> pa.DataType | None:
+    """None where Arrow would lose how a label is written."""
+    if type(first) is str or (label and first is None):
+        return pa.string()
+    if not label:
+        return pa.float64()
+    return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
 
 
 def records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -89,7 +107,7 @@ def records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str,
 
 
 def head_records(text: Text) -> Iterator[dict[str, Any]]:
-    """A last line that may have been cut is left for the reader to judge, unless it is the only one."""
+    """The objects in the file's head. A last line that may be cut off is left out, unless it is the only line."""
     head = text.head[text.start :]
     last = head.rfind(b"\n", 0, -1) + 1
     whole_lines = head[:last] if head[:last].strip() and _is_cut(head[last:]) else head
@@ -97,14 +115,14 @@ def head_records(text: Text) -> Iterator[dict[str, Any]]:
 
 
 def _is_cut(line: bytes) -> bool:
-    """Whether the line opens an object and does not close it. A whole object before other text is a mistake."""
+    """Whether the line opens an object and never closes it. Text after a closed object is a mistake, not a cut."""
     outside_texts = _TEXT.sub(b"", line).strip()
     depths = accumulate((code == ord("{")) - (code == ord("}")) for code in outside_texts)
     return bool(outside_texts) and all(depth > 0 for depth in depths)
 
 
 def _braced(data: bytes) -> bool:
-    """Whether each line runs from { to }. Then no object spans lines, and counting shows that none shares one."""
+    """Whether each line runs from { to }. If so, as many objects as lines means one object on each line."""
     codes = np.frombuffer(data, np.uint8)
     ends = np.flatnonzero(codes == LF)
     lasts = ends - 1 - (codes[ends - 1] == CR)

@@ -1,26 +1,25 @@
-"""Walks the lists of a JSON document of any size. Python's `json` decodes one item at a time."""
+"""Walks the lists of a JSON document of any size. Python's `json` decodes one item at a time.
+
+Streaming libraries such as ijson give no line numbers, and refuse the `NaN` that Python itself writes.
+"""
 
 import codecs
 import json
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from evidence_gen import limits
-from evidence_gen.data import blocks
-from evidence_gen.data.base import Fault, T, shown
+from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.formats.json.records import DECODER, KeyPath
-from evidence_gen.data.text import Text, decode
+from evidence_gen.data.text import Text
 
 _SPACE = re.compile(r"[ \t\r\n]*")
-_AT_ONCE = 900_000  # bytes; Arrow 27 declines a value of 1 MB
-_DEEPEST = 100  # objects around a list, or levels within the items that are read at once
+_DEEPEST = 100  # objects around a list
 
 
-class Item(NamedTuple):
+class ListItem(NamedTuple):
     value: Any
     line: int
     size: int  # in characters
@@ -31,35 +30,17 @@ class Lists:
         self._pieces = codecs.iterdecode(text.pieces(), "utf-8-sig", "surrogateescape")
         self._buffer, self._place, self._ended = "", 0, False
         self._line, self._counted = 1, 0  # the line at a place in the buffer
-        self._in_list = False
 
-    def __iter__(self) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
+    def __iter__(self) -> Iterator[tuple[KeyPath, Iterator[ListItem]]]:
         """Each list that lies in no other, with its items. Those that the caller leaves are checked and dropped."""
         yield from self._within(())
         if self._peek():
             remedy = "Keep one document in a file, or write one whole object on each line."
             raise Fault("more text follows the end of the JSON document", remedy, self._line_here())
 
-    def at_once(self, read: Callable[[bytes], T | None]) -> T | None:
-        """Offers the text of the objects that follow the last item read. They are passed over unless it gives None."""
-        if not self._in_list or self._peek() != ",":
-            return None
-        start, most = self._place + 1, min(_AT_ONCE, blocks.BLOCK_BYTES, limits.LINE_BYTES - 1)
-        ahead = self._buffer[start : start + most]
-        data = _whole_items(ahead.encode(errors="surrogateescape")[:most])
-        if (result := read(data) if data else None) is not None:
-            self._place = start + len(decode(data))
-        return result
-
-    def _items(self) -> Iterator[Item]:
-        self._in_list = True
-        for _ in self._members("]"):
-            yield self._item()
-        self._in_list = False
-
-    def _within(self, path: KeyPath) -> Iterator[tuple[KeyPath, Iterator[Item]]]:
+    def _within(self, path: KeyPath) -> Iterator[tuple[KeyPath, Iterator[ListItem]]]:
         if self._peek() == "[":
-            items = self._items()
+            items = (self._item() for _ in self._members("]"))
             yield path, items
             deque(items, maxlen=0)
         elif self._peek() == "{" and len(path) < _DEEPEST:
@@ -89,7 +70,7 @@ class Lists:
         self._place += 1
         return character
 
-    def _item(self) -> Item:
+    def _item(self) -> ListItem:
         self._peek()
         start, line = self._place, self._line_here()
         try:
@@ -104,10 +85,10 @@ class Lists:
             raise self._invalid("Too large or too deeply nested") from None
         if self._place - start >= limits.LINE_BYTES:
             raise _too_large(line)
-        return Item(value, line, self._place - start)
+        return ListItem(value, line, self._place - start)
 
     def _peek(self) -> str:
-        """The next character after any space, with as much behind it in the buffer as one item may take."""
+        """The next character that is no space. Fills the buffer, so that the largest item allowed fits after it."""
         while True:
             space = _SPACE.match(self._buffer, self._place)
             self._place = space.end() if space else self._place
@@ -130,17 +111,6 @@ class Lists:
         remedy = "Correct it there. JSON has no comments, and no comma after the last item."
         near = shown(self._buffer[self._place : self._place + 20])
         return Fault(f"the file is not valid JSON at {near} ({reason})", remedy, line)
-
-
-def _whole_items(data: bytes) -> bytes:
-    """The start of a list's text, up to the last bracket that closes an item. Only brackets and quotes are heeded."""
-    codes = np.frombuffer(data.replace(b"\\\\", b"__").replace(b'\\"', b"__"), np.uint8)
-    curled = codes | 0x20  # turns [ and ] into { and }
-    places = np.flatnonzero((curled == ord("{")) | (curled == ord("}")))
-    places = places[np.searchsorted(np.flatnonzero(codes == ord('"')), places) % 2 == 0]
-    depths = np.cumsum(np.where(curled[places] == ord("{"), 1, -1))
-    within = np.logical_and.accumulate((depths >= 0) & (depths <= _DEEPEST))
-    return data[: places[within & (depths == 0)].max(initial=-1) + 1]
 
 
 def _too_large(line: int) -> Fault:

@@ -4,10 +4,13 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import pyarrow as pa
+
 from evidence_gen import limits
-from evidence_gen.data.base import Fault, Preview, Wanted, shown
+from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.names import FoundColumns, candidates, check_width, locate
-from evidence_gen.data.numbers import cell_text
+from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
 from evidence_gen.data.previews import preview_columns, valid_texts
 from evidence_gen.data.text import misencoded, undecodable
 from evidence_gen.project.model import Csv
@@ -53,7 +56,7 @@ def _entries(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, obj
 
 
 def first_values(records: Iterable[Record], wanted: Wanted) -> dict[KeyPath, object]:
-    """The keys of the first objects, each with its first value that is not null, until the wanted ones have one."""
+    """Each key with its first value that is not null. Stops reading once every wanted key has such a value."""
     firsts: dict[KeyPath, object] = {}
     for record in records:
         unknown = {path: value for path, value in _entries(record) if firsts.get(path) is None}
@@ -65,18 +68,46 @@ def first_values(records: Iterable[Record], wanted: Wanted) -> dict[KeyPath, obj
     return firsts
 
 
-def locate_keys(paths: Sequence[KeyPath], wanted: Wanted, line: int) -> tuple[FoundColumns, dict[str, KeyPath]]:
+def locate_keys(paths: Sequence[KeyPath], wanted: Wanted) -> tuple[FoundColumns, dict[str, KeyPath]]:
     names = [name_of(path) for path in paths]
     found = candidates(names, wanted)
     for name in wanted.required:
         if name not in found and (inner := next((path for path in paths if path[-1] == name), None)):
             remedy = f"If {shown(name_of(inner))} is meant, give that name under `columns:`."
-            raise Fault(f"there is no column '{name}'", remedy, line)
-    columns = locate(names, wanted, line)
+            raise Fault(f"there is no column '{name}'", remedy, 1)
+    columns = locate(names, wanted, 1)
     return columns, {name: paths[place] for name, place in columns.places.items()}
 
 
-def cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool = False) -> str | None:
+class RecordColumns:
+    """Takes the wanted columns out of objects."""
+
+    def __init__(self, keys: Sequence[KeyPath], wanted: Wanted, csv: Csv, encoding: str) -> None:
+        self.found, self.paths = locate_keys(keys, wanted)
+        self._cells = [(path, name in wanted.vectors) for name, path in self.paths.items()]
+        self._notation, self._encoding = Notation.of(csv), encoding
+
+    def of_records(self, records: Iterable[tuple[int, Record]]) -> Block:
+        """Each object comes with its line. Of several faults, the first is raised."""
+        rows, lines, fault = [], [], None
+        try:
+            for line, record in records:
+                rows.append([_cell(record, path, self._encoding, line, vector) for path, vector in self._cells])
+                lines.append(line)
+        except Fault as error:
+            fault = error
+        arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(self.paths)}
+        block = self.of_arrays(arrays, lines)
+        if fault:
+            raise fault
+        return block
+
+    def of_arrays(self, arrays: dict[str, pa.Array], lines: Lines) -> Block:
+        numbers = read_columns(self.found.numbers, self._notation, arrays, lines)
+        return Block(len(lines), numbers, {name: arrays[name].cast(pa.string()) for name in self.found.labels}, lines)
+
+
+def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool) -> str | None:
     """With `vector`, a list of numbers is given as text."""
     value: object = record
     for key in path:
