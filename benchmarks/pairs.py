@@ -6,25 +6,20 @@ Three uniform parameters, of which the first two are correlated on a normal scal
 """
 
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 from scipy.special import ndtr
 from verdicts import measure
 
-from evidence_gen.checks.dependence import Claims, dependence
-from evidence_gen.checks.shared.draws import find_draws
-from evidence_gen.checks.shared.pair_tables import PairTables
-from evidence_gen.checks.similarity import similarity
+from evidence_gen.checks.base import Scope
+from evidence_gen.checks.kinds import assess_measurements
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.tally import Counter
 
 ODD = {name: {"range": [0, 1], "bins": 10} for name in "xyz"}
-PROJECT = Project.model_validate({"odd": ODD, "datasets": {"training": {}, "test": {}}})
-COUNTER = Counter(Domain.of(PROJECT))
-SAMPLED = SimpleNamespace(planned_rows=0, sampling=SimpleNamespace(status="met"))
+COUNTER = Counter(Domain.of(Project.model_validate({"odd": ODD, "datasets": {"test": {}}})))
 SIZES = [(300, "rows"), (3000, "rows"), (100, "flights"), (300, "flights"), (600, "unequal flights")]
 
 
@@ -37,27 +32,24 @@ def simulate(random, draws, unit, r):
         normal = 0.98**0.5 * normal[:, flights] + 0.02**0.5 * random.normal(size=(3, len(flights)))
         flights = flights + random.integers(2**40)
     normal[1] = r * normal[0] + (1 - r * r) ** 0.5 * normal[1]
-    table, measured = measure(COUNTER, dict(zip(ODD, ndtr(normal), strict=True)), flights)
-    return measured, PairTables(COUNTER.domain, measured.tally, find_draws(COUNTER.domain, table, measured))
+    return measure(COUNTER, dict(zip(ODD, ndtr(normal), strict=True)), flights)
 
 
-def within(measured, tables):
-    return dependence(Claims(PROJECT, COUNTER.domain, Measurements({"test": measured})), "test", tables, {})
-
-
-def between(training, test):
-    tables = {"training": training, "test": test}
-    return similarity(PROJECT, "training", tables, dict.fromkeys(tables, SAMPLED)).status
+def result(kind, **sets):
+    """The first set's check. `min_draws` is low, so that only the rules on pairs decide it."""
+    tables = {
+        name: table.model_dump(include={"group", "independent"}, exclude_unset=True)
+        for name, (table, _) in sets.items()
+    }
+    project = Project.model_validate({"odd": ODD, "datasets": tables, "criteria": {"min_draws": 30}})
+    measurements = Measurements({name: measured for name, (_, measured) in sets.items()})
+    return assess_measurements(project, measurements).result(kind, Scope(next(iter(sets))))
 
 
 def outcomes(random, draws, unit):
     none, line, rising, alike, falling = (simulate(random, draws, unit, r) for r in (0, 0.99, 0.6, 0.6, -0.6))
-    independent, lined, same, opposite = (
-        within(*none),
-        within(*line),
-        between(rising[1], alike[1]),
-        between(rising[1], falling[1]),
-    )
+    independent, lined = result("dependence", test=none), result("dependence", test=line)
+    same, opposite = (result("similarity", training=rising, test=other).status for other in (alike, falling))
     return {
         "independent: met": independent.status == "met",
         "flagged": bool(independent.failing),

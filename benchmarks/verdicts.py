@@ -16,7 +16,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.representativeness.check import assess_subjects
+from evidence_gen.checks.representativeness.check import assess_subject
 from evidence_gen.checks.representativeness.targets import empirical_target
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.copies.identity import combine
@@ -99,8 +99,7 @@ def verdict(counting, name, table, measured, reference):
         target = empirical_target(
             domain, replace(subject, axis=replace(subject.axis, parameter=parameter)), reference[1]
         )
-    targets = dict.fromkeys(domain.subjects, ResolvedTarget(None)) | {name: target}
-    return assess_subjects(domain, measured, find_draws(domain, table, measured), targets)[name]
+    return assess_subject(domain, subject, measured, find_draws(domain, table, measured), target)
 
 
 def rates(scenario, runs):

@@ -1,9 +1,10 @@
 """What a kind of check must say about itself, what it is given, and the verdicts that several kinds share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, TypeVar, cast
 
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
@@ -16,6 +17,7 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.checks.shared.parts import Parts
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, percent
@@ -24,6 +26,8 @@ from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Chapter, Project, Role
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.bounds import Sample
+
+T = TypeVar("T")
 
 Exhibit = tuple[str, ...]
 """A table or figure of the dossier, such as ("figure", "distribution", "h")."""
@@ -55,25 +59,75 @@ class ResolvedTarget:
 
 
 @dataclass(frozen=True)
-class Assessment:
-    """The project, what was counted, and the two-stage loop's result for each data set."""
+class Scope:
+    """What one check is about. Either name may be empty."""
 
+    dataset: str = ""
+    name: str = ""  # of a parameter, or of whatever else the kind has one check for
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """What every check is given. Each result is computed when it is first asked for, and then kept."""
+
+    kinds: Mapping[str, "CheckKind"]
     project: Project
     domain: Domain
     measurements: Measurements
     bindings: Bindings
     draws: Mapping[str, Draws]  # by data set
     targets: Mapping[str, Mapping[str, ResolvedTarget]]  # by data set, then subject
-    datasets: Mapping[str, AssessedDataset]
-    independence: IndependenceResult
+    _computed: dict[Hashable, Any] = field(default_factory=dict, init=False)
 
+    def once(self, compute: Callable[..., T], *arguments: Hashable) -> T:
+        """The value of `compute(self, *arguments)`, for work that several checks share."""
+        key = compute, arguments
+        if key not in self._computed:
+            self._computed[key] = compute(self, *arguments)
+        return cast(T, self._computed[key])
 
-@dataclass(frozen=True)
-class Scope:
-    """What one check is about. Either name may be empty."""
+    def result(self, kind: str, scope: Scope) -> Verdict:
+        """One check's result. A check that rests on another asks for it here, so the order of the kinds is free."""
+        return self.once(self.kinds[kind].judge, scope)
 
-    dataset: str = ""
-    name: str = ""  # of a parameter, or of whatever else the kind has one check for
+    @cached_property
+    def domains(self) -> dict[str, Domain]:
+        """By data set, the ODD with that set's own criteria."""
+        return {name: self.domain.overridden(each.criteria) for name, each in self.project.datasets.items()}
+
+    @cached_property
+    def pair_tables(self) -> dict[str, PairTables]:
+        """By data set. Imported results have none."""
+        measured = self.measurements.datasets.items()
+        return {name: PairTables(self.domain, each.tally, self.draws[name]) for name, each in measured if each.tally}
+
+    @cached_property
+    def datasets(self) -> dict[str, AssessedDataset]:
+        """As `results.json` keeps them. They hold what the kinds store, so a kind that stores cannot read them."""
+        return {name: self._assessed(name) for name in self.measurements.datasets}
+
+    @property
+    def independence(self) -> IndependenceResult:
+        """`results.json` keeps this result even where there are no sets to compare, and so no check."""
+        return cast(IndependenceResult, self.result("independence", Scope()))
+
+    def _assessed(self, name: str) -> AssessedDataset:
+        measured = self.measurements.datasets[name]
+        stored = {key: value for kind in self.kinds.values() for key, value in kind.stored(self, name).items()}
+        tally, imported_rows = measured.tally, [each.counted for each in stored["parameters"].values() if each.counted]
+        assessed = AssessedDataset(
+            role=self.project.role(name),
+            basis="rows" if tally else "reported" if measured.counts is None else "counts",
+            rows=tally.rows if tally else max(imported_rows, default=None),
+            outside=tally.outside if tally else None,
+            incomplete=tally.incomplete if tally else None,
+            in_exclusion=tally.in_exclusion.tolist() if tally else None,
+            filtered=tally.filtered if tally else 0,
+            filtered_missing=tally.filtered_missing if tally else 0,
+            files=measured.files,
+            **stored,
+        )
+        return assessed.without_verdicts() if assessed.role == "robustness" else assessed
 
 
 class CheckKind(ABC):
@@ -99,7 +153,12 @@ class CheckKind(ABC):
         """The "shall" sentence. With no name, that of the kind as a whole."""
 
     @abstractmethod
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict: ...
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        """Compute one check's result. It may be a subclass of `Verdict` that also holds the figures behind it."""
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        """What `results.json` keeps of this kind under the data set, by field of `AssessedDataset`."""
+        return {}
 
     @abstractmethod
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:

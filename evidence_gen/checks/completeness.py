@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -22,15 +23,14 @@ from evidence_gen.checks.outcomes import (
     not_met,
     unless_planned,
 )
+from evidence_gen.checks.representativeness.check import representativeness_of
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import exceptions, extent
 from evidence_gen.project.model import Criteria, Project
-from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 
 MOST_REGIONS = 40
@@ -46,6 +46,9 @@ class CellTable:
     counts: Counts  # of rows; of groups, up to the minimum, where a cell needs several
     required: Flags
     uncovered: Flags
+
+    def summary(self) -> Combination:
+        return Combination(self.parameters, int(self.required.sum()), int((self.required & ~self.uncovered).sum()))
 
 
 class CompletenessCheck(CheckKind):
@@ -65,17 +68,52 @@ class CompletenessCheck(CheckKind):
         text = f"Each data set shall hold {demand(project.criteria)} in every required cell of {which}."
         return text + exceptions(project, "", demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        return assessment.datasets[scope.dataset].completeness
+    def judge(self, assessment: Assessment, scope: Scope) -> CompletenessResult:
+        name = scope.dataset
+        domain, measured = assessment.domains[name], assessment.measurements.datasets[name]
+        if (tally := measured.tally) is None:
+            return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.widest)
+        tables = list(cell_tables(domain, tally))
+        summary = [table.summary() for table in tables]
+        required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
+        boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
+        regions = _largest_regions(domain, boxes)
+        # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
+        first_stage = "met" if measured.planned_rows else representativeness_of(assessment, name)
+        verdict = _verdict(domain, tally, required, covered, regions, assessment.draws[name].noun, first_stage)
+        inside = tally.rows - tally.outside
+        if verdict.status == "not-met" and (rare := _rare_cells(domain, tables, assessment.targets[name], inside)):
+            verdict = verdict.adding(
+                f"Of the uncovered cells, {rare:,} {'is' if rare == 1 else 'are'} so rare under the targets "
+                "that only collecting there on purpose will do."
+            )
+        return compose(
+            CompletenessResult,
+            unless_planned(verdict, measured.planned_rows),
+            strength=domain.widest,
+            required=required,
+            covered=covered,
+            combinations=summary,
+            region_count=sum(each.shape[1] for _, each in boxes),
+            regions=regions,
+            maps=_maps(domain, tables),
+        )
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        result, tally = assessment.result(self.name, Scope(dataset)), assessment.measurements.datasets[dataset].tally
+        loop = "sufficient" if result.status == "met" else "completeness"
+        if representativeness_of(assessment, dataset) != "met":
+            loop = "representativeness"
+        density = _density(assessment.domains[dataset], tally) if tally else None
+        return {"completeness": result, "loop": loop, "density": density}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured, bindings = assessment.measurements.datasets[scope.dataset], assessment.bindings
         return (bindings.odd, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
 
     def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
-        domain = assessment.domain.overridden(assessment.project.datasets[scope.dataset].criteria)
-        tally = assessment.measurements.datasets[scope.dataset].tally
-        if tally is None or assessment.datasets[scope.dataset].completeness.status != "not-met":
+        domain, tally = assessment.domains[scope.dataset], assessment.measurements.datasets[scope.dataset].tally
+        if tally is None or assessment.result(self.name, scope).status != "not-met":
             return None
         return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
 
@@ -97,39 +135,6 @@ def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
     for names in domain.combinations:
         required = domain.required(names)
         yield CellTable(names, counted[names], required, required & (counted[names] < least))
-
-
-def completeness(
-    domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget], representativeness: Status
-) -> CompletenessResult:
-    tally = measured.tally
-    if tally is None:
-        return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.widest)
-    tables = list(cell_tables(domain, tally))
-    summary = [Combination(t.parameters, int(t.required.sum()), int((t.required & ~t.uncovered).sum())) for t in tables]
-    required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
-    boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
-    regions = _largest_regions(domain, boxes)
-    # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
-    verdict = _verdict(
-        domain, tally, required, covered, regions, draws.noun, "met" if measured.planned_rows else representativeness
-    )
-    if verdict.status == "not-met" and (rare := _rare_cells(domain, tables, targets, tally.rows - tally.outside)):
-        verdict = verdict.adding(
-            f"Of the uncovered cells, {rare:,} {'is' if rare == 1 else 'are'} so rare under the targets "
-            "that only collecting there on purpose will do."
-        )
-    return compose(
-        CompletenessResult,
-        unless_planned(verdict, measured.planned_rows),
-        strength=domain.widest,
-        required=required,
-        covered=covered,
-        combinations=summary,
-        region_count=sum(each.shape[1] for _, each in boxes),
-        regions=regions,
-        maps=_maps(domain, tables),
-    )
 
 
 def _verdict(
@@ -242,7 +247,7 @@ def _maps(domain: Domain, tables: Sequence[CellTable]) -> list[PairMap]:
     ]
 
 
-def density(domain: Domain, tally: Tally) -> PairMap | None:
+def _density(domain: Domain, tally: Tally) -> PairMap | None:
     """The chosen pair in fine cells (the paper's Figure 3)."""
     if not domain.density:
         return None

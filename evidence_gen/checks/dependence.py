@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, combinations
+from typing import Any
 
 import numpy as np
 
@@ -53,10 +54,37 @@ class DependenceCheck(CheckKind):
             "that the ODD does not state."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        result = assessment.datasets[scope.dataset].dependence
-        assert result
-        return result
+    def judge(self, assessment: Assessment, scope: Scope) -> DependenceResult:
+        claims, name = assessment.once(Claims.of), scope.dataset
+        tables, targets = assessment.pair_tables.get(name), assessment.targets[name]
+        counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
+        if not claims.tested:
+            return compose(DependenceResult, _with_untested(met("No pair is left to test."), claims), **counts)
+        if tables is None:
+            return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
+        planned = claims.measurements.datasets[name].planned_rows
+        if tables.draws.doubt:
+            return compose(DependenceResult, unless_planned(tables.draws.doubt, planned), **counts)
+        outcomes = [_test_pair(claims, name, pair, tables, targets) for pair in claims.tested]
+        holes = [(each, each.hole) for each in outcomes if each.hole]
+        holes.sort(key=lambda found: (not found[0].by_reference, found[1].found - found[1].expected))
+        gaps = [_gap(tables, each, hole) for each, hole in holes[:MOST_GAPS]]
+        grids = [each.shown_on for each in outcomes if each.shown_on]
+        coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(outcomes) else None
+        failing = [each for each, _ in holes]
+        verdict = _failure(failing, gaps, len(outcomes)) if gaps else _without_holes(outcomes, coarsest, tables)
+        return compose(
+            DependenceResult,
+            unless_planned(_with_untested(verdict, claims), planned),
+            **counts,
+            coarsest=coarsest,
+            failing=[each.pair for each in failing],
+            gaps=gaps,
+        )
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        is_checked = Scope(dataset) in self.scopes(assessment.project)
+        return {"dependence": assessment.result(self.name, Scope(dataset))} if is_checked else {}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, bindings = assessment.project, assessment.bindings
@@ -82,6 +110,10 @@ class Claims:
     project: Project
     domain: Domain
     measurements: Measurements
+
+    @classmethod
+    def of(cls, assessment: Assessment) -> "Claims":
+        return cls(assessment.project, assessment.domain, assessment.measurements)
 
     @cached_property
     def pairs(self) -> list[Pair]:
@@ -141,35 +173,6 @@ class _PairOutcome:
     shown_on: tuple[int, int] | None = None
     least_share: float = 0.0
     doubt: Verdict | None = None
-
-
-def dependence(
-    claims: Claims, name: str, tables: PairTables | None, targets: Mapping[str, ResolvedTarget]
-) -> DependenceResult:
-    counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
-    if not claims.tested:
-        return compose(DependenceResult, _with_untested(met("No pair is left to test."), claims), **counts)
-    if tables is None:
-        return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
-    planned = claims.measurements.datasets[name].planned_rows
-    if tables.draws.doubt:
-        return compose(DependenceResult, unless_planned(tables.draws.doubt, planned), **counts)
-    outcomes = [_test_pair(claims, name, pair, tables, targets) for pair in claims.tested]
-    holes = [(each, each.hole) for each in outcomes if each.hole]
-    holes.sort(key=lambda found: (not found[0].by_reference, found[1].found - found[1].expected))
-    gaps = [_gap(tables, each, hole) for each, hole in holes[:MOST_GAPS]]
-    grids = [each.shown_on for each in outcomes if each.shown_on]
-    coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(outcomes) else None
-    failing = [each for each, _ in holes]
-    verdict = _failure(failing, gaps, len(outcomes)) if gaps else _without_holes(outcomes, coarsest, tables)
-    return compose(
-        DependenceResult,
-        unless_planned(_with_untested(verdict, claims), planned),
-        **counts,
-        coarsest=coarsest,
-        failing=[each.pair for each in failing],
-        gaps=gaps,
-    )
 
 
 def _test_pair(

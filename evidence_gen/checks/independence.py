@@ -11,9 +11,9 @@ from evidence_gen.checks.outcomes import (
     Verdict,
     compose,
     inconclusive,
+    joined,
     met,
     not_met,
-    worst,
 )
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.common.wording import listing, percent
@@ -21,7 +21,6 @@ from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.copies.signs.images import image_sensitivity
 from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.copies.signs.values import sensitivity
-from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
@@ -49,10 +48,39 @@ class IndependenceCheck(CheckKind):
             f"and those two shall share {between}.{disjoint}"
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        result = assessment.independence
-        assert result.status != "open"  # there is then no such check
-        return Verdict(status=result.status, finding=result.finding, remedy=result.remedy)
+    def judge(self, assessment: Assessment, scope: Scope) -> IndependenceResult:
+        project, measurements = assessment.project, assessment.measurements
+        measured, overlap = measurements.datasets, measurements.overlap
+        datasets = {name: assessment.datasets[name] for name in project.within_odd}
+        pairs = [
+            TablePair(assessment.domain, each, measured[each.checked[0]], measured[each.others[0]])
+            for each in measurements.pairs
+        ]
+        results = [_pair_result(project, pair, datasets) for pair in pairs]
+        within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
+        if not _is_checked(project):
+            lacking = "training or validation" if project.test_sets else "test"
+            finding = " ".join([f"There is no {lacking} set, so no roles were compared.", *within_roles])
+            return IndependenceResult(status="open", finding=finding, pairs=results)
+        pairs = [pair for pair in pairs if not _have_one_role(project, _names(pair))]
+        between = [each for each in results if not _have_one_role(project, each.sets)]
+        # A deviation covers the whole check, so the finding names every gap.
+        gaps = [each for each in (_uncompared(datasets, bool(pairs)), *between) if each and each.status != "met"]
+        verdict = joined(gaps or between)
+        if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
+            used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
+            sets = "sets of different roles" if within_roles else listing(datasets)
+            verdict = met(f"No row or group is shared between {sets}, and no copy was found. {used}")
+            if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
+                verdict = verdict.adding(image_sensitivity(*searches))
+        return compose(
+            IndependenceResult,
+            reduce(Verdict.adding, within_roles, verdict),
+            shared_rows=overlap.rows.count if overlap else None,
+            shared_groups=overlap.groups.count if overlap and overlap.groups else None,
+            overlap=overlap,
+            pairs=results,
+        )
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, measurements = assessment.project, assessment.measurements
@@ -74,49 +102,6 @@ class IndependenceCheck(CheckKind):
 def _is_checked(project: Project) -> bool:
     roles = set(map(project.role, project.within_odd))
     return len(roles if "test" in roles else roles - {None}) > 1
-
-
-def independence(
-    project: Project, domain: Domain, measurements: Measurements, datasets: Mapping[str, AssessedDataset]
-) -> IndependenceResult:
-    measured, overlap = measurements.datasets, measurements.overlap
-    datasets = {name: datasets[name] for name in project.within_odd}
-    pairs = [
-        TablePair(domain, each, measured[each.checked[0]], measured[each.others[0]]) for each in measurements.pairs
-    ]
-    results = [_pair_result(project, pair, datasets) for pair in pairs]
-    within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
-    if not _is_checked(project):
-        lacking = "training or validation" if project.test_sets else "test"
-        finding = " ".join([f"There is no {lacking} set, so no roles were compared.", *within_roles])
-        return IndependenceResult(status="open", finding=finding, pairs=results)
-    pairs = [pair for pair in pairs if not _have_one_role(project, _names(pair))]
-    between = [each for each in results if not _have_one_role(project, each.sets)]
-    # A deviation covers the whole check, so the finding names every gap.
-    gaps = [each for each in (_uncompared(datasets, bool(pairs)), *between) if each and each.status != "met"]
-    verdict = _joined(gaps or between)
-    if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
-        used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
-        sets = "sets of different roles" if within_roles else listing(datasets)
-        verdict = met(f"No row or group is shared between {sets}, and no copy was found. {used}")
-        if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
-            verdict = verdict.adding(image_sensitivity(*searches))
-    return compose(
-        IndependenceResult,
-        reduce(Verdict.adding, within_roles, verdict),
-        shared_rows=overlap.rows.count if overlap else None,
-        shared_groups=overlap.groups.count if overlap and overlap.groups else None,
-        overlap=overlap,
-        pairs=results,
-    )
-
-
-def _joined(verdicts: Sequence[Verdict]) -> Verdict:
-    return Verdict(
-        status=worst(each.status for each in verdicts),
-        finding=" ".join(dict.fromkeys(each.finding for each in verdicts)),
-        remedy=" ".join(dict.fromkeys(each.remedy for each in verdicts if each.remedy)),
-    )
 
 
 def _names(pair: TablePair) -> tuple[str, str]:

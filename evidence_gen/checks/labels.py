@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
-from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned, worst
+from evidence_gen.checks.outcomes import Verdict, inconclusive, joined, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies import Conflicts
@@ -41,10 +41,8 @@ class LabelsCheck(CheckKind):
             verdicts += [_balance(classes, labelled, label), *_conflicts(measured.conflicts, labelled, label)]
         else:
             verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
-        status = worst(each.status for each in verdicts)
-        finding = " ".join(each.finding for each in sorted(verdicts, key=lambda each: each.status == "met"))
-        remedy = " ".join(each.remedy for each in verdicts if each.remedy)
-        return unless_planned(Verdict(status=status, finding=finding, remedy=remedy), measured.planned_rows)
+        verdicts.sort(key=lambda each: each.status == "met")
+        return unless_planned(joined(verdicts), measured.planned_rows)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, measurements = assessment.project, assessment.measurements

@@ -1,6 +1,6 @@
 """What the assessment finds, as `results.json` keeps it. Shares are fractions; what does not exist is None."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, Self, TypeVar
 
@@ -13,8 +13,6 @@ from evidence_gen.stats.sweep import Sweep
 
 Status = Literal["met", "not-met", "inconclusive"]
 Basis = Literal["rows", "counts", "reported"]
-
-
 T = TypeVar("T")
 
 
@@ -44,6 +42,15 @@ def met(finding: str) -> Verdict:
 
 def not_met(finding: str, remedy: str) -> Verdict:
     return Verdict(status="not-met", finding=finding, remedy=remedy)
+
+
+def joined(verdicts: Sequence[Verdict]) -> Verdict:
+    """The worst status, with each finding and each remedy once."""
+    return Verdict(
+        status=worst(each.status for each in verdicts),
+        finding=" ".join(dict.fromkeys(each.finding for each in verdicts)),
+        remedy=" ".join(dict.fromkeys(each.remedy for each in verdicts if each.remedy)),
+    )
 
 
 def inconclusive(finding: str, remedy: str) -> Verdict:
@@ -256,6 +263,22 @@ class AssessedDataset:
         """In files that are marked as a plan's points, which may not have been simulated yet."""
         return sum(file.kept for file in self.files if file.planned)
 
+    def without_verdicts(self) -> Self:
+        """For a robustness set, which lies outside the ODD on purpose, and keeps only its counts.
+
+        No check reads these statuses. They are inconclusive so that no script takes one for a pass.
+        """
+        unjudged = inconclusive("This is not judged for a robustness set.", "")
+        measures = {key: compose(Measures, result) for key, result in self.parameters.items()}
+        return replace(
+            self,
+            parameters={key: compose(ParameterResult, unjudged, each) for key, each in measures.items()},
+            representativeness=unjudged.status,
+            sampling=compose(SamplingResult, unjudged, groups=self.sampling.groups),
+            completeness=compose(CompletenessResult, unjudged, strength=self.completeness.strength),
+            loop=None,
+        )
+
 
 @dataclass(frozen=True, kw_only=True)
 class PairResult(Verdict):
@@ -264,10 +287,8 @@ class PairResult(Verdict):
 
 
 @dataclass(frozen=True, kw_only=True)
-class IndependenceResult:
-    status: Status | Literal["open"]  # open: there is nothing to compare
-    finding: str
-    remedy: str = ""
+class IndependenceResult(Verdict):
+    status: Status | Literal["open"]  # type: ignore[assignment]  # open: there is nothing to compare, and no check
     shared_rows: int | None = None
     shared_groups: int | None = None
     overlap: Overlap | None = None  # of the test sets with all others, as are the two counts

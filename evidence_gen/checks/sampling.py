@@ -1,6 +1,7 @@
 """Whether a set's rows amount to enough independent draws (method, "Draws")."""
 
 import math
+from typing import Any
 
 from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
@@ -11,7 +12,7 @@ from evidence_gen.copies.signs.images import repeated_images
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
-from evidence_gen.scan.measurements import Measured, Measurements
+from evidence_gen.scan.measurements import Measurements
 
 
 class SamplingCheck(CheckKind):
@@ -26,8 +27,26 @@ class SamplingCheck(CheckKind):
         text = f"Each data set shall hold {demand(project.criteria)}."
         return text + exceptions(project, "", demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        return assessment.datasets[scope.dataset].sampling
+    def judge(self, assessment: Assessment, scope: Scope) -> SamplingResult:
+        project, name = assessment.project, scope.dataset
+        measured, draws = assessment.measurements.datasets[name], assessment.draws[name]
+        verdict = _verdict(project.datasets[name], draws, project.criteria_for(name).min_draws)
+        if measured.tally and measured.distinct_ids and not draws.refuted:
+            repeated = measured.tally.rows - measured.distinct_ids
+            verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.") if repeated else verdict
+        if not draws.doubt and (images := repeated_images(measured.image_repeats)):
+            verdict = verdict.adding(images)
+        return compose(
+            SamplingResult,
+            unless_planned(verdict, measured.planned_rows),
+            draws=None if draws.doubt else draws.effective,
+            groups=draws.groups,
+            correlation=draws.correlation,
+            refuted=draws.refuted,
+        )
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        return {"sampling": assessment.result(self.name, Scope(dataset))}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured, draws = assessment.measurements.datasets[scope.dataset], assessment.draws[scope.dataset]
@@ -41,22 +60,6 @@ class SamplingCheck(CheckKind):
     def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
         repeats = measurements.datasets[scope.dataset].image_repeats
         return [("figure", "image-copies", scope.dataset, scope.dataset)] if repeats and repeats.examples else []
-
-
-def sampling(table: Table, measured: Measured, draws: Draws, least: int) -> SamplingResult:
-    verdict = _verdict(table, draws, least)
-    if measured.tally and (repeated := measured.tally.rows - (measured.distinct_ids or measured.tally.rows)):
-        verdict = verdict if draws.refuted else verdict.adding(f"The id repeats in {count(repeated, 'row')}.")
-    if not draws.doubt and (images := repeated_images(measured.image_repeats)):
-        verdict = verdict.adding(images)
-    return compose(
-        SamplingResult,
-        unless_planned(verdict, measured.planned_rows),
-        draws=None if draws.doubt else draws.effective,
-        groups=draws.groups,
-        correlation=draws.correlation,
-        refuted=draws.refuted,
-    )
 
 
 def _verdict(table: Table, draws: Draws, least: int) -> Verdict:

@@ -1,13 +1,13 @@
 """Whether a set holds each named scenario, and what it holds at the ODD's edges (method, "Scenarios")."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult, compose, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
@@ -15,7 +15,6 @@ from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in
 from evidence_gen.project.model import Project
 from evidence_gen.scan.collectors.groups import extremes
-from evidence_gen.scan.measurements import Measured
 
 
 class ScenarioCheck(CheckKind):
@@ -32,44 +31,46 @@ class ScenarioCheck(CheckKind):
         return f"Each data set shall hold at least {least} in the scenario {name}."
 
     def judge(self, assessment: Assessment, scope: Scope) -> ScenarioResult:
-        return assessment.datasets[scope.dataset].scenarios[scope.name]
+        """Like completeness it is a plain fact about the data, so too few draws are never put down to chance."""
+        measured, draws = assessment.measurements.datasets[scope.dataset], assessment.draws[scope.dataset]
+        if measured.tally is None:
+            return compose(ScenarioResult, unsupplied("scenarios"))
+        tally, least = measured.tally.scenarios[scope.name], assessment.project.scenarios[scope.name].min_draws
+        found, or_more, held = tally.rows, False, count(tally.rows, "row")
+        if tally.groups.most:
+            found = len(tally.groups.codes)
+            or_more = found == tally.groups.most
+            held += f" from {'at least ' if or_more else ''}{count(found, draws.noun)}"
+        finding = f"The scenario {scope.name} holds {held}; it needs {count(least, draws.noun)}."
+        verdict = draws.doubt or met(finding)
+        if found < least:
+            if tally.outside:
+                finding += f" In it but outside the ODD, and so not counted: {count(tally.outside, 'row')}."
+            verdict = not_met(
+                finding, f"Add {count(least - found, f'more {draws.noun}')} in it, or record a deviation."
+            )
+        verdict = unless_planned(verdict, measured.planned_rows)
+        return compose(ScenarioResult, verdict, rows=tally.rows, draws=found, or_more=or_more)
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        if dataset not in assessment.project.within_odd:
+            return {}
+        results = {name: assessment.result(self.name, Scope(dataset, name)) for name in assessment.project.scenarios}
+        tables = assessment.pair_tables.get(dataset)
+        return {"scenarios": results, "extremes": _draws_at_extremes(assessment.domain, tables) if tables else []}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
-        measured, result = assessment.measurements.datasets[scope.dataset], self.judge(assessment, scope)
+        measured, result = assessment.measurements.datasets[scope.dataset], assessment.once(self.judge, scope)
         declared = stated_as(assessment.project.scenarios[scope.name], "definition", "criterion", "reason")
-        return (
-            declared,
-            assessment.bindings.odd,
-            (result.rows, result.draws) if measured.tally else file_hashes(measured),
-        )
+        counts = (result.rows, result.draws) if measured.tally else file_hashes(measured)
+        return declared, assessment.bindings.odd, counts
 
     def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
         return parameters_in(project, project.scenarios[scope.name].when, on_odd=True)
 
 
-def scenario_result(name: str, least: int, measured: Measured, draws: Draws) -> ScenarioResult:
-    """Like completeness it is a plain fact about the data, so too few draws are never put down to chance."""
-    if measured.tally is None:
-        return compose(ScenarioResult, unsupplied("scenarios"))
-    tally = measured.tally.scenarios[name]
-    found, or_more, held = tally.rows, False, count(tally.rows, "row")
-    if tally.groups.most:
-        found = len(tally.groups.codes)
-        or_more = found == tally.groups.most
-        held += f" from {'at least ' if or_more else ''}{count(found, draws.noun)}"
-    finding = f"The scenario {name} holds {held}; it needs {count(least, draws.noun)}."
-    if found < least:
-        verdict = not_met(finding, f"Add {count(least - found, f'more {draws.noun}')} in it, or record a deviation.")
-        if tally.outside:
-            verdict = verdict.adding(f"In it but outside the ODD, and so not counted: {count(tally.outside, 'row')}.")
-    else:
-        verdict = draws.doubt or met(finding)
-    verdict = unless_planned(verdict, measured.planned_rows)
-    return compose(ScenarioResult, verdict, rows=tally.rows, draws=found, or_more=or_more)
-
-
-def draws_at_extremes(domain: Domain, tables: PairTables) -> list[Extreme]:
-    """Rows where each is a draw, and else groups."""
+def _draws_at_extremes(domain: Domain, tables: PairTables) -> list[Extreme]:
+    """The draws at each range's ends and each pair's corners. They are groups where the set has any, else rows."""
     listed, first_groups = extremes(domain), tables.tally.extreme_groups
     groups = first_groups.per_place(sum(2 ** len(names) for names in listed))
     found, start = [], 0

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 
@@ -31,18 +32,14 @@ from evidence_gen.stats.pairs import Grid, bands
 _DRAWS_PER_BLOCK = 50  # on finer bands chance would drown the measure
 
 
-def compared_sets(project: Project) -> list[str]:
-    names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
-    return names if project.test_sets and project.varying else []
-
-
 class SimilarityCheck(CheckKind):
     name, code, chapter = "similarity", "SIM", "representativeness"
     criteria = ("tiers", "confidence", "min_draws", "scope", "completeness")
     optional, follows = True, "representativeness"
 
     def scopes(self, project: Project) -> Iterable[Scope]:
-        return map(Scope, compared_sets(project))
+        names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
+        return map(Scope, names) if project.test_sets and project.varying else ()
 
     def requirement(self, project: Project, name: str) -> str:
         return (
@@ -50,10 +47,33 @@ class SimilarityCheck(CheckKind):
             "and the test data by more than the limit for V."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        result = assessment.datasets[scope.dataset].similarity
-        assert result
-        return result
+    def judge(self, assessment: Assessment, scope: Scope) -> SimilarityResult:
+        project, tables = assessment.project, assessment.pair_tables
+        name, tests = scope.dataset, project.test_sets
+        if obstacle := next(filter(None, (_obstacle(assessment, each) for each in (name, *tests))), None):
+            return compose(SimilarityResult, obstacle)
+        found = [each for test in tests for each in _differences(project, name, test, tables)]
+        above = sorted((each for each in found if each.v > each.limit), key=lambda each: -each.v / each.limit)
+        beyond = [each for each in above if each.least_v(len(found)) > each.limit]
+        suspect = beyond or [each for each in above if each.least_v(len(found)) > 0]
+        if suspect:
+            named = listing(dict.fromkeys(" × ".join(each.names) for each in suspect), 4)
+            if beyond:
+                finding = f"The set differs from the test data by more than the limit, beyond chance, in {named}."
+                verdict = not_met(
+                    finding, "Collect or split the sets alike. If they differ on purpose, record a deviation."
+                )
+            else:
+                finding = f"The set differs from the test data in {named}, and perhaps by more than the limit."
+                verdict = inconclusive(finding, "Add draws to the smaller set, or collect or split the sets alike.")
+            verdict = verdict.adding(f"At worst, {suspect[0].finding}")
+            gaps = [_gap(each, name, tables) for each in suspect[:MOST_GAPS]]
+            return compose(SimilarityResult, verdict, largest_v=max(each.v for each in found), gaps=gaps)
+        return _no_difference(found, [name, *tests], assessment)
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        is_checked = Scope(dataset) in self.scopes(assessment.project)
+        return {"similarity": assessment.result(self.name, Scope(dataset))} if is_checked else {}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         project, bindings = assessment.project, assessment.bindings
@@ -107,48 +127,20 @@ class _Difference:
         return f"{' × '.join(self.names)} differs from {self.test} by V = {v}; the limit is {number(self.limit, 2)}."
 
 
-def similarity(
-    project: Project, name: str, tables: Mapping[str, PairTables], datasets: Mapping[str, AssessedDataset]
-) -> SimilarityResult:
-    tests = project.test_sets
-    if obstacle := next(filter(None, (_obstacle(each, tables, datasets) for each in (name, *tests))), None):
-        return compose(SimilarityResult, obstacle)
-    found = [each for test in tests for each in _differences(project, name, test, tables)]
-    above = sorted((each for each in found if each.v > each.limit), key=lambda each: -each.v / each.limit)
-    beyond = [each for each in above if each.least_v(len(found)) > each.limit]
-    suspect = beyond or [each for each in above if each.least_v(len(found)) > 0]
-    if suspect:
-        named = listing(dict.fromkeys(" × ".join(each.names) for each in suspect), 4)
-        if beyond:
-            finding = f"The set differs from the test data by more than the limit, beyond chance, in {named}."
-            verdict = not_met(
-                finding, "Collect or split the sets alike. If they differ on purpose, record a deviation."
-            )
-        else:
-            finding = f"The set differs from the test data in {named}, and perhaps by more than the limit."
-            verdict = inconclusive(finding, "Add draws to the smaller set, or collect or split the sets alike.")
-        verdict = verdict.adding(f"At worst, {suspect[0].finding}")
-        gaps = [_gap(each, name, tables) for each in suspect[:MOST_GAPS]]
-        return compose(SimilarityResult, verdict, largest_v=max(each.v for each in found), gaps=gaps)
-    return _no_difference(found, [name, *tests], datasets)
-
-
-def _obstacle(name: str, tables: Mapping[str, PairTables], datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
-    if name not in tables:
+def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
+    if name not in assessment.pair_tables:
         return unsupplied(f"the rows of {name}")
-    if datasets[name].planned_rows:
+    if assessment.measurements.datasets[name].planned_rows:
         finding = f"The set {name} includes rows from a plan, which are no evidence."
         return inconclusive(finding, "Put the data collected at those points in their place.")
-    if doubt := tables[name].draws.doubt:
+    if doubt := assessment.draws[name].doubt:
         return inconclusive(f"In {name}: {doubt.finding}", doubt.remedy)
     return None
 
 
-def _no_difference(
-    found: Sequence[_Difference], names: Sequence[str], datasets: Mapping[str, AssessedDataset]
-) -> SimilarityResult:
+def _no_difference(found: Sequence[_Difference], names: Sequence[str], assessment: Assessment) -> SimilarityResult:
     """Finding nothing says little with few draws, so the verdict says how much could have gone unseen."""
-    if few := [name for name in names if datasets[name].sampling.status != "met"]:
+    if few := [name for name in names if assessment.result("sampling", Scope(name)).status != "met"]:
         finding = f"There are too few draws in {listing(few)} for a comparison."
         return compose(SimilarityResult, inconclusive(finding, "Close the gap in sampling."))
     if unsettled := [" × ".join(each.names) for each in found if each.high is None]:

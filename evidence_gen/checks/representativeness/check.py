@@ -1,7 +1,8 @@
 """The check, and the way to a subject's result from whatever the data set supplies."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from evidence_gen.checks.outcomes import (
     Diagnosis,
     Measures,
     ParameterResult,
-    Verdict,
+    Status,
     compose,
     unless_planned,
+    worst,
 )
 from evidence_gen.checks.representativeness.cases import failing_cases, worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
@@ -58,8 +60,22 @@ class RepresentativenessCheck(CheckKind):
             )
         return text + exceptions(project, name, demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
-        return assessment.datasets[scope.dataset].parameters[scope.name]
+    def judge(self, assessment: Assessment, scope: Scope) -> ParameterResult:
+        """`scope.name` may also be the key of one case. A parameter with cases gets the worst of their results."""
+        dataset, key, domain = scope.dataset, scope.name, assessment.domains[scope.dataset]
+        target = assessment.targets[dataset][key]
+        if assessment.project.role(dataset) == "robustness":
+            target = ResolvedTarget(None)
+        measured, draws = assessment.measurements.datasets[dataset], assessment.draws[dataset]
+        result = assess_subject(domain, domain.subjects[key], measured, draws, target)
+        if cases := domain.cases.get(key):
+            results = {case.key: assessment.once(self.judge, Scope(dataset, case.key)) for case in cases}
+            return worst_of_cases(result, cases, results)
+        return result
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        results = {key: assessment.result(self.name, Scope(dataset, key)) for key in assessment.domain.subjects}
+        return {"parameters": results, "representativeness": representativeness_of(assessment, dataset)}
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         bindings, measurements, name = assessment.bindings, assessment.measurements, scope.name
@@ -109,17 +125,16 @@ def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:
     return text
 
 
-def assess_subjects(
-    domain: Domain, measured: Measured, draws: Draws, targets: Mapping[str, ResolvedTarget]
-) -> dict[str, ParameterResult]:
-    """`domain` holds the data set's criteria."""
-    results = {key: _assess(domain, each, measured, draws, targets[key]) for key, each in domain.subjects.items()}
-    return results | {name: worst_of_cases(results[name], cases, results) for name, cases in domain.cases.items()}
+def representativeness_of(assessment: Assessment, dataset: str) -> Status:
+    """The worst status of the set's subjects, which is the first stage of the paper's loop."""
+    scopes = (Scope(dataset, key) for key in assessment.domain.subjects)
+    return worst(assessment.result(RepresentativenessCheck.name, scope).status for scope in scopes)
 
 
-def _assess(
+def assess_subject(
     domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget
 ) -> ParameterResult:
+    """`domain` holds the data set's criteria."""
     verdict, measures, diagnosis = _findings(domain, subject, measured, draws, target)
     return compose(ParameterResult, unless_planned(verdict, measured.planned_rows), measures, diagnosis)
 
