@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
 from evidence_gen.checks.outcomes import Verdict, inconclusive, joined, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.common.cells import cell_key
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies import Conflicts
-from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Label, Project
 from evidence_gen.scan.collectors.rows import LabelClass, LabelTally
@@ -62,8 +62,8 @@ def all_classes(project: Project, measurements: Measurements, dataset: str) -> l
     tallies = [each[1].classes for each in map(counted, project.datasets) if own and each and each[0] == own[0]]
     if own is None or None in tallies:
         return None
-    known = {text_key(each.name): LabelClass(each.name, 0) for classes in tallies for each in classes or ()}
-    known |= {text_key(each.name): each for each in own[1].classes or ()}
+    known = {cell_key(each.name): LabelClass(each.name, 0) for classes in tallies for each in classes or ()}
+    known |= {cell_key(each.name): each for each in own[1].classes or ()}
     return [known[key] for key in sorted(known)]
 
 

@@ -1,4 +1,4 @@
-"""A row's identity as a 128-bit digest, the same for the same values in any format. See also `spelling.py`."""
+"""A row's identity as a 128-bit digest, the same for the same values in any format. See also `keys.py`."""
 
 import zlib
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
-from evidence_gen.expressions.evaluation import Texts, text_key
+from evidence_gen.common.cells import cell_key
+from evidence_gen.expressions.evaluation import Texts
 from evidence_gen.odd.axis import Axis
 
 Words = NDArray[np.uint64]
@@ -143,7 +144,7 @@ _LABEL_BITS = np.uint64(2**32 - 1)
 
 def with_labels(inputs: Digests, labels: Texts, known: Flags) -> Digests:
     """For each row that has its label and all its inputs: 96 bits of the inputs' digest, then 32 of the label's."""
-    words = np.array([zlib.crc32(text_key(name).encode()) for name in labels.names], np.uint64)
+    words = np.array([zlib.crc32(cell_key(name).encode()) for name in labels.names], np.uint64)
     rows = np.flatnonzero(known & (labels.codes >= 0))
     return np.stack([inputs[0, rows], inputs[1, rows] & ~_LABEL_BITS | words[labels.codes[rows]]])
 

@@ -9,15 +9,15 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
+from evidence_gen.common.cells import Categories, as_number, is_missing
 from evidence_gen.common.wording import fold
 from evidence_gen.data.base import Block, Wanted
 from evidence_gen.data.records import FileRecord, ReportedRow
 from evidence_gen.data.sources import sources_at
-from evidence_gen.data.typed import BLANK, as_text
+from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.model import Dataset, Project
 from evidence_gen.scan.measurements import Measured
 
@@ -38,7 +38,7 @@ class _Row:
         return DataError(Problem(f"row {self.number} of the table: {cause}", remedy, self.file))
 
     def given(self, column: str) -> bool:
-        return fold(self.cells.get(column, "")) not in BLANK
+        return not is_missing(self.cells.get(column, ""))
 
     def axis(self, axes: Mapping[str, Axis]) -> Axis:
         name = self.cells["parameter"]

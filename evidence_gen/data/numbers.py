@@ -1,4 +1,4 @@
-"""What counts as a number and what as missing, in every format."""
+"""What counts as a number, in every format."""
 
 import math
 import re
@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import MISSING, is_missing
 from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.project.model import Csv
@@ -20,10 +21,8 @@ from evidence_gen.project.units import is_unit
 Lines = Sequence[int] | NDArray[np.int64]
 
 EITHER = ".,"
-MISSING = ("", "NA", "N/A", "null", "#N/A", "NaN")
 _DIGITS = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"{_DIGITS}|[+-]?inf(?:inity)?", re.ASCII | re.IGNORECASE)
-_NAN = re.compile(r"[+-]?nan(?:\(\w*\))?", re.ASCII | re.IGNORECASE)  # as C libraries print it
 _GROUPED = re.compile(r"[-+−]?\d{1,3}(?:[,.'’_\s]\d{2,3})*[,.'’_\s]\d{3}(?:[.,]\d*)?")
 _LIKELY_MARKER = re.compile(r"M|MM|[-–—?*/.]+|(?i:none|nil|missing|miss|unknown|unk|nodata|n\.a\.|nd|ncd|invalid)")
 _TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",", ".")}
@@ -71,16 +70,12 @@ class Notation:
         return sorted({form for text in MISSING + self.markers for form in (text, text.lower(), text.upper())})
 
     @cached_property
-    def _missing_texts(self) -> frozenset[str]:
-        return frozenset(text.strip().casefold() for text in MISSING + self.markers)
-
-    @cached_property
     def _missing_values(self) -> list[float]:
         marks = "." if self.marks == "." else EITHER
         return [value for text in self.markers if (value := number(text, marks)) is not None]
 
     def is_missing(self, text: str) -> bool:
-        return text.strip().casefold() in self._missing_texts or bool(_NAN.fullmatch(text.strip()))
+        return is_missing(text, self.markers)
 
     def value(self, text: str) -> float | None:
         """A cell's value: NaN if it is missing, None if it is not a number."""

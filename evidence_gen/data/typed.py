@@ -9,13 +9,14 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evidence_gen.common.cells import MISSING
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
 from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
-from evidence_gen.data.numbers import MISSING, Notation, read_columns, widen
+from evidence_gen.data.numbers import Notation, read_columns, widen
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import same_unit
 

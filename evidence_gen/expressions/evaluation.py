@@ -1,6 +1,5 @@
 """A bound tree's value on arrays, which broadcast. Each part is one NumPy operation on all rows."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,12 +8,9 @@ from typing import cast
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.common.wording import fold
+from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC, calendar_part
 from evidence_gen.expressions.tree import NAMES, Node
-
-_DECIMAL = re.compile(r"(?:\+|(-))?0*(\d+?)(?:\.0*|(\.\d*[1-9])0*)?")
-_LONGEST_NUMBER = 40
 
 
 @dataclass(frozen=True)
@@ -31,13 +27,6 @@ class Texts:
 
 Value = Floats | Texts
 """A condition is 1 or 0, and a time is seconds since 1970. NaN is missing."""
-
-
-def text_key(text: str) -> str:
-    """Equal for texts that differ only in case, surrounding spaces, or a number's padding with zeros."""
-    folded = fold(text)
-    number = _DECIMAL.fullmatch(folded) if len(folded) <= _LONGEST_NUMBER else None
-    return "".join(filter(None, number.groups())) if number else folded
 
 
 def as_texts(value: Value, is_truth: bool = False) -> Texts:
@@ -122,7 +111,7 @@ def _numbered(columns: Iterable[Texts]) -> Iterator[Floats]:
     """Equal texts get equal numbers."""
     numbers: dict[str, int] = {}
     for column in columns:
-        yield column.per_row([numbers.setdefault(text_key(name), len(numbers)) for name in column.names])
+        yield column.per_row([numbers.setdefault(cell_key(name), len(numbers)) for name in column.names])
 
 
 def _joined(conditions: Iterable[Floats], decisive: int) -> Floats:
@@ -138,8 +127,8 @@ def _joined(conditions: Iterable[Floats], decisive: int) -> Floats:
 
 def _among(value: Value, listed: Iterable[Node]) -> Floats:
     if isinstance(value, Texts):
-        keys = {text_key(entry.value) for entry in listed}
-        return value.per_row([text_key(name) in keys for name in value.names])
+        keys = {cell_key(entry.value) for entry in listed}
+        return value.per_row([cell_key(name) in keys for name in value.names])
     return _truth(np.isin(value, [entry.value for entry in listed]), np.isnan(value))
 
 

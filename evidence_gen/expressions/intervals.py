@@ -12,8 +12,8 @@ from typing import cast
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions import intervals
-from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.expressions.functions import NUMERIC
 from evidence_gen.expressions.tree import Node
 
@@ -135,7 +135,7 @@ def _power(base: Interval, exponent: Interval) -> Interval:
 
 @dataclass(frozen=True)
 class Choices:
-    """Where each text is possible, by `text_key`. Where `other` is set, any text that is not listed is possible too."""
+    """Where each text is possible, by `cell_key`. Where `other` is set, any text that is not listed is possible too."""
 
     listed: Mapping[str, Flags]
     other: Flags = NO
@@ -180,7 +180,7 @@ class Bounder:
         numbers = cast(list[Interval], args)
         match node.op:
             case "constant":
-                return Choices({text_key(node.value): YES}) if node.kind == "text" else between(node.value, node.value)
+                return Choices({cell_key(node.value): YES}) if node.kind == "text" else between(node.value, node.value)
             case "compare":
                 return _all([_compared(test, *pair) for test, pair in zip(node.value, pairwise(args), strict=True)])
             case "and":
@@ -247,7 +247,7 @@ def _among_keys(texts: Choices, keys: Sequence[str]) -> Interval:
 
 def _among(value: Bounds, listed: Sequence[Node]) -> Interval:
     if isinstance(value, Choices):
-        return _among_keys(value, [text_key(entry.value) for entry in listed])
+        return _among_keys(value, [cell_key(entry.value) for entry in listed])
     sometimes = _any(value.holds(entry.value) for entry in listed)
     return _truth(sometimes & (value.low == value.high), sometimes, value.may_miss)
 

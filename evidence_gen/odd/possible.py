@@ -12,12 +12,11 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.expressions.evaluation import text_key
+from evidence_gen.common.cells import Categories, category_number, cell_key
 from evidence_gen.expressions.intervals import ANY_NUMBER, YES, Bounder, Bounds, Choices, Interval
 from evidence_gen.expressions.tree import Node, walk
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.regions import Region
-from evidence_gen.project.categories import Categories, category_number
 
 _MARGIN = 1e-9  # of a cell's width, left off each end, so that touching at a boundary does not count
 _MOST_HALVINGS = 60
@@ -66,7 +65,7 @@ class Constraints:
         texts = [node.value for node in self._nodes if node.op == "constant" and node.kind == "text"]
         for name in self.derived:
             texts += (self.axes[name].parameter.categories or ())[:_MOST_CATEGORIES]
-        return set(map(text_key, texts))
+        return set(map(cell_key, texts))
 
     def impossible(self, partitions: Mapping[str, Partition]) -> Flags:
         """For partitions of some of the `parameters`. Only their inputs are halved, which keeps the boxes few."""
@@ -208,7 +207,7 @@ def _reaches(axis: Axis, bounds: Bounds, cell: Interval) -> Flags:
 def _reaches_category(names: Sequence[str], bounds: Bounds, cell: Interval) -> Flags:
     if isinstance(bounds, Choices):
         categories, reached = Categories.of(names), bounds.other
-        places = {text_key(name): at for at, name in enumerate(names)}
+        places = {cell_key(name): at for at, name in enumerate(names)}
         if len(places) < len(names):  # such as 09 and 9, which expressions do not tell apart
             return YES
         for key, flags in bounds.listed.items():
@@ -246,7 +245,7 @@ def _parameter_bounds(node: Node, axis: Axis, box: Interval, mentioned: Collecti
         return box
     first, last = box.low.astype(np.intp), box.high.astype(np.intp)
     if node.kind == "text":
-        keys = [text_key(name) for name in categories]
+        keys = [cell_key(name) for name in categories]
         others = np.cumsum([0, *(key not in mentioned for key in keys)])
         listed = {key: box.holds(at) for at, key in enumerate(keys) if key in mentioned}
         return Choices(listed, others[last + 1] > others[first])

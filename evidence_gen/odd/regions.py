@@ -7,11 +7,11 @@ from functools import cached_property, reduce
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.cells import Categories, as_number, category_number
 from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value
 from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis
-from evidence_gen.project.categories import Categories, as_number, category_number
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Exclusion
 

@@ -7,9 +7,9 @@ from functools import reduce
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.common.cells import Categories
 from evidence_gen.odd.axis import Axis, Partition, make_axis
 from evidence_gen.project.cases import Condition, cases_of
-from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Parameter
 
 

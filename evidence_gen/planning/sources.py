@@ -7,13 +7,13 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.cells import Categories
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.functions import CALENDAR
 from evidence_gen.expressions.tree import Node, names_in, walk
 from evidence_gen.odd.axis import Conversion, number_values
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.regions import Region, on_points
-from evidence_gen.project.categories import Categories
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import Project, Table
 from evidence_gen.project.units import conversion

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import pairwise
 
-from evidence_gen.project.categories import Categories, as_number
+from evidence_gen.common.cells import Categories, as_number
 from evidence_gen.project.model import Case, Distribution, Parameter, Table
 
 

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from evidence_gen.common.cells import Categories, category_number, cell_key
 from evidence_gen.errors import suggest
 from evidence_gen.expressions.binding import Scope
-from evidence_gen.expressions.evaluation import text_key
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node, names_in, walk
-from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
 from evidence_gen.project.yaml_file import KeyPath
 
@@ -21,7 +20,7 @@ def scope_of(project: Project) -> Scope:
 def _kind(parameter: Parameter) -> Kind | None:
     if not parameter.categories:
         return "number"
-    if set(map(text_key, parameter.categories)) == {"true", "false"}:
+    if set(map(cell_key, parameter.categories)) == {"true", "false"}:
         return None
     return None if Categories.of(parameter.categories).numeric else "text"
 
@@ -153,5 +152,5 @@ def _check_categories(tree: Node, project: Project) -> None:
         named = [each.value for each in node.args if each.op == "parameter" and each.kind == "text"]
         categories = project.odd[named[0]].categories if named and node.op in ("compare", "in") else None
         for each in node.args if categories else ():
-            if categories and each.op == "constant" and text_key(each.value) not in map(text_key, categories):
+            if categories and each.op == "constant" and cell_key(each.value) not in map(cell_key, categories):
                 raise ExpressionError(each, f"{named[0]} has no such category", suggest(each.value, categories))

@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import as_number
 from evidence_gen.common.wording import fold
 from evidence_gen.data.base import Preview
 from evidence_gen.data.numbers import is_likely_marker, number
 from evidence_gen.data.sources import Source
 from evidence_gen.data.typed import BLANK, as_text, distinct_texts
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.files import Files, words
 

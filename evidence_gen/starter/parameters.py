@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from evidence_gen.project.categories import Categories
+from evidence_gen.common.cells import Categories
 from evidence_gen.project.fields import exact
 from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.summaries import SCALE, NumberSummary, TextSummary

@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats, sorted_distinct
+from evidence_gen.common.cells import as_number
 from evidence_gen.common.wording import fold
 from evidence_gen.copies.identity import Words
 from evidence_gen.data.typed import BLANK, distinct_texts
-from evidence_gen.project.categories import as_number
 
 T = TypeVar("T")
 

@@ -1,4 +1,4 @@
-"""A column of labels as what an expression needs of it: text, a condition or a time."""
+"""A column of labels as text, a parameter's categories, a condition or a time."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,22 +8,22 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import Categories, as_number, cell_key, first_names, is_missing
 from evidence_gen.common.wording import fold
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Block, Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
-from evidence_gen.data.typed import BLANK, distinct_texts, is_numeric
-from evidence_gen.expressions.evaluation import Texts, Value, as_texts, text_key
+from evidence_gen.data.typed import distinct_texts, is_numeric
+from evidence_gen.expressions.evaluation import Texts, Value, as_texts
 from evidence_gen.expressions.functions import EARLIEST, LATEST, iso_seconds
 from evidence_gen.expressions.tree import Kind
 from evidence_gen.odd.axis import Values
-from evidence_gen.project.categories import Categories, as_number, first_names
 
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(("false", "f", "no", "n", "0"), 0.0)
 _TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
 
 
-def read_column(block: Block, name: str, kind: Kind | None, markers: Sequence[str]) -> Value | None:
+def read_column(block: Block, name: str, kind: Kind | None, markers: tuple[str, ...]) -> Value | None:
     """None for an optional column that is absent. Raises `Fault` for a cell that is not of this kind."""
     if kind == "number":
         return block.numbers.get(name)
@@ -34,14 +34,25 @@ def read_column(block: Block, name: str, kind: Kind | None, markers: Sequence[st
     return _truths(cells, name, markers) if kind == "truth" else read_texts(cells, markers)
 
 
-def read_texts(cells: pa.Array, markers: Sequence[str], categories: Categories | None = None) -> Texts:
+def read_texts(cells: pa.Array, markers: tuple[str, ...], categories: Categories | None = None) -> Texts:
     """A declared category wins over a missing marker, so `NA` can be one."""
     names, codes = distinct_texts(cells)
-    notation, marked = Notation(), {text_key(marker) for marker in markers}
-    missing = np.array([notation.is_missing(name) or text_key(name) in marked for name in names], bool)
-    if categories:
-        missing &= np.array([categories.find(name) is None for name in names], bool)
+    missing = np.array([is_missing(name, markers) for name in names], bool)
+    for at in np.flatnonzero(missing).tolist():
+        missing[at] = categories is None or categories.find(names[at]) is None
     return Texts(np.where(missing[codes], -1, codes) if missing.any() else codes, names)
+
+
+def category_values(texts: Texts, categories: Categories) -> Values:
+    """Each row's position among the categories, and the rows of each text that is none of them."""
+    positions = [categories.find(name) for name in texts.names]
+    rows = np.bincount(texts.codes + 1, minlength=len(texts.names) + 1)[1:].tolist()
+    unknown: Counter[str] = Counter()
+    for name, position, count in zip(texts.names, positions, rows, strict=True):
+        if position is None and count:
+            value = as_number(name) if categories.numeric else None
+            unknown[fold(name)[:80] if value is None else f"{value:.15g}"] += count
+    return Values(texts.per_row([np.inf if at is None else at for at in positions]), unknown=first_names(unknown))
 
 
 def as_labels(value: Value, kind: Kind | None) -> pa.Array:
@@ -59,21 +70,21 @@ def _each(texts: Texts, values: Sequence[float | None], column: str, expected: s
     return numbers
 
 
-def _truths(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+def _truths(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     if pa.types.is_boolean(cells.type):
         return np.where(valid(cells), to_numpy(cells), np.nan) if cells.null_count else to_numpy(cells) * 1.0
     texts = read_texts(cells, markers)
     remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."
-    return _each(texts, [_TRUTH.get(text_key(name)) for name in texts.names], column, "true or false", remedy)
+    return _each(texts, [_TRUTH.get(cell_key(name)) for name in texts.names], column, "true or false", remedy)
 
 
-def _times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+def _times(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("ms"))
     if pa.types.is_timestamp(cells.type):
         seconds = _seconds(cells)
     elif is_numeric(cells.type):
-        seconds = as_numbers(cells, Notation(".", tuple(markers)))
+        seconds = as_numbers(cells, Notation(".", markers))
     else:
         seconds = _written_times(cells, column, markers)
     if len(beyond := np.flatnonzero((seconds < EARLIEST) | (seconds > LATEST))):
@@ -86,7 +97,7 @@ def _seconds(timestamps: pa.Array) -> Floats:
     return to_seconds(timestamps.view(pa.duration(timestamps.type.unit)))
 
 
-def _written_times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floats:
+def _written_times(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     """Arrow reads a block that is all in one spelling. Any other is read cell by cell."""
     if cells.type == pa.string():
         cells = _without_missing(cells, markers)
@@ -96,7 +107,7 @@ def _written_times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floa
                 first.cast(kind)  # failing on a whole block is slow
                 read = cells.cast(kind)
                 if kind == pa.float64():
-                    return Notation(".", tuple(markers)).masked(to_floats(read))
+                    return Notation(".", markers).masked(to_floats(read))
                 return _seconds(read)
     texts = read_texts(cells, markers)
     values = [iso_seconds(name) if number(name) is None else number(name) for name in texts.names]
@@ -104,26 +115,8 @@ def _written_times(cells: pa.Array, column: str, markers: Sequence[str]) -> Floa
     return _each(texts, values, column, "a time", remedy)
 
 
-def _without_missing(cells: pa.Array, markers: Sequence[str]) -> pa.Array:
+def _without_missing(cells: pa.Array, markers: tuple[str, ...]) -> pa.Array:
     import pyarrow.compute as compute
 
-    missing = compute.is_in(cells, from_texts(Notation(".", tuple(markers)).spellings))
+    missing = compute.is_in(cells, from_texts(Notation(".", markers).spellings))
     return compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells) if missing.true_count else cells
-
-
-def category_values(cells: pa.Array, categories: Categories, markers: tuple[str, ...]) -> Values:
-    """A declared category wins over a missing marker, so `NA` can be one."""
-    texts, indices = distinct_texts(cells)
-    missing = BLANK | {fold(marker) for marker in markers} | ({as_number(marker) for marker in markers} - {None})
-    positions = np.zeros(len(texts))
-    unknown: Counter[str] = Counter()
-    for at, (text, rows) in enumerate(zip(texts, np.bincount(indices, minlength=len(texts)).tolist(), strict=True)):
-        if (position := categories.find(text)) is not None:
-            positions[at] = position
-        elif fold(text) in missing or as_number(text) in missing:
-            positions[at] = np.nan
-        else:
-            positions[at] = np.inf
-            number = as_number(text) if categories.numeric else None
-            unknown[fold(text)[:80] if number is None else f"{number:.15g}"] += rows
-    return Values(positions[indices], unknown=first_names(unknown))

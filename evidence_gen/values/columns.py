@@ -7,13 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import Categories, category_number
 from evidence_gen.common.wording import moment, number
+from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.base import Block, Fault
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
 from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
-from evidence_gen.project.categories import Categories, category_number
 from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.vectors import Vectors, read_vectors
@@ -67,7 +68,7 @@ class BlockColumns:
         if name not in self._parameters:
             origin, axis = self.recipe.parameters[name], self.recipe.domain.axes[name]
             if name in self._categories:
-                values = category_values(self.labels(origin), self._categories[name], self._markers_of(origin))
+                values = category_values(self._texts(origin, name), self._categories[name])
             else:
                 values = number_values(self.numbers(origin), axis, self._conversions[name])
             self._parameters[name] = values
@@ -81,9 +82,15 @@ class BlockColumns:
     @cached_property
     def label(self) -> Texts | None:
         """The ground truth, if the table names it."""
-        if (origin := self.recipe.label) is None:
-            return None
-        return read_texts(self.labels(origin), self._markers_of(origin), self._categories.get(origin.text))
+        origin = self.recipe.label
+        return None if origin is None else self._texts(origin, origin.text)
+
+    def key(self, origin: Node) -> Labels:
+        """An id or group column."""
+        return label_words(self.labels(origin), self._markers_of(origin))
+
+    def _texts(self, origin: Node, name: str) -> Texts:
+        return read_texts(self.labels(origin), self._markers_of(origin), self._categories.get(name))
 
     def line(self, row: int) -> int | None:
         return None if self._block.lines is None else int(self._block.lines[row])
@@ -131,6 +138,5 @@ class BlockColumns:
         """An unknown category keeps its text, so that a filter can name it."""
         if node.value not in self._categories:
             return self.parameter(node.value).numbers
-        origin = self.recipe.parameters[node.value]
-        texts = read_texts(self.labels(origin), self._markers_of(origin), self._categories[node.value])
+        texts = self._texts(self.recipe.parameters[node.value], node.value)
         return texts if node.kind == "text" else texts.per_row([category_number(name) for name in texts.names])

@@ -8,13 +8,14 @@ import pyarrow as pa
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
+from evidence_gen.common.cells import cell_key
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Reading, Wanted
 from evidence_gen.data.blocks import Reader, blocks_of
 from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.expressions.evaluation import Texts, Value, text_key
+from evidence_gen.expressions.evaluation import Texts, Value
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
 from evidence_gen.project.model import Lookup, Project
@@ -47,7 +48,7 @@ class LookupTable:
         keys: list[tuple[str, ...]] = [()]
         key_of = np.zeros(len(inputs[0].codes), np.intp)
         for texts in inputs:
-            parts = ["", *map(text_key, texts.names)]
+            parts = ["", *map(cell_key, texts.names)]
             pairs, key_of = _distinct(key_of * len(parts) + texts.codes + 1, len(keys) * len(parts))
             keys = [(*keys[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs.tolist()]
         return np.array([self.rows.get(key, -1) for key in keys], np.intp)[key_of]
@@ -106,7 +107,7 @@ def _index(source: Source, lookup: Lookup, whole: Block) -> dict[tuple[str, ...]
             cause = f"row {row + 1:,} has no {lookup.key[codes.index(-1)]}, which is part of the lookup's key"
             raise DataError(Problem(cause, "Fill it in, or remove the row.", source.name))
         cells = [column.names[code] for column, code in zip(columns, codes, strict=True)]
-        if (first := rows.setdefault(tuple(map(text_key, cells)), row)) != row:
+        if (first := rows.setdefault(tuple(map(cell_key, cells)), row)) != row:
             cause = f"rows {first + 1:,} and {row + 1:,} have the same key, {', '.join(cells)[:200]!r}"
             raise DataError(Problem(cause, "Keep one of them, or add a column to `key`.", source.name))
     return rows

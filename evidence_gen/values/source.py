@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.common.cells import Categories
 from evidence_gen.common.wording import number
 from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words, with_labels
-from evidence_gen.copies.keys import Labels, label_words
+from evidence_gen.copies.keys import Labels
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block, OrderedMap
 from evidence_gen.data.typed import as_text
@@ -16,7 +17,6 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
 from evidence_gen.images.block import BlockImages, ImageError, ImageReader
 from evidence_gen.odd.axis import Conversion, Values
-from evidence_gen.project.categories import Categories
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, may_mean, other_unit_in, same_unit
 from evidence_gen.values.columns import BlockColumns
@@ -97,7 +97,7 @@ class ValueSource:
         if not only and columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
             raise ImageError.at(int(blank[0]), "no image is named", "Name one, or leave the row out with `where`.")
         parameters = {name: columns.parameter(name) for name in self._axes if not only or name in only.names}
-        keys = {name: label_words(columns.labels(origin)) for name, origin in self._keys.items()}
+        keys = {name: columns.key(origin) for name, origin in self._keys.items()}
         return BlockValues(rows, parameters, keys, columns)
 
     def digests(self, values: BlockValues, identity: Identity) -> Digests:

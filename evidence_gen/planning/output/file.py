@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import as_number
 from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes
@@ -21,7 +22,6 @@ from evidence_gen.data.sources import sources_at
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.planning.output.identifiers import Identifier, find_identifiers
 from evidence_gen.planning.sources import Column, Points, Sources, Variable
-from evidence_gen.project.categories import as_number
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL

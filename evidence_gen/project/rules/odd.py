@@ -4,11 +4,11 @@ import math
 from functools import partial
 
 from evidence_gen import limits
+from evidence_gen.common.cells import Categories, as_number
 from evidence_gen.common.wording import listing
 from evidence_gen.errors import suggest
 from evidence_gen.project import families
 from evidence_gen.project.cases import cases_of, find_case, in_case, labels
-from evidence_gen.project.categories import Categories, as_number
 from evidence_gen.project.descriptions import extent
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Case, Distribution, Exclusion, Parameter, Project, Table, Target

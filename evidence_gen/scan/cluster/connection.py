@@ -15,8 +15,8 @@ from typing import Any
 from dask.task_spec import Task
 from distributed import KilledWorker, client, versions
 
+from evidence_gen.common.cells import as_number
 from evidence_gen.errors import EvidenceError, Problem
-from evidence_gen.project.categories import as_number
 from evidence_gen.scan.cluster import tasks
 
 _WAIT_SETTING = "EVIDENCE_GEN_CLUSTER_WAIT"

@@ -7,8 +7,8 @@ from operator import attrgetter
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats, Integers, Positions
+from evidence_gen.common.cells import first_names
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.project.categories import first_names
 from evidence_gen.scan.collectors import NOWHERE, Collector, Intervals, joint
 from evidence_gen.scan.placement import BUCKETS, PlacedBlock
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
-from evidence_gen.expressions.evaluation import text_key
+from evidence_gen.common.cells import cell_key
 from evidence_gen.scan.collectors import Collector, Sum
 from evidence_gen.scan.placement import PlacedBlock
 
@@ -105,7 +105,7 @@ def _united(classes: list[LabelClass]) -> tuple[LabelClass, ...] | None:
     names: dict[str, str] = {}
     rows: Counter[str] = Counter()
     for each in classes:
-        key = text_key(each.name)
+        key = cell_key(each.name)
         names[key] = min(names.get(key, each.name), each.name)
         rows[key] += each.rows
         if len(names) > limits.CLASSES:
