@@ -252,3 +252,11 @@ def test_a_file_that_matlab_itself_saved_as_hdf5():
     result = read(path, ["testdouble"])
     assert result.numbers["testdouble"] == pytest.approx(np.arange(9) * np.pi / 4)
     assert result.reading.description == "MATLAB 7.3"
+
+
+def test_init_on_packed_numbers(tmp_path):
+    with h5py.File(path := tmp_path / "data.nc", "w") as file:
+        file["oat"] = np.arange(50, dtype=">i2") * 7
+        file["oat"].attrs.update(scale_factor=0.25)
+    assert evidence_gen.init(path, tmp_path / "evidence.yaml").parameters == ("oat",)
+    assert read(path, ["oat"]).numbers["oat"][:3] == [0, 1.75, 3.5]

@@ -34,6 +34,7 @@ FORMATS = (
     Format("parquet", "Parquet", rb"PAR[1E][\x00-\x08\x0e-\x1f]", (".parquet", ".pq")),
     Format("arrow", "Arrow", rb"ARROW1\0|\xff\xff\xff\xff", (".arrow", ".feather")),
     Format("variables.numpy", "NumPy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]+?\.npy", (".npy", ".npz"), sidecar=True),
+    Format("variables.matlab_7", "MATLAB", rb"MATLAB \d\.\d MAT-file.{105}(\0\x02IM|\x02\0MI)", (), sidecar=True),
     Format("variables.matlab", "MATLAB", rb"MATLAB \d\.\d MAT-file", (".mat",), sidecar=True),
     Format("variables.hdf5", "HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n", (".h5", ".hdf5", ".nc"), sidecar=True),
     Format("xlsx", "xlsx", rb"PK\x03\x04", (".xlsx",)),

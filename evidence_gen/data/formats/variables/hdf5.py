@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
@@ -97,12 +98,23 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
     types = [item.dtype[field] for field in item.dtype.names] if item.dtype.names else [item.dtype]
     if any(each.hasobject and not h5py.check_string_dtype(each) for each in types):
         return Unreadable(name, "holds lists or references, not one value for each row")
-    variable = partial(Variable, name, item, chunk=item.chunks or (), unit=text_attribute(item, "units", "unit"))
-    if item.dtype.kind not in "iuf":
-        return variable()
-    missing = [value for key in ("_FillValue", "missing_value") for value in _numbers(item, key)]
-    packing = {key: value for key in ("scale_factor", "add_offset") for value in widen(_numbers(item, key)).tolist()}
-    return variable(missing=tuple(missing), packing=packing)
+    unit = text_attribute(item, "units", "unit")
+    return Variable(name, item, chunk=item.chunks or (), unit=unit, decode=_decoder(item))
+
+
+def _decoder(dataset: Any) -> Callable[[NDArray[Any]], NDArray[Any]]:
+    """Applies netCDF's attributes for missing values and for packing."""
+    if dataset.dtype.kind not in "iuf":
+        return np.asarray
+    missing = [*_numbers(dataset, "_FillValue"), *_numbers(dataset, "missing_value")]
+    packing = {key: value for key in ("scale_factor", "add_offset") for value in widen(_numbers(dataset, key)).tolist()}
+
+    def unpack(values: NDArray[Any]) -> NDArray[Any]:
+        values = values.astype(values.dtype.newbyteorder("="), copy=False)
+        numbers = np.where(np.isin(values, missing), np.nan, widen(values))
+        return np.asarray(numbers * packing.get("scale_factor", 1) + packing.get("add_offset", 0))
+
+    return unpack if missing or packing else np.asarray
 
 
 def _numbers(dataset: Any, attribute: str) -> Any:

@@ -1,5 +1,6 @@
 """MATLAB 7.3 files: HDF5 in which each array is transposed, and has its class as an attribute."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from evidence_gen.data.formats.variables.hdf5 import (
     walk,
 )
 from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
-from evidence_gen.data.formats.variables.table import Contents
+from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
 
@@ -37,27 +38,20 @@ class _Characters:
         return np.array([row.tobytes().decode("utf-16-le").rstrip(" ") for row in codes], object)
 
 
-class _Cells:
+def _cell_texts(name: str, root: Any, references: NDArray[Any]) -> NDArray[Any]:
     """A cell array, or one field of an array of structs, as text. Each cell refers to a dataset of its own."""
+    return np.array([_cell_text(name, root[each]) for each in references.flat], object).reshape(references.shape)
 
-    dtype = np.dtype(object)
 
-    def __init__(self, name: str, dataset: Any) -> None:
-        self._name, self._dataset, self.shape = name, dataset, dataset.shape
-
-    def __getitem__(self, index: Any) -> NDArray[Any]:
-        references, root = self._dataset[index], self._dataset.file
-        return np.array([self._text(root[each]) for each in references.flat], object).reshape(references.shape)
-
-    def _text(self, cell: Any) -> str | None:
-        if "MATLAB_empty" in cell.attrs:
-            return None
-        value = _variable(self._name, cell)
-        if isinstance(value, Unreadable):
-            raise value.fault()
-        if set(value.shape) != {1} or isinstance(value.stored, _Cells) or value.stored.dtype.names:
-            raise Unreadable(self._name, MIXED_CELLS).fault()
-        return cell_text(value.stored[:].flat[0])
+def _cell_text(name: str, cell: Any) -> str | None:
+    if "MATLAB_empty" in cell.attrs:
+        return None
+    value = _variable(name, cell)
+    if isinstance(value, Unreadable):
+        raise value.fault()
+    if set(value.shape) != {1} or holds_references(cell):
+        raise Unreadable(name, MIXED_CELLS).fault()
+    return cell_text(value.stored[:].flat[0])
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
@@ -69,7 +63,7 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
     if "MATLAB_empty" in item.attrs:  # it holds its shape in place of values
         return Variable(name, np.empty(0))
     if holds_references(item):
-        return Variable(name, _Cells(name, item), transposed=True)
+        return Variable(name, item, transposed=True, decode=partial(_cell_texts, name, item.file))
     if kind == "char" and item.ndim == 2 and item.shape[0] <= _LONGEST_TEXT:
         return Variable(name, _Characters(item))
     if kind == "char" or item.dtype.kind not in "biuf":
@@ -81,7 +75,7 @@ def _is_struct(name: str, group: Any) -> bool:
     return not name.startswith("#") and text_attribute(group, "matlab_class") == "struct"
 
 
-def contents(file: OpenFile) -> Contents:
+def _contents(file: OpenFile) -> Contents:
     with hdf5_intact():
         found = walk(open_hdf5(file), ".", _is_struct)
         variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
@@ -89,3 +83,7 @@ def contents(file: OpenFile) -> Contents:
         single = [each for each in variables if isinstance(each, Variable) and each.shape == (1,)]
         texts = {each.name: each.stored[:][0] for each in single if isinstance(each.stored, _Characters)}
     return Contents("MATLAB 7.3", with_units(variables, texts), hdf5_intact)
+
+
+read = partial(read_variables, _contents)
+preview = partial(preview_variables, _contents)

@@ -1,4 +1,7 @@
-"""NumPy's `.npy` and `.npz` files. NumPy reads each array's header; its values follow, and are read in blocks."""
+"""NumPy's `.npy` and `.npz` files. NumPy reads each array's header; its values follow, and are read in blocks.
+
+`np.load` is not used, because it holds a whole array of an archive or a stream in memory.
+"""
 
 import math
 import tokenize
@@ -14,12 +17,13 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import PICKLED, Unreadable, Variable
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.typed import damaged, intact
 
 _ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, TypeError, tokenize.TokenError)
 _intact = partial(intact, "NumPy", *_ERRORS)
+_PICKLED = "holds pickled Python objects, which could run code and are never loaded"
 _MOST_STREAMS = 256  # of one array
 
 
@@ -60,7 +64,7 @@ def _variable(name: str, open_stream: Callable[[], IO[bytes]], size: int) -> Var
     read_header = npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0
     shape, fortran_order, dtype = read_header(stream)
     if dtype.hasobject:
-        return Unreadable(name or "the array", PICKLED)
+        return Unreadable(name or "the array", _PICKLED)
     if min(shape, default=0) < 0 or not dtype.itemsize or stream.tell() + math.prod(shape) * dtype.itemsize != size:
         raise damaged("NumPy", f"its size is not that of one array of shape {shape}")
     stored = _Values(open_stream, stream.tell(), shape[::-1] if fortran_order else shape, dtype)

@@ -36,9 +36,9 @@ class Contents:
 class _Column:
     name: str
     variable: Variable
-    axis: int  # the stored one, along which the rows run
     part: str | int | None = None  # a record's field, or a matrix's column
     length: int = 0  # of each row's list, where a whole matrix is one column
+    matrix: str = ""  # the matrix that it is a part of, in words
 
     @property
     def arrow_type(self) -> pa.DataType | None:
@@ -46,11 +46,11 @@ class _Column:
 
     @property
     def rows(self) -> int:
-        return self.variable.stored.shape[self.axis]
+        return self.variable.shape[0]
 
     @property
     def dtype(self) -> Any:
-        dtype = self.variable.stored.dtype
+        dtype = self.variable.dtype
         return dtype[self.part] if isinstance(self.part, str) else dtype
 
     def pick(self, block: NDArray[Any]) -> pa.Array:
@@ -67,26 +67,24 @@ class _Table:
         self.schema = pa.schema(
             pa.field(each.name, each.arrow_type, metadata={"unit": each.variable.unit}) for each in columns
         )
-        matrix = next((each for each in columns if isinstance(each.part, int)), None)
         self.description = contents.title
-        if matrix:
-            self.description += f", {_matrix_words(matrix.variable)} with no header"
+        if matrix := next((each.matrix for each in columns if each.matrix), None):
+            self.description += f", {matrix} with no header"
 
     def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
         columns = [self._columns[place] for place in places]
-        by_variable = {(id(each.variable), each.axis): each for each in columns}
-        step = _step(list(by_variable.values()))
+        variables = {id(each.variable): each.variable for each in columns}
+        step = _step(list(variables.values()))
         with self._intact():
-            for read in zip(*(each.variable.blocks(each.axis, step) for each in by_variable.values()), strict=True):
-                values = dict(zip(by_variable, read, strict=True))
-                yield [each.pick(values[id(each.variable), each.axis]) for each in columns]
+            for read in zip(*(each.blocks(step) for each in variables.values()), strict=True):
+                values = dict(zip(variables, read, strict=True))
+                yield [each.pick(values[id(each.variable)]) for each in columns]
 
 
-def _step(columns: Sequence[_Column]) -> int:
+def _step(variables: Sequence[Variable]) -> int:
     """The rows of a block: few enough for wide variables, and no fewer than a chunk's, which is unpacked whole."""
-    row_bytes = sum(each.variable.row_bytes(each.axis) for each in columns)
-    chunks = [each.variable.chunk[each.axis] for each in columns if each.variable.chunk]
-    step = max(min(blocks.BLOCK_ROWS, _BLOCK_BYTES // row_bytes), 1, *chunks)
+    row_bytes = sum(each.row_bytes for each in variables)
+    step = max(min(blocks.BLOCK_ROWS, _BLOCK_BYTES // row_bytes), *(each.chunk_rows for each in variables))
     if step * row_bytes > limits.ARRAY_BYTES:
         cause = f"one row or chunk of the needed arrays is larger than the limit of {limits.ARRAY_BYTES // 2**20} MiB"
         raise Fault(cause, "Save them in smaller chunks, or without compression.")
@@ -138,7 +136,7 @@ def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenF
 
 
 def _within(variables: Sequence[Variable | Unreadable], chosen: str | None) -> Sequence[Variable | Unreadable]:
-    """`sheet` names a matrix, which leaves the rest at hand, or a group or array of records, which does not."""
+    """Narrows to the group or array of records that `sheet` names. If it names a matrix, all variables stay."""
     check_width(len(variables), None)
     if chosen is None:
         return variables
@@ -161,10 +159,10 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
         elif not each.is_vector:
             refused.append(_not_a_vector(each.name, each.shape))
         elif fields := each.stored.dtype.names:
-            prefix = f"{each.name}." if len(variables) > 1 else ""
-            columns += [_Column(prefix + name, each, each.vector_axis, name) for name in fields]
+            prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
+            columns += [_Column(prefix + name, records, name) for name in fields]
         else:
-            columns.append(_Column(each.name, each, each.vector_axis))
+            columns.append(_Column(each.name, each.as_column()))
     for column in columns:
         if column.dtype.shape:
             refused.append(_not_a_vector(column.name, (column.rows, *column.dtype.shape)))
@@ -174,13 +172,13 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
 
 
 def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
-    """The matrices that are wanted as a list of numbers for each of their rows. One with no name answers to any."""
+    """The matrices that are wanted as a list of numbers in each row. That of an `.npy` file takes the wanted name."""
     names = Wanted(labels=tuple(wanted.vectors))
     columns = []
     for each in _matrices(variables) if wanted.vectors else ():
         name = each.name or names.labels[0]
         if not each.is_vector and candidates([_spelling(name, names)], names):
-            columns.append(_Column(name, each, int(each.transposed), length=each.shape[1]))
+            columns.append(_Column(name, each, length=each.shape[1]))
     return columns
 
 
@@ -196,27 +194,27 @@ def _not_a_vector(name: str, shape: tuple[int, ...]) -> Unreadable:
 
 
 def _matrices(variables: Sequence[Variable | Unreadable], vectors_too: bool = False) -> list[Variable]:
-    """An array with no name has no other way to be a column."""
+    """The arrays whose columns `header` may name. So may the vector of an `.npy` file, which has no name."""
     arrays = [each for each in variables if isinstance(each, Variable) and arrow_type(each.stored.dtype) is not None]
     matrices = [each for each in arrays if len(each.shape) == 2 and (vectors_too or not each.is_vector)]
     return matrices or [each for each in arrays if each.is_vector and not each.name]
 
 
 def _matrix_columns(variables: Sequence[Variable | Unreadable], csv: Csv) -> list[_Column]:
-    """Those of the one matrix that has a column for each name of the header or, failing any, a row for each."""
+    """The columns of the one matrix that is as wide as the header. If none is, the rows of one that is as high."""
     header = csv.header or ()
     matrices = _matrices(variables, vectors_too=True)
     matrices = [each for each in matrices if _dotted(each.name) == _dotted(csv.sheet or "")] or matrices
     if len(header) == 1 and len(matrices) == 1 and matrices[0].is_vector:
-        return [_Column(header[0], matrices[0], matrices[0].vector_axis)]
+        return [_Column(header[0], matrices[0].as_column())]
     for across in (1, 0):
         fitting = [each for each in matrices if len(each.shape) == 2 and each.shape[across] == len(header)]
         if len(fitting) > 1:
             cause = f"{shown(fitting[0].name)} and {shown(fitting[1].name)} both fit `header:`"
             raise Fault(cause, CHOOSE_SHEET)
         if fitting:
-            axis = across if fitting[0].transposed else 1 - across
-            return [_Column(name, fitting[0], axis, place) for place, name in enumerate(header)]
+            matrix = fitting[0] if across else fitting[0].turned()
+            return [_Column(name, matrix, place, matrix=_matrix_words(fitting[0])) for place, name in enumerate(header)]
     if matrices := _matrices(matrices):
         cause = f"`header:` has {len(header)} names, which do not fit {_matrix_words(matrices[0])}"
         raise Fault(cause, "Name every column.")

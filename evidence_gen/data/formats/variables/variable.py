@@ -1,8 +1,8 @@
 """One named array of a file, and its values as an Arrow column."""
 
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -11,13 +11,10 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.numbers import widen
-
-PICKLED = "holds pickled Python objects, which could run code and are never loaded"
 
 
 class Array(Protocol):
-    """Of NumPy's interface, the shape, the type, and slices."""
+    """The part of NumPy's interface that the arrays of every format have."""
 
     @property
     def shape(self) -> tuple[int, ...]: ...
@@ -42,18 +39,26 @@ class Unreadable:
 
 @dataclass(frozen=True)
 class Variable:
+    """A named array, whose rows are read in blocks.
+
+    `decode` turns a block of stored values into what they mean, as in unpacking numbers or naming codes.
+    """
+
     name: str
     stored: Array
-    transposed: bool = False  # the writer's rows are the stored columns
-    chunk: tuple[int, ...] = ()  # the shape that is unpacked at once
+    transposed: bool = False  # the variable's rows are the stored columns
+    chunk: tuple[int, ...] = ()  # the stored shape that is unpacked at once
     unit: str = ""
-    missing: tuple[float, ...] = ()  # stored values
-    packing: Mapping[str, float] = field(default_factory=dict)  # `scale_factor` and `add_offset`, as in netCDF
+    decode: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
 
     @property
     def shape(self) -> tuple[int, ...]:
-        """As the writer saw it."""
         return self.stored.shape[::-1] if self.transposed else self.stored.shape
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of the decoded values."""
+        return self.decode(np.empty(0, self.stored.dtype)).dtype
 
     @property
     def is_vector(self) -> bool:
@@ -61,19 +66,27 @@ class Variable:
         return len(self.shape) == 1 or (len(self.shape) == 2 and 1 in self.shape)
 
     @property
-    def vector_axis(self) -> int:
-        """The stored axis along which a vector runs."""
-        return 1 if len(self.shape) == 2 and self.stored.shape[0] == 1 else 0
+    def row_bytes(self) -> int:
+        return max(math.prod(self.shape[1:]) * self.stored.dtype.itemsize, 1)
 
-    def row_bytes(self, axis: int) -> int:
-        others = self.stored.shape[:axis] + self.stored.shape[axis + 1 :]
-        return max(math.prod(others) * self.stored.dtype.itemsize, 1)
+    @property
+    def chunk_rows(self) -> int:
+        return self.chunk[-1 if self.transposed else 0] if self.chunk else 1
 
-    def blocks(self, axis: int, step: int) -> Iterator[NDArray[Any]]:
-        """All values, with one row for each place along a stored axis."""
-        for start in range(0, self.stored.shape[axis], step):
+    def turned(self) -> "Variable":
+        """The matrix with its rows and columns swapped."""
+        return replace(self, transposed=not self.transposed)
+
+    def as_column(self) -> "Variable":
+        """The vector with one value in each row."""
+        return self.turned() if len(self.shape) == 2 and self.shape[0] == 1 else self
+
+    def blocks(self, step: int) -> Iterator[NDArray[Any]]:
+        """All values, `step` rows at a time."""
+        for start in range(0, self.shape[0], step):
             rows = slice(start, start + step)
-            yield np.asarray(self.stored[:, rows]).T if axis else np.asarray(self.stored[rows])
+            by_columns = self.transposed and len(self.shape) > 1
+            yield self.decode(self.stored[:, rows].T if by_columns else self.stored[rows])
 
     def to_arrow(self, values: NDArray[Any]) -> pa.Array:
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
@@ -84,14 +97,11 @@ class Variable:
                 raise Fault(f"{shown(self.name)} holds text that is not UTF-8", "Save it again as UTF-8.") from None
         if values.dtype.kind in "mM":
             return pa.array(values.astype(_time_type(values.dtype)))
-        if not (self.missing or self.packing):
-            return from_numpy(values)
-        numbers = np.where(np.isin(values, self.missing), np.nan, widen(values))
-        return from_numpy(numbers * self.packing.get("scale_factor", 1) + self.packing.get("add_offset", 0))
+        return from_numpy(values)
 
 
 def arrow_type(dtype: np.dtype[Any]) -> pa.DataType | None:
-    """None for what no column can hold. Objects are text: a format lets no others through."""
+    """None for what no column can hold. Python objects are texts, since each format refuses any others."""
     if dtype.kind in "SUO":
         return pa.string()
     if dtype.kind == "m" and np.datetime_data(dtype)[0] in ("Y", "M", "generic"):
@@ -102,7 +112,7 @@ def arrow_type(dtype: np.dtype[Any]) -> pa.DataType | None:
 
 
 def _time_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    """The nearest that Arrow has."""
+    """The nearest type of time that Arrow has, whose units run from seconds to nanoseconds."""
     unit, _ = np.datetime_data(dtype)
     nearest = unit if unit in ("ms", "us", "ns") else "ns" if unit in ("ps", "fs", "as") else "s"
     return np.dtype(f"{dtype.kind}8[{nearest}]")
