@@ -23,14 +23,16 @@ from evidence_gen.copies.comparing.overlap import Scanned, count_conflicts, coun
 from evidence_gen.copies.comparing.resemblance import find_resemblances
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample, Sampler
-from evidence_gen.data.documents import cited_files, with_documents
-from evidence_gen.data.imports import read_import
+from evidence_gen.data.documents import ChecksumList, cited_files
+from evidence_gen.data.imports import read_counts, read_reported
 from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.tables import TableImages
 from evidence_gen.images.thumbnails import Thumbnails
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
+from evidence_gen.project.paths import portable
 from evidence_gen.scan.engine import Engine, local_engine
 from evidence_gen.scan.features.comparisons import FEATURE_REFERENCE, FeatureComparisons
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
@@ -59,7 +61,7 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
     """Raises `DataError` for a file that cannot be read as declared."""
     try:
         imported = {
-            name: read_import(project, dataset)
+            name: _imported(project, dataset)
             for name, dataset in project.datasets.items()
             if not dataset.files and name not in project.tables
         }
@@ -70,10 +72,35 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
             measurements = _measure(project, tables, engine)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
-        return with_documents(project, replace(measurements, datasets=datasets, lookups=records), cited)
+        return _with_checksums(project, replace(measurements, datasets=datasets, lookups=records, cited=cited))
     except OSError as error:
         remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
         raise DataError(Problem(f"the scan failed: {error.strerror or error}", remedy, error.filename or "")) from None
+
+
+def _imported(project: Project, dataset: Dataset) -> Measured:
+    axes = {key: replace(subject.axis, name=key) for key, subject in Domain.of(project).subjects.items()}
+    if dataset.counts:
+        file, counts = read_counts(dataset, project.folder, axes)
+        return Measured((file,), counts=counts)
+    file, reported = read_reported(dataset, project.folder, axes)
+    return Measured((file,), reported=reported)
+
+
+def _with_checksums(project: Project, measurements: Measurements) -> Measurements:
+    """Holds each set's files against its supplier's checksums."""
+    datasets, cited = dict(measurements.datasets), dict(measurements.cited)
+    tables = (*datasets.values(), *measurements.references.values())
+    read = [*(file for table in tables for file in table.files), *measurements.lookups.values()]
+    lists = {name: dataset.checksums for name, dataset in project.datasets.items() if dataset.checksums}
+    checked = {file.path for name in lists for file in datasets[name].files}
+    unchecked = [file for file in read if file.path not in checked]
+    for name, path in lists.items():
+        listing = ChecksumList(path, project.folder)
+        cited[portable(path, project.folder)] = listing.file
+        checksums = listing.compare(project.datasets[name], datasets[name].files, read, unchecked)
+        datasets[name] = replace(datasets[name], checksums=checksums)
+    return replace(measurements, datasets=datasets, cited=cited)
 
 
 def _record(lookup: LookupTable) -> FileRecord:

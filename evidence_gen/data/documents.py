@@ -4,37 +4,39 @@ import hashlib
 import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import nullcontext, suppress
-from dataclasses import replace
-from pathlib import PurePosixPath
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing, unicode_text
 from evidence_gen.data.files import DiskFile, File
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.records import Checksums, CitedFile, FileRecord, FileUse
-from evidence_gen.data.sources import Source, sources_at
+from evidence_gen.data.sources import Source, source_at
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Dataset, Project
 from evidence_gen.project.paths import portable
-from evidence_gen.scan.measurements import Measurements
 
 _GNU = re.compile(r"\\?(?P<sha256>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")
-_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 _BSD = re.compile(r"\\?SHA2?-?256 ?\((?P<name>.+)\) ?= (?P<sha256>[0-9a-fA-F]{64})")
+_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 
 
 def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedFile]:
-    """By their path in `results.json`. Raises `DataError` for one that is empty or cannot be read."""
+    """The cited files, by their path in `results.json`. Raises `DataError` for one that is empty or cannot be read."""
     uses: dict[str, FileUse] = {each.evidence: "evidence" for each in project.requirements if each.evidence}
     uses |= {each.checksums: "checksums" for each in project.datasets.values() if each.checksums}
     cited: dict[str, CitedFile] = {}
     for path, use in uses.items():
-        with suppress(NoMatch) if skip_absent else nullcontext():
-            found = _hashed(_one_file(project, path), use)
-            if cited.setdefault(portable(path, project.folder), found) != found:
-                cause = "has the name of another cited file, so the dossier could not tell them apart"
-                raise DataError(Problem(cause, "Give its path from the project's folder.", path))
+        try:
+            found = _hashed(source_at(path, project.folder), use)
+        except NoMatch:
+            if skip_absent:
+                continue
+            raise
+        if cited.setdefault(portable(path, project.folder), found) != found:
+            cause = "has the name of another cited file, so the dossier could not tell them apart"
+            raise DataError(Problem(cause, "Give its path from the project's folder.", path))
     for path, (digest, size) in project.requirement_files.items():
         cited[path] = CitedFile("requirements", digest, size)
     return cited
@@ -58,92 +60,63 @@ def _sha256(file: File, name: str) -> str:
         raise DataError(Problem(f"cannot be read: {error.strerror}", "Check its permissions.", name)) from None
 
 
-def with_documents(project: Project, measurements: Measurements, cited: dict[str, CitedFile]) -> Measurements:
-    """Adds the cited files, and holds each set's files against its supplier's checksums."""
-    tables = (*measurements.datasets.values(), *measurements.references.values())
-    read = [*(file for table in tables for file in table.files), *measurements.lookups.values()]
-    vouched = [measurements.datasets[name] for name, dataset in project.datasets.items() if dataset.checksums]
-    judged = {file.path for table in vouched for file in table.files}
-    others = [file for file in read if file.path not in judged]
-    datasets, cited = dict(measurements.datasets), dict(cited)
-    for name, dataset in project.datasets.items():
-        if dataset.checksums:
-            listing = _Listing(project, dataset.checksums)
-            cited[portable(dataset.checksums, project.folder)] = listing.file
-            found = listing.compare(datasets[name].files, read, bool(dataset.images))
-            differing = (*found.differing, *listing.refuted(others))
-            images = listing.lacking(_image_files(project, dataset, datasets[name].files))
-            found = replace(found, differing=differing, unlisted_images=len(images))
-            datasets[name] = replace(datasets[name], checksums=found)
-    return replace(measurements, datasets=datasets, cited=cited)
+class ChecksumList:
+    """A supplier's list, as sha256sum writes it. The names in it are relative to its own folder."""
 
-
-def _image_files(project: Project, dataset: Dataset, files: Sequence[FileRecord]) -> set[str]:
-    """All that the set's rows can name, since the scan keeps no list of those that they do."""
-    if dataset.images is None:
-        return set()
-    folders = {dataset.images.folder or posixpath.dirname(file.path) or "." for file in files}
-    found: set[str] = set()
-    for folder in folders:
-        with suppress(NoMatch):
-            found |= {each.name for each in find_files(f"{folder.rstrip('/')}/**/*", project.folder)}
-    return {name for name in found if name.lower().endswith(_IMAGE_SUFFIXES)}
-
-
-def _one_file(project: Project, path: str) -> Source:
-    source, *more = sources_at(path, project.folder)
-    if more:
-        raise DataError(Problem("matches several files", "Name one file.", path))
-    return source
-
-
-class _Listing:
-    """A list as sha256sum writes it. Its names are taken from its own folder."""
-
-    def __init__(self, project: Project, path: str) -> None:
-        source = _one_file(project, path)
+    def __init__(self, path: str, folder: Path) -> None:
+        source = source_at(path, folder)
         if source.size > limits.CHECKSUM_BYTES:
             cause = f"is larger than the limit of {limits.CHECKSUM_BYTES // 2**20} MiB for a list of checksums"
             raise DataError(Problem(cause, "Give each data set a list of its own files.", source.name))
         with source.open_bytes() as file:
             content = file.read()
         self.file = CitedFile("checksums", hashlib.sha256(content).hexdigest(), len(content))
-        self._project, self._source = project, source
+        self._project_folder, self._source = folder, source
         self._hashes: dict[str, set[str]] = {}  # by name, which a faulty list may give twice
         self._by_last_part: dict[str, list[str]] = {}
         for name, digest in _entries(content, source.name):
             if name not in self._hashes:
                 self._by_last_part.setdefault(posixpath.basename(name), []).append(name)
             self._hashes.setdefault(name, set()).add(digest)
-        folder = posixpath.dirname(source.name)
-        self._by_path = {posixpath.normpath(posixpath.join(folder, name)): name for name in self._hashes}
+        self._folder = posixpath.dirname(source.name)
+        self._by_path = {posixpath.normpath(posixpath.join(self._folder, name)): name for name in self._hashes}
 
-    def compare(self, files: Sequence[FileRecord], read: Sequence[FileRecord], hash_all: bool) -> Checksums:
-        """`read` holds the whole project's files, since one list may serve several sets.
+    def compare(
+        self, dataset: Dataset, files: Sequence[FileRecord], read: Sequence[FileRecord], unchecked: Sequence[FileRecord]
+    ) -> Checksums:
+        """Holds a data set's `files` against the list. If the set has images, the other listed files are hashed too.
 
-        `hash_all` extends the comparison to the list's other files, such as images.
+        `read` holds the whole project's files, since one list may serve several sets. `unchecked` holds those of them
+        that belong to no set with a list, such as lookups. They count only if this list gives them another hash.
         """
         hashes = {file.path: file.sha256 for file in files}
         names = {path: self._name_of(path) for path in hashes}
         differing = [path for path, name in names.items() if name and self._hashes[name] != {hashes[path]}]
         unlisted = [path for path, name in names.items() if name is None]
+        matching = len(names) - len(differing) - len(unlisted)
         accounted = {self._name_of(file.path) for file in read}
         unread = [name for name in self._hashes if name not in accounted]
         present = self._present(unread)
         absent = [name for name in unread if name not in present]
-        matching = len(names) - len(differing) - len(unlisted)
-        for name, file in present.items() if hash_all else ():
-            if self._hashes[name] != {_sha256(file, name)}:
-                differing.append(name)
-        return Checksums(matching, tuple(differing), tuple(unlisted), tuple(absent), len(present))
+        if dataset.images:
+            differing += [name for name, file in present.items() if self._hashes[name] != {_sha256(file, name)}]
+        entries = ((file, self._exact_name(file.path)) for file in unchecked)
+        differing += sorted({file.path for file, name in entries if name and self._hashes[name] != {file.sha256}})
+        unlisted_images = sum(self._exact_name(path) is None for path in self._image_files(dataset, files))
+        return Checksums(matching, tuple(differing), tuple(unlisted), tuple(absent), len(present), unlisted_images)
 
-    def refuted(self, files: Sequence[FileRecord]) -> list[str]:
-        """Of files that no set's check covers, such as lookups, those that are listed with other content."""
-        entries = ((file, self._exact_name(file.path)) for file in files)
-        return sorted({file.path for file, name in entries if name and self._hashes[name] != {file.sha256}})
+    def _image_files(self, dataset: Dataset, files: Sequence[FileRecord]) -> set[str]:
+        """Every image in the set's image folders, since the scan keeps no list of the images that the rows name."""
+        if dataset.images is None:
+            return set()
+        folders = {dataset.images.folder or posixpath.dirname(file.path) or "." for file in files}
+        names = (name for folder in folders for name in self._files_under(folder))
+        return {name for name in names if name.lower().endswith(_IMAGE_SUFFIXES)}
 
-    def lacking(self, paths: Collection[str]) -> list[str]:
-        return [path for path in paths if self._exact_name(path) is None]
+    def _files_under(self, folder: str) -> dict[str, File]:
+        with suppress(NoMatch):
+            return {each.name: each.file for each in find_files(f"{folder.rstrip('/')}/**/*", self._project_folder)}
+        return {}
 
     def _exact_name(self, path: str) -> str | None:
         return self._by_path.get(posixpath.normpath(path))
@@ -161,13 +134,8 @@ class _Listing:
         if self._source.path:
             paths = {name: self._source.path.parent / name for name in names}
             return {name: DiskFile(path) for name, path in paths.items() if path.is_file()}
-        folder = posixpath.dirname(self._source.name)
-        try:
-            found = find_files(f"{folder}/**/*", self._project.folder) if names else []
-        except NoMatch:
-            found = []
-        files = {each.name.removeprefix(f"{folder}/"): each.file for each in found}
-        return {name: files[name] for name in names if name in files}
+        files = self._files_under(self._folder) if names else {}
+        return {name: file for name in names if (file := files.get(f"{self._folder}/{name}"))}
 
 
 def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:

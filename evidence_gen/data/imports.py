@@ -1,9 +1,13 @@
 """Results computed elsewhere: a table of counts per bin, or of reported measures."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,18 +15,18 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.cells import Categories, as_number, is_missing
 from evidence_gen.common.wording import fold
-from evidence_gen.data.base import Block, Wanted
+from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.records import FileRecord, ReportedRow
-from evidence_gen.data.sources import sources_at
+from evidence_gen.data.sources import source_at
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem, suggest
-from evidence_gen.odd.axis import Axis
-from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Dataset, Project
-from evidence_gen.scan.measurements import Measured
+from evidence_gen.project.model import Dataset
 
-_COUNTS = ("parameter", "count"), ("lower", "upper", "category")
-_REPORTED = ("parameter", "bins", "bin_coverage", "kl", "cramers_v"), ("rows", "range_utilisation", "v_form")
+if TYPE_CHECKING:
+    from evidence_gen.odd.axis import Axis
+
+_MEASURES = ("bin_coverage", "kl", "cramers_v")
 _PRINTED = re.compile(r"\+?[\d.]+(?:[eE][+-]?\d{1,3})?")
 
 
@@ -65,41 +69,33 @@ class _Row:
         return float(typed), float(Decimal(5).scaleb(min(int(typed.as_tuple().exponent), 0) - 1))
 
 
-def read_import(project: Project, dataset: Dataset) -> Measured:
-    required, optional = _COUNTS if dataset.counts else _REPORTED
-    path = dataset.counts or dataset.reported
-    assert path
-    source, *more = sources_at(path, project.folder, dataset.csv)
-    if more:
-        raise DataError(Problem("matches more than one file", "Name one file.", path))
+def _read(
+    path: str, dataset: Dataset, folder: Path, required: tuple[str, ...], optional: tuple[str, ...]
+) -> tuple[FileRecord, list[_Row]]:
+    source = source_at(path, folder, dataset.csv)
     rows: list[_Row] = []
-    wanted = Wanted((), required + optional, frozenset(optional))
-    with source.open_table(wanted) as reader:
-        for block in reader.map(lambda block: list(_cells(block, reader.units)), map, lambda _: None):
-            rows += [_Row(cells, source.name, at) for at, cells in enumerate(block, len(rows) + 1)]
+    with source.open_table(Wanted((), required + optional, frozenset(optional))) as reader:
+        for block in blocks_of(reader):
+            for cells in _cells(block, reader.units):
+                rows.append(_Row(cells, source.name, len(rows) + 1))
             if len(rows) > limits.PARAMETERS * limits.BINS:
-                raise DataError(
-                    Problem("has more rows than the ODD can have bins", "Rows go under `files`.", source.name)
-                )
-        reading = reader.reading()
-    files = (FileRecord(source.name, reading.sha256, len(rows), reading.size, reading.description, reading.blank_rows),)
-    axes = {key: replace(subject.axis, name=key) for key, subject in Domain.of(project).subjects.items()}
-    return (
-        Measured(files, counts=_counts(rows, axes))
-        if dataset.counts
-        else Measured(files, reported=_reported(rows, axes))
-    )
+                raise Fault("has more rows than the ODD can have bins", "Rows go under `files`.")
+        read = reader.reading()
+    return FileRecord(source.name, read.sha256, len(rows), read.size, read.description, read.blank_rows), rows
 
 
 def _cells(block: Block, units: Mapping[str, str]) -> Iterator[dict[str, str]]:
-    """A % in the header holds for each of the column's cells."""
+    """Each row's cells by column. If a column's unit is %, its numbers get that sign."""
     columns = [as_text(cells).to_pylist() for cells in block.labels.values()]
     for row in zip(*columns, strict=True):
         cells = {name: (text or "").strip() for name, text in zip(block.labels, row, strict=True)}
         yield cells | {name: f"{text}%" for name, text in cells.items() if units.get(name) == "%" and as_number(text)}
 
 
-def _counts(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, Counts]:
+def read_counts(dataset: Dataset, folder: Path, axes: Mapping[str, Axis]) -> tuple[FileRecord, dict[str, Counts]]:
+    """The file, and each subject's counts per bin. `axes` are named by their subjects."""
+    assert dataset.counts
+    file, rows = _read(dataset.counts, dataset, folder, ("parameter", "count"), ("lower", "upper", "category"))
     counts: dict[str, Counts] = {}
     categories = {name: Categories.of(axis.parameter.categories or ()) for name, axis in axes.items()}
     for row in rows:
@@ -114,8 +110,8 @@ def _counts(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, Counts]:
         if absent := np.flatnonzero(per_bin < 0).tolist():
             first = axes[name].span(axes[name].bins, absent[0], absent[0])
             cause = f"lacks {len(absent):,} of the {len(per_bin):,} bins of '{name}', the first being {first}"
-            raise DataError(Problem(cause, "List every bin of the ODD; an empty one has the count 0.", rows[0].file))
-    return {name: counts[name] for name in axes if name in counts}
+            raise DataError(Problem(cause, "List every bin of the ODD; an empty one has the count 0.", file.path))
+    return file, {name: counts[name] for name in axes if name in counts}
 
 
 def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
@@ -140,18 +136,24 @@ def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
     return at
 
 
-def _reported(rows: list[_Row], axes: Mapping[str, Axis]) -> dict[str, ReportedRow]:
+def read_reported(
+    dataset: Dataset, folder: Path, axes: Mapping[str, Axis]
+) -> tuple[FileRecord, dict[str, ReportedRow]]:
+    """The file, and each subject's reported measures."""
+    assert dataset.reported
+    required, optional = ("parameter", "bins", *_MEASURES), ("rows", "range_utilisation", "v_form")
+    file, rows = _read(dataset.reported, dataset, folder, required, optional)
     reported: dict[str, ReportedRow] = {}
     for row in rows:
         name = row.axis(axes).name
         if name in reported:
             raise row.error(f"'{name}' is given twice", "Give each parameter once.")
         reported[name] = _reported_row(row)
-    return {name: reported[name] for name in axes if name in reported}
+    return file, {name: reported[name] for name in axes if name in reported}
 
 
 def _reported_row(row: _Row) -> ReportedRow:
-    (coverage, coverage_rounding), (kl, kl_rounding), (v, v_rounding) = map(row.printed, _REPORTED[0][2:])
+    (coverage, coverage_rounding), (kl, kl_rounding), (v, v_rounding) = map(row.printed, _MEASURES)
     if coverage > 1:
         raise row.error("bin_coverage is above 1", "Write a fraction, or a percentage with its % sign.")
     if not row.whole("bins"):
