@@ -1,7 +1,8 @@
 """Names the binary files that are not read, so that nobody looks for their encoding."""
 
-import codecs
 import re
+
+from evidence_gen.common.wording import unicode_text
 
 _EXPORT = "Export its table as CSV, Parquet or HDF5."
 _UNPACK = "Unpack it, and name the files in it."
@@ -39,8 +40,7 @@ _KINDS = (  # a regular expression for the first bytes, what the file is, and th
     (rb"version https://git-lfs", "a Git LFS pointer, not the data itself", "Run `git lfs pull`."),
 )
 _ANY_KIND = re.compile(b"|".join(b"(?P<k%d>%b)" % (at, kind[0]) for at, kind in enumerate(_KINDS)), re.DOTALL)
-_WIDE_ENCODINGS = ("utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
-_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
 
 
 def known_kind(start: bytes) -> tuple[str, str] | None:
@@ -51,10 +51,8 @@ def known_kind(start: bytes) -> tuple[str, str] | None:
 
 def unknown_kind(start: bytes) -> tuple[str, str] | None:
     """Likewise for any other binary data. Text has NUL bytes only in a wide encoding, or as a stretch of damage."""
-    if b"\0" not in start or start.startswith(_WIDE_MARKS):
-        return None
-    readings = [start.decode(encoding, "replace") for encoding in _WIDE_ENCODINGS]
-    if any(len(re.findall(r"[ -~\t\r\n]", text)) > 0.6 * len(text) for text in readings):
+    text = unicode_text(start).removesuffix("\ufffd")  # the last character may be incomplete
+    if b"\0" not in start or not _NOT_TEXT.search(text):
         return None
     controls, gaps = len(re.findall(rb"[\x01-\x08\x0e-\x1f]", start)), len(re.findall(rb"\0+", start))
     return ("binary data of an unknown kind", _EXPORT) if controls + gaps > max(len(start) / 50, 2) else None
