@@ -25,7 +25,7 @@ _Integer = TypeVar("_Integer", bound=np.integer)
 
 
 def sorted_distinct(integers: NDArray[_Integer]) -> NDArray[_Integer]:
-    """What `np.unique` gives. That hashes integers before it sorts them, which takes several times as long."""
+    """The same as `np.unique`, which takes several times as long because it hashes integers before it sorts them."""
     ordered = np.sort(integers)
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
@@ -36,5 +36,5 @@ def starts_of_runs(values: Integers) -> Positions:
 
 
 def consecutive_runs(rising: Positions) -> list[Positions]:
-    """Such as [1, 2] and [5] for [1, 2, 5]."""
+    """Rising integers, split wherever one is skipped: [1, 2, 5] gives [1, 2] and [5]."""
     return np.split(rising, np.flatnonzero(np.diff(rising) > 1) + 1)

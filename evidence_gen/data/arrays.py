@@ -1,6 +1,7 @@
-"""Between Arrow and NumPy, by DLPack or else by the buffers that the Arrow columnar format specifies.
+"""Arrow's arrays: their conversion to and from NumPy, and the fields of their records.
 
-`Array.to_numpy` and `pyarrow.array` import pandas wherever it is installed: 0.25 s of each run, with pyarrow 27.
+The conversions use DLPack, or else the buffers that the Arrow columnar format specifies. `Array.to_numpy` and
+`pyarrow.array` import pandas wherever it is installed, which adds 0.1 s to each run with pyarrow 27.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
@@ -41,7 +42,7 @@ def valid(array: pa.Array) -> NDArray[np.bool_]:
 
 
 def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
-    """What `Array.cast` gives. That imports `pyarrow.compute`, which takes 0.05 s."""
+    """The same as `Array.cast`, which imports `pyarrow.compute` and so adds 0.02 s to a run."""
     batch = pa.RecordBatch.from_arrays([array], ["cells"])
     batches = pa.RecordBatchReader.from_batches(batch.schema, [batch]).cast(pa.schema([("cells", kind)]))
     return batches.read_next_batch().column(0)
@@ -91,7 +92,7 @@ def _bits(array: pa.Array, buffer: int) -> NDArray[np.bool_]:
 
 
 class NestedColumns:
-    """`schema` has a table's own columns at their places, and then the fields within them."""
+    """The fields of records as columns named `a.b`. `schema` lists the table's own columns, and then those fields."""
 
     def __init__(self, stored: pa.Schema) -> None:
         fields = list(stored)
@@ -115,7 +116,7 @@ class NestedColumns:
 
 
 def field_at(records: pa.Array, path: tuple[str, ...]) -> pa.Array:
-    """A field within fields. That of an absent record is null."""
+    """The field at a path within records. It is null where a record is absent."""
     for name in path:
         records = records.flatten()[records.type.get_field_index(name)]
     return records

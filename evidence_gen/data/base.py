@@ -49,9 +49,9 @@ class Block:
 
 @dataclass(frozen=True)
 class Blanks:
-    """The blank rows of a stretch of a table. With no data row in the stretch, all are `before`."""
+    """Counts the blank rows before, between and after the data rows in a part of a table."""
 
-    data: bool = True
+    data: bool = True  # whether the part has a data row; if not, all its blank rows count as `before`
     before: int = 0
     between: int = 0
     after: int = 0
@@ -82,7 +82,7 @@ class Stretch:
 
 @dataclass(frozen=True)
 class StretchRead:
-    """Which of the file's pieces a stretch held."""
+    """The numbers of the file's pieces that a stretch held, from `start` to before `stop`, and its blank rows."""
 
     start: int
     stop: int
@@ -98,7 +98,7 @@ class Reading:
     description: str  # such as "CSV, gzip, semicolons, decimal comma, header on line 3"
     blank_rows: int = 0  # between data rows
     cut_lines: int = 0  # a last line that was cut off, and is no row
-    stretch: StretchRead | None = None  # where only one was asked for
+    stretch: StretchRead | None = None  # if only one stretch of the file was read
 
 
 class OrderedMap(Protocol):

@@ -18,7 +18,10 @@ _STEP = 2**20
 
 
 class File(ABC):
-    """It can be pickled. Its methods fail with `OSError`, or with a `DataError` if the whole place fails."""
+    """A file on a disk or in a bucket. It can be pickled, to be sent to a worker.
+
+    Its methods raise `OSError` if the file cannot be read, and `DataError` if its server fails.
+    """
 
     @abstractmethod
     def open(self) -> BufferedReader: ...
@@ -31,7 +34,7 @@ class File(ABC):
         return self.status()[0]
 
     def open_for_seeking(self) -> BufferedReader:
-        """For short reads here and there."""
+        """A stream with a small buffer, for short reads at many places."""
         return self.open()
 
     def open_for_arrow(self) -> pa.NativeFile:
@@ -73,12 +76,12 @@ class OpenFile:
             return self._stack.enter_context(self._file.open_for_arrow())
 
     def open_for_seeking(self) -> BufferedReader:
-        """Likewise, for a library that takes a Python stream."""
+        """A second handle, for a library that takes a Python stream."""
         with readable():
             return self._stack.enter_context(self._file.open_for_seeking())
 
     def keep_open(self, opened: AbstractContextManager[T]) -> T:
-        """What a library opened on this file, to be closed with it."""
+        """Closes `opened`, such as a library's own view of this file, when the file is closed."""
         return self._stack.enter_context(opened)
 
     @property
@@ -86,7 +89,7 @@ class OpenFile:
         return self._stream.closed
 
     def close(self) -> None:
-        """Does nothing: the file is closed by its stack, whoever else has borrowed it."""
+        """Does nothing. Arrow calls this after decompressing, but the file must stay open until it is hashed."""
 
     def read(self, size: int) -> bytes:
         """The next bytes, which go into the hash."""

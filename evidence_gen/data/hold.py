@@ -74,9 +74,8 @@ class Hold:
         return replace(block, numbers=numbers, labels=labels)
 
     def _after_carried(self, name: str, block: Block) -> _AgedColumn:
-        own = _AgedColumn(
-            block.labels[name], block.numbers.get(name, np.zeros(block.rows)), np.zeros(block.rows, np.int64)
-        )
+        numbers = block.numbers.get(name, np.zeros(block.rows))
+        own = _AgedColumn(block.labels[name], numbers, np.zeros(block.rows, np.int64))
         return self._carried[name].then(own) if name in self._carried else own
 
     def _filled_in(self, column: _AgedColumn, order: Rows, run_starts: Rows) -> _AgedColumn:

@@ -27,7 +27,7 @@ class MarkedNumber:
 
 
 def marked_number(text: str, line: int, notation: Notation, delimiter: str) -> MarkedNumber | None:
-    """The mark in a cell. A point is in doubt only between semicolons, which go with decimal commas."""
+    """A cell that is a number with a mark. A point may separate thousands only in a file with semicolons."""
     mark = "," if "," in text else "."
     if mark not in text or number(text) is None or notation.is_missing(text):
         return None
@@ -36,7 +36,7 @@ def marked_number(text: str, line: int, notation: Notation, delimiter: str) -> M
 
 
 def marked_numbers(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> Iterator[MarkedNumber]:
-    """For each mark, a column's first number that holds it, and its first that is certain."""
+    """For each mark, the column's first number with that mark, and the first in which it must be a decimal mark."""
     starts, data = text_bytes(texts)
     for mark in EITHER:
         first = True

@@ -37,7 +37,7 @@ class InMemory:
 
 
 class MemoryReader(TypedReader):
-    """Its hash covers the wanted columns' names and values, however they are chunked."""
+    """Reads a table in memory. Its hash covers the wanted columns' names and values, however they are chunked."""
 
     def __init__(self, table: object, wanted: Wanted, csv: Csv) -> None:
         super().__init__(InMemory(table, wanted), wanted, csv, None)

@@ -25,8 +25,8 @@ from evidence_gen.errors import DataError, Problem
 
 WAIT_SECONDS = 8  # for a connection, and for the next bytes of an answer
 ATTEMPTS = 3
-_STREAM_BYTES = 4 * 2**20  # of one request
-_SEEK_BYTES = 2**17
+_STREAM_BYTES = 4 * 2**20  # of one request, when an object is read from start to end
+_SEEK_BYTES = 2**17  # of one request, when a library seeks in an object
 _ADDRESS = re.compile(r"s3://([A-Za-z0-9][\w.-]*)(?:/(.*))?", re.IGNORECASE | re.DOTALL)
 _SIGNED = re.compile(r"\?.*(x-amz-|key|secret|signature|token)[\w-]*=", re.IGNORECASE)
 _KEYS = "AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or AWS_PROFILE"
@@ -34,7 +34,7 @@ _ON_WORKERS = "On a cluster, each worker needs these settings too."
 
 
 class Bucket(Tree):
-    """Paths are keys. Each folder is listed once."""
+    """A bucket, with its objects' names taken as paths. Each folder is listed only once."""
 
     def __init__(self, name: str) -> None:
         self._name = name
@@ -43,7 +43,10 @@ class Bucket(Tree):
 
     @classmethod
     def of(cls, address: str) -> tuple["Bucket", str]:
-        """The bucket of an `s3://` address, and the path or pattern in it. A bad address may hold a key."""
+        """The bucket of an `s3://` address, and the path or pattern in it.
+
+        The message for a bad address does not repeat the address, since it may hold a secret key.
+        """
         match = _ADDRESS.fullmatch(address)
         if not match or _SIGNED.search(address) or re.match(r"[^/]*//[^/]*:", address):
             cause = "an s3:// address takes a bucket's plain name and a path, and no keys or port"
@@ -84,7 +87,7 @@ class Bucket(Tree):
             raise _failure("NO_SUCH_BUCKET", self._name, self.shown(PurePath()))
 
     def _remember(self, path: PurePath, entry: Any) -> None:
-        """Unlike a disk, a bucket may have an object and a folder of one name. An empty one only marks the folder."""
+        """Unlike a disk, a bucket may have an object and a folder of one name. An empty object is only a mark."""
         both = [entry, self._known.get(path, entry)]
         folders = [each for each in both if each.type == pyarrow.fs.FileType.Directory]
         if folders and any(each.is_file and each.size for each in both):

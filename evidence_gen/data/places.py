@@ -19,19 +19,19 @@ _NOT_DATA = (".crc", ".md", ".yaml", ".yml", "$folder$", "thumbs.db", "desktop.i
 _TABLE_LOGS = {"_delta_log": "a Delta table", ".hoodie": "a Hudi table", "_spark_metadata": "a Spark stream's output"}
 _UNCOMMITTED = "_temporary"
 _ATTEMPT = re.compile(rf"(^|/){_UNCOMMITTED}/\d+/(_temporary|task_|attempt_)")
-_LONGEST_NAME = 255  # that a file can have
+_LONGEST_NAME = 255  # characters in the name of a file or folder
 
 
 class Forbidden(DataError):
-    """A place in a tree cannot be looked at."""
+    """A file or folder may not be read, or is a link that leads nowhere."""
 
 
 class Tree(ABC):
-    """The folders of one place. What cannot be searched is a `DataError`."""
+    """The folders of a disk or a bucket. Its methods raise `DataError` for a folder that cannot be searched."""
 
     @abstractmethod
     def names(self, folder: PurePath) -> list[str]:
-        """Sorted."""
+        """The names in a folder, sorted."""
 
     @abstractmethod
     def exists(self, path: PurePath) -> bool: ...
@@ -40,28 +40,30 @@ class Tree(ABC):
     def is_folder(self, path: PurePath) -> bool: ...
 
     def real(self, path: PurePath) -> PurePath:
-        """From the top of the tree, with links followed."""
+        """The path from the top of the tree, with links followed."""
         return path
 
     def shown(self, path: PurePath) -> str:
         return path.as_posix()
 
     def files(self, pattern: str) -> list[PurePath]:
+        """The files that a pattern matches, and the data files in the folders that it matches."""
         path = PurePath(pattern)
         found: list[PurePath] = []
         literal = self._is_literal(path)
-        for match in [path] if literal else self._matches(PurePath(path.anchor), path.relative_to(path.anchor).parts):
+        matches = [path] if literal else self._matches(PurePath(path.anchor), path.relative_to(path.anchor).parts)
+        for match in matches:
             if self.is_folder(match):
                 self._refuse_table(match, self.real(match))
-                found += filter(self._is_data, self._walk(match, is_hidden))
+                found += filter(self._is_data, self._walk(match, _is_hidden))
             elif literal or not pattern.endswith("/"):
                 found.append(match)
         self._refuse_dead_rows(found, path)
         return found
 
     def _is_literal(self, path: PurePath) -> bool:
-        """A file's own name may hold a wildcard's character. Where we may not look, the search says so."""
-        with suppress(Forbidden):
+        """Whether the pattern is a path as it stands. A real name may look like a pattern, as `run[1].csv` does."""
+        with suppress(Forbidden):  # the search then reports the folder that may not be read
             return self.exists(path)
         return False
 
@@ -78,8 +80,7 @@ class Tree(ABC):
             return list(self._walk(folder, lambda name: name.startswith(".")))
         if not has_wildcard(part):
             return [folder / part] if self.exists(folder / part) else []
-        names = fnmatch.filter(self.names(folder), part)
-        return [folder / name for name in names if part.startswith(".") or not name.startswith(".")]
+        return [folder / name for name in self.names(folder) if _name_matches(name, part)]
 
     def _walk(
         self, path: PurePath, is_skipped: Callable[[str], bool], above: tuple[PurePath, ...] = ()
@@ -120,7 +121,7 @@ class Tree(ABC):
             raise DataError(Problem(cause, remedy, self.shown(path)))
 
     def _table_kind(self, folder: PurePath) -> str | None:
-        with suppress(Forbidden):  # permission is often for the data alone, and not for what is above it
+        with suppress(Forbidden):  # users may often read the data, but not the folders above it
             for log, kind in _TABLE_LOGS.items():
                 if self.is_folder(folder / log):
                     return kind
@@ -130,11 +131,17 @@ class Tree(ABC):
         return None
 
 
+def _name_matches(name: str, part: str) -> bool:
+    """Whether one part of a pattern matches a name. As in a shell, a wildcard does not match a leading dot."""
+    return fnmatch.fnmatch(name, part) and (part.startswith(".") or not name.startswith("."))
+
+
 def has_wildcard(text: str) -> bool:
     return bool(set(text) & set("*?["))
 
 
-def is_hidden(name: str) -> bool:
+def _is_hidden(name: str) -> bool:
+    """Whether a name in a data folder is a tool's own, such as `.git`, Excel's `~$a.xlsx` or Spark's `_SUCCESS`."""
     return name.startswith((".", "~$")) or (name.startswith("_") and "=" not in name)
 
 
@@ -161,7 +168,7 @@ def find_files(pattern: str, folder: Path) -> list[Found]:
 
 
 def file_in(location: str, path: PurePath, folder: Path) -> File:
-    """The file at a path, which is no pattern, below a folder or address. It may raise `FileNotFoundError`."""
+    """The file at a plain path below `location`, which is a folder or an address. May raise `FileNotFoundError`."""
     if not scheme_of(location):
         return DiskFile(folder / _expanded(location) / path)
     from evidence_gen.data.object_storage import Bucket
@@ -196,7 +203,7 @@ def _no_match(pattern: str, beside: Iterable[str], advice: str) -> NoMatch:
 
 
 def would_find(pattern: str, folder: Path, files: Sequence[Path]) -> list[Path]:
-    """Those of these resolved paths that `find_files` would return, once they exist."""
+    """Which of `files`, given as resolved paths, `find_files` would return once they exist."""
     if scheme_of(pattern):
         return []
     parts = Path(os.path.realpath(folder / _expanded(pattern))).parts
@@ -210,19 +217,17 @@ def _expanded(pattern: str) -> str:
 def _covers(pattern: Sequence[str], path: Sequence[str]) -> bool:
     """Whether a pattern matches the path or a folder above it. Both are given as their parts."""
     if not pattern:
-        return not any(map(is_hidden, path))
+        return not any(map(_is_hidden, path))
     if not path:
         return False
-    wildcards_apply = pattern[0].startswith(".") or not path[0].startswith(".")
     if pattern[0] == "**":
-        return _covers(pattern[1:], path) or (wildcards_apply and _covers(pattern, path[1:]))
-    matches = pattern[0] == path[0] or (wildcards_apply and fnmatch.fnmatch(path[0], pattern[0]))
-    return matches and _covers(pattern[1:], path[1:])
+        return _covers(pattern[1:], path) or (_name_matches(path[0], "*") and _covers(pattern, path[1:]))
+    return (pattern[0] == path[0] or _name_matches(path[0], pattern[0])) and _covers(pattern[1:], path[1:])
 
 
 @dataclass(frozen=True)
 class _Disk(Tree):
-    """Paths are from `root`."""
+    """This machine's folders. Relative paths start at `root`."""
 
     root: Path
 

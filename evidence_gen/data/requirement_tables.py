@@ -97,7 +97,7 @@ def _columns(source: Source, table: RequirementTable) -> dict[str, str]:
 
 
 def _found(source: Source, choices: Mapping[str, Sequence[str]]) -> Sequence[str]:
-    """The headings of the first line that names an id. Reports often have a title above it."""
+    """The known headings in the table's header, which is found by its id column, since a title may stand above it."""
     every = tuple(dict.fromkeys(heading for headings in choices.values() for heading in headings))
     errors = []
     for heading in choices["id"]:

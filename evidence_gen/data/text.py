@@ -38,21 +38,21 @@ class Chunk:
     """Whole records. Every line ends with LF or CRLF."""
 
     data: bytes
-    line: int  # the number of the first
-    lines: int
+    line: int  # the number of its first line
+    lines: int  # how many lines it has
 
 
 class Text:
-    """An open text file. `opening` holds its first bytes, the same ones for any block size."""
+    """An open text file. `opening` holds its first `limits.HEADER_BYTES`, in which the header is sought."""
 
     def __init__(self, file: OpenFile, encoding: str | None, padded: bool = False) -> None:
         magic = file.peek(0, 10)
         self.file = file
         self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
         self.encoding = _codec(encoding)
-        self.cut_line: int | None = None  # the last line, once `chunks` has left it out
+        self.cut_line: int | None = None  # the number of the last line, if `chunks` left it out as cut off
         self._lacks_line_end = False  # known once the last piece is taken
-        self._padding = 0  # likewise
+        self._padding = 0  # the number of NUL bytes at the end, known at the same time
         pieces = _as_utf8(self._unpacked(), self.encoding)
         self._pieces = self._ended(_with_line_feeds(self._unpadded(pieces) if padded else pieces))
         self._ahead: deque[bytes] = deque()
@@ -87,9 +87,10 @@ class Text:
     def chunks(
         self, start: int, boundary: Callable[[bytes], int] = len, is_cut: Callable[[bytes], bool] | None = None
     ) -> Iterator[Chunk]:
-        """All from an offset in the head. Given whole lines, `boundary` says where their last whole record ends.
+        """The text from the offset `start` on, which lies in the head.
 
-        `is_cut` says whether to leave out a last line that has no line end. One that runs into padding is cut.
+        `boundary` is given whole lines, and returns where their last whole record ends. `is_cut` is given a last line
+        that has no line end, and says whether to leave it out. A last line that runs into padding is always left out.
         """
         line, carry = self.line_at(start), b""
         while start:
@@ -128,7 +129,7 @@ class Text:
             yield b"\n"
 
     def _unpadded(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
-        """The pieces without the zeros at their very end. Of zeros that text follows, one stays to be refused."""
+        """The pieces without the zeros at their very end. If text follows zeros, one zero stays to be refused."""
         zeros = 0
         for piece in pieces:
             if text := piece.rstrip(b"\0"):
