@@ -18,8 +18,7 @@ from evidence_gen.copies.comparing.ties import count_ties
 from evidence_gen.copies.identity import combine, hash_of, value_words
 from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, sample_block
 from evidence_gen.copies.signs.repeats import repeat_doubt
-from evidence_gen.copies.signs.shared_noise import noise_correlation
-from evidence_gen.copies.signs.values import find_copies
+from evidence_gen.copies.signs.values import find_copies, noise_correlation
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured

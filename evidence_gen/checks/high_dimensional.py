@@ -8,7 +8,7 @@ from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, un
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
-from evidence_gen.copies.signs.images import copied_images
+from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, HighDimensional, Project

@@ -18,8 +18,7 @@ from evidence_gen.checks.outcomes import (
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.copies.signs.between_tables import TablePair
-from evidence_gen.copies.signs.images import image_sensitivity
-from evidence_gen.copies.signs.repeats import repeat_doubt
+from evidence_gen.copies.signs.repeats import image_sensitivity, repeat_doubt
 from evidence_gen.copies.signs.values import sensitivity
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project

@@ -3,26 +3,22 @@
 from evidence_gen.checks.base import Assessment, CheckKind, Scope
 from evidence_gen.checks.completeness import CompletenessCheck
 from evidence_gen.checks.dependence import DependenceCheck
-from evidence_gen.checks.exclusions import ExclusionsCheck
 from evidence_gen.checks.high_dimensional import HighDimensionalCheck
 from evidence_gen.checks.independence import IndependenceCheck
-from evidence_gen.checks.integrity import IntegrityCheck
 from evidence_gen.checks.labels import LabelsCheck
-from evidence_gen.checks.lacking_test_set import LackingTestSetCheck
-from evidence_gen.checks.missing import MissingCheck
-from evidence_gen.checks.origin import OriginCheck
+from evidence_gen.checks.odd import ExclusionsCheck, TargetCheck
+from evidence_gen.checks.origin import IntegrityCheck, LackingTestSetCheck, OriginCheck
 from evidence_gen.checks.outcomes import Check, compose
-from evidence_gen.checks.outside import OutsideCheck
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.checks.resolution import ResolutionCheck
+from evidence_gen.checks.rows import MissingCheck, OutsideCheck
 from evidence_gen.checks.sampling import SamplingCheck
 from evidence_gen.checks.scenarios import ScenarioCheck
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.similarity import SimilarityCheck
-from evidence_gen.checks.target import TargetCheck
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements

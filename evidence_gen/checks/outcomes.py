@@ -9,7 +9,7 @@ from evidence_gen.copies import Overlap
 from evidence_gen.data.records import FileRecord
 from evidence_gen.project.model import Rating, Role
 from evidence_gen.scan.measurements import PLAN_LABEL
-from evidence_gen.stats.sweep import Sweep
+from evidence_gen.stats.measures import Sweep
 
 Status = Literal["met", "not-met", "inconclusive"]
 Basis = Literal["rows", "counts", "reported"]

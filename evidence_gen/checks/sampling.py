@@ -8,7 +8,7 @@ from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, incon
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.wording import about, count
-from evidence_gen.copies.signs.images import repeated_images
+from evidence_gen.copies.signs.repeats import repeated_images
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table

@@ -5,7 +5,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.rendering.typesetting.process import Typesetter, start_typesetter
+from evidence_gen.rendering.typesetting import Typesetter, start_typesetter
 
 
 @dataclass(frozen=True)

@@ -12,10 +12,9 @@ from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
 from evidence_gen.planning.needs.collection import CollectionRequest
 from evidence_gen.planning.summary import PlanSummary
-from evidence_gen.rendering.chain import Chain
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
-from evidence_gen.rendering.extremes import ExtremesTable
-from evidence_gen.rendering.quality import Quality
+from evidence_gen.rendering.data_tables import ExtremesTable, Quality
+from evidence_gen.rendering.definitions import Chain
 from evidence_gen.results.model import (
     WORST_FIRST,
     DatasetResult,

@@ -5,7 +5,7 @@ import hashlib
 
 from evidence_gen.common import serialising
 from evidence_gen.project.model import Project
-from evidence_gen.rendering.exports import junit, lists, matrix, reqif, xlsx
+from evidence_gen.rendering.exports import junit, lists, matrix, reqif
 from evidence_gen.rendering.formats import Formats
 from evidence_gen.rendering.pages import Pages
 from evidence_gen.rendering.pdf import PendingPdf
@@ -42,9 +42,9 @@ class Renderer:
         pdf = PendingPdf(typesetter, first_form, pages.accent, attachments, date) if typesetter else None
         if self._formats.html:
             files["dossier.html"] = (pages.for_screen() if pdf else first_form).encode()
-        files["traceability.xlsx"] = xlsx.workbook(results, links, date)
+        files["traceability.xlsx"] = matrix.workbook(results, links, date)
         files["traceability.reqif"] = reqif.document(results, links, date)
         files["junit.xml"] = junit.report(results)
         if pdf:
-            files["dossier.pdf"] = pdf.finish(results)
+            files["dossier.pdf"] = pdf.finish()
         return files

@@ -1,15 +1,17 @@
-"""What the scripts of `dossier.html` know beyond its text."""
+"""What the walkthrough and the scripts of `dossier.html` know beyond the chapters' text."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, get_args
 
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Document
+from evidence_gen.project.model import Chapter, Document
+from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence
 from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
 from evidence_gen.rendering.outline import MOST_FILES, Outline
-from evidence_gen.results.model import Results, TracedCheck, TracedRecord
+from evidence_gen.results.model import ObjectiveRow, Results, TracedCheck, TracedRecord
 from evidence_gen.review.findings import note_key, standing_notes, versions
 from evidence_gen.review.identity import Identity
 from evidence_gen.review.records import Record
@@ -87,3 +89,28 @@ def _recorded(results: Results) -> Iterator[dict[str, Any]]:
 
 def _fields(record: Record, *names: str) -> dict[str, Any]:
     return {name: getattr(record, name) for name in names}
+
+
+class Tour:
+    def __init__(self, outline: Outline) -> None:
+        self._results = outline.results
+        deviated = (check for check in outline.results.checks if check.standing == "deviation")
+        self.unmet = [*outline.gaps, *deviated]  # the worst first
+
+    @cached_property
+    def by_chapter(self) -> dict[str, list[TracedCheck]]:
+        chapters = {
+            name: [check for check in self.unmet if KINDS[check.kind].chapter == name] for name in get_args(Chapter)
+        }
+        return {name: checks for name, checks in chapters.items() if checks}
+
+    def under(self, objectives: Iterable[ObjectiveRow]) -> dict[str, list[TracedCheck]]:
+        """Those of `by_chapter` that bear on these objectives."""
+        items = {item.id for objective in objectives for item in objective.items}
+        own = {name: [each for each in checks if items & set(each.items)] for name, checks in self.by_chapter.items()}
+        return {name: checks for name, checks in own.items() if checks}
+
+    def exhibits(self, check: TracedCheck, references: CrossReferences) -> list[ReferenceKey]:
+        """The check's most telling figure or table, and any examples of the rows at fault."""
+        examples = [("table", name) for name in KINDS[check.kind].examples if references.is_numbered("table", name)]
+        return [*check_evidence(self._results, check)[:1], *examples]

@@ -12,24 +12,23 @@ from typing import Any
 from jinja2 import TemplateError, TemplateSyntaxError
 from markupsafe import Markup
 
-from evidence_gen.checks.outside import main_causes
+from evidence_gen.checks.rows import main_causes
 from evidence_gen.common import VERSION
 from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.rendering import page_data
-from evidence_gen.rendering.bins import listed_bins, range_used
-from evidence_gen.rendering.criteria import criteria_rows, own_criteria_rows
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
+from evidence_gen.rendering.data_tables import listed_bins, range_used
+from evidence_gen.rendering.definitions import criteria_rows, own_criteria_rows
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
 from evidence_gen.rendering.escaping import as_pasted, data_url
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
 from evidence_gen.rendering.figures.drawings import draw_figures
 from evidence_gen.rendering.figures.printing import as_image
-from evidence_gen.rendering.issues import Issue
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.rendering.summary import Summary
+from evidence_gen.rendering.page_data import Tour
+from evidence_gen.rendering.summary import Issue, Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, template_files
-from evidence_gen.rendering.tour import Tour
 from evidence_gen.results.model import Results
 
 _NOTES = ("note-store", "reviewer", "note-dialog", "note-display", "note-actions", "note-files")

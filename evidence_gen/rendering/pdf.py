@@ -1,18 +1,18 @@
 """The PDF/A-3 file, through WeasyPrint. It may fetch nothing, and a fault that WeasyPrint logs stops the build."""
 
 import datetime
+import html
 import logging
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import replace
 
+from evidence_gen.common.wording import listing
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.rendering.figures.canvas import FONTS
-from evidence_gen.rendering.fonts import FONT_FILES
-from evidence_gen.rendering.glyphs import spelled_out
-from evidence_gen.rendering.typesetting import Job, Log
-from evidence_gen.rendering.typesetting.process import Typesetter, start_typesetter
-from evidence_gen.results.model import Results
+from evidence_gen.rendering.figures.printing import FONT_FILES
+from evidence_gen.rendering.typesetting import Job, Log, Typesetter, start_typesetter
 
 
 class PendingPdf:
@@ -30,13 +30,17 @@ class PendingPdf:
         self._typesetter, self._job = typesetter, Job(page, attachments, date, FONT_FILES, link_style)
         typesetter.submit(self._job)
 
-    def finish(self, results: Results) -> bytes:
+    def finish(self) -> bytes:
+        """A symbol that no font has is printed as its code. A letter stops the build, since a word would be lost."""
         pdf, log = self._typesetter.result()
-        if missing := _missing_characters(log):
-            job = replace(self._job, page=spelled_out(self._job.page, missing, results))
+        symbols = [each for each in _missing_characters(log) if not unicodedata.category(each).startswith("L")]
+        if symbols:
+            page = self._job.page.translate({ord(each): f"[{_code(each)}]" for each in symbols})
             with start_typesetter() as typesetter:
-                typesetter.submit(job)
+                typesetter.submit(replace(self._job, page=page))
                 pdf, log = typesetter.result()
+        if missing := _missing_characters(log):
+            raise OutputError(_no_font(missing, self._job.page))
         if (logger := logging.getLogger("weasyprint")).hasHandlers():  # else Python would print the messages
             for level, text in log:
                 logger.log(level, text)
@@ -56,3 +60,17 @@ def _logged_problems(log: Log) -> list[Problem]:
 def _missing_characters(log: Log) -> list[str]:
     codes = (code for _, text in log if ".notdef" in text for code in re.findall(r"U\+(\w+)", text))
     return [chr(int(code, 16)) for code in dict.fromkeys(codes)]
+
+
+def _code(character: str) -> str:
+    return f"U+{ord(character):04X}"
+
+
+def _no_font(missing: list[str], page: str) -> Problem:
+    shown = listing((f"{character} ({_code(character)})" for character in missing), 10)
+    around = re.search(f"[^<>\n]{{0,30}}{re.escape(missing[0])}[^<>\n]{{0,30}}", page)
+    place = f"'{html.unescape(around[0]).strip()}'" if around else "a figure's label"
+    return Problem(
+        f"no installed font has these characters, so the PDF cannot show them: {shown}. The first is in {place}",
+        "Install a font that has them, such as Noto, or change the text, or use `--format html`.",
+    )

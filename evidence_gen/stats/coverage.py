@@ -1,4 +1,4 @@
-"""Which draws of a reference have no draw of a set near them, and which draws come in pairs."""
+"""Nearest neighbours: which draws of a reference have no draw of a set near them, and which draws come in pairs."""
 
 import math
 from dataclasses import dataclass
@@ -7,12 +7,12 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.stats.accuracy import Coverage, Pairs
-from evidence_gen.stats.nearest import nearest, nearest_others
 
 DEPTHS = (3, 12, 48)  # leading components; a gap in a few of them is a gap in all, but noise in the rest can hide it
 _PERMUTATIONS = 199
 _CHANCE = 0.001  # that a draw of the reference is uncovered at one depth, where the distributions are equal
 _CLOSE = 4  # times nearer than the next neighbour
+_ENTRIES = 2**19  # of the table of distances that is held at once
 
 
 @dataclass(frozen=True)
@@ -61,3 +61,24 @@ def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> tuple[Pairs,
         Pairs("close", int((close & between).sum()), int((close & ~between).sum()), draws),
         Pairs("nearest", int((mutual & between).sum()), int((mutual & ~between).sum()), draws),
     )
+
+
+def nearest(points: Floats, among: Floats, count: int) -> Positions:
+    """For each point, the places of its `count` nearest in `among`, in no order."""
+    found = np.empty((len(points), count), np.intp)
+    squares, doubled = (among**2).sum(axis=1), -2 * among.T
+    step = max(_ENTRIES // len(among), 1)
+    for start in range(0, len(points), step):
+        distances = points[start : start + step] @ doubled
+        distances += squares
+        found[start : start + step] = np.argpartition(distances, count - 1, axis=1)[:, :count]
+    return found
+
+
+def nearest_others(points: Floats, count: int) -> tuple[Positions, Floats]:
+    """Each point's `count` nearest other points and their squared distances, the nearest first."""
+    found = nearest(points, points, count + 1)
+    distances = np.stack([((points - points[column]) ** 2).sum(axis=1) for column in found.T], axis=1)
+    distances[found == np.arange(len(points))[:, np.newaxis]] = np.inf
+    order = np.lexsort((found, distances))[:, :count]
+    return np.take_along_axis(found, order, axis=1), np.take_along_axis(distances, order, axis=1)

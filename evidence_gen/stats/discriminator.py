@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.stats.accuracy import SPLITS, ClassifierKind, Control, Hits, Trial
-from evidence_gen.stats.nearest import nearest
+from evidence_gen.stats.coverage import nearest
 
 _GRID = 2**20  # steps in the vectors' root-mean-square distance from their mean
 _LEAST_VARIANCE = 1e-7  # of the mean variance, for a component to be kept

@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, UNIFORM, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.checks.representativeness.references import reference_doubt
+from evidence_gen.checks.representativeness.targets import reference_doubt
 from evidence_gen.copies import row_sample
 from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.odd.domain import Domain

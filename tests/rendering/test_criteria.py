@@ -5,7 +5,7 @@ from support import ROOT, uniform, write_project
 
 import evidence_gen
 from evidence_gen.project.model import Criteria
-from evidence_gen.rendering.criteria import criteria_rows
+from evidence_gen.rendering.definitions import criteria_rows
 
 
 def table(folder, **criteria):

@@ -18,11 +18,9 @@ from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need
 import evidence_gen
 from evidence_gen.rendering.escaping import data_url
 from evidence_gen.rendering.figures.canvas import Canvas, Drawing
-from evidence_gen.rendering.figures.printing import as_image
-from evidence_gen.rendering.fonts import FONT_FILES
-from evidence_gen.rendering.typesetting import Job
+from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
+from evidence_gen.rendering.typesetting import Job, start_typesetter
 from evidence_gen.rendering.typesetting.engine import Engine
-from evidence_gen.rendering.typesetting.process import start_typesetter
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +114,7 @@ def test_a_draft_with_the_users_logo_paper_colour_and_template(tmp_path, caplog)
         ),
         ({"templates": "ours"}, "{{ tint.__globals__.np }}", "the template fails"),
         ({"templates": "ours"}, "h1 { background: url(file:///absent.png) }", "the PDF would be incomplete"),
-        ({"title": "Private use \U000f4321"}, "", "no installed font has these characters of `document.title`"),
+        ({"title": "In Tangut \U00017000"}, "", "(U+17000). The first is in 'In Tangut \U00017000"),
     ],
 )
 def test_what_would_spoil_the_pdf_stops_the_build(tmp_path, document, template, message):

@@ -2,7 +2,7 @@ import pytest
 from support import DOCUMENT, edit_project, flight_project, flights, run, write_csv
 
 import evidence_gen
-from evidence_gen.rendering.issues import Issue
+from evidence_gen.rendering.summary import Issue
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """The check, and the way to a subject's result from whatever the data set supplies."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,15 +18,14 @@ from evidence_gen.checks.outcomes import (
     unless_planned,
     worst,
 )
-from evidence_gen.checks.representativeness.cases import failing_cases, worst_of_cases
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
-from evidence_gen.common.wording import count, number, percent
+from evidence_gen.common.wording import count, listing, number, percent
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.project.cases import cases_of
+from evidence_gen.project.cases import Condition, cases_of
 from evidence_gen.project.descriptions import distribution, exceptions, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Parameter, Project
@@ -162,3 +162,47 @@ def counted_rows(domain: Domain, subject: Subject, measured: Measured, draws: Dr
         groups = np.split(groups, np.cumsum(sizes))[list(domain.subjects).index(subject.key)]
     sample = draws.sample(subject.axis.bins.total(tally.atoms), tally)
     return Counted(sample, draws, tally, None if groups is None else groups.astype(np.float64))
+
+
+def worst_of_cases(
+    whole: ParameterResult, cases: Sequence[Subject], results: Mapping[str, ParameterResult]
+) -> ParameterResult:
+    """`whole` gives the counts over all cases together, which have no target."""
+    found = {case.condition: results[case.key] for case in cases if case.condition}
+    status, given = worst(result.status for result in found.values()), next(iter(found)).given
+    notes = _each_once({condition: result.notes for condition, result in found.items()})
+    advice = _each_once({condition: result.advice for condition, result in found.items()})
+    if status == "met":
+        finding = f"Each of the {len(found)} cases of {given} is met: {listing((each.label for each in found), 8)}."
+        return replace(whole, status=status, finding=finding, remedy="", notes=notes, advice=advice)
+    by_status = (
+        (word, [condition.label for condition, result in found.items() if result.status == each])
+        for word, each in (("not met", "not-met"), ("inconclusive", "inconclusive"))
+    )
+    overview = "; ".join(f"{word} for {listing(labels, 6)}" for word, labels in by_status if labels)
+    condition = max(
+        (condition for condition, result in found.items() if result.status == status),
+        key=lambda condition: found[condition].cramers_v or 0,
+    )
+    finding = f"Of the {len(found)} cases of {given}: {overview}. Where {condition}: {found[condition].finding}"
+    return replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
+
+
+def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
+    """Each sentence with the cases that it holds for."""
+    holders: dict[str, list[Condition]] = {}
+    for condition, own in texts.items():
+        for text in own:
+            holders.setdefault(text, []).append(condition)
+    return [
+        f"In every case: {text}"
+        if len(cases) == len(texts)
+        else f"Where {cases[0].given} is {listing((each.label for each in cases), 6, 'or')}: {text}"
+        for text, cases in holders.items()
+    ]
+
+
+def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:
+    """The keys of a parameter's cases that do not pass. The one that its finding quotes comes first."""
+    keys = [key for key, result in results.items() if key.startswith(f"{name}[") and result.status != "met"]
+    return sorted(keys, key=lambda key: (results[key].status != "not-met", -(results[key].cramers_v or 0)))

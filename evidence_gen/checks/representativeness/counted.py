@@ -7,11 +7,9 @@ import numpy as np
 
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
 from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
-from evidence_gen.checks.representativeness import finer, hints
+from evidence_gen.checks.representativeness import causes, finer
 from evidence_gen.checks.representativeness.coverage import judge_coverage
-from evidence_gen.checks.representativeness.gaps import describe_gaps, locate_gaps
-from evidence_gen.checks.representativeness.gate import judge_gate
-from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
+from evidence_gen.checks.representativeness.gate import describe_gaps, judge_gate, locate_gaps
 from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
@@ -23,7 +21,7 @@ from evidence_gen.project.model import Criteria
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Comparison, Sample
-from evidence_gen.stats.sweep import sweep
+from evidence_gen.stats.measures import sweep
 
 Findings = tuple[Verdict, Measures, Diagnosis]
 CHECK_WRAPPING = "Check the unit, or wrap the values in the file."
@@ -139,7 +137,7 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
     diagnosis = Diagnosis(indicative=bool(fit.gate.failure))
     if judged.verdict.status != "met":
         size = power.effective(sample.counts.sum(), target.reference_rows)
-        advice = [hints.unreshaped(axis, domain), hints.wider_edges(axis, shares, size)]
+        advice = [causes.unrounded(axis, gaps), causes.unreshaped(axis, domain), causes.wider_edges(axis, shares, size)]
         diagnosis = replace(diagnosis, gaps=gaps, advice=list(filter(None, advice)))
     if judged.growth:
         rows = math.ceil(sample.counts.sum() * judged.growth)
@@ -152,9 +150,9 @@ def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict,
     verdict, gaps = judge_coverage(axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
     if not (tally := counted.tally):
         return verdict, Diagnosis(gaps=gaps)
-    peaks = undeclared_peaks(axis, tally, None)
+    peaks = causes.undeclared_peaks(axis, tally, None)
     if verdict.status == "met":
-        verdict = _overwrapped(tally, criteria) or peak_doubt(axis, peaks) or verdict
+        verdict = _overwrapped(tally, criteria) or causes.peak_doubt(axis, peaks) or verdict
     return verdict, Diagnosis(gaps=gaps, peaks=list(peaks))
 
 
@@ -178,26 +176,28 @@ def _within_bins(
     """What the counts per bin do not show. It takes the place of a pass, and may explain a failure."""
     tally = counted.tally
     assert tally and target.mass is not None
-    peaks = undeclared_peaks(axis, tally, None if target.reference else target.mass)
+    peaks = causes.undeclared_peaks(axis, tally, None if target.reference else target.mass)
     confidence = finer.confidence(criteria)
     fails_at = (
         None
         if counted.draws.refuted
         else finer.fails_at(axis, tally.atoms, counted.sample, target, criteria, confidence)
     )
-    peaked = peak_doubt(axis, peaks)
-    causes = [hints.Hint(peaked.finding, peaked.remedy) if peaked and verdict.status != "met" else None]
+    peaked = causes.peak_doubt(axis, peaks)
+    notes, advice = [], []
     if verdict.status == "met":
         verdict = _overwrapped(tally, criteria) or peaked or _hidden_misfit(axis, fails_at) or verdict
-    if verdict.status != "met":
-        causes += [hints.undeclared_grid(axis, tally.atoms), hints.undeclared_rounding(axis, tally.atoms)]
-    notes = [cause.observed for cause in causes if cause]
-    advice = [*(cause.advice for cause in causes if cause), *diagnosis.advice]
+    elif peaked:
+        notes.append(peaked.finding)
+        advice.append(peaked.remedy)
+    if verdict.status != "met" and (found := causes.undeclared_step(axis, tally.atoms)):
+        notes.append(f"The counted values all appear to be multiples of {quantity(found, axis.parameter.unit)}.")
+        advice.append(f"If the values are recorded in such steps, declare `resolution: {found:g}`.")
     if tally.off_grid and axis.grid:
         step = quantity(float(axis.grid.step), axis.parameter.unit)
         notes.append(f"More than a quarter of a step off the grid of {step}: {count(tally.off_grid, 'value')}.")
     swept = sweep(axis, tally.atoms, target.mass, power.effective(tally.atoms.sum(), target.reference_rows), fails_at)
-    return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=notes, advice=advice)
+    return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=notes, advice=advice + diagnosis.advice)
 
 
 def _overwrapped(tally: ParameterTally, criteria: Criteria) -> Verdict | None:

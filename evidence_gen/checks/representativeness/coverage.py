@@ -6,7 +6,7 @@ import numpy as np
 
 from evidence_gen.checks.base import ADD_DATA
 from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive, met, not_met
-from evidence_gen.checks.representativeness.gaps import join_gaps
+from evidence_gen.checks.representativeness.gate import join_gaps
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, listing

@@ -3,8 +3,8 @@
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.representativeness.causes import declared_peaks
 from evidence_gen.checks.representativeness.gate import short_beyond_chance
-from evidence_gen.checks.representativeness.peaks import declared_peaks
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria

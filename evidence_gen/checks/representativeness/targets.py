@@ -1,13 +1,13 @@
-"""Each subject's target, from the project file or from reference data."""
+"""Each subject's target, from the project file or from reference data, which must be apart from the data set."""
 
 from dataclasses import replace
 
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.checks.representativeness.peaks import peak_doubt, undeclared_peaks
-from evidence_gen.checks.representativeness.references import reference_doubt
+from evidence_gen.checks.representativeness.causes import peak_doubt, undeclared_peaks
 from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
+from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.fields import exact
 from evidence_gen.scan.measurements import Measured, Measurements
@@ -15,6 +15,8 @@ from evidence_gen.stats.bounds import Sample
 from evidence_gen.stats.power import LEAST_DRAWS
 
 _LARGER = "Use a larger reference, or wider bins."
+_STATE_IT = "If it holds none of this set's rows, state that with `separate: true` on the target."
+_REMOVE = "Remove those rows from the reference"
 
 
 def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dict[str, ResolvedTarget]]:
@@ -73,3 +75,41 @@ def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draw
         finding = f"The reference data has fewer than {LEAST_DRAWS} {draws.noun}s in {count(thin, 'bin')}."
         return inconclusive(finding, _LARGER)
     return None
+
+
+def reference_doubt(domain: Domain, measurements: Measurements, dataset: str, name: str) -> Verdict | None:
+    """Why the reference of the subject `name` may hold rows of this data set. None if nothing suggests that."""
+    target, overlap = domain.subjects[name].axis.parameter.target, measurements.reference_overlaps[name].get(dataset)
+    assert target
+    pair = (
+        TablePair(domain, overlap, measurements.datasets[dataset], measurements.references[name]) if overlap else None
+    )
+    doubt = _shown_overlap(pair) if pair else None
+    if doubt is None and not target.separate and (reason := _possible_overlap(pair)):
+        doubt = inconclusive(reason, _STATE_IT)
+    return doubt and replace(doubt, finding=f"The reference data may not be independent of this set. {doubt.finding}")
+
+
+def _shown_overlap(pair: TablePair) -> Verdict | None:
+    """What no statement by the applicant outweighs."""
+    if shared := pair.shared_identities():
+        finding = f"Shared between {pair.overlap.checked[0]} and the reference: {shared}. {pair.identity_used}"
+        return inconclusive(finding, f"{_REMOVE}, or set `numbering: own` on the target if its numbers are its own.")
+    if pair.visible is None and (same := pair.same_file()):
+        return same
+    if copies := pair.copies():
+        return inconclusive(f"The two have {copies[0].description}.", f"{_REMOVE}.")
+    return None
+
+
+def _possible_overlap(pair: TablePair | None) -> str:
+    """Why finding no overlap shows nothing here."""
+    if pair is None:
+        return "Imported results hold no rows to compare."
+    if hidden := pair.hidden_match():
+        return hidden.finding
+    grouped = [each.groups is not None for each in (pair.one, pair.other)]
+    if pair.overlap.groups is None and (all(grouped) or (any(grouped) and pair.common_file)):
+        both = "come in groups, which" if all(grouped) else f"are taken from {pair.common_file}, whose groups"
+        return f"Both {both} were not compared: a group split between them leaks without sharing a row."
+    return ""

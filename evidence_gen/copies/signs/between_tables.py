@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.copies import Overlap
-from evidence_gen.copies.signs.images import copied_images
-from evidence_gen.copies.signs.shared_noise import noise_correlation
-from evidence_gen.copies.signs.values import Copies, find_copies, visible_share
+from evidence_gen.copies.signs.repeats import copied_images
+from evidence_gen.copies.signs.values import Copies, find_copies, noise_correlation, visible_share
 from evidence_gen.data.records import FileRecord
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measured

@@ -1,22 +1,41 @@
-"""One parameter in one data set: observed against target, and each bin's contributions (the paper's Figures 5, 6)."""
+"""One parameter against its target: its histogram, the bins' contributions, the sweep (the paper's Figures 4 to 6)."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import percent
+from evidence_gen.common.wording import number, percent
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
-from evidence_gen.rendering.figures.canvas import GREY, INK, RED, RULE, WASH, Canvas, Drawing, Panel, nice_ticks, tint
+from evidence_gen.rendering.figures.canvas import (
+    GREY,
+    INK,
+    RED,
+    RULE,
+    WASH,
+    Canvas,
+    Drawing,
+    Panel,
+    fitted,
+    nice_ticks,
+    tint,
+    width_of,
+)
 from evidence_gen.rendering.figures.categories import EARLIER, category_rows
 from evidence_gen.results.model import Earlier
+from evidence_gen.stats.measures import SIGNIFICANCE, Sweep
 
 _WIDTH = 493
 _MARGIN = 0.085  # of the range, either side, for the shares beyond it
 _NARROWEST = 0.1  # of an even share of the range; a narrower bin could not be seen to scale
+_RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+_DASHES = ((), (4, 1.5), (1, 1.3), (5, 1.5, 1, 1.5), (2.5, 2.5))
+MOST_SETS = len(_DASHES)
 
 
 class Histogram:
@@ -152,3 +171,39 @@ class Histogram:
         canvas.segments([(panel.left, panel.bottom, panel.left, panel.top)], RULE)
         panel.heading(heading)
         return panel
+
+
+def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: str) -> Drawing:
+    canvas = Canvas(493, 88)
+    most = max(max(sweep.bins[-1] for sweep in sweeps.values()), bins, 5)
+    across = (math.log(2), math.log(most))
+    least_p = min(min(min(sweep.log10_p) for sweep in sweeps.values()), -2) * 1.05
+    most_v = max(max(max(sweep.cramers_v) for sweep in sweeps.values()), v_limit) * 1.1
+    left, right = (
+        Panel(canvas, 36, 22, 168, 55, across, (least_p, -least_p / 12)),
+        Panel(canvas, 240, 22, 168, 55, across, (0, most_v)),
+    )
+    left.label_up([(power, _power_of_ten(power)) for power, _ in nice_ticks(least_p, 0, 3, whole=True)])
+    right.label_up(nice_ticks(0, most_v, 4))
+    marks = [(math.log(count), number(count)) for count in (2, 5, 10, 20, 50, 100, 200, 1000) if count <= most]
+    limits = (
+        (left, "p of the χ² test", math.log10(SIGNIFICANCE), "0.05"),
+        (right, "Cramér's V", v_limit, f"limit {v_limit}"),
+    )
+    for panel, heading, limit, label in limits:
+        panel.label_across(marks, "Number of bins")
+        panel.heading(heading)
+        canvas.line([panel.left, panel.right], panel.y([limit] * 2), RED, 0.6)
+        canvas.line(panel.x([math.log(bins)] * 2), [panel.bottom, panel.top], GREY, 0.5, (2, 1.5))
+        canvas.text(panel.right, panel.top + 4, f"red line: {label}", "right", RED)
+    for at, ((name, sweep), dashes, colour) in enumerate(zip(sweeps.items(), _DASHES, cycle((accent, INK, GREY)))):
+        for panel, values in ((left, sweep.log10_p), (right, sweep.cramers_v)):
+            canvas.line(panel.x(np.log(sweep.bins)), panel.y(values), colour, 1.0, dashes)
+        canvas.segments([(418, 72 - 10 * at, 434, 72 - 10 * at)], colour, 1.0, dashes)
+        canvas.text(437, 69.7 - 10 * at, fitted(name, 55), colour=INK)
+    return Drawing(canvas.finish())
+
+
+def _power_of_ten(power: float) -> str:
+    raised = f"10{str(int(power)).translate(_RAISED)}"
+    return "1" if power == 0 else raised if width_of(raised) < 40 else "≈ 0"

@@ -6,9 +6,8 @@ from evidence_gen.checks.outcomes import PairMap
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.rendering.figures import maps
 from evidence_gen.rendering.figures.canvas import Drawing
-from evidence_gen.rendering.figures.distribution import Histogram
-from evidence_gen.rendering.figures.projection import projection
-from evidence_gen.rendering.figures.sensitivity import MOST_SETS, sensitivity
+from evidence_gen.rendering.figures.distribution import MOST_SETS, Histogram, sensitivity
+from evidence_gen.rendering.figures.maps import projection
 from evidence_gen.results.model import Earlier, Results
 from evidence_gen.stats.measures import tier_limits
 

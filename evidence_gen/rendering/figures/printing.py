@@ -1,19 +1,26 @@
-"""A drawing as the PDF holds it."""
+"""A drawing as the PDF holds it, and the PDF's font files."""
 
 import unicodedata
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from xml.etree import ElementTree
 
+import matplotlib
 from markupsafe import Markup
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from evidence_gen.rendering.environment import TEMPLATES
 from evidence_gen.rendering.escaping import data_url
 from evidence_gen.rendering.figures.canvas import SIZE, Drawing
-from evidence_gen.rendering.fonts import FONT_FILES
 
 _ANCHORS = {"start": ("left", 0), "middle": ("center", -50), "end": ("right", -100)}  # and the shift, in percent
 _ROOM = 500  # points; a label's box is wider than any label
+FONT_FILES = {  # by the URLs that the style sheet gives them
+    "font:regular": TEMPLATES / "fonts/SourceSans3-Regular.ttf",
+    "font:semibold": TEMPLATES / "fonts/SourceSans3-Semibold.ttf",
+    "font:symbols": Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf",
+}
 
 
 def as_image(drawing: Drawing, description: str) -> Markup:

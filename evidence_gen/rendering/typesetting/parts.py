@@ -21,9 +21,8 @@ from evidence_gen.rendering.typesetting import Job, Log
 from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page_numbers
 
 _SVG = "http://www.w3.org/2000/svg"
-_DIGIT = 49.7  # the width of each, at a font size of 100
-_ROOM = 2 * _DIGIT
-_BRACKET = 30.3  # the width of a closing one
+_DIGIT = 49.7  # the width of a digit, at a font size of 100
+_BRACKET = 30.3  # the width of a closing bracket
 _SPARE = 14  # of the space beside the number, which a third digit may take
 # A fork spares loading WeasyPrint again. Only on Linux is it safe, and only before Pango has started its threads.
 _PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
@@ -78,14 +77,8 @@ class Part:
 def _work(job: Job, page: str, inbox: Connection, outbox: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     numbers: dict[str, int] = {}
-    engine = Engine(
-        job,
-        room=lambda anchor: _room(f"number:{anchor}", _ROOM),
-        number=lambda anchor: _number(str(numbers[anchor]), job.link_style),
-        closedroom=lambda anchor: _room(f"closed:{anchor}", _ROOM + _BRACKET),
-        closed=lambda anchor: _closed_number(str(numbers[anchor]), job.link_style),
-    )
-    rooms = "url(room:{0});--closed-page:url(closedroom:{0})"
+    engine = Engine(job, room=_room, number=lambda reference: _number(reference, numbers, job.link_style))
+    rooms = "url(room:{0});--closed-page:url('room:{0})')"
     document = engine.lay_out(with_page_numbers(page, rooms.format, "<a class=ref "))
     outbox.send([Navigation.take_from(each) for each in document.pages])
     numbers |= inbox.recv()
@@ -98,27 +91,26 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _room(content: str, width: float) -> str:
-    """It stands on the baseline, and is too low to move the lines apart."""
+def _width(text: str) -> float:
+    return sum(_BRACKET if character == ")" else _DIGIT for character in text)
+
+
+def _room(reference: str) -> str:
+    """`reference` is an anchor, with any closing bracket after it. The room is too low to move the lines apart."""
+    width = _width("00)" if reference.endswith(")") else "00")
     return (
         f'<svg xmlns="{_SVG}" width="{width / 100:g}em" height=".5em" viewBox="0 0 {width:g} 50" overflow="visible">'
-        f'<image href="{content}" x="-50" y="-50" width="200" height="150"/></svg>'
+        f'<image href="number:{reference}" x="-50" y="-50" width="200" height="150"/></svg>'
     )
 
 
-def _number(digits: str, style: Mapping[str, str]) -> str:
-    """Flush right in its room. More than two digits are narrowed to fit."""
-    width = min(len(digits) * _DIGIT, _ROOM + _SPARE)
-    return _drawn(digits, _ROOM - width, width / len(digits) / _DIGIT, style)
-
-
-def _closed_number(digits: str, style: Mapping[str, str]) -> str:
-    """With its closing bracket, and flush left, so that the room which one digit leaves does not show."""
-    return _drawn(f"{digits})", 0, min((_ROOM + _BRACKET + _SPARE) / (len(digits) * _DIGIT + _BRACKET), 1), style)
-
-
-def _drawn(text: str, left: float, narrowing: float, style: Mapping[str, str]) -> str:
-    place = {"font-size": "100", "transform": f"matrix({narrowing:g} 0 0 1 {50 + left:g} 100)"}
+def _number(reference: str, numbers: Mapping[str, int], style: Mapping[str, str]) -> str:
+    """More than two digits are narrowed to fit. One digit stays close to the bracket or other text that follows it."""
+    anchor, bracket, _ = reference.partition(")")
+    text, room = f"{numbers[anchor]}{bracket}", _width(f"00{bracket}")
+    width = min(_width(text), room + _SPARE)
+    left = 0 if bracket else room - width
+    place = {"font-size": "100", "transform": f"matrix({width / _width(text):g} 0 0 1 {50 + left:g} 100)"}
     root = ElementTree.Element("svg", xmlns=_SVG, width="200", height="150")
     ElementTree.SubElement(root, "text", {**style, **place}).text = text
     return ElementTree.tostring(root, "unicode")

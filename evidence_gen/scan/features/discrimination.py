@@ -8,9 +8,8 @@ from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.scan.features import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.scan.features.sample import FeatureRows, Records
 from evidence_gen.stats.accuracy import Pairs
-from evidence_gen.stats.coverage import neighbourhoods
+from evidence_gen.stats.coverage import nearest, nearest_others, neighbourhoods
 from evidence_gen.stats.discriminator import Pooled, principal_components, run_trials
-from evidence_gen.stats.nearest import nearest, nearest_others
 
 SEED = 0
 FEWEST_DRAWS = 20  # on either side, for anything to be tried

@@ -1,4 +1,4 @@
-"""Whether each parameter has a target distribution, and says where it comes from."""
+"""The checks on the ODD itself: each target and each exclusion must state its reasons."""
 
 from collections.abc import Iterable
 
@@ -7,6 +7,7 @@ from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import SOURCES, distribution
+from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 
 
@@ -53,3 +54,23 @@ class TargetCheck(CheckKind):
 
 def _claims_no_share(project: Project, name: str) -> bool:
     return all(each.is_coverage_only for each in cases_of(name, project.odd).values() or [project.odd[name]])
+
+
+class ExclusionsCheck(CheckKind):
+    name, code, chapter, about = "exclusions", "EXC", "odd", "odd"
+    optional = True
+
+    def scopes(self, project: Project) -> Iterable[Scope]:
+        return [Scope()] if project.exclusions else []
+
+    def requirement(self, project: Project, name: str) -> str:
+        return "Each exclusion from the ODD shall have a rationale."
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        exclusions = assessment.project.exclusions
+        if bare := [str(at) for at, exclusion in enumerate(exclusions, 1) if is_placeholder(exclusion.rationale)]:
+            return not_met(f"No rationale is stated for exclusion {listing(bare)}.", "Add `rationale`.")
+        return met(f"Each exclusion states its rationale ({len(exclusions)} in all).")
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        return stated_as(assessment.project.exclusions, "definition", "reason")

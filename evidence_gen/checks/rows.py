@@ -1,16 +1,76 @@
-"""Whether few enough values of each parameter are missing, and few enough rows lack any."""
+"""The checks on rows that cannot be counted: those outside the ODD, and those with missing values."""
 
 from collections.abc import Iterator
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
+from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.common.wording import count, percent
+from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, Project
 
-_REMEDY = "Find out why values are missing, and fill them in. For a column with a lower rate, set `hold`."
+_REASSESS = (
+    "Check the units, and reassess the ODD. If those rows are rightly outside it, "
+    "select them with `where` into a set of their own with `role: robustness`."
+)
+_FILL_IN = "Find out why values are missing, and fill them in. For a column with a lower rate, set `hold`."
+
+
+class OutsideCheck(CheckKind):
+    name, code, chapter = "outside", "OUT", "data"
+    criteria = ("max_outside",)
+    listed_when_met = True
+
+    def requirement(self, project: Project, name: str) -> str:
+        text = f"At most {percent(project.criteria.max_outside)} of each data set's rows shall lie outside the ODD."
+        return text + exceptions(project, "", lambda criteria: percent(criteria.max_outside))
+
+    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+        project, dataset = assessment.project, assessment.datasets[scope.dataset]
+        if dataset.outside is None:
+            return unsupplied("rows outside the ODD")
+        limit = project.criteria_for(scope.dataset).max_outside
+        verdict = judge_share("Outside the ODD", dataset.outside, dataset, limit, _REASSESS)
+        if verdict.status == "met" and not all(parameter.confirmed for parameter in project.odd.values()):
+            return UNCONFIRMED
+        causes = main_causes(assessment.domain, dataset)
+        return verdict.adding(f"Causes: {causes}.") if causes else verdict
+
+    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+        measured = assessment.measurements.datasets[scope.dataset]
+        if measured.tally is None:
+            return file_hashes(measured)
+        causes = {text: rows for rows, text in _causes(assessment.domain, assessment.datasets[scope.dataset]) if rows}
+        return measured.tally.rows, measured.tally.outside, causes, assessment.bindings.odd
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+        return [("table", "rows")]
+
+
+def main_causes(domain: Domain, dataset: AssessedDataset) -> str:
+    """Why rows lie outside the ODD, the most frequent first. One row may have several."""
+    ranked = sorted(_causes(domain, dataset), key=lambda cause: -cause[0])
+    return listing([f"{text} ({rows:,})" for rows, text in ranked if rows], 4)
+
+
+def _causes(domain: Domain, dataset: AssessedDataset) -> Iterator[tuple[int, str]]:
+    for name, axis in domain.axes.items():
+        result = dataset.parameters[name]
+        for case in domain.cases.get(name, ()):
+            own, (low, high) = dataset.parameters[case.key], case.parameter.bounds
+            if case.parameter.categories != axis.parameter.categories:
+                yield own.above or 0, f"{name} not allowed where {case.condition}"
+            elif axis.ordered:
+                if low > axis.parameter.bounds[0]:
+                    yield own.below or 0, f"{name} too low where {case.condition}"
+                if high < axis.parameter.bounds[1]:
+                    yield own.above or 0, f"{name} too high where {case.condition}"
+        yield result.below or 0, f"{name} too low"
+        yield result.above or 0, f"{name} too high"
+        yield from ((rows, f"unknown {name} '{text}'") for text, rows in result.unknown.items())
+    yield from ((rows, f"exclusion {at}") for at, rows in enumerate(dataset.in_exclusion or (), 1))
 
 
 class MissingCheck(CheckKind):
@@ -46,7 +106,7 @@ class MissingCheck(CheckKind):
             return _judge_rows(dataset, _limit(assessment.project, scope.dataset))
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
-        return judge_share("Missing", missing, dataset, criteria.max_missing, _REMEDY)
+        return judge_share("Missing", missing, dataset, criteria.max_missing, _FILL_IN)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
@@ -76,7 +136,7 @@ def _limits_rows(project: Project, dataset: str) -> bool:
 def _judge_rows(dataset: AssessedDataset, limit: float) -> Verdict:
     if dataset.incomplete is None:
         return inconclusive("The version that read the data did not count incomplete rows.", "Assess the data again.")
-    verdict = judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _REMEDY)
+    verdict = judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _FILL_IN)
     if verdict.status != "met" or not (dropped := dataset.filtered_missing):
         return verdict
     lacking, rows = dataset.incomplete + dropped, (dataset.rows or 0) + dropped

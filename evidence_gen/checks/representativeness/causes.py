@@ -1,15 +1,19 @@
-"""Single values that recur far more than their neighbours: markers of missing values, and clipped readings."""
+"""Causes of a misfit that more data would not mend: markers of missing values, clipping, and keys the project lacks."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive
+from evidence_gen.checks.representativeness.rules import LEAST_BINS
+from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.common.wording import listing, number, percent, quantity
 from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.scan.placement import BUCKETS
+from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 _LEAST_SHARE = 0.005
 _TIMES = 5  # its larger filled neighbour
@@ -95,3 +99,54 @@ def peak_doubt(axis: Axis, peaks: dict[float, float]) -> Verdict | None:
         f"If it rightly recurs, add `peaks: [{values}]` to {axis.name}."
     )
     return inconclusive(finding, remedy)
+
+
+def undeclared_step(axis: Axis, atoms: Counts) -> float | None:
+    """The step whose multiples all rows lie on, if it is coarser than any declared resolution."""
+    filled = np.flatnonzero(atoms)
+    if not axis.ordered or len(filled) < 5 or atoms.sum() < 3 * len(filled):
+        return None
+    lows, highs = axis.extent[filled], axis.extent[filled + 1]
+    width, spacings = (highs - lows).max(), np.diff(lows + highs) / 2
+    single = spacings[spacings < spacings.min() * 1.5 + width * (spacings.min() > 2.5 * width)]
+    for digits in (1, 2, 3, 4):
+        step = float(f"{single.mean():.{digits}g}")
+        on_multiples = np.floor(highs / step + 1e-9) >= lows / step - 1e-9
+        if step > 1.9 * width and on_multiples.all() and math.isclose(step, single.mean(), rel_tol=0.1):
+            return step
+    return None
+
+
+def unrounded(axis: Axis, gaps: Sequence[Gap]) -> str:
+    """Rounding within a range leaves each end point half a step, so the two end bins are short, and no others."""
+    target, last = axis.parameter.target, len(axis.bins) - 1
+    only_the_ends = {(gap.first, gap.last) for gap in gaps if gap.rows} == {(0, 0), (last, last)}
+    if only_the_ends and axis.grid and not axis.parameter.circular and target and not target.rounded:
+        return "If the values were rounded, set `rounded: true` in the target."
+    return ""
+
+
+def unreshaped(axis: Axis, domain: Domain) -> str:
+    target = axis.parameter.target
+    beside = any(axis.name in region.names for region in domain.regions)
+    if not (beside and target and not target.reshape and target.distribution != "empirical"):
+        return ""
+    return "An exclusion cuts into this parameter. If the target describes it before that cut, set `reshape: true`."
+
+
+def wider_edges(axis: Axis, target: Floats, rows: float) -> str:
+    """Edges that join thin bins until each expects enough rows, drawn from the target alone."""
+    thin = ~at_least(rows * target, LEAST_EXPECTED)
+    weighted = axis.parameter.target and axis.parameter.target.weights  # which are one per bin
+    if not axis.ordered or weighted or not thin.any() or thin.all():
+        return ""
+    kept, gathered = [0], 0.0
+    for at, expected in enumerate((rows * target).tolist(), 1):
+        gathered += expected
+        if gathered >= LEAST_EXPECTED:
+            kept, gathered = [*kept, at], 0.0
+    kept[-1] = len(target)
+    if not LEAST_BINS < len(kept) <= 201:
+        return ""
+    edges = ", ".join(repr(edge).removesuffix(".0") for edge in axis.bins.edges[kept].tolist())
+    return f"The target's thin bins can be joined, whatever the data in them. In place of `bins`: `edges: [{edges}]`."
