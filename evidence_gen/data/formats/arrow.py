@@ -29,7 +29,8 @@ class Arrow:
             tops = self._nested.tops(places)
             reader = self._open(tops)
             count = 0 if self._stream else reader.num_record_batches
-            for index, batch in enumerate(reader if self._stream else map(reader.get_batch, range(count)), 1):
+            batches = reader if self._stream else map(reader.get_batch, range(count))
+            for index, batch in enumerate(batches, 1):
                 batch.validate(full=True)
                 self._input.hash_up_to(self._handle.tell() if self._stream else self._input.size * index // count)
                 yield self._nested.pick(dict(zip(tops, batch.columns, strict=True)), places)

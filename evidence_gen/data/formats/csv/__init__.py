@@ -76,7 +76,9 @@ class CsvReader(TableReader[Chunk]):
 
     def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
         layout = self._layout
-        for name in self.columns.numbers if layout.notation.marks == EITHER else ():
+        if layout.notation.marks != EITHER:
+            return
+        for name in self.columns.numbers:
             if cells.arrays[name].type == pa.string():
                 yield from marked_numbers(cells.arrays[name], cells.lines, layout.notation, layout.dialect.delimiter)
 

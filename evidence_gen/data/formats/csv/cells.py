@@ -1,6 +1,7 @@
 """Divides a chunk of CSV into the wanted columns: with Arrow if it is regular, and otherwise record by record."""
 
 import codecs
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,7 @@ from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, 
 from evidence_gen.data.base import Blanks, Fault
 from evidence_gen.data.formats.csv.layout import Layout, joined_rows, rows_within
 from evidence_gen.data.heading import extent, repeated_header
-from evidence_gen.data.numbers import EITHER, Lines, Notation
+from evidence_gen.data.numbers import EITHER, Lines
 from evidence_gen.data.text import Chunk, misencoded, undecodable
 
 
@@ -30,19 +31,25 @@ def divide(chunk: Chunk, layout: Layout) -> Cells:
     """Tries the fastest way first. All give the same cells, and a way that cannot returns None."""
     if not _needs_care(chunk.data, layout):
         data = layout.dialect.squeezed(chunk.data)
-        settled = layout.notation.marks != EITHER or not (b"." in data or b"," in data)
-        # Looking for missing markers takes a sixth of Arrow's time, so it starts once a file has shown one.
-        spellings = layout.notation.spellings
-        ways: list[list[str]] = [spellings] if layout.has_markers.is_set() else [[], spellings]
-        for markers in (*ways, None) if settled else (None,):
+        for markers in _conversions(data, layout):
             if (table := _by_arrow(data, layout, markers)) is not None:
                 return _located(table, chunk, layout) or _by_record(chunk, layout)
             layout.has_markers.set()
     return _by_record(chunk, layout)
 
 
+def _conversions(data: bytes, layout: Layout) -> Iterator[list[str] | None]:
+    """The missing markers to offer Arrow, the fastest first. With None, it leaves the numbers as text."""
+    if layout.notation.marks != EITHER or not (b"." in data or b"," in data):
+        # Looking for missing markers takes a sixth of Arrow's time, so it starts once a file has shown one.
+        if not layout.has_markers.is_set():
+            yield []
+        yield layout.notation.spellings
+    yield None
+
+
 def _needs_care(data: bytes, layout: Layout) -> bool:
-    """Arrow drops a byte order mark, and takes a repeated header for labels."""
+    """Whether Arrow would hide a sign of joined files: a byte order mark, or a repeated header among labels."""
     if data.startswith(codecs.BOM_UTF8):
         return True
     header = b"" if layout.columns.numbers else layout.header
@@ -79,11 +86,11 @@ def _located(table: pa.Table, chunk: Chunk, layout: Layout) -> Cells | None:
     arrays = {name: whole(table[str(place)]) for name, place in layout.columns.places.items()}
     if len(table) == chunk.lines:
         return _without_blanks(arrays, range(chunk.line, chunk.line + chunk.lines), chunk.data, layout)
-    ends, either = layout.dialect.line_ends(chunk.data), Notation(EITHER, layout.notation.markers)
+    ends = layout.dialect.line_ends(chunk.data)
     lines = chunk.line + np.flatnonzero(np.append(True, ~ends.wrapped[:-1]))
     if len(table) != len(lines) or (layout.header and layout.header in chunk.data):
         return None
-    if any(_joins_rows(each, layout, either) for each in layout.dialect.may_join_rows(chunk.data, ends, layout.width)):
+    if any(_joins_rows(each, layout) for each in layout.dialect.may_join_rows(chunk.data, ends, layout.width)):
         return None
     unwrapped = np.frombuffer(chunk.data, np.uint8).copy()
     unwrapped[ends.places[ends.wrapped]] = ord(" ")
@@ -111,13 +118,12 @@ def _may_have_blanks(arrays: dict[str, pa.Array]) -> bool:
 
 def _by_record(chunk: Chunk, layout: Layout) -> Cells:
     rows, lines, blank, line, fault = [], [], [], chunk.line, None
-    either = Notation(EITHER, layout.notation.markers)
     try:
         for _, record in layout.dialect.records(chunk.data):
             empty = layout.dialect.is_blank(record)
             blank.append(empty and not layout.single)
             if not blank[-1]:
-                rows.append(_row(record, empty, line, layout, either))
+                rows.append(_row(record, empty, line, layout))
                 lines.append(line)
             line += record.count(b"\n")
         assert line == chunk.line + chunk.lines, "a chunk holds whole records"
@@ -127,13 +133,13 @@ def _by_record(chunk: Chunk, layout: Layout) -> Cells:
     return Cells(arrays, lines, Blanks.among(np.array(blank, np.bool_)), fault)
 
 
-def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation) -> list[str]:
+def _row(record: bytes, empty: bool, line: int, layout: Layout) -> list[str]:
     """A record's wanted cells."""
     syntax, columns = layout.dialect, layout.columns
     cells = syntax.cells(record)
     if empty:
         return [cells[0] if cells else ""] * len(columns.places)
-    if record.count(b"\n") > 1 and _joins_rows(record, layout, either):
+    if record.count(b"\n") > 1 and _joins_rows(record, layout):
         raise joined_rows(record, line)
     if is_header(record, layout):
         raise repeated_header(line)
@@ -147,10 +153,13 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout, either: Notation
     return row
 
 
-def _joins_rows(record: bytes, layout: Layout, either: Notation) -> bool:
-    """Whether stray quotes, and no writer, made this record of several lines."""
+def _joins_rows(record: bytes, layout: Layout) -> bool:
+    """Whether a record of several lines is really several rows, which two stray quotes have joined."""
     syntax = layout.dialect
-    return syntax.closes_midway(record) or rows_within(record, syntax, layout.width, layout.columns, either) > 1
+    return (
+        syntax.closes_midway(record)
+        or rows_within(record, syntax, layout.width, layout.columns, layout.either_mark) > 1
+    )
 
 
 def is_header(record: bytes, layout: Layout) -> bool:

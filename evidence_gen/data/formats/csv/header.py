@@ -101,12 +101,12 @@ def _match(text: Text, start: int, wanted: Wanted, csv: Csv) -> Header | None:
 
 
 def _may_be_prose(header: Header) -> bool:
-    """A title or comment may mention the names too."""
+    """Whether the line could be a title or a comment that only mentions the names."""
     return header.dialect.delimiter == SPACES or extent(header.names) == 1 or is_comment(decode(header.record))
 
 
 def _better(text: Text, header: Header, wanted: Wanted, csv: Csv) -> Header | None:
-    """A different line that holds the names, before any line that could be a row under this one."""
+    """A later line that also holds the names, provided that no row of data comes before it."""
     for start, line in head_lines(text, header.end):
         if later := _match(text, start, wanted, csv):
             return later if later.record.strip() != header.record.strip() else None
@@ -145,7 +145,7 @@ def _fit(cells: Sequence[str], width: int) -> tuple[bool, float, int]:
 
 
 def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
-    """Blames the line that comes closest to being the header."""
+    """The fault names the line that comes closest to being the header."""
     if not text.head[text.start :].strip():
         return Fault("the file is empty", EXPORT_WITH_HEADER)
     starts = islice((start for start, line in head_lines(text) if line.strip()), _LINES_TO_SUGGEST_FROM)

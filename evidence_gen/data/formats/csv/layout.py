@@ -22,17 +22,18 @@ _ROWS_TO_SHOW_MARK = 100
 class Layout:
     dialect: Dialect
     columns: FoundColumns
-    notation: Notation  # with EITHER as its marks until the rest of the file shows which
+    notation: Notation  # its marks are EITHER if the first rows do not show the decimal mark
+    either_mark: Notation  # for telling whether a line looks like a row
     encoding: str
-    header: bytes  # as it would look if repeated; empty if a row could look the same
+    header: bytes  # to find it if it is repeated; empty if the names are numbers, as a row's cells could be
     header_line: int | None
-    further_lines: Sequence[str]  # of the header, in words
-    start: int  # of the rows, in the head
-    named: int  # cells that may hold something
+    further_lines: Sequence[str]  # the header's lines of units or types, in words
+    start: int  # the offset of the first row in the head
+    named: int  # cells that have a name; any after them must be empty
     width: int  # cells in every row: the first row says whether rows end with a delimiter
     single: bool  # there is one column, so that a blank row is a missing value
-    comma_labels: bool
-    has_markers: Event = field(default_factory=Event)  # only chooses between ways that give the same cells
+    comma_labels: bool  # a label such as 0,5 is a number with a decimal comma
+    has_markers: Event = field(default_factory=Event)  # a missing marker was seen; affects only the speed
 
 
 def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
@@ -51,6 +52,7 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
         dialect=header.dialect,
         columns=columns,
         notation=Notation(marks, either.markers),
+        either_mark=either,
         encoding=text.encoding,
         header=b"" if all(number(name) is not None for name in header.names) else header.record.rstrip(b"\r\n"),
         header_line=line,
@@ -84,16 +86,18 @@ def _above(text: Text, header: Header) -> list[Line]:
 
 
 def _below(text: Text, header: Header) -> Iterator[Line]:
-    """Where the project file gives the names, every line is a row."""
+    """The lines under the header. There are none to examine if the project file gives the names."""
+    if not header.record:
+        return
     line, counted_to = text.line_at(header.end), header.end
-    for offset, _, cells in rows_from(text, header.dialect, header.end) if header.record else ():
+    for offset, _, cells in rows_from(text, header.dialect, header.end):
         line += text.head.count(b"\n", counted_to, offset)
         counted_to = offset
         yield line, cells
 
 
 def _check_top(text: Text, header: Header, above: Sequence[Line], columns: FoundColumns, notation: Notation) -> None:
-    """No row may hide above the header or within it."""
+    """Refuses a row of data that stands above the header, or that stray quotes have made part of it."""
     syntax, width = header.dialect, extent(header.names)
     for line, cells in above:
         check_title(cells, width, columns, notation, line)
@@ -117,7 +121,7 @@ def _width(text: Text, header: Header, start: int) -> int:
 
 
 def _marks(text: Text, syntax: Dialect, start: int, columns: FoundColumns, notation: Notation) -> str:
-    """The decimal mark, if the first rows show it. Between commas it is otherwise the point."""
+    """The decimal mark that the first rows show. If they show none, a comma-separated file has the point."""
     places = [columns.places[name] for name in columns.numbers]
     if syntax.delimiter == "," and text.head.find(b'"', start) < 0:
         return "."

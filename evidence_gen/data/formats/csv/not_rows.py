@@ -45,7 +45,10 @@ def _last_lines(data: bytes) -> list[bytes]:
 
 
 def refuse_commented(chunk: Chunk, starts: Lines, text: Text, layout: Layout) -> None:
-    """`starts` are the lines on which the chunk's rows start. Under a number or a date, # is no part of a name."""
+    """Refuses a row that starts with #, if the first row starts with a number or a date and so # is no label.
+
+    `starts` are the lines on which the chunk's rows start.
+    """
     if b"#" not in chunk.data:
         return
     first = next(rows_from(text, layout.dialect, layout.start), None)

@@ -173,9 +173,11 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
 
 def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
     """The matrices that are wanted as a list of numbers in each row. That of an `.npy` file takes the wanted name."""
+    if not wanted.vectors:
+        return []
     names = Wanted(labels=tuple(wanted.vectors))
     columns = []
-    for each in _matrices(variables) if wanted.vectors else ():
+    for each in _matrices(variables):
         name = each.name or names.labels[0]
         if not each.is_vector and candidates([_spelling(name, names)], names):
             columns.append(_Column(name, each, length=each.shape[1]))

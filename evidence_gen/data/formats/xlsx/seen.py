@@ -48,7 +48,9 @@ class Body:
     def _last_labels(self, filled: Sequence[int]) -> Iterator[tuple[int, int]]:
         """The cells of the last row that say `Total` or the like, in any column where no other row says the same."""
         rows = self.sheet.rows
-        for column, value in enumerate(rows[filled[-1]] if len(filled) > 1 else ()):
+        if len(filled) < 2:
+            return
+        for column, value in enumerate(rows[filled[-1]]):
             is_label = isinstance(value, str) and _TOTAL.fullmatch(value.strip())
             if is_label and all(rows[row][column] != value for row in filled[:-1]):
                 yield filled[-1], column
