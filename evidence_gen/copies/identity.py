@@ -56,7 +56,7 @@ class Identity:
 
     @property
     def of_inputs(self) -> bool:
-        """Whether it is what a label follows from. The label is then digested beside it."""
+        """Whether these are the inputs that determine a label. The label is then digested beside them."""
         return self.kind in ("input columns", "input values")
 
 
@@ -99,7 +99,7 @@ def float_words(numbers: Floats) -> Words:
 
 
 def may_recur(sides: Sequence[Words]) -> list[Flags]:
-    """False for nearly every word that occurs only once on all sides together, and for no other.
+    """A quick filter: true for every word that recurs on any of the sides, and for a few that do not.
 
     It sorts half of each word's bits, which is several times faster than any exact comparison.
     """

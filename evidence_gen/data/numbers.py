@@ -172,9 +172,10 @@ def widen(values: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def _singles(values: NDArray[np.float32]) -> NDArray[np.float64]:
-    """On a decimal grid coarser than the floats' own, at most one point casts back, and none is shorter.
+    """The shortest decimal that gives each float32 back, found much faster than by way of text.
 
-    Failing that, the nearest point of the next finer grid does. Very large and small values go through text.
+    It tries the finest decimal step that is wider than the floats' spacing, where at most one decimal fits, and then a
+    tenth of that step. Very large and very small values go through text.
     """
     wide = values.astype(np.float64)
     scale = _scales().take(values.view(np.uint32) >> 23)

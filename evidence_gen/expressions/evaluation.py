@@ -57,12 +57,8 @@ class Evaluator:
         if node.op not in NAMES:
             with np.errstate(all="ignore"):
                 return self._computed(node)
-        key = (
-            node.op,
-            node.value,
-            node.kind,
-            *(each.op for each in node.args),
-        )  # a lookup's key may mean a file's column
+        # The arguments count too, since a lookup's key can be a parameter in one place and a file's column in another.
+        key = (node.op, node.value, node.kind, *(each.op for each in node.args))
         if key not in self._named:
             given = self._inputs(node)
             if given is None:
@@ -108,7 +104,7 @@ def _compared(test: str, left: Value, right: Value) -> Floats:
 
 
 def _numbered(columns: Iterable[Texts]) -> Iterator[Floats]:
-    """Equal texts get equal numbers."""
+    """The columns as numbers, in which equal texts get equal numbers."""
     numbers: dict[str, int] = {}
     for column in columns:
         yield column.per_row([numbers.setdefault(cell_key(name), len(numbers)) for name in column.names])

@@ -65,13 +65,13 @@ ARGUMENTS: dict[str, tuple[int, int | None]] = {
     **dict.fromkeys((*CALENDAR, "time"), (1, 2)),
     **dict.fromkeys(("missing", "column", *_OF_ONE), (1, 1)),
 }
-"""The fewest and the most, for each function that can be called."""
+"""The fewest and the most arguments of each function that can be called."""
 
 
 EARLIEST, LATEST = -11_676_096_000, 32_503_680_000  # the years 1600 and 3000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAY = 86_400
-_SPAN = 512 * _DAY  # for which a zone's changes are found at once
+_SPAN = 512 * _DAY  # a zone's changes of offset are found and cached for this long at a time
 
 
 def find_zone(name: str) -> tzinfo | None:

@@ -20,7 +20,7 @@ from evidence_gen.project.model.parameters import Grid
 
 DEFAULT_BINS = 100
 FINE = 6000
-TURNS = 5  # degrees that are taken for radians lie up to 57 turns out
+TURNS = 5  # a value further from its circle suggests a wrong unit: degrees taken for radians reach 57 turns
 SWEEP = tuple(count for count in range(2, 1001) if FINE % count == 0)
 
 

@@ -64,7 +64,7 @@ class Domain:
 
     def within(self, names: Iterable[str]) -> "Domain":
         """The same ODD as far as these parameters tell, for reference data that holds only some."""
-        axes = {name: self.axes[name] for name in names if name in self.axes}  # a tally's keys include cases
+        axes = {name: self.axes[name] for name in names if name in self.axes}  # `names` may also hold the keys of cases
         regions = [region for region in self.regions if set(region.names) <= set(axes)]
         cases = {name: each for name, each in self.cases.items() if name in axes and axes[name].parameter.given in axes}
         return Domain(axes, regions, self.criteria, cases=cases)
@@ -104,7 +104,7 @@ class Domain:
 
     @cached_property
     def combinations(self) -> list[tuple[str, ...]]:
-        """Those that completeness requires. A parameter that is in no chosen combination is required alone."""
+        """The combinations that completeness requires. A parameter in no chosen combination is required alone."""
         if (chosen := self.criteria.completeness.combinations) is None:
             return self._at_strength
         listed = [tuple(name for name in self.varying if name in names) for names in chosen]
@@ -122,14 +122,14 @@ class Domain:
 
     @cached_property
     def further_combinations(self) -> list[tuple[str, ...]]:
-        """The chosen ones with more or fewer parameters than `strength`."""
+        """The chosen combinations with more or fewer parameters than `strength`."""
         if self.criteria.completeness.combinations is None:
             return []
         return [names for names in self.combinations if len(names) != self.strength]
 
     @cached_property
     def counted_combinations(self) -> list[tuple[str, ...]]:
-        """All at `strength` are counted, required or not, so that other checks can rest on them."""
+        """Every combination at `strength` is counted, required or not, so that other checks can use its cells."""
         return [*self._at_strength, *self.further_combinations]
 
     def shape(self, combination: Iterable[str]) -> tuple[int, ...]:

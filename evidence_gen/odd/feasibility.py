@@ -71,9 +71,8 @@ def _bins(domain: Domain, subject: Subject) -> Mistakes:
 def _mass(domain: Domain, subject: Subject, reshape: bool) -> Mistakes:
     axis = subject.axis
     at = ("odd", axis.name, "target")
-    for name in linked(axis.name, domain.regions)[0] if reshape else ():
-        other = domain.axes[name].parameter
-        if other.kind != "constant" and not is_declared(other):
+    for name in linked(axis.name, domain.regions)[0]:
+        if reshape and name in domain.varying and not is_declared(domain.axes[name].parameter):
             yield (*at, "reshape"), f"needs a declared distribution for '{name}' too", "An exclusion ties the two."
             return
     try:

@@ -49,7 +49,7 @@ def kept_share(domain: Domain, pair: Sequence[str], atoms: Mapping[str, Floats])
 
 
 def _points_in(axis: Axis, atoms: Floats, starts: Sequence[int], ranks: Counts) -> Floats:
-    """For each stretch of atoms, a value at each of these ranks among its rows."""
+    """For each stretch of atoms, evenly spaced quantiles of its rows, in the order of `ranks`."""
     reached = np.append(0, np.cumsum(atoms + 1e-3))  # a little for every atom, so that an empty stretch has points
     low, high = reached[starts[:-1], None], reached[starts[1:], None]
     at = np.searchsorted(reached, low + (high - low) * (ranks + 0.5) / len(ranks), "right") - 1

@@ -19,7 +19,7 @@ from evidence_gen.odd.regions import Region
 from evidence_gen.project import families
 from evidence_gen.project.model import Parameter, Target
 
-_TURNS = 50  # of a circle, each way, at the most
+_MOST_TURNS = 50  # how often a target is wrapped around a circle, in each direction
 
 
 def is_declared(parameter: Parameter) -> bool:
@@ -55,7 +55,7 @@ def _turns(target: Target, axis: Axis, masses: families.Masses) -> Sequence[int]
     """The turns of a circle that carry mass. A periodic family needs no wrapping."""
     if not axis.parameter.circular or target.distribution in families.PERIODIC:
         return [0]
-    turns = np.arange(-_TURNS, _TURNS + 2)
+    turns = np.arange(-_MOST_TURNS, _MOST_TURNS + 2)
     carrying = np.flatnonzero(masses(axis.extent[0] + turns * axis.period) > 1e-18)
     return range(turns[carrying[0]] - 1, turns[carrying[-1]] + 2) if len(carrying) else [0]
 
@@ -109,7 +109,9 @@ def reshaped_mass(name: str, axes: Mapping[str, Axis], masses: Mapping[str, Floa
     kept = _kept({other: node.values for other, node in nodes.items()}, regions)
     if any(axes[other].is_rounded for other in names):
         kept &= _kept({other: _recorded(axes[other], node.values) for other, node in nodes.items()}, regions)
-    share_kept = reduce(lambda rest, other: (rest * nodes[other].probability).sum(axis=-1), names[:0:-1], kept * 1.0)
+    share_kept = kept * 1.0
+    for other in reversed(names[1:]):  # sums over every axis but the first, which is the reshaped parameter's
+        share_kept = (share_kept * nodes[other].probability).sum(axis=-1)
     own = nodes[name]
     return np.bincount(own.atom_of, own.mass * share_kept[own.node_of], axes[name].size).astype(np.float64)
 

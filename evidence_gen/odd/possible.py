@@ -22,7 +22,7 @@ _MARGIN = 1e-9  # of a cell's width, left off each end, so that touching at a bo
 _MOST_HALVINGS = 60
 _MOST_BOXES = 20_000
 _MOST_CATEGORIES = 100
-_MOST_STEPS = 200_000  # parts of expressions that are bounded, over all halvings of all combinations
+_MOST_STEPS = 200_000  # how often a part of an expression may be bounded, over all halvings of all combinations
 
 Variable = tuple[str, str]
 """("parameter", name) or ("column", name)."""
@@ -61,7 +61,7 @@ class Constraints:
 
     @cached_property
     def _mentioned(self) -> set[str]:
-        """The texts that are told apart."""
+        """The texts that an expression can give or compare with. All other categories behave alike."""
         texts = [node.value for node in self._nodes if node.op == "constant" and node.kind == "text"]
         for name in self.derived:
             texts += (self.axes[name].parameter.categories or ())[:_MOST_CATEGORIES]
@@ -86,17 +86,19 @@ class Constraints:
         return Constraints(self.axes, tuple(sorted(known)), regions, derived)
 
     def _searched(self, partitions: Mapping[str, Partition], steps: int) -> Flags:
-        """A pass over the expressions takes one step for each of their parts."""
+        """The cells that are shown to be impossible within `steps`. Bounding one part of an expression is a step."""
         shape = [len(partition) for partition in partitions.values()]
         size = math.prod(shape)
-        halvings = min(_MOST_HALVINGS, steps // len(self._nodes) - 1) if self._nodes else -1
+        if not 0 < len(self._nodes) <= steps:
+            return np.zeros(shape, bool)
+        halvings = min(_MOST_HALVINGS, steps // len(self._nodes) - 1) if size <= _MOST_BOXES else 0
         flags = np.zeros(size, bool)
-        for start in range(0, size if halvings >= 0 else 0, _MOST_BOXES):
+        for start in range(0, size, _MOST_BOXES):
             cells = np.arange(start, min(start + _MOST_BOXES, size))
             places = dict(zip(partitions, np.unravel_index(cells, shape) if shape else (), strict=True))
             boxes = {each: self._start(each, partitions, places, len(cells)) for each in self.variables}
             with np.errstate(all="ignore"):
-                flags[cells] = self._search(boxes, len(cells), halvings if size <= _MOST_BOXES else 0)
+                flags[cells] = self._search(boxes, len(cells), halvings)
         return flags.reshape(shape)
 
     def _start(
@@ -208,7 +210,7 @@ def _reaches_category(names: Sequence[str], bounds: Bounds, cell: Interval) -> F
     if isinstance(bounds, Choices):
         categories, reached = Categories.of(names), bounds.other
         places = {cell_key(name): at for at, name in enumerate(names)}
-        if len(places) < len(names):  # such as 09 and 9, which expressions do not tell apart
+        if len(places) < len(names):  # expressions do not tell categories such as 1.1 and 1.10 apart
             return YES
         for key, flags in bounds.listed.items():
             if (at := places.get(key, categories.find(key))) is not None:
@@ -221,7 +223,7 @@ def _reaches_category(names: Sequence[str], bounds: Bounds, cell: Interval) -> F
 def find_constraints(
     axes: Mapping[str, Axis], regions: Sequence[Region], derived: Mapping[str, Node]
 ) -> list[Constraints]:
-    """The sets that hold an expression. Exclusions of ranges alone need no search."""
+    """The groups of linked constraints that hold an expression. Exclusions of ranges alone need no search."""
     of_derived = {name: list(_variables(tree, axes)) for name, tree in derived.items()}
     of_region = [_of_region(region) for region in regions]
     sets: list[dict[Variable, None]] = []

@@ -82,7 +82,7 @@ def condition(exclusion: Exclusion, odd: dict[str, Parameter]) -> str:
 
 
 def overridden_keys(overrides: Overrides | None) -> Iterator[tuple[str, ...]]:
-    """Each as its path within `Criteria`."""
+    """The criteria that are overridden, each as its path within `Criteria`, such as ("tiers", "high")."""
     for key, value in overrides or ():
         if key in ("tiers", "completeness") and value is not None:
             yield from ((key, part) for part, each in dict(value).items() if each is not None)
@@ -91,7 +91,7 @@ def overridden_keys(overrides: Overrides | None) -> Iterator[tuple[str, ...]]:
 
 
 def exceptions(project: Project, parameter: str, demand: Callable[[Criteria], str]) -> str:
-    """What a requirement adds for the sets whose own criteria change its `demand`. Empty, or it starts with a space."""
+    """Sentences to append to a requirement, each after a space, for the sets whose own criteria change its `demand`."""
     usual = demand(project.criteria_for(parameter=parameter))
     sets: dict[str, list[str]] = {}
     for name in project.within_odd:

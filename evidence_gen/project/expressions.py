@@ -8,7 +8,7 @@ from evidence_gen.errors import suggest
 from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node, names_in, walk
 from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
-from evidence_gen.project.yaml_file import KeyPath
+from evidence_gen.project.yaml_file import KeyPath, Mistakes
 
 
 def scope_of(project: Project) -> Scope:
@@ -18,11 +18,11 @@ def scope_of(project: Project) -> Scope:
 
 
 def _kind(parameter: Parameter) -> Kind | None:
+    """None for categories that can serve both as numbers and as text."""
     if not parameter.categories:
         return "number"
-    if set(map(cell_key, parameter.categories)) == {"true", "false"}:
-        return None
-    return None if Categories.of(parameter.categories).numeric else "text"
+    is_truth = set(map(cell_key, parameter.categories)) == {"true", "false"}
+    return None if is_truth or Categories.of(parameter.categories).numeric else "text"
 
 
 def column_kind(parameter: Parameter) -> Kind | None:
@@ -52,7 +52,7 @@ def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
 
 
 def conditions(project: Project) -> Iterator[Stated]:
-    """Every one. What is listed here is validated, and has its lookup columns read."""
+    """Every condition and time in the project file. Each is validated, and has its lookup columns read."""
     for at, table in tables_of(project):
         if table.where:
             yield Stated((*at, "where"), table.where)
@@ -71,7 +71,7 @@ def conditions(project: Project) -> Iterator[Stated]:
 
 
 def parameters_in(project: Project, condition: str, *, on_odd: bool = False) -> list[str]:
-    """Those that a condition rests on, through any derived columns."""
+    """The parameters that a condition rests on, through any derived columns."""
     names = names_in(Stated((), condition, on_odd).bind(scope_of(project)), "parameter", "derived")
     return [name for name in names if name in project.odd]
 
@@ -107,7 +107,7 @@ def derived_parameters(project: Project) -> dict[str, Node]:
     return {name: scope.column(name, column_kind(project.odd[name])) for name in names}
 
 
-def expression_mistakes(project: Project) -> Iterator[tuple[KeyPath, str, str]]:
+def expression_mistakes(project: Project) -> Mistakes:
     """A mistake in a derived column is reported there, and not again wherever the column is used."""
     scope = scope_of(project)
     for name, kind in _read_as(project):
@@ -150,7 +150,9 @@ def _check_categories(tree: Node, project: Project) -> None:
     """A misspelt category would make a condition that never holds."""
     for node in walk([tree], stop_at=project.derived):
         named = [each.value for each in node.args if each.op == "parameter" and each.kind == "text"]
-        categories = project.odd[named[0]].categories if named and node.op in ("compare", "in") else None
-        for each in node.args if categories else ():
-            if categories and each.op == "constant" and cell_key(each.value) not in map(cell_key, categories):
+        if not named or node.op not in ("compare", "in"):
+            continue
+        categories = project.odd[named[0]].categories or ()
+        for each in node.args:
+            if each.op == "constant" and cell_key(each.value) not in map(cell_key, categories):
                 raise ExpressionError(each, f"{named[0]} has no such category", suggest(each.value, categories))

@@ -27,7 +27,9 @@ def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[
     project = project.with_tables(tables) if document.intact("datasets") else project
     found = list(islice(mistakes(project, document.intact), MOST_PROBLEMS))
     sound = _sound_part(project, [*document.dropped, *(key for key, _, _ in found)])
-    for key, cause, remedy in (*found, *(infeasible(sound) if len(found) < MOST_PROBLEMS else ())):
+    if len(found) < MOST_PROBLEMS:
+        found += infeasible(sound)
+    for key, cause, remedy in found:
         document.report(key, cause, remedy)
     if document.problems:
         raise document.error()

@@ -225,7 +225,7 @@ def resembles_unit(text: str) -> bool:
 
 
 def same_unit(one: str, other: str) -> bool:
-    """Whether two spellings name one unit. Beside `NM`, `nm` does."""
+    """Whether two spellings name one unit. `nm` is ambiguous by itself, but beside `NM` it means nautical miles."""
     if {one, other} == {"nm", "NM"}:
         return True
     try:
@@ -235,7 +235,7 @@ def same_unit(one: str, other: str) -> bool:
 
 
 def may_mean(stated: str, declared: str) -> bool:
-    """Whether the project's word for a column's unit settles the file's, rather than contradicts it."""
+    """Whether the unit that a file states can mean the one that the project declares, as `nm` can mean `NM`."""
     if stated == declared or not is_unit(stated):
         return True
     try:
@@ -254,7 +254,8 @@ def other_unit_in(name: str, unit: str) -> str:
         ending = "/".join(words[start:])
         if words[start - 1].casefold() in ("of", "to"):  # as in `time_of_day`
             continue
-        for spelling in (ending, "m/s") if ending == "ms" else (ending,):
+        spellings = ["ms", "m/s"] if ending == "ms" else [ending]  # as in `delay_ms` and `wind_ms`
+        for spelling in spellings:
             with suppress(ValueError):
                 if is_unit(spelling):
                     return "" if (1, 0) in _conversions(spelling, unit) else spelling
@@ -276,7 +277,7 @@ def conversion(source: str, target: str) -> tuple[float, float]:
 
 
 def _conversions(source: str, target: str) -> set[tuple[float, float]]:
-    """One for each way to read the two as measures of the same thing. Raises ValueError if there is none."""
+    """A scale and a shift for each reading in which both units measure the same thing. Raises ValueError if none."""
     if not target:
         raise ValueError(f"the parameter has no unit for '{source}'")
     (old, old_datum), (new, new_datum) = _split(source), _split(target)

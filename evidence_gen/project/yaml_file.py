@@ -49,7 +49,7 @@ class YamlFile:
     problems: list[Problem] = field(default_factory=list)
     dropped: list[KeyPath] = field(default_factory=list)
     _size: int = 0
-    _origins: dict[KeyPath, tuple[str, int, int]] = field(default_factory=dict)  # an alias has its anchor's
+    _origins: dict[KeyPath, tuple[str, int, int]] = field(default_factory=dict)  # where a value was typed
     _reported: set[object] = field(default_factory=set)
     _lines: dict[str, list[str]] = field(default_factory=dict)  # by file
     _cut: dict[KeyPath, tuple[str, str]] = field(default_factory=dict)  # a value, and the comment that ends it
@@ -116,7 +116,8 @@ class YamlFile:
             elif key.value == "<<" and (sources := _merge_sources(child)):
                 for source in sources:
                     self._visit(source, name, len(merged))
-                    inherited = inherited if id(source) in merged else self._entries(source, name, merged) | inherited
+                    if id(source) not in merged:
+                        inherited = self._entries(source, name, merged) | inherited
             elif key.value in own:
                 first = own[key.value][0]
                 self._note(Problem(f"'{key.value}' is given twice", f"The first is on line {first}.", name, line))
@@ -167,7 +168,7 @@ class YamlFile:
     def _take(self, errors: list[ErrorDetails], model: type[BaseModel]) -> bool:
         """Report the errors and drop their keys. False if nothing could be dropped."""
         located = [(self._existing(error["loc"]), error) for error in errors]
-        # Of a union's complaints about one value, the deepest or else the first is the telling one.
+        # Each member of a union complains of the same value. Keep the deepest complaint, or else the first.
         deeper = {at[:end] for at, error in located for end in range(len(at))}
         chosen = {at: error for at, error in reversed(located) if at not in deeper}
         progress = False
@@ -183,7 +184,7 @@ class YamlFile:
         node: Any = self.data
         at: list[str | int] = []
         for part in location:
-            if part in node if isinstance(node, dict) else isinstance(node, list) and isinstance(part, int):
+            if (isinstance(node, dict) and part in node) or (isinstance(node, list) and isinstance(part, int)):
                 node = node[part]
                 at.append(part)
         return tuple(at)
@@ -270,7 +271,7 @@ def _model_at(model: type[BaseModel], at: KeyPath) -> type[BaseModel]:
             annotation = model.model_fields[part].annotation
             model = _model_in(annotation) or model
             if get_origin(annotation) is dict:
-                next(parts, None)  # a name of the user's own, which may well be "target"
+                next(parts, None)  # skips a name that the user chose, which could be a key such as "target"
     return model
 
 

@@ -36,6 +36,7 @@ class LookupTable:
         return self.reading.sha256
 
     def column(self, name: str, kind: Kind, inputs: Sequence[Texts]) -> Value:
+        """The table's column for each row of data. `inputs` are the data's key columns."""
         column, rows = self.columns[name, kind], self._find(inputs)
         if isinstance(column, Texts):
             used, codes = np.unique(np.append(column.codes, -1)[rows], return_inverse=True)
@@ -64,10 +65,12 @@ def _distinct(codes: Positions, size: int) -> tuple[Positions, Positions]:
 
 def read_lookups(project: Project) -> dict[str, LookupTable]:
     """Raises `DataError`. Only the columns that some expression uses are read."""
+    if not project.lookups:
+        return {}
     used: dict[str, dict[tuple[str, Kind | None], None]] = {name: {} for name in project.lookups}
-    for node in walk(all_trees(project)) if project.lookups else ():
-        prefix, _, column = str(node.value).partition(".")
-        if node.op == "provided" and prefix in used:
+    for node in walk(all_trees(project)):
+        if node.op == "provided":
+            prefix, _, column = node.value.partition(".")
             used[prefix][column, node.kind] = None
     return {name: _read(project, lookup, list(used[name])) for name, lookup in project.lookups.items()}
 

@@ -67,7 +67,7 @@ class Recipe:
         return self.image_names is not None and self.file_column(node) in IMAGE_MEASURES
 
     def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
-        """The reader holds no value from one group into the next, so it is told the columns behind a derived one."""
+        """`hold` stops at the end of a group, so the reader is told which columns a derived group is computed from."""
         group = tuple(dict.fromkeys(node.value for node in self.columns_behind(self._group)))
         return replace(self.source, group=group).open_table(wanted)
 
@@ -126,7 +126,7 @@ class Recipe:
 
     @cached_property
     def wanted(self) -> Wanted:
-        """Reference data need not hold the further columns that an exclusion names."""
+        """The columns to read. Reference data may lack those that only an exclusion or a scenario names."""
         columns = [*self.needed, *self.columns_behind(self.domain.conditions)]
         numbers = dict.fromkeys(node.value for node in columns if node.kind == "number")
         labels = dict.fromkeys(node.value for node in columns if node.kind != "number")

@@ -101,7 +101,7 @@ class ValueSource:
         return BlockValues(rows, parameters, keys, columns)
 
     def digests(self, values: BlockValues, identity: Identity) -> Digests:
-        """Values have the first word only."""
+        """Each row's digest. That of the ODD's values has only its first word."""
         if identity.kind == "values":
             hashes = hash_of(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
             return hashes[np.newaxis]
@@ -138,7 +138,7 @@ class ValueSource:
         return self._source.columns.get(name, Column())
 
     def _unit(self, name: str) -> str:
-        """The column's unit: the project's word, or else the file's. Empty where it is the parameter's own."""
+        """The column's unit as the project states it, or else as the file does. Empty if it needs no conversion."""
         column, own = self.recipe.file_column(self.recipe.parameters[name]) or "", self._axes[name].parameter.unit
         declared, stated = self._column(name).unit, self._stated_units.get(column, "")
         if own and not (declared or stated) and (hinted := other_unit_in(column, own)):
@@ -198,7 +198,7 @@ class ValueSource:
         return steps
 
     def forms(self, rows: Counts) -> dict[str, dict[str, int]]:
-        """The forms of the ids and groups, in words. They are compared as written, so a conversion is part of it."""
+        """The rows of each form, for each id and group. Ids are not converted, so a form names its unit and offset."""
         forms = {}
         for name, counts in zip(self._keys, rows.tolist(), strict=True):
             steps = "".join(f" ({step})" for step in self._steps(name))

@@ -49,7 +49,7 @@ def unequal_lengths(one: int, other: int) -> Fault:
 
 
 def _split(cells: pa.Array) -> pa.Array:
-    """Commas, semicolons or spaces part the numbers. An empty cell has no vector."""
+    """Commas, semicolons or spaces separate the numbers. An empty cell has no vector."""
     import pyarrow.compute as compute
 
     bare = compute.utf8_trim(compute.replace_substring(cells, ";", ","), " \t\r\n[]()")

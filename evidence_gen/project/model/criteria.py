@@ -63,6 +63,13 @@ class Power(Model):
 Confidence = Annotated[float, Field(ge=0.8, le=0.9999), BeforeValidator(as_share)]
 
 
+def _key_of_only(whole: type[Model], part: type[Model], raw: Any) -> str | None:
+    """The first typed key that the project's criteria have, but that cannot be overridden here."""
+    if not isinstance(raw, dict):
+        return None
+    return next((key for key in raw if key in whole.model_fields and key not in part.model_fields), None)
+
+
 class Overrides(Model):
     """Criteria that hold for one parameter in place of its data set's and the project's. None leaves one as it is."""
 
@@ -77,10 +84,9 @@ class Overrides(Model):
     @model_validator(mode="before")
     @classmethod
     def _refuse_others(cls, raw: Any) -> Any:
-        for key in raw if isinstance(raw, dict) else ():
-            if key in Criteria.model_fields and key not in cls.model_fields:
-                takes = ", ".join(cls.model_fields)
-                raise InvalidValue(f"sets '{key}', which does not apply to one {cls.holder}", f"It may set {takes}.")
+        if key := _key_of_only(Criteria, cls, raw):
+            takes = ", ".join(cls.model_fields)
+            raise InvalidValue(f"sets '{key}', which does not apply to one {cls.holder}", f"It may set {takes}.")
         return raw
 
 
@@ -90,11 +96,8 @@ class CellOverrides(Model):
     @model_validator(mode="before")
     @classmethod
     def _refuse_others(cls, raw: Any) -> Any:
-        for key in raw if isinstance(raw, dict) else ():
-            if key in CompletenessCriteria.model_fields and key not in cls.model_fields:
-                raise InvalidValue(
-                    f"sets '{key}', but all data sets share their cells", "One set may set min_per_cell."
-                )
+        if key := _key_of_only(CompletenessCriteria, cls, raw):
+            raise InvalidValue(f"sets '{key}', but all data sets share their cells", "One set may set min_per_cell.")
         return raw
 
 
@@ -116,7 +119,7 @@ class CompletenessCriteria(Model):
     combinations: Annotated[
         Annotated[tuple[Listed[str], ...], Field(min_length=1, max_length=limits.COMBINATIONS)] | None,
         criterion(either_way, moves_counts=True),
-    ] = None  # those that are required, in place of all at this strength
+    ] = None  # the required combinations, in place of all at this strength
 
 
 class Criteria(Model):
@@ -151,7 +154,7 @@ class Criteria(Model):
     """How many parameters are combined, the cells along each, and the fewest draws in every cell."""
 
     def incomplete_limit(self, of_parameters: Iterable[Overrides | None]) -> float:
-        """By default it grows by what the parameters' own limits allow beyond `max_missing`."""
+        """The share of rows that may lack any parameter. A parameter's own, higher `max_missing` raises the default."""
         if self.max_incomplete is not None:
             return self.max_incomplete
         usual = exact(self.max_missing)
@@ -173,7 +176,7 @@ class Criteria(Model):
         return rating
 
     def least_share(self, tier: Tier) -> float:
-        """Of its expected rows, that a bin must hold."""
+        """The share of its expected rows that a bin must hold."""
         if self.min_share is not None:
             return self.min_share
         return 0.5 if tier == "high" else 0.25
@@ -197,12 +200,12 @@ class HighDimensional(Model):
 
     @property
     def column(self) -> str | None:
-        """That holds the vectors. None for the built-in descriptor of images."""
+        """The column that holds the vectors. None for the built-in descriptor of images."""
         return None if self.features == "image" else self.features
 
 
 def _rows_or_share(value: Any) -> Any:
-    """From 1 on a number counts rows, so a share must stay below that."""
+    """A value of 1 or more is a number of rows, so 100% would be taken for one row."""
     share = as_share(value)
     if share != value and share >= 1:
         raise InvalidValue("would let every row break the rule", "Give a number of rows, or a share below 100%.")
@@ -234,7 +237,7 @@ class DataRequirement(Model):
         AfterValidator(_whole_from_one),
         criterion(_if_more_violations),
     ] = 0.0  # rows, or below 1 a share of them
-    datasets: Annotated[Listed[str], criterion(either_way, moves_counts=True)] = ()  # that the rule holds for; else all
+    datasets: Annotated[Listed[str], criterion(either_way, moves_counts=True)] = ()  # to apply the rule to; or all
     evidence: Annotated[Location | None, REASON] = None
 
     @property
@@ -243,13 +246,13 @@ class DataRequirement(Model):
 
 
 class RequirementTable(Model):
-    """A table with a requirement in each row. What it holds is compared, rather than how it is read."""
+    """A table with a requirement in each row. Its keys count as wording, since `diff` compares the requirements."""
 
     file: Annotated[Location, WORDING]
     columns: Annotated[
         dict[Literal["id", "item", "text", "rule", "max_violations", "datasets", "evidence"], str], WORDING
     ] = {}
-    item: Annotated[Text, WORDING] = ""  # of the rows that name none
+    item: Annotated[Text, WORDING] = ""  # for the rows that name no item
     csv: Annotated[Csv, WORDING] = Csv()
 
     @property

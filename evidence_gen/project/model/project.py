@@ -66,7 +66,7 @@ class Dataset(Table):
     criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
 
 
-FEATURES = "high-dimensional data"  # names its reference, beside those of parameters
+FEATURES = "high-dimensional data"  # the key of the discriminator's reference in `reference_tables`
 _ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
 
 
@@ -92,7 +92,7 @@ class Project(Model):
     high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
     criteria: Criteria = Criteria()
     datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
-    catalogue: Annotated[Listed[Location], WORDING] = ()  # the catalogues themselves are compared
+    catalogue: Annotated[Listed[Location], WORDING] = ()  # `diff` compares their contents instead
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
     _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)

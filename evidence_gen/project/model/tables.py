@@ -56,7 +56,7 @@ class FileEntry(Model):
 
 
 def _if_read_its_own_way(before: FileEntry | None, after: FileEntry | None) -> bool:
-    """More or less data is no change of the rules, but a file that comes or goes with an offset of its own is."""
+    """Adding or removing a file loosens nothing, unless the file has settings of its own, such as an offset."""
     return any(entry.columns or entry.csv != Csv() for entry in (before, after) if entry)
 
 

@@ -21,7 +21,7 @@ from evidence_gen.project.rules.tables import (
     high_dimensional_mistakes,
     identity_mistakes,
 )
-from evidence_gen.project.yaml_file import Intact, Mistakes
+from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
 
 _SHAPE_KEYS = ("range", "categories", "value", *RANGE_KEYS)
 
@@ -39,7 +39,8 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
         if parameter.target:
             at = ("odd", name, "target")
             if parameter.given or parameter.target.cases:
-                yield from under(at, conditional_target_mistakes(name, project, intact) if whole else iter(()))
+                if whole:
+                    yield from under(at, conditional_target_mistakes(name, project, intact))
             else:
                 yield from under(at, target_mistakes(parameter, parameter.target, whole, partial(intact, *at)))
             yield from under(at, column_mistakes(parameter.target, project, intact))
@@ -83,11 +84,15 @@ def _combinations(project: Project, intact: Intact) -> Mistakes:
                 yield (*at, index), f"names '{name}', which is no parameter that varies", suggest(name, project.varying)
 
 
+def _unknown(at: KeyPath, names: tuple[str, ...], project: Project, intact: Intact) -> Mistakes:
+    for name in names:
+        if name not in project.odd and intact("odd", name):
+            yield at, f"names the unknown parameter '{name}'", suggest(name, project.odd)
+
+
 def _density(project: Project, intact: Intact) -> Mistakes:
     pair = project.document.density or ()
-    for name in pair:
-        if name not in project.odd and intact("odd", name):
-            yield ("document", "density"), f"names the unknown parameter '{name}'", suggest(name, project.odd)
+    yield from _unknown(("document", "density"), pair, project, intact)
     if len(set(pair)) == 1 or any(name in project.odd and project.odd[name].kind == "constant" for name in pair):
         yield ("document", "density"), "needs two different parameters that vary", "Name two ranges or categories."
 
@@ -95,9 +100,7 @@ def _density(project: Project, intact: Intact) -> Mistakes:
 def _dependent(project: Project, intact: Intact) -> Mistakes:
     for index, entry in enumerate(project.dependent):
         at = ("dependent", index, "between")
-        for name in entry.between:
-            if name not in project.odd and intact("odd", name):
-                yield at, f"names the unknown parameter '{name}'", suggest(name, project.odd)
+        yield from _unknown(at, entry.between, project, intact)
         if len(set(entry.between)) < len(entry.between):
             yield at, "names a parameter twice", "List two or more different ones."
 

@@ -210,7 +210,7 @@ def unknown_parameter(key: KeyPath, name: str, project: Project, intact: Intact)
 
 
 def _given_mistakes(name: str, project: Project) -> Mistakes:
-    """Relative to the target of the parameter `name`."""
+    """Mistakes in `given` and `cases`. Their keys are relative to the target of the parameter `name`."""
     parameter = project.odd[name]
     target = parameter.target
     assert target
@@ -268,9 +268,9 @@ def _case_keys(parameter: Parameter, target: Target, case: Case) -> Mistakes:
             yield (key,), "needs the case's own `distribution` beside it", "State it in this case too."
     if case.reshape:
         yield ("reshape",), "does not apply to a case", "Narrow its range, or give it `weights`."
-    for key in ("range", "bins", "edges") if parameter.categories else ("categories",):
+    shape, unfit = ("categories", ["range", "bins", "edges"]) if parameter.categories else ("a range", ["categories"])
+    for key in unfit:
         if getattr(case, key) is not None:
-            shape = "categories" if parameter.categories else "a range"
             yield (key,), f"does not apply to a parameter with {shape}", "Remove it."
     if case.bins and case.edges:
         yield ("bins",), "cannot stand beside edges", "Keep one of the two."
