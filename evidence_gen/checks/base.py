@@ -11,18 +11,13 @@ from evidence_gen.checks.outcomes import (
     IndependenceResult,
     Verdict,
     inconclusive,
-    met,
-    not_met,
-    unless_planned,
 )
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.checks.shared.parts import Parts
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import count, percent
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Chapter, Project, Role
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.bounds import Sample
@@ -50,8 +45,8 @@ class ResolvedTarget:
 
     mass: Floats | None  # None where no measure can be computed
     reference: Sample | None = None
-    doubt: Verdict | None = None  # it takes the place of any verdict
-    weakness: Verdict | None = None  # it takes the place of a pass
+    doubt: Verdict | None = None  # replaces any verdict, as when the reference shares rows with the set
+    weakness: Verdict | None = None  # replaces a pass, as when the reference has too few draws
 
     @property
     def reference_rows(self) -> int | None:
@@ -138,11 +133,12 @@ class CheckKind(ABC):
     chapter: Chapter
     about: Literal["odd", "dataset", "all datasets"] = "dataset"
     criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
+    tables: tuple[str, ...] = ()  # the dossier's tables that show its evidence. By default, the one of its name
     examples: tuple[str, ...] = ()  # tables of offending rows, which the dossier has only where there are some
-    optional = False  # a project with no such check lacks nothing
+    optional = False  # if a project has no check of this kind, the matrix shows no gap for that
     follows = ""  # an older kind. Catalogues that do not name this kind link it wherever they link that one
     listed_when_met = False  # in the terminal's table
-    lacking_role: Role | None = None  # it exists while no set has this role, and answers each item that needs one
+    lacking_role: Role | None = None  # the check exists only while no set has this role, as the gap that this leaves
 
     def scopes(self, project: Project) -> Iterable[Scope]:
         """The project's checks of this kind. By default, one for each set that is to cover the ODD."""
@@ -177,14 +173,14 @@ class CheckKind(ABC):
 
     def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
         """Where the dossier shows the check's evidence, the most telling first."""
-        return [("table", self.name)]
+        return [("table", name) for name in self.tables or (self.name,)]
 
     def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
-        """Those that the check is on, or that its gap lies in. The matrix can be filtered by them."""
+        """The parameters that the check is on, or that its gap lies in. The matrix can be filtered by them."""
         return [scope.name] if scope.name else []
 
     def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
-        """Those that show images or their features. They come before the others."""
+        """The figures that show images or their features. They come before the other exhibits."""
         return []
 
     def requirement_id(self, name: str) -> str:
@@ -203,13 +199,3 @@ def no_rows(filtered: int) -> Verdict:
     if filtered:
         return inconclusive(f"The set has no rows, since `where` drops all {filtered:,}.", "Check its `where`.")
     return inconclusive("The set has no rows.", "Supply the data.")
-
-
-def judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
-    """Whether `part` is few enough of the rows."""
-    if not (rows := dataset.rows):
-        return no_rows(dataset.filtered)
-    share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
-    if part <= exact(limit) * rows:
-        return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
-    return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)

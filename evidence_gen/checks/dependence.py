@@ -125,7 +125,7 @@ class Claims:
 
     @cached_property
     def declared(self) -> set[Pair]:
-        """Those under `dependent`. A placeholder for a rationale declares nothing."""
+        """The pairs under `dependent`. A placeholder for a rationale declares nothing."""
         lists = [set(each.between) for each in self.project.dependent if not is_placeholder(each.rationale)]
         return {pair for pair in self.pairs if any(names.issuperset(pair) for names in lists)} - self.tied
 
@@ -147,7 +147,7 @@ class Claims:
 
     @cached_property
     def _references(self) -> dict[str, tuple[object, PairTables]]:
-        """By parameter, what tells its reference from others, and the reference's tables."""
+        """By parameter, the hashes that identify its reference data, and that data's pair tables."""
         found: dict[str, tuple[object, PairTables]] = {}
         for name, measured in self.measurements.references.items():
             assert measured.tally
@@ -211,7 +211,10 @@ def least_share_of(claims: Claims, name: str, pair: Pair) -> float:
 
 
 def _pattern(claims: Claims, pair: Pair, tables: PairTables) -> Floats:
-    """The pair's table but for its margins: even, less the exclusions, or as a third parameter links the two."""
+    """The shape expected of the pair's table, before it is scaled to the set's margins.
+
+    It is even outside the exclusions, unless both parameters are tied to a third, which then links them.
+    """
     pattern = kept_share(claims.domain, pair, tables.atoms)
     if link := claims.link(pair):
         first, second = (np.asarray(tables.table((each, link)), float) for each in pair)
@@ -237,7 +240,7 @@ def _named(outcomes: Sequence[_PairOutcome]) -> str:
 
 
 def _failure(failing: Sequence[_PairOutcome], gaps: Sequence[PairGap], pairs: int) -> Verdict:
-    """An ODD that says nothing of a pair may only be silent, so just a reference can make this `not-met`."""
+    """Only a departure from reference data is `not-met`. Otherwise the ODD may just have left a dependence out."""
     where = f"of {count(pairs, 'pair')} tested"
     if against := [each for each in failing if each.by_reference]:
         finding = f"The set departs from the reference data in {len(against):,} {where}: {_named(against)}."

@@ -29,6 +29,7 @@ _SPLIT_AGAIN = "Split the data again, by whole groups."
 
 class IndependenceCheck(CheckKind):
     name, code, chapter, about = "independence", "IND", "independence", "all datasets"
+    tables = ("identity",)
     examples = ("disjoint", "leaks")
     criteria = ("max_shared",)
     listed_when_met = True
@@ -89,9 +90,6 @@ class IndependenceCheck(CheckKind):
         }
         pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in measurements.pairs)
         return sets, shared_counts(measurements.overlap), pairs
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "identity")]
 
     def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
         copied = (pair for pair in measurements.pairs if pair.images and pair.images.examples)

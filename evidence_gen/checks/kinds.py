@@ -49,7 +49,7 @@ KINDS: dict[str, CheckKind] = {
 
 
 def run_checks(assessment: Assessment) -> list[Check]:
-    """Those on the ODD, then each data set's, then those on all sets together."""
+    """The checks on the ODD, then each data set's, then those on all sets together."""
     project = assessment.project
     order = [("odd", ""), *(("dataset", name) for name in project.datasets), ("all datasets", "")]
     scoped = [(kind, scope) for kind in KINDS.values() for scope in kind.scopes(project)]

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, met, not_met
+from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, Assessment, CheckKind, Scope
+from evidence_gen.checks.outcomes import Verdict, met, not_met
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import SOURCES, distribution
@@ -13,6 +13,7 @@ from evidence_gen.project.model import Project
 
 class TargetCheck(CheckKind):
     name, code, chapter, about = "target", "TGT", "odd", "odd"
+    tables = ("targets",)
 
     def scopes(self, project: Project) -> Iterable[Scope]:
         return (Scope(name=name) for name in project.varying)
@@ -47,9 +48,6 @@ class TargetCheck(CheckKind):
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         bindings = assessment.bindings
         return bindings.shape(scope.name), bindings.target(scope.name), bindings.reasons(scope.name)
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "targets")]
 
 
 def _claims_no_share(project: Project, name: str) -> bool:

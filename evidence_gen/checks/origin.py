@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met
+from evidence_gen.checks.base import Assessment, CheckKind, Scope
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, is_placeholder, listing
 from evidence_gen.project.model import DataKind, Dataset, Project
@@ -13,6 +13,7 @@ from evidence_gen.scan.measurements import Measured
 
 class OriginCheck(CheckKind):
     name, code, chapter = "origin", "ORG", "data"
+    tables = ("files",)
 
     def scopes(self, project: Project) -> Iterable[Scope]:
         return map(Scope, project.datasets)
@@ -32,20 +33,20 @@ class OriginCheck(CheckKind):
         measured = assessment.measurements.datasets[scope.dataset]
         return assessment.project.datasets[scope.dataset].origin, file_hashes(measured)
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "files")]
-
 
 def rows_by_kind(dataset: Dataset, measured: Measured) -> dict[DataKind | None, int]:
-    """None stands for the rows whose kind is not stated, and a plan's. Imported results have no rows."""
+    """The key None counts a plan's rows, and those whose kind is not stated. Imported results have no rows."""
     rows: Counter[DataKind | None] = Counter()
-    for file in measured.files if measured.tally else ():
+    if measured.tally is None:
+        return {}
+    for file in measured.files:
         rows[None if file.planned else file.kind or dataset.kind] += file.kept
     return {kind: amount for kind, amount in rows.most_common() if amount}
 
 
 class IntegrityCheck(CheckKind):
     name, code, chapter = "integrity", "INT", "data"
+    tables = ("provenance", "cited")
     optional, follows = True, "origin"
 
     def scopes(self, project: Project) -> Iterable[Scope]:
@@ -85,12 +86,10 @@ class IntegrityCheck(CheckKind):
         measured, listed_in = measurements.datasets[scope.dataset], assessment.project.datasets[scope.dataset].checksums
         return measured.checksums, file_hashes(measured), measurements.cited[listed_in or ""].sha256
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "provenance"), ("table", "cited")]
-
 
 class LackingTestSetCheck(CheckKind):
     name, code, chapter, about = "test-set", "SET-test", "data", "all datasets"
+    tables = ("files",)
     optional = True
     lacking_role = "test"
 
@@ -108,6 +107,3 @@ class LackingTestSetCheck(CheckKind):
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         return assessment.bindings.odd, {name: assessment.project.role(name) for name in assessment.project.datasets}
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "files")]

@@ -127,10 +127,10 @@ class Diagnosis:
     indicative: bool = False  # the gate failed, so the measures decide nothing
     gaps: list[Gap] = field(default_factory=list)
     sweep: Sweep | None = None
-    rows_needed: int | None = None  # in all, for an inconclusive fit to be settled, probably
-    further_draws: int | None = None  # the same as rows or groups to add
+    rows_needed: int | None = None  # the total that would probably settle an inconclusive fit
+    further_draws: int | None = None  # the rows or groups to add to reach that total
     effective_rows: float | None = None
-    kl_estimate: float | None = None  # for the process behind the data: what the intervals belong to
+    kl_estimate: float | None = None  # of the process behind the data, without what chance adds
     v_estimate: float | None = None
     kl_interval: tuple[float, float] | None = None
     v_interval: tuple[float, float] | None = None
@@ -208,7 +208,7 @@ class DependenceResult(Verdict):
     held: int  # pairs that are tested
     tied: int  # by `given` or an expression
     declared: int  # under `dependent`
-    coarsest: tuple[int, int] | None = None  # of the grids on which the pairs pass, if all do
+    coarsest: tuple[int, int] | None = None  # if all pairs pass, the coarsest grid that any passes on
     failing: list[tuple[str, str]] = field(default_factory=list)
     gaps: list[PairGap] = field(default_factory=list)  # the worst of them
 
@@ -216,7 +216,7 @@ class DependenceResult(Verdict):
 @dataclass(frozen=True, kw_only=True)
 class SimilarityResult(Verdict):
     largest_v: float | None = None  # of any parameter or pair, without what chance adds
-    v_bound: float | None = None  # the largest that a pass does not rule out
+    v_bound: float | None = None  # with a pass, the largest V that the draws do not rule out
     gaps: list[PairGap] = field(default_factory=list)  # the worst
 
 
@@ -229,11 +229,11 @@ class ScenarioResult(Verdict):
 
 @dataclass(frozen=True)
 class Extreme:
-    """The draws at a range's two ends or a pair's four corners, low before high. None is not part of the ODD."""
+    """The draws at a range's two ends or a pair's four corners, low before high. None marks an excluded place."""
 
     parameters: tuple[str, ...]
     draws: list[int | None]
-    most: int | None  # groups are counted no further
+    most: int | None  # the count of groups stops at this number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -260,7 +260,7 @@ class AssessedDataset:
 
     @property
     def planned_rows(self) -> int:
-        """In files that are marked as a plan's points, which may not have been simulated yet."""
+        """The rows of files that are marked as a plan's points, which may not have been simulated yet."""
         return sum(file.kept for file in self.files if file.planned)
 
     def without_verdicts(self) -> Self:

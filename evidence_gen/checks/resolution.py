@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import quantity
 from evidence_gen.project.model import Parameter, Project
@@ -44,9 +44,10 @@ def step_found(measured: Measured, name: str) -> Step | None:
 
 
 class ResolutionCheck(CheckKind):
-    """A range has it once it states its `accuracy`."""
+    """Only a parameter that states its `accuracy` has this check."""
 
     name, code, chapter = "resolution", "RES", "odd"
+    tables = ("quality",)
     optional, follows = True, "missing"
 
     def scopes(self, project: Project) -> Iterable[Scope]:
@@ -76,9 +77,6 @@ class ResolutionCheck(CheckKind):
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         parameter, measured = assessment.project.odd[scope.name], assessment.measurements.datasets[scope.dataset]
         return parameter.accuracy, parameter.resolution, parameter.unit, file_hashes(measured)
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "quality")]
 
 
 def _required(parameter: Parameter) -> float:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Exhibit, Scope, judge_share, unsupplied
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive
+from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Scope, no_rows, unsupplied
+from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
@@ -20,6 +20,7 @@ _FILL_IN = "Find out why values are missing, and fill them in. For a column with
 
 class OutsideCheck(CheckKind):
     name, code, chapter = "outside", "OUT", "data"
+    tables = ("rows",)
     criteria = ("max_outside",)
     listed_when_met = True
 
@@ -32,7 +33,7 @@ class OutsideCheck(CheckKind):
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
         limit = project.criteria_for(scope.dataset).max_outside
-        verdict = judge_share("Outside the ODD", dataset.outside, dataset, limit, _REASSESS)
+        verdict = _judge_share("Outside the ODD", dataset.outside, dataset, limit, _REASSESS)
         if verdict.status == "met" and not all(parameter.confirmed for parameter in project.odd.values()):
             return UNCONFIRMED
         causes = main_causes(assessment.domain, dataset)
@@ -45,8 +46,15 @@ class OutsideCheck(CheckKind):
         causes = {text: rows for rows, text in _causes(assessment.domain, assessment.datasets[scope.dataset]) if rows}
         return measured.tally.rows, measured.tally.outside, causes, assessment.bindings.odd
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "rows")]
+
+def _judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
+    """Whether `part` rows are within the `limit`, which is a share of the set."""
+    if not (rows := dataset.rows):
+        return no_rows(dataset.filtered)
+    share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
+    if part <= exact(limit) * rows:
+        return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
+    return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)
 
 
 def main_causes(domain: Domain, dataset: AssessedDataset) -> str:
@@ -77,6 +85,7 @@ class MissingCheck(CheckKind):
     """A check with a parameter's name is on its values. One without is on the set's incomplete rows."""
 
     name, code, chapter = "missing", "MIS", "data"
+    tables = ("rows",)
     criteria = ("max_missing",)
 
     def scopes(self, project: Project) -> Iterator[Scope]:
@@ -106,19 +115,16 @@ class MissingCheck(CheckKind):
             return _judge_rows(dataset, _limit(assessment.project, scope.dataset))
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
-        return judge_share("Missing", missing, dataset, criteria.max_missing, _FILL_IN)
+        return _judge_share("Missing", missing, dataset, criteria.max_missing, _FILL_IN)
 
     def bound_to(self, assessment: Assessment, scope: Scope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         if measured.tally is None:
             return file_hashes(measured)
-        if not scope.name:  # its limit is bound here, so that it leaves records on single parameters current
+        if not scope.name:  # bound here and not in `criteria`, so a new limit on rows spares the parameters' records
             tally = measured.tally
             return tally.rows, tally.incomplete, tally.filtered_missing, _limit(assessment.project, scope.dataset)
         return measured.tally.rows, measured.tally.parameters[scope.name].missing
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
-        return [("table", "rows")]
 
 
 def _limit(project: Project, dataset: str) -> float:
@@ -126,7 +132,7 @@ def _limit(project: Project, dataset: str) -> float:
 
 
 def _limits_rows(project: Project, dataset: str) -> bool:
-    """Whether the limit on rows was set, or asks more than the parameters' own limits do together."""
+    """Whether incomplete rows need a check of their own. They do not where the parameters' limits already imply it."""
     if project.criteria_for(dataset).max_incomplete is not None or project.datasets[dataset].where:
         return True
     together = min(float(sum(exact(project.criteria_for(dataset, name).max_missing) for name in project.odd)), 1.0)
@@ -136,7 +142,7 @@ def _limits_rows(project: Project, dataset: str) -> bool:
 def _judge_rows(dataset: AssessedDataset, limit: float) -> Verdict:
     if dataset.incomplete is None:
         return inconclusive("The version that read the data did not count incomplete rows.", "Assess the data again.")
-    verdict = judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _FILL_IN)
+    verdict = _judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _FILL_IN)
     if verdict.status != "met" or not (dropped := dataset.filtered_missing):
         return verdict
     lacking, rows = dataset.incomplete + dropped, (dataset.rows or 0) + dropped

@@ -27,7 +27,7 @@ from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.stats.bounds import FEWEST_BUCKETS, Estimate, Sample
 from evidence_gen.stats.measures import tier_limits
-from evidence_gen.stats.pairs import Grid, bands
+from evidence_gen.stats.pairs import Blocks, bands
 
 _DRAWS_PER_BLOCK = 50  # on finer bands chance would drown the measure
 
@@ -104,7 +104,7 @@ def _gaps(dataset: AssessedDataset | None) -> list[PairGap]:
 
 @dataclass(frozen=True)
 class _Difference:
-    """Of one parameter or one pair, between the set and one test set."""
+    """How far the set differs from one test set, in one parameter or one pair."""
 
     names: tuple[str, ...]
     test: str
@@ -168,7 +168,9 @@ def _differences(project: Project, name: str, test: str, tables: Mapping[str, Pa
     for each in domain.varying:
         estimate = _of_parameter([side.samples[each] for side in sides], domain.axes[each].ordered)
         yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, estimate)
-    for pair in combinations(domain.varying, 2) if domain.strength > 1 else ():
+    if domain.strength == 1:  # pairs are not counted
+        return
+    for pair in combinations(domain.varying, 2):
         low = high = _of_pair(pair, sides)
         if low and any(side.draws.groups is not None for side in sides):
             high = replace(low, own=replace(low.own, trace=0), reference=replace(low.reference, trace=0))
@@ -196,7 +198,7 @@ def _of_pair(pair: tuple[str, str], sides: Sequence[PairTables]) -> Estimate | N
     pooled: Floats = tables[0] / tables[0].sum() + tables[1] / tables[1].sum()
     number_of_bands = max(math.isqrt(int(min(sizes)) // _DRAWS_PER_BLOCK), 2)
     across, up = (sides[0].domain.axes[name].ordered for name in pair)
-    grid = Grid(bands(pooled.sum(axis=1), number_of_bands, across), bands(pooled.sum(axis=0), number_of_bands, up))
+    grid = Blocks(bands(pooled.sum(axis=1), number_of_bands, across), bands(pooled.sum(axis=0), number_of_bands, up))
     return _v_squared(*(Sample(grid.total(table).ravel(), size) for table, size in zip(tables, sizes, strict=True)))
 
 

@@ -69,7 +69,7 @@ class Quality:
         return ", ".join(shown) or "–"
 
     def plainly_holds(self, dataset: str, requirement: str) -> bool:
-        """In every row of the set's files, so that the finding has nothing to add."""
+        """Whether the rule holds in every row of the set's files, so that the finding has nothing to add."""
         tally = self._measured[dataset].tally
         return bool(tally and not (tally.rules.by_requirement[requirement].rows or reservations(tally, requirement)))
 
@@ -78,7 +78,7 @@ class Quality:
         return tally.rules.by_requirement[requirement] if tally else None
 
     def examples(self) -> list[tuple[str, Violation]]:
-        """With the id of their check. Each broken rule shows at least one."""
+        """Rows that break a rule, with the id of their check. Each broken rule shows at least one."""
         checks = (check for check in self._results.checks if check.kind == "requirement")
         found = {check.id: self._violations(check.dataset or "", check.parameter or "") for check in checks}
         broken = {name: each.examples for name, each in found.items() if each and each.examples}

@@ -84,7 +84,7 @@ def _optional(format_value: Any) -> Any:
     return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
 
 
-@pass_context  # so that no value is worked out in compiling, and then kept in the compiled template
+@pass_context  # stops Jinja2 from calling this while it compiles, which would cache the value in the template
 def _finalize(_context: Context, value: Any) -> Any:
     return showable(value) if type(value) is str else value
 
@@ -119,7 +119,7 @@ def make_environment(overrides: Path | None) -> Environment:
         lstrip_blocks=True,
         finalize=_finalize,
         optimized=False,
-        bytecode_cache=None if overrides else _CompiledTemplates(),  # they would lack the sandbox's checks
+        bytecode_cache=None if overrides else _CompiledTemplates(),  # cached templates lack the sandbox's checks
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {

@@ -1,10 +1,11 @@
 """The results, sorted and grouped as the chapters show them, so that the templates need not compute."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, groupby
+from typing import TypeVar
 
 from evidence_gen.checks.base import Scope
 from evidence_gen.checks.kinds import KINDS
@@ -30,6 +31,9 @@ from evidence_gen.results.model import (
 from evidence_gen.review.records import CLOSING
 from evidence_gen.trace.matrix import worst
 
+T = TypeVar("T")
+K = TypeVar("K")
+
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
 _MOST_ROWS = 8  # of one kind of check under an item, in print
 _FIGURES_PER_PART, _MOST_PARTS = 36, 6
@@ -50,6 +54,13 @@ class Row:
     status: MatrixStatus
     evidence: list[ReferenceKey]
     only_stated: bool = False  # the status is about capturing the requirement, not about complying with it
+
+
+def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
 
 
 class Outline:
@@ -75,9 +86,8 @@ class Outline:
 
     def rows(self, item: Item) -> list[list[Row]]:
         """An item's requirements, those of one kind of check together."""
-        links: dict[tuple[str, bool], list[Link]] = {}  # a requirement with a rule and a document has a row for each
-        for link in item.links:
-            links.setdefault((link.requirement, link.check is None), []).append(link)
+        # A requirement with both a rule and a document has a row for each.
+        links = _grouped(item.links, lambda link: (link.requirement, link.check is None))
         rows = [
             Row(
                 self.requirement[requirement],
@@ -109,10 +119,7 @@ class Outline:
 
     @cached_property
     def checks_of(self) -> dict[str, list[TracedCheck]]:
-        checks: dict[str, list[TracedCheck]] = {}
-        for check in self.results.checks:
-            checks.setdefault(check.requirement, []).append(check)
-        return checks
+        return _grouped(self.results.checks, lambda check: check.requirement)
 
     @cached_property
     def gaps(self) -> list[TracedCheck]:
@@ -154,7 +161,7 @@ class Outline:
         return Quality(self.results)
 
     def compliance(self, requirement: str) -> MatrixStatus:
-        """Of one of the applicant's requirements that only records can answer."""
+        """The status of one of the applicant's requirements that only records can answer."""
         links = (link for item in self.results.item.values() for link in item.links if link.takes_record)
         return worst([link.status for link in links if link.requirement == requirement] or ["open"])
 
@@ -164,28 +171,21 @@ class Outline:
 
     @cached_property
     def records_on(self) -> dict[str, list[TracedRecord]]:
-        records: dict[str, list[TracedRecord]] = {}
-        for traced in self.records(*CLOSING):
-            records.setdefault(traced.record.subject, []).append(traced)
-        return records
+        return _grouped(self.records(*CLOSING), lambda traced: traced.record.subject)
 
     @cached_property
     def deviations(self) -> list[list[TracedRecord]]:
-        """Those in force, with the records of one deviation on several checks together."""
-        groups: dict[object, list[TracedRecord]] = {}
-        for traced in self.records("deviation", stale=False):
+        """The deviations in force. The records of one deviation on several checks stand together."""
+
+        def content(traced: TracedRecord) -> object:
             record = traced.record
-            groups.setdefault((record.id or record.subject, record.text, record.terms, record.sha256), []).append(
-                traced
-            )
-        return list(groups.values())
+            return record.id or record.subject, record.text, record.terms, record.sha256
+
+        return list(_grouped(self.records("deviation", stale=False), content).values())
 
     @cached_property
     def findings_on(self) -> dict[str, list[TracedRecord]]:
-        findings: dict[str, list[TracedRecord]] = {}
-        for traced in self.records("finding"):
-            findings.setdefault(traced.record.subject, []).append(traced)
-        return findings
+        return _grouped(self.records("finding"), lambda traced: traced.record.subject)
 
     @cached_property
     def open_items(self) -> list[Item]:
@@ -196,10 +196,7 @@ class Outline:
 
     @cached_property
     def gaps_by_remedy(self) -> list[list[TracedCheck]]:
-        groups: dict[tuple[object, ...], list[TracedCheck]] = {}
-        for gap in self.gaps:
-            groups.setdefault((gap.status, gap.dataset, gap.remedy), []).append(gap)
-        return list(groups.values())
+        return list(_grouped(self.gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
 
     def item_evidence(self, item: Item) -> list[ReferenceKey]:
         """The tables and figures that support an item, those of its worst links first."""
@@ -245,7 +242,7 @@ class Outline:
 
     @property
     def parameters_per_part(self) -> int:
-        """Of the PDF's parts, which are set side by side: enough figures to be worth a process."""
+        """The PDF is set in parts, each by its own process. A part needs enough figures to be worth that."""
         return max(_FIGURES_PER_PART // max(len(self.covering), 1), len(self.results.project.odd) // _MOST_PARTS + 1)
 
     @property

@@ -105,7 +105,7 @@ class Tour:
         return {name: checks for name, checks in chapters.items() if checks}
 
     def under(self, objectives: Iterable[ObjectiveRow]) -> dict[str, list[TracedCheck]]:
-        """Those of `by_chapter` that bear on these objectives."""
+        """The checks of `by_chapter` that bear on these objectives."""
         items = {item.id for objective in objectives for item in objective.items}
         own = {name: [each for each in checks if items & set(each.items)] for name, checks in self.by_chapter.items()}
         return {name: checks for name, checks in own.items() if checks}

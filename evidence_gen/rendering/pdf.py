@@ -16,7 +16,7 @@ from evidence_gen.rendering.typesetting import Job, Log, Typesetter, start_types
 
 
 class PendingPdf:
-    """Is set in the background from the moment it is made. `attachments` holds a description and content by name."""
+    """A PDF that is being set in the background. `attachments` holds a description and the content, by file name."""
 
     def __init__(
         self,

@@ -40,7 +40,7 @@ class Summary:
         self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
 
     def worst_parameters(self, most: int) -> list[str]:
-        """In the ODD's order."""
+        """The `most` parameters with the worst statuses and fits, in the ODD's order."""
 
         def rank(name: str) -> tuple[list[int], float]:
             found = (self.outline.check("representativeness", dataset, name) for dataset in self.results.datasets)
@@ -51,7 +51,7 @@ class Summary:
         return [name for name in self.results.project.odd if name in chosen]
 
     def worst_datasets(self, most: int) -> list[str]:
-        """Those with the most checks not met, then inconclusive, then deviated from, in the project's order."""
+        """The sets with the most checks not met, then inconclusive, then deviated from, in the project's order."""
 
         def rank(name: str) -> tuple[list[int], float]:
             dataset = self.results.datasets[name]

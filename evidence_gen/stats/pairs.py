@@ -12,7 +12,7 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.stats.bounds import beyond_chance
 
-_BANDS = (2, 3, 5, 10)  # along one parameter; its cells as they are come last
+_BANDS = (2, 3, 5, 10)  # the numbers of bands that are tried along one parameter, besides its own cells
 _FITTING_ROUNDS = 50
 _SELDOM = 4  # standard deviations
 _RARE_BLOCK = 0.25  # of the product of its margins; the ODD or the reference all but rules such a block out
@@ -29,7 +29,7 @@ def bands(weights: Floats, number: int, ordered: bool) -> Positions:
 
 
 @dataclass(frozen=True)
-class Grid:
+class Blocks:
     """A pair's cells joined into blocks: the band of each cell of the first parameter, and of the second."""
 
     across: Positions
@@ -49,13 +49,13 @@ class Grid:
         return self.across == across, self.up == up
 
 
-def grids(table: Floats, ordered: tuple[bool, bool]) -> list[Grid]:
+def grids(table: Floats, ordered: tuple[bool, bool]) -> list[Blocks]:
     """The finest first. They follow from the margins alone, which say nothing of dependence."""
     choices = []
     for margin, is_ordered in zip((table.sum(axis=1), table.sum(axis=0)), ordered, strict=True):
         every = [*(bands(margin, number, is_ordered) for number in _BANDS), np.arange(len(margin))]
         choices.append({each.tobytes(): each for each in every if each.any()}.values())
-    found = [Grid(across, up) for across, up in product(*choices)]
+    found = [Blocks(across, up) for across, up in product(*choices)]
     return sorted(found, key=lambda grid: (-math.prod(grid.shape), max(grid.shape)))
 
 
@@ -92,7 +92,7 @@ class PairGate:
     confidence: float
 
     @cached_property
-    def grids(self) -> list[Grid]:
+    def grids(self) -> list[Blocks]:
         return grids(self.expected, self.ordered)
 
     def hole(self, pairs: int) -> Hole | None:
@@ -121,7 +121,7 @@ class PairGate:
         grid, _, margins = self.margins()
         return grid.shape if (margins >= 0).all() else None
 
-    def margins(self) -> tuple[Grid, Flags, Floats]:
+    def margins(self) -> tuple[Blocks, Flags, Floats]:
         """The grid that is tried, its blocks that matter, and the standard deviations that each has to spare.
 
         It is the finest on which chance would seldom fail a block, or else the coarsest.

@@ -12,7 +12,7 @@ from evidence_gen.stats.measures import SIGNIFICANCE
 LEAST_EXPECTED = 5  # rows in a bin
 LEAST_DRAWS = 5  # in a bin
 SHARE_APPLIES_FROM = 20  # expected rows
-PROBABLY = 0.84  # standard deviations: four times in five
+PROBABLY = 0.84  # a normal value stays below this many standard deviations four times in five
 
 
 def min_per_bin(criteria: Criteria) -> int:

@@ -16,7 +16,7 @@ from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 _LEAST_SHARE = 0.005
-_TIMES = 5  # its larger filled neighbour
+_TIMES = 5  # a peak holds this many times the rows of its larger neighbour
 _DEVIANCE = 25  # five standard deviations
 _MARKERS = (-1, -99, -999, -9999, -99999, -32768, 999, 9999, 32767, 65535)
 
@@ -28,7 +28,8 @@ def declared_peaks(axis: Axis) -> Flags:
         values[values == axis.parameter.bounds[1]] = axis.parameter.bounds[0]
     atoms = np.searchsorted(axis.extent, values, "right") - 1
     flags = np.zeros(axis.size, bool)
-    for step in (0,) if axis.grid and axis.grid.size == axis.size else (-1, 0, 1):
+    reach = 0 if axis.grid and axis.grid.size == axis.size else 1
+    for step in range(-reach, reach + 1):
         flags[np.clip(atoms + step, 0, axis.size - 1)] = True
     return flags
 
@@ -39,7 +40,7 @@ def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> 
     if not axis.ordered or len(filled) < 2:
         return {}
     counts, total = tally.atoms[filled].astype(float), int(tally.atoms.sum())
-    alone = (np.diff(axis.bins.starts) == 1)[axis.bins.of_atom]  # a bin of its own, which the fit judges
+    alone = (np.diff(axis.bins.starts) == 1)[axis.bins.of_atom]  # an atom that is a whole bin is left to the fit
     candidates = (counts > _LEAST_SHARE * total) & ~(declared_peaks(axis) | alone)[filled]
     peaks = {}
     for at in np.flatnonzero(candidates).tolist():
@@ -61,7 +62,7 @@ def _two_groups(axis: Axis, tally: ParameterTally, atom: int) -> float:
 
 
 def _stands_out(rows: float, usual: Floats) -> bool:
-    """By the likelihood ratio against one rate for the atom and its neighbours."""
+    """Whether the atom's rows exceed its neighbours' beyond chance, by a likelihood ratio test."""
     if rows <= _TIMES * usual.max():
         return False
     counts = np.append(usual, rows)

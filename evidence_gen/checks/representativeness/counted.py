@@ -173,7 +173,7 @@ def _with_intervals(diagnosis: Diagnosis, fit: Fit, sample: Sample) -> Diagnosis
 def _within_bins(
     verdict: Verdict, diagnosis: Diagnosis, axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Criteria
 ) -> tuple[Verdict, Diagnosis]:
-    """What the counts per bin do not show. It takes the place of a pass, and may explain a failure."""
+    """Look for peaks, wrapped values and a misfit at finer bins. Each denies a pass, and may explain a failure."""
     tally = counted.tally
     assert tally and target.mass is not None
     peaks = causes.undeclared_peaks(axis, tally, None if target.reference else target.mass)

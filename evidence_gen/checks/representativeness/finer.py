@@ -26,7 +26,7 @@ def has_finer_bins(axis: Axis) -> bool:
 
 
 def confidence(criteria: Criteria) -> float:
-    """Three partitions are tried, and a false alarm costs a pass."""
+    """Stricter than the project's confidence, since three finer binnings are tried and any one can deny a pass."""
     return 1 - (1 - criteria.confidence) / 10
 
 

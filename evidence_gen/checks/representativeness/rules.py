@@ -127,7 +127,7 @@ def _doubt(fit: Fit) -> str:
 
 
 def too_coarse(axis: Axis) -> Verdict | None:
-    """Typed edges, weights and a grid's own points are regimes, however few."""
+    """A few equal bins cannot show a shape. Typed edges, weights and a grid's points may be as few as wanted."""
     parameter, bins = axis.parameter, len(axis.bins)
     regimes = (
         parameter.edges or (parameter.target and parameter.target.weights) or (axis.grid and axis.grid.size == bins)
@@ -155,16 +155,15 @@ def _what_settles(fit: Fit) -> tuple[float | None, str]:
     least = max(fit.gate.growth, fit.criteria.min_draws / fit.size)
     growths = [least, *(growth for growth in _GROWTHS if growth > least)] if least > 1 else _GROWTHS
     has_reference = bool(fit.v_squared and fit.v_squared.reference.trace)
-    for both in (False, True) if has_reference else (False,):
-        # A reference that only a far larger set makes up for is better enlarged too.
-        tried = [growth for growth in growths if growth < (1e5 if both or not has_reference else max(20, 2 * least))]
-        if growth := next((each for each in tried if _would_settle(fit, each, each if both else 1)), None):
-            further = fit.further_draws(growth)
-            reference = f", and a reference {number(growth, 2)} times as large," if both else ""
-            return growth, (
-                f"More of the same data will do: about {count(further, f'more {fit.draws.noun}')}{reference} "
-                "would probably settle this."
-            )
+    # Where only a far larger set would make up for a small reference, it is better to enlarge the reference too.
+    most = max(20, 2 * least) if has_reference else 1e5
+    growth, reference = next((each for each in growths if each < most and _would_settle(fit, each, 1)), None), ""
+    if growth is None and has_reference:
+        growth = next((each for each in growths if each < 1e5 and _would_settle(fit, each, each)), None)
+        reference = f", and a reference {number(growth, 2)} times as large," if growth else ""
+    if growth:
+        further = count(fit.further_draws(growth), f"more {fit.draws.noun}")
+        return growth, f"More of the same data will do: about {further}{reference} would probably settle this."
     return None, f"No practical amount of the same data would settle this. Use wider bins. {ADD_DATA}"
 
 

@@ -91,7 +91,7 @@ def reference_doubt(domain: Domain, measurements: Measurements, dataset: str, na
 
 
 def _shown_overlap(pair: TablePair) -> Verdict | None:
-    """What no statement by the applicant outweighs."""
+    """An overlap that the data shows, so that `separate: true` cannot waive it."""
     if shared := pair.shared_identities():
         finding = f"Shared between {pair.overlap.checked[0]} and the reference: {shared}. {pair.identity_used}"
         return inconclusive(finding, f"{_REMOVE}, or set `numbering: own` on the target if its numbers are its own.")

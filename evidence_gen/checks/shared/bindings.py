@@ -42,7 +42,7 @@ class Bindings:
         return stated_as(whole, "definition") | narrowed
 
     def overrides(self, keys: Iterable[str], dataset: str | None, parameter: str | None) -> list[object]:
-        """Of these criteria, those that differ here from the project's. Empty where none does."""
+        """The criteria among `keys` that this data set or parameter sets differently from the project."""
         project = self.project
         own = project.criteria_for(dataset, parameter if parameter in project.odd else None)
         changed = {key: getattr(own, key) for key in keys if getattr(own, key) != getattr(project.criteria, key)}
@@ -80,7 +80,7 @@ class Bindings:
         return declared, counts, self.exclusions if reshaped else None
 
     def expressions(self, dataset: str | None = None) -> list[object]:
-        """What lies between the files and the values of one set, or of all. Empty where nothing does."""
+        """The derived columns, lookups, filters and conditions that one set's values rest on, or those of all sets."""
         project = self.project
         filters = {
             name: each.where for name, each in project.datasets.items() if each.where and dataset in (None, name)

@@ -14,13 +14,13 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.bounds import Sample
 
-MOST_GAPS = 3  # of one check, that are kept with their maps
+MOST_GAPS = 3  # that one check keeps, with their maps
 _LARGEST_MAP = 900  # cells
 
 
 @dataclass(frozen=True)
 class PairTables:
-    """Of one data set or reference. They are summed from the cells of completeness, so they cost the scan nothing."""
+    """One data set's or reference's tables. They are sums of the cells of completeness, and cost the scan nothing."""
 
     domain: Domain
     tally: Tally

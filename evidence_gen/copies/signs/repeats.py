@@ -8,9 +8,10 @@ from evidence_gen.images import DISGUISED, ImageCopies
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measured
 
-_SLACK = 3  # on the repeats that chance explains
-_MATERIAL = 0.01  # of the draws
-_GROSS, _OFTEN = 0.2, 5  # among rounded values: of the draws, or repeats of each value that recurs
+_SLACK = 3  # times the repeats that chance explains are still allowed
+_MATERIAL = 0.01  # repeats in a smaller share of the draws are harmless
+# Rounded values tie by chance, so they count as copies only if a fifth of the draws repeat, or each repeats 5 times.
+_GROSS, _OFTEN = 0.2, 5
 _SHORT_GROUP = 8  # draws
 _REMOVE = "Remove the copies, or name the `group` that holds a row and its copies."
 _MATERIAL_IMAGES = 0.01  # of the images
@@ -36,9 +37,11 @@ def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
 
 
 def _equal_files(measured: Measured) -> Verdict | None:
-    """Their rows differ in what their key=value folders say, and in nothing else. A group may hold them together."""
+    """One file saved under two key=value folders repeats its rows. With a `group`, both may be one draw."""
     first_with: dict[str, str] = {}
-    for file in measured.files if measured.groups is None else ():
+    if measured.groups is not None:
+        return None
+    for file in measured.files:
         if file.rows and "=" in file.path and (first := first_with.setdefault(file.content, file.path)) != file.path:
             finding = f"The {count(file.rows, 'row')} of {file.path} only repeat those of {first}."
             return inconclusive(finding, _REMOVE)
@@ -51,14 +54,16 @@ def _has_repeats(repeats: Repeats, groups: int | None) -> bool:
         return False
     if exceeds(surplus, UNROUNDED * repeats.expected):
         return True
-    long_groups = groups is not None and repeats.draws > _SHORT_GROUP * groups  # which meet in level-offs
+    long_groups = (
+        groups is not None and repeats.draws > _SHORT_GROUP * groups
+    )  # honest long flights tie where they level off
     crowded = repeats.expected > repeats.values / 8  # the extrapolation holds while most values are free
     gross = surplus >= _GROSS * repeats.draws or surplus >= _OFTEN * repeats.recurring
     return gross and not (long_groups or crowded) and exceeds(surplus, _SLACK * repeats.expected)
 
 
 def copied_images(found: ImageCopies | None, smaller: int) -> list[Copies]:
-    """Between two tables, of which the smaller has so many rows."""
+    """The images that two tables share. `smaller` is the number of rows in the smaller table."""
     if found is None or not found.examples:
         return []
     if not found.count:
@@ -79,7 +84,7 @@ def image_sensitivity(*searches: ImageCopies) -> str:
 
 
 def repeated_images(found: ImageCopies | None) -> str:
-    """Within one table. Empty if there are none."""
+    """A sentence on the images that recur within one table. Empty if none does."""
     if found is None or not found.count:
         return ""
     rows = f"{count(found.count, 'row')} of {found.images:,}"

@@ -14,7 +14,8 @@ _SURPRISE = 11.5  # −ln p, for p = 10⁻⁵
 _DEVIATIONS = 4.3
 _SLACK = 1.25  # on what is extrapolated from coarser cells
 _TWINS_SLACK = 5
-UNROUNDED = 10_000  # times the extrapolation; recorders' steps bring about ties hundreds of times as often as it says
+# A recorder's steps can give hundreds of times the ties that coarser cells predict. This many times means a copy.
+UNROUNDED = 10_000
 _RARE_WITHIN = 5  # pairs between the tables for each one within them
 _CERTAIN = 10  # equal values; fewer may be a coincidence, such as the nominal state in both tables
 _AUGMENTED, _AUGMENTED_SLACK = 0.02, 10
@@ -113,7 +114,7 @@ def _has_equal_copies(values: ValueMatches) -> bool:
 
 
 def _is_contained(values: ValueMatches) -> bool:
-    """One sweep within another. Their even steps explain that, but the one holds nothing that the other lacks."""
+    """Whether nearly all of the smaller table's rows are in the other, as when one sweep is a part of a larger one."""
     return not values.doubles and values.lone >= max(_CONTAINED * values.draws, _CERTAIN)
 
 
@@ -125,7 +126,7 @@ def visible_share(values: ValueMatches) -> float | None:
         if values.sampled == values.draws and values.equal.pairs < share * values.draws:
             return share  # there are not so many matches, by chance or not
         if _is_mixed(values.equal):
-            continue  # the matches pass only as those of two designs, and so would a copy
+            continue  # the tables already match like two evenly spaced designs, which would hide a copy
         sampled = math.ceil(share * values.sampled)
         equal = replace(
             values.equal,

@@ -58,7 +58,9 @@ def _cell_lines(results: Results, domain: Domain) -> Iterator[bytes]:
     }
     for dataset in results.project.within_odd:
         tally, criteria = results.measurements.datasets[dataset].tally, results.project.datasets[dataset].criteria
-        for table in cell_tables(domain.overridden(criteria), tally) if tally else ():
+        if tally is None:
+            continue
+        for table in cell_tables(domain.overridden(criteria), tally):
             unused = b",,,," * (domain.widest - len(table.parameters))
             parts = [fields[name][at] for name, at in zip(table.parameters, np.nonzero(table.uncovered), strict=True)]
             counts = (b"%d\n" % rows for rows in table.counts[table.uncovered].tolist())

@@ -65,19 +65,18 @@ def draw_figures(results: Results, domain: Domain, accent: str) -> Figures:
 
 
 def _pair_gaps(results: Results, accent: str) -> dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]]:
-    odd, drawings = results.project.odd, {}
+    odd = results.project.odd
+    drawings: dict[tuple[str, str], list[tuple[tuple[str, ...], Drawing]]] = {}
     for name, dataset in results.datasets.items():
-        drawings["dependence", name] = [
-            (gap.parameters, maps.marked_map(pair, gap.marked, odd, 164, accent))
-            for gap in (dataset.dependence.gaps if dataset.dependence else ())
-            for pair in gap.maps
-        ]
-        drawings["similarity", name] = [
-            (gap.parameters, drawing)
-            for gap in (dataset.similarity.gaps if dataset.similarity else ())
-            if gap.maps
-            for drawing in maps.compared_maps(dict(zip((name, "Test data"), gap.maps, strict=False)), odd, 123, accent)
-        ]
+        drawings["dependence", name] = starved = []
+        drawings["similarity", name] = differing = []
+        if dataset.dependence:
+            for gap in dataset.dependence.gaps:
+                starved += [(gap.parameters, maps.marked_map(pair, gap.marked, odd, 164, accent)) for pair in gap.maps]
+        if dataset.similarity:
+            for gap in dataset.similarity.gaps:
+                if pairs := dict(zip((name, "Test data"), gap.maps, strict=False)):
+                    differing += [(gap.parameters, each) for each in maps.compared_maps(pairs, odd, 123, accent)]
     return drawings
 
 

@@ -180,8 +180,9 @@ def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags
     if fine:
         pixels = (to_rgba_array(colours) * 255).round().astype(np.uint8)[kinds.T]
         panel.canvas.image(pixels, panel.left, panel.bottom, panel.width, panel.height)
-    for kind, colour in enumerate([] if fine else colours):
-        panel.canvas.boxes(_corners(panel, (kinds == kind) & (colour != "#ffffff"), 0.02), colour)
+    else:
+        for kind, colour in enumerate(colours):
+            panel.canvas.boxes(_corners(panel, (kinds == kind) & (colour != "#ffffff"), 0.02), colour)
     left, right, bottom, top = panel.left, panel.right, panel.bottom, panel.top
     panel.canvas.line([left, left, right, right], [bottom, top, top, bottom], GREY, 0.4)
 

@@ -41,7 +41,10 @@ def as_image(drawing: Drawing, description: str) -> Markup:
 
 
 def _anchor_at_start(label: ElementTree.Element) -> None:
-    """WeasyPrint makes an object of the PDF for each label with another anchor. It applies no kerning to labels."""
+    """Anchor the label at its start, since WeasyPrint makes a separate PDF object of any other label.
+
+    It applies no kerning to labels, so the sum of the letters' widths gives the same place.
+    """
     font = "font:semibold" if "font-weight" in label.attrib else "font:regular"
     advances = [_advance(font, letter) for letter in label.text or ""]
     if all(advances):
