@@ -13,7 +13,7 @@ import pypdf
 import pytest
 from PIL import Image
 from printed import overflowing, page_texts
-from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need, read_csv, run
+from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need, read_csv, run, write_project
 
 import evidence_gen
 from evidence_gen.rendering.escaping import data_url
@@ -127,6 +127,16 @@ def test_what_would_spoil_the_pdf_stops_the_build(tmp_path, document, template, 
     done = run("build", project)
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert contents(tmp_path / "dossier") == before
+
+
+def test_a_symbol_that_no_font_has_is_printed_as_its_code_or_stops_the_build(tmp_path):
+    project = flight_project(tmp_path, document=DOCUMENT | {"title": "Private use \U000f4321"})
+    evidence_gen.build(project, formats="pdf")
+    assert "Private use [U+F4321]" in page_texts(tmp_path / "dossier/dossier.pdf")[0]
+    odd = {"sky": {"categories": ["clear", "\U000f4321"]}}
+    in_a_figure = write_project(tmp_path / "figure", odd, {"test": {"sky": ["clear", "\U000f4321"]}})
+    with pytest.raises(evidence_gen.EvidenceError, match=r"no installed font has .*U\+F4321"):
+        evidence_gen.build(in_a_figure, formats="pdf")
 
 
 def test_without_pango_the_remedy_is_named_and_html_still_works(tmp_path):
