@@ -1,25 +1,15 @@
 """The scan of a whole project: every data set and reference, then the overlaps between them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from evidence_gen.common import Progress
 from evidence_gen.common.wording import is_placeholder
-from evidence_gen.copies.comparing.comparer import Comparer
-from evidence_gen.copies.comparing.comparisons import (
-    Comparison,
-    TableKey,
-    between_pair,
-    between_sets,
-    by_values,
-    role_pairs,
-    with_reference,
-)
-from evidence_gen.copies.comparing.consistency import refuse_mixed_units
-from evidence_gen.copies.comparing.overlap import Scanned, count_conflicts, count_distinct, count_groups
+from evidence_gen.copies.comparing.comparisons import FEATURE_REFERENCE, Comparer, Comparisons, by_values
+from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Scanned, TableKey
 from evidence_gen.copies.comparing.resemblance import find_resemblances
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample, Sampler
@@ -28,15 +18,16 @@ from evidence_gen.data.imports import read_counts, read_reported
 from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source, sources
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.images.tables import TableImages
-from evidence_gen.images.thumbnails import Thumbnails
+from evidence_gen.images.files import ImageFolder
+from evidence_gen.images.tables import FileImages, TableImages
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
+from evidence_gen.project.units import same_unit
 from evidence_gen.scan.engine import Engine, local_engine
-from evidence_gen.scan.features.comparisons import FEATURE_REFERENCE, FeatureComparisons
-from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
-from evidence_gen.scan.file_scan import FileScan, Job
+from evidence_gen.scan.features import Discrimination
+from evidence_gen.scan.features.sample import FeatureSampler
+from evidence_gen.scan.file_scan import FileFacts, FileScan, Job
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -45,16 +36,7 @@ from evidence_gen.values.lookups import LookupTable, read_lookups
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
 _SMALL_FILE = 2**20
-_MOST_BATCHES = 20  # files; more are taken for flights or runs, which must not resemble their neighbours either
-
-
-@dataclass(frozen=True)
-class _Table:
-    table: Table
-    sources: Sequence[Source]
-    parameters: tuple[str, ...]
-    providers: Mapping[str, LookupTable]
-    rules: tuple[str, ...] = ()
+_MOST_BATCHES = 20  # files; up to so many, each file's `Neighbours` are kept, since each may be a batch of its own
 
 
 def scan_project(project: Project, progress: Progress, cache: bool, scheduler: str | None = None) -> Measurements:
@@ -67,9 +49,12 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
         }
         lookups, cited = read_lookups(project), cited_files(project)
         tables = _tables(project, [name for name in project.datasets if name not in imported], lookups)
-        advance = progress.stage("scan", sum(source.size for table in tables.values() for source in table.sources))
+        held = {name: tables["reference", name][0].parameters for name in project.references}
+        comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held)
+        tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
+        advance = progress.stage("scan", sum(job.source.size for jobs in tables.values() for job in jobs))
         with _engine(cache, scheduler, advance) as engine:
-            measurements = _measure(project, tables, engine)
+            measurements = _measure(project, tables, comparisons, engine)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
         return _with_checksums(project, replace(measurements, datasets=datasets, lookups=records, cited=cited))
@@ -116,149 +101,176 @@ def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -
     return cluster_engine(scheduler, advance)
 
 
-def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]) -> dict[TableKey, _Table]:
+def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]) -> dict[TableKey, list[Job]]:
+    """A job for each file of each table. `_planned` adds what the comparisons need."""
+
+    def jobs(table: Table, found: Sequence[Source], rules: tuple[str, ...] = ()) -> list[Job]:
+        return [Job(each, project, table, tuple(project.odd), lookups=lookups, rules=rules) for each in found]
+
+    def reference_jobs(table: Table, parameter: str | None) -> list[Job]:
+        listed = jobs(table, sources(table, project.folder))
+        held = held_parameters(listed, parameter)
+        return [replace(job, parameters=held) for job in listed]
+
     tables = {}
     for name in datasets:
         found = sources(project.datasets[name], project.folder, project.tables.get(name))
-        tables["dataset", name] = _Table(
-            project.datasets[name], found, tuple(project.odd), lookups, project.rules_of(name)
-        )
+        tables["dataset", name] = jobs(project.datasets[name], found, project.rules_of(name))
     for name, target in project.references.items():
-        found = sources(target, project.folder)
-        tables["reference", name] = _Table(target, found, held_parameters(project, name, found, lookups), lookups)
-    if reference := project.feature_reference:
-        found = sources(reference, project.folder)
-        tables[FEATURE_REFERENCE] = _Table(reference, found, held_parameters(project, None, found, lookups), lookups)
-    for table in tables.values():
-        check_columns(project, table.table, table.sources, table.parameters, table.providers, table.rules)
+        tables["reference", name] = reference_jobs(target, name)
+    if project.feature_reference:
+        tables[FEATURE_REFERENCE] = reference_jobs(project.feature_reference, None)
     return tables
 
 
-def _measure(project: Project, tables: Mapping[TableKey, _Table], engine: Engine) -> Measurements:
-    datasets = [name for kind, name in tables if kind == "dataset"]
-    between = between_sets(project, datasets)
-    against = {
-        parameter: {name: with_reference(project, name, parameter, table.parameters) for name in datasets}
-        for (kind, parameter), table in tables.items()
-        if kind == "reference"
-    }
-    pairs = [between_pair(project, *pair) for pair in role_pairs(project, datasets)]
-    comparisons = [*filter(None, [between]), *pairs, *(each for row in against.values() for each in row.values())]
-    by_features = FeatureComparisons(project, datasets)
-    jobs = {key: _jobs(project, key, table, comparisons, by_features) for key, table in tables.items()}
-    scans = engine.scan([job for listed in jobs.values() for job in listed])
-    files: dict[TableKey, list[Scanned]] = {}
-    measured: dict[TableKey, Measured] = {}
-    samples: dict[TableKey, dict[Identity, RowSample]] = {}
-    features: dict[TableKey, FeatureRows] = {}
-    for key, listed in jobs.items():
-        measured[key], files[key], samples[key], features[key] = _gather(listed, islice(scans, len(listed)))
-    refuse_mixed_units(file.facts for listed in files.values() for file in listed)
-    thumbnails = Thumbnails()
-    images = {
-        key: TableImages([(file.job, file.images) for file in listed if file.images], thumbnails)
-        for key, listed in files.items()
-        if tables[key].table.images
-    }
-    comparer = Comparer(engine, project, files, samples, images, comparisons)
-    for key, table in tables.items():
-        measured[key] = replace(measured[key], image_repeats=comparer.image_repeats(key))
-        if table.parameters:
-            measured[key] = replace(measured[key], repeats=comparer.repeats(key, by_values(project, table.parameters)))
-        if key in images and key[0] == "dataset":
-            measured[key] = replace(measured[key], image_extremes=images[key].extremes())
-        measured[key] = _with_identities(measured[key], key[1], table, files[key], engine)
-    return Measurements(
-        {name: measured["dataset", name] for name in datasets},
-        comparer.overlap(between) if between else None,
-        {name: measured["reference", name] for name in against},
-        {name: {d: comparer.pair(each) for d, each in row.items()} for name, row in against.items()},
-        pairs=tuple(map(comparer.pair, pairs)),
-        feature_reference=measured.get(FEATURE_REFERENCE),
-        discriminations=by_features.run(features, images, comparer),
-        thumbnails=thumbnails.by_hash,
-    )
+def _planned(key: TableKey, jobs: Sequence[Job], comparisons: Comparisons) -> list[Job]:
+    """One table's jobs, with all identities that they must digest."""
+    first, table = jobs[0], jobs[0].table
+    identities = [Identity("draws", table.group)] if table.group else []
+    identities += comparisons.identities(key)
+    if first.parameters:
+        identities.append(by_values(first.project, first.parameters))
+    if table.id and not any(identity.kind == "id" for identity in identities):
+        identities.append(Identity("id", table.id))
+    if inputs := _label_inputs(first):
+        identities.append(inputs)
+    first = replace(first, identities=tuple(dict.fromkeys(identities)), features=comparisons.need_features(key))
+    check_columns(first)
+    cache_all = len(jobs) <= _MANY_FILES or bool(table.images)
+    return [replace(first, source=job.source, cached=cache_all or job.source.size >= _SMALL_FILE) for job in jobs]
 
 
-def _with_identities(
-    measured: Measured, name: str, table: _Table, files: Sequence[Scanned], engine: Engine
-) -> Measured:
-    """Adds what a table's own groups, ids and labelled inputs show."""
-    if table.table.group:
-        groups, squares = count_groups(engine, files, Identity("draws", table.table.group))
-        measured = replace(measured, groups=groups, group_squares=squares)
-    elif not is_placeholder(table.table.independent):
-        largest = max(files, key=lambda file: file.facts.record.kept)
-        measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))
-    if ids := next((each for each in files[0].job.identities if each.kind == "id"), None):
-        measured = replace(measured, distinct_ids=count_distinct(engine, files, ids))
-    if inputs := _label_inputs(table):
-        measured = replace(measured, conflicts=count_conflicts(engine, name, files, inputs))
-    return measured
-
-
-def _label_inputs(table: _Table) -> Identity | None:
-    if not isinstance(table.table, Dataset) or (label := table.table.label) is None:
+def _label_inputs(job: Job) -> Identity | None:
+    if not isinstance(job.table, Dataset) or (label := job.table.label) is None:
         return None
     if label.inputs:
         return Identity("input columns", label.inputs)
-    others = tuple(name for name in table.parameters if name != label.column)
+    others = tuple(name for name in job.parameters if name != label.column)
     return Identity("input values", others) if others else None
 
 
-def _jobs(
-    project: Project, key: TableKey, table: _Table, comparisons: Sequence[Comparison], by_features: FeatureComparisons
-) -> list[Job]:
-    identities = [Identity("draws", table.table.group)] if table.table.group else []
-    identities += [kind[key] for each in comparisons for kind in (each.rows, each.groups) if key in kind]
-    identities += [each.values for each in comparisons if key in each.rows]
-    identities += [identity for each in comparisons if key in each.rows for identity in each.disjoint]
-    identities += by_features.identities(key)
-    if table.parameters:
-        identities.append(by_values(project, table.parameters))
-    if table.table.id and not any(identity.kind == "id" for identity in identities):
-        identities.append(Identity("id", table.table.id))
-    identities += filter(None, [_label_inputs(table)])
-    few = len(table.sources) <= _MANY_FILES
-    return [
-        Job(
-            source,
-            project,
-            table.table,
-            table.parameters,
-            tuple(dict.fromkeys(identities)),
-            few or source.size >= _SMALL_FILE or bool(table.table.images),
-            providers=table.providers,
-            rules=table.rules,
-            features=by_features.involves(key),
-        )
-        for source in table.sources
-    ]
+class _ScannedTable:
+    """The scans of one table's files, merged in order."""
+
+    def __init__(self, jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> None:
+        self.job = jobs[0]
+        self.files: list[Scanned] = []
+        self.images: list[tuple[str, ImageFolder, FileImages]] = []
+        samplers, features = {identity: Sampler() for identity in self.job.by_values}, FeatureSampler()
+        tally: Tally | None = None
+        records: list[FileRecord] = []
+        neighbours = []
+        first_with: dict[tuple[str, str], FileRecord] = {}
+        for job, (scan, handle) in zip(jobs, scans, strict=True):
+            record = replace(scan.facts.record, kind=job.source.kind)
+            first = first_with.setdefault((record.content, record.part), record)
+            if first is not record and record.rows:
+                cause = f"has the same content as {first.path}, so its rows would count twice"
+                raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
+            tally = tally.merge(scan.tally) if tally else scan.tally
+            for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
+                sampler.add(sample)
+            features.add_file(scan.features, len(records), record.path)
+            records.append(record)
+            if 1 < len(jobs) <= _MOST_BATCHES:
+                parameters = scan.tally.parameters.items()
+                neighbours.append({key: each.neighbours for key, each in parameters if each.neighbours})
+            if scan.images:
+                self.images.append((job.source.name, job.image_folder, scan.images))
+            self.files.append(Scanned(job, scan.facts, handle))
+        self.samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
+        self.features = features.sample()
+        self.measured = Measured(tuple(records), tally, file_neighbours=neighbours)
 
 
-def _gather(
-    jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]
-) -> tuple[Measured, list[Scanned], dict[Identity, RowSample], FeatureRows]:
-    """Merge one table's files in order."""
-    tally: Tally | None = None
-    records: list[FileRecord] = []
-    files, neighbours = [], []
-    samplers = {identity: Sampler() for identity in jobs[0].by_values}
-    features = FeatureSampler()
-    first_with: dict[tuple[str, str], FileRecord] = {}
-    for job, (scan, handle) in zip(jobs, scans, strict=True):
-        record = replace(scan.facts.record, kind=job.source.kind)
-        first = first_with.setdefault((record.content, record.part), record)
-        if first is not record and record.rows:
-            cause = f"has the same content as {first.path}, so its rows would count twice"
-            raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
-        tally = tally.merge(scan.tally) if tally else scan.tally
-        for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
-            sampler.add(sample.unpacked())
-        features.add_file(scan.features, len(records), record.path)
-        records.append(record)
-        if 1 < len(jobs) <= _MOST_BATCHES:
-            neighbours.append({key: each.neighbours for key, each in scan.tally.parameters.items() if each.neighbours})
-        files.append(Scanned(job, scan.facts, handle, scan.images))
-    samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
-    return Measured(tuple(records), tally, file_neighbours=neighbours), files, samples, features.sample()
+def _measure(
+    project: Project, jobs: Mapping[TableKey, list[Job]], comparisons: Comparisons, engine: Engine
+) -> Measurements:
+    scans = engine.scan([job for listed in jobs.values() for job in listed])
+    tables = {key: _ScannedTable(listed, islice(scans, len(listed))) for key, listed in jobs.items()}
+    _refuse_mixed_units(file.facts for table in tables.values() for file in table.files)
+    thumbnails: dict[str, str] = {}
+    images: dict[TableKey, TableImages] = {}
+    samples: dict[Keyed, tuple[RowSample, bool]] = {}
+    for key, table in tables.items():
+        grouped = bool(table.job.table.group)
+        samples |= {Keyed(key, identity): (sample, grouped) for identity, sample in table.samples.items()}
+        if table.images:
+            images[key] = TableImages(table.images, grouped, thumbnails if project.document.pictures else None)
+    digests = DigestCounter(engine, {key: table.files for key, table in tables.items()})
+    comparer = Comparer(project, digests, comparisons.questions(), samples, images)
+    measured = {}
+    for key, table in tables.items():
+        measured[key] = _within_table(key, table, engine, digests, comparer)
+        if key in images and key[0] == "dataset":
+            measured[key] = replace(measured[key], image_extremes=images[key].extremes())
+    against = comparisons.of_references
+    return Measurements(
+        {name: each for (kind, name), each in measured.items() if kind == "dataset"},
+        comparer.overlap(comparisons.of_tests) if comparisons.of_tests else None,
+        {parameter: measured["reference", parameter] for parameter in against},
+        {parameter: {name: comparer.pair(each) for name, each in against[parameter].items()} for parameter in against},
+        pairs=tuple(map(comparer.pair, comparisons.of_pairs)),
+        feature_reference=measured.get(FEATURE_REFERENCE),
+        discriminations={
+            name: _discriminate(name, tables, images, comparisons, comparer) for name in comparisons.of_features
+        },
+        thumbnails=thumbnails,
+    )
+
+
+def _within_table(
+    key: TableKey, table: _ScannedTable, engine: Engine, digests: DigestCounter, comparer: Comparer
+) -> Measured:
+    """Adds what a table's own values, images, groups, ids and labelled inputs show."""
+    job, measured = table.job, replace(table.measured, image_repeats=comparer.image_repeats(key))
+    if job.parameters:
+        measured = replace(measured, repeats=comparer.repeats(Keyed(key, by_values(job.project, job.parameters))))
+    if job.table.group:
+        groups, squares = digests.groups(Keyed(key, Identity("draws", job.table.group)))
+        measured = replace(measured, groups=groups, group_squares=squares)
+    elif not is_placeholder(job.table.independent):
+        largest = max(table.files, key=lambda file: file.facts.record.kept)
+        measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))
+    if ids := next((each for each in job.identities if each.kind == "id"), None):
+        measured = replace(measured, distinct_ids=digests.distinct(Keyed(key, ids)))
+    if inputs := _label_inputs(job):
+        measured = replace(measured, conflicts=digests.conflicts(Keyed(key, inputs)))
+    return measured
+
+
+def _discriminate(
+    name: str,
+    tables: Mapping[TableKey, _ScannedTable],
+    images: Mapping[TableKey, TableImages],
+    comparisons: Comparisons,
+    comparer: Comparer,
+) -> Discrimination:
+    """One data set's features against the baseline's, with the ids, groups and images that the two share."""
+    from evidence_gen.scan.features.discrimination import discriminate
+
+    key, baseline = ("dataset", name), comparisons.baseline
+    own, other, settings = tables[key].features, tables[baseline].features, tables[key].job.project.high_dimensional
+    assert settings
+    if own.length and other.length and own.length != other.length:
+        whose = "the reference" if baseline == FEATURE_REFERENCE else baseline[1]
+        cause = f"the vectors of {name} have {own.length:,} numbers, and those of {whose} {other.length:,}"
+        raise DataError(Problem(cause, "Compute the features of both with the same model."))
+    ids, groups = (comparer.shared[each].count if each else 0 for each in comparisons.of_features[name])
+    found = replace(discriminate(own, other, settings.max_accuracy), shared_ids=ids, shared_groups=groups)
+    if pictures := images.get(baseline):
+        shown = tuple(pictures.show_row(each.file, each.row) for each in found.least_covered)
+        found = replace(found, least_covered_images=shown, image_copies=comparer.image_copies(key, baseline))
+    return found
+
+
+def _refuse_mixed_units(scans: Iterable[FileFacts]) -> None:
+    """Nothing converts a column that the ODD gives no unit, so the files that state one must agree."""
+    first_with: dict[str, FileFacts] = {}
+    for scan in scans:
+        for name, unit in scan.units.items():
+            first = first_with.setdefault(name, scan)
+            if not same_unit(unit, first.units[name]):
+                cause = f"'{name}' is in '{unit}' here, but in '{first.units[name]}' in {first.record.path}"
+                remedy = "Use one unit in all files. A range is converted once its parameter has a `unit`."
+                raise DataError(Problem(cause, remedy, scan.record.path))

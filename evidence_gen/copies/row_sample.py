@@ -6,7 +6,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Base64Bytes
 
 from evidence_gen.common.arrays import Counts, Floats, Positions, starts_of_runs
 from evidence_gen.copies.identity import Digests, Words, compared_values, float_words, hash_of
@@ -80,23 +79,6 @@ class DistinctRows:
 
 
 @dataclass(frozen=True)
-class PackedSample:
-    """A sample as the cache keeps it."""
-
-    content: Base64Bytes
-    parameters: int
-    limit: int
-
-    def unpacked(self) -> "RowSample":
-        records = np.frombuffer(self.content, _record(self.parameters))
-        return RowSample(records["key"], records["group"], records["count"], records["places"].T, self.limit)
-
-
-def _record(parameters: int) -> np.dtype[np.void]:
-    return np.dtype([("key", "<u8"), ("group", "<u8"), ("count", "<i8"), ("places", "<f4", (parameters,))])
-
-
-@dataclass(frozen=True)
 class RowSample:
     """All distinct rows whose key is below the limit. A key hashes a region, a cell within it, and the values."""
 
@@ -116,12 +98,6 @@ class RowSample:
         if len(self.keys) <= SAMPLE_ROWS:
             return self
         return self.below(int(np.partition(self.keys, SAMPLE_ROWS)[SAMPLE_ROWS]))
-
-    def packed(self) -> PackedSample:
-        records = np.empty(len(self.keys), _record(len(self.places)))
-        records["key"], records["group"], records["count"] = self.keys, self.groups, self.counts
-        records["places"] = self.places.T
-        return PackedSample(records.tobytes(), len(self.places), self.limit)
 
 
 def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
@@ -180,10 +156,12 @@ class RegionFilter:
 class Sampler:
     """Merges samples. The result does not depend on how the rows were split."""
 
-    def __init__(self) -> None:
+    def __init__(self, samples: Iterable[RowSample] = ()) -> None:
         self.limit = NO_LIMIT
         self._pieces: list[RowSample] = []
         self._rows = 0
+        for sample in samples:
+            self.add(sample)
 
     def add(self, sample: RowSample) -> None:
         self.limit = min(self.limit, sample.limit)

@@ -1,6 +1,9 @@
 """Reading, measuring and comparing images. This module holds the results, which `results.json` keeps."""
 
 from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import AliasChoices, Field
 
 RECOMPRESSED = 0.0005  # how far an image usually moves when it is compressed again, resized, mirrored or made grey
 DISGUISED = 0.01  # and when it is brightened or slightly cropped
@@ -42,4 +45,7 @@ class ImageCopies:
     limit: float  # on the distance
     examples: tuple[ImagePair, ...]
     undecided: int = 0  # between tables: beyond the limit, yet as close as a copy that was compressed again
-    certain: bool = False  # between tables: chance is no explanation
+    # Between tables: rows that are closer than chance brings any pair. Builds up to 0.2.0 hold only the verdict
+    # `certain`, which is read as one such row.
+    beyond_chance: Annotated[int, Field(validation_alias=AliasChoices("beyond_chance", "certain"))] = 0
+    near_repeats: int = 0  # between tables: images that nearly repeat another group's within their own table

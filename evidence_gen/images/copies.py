@@ -49,7 +49,7 @@ class _Likeness:
         return cls(float(np.sort(near)[size // 20]), _RANK / size, caution / math.log2(growth))
 
     def limit(self, pairs: float) -> float:
-        """Chance hardly brings any of so many pairs this close."""
+        """The distance within which chance brings only `_CHANCE` of a pair, if so many pairs are compared."""
         factor = math.pow(_CHANCE / (self.share * max(pairs, 1)), 1 / self.exponent)
         return min(max(self.distance * factor, _NARROWEST), _WIDEST)
 
@@ -79,7 +79,7 @@ class ImageComparer:
 
     @cached_property
     def _closest_approach(self) -> float:
-        """Of two different groups, repeats aside. Infinite for a single group."""
+        """The least distance between two of the table's groups, leaving out repeats. Infinite for a single group."""
         apart = self._own[0].distance
         return float(apart[apart > self._own_limit].min(initial=np.inf))
 
@@ -112,13 +112,13 @@ class ImageComparer:
             self._pair(other, index, nearest.image[index] - size, apart[index])
             for index in _spread(found if len(found) else undecided, nearest)
         )
-        explained = any(each._has_near_repeats() for each in both)
-        certain = bool(identical.any() or ((apart < beyond_chance).any() and not explained))
-        return ImageCopies(size, len(found), int(identical[:size].sum()), limit, examples, len(undecided), certain)
+        too_close, near_repeats = int((apart < beyond_chance).sum()), self._near_repeats() + other._near_repeats()
+        equal = int(identical[:size].sum())
+        return ImageCopies(size, len(found), equal, limit, examples, len(undecided), too_close, near_repeats)
 
-    def _has_near_repeats(self) -> bool:
+    def _near_repeats(self) -> int:
         nearest, identical = self._own
-        return bool(((nearest.distance <= self._own_limit) & ~identical).any())
+        return int(((nearest.distance <= self._own_limit) & ~identical).sum())
 
     def _pair(self, other: "ImageComparer", index: int, other_index: int, distance: float) -> ImagePair:
         return ImagePair(self._table.show(index), other._table.show(other_index), round(float(distance), 6))
@@ -150,5 +150,5 @@ def _spread(found: Positions, nearest: Nearest) -> list[int]:
 
 
 def _rounded(limit: float) -> float:
-    """As the dossier prints it."""
+    """Two digits, so that the limit which the dossier prints is the one that was applied."""
     return float(f"{limit:.2g}")

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.images.files import decode
-from evidence_gen.images.signature import SIDE, SIGNATURE_SHAPE, signature
+from evidence_gen.images.search import SIDE, SIGNATURE_SHAPE, signature
 from evidence_gen.project.model import IMAGE_MEASURES
 
 if TYPE_CHECKING:

@@ -1,38 +1,125 @@
-"""The images of all files of one table, by row."""
+"""What is kept of a file's and a table's images, with the thumbnails that let a dossier be rendered without them."""
 
+import base64
+import hashlib
+import io
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.recfunctions import repack_fields
+from numpy.typing import NDArray
 
+from evidence_gen import limits
+from evidence_gen.common.arrays import Positions
+from evidence_gen.copies.identity import Digests
+from evidence_gen.data.base import Fault, OrderedMap
+from evidence_gen.errors import DataError, Problem
 from evidence_gen.images import Extremes, ShownImage
-from evidence_gen.images.rows import FileImages, refuse_too_many
-from evidence_gen.images.thumbnails import Thumbnails
+from evidence_gen.images.block import BlockImages
+from evidence_gen.images.files import ImageFolder, decode
+from evidence_gen.images.measures import RECORD
 from evidence_gen.project.model import IMAGE_MEASURES
-from evidence_gen.scan.file_scan import Job
+
+_BOX = (144, 108)
+_QUALITY = 70
+_KEPT = ["sha256", "measures", "signature"]
+_IMAGE = np.dtype([(name, RECORD[name]) for name in _KEPT])
+_USE = np.dtype([("image", "<i8"), ("row", "<i8"), ("group", "<u8")])
+
+
+@dataclass(frozen=True)
+class FileImages:
+    """The images of a file's rows, or of one block of them. Each takes about 500 bytes."""
+
+    names: tuple[str, ...]  # of all that were read; those of a whole file are sorted
+    images: NDArray[np.void]  # for each name: `sha256`, `measures` and `signature`
+    uses: NDArray[np.void]  # for each row that `where` kept: its `image` among the names, `row` from 1, and `group`
+
+    @classmethod
+    def of_block(cls, block: BlockImages, kept: Positions | None, groups: Digests | None) -> "FileImages":
+        uses = np.zeros(len(block.codes), _USE)
+        uses["image"] = block.codes
+        uses["row"] = 1 + (np.arange(len(uses)) if kept is None else kept)
+        uses["group"] = 0 if groups is None else groups[0]
+        return cls(tuple(block.names), repack_fields(block.records[_KEPT]), uses)
+
+    def sha256(self) -> str:
+        """Of the list that `sha256sum` prints for the names."""
+        listing = hashlib.sha256()
+        for name, digest in zip(self.names, self.images["sha256"], strict=True):
+            listing.update(f"{digest.tobytes().hex()}  {name}\n".encode())
+        return listing.hexdigest()
+
+    def unchanged(self, folder: ImageFolder, run: OrderedMap) -> bool:
+        """Hashes every image again."""
+        now = run(lambda name: hashlib.sha256(folder.read(name)).digest(), self.names)
+        try:
+            return all(digest == then.tobytes() for digest, then in zip(now, self.images["sha256"], strict=True))
+        except Fault:
+            return False
+
+
+class ImageGatherer:
+    """Joins a file's blocks. The result does not depend on how the rows were split."""
+
+    def __init__(self, file: str) -> None:
+        self._file = file
+        self._names: list[str] = []
+        self._images, self._uses = [np.zeros(0, _IMAGE)], [np.zeros(0, _USE)]
+
+    def add(self, block: FileImages | None, rows_before: int) -> None:
+        if block is None:
+            return
+        uses = block.uses.copy()
+        uses["image"] += len(self._names)
+        uses["row"] += rows_before
+        self._names += block.names
+        self._images.append(block.images)
+        self._uses.append(uses)
+        _refuse_too_many(sum(map(len, self._uses)), self._file)
+
+    def gathered(self) -> FileImages:
+        """Called once, after the last block."""
+        names, first, places = np.unique(np.array(self._names, object), return_index=True, return_inverse=True)
+        uses = np.concatenate(self._uses)
+        self._images = [np.concatenate(self._images)]  # frees the blocks before the next copy is made
+        uses["image"] = places[uses["image"]]
+        return FileImages(tuple(names), self._images.pop()[first], uses)
+
+
+def _refuse_too_many(rows: int, file: str) -> None:
+    if rows > limits.IMAGE_ROWS:
+        cause = f"a data set may have at most {limits.IMAGE_ROWS:,} rows with images"
+        raise DataError(Problem(cause, "Keep every tenth frame, say, with `where`.", file))
 
 
 class TableImages:
-    """An index counts the rows that `where` kept, from 0 and through all files."""
+    """The images of a table's files. An index counts the rows that `where` kept, from 0 and through all files."""
 
-    def __init__(self, files: Sequence[tuple[Job, FileImages]], thumbnails: Thumbnails) -> None:
-        self._jobs, self._names = [job for job, _ in files], [each.names for _, each in files]
-        self._thumbnails = thumbnails
-        uses = [each.uses() for _, each in files]
+    def __init__(
+        self, files: Sequence[tuple[str, ImageFolder, FileImages]], grouped: bool, thumbnails: dict[str, str] | None
+    ) -> None:
+        """`thumbnails` gains a picture of each image that is shown. It is None if `document.pictures` is off."""
+        self._files, self._thumbnails = files, thumbnails
+        uses = [each.uses for _, _, each in files]
         self._ends, self._uses = np.cumsum(list(map(len, uses))), np.concatenate(uses)
-        refuse_too_many(len(self._uses), self._jobs[-1].source.name)
-        images = (each.images()[used["image"]] for (_, each), used in zip(files, uses, strict=True))
-        self.images = np.concatenate(list(images))  # `sha256`, `measures` and `signature`
-        self.grouped = bool(self._jobs[0].table.group)
-        self.groups = np.unique(self._uses["group"], return_inverse=True)[1] if self.grouped else np.arange(len(self))
+        _refuse_too_many(len(self._uses), files[-1][0])
+        self.images = np.concatenate([each.images[each.uses["image"]] for _, _, each in files])
+        self.groups = np.unique(self._uses["group"], return_inverse=True)[1] if grouped else np.arange(len(self))
 
     def __len__(self) -> int:
         return len(self._uses)
 
     def show(self, index: int) -> ShownImage:
         """Names the row, and puts its thumbnail into the results."""
-        file, use = int(np.searchsorted(self._ends, index, "right")), self._uses[index]
-        name, sha256 = self._names[file][use["image"]], self.images["sha256"][index].tobytes().hex()
-        return self._thumbnails.show(self._jobs[file], int(use["row"]), name, sha256)
+        file, folder, images = self._files[int(np.searchsorted(self._ends, index, "right"))]
+        use, sha256 = self._uses[index], self.images["sha256"][index].tobytes().hex()
+        image = ShownImage(file, int(use["row"]), images.names[use["image"]], sha256)
+        if self._thumbnails is not None and sha256 not in self._thumbnails:
+            self._thumbnails[sha256] = base64.b64encode(_thumbnail(_read_again(folder, image))).decode()
+        return image
 
     def show_row(self, file: int, row: int) -> ShownImage:
         """The same for a row, counted from 1, of one of the files."""
@@ -41,9 +128,34 @@ class TableImages:
 
     def extremes(self) -> dict[str, Extremes]:
         """By measure. A measure that has one value throughout shows no image."""
+        if not len(self):
+            return {}
         found = {}
-        for name, values in zip(IMAGE_MEASURES, self.images["measures"].T, strict=True) if len(self) else ():
+        for name, values in zip(IMAGE_MEASURES, self.images["measures"].T, strict=True):
             low, high = int(values.argmin()), int(values.argmax())
             shown = (self.show(low), self.show(high)) if low != high else ()
             found[name] = Extremes(float(values[low]), float(values[high]), shown)
         return found
+
+
+def _read_again(folder: ImageFolder, image: ShownImage) -> bytes:
+    with suppress(Fault):
+        content = folder.read(image.name)
+        if hashlib.sha256(content).hexdigest() == image.sha256:
+            return content
+    cause = f"the image {image.name!r} changed during the scan, or a worker sees other content"
+    raise DataError(Problem(cause, "Run again once nothing is writing to it.", image.file))
+
+
+def _thumbnail(content: bytes) -> bytes:
+    """A JPEG file of one size, with white margins and none of the image's metadata."""
+    from PIL import Image
+
+    image = decode(content, _BOX)
+    image.thumbnail(_BOX, Image.Resampling.BOX if image.mode == "I" else Image.Resampling.BICUBIC)
+    if image.mode == "I":
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    canvas, stream = Image.new("RGB", _BOX, "white"), io.BytesIO()
+    canvas.paste(image, ((_BOX[0] - image.width) // 2, (_BOX[1] - image.height) // 2))
+    canvas.save(stream, "JPEG", quality=_QUALITY, optimize=True)
+    return stream.getvalue()

@@ -6,6 +6,8 @@ file is simply scanned.
 """
 
 import hashlib
+import io
+import json
 import os
 import re
 import shutil
@@ -15,9 +17,13 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
+from pydantic import ConfigDict
+from pydantic_core import to_json
 from xxhash import xxh3_128, xxh3_128_digest
 
 from evidence_gen import limits
@@ -28,12 +34,46 @@ from evidence_gen.copies.spill import Spill
 from evidence_gen.project.effects import stated
 from evidence_gen.scan.file_scan import FileScan, Job, ScanContext, scan_file
 
+_ARRAY = {"array": None}  # stands in an entry's JSON for the next array
+_CHECKSUM_BYTES, _SIZE_BYTES = 16, 8
+_PROBE_NAME = re.compile(r"[0-9a-f]{16}")
+_FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
+
 
 @dataclass(frozen=True)
 class _Entry:
+    __pydantic_config__ = ConfigDict(arbitrary_types_allowed=True)  # for the arrays
     scan: FileScan
     index: tuple[Counts, ...]
     digests_checksum: str
+
+    def packed(self) -> bytes:
+        """A checksum, then in Zstandard: a line of JSON, and after it each array in NumPy's `.npy` format."""
+        arrays = io.BytesIO()
+
+        def set_aside(array: NDArray[Any]) -> object:
+            np.save(arrays, array, allow_pickle=False)
+            return _ARRAY
+
+        content = to_json(self, fallback=set_aside) + b"\n" + arrays.getbuffer()
+        compressed: bytes = len(content).to_bytes(_SIZE_BYTES) + pa.compress(content, "zstd", asbytes=True)
+        return xxh3_128_digest(compressed) + compressed
+
+    @classmethod
+    def unpacked(cls, packed: bytes) -> "_Entry":
+        """Raises `ValueError` for a damaged entry. Nothing is unpickled, so an entry cannot run code."""
+        checksum, compressed = packed[:_CHECKSUM_BYTES], packed[_CHECKSUM_BYTES:]
+        if checksum != xxh3_128_digest(compressed):
+            raise ValueError("damaged cache entry")
+        size = int.from_bytes(compressed[:_SIZE_BYTES])
+        content = io.BytesIO(pa.decompress(compressed[_SIZE_BYTES:], size, "zstd", asbytes=True))
+
+        def restore(value: object) -> object:
+            return np.load(content, allow_pickle=False) if value == _ARRAY else value
+
+        fields = json.loads(content.readline(), object_hook=restore)
+        entry: _Entry = serialising.adapter(_Entry).validate_python(fields)
+        return entry
 
 
 @cache
@@ -52,14 +92,14 @@ def code_digest() -> str:
 
 def _settings(job: Job) -> str:
     source = job.source
-    # Of all data sets and files, only the job's own bear on it.
+    # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
-    provided = {prefix: provider.digest for prefix, provider in job.providers.items()}
+    lookups = {prefix: lookup.digest for prefix, lookup in job.lookups.items()}
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     return serialising.fingerprint(
         code_digest(),
         keys,
-        provided,
+        lookups,
         version("pillow") if job.table.images else "",
         job.parameters,
         job.identities,
@@ -70,11 +110,6 @@ def _settings(job: Job) -> str:
         source.name,
         source.folder_keys,
     )
-
-
-_CHECKSUM_BYTES, _SIZE_BYTES = 16, 8
-_PROBE_NAME = re.compile(r"[0-9a-f]{16}")
-_FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
 
 
 @dataclass(frozen=True)
@@ -88,6 +123,8 @@ class Cache:
         return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
 
     def scan(self, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+        if not job.cached or job.source.in_memory:
+            return scan_file(job, context)
         probe = None
         with suppress(OSError, ValueError), job.source.open_bytes() as file:
             probe = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
@@ -97,14 +134,13 @@ class Cache:
         scan, spill = scan_file(job, context)
         if probe:
             with suppress(OSError):
-                self._store(probe / scan.facts.record.sha256, job, scan, spill)
+                self._store(probe / scan.facts.record.sha256, scan, spill)
         return scan, spill
 
     def _load(self, stem: Path, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
-        entry = serialising.parse(_Entry, _unpacked(stem.with_suffix(".scan").read_bytes()))
-        spill = Spill(context.scratch() if job.identities else Path(), entry.index)
-        if job.identities:  # a copy of our own, since another run may evict the entry
-            _link_or_copy(stem.with_suffix(".digests"), spill.path)
+        entry = _Entry.unpacked(stem.with_suffix(".scan").read_bytes())
+        spill = Spill(context.scratch(), entry.index)
+        _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
         if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
             raise ValueError("damaged cache entry")
         if entry.scan.images and not entry.scan.images.unchanged(job.image_folder, context.run_images):
@@ -113,14 +149,13 @@ class Cache:
         context.advance(job.source.size)
         return entry.scan, spill
 
-    def _store(self, stem: Path, job: Job, scan: FileScan, spill: Spill) -> None:
+    def _store(self, stem: Path, scan: FileScan, spill: Spill) -> None:
         if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
             return
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         stem.parent.mkdir(exist_ok=True)
-        if job.identities:
-            replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
-        content = _packed(serialising.compact(_Entry(scan, tuple(spill.index), _checksum(spill))))
+        replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
+        content = _Entry(scan, tuple(spill.index), _checksum(spill)).packed()
         replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
 
     def trim(self) -> None:
@@ -150,28 +185,7 @@ def _own_files(folder: Path) -> list[Path]:
     return [file for file in named if file.is_file() and not file.is_symlink()]
 
 
-def scan_or_recall(job: Job, context: ScanContext, store: Cache | None) -> tuple[FileScan, Spill]:
-    if store and job.cached and not job.source.in_memory:
-        return store.scan(job, context)
-    return scan_file(job, context)
-
-
-def _packed(content: bytes) -> bytes:
-    """A checksum of the rest, the size, and the content in Zstandard. zlib takes as long as a small file's scan."""
-    rest: bytes = len(content).to_bytes(_SIZE_BYTES) + pa.compress(content, "zstd", asbytes=True)
-    return xxh3_128_digest(rest) + rest
-
-
-def _unpacked(packed: bytes) -> bytes:
-    checksum, rest = packed[:_CHECKSUM_BYTES], packed[_CHECKSUM_BYTES:]
-    if checksum != xxh3_128_digest(rest):
-        raise ValueError("damaged cache entry")
-    return bytes(pa.decompress(rest[_SIZE_BYTES:], int.from_bytes(rest[:_SIZE_BYTES]), "zstd"))
-
-
 def _checksum(spill: Spill) -> str:
-    if not spill.index:
-        return ""
     with spill.path.open("rb") as file:
         return hashlib.file_digest(file, xxh3_128).hexdigest()
 

@@ -17,8 +17,8 @@ import numpy as np
 from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
 from evidence_gen.copies.spill import pooled
-from evidence_gen.scan.cache import Cache, scan_or_recall
-from evidence_gen.scan.file_scan import FileScan, Job, ScanContext
+from evidence_gen.scan.cache import Cache
+from evidence_gen.scan.file_scan import FileScan, Job, ScanContext, scan_file
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -27,7 +27,7 @@ Stream = tuple[Any, int]
 """An engine's handle on one file's digests, and which of the job's identities is meant."""
 
 _KEPT_BYTES = 2**24
-_TINY_FILE = 2**17  # bytes; on less, threads spend their time handing the interpreter to each other
+_TINY_FILE = 2**17  # bytes; smaller files are quicker on one thread, because of the interpreter's lock
 _MOST_THREADS = 16  # beyond this, the interpreter's lock leaves nothing to gain
 
 
@@ -107,16 +107,15 @@ class LocalEngine:
 
     def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
         for tiny, run in itertools.groupby(jobs, lambda job: 0 < job.source.size < _TINY_FILE):
-            stretch = list(run)
-            window = max(2, 2 * self._threads // len(stretch))
+            alike = list(run)
+            window = max(2, 2 * self._threads // len(alike))
             blocks = self._in_turn if tiny else partial(self._map, self._blocks, window)
             context = replace(self.context, run=blocks)
-            if tiny and not (self._cache and any(job.cached for job in stretch)):  # one temporary file serves them all
+            if tiny and not (self._cache and any(job.cached for job in alike)):  # one temporary file serves them all
                 context = replace(context, scratch=partial(Path, context.scratch()))
-            scan = partial(scan_or_recall, context=context, store=self._cache)
-            yield from (
-                self._in_turn(scan, stretch) if tiny else self._map(self._files, 2 * self._threads, scan, stretch)
-            )
+            scan = partial(self._cache.scan if self._cache else scan_file, context=context)
+            files = self._in_turn if tiny else partial(self._map, self._files, 2 * self._threads)
+            yield from files(scan, alike)
 
     def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
         return function(job, replace(self.context, advance=lambda _: None))

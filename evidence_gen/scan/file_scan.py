@@ -1,11 +1,9 @@
 """One pass over one file: its tally, its hash, and its digests."""
 
-import io
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from evidence_gen.common.serialising import fingerprint
 from evidence_gen.copies.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
 from evidence_gen.copies.row_sample import (
     DistinctRows,
-    PackedSample,
     RegionFilter,
     RowSample,
     Sampler,
@@ -24,17 +21,17 @@ from evidence_gen.copies.row_sample import (
     value_digests,
 )
 from evidence_gen.copies.spill import Run, Spill
-from evidence_gen.data.base import OrderedMap, StretchRead
+from evidence_gen.data.base import Block, OrderedMap, StretchRead
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.records import FILTER_PART, FileRecord
 from evidence_gen.data.sources import Source
 from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
-from evidence_gen.images.rows import BlockUses, FileImages, ImageGatherer
-from evidence_gen.odd.axis import Axis
+from evidence_gen.images.tables import FileImages, ImageGatherer
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
-from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler, PackedFeatures
+from evidence_gen.project.model.criteria import DatasetOverrides
+from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
@@ -51,11 +48,24 @@ class Job:
     project: Project
     table: Table
     parameters: tuple[str, ...]
-    identities: tuple[Identity, ...]
+    identities: tuple[Identity, ...] = ()
     cached: bool = True
-    providers: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
+    lookups: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
     features: bool = False  # whether to sample them for the discriminator
+
+    def domain(self) -> Domain:
+        whole = Domain.of(self.project).overridden(self.overrides)
+        return whole.within(self.parameters) if len(self.parameters) < len(whole.axes) else whole
+
+    def recipe(self, domain: Domain) -> Recipe:
+        return Recipe(
+            self.project, self.table, self.source, domain, self.keys, self.lookups, self.rules, features=self.features
+        )
+
+    @property
+    def overrides(self) -> DatasetOverrides | None:
+        return self.table.criteria if isinstance(self.table, Dataset) else None
 
     @property
     def image_folder(self) -> ImageFolder:
@@ -84,14 +94,14 @@ class FileFacts:
 
 @dataclass(frozen=True)
 class FileScan:
-    """The small result of a job."""
+    """The result of a job, but for its digests, which stay on disk."""
 
     facts: FileFacts
     tally: Tally
-    samples: tuple[PackedSample, ...] = ()  # for each of the job's identities by values
+    samples: tuple[RowSample, ...] = ()  # for each of the job's identities by values
     images: FileImages | None = None
-    features: PackedFeatures | None = None
-    stretch: StretchRead | None = None  # where the job was only one
+    features: FeatureRows | None = None
+    stretch: StretchRead | None = None  # where the job was only one stretch of its file
 
 
 @dataclass(frozen=True)
@@ -107,13 +117,10 @@ class ScanContext:
 
     def counter(self, job: Job) -> Counter:
         """Built once for all files of a project."""
-        overrides = job.table.criteria if isinstance(job.table, Dataset) else None
-        key = job.parameters, repr(overrides)
+        key = job.parameters, repr(job.overrides)
         with self._lock:
             if key not in self.counters:
-                whole = Domain.of(job.project).overridden(overrides)
-                some = len(job.parameters) < len(whole.axes)
-                self.counters[key] = Counter(whole.within(job.parameters) if some else whole)
+                self.counters[key] = Counter(job.domain())
             return self.counters[key]
 
 
@@ -121,11 +128,8 @@ class ScanContext:
 def open_values(
     job: Job, context: ScanContext, sought: Sequence[str] = (PLAN_LABEL,)
 ) -> Iterator[tuple[Reader, ValueSource]]:
-    """`sought` are further labels, which the file need not hold."""
-    domain = context.counter(job).domain
-    recipe = Recipe(
-        job.project, job.table, job.source, domain, job.keys, job.providers, job.rules, features=job.features
-    )
+    """Opens the job's file. `sought` names further columns to read as text, if the file has them."""
+    recipe = job.recipe(context.counter(job).domain)
     wanted = recipe.wanted
     optional = wanted.optional | (set(sought) - set(wanted.names))
     wanted = replace(wanted, labels=tuple(dict.fromkeys((*wanted.labels, *sought))), optional=optional)
@@ -140,102 +144,94 @@ class _BlockScan:
     blanks: Counts  # likewise
     forms: Counts  # by key column, then by form
     samples: list[RowSample]  # for each identity by values
-    images: BlockUses | None
+    images: FileImages | None
     features: FeatureRows | None
 
 
-class _FileSampler(Sampler):
-    """Also samples the blocks, on any thread."""
+class _BlockScanner:
+    """Scans the blocks of one file, on any thread."""
 
-    def __init__(self, axes: Sequence[Axis]) -> None:
-        super().__init__()
-        self._axes, self._filter = axes, RegionFilter(axes)
+    def __init__(self, job: Job, source: ValueSource, counter: Counter) -> None:
+        self._job, self._source, self._counter = job, source, counter
+        self._axes = {each: [counter.domain.axes[name] for name in each.names] for each in job.by_values}
+        self._filters = {each: RegionFilter(axes) for each, axes in self._axes.items()}
+        self.samplers = {each: Sampler() for each in job.by_values}
 
-    def sample(self, block: PlacedBlock, hashes: Words) -> RowSample:
-        limit = self.limit
-        rows = self._filter.candidates({key: column.slots for key, column in block.columns.items()}, limit)
-        columns = [block.values.parameters[axis.name].numbers[rows] for axis in self._axes]
+    def scan_all(self, table: Reader, context: ScanContext) -> Iterator[tuple[int, _BlockScan]]:
+        """Each block with the number of rows before it. A file without rows gives one empty block."""
+        rows_before, block = 0, None
+        try:
+            for block in table.map(self._scan, context.run, context.advance):
+                yield rows_before, block
+                rows_before += block.tally.rows + block.tally.filtered
+        except ImageError as error:
+            raise error.located(self._job.source.name, rows_before) from None
+        if block is None:
+            yield 0, self._scan(None)
+
+    @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
+    def _scan(self, raw: Block | None) -> _BlockScan:
+        job, source = self._job, self._source
+        values = source.no_rows() if raw is None else source.read(raw)
+        # The draws are the groups inside the ODD, so both have the same digests.
+        keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
+        digests = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
+        groups = digests.get(Identity("group", job.table.group))
+        block = self._counter.place(values, groups)
+        samples = [self._sample(block, each, digests[each][0]) for each in self.samplers]
+        digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
+        return _BlockScan(
+            self._counter.count(block),
+            [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)],
+            np.array([_unidentified(values, each) for each in job.identities], np.int64),
+            np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form)),
+            samples,
+            FileImages.of_block(values.images, values.kept, groups) if values.images else None,
+            FeatureRows.of(values.columns.features(), block.inside, groups, values.kept) if job.features else None,
+        )
+
+    def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> RowSample:
+        axes, limit = self._axes[identity], self.samplers[identity].limit
+        rows = self._filters[identity].candidates({key: column.slots for key, column in block.columns.items()}, limit)
+        columns = [block.values.parameters[axis.name].numbers[rows] for axis in axes]
         groups = None if block.groups is None else block.groups[:, rows]
-        return sample_block(self._axes, columns, DistinctRows.of(hashes[rows], groups), limit)
+        return sample_block(axes, columns, DistinctRows.of(hashes[rows], groups), limit)
 
 
 def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
-    counter = context.counter(job)
-    with ExitStack() as stack:
-        table, source = stack.enter_context(open_values(job, context))
-        path = context.scratch() if job.identities else Path()
-        spill = stack.enter_context(path.open("ab")) if job.identities else io.BytesIO()
-        samplers = {each: _FileSampler([counter.domain.axes[name] for name in each.names]) for each in job.by_values}
-        scan_block = partial(_scan_block, job, source, counter, samplers)
-        tally: Tally | None = None
-        gatherer, features = ImageGatherer(job.source.name), FeatureSampler()
-        blanks = np.zeros(len(job.identities), np.int64)
-        forms = np.zeros((len(job.keys), len(Form)), np.int64)
-        index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
-        # Infinities and NaN are ordinary values here.
-        work = np.errstate(all="ignore")(lambda block: scan_block(source.read(block)))
-        for rows_before, scanned in _numbered(table.map(work, context.run, context.advance), job.source.name):
-            gatherer.add(scanned.images, rows_before)
-            features.add_block(scanned.features, rows_before, job.source.name)
-            tally = tally.merge(scanned.tally) if tally else scanned.tally
-            blanks += scanned.blanks
-            forms += scanned.forms
-            _add_samples(samplers, scanned)
-            for entries, run in zip(index, scanned.runs, strict=True):
+    name, path = job.source.name, context.scratch()
+    tally: Tally | None = None
+    images, features = ImageGatherer(name), FeatureSampler()
+    blanks = np.zeros(len(job.identities), np.int64)
+    forms = np.zeros((len(job.keys), len(Form)), np.int64)
+    index: list[list[Counts]] = [[] for _ in job.identities]
+    with open_values(job, context) as (table, source), path.open("ab") as spill:
+        scanner = _BlockScanner(job, source, context.counter(job))
+        for rows_before, block in scanner.scan_all(table, context):
+            images.add(block.images, rows_before)
+            features.add_block(block.features, rows_before, name)
+            tally = tally.merge(block.tally) if tally else block.tally
+            blanks += block.blanks
+            forms += block.forms
+            for sampler, sample in zip(scanner.samplers.values(), block.samples, strict=True):
+                sampler.add(sample)
+            for entries, run in zip(index, block.runs, strict=True):
                 entries.append(run.write(spill))
         reading, planned = table.reading(), PLAN_LABEL in table.found
-    if tally is None:
-        scanned = scan_block(source.no_rows())
-        tally = scanned.tally
-        _add_samples(samplers, scanned)
+    assert tally
     description = "; ".join([reading.description, *source.descriptions()])
     part = job.source.part(source.recipe.wanted)
     if tally.filtered:
         part += FILTER_PART + fingerprint(job.table.where)
     rows = tally.rows + tally.filtered
-    record = FileRecord(
-        job.source.name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part
-    )
+    record = FileRecord(name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part)
     record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
-    if images := gatherer.gathered() if job.table.images else None:
-        record = replace(record, images=len(images.names), images_sha256=images.sha256())
+    if gathered := images.gathered() if job.table.images else None:
+        record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
-    samples = tuple(sampler.merged().packed() for sampler in samplers.values())
-    packed = features.sample().packed() if job.features else None
-    scan = FileScan(facts, tally, samples, images, packed, reading.stretch)
+    samples = tuple(sampler.merged() for sampler in scanner.samplers.values())
+    scan = FileScan(facts, tally, samples, gathered, features.sample() if job.features else None, reading.stretch)
     return scan, Spill(path, [np.concatenate(entries) for entries in index])
-
-
-def _numbered(blocks: Iterator[_BlockScan], file: str) -> Iterator[tuple[int, _BlockScan]]:
-    """Each block with the rows before it, by which a bad image's row is named too."""
-    before = 0
-    try:
-        for block in blocks:
-            yield before, block
-            before += block.tally.rows + block.tally.filtered
-    except ImageError as error:
-        raise error.located(file, before) from None
-
-
-def _add_samples(samplers: Mapping[Identity, Sampler], scanned: _BlockScan) -> None:
-    for sampler, sample in zip(samplers.values(), scanned.samples, strict=True):
-        sampler.add(sample)
-
-
-def _scan_block(
-    job: Job, source: ValueSource, counter: Counter, samplers: Mapping[Identity, _FileSampler], values: BlockValues
-) -> _BlockScan:
-    keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
-    digested = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
-    groups = next((digested[key] for key, each in zip(keys, job.identities, strict=True) if each.kind == "draws"), None)
-    block = counter.place(values, groups)
-    samples = [sampler.sample(block, digested[identity][0]) for identity, sampler in samplers.items()]
-    digested |= {key: source.labelled(values, key, digested[key]) for key in keys if key.of_inputs}
-    runs = [_run(digested[key], each, block) for key, each in zip(keys, job.identities, strict=True)]
-    blanks = np.array([_unidentified(values, identity) for identity in job.identities], np.int64)
-    forms = np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form))
-    features = FeatureRows.of(values.columns.features(), block.inside, groups, values.kept) if job.features else None
-    return _BlockScan(counter.count(block), runs, blanks, forms, samples, BlockUses.of(values, groups), features)
 
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:
@@ -246,7 +242,7 @@ def _unidentified(values: BlockValues, identity: Identity) -> int:
 
 
 def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
-    """Equal values are taken together only if they would swell a part, which must fit into memory later."""
+    """A block's digests for the spill. Equal values are merged where they would make one part too large to load."""
     if identity.kind != "values":
         return Run.of(_kept(digests, identity, block.inside))
     run = Run.of(digests if block.groups is None else value_digests(digests[0], block.groups))

@@ -1,56 +1,41 @@
 """What the files' headers tell before the scan starts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Project, Table
-from evidence_gen.values.lookups import LookupTable
+from evidence_gen.project.model import Project
+from evidence_gen.scan.file_scan import Job
 from evidence_gen.values.recipe import Recipe
 
 
-def held_parameters(
-    project: Project, parameter: str | None, files: Sequence[Source], providers: Mapping[str, LookupTable]
-) -> tuple[str, ...]:
-    """Reference data must hold its own parameter, and any `given`. Others that it holds keep its rows in the ODD.
+def held_parameters(jobs: Sequence[Job], parameter: str | None) -> tuple[str, ...]:
+    """The parameters that all files of some reference data hold. They serve to keep its rows within the ODD.
 
-    With None for its own, it is the discriminator's reference.
+    The reference of a `parameter` must hold that one, and any `given`. None stands for the discriminator's reference.
     """
-    domain, table = Domain.of(project), project.references[parameter] if parameter else project.feature_reference
-    assert table
+    project = jobs[0].project
     required = [parameter, project.references[parameter].given] if parameter else []
-    held = list(domain.axes)
-    for source in files:
-        recipe = Recipe(project, table, source, domain.within(held), lookups=providers, features=not parameter)
+    held = tuple(project.odd)
+    for job in jobs:
+        recipe = replace(job, features=not parameter).recipe(Domain.of(project).within(held))
         needed = [recipe.parameters[name] for name in required if name]
         own = recipe.columns_behind([*needed, *filter(None, [recipe.where, recipe.image_names])])
         optional = frozenset(recipe.wanted.names) - {node.value for node in own} - recipe.wanted.vectors
         with recipe.open_table(replace(recipe.wanted, optional=optional)) as reader:
             behind = {name: recipe.columns_behind([recipe.parameters[name]]) for name in held}
-            held = [name for name in held if all(node.value in reader.found for node in behind[name])]
-    return tuple(held)
+            held = tuple(name for name in held if all(node.value in reader.found for node in behind[name]))
+    return held
 
 
-def check_columns(
-    project: Project,
-    table: Table,
-    files: Sequence[Source],
-    parameters: Sequence[str],
-    providers: Mapping[str, LookupTable],
-    rules: Sequence[str],
-) -> None:
-    """Raises `DataError` if the first file lacks a column that an expression names, and points at the name."""
-    has_expressions = (
-        rules or project.derived or project.scenarios or table.where or any(each.when for each in project.exclusions)
-    )
-    if not (has_expressions and files and (parameters or table.where)) or files[0].in_memory:
+def check_columns(job: Job) -> None:
+    """Raises `DataError` if the file lacks a column that an expression names, and points at the name."""
+    project, where = job.project, job.table.where
+    has_expressions = job.rules or project.derived or project.scenarios or any(each.when for each in project.exclusions)
+    if job.source.in_memory or not (where or (has_expressions and job.parameters)):
         return
-    source = files[0]
-    whole = Domain.of(project)
-    domain = whole.within(parameters) if len(parameters) < len(whole.axes) else whole
-    recipe = Recipe(project, table, source, domain, (*table.id, *table.group), providers, rules)
+    recipe = job.recipe(job.domain())
     try:
         with recipe.open_table(recipe.wanted):
             return

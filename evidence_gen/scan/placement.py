@@ -124,7 +124,7 @@ class Locator:
         self._starts = None if np.array_equal(marks, np.arange(self._marks + 1)) else starts
 
     def _guide(self, values: Floats, clip: bool) -> Slots:
-        """Never falls as the value rises, which is all that exactness needs."""
+        """A first guess of each slot. Rounding cannot make it fall as the value rises, so `_slots` can correct it."""
         position: Floats = values - self._origin
         position *= self._scale
         if clip:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, get_args
 from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import Collector
-from evidence_gen.scan.collectors.cells import Cells, Density
+from evidence_gen.scan.collectors.cells import Density, RowsPerCell
 from evidence_gen.scan.collectors.groups import (
     FirstGroups,
     GroupsAtExtremes,
@@ -43,7 +43,7 @@ class Tally:
     outside: Annotated[int, RowsOutside]
     in_exclusion: Annotated[Counts, RowsPerExclusion]
     parameters: Annotated[dict[str, ParameterTally], Parameters]  # by subject
-    cells: Annotated[Counts, Cells]  # every combination's cells, as `Domain.split` takes them apart
+    cells: Annotated[Counts, RowsPerCell]  # every combination's cells, as `Domain.split` takes them apart
     density: Annotated[Counts, Density]  # the chosen pair's picture, flat
     incomplete: Annotated[int | None, IncompleteRows] = None  # rows that lack any parameter
     filtered: Annotated[int, RowsFiltered] = 0  # dropped by `where`, and not among `rows`

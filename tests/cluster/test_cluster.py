@@ -24,7 +24,8 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import SAMPLE_ROWS
 from evidence_gen.data.sources import sources
 from evidence_gen.project_scan import scan_project
-from evidence_gen.scan.cluster import cluster_engine, stretches
+from evidence_gen.scan.cluster import cluster_engine
+from evidence_gen.scan.cluster import engine as stretches
 from evidence_gen.scan.file_scan import Job
 
 KILL = "import os; os.kill(os.getpid(), 9)"
@@ -256,9 +257,9 @@ def test_images_give_the_same_bytes_from_a_cluster_and_from_the_cache(cluster, t
 @pytest.fixture
 def divided(monkeypatch):
     """What the stretches of each divided file were joined to."""
-    joined, join = [], stretches.join
+    joined, join = [], stretches._join
     monkeypatch.setattr(stretches, "_LEAST_BYTES", 2**20)
-    monkeypatch.setattr(stretches, "join", lambda scans: joined.append((scans, join(scans))) or joined[-1][1])
+    monkeypatch.setattr(stretches, "_join", lambda scans: joined.append((scans, join(scans))) or joined[-1][1])
     return joined
 
 

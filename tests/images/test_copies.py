@@ -10,7 +10,7 @@ from support import ROOT, uniform, write_project
 
 import evidence_gen
 from evidence_gen.images import search as image_search
-from evidence_gen.images.signature import signature
+from evidence_gen.images.search import signature
 
 DISGUISES = runpy.run_path(str(ROOT / "benchmarks" / "image_inputs.py"))["DISGUISES"]
 

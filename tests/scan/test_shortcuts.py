@@ -109,5 +109,5 @@ def test_the_filter_of_regions_keeps_every_sampled_row(ranges):
     with np.errstate(invalid="ignore"):
         plain = sample_block(axes, columns, DistinctRows.of(hashes, None), limit)
         quick = sample_block(axes, [each[kept] for each in columns], DistinctRows.of(hashes[kept], None), limit)
-    assert quick.packed() == plain.packed()
+    np.testing.assert_equal(vars(quick), vars(plain))
     assert len(plain.keys) < len(kept) < 0.9 * rows

@@ -1,19 +1,21 @@
-"""How often sampled rows meet in one cell, from coarse cells down to equal values (method, "Between sets")."""
+"""How often sampled rows meet in one cell, and how often they would by chance (method, "Between sets")."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.common.arrays import Counts, Floats, Positions, sorted_distinct, starts_of_runs
 from evidence_gen.copies import Meetings, PartialMatches, Repeats, ValueMatches
-from evidence_gen.copies.comparing.chance import ENOUGH_PAIRS, Chance, level_step, rounding_step
 from evidence_gen.copies.comparing.pool import FINEST, Pool, PooledCells, SampledTable, equal_groups
 from evidence_gen.copies.identity import Words, hash_of, may_recur
 from evidence_gen.copies.row_sample import Places, cell_words
 
+_ENOUGH_PAIRS = 30  # to extrapolate from
+_LEAST_DIMENSION = 0.75  # under 1, since values that pile up at one point thin out more slowly
 _FEWEST_NEAR = 5  # pairs, for a size of cell to be kept
 _PEAKS = 4  # the most frequent points are left to the check for sentinels and clipping
-_FINE_LEVELS = 100  # a parameter with fewer may be swept
+_FINE_LEVELS = 100  # a parameter with fewer distinct values may be a planned sweep, whose values match by design
 
 
 def _are_sweeps(pool: Pool) -> bool:
@@ -23,7 +25,7 @@ def _are_sweeps(pool: Pool) -> bool:
 
 
 def _pairs_by_margins(pool: Pool, level: int | None) -> float:
-    """The pairs between two sweeps, which meet wherever their levels do."""
+    """The pairs that two sweeps have by design: their rows meet wherever both use the same levels."""
     return _pairs_at_random(pool, (column if level is None else cell_words(column, 2**level) for column in pool.ranges))
 
 
@@ -48,7 +50,7 @@ def _partial_matches(pool: Pool, names: Sequence[str]) -> Iterator[PartialMatche
         differing = words[at][one] != words[at][other]
         one, other = one[differing], other[differing]
         crossing = pool.side[one] != pool.side[other]
-        # Two flights that meet once meet many times.
+        # Pairs of groups are counted, since two flights that agree in one row tend to agree in many.
         groups = np.sort([pool.group[one], pool.group[other]], axis=0)
         between, within = (np.unique(groups[:, each], axis=1).shape[1] for each in (crossing, ~crossing))
         if between < max(within, _FEWEST_NEAR):
@@ -59,7 +61,7 @@ def _partial_matches(pool: Pool, names: Sequence[str]) -> Iterator[PartialMatche
 
 
 def _lone_pairs(pool: Pool, words: Words) -> tuple[Positions, Positions]:
-    """The two rows of each word that just two rows have, if those are of different groups."""
+    """The pairs of rows from different groups that share a word which no third row has."""
     rows = np.flatnonzero(may_recur([words])[0])
     rows = rows[np.argsort(words[rows])]
     starts = starts_of_runs(words[rows])
@@ -67,10 +69,6 @@ def _lone_pairs(pool: Pool, words: Words) -> tuple[Positions, Positions]:
     one, other = rows[starts], rows[starts + 1]
     apart = pool.group[one] != pool.group[other]
     return one[apart], other[apart]
-
-
-def _levels(pool: Pool) -> Iterator[PooledCells]:
-    return (PooledCells(pool, level) for level in range(FINEST + 1))
 
 
 def _rounded(value: float) -> float:
@@ -92,16 +90,16 @@ def match_values(
     counted = (int(shared[0]), int(shared[1]), doubles, sizes[smaller], int(pool.sampled[smaller]), grouped)
     if not (pool.sampled.all() and any(ordered)):
         return ValueMatches(*counted)
-    steps, equal = np.array([rounding_step(column) for column in pool.ranges]), PooledCells(pool, None)
+    steps, equal = np.array([_rounding_step(column) for column in pool.ranges]), PooledCells(pool, None)
     pairs, near = {}, []
-    for cells in _levels(pool):
-        assert cells.level is not None
-        pairs[cells.level] = cells.pairs_between - equal.pairs_between
-        if pairs[cells.level] < _FEWEST_NEAR:
+    for level in range(FINEST + 1):
+        cells = PooledCells(pool, level)
+        pairs[level] = cells.pairs_between - equal.pairs_between
+        if pairs[level] < _FEWEST_NEAR:
             break
-        if cells.level > 1:
+        if level > 1:
             near.append(cells)
-    chance, sweeps = Chance(pairs, steps), _are_sweeps(pool)
+    chance, sweeps = _Chance(pairs, steps), _are_sweeps(pool)
     equal_within = equal.mixing()[2]
 
     def meetings(cells: PooledCells) -> Meetings:
@@ -140,8 +138,8 @@ def find_repeats(table: SampledTable, ordered: Sequence[bool]) -> Repeats | None
     peaks = np.isin(point, np.argsort(-np.bincount(point, draws - 1), kind="stable")[:_PEAKS])
     at_peaks = sum(each - 1 for each in ties.heaviest[: max(int((peaks & (draws > 1)).sum()), _PEAKS)])
     # The rows that recur may be rounded more coarsely than the others.
-    steps = np.array([max(rounding_step(each), level_step(each), level_step(each[draws > 1])) for each in places])
-    chance = Chance(_unequal_pairs(pool, first), steps)
+    steps = np.array([max(_rounding_step(each), _level_step(each), _level_step(each[draws > 1])) for each in places])
+    chance = _Chance(_unequal_pairs(pool, first), steps)
     # Distinct values are paired, since repeats would swell the pairs of draws.
     expected = chance.pairs(None, cautious=True) * ties.values / len(first)
     twins = equal_groups(pool, steps, between=False) or PooledCells(pool, None).twins(steps, between=False)
@@ -153,6 +151,61 @@ def _unequal_pairs(pool: Pool, rows: Positions) -> dict[int, float]:
     for level in range(FINEST + 1):
         sizes = np.diff(starts_of_runs(np.sort(pool.cells(level)[rows])), append=len(rows))
         pairs[level] = float(sizes @ (sizes - 1.0)) / 2
-        if pairs[level] < ENOUGH_PAIRS:
+        if pairs[level] < _ENOUGH_PAIRS:
             break
     return pairs
+
+
+def _gaps(places: Places) -> Floats:
+    return np.diff(np.unique(places[np.isfinite(places)]).astype(float))
+
+
+def _even_step(gaps: Floats) -> float | None:
+    """The step, if the levels are plainly those of a grid."""
+    even = gaps[1:][np.abs(np.diff(gaps)) < 0.02 * gaps[1:]]
+    return float(np.median(even)) if len(even) >= max(len(gaps) / 5, 3) else None
+
+
+def _rounding_step(places: Places) -> float:
+    """The step that a column seems to be rounded to, as a share of its range."""
+    gaps = _gaps(places)
+    return max(_even_step(gaps) or float(gaps.min(initial=1)), 2.0**-FINEST)
+
+
+def _level_step(places: Places) -> float:
+    """The step of a column that has levels: even ones, or ones that these distinct rows share. Otherwise 0."""
+    gaps = _gaps(places)
+    shared = len(gaps) < np.isfinite(places).sum() / 2
+    return max(_even_step(gaps) or 0, float(gaps.mean()) if shared and len(gaps) else 0)
+
+
+class _Chance:
+    """Extrapolates the pairs of unequal rows in coarse cells to finer cells, by the dimension that they show."""
+
+    def __init__(self, pairs: dict[int, float], steps: Floats) -> None:
+        self._pairs, self._steps = pairs, steps
+
+    def pairs(self, level: int | None, cautious: bool = False) -> float:
+        """The pairs that a smooth density puts in the cells of this level, or on equal values.
+
+        `cautious` rounds the dimension down, which predicts more pairs. Otherwise a grid in which one parameter follows
+        from the others would be expected to have no equal rows.
+        """
+        width = 0.0 if level is None else 2.0**-level
+        own = 0.0 if level is None else self._pairs[level]
+        narrowest = max(4 * width, 2 * float(self._steps.min()))
+        wider = [each for each in self._pairs if 2.0**-each >= narrowest] or [min(self._pairs)]
+        base = max((each for each in wider if self._pairs[each] - own >= _ENOUGH_PAIRS), default=min(wider))
+        pairs = self._pairs[base] - own + 1
+        coarser = max(base - 2, min(self._pairs))
+        dimension = math.log2(max(self._pairs[coarser] - own + 1, pairs) / pairs) / max(base - coarser, 1)
+        if cautious:
+            dimension = math.floor(dimension - 0.25)
+        # Of the ranges that these cells resolve, those with the widest steps are taken to be the free ones.
+        ratios = np.sort(np.maximum(self._steps, width) * 2.0**base)[::-1]
+        ratios = ratios[ratios < 1]
+        if not len(ratios):
+            return math.inf
+        least = 1 if level is None else _LEAST_DIMENSION
+        ratio = float(np.prod(ratios ** np.clip(max(dimension, least) - np.arange(len(ratios)), 0, 1)))
+        return pairs * ratio / (1 - ratio)

@@ -1,48 +1,38 @@
-"""Which tables are compared with which, and by what identity (method, "Independence")."""
+"""Which tables are compared with which, by what identity, and what is found (method, "Independence")."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
+from typing import Literal
 
+from evidence_gen.common.arrays import Counts
+from evidence_gen.copies import Overlap, Repeats
+from evidence_gen.copies.comparing.closeness import find_repeats, match_values
+from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, TableKey
+from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.identity import Identity
-from evidence_gen.project.model import ROLES, Project, Table
+from evidence_gen.copies.row_sample import RowSample
+from evidence_gen.images import ImageCopies
+from evidence_gen.images.copies import ImageComparer
+from evidence_gen.images.tables import TableImages
+from evidence_gen.project.model import FEATURES, ROLES, Project, Table
 
-TableKey = tuple[str, str]
-"""("dataset", its name), ("reference", its parameter), or `FEATURE_REFERENCE`."""
+FEATURE_REFERENCE: TableKey = ("features", FEATURES)
 
 
 @dataclass(frozen=True)
-class Comparison:
-    checked: tuple[TableKey, ...]
-    others: tuple[TableKey, ...]
-    rows: Mapping[TableKey, Identity]
-    groups: Mapping[TableKey, Identity]  # empty where groups cannot be compared
-    ids_unused: bool
-    values: Identity
-    disjoint: tuple[Identity, ...] = ()  # further keys, which every table holds under the same name
+class _Comparison:
+    """What is asked of two sides. A question is None where the sides do not state that key alike."""
 
+    ids: Question | None
+    groups: Question | None
+    values: Question
+    ids_unused: bool  # both sides hold a table with an `id`, but a further table has none to compare
+    disjoint: tuple[Question, ...] = ()  # for each further key, such as the airport
 
-def declared_identities(tables: Mapping[TableKey, Table], kind: str) -> dict[TableKey, Identity]:
-    """Each table's `id` or `group`, if all have one and number alike. The order of equal names does not matter."""
-    lists = {key: table.id if kind == "id" else table.group for key, table in tables.items()}
-    first = next(iter(lists.values()))
-    if any(table.numbering == "own" for table in tables.values()) or any(len(n) != len(first) for n in lists.values()):
-        return {}
-
-    def aligned(names: tuple[str, ...]) -> tuple[str, ...]:
-        order = [name.casefold() for name in first]
-        same = sorted(order) == sorted(name.casefold() for name in names)
-        return tuple(sorted(names, key=lambda name: order.index(name.casefold()))) if same else names
-
-    return {key: Identity("id" if kind == "id" else "group", aligned(names)) for key, names in lists.items() if names}
-
-
-def _comparison(checked: Mapping[TableKey, Table], others: Mapping[TableKey, Table], values: Identity) -> Comparison:
-    tables = {**checked, **others}
-    rows = declared_identities(tables, "id") or dict.fromkeys(tables, values)
-    with_ids = all(any(each.id and each.numbering == "shared" for each in side.values()) for side in (checked, others))
-    unused = with_ids and not declared_identities(tables, "id")
-    return Comparison(tuple(checked), tuple(others), rows, declared_identities(tables, "group"), unused, values)
+    @property
+    def rows(self) -> Question:
+        return self.ids or self.values
 
 
 def by_values(project: Project, names: Sequence[str]) -> Identity:
@@ -50,28 +40,141 @@ def by_values(project: Project, names: Sequence[str]) -> Identity:
     return Identity("values", tuple([name for name in names if project.odd[name].kind != "constant"] or names))
 
 
-def role_pairs(project: Project, datasets: Sequence[str]) -> list[tuple[str, str]]:
-    """Every two of these sets that have a role in learning, the one that is used later first."""
-    ranked = [name for role in ("test", "validation", "training") for name in datasets if project.role(name) == role]
-    return list(combinations(ranked, 2))
+def _question(checked: Sequence[TableKey], others: Sequence[TableKey], identity: Identity) -> Question:
+    return Question(tuple(Keyed(key, identity) for key in checked), tuple(Keyed(key, identity) for key in others))
 
 
-def between_pair(project: Project, one: str, other: str) -> Comparison:
-    checked, others = ({("dataset", name): project.datasets[name]} for name in (one, other))
-    keys = project.disjoint(one, other) if project.role(one) != project.role(other) else ()
-    disjoint = tuple(Identity("group", (name,)) for name in keys)
-    return replace(_comparison(checked, others, by_values(project, list(project.odd))), disjoint=disjoint)
+class Comparisons:
+    """All that a project asks for. They are listed before the scan, which must digest what they need."""
+
+    def __init__(self, project: Project, tables: Mapping[TableKey, Table], held: Mapping[str, Sequence[str]]) -> None:
+        """`held` names the parameters that each parameter's reference data holds."""
+        self._project, self._tables = project, tables
+        sets = {name: (kind, name) for kind, name in tables if kind == "dataset"}
+        tests = [key for name, key in sets.items() if project.role(name) == "test"]
+        others = [key for name, key in sets.items() if project.role(name) in ROLES and key not in tests]
+        self.of_tests = self._compare(tests, others, list(project.odd)) if tests and others else None
+        ranked = [name for role in ("test", "validation", "training") for name in sets if project.role(name) == role]
+        self.of_pairs = [self._of_pair(one, other) for one, other in combinations(ranked, 2)]
+        self.of_references = {
+            parameter: {name: self._compare([key], [("reference", parameter)], names) for name, key in sets.items()}
+            for parameter, names in held.items()
+        }
+        # Each data set's features are compared with those of another set, or with the discriminator's reference.
+        self.baseline = ("dataset", project.feature_baseline) if project.feature_baseline else FEATURE_REFERENCE
+        self.of_features = {
+            name: [self._by_key([sets[name]], [self.baseline], kind) for kind in ("id", "group")]
+            for name in project.discriminated
+            if name in sets and self.baseline in tables
+        }
+        of_references = [each for by_set in self.of_references.values() for each in by_set.values()]
+        self._all = [each for each in (self.of_tests, *self.of_pairs, *of_references) if each]
+
+    def _of_pair(self, one: str, other: str) -> _Comparison:
+        project, checked, others = self._project, [("dataset", one)], [("dataset", other)]
+        keys = project.disjoint(one, other) if project.role(one) != project.role(other) else ()
+        disjoint = tuple(_question(checked, others, Identity("group", (name,))) for name in keys)
+        return replace(self._compare(checked, others, list(project.odd)), disjoint=disjoint)
+
+    def _compare(self, checked: Sequence[TableKey], others: Sequence[TableKey], names: Sequence[str]) -> _Comparison:
+        ids, groups = self._by_key(checked, others, "id"), self._by_key(checked, others, "group")
+        with_ids = {key for key, table in self._tables.items() if table.id and table.numbering == "shared"}
+        unused = not (ids or with_ids.isdisjoint(checked) or with_ids.isdisjoint(others))
+        return _Comparison(ids, groups, _question(checked, others, by_values(self._project, names)), unused)
+
+    def _by_key(
+        self, checked: Sequence[TableKey], others: Sequence[TableKey], kind: Literal["id", "group"]
+    ) -> Question | None:
+        """By `id` or `group`, if all tables have one and number alike. Equal names may be listed in any order."""
+        tables = {key: self._tables[key] for key in (*checked, *others)}
+        columns = {key: table.id if kind == "id" else table.group for key, table in tables.items()}
+        order = [name.casefold() for name in columns[checked[0]]]
+        equally_many = all(len(names) == len(order) for names in columns.values())
+        if not (order and equally_many) or any(table.numbering == "own" for table in tables.values()):
+            return None
+
+        def keyed(key: TableKey) -> Keyed:
+            names = columns[key]
+            if sorted(order) == sorted(name.casefold() for name in names):
+                names = tuple(sorted(names, key=lambda name: order.index(name.casefold())))
+            return Keyed(key, Identity(kind, names))
+
+        return Question(tuple(map(keyed, checked)), tuple(map(keyed, others)))
+
+    def questions(self) -> list[Question]:
+        asked = [question for each in self._all for question in (each.rows, each.groups, *each.disjoint)]
+        asked += [question for questions in self.of_features.values() for question in questions]
+        return [question for question in asked if question]
+
+    def identities(self, table: TableKey) -> list[Identity]:
+        """What the scan of this table must digest."""
+        questions = [*self.questions(), *(each.values for each in self._all)]
+        return [side.identity for each in questions for side in (*each.checked, *each.others) if side.table == table]
+
+    def need_features(self, table: TableKey) -> bool:
+        return any(table in (("dataset", name), self.baseline) for name in self.of_features)
 
 
-def between_sets(project: Project, scanned: Sequence[str]) -> Comparison | None:
-    """Test data against training and validation data, as far as there are rows of both."""
-    tables = {("dataset", name): project.datasets[name] for name in scanned if project.role(name) in ROLES}
-    tests = {key: table for key, table in tables.items() if project.role(key[1]) == "test"}
-    others = {key: table for key, table in tables.items() if key not in tests}
-    return _comparison(tests, others, by_values(project, list(project.odd))) if tests and others else None
+class Comparer:
+    """Carries out the comparisons after the scan. It does each piece of work once, however many ask for it."""
 
+    def __init__(
+        self,
+        project: Project,
+        digests: DigestCounter,
+        questions: Sequence[Question],
+        samples: Mapping[Keyed, tuple[RowSample, bool]],
+        images: Mapping[TableKey, TableImages],
+    ) -> None:
+        """`samples` also says whether each table has groups."""
+        self._project, self._digests = project, digests
+        self._images = {key: ImageComparer(each) for key, each in images.items() if len(each)}
+        self.shared = digests.shared(questions)
+        self._tables: dict[Keyed, SampledTable] = {}
+        self._equal: dict[frozenset[Keyed], Counts] = {}
+        for identity in dict.fromkeys(side.identity for side in samples):
+            sides = [side for side in samples if side.identity == identity]
+            ties = digests.ties(sides)
+            for side, own in zip(sides, ties.tables, strict=True):
+                sample, grouped = samples[side]
+                self._tables[side] = SampledTable(sample, own, grouped)
+            for (one, other), values in ties.shared.items():
+                self._equal[frozenset((sides[one], sides[other]))] = values
 
-def with_reference(project: Project, dataset: str, parameter: str, held: Sequence[str]) -> Comparison:
-    """A data set against a parameter's reference data, which holds the parameters `held`."""
-    checked, reference = project.datasets[dataset], project.references[parameter]
-    return _comparison({("dataset", dataset): checked}, {("reference", parameter): reference}, by_values(project, held))
+    def repeats(self, values: Keyed) -> Repeats | None:
+        return find_repeats(self._tables[values], self._ordered(values.identity))
+
+    def image_repeats(self, key: TableKey) -> ImageCopies | None:
+        return self._images[key].repeats() if key in self._images else None
+
+    def image_copies(self, key: TableKey, other: TableKey) -> ImageCopies | None:
+        """None unless both tables have images."""
+        both = key in self._images and other in self._images
+        return self._images[key].copies_in(self._images[other]) if both else None
+
+    def overlap(self, comparison: _Comparison) -> Overlap:
+        """What the sides share by ids and groups, or else by equal values."""
+        return Overlap(
+            tuple(side.table[1] for side in comparison.rows.checked),
+            tuple(side.table[1] for side in comparison.rows.others),
+            "id" if comparison.ids else "values",
+            self.shared[comparison.rows],
+            self.shared[comparison.groups] if comparison.groups else None,
+            comparison.ids_unused,
+            disjoint=tuple(self.shared[each] for each in comparison.disjoint),
+        )
+
+    def pair(self, comparison: _Comparison) -> Overlap:
+        """The overlap of just two tables, and how alike their values and images are."""
+        question = comparison.values
+        one, other, identity = question.checked[0], question.others[0], question.identity
+        equal = self._equal[frozenset((one, other))]
+        values = match_values(self._tables[one], self._tables[other], equal, self._ordered(identity), identity.names)
+        overlap = replace(self.overlap(comparison), values=values, images=self.image_copies(one.table, other.table))
+        # Examples of equal values cost another reading of the files, so they are sought only where there are many.
+        if comparison.ids and not overlap.rows.count and values and values.lone > 2 * values.doubles:
+            return replace(overlap, equal_rows=self._digests.shared([question])[question].examples)
+        return overlap
+
+    def _ordered(self, identity: Identity) -> list[bool]:
+        return [self._project.odd[name].kind == "continuous" for name in identity.names]

@@ -1,27 +1,38 @@
 """Counting the identities that two sides share, part by part (method, "Independence")."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import product
+from itertools import chain, islice, product
+from typing import TypeVar
 
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, sorted_distinct
 from evidence_gen.copies import Conflicts, Leak, Shared
-from evidence_gen.copies.comparing.comparisons import Comparison, TableKey
-from evidence_gen.copies.comparing.consistency import KeyColumn, differing_forms
 from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, without_lone
-from evidence_gen.copies.identity import Digests, Identity, Words, conflicting, group_sizes, may_recur, occurrences
+from evidence_gen.copies.identity import (
+    FORMS,
+    Digests,
+    Form,
+    Identity,
+    Words,
+    conflicting,
+    group_sizes,
+    may_recur,
+    occurrences,
+)
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
-from evidence_gen.images.rows import FileImages
-from evidence_gen.scan.engine import Engine, Stream, joined
+from evidence_gen.scan.engine import Engine, joined
 from evidence_gen.scan.file_scan import FileFacts, Job, ScanContext, open_values
 from evidence_gen.values.source import ValueSource
 
+T = TypeVar("T")
+
 EXAMPLES = 8
+_PRESENT = 0.01  # of a file's rows, for a form of id to count as one that the file uses
 _AT_ONCE = 500_000  # digests in the memory of one thread
 
 
@@ -32,40 +43,128 @@ class Scanned:
     job: Job
     facts: FileFacts
     handle: object
-    images: FileImages | None = None
 
 
-Side = Mapping[str, tuple[Sequence[Scanned], Identity]]
-"""By data set: its files, and the identity to compare."""
+TableKey = tuple[str, str]
+"""("dataset", its name), ("reference", its parameter), or `FEATURE_REFERENCE`."""
 
 _Found = tuple[list[int], list[int]]
-"""The count for each other side, for all together and of recurring values, and the lowest shared digests."""
+"""In one range of parts: the counts, as `_answer` unpacks them, and the lowest shared digests."""
+
+
+@dataclass(frozen=True)
+class Keyed:
+    """A table's rows, told apart by one identity."""
+
+    table: TableKey
+    identity: Identity
 
 
 @dataclass(frozen=True)
 class Question:
     """Which rows of the checked tables, or distinct groups of them, occur in any of the others?"""
 
-    checked: tuple[tuple[TableKey, Identity], ...]
-    others: tuple[tuple[TableKey, Identity], ...]
-
-    @classmethod
-    def of(cls, comparison: Comparison, identities: Mapping[TableKey, Identity]) -> "Question":
-        sides = (comparison.checked, comparison.others)
-        return cls(*(tuple((key, identities[key]) for key in side) for side in sides))
+    checked: tuple[Keyed, ...]
+    others: tuple[Keyed, ...]
 
     @property
-    def kind(self) -> str:
-        return self.checked[0][1].kind
+    def identity(self) -> Identity:
+        return self.checked[0].identity
 
 
-def _streams(files: Sequence[Scanned], identity: Identity) -> list[Stream]:
-    return [(file.handle, file.job.identities.index(identity)) for file in files]
+class DigestCounter:
+    """Counts on the digests that the scan left with the engine, a range of parts at a time."""
+
+    def __init__(self, engine: Engine, files: Mapping[TableKey, Sequence[Scanned]]) -> None:
+        self._engine, self._files = engine, files
+
+    def _by_part(self, function: Callable[[list[Digests]], T], sides: Sequence[Keyed]) -> Iterator[T]:
+        streams = [
+            [(file.handle, file.job.identities.index(side.identity)) for file in self._files[side.table]]
+            for side in sides
+        ]
+        rows = sum(file.facts.record.rows for side in sides for file in self._files[side.table])
+        step = min(max(1, PARTS * _AT_ONCE // (rows or 1)), PARTS)
+        parts = [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]
+        return self._engine.partwise(function, streams, parts)
+
+    def distinct(self, ids: Keyed) -> int:
+        return sum(self._by_part(_count_distinct, [ids]))
+
+    def groups(self, draws: Keyed) -> tuple[int, int]:
+        """The groups inside the ODD, and the sum of their squared sizes."""
+        groups, squares = zip(*self._by_part(_count_groups, [draws]), strict=True)
+        return sum(groups), sum(squares)
+
+    def conflicts(self, labelled: Keyed) -> Conflicts:
+        inputs, rows, words = zip(*self._by_part(_count_conflicts, [labelled]), strict=True)
+        return Conflicts(labelled.identity.names, sum(inputs), sum(rows), self._examples([labelled], words))
+
+    def ties(self, sides: Sequence[Keyed]) -> Ties:
+        """Equal values within each of these tables, and between every two."""
+        grouped = [bool(self._files[side.table][0].job.table.group) for side in sides]
+        return reduce(Ties.merge, self._by_part(partial(count_ties, grouped=grouped), sides))
+
+    def shared(self, questions: Sequence[Question]) -> dict[Question, Shared]:
+        """Questions on one kind of identity are answered together, so that each digest is read and sorted once."""
+        answers = {}
+        for kind in dict.fromkeys(each.identity.kind for each in questions):
+            alike = list(dict.fromkeys(each for each in questions if each.identity.kind == kind))
+            sides = list(dict.fromkeys(side for each in alike for side in (*each.checked, *each.others)))
+            places = [[list(map(sides.index, each.checked)), list(map(sides.index, each.others))] for each in alike]
+            by_part = self._by_part(partial(_compare_all, kind=kind, places=places), sides)
+            for question, found in zip(alike, zip(*by_part, strict=True), strict=True):
+                answers[question] = self._answer(question, found)
+        return answers
+
+    def _answer(self, question: Question, found: Sequence[_Found]) -> Shared:
+        counts, words = zip(*found, strict=True)
+        *by_dataset, total, recurring = np.sum(counts, axis=0).tolist()
+        sides = (*question.checked, *question.others)
+        files = [(file, side.identity) for side in sides for file in self._files[side.table]]
+        return Shared(
+            question.identity.names,
+            total,
+            dict(zip((side.table[1] for side in question.others), by_dataset, strict=True)),
+            self._examples(question.checked, words),
+            sum(file.facts.blanks[file.job.identities.index(identity)] for file, identity in files),
+            next(self._differing_forms(question), "") if question.identity.of_columns else "",
+            recurring,
+        )
+
+    def _differing_forms(self, question: Question) -> Iterator[str]:
+        for one, other in product(question.checked, question.others):
+            for name, counterpart in zip(one.identity.names, other.identity.names, strict=True):
+                yield from self._foreign_forms(one.table, name, other.table, counterpart)
+                yield from self._foreign_forms(other.table, counterpart, one.table, name)
+
+    def _foreign_forms(self, table: TableKey, name: str, other: TableKey, counterpart: str) -> Iterator[str]:
+        """A sentence for each file whose column is mostly in a form, such as dates, that the other table lacks.
+
+        Text is no such form: rows that were added later often have names in place of numbers.
+        """
+        used = [form for file in self._files[other] for form in _used(file.facts.forms[counterpart])]
+        for file in self._files[table]:
+            own = _used(file.facts.forms[name])
+            if used and own and own[0] not in used and own[0] != FORMS[Form.TEXT]:
+                yield f"{name} holds {own[0]} in {file.facts.record.path}, but {used[0]} in {other[1]}"
+
+    def _examples(self, sides: Sequence[Keyed], words_by_part: Sequence[list[int]]) -> tuple[Leak, ...]:
+        """Reads these tables again, as far as needed, for the first row with each of the first few digests."""
+        sought = frozenset(islice(chain.from_iterable(words_by_part), EXAMPLES))
+        leaks: list[Leak] = []
+        for side in sides:
+            for file in self._files[side.table]:
+                found = self._engine.visit(partial(_find, side.identity, sought), file.job) if sought else {}
+                leaks += [Leak(text, side.table[1], file.job.source.name, row) for row, text in sorted(found.values())]
+                sought = sought.difference(found)
+        return tuple(leaks)
 
 
-def _parts(files: Sequence[Scanned]) -> list[range]:
-    step = min(max(1, PARTS * _AT_ONCE // (sum(file.facts.record.rows for file in files) or 1)), PARTS)
-    return [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]
+def _used(rows: Mapping[str, int]) -> list[str]:
+    """The forms that a file uses, the most frequent first."""
+    least = _PRESENT * sum(rows.values())
+    return sorted((form for form in rows if rows[form] >= least), key=lambda form: (-rows[form], form))
 
 
 def _among(words: Words, others: Words) -> Flags:
@@ -87,7 +186,7 @@ def _shared(digests: Digests, others: Digests) -> Flags:
 
 
 def _recurring(sides: list[Digests]) -> list[Digests]:
-    """These digests, less nearly all that occur only once."""
+    """Drops nearly all digests that occur only once, so that the exact comparison has less to sort."""
     recurring = may_recur([digests[0] for digests in sides])
     return [digests.compress(flags, axis=1) for digests, flags in zip(sides, recurring, strict=True)]
 
@@ -97,34 +196,15 @@ def _count_distinct(sides: list[Digests]) -> int:
     return len(sides[0][0]) - int((times - 1).sum())
 
 
-def count_distinct(engine: Engine, files: Sequence[Scanned], identity: Identity) -> int:
-    return sum(engine.partwise(_count_distinct, [_streams(files, identity)], _parts(files)))
-
-
 def _count_groups(sides: list[Digests]) -> tuple[int, int]:
     sizes, groups = np.unique(group_sizes(sides[0]), return_counts=True)
     squares = sum(size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True))
     return int(groups.sum()), squares
 
 
-def count_groups(engine: Engine, files: Sequence[Scanned], identity: Identity) -> tuple[int, int]:
-    """The groups inside the ODD, and the sum of their squared sizes."""
-    parts = list(engine.partwise(_count_groups, [_streams(files, identity)], _parts(files)))
-    return sum(groups for groups, _ in parts), sum(squares for _, squares in parts)
-
-
 def _count_conflicts(sides: list[Digests]) -> tuple[int, int, list[int]]:
     inputs, rows = conflicting(sides[0])
     return inputs.shape[1], rows, inputs[0, :EXAMPLES].tolist()
-
-
-def count_conflicts(engine: Engine, dataset: str, files: Sequence[Scanned], identity: Identity) -> Conflicts:
-    inputs, rows, words = zip(
-        *engine.partwise(_count_conflicts, [_streams(files, identity)], _parts(files)), strict=True
-    )
-    lowest = [word for part in words for word in part][:EXAMPLES]
-    examples = _examples(engine, {dataset: (files, identity)}, set(lowest))
-    return Conflicts(identity.names, sum(inputs), sum(rows), examples)
 
 
 def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]]) -> list[_Found]:
@@ -148,67 +228,6 @@ def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
     times = np.concatenate([distinct(other[0], rows_of(other))[1] for other in others])
     return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])[:EXAMPLES].tolist()
-
-
-def ties_among(engine: Engine, tables: Sequence[Sequence[Scanned]], identity: Identity) -> Ties:
-    """Equal values within each of these tables, and between every two."""
-    function = partial(count_ties, grouped=[bool(files[0].job.table.group) for files in tables])
-    parts = _parts([file for files in tables for file in files])
-    return reduce(Ties.merge, engine.partwise(function, [_streams(files, identity) for files in tables], parts))
-
-
-def compare(
-    engine: Engine, files: Mapping[TableKey, Sequence[Scanned]], questions: Sequence[Question]
-) -> dict[Question, Shared]:
-    """Questions on one kind of identity are answered together, so that each digest is read and sorted once."""
-    answers = {}
-    for kind in dict.fromkeys(question.kind for question in questions):
-        alike = list(dict.fromkeys(question for question in questions if question.kind == kind))
-        tables = list(dict.fromkeys(table for each in alike for table in (*each.checked, *each.others)))
-        places = [[[tables.index(table) for table in side] for side in (each.checked, each.others)] for each in alike]
-        streams = [_streams(files[key], identity) for key, identity in tables]
-        parts = _parts([file for key, _ in tables for file in files[key]])
-        by_part = engine.partwise(partial(_compare_all, kind=kind, places=places), streams, parts)
-        for question, found in zip(alike, zip(*by_part, strict=True), strict=True):
-            sides = (question.checked, question.others)
-            checked, others = ({key[1]: (files[key], identity) for key, identity in side} for side in sides)
-            answers[question] = _answer(engine, checked, others, found)
-    return answers
-
-
-def _answer(engine: Engine, checked: Side, others: Side, found: Sequence[_Found]) -> Shared:
-    identity = next(iter(checked.values()))[1]
-    everything = [(file, key) for files, key in (*checked.values(), *others.values()) for file in files]
-    *by_dataset, total, recurring = np.sum([counts for counts, _ in found], axis=0).tolist()
-    lowest = [word for _, words in found for word in words][:EXAMPLES]
-    return Shared(
-        identity.names,
-        total,
-        dict(zip(others, by_dataset, strict=True)),
-        _examples(engine, checked, set(lowest)),
-        sum(file.facts.blanks[file.job.identities.index(key)] for file, key in everything),
-        "" if identity.kind == "values" else _spelling_difference(checked, others),
-        recurring,
-    )
-
-
-def _spelling_difference(checked: Side, others: Side) -> str:
-    def columns(side: Side) -> list[list[KeyColumn]]:
-        return [[(table, [f.facts for f in files], name) for name in key.names] for table, (files, key) in side.items()]
-
-    pairs = (pair for tables in product(columns(checked), columns(others)) for pair in zip(*tables, strict=True))
-    return next(filter(None, (differing_forms(*pair) for pair in pairs)), "")
-
-
-def _examples(engine: Engine, checked: Side, sought: set[int]) -> tuple[Leak, ...]:
-    """Read the checked files again, as far as needed, for the first row with each digest."""
-    leaks: list[Leak] = []
-    for dataset, (files, identity) in checked.items():
-        for file in files:
-            found = engine.visit(partial(_find, identity, frozenset(sought)), file.job) if sought else {}
-            leaks += [Leak(text, dataset, file.job.source.name, row) for row, text in sorted(found.values())]
-            sought -= set(found)
-    return tuple(leaks)
 
 
 def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanContext) -> dict[int, tuple[int, str]]:

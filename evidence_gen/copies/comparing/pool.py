@@ -107,7 +107,7 @@ class PooledCells:
         a, b = (each[self.a + self.b > 1] for each in (self.a, self.b))
         within = (ratio * a * (a - 1) + b * (b - 1) / ratio) / 2
         variance = float(((a + b) / (a + b - 1)).sum()) / 2
-        if self.pool.grouped.any():  # two flights that meet once meet many times
+        if self.pool.grouped.any():  # two flights that share one cell tend to share many, which adds variance
             cells = self.neighbours[2]
             variance += float((cells * (cells - 1.0)).sum())
         return float(((a * b - within) / (a + b - 1)).sum()), math.sqrt(variance), float(within.sum())
@@ -127,7 +127,7 @@ class PooledCells:
 
 
 def _twins(pool: Pool, groups: Positions, draws: Counts, widths: Floats, room: Floats | float) -> Twins | None:
-    """Of these groups, which each have a twin, those that span at least e^room cells for each of their draws."""
+    """Counts the groups with a twin that range widely, over e^room cells for each draw. Narrow ones meet by chance."""
     if not len(groups):
         return None
     order = np.argsort(pool.group)
@@ -138,7 +138,7 @@ def _twins(pool: Pool, groups: Positions, draws: Counts, widths: Floats, room: F
 
 
 def equal_groups(pool: Pool, steps: Floats, between: bool) -> Twins | None:
-    """Groups with the very same values, which are no neighbours in a cell if there are many of them."""
+    """Groups that have all their values in common. `PooledCells.twins` misses those if many groups share a cell."""
     if not pool.grouped.all():
         return None
     sizes, sums = np.bincount(pool.group), np.zeros(pool.group.max() + 1, np.uint64)

@@ -18,14 +18,14 @@ _FIRST_ROWS = 4096
 _MOST_READ = 2**18  # rows, in search of those that `where` keeps
 _RECORDINGS = ("flight", "sortie", "encounter", "episode", "trajectory", "sequence", "video", "clip", "recording")
 _AIRCRAFT = ("callsign", "icao24")
-_BATCHES = ("run", "scenario")  # a few of these may be strata, which rightly differ
+_BATCHES = ("run", "scenario")  # tested only if there are more than `_FEW`, since a few runs may differ by design
 _FEW = 20
 _ENDINGS = ("", "id", "_id", " id", "_no", "_number")
 
 
 @np.errstate(all="ignore")
 def find_resemblances(job: Job, context: ScanContext) -> tuple[Resemblance, ...]:
-    """It reads the header, and the first rows only if that has such a column. So its cost is bounded."""
+    """Reads the file's header, and its first rows if a column is named like a flight, such as `sortie_id`."""
     taken = {job.source.column(name).casefold() for name in job.project.odd}
     nouns = (*_RECORDINGS, *_AIRCRAFT, *_BATCHES)
     names = [name for noun in nouns for end in _ENDINGS if (name := noun + end) not in taken]
@@ -36,9 +36,11 @@ def find_resemblances(job: Job, context: ScanContext) -> tuple[Resemblance, ...]
             rows = _first_rows(table, source, columns) if columns else {}
     except DataError:  # such a column is ambiguous or unreadable, or a parameter needs the images
         return ()
+    if not rows:
+        return ()
     found = (
         _resemblance(column, name, rows["flight", column], rows["value", name])
-        for column in (columns if rows else ())
+        for column in columns
         if not column.startswith(_BATCHES) or len(np.unique(rows["flight", column])) > _FEW
         for name in job.parameters
     )

@@ -21,7 +21,7 @@ class TableTies:
     values: int  # distinct
     recurring: int  # values that several draws hold
     doubles: int  # values that exactly two draws hold
-    heaviest: tuple[int, ...]  # the draws of the most frequent of those
+    heaviest: tuple[int, ...]  # the draws that hold each of the most frequent values
 
     def merge(self, other: "TableTies") -> "TableTies":
         heaviest = tuple(sorted(self.heaviest + other.heaviest, reverse=True)[:HEAVIEST])
@@ -50,7 +50,7 @@ def rows_of(digests: Digests) -> Counts:
 
 
 def without_lone(sides: list[Digests]) -> list[Digests]:
-    """These digests of values, less nearly all that stand for a row which no other row equals."""
+    """Drops nearly all digests of rows that equal no other row, so that the exact comparison has less to sort."""
     recurring = may_recur([digests[0] for digests in sides])
     return [
         digests.compress(flags | (rows_of(digests) > 1), axis=1)
@@ -59,7 +59,7 @@ def without_lone(sides: list[Digests]) -> list[Digests]:
 
 
 def count_ties(sides: list[Digests], grouped: Sequence[bool]) -> Ties:
-    """Of one part of some tables' digests."""
+    """Counts the equal values in one range of parts. `sides` holds each table's digests."""
     found, tables = [], []
     for digests, kept, has_groups in zip(sides, without_lone(sides), grouped, strict=True):
         values, draws = _draws_by_value(kept, has_groups)

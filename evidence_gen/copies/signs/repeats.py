@@ -73,7 +73,9 @@ def copied_images(found: ImageCopies | None, smaller: int) -> list[Copies]:
         text = f"{count(found.count, 'image')} in common, byte for byte"
     else:
         text = f"{count(found.count, 'pair')} of images close enough to be copies"
-    return [Copies(text + _example(found), (found.count + found.undecided) / smaller, found.certain)]
+    # Where a table's own groups come as close, as frames of a fixed camera do, only equal bytes are proof.
+    certain = bool(found.identical or (found.beyond_chance and not found.near_repeats))
+    return [Copies(text + _example(found), (found.count + found.undecided) / smaller, certain)]
 
 
 def image_sensitivity(*searches: ImageCopies) -> str:

@@ -2,23 +2,29 @@
 
 import pickle
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain, product
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from itertools import chain, pairwise, product
 from operator import itemgetter
 from typing import Any
 
+from evidence_gen.copies.row_sample import Sampler
 from evidence_gen.copies.spill import group_parts
+from evidence_gen.data.base import Blanks, Stretch
 from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.scan.cluster import stretches, tasks
+from evidence_gen.scan.cluster import tasks
 from evidence_gen.scan.cluster.connection import Connection
-from evidence_gen.scan.cluster.stamp import Stamp, check_hash
+from evidence_gen.scan.cluster.tasks import Stamp, check_hash
 from evidence_gen.scan.engine import Stream
-from evidence_gen.scan.file_scan import FileScan, Job
+from evidence_gen.scan.file_scan import FileFacts, FileScan, Job
+from evidence_gen.scan.tally import Tally
 
+_LEAST_BYTES = 64 * 2**20  # in a stretch
+_MOST_STRETCHES = 8  # reading and hashing is about a tenth of the work, and is not shared
 _BATCH_FILES = 32
 _BATCH_BYTES = 64 * 2**20
 _RESULT_BYTES = 256 * 2**20  # a batch with more digests than this is scanned once for each share of them
@@ -57,7 +63,7 @@ class ClusterEngine:
         threads = min(max(self._threads // len(batches), 1), self._worker_threads) if batches else 1
         per_worker = sum(job.source.size for job in jobs) / self._workers
         for batch in batches:
-            divided = stretches.divide(batch[0], per_worker) if len(batch) == 1 else []
+            divided = _divide(batch[0], per_worker) if len(batch) == 1 else []
             started.append([self._start([job], threads) for job in divided] or [self._start(batch, threads)])
         for batch, own in zip(batches, started, strict=True):
             scanned = self._finish(own[0]) if len(own) == 1 else self._finish_stretches(batch[0], own)
@@ -80,10 +86,10 @@ class ClusterEngine:
         return [(scan, [(scanned, file)]) for file, scan in enumerate(scans)]
 
     def _finish_stretches(self, job: Job, started: list[_StartedBatch]) -> list[tuple[FileScan, _Handle]]:
-        """If they do not join, the file is scanned whole. So bad data gets the same message as in a local run."""
+        """If a stretch fails or they do not fit together, the file is scanned whole, to give a local run's message."""
         with suppress(DataError):
             scans, handles = zip(*chain.from_iterable(map(self._finish, started)), strict=True)
-            if whole := stretches.join(scans):
+            if whole := _join(scans):
                 return [(whole, list(chain.from_iterable(handles)))]
         return self._finish(self._start([job], self._worker_threads))
 
@@ -120,3 +126,39 @@ def _batches(jobs: Sequence[Job], threads: int) -> list[list[Job]]:
         else:
             batches.append([job])
     return batches
+
+
+def _divide(job: Job, bytes_per_worker: float) -> list[Job]:
+    """Jobs for the stretches of a large file: each worker hashes all of the file, and counts its own stretch.
+
+    There are none if the file is small, or has held values, images or features, which depend on the earlier rows.
+    """
+    source = job.source
+    count = min(round(source.size / max(bytes_per_worker, 1)), source.size // _LEAST_BYTES, _MOST_STRETCHES)
+    if count < 2 or source.csv.hold or job.table.images or job.features:
+        return []
+    return [replace(job, source=replace(source, stretch=Stretch(at, count))) for at in range(count)]
+
+
+def _join(scans: Sequence[FileScan]) -> FileScan | None:
+    """What a scan of the whole file gives. None if the stretches were not read alike, as with two decimal marks."""
+    read = [scan.stretch for scan in scans if scan.stretch]
+    readings = {(scan.facts.record.sha256, scan.facts.record.reading) for scan in scans}
+    if len(readings) > 1 or any(one.stop != following.start for one, following in pairwise(read)):
+        return None
+    facts = _join_facts([scan.facts for scan in scans], reduce(Blanks.then, (each.blanks for each in read)))
+    samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
+    return FileScan(facts, reduce(Tally.merge, (scan.tally for scan in scans)), samples)
+
+
+def _join_facts(facts: Sequence[FileFacts], blanks: Blanks) -> FileFacts:
+    records = [each.record for each in facts]
+    record = replace(
+        next((each for each in records if each.filtered), records[0]),  # its `part` names the filter
+        rows=sum(each.rows for each in records),
+        filtered=sum(each.filtered for each in records),
+        blank_rows=blanks.between,
+    )
+    forms = {name: dict(sum((Counter(each.forms[name]) for each in facts), Counter[str]())) for name in facts[0].forms}
+    unidentified = tuple(map(sum, zip(*(each.blanks for each in facts), strict=True)))
+    return replace(facts[0], record=record, blanks=unidentified, forms=forms)

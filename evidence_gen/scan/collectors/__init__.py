@@ -1,4 +1,4 @@
-"""One module for each thing that the scan counts. `Tally` lists them."""
+"""A collector counts one thing in a block of rows, and merges two such counts. `Tally` lists the collectors."""
 
 import math
 from abc import ABC, abstractmethod

@@ -18,7 +18,7 @@ _Head = tuple[int, ...]
 """The places of all parameters of a combination but the last."""
 
 
-class Cells(Sum[Counts]):
+class RowsPerCell(Sum[Counts]):
     """Combinations that differ only in their last parameter are counted in one go, which keeps threads busy.
 
     For that, the cells of all parameters are numbered through, one parameter after another.

@@ -33,18 +33,18 @@ class FirstGroups:
         return np.bincount(self.codes >> _MARK_BITS, minlength=size) if self.most else None
 
 
-class GroupsCollector(Collector[FirstGroups]):
+class _GroupsCollector(Collector[FirstGroups]):
     @staticmethod
     def merge(earlier: FirstGroups, later: FirstGroups) -> FirstGroups:
         return FirstGroups.of(earlier.most, [earlier.codes, later.codes]) if earlier.most else earlier
 
 
-def group_codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
+def _group_codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
     codes = ((start + places) << _MARK_BITS | groups & (2**_MARK_BITS - 1))[places < size]
     return FirstGroups.of(most, [codes[:1], codes[1:][codes[1:] != codes[:-1]]]).codes
 
 
-class GroupsPerBin(GroupsCollector):
+class GroupsPerBin(_GroupsCollector):
     """The bins of all subjects are numbered through. For the default minimum, the buckets of groups are enough."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
@@ -60,13 +60,13 @@ class GroupsPerBin(GroupsCollector):
             if self.domain.criteria.scope == "odd":
                 slots, groups = block.slots_inside[key], block.of_inside(groups)
             codes.append(
-                group_codes(lookup(subject.axis.bins).take(slots), start, len(subject.axis.bins), groups, most)
+                _group_codes(lookup(subject.axis.bins).take(slots), start, len(subject.axis.bins), groups, most)
             )
             start += len(subject.axis.bins)
         return FirstGroups.of(most, codes)
 
 
-class GroupsPerCell(GroupsCollector):
+class GroupsPerCell(_GroupsCollector):
     """The cells are numbered as in `Tally.cells`. A cell with a row has a group, so the default needs no count."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
@@ -80,7 +80,7 @@ class GroupsPerCell(GroupsCollector):
             for name, length in zip(names, domain.shape(names), strict=True):
                 places = np.minimum(places * length + cells[name], NOWHERE)
             size = math.prod(domain.shape(names))
-            codes.append(group_codes(places, start, size, groups, most))
+            codes.append(_group_codes(places, start, size, groups, most))
             start += size
         return FirstGroups.of(most, codes)
 
@@ -105,7 +105,7 @@ class Scenarios(Collector[dict[str, ScenarioTally]]):
             name: ScenarioTally(
                 each.rows + later[name].rows,
                 each.outside + later[name].outside,
-                GroupsCollector.merge(each.groups, later[name].groups),
+                _GroupsCollector.merge(each.groups, later[name].groups),
             )
             for name, each in earlier.items()
         }
@@ -118,7 +118,7 @@ class Scenarios(Collector[dict[str, ScenarioTally]]):
             groups = FirstGroups()
             if block.group_marks is not None:
                 most = max(scenario.min_draws, _SCENARIO_GROUPS)
-                groups = FirstGroups(most, group_codes(np.zeros_like(rows), 0, 1, block.group_marks.take(rows), most))
+                groups = FirstGroups(most, _group_codes(np.zeros_like(rows), 0, 1, block.group_marks.take(rows), most))
             tallies[name] = ScenarioTally(len(rows), int(np.count_nonzero(holds)) - len(rows), groups)
         return tallies
 
@@ -129,7 +129,7 @@ def extremes(domain: Domain) -> list[tuple[str, ...]]:
     return [*combinations(ranges, 1), *(combinations(ranges, 2) if len(ranges) <= _MOST_RANGES else ())]
 
 
-class GroupsAtExtremes(GroupsCollector):
+class GroupsAtExtremes(_GroupsCollector):
     """An end is a range's first or last cell. The places are numbered through, in the order of `extremes`."""
 
     def __init__(self, domain: Domain) -> None:
@@ -158,4 +158,4 @@ class GroupsAtExtremes(GroupsCollector):
         extreme, stretch = np.nonzero(reached)
         bit, at = np.nonzero(reached[extreme, stretch] & _BITS)
         places, marks = self._starts[extreme[at]] + bit, groups[stretches[stretch[at]]]
-        return FirstGroups(_EXTREME_GROUPS, group_codes(places, 0, self._starts[-1], marks, _EXTREME_GROUPS))
+        return FirstGroups(_EXTREME_GROUPS, _group_codes(places, 0, self._starts[-1], marks, _EXTREME_GROUPS))

@@ -1,8 +1,7 @@
 """What is counted of each parameter: its rows by atom, the bins of consecutive rows, and the values at its middle."""
 
 from collections import Counter
-from dataclasses import dataclass, field, fields
-from operator import attrgetter
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -32,20 +31,19 @@ class Neighbours:
     last_group: int | None = None
 
     def then(self, following: "Neighbours") -> "Neighbours":
+        """Those of both stretches of rows, and of the pair that they form where they meet."""
         parts = [self, following]
         if self.last_group is None or self.last_group != following.first_group:
             a, b = self.last, following.first
             parts.append(Neighbours(a, b, a * b, 1, a, b, a * a, b * b, int(b > a), int(b < a), max(b - a, 0)))
-        sums = dict(zip(_SUMS, map(sum, zip(*map(attrgetter(*_SUMS), parts), strict=True)), strict=True))
-        return Neighbours(
-            self.first, following.last, **sums, first_group=self.first_group, last_group=following.last_group
-        )
+        sums = {name: sum(getattr(part, name) for part in parts) for name in _SUMS}
+        return replace(self, last=following.last, last_group=following.last_group, **sums)
 
 
-_SUMS = [field.name for field in fields(Neighbours)[2:-2]]
+_SUMS = ("products", "pairs", "earlier", "later", "earlier_squares", "later_squares", "rises", "falls", "risen")
 
 
-def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
+def _neighbours(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
     """`bins` and `groups` have an entry for each of at least one row."""
     first, last = int(bins[0]), int(bins[-1])
     earlier, later = bins[:-1], bins[1:]
@@ -166,7 +164,7 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             None if categorical else column.highest,
             {} if subject.condition else values.unknown,
             per_bucket,
-            neighbours_of(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
+            _neighbours(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
             values.far_wrapped,
         )
 

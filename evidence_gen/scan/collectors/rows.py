@@ -38,7 +38,7 @@ class RowsPerExclusion(Sum[Counts]):
 
 
 class IncompleteRows(Sum[int]):
-    """Inside the ODD or outside."""
+    """The rows that lack any parameter, whether inside the ODD or outside."""
 
     def collect(self, block: PlacedBlock) -> int:
         if not block.has_missing:

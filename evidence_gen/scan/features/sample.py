@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Base64Bytes
 
 from evidence_gen.common.arrays import Flags, Positions
 from evidence_gen.copies.identity import Digests, hash_of
@@ -23,7 +22,7 @@ def _record(length: int) -> np.dtype[np.void]:
 
 @dataclass(frozen=True)
 class FeatureRows:
-    """Rows inside the ODD."""
+    """The feature vectors of the rows inside the ODD."""
 
     rows: int
     missing: int  # of those, with no vector, or with a number in it that is not finite
@@ -47,23 +46,6 @@ class FeatureRows:
         records["row"] = 1 + (chosen if kept is None else kept[chosen])
         return cls(int(inside.sum()), int(inside.sum()) - len(chosen), length, records)
 
-    def packed(self) -> "PackedFeatures":
-        return PackedFeatures(self.rows, self.missing, self.length, self.records.tobytes())
-
-
-@dataclass(frozen=True)
-class PackedFeatures:
-    """As the cache keeps them."""
-
-    rows: int
-    missing: int
-    length: int
-    content: Base64Bytes
-
-    def unpacked(self) -> FeatureRows:
-        records = np.frombuffer(self.content, _record(self.length)).copy()
-        return FeatureRows(self.rows, self.missing, self.length, records)
-
 
 class FeatureSampler:
     """Keeps the rows with the lowest keys. A key hashes a row's vector, group and number within its file."""
@@ -80,9 +62,8 @@ class FeatureSampler:
             records["key"] = hash_of([records["content"], records["draw"], records["row"].astype(np.uint64)])
             self._add(block, file)
 
-    def add_file(self, packed: PackedFeatures | None, place: int, file: str) -> None:
-        if packed:
-            sample = packed.unpacked()
+    def add_file(self, sample: FeatureRows | None, place: int, file: str) -> None:
+        if sample:
             sample.records["file"] = place
             self._add(sample, file)
 
