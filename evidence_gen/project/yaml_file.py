@@ -184,7 +184,9 @@ class YamlFile:
         node: Any = self.data
         at: list[str | int] = []
         for part in location:
-            if (isinstance(node, dict) and part in node) or (isinstance(node, list) and isinstance(part, int)):
+            is_key = isinstance(node, dict) and part in node
+            is_index = isinstance(node, list) and isinstance(part, int)
+            if is_key or is_index:
                 node = node[part]
                 at.append(part)
         return tuple(at)

@@ -1,19 +1,10 @@
 """Rules that span several keys of the project file. `mistakes` applies them all."""
 
-from functools import partial
-
 from evidence_gen.common.wording import fold, is_unfinished
 from evidence_gen.errors import suggest
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import Project
-from evidence_gen.project.rules.odd import (
-    RANGE_KEYS,
-    conditional_target_mistakes,
-    exclusion_mistakes,
-    shape_mistakes,
-    target_mistakes,
-    under,
-)
+from evidence_gen.project.rules.odd import exclusion_mistakes, parameter_mistakes, under
 from evidence_gen.project.rules.tables import (
     column_mistakes,
     dataset_mistakes,
@@ -23,8 +14,6 @@ from evidence_gen.project.rules.tables import (
 )
 from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
 
-_SHAPE_KEYS = ("range", "categories", "value", *RANGE_KEYS)
-
 
 def mistakes(project: Project, intact: Intact) -> Mistakes:
     for key, example in (("odd", "h: {range: [0, 100]}"), ("datasets", "test: {files: [test.csv]}")):
@@ -33,17 +22,9 @@ def mistakes(project: Project, intact: Intact) -> Mistakes:
     if project.datasets and not project.within_odd and intact("datasets"):
         yield ("datasets",), "has only robustness sets, so nothing can be judged", "Add a training or test set."
     for name, parameter in project.odd.items():
-        whole = all(intact("odd", name, key) for key in _SHAPE_KEYS)
-        if whole:
-            yield from under(("odd", name), shape_mistakes(parameter, intact("odd", name)))
+        yield from under(("odd", name), parameter_mistakes(name, project, intact))
         if parameter.target:
-            at = ("odd", name, "target")
-            if parameter.given or parameter.target.cases:
-                if whole:
-                    yield from under(at, conditional_target_mistakes(name, project, intact))
-            else:
-                yield from under(at, target_mistakes(parameter, parameter.target, whole, partial(intact, *at)))
-            yield from under(at, column_mistakes(parameter.target, project, intact))
+            yield from under(("odd", name, "target"), column_mistakes(parameter.target, project, intact))
     for index, exclusion in enumerate(project.exclusions):
         if intact("exclusions", index):
             yield from under(("exclusions", index), exclusion_mistakes(exclusion, project, intact))

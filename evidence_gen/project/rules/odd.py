@@ -16,18 +16,29 @@ from evidence_gen.project.model.parameters import Grid
 from evidence_gen.project.units import same_unit
 from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
 
-RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
+_RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
 _TURN_TOLERANCE = 0.02  # for ends such as 3.14 or 3.2
 _CASE_SHAPE = frozenset(("range", "bins", "edges", "categories"))
 
 
-def shape_mistakes(parameter: Parameter, intact: bool) -> Mistakes:
+def parameter_mistakes(name: str, project: Project, intact: Intact) -> Mistakes:
+    parameter, target = project.odd[name], project.odd[name].target
+    whole = all(intact("odd", name, key) for key in ("range", "categories", "value", *_RANGE_KEYS))
+    if whole:
+        yield from _shape(parameter, intact("odd", name))
+    if target and not (target.given or target.cases):
+        yield from under(("target",), _target(parameter, target, whole, partial(intact, "odd", name, "target")))
+    elif target and whole:
+        yield from under(("target",), _conditional_target(name, project, intact))
+
+
+def _shape(parameter: Parameter, intact: bool) -> Mistakes:
     given = parameter.model_fields_set
     kinds = bool(given & {"range", "edges"}) + ("categories" in given) + ("value" in given)
     if kinds > 1 or (kinds == 0 and intact):
         yield (), "needs exactly one of range, categories and value", "For instance `range: [0, 100]`."
     elif parameter.kind != "continuous":
-        for key in RANGE_KEYS:
+        for key in _RANGE_KEYS:
             if key in given:
                 yield (key,), "applies to a range only", "Remove it."
         yield from _categories(parameter)
@@ -72,7 +83,7 @@ def _range(parameter: Parameter) -> Mistakes:
             yield ("resolution",), "does not divide the circle", "Use a step that fits a whole number of times."
 
 
-def conditional_target_mistakes(name: str, project: Project, intact: Intact) -> Mistakes:
+def _conditional_target(name: str, project: Project, intact: Intact) -> Mistakes:
     """Each case is held to the rules of a parameter with a single target."""
     parameter, at = project.odd[name], ("odd", name, "target")
     target = parameter.target
@@ -83,7 +94,7 @@ def conditional_target_mistakes(name: str, project: Project, intact: Intact) -> 
         yield from found
         return
     if target.distribution or parameter.kind == "constant":
-        yield from target_mistakes(parameter, target, parameter.kind == "constant", partial(intact, *at))
+        yield from _target(parameter, target, parameter.kind == "constant", partial(intact, *at))
     else:
         for key in (*Distribution.model_fields, "separate", *Table.model_fields):
             if key in target.model_fields_set:
@@ -105,12 +116,12 @@ def _case(whole: Parameter, case: Case) -> Mistakes:
         yield ("categories",), "leaves one category, which has no distribution", "Add `distribution: none`."
     if case.distribution not in ("", "empirical"):
         own = Target.model_construct(**{key: getattr(case, key) for key in case.model_fields_set - _CASE_SHAPE})
-        yield from target_mistakes(parameter, own, True, lambda key: True)
+        yield from _target(parameter, own, True, lambda key: True)
     else:
         yield from (((), cause, remedy) for _, cause, remedy in _suitability(parameter, parameter.target, True))
 
 
-def target_mistakes(parameter: Parameter, target: Target, whole: bool, intact: Intact) -> Mistakes:
+def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -> Mistakes:
     name = target.distribution
     if not name:
         if intact("distribution"):
