@@ -21,6 +21,25 @@ _SAYS_NOTHING = re.compile(
 _BLANK_LEFT = re.compile(r"\bTB[CDS]\b|(\.\.\.|…)$|^<[^<>]*>\.?$")
 STUB_BYTES = 256
 
+RECORDING_WORDS = ("flight", "sortie", "encounter", "episode", "sequence", "video", "clip", "recording")
+_TRACK_WORDS = ("trajectory", "callsign", "icao24")
+BATCH_WORDS = (
+    "run",
+    "scenario",
+    "mission",
+    "session",
+    "trial",
+    "scene",
+    "unit",
+    "engine",
+    "subject",
+    "serial",
+    "group",
+)
+FLIGHT_WORDS = (*RECORDING_WORDS, *_TRACK_WORDS, *BATCH_WORDS)
+"""They name the column that tells flights apart. A batch may also be a stratum, such as one of three missions."""
+NUMBERING_WORDS = ("id", "key", "uuid", "no", "nr", "num", "number", "name", "index", "idx")
+
 
 def number(value: float, digits: int = 12) -> str:
     """Up to `digits` significant digits, with thousands separated and a true minus sign."""
@@ -32,6 +51,16 @@ def number(value: float, digits: int = 12) -> str:
 def fold(text: str) -> str:
     """Text without its case, its surrounding spaces and its choice of Unicode composition."""
     return unicodedata.normalize("NFC", text).strip().casefold()
+
+
+def name_parts(name: str) -> list[str]:
+    """The words of a column's or file's name: `relAlt_ft2` is rel, alt and ft. `icao24` is no airport's `icao`."""
+    return re.findall(r"icao24|[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def name_subject(name: str) -> str:
+    """What a column counts or names: `flight` for `flight_key`, `FlightNum` and `test flight`."""
+    return next((part for part in reversed(name_parts(name)) if part not in NUMBERING_WORDS), "")
 
 
 def with_unit(text: str, unit: str) -> str:

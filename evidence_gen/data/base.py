@@ -109,13 +109,17 @@ class OrderedMap(Protocol):
 
 @dataclass(frozen=True)
 class Preview:
-    """The top of a table whose columns are not known in advance."""
+    """What a file's table is called and how to open it, where its columns are not known in advance."""
 
-    names: tuple[str, ...]  # each can be asked for in `Wanted`; unnamed and repeated columns are left out
-    units: Mapping[str, str]
-    headerless: bool  # the names are made up, and `csv.header` lists them
+    names: Sequence[str]  # as written, without the columns that hold lists or records
     csv: Csv  # the given settings, and those that the file turns out to need
-    sample: Block  # `labels` holds every column, and `numbers` those whose cells are all numbers or missing
+    headerless: bool = False  # the names are those of `csv.header`
+    formatted: frozenset[str] = frozenset()  # columns of numbers that read as other text, such as a sheet's 55%
+
+
+def made_up_names(width: int) -> tuple[str, ...]:
+    """For a table that has no header."""
+    return tuple(f"column_{place + 1}" for place in range(width))
 
 
 class Fault(Exception):

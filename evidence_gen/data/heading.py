@@ -4,20 +4,24 @@ They are told from rows by all of the table's columns, so the result does not de
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal
 
-from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names, shown
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
 from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
+from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit, resembles_unit, same_unit
 
 Line = tuple[int, Sequence[str]]
 """A line's number and cells."""
 Kind = Literal["units", "types", "names"]
 
+PREVIEW_ROWS = 5_000
+GUESS_LINES = 200
 _MOST_LINES = 6  # of units, types and further names, under the names
 _SAMPLE_ROWS = 100
 _LONGEST_REMARK = 2_000
@@ -294,3 +298,43 @@ def total_label_place(cells: Sequence[str], others: Sequence[Sequence[str]], col
     if re.fullmatch(_EXTREME, word) and any(columns.places[name] == place for name in columns.labels):
         return None
     return place if re.fullmatch(_TOTAL, word) or is_like_a_value(column[0]) else None
+
+
+def preview_rows(rows: Sequence[Sequence[str]], index: int, named: bool, csv: Csv) -> Preview:
+    """The names of a table that people lay out. `index` and `named` are what `guess_header` found."""
+    if not any(map(extent, rows)):
+        raise Fault("the file is empty", EXPORT_WITH_HEADER)
+    if not named and csv.header is None:
+        csv = Csv(header=made_up_names(max(map(extent, rows[index:])))).over(csv)
+    return Preview(csv.header or rows[index], csv, headerless=csv.header is not None)
+
+
+def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
+    """The index of the first row that spans the table, and whether it holds names, not data."""
+    table = [(index, row) for index, row in enumerate(rows[:GUESS_LINES]) if extent(row) and not is_comment(row[0])]
+    if not table:
+        return 0, True
+    width = Counter(extent(row) for _, row in reversed(table)).most_common(1)[0][0]
+    length = Counter(len(row) for _, row in reversed(table)).most_common(1)[0][0]
+    reach = max(extent(row) for _, row in table if len(row) == length)  # rows may be mostly empty
+    spanning = [(index, row) for index, row in table if extent(row) >= width and reach <= len(row) <= length + 1]
+    spanning = spanning or table
+    index, first = spanning[0]
+    if not count_numbers(first) or (
+        len(spanning) > 1 and 2 * count_numbers(first) <= count_numbers(spanning[1][1]) > 2
+    ):
+        return index, True
+    above = next((row for row in reversed(rows[:index]) if extent(row)), None)
+    if above and _is_loose_header(above, width):
+        return max(place for place in range(index) if rows[place] is above), True
+    start = next(place for place, row in table if place == index or (len(row) == length and count_numbers(row)))
+    return start, False
+
+
+def _is_loose_header(row: Sequence[str], width: int) -> bool:
+    """A comment with a name for each column, or a line of names that fits no row."""
+    if count_numbers(row):
+        return False
+    if is_comment(row[0]):
+        return extent(row[1:] if row[0] == "#" else row) == width
+    return extent(row) > max(1, width / 2)

@@ -183,7 +183,7 @@ def _on_disk(pattern: str, folder: Path) -> list[Found]:
     expanded = _expanded(pattern)
     if not (paths := _Disk(folder).files(expanded)):
         beside = (path.name for path in (folder / expanded).parent.glob("*"))
-        raise _no_match(pattern, beside, "Paths are relative to the project file.")
+        raise _no_match(pattern, beside, "Paths start at the project file, or for `init` at the current folder.")
     return [Found(portable(str(path), folder, expanded), path.as_posix(), DiskFile(folder / path)) for path in paths]
 
 

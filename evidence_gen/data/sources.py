@@ -14,10 +14,9 @@ from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
 from evidence_gen.data.memory import MemoryReader
-from evidence_gen.data.names import candidates, locate
+from evidence_gen.data.names import candidates, locate, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
-from evidence_gen.data.previews import with_folder_columns
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 
@@ -98,11 +97,16 @@ class Source:
         )
 
     def preview(self) -> Preview:
-        """A file's names, units and first rows. Ragged rows are passed over here: reading the file reports them."""
+        """Finds the names of a file's columns. Its rows and units are read with `open_table`."""
         assert isinstance(self.content, File)
         with _naming(self.name), ExitStack() as stack:
             module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
-            return with_folder_columns(module.preview(opened, self.csv), self.folder_keys)
+            found: Preview = module.preview(opened, self.csv)
+        if found.headerless:  # its names become the `header`, which must not list the folders' keys
+            return found
+        taken = {split_unit(name)[0].casefold() for name in found.names}
+        keys = [key for key in self.folder_keys if split_unit(key)[0].casefold() not in taken]
+        return replace(found, names=(*found.names, *keys))
 
     def open_bytes(self) -> BufferedReader:
         """The file as it is stored."""

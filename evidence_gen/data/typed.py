@@ -9,10 +9,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from evidence_gen.common.cells import MISSING
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
-from evidence_gen.data.base import Block, Fault, Wanted, shown
+from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
@@ -180,9 +179,6 @@ def damaged(kind: str, reason: str) -> Fault:
     return Fault(f"the {kind} file is truncated or damaged: {reason}", "Copy or export the file again.")
 
 
-BLANK: frozenset[str | float | None] = frozenset(map(str.casefold, MISSING))
-
-
 def as_text(cells: pa.Array) -> pa.Array:
     """Timestamps are in UTC, durations in seconds, and bytes that are not text in hexadecimal."""
     kind = cells.type
@@ -215,3 +211,9 @@ def distinct_texts(cells: pa.Array) -> tuple[list[str], NDArray[np.intp]]:
     """The same as Python's strings. A null is empty text."""
     texts, indices = distinct(cells)
     return [text or "" for text in texts.to_pylist()], indices
+
+
+def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
+    return Preview(
+        [each.name for each in open_typed(file).schema if not pa.types.is_nested(value_type(each.type))], csv
+    )

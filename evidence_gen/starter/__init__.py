@@ -1,5 +1,5 @@
-"""From data files to a project file to start from.
+"""`init`: from data files to a project file to start from.
 
-`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows once,
-`choice` and `parameters` make the proposals, and `text` words them. `draft` runs these in order.
+`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` chooses
+parameters and keys, and `text` words them.
 """

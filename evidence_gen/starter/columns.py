@@ -1,35 +1,36 @@
 """The top of the files: how to read them, and what each column seems to be by its name and first rows."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
 from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.cells import as_number
-from evidence_gen.common.wording import fold
-from evidence_gen.data.base import Preview
-from evidence_gen.data.numbers import is_likely_marker, number
+from evidence_gen.common.cells import as_number, is_missing
+from evidence_gen.common.wording import FLIGHT_WORDS, name_parts, name_subject
+from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.base import Preview, Wanted
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.heading import PREVIEW_ROWS
+from evidence_gen.data.names import candidates, split_unit, tidy
+from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, is_likely_marker
 from evidence_gen.data.sources import Source
-from evidence_gen.data.typed import BLANK, as_text, distinct_texts
+from evidence_gen.data.typed import as_text, distinct_texts, is_numeric
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.files import Files, words
+from evidence_gen.project.units import is_unit
 
 Use = Literal["parameter", "group", "id", "counter", "time", "split", "pixels"]
 
-_PREVIEWS = 12  # for each set; further files are taken to be laid out like its first
+_OPTIONS = "With `init`, --columns chooses the columns, and the keys under `csv:` are options, such as --missing."
 _ID = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
 _COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
-_GROUP = {"encounter", "scenario", "run", "flight", "episode", "trajectory", "sortie", "unit", "engine", "session"}
-_GROUP |= {"sequence", "trial", "group", "video", "clip", "scene", "mission", "recording", "subject", "serial"}
-_GROUP |= {"callsign"}
-_NUMBERING = {"id", "no", "nr", "num", "number", "name", "index", "idx"}
 _SPLIT = {"dataset", "split", "subset", "fold"}
 _TIME = {"timestamp", "datetime", "date", "epoch", "utc"}
 _IMAGE = {"image", "img", "picture", "photo", "filename", "bbox", "px", "pixel", "pixels"}
@@ -53,22 +54,21 @@ class Candidate:
 
     @property
     def words(self) -> list[str]:
-        return words(self.name) or [""]
+        return name_parts(self.name) or [""]
 
     @property
     def unit(self) -> str:
-        """As the header states it, or as in `alt_ft`."""
-        suffix = _UNITS.get(self.words[-1], "") if len(self.words) > 1 and "per" not in self.words else ""
-        compound = len(self.words) > 2 and self.words[-2] in _UNITS
+        """The unit that the first file states, or else the name's last part, as in `alt_ft`."""
         if self.stated_units:
             return self.stated_units[0]
-        return "" if compound else suffix
+        is_compound = "per" in self.words or (len(self.words) > 2 and self.words[-2] in _UNITS)
+        return _UNITS.get(self.words[-1], "") if len(self.words) > 1 and not is_compound else ""
 
     @cached_property
     def texts(self) -> list[str]:
         """The cells that are not blank."""
         texts = [text for cells in self.cells for text in as_text(cells).to_pylist()] if self.readable else []
-        return [text.strip() for text in texts if text and fold(text) not in BLANK]
+        return [text.strip() for text in texts if text and not is_missing(text)]
 
     @property
     def readable(self) -> bool:
@@ -95,10 +95,10 @@ class Candidate:
         """A bare `height` may be one above the ground, unless it is whole and has a `width` beside it."""
         is_size = self.words[-1] in _SIDES and set(self.words[:-1]) <= _IMAGE and (numbers == np.rint(numbers)).all()
         if is_size:
-            is_size = [*self.words[:-1], _SIDES[self.words[-1]]] in map(words, self.table)
+            is_size = [*self.words[:-1], _SIDES[self.words[-1]]] in map(name_parts, self.table)
         if not (is_size or self._is_corner()):
             return False
-        return any(_IMAGE & set(words(name)) or words(name) == ["file", "name"] for name in self.table)
+        return any(_IMAGE & set(name_parts(name)) or name_parts(name) == ["file", "name"] for name in self.table)
 
     def _is_corner(self) -> bool:
         """Such as `x_A`, `y2` or `xmin`, where a label marks an object. A bare `x` may be a position in the world."""
@@ -113,16 +113,18 @@ class Candidate:
         return self.numbers is None and bool(self.texts) and all(map(_MOMENT.match, self.texts[:100]))
 
     def _by_name(self) -> Use | None:
-        last = next((word for word in reversed(self.words) if word not in _NUMBERING), "")
+        """A flight's number or an id is a group where its values repeat, and an id otherwise."""
+        last = name_subject(self.name)
         if last in _SPLIT:
             return "split"
-        if last not in _GROUP and last not in _COUNTER and self.words[-1] not in _ID:
+        if last not in FLIGHT_WORDS and last not in _COUNTER and self.words[-1] not in _ID:
             return None
         if last in _COUNTER:
             return "id" if self.words[-1] == "id" else "counter"
         return "group" if last and 0 < 2 * len(set(self.texts)) <= len(self.texts) else "id"
 
     def _by_cells(self) -> Use | None:
+        """Unique words are ids. A first or unnamed column that counts up from 0 or 1 numbers rows or groups."""
         if len(self.texts if self.numbers is None else self.numbers) < 20:
             return None
         if self.numbers is None:
@@ -138,74 +140,126 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Layouts:
-    previews: Mapping[str, Preview]  # by file
-    settings: Mapping[str, Csv]  # for every file
-    unnamed: frozenset[str]  # columns with made-up names
-    markers: tuple[str, ...] = ()  # of missing values, found among numbers; they are in the settings
+class Top:
+    """A file's first rows, as the scan reads them."""
+
+    csv: Csv  # the settings that the file needs
+    unnamed: Sequence[str]  # the columns whose names are made up
+    cells: Mapping[str, pa.Array]
+    numbers: Mapping[str, Floats]  # of the columns that hold nothing else
+    units: Mapping[str, str]
 
 
-def find_layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str], late: Iterable[str] = ()) -> Layouts:
-    """`header` names the first columns of the files that have no header. `late` are markers from further down."""
-    layouts = _layouts(sets, csv, header)
-    found = {marker for preview in layouts.previews.values() for marker in _markers(preview)}
-    if not (markers := tuple(sorted(found.union(late) - set(csv.missing or ())))):
-        return layouts
-    marked = Csv(missing=(*(csv.missing or ()), *markers)).over(csv)
-    return replace(_layouts(sets, marked, header), markers=markers)
+@contextmanager
+def hinting_at_options() -> Iterator[None]:
+    """The readers' remedies speak of a project file, which does not exist yet."""
+    try:
+        yield
+    except DataError as error:
+        raise DataError(*(replace(each, remedy=f"{each.remedy} {_OPTIONS}") for each in error.problems)) from None
 
 
-def _markers(preview: Preview) -> Iterator[str]:
-    """The texts of the columns that hold numbers, and otherwise only usual markers of a missing value."""
-    for name, cells in preview.sample.labels.items():
-        if name not in preview.sample.numbers and cells.type == pa.string():
-            texts = {text.strip() for text in distinct_texts(cells)[0] if fold(text) not in BLANK}
-            strays = {text for text in texts if number(text) is None}
-            if strays != texts and all(map(is_likely_marker, strays - set(preview.csv.missing or ()))):
-                yield from strays
-
-
-def _layouts(sets: Mapping[str, Files], csv: Csv, header: Sequence[str]) -> Layouts:
-    previews: dict[str, Preview] = {}
-    settings: dict[str, Csv] = {}
-    for files in sets.values():
-        for name in islice(files.sources, _PREVIEWS):
-            previews[name] = _preview(replace(files.sources[name], csv=csv), header)
-        settings |= {name: (previews.get(name) or previews[next(iter(files.sources))]).csv for name in files.sources}
-    made_up = [name for each in previews.values() if each.headerless for name in each.names]
-    if header and not made_up:
+def read_tops(sources: Sequence[Source], header: Sequence[str], chosen: Sequence[str]) -> dict[str, Top]:
+    """By file. `header` names the first columns of the files that have no header."""
+    with hinting_at_options():
+        previews = [source.preview() for source in sources]
+    if header and not any(preview.headerless for preview in previews):
         raise DataError(Problem("every file has a header of its own", "Leave out --header, and choose with --columns."))
-    return Layouts(previews, settings, frozenset(made_up) - set(header))
+    return {source.name: _top(source, each, header, chosen) for source, each in zip(sources, previews, strict=True)}
 
 
-def _preview(source: Source, header: Sequence[str]) -> Preview:
-    found = source.preview()
-    if not (header and found.headerless):
-        return found
-    if len(header) > len(found.names):
-        cause = f"has {len(found.names)} columns, but --header names {len(header)}"
-        raise DataError(Problem(cause, "Name them from the left, as far as they are needed.", source.name))
-    return replace(source, csv=Csv(header=(*header, *found.names[len(header) :])).over(source.csv)).preview()
+def _top(source: Source, preview: Preview, header: Sequence[str], chosen: Sequence[str]) -> Top:
+    written, csv = preview.names, preview.csv
+    unnamed = written[len(header) :] if preview.headerless else ()
+    if preview.headerless and header:
+        if len(header) > len(written):
+            cause = f"has {len(written)} columns, but --header names {len(header)}"
+            raise DataError(Problem(cause, "Name them from the left, as far as they are needed.", source.name))
+        written = (*header, *unnamed)
+        csv = Csv(header=written).over(csv)
+    source = replace(source, csv=csv)
+    names = _usable_names(written)
+    with hinting_at_options():
+        cells = _first_cells(source, list(names), chosen)
+        numbers = _numeric_columns(cells, csv)
+        numbers |= {name: np.empty(0) for name in cells if name not in numbers and names[name] in preview.formatted}
+        with source.open_table(Wanted(tuple(numbers), tuple(cells))) as table:  # some units apply only to numbers
+            units = {name: unit for name, unit in table.units.items() if is_unit(unit)}
+    return Top(csv, unnamed, cells, numbers, units)
 
 
-def candidates(layouts: Layouts) -> tuple[list[Candidate], list[str]]:
+def _usable_names(written: Sequence[str]) -> dict[str, str]:
+    """The names as written, by the shortest name that finds that column and no other: `alt` for `alt [ft]`."""
+    parts = [split_unit(name) for name in written]
+    sharing = Counter(bare.casefold() for bare, _ in parts)
+    names = [
+        bare if unit and is_unit(unit) and sharing[bare.casefold()] == 1 else tidy(name)
+        for name, (bare, unit) in zip(written, parts, strict=True)
+    ]
+    counts = Counter(names)
+    pairs = zip(names, written, strict=True)
+    return {name: whole for name, whole in pairs if name and counts[name] == 1 and name.isprintable()}
+
+
+def _first_cells(source: Source, names: Sequence[str], chosen: Sequence[str]) -> dict[str, pa.Array]:
+    """A column that cannot be read does not stand in the way of those that the user has `chosen`."""
+    try:
+        with source.open_table(Wanted(labels=tuple(names))) as table:
+            block = next(blocks_of(table), None)
+    except DataError:
+        fewer = [name for name in names if candidates([name], Wanted(labels=tuple(chosen)))]
+        if not fewer:
+            raise
+        return _first_cells(source, fewer, ())
+    return {name: block.labels[name][:PREVIEW_ROWS] if block else from_texts([]) for name in names}
+
+
+def _numeric_columns(columns: Mapping[str, pa.Array], csv: Csv) -> dict[str, Floats]:
+    """Where one column has decimal points, `1,2` in another is text."""
+    found: dict[str, Floats] = {}
+    for marks in (".", EITHER):
+        notation = Notation(marks, csv.missing or ())
+        found = {name: values for name, cells in columns.items() if (values := _numbers(cells, notation)) is not None}
+        if any((values[np.isfinite(values)] % 1).any() for values in found.values()):
+            break
+    return found
+
+
+def _numbers(cells: pa.Array, notation: Notation) -> Floats | None:
+    """None unless every cell is a number, missing, or a usual marker of a missing value."""
+    if is_numeric(cells.type) or cells.type == pa.string():
+        with suppress(BadCell):
+            return as_numbers(cells, notation)
+        with suppress(BadCell):
+            return as_numbers(cells, replace(notation, markers=(*notation.markers, *likely_markers(cells))))
+    return None
+
+
+def likely_markers(cells: pa.Array) -> set[str]:
+    """Such as `M` or `*`, which recorders write in place of a number."""
+    texts = distinct_texts(cells)[0] if cells.type == pa.string() else []
+    return {text.strip() for text in texts if is_likely_marker(text)}
+
+
+def shared_columns(tops: Sequence[Top]) -> tuple[list[Candidate], list[str]]:
     """The columns that all files hold, and the names of the others."""
-    previews = list(layouts.previews.values())
-    spellings = [{name.casefold(): name for name in each.names} | {n: n for n in each.names} for each in previews]
+    spellings = [{name.casefold(): name for name in top.cells} | {name: name for name in top.cells} for top in tops]
     shared, taken = [], set()
-    for place, name in enumerate(previews[0].names):
+    for place, name in enumerate(tops[0].cells):
         own = [known.get(name) or known.get(name.casefold(), "") for known in spellings]
         if all(own):
-            shared.append(_candidate(list(zip(previews, own, strict=True)), name in layouts.unnamed, place == 0))
+            shared.append(_candidate(list(zip(tops, own, strict=True)), place == 0))
             taken |= set(own)
-    return shared, list(dict.fromkeys(name for each in previews for name in each.names if name not in taken))
+    return shared, list(dict.fromkeys(name for top in tops for name in top.cells if name not in taken))
 
 
-def _candidate(places: Sequence[tuple[Preview, str]], unnamed: bool, first: bool) -> Candidate:
-    units = tuple(dict.fromkeys(each.units[name] for each, name in places if name in each.units))
-    cells = [each.sample.labels[name] for each, name in places]
+def _candidate(places: Sequence[tuple[Top, str]], first: bool) -> Candidate:
+    units = tuple(dict.fromkeys(top.units[name] for top, name in places if name in top.units))
+    cells = [top.cells[name] for top, name in places]
     numbers = None
-    if all(name in each.sample.numbers for each, name in places):
-        values = np.concatenate([each.sample.numbers[name] for each, name in places])
-        numbers = values[~np.isnan(values)] if not np.isnan(values).all() else None
-    return Candidate(places[0][1], unnamed, first, units, cells, numbers, places[0][0].names)
+    if all(name in top.numbers for top, name in places):
+        values = np.concatenate([top.numbers[name] for top, name in places])
+        if not len(values) or not np.isnan(values).all():
+            numbers = values[~np.isnan(values)]
+    unnamed = any(name in top.unnamed for top, name in places)
+    return Candidate(places[0][1], unnamed, first, units, cells, numbers, list(places[0][0].cells))

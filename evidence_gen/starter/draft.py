@@ -13,13 +13,13 @@ from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.choice import Choice, Keys, possible_keys
-from evidence_gen.starter.columns import candidates, find_layouts
-from evidence_gen.starter.files import absolute, find_sets
-from evidence_gen.starter.survey import NOTHING, Surveyor, sparse_columns
+from evidence_gen.starter.columns import Top, read_tops, shared_columns
+from evidence_gen.starter.files import Files, absolute, find_sets
+from evidence_gen.starter.proposals import Choice, Keys, possible_keys
+from evidence_gen.starter.survey import NOTHING, Surveyor
 from evidence_gen.starter.text import project_text
 
-_OPTIONS = "For `init`, the keys under `csv:` are options, such as --missing, and --columns chooses the columns."
+_TOPS = 12  # files of a set whose first rows are read; the others are taken to be laid out like its first
 
 
 @dataclass(frozen=True)
@@ -45,8 +45,6 @@ def write_draft(
         raise OutputError(Problem("already exists", "Choose another file with --out, or delete this one.", str(out)))
     try:
         draft, text = _propose(data, out, Choice(columns, bool(header)), header, _settings(csv, header), progress)
-    except DataError as error:
-        raise DataError(*map(_with_options, error.problems)) from None
     except OSError as error:
         raise DataError(Problem(f"cannot be read: {error.strerror}", "Check the path.", error.filename or "")) from None
     _write(out, text)
@@ -57,51 +55,59 @@ def _propose(
     data: Sequence[str], out: Path, choice: Choice, header: Sequence[str], csv: Csv, progress: Progress
 ) -> tuple[Draft, str]:
     sets, passed_over = find_sets(data, absolute(out).parent)
-    layouts = find_layouts(sets, csv, header)
-    shared, partial = candidates(layouts)
+    first_files = [replace(source, csv=csv) for files in sets.values() for source in files.sources[:_TOPS]]
+    tops = read_tops(first_files, header, choice.chosen)
+    shared, partial = shared_columns(list(tops.values()))
     columns = choice.to_survey(shared, partial)
     groups, ids = possible_keys(shared)
-    advance = progress.stage("scan", sum(source.size for files in sets.values() for source in files.sources.values()))
     surveyor = Surveyor(columns, [*groups, *ids], csv.missing or ())
+    sets = _with_settings(sets, tops, csv.missing)
+    sources = [source for files in sets.values() for source in files.sources]
+    markers: list[str] = []
     try:
-        surveys = surveyor.survey(sets, layouts.settings, advance) if columns else dict.fromkeys(sets, NOTHING)
-    except DataError:
-        late = surveyor.late_markers(sets, layouts.settings) - {*layouts.markers, *(csv.missing or ())}
-        if not late:
+        surveys = surveyor.survey(sets, progress.stage("scan", sum(source.size for source in sources)))
+    except DataError:  # perhaps at a marker such as M among numbers, which then counts as missing
+        markers = sorted(surveyor.find_markers(sources) - set(csv.missing or ()))
+        if not markers:
             raise
-        layouts = find_layouts(sets, csv, header, late)
-        surveys = surveyor.survey(sets, layouts.settings, lambda _: None)
-    parameters = choice.parameters(columns, sum(surveys.values(), NOTHING))
+        sets = _with_settings(sets, tops, (*(csv.missing or ()), *markers))
+        surveys = surveyor.survey(sets, lambda _: None)
+    total = sum(surveys.values(), NOTHING)
+    parameters = choice.parameters(columns, total)
     keys = Keys.among(groups, ids, surveys)
-    notes = _notes(passed_over, bool(layouts.unnamed & set(parameters)) and not header, "data" in sets, keys)
-    notes += _reading_notes(layouts.markers, sparse_columns(parameters, surveys))
-    left_out = (*(column.name for column in shared if column.name not in parameters), *partial)
-    draft = Draft(out, tuple(parameters), left_out, {name: survey.rows for name, survey in surveys.items()}, notes)
-    document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), draft.rows)}"
-    return draft, project_text(parameters, choice.left_out, sets, layouts.settings, keys, document_id)
-
-
-def _notes(passed_over: Sequence[str], unnamed: bool, without_role: bool, keys: Keys) -> tuple[str, ...]:
-    shared = keys.shared("test")
-    notes = (
-        (passed_over, f"Not taken for data: {listing(passed_over)}."),
-        (unnamed, "The data has no header. To name its columns, delete the file and run again with --header a,b,c."),
-        (without_role, "The files of the set 'data' have no role in their names. State its `role`."),
-        (shared, f"In the test set, {shared}. That is a leak, unless the numbering restarts: see `group` and `id`."),
-    )
-    return tuple(note for applies, note in notes if applies)
-
-
-def _reading_notes(markers: Sequence[str], sparse: Sequence[str]) -> tuple[str, ...]:
     notes = []
+    if passed_over:
+        notes.append(f"Not taken for data: {listing(passed_over)}.")
+    if not header and any(column.unnamed and column.name in parameters for column in columns):
+        notes.append("The data has no header. To name its columns, delete the file and run again with --header a,b,c.")
+    if "data" in sets:
+        notes.append("The files of the set 'data' have no role in their names. State its `role`.")
+    if leak := keys.shared("test"):
+        notes.append(f"In the test set, {leak}. That is a leak, unless the numbering restarts: see `group` and `id`.")
     if markers:
         notes.append(f"Among numbers, {listing(map(repr, markers))} is taken for a missing value: see `missing`.")
-    if sparse:
+    if sparse := [name for name in parameters if 2 * total.columns[name].count <= total.rows]:
         notes.append(
             f"Most rows have no {listing(sparse, joint='or')}. If that is recorded at a lower rate, "
             "set `hold` under `csv:` to the most rows between two samples."
         )
-    return tuple(notes)
+    left_out = (*(column.name for column in shared if column.name not in parameters), *partial)
+    rows = {name: survey.rows for name, survey in surveys.items()}
+    document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), rows)}"
+    text = project_text(parameters, choice.left_out, sets, keys, document_id)
+    return Draft(out, tuple(parameters), left_out, rows, tuple(notes)), text
+
+
+def _with_settings(
+    sets: Mapping[str, Files], tops: Mapping[str, Top], missing: tuple[str, ...] | None
+) -> dict[str, Files]:
+    """Each file gets the settings that its first rows need, and these markers of a missing value."""
+    settled = {}
+    for name, files in sets.items():
+        first, marked = tops[files.sources[0].name], Csv(missing=missing)
+        sources = [replace(source, csv=marked.over(tops.get(source.name, first).csv)) for source in files.sources]
+        settled[name] = replace(files, sources=sources)
+    return settled
 
 
 def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:
@@ -112,11 +118,6 @@ def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:
     except ValidationError as error:
         first = error.errors()[0]
         raise ProjectError(Problem(f"the setting '{first['loc'][0]}' is not usable", f"{first['msg']}.")) from None
-
-
-def _with_options(problem: Problem) -> Problem:
-    """The readers' remedies speak of a project file, which does not exist yet."""
-    return replace(problem, remedy=f"{problem.remedy} {_OPTIONS}") if ":`" in problem.remedy else problem
 
 
 def _write(out: Path, text: str) -> None:

@@ -2,17 +2,17 @@
 
 import glob
 import os
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from evidence_gen.common import OUT_FOLDER
+from evidence_gen.common.wording import name_parts
 from evidence_gen.data.formats import FORMATS
-from evidence_gen.data.sources import Source, sources
+from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import ROLES, FileEntry, Role, Table
+from evidence_gen.project.model import ROLES, Role
 from evidence_gen.project.paths import scheme_of
 
 _ROLES: dict[str, Role] = {
@@ -22,7 +22,7 @@ _ROLES: dict[str, Role] = {
 }
 _TABLES = {suffix for kind in FORMATS if not kind.sidecar for suffix in kind.suffixes}
 _DATA = {suffix for kind in FORMATS for suffix in kind.suffixes}
-_BUCKETS = Path("/s3:")  # objects are taken for files under this folder, so that one code names both
+_BUCKETS = Path("/s3:")  # s3://a/b stands as /s3:/a/b, so that addresses and paths share the code below
 _FEW = 3  # files that are listed one by one, even where a pattern would do
 
 
@@ -31,8 +31,8 @@ class Files:
     """One data set's files."""
 
     role: Role | None
-    sources: Mapping[str, Source]  # by their path from the project's folder
-    patterns: tuple[str, ...]  # which match exactly these
+    sources: Sequence[Source]  # named by their path from the project's folder
+    patterns: Sequence[str]  # they match these files and no other
 
 
 def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files], list[str]]:
@@ -52,7 +52,7 @@ def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files],
 
 
 def absolute(path: Path | str) -> Path:
-    """Links stay as they were typed, unless `..` leads back through one."""
+    """Symbolic links are kept, so that the project file has the paths as typed. Only `..` needs them resolved."""
     if scheme_of(str(path)):
         return _BUCKETS / str(path).partition("://")[2]
     full = Path(path).expanduser().absolute()
@@ -62,17 +62,11 @@ def absolute(path: Path | str) -> Path:
 def _matches(pattern: str, folder: Path) -> dict[Path, Source]:
     while pattern.startswith("../") and not folder.exists():  # the project's folder is yet to be made
         pattern, folder = pattern.removeprefix("../"), folder.parent
-    try:
-        found = sources(Table(files=(FileEntry(path=pattern or "."),)), folder)
-    except DataError as error:
-        problem = error.problems[0]
-        remedy = problem.remedy.replace("the project file", "the current folder")
-        raise DataError(Problem(problem.cause, remedy, problem.file)) from None
-    return {absolute(source.path or source.name): source for source in found}
+    return {absolute(source.path or source.name): source for source in sources_at(pattern or ".", folder)}
 
 
 def _data_among(paths: Sequence[Path], argument: str, folder: Path) -> Sequence[Path]:
-    """A folder may also hold notes, images, settings in JSON and an earlier dossier."""
+    """Of a folder's files, only the tables: it may also hold notes, images, settings and an earlier dossier."""
     if not any(absolute(argument) in path.parents for path in paths):
         return paths
     paths = [path for path in paths if not path.is_relative_to(folder / OUT_FOLDER)]
@@ -94,14 +88,14 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[str], folder: Path) -> Files:
-    named = {_relative(path, folder): source for path, source in paths.items()}
-    named = {name: replace(source, name=name, full_name=name) for name, source in named.items()}
+    names = [_relative(path, folder) for path in paths]
+    sources = [replace(source, name=name, full_name=name) for name, source in zip(names, paths.values(), strict=True)]
     wanted = sorted(path.resolve() for path in paths)
-    for patterns in _patterns(list(named), [absolute(argument) for argument in arguments], folder):
+    for patterns in _patterns(names, [absolute(argument) for argument in arguments], folder):
         with suppress(DataError):
             if sorted(path.resolve() for pattern in patterns for path in _matches(pattern, folder)) == wanted:
-                return Files(role, named, tuple(patterns))
-    return Files(role, named, tuple(named))
+                return Files(role, sources, patterns)
+    return Files(role, sources, names)
 
 
 def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iterator[list[str]]:
@@ -116,13 +110,8 @@ def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iter
 
 
 def _common_start(names: Sequence[str]) -> str:
-    """Without the digits at its end, so that the pattern also matches the files that come later."""
+    """The shared start without its last digits, so that `run-1*` does not miss a later `run-20`."""
     return os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)
-
-
-def words(name: str) -> list[str]:
-    """`relAlt_ft2` is rel, alt and ft."""
-    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
 def role_of(path: Path, root: Path) -> Role | None:
@@ -130,7 +119,7 @@ def role_of(path: Path, root: Path) -> Role | None:
     folders = path.relative_to(root).parts[-2::-1]
     plain = [name for name in folders if _is_role(name)]
     for name in (*plain, path.name, *folders, *filter(_is_role, [root.name])):
-        if roles := {_ROLES[word] for word in words(name) if word in _ROLES}:
+        if roles := {_ROLES[word] for word in name_parts(name) if word in _ROLES}:
             if len(roles) == 1:
                 return roles.pop()
             return None if "test" in roles else "training"

@@ -9,12 +9,9 @@ from fractions import Fraction
 import yaml
 
 from evidence_gen.common.wording import count, listing
-from evidence_gen.project.model import Csv
-from evidence_gen.starter.choice import Keys
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.parameters import Proposal
-from evidence_gen.starter.summaries import SKETCH
-from evidence_gen.starter.survey import KeyColumns, Survey
+from evidence_gen.starter.proposals import Keys, Proposal
+from evidence_gen.starter.survey import SKETCH, KeyColumns, Survey
 
 _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:
@@ -52,13 +49,12 @@ def project_text(
     parameters: Mapping[str, Proposal],
     left_out: Mapping[str, Sequence[str]],
     sets: Mapping[str, Files],
-    settings: Mapping[str, Csv],
     keys: Keys,
     document_id: str,
 ) -> str:
     lines = [_TOP.format(id=document_id), "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
     for name, files in sets.items():
-        lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files, settings))]
+        lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files))]
         lines += [f"    # {line}" for line in _key_lines(keys, name, sets)]
     return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
@@ -90,9 +86,9 @@ def _left_out(left_out: Mapping[str, Sequence[str]]) -> Iterator[str]:
         yield from textwrap.wrap(line, 118, initial_indent="#   ", subsequent_indent="#     ", break_on_hyphens=False)
 
 
-def _dataset(files: Files, settings: Mapping[str, Csv]) -> Iterator[str]:
+def _dataset(files: Files) -> Iterator[str]:
     yield f"role: {files.role}" if files.role else "# role: test  # or training, or validation"
-    own = {name: settings[name].model_dump(exclude_none=True) for name in files.sources}
+    own = {source.name: source.csv.model_dump(exclude_none=True) for source in files.sources}
     first = next(iter(own.values()))
     if any(csv != first for csv in own.values()):
         yield "files:"
@@ -137,6 +133,7 @@ def _group_line(group: KeyColumns, survey: Survey) -> str:
 
 
 def flow(value: object) -> str:
+    """A value as YAML on one line. PyYAML would leave `1e3` and `y` unquoted, which others read as no text."""
     match value:
         case bool():
             return str(value).lower()

@@ -3,7 +3,7 @@
 import gzip
 
 import pytest
-from data.reading import read, refusal, source_of, write
+from data.reading import read, refusal, write
 from support import uniform, write_project
 
 import evidence_gen
@@ -96,9 +96,10 @@ def test_header_lines_are_no_rows_where_only_a_category_is_needed(tmp_path, cont
         (TWO_NAMES, {"Altitude": "ft", "Outside air": "deg F", "Pitch": "deg"}, 2),
     ],
 )
-def test_a_preview_finds_the_same_lines(tmp_path, content, units, rows):
-    seen = source_of(write(tmp_path, content)).preview()
-    assert (seen.units, seen.sample.rows) == (units, rows)
+def test_init_finds_the_same_lines(tmp_path, content, units, rows):
+    draft = evidence_gen.init(write(tmp_path, content), tmp_path, columns=list(units))
+    stated = {name: each.unit for name, each in evidence_gen.load_project(draft.path).odd.items()}
+    assert (stated, draft.rows["data"]) == (units, rows)
 
 
 @pytest.mark.parametrize("first", ["5,M", "M,M"])

@@ -7,6 +7,7 @@ import pytest
 import xlsxwriter
 from data.reading import read, refusal, source_of, write
 
+import evidence_gen
 from evidence_gen import limits
 
 
@@ -31,7 +32,7 @@ def test_a_table_under_a_title(tmp_path, block):
     assert result.reading.description == "xlsx, sheet 'Data', header on row 3, units on row 4"
     assert (result.reading.blank_rows, result.reading.sha256) == (1, hashlib.sha256(path.read_bytes()).hexdigest())
     seen = source_of(path).preview()
-    assert (seen.names, seen.units, seen.csv.sheet) == (("Alt", "speed", "run"), {"Alt": "ft", "speed": "kt"}, "Data")
+    assert (seen.names, seen.csv.sheet) == (("", "Alt", "speed", "run"), "Data")
 
 
 def test_one_of_several_sheets_must_be_named(tmp_path):
@@ -101,7 +102,7 @@ def formatted(folder, header, *cells):
 def test_numbers_are_what_their_format_shows(tmp_path, header, cells, values, unit):
     result = read(path := formatted(tmp_path, header, *cells), ["x"])
     assert (result.numbers["x"], result.units) == (values, {"x": unit})
-    assert source_of(path).preview().sample.numbers["x"][0] == values[0]
+    assert evidence_gen.load_project(evidence_gen.init(path, tmp_path).path).odd["x"].unit == unit
 
 
 def test_a_percentage_as_a_category(tmp_path):
@@ -156,7 +157,7 @@ def test_totals_are_never_data(tmp_path):
     columns = [{"header": "run"}, {"header": "alt", "total_function": "sum", "total_value": 6}, {"header": "speed"}]
     path = written(tmp_path, lambda sheet: sheet.add_table("A1:C5", {"total_row": True, "columns": columns}))
     result = read(path)
-    assert (result.numbers["alt"], source_of(path).preview().sample.rows) == ([1, 2, 3], 3)
+    assert (result.numbers["alt"], evidence_gen.init(path, tmp_path).rows["data"]) == ([1, 2, 3], 3)
     assert "totals on row 5 left out" in result.reading.description
     assert "B6 sums up" in refusal(written(tmp_path, lambda sheet: sheet.write("B6", "=SUM(B2:B4)", None, 6))).cause
     assert "A5 says 'Total'" in refusal(written(tmp_path, lambda sheet: sheet.write_row("A5", ["Total", 6, 15]))).cause

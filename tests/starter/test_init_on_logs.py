@@ -81,3 +81,69 @@ def test_the_size_of_the_images_is_no_parameter_but_a_height_above_ground_is():
 def test_a_lone_vector_is_one_column():
     np.save("test.npy", np.array(HEIGHTS, float))
     assert started("test.npy")[0].datasets["test"].csv.header == ("column_1",)
+
+
+@pytest.mark.parametrize(
+    ("content", "unit"),
+    [
+        ("alt,sky\n1.5,light rain\n2,snow\n", ""),
+        ("Log of May\n\nalt [ft];sky\n1,5;light rain\n;\n2,0;snow\n", "ft"),
+        ("alt\tsky\n1,5\tlight rain\n2\tsnow\n", ""),
+        ("Log,\nalt,sky\nm,\n1.5,light rain\n2,snow\n", "m"),
+        ("alt,sky\n1.5,light rain,\n2,snow,\n", ""),
+        (",alt,sky\n0,1.5,light rain\n1,2,snow\n", ""),
+        ('# alt sky\n1.5 "light rain"\n2   snow\n', ""),
+        ('{"alt": 1.5, "sky": "light rain", "box": [1]}\n{"alt": 2, "sky": "snow"}\n', ""),
+    ],
+)
+def test_names_and_units_are_found_in_every_layout(content, unit):
+    Path("test.log").write_text(content)
+    odd = evidence_gen.load_project(evidence_gen.init("test.log", columns="alt,sky").path).odd
+    assert (odd["alt"].range, odd["alt"].unit, odd["sky"].categories) == ((1.5, 2), unit, ("light rain", "snow"))
+
+
+@pytest.mark.parametrize("content", ["1 0.5  \n2 0.7  \n", "1;0,5\n2;0,7\n", "# made by a test run\n1,0.5\n2,0.7\n"])
+def test_a_file_with_no_header_gets_the_settings_to_read_it(content):
+    Path("test.txt").write_text(content)
+    odd = started("test.txt")[0].odd
+    assert {name: each.range for name, each in odd.items()} == {"column_1": (1, 2), "column_2": (0.5, 0.7)}
+    assert evidence_gen.assess().datasets["test"].rows == 2
+
+
+def test_one_column_with_spaces():
+    Path("test.txt").write_text("air speed\n1\n2\n")
+    assert list(started("test.txt")[0].odd) == ["air speed"]
+
+
+def test_a_comma_beside_decimal_points_is_text():
+    write_csv(Path("test.csv"), {"alt": HEIGHTS, "engines": ["1,2", "1"] * 30})
+    assert started("test.csv")[0].odd["engines"].categories == ("1", "1,2")
+
+
+def test_a_column_that_cannot_be_read_is_named_and_can_be_passed_over():
+    Path("test.csv").write_bytes("alt,remark\n1.5,é\n2,è\n".encode("latin-1"))
+    with pytest.raises(evidence_gen.EvidenceError, match=r"(?s)'remark'.*encoding:.*--columns chooses"):
+        evidence_gen.init("test.csv")
+    assert evidence_gen.init("test.csv", columns="alt").parameters == ("alt",)
+
+
+@pytest.mark.parametrize("name", ["flight_key", "FlightNum", "mission", "Sortie No", "icao24"])
+def test_a_column_that_is_proposed_as_group_also_refutes_independent_rows(name):
+    random = np.random.default_rng(0)
+    flights = random.permutation(600) % 30
+    write_csv(Path("test.csv"), {name: flights, "alt": flights * 100 + random.uniform(0, 100, 600)})
+    text = started("test.csv")[1]
+    assert name in next(line for line in text.splitlines() if "# group:" in line)
+    Path("evidence.yaml").write_text(text.replace("role: test", "role: test\n    independent: Drawn one by one."))
+    findings = " ".join(check.finding for check in evidence_gen.assess().checks)
+    assert f"those of one {name.lower()} resemble each other" in findings
+
+
+def test_a_doubled_column_does_not_hide_the_flights():
+    lines = "".join(
+        f"{row % 30},{row % 30 * 100 + row / 10},ft,kt\n" for row in np.random.default_rng(0).permutation(600)
+    )
+    Path("test.csv").write_text(f"flight,alt,unit,unit\n{lines}")
+    text = started("test.csv")[1]
+    Path("evidence.yaml").write_text(text.replace("role: test", "role: test\n    independent: Drawn one by one."))
+    assert any("those of one flight resemble" in check.finding for check in evidence_gen.assess().checks)

@@ -1,12 +1,11 @@
 """What a data set or reference says its independent draws are, held against its rows (method, "Draws")."""
 
-import re
 from dataclasses import dataclass, replace
 
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.shared.order import correlation, is_telling, unexplained_correlations
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import count, is_placeholder, listing, measure
+from evidence_gen.common.wording import RECORDING_WORDS, count, is_placeholder, listing, measure, name_subject
 from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Table
@@ -15,7 +14,6 @@ from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.bounds import Sample, kish
 
-_NOUNS = ("flight", "run", "encounter", "sequence", "sortie", "episode", "landing", "file")
 _REPEATED_IDS = 0.01  # of the rows, from which they are not all separate draws
 _UNSTATED = inconclusive(
     "Nothing says what the independent draws are, and the rows of one flight or run are not independent.",
@@ -84,10 +82,8 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
 def _noun(table: Table) -> str:
     if not table.group:
         return "row"
-    return next(
-        (noun for noun in _NOUNS if len(table.group) == 1 and noun in re.findall("[a-z]+", table.group[0].lower())),
-        "group",
-    )
+    subject = name_subject(table.group[0]) if len(table.group) == 1 else ""
+    return subject if subject in (*RECORDING_WORDS, "run", "file") else "group"
 
 
 def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | None:

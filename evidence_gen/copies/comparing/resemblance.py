@@ -1,11 +1,13 @@
 """Whether rows that are stated to be independent still say which flight they come from (method, "Draws")."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import BATCH_WORDS, FLIGHT_WORDS, NUMBERING_WORDS
 from evidence_gen.copies import Resemblance
 from evidence_gen.copies.identity import combine
 from evidence_gen.copies.keys import label_words
@@ -16,32 +18,30 @@ from evidence_gen.values.source import ValueSource
 
 _FIRST_ROWS = 4096
 _MOST_READ = 2**18  # rows, in search of those that `where` keeps
-_RECORDINGS = ("flight", "sortie", "encounter", "episode", "trajectory", "sequence", "video", "clip", "recording")
-_AIRCRAFT = ("callsign", "icao24")
-_BATCHES = ("run", "scenario")  # tested only if there are more than `_FEW`, since a few runs may differ by design
-_FEW = 20
-_ENDINGS = ("", "id", "_id", " id", "_no", "_number")
+_FEW = 20  # so few runs or missions may differ by design, and are not tested
+_ENDINGS = ("", *(gap + word for word in NUMBERING_WORDS for gap in ("", "_", " ", "-")))
 
 
 @np.errstate(all="ignore")
 def find_resemblances(job: Job, context: ScanContext) -> tuple[Resemblance, ...]:
     """Reads the file's header, and its first rows if a column is named like a flight, such as `sortie_id`."""
     taken = {job.source.column(name).casefold() for name in job.project.odd}
-    nouns = (*_RECORDINGS, *_AIRCRAFT, *_BATCHES)
-    names = [name for noun in nouns for end in _ENDINGS if (name := noun + end) not in taken]
+    words = {word + end: word for word in FLIGHT_WORDS for end in _ENDINGS}  # the readers ignore case
+    names = [name for name in words if name not in taken]
     without_images = replace(job, table=job.table.model_copy(update={"images": None}), rules=(), features=False)
-    try:
-        with open_values(without_images, context, names) as (table, source):
-            columns = [name for name in names if name in table.found]
+    rows = {}
+    # A column such as `unit` may stand twice or be unreadable, and must not hide a column `flight`.
+    for sought in (names, [name for name in names if words[name] not in BATCH_WORDS]):
+        with suppress(DataError), open_values(without_images, context, sought) as (table, source):
+            columns = [name for name in sought if name in table.found]
             rows = _first_rows(table, source, columns) if columns else {}
-    except DataError:  # such a column is ambiguous or unreadable, or a parameter needs the images
-        return ()
+            break
     if not rows:
         return ()
     found = (
         _resemblance(column, name, rows["flight", column], rows["value", name])
         for column in columns
-        if not column.startswith(_BATCHES) or len(np.unique(rows["flight", column])) > _FEW
+        if words[column] not in BATCH_WORDS or len(np.unique(rows["flight", column])) > _FEW
         for name in job.parameters
     )
     return tuple(filter(None, found))

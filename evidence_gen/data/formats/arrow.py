@@ -7,8 +7,7 @@ import pyarrow as pa
 
 from evidence_gen.data.arrays import NestedColumns
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.previews import preview_typed
-from evidence_gen.data.typed import checked_schema, damaged, intact, read_typed
+from evidence_gen.data.typed import checked_schema, damaged, intact, preview_typed, read_typed
 
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 

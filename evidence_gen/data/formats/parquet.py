@@ -8,8 +8,7 @@ import pyarrow.parquet
 
 from evidence_gen.data.arrays import NestedColumns
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.previews import preview_typed
-from evidence_gen.data.typed import block_rows, checked_schema, damaged, intact, read_typed
+from evidence_gen.data.typed import block_rows, checked_schema, damaged, intact, preview_typed, read_typed
 
 _BUFFER_BYTES = 2**18  # per column, in place of its whole row group
 

@@ -14,10 +14,17 @@ from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
 from evidence_gen.data.formats.csv.header import head_lines, header_names
 from evidence_gen.data.formats.csv.layout import find_layout
 from evidence_gen.data.formats.csv.not_rows import refuse_commented, refusing_totals
-from evidence_gen.data.heading import count_numbers, is_comment, repeated_header
+from evidence_gen.data.heading import (
+    GUESS_LINES,
+    PREVIEW_ROWS,
+    count_numbers,
+    guess_header,
+    is_comment,
+    preview_rows,
+    repeated_header,
+)
 from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
 from evidence_gen.data.numbers import EITHER, read_columns
-from evidence_gen.data.previews import GUESS_LINES, SAMPLE_ROWS, guess_header, preview_rows
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, decode, undecodable
 from evidence_gen.project.model import Csv
 
@@ -93,14 +100,14 @@ read = CsvReader
 
 def preview(text: Text, csv: Csv) -> Preview:
     syntax = _guess_dialect(text, csv.delimiter)
-    records = [record for _, record in islice(syntax.records(text.head, text.start), SAMPLE_ROWS + 1)]
+    records = [record for _, record in islice(syntax.records(text.head, text.start), PREVIEW_ROWS)]
     rows = [syntax.cells(record) for record in records]
     index, named = guess_header(rows)
     if named and rows:
         rows[index] = header_names(syntax, records[index])
         if any(map(undecodable, rows[index])):
             raise Fault(f"the header is not {text.encoding.upper()} text", ENCODING_REMEDY, index + 1)
-    return preview_rows(rows, index, named, csv, syntax.delimiter)
+    return preview_rows(rows, index, named, csv)
 
 
 def _guess_dialect(text: Text, declared: str | None) -> Dialect:

@@ -6,7 +6,7 @@ from itertools import chain, islice
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
-from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.json.lists import ListItem, Lists
 from evidence_gen.data.formats.json.records import (
@@ -19,7 +19,6 @@ from evidence_gen.data.formats.json.records import (
     preview_records,
 )
 from evidence_gen.data.names import candidates, holds
-from evidence_gen.data.previews import SAMPLE_ROWS
 from evidence_gen.data.text import Text
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
@@ -144,7 +143,7 @@ def preview_document(text: Text, csv: Csv) -> Preview:
     best: tuple[tuple[bool, int], str, list[ListItem]] | None = None
     count = 0
     for path, items in _named_lists(Lists(text), csv):
-        top = _top(items, SAMPLE_ROWS)
+        top = _top(items, limits.HEADER_LINES)
         if top and isinstance(top[0].value, dict | list):
             rank = path == ("images",), len(top) + (sum(1 for _ in items) if path else 0)
             count += 1
@@ -158,5 +157,5 @@ def preview_document(text: Text, csv: Csv) -> Preview:
     csv = Csv(sheet=name).over(csv) if count > 1 else csv
     headerless = isinstance(top[0].value, list)
     if headerless and not csv.header:
-        csv = Csv(header=tuple(f"column_{place + 1}" for place in range(len(top[0].value)))).over(csv)
+        csv = Csv(header=made_up_names(len(top[0].value))).over(csv)
     return replace(preview_records(_records(top, csv), csv), headerless=headerless)

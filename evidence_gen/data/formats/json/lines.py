@@ -17,7 +17,6 @@ from evidence_gen.data.arrays import field_at, whole
 from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.json.records import DECODER, KeyPath, RecordColumns, first_values, preview_records
-from evidence_gen.data.previews import SAMPLE_ROWS
 from evidence_gen.data.text import CR, LF, Chunk, Text, decode
 from evidence_gen.project.model import Csv
 
@@ -130,4 +129,4 @@ def _braced(data: bytes) -> bool:
 
 
 def preview_lines(text: Text, csv: Csv) -> Preview:
-    return preview_records(islice(head_records(text), SAMPLE_ROWS), csv)
+    return preview_records(islice(head_records(text), limits.HEADER_LINES), csv)

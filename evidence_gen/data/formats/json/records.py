@@ -1,7 +1,7 @@
 """The values in JSON objects. A key within a key is `a.b`, and an absent key is a missing value."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -9,9 +9,8 @@ import pyarrow as pa
 from evidence_gen import limits
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.names import FoundColumns, candidates, check_width, locate
+from evidence_gen.data.names import FoundColumns, candidates, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
-from evidence_gen.data.previews import preview_columns, valid_texts
 from evidence_gen.data.text import misencoded, undecodable
 from evidence_gen.project.model import Csv
 
@@ -135,10 +134,9 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
 
 
 def preview_records(records: Iterable[Record], csv: Csv) -> Preview:
-    rows: list[Mapping[KeyPath, object]] = [dict(_entries(record)) for record in records]
-    paths = list(dict.fromkeys(path for row in rows for path in row))
-    check_width(len(paths), 1)
-    columns = {path: [row.get(path) for row in rows] for path in paths}
-    flat = {path: cells for path, cells in columns.items() if all(isinstance(each, str | int | None) for each in cells)}
-    arrays = [valid_texts([None if each is None else cell_text(each) for each in cells]) for cells in flat.values()]
-    return preview_columns([name_of(path) for path in flat], arrays, csv, csv.decimal or ".")
+    """The keys that hold one value, and never a list or an object."""
+    is_single: dict[KeyPath, bool] = {}
+    for record in records:
+        for path, value in _entries(record):
+            is_single[path] = is_single.get(path, True) and isinstance(value, str | int | None)
+    return Preview([name_of(path) for path, single in is_single.items() if single], csv)

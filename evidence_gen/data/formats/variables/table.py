@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
-from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, shown
+from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
 from evidence_gen.data.names import absent_columns, candidates, check_width
-from evidence_gen.data.previews import preview_table
 from evidence_gen.data.typed import TypedReader
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
@@ -125,14 +124,14 @@ def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenF
     if not matrices or (len(columns) > 1 and columns[0].rows > 1 and not csv.header):
         if not columns:
             raise _no_table(refused)
-        return preview_table(_Table(contents, columns), csv)
+        return Preview([each.name for each in columns], csv)
     if not csv.header:
         matrix = max(matrices, key=lambda each: max(each.shape))
         width = 1 if matrix.is_vector else min(matrix.shape)
         check_width(width, None)
-        header = tuple(f"column_{place + 1}" for place in range(width))
+        header = made_up_names(width)
         csv = Csv(header=header, sheet=matrix.name if len(matrices) > 1 and not csv.sheet else None).over(csv)
-    return replace(preview_table(_Table(contents, _matrix_columns(variables, csv)), csv), headerless=True)
+    return Preview([each.name for each in _matrix_columns(variables, csv)], csv, headerless=True)
 
 
 def _within(variables: Sequence[Variable | Unreadable], chosen: str | None) -> Sequence[Variable | Unreadable]:

@@ -1,8 +1,8 @@
 """The table on one sheet of an xlsx workbook."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
+from datetime import time, timedelta
 
 import numpy as np
 
@@ -14,11 +14,18 @@ from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx.seen import Body
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
-from evidence_gen.data.heading import check_title, extent, header_lines, repeated_header
+from evidence_gen.data.heading import (
+    PREVIEW_ROWS,
+    check_title,
+    extent,
+    guess_header,
+    header_lines,
+    preview_rows,
+    repeated_header,
+)
 from evidence_gen.data.marks import with_points
-from evidence_gen.data.names import absent_columns, candidates, holds, locate, split_unit
+from evidence_gen.data.names import absent_columns, candidates, holds, locate
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
-from evidence_gen.data.previews import SAMPLE_ROWS, guess_header, preview_rows
 from evidence_gen.project.model import Csv
 
 
@@ -144,24 +151,14 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
     book = Workbook(file)
     sheet = max(book.sheets(csv.sheet), key=lambda each: len(each.rows))
     csv = Csv(sheet=sheet.name).over(csv) if len(book.sheet_parts) > 1 and not csv.sheet else csv
-    index, named = guess_header([texts(row) for row in sheet.rows[: SAMPLE_ROWS + 1]])
-    width = len(sheet.rows[0]) if sheet.rows else 0
-    body = Body.of(sheet, index + 1 if named else index, range(width))
-    del sheet.rows[SAMPLE_ROWS + 1 :]
-    units = {place: _show_in_preview(body, place, Notation(".", csv.missing or ())) for place in range(width)}
-    rows = [texts(row) for at, row in enumerate(sheet.rows) if at not in body.totals]
-    for place, unit in units.items():
-        if unit and named and not split_unit(rows[index][place])[1]:
-            rows[index][place] += f" [{unit}]"
-    return preview_rows(rows, index, named, csv, None)
+    rows = [texts(row) for row in sheet.rows[:PREVIEW_ROWS]]
+    index, named = guess_header(rows)
+    found = preview_rows(rows, index, named, csv)
+    columns = zip(found.names, zip(*sheet.rows[index + named : PREVIEW_ROWS], strict=False), strict=False)
+    return replace(found, formatted=frozenset(name for name, cells in columns if _holds_numbers(cells)))
 
 
-def _show_in_preview(body: Body, place: int, notation: Notation) -> str:
-    """The unit that a column's cells show. A column with a doubtful cell stays in, so that reading it says why."""
-    for row in body.sheet.columns[place].uncalculated:
-        if body.start <= row < len(body.sheet.rows):
-            body.sheet.rows[row][place] = 0.0
-    with suppress(Fault):
-        body.fill_merged(place)
-        return body.show_numbers(place, "", notation)
-    return ""
+def _holds_numbers(cells: Sequence[object]) -> bool:
+    """Times and durations count, since they are read as seconds."""
+    kinds = {type(cell) for cell in cells if not Notation().is_missing(cell_text(cell))}
+    return bool(kinds) and kinds <= {int, float, time, timedelta}
