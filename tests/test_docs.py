@@ -67,8 +67,62 @@ def test_generated_pages_are_current():
     )
 
 
-def test_every_limit_is_documented():
-    page = (ROOT / "docs/limits.md").read_text(encoding="utf-8")
-    for name, value in vars(limits).items():
-        spellings = [f"{value:,}", f"{value // 2**20} MiB", f"{value // 2**30} GiB"] if name.isupper() else []
-        assert not spellings or any(re.search(rf"\| {each}\b", page) for each in spellings), name
+LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
+    "Parameters": ["PARAMETERS"],
+    "Bins or categories": ["BINS"],
+    "Bins of all": ["ALL_BINS"],
+    "Steps of a resolution": ["GRID_POINTS"],
+    "Whole numbers": ["SUMMED_VALUES"],
+    "Completeness cells": ["CELLS"],
+    "Combinations": ["COMBINATIONS"],
+    "Cases of one": ["CASES"],
+    "Cases of all": ["ALL_CASES"],
+    "Exclusions": ["EXCLUSIONS"],
+    "Entries under `dependent`": ["DEPENDENT"],
+    "`disjoint` keys": ["DISJOINT"],
+    "Scenarios": ["SCENARIOS", "SCENARIO_DRAWS"],
+    "Data sets": ["DATASETS"],
+    "Derived columns": ["DERIVED"],
+    "Length of an expression": ["EXPRESSION_LENGTH"],
+    "Its nesting, with": ["EXPRESSION_DEPTH"],
+    "Lookups": ["LOOKUPS"],
+    "Rows of a lookup": ["LOOKUP_ROWS"],
+    "Pixels": ["IMAGE_PIXELS"],
+    "An image file": ["IMAGE_BYTES"],
+    "Rows with images": ["IMAGE_ROWS"],
+    "Requirements": ["REQUIREMENTS"],
+    "Classes": ["CLASSES"],
+    "A list of checksums": ["CHECKSUM_BYTES"],
+    "Numbers in a vector": ["VECTOR_LENGTH"],
+    "Size of a project": ["YAML_BYTES"],
+    "Its nesting |": ["YAML_DEPTH"],
+    "Its values": ["YAML_NODES"],
+    "One row of a text file": ["LINE_BYTES"],
+    "Columns": ["COLUMNS"],
+    "Lines up to": ["HEADER_LINES"],
+    "Bytes up to": ["HEADER_BYTES"],
+    "From one row of a group": ["HOLD_GAP"],
+    "A workbook": ["WORKBOOK_BYTES"],
+    "A sheet": ["SHEET_CELLS"],
+    "An item of a JSON": ["LINE_BYTES"],
+    "Arrays in": ["COLUMNS"],
+    "One chunk": ["ARRAY_BYTES"],
+    "A MATLAB file": ["MATLAB_BYTES"],
+    "Rows of a plan": ["PLAN_ROWS"],
+    "A logo": ["LOGO_BYTES"],
+    "Size |": ["CACHE_BYTES"],
+    "Files cached": ["CACHE_ENTRIES"],
+}
+
+
+def amounts(cell):
+    found = re.findall(r"(\d[\d,]*)(?: ([KMG]iB))?", cell)
+    return [int(digits.replace(",", "")) * 1024 ** ["", "KiB", "MiB", "GiB"].index(unit) for digits, unit in found]
+
+
+def test_each_limit_has_its_row_and_each_row_states_its_limit():
+    rows = re.findall(r"^\| (?!What )(.+ \|) (.+) \|$", (ROOT / "docs/limits.md").read_text(encoding="utf-8"), re.M)
+    stated = [(next(filter(what.startswith, LIMITS_BY_ROW), what), amounts(cell)) for what, cell in rows]
+    enforced = [(start, [getattr(limits, name) for name in names]) for start, names in LIMITS_BY_ROW.items()]
+    assert sorted(stated) == sorted(enforced)
+    assert {name for names in LIMITS_BY_ROW.values() for name in names} == set(filter(str.isupper, vars(limits)))
