@@ -17,8 +17,9 @@ from evidence_gen.errors import EvidenceError, Problem
 
 if TYPE_CHECKING:
     from evidence_gen.planning.request import Plan
+    from evidence_gen.project.changes import Change
     from evidence_gen.project.model import Project
-    from evidence_gen.results.model import Change, Results
+    from evidence_gen.results.model import Results
     from evidence_gen.starter.draft import Draft
 
 Location = str | PathLike[str]
@@ -69,7 +70,7 @@ def as_results(results: Results | Location) -> Results:
 
 def load_results(path: Location) -> Results:
     """Read a `results.json`, or the one in a build folder."""
-    from evidence_gen.results.storage import read_results
+    from evidence_gen.results.model import read_results
 
     return read_results(as_path(path))
 
@@ -88,7 +89,7 @@ def assess(
     from evidence_gen import pipeline
     from evidence_gen.common import serialising
     from evidence_gen.results.folder import check_writable, publish
-    from evidence_gen.results.storage import RESULTS_FILE
+    from evidence_gen.results.model import RESULTS_FILE
 
     folder = None if out is None else as_path(out)
     progress = progress or Progress()
@@ -142,9 +143,8 @@ def render(
 
     with open_formats(formats) as wanted:
         from evidence_gen.rendering.outputs import Renderer
-        from evidence_gen.results.folder import check_writable, publish
-        from evidence_gen.results.manifest import refuse_altered
-        from evidence_gen.results.storage import parse_results, read_bytes, results_path
+        from evidence_gen.results.folder import check_writable, publish, refuse_altered
+        from evidence_gen.results.model import parse_results, read_bytes, results_path
 
         source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
         content = read_bytes(source) if source else None
@@ -173,7 +173,7 @@ def verify(
 
     Of a build by another version, `progress` is told where today's rules would give another status.
     """
-    from evidence_gen.results.manifest import verify_files
+    from evidence_gen.results.folder import verify_files
     from evidence_gen.results.verification import verify_results
 
     mismatches = verify_files(as_path(folder))

@@ -9,10 +9,10 @@ from evidence_gen.common import VERSION, Progress
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
 from evidence_gen.project_scan import scan_project
-from evidence_gen.results.conclude import conclude
-from evidence_gen.results.model import Results
+from evidence_gen.results.model import Results, conclude
 from evidence_gen.review.records import declared_files, load_review
 from evidence_gen.trace.catalogue import load_catalogues
+from evidence_gen.trace.evidence import Evidence
 
 _MEASURING = ("numpy", "pint", "pyarrow", "scipy")
 
@@ -29,5 +29,8 @@ def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, 
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     versions = {"evidence-gen": VERSION, "python": python} | {library: version(library) for library in _MEASURING}
     files = declared_files(review, project.folder)
-    results = conclude(without_absolute_paths(project), measurements, catalogues, review, files, versions)
-    return replace(results, changes=changes.since(*previous, results)) if previous else results
+    evidence = Evidence(without_absolute_paths(project), measurements, catalogues)
+    results = conclude(evidence, review, files, versions)
+    if previous:
+        results = replace(results, changes=changes.since(*previous, results))
+    return results.keeping(evidence)

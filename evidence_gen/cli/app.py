@@ -9,8 +9,8 @@ import typer
 
 from evidence_gen import api
 from evidence_gen.cli import reviewing
-from evidence_gen.cli.next_steps import say_draft, say_plan
 from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
+from evidence_gen.cli.report import say_draft, say_plan, show_verdicts
 from evidence_gen.cli.terminal import progress_bar, say
 from evidence_gen.common import OUT_FOLDER, VERSION
 
@@ -83,8 +83,6 @@ def _say_written(folder: Path, formats: str) -> None:
 
 
 def _finish(results: "Results", folder: Path, formats: str = "") -> None:
-    from evidence_gen.cli.report import show_verdicts
-
     show_verdicts(results)
     _say_written(folder, formats)
     raise typer.Exit(1 if results.gaps else 0)
@@ -98,7 +96,6 @@ def demo(
     quiet: Quiet = False,
 ) -> None:
     """Build examples from simulated data. VCAS and HCAS have gaps, and the third is finished."""
-    from evidence_gen.cli.report import show_verdicts
     from evidence_gen.examples import write_demo, write_finished
 
     with progress_bar() as progress:
@@ -211,7 +208,7 @@ def diff(
     quiet: Quiet = False,
 ) -> None:
     """Say what changed between two builds. Exits with 1 if anything did."""
-    from evidence_gen.results.model import TOPICS
+    from evidence_gen.project.changes import TOPICS
 
     changes = api.diff(old, new)
     if loosened := [change for change in changes if change.loosens]:

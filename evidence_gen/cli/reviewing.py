@@ -1,37 +1,80 @@
-"""The `review` commands."""
+"""The `review` commands. Their options are the keywords of the functions in `recording/`."""
 
+import inspect
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-import evidence_gen
-from evidence_gen import api
+from evidence_gen import api, recording
 from evidence_gen.cli.options import HERE, By, ProjectOption, Quiet, examples
+from evidence_gen.cli.report import show_gaps, show_objectives
 from evidence_gen.cli.terminal import STYLES, progress_bar, say
 from evidence_gen.common.wording import count, listing
 
 if TYPE_CHECKING:
-    from evidence_gen.results.model import Results, TracedRecord
-    from evidence_gen.review.records import Record
+    from evidence_gen.project.model import Project
+    from evidence_gen.results.model import Results
+    from evidence_gen.review.records import Record, TracedRecord
 
 app = typer.Typer(help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True)
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]
 Finding = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")]
-Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why.")]
-Reply = Annotated[str, typer.Option("--text", metavar="TEXT", help="What to say to the reviewer.")]
-Dated = Annotated[
-    str | None, typer.Option("--date", metavar="DATE", help="The record's date, as 2027-01-02.", show_default="today")
-]
-Cited = Annotated[Path | None, typer.Option("--file", metavar="FILE", help="A document, whose hash is recorded.")]
-Approver = Annotated[str, typer.Option("--approver", metavar="NAME", help="Who has approved it.")]
-ExpiresIssue = Annotated[
-    str, typer.Option("--expires-issue", metavar="ISSUE", help="The first issue in which it no longer counts.")
-]
-ExpiresDate = Annotated[
-    str | None,
-    typer.Option("--expires-date", metavar="DATE", help="The first document date on which it no longer counts."),
-]
+
+
+def _option(name: str, metavar: str, help: str, kind: Any = str, default: str | bool = True) -> Any:
+    return Annotated[kind, typer.Option(name, metavar=metavar, help=help, show_default=default)]
+
+
+_OPTIONS = {
+    "by": By,
+    "reason": _option("--reason", "TEXT", "Why."),
+    "statement": _option("--statement", "TEXT", "The evidence, or where it is."),
+    "text": _option("--text", "TEXT", "What to say to the reviewer."),
+    "only": _option(
+        "--only", "REGION", "Cover only the bins or cells in this region. May be repeated.", list[str], False
+    ),
+    "id": _option("--id", "ID", "Your own id for it.", default="the next DEV-n"),
+    "date": _option("--date", "DATE", "The record's date, as 2027-01-02.", default="today"),
+    "approver": _option("--approver", "NAME", "Who has approved it."),
+    "file": _option("--file", "FILE", "A document, whose hash is recorded.", Path),
+    "expires_issue": _option("--expires-issue", "ISSUE", "The first issue in which it no longer counts."),
+    "expires_date": _option("--expires-date", "DATE", "The first document date on which it no longer counts."),
+    "same_document": Annotated[
+        bool, typer.Option("--same-document", help="Take them in although they seem to be on another document.")
+    ],
+    "project": ProjectOption,
+}
+
+
+def _command(function: Callable[..., object], *lines: str) -> Callable[[Callable[..., None]], None]:
+    """Registers a command whose `**options` are the keywords of `function`. Its first example gives its name."""
+
+    def register(command: Callable[..., None]) -> None:
+        parameters = dict(inspect.signature(command).parameters)
+        del parameters["options"]
+        for name, keyword in inspect.signature(function).parameters.items():
+            if keyword.kind is keyword.KEYWORD_ONLY and name in _OPTIONS and name not in parameters:
+                parameters[name] = keyword.replace(annotation=_OPTIONS[name])
+        parameters["quiet"] = inspect.Parameter(
+            "quiet", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Quiet
+        )
+
+        def run(quiet: bool, project: Path, **options: Any) -> None:
+            command(project=api.load_project(project), **options)
+
+        run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+        run.__annotations__ = {name: each.annotation for name, each in parameters.items()}
+        epilog = examples(*(f"review {line}" for line in lines))
+        app.command(lines[0].split()[0], help=command.__doc__, epilog=epilog)(run)
+
+    return register
+
+
+def _assess(project: "Project | Path") -> "Results":
+    with progress_bar() as progress:
+        return api.assess(project, progress=progress)
 
 
 def _done(record: "Record") -> None:
@@ -45,7 +88,7 @@ def _show_stale(traced: "TracedRecord") -> None:
 
 
 def _show_evidence(results: "Results", traced: "TracedRecord") -> None:
-    from evidence_gen.review.renewal import before_and_after
+    from evidence_gen.recording.evidence import before_and_after
 
     record = traced.record
     _show_stale(traced)
@@ -65,29 +108,32 @@ def _show_evidence(results: "Results", traced: "TracedRecord") -> None:
     say()
 
 
-def _show_deviation(results: "Results", added: "Record") -> None:
-    """What a deviation does, by the results that follow from it."""
-    for traced in results.records:
+def _show_deviation(results: "Results", added: "Record", folder: Path) -> None:
+    """What the deviation does to each of its checks in the next build."""
+    from evidence_gen.review.records import declared_files, load_review
+    from evidence_gen.review.validity import apply_review
+
+    review = load_review(folder)
+    reviewed, records = apply_review(results.evidence, review, declared_files(review, folder))
+    for traced in records:
         if (traced.record.kind, traced.record.id, traced.record.text) == (added.kind, added.id, added.text):
-            check = results.check.get(traced.record.subject)
-            say(f"{traced.record.subject}: {check.standing if check else 'gone'}", "bold")
+            subject = traced.record.subject
+            check = results.check.get(subject)
+            say(f"{subject}: {reviewed.standing.get(subject, check.status) if check else 'gone'}", "bold")
             if traced.stale or check is None:
                 say(f"  It does not count. {traced.stale}", "yellow")
                 continue
             say(f"  Accepting, on the data as it is now: {check.finding}")
             if traced.covers:
                 say(f"  Only {traced.covers}.")
-            if check.left:
-                say(f"  Still a gap in {check.left}.", "yellow")
+            if left := reviewed.left.get(subject):
+                say(f"  Still a gap in {left}.", "yellow")
 
 
 @app.command("list", epilog=examples("review list"))
 def list_(project: ProjectOption = HERE) -> None:
     """Show what is still to close. That is gaps, open items, stale records and open findings."""
-    from evidence_gen.cli.report import show_gaps, show_objectives
-
-    with progress_bar() as progress:
-        results = api.assess(project, progress=progress)
+    results = _assess(project)
     show_gaps(results, len(results.gaps))
     texts = {requirement.id: requirement.text for requirement in results.requirements}
     for item in results.item.values():
@@ -107,76 +153,38 @@ def list_(project: ProjectOption = HERE) -> None:
     show_objectives(results)
 
 
-@app.command(
-    epilog=examples(
-        'review deviate representativeness/test/h --by "Data lead" --reason "Covered by flight test."',
-        'review deviate "representativeness/*/h" --by "Data lead" --reason "Flights follow." --expires-issue 2',
-        'review deviate completeness/test --only h=80..100,weather=snow --by "Data lead" --reason "Not flown."',
-    )
+@_command(
+    recording.deviate,
+    'deviate representativeness/test/h --by "Data lead" --reason "Covered by flight test."',
+    'deviate "representativeness/*/h" --by "Data lead" --reason "Flights follow." --expires-issue 2',
+    'deviate completeness/test --only h=80..100,weather=snow --by "Data lead" --reason "Not flown."',
 )
 def deviate(
     checks: Annotated[
         list[str], typer.Argument(metavar="CHECK...", help="Ids, or patterns such as 'representativeness/*/h'.")
     ],
-    by: By,
-    reason: Reason,
-    only: Annotated[
-        list[str] | None,
-        typer.Option("--only", metavar="REGION", help="Cover only the bins or cells in this region. May be repeated."),
-    ] = None,
-    name: Annotated[
-        str | None, typer.Option("--id", metavar="ID", help="Your own id for it.", show_default="the next DEV-n")
-    ] = None,
-    date: Dated = None,
-    approver: Approver = "",
-    file: Cited = None,
-    expires_issue: ExpiresIssue = "",
-    expires_date: ExpiresDate = None,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Accept gaps, with a justification. They count as deviations, never as met."""
-    with progress_bar() as progress:
-        results = api.assess(project, progress=progress)
-    record = evidence_gen.review.deviate(
-        *checks,
-        by=by,
-        reason=reason,
-        id=name,
-        date=date,
-        approver=approver,
-        file=file,
-        only=only or (),
-        expires_issue=expires_issue,
-        expires_date=expires_date,
-        project=project,
-        results=results,
-    )
-    from evidence_gen.review.closing import as_recorded
-
-    _show_deviation(as_recorded(results, api.as_project(project).folder), record)
+    results = _assess(options["project"])
+    record = recording.deviate(*checks, results=results, **options)
+    _show_deviation(results, record, options["project"].folder)
     say(f"Recorded in review.yaml: {record.title}. The next build shows it.")
 
 
-@app.command(epilog=examples("review renew", 'review renew DEV-2 DM-07-4.a "representativeness/*" --by "Data lead"'))
+@_command(recording.renew, "renew", 'renew DEV-2 DM-07-4.a "representativeness/*" --by "Data lead"')
 def renew(
     subjects: Annotated[
         list[str] | None,
         typer.Argument(metavar="[SUBJECT...]", help="Checks, items, deviations' ids or patterns. None only shows."),
     ] = None,
     by: Annotated[str, typer.Option("--by", metavar="NAME", help="Who renews them.")] = "",
-    date: Dated = None,
-    approver: Approver = "",
-    expires_issue: ExpiresIssue = "",
-    expires_date: ExpiresDate = None,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Renew the stale records that you name. Shows each one's evidence before and now."""
-    from evidence_gen.review.renewal import stale_named
+    from evidence_gen.recording.making import stale_named
 
-    with progress_bar() as progress:
-        results = api.assess(project, progress=progress)
+    results = _assess(options["project"])
     stale = stale_named(results, subjects) if subjects else results.stale_records
     for traced in stale:
         _show_evidence(results, traced)
@@ -184,83 +192,53 @@ def renew(
         how = "Nothing was renewed. Where the reason still holds: `evidence-gen review renew SUBJECT... --by NAME`."
         say(how if stale else "No record is stale.")
         return
-    records = evidence_gen.review.renew(
-        *subjects,
-        by=by,
-        date=date,
-        approver=approver,
-        expires_issue=expires_issue,
-        expires_date=expires_date,
-        project=project,
-        results=results,
-    )
-    if not approver and (approved := [traced.record.subject for traced in stale if traced.record.approver]):
+    records = recording.renew(*subjects, by=by, results=results, **options)
+    if not options["approver"] and (approved := [traced.record.subject for traced in stale if traced.record.approver]):
         say(f"The earlier approval is not carried over for {listing(approved)}.", "yellow")
     say(f"Renewed in review.yaml: {count(len(records), 'record')}. The next build shows that.")
 
 
-@app.command(epilog=examples('review freeze --by "Data lead" --text "Agreed at the planning review."'))
+@_command(recording.freeze, 'freeze --by "Data lead" --text "Agreed at the planning review."')
 def freeze(
     by: By,
     text: Annotated[str, typer.Option("--text", metavar="TEXT", help="Where it was agreed, for instance.")] = "",
-    date: Dated = None,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Record the ODD and the criteria with a date. Later dossiers list every change since."""
-    record = evidence_gen.review.freeze(by=by, text=text, date=date, project=project)
+    record = recording.freeze(by=by, text=text, **options)
     say(f"Recorded in review.yaml: the ODD and the criteria, frozen {record.terms}.")
     say("The tool cannot prove that date. Put review.yaml under configuration control now.")
 
 
-@app.command(epilog=examples('review declare DA-04.c --by "Data lead" --statement "See section 3." --file plan.pdf'))
-def declare(
-    item: Item,
-    by: By,
-    statement: Annotated[str, typer.Option(metavar="TEXT", help="The evidence, or where it is.")] = "",
-    file: Cited = None,
-    date: Dated = None,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
-) -> None:
+@_command(recording.declare, 'declare DA-04.c --by "Data lead" --statement "See section 3." --file plan.pdf')
+def declare(item: Item, **options: Any) -> None:
     """Supply the applicant's evidence for an open item."""
-    _done(evidence_gen.review.declare(item, by=by, statement=statement, file=file, date=date, project=project))
+    _done(recording.declare(item, **options))
 
 
-@app.command(epilog=examples('review not-applicable DM-07-2.e --by "Data lead" --reason "There are no images."'))
-def not_applicable(
-    item: Item, by: By, reason: Reason, date: Dated = None, project: ProjectOption = HERE, quiet: Quiet = False
-) -> None:
+@_command(recording.not_applicable, 'not-applicable DM-07-2.e --by "Data lead" --reason "There are no images."')
+def not_applicable(item: Item, **options: Any) -> None:
     """Declare that an open item does not apply."""
-    _done(evidence_gen.review.not_applicable(item, by=by, reason=reason, date=date, project=project))
+    _done(recording.not_applicable(item, **options))
 
 
-@app.command(epilog=examples('review withdraw representativeness/test/h --by "Data lead"'))
+@_command(recording.withdraw, 'withdraw representativeness/test/h --by "Data lead"')
 def withdraw(
     subject: Annotated[str, typer.Argument(metavar="SUBJECT", help="A check, an item or a deviation's id.")],
-    by: By,
-    reason: Reason = "",
-    date: Dated = None,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Take back a record. It may be a deviation, a declaration or a not-applicable record."""
-    _done(evidence_gen.review.withdraw(subject, by=by, reason=reason, date=date, project=project))
+    _done(recording.withdraw(subject, **options))
 
 
-@app.command("import", epilog=examples("review import VCAS-DQ-001-notes-CVE.json"))
+@_command(recording.import_notes, "import VCAS-DQ-001-notes-CVE.json")
 def import_(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="The notes that a reviewer saved from dossier.html.")],
-    same_document: Annotated[
-        bool, typer.Option("--same-document", help="Take them in although they seem to be on another document.")
-    ] = False,
-    project: ProjectOption = HERE,
-    quiet: Quiet = False,
+    **options: Any,
 ) -> None:
     """Take in a reviewer's findings, replies and marks. A revised file supersedes the earlier one."""
-    with progress_bar() as progress:
-        results = api.assess(project, progress=progress)
-    records = evidence_gen.review.import_notes(file, same_document=same_document, project=project, results=results)
+    results = _assess(options["project"])
+    records = recording.import_notes(file, results=results, **options)
     known = {record.note for record in results.review.records} | {record.id for record in results.review.records}
     for record in records:
         line = f"{record.id or record.kind.capitalize()}: {record.subject}, by {record.by}"
@@ -274,23 +252,23 @@ def import_(
     say(f"New notes recorded in review.yaml: {len(records)}.")
 
 
-@app.command(epilog=examples('review answer F-1a2b3c --by "Data lead" --text "Campaign 13 adds these rows."'))
-def answer(finding: Finding, by: By, text: Reply, project: ProjectOption = HERE, quiet: Quiet = False) -> None:
+@_command(recording.answer, 'answer F-1a2b3c --by "Data lead" --text "Campaign 13 adds these rows."')
+def answer(finding: Finding, **options: Any) -> None:
     """Reply to a finding."""
-    _done(evidence_gen.review.answer(finding, by=by, text=text, project=project))
-    from evidence_gen.review.journal import finding_named
+    from evidence_gen.recording.making import finding_named
 
-    if finding_named(api.as_project(project), finding).closed:
+    _done(recording.answer(finding, **options))
+    if finding_named(options["project"], finding).closed:
         say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")
 
 
-@app.command(epilog=examples('review close F-1a2b3c --by "Data lead"'))
-def close(finding: Finding, by: By, text: Reply = "", project: ProjectOption = HERE, quiet: Quiet = False) -> None:
+@_command(recording.close, 'close F-1a2b3c --by "Data lead"')
+def close(finding: Finding, **options: Any) -> None:
     """Close a finding."""
-    _done(evidence_gen.review.close(finding, by=by, text=text, project=project))
+    _done(recording.close(finding, **options))
 
 
-@app.command(epilog=examples('review reopen F-1a2b3c --by "CVE" --text "Campaign 13 has no such rows."'))
-def reopen(finding: Finding, by: By, text: Reply, project: ProjectOption = HERE, quiet: Quiet = False) -> None:
+@_command(recording.reopen, 'reopen F-1a2b3c --by "CVE" --text "Campaign 13 has no such rows."')
+def reopen(finding: Finding, **options: Any) -> None:
     """Open a closed finding again."""
-    _done(evidence_gen.review.reopen(finding, by=by, text=text, project=project))
+    _done(recording.reopen(finding, **options))

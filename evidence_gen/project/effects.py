@@ -16,9 +16,9 @@ from evidence_gen.project.fields import Model
 Aspect = Literal[
     "definition", "criterion", "override", "reason", "assumption", "identity", "reading", "target", "quality", "wording"
 ]
-"""What a key states. A record is bound to the aspects that its evidence rests on, and none to `wording`.
+"""What a key states. A review record is bound to the aspects that its evidence rests on, and never to `wording`.
 
-How a file is read (`reading`) reaches a record through the counts that it gives.
+No record is bound to `reading` either. A file that is read differently gives other counts, and those are bound.
 """
 
 Direction = Callable[[Any, Any], bool]
@@ -42,12 +42,12 @@ def if_removed(before: Any, after: Any) -> bool:
 
 
 def unless_added(before: Any, after: Any) -> bool:
-    """For a key that adds a check or a fact."""
+    """For a key that adds a check or a fact: setting it cannot make a pass easier, but changing it can."""
     return bool(before)
 
 
 def if_higher(before: Any, after: Any) -> bool:
-    """Also where the two cannot be compared, such as a number and a default that depends on other keys."""
+    """Values that cannot be compared count as higher, such as a number and a default that depends on other keys."""
     comparable = isinstance(before, int | float) and isinstance(after, int | float)
     return not comparable or bool(after > before)
 
@@ -66,7 +66,7 @@ def if_later_in(choices: Sequence[str]) -> Direction:
 
 @dataclass(frozen=True)
 class Effect:
-    """Where a field holds further models, `loosens` is about whole entries, and their own fields speak for the rest."""
+    """On a field that holds models, such as `datasets`, `loosens` is about adding or removing a whole entry."""
 
     aspect: Aspect = "definition"
     moves_counts: bool = True
@@ -113,7 +113,7 @@ def stated_as(model: Any, *aspects: Aspect, without: Sequence[str] = ()) -> Any:
 
 @dataclass(frozen=True)
 class Edit:
-    """One key or entry that differs between two projects."""
+    """One key or entry that differs between two projects, or between any two trees of values."""
 
     path: tuple[str, ...]
     before: Any
@@ -121,14 +121,25 @@ class Edit:
     effect: Effect
 
     @property
+    def key(self) -> str:
+        """Such as "criteria.tiers.high" or "checks[independence].status"."""
+        return ".".join(self.path).replace(".[", "[")
+
+    @property
     def loosens(self) -> bool:
         return self.effect.loosens(self.before, self.after)
 
 
 def edits(before: Any, after: Any, path: tuple[str, ...] = (), effect: Effect | None = None) -> Iterator[Edit]:
+    """Each place at which two trees differ. They may hold models, mappings, and the lists of parsed JSON."""
     if isinstance(before, BaseModel) and type(before) is type(after):
         for name, field in type(before).model_fields.items():
             yield from edits(getattr(before, name), getattr(after, name), (*path, name), effect_of(field))
+        return
+    if isinstance(before, list) and isinstance(after, list) and len(before) == len(after) and before != after:
+        for at, (first, second) in enumerate(zip(before, after, strict=True)):
+            label = first.get("id", at) if isinstance(first, dict) else at
+            yield from edits(first, second, (*path, f"[{label}]"), effect)
         return
     old, new = _entries(before), _entries(after)
     if old is not None and new is not None:

@@ -14,8 +14,8 @@ from evidence_gen.common.wording import count, moment, number, percent
 from evidence_gen.odd.domain import Subject
 from evidence_gen.project.descriptions import span
 from evidence_gen.results.model import Results
-from evidence_gen.review.fingerprints import states_provenance, states_quality
 from evidence_gen.scan.collectors.rules import Violation, Violations
+from evidence_gen.trace.evidence import states_provenance, states_quality
 
 _MOST_CLASSES = 8
 _MOST_VIOLATIONS = 20

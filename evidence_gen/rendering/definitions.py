@@ -14,7 +14,7 @@ from evidence_gen.project.expressions import conditions, mapped_columns, scope_o
 from evidence_gen.project.fields import DefaultInWords
 from evidence_gen.project.model import FEATURES, Criteria, Power, Project
 from evidence_gen.results.model import Results
-from evidence_gen.review import format_1
+from evidence_gen.review.earlier import format_1_defaults
 from evidence_gen.scan.tally import Tally
 
 _SORTS = {"column": "File", "provided": "Lookup", "parameter": "ODD", "derived": "Derived"}
@@ -31,7 +31,7 @@ class Criterion:
 def criteria_rows(results: Results) -> list[Criterion]:
     """A build of format 1 shows the criteria and the defaults that it was judged by."""
     given = results.project.criteria
-    usual = format_1.default_criteria() if results.format == 1 else Criteria()
+    usual = format_1_defaults() if results.format == 1 else Criteria()
     rows = []
     for name, field in Criteria.model_fields.items():
         if results.format == 1 and name not in usual.model_fields_set:

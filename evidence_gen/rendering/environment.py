@@ -26,10 +26,11 @@ from markupsafe import Markup, escape
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.common import wording
 from evidence_gen.project import descriptions
+from evidence_gen.project.changes import TOPICS
 from evidence_gen.rendering.escaping import showable
 from evidence_gen.rendering.outline import MOST_FILES
-from evidence_gen.results.model import TOPICS, tally
 from evidence_gen.stats import measures
+from evidence_gen.trace.matrix import tally
 
 TEMPLATES = Path(str(files("evidence_gen.templates")))
 NONE = "–"

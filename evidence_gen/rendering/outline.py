@@ -16,20 +16,10 @@ from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.data_tables import ExtremesTable, Quality
 from evidence_gen.rendering.definitions import Chain
-from evidence_gen.results.model import (
-    WORST_FIRST,
-    DatasetResult,
-    Item,
-    Link,
-    MatrixStatus,
-    ObjectiveRow,
-    Requirement,
-    Results,
-    TracedCheck,
-    TracedRecord,
-)
-from evidence_gen.review.records import CLOSING
-from evidence_gen.trace.matrix import worst
+from evidence_gen.results.model import DatasetResult, Results
+from evidence_gen.review.records import CLOSING, TracedRecord
+from evidence_gen.trace.matrix import WORST_FIRST, Item, ObjectiveRow, TracedCheck, worst
+from evidence_gen.trace.wiring import Link, MatrixStatus, Requirement
 
 T = TypeVar("T")
 K = TypeVar("K")

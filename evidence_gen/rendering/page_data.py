@@ -11,10 +11,10 @@ from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKe
 from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
 from evidence_gen.rendering.outline import MOST_FILES, Outline
-from evidence_gen.results.model import ObjectiveRow, Results, TracedCheck, TracedRecord
-from evidence_gen.review.findings import note_key, standing_notes, versions
-from evidence_gen.review.identity import Identity
-from evidence_gen.review.records import Record
+from evidence_gen.results.model import Results
+from evidence_gen.review.notes import DocumentIdentity, note_key, standing_notes, versions
+from evidence_gen.review.records import Record, TracedRecord
+from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
 
 
 def for_search(outline: Outline) -> dict[str, Any]:
@@ -60,7 +60,7 @@ def for_notes(results: Results) -> dict[str, Any]:
     own_title = "" if document.title == Document().title else document.title
     return {
         "build": results.build,
-        "document": Identity.of(results).model_dump(),
+        "document": DocumentIdentity.of(results.project, results.measurements).model_dump(),
         "format1Name": document.reference or own_title,  # under which pages of that format kept their notes
         "laterIssue": bool(results.changes or results.review.records or document.issue not in ("", "1")),
         "fingerprints": fingerprints,

@@ -5,19 +5,13 @@ from functools import cached_property
 
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.project.changes import TOPICS
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.results.model import (
-    TOPICS,
-    WORST_FIRST,
-    IssueRecord,
-    MatrixStatus,
-    Results,
-    TracedCheck,
-    TracedRecord,
-)
-from evidence_gen.review.records import CLOSING
-from evidence_gen.trace.matrix import worst
+from evidence_gen.results.model import IssueRecord, Results
+from evidence_gen.review.records import CLOSING, TracedRecord
+from evidence_gen.trace.matrix import WORST_FIRST, TracedCheck, worst
+from evidence_gen.trace.wiring import MatrixStatus
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario")
 _OPTIONAL_ROWS = {

@@ -1,6 +1,5 @@
 """What changed between two builds, in plain words."""
 
-import hashlib
 import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -11,28 +10,31 @@ from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.common import serialising
-from evidence_gen.common.wording import count, hash_change, measure, percent
+from evidence_gen.common.wording import count, hash_change, listing, measure, percent
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.cases import cases_of
+from evidence_gen.project.changes import TOPICS, Change, key_changes, shown
+from evidence_gen.project.effects import edits
 from evidence_gen.project.model import Document, Project
-from evidence_gen.results.manifest import refuse_altered
+from evidence_gen.results.folder import refuse_altered, sha256
 from evidence_gen.results.model import (
-    TOPICS,
-    WORST_FIRST,
-    Change,
     Changes,
     DatasetResult,
     Earlier,
     IssueRecord,
-    MatrixStatus,
     Results,
+    parse_results,
+    read_bytes,
+    results_path,
 )
-from evidence_gen.results.project_changes import differences, project_changes, shown
 from evidence_gen.results.record_changes import record_changes
-from evidence_gen.results.storage import parse_results, read_bytes, results_path
-from evidence_gen.review.fingerprints import criteria_fingerprint
+from evidence_gen.review.freezes import file_changes, snapshot
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
+from evidence_gen.trace.catalogue import Answer
+from evidence_gen.trace.evidence import criteria_fingerprint
+from evidence_gen.trace.matrix import WORST_FIRST
+from evidence_gen.trace.wiring import MatrixStatus
 
 
 def compare(old: Results, new: Results) -> list[Change]:
@@ -48,11 +50,28 @@ def compare(old: Results, new: Results) -> list[Change]:
             changes.append(
                 Change("measures", f"Independence: {key.replace('_', ' ')} {shown(before)} → {shown(after)}.")
             )
-    for library, before, after in differences(old.versions, new.versions):
-        changes.append(Change("document", f"The version of {library} changed from {before} to {after}."))
+    for edit in edits(old.versions, new.versions):
+        changes.append(Change("document", f"The version of {edit.key} changed from {edit.before} to {edit.after}."))
     if not changes and serialising.compact(old) != serialising.compact(new):
         changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
     return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
+
+
+def project_changes(old: Results, new: Results) -> list[Change]:
+    """In the project file, its catalogues and the files that define it."""
+    changes = list(key_changes(old.project, new.project))
+    if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
+        items = dict.fromkeys(edit.path[0] for edit in edits(_mapping(old), _mapping(new)))
+        where = f", in what answers {listing(items, 12)}" if items else " in its wording"
+        changes.append(Change("document", f"The catalogue of objectives changed{where}.", loosens=True))
+    failed = (check.dataset or "" for check in old.checks if check.kind == "integrity" and check.status != "met")
+    refuting = {old.project.datasets[name].checksums for name in failed}
+    changes += file_changes(snapshot(old.project, old.measurements), snapshot(new.project, new.measurements), refuting)
+    return list(dict.fromkeys(changes))
+
+
+def _mapping(results: Results) -> dict[str, Answer]:
+    return {item: answer for catalogue in results.catalogues for item, answer in catalogue.mapping.items()}
 
 
 def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
@@ -76,7 +95,7 @@ def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change
 
 
 def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    return "; ".join(f"{key} {before} → {after}" for key, before, after in differences(old, new))
+    return "; ".join(f"{edit.key} {edit.before} → {edit.after}" for edit in edits(old, new))
 
 
 def parameter_figures(result: ParameterResult) -> dict[str, str]:
@@ -123,7 +142,8 @@ def _statuses(old: Results, new: Results) -> list[Change]:
 
     worse: list[Change] = []
     others: list[Change] = []
-    for name, before, after in differences(statuses(old), statuses(new)):
+    for edit in edits(statuses(old), statuses(new)):
+        name, before, after = edit.path[0], edit.before, edit.after
         if before is None:
             text = f"{name} is new: {after}."
         elif after is None:
@@ -145,10 +165,10 @@ def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | N
         raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
     content = read_bytes(path)
     refuse_altered(path, content)
-    return parse_results(content, name), hashlib.sha256(content).hexdigest()
+    return parse_results(content, name), sha256(content)
 
 
-def since(previous: Results, sha256: str, results: Results) -> Changes:
+def since(previous: Results, digest: str, results: Results) -> Changes:
     document = previous.project.document
     bindings = Bindings(previous.project, Domain.of(previous.project), previous.measurements)
     kept = criteria_fingerprint(bindings) == results.criteria_fingerprint
@@ -164,7 +184,7 @@ def since(previous: Results, sha256: str, results: Results) -> Changes:
     }
     history = (*(previous.changes.history if previous.changes else ()), record)
     return Changes(
-        sha256, history, tuple(compare(previous, results)), earlier, _doubts(document, results.project.document)
+        digest, history, tuple(compare(previous, results)), earlier, _doubts(document, results.project.document)
     )
 
 

@@ -1,148 +1,43 @@
-"""`results.json`: the one interface between measuring and reporting."""
+"""`results.json`, the one interface between measuring and reporting: what it holds, concluding it, and reading it."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
-from typing import Final, Literal, get_args
+from pathlib import Path
+from typing import Final, Literal
+
+from pydantic import ValidationError
 
 from evidence_gen.checks.kinds import KINDS
-from evidence_gen.checks.outcomes import AssessedDataset, Check, IndependenceResult, ParameterResult, Status
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, ParameterResult, Status, compose
+from evidence_gen.common import serialising
+from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count, listing, measure, percent
-from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.errors import DataError, Problem
+from evidence_gen.planning.summary import PlanSummary, summarise
 from evidence_gen.project.cases import cases_of
+from evidence_gen.project.changes import Change
 from evidence_gen.project.model import Project
-from evidence_gen.review.records import CLOSING, Record, Review
+from evidence_gen.review.freezes import Freeze, freezes, snapshot
+from evidence_gen.review.records import CLOSING, Review, TracedRecord
+from evidence_gen.review.validity import apply_review
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
-from evidence_gen.trace.catalogue import Catalogue, Topic
+from evidence_gen.stats.power import min_per_bin
+from evidence_gen.trace.catalogue import Catalogue
+from evidence_gen.trace.evidence import Evidence, criteria_fingerprint
+from evidence_gen.trace.matrix import Item, ObjectiveRow, TracedCheck, trace_matrix
+from evidence_gen.trace.wiring import LACKING_SET, Requirement
 
+RESULTS_FILE = "results.json"
 FORMAT: Final = 2
-LACKING_SET = "DQR-SET-"  # and the role
 HEADINGS = ("Data set", "Check", "Bins filled", "KL", "V", "Status")
-TOPICS = {
-    "statuses": "Statuses",
-    "records": "Review records",
-    "criteria": "Criteria",
-    "odd": "ODD and targets",
-    "files": "Data",
-    "measures": "Measures",
-    "document": "Document",
-}
-MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
-WORST_FIRST: tuple[MatrixStatus, ...] = get_args(MatrixStatus)
-
-
-def tally(statuses: Iterable[MatrixStatus]) -> dict[MatrixStatus, int]:
-    """How many there are of each status that occurs, the worst first."""
-    counted = Counter(statuses)
-    return {status: counted[status] for status in WORST_FIRST if counted[status]}
 
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetResult(AssessedDataset):
     plan: PlanSummary | None = None
-
-
-@dataclass(frozen=True, kw_only=True)
-class TracedCheck(Check):
-    requirement: str
-    standing: MatrixStatus  # its status, or `deviation` while a current one covers it
-    fingerprint: str  # of what it judged
-    evidence_fingerprint: str  # of that and of any deviation: what a reviewer sees
-    items: tuple[str, ...]
-    left: str = ""  # of its gap, by deviations on named regions
-
-    @property
-    def is_gap(self) -> bool:
-        return self.standing in ("not-met", "inconclusive")
-
-
-@dataclass(frozen=True)
-class Requirement:
-    id: str
-    text: str
-    kind: str | None  # None where only the applicant can answer it
-
-
-@dataclass(frozen=True)
-class Link:
-    """From an item, through a requirement, to a check or to the applicant."""
-
-    requirement: str
-    check: str | None
-    status: MatrixStatus
-    # What gives the status where there is no check: a review record, the applicant's requirement itself, its
-    # document, keys of the project file, or the other items that are to state the requirements.
-    basis: Literal["record", "requirement", "document", "keys", "items"] = "record"
-
-    @property
-    def takes_record(self) -> bool:
-        return self.check is None and self.basis == "record"
-
-
-@dataclass(frozen=True)
-class Item:
-    id: str
-    letter: str
-    text: str
-    status: MatrixStatus
-    links: tuple[Link, ...]
-    support: tuple[Topic, ...]
-    fingerprint: str  # of what a declaration on it rests on
-    evidence_fingerprint: str  # of that, its checks and its declaration: what a reviewer sees
-
-
-@dataclass(frozen=True)
-class ObjectiveRow:
-    id: str
-    title: str
-    section: str
-    note: str
-    partial: bool
-    status: MatrixStatus
-    items: tuple[Item, ...]
-
-
-@dataclass(frozen=True)
-class TracedRecord:
-    """A record in force or gone stale, or a reviewer's note with its replies."""
-
-    record: Record
-    stale: str = ""  # why it no longer matches the evidence
-    replies: tuple[Record, ...] = ()
-    closed: bool = False
-    expired: bool = False  # that is why it is stale
-    covers: str = ""  # of the gap, where a deviation names regions
-    parts_covered: int | None = None  # the bins or cells that this is
-    reopened: bool = False  # a finding was contested or reworded since its last answer
-    revised: bool = False  # the journal holds an earlier wording
-
-    @property
-    def state(self) -> str:
-        """Of a finding."""
-        if self.closed:
-            return "closed"
-        return "answered" if self.replies and not self.reopened else "open"
-
-
-@dataclass(frozen=True)
-class Change:
-    topic: Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
-    text: str
-    loosens: bool = False  # it can make a pass easier, so it bears on criteria being fixed beforehand
-    subject: str = ""  # the check, item or objective that it is about
-
-
-@dataclass(frozen=True)
-class Freeze:
-    """The applicant's record of the ODD and the criteria, and what changed up to the next such record or up to now."""
-
-    date: str
-    by: str
-    text: str
-    changes: tuple[Change, ...]
 
 
 @dataclass(frozen=True)
@@ -244,6 +139,16 @@ class Results:
     def item(self) -> dict[str, Item]:
         return {item.id: item for objective in self.matrix for item in objective.items}
 
+    @cached_property
+    def evidence(self) -> Evidence:
+        """What review records are applied to. Results that were read from a file work it out again."""
+        return Evidence(self.project, self.measurements, self.catalogues)
+
+    def keeping(self, evidence: Evidence) -> "Results":
+        """Fills the cache of `evidence`, so that trying a record does not judge the data a second time."""
+        vars(self)["evidence"] = evidence
+        return self
+
     def __repr__(self) -> str:
         return f"<Results of {self.project.document.title!r}: {len(self.checks)} checks, {len(self.gaps)} gaps>"
 
@@ -277,3 +182,68 @@ def _measures(result: ParameterResult) -> tuple[str, str, str]:
         "" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} {result.kl_rating}",
         "" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} {result.v_rating}",
     )
+
+
+def conclude(
+    evidence: Evidence, review: Review, declared_files: Mapping[str, str | None], versions: Mapping[str, str]
+) -> Results:
+    """This reads no file, so `verify` can repeat it from what the results hold."""
+    assessment = evidence.assessment
+    project, measurements = assessment.project, assessment.measurements
+    reviewed, records = apply_review(evidence, review, declared_files)
+    matrix = trace_matrix(evidence, reviewed)
+    frozen = freezes(review, snapshot(project, measurements))
+    return Results(
+        format=FORMAT,
+        build=fingerprint(matrix.fingerprint, frozen) if frozen else matrix.fingerprint,
+        versions=dict(versions),
+        project=project,
+        criteria_fingerprint=criteria_fingerprint(assessment.bindings),
+        min_per_bin=min_per_bin(project.criteria),
+        datasets={
+            name: compose(DatasetResult, assessed, plan=summarise(assessment, name))
+            for name, assessed in assessment.datasets.items()
+        },
+        independence=assessment.independence,
+        checks=matrix.checks,
+        requirements=matrix.requirements,
+        matrix=matrix.objectives,
+        records=records,
+        freezes=frozen,
+        catalogues=evidence.catalogues,
+        review=review,
+        declared_files=dict(declared_files),
+        measurements=measurements,
+    )
+
+
+def results_path(path: Path) -> Path:
+    return path / RESULTS_FILE if path.is_dir() else path
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        remedy = "Name a results.json, or the folder that `assess` or `build` wrote."
+        raise DataError(Problem(f"cannot be read: {error.strerror}", remedy, str(path))) from None
+
+
+def parse_results(content: bytes, name: str) -> Results:
+    try:
+        return serialising.parse(Results, content)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["loc"] == ("format",) and isinstance(first["input"], int):
+            cause = f"has format {first['input']}, and this version reads up to {FORMAT}"
+            remedy = "Upgrade evidence-gen."
+        else:
+            cause = f"is not a valid results file: {serialising.first_error(error)}"
+            remedy = "Use a results.json as `assess` or `build` wrote it."
+        raise DataError(Problem(cause, remedy, name)) from None
+
+
+def read_results(path: Path) -> Results:
+    """Read a `results.json`, or the one in a build folder."""
+    file = results_path(path)
+    return parse_results(read_bytes(file), str(file))

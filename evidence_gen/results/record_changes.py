@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, get_args
 
 from evidence_gen.common.wording import count
-from evidence_gen.results.model import Change, Results, TracedRecord
-from evidence_gen.results.project_changes import shown
-from evidence_gen.review.findings import note_key
-from evidence_gen.review.records import CLOSING, Record
+from evidence_gen.project.changes import Change, shown
+from evidence_gen.results.model import Results
+from evidence_gen.review.notes import note_key
+from evidence_gen.review.records import CLOSING, Record, TracedRecord
 
 _Event = Literal["stale", "withdrawn", "renewed", "replaced", "holds", "retired", "new"]
 """In the order in which they are listed."""
@@ -33,7 +33,7 @@ def _gist(record: Record) -> str:
 
 
 def _lapsed(traced: TracedRecord) -> str:
-    return f"{'no longer counts' if traced.expired else 'went stale'}. {traced.stale}"
+    return f"{'no longer counts' if traced.expired or traced.unchecked else 'went stale'}. {traced.stale}"
 
 
 def _closing(old: Results, new: Results) -> Iterator[tuple[_Event, Record, str]]:
@@ -70,7 +70,7 @@ def _arrival(traced: TracedRecord, earlier: Sequence[Record]) -> tuple[_Event, R
 
 
 def _departure(record: Record, added: Sequence[Record], new: Results) -> tuple[_Event, Record, str]:
-    for withdrawal in (each for each in added if each.kind == "withdrawal" and each.replaces(record)):
+    if withdrawal := next((each for each in added if each.kind == "withdrawal" and each.replaces(record)), None):
         reason = f": {_gist(withdrawal)}" if withdrawal.text else ""
         return "withdrawn", record, f"was withdrawn by {withdrawal.by}{reason}."
     if record in new.review.records:
@@ -129,6 +129,8 @@ def _marks(old: Results, new: Results) -> Iterator[Change]:
             own["added"] += 1
         elif (traced.record.by, traced.record.subject) not in marked:
             own["removed"] += 1
+        elif traced.unchecked and not before[key].stale:
+            own["that this version cannot check"] += 1
         elif bool(traced.stale) != bool(before[key].stale):
             own["on evidence that has since changed" if traced.stale else "current again"] += 1
     for by, own in events.items():

@@ -10,10 +10,9 @@ from typing import Any
 from evidence_gen.checks.outcomes import Measures, compose
 from evidence_gen.common import VERSION, serialising
 from evidence_gen.errors import DataError
-from evidence_gen.results.conclude import conclude
-from evidence_gen.results.model import Results
-from evidence_gen.results.project_changes import project_changes
-from evidence_gen.results.storage import RESULTS_FILE, read_results
+from evidence_gen.project.effects import edits
+from evidence_gen.results.changes import project_changes
+from evidence_gen.results.model import RESULTS_FILE, Results, conclude, read_results
 from evidence_gen.review.records import REVIEW_FILE
 
 _MOST = 25  # mismatches of one kind
@@ -27,8 +26,7 @@ def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], o
         return [f"{RESULTS_FILE} {error.problems[0].cause}."]
     try:
         mismatches = list(_accounting(results))
-        inputs = results.measurements, results.catalogues, results.review, results.declared_files, results.versions
-        recomputed = conclude(results.project, *inputs)
+        recomputed = conclude(results.evidence, results.review, results.declared_files, results.versions)
     except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
         return [f"{RESULTS_FILE}: the stored counts do not fit the stored project."]
     version = results.versions.get("evidence-gen")
@@ -106,32 +104,17 @@ def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
         images = {f"list of the images of {file.path}": file.images_sha256 for file in files if file.images}
         return {f"data file {file.path}": file.sha256 for file in files} | images
 
-    then, now = hashes(results), hashes(afresh)
-    for path in {**then, **now}:
-        if then.get(path) != now.get(path):
-            state = "has changed" if path in then and path in now else "is new" if path in now else "has gone"
-            yield f"The {path} {state} since the build."
+    for edit in edits(hashes(results), hashes(afresh)):
+        state = "is new" if edit.before is None else "has gone" if edit.after is None else "has changed"
+        yield f"The {edit.path[0]} {state} since the build."
 
 
 def _mismatches(stated: Any, found: Any, source: str) -> list[str]:
+    unequal = (edit for edit in edits(stated, found) if not _close(edit.before, edit.after))
     return [
-        f"{RESULTS_FILE}: {path.lstrip('.')} is {str(was)[:80]}, but {source} {str(now)[:80]}."
-        for path, was, now in islice(_unequal(stated, found, ""), _MOST)
+        f"{RESULTS_FILE}: {edit.key} is {str(edit.before)[:80]}, but {source} {str(edit.after)[:80]}."
+        for edit in islice(unequal, _MOST)
     ]
-
-
-def _unequal(was: Any, now: Any, path: str) -> Iterator[tuple[str, Any, Any]]:
-    if was == now:
-        return
-    if isinstance(was, dict) and isinstance(now, dict):
-        for key in was | now:
-            yield from _unequal(was.get(key), now.get(key), f"{path}.{key}")
-    elif isinstance(was, list) and isinstance(now, list) and len(was) == len(now):
-        for at, (first, second) in enumerate(zip(was, now, strict=True)):
-            label = first.get("id", at) if isinstance(first, dict) else at
-            yield from _unequal(first, second, f"{path}[{label}]")
-    elif not _close(was, now):
-        yield path, was, now
 
 
 def _close(was: Any, now: Any) -> bool:

@@ -1,38 +1,17 @@
-"""What people add to the evidence: records, their validity, findings and freezes. docs/api.md has the functions."""
+"""What people add to the evidence: records, their validity, reviewers' notes and freezes.
+
+The public functions that add records (docs/api.md) run whole assessments, so they lie in `recording/`.
+"""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from evidence_gen.review.commands import (
-        answer,
-        close,
-        declare,
-        deviate,
-        freeze,
-        import_notes,
-        not_applicable,
-        renew,
-        reopen,
-        withdraw,
-    )
-
-__all__ = [
-    "answer",
-    "close",
-    "declare",
-    "deviate",
-    "freeze",
-    "import_notes",
-    "not_applicable",
-    "renew",
-    "reopen",
-    "withdraw",
-]
+    from evidence_gen.recording import *  # noqa: F403
 
 
-def __getattr__(name: str) -> Any:
-    """The functions run whole assessments, which read this package's records. So they load on first use."""
-    if name in __all__:
-        return getattr(import_module("evidence_gen.review.commands"), name)
+def __getattr__(name: str) -> object:
+    functions = import_module("evidence_gen.recording")
+    if name == "__all__" or name in functions.__all__:
+        return getattr(functions, name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

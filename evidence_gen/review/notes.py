@@ -1,22 +1,45 @@
-"""The file that a reviewer saves from `dossier.html`, and the records that it adds to the journal."""
+"""Reviewers' notes: the file saved from `dossier.html`, the records that it adds, and the state of each finding."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import Field, ValidationError
 
-from evidence_gen.common.serialising import first_error
+from evidence_gen.common.serialising import fingerprint, first_error
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import Model
-from evidence_gen.project.model import Document
-from evidence_gen.results.model import Results
-from evidence_gen.results.storage import read_bytes
-from evidence_gen.review.findings import format_1_key, mark_key, versions
-from evidence_gen.review.identity import Identity
-from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, Filled, Record
+from evidence_gen.project.model import Document, Project
+from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, Filled, Record, Review, TracedRecord
+from evidence_gen.scan.measurements import Measurements
 
 _USE_SAVED = "Use the file that 'Save notes' writes."
+_MOST_FILES = 20  # of each data set
+
+
+class DocumentIdentity(Model):
+    """Which document the notes are on. `templates/note-store.js` applies the same rule in the browser."""
+
+    id: str = ""
+    reference: str = ""
+    traits: tuple[str, ...] = ()  # digests of its title and of each data file, which identify a draft with no id
+
+    @classmethod
+    def of(cls, project: Project, measurements: Measurements) -> "DocumentIdentity":
+        document, names = project.document, sorted(project.odd)
+        titles = [] if document.title == Document().title else [document.title]
+        files = [file.sha256 for dataset in measurements.datasets.values() for file in dataset.files[:_MOST_FILES]]
+        traits = tuple(fingerprint(names, each) for each in (*titles, *files))
+        return cls(id=document.id, reference=document.reference, traits=traits)
+
+    def same_names(self, id: str, reference: str) -> bool | None:
+        """Whether the names that both state agree. None if they state none in common."""
+        agreements = [own == other for own, other in ((self.id, id), (self.reference, reference)) if own and other]
+        return all(agreements) if agreements else None
+
+    def shares_a_trait(self, other: "DocumentIdentity") -> bool:
+        return not set(self.traits).isdisjoint(other.traits)
 
 
 class Note(Model):
@@ -43,13 +66,15 @@ class Note(Model):
 class Notes(Model):
     format: Literal["evidence-gen-notes-1", "evidence-gen-notes-2"]
     reference: str = ""  # in format 1
-    document: Identity | None = None  # in format 2
+    document: DocumentIdentity | None = None  # in format 2
     notes: tuple[Note, ...]
 
 
 def read_notes(path: Path) -> Notes:
     try:
-        saved = Notes.model_validate_json(read_bytes(path))
+        saved = Notes.model_validate_json(path.read_bytes())
+    except OSError as error:
+        raise DataError(Problem(f"cannot be read: {error.strerror}", _USE_SAVED, str(path))) from None
     except ValidationError as error:
         cause = f"is not a file of notes from dossier.html: {first_error(error)}"
         raise DataError(Problem(cause, _USE_SAVED, str(path))) from None
@@ -59,12 +84,13 @@ def read_notes(path: Path) -> Notes:
     return saved
 
 
-def check_document(saved: Notes, document: Document, results: Callable[[], Results], path: Path) -> None:
+def check_document(saved: Notes, project: Project, measure: Callable[[], Measurements], path: Path) -> None:
     """Raises `DataError` for notes on another document. A draft's file of format 1 cannot say which it is on."""
-    theirs = saved.document or Identity(reference=saved.reference)
+    document = project.document
+    theirs = saved.document or DocumentIdentity(reference=saved.reference)
     same = theirs.same_names(document.id, document.reference)
     if same is None:
-        same = saved.document is None or theirs.shares_a_trait(Identity.of(results()))
+        same = saved.document is None or theirs.shares_a_trait(DocumentIdentity.of(project, measure()))
     if same:
         return
     if theirs.same_names("", document.reference) is False:
@@ -128,3 +154,76 @@ def _record(note: Note, name: str | None) -> Record:
         "revision": note.revision,
     }
     return Record.model_validate({key: value for key, value in stated.items() if value})
+
+
+def mark_key(subject: str, by: str) -> str:
+    return fingerprint("seen", subject, by)
+
+
+def format_1_key(subject: str, by: str, text: str, evidence: str) -> str:
+    """A finding from a notes file of format 1 has no id, so its first wording identifies it."""
+    return fingerprint("finding", subject, by, text, evidence)
+
+
+def note_key(record: Record) -> str | None:
+    """What all versions of a reviewer's note share. Other records have no versions."""
+    if record.kind == "seen":
+        return mark_key(record.subject, record.by)
+    if record.kind == "finding" and not record.note:
+        return format_1_key(record.subject, record.by, record.text, record.fingerprint)
+    return record.note
+
+
+def versions(records: Iterable[Record]) -> dict[str, list[Record]]:
+    """By note, oldest first. A retraction is a version too."""
+    found: dict[str, list[Record]] = {}
+    for record in records:
+        if key := note_key(record):
+            found.setdefault(key, []).append(record)
+    return found
+
+
+def standing_notes(review: Review) -> list[Record]:
+    """Marks, findings and replies that are not retracted, each as it was last worded and in the order of that."""
+    standing: dict[str | int, Record] = {}
+    for at, record in enumerate(review.records):
+        key = note_key(record) or at
+        if record.kind == "retraction":
+            standing.pop(key, None)
+        elif record.kind in ("seen", "finding", *REPLIES):
+            if key in standing and _content(standing[key]) != _content(record):
+                del standing[key]
+            standing[key] = record
+    return list(standing.values())
+
+
+def _content(record: Record) -> tuple[str, str]:
+    return record.kind, record.text
+
+
+def traced_notes(review: Review, trace: Callable[[Record], TracedRecord] = TracedRecord) -> list[TracedRecord]:
+    """The findings in the order in which they were first made, then the marks. None of them changes a status."""
+    standing, history = standing_notes(review), versions(review.records)
+    threads: dict[str | None, list[Record]] = {}
+    for record in standing:
+        if record.kind == "finding" and record.id:
+            threads.setdefault(record.id, []).append(record)
+        elif record.kind in REPLIES:
+            threads.setdefault(record.subject, []).append(record)
+    notes = {note_key(record): record for record in standing}
+    current = [(notes[key], own) for key, own in history.items() if key in notes]
+    findings = [
+        _finding(trace(record), threads.get(record.id, []), own) for record, own in current if record.kind == "finding"
+    ]
+    return [*findings, *(trace(record) for record, _ in current if record.kind == "seen")]
+
+
+def _finding(traced: TracedRecord, thread: list[Record], own_versions: list[Record]) -> TracedRecord:
+    """A reply, a reopening or a new wording opens a closed finding again. An answer does not."""
+    closed = reopened = False
+    for at, event in enumerate(thread):
+        closed = event.kind == "closure" or (closed and event.kind == "answer")
+        reopened = at > 0 and event.kind not in ("answer", "closure")
+    replies = tuple(event for event in thread if event.kind in REPLIES)
+    wordings = {each.text for each in own_versions if each.kind == "finding"}
+    return replace(traced, replies=replies, closed=closed, reopened=reopened, revised=len(wordings) > 1)

@@ -1,11 +1,21 @@
-"""`review.yaml`: what people add. It is a journal; a later record on the same subject replaces an earlier one."""
+"""`review.yaml`: what people add. It is a journal; a later record on the same subject replaces an earlier one.
+
+Only `append` writes it, and a build never does.
+"""
 
 import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Literal
 
+import yaml
 from pydantic import Field
 
+from evidence_gen import limits
+from evidence_gen.common.writing import locked, replace_whole, writing_to
+from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.fields import Keyword, Listed, Model, Text
 from evidence_gen.project.model import Date, Project
 from evidence_gen.project.yaml_file import YamlFile
@@ -25,6 +35,7 @@ RecordKind = Literal[
     "closure",
     "reopening",
 ]
+_HEADER = "# Written by `evidence-gen review`. A record counts only while its fingerprint matches the evidence.\n"
 CLOSING: tuple[RecordKind, ...] = ("deviation", "declaration", "not-applicable")  # the kinds that change a status
 TEXT_OPTIONAL: tuple[RecordKind, ...] = ("withdrawal", "freeze", "seen", "retraction", "closure")
 REPLIES: tuple[RecordKind, ...] = ("answer", "reply", "closure", "reopening")  # their subject is a finding
@@ -57,7 +68,7 @@ class Record(Model):
     sha256: str | None = None
     renewal: bool = False
     fingerprint: str = ""  # of what was judged
-    evidence: dict[str, Text] = {}  # that in words, for `review renew`. It decides nothing
+    evidence: dict[str, Text] = {}  # the same in words, for `review renew` and for later versions
     frozen: Frozen | None = None
     build: str | None = None  # that a reviewer's note was made on
     note: str | None = None  # what the versions of a reviewer's note share
@@ -92,6 +103,29 @@ class Record(Model):
 class Review(Model):
     format: Annotated[int, Field(ge=1, le=1)] = 1
     records: tuple[Record, ...] = ()
+
+
+@dataclass(frozen=True)
+class TracedRecord:
+    """A record in force or gone stale, or a reviewer's note with its replies."""
+
+    record: Record
+    stale: str = ""  # why it no longer matches the evidence
+    replies: tuple[Record, ...] = ()
+    closed: bool = False
+    expired: bool = False  # that is why it is stale
+    unchecked: bool = False  # it is stale because an earlier version made it, and its evidence cannot be checked
+    covers: str = ""  # of the gap, where a deviation names regions
+    parts_covered: int | None = None  # the bins or cells that this is
+    reopened: bool = False  # a finding was contested or reworded since its last answer
+    revised: bool = False  # the journal holds an earlier wording
+
+    @property
+    def state(self) -> str:
+        """Of a finding."""
+        if self.closed:
+            return "closed"
+        return "answered" if self.replies and not self.reopened else "open"
 
 
 def load_review(folder: Path) -> Review:
@@ -139,3 +173,52 @@ def file_hash(path: Path) -> str | None:
 def declared_files(review: Review, folder: Path) -> dict[str, str | None]:
     """The present hash of each file that a record cites."""
     return {record.file: file_hash(folder / record.file) for record in review.records if record.file}
+
+
+def append(project: Project, records: Sequence[Record]) -> list[Record]:
+    """Add records after the file's own text, so that its comments stay. Returns them with their ids."""
+    if not records:
+        return []
+    path = project.folder / REVIEW_FILE
+    with writing_to(path), locked(path):
+        held = load_review(project.folder).records
+        records, total = _numbered(records, held), len(held) + len(records)
+        text = path.read_bytes().rstrip() + b"\n" if path.exists() else f"{_HEADER}format: 1\nrecords:\n".encode()
+        added = _dump([record.model_dump(mode="json", exclude_unset=True, exclude_none=True) for record in records])
+        indented = b"".join(b"  " + line for line in added.splitlines(keepends=True))
+        content = next((text + more for more in (added, indented) if _length(text + more) == total), None)
+        if content is None:
+            cause = "does not end with its `records` as a list of `- kind: …` entries, so none can be added"
+            raise ProjectError(Problem(cause, "Put `records:` last, with one entry below another.", REVIEW_FILE))
+        if len(content) > limits.YAML_BYTES:
+            raise ProjectError(
+                Problem(f"would grow past {limits.YAML_BYTES:,} bytes", "Remove replaced records.", REVIEW_FILE)
+            )
+        replace_whole(path, lambda draft: draft.write_bytes(content))
+    return records
+
+
+def _numbered(records: Sequence[Record], held: Sequence[Record]) -> list[Record]:
+    """Deviations without an id get the next free one. Those with the same reason share it."""
+    taken = (re.fullmatch(r"DEV-([0-9]{1,9})", record.id or "") for record in (*held, *records))
+    last = max((int(match[1]) for match in taken if match), default=0)
+    numbers: dict[str, int] = {}
+    numbered = []
+    for record in records:
+        if record.kind == "deviation" and not record.id:
+            number = numbers.setdefault(record.text, last + len(numbers) + 1)
+            numbered.append(record.model_copy(update={"id": f"DEV-{number}"}))
+        else:
+            numbered.append(record)
+    return numbered
+
+
+def _dump(value: object) -> bytes:
+    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=110).encode(errors="replace")
+
+
+def _length(content: bytes) -> int | None:
+    try:
+        return len(yaml.load(content, yaml.BaseLoader)["records"])
+    except (yaml.YAMLError, KeyError, TypeError):
+        return None

@@ -1,1 +1,1 @@
-"""From checks, catalogue and review records to the matrix and `results.json`. Computes no statistics."""
+"""The catalogues of objectives, what answers each of their items, and the matrix. Computes no statistics."""

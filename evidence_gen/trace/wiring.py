@@ -1,23 +1,47 @@
-"""What answers each item of the catalogues, before any record is applied."""
+"""What answers each item of the catalogues: checks, the applicant's requirements, and keys of the project file."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, product
+from typing import Literal
 
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.kinds import KINDS
+from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Check
-from evidence_gen.common.serialising import fingerprint
-from evidence_gen.common.wording import listing
+from evidence_gen.checks.requirements import RequirementCheck
+from evidence_gen.common.wording import is_placeholder, listing
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.model import Project
-from evidence_gen.results.model import LACKING_SET, Link, Requirement
-from evidence_gen.review import format_1
-from evidence_gen.trace import own_requirements
-from evidence_gen.trace.catalogue import Answer, Catalogue, Topic, item_id, linked_kinds
-from evidence_gen.trace.own_requirements import OWN_KIND, as_requirement
+from evidence_gen.project.model import DataRequirement, Project
+from evidence_gen.trace.catalogue import Answer, Catalogue, Statement, item_id, linked_kinds
 
+LACKING_SET = "DQR-SET-"  # and the role
+MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
+OWN_KIND = RequirementCheck.name
 _MOST_FITS = 12  # that are named where a rationale is asked for
+
+
+@dataclass(frozen=True)
+class Requirement:
+    id: str
+    text: str
+    kind: str | None  # None where only the applicant can answer it
+
+
+@dataclass(frozen=True)
+class Link:
+    """From an item, through a requirement, to a check or to the applicant."""
+
+    requirement: str
+    check: str | None
+    status: MatrixStatus
+    # What gives the status where there is no check: a review record, the applicant's requirement itself, its
+    # document, keys of the project file, or the other items that are to state the requirements.
+    basis: Literal["record", "requirement", "document", "keys", "items"] = "record"
+
+    @property
+    def takes_record(self) -> bool:
+        return self.check is None and self.basis == "record"
 
 
 @dataclass(frozen=True)
@@ -28,23 +52,11 @@ class Wiring:
     answer: Answer
     checks: Sequence[Check]
     unanswered: Sequence[Requirement]  # what only a record can answer
-    asked: Sequence[str]  # the texts of the catalogue's, and of each set that the item needs and the project lacks
+    asked: Sequence[str]  # the texts of the catalogue's requirements, with one for each set that the project lacks
     answered: Sequence[tuple[Requirement, Link]] = ()  # by the project file, or by a document that it cites
     own: Sequence[object] = ()  # the applicant's requirements here, each with the hash of its evidence
     fits: Sequence[str] = ()  # that need a rationale
     awaited: Requirement | None = None  # that the items under `verifies` have their requirements
-
-    def fingerprint(self, topics: Mapping[Topic, str]) -> str:
-        """What a project does not state is left out, so that a record on a project without it stays current."""
-        digests = [topics[topic] for topic in self.answer.bound_to if topic in topics]
-        return fingerprint(self.id, self.text, self.asked, digests, *self.own, *self.fits)
-
-    def earlier(self, prints: format_1.EarlierFingerprints) -> list[str]:
-        """The fingerprints that format 1 may have given it. It asked for no rationale."""
-        topics = [topic for topic in self.answer.bound_to if topic in prints.topics]
-        variants = islice(product(*(prints.topics[topic] for topic in topics)), format_1.MOST_TRIES)
-        then = replace(self, fits=())
-        return [then.fingerprint(dict(zip(topics, digests, strict=True))) for digests in variants]
 
     @property
     def unchecked(self) -> list[Requirement]:
@@ -53,12 +65,12 @@ class Wiring:
 
     @property
     def needs_no_record(self) -> bool:
-        """It could take one, but asks nothing of this project."""
+        """The item can ask something of an applicant, but asks nothing in this project."""
         return not self.unanswered and bool(self.answer.applicant or self.answer.rationale or self.answer.verifies)
 
 
 def requirement(project: Project, kind: str, name: str = "") -> Requirement:
-    """One serves a kind of check in every data set. Its id comes from names, so adding a parameter moves none."""
+    """All data sets share it. Its id is made of names, not numbered, so adding a parameter changes no other id."""
     return Requirement(KINDS[kind].requirement_id(name), KINDS[kind].requirement(project, name), kind)
 
 
@@ -86,7 +98,7 @@ def _wire_item(
     lacking = [role for role in dict.fromkeys((*answer.needs, answer.only)) if role and role not in roles]
     kind_for_role = {kind.lacking_role: kind.name for kind in KINDS.values() if kind.lacking_role in lacking}
     kinds = linked_kinds(answer, catalogues)
-    verified = {each.id for each in own_requirements.verified(project, name, answer, kinds)}
+    verified = {each.id for each in _verified(project, name, answer, kinds)}
     checks = [
         check
         for kind in dict.fromkeys((*kind_for_role.values(), *kinds, OWN_KIND))
@@ -113,18 +125,20 @@ def _wire_item(
 def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str], stem: str) -> Wiring:
     """Adds the applicant's own requirements. `stem` is the id of what the catalogue asks of the applicant."""
     project, answer = assessment.project, wiring.answer
-    captured = own_requirements.captured(project, wiring.id, answer)
-    verified = own_requirements.verified(project, wiring.id, answer, kinds)
-    is_stated = own_requirements.is_stated(assessment, answer.or_stated)
+    captured = [each for each in project.requirements if answer.captures and each.item == wiring.id]
+    verified = _verified(project, wiring.id, answer, kinds)
+    is_stated = _is_stated(assessment, answer.or_stated)
     is_whole = is_stated or not answer.or_stated  # a rule on the format does not state an accuracy
-    answered = [(as_requirement(each), own_requirements.capture_link(each, is_whole)) for each in captured]
-    answered += [(as_requirement(each), own_requirements.document_link(each)) for each in verified if each.evidence]
+    answered = [(_as_requirement(each), _capture_link(each, is_whole)) for each in captured]
+    answered += [
+        (_as_requirement(each), Link(each.id, None, "declared", "document")) for each in verified if each.evidence
+    ]
     unanswered = list(wiring.unanswered)
     if captured or is_stated:
         unanswered = [each for each in unanswered if each.id != stem]
         if not captured:
             answered.append((Requirement(stem, answer.applicant, None), Link(stem, None, "declared", "keys")))
-    unanswered += [as_requirement(each) for each in verified if not (each.rule or each.evidence)]
+    unanswered += [_as_requirement(each) for each in verified if not (each.rule or each.evidence)]
     cited = assessment.measurements.cited
     own = [
         (stated_as(each, "criterion"), each.evidence and cited[each.evidence].sha256)
@@ -139,8 +153,53 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str], stem
 
 
 def _with_rationale(assessment: Assessment, wiring: Wiring, stem: str) -> Wiring:
-    fits = own_requirements.fits_needing_rationale(assessment, wiring.checks) if wiring.answer.rationale else []
+    fits = _fits_needing_rationale(assessment, wiring.checks) if wiring.answer.rationale else []
     if not fits:
         return wiring
     text = f"The applicant shall give a rationale for each fit that rates below excellent: {listing(fits, _MOST_FITS)}."
     return replace(wiring, unanswered=[*wiring.unanswered, Requirement(f"{stem}-rationale", text, None)], fits=fits)
+
+
+def _as_requirement(own: DataRequirement) -> Requirement:
+    return Requirement(own.id, own.text, OWN_KIND if own.rule else None)
+
+
+def _verified(project: Project, item: str, answer: Answer, kinds: Sequence[str]) -> list[DataRequirement]:
+    """Those that the data must comply with, for the item. `kinds` are the kinds of check that it links."""
+    items = {*answer.verifies} if answer.captures else {*answer.verifies, item}
+    return [each for each in project.requirements if OWN_KIND in kinds or each.item in items]
+
+
+def _capture_link(own: DataRequirement, can_be_met: bool) -> Link:
+    """The tool can tell that a rule is a requirement on the data, but not that a sentence or a document is."""
+    return Link(own.id, None, "met" if can_be_met and own.rule and not own.evidence else "declared", "requirement")
+
+
+def _is_stated(assessment: Assessment, statement: Statement | None) -> bool:
+    project = assessment.project
+    match statement:
+        case "accuracy":
+            numeric = [each for each in project.odd.values() if each.kind == "continuous"]
+            return bool(numeric) and all(each.accuracy for each in numeric)
+        case "traces-to":
+            return not any(is_placeholder(each.traces_to) for each in project.odd.values())
+        case "real-test-data":
+            measured = assessment.measurements.datasets
+            kinds = [rows_by_kind(project.datasets[name], measured[name]) for name in project.test_sets]
+            return bool(kinds) and all(set(each) == {"real"} for each in kinds)
+    return False
+
+
+def _fits_needing_rationale(assessment: Assessment, checks: Sequence[Check]) -> list[str]:
+    """Stefani et al. accept a rating below excellent only with a rationale. A gap has its deviation instead."""
+    fits = []
+    for check in checks:
+        if not (check.kind == "representativeness" and check.status == "met" and check.dataset and check.parameter):
+            continue
+        cases = [each.key(check.parameter) for each in cases_of(check.parameter, assessment.project.odd)]
+        for subject in cases or [check.parameter]:
+            result = assessment.datasets[check.dataset].parameters[subject]
+            ratings = {"KL": result.kl_rating, "V": result.v_rating}
+            if lesser := [f"{name} {rating}" for name, rating in ratings.items() if rating not in (None, "excellent")]:
+                fits.append(f"{subject} in {check.dataset} ({', '.join(lesser)})")
+    return sorted(fits)

@@ -1,15 +1,11 @@
 """The limit on rows that lack any parameter."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from checks.cases import assess, weighted
 from support import uniform, write_csv
 
 import evidence_gen
-from evidence_gen.checks.kinds import assess_measurements, run_checks
-from evidence_gen.review.format_1 import EarlierFingerprints
 
 ROWS = 1000
 
@@ -69,17 +65,6 @@ def test_its_limit_leaves_the_fingerprints_of_single_parameters_alone(tmp_path):
     one, other = (assessed(tmp_path, columns(6, 20), max_incomplete=limit).check for limit in (0.02, 0.03))
     assert one["missing/test/p0"].fingerprint == other["missing/test/p0"].fingerprint
     assert one["missing/test"].fingerprint != other["missing/test"].fingerprint
-
-
-def test_format_1_knows_neither_the_check_nor_the_count(tmp_path):
-    results = assessed(tmp_path, columns(6, 9))
-    measured = results.measurements.datasets["test"]
-    uncounted = replace(measured, tally=replace(measured.tally, incomplete=None))
-    assessment = assess_measurements(results.project, replace(results.measurements, datasets={"test": uncounted}))
-    checks = {check.id: check for check in run_checks(assessment)}
-    with_it = EarlierFingerprints(assessment, list(checks.values()))
-    assert checks.pop("missing/test").status == "inconclusive"
-    assert with_it.topics == EarlierFingerprints(assessment, list(checks.values())).topics
 
 
 def test_the_dossier_shows_it(tmp_path):

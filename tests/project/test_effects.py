@@ -12,7 +12,7 @@ import evidence_gen
 from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.common import serialising
 from evidence_gen.project.effects import effect_of
-from evidence_gen.review.fingerprints import fingerprints
+from evidence_gen.trace.evidence import fingerprints
 
 
 def table(seed):

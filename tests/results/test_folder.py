@@ -12,7 +12,7 @@ from support import COMMAND, contents, edit_project, flight_project, need, run
 
 import evidence_gen
 from evidence_gen.results import folder as build_folder
-from evidence_gen.results.manifest import OUTPUTS, verify_files
+from evidence_gen.results.folder import OUTPUTS, verify_files
 
 OLD = dict.fromkeys(OUTPUTS - {"dossier.html"}, b"old\n")
 NEW = dict.fromkeys(OUTPUTS - {"dossier.pdf"}, b"new\n")

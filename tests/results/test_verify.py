@@ -7,7 +7,7 @@ import pytest
 from support import edit_project, flight_project, need, read_results, run
 
 import evidence_gen
-from evidence_gen.results.manifest import OUTPUTS
+from evidence_gen.results.folder import OUTPUTS
 
 
 @pytest.fixture(scope="module")

@@ -11,7 +11,13 @@ from support import edit_project, run
 import evidence_gen
 from evidence_gen.common import serialising
 
+UNCHECKED = "An earlier version of this tool made it, and this one cannot check that its evidence is still the same."
 FORMATS = pytest.mark.parametrize("folder", sorted(Path(__file__).parent.glob("format-*")), ids=lambda path: path.name)
+
+
+def lapsed(folder):
+    """Format 1 estimated the draws of a set with no `group` by a rule that is gone, and its records hold no figures."""
+    return {"sampling/validation": UNCHECKED} if folder.name == "format-1-complete" else {}
 
 
 def holds(now, then):
@@ -39,10 +45,10 @@ def copy(folder, tmp_path):
 
 
 @FORMATS
-def test_no_record_goes_stale(folder):
+def test_every_record_that_can_be_checked_stays_current(folder):
     then, now = evidence_gen.load_results(folder), evidence_gen.assess(folder)
     assert [traced.record for traced in now.records] == [traced.record for traced in then.records]
-    assert {traced.record.subject: traced.stale for traced in now.records if traced.stale} == {}
+    assert {traced.record.subject: traced.stale for traced in now.records if traced.stale} == lapsed(folder)
 
 
 @FORMATS
@@ -82,7 +88,8 @@ def test_a_stored_build_can_be_superseded_and_its_criteria_are_unchanged(copy):
 @FORMATS
 def test_diff_of_a_stored_build_and_todays_finds_the_project_the_data_and_the_records_unchanged(folder):
     changes = evidence_gen.diff(folder, evidence_gen.assess(folder))
-    assert [change.text for change in changes if change.topic in ("odd", "criteria", "files", "records")] == []
+    assert [change.text for change in changes if change.topic in ("odd", "criteria", "files")] == []
+    assert [change.subject for change in changes if change.topic == "records"] == list(lapsed(folder))
     assert any("The version of evidence-gen changed" in change.text for change in changes)
 
 

@@ -12,7 +12,10 @@ from evidence_gen.rendering.environment import COLOURS
 from evidence_gen.rendering.escaping import csv_bytes, showable
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.theme import readable_accent
-from evidence_gen.results.model import Item, Link, ObjectiveRow, Results, TracedRecord
+from evidence_gen.results.model import Results
+from evidence_gen.review.records import TracedRecord
+from evidence_gen.trace.matrix import Item, ObjectiveRow
+from evidence_gen.trace.wiring import Link
 
 _FINDINGS = {
     "requirement": "The requirement is stated. Whether the data meets it is another item's question.",

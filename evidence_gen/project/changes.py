@@ -1,21 +1,34 @@
-"""What changed between two project files, and whether it makes a pass easier."""
+"""What changed between two project files, in words. The effects on the model's fields decide what loosens."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.common.serialising import fingerprint
-from evidence_gen.common.wording import hash_change, listing, number, percent
-from evidence_gen.data.records import CitedFile
+from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent, overridden_keys
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Overrides, Project
-from evidence_gen.results.model import Change, Results
-from evidence_gen.scan.measurements import Measurements
 
 _Scope = tuple[str | None, str | None]  # a data set and a parameter
+TOPICS = {
+    "statuses": "Statuses",
+    "records": "Review records",
+    "criteria": "Criteria",
+    "odd": "ODD and targets",
+    "files": "Data",
+    "measures": "Measures",
+    "document": "Document",
+}
+
+
+@dataclass(frozen=True)
+class Change:
+    topic: Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
+    text: str
+    loosens: bool = False  # it can make a pass easier, so it bears on criteria being fixed beforehand
+    subject: str = ""  # the check, item or objective that it is about
 
 
 def shown(value: Any) -> str:
@@ -33,34 +46,11 @@ def shown(value: Any) -> str:
     return f"'{text if len(text) < 120 else text[:119] + '…'}'" if text else "none"
 
 
-def differences(old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[tuple[str, Any, Any]]:
-    """The dotted keys whose values differ."""
-    for key in {**old, **new}:
-        before, after = old.get(key), new.get(key)
-        if isinstance(before, dict) and isinstance(after, dict):
-            yield from ((f"{key}.{inner}", was, now) for inner, was, now in differences(before, after))
-        elif before != after:
-            yield key, before, after
-
-
-def project_changes(old: Results, new: Results) -> list[Change]:
-    """The marks on the model's fields decide what loosens. This module only finds the words."""
-    changes = list(key_changes(old.project, new.project))
-    if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
-        changes.append(Change("document", f"The catalogue of objectives changed{_remapped(old, new)}.", loosens=True))
-    changes += reference_changes(reference_digests(old.measurements), reference_digests(new.measurements))
-    changes += lookup_changes(lookup_hashes(old.measurements), lookup_hashes(new.measurements))
-    failed = (check.dataset or "" for check in old.checks if check.kind == "integrity" and check.status != "met")
-    refuting = {old.project.datasets[name].checksums for name in failed}
-    changes += cited_changes(cited_hashes(old.measurements.cited), cited_hashes(new.measurements.cited), refuting)
-    return list(dict.fromkeys(changes))
-
-
 def key_changes(old: Project, new: Project, wanted: Callable[[Edit], bool] = lambda edit: True) -> Iterator[Change]:
     """The wanted edits in words, and every change to a parameter's or a data set's own criteria."""
     for edit in filter(wanted, edits(old, new)):
         if not (edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)):
-            yield describe(edit, old, new)
+            yield _describe(edit, old, new)
     yield from _override_changes(old, new)
 
 
@@ -101,57 +91,12 @@ def _own_criteria(
             yield Change("criteria", f"{what} was {'set' if key in keys_after else 'removed'}, to the same effect.")
 
 
-def reference_digests(measurements: Measurements) -> dict[str, str]:
-    return {name: fingerprint(file_hashes(measured)) for name, measured in measurements.reference_tables.items()}
-
-
-def lookup_hashes(measurements: Measurements) -> dict[str, str]:
-    return {name: file.sha256 for name, file in measurements.lookups.items()}
-
-
-def _changed(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
-    return [name for name in after if name in before and before[name] != after[name]]
-
-
-def lookup_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
-    for name in _changed(before, after):
-        hashes = hash_change(before[name], after[name])
-        yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
-
-
-def cited_hashes(cited: Mapping[str, CitedFile]) -> dict[str, str]:
-    return {path: file.sha256 for path, file in cited.items()}
-
-
-def cited_changes(
-    before: Mapping[str, str], after: Mapping[str, str], refuting: Container[str | None] = ()
-) -> Iterator[Change]:
-    """A list of checksums grows with each delivery. Its change loosens only if it was `refuting` the files."""
-    for path in _changed(before, after):
-        hashes = hash_change(before[path], after[path])
-        yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
-
-
-def reference_changes(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Change]:
-    for name in _changed(before, after):
-        yield Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True)
-
-
-def _remapped(old: Results, new: Results) -> str:
-    before, after = (
-        {item: answer.model_dump() for catalogue in each.catalogues for item, answer in catalogue.mapping.items()}
-        for each in (old, new)
-    )
-    items = [item for item in {**before, **after} if before.get(item) != after.get(item)]
-    return f", in what answers {listing(items, 12)}" if items else " in its wording"
-
-
-def describe(edit: Edit, old: Project, new: Project) -> Change:
+def _describe(edit: Edit, old: Project, new: Project) -> Change:
     match edit.path:
         case ("document", "revisions", _) if edit.before is None:
             return Change("document", f"Issue {edit.after.issue} was added to the revision record.", edit.loosens)
         case ("document" | "catalogue" | "format" | "requirement_tables", *_):
-            return Change("document", _moved(".".join(edit.path), edit), edit.loosens)
+            return Change("document", _moved(edit.key, edit), edit.loosens)
         case ("criteria", *keys):
             verb = "was loosened" if edit.loosens else "was tightened"
             return Change("criteria", _moved(f"The criterion {'.'.join(keys)}", edit, verb), edit.loosens)
@@ -170,7 +115,7 @@ def describe(edit: Edit, old: Project, new: Project) -> Change:
             what = "The discriminator’s reference" if edit.path[1:] else "The discriminator"
             return Change("criteria", f"{what} was {'added' if edit.after else 'removed'}.", edit.loosens)
         case ("high_dimensional", *_):
-            return Change("criteria", _moved(".".join(edit.path), edit), edit.loosens)
+            return Change("criteria", _moved(edit.key, edit), edit.loosens)
         case ("derived", name):
             return Change("odd", _rewritten(f"The derived column {name}", edit), edit.loosens)
         case ("datasets", name, *keys):
@@ -196,7 +141,7 @@ def _of_odd(edit: Edit, old: Project, new: Project) -> str:
             was, now = (distribution(each.odd[name].target, each.odd[name].unit) for each in (old, new))
             if was != now:
                 return f"The target of {name} changed from {was} to {now}."
-    return _moved(".".join(edit.path).removeprefix("odd."), edit)
+    return _moved(edit.key.removeprefix("odd."), edit)
 
 
 def _rewritten(what: str, edit: Edit) -> str:

@@ -1,19 +1,18 @@
 """The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
 
 from evidence_gen.checks.kinds import KINDS
-from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count
 from evidence_gen.project.cases import cases_of
+from evidence_gen.project.changes import shown
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.results.changes import dataset_figures, parameter_figures
-from evidence_gen.results.model import Results, TracedCheck, tally
-from evidence_gen.results.project_changes import shown
-from evidence_gen.review.fingerprints import CHECKS_BEHIND
+from evidence_gen.results.model import Results
+from evidence_gen.review.earlier import MOST_GAPS_LISTED
+from evidence_gen.review.records import Record
 from evidence_gen.trace.catalogue import Topic
-
-_MOST_CHECKS = 30  # behind one topic that are kept one by one
+from evidence_gen.trace.evidence import CHECKS_BEHIND, files_digest
+from evidence_gen.trace.matrix import TracedCheck, tally
 
 
 def evidence_of(results: Results, subject: str) -> dict[str, str]:
@@ -28,6 +27,15 @@ def evidence_of(results: Results, subject: str) -> dict[str, str]:
             for topic in answer.bound_to:
                 lines |= _of_topic(results, topic)
     return lines
+
+
+def before_and_after(results: Results, record: Record) -> list[tuple[str, str | None, str | None]]:
+    """Each line of the evidence as it was and as it is. A record of format 1 kept none, so it has only the latter."""
+    then, now = dict(record.evidence), evidence_of(results, record.subject)
+    if record.file:
+        then[f"SHA-256 of {record.file}"] = record.sha256 or "none"
+        now[f"SHA-256 of {record.file}"] = results.declared_files[record.file] or "it cannot be read"
+    return [(key, then.get(key), now.get(key)) for key in now | then]
 
 
 def _of_check(results: Results, check: TracedCheck) -> dict[str, str]:
@@ -48,7 +56,7 @@ def _files(results: Results, names: list[str]) -> dict[str, str]:
     lines = {}
     for name in names:
         measured, rows = results.measurements.datasets[name], results.datasets[name].rows
-        files = f"{count(len(measured.files), 'file')} (digest {fingerprint(file_hashes(measured))[:8]})"
+        files = f"{count(len(measured.files), 'file')} (digest {files_digest(measured)[:8]})"
         lines[f"data of {name}"] = f"{count(rows, 'row')} in {files}" if rows is not None else files
     return lines
 
@@ -93,5 +101,5 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
 def _of_checks(results: Results, checks: list[TracedCheck], topic: Topic) -> dict[str, str]:
     statuses = tally(check.status for check in checks)
     lines = {f"checks on the {topic}": ", ".join(f"{amount} {status}" for status, amount in statuses.items()) or "none"}
-    gaps = [check for check in checks if check.status != "met"][:_MOST_CHECKS]
+    gaps = [check for check in checks if check.status != "met"][:MOST_GAPS_LISTED]
     return lines | _files(results, list(results.datasets)) | {check.id: check.finding for check in gaps}
