@@ -13,7 +13,6 @@ from evidence_gen.project.model import Csv
 
 T = TypeVar("T")
 U = TypeVar("U")
-Keys = Mapping[str, str | None]  # the key=value folders above a file
 
 CHOOSE_SHEET = "Name the one to read under `csv:`, as `sheet:`."
 EXPORT_WITH_HEADER = "Export it again, with a header that names its columns."

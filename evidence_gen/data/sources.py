@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Fault, Keys, Preview, Stretch, Wanted
+from evidence_gen.data.base import Fault, Preview, Stretch, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, ConstantColumns, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
@@ -51,7 +51,7 @@ class Source:
         return self.content.path if isinstance(self.content, DiskFile) else None
 
     @property
-    def folder_keys(self) -> Keys:
+    def folder_keys(self) -> dict[str, str | None]:
         """The columns that the folders above the file give as `key=value`, as Hive, Spark and Arrow write them."""
         *folders, _ = (self.full_name or self.name).replace("\\", "/").split("/")
         pairs = (folder.split("=", 1) for folder in folders if "=" in folder)

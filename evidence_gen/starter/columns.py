@@ -18,7 +18,7 @@ from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Preview, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.heading import PREVIEW_ROWS
-from evidence_gen.data.names import candidates, split_unit, tidy
+from evidence_gen.data.names import split_unit, tidy
 from evidence_gen.data.numbers import EITHER, BadCell, Notation, as_numbers, is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.data.typed import as_text, distinct_texts, is_numeric
@@ -207,7 +207,8 @@ def _first_cells(source: Source, names: Sequence[str], chosen: Sequence[str]) ->
         with source.open_table(Wanted(labels=tuple(names))) as table:
             block = next(blocks_of(table), None)
     except DataError:
-        fewer = [name for name in names if candidates([name], Wanted(labels=tuple(chosen)))]
+        bare = {split_unit(name)[0].casefold() for name in chosen}
+        fewer = [name for name in names if split_unit(name)[0].casefold() in bare]
         if not fewer:
             raise
         return _first_cells(source, fewer, ())

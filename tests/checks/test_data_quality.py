@@ -102,6 +102,7 @@ def test_labels_are_counted_as_by_hand_whatever_the_blocks(tmp_path, monkeypatch
     assert (check.status, measured.tally.labels.missing) == ("not-met", labels.count(""))
     classes = [(each.name, each.rows) for each in measured.tally.labels.classes]
     assert classes == [("down", labels.count("down")), ("UP", labels.count("up") + labels.count("UP "))]
+    assert measured.conflicts.examples
     assert all(len(set(seen[frames[example.row - 1]])) > 1 for example in measured.conflicts.examples)
     monkeypatch.setattr(blocks, "BLOCK_BYTES", 4000)
     again = evidence_gen.assess(tmp_path, cache=False).measurements.datasets["test"]

@@ -144,6 +144,7 @@ def test_frames_of_flights_are_held_out_together(tmp_path):
 
     grouped = {"group": "flight"}
     results = evidence_gen.assess(project(tmp_path, flights(1, 0), flights(2, 40), grouped, grouped))
+    assert results.measurements.discriminations["test"].trials
     assert all(trial.interval(0.95)[0] < 0.5 for trial in results.measurements.discriminations["test"].trials)
     assert "weigh as 40 draws" in results.check[CHECK].finding
     assert "shares 5 groups" in check(tmp_path, flights(1, 0), flights(2, 35), grouped, grouped).finding

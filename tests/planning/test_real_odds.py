@@ -62,6 +62,7 @@ def test_a_column_that_a_parameter_is_read_from_agrees_with_it(tmp_path):
     table = {"test": {"columns": {"h": {"name": "metres", "unit": "m"}}}}
     project = write_project(tmp_path, odd, {"test": {"metres": []}}, table, derived={"high": "metres > 152.4"})
     columns = read_csv(evidence_gen.plan(project, "test", tmp_path / "plan.csv").path)
+    assert {row["high"].lower() for row in columns} == {"true", "false"}
     assert all(float(row["metres"]) == pytest.approx(float(row["h"]) * 0.3048) for row in columns)
     assert all((row["high"].lower() == "true") == (float(row["h"]) > 500) for row in columns)
 

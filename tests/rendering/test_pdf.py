@@ -69,6 +69,7 @@ def assert_references_name_their_pages(pages):
 def test_each_cross_reference_names_the_page_of_its_exhibit(built, pages):
     assert_references_name_their_pages(pages)
     cited = {label for row in read_csv(built / "traceability.csv") for label in re.findall(r"\w+ \d+", row["evidence"])}
+    assert cited
     assert all(re.search(rf"{label} [A-Z]", " ".join(pages)) for label in cited)
 
 
