@@ -16,6 +16,7 @@ from hypothesis import strategies as st
 
 from evidence_gen import limits
 from evidence_gen.data.formats.csv import cells
+from evidence_gen.data.formats.json.records import RecordColumns
 from evidence_gen.errors import DataError
 
 quick = settings(
@@ -163,13 +164,15 @@ json_labels = st.text('aθ"\\[]{},', max_size=4)
     st.lists(st.tuples(numbers, json_labels, numbers), min_size=3, max_size=12),
     st.sampled_from(["%s", '{"rows": %s, "notes": [{"x": 1}]}', '%s, {"alt": 1}']),
     st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 2), json_scraps), max_size=2),
-    st.sampled_from([7, 120]),
+    st.sampled_from([None, 120]),
 )
-def test_a_json_document_reads_the_same_in_pieces_of_any_size(tmp_path, rows, frame, changes, block):
-    items = json.dumps([dict(zip(NAMES, row, strict=True)) for row in rows], ensure_ascii=False, indent=0)
+def test_a_json_document_reads_the_same_in_arrow_and_in_python(tmp_path, rows, frame, changes, block):
+    items = json.dumps([dict(zip(NAMES, row, strict=True)) for row in rows], ensure_ascii=False, indent=block and 0)
     path = write(tmp_path, damaged((frame % items).encode(), changes, 1), "data.json")
     with patch.object(limits, "HEADER_LINES", 1):
-        assert outcome(path, block) == outcome(path, None)
+        with patch.object(RecordColumns, "by_arrow", return_value=None):
+            expected = account(path, block)
+        assert account(path, block) == expected
 
 
 @settings(quick, max_examples=300)

@@ -1,32 +1,39 @@
 """CSV and its relatives."""
 
+import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted
+from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
 from evidence_gen.data.formats.csv.header import head_lines, header_names
-from evidence_gen.data.formats.csv.layout import find_layout
-from evidence_gen.data.formats.csv.not_rows import refuse_commented, refusing_totals
+from evidence_gen.data.formats.csv.layout import Layout, find_layout, rows_from
 from evidence_gen.data.heading import (
     GUESS_LINES,
     PREVIEW_ROWS,
+    TOTAL_LABELS,
+    TOTAL_ROWS,
     count_numbers,
     guess_header,
     is_comment,
     preview_rows,
     repeated_header,
+    total_label_place,
 )
 from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
-from evidence_gen.data.numbers import EITHER, read_columns
+from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_columns
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, decode, undecodable
 from evidence_gen.project.model import Csv
+
+_LABELLED = re.compile(rb'(?im)^[ \t,;|"]*+(?:%b)\b' % TOTAL_LABELS.encode())
+_COMMENTED = re.compile(rb"\n#(?!N/A)")
 
 
 class CsvReader(TableReader[Chunk]):
@@ -40,7 +47,7 @@ class CsvReader(TableReader[Chunk]):
 
     def pieces(self) -> Iterator[Chunk]:
         chunks = self._text.chunks(self._layout.start, self._layout.dialect.boundary, self._is_cut)
-        return refusing_totals(chunks, self._text, self._layout)
+        return _refusing_totals(chunks, self._text, self._layout)
 
     def _is_cut(self, last_line: bytes) -> bool:
         """A recorder that loses power stops within a line."""
@@ -57,7 +64,7 @@ class CsvReader(TableReader[Chunk]):
             raise self._explained(fault, piece) from None
         if cells.fault:
             raise cells.fault
-        refuse_commented(piece, cells.lines, self._text, self._layout)
+        _refuse_commented(piece, cells.lines, self._text, self._layout)
         labels = {name: cells.arrays[name] for name in self.columns.labels}
         if self._layout.comma_labels:
             labels = with_points(labels)
@@ -93,6 +100,52 @@ class CsvReader(TableReader[Chunk]):
         """A cell that is not a number may belong to a repeated header."""
         line = fault.line or chunk.line
         return repeated_header(line) if is_header(chunk.data.split(b"\n")[line - chunk.line], self._layout) else fault
+
+
+def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout) -> Iterator[Chunk]:
+    """The chunks, and then a fault if one of the last rows sums up the others."""
+    last: list[bytes] = []
+    end = 0
+    for chunk in chunks:
+        yield chunk
+        last, end = (last + _last_lines(chunk.data))[-TOTAL_ROWS:], chunk.line + chunk.lines
+    if not any(map(_LABELLED.match, last)):
+        return
+    first = {
+        text.line_at(at): cells for at, _, cells in islice(rows_from(text, layout.dialect, layout.start), TOTAL_ROWS)
+    }
+    rows = first | dict(enumerate(map(layout.dialect.loose_cells, last), end - len(last)))
+    for line in range(end - len(last), end):
+        cells = rows[line]
+        others = [row for other, row in rows.items() if other != line and len(row) == layout.width]
+        if len(cells) == layout.width and (place := total_label_place(cells, others, layout.columns)) is not None:
+            raise Fault(f"the row starts with {shown(cells[place].strip())}, so it is not data", "Remove it.", line)
+
+
+def _last_lines(data: bytes) -> list[bytes]:
+    lines, stop = list[bytes](), len(data)
+    while stop and len(lines) < TOTAL_ROWS:
+        start = data.rfind(b"\n", 0, stop - 1) + 1
+        lines.append(data[start:stop])
+        stop = start
+    return lines[::-1]
+
+
+def _refuse_commented(chunk: Chunk, starts: Lines, text: Text, layout: Layout) -> None:
+    """Refuses a row that starts with #, if the first row starts with a number or a date and so # is no label.
+
+    `starts` are the lines on which the chunk's rows start.
+    """
+    if b"#" not in chunk.data:
+        return
+    first = next(rows_from(text, layout.dialect, layout.start), None)
+    if not first or not is_like_a_value(first[2][0]):
+        return
+    data, line, counted_to = b"\n" + chunk.data, chunk.line, 0
+    for match in _COMMENTED.finditer(data):
+        line, counted_to = line + data.count(b"\n", counted_to, match.start()), match.start()
+        if (row := bisect_left(starts, line)) < len(starts) and starts[row] == line:
+            raise Fault("the row seems to be commented out with #", "Remove the row, or the #.", line)
 
 
 read = CsvReader

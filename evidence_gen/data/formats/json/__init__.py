@@ -1,15 +1,83 @@
 """JSON: one object on each line, or one document that holds a list of them."""
 
+import json
 import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from io import BytesIO
+from itertools import accumulate, islice
 from pathlib import PurePosixPath
+from typing import Any
 
-from evidence_gen.data.base import Preview, Wanted
-from evidence_gen.data.blocks import Reader
+import numpy as np
+
+from evidence_gen import limits
+from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
+from evidence_gen.data.blocks import BlockNotes, Reader, TableReader
 from evidence_gen.data.formats.json.document import DocumentReader, preview_document
-from evidence_gen.data.formats.json.lines import LinesReader, preview_lines
-from evidence_gen.data.formats.json.records import DECODER
-from evidence_gen.data.text import Text, decode
+from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, preview_records
+from evidence_gen.data.text import Chunk, Text, decode
 from evidence_gen.project.model import Csv
+
+_REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
+_TEXT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
+
+
+class LinesReader(TableReader[Chunk]):
+    is_divisible = True
+
+    def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
+        firsts = first_values(islice(_head_records(text), limits.HEADER_LINES), wanted)
+        if not text.head[text.start :].strip():
+            firsts = {(name,): None for name in wanted.required}
+        self._text, self._records = text, RecordColumns(firsts, wanted, csv, text.encoding)
+        super().__init__(self._records.found, text.file)
+
+    def pieces(self) -> Iterator[Chunk]:
+        return self._text.chunks(self._text.start, is_cut=_is_cut)
+
+    def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
+        lines = range(piece.line, piece.line + piece.lines)
+        if block := self._records.by_arrow(piece.data, lines):
+            return block, BlockNotes()
+        block = self._records.by_record(_records(piece.data.split(b"\n"), piece.line))
+        return block, BlockNotes(Blanks.among(~np.isin(lines, np.asarray(block.lines))))
+
+    def describe(self) -> str:
+        return ", ".join(["JSON Lines", *self._text.describe(), *self._text.describe_end()])
+
+    def reading(self) -> Reading:
+        return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
+
+
+def _records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
+    """The number and object of each line that is not blank."""
+    for line, data in enumerate(lines, first):
+        if not data.strip():
+            continue
+        try:
+            record = DECODER.decode(decode(data))
+        except (ValueError, RecursionError) as error:
+            reason = error.msg if isinstance(error, json.JSONDecodeError) else "Too large or too deeply nested"
+            raise Fault(f"the line is not valid JSON ({reason})", _REMEDY, line) from None
+        if not isinstance(record, dict):
+            raise Fault("the line is not a JSON object", _REMEDY, line)
+        yield line, record
+
+
+def _head_records(text: Text) -> Iterator[dict[str, Any]]:
+    """The objects in the file's head. A last line that may be cut off is left out, unless it is the only line."""
+    head = text.head[text.start :]
+    last = head.rfind(b"\n", 0, -1) + 1
+    whole_lines = head[:last] if head[:last].strip() and _is_cut(head[last:]) else head
+    return (record for _, record in _records(BytesIO(whole_lines), 1))
+
+
+def _is_cut(line: bytes) -> bool:
+    """Whether the line opens an object and never closes it. Text after a closed object is a mistake, not a cut."""
+    outside_texts = _TEXT.sub(b"", line).strip()
+    depths = accumulate((code == ord("{")) - (code == ord("}")) for code in outside_texts)
+    return bool(outside_texts) and all(depth > 0 for depth in depths)
 
 
 def read(text: Text, wanted: Wanted, csv: Csv) -> Reader:
@@ -17,7 +85,9 @@ def read(text: Text, wanted: Wanted, csv: Csv) -> Reader:
 
 
 def preview(text: Text, csv: Csv) -> Preview:
-    return (preview_document if _is_document(text) else preview_lines)(text, csv)
+    if _is_document(text):
+        return preview_document(text, csv)
+    return preview_records(islice(_head_records(text), limits.HEADER_LINES), csv)
 
 
 def _is_document(text: Text) -> bool:

@@ -43,7 +43,7 @@ class DocumentReader(TableReader[tuple[int, list[ListItem]]]):
         self._text, self._wanted, self._csv = text, wanted, csv
         self._lists = self._each_list()
         self._list = self._choose()
-        self._records = RecordColumns(list(self._list.keys), wanted, csv, text.encoding)
+        self._records = RecordColumns(self._list.keys, wanted, csv, text.encoding)
         super().__init__(self._records.found, text.file)
 
     def pieces(self) -> Iterator[tuple[int, list[ListItem]]]:
@@ -58,12 +58,14 @@ class DocumentReader(TableReader[tuple[int, list[ListItem]]]):
     def parse(self, piece: tuple[int, list[ListItem]]) -> tuple[Block, BlockNotes]:
         """A document is often one line, so a fault gives the item's number too."""
         first, items = piece
+        as_lines = "".join(item.text.replace("\n", " ") + "\n" for item in items).encode(errors="surrogateescape")
         try:
-            return replace(self._records.of_records(self._indexed(items)), lines=None), BlockNotes()
+            block = self._records.by_arrow(as_lines, range(len(items))) or self._records.by_record(self._indexed(items))
         except Fault as fault:
             index = fault.line or 0
             where = f"item {first + index:,} of {shown(self._list.name) if self._list.name else 'the list'}"
             raise Fault(f"{where}: {fault.cause}", fault.remedy, items[index].line) from None
+        return replace(block, lines=None), BlockNotes()
 
     def _indexed(self, items: list[ListItem]) -> Iterator[tuple[int, Record]]:
         for index, item in enumerate(items):
@@ -123,15 +125,16 @@ def _top(items: Iterator[ListItem], most: int) -> list[ListItem]:
     top, size = [], 0
     for item in islice(items, most):
         top.append(item)
-        if (size := size + item.size) > limits.HEADER_BYTES:
+        if (size := size + len(item.text)) > limits.HEADER_BYTES:
             break
     return top
 
 
 def _record(item: ListItem, csv: Csv) -> Record | None:
-    if csv.header and isinstance(item.value, list) and len(item.value) == len(csv.header):
-        return dict(zip(csv.header, item.value, strict=True))
-    return item.value if isinstance(item.value, dict) else None
+    value = item.value()
+    if csv.header and isinstance(value, list) and len(value) == len(csv.header):
+        return dict(zip(csv.header, value, strict=True))
+    return value if isinstance(value, dict) else None
 
 
 def _records(items: Iterable[ListItem], csv: Csv) -> Iterator[Record]:
@@ -144,7 +147,7 @@ def preview_document(text: Text, csv: Csv) -> Preview:
     count = 0
     for path, items in _named_lists(Lists(text), csv):
         top = _top(items, limits.HEADER_LINES)
-        if top and isinstance(top[0].value, dict | list):
+        if top and isinstance(top[0].value(), dict | list):
             rank = path == ("images",), len(top) + (sum(1 for _ in items) if path else 0)
             count += 1
             if best is None or rank > best[0]:
@@ -155,7 +158,7 @@ def preview_document(text: Text, csv: Csv) -> Preview:
         raise Fault(_NO_LIST, _LIST_REMEDY)
     _, name, top = best
     csv = Csv(sheet=name).over(csv) if count > 1 else csv
-    headerless = isinstance(top[0].value, list)
+    headerless = isinstance(top[0].value(), list)
     if headerless and not csv.header:
-        csv = Csv(header=made_up_names(len(top[0].value))).over(csv)
+        csv = Csv(header=made_up_names(len(top[0].value()))).over(csv)
     return replace(preview_records(_records(top, csv), csv), headerless=headerless)

@@ -1,4 +1,4 @@
-"""Walks the lists of a JSON document of any size. Python's `json` decodes one item at a time.
+"""Walks the lists of a JSON document of any size. Python's `json` checks one item at a time.
 
 Streaming libraries such as ijson give no line numbers, and refuse the `NaN` that Python itself writes.
 """
@@ -16,13 +16,19 @@ from evidence_gen.data.formats.json.records import DECODER, KeyPath
 from evidence_gen.data.text import Text
 
 _SPACE = re.compile(r"[ \t\r\n]*")
+_SCANNER = json.JSONDecoder(parse_float=len)  # only checks an item and finds its end, so numbers need no value
 _DEEPEST = 100  # objects around a list
 
 
 class ListItem(NamedTuple):
-    value: Any
+    text: str  # valid JSON
     line: int
-    size: int  # in characters
+
+    def value(self) -> Any:
+        try:
+            return DECODER.decode(self.text)
+        except RecursionError:
+            raise Fault("the JSON item is too deeply nested", "Export it again with fewer levels.") from None
 
 
 class Lists:
@@ -47,7 +53,7 @@ class Lists:
             for _ in self._members("}"):
                 if self._peek() != '"':
                     raise self._invalid("Expecting a key in double quotes")
-                key = self._item().value
+                key = self._item().value()
                 self._take(":")
                 yield from self._within((*path, key))
         else:
@@ -74,7 +80,7 @@ class Lists:
         self._peek()
         start, line = self._place, self._line_here()
         try:
-            value, self._place = DECODER.raw_decode(self._buffer, start)
+            _, self._place = _SCANNER.raw_decode(self._buffer, start)
         except json.JSONDecodeError as error:
             cut_off = error.pos - start >= limits.LINE_BYTES or error.msg.startswith("Unterminated string")
             if cut_off and not self._ended:
@@ -85,7 +91,7 @@ class Lists:
             raise self._invalid("Too large or too deeply nested") from None
         if self._place - start >= limits.LINE_BYTES:
             raise _too_large(line)
-        return ListItem(value, line, self._place - start)
+        return ListItem(self._buffer[start : self._place], line)
 
     def _peek(self) -> str:
         """The next character that is no space. Fills the buffer, so that the largest item allowed fits after it."""

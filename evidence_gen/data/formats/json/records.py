@@ -1,17 +1,19 @@
 """The values in JSON objects. A key within a key is `a.b`, and an absent key is a missing value."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.json
 
 from evidence_gen import limits
-from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.arrays import field_at, from_texts, whole
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.names import FoundColumns, candidates, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
-from evidence_gen.data.text import misencoded, undecodable
+from evidence_gen.data.text import CR, LF, misencoded, undecodable
 from evidence_gen.project.model import Csv
 
 Record = dict[str, Any]
@@ -81,12 +83,33 @@ def locate_keys(paths: Sequence[KeyPath], wanted: Wanted) -> tuple[FoundColumns,
 class RecordColumns:
     """Takes the wanted columns out of objects."""
 
-    def __init__(self, keys: Sequence[KeyPath], wanted: Wanted, csv: Csv, encoding: str) -> None:
-        self.found, self.paths = locate_keys(keys, wanted)
-        self._cells = [(path, name in wanted.vectors) for name, path in self.paths.items()]
+    def __init__(self, firsts: Mapping[KeyPath, object], wanted: Wanted, csv: Csv, encoding: str) -> None:
+        """`firsts` has each key's first value."""
+        self.found, self._paths = locate_keys(list(firsts), wanted)
+        self._cells = [(path, name in wanted.vectors) for name, path in self._paths.items()]
         self._notation, self._encoding = Notation.of(csv), encoding
+        labels = {self._paths[name] for name in self.found.labels}
+        self._type = _record_type({path: _arrow_type(firsts[path], path in labels) for path in self._paths.values()})
 
-    def of_records(self, records: Iterable[tuple[int, Record]]) -> Block:
+    def by_arrow(self, data: bytes, lines: range) -> Block | None:
+        """Reads one object on each line, quickly. None unless all values have the types of the first ones."""
+        if not (self._type and _braced(data)):
+            return None
+        try:
+            table = pyarrow.json.read_json(
+                pa.BufferReader(data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+                pyarrow.json.ParseOptions(pa.schema(list(self._type)), unexpected_field_behavior="ignore"),
+            )
+            table.validate(full=True)
+        except (pa.ArrowException, UnicodeError):
+            return None
+        if len(table) != len(lines):
+            return None
+        arrays = {name: field_at(whole(table[path[0]]), path[1:]) for name, path in self._paths.items()}
+        return self._block(arrays, lines)
+
+    def by_record(self, records: Iterable[tuple[int, Record]]) -> Block:
         """Each object comes with its line. Of several faults, the first is raised."""
         rows, lines, fault = [], [], None
         try:
@@ -95,15 +118,43 @@ class RecordColumns:
                 lines.append(line)
         except Fault as error:
             fault = error
-        arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(self.paths)}
-        block = self.of_arrays(arrays, lines)
+        arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(self._paths)}
+        block = self._block(arrays, lines)
         if fault:
             raise fault
         return block
 
-    def of_arrays(self, arrays: dict[str, pa.Array], lines: Lines) -> Block:
+    def _block(self, arrays: dict[str, pa.Array], lines: Lines) -> Block:
         numbers = read_columns(self.found.numbers, self._notation, arrays, lines)
         return Block(len(lines), numbers, {name: arrays[name].cast(pa.string()) for name in self.found.labels}, lines)
+
+
+def _record_type(types: Mapping[KeyPath, pa.DataType | None]) -> pa.StructType | None:
+    """None unless Arrow can read each of these keys."""
+    fields = {}
+    for key in dict.fromkeys(path[0] for path in types):
+        inner = {path[1:]: kind for path, kind in types.items() if path[0] == key}
+        if () in inner and len(inner) > 1:
+            return None
+        fields[key] = inner[()] if () in inner else _record_type(inner)
+    return None if any(kind is None for kind in fields.values()) else pa.struct(fields)
+
+
+def _arrow_type(first: object, label: bool) -> pa.DataType | None:
+    """None where Arrow would lose how a label is written."""
+    if type(first) is str or (label and first is None):
+        return pa.string()
+    if not label:
+        return pa.float64()
+    return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
+
+
+def _braced(data: bytes) -> bool:
+    """Whether each line runs from { to }. If so, as many objects as lines means one object on each line."""
+    codes = np.frombuffer(data, np.uint8)
+    ends = np.flatnonzero(codes == LF)
+    lasts = ends - 1 - (codes[ends - 1] == CR)
+    return data.startswith(b"{") and bool((codes[ends[:-1] + 1] == ord("{")).all() and (codes[lasts] == ord("}")).all())
 
 
 def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool) -> str | None:

@@ -1,1 +1,288 @@
-"""Files of named arrays, which NumPy, HDF5 and MATLAB write. Each format lists its variables for `table`."""
+"""Files of named arrays: NumPy, HDF5 and MATLAB. Each format's module gives a file's `Contents`.
+
+Here they become a table, out of vectors, the fields of records, and a matrix whose columns `header` names.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from evidence_gen import limits
+from evidence_gen.data import blocks
+from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, made_up_names, shown
+from evidence_gen.data.files import OpenFile
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
+from evidence_gen.data.names import absent_columns, candidates, check_width
+from evidence_gen.data.typed import TypedReader
+from evidence_gen.errors import suggest
+from evidence_gen.project.model import Csv
+
+_BLOCK_BYTES = 32 * 2**20
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a format finds in a file."""
+
+    title: str
+    variables: Sequence[Variable | Unreadable]
+    intact: Callable[[], AbstractContextManager[None]]  # turns the library's errors into faults
+
+
+@dataclass(frozen=True)
+class _Column:
+    name: str
+    variable: Variable
+    part: str | int | None = None  # a record's field, or a matrix's column
+    length: int = 0  # of each row's list, where a whole matrix is one column
+    matrix: str = ""  # the matrix that it is a part of, in words
+
+    @property
+    def arrow_type(self) -> pa.DataType | None:
+        return pa.list_(arrow_type(self.dtype), self.length) if self.length else arrow_type(self.dtype)
+
+    @property
+    def rows(self) -> int:
+        return self.variable.shape[0]
+
+    @property
+    def dtype(self) -> Any:
+        dtype = self.variable.dtype
+        return dtype[self.part] if isinstance(self.part, str) else dtype
+
+    def pick(self, block: NDArray[Any]) -> pa.Array:
+        values = block[:, self.part] if isinstance(self.part, int) else block.reshape(-1)
+        cells = self.variable.to_arrow(values[self.part] if isinstance(self.part, str) else values)
+        return pa.FixedSizeListArray.from_arrays(cells, self.length) if self.length else cells
+
+
+class _Table:
+    """Columns of one length."""
+
+    def __init__(self, contents: Contents, columns: Sequence[_Column]) -> None:
+        self._columns, self._intact = columns, contents.intact
+        self.schema = pa.schema(
+            pa.field(each.name, each.arrow_type, metadata={"unit": each.variable.unit}) for each in columns
+        )
+        self.description = contents.title
+        if matrix := next((each.matrix for each in columns if each.matrix), None):
+            self.description += f", {matrix} with no header"
+
+    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
+        columns = [self._columns[place] for place in places]
+        variables = {id(each.variable): each.variable for each in columns}
+        step = _step(list(variables.values()))
+        with self._intact():
+            for read in zip(*(each.blocks(step) for each in variables.values()), strict=True):
+                values = dict(zip(variables, read, strict=True))
+                yield [each.pick(values[id(each.variable)]) for each in columns]
+
+
+def _step(variables: Sequence[Variable]) -> int:
+    """The rows of a block: few enough for wide variables, and no fewer than a chunk's, which is unpacked whole."""
+    row_bytes = sum(each.row_bytes for each in variables)
+    step = max(min(blocks.BLOCK_ROWS, _BLOCK_BYTES // row_bytes), *(each.chunk_rows for each in variables))
+    if step * row_bytes > limits.ARRAY_BYTES:
+        cause = f"one row or chunk of the needed arrays is larger than the limit of {limits.ARRAY_BYTES // 2**20} MiB"
+        raise Fault(cause, "Save them in smaller chunks, or without compression.")
+    return step
+
+
+def read_variables(
+    open_contents: Callable[[OpenFile], Contents], file: OpenFile, wanted: Wanted, csv: Csv
+) -> TypedReader:
+    contents = open_contents(file)
+    variables = _within(contents.variables, csv.sheet)
+    lists = _list_columns(variables, wanted)
+    variables = [each for each in variables if not any(each is column.variable for column in lists)]
+    columns, refused = _vectors(variables)
+    columns += lists
+    if csv.header and any(name not in _matches(columns, wanted) for name in wanted.required):
+        columns = _matrix_columns(variables, csv) + [each for each in columns if each.name not in csv.header]
+    found = _matches([*columns, *refused], wanted)
+    if any(name not in found for name in wanted.required):
+        raise _absent(columns, refused, variables, wanted)
+    chosen: list[_Column] = []
+    for each in {id(match): match for matches in found.values() for match in matches}.values():
+        if isinstance(each, Unreadable):
+            raise each.fault()
+        chosen.append(replace(each, name=_spelling(each.name, wanted)))
+    _check_lengths(chosen)
+    if not (chosen := chosen or _largest_table(columns)[:1]):
+        raise _no_table(refused)
+    return TypedReader(_Table(contents, chosen), wanted, csv, file)
+
+
+def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenFile, csv: Csv) -> Preview:
+    """The most vectors of one length or, failing two of them, the largest matrix."""
+    contents = open_contents(file)
+    variables = _within(contents.variables, csv.sheet)
+    columns, refused = _vectors(variables)
+    columns, matrices = _largest_table(columns), _matrices(variables)
+    if not matrices or (len(columns) > 1 and columns[0].rows > 1 and not csv.header):
+        if not columns:
+            raise _no_table(refused)
+        return Preview([each.name for each in columns], csv)
+    if not csv.header:
+        matrix = max(matrices, key=lambda each: max(each.shape))
+        width = 1 if matrix.is_vector else min(matrix.shape)
+        check_width(width, None)
+        header = made_up_names(width)
+        csv = Csv(header=header, sheet=matrix.name if len(matrices) > 1 and not csv.sheet else None).over(csv)
+    return Preview([each.name for each in _matrix_columns(variables, csv)], csv, headerless=True)
+
+
+def _within(variables: Sequence[Variable | Unreadable], chosen: str | None) -> Sequence[Variable | Unreadable]:
+    """Narrows to the group or array of records that `sheet` names. If it names a matrix, all variables stay."""
+    check_width(len(variables), None)
+    if chosen is None:
+        return variables
+    start = _dotted(chosen)
+    inside = [each for each in variables if _dotted(each.name).startswith(f"{start}.")]
+    if inside:
+        return [replace(each, name=each.name[len(start) + 1 :]) for each in inside]
+    named = [each for each in variables if _dotted(each.name) == start]
+    if not named:
+        raise Fault(f"there is no array or group {shown(chosen)}", suggest(chosen, [each.name for each in variables]))
+    return named if isinstance(named[0], Variable) and named[0].stored.dtype.names else variables
+
+
+def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column], list[Unreadable]]:
+    """The columns that have names of their own, and why each other variable is not one."""
+    columns, refused = [], []
+    for each in variables:
+        if isinstance(each, Unreadable):
+            refused.append(each)
+        elif not each.is_vector:
+            refused.append(_not_a_vector(each.name, each.shape))
+        elif fields := each.stored.dtype.names:
+            prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
+            columns += [_Column(prefix + name, records, name) for name in fields]
+        else:
+            columns.append(_Column(each.name, each.as_column()))
+    for column in columns:
+        if column.dtype.shape:
+            refused.append(_not_a_vector(column.name, (column.rows, *column.dtype.shape)))
+        elif not _is_plain(column):
+            refused.append(Unreadable(column.name, f"holds values of type {column.dtype}, not numbers or text"))
+    return list(filter(_is_plain, columns)), refused
+
+
+def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
+    """The matrices that are wanted as a list of numbers in each row. That of an `.npy` file takes the wanted name."""
+    if not wanted.vectors:
+        return []
+    names = Wanted(labels=tuple(wanted.vectors))
+    columns = []
+    for each in _matrices(variables):
+        name = each.name or names.labels[0]
+        if not each.is_vector and candidates([_spelling(name, names)], names):
+            columns.append(_Column(name, each, length=each.shape[1]))
+    return columns
+
+
+def _is_plain(column: _Column) -> bool:
+    return arrow_type(column.dtype) is not None
+
+
+def _not_a_vector(name: str, shape: tuple[int, ...]) -> Unreadable:
+    if not shape:
+        return Unreadable(name, "is a single value, not one for each row", "Save it with one value for each row.")
+    remedy = "Name its columns under `csv:`, as `header:`." if len(shape) == 2 else "Save each value as a vector."
+    return Unreadable(name, f"is an array of {_size(shape)} values, not one value for each row", remedy)
+
+
+def _matrices(variables: Sequence[Variable | Unreadable], vectors_too: bool = False) -> list[Variable]:
+    """The arrays whose columns `header` may name. So may the vector of an `.npy` file, which has no name."""
+    arrays = [each for each in variables if isinstance(each, Variable) and arrow_type(each.stored.dtype) is not None]
+    matrices = [each for each in arrays if len(each.shape) == 2 and (vectors_too or not each.is_vector)]
+    return matrices or [each for each in arrays if each.is_vector and not each.name]
+
+
+def _matrix_columns(variables: Sequence[Variable | Unreadable], csv: Csv) -> list[_Column]:
+    """The columns of the one matrix that is as wide as the header. If none is, the rows of one that is as high."""
+    header = csv.header or ()
+    matrices = _matrices(variables, vectors_too=True)
+    matrices = [each for each in matrices if _dotted(each.name) == _dotted(csv.sheet or "")] or matrices
+    if len(header) == 1 and len(matrices) == 1 and matrices[0].is_vector:
+        return [_Column(header[0], matrices[0].as_column())]
+    for across in (1, 0):
+        fitting = [each for each in matrices if len(each.shape) == 2 and each.shape[across] == len(header)]
+        if len(fitting) > 1:
+            cause = f"{shown(fitting[0].name)} and {shown(fitting[1].name)} both fit `header:`"
+            raise Fault(cause, CHOOSE_SHEET)
+        if fitting:
+            matrix = fitting[0] if across else fitting[0].turned()
+            return [_Column(name, matrix, place, matrix=_matrix_words(fitting[0])) for place, name in enumerate(header)]
+    if matrices := _matrices(matrices):
+        cause = f"`header:` has {len(header)} names, which do not fit {_matrix_words(matrices[0])}"
+        raise Fault(cause, "Name every column.")
+    return []
+
+
+def _matches(named: Sequence[_Column | Unreadable], wanted: Wanted) -> dict[str, list[_Column | Unreadable]]:
+    found = candidates([_spelling(each.name, wanted) for each in named], wanted)
+    return {name: [named[place] for place in places] for name, places in found.items()}
+
+
+def _spelling(name: str, wanted: Wanted) -> str:
+    """`a/b`, `/a/b` and `a.b` are one name, which is spelled here as the project does."""
+    if name in wanted.names:
+        return name
+    return next((each for each in wanted.names if _dotted(each) == _dotted(name)), name)
+
+
+def _dotted(name: str) -> str:
+    return name.strip("/").replace("/", ".")
+
+
+def _check_lengths(columns: Sequence[_Column]) -> None:
+    if other := next((each for each in columns if each.rows != columns[0].rows), None):
+        first = columns[0]
+        cause = f"{shown(first.name)} has {first.rows:,} values and {shown(other.name)} has {other.rows:,}"
+        raise Fault(f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets.")
+
+
+def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
+    counts = Counter(each.rows for each in columns)
+    rows = max(counts, key=lambda rows: (rows > 1, counts[rows], rows), default=0)
+    return [each for each in columns if each.rows == rows]
+
+
+def _absent(
+    columns: Sequence[_Column],
+    refused: Sequence[Unreadable],
+    variables: Sequence[Variable | Unreadable],
+    wanted: Wanted,
+) -> Fault:
+    names = [each.name for each in columns] + [each.name for each in refused]
+    fault = absent_columns([_spelling(name, wanted) for name in names], wanted, None)
+    absent = {name.casefold() for name in wanted.required if name not in _matches(columns, wanted)}
+    for each in columns:
+        if absent & set(_dotted(each.name).casefold().split(".")):
+            return Fault(fault.cause, f"If {shown(each.name)} is meant, give that name under `columns:`.")
+    if not any(isinstance(each.part, int) for each in columns) and (matrices := _matrices(variables)):
+        remedy = f"Name the columns of {_matrix_words(matrices[0])} under `csv:`, as `header:`."
+        return Fault(fault.cause, remedy)
+    if unreadable := next((each for each in variables if isinstance(each, Unreadable)), None):
+        remedy = f"{fault.remedy} Also, {unreadable.fault().cause}." if columns else unreadable.remedy
+        return Fault(fault.cause if columns else unreadable.fault().cause, remedy)
+    return fault
+
+
+def _no_table(refused: Sequence[Unreadable]) -> Fault:
+    return refused[0].fault() if refused else Fault("the file holds no array", "Export it again.")
+
+
+def _matrix_words(matrix: Variable) -> str:
+    kind = f"{_size(matrix.shape)} array" if len(matrix.shape) > 1 else "vector"
+    return f"the {kind} {shown(matrix.name) if matrix.name else ''}".strip()
+
+
+def _size(shape: tuple[int, ...]) -> str:
+    return " × ".join(f"{length:,}" for length in shape)

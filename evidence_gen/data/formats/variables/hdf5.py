@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
+from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import widen

@@ -13,7 +13,7 @@ from scipy.io.matlab import MatlabFunction, MatlabOpaque, MatReadError, loadmat
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
+from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import cell_text

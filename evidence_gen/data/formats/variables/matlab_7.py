@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.data.files import OpenFile
+from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.hdf5 import (
     hdf5_intact,
     holds_references,
@@ -17,7 +18,6 @@ from evidence_gen.data.formats.variables.hdf5 import (
     walk,
 )
 from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
-from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
 

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.table import Contents, preview_variables, read_variables
+from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.typed import damaged, intact
