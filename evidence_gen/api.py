@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from evidence_gen.project.changes import Change
     from evidence_gen.project.model import Project
     from evidence_gen.results.model import Results
-    from evidence_gen.starter.draft import Draft
+    from evidence_gen.starter import Draft
 
 Location = str | PathLike[str]
 FORMATS = ("pdf", "html")
@@ -216,7 +216,7 @@ def init(
     `columns` chooses the parameters. `header` names the first columns of files that have no header. `csv` holds the
     settings of a data set's `csv:`, such as `missing`.
     """
-    from evidence_gen.starter.draft import write_draft
+    from evidence_gen.starter import write_draft
 
     arguments = [fspath(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
     for argument in arguments:

@@ -11,7 +11,7 @@ from evidence_gen.common.wording import count, listing
 if TYPE_CHECKING:
     from evidence_gen.planning.request import Plan
     from evidence_gen.results.model import Results
-    from evidence_gen.starter.draft import Draft
+    from evidence_gen.starter import Draft
 
 _MOST_GAPS = 10
 
