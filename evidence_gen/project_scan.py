@@ -24,10 +24,10 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
-from evidence_gen.scan.engine import Engine, local_engine
+from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
-from evidence_gen.scan.file_scan import FileFacts, FileScan, Job
+from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -93,7 +93,7 @@ def _record(lookup: LookupTable) -> FileRecord:
     return FileRecord(lookup.path, read.sha256, len(lookup.rows), read.size, read.description, read.blank_rows)
 
 
-def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -> AbstractContextManager[Engine]:
+def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -> AbstractContextManager[ScanEngine]:
     if scheduler is None:
         return local_engine(cache, advance)
     from evidence_gen.scan.cluster import cluster_engine
@@ -101,13 +101,15 @@ def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -
     return cluster_engine(scheduler, advance)
 
 
-def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]) -> dict[TableKey, list[Job]]:
+def _tables(
+    project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]
+) -> dict[TableKey, list[ScanJob]]:
     """A job for each file of each table. `_planned` adds what the comparisons need."""
 
-    def jobs(table: Table, found: Sequence[Source], rules: tuple[str, ...] = ()) -> list[Job]:
-        return [Job(each, project, table, tuple(project.odd), lookups=lookups, rules=rules) for each in found]
+    def jobs(table: Table, found: Sequence[Source], rules: tuple[str, ...] = ()) -> list[ScanJob]:
+        return [ScanJob(each, project, table, tuple(project.odd), lookups=lookups, rules=rules) for each in found]
 
-    def reference_jobs(table: Table, parameter: str | None) -> list[Job]:
+    def reference_jobs(table: Table, parameter: str | None) -> list[ScanJob]:
         listed = jobs(table, sources(table, project.folder))
         held = held_parameters(listed, parameter)
         return [replace(job, parameters=held) for job in listed]
@@ -123,7 +125,7 @@ def _tables(project: Project, datasets: Sequence[str], lookups: Mapping[str, Loo
     return tables
 
 
-def _planned(key: TableKey, jobs: Sequence[Job], comparisons: Comparisons) -> list[Job]:
+def _planned(key: TableKey, jobs: Sequence[ScanJob], comparisons: Comparisons) -> list[ScanJob]:
     """One table's jobs, with all identities that they must digest."""
     first, table = jobs[0], jobs[0].table
     identities = [Identity("draws", table.group)] if table.group else []
@@ -140,7 +142,7 @@ def _planned(key: TableKey, jobs: Sequence[Job], comparisons: Comparisons) -> li
     return [replace(first, source=job.source, cached=cache_all or job.source.size >= _SMALL_FILE) for job in jobs]
 
 
-def _label_inputs(job: Job) -> Identity | None:
+def _label_inputs(job: ScanJob) -> Identity | None:
     if not isinstance(job.table, Dataset) or (label := job.table.label) is None:
         return None
     if label.inputs:
@@ -152,7 +154,7 @@ def _label_inputs(job: Job) -> Identity | None:
 class _ScannedTable:
     """The scans of one table's files, merged in order."""
 
-    def __init__(self, jobs: Sequence[Job], scans: Iterator[tuple[FileScan, object]]) -> None:
+    def __init__(self, jobs: Sequence[ScanJob], scans: Iterator[tuple[FileScan, object]]) -> None:
         self.job = jobs[0]
         self.files: list[Scanned] = []
         self.images: list[tuple[str, ImageFolder, FileImages]] = []
@@ -184,7 +186,7 @@ class _ScannedTable:
 
 
 def _measure(
-    project: Project, jobs: Mapping[TableKey, list[Job]], comparisons: Comparisons, engine: Engine
+    project: Project, jobs: Mapping[TableKey, list[ScanJob]], comparisons: Comparisons, engine: ScanEngine
 ) -> Measurements:
     scans = engine.scan([job for listed in jobs.values() for job in listed])
     tables = {key: _ScannedTable(listed, islice(scans, len(listed))) for key, listed in jobs.items()}
@@ -220,7 +222,7 @@ def _measure(
 
 
 def _within_table(
-    key: TableKey, table: _ScannedTable, engine: Engine, digests: DigestCounter, comparer: Comparer
+    key: TableKey, table: _ScannedTable, engine: ScanEngine, digests: DigestCounter, comparer: Comparer
 ) -> Measured:
     """Adds what a table's own values, images, groups, ids and labelled inputs show."""
     job, measured = table.job, replace(table.measured, image_repeats=comparer.image_repeats(key))

@@ -14,8 +14,9 @@ Integers = NDArray[np.integer[Any]]
 Counts = Annotated[
     NDArray[np.int64],
     GetPydanticSchema(
-        lambda _type, _handler: core_schema.no_info_after_validator_function(
-            lambda values: np.array(values, np.int64),
+        lambda _type, _handler: core_schema.no_info_wrap_validator_function(
+            # The cache gives arrays, and `results.json` lists.
+            lambda values, check: values if isinstance(values, np.ndarray) else np.array(check(values), np.int64),
             core_schema.list_schema(core_schema.int_schema(ge=0, lt=2**53)),
         )
     ),

@@ -40,7 +40,7 @@ class Shared:
     examples: tuple[Leak, ...]
     unidentified: int  # rows on either side with an empty cell in these columns
     unlike: str = ""  # how the two sides differ in spelling, where that could hide a match
-    recurring: int = 0  # compared by values: the other side's rows whose values occur there more than once
+    recurring: int = 0  # without ids: the other side's rows whose values occur more than once on that side
 
 
 @dataclass(frozen=True)
@@ -48,20 +48,20 @@ class Twins:
     """Pairs of groups that have much of their values in common."""
 
     pairs: int
-    draws: int  # sampled, in the smaller group of each pair
+    draws: int  # the sampled draws in the smaller group of each pair
 
 
 @dataclass(frozen=True)
 class Meetings:
-    """The sampled rows of two tables that lie in one cell."""
+    """How often sampled rows of two tables fall into the same cell, for one size of cell."""
 
     cells: int  # along each range; 0 where only equal values meet
-    pairs: int  # with a row of each table; in cells, those of unequal values
-    expected: float  # such pairs, as extrapolated from coarser cells
-    mixing: float  # about the pairs between the tables, less what the pairs within each predict
-    deviation: float  # of `mixing`, by chance
-    within: float  # such pairs, as those within each table predict
-    shared_cells: int  # that hold rows of both; in cells, beyond those that equal values share
+    pairs: int  # of rows in one cell, one from each table; equal rows count only where `cells` is 0
+    expected: float  # the `pairs` that coarser cells predict
+    mixing: float  # roughly `pairs` less `within`; copies make it positive
+    deviation: float  # the standard deviation that chance gives `mixing`
+    within: float  # the `pairs` that the pairs within each table predict
+    shared_cells: int  # that hold rows of both tables; equal rows count only where `cells` is 0
     twins: Twins | None = None
 
 
@@ -72,8 +72,8 @@ class PartialMatches:
     parameter: str  # in which they differ
     between: int  # with a draw of each table
     within: int
-    expected: float  # between the tables, if the other parameters were combined at random
-    rows: int  # behind `between`
+    expected: float  # `between`, if the values of the other parameters were combined at random
+    rows: int  # pairs of rows; `between` counts all those of two groups as one
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,11 @@ class ValueMatches:
 
     shared: int  # distinct rows of values in both
     lone: int  # of those, held by one draw of each table
-    doubles: float  # as many as the values that two draws of one table hold predict
+    doubles: float  # the `lone` that chance gives, going by the values that occur twice within a table
     draws: int  # of the smaller table
     sampled: int  # of those
     grouped: bool
-    alone: float = 0.0  # the mean of 1 / the draws that hold a sampled draw's values
+    alone: float = 0.0  # the mean of 1/n, where n draws hold a sampled draw's values; 1 if none recur
     equal: Meetings | None = None  # None without a range, or without sampled rows of both tables
     near: tuple[Meetings, ...] = ()
     partial: tuple[PartialMatches, ...] = ()
@@ -100,13 +100,13 @@ class Repeats:
     values: int  # distinct
     recurring: int  # of those, held by several draws
     at_peaks: int  # repeats of the few most frequent values
-    expected: float  # repeats, as extrapolated from how close the distinct values lie
+    expected: float  # the repeats that chance gives, going by how close the distinct values lie
     twins: Twins | None = None
 
 
 @dataclass(frozen=True)
 class Resemblance:
-    """How alike in one parameter the first rows of a table are, where they agree in a column named like a flight."""
+    """How alike the rows of one flight are in a parameter. `column` is one named like a flight, such as `sortie`."""
 
     column: str
     parameter: str

@@ -15,7 +15,8 @@ SAMPLE_ROWS = 2**15
 COUNT_BITS = np.uint64(24)  # of a digest's second word; the others name the group
 NO_LIMIT = 2**64 - 1
 _REGIONS = (0, 4096, 64, 16, 8)  # along an axis, by the number of axes that choose the sample
-_CHOOSING = len(_REGIONS) - 1  # the most axes that do
+_CHOOSING = len(_REGIONS) - 1  # the most axes that choose the sample
+_MOST_RANGES = 8  # that set a row's cell within its region
 _OFFSET = 0.381966  # of a cell, so that no round number lies on an edge
 
 Places = NDArray[np.float32]
@@ -51,7 +52,7 @@ def _group_names(hashes: Words, groups: Digests | None) -> Words:
 
 
 def value_digests(hashes: Words, groups: Digests) -> Digests:
-    """A digest for each row. `DistinctRows.digests` says the same in fewer, at the cost of a sort."""
+    """A digest for each row. `DistinctRows.digests` gives one for all equal rows of a group, but needs a sort."""
     return _digests(hashes, _group_names(hashes, groups), np.ones_like(hashes))
 
 
@@ -101,11 +102,11 @@ class RowSample:
 
 
 def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
-    """`limit` is one that other rows of the table have set already. It only saves work."""
+    """Drops the rows whose key reaches `limit`, which earlier blocks have set. Merging would drop them anyway."""
     places = [_places(column, axis) for column, axis in zip(columns, axes, strict=True)]
     table = np.array(places).take(rows.rows, axis=1)
     keys = rows.hashes
-    if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:8]:
+    if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:_MOST_RANGES]:
         regions = _REGIONS[len(ranges[:_CHOOSING])]
         cells = hash_of(cell_words(table[ranges], 16 * regions))
         keys = _region_keys(cell_words(table[ranges[:_CHOOSING]], regions))

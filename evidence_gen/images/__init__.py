@@ -21,7 +21,7 @@ class ShownImage:
 
 @dataclass(frozen=True)
 class Extremes:
-    """Of one measure, over a table's images."""
+    """The lowest and the highest value of one measure, such as brightness, among a table's images."""
 
     lowest: float
     highest: float
@@ -42,7 +42,7 @@ class ImageCopies:
     images: int  # rows that were compared
     count: int
     identical: int  # of those, byte for byte
-    limit: float  # on the distance
+    limit: float  # the greatest distance at which two images count as matching
     examples: tuple[ImagePair, ...]
     undecided: int = 0  # between tables: beyond the limit, yet as close as a copy that was compressed again
     # Between tables: rows that are closer than chance brings any pair. Builds up to 0.2.0 hold only the verdict

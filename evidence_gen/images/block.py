@@ -16,9 +16,9 @@ from evidence_gen.project.model import IMAGE_MEASURES
 
 
 class ImageError(DataError):
-    """Whoever knows where the block lies in its file can name the row."""
+    """A bad image, with its row in the block. `located` turns that into the row in the file."""
 
-    row: int = 0  # in the block
+    row: int = 0
 
     @classmethod
     def at(cls, row: int, cause: str, remedy: str) -> "ImageError":
@@ -50,7 +50,7 @@ class BlockImages:
 
 
 class ImageReader:
-    """Serves one block, before and after `where`."""
+    """Reads the images of one block. An image that `where` needed is not read again for the rows that it keeps."""
 
     def __init__(self, folder: ImageFolder, run: OrderedMap) -> None:
         self._folder, self._run = folder, run

@@ -17,8 +17,8 @@ _NARROWEST = 1e-6  # equal signatures are this far apart after rounding
 _CHANCE = 0.01  # pairs within the limit, among all that are compared
 _SAMPLE = 768  # images
 _RANK = 8  # of the neighbour that shows how alike the images are; nearer ones may be copies
-_CAUTION = 0.75  # on the exponent, since fewer things tend to differ between close images than between distant ones
-_MARGIN = 10  # below the closest approach of a table's own groups, or the usual one between two tables
+_CAUTION = 0.75  # lowers the exponent and so the limit, since close images differ in fewer ways than distant ones
+_MARGIN = 10  # a copy lies this many times closer than a table's own groups do, or two tables usually do
 _EXAMPLES = 9
 
 

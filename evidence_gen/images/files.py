@@ -40,7 +40,7 @@ class ImageFolder:
         return cls(source.name.rpartition("/")[0], project_folder)
 
     def read(self, name: str) -> bytes:
-        """Raises `Fault`. A cell cannot lead out of the folder, since what it names may be shown in the dossier."""
+        """Raises `Fault`. A name outside the folder is refused, since the dossier could then show any local picture."""
         path = PurePosixPath(name.replace("\\", "/"))
         if path.is_absolute() or ".." in path.parts or PureWindowsPath(name).drive or scheme_of(name):
             raise Fault("lies outside the images' folder", "Name it from `images.folder` on, with no `..`.")

@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
-from evidence_gen.copies.identity import Digests
 from evidence_gen.data.base import Fault, OrderedMap
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images import Extremes, ShownImage
@@ -38,7 +37,8 @@ class FileImages:
     uses: NDArray[np.void]  # for each row that `where` kept: its `image` among the names, `row` from 1, and `group`
 
     @classmethod
-    def of_block(cls, block: BlockImages, kept: Positions | None, groups: Digests | None) -> "FileImages":
+    def of_block(cls, block: BlockImages, kept: Positions | None, groups: NDArray[np.uint64] | None) -> "FileImages":
+        """`kept` is each row's place in the block, and `groups` the digests of the rows' groups."""
         uses = np.zeros(len(block.codes), _USE)
         uses["image"] = block.codes
         uses["row"] = 1 + (np.arange(len(uses)) if kept is None else kept)

@@ -32,7 +32,7 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
 from evidence_gen.copies.spill import Spill
 from evidence_gen.project.effects import stated
-from evidence_gen.scan.file_scan import FileScan, Job, ScanContext, scan_file
+from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
 _CHECKSUM_BYTES, _SIZE_BYTES = 16, 8
@@ -78,19 +78,14 @@ class _Entry:
 
 @cache
 def code_digest() -> str:
-    """A digest of the code that counts, so that no other version's entry is ever used."""
-    package = Path(__file__).parent.parent
-    files = sorted(
-        file
-        for step in ("expressions", "project", "odd", "data", "values", "copies", "images", "scan")
-        for file in (package / step).rglob("*.py")
-    )
+    """A digest of all our code, so that no other version's entry is ever used."""
+    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
     return hashlib.sha256(
         b"".join(map(Path.read_bytes, files)) + f"{np.__version__} {pa.__version__}".encode()
     ).hexdigest()
 
 
-def _settings(job: Job) -> str:
+def _settings(job: ScanJob) -> str:
     source = job.source
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
@@ -122,7 +117,7 @@ class Cache:
 
         return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
 
-    def scan(self, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+    def scan(self, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
         if not job.cached or job.source.in_memory:
             return scan_file(job, context)
         probe = None
@@ -137,7 +132,7 @@ class Cache:
                 self._store(probe / scan.facts.record.sha256, scan, spill)
         return scan, spill
 
-    def _load(self, stem: Path, job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+    def _load(self, stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
         entry = _Entry.unpacked(stem.with_suffix(".scan").read_bytes())
         spill = Spill(context.scratch(), entry.index)
         _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it

@@ -18,7 +18,7 @@ from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
 from evidence_gen.copies.spill import pooled
 from evidence_gen.scan.cache import Cache
-from evidence_gen.scan.file_scan import FileScan, Job, ScanContext, scan_file
+from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -31,11 +31,11 @@ _TINY_FILE = 2**17  # bytes; smaller files are quicker on one thread, because of
 _MOST_THREADS = 16  # beyond this, the interpreter's lock leaves nothing to gain
 
 
-class Engine(Protocol):
-    def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
+class ScanEngine(Protocol):
+    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
         """Each job's result and a handle on its digests, in order."""
 
-    def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
+    def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         """Run a function that reads the job's file again."""
 
     def partwise(
@@ -105,7 +105,7 @@ class LocalEngine:
                 raise CancelledError
             yield item
 
-    def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
+    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
         for tiny, run in itertools.groupby(jobs, lambda job: 0 < job.source.size < _TINY_FILE):
             alike = list(run)
             window = max(2, 2 * self._threads // len(alike))
@@ -117,7 +117,7 @@ class LocalEngine:
             files = self._in_turn if tiny else partial(self._map, self._files, 2 * self._threads)
             yield from files(scan, alike)
 
-    def visit(self, function: Callable[[Job, ScanContext], T], job: Job) -> T:
+    def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         return function(job, replace(self.context, advance=lambda _: None))
 
     def partwise(

@@ -41,7 +41,7 @@ from evidence_gen.values.source import BlockValues, ValueSource
 
 
 @dataclass(frozen=True)
-class Job:
+class ScanJob:
     """One source of a table, to count against some of the ODD's parameters, and the identities to digest on the way."""
 
     source: Source
@@ -115,7 +115,7 @@ class ScanContext:
     counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def counter(self, job: Job) -> Counter:
+    def counter(self, job: ScanJob) -> Counter:
         """Built once for all files of a project."""
         key = job.parameters, repr(job.overrides)
         with self._lock:
@@ -126,7 +126,7 @@ class ScanContext:
 
 @contextmanager
 def open_values(
-    job: Job, context: ScanContext, sought: Sequence[str] = (PLAN_LABEL,)
+    job: ScanJob, context: ScanContext, sought: Sequence[str] = (PLAN_LABEL,)
 ) -> Iterator[tuple[Reader, ValueSource]]:
     """Opens the job's file. `sought` names further columns to read as text, if the file has them."""
     recipe = job.recipe(context.counter(job).domain)
@@ -151,7 +151,7 @@ class _BlockScan:
 class _BlockScanner:
     """Scans the blocks of one file, on any thread."""
 
-    def __init__(self, job: Job, source: ValueSource, counter: Counter) -> None:
+    def __init__(self, job: ScanJob, source: ValueSource, counter: Counter) -> None:
         self._job, self._source, self._counter = job, source, counter
         self._axes = {each: [counter.domain.axes[name] for name in each.names] for each in job.by_values}
         self._filters = {each: RegionFilter(axes) for each, axes in self._axes.items()}
@@ -198,7 +198,7 @@ class _BlockScanner:
         return sample_block(axes, columns, DistinctRows.of(hashes[rows], groups), limit)
 
 
-def scan_file(job: Job, context: ScanContext) -> tuple[FileScan, Spill]:
+def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
     name, path = job.source.name, context.scratch()
     tally: Tally | None = None
     images, features = ImageGatherer(name), FeatureSampler()

@@ -6,11 +6,11 @@ from dataclasses import replace
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan.file_scan import Job
+from evidence_gen.scan.file_scan import ScanJob
 from evidence_gen.values.recipe import Recipe
 
 
-def held_parameters(jobs: Sequence[Job], parameter: str | None) -> tuple[str, ...]:
+def held_parameters(jobs: Sequence[ScanJob], parameter: str | None) -> tuple[str, ...]:
     """The parameters that all files of some reference data hold. They serve to keep its rows within the ODD.
 
     The reference of a `parameter` must hold that one, and any `given`. None stands for the discriminator's reference.
@@ -21,7 +21,8 @@ def held_parameters(jobs: Sequence[Job], parameter: str | None) -> tuple[str, ..
     for job in jobs:
         recipe = replace(job, features=not parameter).recipe(Domain.of(project).within(held))
         needed = [recipe.parameters[name] for name in required if name]
-        own = recipe.columns_behind([*needed, *filter(None, [recipe.where, recipe.image_names])])
+        needed += [node for node in (recipe.where, recipe.image_names) if node]
+        own = recipe.columns_behind(needed)
         optional = frozenset(recipe.wanted.names) - {node.value for node in own} - recipe.wanted.vectors
         with recipe.open_table(replace(recipe.wanted, optional=optional)) as reader:
             behind = {name: recipe.columns_behind([recipe.parameters[name]]) for name in held}
@@ -29,7 +30,7 @@ def held_parameters(jobs: Sequence[Job], parameter: str | None) -> tuple[str, ..
     return held
 
 
-def check_columns(job: Job) -> None:
+def check_columns(job: ScanJob) -> None:
     """Raises `DataError` if the file lacks a column that an expression names, and points at the name."""
     project, where = job.project, job.table.where
     has_expressions = job.rules or project.derived or project.scenarios or any(each.when for each in project.exclusions)

@@ -26,7 +26,7 @@ from evidence_gen.data.sources import sources
 from evidence_gen.project_scan import scan_project
 from evidence_gen.scan.cluster import cluster_engine
 from evidence_gen.scan.cluster import engine as stretches
-from evidence_gen.scan.file_scan import Job
+from evidence_gen.scan.file_scan import ScanJob
 
 KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}
@@ -104,7 +104,7 @@ def test_a_worker_killed_while_digests_are_compared_in_parts_and_shares(cluster,
 def test_a_file_that_changed_is_not_rescanned_in_silence(cluster, tmp_path):
     loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [1]}}))
     (tmp_path / "test.csv").write_text("x\n" + "1\n" * 100_000)
-    job = Job(
+    job = ScanJob(
         *sources(loaded.datasets["test"], tmp_path),
         loaded,
         loaded.datasets["test"],
@@ -144,7 +144,7 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
         return sorted(context.run(lambda _: barrier.wait(), range(2)))
 
     loaded = evidence_gen.load_project(project)
-    job = Job(sources(loaded.datasets["test"], loaded.folder)[0], loaded, loaded.datasets["test"], ("x",), ())
+    job = ScanJob(sources(loaded.datasets["test"], loaded.folder)[0], loaded, loaded.datasets["test"], ("x",), ())
     with cluster_engine(cluster.address, lambda _: None) as engine:
         assert engine.visit(ByValue(meet), job) == [0, 1]
 
@@ -152,7 +152,7 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
 def test_no_task_returns_more_than_a_share_of_a_large_files_digests(cluster, tmp_path, monkeypatch):
     monkeypatch.setattr("evidence_gen.scan.cluster.engine._RESULT_BYTES", 100_000)
     loaded = evidence_gen.load_project(write_project(tmp_path, ODD, {"test": {"x": [n / 3000 for n in range(30_000)]}}))
-    job = Job(
+    job = ScanJob(
         *sources(loaded.datasets["test"], tmp_path),
         loaded,
         loaded.datasets["test"],

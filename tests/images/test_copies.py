@@ -1,4 +1,5 @@
 import csv
+import json
 import runpy
 import shutil
 
@@ -6,9 +7,10 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 from scenes import image_project, scene, scenes
-from support import ROOT, uniform, write_project
+from support import ROOT, run, uniform, write_project
 
 import evidence_gen
+from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.images import search as image_search
 from evidence_gen.images.search import signature
 
@@ -31,6 +33,21 @@ def test_each_disguise_is_found_between_sets(tmp_path):
     found = {(pair.image.name, pair.match.name) for pair in results.measurements.pairs[0].images.examples}
     assert found == {(name, f"a{seed}.png") for seed, name in enumerate(copies)}
     assert results.check["independence"].status == "not-met"
+
+
+def test_results_that_hold_a_verdict_on_the_images_still_give_it(tmp_path):
+    """Up to 0.2.0, `results.json` said `certain` where it now has counts."""
+    sets = {"training": scenes("a", range(40)), "test": scenes("b", range(100, 140)) | {"copy.jpg": scene(0)}}
+    run("assess", image_project(tmp_path, sets))
+    file = tmp_path / "dossier/results.json"
+    content = json.loads(file.read_bytes())
+    stored = content["measurements"]["pairs"][0]["images"]
+    assert (stored["identical"], stored.pop("beyond_chance"), stored.pop("near_repeats")) == (0, 1, 0)
+    for certain in (True, False):
+        stored["certain"] = certain
+        file.write_text(json.dumps(content))
+        images = evidence_gen.load_results(file).measurements.pairs[0].images
+        assert copied_images(images, 40)[0].certain is certain
 
 
 @pytest.mark.parametrize(
@@ -93,9 +110,9 @@ def taxi_project(public_data, folder, disguise=None, group="run"):
         rows.append(("copy_2_99.jpg", "0.123"))
         DISGUISES[disguise](Image.open(folder / "frames" / rows[20][0])).save(folder / "frames" / rows[-1][0])
     data, keys = {}, {}
-    for name, run in (("training", "1"), ("test", "2")):
-        files, headings = zip(*(row for row in rows if row[0].split("_")[-2] == run), strict=True)
-        data[name] = {"file": files, "heading": headings, "run": [run] * len(files)}
+    for name, number in (("training", "1"), ("test", "2")):
+        files, headings = zip(*(row for row in rows if row[0].split("_")[-2] == number), strict=True)
+        data[name] = {"file": files, "heading": headings, "run": [number] * len(files)}
         keys[name] = {"group": group, "id": "file", "images": {"column": "file", "folder": "frames"}}
     return write_project(folder, {"heading": uniform(-40, 40), "image.brightness": uniform(0, 1)}, data, keys)
 

@@ -1,6 +1,7 @@
 import os
 import sys
 
+import numpy as np
 import pytest
 from support import contents, edit_project, flight_project, run
 
@@ -137,3 +138,17 @@ def test_an_entry_is_not_written_through_a_link(tmp_path, cache):
         entry.symlink_to(theirs)
     evidence_gen.assess(project)
     assert theirs.read_text() == "the user's"
+
+
+def test_an_entry_with_a_pickled_array_is_not_loaded(tmp_path, cache, scanned, monkeypatch):
+    project, save = flight_project(tmp_path), np.save
+
+    def pickled(file, array, allow_pickle):
+        save(file, array.astype(object) if array.dtype == np.int64 else array, allow_pickle=True)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(np, "save", pickled)
+        cold = serialising.readable(evidence_gen.assess(project))
+    assert len(list(cache.rglob("*.scan"))) == 3
+    assert serialising.readable(evidence_gen.assess(project)) == cold
+    assert len(scanned) == 6

@@ -25,8 +25,8 @@ from evidence_gen.copies.identity import (
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
-from evidence_gen.scan.engine import Engine, joined
-from evidence_gen.scan.file_scan import FileFacts, Job, ScanContext, open_values
+from evidence_gen.scan.engine import ScanEngine, joined
+from evidence_gen.scan.file_scan import FileFacts, ScanContext, ScanJob, open_values
 from evidence_gen.values.source import ValueSource
 
 T = TypeVar("T")
@@ -40,7 +40,7 @@ _AT_ONCE = 500_000  # digests in the memory of one thread
 class Scanned:
     """A file whose digests are at hand."""
 
-    job: Job
+    job: ScanJob
     facts: FileFacts
     handle: object
 
@@ -75,7 +75,7 @@ class Question:
 class DigestCounter:
     """Counts on the digests that the scan left with the engine, a range of parts at a time."""
 
-    def __init__(self, engine: Engine, files: Mapping[TableKey, Sequence[Scanned]]) -> None:
+    def __init__(self, engine: ScanEngine, files: Mapping[TableKey, Sequence[Scanned]]) -> None:
         self._engine, self._files = engine, files
 
     def _by_part(self, function: Callable[[list[Digests]], T], sides: Sequence[Keyed]) -> Iterator[T]:
@@ -230,7 +230,7 @@ def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])[:EXAMPLES].tolist()
 
 
-def _find(identity: Identity, sought: frozenset[int], job: Job, context: ScanContext) -> dict[int, tuple[int, str]]:
+def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
     found: dict[int, tuple[int, str]] = {}
     with open_values(job, context) as (table, source):

@@ -13,7 +13,7 @@ from evidence_gen.copies.identity import combine
 from evidence_gen.copies.keys import label_words
 from evidence_gen.data.blocks import Reader, blocks_of
 from evidence_gen.errors import DataError
-from evidence_gen.scan.file_scan import Job, ScanContext, open_values
+from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
 from evidence_gen.values.source import ValueSource
 
 _FIRST_ROWS = 4096
@@ -23,7 +23,7 @@ _ENDINGS = ("", *(gap + word for word in NUMBERING_WORDS for gap in ("", "_", " 
 
 
 @np.errstate(all="ignore")
-def find_resemblances(job: Job, context: ScanContext) -> tuple[Resemblance, ...]:
+def find_resemblances(job: ScanJob, context: ScanContext) -> tuple[Resemblance, ...]:
     """Reads the file's header, and its first rows if a column is named like a flight, such as `sortie_id`."""
     taken = {job.source.column(name).casefold() for name in job.project.odd}
     words = {word + end: word for word in FLIGHT_WORDS for end in _ENDINGS}  # the readers ignore case

@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from evidence_gen.errors import EvidenceError, Problem
-from evidence_gen.scan.engine import Engine
+from evidence_gen.scan.engine import ScanEngine
 
 
 @contextmanager
-def cluster_engine(address: str, advance: Callable[[int], Any]) -> Iterator[Engine]:
+def cluster_engine(address: str, advance: Callable[[int], Any]) -> Iterator[ScanEngine]:
     try:
         from evidence_gen.scan.cluster.connection import connect
         from evidence_gen.scan.cluster.engine import ClusterEngine

@@ -20,7 +20,7 @@ from evidence_gen.scan.cluster import tasks
 from evidence_gen.scan.cluster.connection import Connection
 from evidence_gen.scan.cluster.tasks import Stamp, check_hash
 from evidence_gen.scan.engine import Stream
-from evidence_gen.scan.file_scan import FileFacts, FileScan, Job
+from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch
@@ -39,7 +39,7 @@ class _ScannedBatch:
 
 @dataclass(frozen=True)
 class _StartedBatch:
-    jobs: list[Job]
+    jobs: list[ScanJob]
     call: Callable[[int], object]  # scans them for one share of the parts
     first: object  # the task for the first share
     report: object
@@ -55,7 +55,7 @@ class ClusterEngine:
         self._threads, self._worker_threads = sum(connection.threads.values()), min(connection.threads.values())
         self._workers = len(connection.threads)
 
-    def scan(self, jobs: Sequence[Job]) -> Iterator[tuple[FileScan, Any]]:
+    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
         if any(job.source.in_memory for job in jobs):
             remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
             raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
@@ -71,7 +71,7 @@ class ClusterEngine:
                 self._advance(job.source.size)
                 yield result
 
-    def _start(self, jobs: list[Job], threads: int) -> _StartedBatch:
+    def _start(self, jobs: list[ScanJob], threads: int) -> _StartedBatch:
         call = partial(tasks.scan, [(job, Stamp.of(job.source)) for job in jobs], threads, _RESULT_BYTES)
         first = self._submit("scan", partial(call, 0))
         return _StartedBatch(jobs, call, first, self._submit("report", itemgetter(0), first, priority=1))
@@ -85,7 +85,7 @@ class ClusterEngine:
                 check_hash(job.source, f"the worker {worker}", scan.facts.record.sha256)
         return [(scan, [(scanned, file)]) for file, scan in enumerate(scans)]
 
-    def _finish_stretches(self, job: Job, started: list[_StartedBatch]) -> list[tuple[FileScan, _Handle]]:
+    def _finish_stretches(self, job: ScanJob, started: list[_StartedBatch]) -> list[tuple[FileScan, _Handle]]:
         """If a stretch fails or they do not fit together, the file is scanned whole, to give a local run's message."""
         with suppress(DataError):
             scans, handles = zip(*chain.from_iterable(map(self._finish, started)), strict=True)
@@ -93,7 +93,7 @@ class ClusterEngine:
                 return [(whole, list(chain.from_iterable(handles)))]
         return self._finish(self._start([job], self._worker_threads))
 
-    def visit(self, function: Callable[..., Any], job: Job) -> Any:
+    def visit(self, function: Callable[..., Any], job: ScanJob) -> Any:
         call = partial(tasks.visit, function, job, Stamp.of(job.source), self._worker_threads)
         return self._result(self._submit("visit", call))
 
@@ -116,10 +116,10 @@ class ClusterEngine:
         return chain.from_iterable(map(self._result, compared))
 
 
-def _batches(jobs: Sequence[Job], threads: int) -> list[list[Job]]:
+def _batches(jobs: Sequence[ScanJob], threads: int) -> list[list[ScanJob]]:
     """Small files share a task, but never so many that threads stand idle."""
     most = min(_BATCH_FILES, max(len(jobs) // (2 * threads), 1))
-    batches: list[list[Job]] = []
+    batches: list[list[ScanJob]] = []
     for job in jobs:
         if batches and len(batches[-1]) < most and sum(j.source.size for j in (*batches[-1], job)) <= _BATCH_BYTES:
             batches[-1].append(job)
@@ -128,7 +128,7 @@ def _batches(jobs: Sequence[Job], threads: int) -> list[list[Job]]:
     return batches
 
 
-def _divide(job: Job, bytes_per_worker: float) -> list[Job]:
+def _divide(job: ScanJob, bytes_per_worker: float) -> list[ScanJob]:
     """Jobs for the stretches of a large file: each worker hashes all of the file, and counts its own stretch.
 
     There are none if the file is small, or has held values, images or features, which depend on the earlier rows.

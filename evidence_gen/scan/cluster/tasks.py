@@ -24,7 +24,7 @@ from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.scan.cache import code_digest
 from evidence_gen.scan.engine import joined, local_engine
-from evidence_gen.scan.file_scan import Job
+from evidence_gen.scan.file_scan import ScanJob
 
 SOFTWARE = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
 SOFTWARE |= {name: version(name) for name in ("numpy", "pillow", "pint", "pyarrow")} | {"the build": code_digest()[:12]}
@@ -97,7 +97,7 @@ def perform(software: bytes, call: bytes, *inputs: object) -> object:
         return EvidenceError(Problem(cause, "Check that the worker has memory, and room in its local directory."))
 
 
-def scan(files: Sequence[tuple[Job, Stamp]], threads: int, most_bytes: int, share: int) -> tuple[Any, ...]:
+def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, share: int) -> tuple[Any, ...]:
     """A report if this is the first share, each file's hash, and one share of the digests by file and stream."""
     worker = get_worker()
     same_times = [stamp.check(job.source, f"the worker {worker.address}") for job, stamp in files]
@@ -110,7 +110,7 @@ def scan(files: Sequence[tuple[Job, Stamp]], threads: int, most_bytes: int, shar
     return packed, [each.facts.record.sha256 for each in scans], digests
 
 
-def visit(function: Callable[..., object], job: Job, stamp: Stamp, threads: int) -> object:
+def visit(function: Callable[..., object], job: ScanJob, stamp: Stamp, threads: int) -> object:
     stamp.check(job.source, f"the worker {get_worker().address}")
     with local_engine(False, lambda _: None, threads, get_worker().local_directory) as engine:
         return engine.visit(function, job)

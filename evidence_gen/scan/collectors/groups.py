@@ -18,10 +18,10 @@ _MARK_BITS = 24
 
 @dataclass(frozen=True)
 class FirstGroups:
-    """For each place, the marks of up to `most` of its groups. Keeping the lowest makes merging exact."""
+    """For each bin or cell, the hashes of up to `most` of its groups. Keeping the lowest makes merging exact."""
 
     most: int = 0  # 0 where the groups were not counted
-    codes: Counts = field(default_factory=lambda: np.zeros(0, np.int64))  # the place, then the mark; sorted
+    codes: Counts = field(default_factory=lambda: np.zeros(0, np.int64))  # the bin or cell, then the hash; sorted
 
     @classmethod
     def of(cls, most: int, codes: Iterable[Counts]) -> "FirstGroups":
@@ -41,7 +41,7 @@ class _GroupsCollector(Collector[FirstGroups]):
 
 def _group_codes(places: Positions, start: int, size: int, groups: Positions, most: int) -> Counts:
     codes = ((start + places) << _MARK_BITS | groups & (2**_MARK_BITS - 1))[places < size]
-    return FirstGroups.of(most, [codes[:1], codes[1:][codes[1:] != codes[:-1]]]).codes
+    return FirstGroups.of(most, [codes[starts_of_runs(codes)]]).codes
 
 
 class GroupsPerBin(_GroupsCollector):

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.scan.features import Discrimination, FeatureSide, Projection, RowPlace
@@ -27,7 +28,7 @@ def discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: flo
     if min(map(len, firsts)) < FEWEST_DRAWS:
         return Discrimination(sides[0], sides[1])
     random = np.random.default_rng(SEED)
-    # Which draws come first depends on their sizes, so the order is drawn again.
+    # Large draws tend to come early in the sample, so the draws are shuffled.
     firsts = [random.permutation(each) for each in firsts]
     start = len(dataset.records)
     points = principal_components(np.concatenate([table.records["vector"] for table in tables], dtype=np.float64))
@@ -65,15 +66,18 @@ def _beside_nearest(records: Records, points: Floats) -> int:
 
 def _equal_pairs(one: Records, other: Records) -> Pairs:
     """The vectors that exactly two draws hold. One that recurs widely, such as a black frame's, is no sign."""
-    holders = [np.unique(np.stack([side["content"], side["draw"]], axis=1), axis=0)[:, 0] for side in (one, other)]
-    if np.array_equal(one["content"], one["draw"]):
-        holders[0] = one["content"]
-    if np.array_equal(other["content"], other["draw"]):
-        holders[1] = other["content"]
+    holders = [_once_per_draw(one), _once_per_draw(other)]
     vectors, counts = np.unique(np.concatenate(holders), return_counts=True)
     twice = vectors[counts == 2]
     between = int(np.count_nonzero(np.isin(twice, holders[0]) & np.isin(twice, holders[1])))
     return Pairs("equal", between, len(twice) - between, (len(holders[0]), len(holders[1])))
+
+
+def _once_per_draw(records: Records) -> NDArray[np.uint64]:
+    """The vectors' hashes. Without groups every row counts; with groups, equal vectors of one group count once."""
+    if np.array_equal(records["content"], records["draw"]):
+        return records["content"]
+    return np.unique(np.stack([records["content"], records["draw"]], axis=1), axis=0)[:, 0]
 
 
 def _least_covered(points: Floats, in_set: Flags, uncovered: Flags) -> Positions:
