@@ -41,6 +41,7 @@ function heading(note) {
 
 function otherBuild(note) {
   const made = `Made on another build (${note.build}); this evidence`;
+  if (data.unchecked.includes(note.fingerprint)) return make("strong", {}, `${made} cannot be checked.`);
   if (!isCurrent(note)) return make("strong", {}, `${made} has changed since.`);
   return isReply(note) || note.build === data.build ? "" : `${made} is unchanged.`;
 }

@@ -2,7 +2,7 @@
 
 import datetime
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, Literal
@@ -37,7 +37,7 @@ from evidence_gen.review.records import (
     load_review,
 )
 from evidence_gen.review.validity import apply_review, expiry
-from evidence_gen.trace.matrix import Item, Reviewed
+from evidence_gen.trace.matrix import Item
 
 TypedRegion = str | Mapping[str, Sequence[str | float] | str]
 """Such as "h=80..100,weather=rain,snow", or {"h": [80, 100], "weather": ["rain", "snow"]}."""
@@ -46,6 +46,7 @@ TypedDate = datetime.date | str | None
 Terms = dict[str, Any]
 """Keys of a record, such as who makes it and until when it counts."""
 
+_SEE_GAPS = "`evidence-gen review list` shows the gaps."
 _REGION_FORM = "Write it as h=80..100, weather=rain,snow, or both with a comma between."
 
 
@@ -79,7 +80,7 @@ def _record(kind: RecordKind, subject: str, text: str, terms: Terms) -> Record:
     return Record.model_validate({key: value for key, value in stated.items() if value})
 
 
-def bound_record(results: Results, kind: RecordKind, subject: str, text: str, terms: Terms) -> Record:
+def _bound_record(results: Results, kind: RecordKind, subject: str, text: str, terms: Terms) -> Record:
     """A record on the evidence in `results`."""
     for what, typed in (("name", terms["by"]), ("approver", terms["approver"]), ("reason or statement", text)):
         if typed.strip() and is_placeholder(typed):
@@ -103,13 +104,14 @@ def cited(project: Project, location: Location | None) -> Terms:
     return {"file": Path(os.path.relpath(path.resolve(), project.folder.resolve())).as_posix(), "sha256": digest}
 
 
-def trial(results: Results, records: Sequence[Record], folder: Path) -> tuple[Reviewed, tuple[TracedRecord, ...]]:
+def _trial(results: Results, records: Sequence[Record], folder: Path) -> tuple[TracedRecord, ...]:
     """What the next build would make of these records, after those that the results hold."""
     review = Review(records=(*results.review.records, *records))
-    return apply_review(results.evidence, review, declared_files(review, folder))
+    _, traced = apply_review(results.evidence, review, declared_files(review, folder))
+    return traced
 
 
-def expired_from_the_start(record: Record, document: Document) -> str:
+def _expired_from_the_start(record: Record, document: Document) -> str:
     """Why a new record would not count, or nothing. A draft may still get its issue and date, so it passes here."""
     if record.expires_date and record.date and record.expires_date <= record.date:
         return f"It expires on {record.expires_date}, and is made on {record.date}."
@@ -122,8 +124,8 @@ def deviations(project: Project, results: Results, checks: Sequence[str], reason
     """One for each check."""
     if terms["id"] is not None:
         _check_id(terms["id"], results)
-    records = [bound_record(results, "deviation", check, reason, terms) for check in _gaps_named(results, checks)]
-    if expired := expired_from_the_start(records[0], project.document):
+    records = [_bound_record(results, "deviation", check, reason, terms) for check in _gaps_named(results, checks)]
+    if expired := _expired_from_the_start(records[0], project.document):
         raise refuse(f"this deviation would not count. {expired.removesuffix('.')}", "Give a later expiry.")
     if terms["only"]:
         _check_regions(project, results, records)
@@ -140,8 +142,7 @@ def _check_id(name: str, results: Results) -> None:
 
 def _check_regions(project: Project, results: Results, records: Sequence[Record]) -> None:
     lasting = [record.model_copy(update={"expires_issue": "", "expires_date": None}) for record in records]
-    _, tried = trial(results, lasting, project.folder)
-    for traced in tried:
+    for traced in _trial(results, lasting, project.folder):
         check = traced.record.subject
         if traced.record in lasting and traced.stale:
             raise refuse(f"the gap of {check} does not lie in single bins or cells", "Leave `--only` out.")
@@ -151,7 +152,7 @@ def _check_regions(project: Project, results: Results, records: Sequence[Record]
 
 
 def _open_item(results: Results, typed: str) -> Item:
-    if (name := named(typed, results.item)) is None:
+    if (name := _named(typed, results.item)) is None:
         raise refuse(f"'{typed}' is not an item", suggest(typed, results.item))
     links = results.item[name].links
     if not any(link.takes_record for link in links):
@@ -165,13 +166,18 @@ def _open_item(results: Results, typed: str) -> Item:
 
 
 def on_item(results: Results, kind: RecordKind, item: str, text: str, terms: Terms) -> Record:
-    return bound_record(results, kind, _open_item(results, item).id, text, terms)
+    return _bound_record(results, kind, _open_item(results, item).id, text, terms)
+
+
+def _names_of(records: Iterable[Record]) -> list[str]:
+    """A record can be named by its subject or by its id."""
+    return list(dict.fromkeys(name for record in records for name in (record.subject, record.id) if name))
 
 
 def withdrawal(project: Project, subject: str, reason: str, terms: Terms) -> Record:
     records = [record for record in load_review(project.folder).records if record.kind in CLOSING]
-    known = {name: None for record in records for name in (record.subject, record.id) if name}
-    if (name := named(subject, known)) is None:
+    known = _names_of(records)
+    if (name := _named(subject, known)) is None:
         raise refuse(f"there is no record on '{subject}'", suggest(subject, known))
     return _record("withdrawal", name, reason, terms)
 
@@ -179,10 +185,10 @@ def withdrawal(project: Project, subject: str, reason: str, terms: Terms) -> Rec
 def stale_named(results: Results, typed: Sequence[str]) -> list[TracedRecord]:
     """By check, item, deviation's id or pattern, in the order of the dossier."""
     stale = results.stale_records
-    known = {name: None for traced in stale for name in (traced.record.subject, traced.record.id) if name}
+    known = _names_of(traced.record for traced in stale)
     chosen: set[str] = set()
     for each in typed:
-        found = [name] if (name := named(each, known)) else matching(each, known)
+        found = [name] if (name := _named(each, known)) else _matching(each, known)
         if not found:
             raise refuse(f"'{each}' names no stale record", suggest(each, known) if known else "No record is stale.")
         chosen.update(found)
@@ -192,9 +198,9 @@ def stale_named(results: Results, typed: Sequence[str]) -> list[TracedRecord]:
 def renew(project: Project, results: Results, typed: Sequence[str], terms: Terms) -> list[Record]:
     """Refuses them all if one would not count, and names each that would not."""
     records = [_renewed(project, results, traced.record, terms) for traced in stale_named(results, typed)]
-    expired = [(record, expired_from_the_start(record, project.document)) for record in records]
+    expired = [(record, _expired_from_the_start(record, project.document)) for record in records]
     _refuse_any(expired, "Give `--expires-issue` or `--expires-date` to extend it, or leave it out.")
-    _, tried = trial(results, records, project.folder)
+    tried = _trial(results, records, project.folder)
     stale = [(traced.record, traced.stale) for traced in tried if traced.record in records]
     _refuse_any(stale, "Leave these out, and withdraw them or record them anew.")
     return append(project, records)
@@ -212,7 +218,7 @@ def _renewed(project: Project, results: Results, old: Record, terms: Terms) -> R
     for key in ("expires_issue", "expires_date"):
         if old.kind != "deviation" or not terms[key]:
             kept[key] = getattr(old, key)
-    return bound_record(results, old.kind, old.subject, old.text, terms | kept)
+    return _bound_record(results, old.kind, old.subject, old.text, terms | kept)
 
 
 def freeze(project: Project, text: str, terms: Terms) -> Record:
@@ -246,7 +252,7 @@ def reply(project: Project, kind: Literal["answer", "closure", "reopening"], nam
     return add(project, _record(kind, name, text, signed(by)))
 
 
-def named(typed: str, names: Collection[str]) -> str | None:
+def _named(typed: str, names: Collection[str]) -> str | None:
     """DM-08(a) may be typed as DM-08.a or dm-08/a, which need no quotes in a shell."""
 
     def bare(text: str) -> str:
@@ -255,8 +261,9 @@ def named(typed: str, names: Collection[str]) -> str | None:
     def dotted(text: str) -> str:
         return text.replace("(", ".").removesuffix(")")
 
-    spellings = (str,) if _is_pattern(typed) else (str, dotted, bare)
-    for spelling in spellings:  # the closest spelling that names just one wins
+    if _is_pattern(typed):
+        return typed if typed in names else None
+    for spelling in (str, dotted, bare):  # the closest spelling that names just one wins
         matches = [name for name in names if spelling(name) == spelling(typed)]
         if len(matches) == 1:
             return matches[0]
@@ -267,7 +274,7 @@ def _is_pattern(typed: str) -> bool:
     return "*" in typed or "?" in typed
 
 
-def matching(pattern: str, names: Collection[str]) -> list[str]:
+def _matching(pattern: str, names: Collection[str]) -> list[str]:
     """Only * and ? are wildcards, since a parameter's name may hold brackets."""
     return [name for name in names if fnmatchcase(name, pattern.replace("[", "[[]"))]
 
@@ -278,16 +285,15 @@ def _gaps_named(results: Results, typed: Sequence[str]) -> list[str]:
     chosen: list[str] = []
     for name in typed:
         if name in results.check and results.check[name].status == "met":
-            cause = f"{name} is met, so there is nothing to deviate from"
-            raise refuse(cause, "`evidence-gen review list` shows the gaps.")
-        found = [name] if name in results.check else matching(name, open_gaps)
+            raise refuse(f"{name} is met, so there is nothing to deviate from", _SEE_GAPS)
+        found = [name] if name in results.check else _matching(name, open_gaps)
         if not found and _is_pattern(name):
-            raise refuse(f"'{name}' matches no open gap", "`evidence-gen review list` shows the gaps.")
+            raise refuse(f"'{name}' matches no open gap", _SEE_GAPS)
         if not found:
             raise refuse(f"'{name}' is not a check", suggest(name, open_gaps or results.check))
         chosen += found
     if not chosen:
-        raise refuse("no check is named", "`evidence-gen review list` shows the gaps.")
+        raise refuse("no check is named", _SEE_GAPS)
     return list(dict.fromkeys(chosen))
 
 

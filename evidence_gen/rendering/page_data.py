@@ -14,6 +14,7 @@ from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.results.model import Results
 from evidence_gen.review.notes import DocumentIdentity, note_key, standing_notes, versions
 from evidence_gen.review.records import Record, TracedRecord
+from evidence_gen.trace.evidence import EDITION
 from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
 
 
@@ -49,10 +50,10 @@ def for_plots(domain: Domain) -> dict[str, Any]:
 
 
 def for_notes(results: Results) -> dict[str, Any]:
-    """`fingerprints` has today's for each subject, and then those of earlier formats that current notes hold."""
+    """`fingerprints` has today's for each subject, and then those that earlier versions gave the same evidence."""
     document = results.project.document
-    fingerprints = {name: [each.evidence_fingerprint] for name, each in results.check.items()}
-    fingerprints |= {name: [each.evidence_fingerprint] for name, each in results.item.items()}
+    seen = {name: each.evidence_fingerprint for name, each in (results.check | results.item).items()}
+    fingerprints = {name: [own, own.removeprefix(EDITION)] for name, own in seen.items()}
     for traced in results.records:
         record = traced.record
         if note_key(record) and not traced.stale and record.fingerprint not in fingerprints[record.subject]:
@@ -64,6 +65,7 @@ def for_notes(results: Results) -> dict[str, Any]:
         "format1Name": document.reference or own_title,  # under which pages of that format kept their notes
         "laterIssue": bool(results.changes or results.review.records or document.issue not in ("", "1")),
         "fingerprints": fingerprints,
+        "unchecked": [traced.record.fingerprint for traced in results.records if traced.unchecked],
         "pasted": PASTED,
         "recorded": list(_recorded(results)),
     }

@@ -112,9 +112,9 @@ class EarlierEditions:
         return [replace(today, draws={**today.draws, **guess}) for guess in guesses]
 
     def _possible_draws(self, name: str) -> list[Draws]:
-        """Today's estimate, the number of groups, and any estimate that a record holds of these same files."""
+        """Today's estimate, the number of groups or rows, and any estimate that a record holds of these same files."""
         today = self._evidence.assessment.draws[name]
-        amounts = [int(today.effective), today.groups]
+        amounts = [int(today.effective), today.groups or today.rows]
         for record in self._review.records:
             check = self._evidence.checks.get(record.subject)
             held = record.evidence.get("independent draws", "").replace(",", "")
@@ -123,7 +123,6 @@ class EarlierEditions:
         return [
             replace(today, effective=amount, refuted=refuted)
             for amount in dict.fromkeys(amounts)
-            if amount is not None
             for refuted in (today.refuted, not today.refuted)
         ]
 

@@ -110,7 +110,8 @@ def _held_against(
     """`digest` is that of the evidence now, and `what` names that evidence."""
     if record.fingerprint.removeprefix(EDITION) == digest:
         return TracedRecord(record)
-    holds = False if record.fingerprint.startswith(EDITION) else earlier.holds(record, said)
+    is_earlier = record.fingerprint and not record.fingerprint.startswith(EDITION)
+    holds = earlier.holds(record, said) if is_earlier else False
     if holds is None:
         return TracedRecord(record, _UNCHECKED, unchecked=True)
     return TracedRecord(record, "" if holds else f"There has since been a change in {what}.")

@@ -2,15 +2,19 @@
 
 import datetime
 import shutil
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
 from support import ROOT, UNIFORM, edit_project, flight_project, flights, run, uniform, write_csv, write_project
+from typer.testing import CliRunner
 
 import evidence_gen
-from evidence_gen import EvidenceError, review
+from evidence_gen import EvidenceError, api, review
+from evidence_gen.cli.app import app
 from evidence_gen.project.effects import edits
 from evidence_gen.review.records import load_review
+from evidence_gen.trace import evidence
 
 GAP, CELLS = "representativeness/test/h", "completeness/test"
 
@@ -244,3 +248,23 @@ def test_a_frozen_project_reads_back_unchanged(example, tmp_path):
     review.freeze(by="Lead", project=project)
     frozen = load_review(project.folder).records[-1].frozen.project
     assert [edit.path for edit in edits(frozen, project) if edit.path[0] != "document"] == []
+
+
+def test_a_command_loads_the_project_once_and_judges_the_data_once(project, monkeypatch):
+    calls = []
+    for module, name in ((api, "load_project"), (evidence, "assess_measurements")):
+        monkeypatch.setattr(module, name, counted := Mock(wraps=getattr(module, name)))
+        calls.append(counted)
+
+    def command(*words):
+        for counted in calls:
+            counted.reset_mock()
+        done = CliRunner().invoke(app, ["review", *words, "--by", "Lead", "--project", str(project)])
+        assert done.exit_code == 0, done.exception
+        return [counted.call_count for counted in calls]
+
+    assert command("deviate", GAP, "--only", "h=80..100", "--reason", "Flights follow.") == [1, 1]
+    move_data(project)
+    assert command("renew", GAP) == [1, 1]
+    assert command("declare", "DA-04.a", "--statement", "See the plan.") == [1, 1]
+    assert command("withdraw", GAP) == [1, 0]
