@@ -218,7 +218,9 @@ def init(
     """
     from evidence_gen.starter import write_draft
 
-    arguments = [fspath(each) for each in ([data] if isinstance(data, str | PathLike) else data)]
+    if isinstance(data, str | PathLike):
+        data = [data]
+    arguments = [fspath(each) for each in data]
     for argument in arguments:
         as_path(argument)
     return write_draft(

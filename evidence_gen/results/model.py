@@ -56,7 +56,7 @@ class IssueRecord:
     issue: str
     date: str
     criteria_fingerprint: str
-    kept_in_next: bool = False  # the next issue has the same criteria, even if its format gives another fingerprint
+    kept_in_next: bool = False  # the next issue has the same criteria, although its version may digest them otherwise
 
 
 @dataclass(frozen=True)

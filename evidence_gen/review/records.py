@@ -156,8 +156,7 @@ def standing_records(review: Review) -> dict[str, list[Record]]:
             kept = [each for each in standing.get(record.subject, []) if not record.replaces(each)]
             standing[record.subject] = [*kept, record]
         elif record.kind == "withdrawal":
-            for subject in [record.subject] if record.subject in standing else standing:
-                standing[subject] = [each for each in standing[subject] if not record.replaces(each)]
+            standing = {name: [each for each in own if not record.replaces(each)] for name, own in standing.items()}
     return standing
 
 

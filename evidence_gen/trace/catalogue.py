@@ -50,7 +50,7 @@ class Answer(Model):
     verifies: Listed[str] = ()  # the items whose requirements the data must meet here
     rationale: bool = False  # a linked fit that passes with a rating below excellent needs one
     support: Listed[Keyword[Topic]] = ()
-    rests_on: Listed[Keyword[Topic]] | None = None  # where that is not all of `support`
+    rests_on: Listed[Keyword[Topic]] | None = None  # the topics that a declaration is bound to, if not `support`
 
     @property
     def bound_to(self) -> tuple[Topic, ...]:
@@ -95,7 +95,7 @@ def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
 
 
 def _leaving_to_others(catalogue: Catalogue, others: set[str]) -> Catalogue:
-    """Without those of its partly traced objectives that another catalogue has too."""
+    """Drops each partly traced objective that one of the user's catalogues defines too, so that theirs is used."""
     kept = {name: each for name, each in catalogue.objectives.items() if not (each.partial and name in others)}
     items = {item_id(name, letter) for name, each in kept.items() for letter in each.items}
     mapping = {item: answer for item, answer in catalogue.mapping.items() if item in items}
