@@ -1,5 +1,5 @@
-"""The scenario points that close a set's gaps (docs/plan.md).
+"""What to add to a set to close its gaps (docs/plan.md).
 
-`needs` says what is lacking, `allowed` which points the ODD allows, and `sizing` how many rows go to each.
-`output` then draws them, writes them and runs the real checks on the file. `request` and `summary` are the ways in.
+`summary` gives every assessment a lower bound and the flights to collect. `request` runs the `plan` command: it samples
+allowed points (`candidates`), chooses how many rows go to each (`design`, `placing`), and writes them (`file`).
 """

@@ -1,12 +1,16 @@
-"""Adding rows to the bins that are lowest against their target, which minimises both KL and χ²."""
+"""Arithmetic on counts: which bins added rows go to, and the least number of rows that passes a test."""
+
+from collections.abc import Callable
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
 
+BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
+
 
 def best_counts(floors: Floats, target: Floats, total: float) -> Floats:
-    """max(floor, λ × target) for each bin, with the λ at which they sum to `total`, or else the floors."""
+    """max(floor, λ × target) for each bin, with the λ at which they sum to `total`. This minimises both KL and χ²."""
     order = np.argsort(floors / target, kind="stable")
     left_at_floor = floors.sum() - np.cumsum(floors[order])
     scale = float(((total - left_at_floor) / np.cumsum(target[order])).min())
@@ -33,3 +37,23 @@ def allocate_rows(counts: Floats, floors: Floats, target: Floats, rows: int) -> 
 def whole_rows(fractions: Floats) -> Counts:
     """Whole numbers whose running total follows that of the fractions."""
     return np.asarray(np.diff(np.rint(np.cumsum(fractions)), prepend=0), np.int64)
+
+
+def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
+    """The least number from `start` up that passes, or else one that is beyond reach."""
+    if start >= BEYOND_REACH or passes(start):
+        return start
+    failing, number = start, max(4 * start, guess)
+    while not passes(number):
+        if number >= BEYOND_REACH:
+            return number
+        failing, number = number, 4 * number
+    return bisect(passes, failing, number)
+
+
+def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float = 0) -> int:
+    """A number that passes, within this share of one that fails."""
+    while passing - failing > max(1, tolerance * passing):
+        middle = (failing + passing) // 2
+        failing, passing = (failing, middle) if passes(middle) else (middle, passing)
+    return passing

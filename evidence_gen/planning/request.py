@@ -2,30 +2,37 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.common import Progress
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.errors import Problem, ProjectError, suggest
-from evidence_gen.planning.allowed.reach import OutOfReachError
-from evidence_gen.planning.caveats import caveats, overlap_caveats, source_caveats
-from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.needs.collection import CollectionRequest, collection_request
-from evidence_gen.planning.needs.shortfall import NoPlanError, Shortfall, find_shortfall
-from evidence_gen.planning.output.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
-from evidence_gen.planning.output.points import points
-from evidence_gen.planning.output.rehearsal import rehearse
-from evidence_gen.planning.sizing.design import Design, design
-from evidence_gen.planning.sources import Points
-from evidence_gen.project.model import Project
+from evidence_gen.common.wording import listing
+from evidence_gen.data.base import Wanted
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.sources import sources as files_of
+from evidence_gen.errors import DataError, Problem, ProjectError, suggest
+from evidence_gen.expressions.tree import names_in
+from evidence_gen.planning.collection import CollectionRequest, collection_request
+from evidence_gen.planning.design import design
+from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
+from evidence_gen.planning.shortfall import find_shortfall
+from evidence_gen.planning.sources import HeldRange, Points, SourceColumn, Sources, Variable
+from evidence_gen.planning.summary import caveats
+from evidence_gen.project.model import FileEntry, Project
 from evidence_gen.project_scan import scan_project
-from evidence_gen.scan.measurements import Measurements
 
+_PLANNED_FOR = ("representativeness", "completeness", "scenario", "sampling", "dependence")
+_NOT_MENDED = ("outside", "missing", "independence")  # by added points, which users may not expect
+_MOST_NOTES = 5
+_NOT_IN_A_PLAN = {"label": None, "time": "", "checksums": None}  # only real data can supply these
 _ALREADY_READ = (
     "A pattern under `files` already matches this file, so the next assessment would read the requests and stay "
     "inconclusive. Move it away until the data exists."
@@ -57,35 +64,27 @@ def plan_dataset(
     assessment = assess_measurements(project, measurements)
     result, shortfall = assessment.datasets[name], find_shortfall(assessment, name)
     collection = collection_request(shortfall, result, assessment.draws[name])
-    designed = _designed(shortfall, collection)
-    token, header = _token(measurements, name, seed, designed.rows), PlanHeader.of(project, name, shortfall.sources)
-    blocks = points(designed, np.random.default_rng(int(token, 16)))
-    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)), token)
+    sources = replace(shortfall.sources, held=dict(_held_ranges(assessment, name, shortfall.sources)))
+    hashes = {key: [file.sha256 for file in each.files] for key, each in measurements.datasets.items()}
+    designed = design(replace(shortfall, sources=sources), assessment, name, int(fingerprint(hashes, name)[:12], 16))
+    token = fingerprint(hashes, name, seed, designed.rows)[:12]  # so that no two plans share an id or a point
+    header = PlanHeader.of(project, name, sources, token)
+    blocks = designed.points(np.random.default_rng(int(token, 16)))
+    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)))
     entry = files_entry(project, name, header, _from_project(file, project)) if result.basis == "rows" else None
-    notes = designed.notes + caveats(shortfall, result, designed.rows)
-    notes += overlap_caveats(project, measurements, assessment.independence, name)
+    notes = [*designed.notes, *caveats(result)]
     if designed.rows:
-        notes += source_caveats(project, shortfall.sources)
+        notes += _source_caveats(project, sources)
         if is_read(file, project):
             notes.append(_ALREADY_READ)
         elif entry and name not in project.tables:
-            notes += rehearse(project, name, entry, run_checks(assessment), cache, scheduler, progress)
+            added = FileEntry.model_validate({"path": entry} if isinstance(entry, str) else entry)
+            if added.csv.header:  # the entry is for the data, which will not have the label
+                added = added.model_copy(update={"csv": added.csv.model_copy(update={"header": header.names})})
+            notes += _rehearse(assessment, name, added, cache, scheduler, progress)
     return Plan(
         name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label, collection
     )
-
-
-def _designed(shortfall: Shortfall, collection: CollectionRequest | None) -> Design:
-    """Where no single points would do, the request for whole groups may still."""
-    try:
-        return design(shortfall, Effort())
-    except NoPlanError as error:
-        if collection is None or isinstance(error, OutOfReachError):
-            raise
-        headline, *regions = collection.lines()
-        *others, last = error.problems
-        remedy = "\n  ".join([last.remedy, f"With each parameter taken alone: {headline}", *regions])
-        raise NoPlanError(*others, Problem(last.cause, remedy)) from None
 
 
 def _chosen(project: Project, dataset: str | None) -> str:
@@ -97,10 +96,32 @@ def _chosen(project: Project, dataset: str | None) -> str:
     return dataset or next(iter(project.datasets))
 
 
-def _token(measurements: Measurements, dataset: str, seed: int, rows: int) -> str:
-    """Names the ids and seeds the points. It differs for another set, and once any data has changed."""
-    hashes = {name: [file.sha256 for file in each.files] for name, each in measurements.datasets.items()}
-    return fingerprint(hashes, dataset, seed, rows)[:12]
+def _held_ranges(assessment: Assessment, dataset: str, sources: Sources) -> Iterator[tuple[Variable, HeldRange]]:
+    """Read from the project's sets: for the source columns, and for the parameters that may hold only whole numbers."""
+    project, results = assessment.project, assessment.datasets[dataset].parameters
+    names: dict[Variable, str] = {}
+    for each in sources.free:
+        if isinstance(each, SourceColumn):
+            if each.kind == "number":
+                names[each] = each.name
+        elif (column := project.datasets[dataset].columns.get(each)) is None or not (column.unit or column.offset):
+            axis, highest = sources.domain.axes[each], results[each].maximum
+            if axis.ordered and not axis.grid and highest is not None and float(highest).is_integer():
+                names[each] = (column and column.name) or each
+    if not names:
+        return
+    wanted = Wanted(tuple(dict.fromkeys(names.values())), optional=frozenset(names.values()))
+    blocks: dict[str, list[tuple[float, float, bool]]] = {}
+    for name in project.within_odd:
+        for file in files_of(project.datasets[name], project.folder, project.tables.get(name)):
+            with suppress(DataError), file.open_table(wanted) as table:  # another set may hold text under that name
+                for column_name, numbers in chain.from_iterable(each.numbers.items() for each in blocks_of(table)):
+                    if len(values := numbers[np.isfinite(numbers)]):
+                        blocks.setdefault(column_name, []).append((values.min(), values.max(), not (values % 1).any()))
+    for variable, name in names.items():
+        if name in blocks:
+            lows, highs, wholes = zip(*blocks[name], strict=True)
+            yield variable, HeldRange(min(lows), max(highs), all(wholes))
 
 
 def _reported(blocks: Iterable[Points], advance: Callable[[int], None]) -> Iterator[Points]:
@@ -116,3 +137,50 @@ def _from_project(file: Path, project: Project) -> str:
     except ValueError:  # on another drive
         return file.absolute().as_posix()
     return f"./{path}" if path.startswith("~") else path
+
+
+def _source_caveats(project: Project, sources: Sources) -> Iterator[str]:
+    """What a point asks for where the ODD's parameters alone do not say."""
+    hidden = {
+        name: [each.name for each in sources.behind(tree) if isinstance(each, SourceColumn) and not each.recorded]
+        for name, tree in sources.computed.items()
+    }
+    if names := [name for name, columns in hidden.items() if columns]:
+        columns = listing(dict.fromkeys(column for each in hidden.values() for column in each))
+        yield (
+            f"A point asks for its {listing(names)}. The ODD does not bound {columns}, so the file holds just one "
+            "example there: any value that gives the same will do."
+        )
+    for name in sources.parameters:
+        if name in project.derived and name not in sources.computed:
+            yield (
+                f"A point asks for the value of {name} itself, since the plan cannot work it out. "
+                "Nothing has checked that the point's other values can give it."
+            )
+    if provided := [name for tree in sources.trees for name in names_in(tree, "provided")]:
+        yield f"The points were not held against the conditions on {listing(dict.fromkeys(provided))}."
+
+
+def _rehearse(
+    assessment: Assessment, dataset: str, added: FileEntry, cache: bool, scheduler: str | None, progress: Progress
+) -> list[str]:
+    """Run the real checks as if the file were data, and name those that it leaves open or would break."""
+    project, table = assessment.project, assessment.project.datasets[dataset]
+    extended = table.model_copy(update={"files": (*table.files, added)} | _NOT_IN_A_PLAN)
+    project = project.model_copy(update={"datasets": project.datasets | {dataset: extended}, "requirements": ()})
+    try:
+        measurements = scan_project(project, progress, cache, scheduler)
+    except DataError as error:
+        return [f"The checks could not be rehearsed on the plan's file, as {error.problems[0].cause}."]
+    measured = measurements.datasets[dataset]
+    as_data = replace(measured, files=tuple(replace(file, planned=False) for file in measured.files))
+    after = run_checks(
+        assess_measurements(project, replace(measurements, datasets=measurements.datasets | {dataset: as_data}))
+    )
+    before = run_checks(assessment)
+    named = {each.id for each in before if each.status == "met"}
+    named |= {each.id for each in before if each.dataset in (dataset, None) and each.kind in _PLANNED_FOR + _NOT_MENDED}
+    left = [check for check in after if check.status != "met" and check.id in named]
+    notes = [f"With data at these points, {check.id} would be {check.status}. {check.finding}" for check in left]
+    more = [f"So would {len(notes) - _MOST_NOTES} more checks."] if len(notes) > _MOST_NOTES else []
+    return notes[:_MOST_NOTES] + more

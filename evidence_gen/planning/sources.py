@@ -1,15 +1,15 @@
 """What a planned point is free to choose, what follows from that, and which of these hang together."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import Categories
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
-from evidence_gen.expressions.functions import CALENDAR
 from evidence_gen.expressions.tree import Node, names_in, walk
 from evidence_gen.odd.axis import Conversion, number_values
 from evidence_gen.odd.domain import Domain
@@ -19,36 +19,47 @@ from evidence_gen.project.model import Project, Table
 from evidence_gen.project.units import conversion
 
 _ANY_OTHER_TEXT = "other"
-_MANY_TICKS = 1e12
 
 
 @dataclass(frozen=True)
-class Column:
+class SourceColumn:
     """A column of the set's files that an expression uses, and that is no parameter."""
 
     name: str
     kind: str
     texts: tuple[str, ...] = ()  # the ones worth trying, if it holds text
     recorded: tuple[str, float, float] | None = None  # a parameter that is read from it, with the scale and shift
-    per_second: float = 0  # its units in a second, if it tells the time
 
 
-Variable = str | Column
+Variable = str | SourceColumn
 Points = dict[Variable, Floats]
 """Parameters by name, in ODD units. A category or a text is its position in the list."""
 
 
 @dataclass(frozen=True)
+class HeldRange:
+    """The numbers that the data holds in a column."""
+
+    low: float
+    high: float
+    whole: bool
+
+    def excess(self, values: Floats) -> Floats:
+        return np.abs(values - np.clip(values, self.low, self.high))
+
+
+@dataclass(frozen=True)
 class Sources:
-    """Of a whole data set, or of one linked set of its variables."""
+    """The variables of a whole data set, or of one *linked set*: those that exclusions, cases or expressions tie."""
 
     domain: Domain
     parameters: Sequence[str]
-    columns: Sequence[Column]
+    columns: Sequence[SourceColumn]
     computed: Mapping[str, Node]  # the parameters that follow from the other variables
     regions: Sequence[Region]
     filters: Sequence[Node]  # the parts of the set's `where`
     scenarios: Mapping[str, Node]
+    held: Mapping[Variable, HeldRange] = field(default_factory=dict)
 
     @cached_property
     def free(self) -> list[Variable]:
@@ -61,7 +72,7 @@ class Sources:
         return [*self.computed.values(), *whens, *self.filters, *self.scenarios.values()]
 
     def complete(self, free: Points) -> tuple[Points, Flags, dict[str, Flags]]:
-        """The points with what follows from them, which pass the exclusions and `where`, and each scenario's."""
+        """The points with their computed values, which of them are allowed, and which lie in each scenario."""
         points, size = dict(free), len(next(iter(free.values())))
         for column in self.columns:
             if column.recorded:
@@ -139,6 +150,7 @@ class Sources:
             [region for region in self.regions if members.intersection(self._of_region(region))],
             [tree for tree in self.filters if members.intersection(self.behind(tree))],
             {name: tree for name, tree in self.scenarios.items() if members.intersection(self.behind(tree))},
+            self.held,
         )
 
 
@@ -147,7 +159,7 @@ def _is_asked_for(node: Node, computed: Mapping[str, Node], points: Points) -> b
     return node.op == "derived" and node.value in points and node.value not in computed
 
 
-def _as_column(node: Node, column: Column, values: Floats) -> Value:
+def _as_column(node: Node, column: SourceColumn, values: Floats) -> Value:
     if column.kind != "text":
         return as_texts(values, column.kind == "truth") if node.kind == "text" else values
     return Texts(values.astype(np.intp), column.texts)
@@ -172,31 +184,16 @@ def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iter
         if node.op == "column" and kinds.get(node.value, "text") == "text":
             kinds[node.value] = node.kind or "text"
     texts = dict.fromkeys(node.value for node in nodes if node.op == "constant" and node.kind == "text")
-    recorded, clocks = dict(_recorded(project, table)), dict(_clocks(nodes))
+    recorded = dict(_recorded(project, table))
     columns = []
     for name, kind in kinds.items():
         categories = (
             project.odd[each].categories or () for each in computed if name in names_in(computed[each], "column")
         )
-        tried = (*texts, *(each for listed in categories for each in listed), _ANY_OTHER_TEXT) if kind == "text" else ()
+        tried = (*texts, *chain(*categories), _ANY_OTHER_TEXT) if kind == "text" else ()
         parameter = recorded.get(name) if kind == "number" else None
-        per_second = 1 if kind == "time" else clocks.get(name, 0)
-        columns.append(Column(name, kind, tuple(dict.fromkeys(tried)), parameter, per_second))
+        columns.append(SourceColumn(name, kind, tuple(dict.fromkeys(tried)), parameter))
     return replace(sources, columns=columns)
-
-
-def _clocks(nodes: Iterable[Node]) -> Iterator[tuple[str, float]]:
-    """The columns of numbers that a time is worked out from, as in `hour(stamp / 1000)`, with their units a second."""
-    ticks = Evaluator(lambda node: np.array([0, _MANY_TICKS]) if node.op == "column" else None)
-    for node in nodes:
-        is_timed = node.op in CALENDAR or (node.op == "positive" and node.kind == "time")
-        if is_timed or (node.op == "compare" and any(each.kind == "time" for each in node.args)):
-            for moment in node.args:
-                inputs = [each for each in walk([moment]) if each.op in ("column", "parameter", "provided")]
-                if [(each.op, each.kind) for each in inputs] == [("column", "number")]:
-                    seconds = float(np.ptp(ticks.numbers(moment)))
-                    if 0 < seconds < np.inf:
-                        yield inputs[0].value, _MANY_TICKS / seconds
 
 
 def _is_read_ready(table: Table, name: str, tree: Node) -> bool:

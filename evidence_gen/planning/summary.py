@@ -1,15 +1,15 @@
-"""The plan in figures, for the dossier."""
+"""What the dossier says of a set's plan: the least that must be added, or why nothing would do."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from evidence_gen.checks.base import Assessment
-from evidence_gen.planning.allowed.candidates import find_candidates
-from evidence_gen.planning.allowed.linked import LinkedSet
-from evidence_gen.planning.allowed.reach import check_bins
-from evidence_gen.planning.caveats import caveats
-from evidence_gen.planning.effort import Effort
-from evidence_gen.planning.needs.collection import CollectionRequest, collection_request
-from evidence_gen.planning.needs.shortfall import NoPlanError, find_shortfall
+from evidence_gen.checks.outcomes import AssessedDataset
+from evidence_gen.common.wording import count, listing
+from evidence_gen.planning.candidates import find_candidates
+from evidence_gen.planning.collection import CollectionRequest, collection_request
+from evidence_gen.planning.shortfall import NoPlanError, find_shortfall
+from evidence_gen.scan.measurements import PLAN_LABEL
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,23 @@ def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
         collection = collection_request(shortfall, result, assessment.draws[dataset])
         for sources in shortfall.sources.linked():
             if sources.filters and sources.parameters:  # it would mislead to ask for rows that `where` drops
-                own = {key: each for key, each in shortfall.demands.items() if each.axis.name in sources.parameters}
-                check_bins(find_candidates(LinkedSet(sources, own), Effort()))
+                find_candidates(sources, shortfall)
     except NoPlanError as error:
         return PlanSummary(None, None, {}, [f"{problem.cause} {problem.remedy}" for problem in error.problems])
-    notes = caveats(shortfall, result, shortfall.lower_bound)
-    return PlanSummary(None, shortfall.lower_bound, shortfall.deficits, [], notes, collection)
+    return PlanSummary(None, shortfall.lower_bound, shortfall.deficits, [], list(caveats(result)), collection)
+
+
+def caveats(result: AssessedDataset) -> Iterator[str]:
+    """Where the counts that a plan starts from do not tell the whole story."""
+    if result.planned_rows:
+        yield (
+            f"The set counts {count(result.planned_rows, 'row')} of an earlier plan, which are no evidence. "
+            f"Replace them with the data collected at those points, without the column `{PLAN_LABEL}`."
+        )
+    if result.basis == "counts":
+        yield (
+            "Imported counts say nothing of cells, missing values or rows outside the ODD. "
+            "The plan is for representativeness only."
+        )
+    if absent := [name for name, parameter in result.parameters.items() if parameter.counts is None]:
+        yield f"There are no counts for {listing(absent)}. The points follow the ODD there, and may not close a gap."

@@ -16,7 +16,7 @@ from support import uniform, write_project
 import evidence_gen
 from evidence_gen.data.places import find_files
 from evidence_gen.errors import DataError
-from evidence_gen.planning.output.file import is_read
+from evidence_gen.planning.file import is_read
 
 NESTED = [{"gps": {"fix": {"alt": 1.5}, "mode": "3D"}}, {"gps": None}, {"gps": {"fix": None, "mode": "2D"}}]
 WRITERS = {

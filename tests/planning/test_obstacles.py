@@ -98,7 +98,7 @@ def test_gaps_that_points_cannot_close_are_named(tmp_path):
     sets = {name: {"id": "run"} for name in ("test", "training")}
     project = write_project(tmp_path, {"x": TEN}, dict.fromkeys(sets, data), sets)
     notes = " ".join(evidence_gen.plan(project, "test", tmp_path / "plan.csv").notes)
-    for words in ("stay outside the ODD (50)", "values of x stay missing", "Independence is not-met"):
+    for words in ("outside/test would be not-met", "missing/test/x would be not-met", "independence would be not-met"):
         assert words in notes
 
 

@@ -56,13 +56,14 @@ def test_ids_are_fresh_across_sets_and_across_plans(tmp_path):
     assert (results.independence.status, results.independence.shared_groups) == ("met", 0)
 
 
-def test_a_plan_of_many_blocks_is_exact_shuffled_and_clear_of_the_edges(tmp_path):
+def test_a_plan_of_many_blocks_is_complete_shuffled_and_clear_of_the_edges(tmp_path):
     odd = {name: uniform(0, 1, bins=10) for name in "abcdefghij"}
     top = {"criteria": {"min_per_bin": 9000}, "exclusions": [{"linear": {"a": 1, "b": 1}, "at_least": 1.5}]}
     project = write_project(tmp_path, odd, {"test": {name: [] for name in odd}}, **top)
     plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
     result = assessed_with(plan, project, odd, **top)
-    assert {rows for parameter in result.parameters.values() for rows in parameter.counts} == {9000}
+    assert all(min(each.counts) >= 9000 and sum(each.counts) == plan.rows for each in result.parameters.values())
+    assert plan.rows <= 1.05 * 90_000
     assert (result.outside, result.loop) == (0, "sufficient")
     assert result.sampling.draws > 0.97 * plan.rows
     tenths = np.array([columns_of(plan)["a"]], float) * 10

@@ -213,3 +213,49 @@ def test_many_categories_under_an_exclusion_are_all_reached_in_linear_memory(tmp
     plan, peak = plan_and_peak_memory(project, tmp_path / "plan.csv")
     assert len({(row["kind"], float(row["x"]) < 0.5) for row in read_csv(plan.path)}) >= 7996
     assert peak < 100e6
+
+
+def engine_runs(highest):
+    """Simulated runs in the manner of C-MAPSS: whole cycles, and heights in thousands of feet."""
+    random = np.random.default_rng(0)
+    return {"cycle": random.integers(1, 380, 600), "kft": (random.random(600) ** 3 * highest).round(3)}
+
+
+ENGINE_ODD = {
+    "level": {"categories": ["low", "high"], "target": UNIFORM},
+    "age": {"categories": ["new", "worn"], "target": UNIFORM},
+}
+ENGINE_DERIVED = {"level": "where(kft > 30, 'high', 'low')", "age": "where(cycle > 300, 'worn', 'new')"}
+
+
+def test_source_columns_stay_within_the_data_and_whole_numbers_stay_whole(tmp_path):
+    data = engine_runs(42)
+    plan, columns = closed(write_project(tmp_path, ENGINE_ODD, {"test": data}, derived=ENGINE_DERIVED))
+    for name, held in data.items():
+        assert held.min() <= columns[name].astype(float).min() < columns[name].astype(float).max() <= held.max()
+    assert all(cycle.isdigit() for cycle in columns["cycle"])
+    assert not any("beyond" in note for note in plan.notes)
+
+
+def test_a_source_column_leaves_the_data_only_for_a_bin_that_lies_beyond_it_and_says_so(tmp_path):
+    data = engine_runs(25)
+    plan, columns = closed(write_project(tmp_path, ENGINE_ODD, {"test": data}, derived=ENGINE_DERIVED))
+    assert columns["kft"].astype(float)[columns["level"] == "low"].max(initial=0) <= data["kft"].max()
+    assert columns["kft"].astype(float).max() < 45
+    assert columns["cycle"].astype(int).max() <= data["cycle"].max()
+    assert [note.split()[3] for note in plan.notes if "beyond" in note] == ["kft"]
+
+
+def test_a_parameter_that_the_data_holds_in_whole_numbers_gets_whole_numbers(tmp_path):
+    project = write_project(tmp_path, {"cycle": uniform(0, 500, bins=10)}, {"test": engine_runs(42)})
+    assert all(cycle.isdigit() for cycle in closed(project)[1]["cycle"])
+
+
+def test_the_checks_are_rehearsed_for_a_set_that_states_its_header(tmp_path):
+    (tmp_path / "test.txt").write_text("".join(f"{at} {at / 500} none\n" for at in range(250)) + "250 7 x\n" * 40)
+    table = {"files": ["test.txt"], "csv": {"header": ["unit", "x", "remark"]}, "group": "unit"}
+    project = write_project(tmp_path, {"x": TEN}, datasets={"test": table})
+    plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    assert not any("could not be rehearsed" in note for note in plan.notes)
+    assert any("outside/test would be not-met" in note for note in plan.notes)
+    assert with_data_from(plan, project).datasets["test"].rows == 290 + plan.rows

@@ -8,24 +8,21 @@ import numpy as np
 
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
-from evidence_gen.checks.representativeness.counted import fit_of
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats, consecutive_runs
 from evidence_gen.common.wording import about, count
 from evidence_gen.odd.domain import Domain
-from evidence_gen.planning.allocation import best_counts
-from evidence_gen.planning.bisection import BEYOND_REACH, first_that
-from evidence_gen.planning.needs.demand import Demand
-from evidence_gen.planning.needs.shortfall import Shortfall
+from evidence_gen.planning.allocation import BEYOND_REACH, best_counts, first_that
+from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.shortfall import Shortfall
 from evidence_gen.scan.placement import BUCKETS
-from evidence_gen.stats import measures
 from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.power import PROBABLY
 
 _MOST_REGIONS = 10
 _MOST_PER_SUBJECT = 2
 _MOST_CELLS = 2  # regions of uncovered cells
-_SHORT = 0.8  # of its target share, below which a bin is named
+_SHORT = 0.8  # a bin is named as a region when it holds less than this part of its target share
 
 
 @dataclass(frozen=True)
@@ -91,7 +88,7 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
 
 
 def _of_cells(domain: Domain, box: Uncovered, least: int) -> RequestedRegion:
-    """Without the parameters that may take any value."""
+    """A region of uncovered cells, named by only those parameters that it restricts."""
     sides = zip(box.parameters, box.first, box.last, strict=True)
     narrow = [(name, first, last) for name, first, last in sides if last - first + 1 < len(domain.axes[name].cells)]
     where = describe_box(domain, *zip(*narrow, strict=True)) if narrow else box.where
@@ -106,46 +103,37 @@ def _at_best(demand: Demand, growth: float) -> Floats:
 def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
     """The further groups at which the subject would probably pass."""
     assert demand.present
-    sample, criteria, limit = demand.present.sample, demand.criteria, demand.limits[1] ** 2
+    old, criteria, limit = demand.present.sample, demand.criteria, demand.v_limit**2
     if demand.is_met:
         return 0
-    size = sample.draws if demand.counted else draws.effective / 2
+    size = old.draws if demand.counted else draws.effective / 2
     least = math.ceil(max(groups * (criteria.min_draws / size - 1), demand.draws_short.max()))
     if not (demand.has_target and demand.counted):
         return least
-    now = fit_of(demand.axis, demand.present, demand.resolved, criteria).v_squared
-    if now is None:  # too few groups to tell how they scatter, so each is taken to stay in one bin
+    if not old.freedom:  # too few groups to tell how they scatter, so each is taken to stay in one bin
         return max(least, math.ceil(4 * math.sqrt(len(demand.target)) / limit))
 
     def passes(further: int) -> bool:
-        counts, growth = _at_best(demand, further / groups), 1 + further / groups
-        if (counts < demand.floors(int(counts.sum()) - demand.counted)).any():
+        counts = _at_best(demand, further / groups)
+        sample = _with_groups(old, counts, further, groups)
+        fit = Comparison(sample, demand.target, demand.resolved.reference).v_squared
+        if fit is None or (counts < demand.floors(int(counts.sum()) - demand.counted)).any():
             return False
-        misfit = measures.cramers_v(counts, demand.target) ** 2
-        expected = replace(now, observed=max(now.observed, misfit)).after(misfit, growth, 1)
-        unlucky = now.after(misfit + PROBABLY * expected.spread, growth, 1)
+        unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
         return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
 
-    def passes_aimed(further: int) -> bool:
-        return passes(further) and _outweighs_its_own_scatter(demand, further, groups)
-
-    return first_that(passes_aimed, first_that(passes, max(least, 1), groups), groups)
+    return first_that(passes, max(least, 1), groups)
 
 
-def _outweighs_its_own_scatter(demand: Demand, further: int, groups: int) -> bool:
-    """Groups that are aimed at a region differ from those at hand, which widens the bounds on the fit."""
-    assert demand.present
-    old = demand.present.sample
+def _with_groups(old: Sample, counts: Floats, further: int, groups: int) -> Sample:
+    """The sample once it has grown to `counts`. The added groups scatter about their aim as the old ones scatter."""
+    draws = old.draws * (1 + further / groups)
     if old.buckets is None:
-        return True
-    counts, growth = _at_best(demand, further / groups), 1 + further / groups
-    per_bucket = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS))
-    sample = Sample(counts, old.draws * growth, old.buckets + np.outer(per_bucket / further, counts - old.counts))
-    fit = Comparison(sample, demand.target, demand.resolved.reference).v_squared
-    if fit is None:
-        return True
-    unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
-    return unlucky.is_below(demand.limits[1] ** 2, demand.criteria.confidence)
+        return Sample(counts, draws)
+    share_of_added = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS)) / further
+    scatter = np.roll(old.buckets - np.outer(old.buckets.sum(axis=1), old.shares), 1, axis=0)
+    added = np.outer(share_of_added, counts - old.counts) + math.sqrt(further / groups) * scatter
+    return Sample(counts, draws, old.buckets + added)
 
 
 def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:

@@ -1,9 +1,11 @@
 """A plan's CSV file, and the `files` entry that reads it. It appears whole, and replaces only an earlier plan."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evidence_gen import limits
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.cells import as_number
 from evidence_gen.common.wording import fold
 from evidence_gen.common.writing import replace_whole, writing_to
@@ -20,8 +22,9 @@ from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes
 from evidence_gen.data.places import NoMatch
 from evidence_gen.data.sources import sources_at
 from evidence_gen.errors import OutputError, Problem
-from evidence_gen.planning.output.identifiers import Identifier, find_identifiers
-from evidence_gen.planning.sources import Column, Points, Sources, Variable
+from evidence_gen.expressions.tree import walk
+from evidence_gen.planning.sources import Points, SourceColumn, Sources, Variable
+from evidence_gen.project.expressions import scope_of
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL
@@ -29,20 +32,22 @@ from evidence_gen.scan.measurements import PLAN_LABEL
 _PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
 _REQUEST = "request-not-data"
 _FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_BEYOND_USE = 10**12  # no table numbers its flights this far
+_TRIED = 100_000  # numbers at a time, for those that pass the set's `where`
 
 
 @dataclass(frozen=True)
 class PlanHeader:
     """The columns of a plan's file, in their order."""
 
-    identifiers: dict[str, Identifier]
+    identifiers: dict[str, Callable[[int], pa.Array]]  # each gives so many new values, one for each row
     values: dict[str, Variable]  # the parameters, then the further columns that expressions use
     label: str
 
     @classmethod
-    def of(cls, project: Project, dataset: str, sources: Sources) -> "PlanHeader":
+    def of(cls, project: Project, dataset: str, sources: Sources, token: str) -> "PlanHeader":
         """A parameter that is derived from the column of its own name gives way to that column."""
-        identifiers = find_identifiers(project, dataset, sources)
+        identifiers = dict(_identifiers(project, dataset, sources, token))
         values: dict[str, Variable] = {name: name for name in project.odd}
         values |= {column.name: column for column in sources.columns if column.name not in identifiers}
         label = PLAN_LABEL
@@ -53,6 +58,47 @@ class PlanHeader:
     @property
     def names(self) -> tuple[str, ...]:
         return (*self.identifiers, *self.values, self.label)
+
+
+def _identifiers(
+    project: Project, dataset: str, sources: Sources, token: str
+) -> Iterator[tuple[str, Callable[[int], pa.Array]]]:
+    """The columns behind the `id`, the `group` and the disjoint keys, unless a point's values depend on them.
+
+    They hold text, unless an expression needs numbers, as `where: flight % 5 == 0` does.
+    """
+    table, scope = project.datasets[dataset], scope_of(project)
+    keys = (*table.id, *table.group, *project.disjoint(*project.datasets))
+    behind = walk((scope.column(name, None) for name in keys if name not in project.odd), stop_at=project.odd)
+    used = {column.name: (column, each) for each in sources.linked() for column in each.columns}
+    for node in behind:
+        if node.op != "column":
+            continue
+        column, linked = used.get(node.value, (None, sources))
+        if column is None:
+            if node.kind == "text":
+                yield node.value, _supply(count(1), f"plan-{token}-")
+        elif linked.parameters or linked.scenarios or len(linked.columns) > 1:
+            continue
+        elif column.kind == "text" and linked.complete({column: np.array([len(column.texts) - 1.0])})[1].all():
+            yield node.value, _supply(count(1), f"plan-{token}-")
+        elif column.kind == "number":
+            first = _BEYOND_USE + int(token, 16)
+            if sign := next((sign for sign in (1, -1) if len(_passing(linked, first, sign)) > _TRIED / 1000), None):
+                batches = map(partial(_passing, linked, sign=sign), count(first, _TRIED))
+                yield node.value, _supply(chain.from_iterable(batches), "")
+
+
+def _passing(linked: Sources, start: int, sign: int) -> Counts:
+    numbers = sign * (start + np.arange(_TRIED))
+    return np.asarray(numbers[linked.complete({linked.columns[0]: numbers.astype(float)})[1]])
+
+
+def _supply(numbers: Iterator[int], prefix: str) -> Callable[[int], pa.Array]:
+    start, nothing = from_texts([prefix, ""])
+    return lambda rows: pc.binary_join_element_wise(
+        start, from_numpy(np.fromiter(numbers, np.int64, rows)).cast(pa.string()), nothing
+    )
 
 
 def _csv_cell(text: str) -> str:
@@ -126,49 +172,46 @@ def _is_plan(file: Path) -> bool:
         return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
 
 
-def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points], token: str) -> None:
-    """The identifiers follow from `token`."""
-
+def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points]) -> None:
     def write(draft: Path) -> None:
         with draft.open("wb") as out:
             out.write((",".join(map(_csv_cell, columns.names)) + "\n").encode())
-            out.writelines(_lines(project, columns, blocks, token))
+            out.writelines(_lines(project, columns, blocks))
         check_replaceable(file, project)
 
     with writing_to(file):
         replace_whole(file, write)
 
 
-def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points], token: str) -> Iterator[bytes]:
+def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points]) -> Iterator[bytes]:
     texts = {
         each: from_texts(map(_csv_cell, listed))
         for each in columns.values.values()
         if (listed := _texts(project, each))
     }
     comma, label = from_texts([",", f"{_REQUEST}\n"])
-    supplies = [each.supply(token) for each in columns.identifiers.values()]
     for block in blocks:
         cells = [
             texts[each].take(from_numpy(block[each].astype(np.int64))) if each in texts else _numbers(each, block[each])
             for each in columns.values.values()
         ]
-        identifiers = [take(len(cells[0])) for take in supplies]
+        identifiers = [take(len(cells[0])) for take in columns.identifiers.values()]
         _, content = text_bytes(pc.binary_join_element_wise(*identifiers, *cells, label, comma))
         yield content.tobytes()
 
 
 def _texts(project: Project, variable: Variable) -> Sequence[str]:
     """What each position stands for. Empty for numbers and times."""
-    if isinstance(variable, Column):
+    if isinstance(variable, SourceColumn):
         return ("false", "true") if variable.kind == "truth" else variable.texts
     return project.odd[variable].categories or ()
 
 
 def _numbers(variable: Variable, values: Floats) -> pa.Array:
-    if isinstance(variable, Column) and variable.kind == "time":
+    if isinstance(variable, SourceColumn) and variable.kind == "time":
         return from_texts(
             np.datetime_as_string(values.astype(np.int64).astype("datetime64[s]"), timezone="UTC").tolist()
         )
-    if isinstance(variable, Column) and variable.per_second >= 1:
-        return from_numpy(np.rint(values).astype(np.int64)).cast(pa.string())
+    if (values == np.rint(values)).all() and np.abs(values).max() < 2**53:  # 1767225600000, and not 1.7672256e+12
+        return from_numpy(values.astype(np.int64)).cast(pa.string())
     return from_numpy(values).cast(pa.string())  # the shortest digits that read back as the same number

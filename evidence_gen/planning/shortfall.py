@@ -13,15 +13,13 @@ from evidence_gen.checks.representativeness.check import counted_rows
 from evidence_gen.checks.representativeness.counted import CHECK_WRAPPING, is_overwrapped, overruled
 from evidence_gen.checks.representativeness.rules import too_coarse
 from evidence_gen.common.arrays import Counts
-from evidence_gen.common.wording import count, listing
+from evidence_gen.common.wording import count
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject
-from evidence_gen.planning.bisection import BEYOND_REACH
-from evidence_gen.planning.needs.cases import needs_of_cases, with_reserves
-from evidence_gen.planning.needs.claimed_pairs import ClaimedPairs
-from evidence_gen.planning.needs.demand import Demand
+from evidence_gen.planning.allocation import BEYOND_REACH
+from evidence_gen.planning.demand import Demand, needs_of_cases, with_reserves
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
@@ -35,10 +33,6 @@ class NoPlanError(OutputError):
     """No points would close the gaps, or none were found. Each problem is a reason."""
 
 
-def no_plan(cause: str, remedy: str) -> NoPlanError:
-    return NoPlanError(Problem(cause, remedy))
-
-
 @dataclass(frozen=True)
 class Shortfall:
     domain: Domain  # under the set's criteria
@@ -46,7 +40,6 @@ class Shortfall:
     demands: dict[str, Demand]  # by subject
     cells: dict[tuple[str, ...], Counts]  # the rows that each cell of a combination lacks
     scenarios: dict[str, int]  # the draws that each lacks
-    pairs: ClaimedPairs
     deficits: dict[str, int]  # the least that a subject, a combination or a scenario needs alone, largest first
 
     @property
@@ -58,10 +51,11 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     """Raises `NoPlanError` where no data at all would give `met`."""
     project, measured = assessment.project, assessment.measurements.datasets[dataset]
     if project.role(dataset) == "robustness":
-        raise no_plan(f"'{dataset}' is a robustness set, which has no gaps to close.", "Name another data set.")
+        cause = f"'{dataset}' is a robustness set, which has no gaps to close."
+        raise NoPlanError(Problem(cause, "Name another data set."))
     domain = assessment.domain.overridden(project.datasets[dataset].criteria)
     targets, result = assessment.targets[dataset], assessment.datasets[dataset]
-    if problems := [*_obstacles(domain, targets, result), *_overwrapped(domain, measured)]:
+    if problems := list(_obstacles(domain, targets, result, measured)):
         raise NoPlanError(*problems)
     held = {name: each.draws for name, each in result.scenarios.items() if each.draws is not None}
     scenarios = _largest_first({name: max(domain.scenarios[name].min_draws - draws, 0) for name, draws in held.items()})
@@ -79,8 +73,7 @@ def find_shortfall(assessment: Assessment, dataset: str) -> Shortfall:
     }
     lacking = _lacking(domain, measured, result)
     deficits = _deficits(demands, lacking) | {f"scenario {name}": rows for name, rows in scenarios.items()}
-    pairs = ClaimedPairs(assessment, dataset)
-    return Shortfall(domain, sources, demands, lacking, scenarios, pairs, _largest_first(deficits))
+    return Shortfall(domain, sources, demands, lacking, scenarios, _largest_first(deficits))
 
 
 def _judged(domain: Domain) -> list[Subject]:
@@ -98,15 +91,6 @@ def _deficits(demands: Mapping[str, Demand], lacking: Mapping[tuple[str, ...], C
     return deficits
 
 
-def check_size(shortfall: Shortfall, rows: int) -> None:
-    if rows > limits.PLAN_ROWS:
-        raise no_plan(
-            f"It takes at least {count(rows, 'row')}, and a plan is limited to {limits.PLAN_ROWS:,}. "
-            f"The largest deficits are in {listing(shortfall.deficits, 3)}.",
-            "Join thin bins with `edges`, or thin out the data where it is in excess.",
-        )
-
-
 def _largest_first(deficits: Mapping[str, int]) -> dict[str, int]:
     return {name: rows for name, rows in sorted(deficits.items(), key=lambda item: -item[1]) if rows}
 
@@ -122,7 +106,9 @@ def _lacking(domain: Domain, measured: Measured, result: AssessedDataset) -> dic
     }
 
 
-def _obstacles(domain: Domain, targets: Mapping[str, ResolvedTarget], result: AssessedDataset) -> Iterator[Problem]:
+def _obstacles(
+    domain: Domain, targets: Mapping[str, ResolvedTarget], result: AssessedDataset, measured: Measured
+) -> Iterator[Problem]:
     if result.basis == "reported":
         cause = "Reported measures hold no counts, so they do not show where rows are lacking."
         yield Problem(cause, "Supply the rows under `files`, or the counts per bin under `counts`.")
@@ -133,13 +119,9 @@ def _obstacles(domain: Domain, targets: Mapping[str, ResolvedTarget], result: As
         own = domain.overridden(subject.parameter.criteria)
         if (verdict := _at_best(own, subject.axis, targets[subject.key])).status != "met":
             yield Problem(f"{subject.title}: {verdict.finding}", verdict.remedy)
-
-
-def _overwrapped(domain: Domain, measured: Measured) -> Iterator[Problem]:
-    """Counts of values that were wrapped many times pass no verdict, and say little of where rows are lacking."""
-    for name, tally in measured.tally.parameters.items() if measured.tally else ():
-        if is_overwrapped(tally, domain.criteria):
-            cause = f"{name}: Too many values lie several turns beyond the circle ({tally.wound:,})."
+        tally = measured.tally.parameters[subject.axis.name] if measured.tally else None
+        if tally and is_overwrapped(tally, domain.criteria):
+            cause = f"{subject.title}: Too many values lie several turns beyond the circle ({tally.wound:,})."
             yield Problem(cause, CHECK_WRAPPING)
 
 

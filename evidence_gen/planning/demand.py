@@ -1,7 +1,6 @@
 """What one subject asks of the added rows, and the fewest that could satisfy it."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,14 +10,12 @@ from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness import finer
 from evidence_gen.checks.representativeness.counted import Counted, fit_of
 from evidence_gen.checks.representativeness.coverage import judge_coverage
-from evidence_gen.checks.representativeness.rules import Fit, is_met
+from evidence_gen.checks.representativeness.rules import is_met
 from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
-from evidence_gen.planning.allocation import best_counts
-from evidence_gen.planning.bisection import BEYOND_REACH, bisect, first_that
-from evidence_gen.planning.needs.within_bins import divided, per_atom, scaled, smooth_mass
+from evidence_gen.planning.allocation import BEYOND_REACH, best_counts, first_that
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power
@@ -26,10 +23,11 @@ from evidence_gen.stats.bounds import Sample
 
 _MOST_ROUNDS = 200
 _SPARE_DRAWS = 3  # in a bin, since two new groups may fall into one bucket
-_OUTWEIGHS = 3.5  # Kish's number to aim at, with the same margin
+_OUTWEIGHS = 3.5  # Kish's number of groups to aim at in a bin
 _UNLUCKY = 0.6  # a case's draws are estimated from the buckets, and may come out at this share of the truth
 _ROUNDING = 1 + 1e-9  # keeps a bound true whichever way the last digit falls
-_STEPS = 32  # in which the V that is allowed is found
+_KEPT = 0.5  # of its target share of further rows, for a case whose bin may be too full to get any
+_TINY = 1e-200  # keeps every share above 0
 
 
 @dataclass(frozen=True)
@@ -50,13 +48,14 @@ class Demand:
 
     @classmethod
     def of(
-        cls, subject: Subject, criteria: Criteria, resolved: ResolvedTarget, present: Counted | None, is_fine: bool
+        cls, subject: Subject, criteria: Criteria, resolved: ResolvedTarget, present: Counted | None, is_tied: bool
     ) -> "Demand":
-        """Fine pieces are for points that cannot be moved within a bin at will, since others follow from them."""
-        axis = subject.axis
-        is_shaped = is_fine and axis.ordered and resolved.mass is not None and not finer.is_stated_per_bin(axis)
-        pieces = divided(axis, axis.bins, axis.cells, axis.picture if is_shaped else axis.bins)
-        return cls(subject, criteria, resolved, present, smooth_mass(axis, resolved), pieces, np.zeros(len(pieces)))
+        """Pieces are finer than bins where the rows leave holes in the bins, or the parameter is tied to others."""
+        axis, mass = subject.axis, _smooth_mass(subject.axis, resolved)
+        has_holes = present and present.tally and _is_uneven(axis, present.tally.atoms, mass)
+        has_shape = axis.ordered and resolved.mass is not None and not finer.is_stated_per_bin(axis)
+        pieces = _divided(axis, axis.cells, axis.picture if has_shape and (is_tied or has_holes) else axis.bins)
+        return cls(subject, criteria, resolved, present, mass, pieces, np.zeros(len(pieces)))
 
     @property
     def axis(self) -> Axis:
@@ -71,8 +70,8 @@ class Demand:
         return self.measured and self.resolved.mass is not None
 
     @property
-    def limits(self) -> tuple[float, float]:
-        return measures.tier_limits(self.criteria, self.axis.parameter.tier)
+    def v_limit(self) -> float:
+        return measures.tier_limits(self.criteria, self.axis.parameter.tier)[1]
 
     @cached_property
     def target(self) -> Floats:
@@ -99,68 +98,58 @@ class Demand:
     def plus(self, per_piece: Counts | Floats) -> "Demand":
         return replace(self, planned=self.planned + per_piece)
 
-    @cached_property
-    def planned_atoms(self) -> Floats:
-        """Where in their pieces the planned rows belong."""
-        return scaled(per_atom(self.axis, self.mass, self._held, self.added), self.pieces, self.planned)
+    def per_atom(self, per_piece: Floats) -> Floats:
+        """Each piece's rows, spread over it as the target lies."""
+        return _scaled(self.mass, self.pieces, per_piece)
 
-    @property
+    @cached_property
     def _held(self) -> Floats | None:
-        tally = self.present.tally if self.present and self.has_target else None
+        """The rows at hand per atom, where their places within the bins are judged."""
+        tally = self.present.tally if self.present and self.has_target and finer.has_finer_bins(self.axis) else None
         return None if tally is None else tally.atoms.astype(np.float64)
 
     def within_bins(self, rows: int) -> Floats:
-        """Each piece's share of what its bin gets."""
-        if len(self.pieces) == len(self.axis.bins):
-            return np.ones(len(self.pieces))
-        held = None if self._held is None else self._held + self.planned_atoms
-        per_bin = np.maximum(best_counts(self.floors(rows), self.target, self.counted + rows) - self.counts, 1)
-        return np.asarray(self.pieces.total(per_atom(self.axis, self.mass, held, per_bin)) / per_bin[self.bin_of_piece])
+        """Weights by which a bin's added rows are shared among its pieces: as the target lies, but holes first."""
+        shares = self.pieces.total(self.mass) + _TINY
+        if self._held is None or not _is_uneven(self.axis, self._held, self.mass):
+            return shares
+        counts = self.pieces.total(self._held) + self.planned
+        totals = np.maximum(best_counts(self.floors(rows), self.target, self.counted + rows), self.counts + 1)
+        for at, total in enumerate(totals):
+            own = self.bin_of_piece == at
+            shares[own] = best_counts(counts[own], shares[own], total) - counts[own]
+        return shares + 1e-9
 
     @cached_property
     def is_met(self) -> bool:
         """The assessment's own verdict on a rehearsal of the planned rows, each of which is a draw of its own."""
         if self.present is None or not (self.measured and self.counted):
             return self.present is None or self.counted > 0
-        random, added = np.random.default_rng(0), np.rint(self.added).astype(np.int64)
-        per_bucket = random.multinomial(added, np.full(BUCKETS, 1 / BUCKETS)).T if self._is_grouped else None
+        added, criteria, per_bucket = np.rint(self.added).astype(np.int64), self.criteria, None
+        if self.present.sample.buckets is not None:
+            per_bucket = np.random.default_rng(0).multinomial(added, np.full(BUCKETS, 1 / BUCKETS)).T
+            if added.any():  # the real groups will fall into other buckets than these, so ask for more confidence
+                criteria = criteria.model_copy(update={"confidence": 1 - (1 - criteria.confidence) / 10})
         counted = self._with_added(added, per_bucket)
         if not self.has_target:
             verdict, _ = judge_coverage(self.axis, counted.sample, counted.draws, counted.groups_per_bin, self.criteria)
             return verdict.status == "met"
-        criteria = self._cautious if added.any() else self.criteria
         if not is_met(fit_of(self.axis, counted, self.resolved, criteria)):
             return False
         return self._fits_within_bins(counted.sample, criteria)
 
     def _fits_within_bins(self, sample: Sample, criteria: Criteria) -> bool:
         """The real rows will lie at other places in their pieces, so no allowance for chance is claimed for them."""
-        held, planned = self._held, round(self.added.sum())
-        if held is None or not finer.has_finer_bins(self.axis):
+        held, planned = self._held, self.per_atom(self.planned)
+        if held is None:
             return True
-
-        def passes(atoms: Floats, sample: Sample, confidence: float) -> bool:
-            return not finer.fails_at(self.axis, atoms, sample, self.resolved, criteria, confidence)
-
-        if not planned:
-            return passes(held, sample, finer.confidence(self.criteria))
-        # Where they are expected to lie, they add none of the scatter that the rows at hand bring.
+        if not planned.any():
+            return not finer.fails_at(self.axis, held, sample, self.resolved, criteria, finer.confidence(criteria))
+        drawn = np.random.default_rng(0).multinomial(round(planned.sum()), planned / planned.sum())
+        # At their expected places, the planned rows add none of the scatter that the rows at hand bring.
         steady = Sample(sample.counts, sample.cautious_rows * self.counted / max(held.sum(), 1))
-        if passes(held + self.planned_atoms, steady, 0.5):
-            return True
-        drawn = np.random.default_rng(0).multinomial(planned, self.planned_atoms / self.planned_atoms.sum())
-        return passes(held + drawn, sample, 0.5)
-
-    @property
-    def _is_grouped(self) -> bool:
-        return self.present is not None and self.present.sample.buckets is not None
-
-    @cached_property
-    def _cautious(self) -> Criteria:
-        """New groups will fall into other buckets than those of a rehearsal."""
-        if not self._is_grouped:
-            return self.criteria
-        return self.criteria.model_copy(update={"confidence": 1 - (1 - self.criteria.confidence) / 10})
+        ways = ((held + planned, steady), (held + drawn, sample))
+        return not all(finer.fails_at(self.axis, *way, self.resolved, criteria, 0.5) for way in ways)
 
     def _with_added(self, added: Counts | Floats, per_bucket: Counts | Floats | None) -> Counted:
         assert self.present
@@ -188,14 +177,14 @@ class Demand:
 
     @cached_property
     def _fixed_floors(self) -> Floats:
-        """Those that do not grow with the rows: enough draws, the cases' needs, and no less than a bin holds now."""
+        """The floors that do not grow with the rows: enough draws, the cases' needs, and what each bin holds now."""
         floors = np.maximum(self.counts, self.reserved)
         if self.present is None or not self.measured:
             return np.maximum(floors, int(self.present is not None))
         old = self.present.sample
         if old.buckets is None:
             return np.maximum(floors, power.draws_needed(self.criteria))
-        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * (old.buckets**2).sum(axis=0)))  # a bin's few long groups
+        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * (old.buckets**2).sum(axis=0)))  # so no long group dominates
         for_draws = np.maximum(old.counts + self.draws_short + _SPARE_DRAWS, outweighing)
         return np.maximum(floors, np.where(self.draws_short > 0, for_draws, 0))
 
@@ -205,29 +194,6 @@ class Demand:
             return self._fixed_floors
         expected = (self.counted + rows) * self.target
         return np.maximum(self._fixed_floors, power.share_floor(expected, self.criteria, self.axis.parameter.tier))
-
-    def _at_best(self, floors: Floats, rows: int) -> Counted:
-        """The closest that any rows could come to the target, were rows divisible."""
-        assert self.present
-        added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
-        return self._with_added(added, added / BUCKETS)
-
-    def _best_fit(self, floors: Floats, rows: int) -> Fit:
-        return fit_of(self.axis, self._at_best(floors, rows), self.resolved, self.criteria)
-
-    def allowed_v(self, rows: int) -> float:
-        """About the largest V that would pass, with its allowance for chance."""
-        if not self.has_target:
-            return math.inf if self.resolved.mass is None else self.limits[1] / 2
-        best, limit = self._best_fit(self.floors(rows), rows).v_squared, self.limits[1]
-
-        def fails(step: int) -> bool:
-            square = (limit * step / _STEPS) ** 2
-            assert best
-            estimate = replace(best, observed=square, own=replace(best.own, along=best.own.largest * square))
-            return not estimate.is_below(limit**2, self._cautious.confidence)
-
-        return limit * max(bisect(fails, 0, _STEPS) - 1 if best else 0, 1) / _STEPS
 
     def least(self, start: int = 0) -> int:
         """The rows, from `start` up, at which the best possible fit gives `met`.
@@ -251,9 +217,13 @@ class Demand:
         floors, least_draws = self.floors(start), self.criteria.min_draws - 1e-9
 
         def fits(rows: int) -> bool:
+            """With the rows as close to the target as they could be, were they divisible."""
+            assert self.present
+            added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
+            best = self._with_added(added, added / BUCKETS)
             if not self.has_target:
-                return self._at_best(floors, rows).sample.draws >= least_draws
-            fit = self._best_fit(floors, rows)
+                return best.sample.draws >= least_draws
+            fit = fit_of(self.axis, best, self.resolved, self.criteria)
             bounded = fit.v_squared and fit.v_squared.is_below(fit.limits[1] ** 2, self.criteria.confidence)
             within = fit.kl < fit.limits[0] * _ROUNDING and fit.v < fit.limits[1] * _ROUNDING
             return bool(bounded and within and fit.size >= least_draws)
@@ -270,3 +240,53 @@ def past_gates(demands: Iterable[Demand], rows: int) -> int:
             break
         rows = asked
     return rows
+
+
+def with_reserves(demands: Mapping[str, Demand], needs: Mapping[str, int], further: int = 0) -> dict[str, Demand]:
+    """A case gets its rows through a bin of the parameter that it is given by, so that bin reserves what it `needs`."""
+    reserving = dict(demands)
+    for key, rows in needs.items():
+        condition = demands[key].subject.condition
+        assert condition
+        if given := reserving.get(condition.given):
+            at, reserved = condition.index, given.reserved + np.zeros(len(given.counts))
+            reserved[at] = max(reserved[at], given.counts[at] + rows + int(_KEPT * further * given.target[at]))
+            reserving[condition.given] = replace(given, reserved=reserved)
+    return reserving
+
+
+def needs_of_cases(demands: Mapping[str, Demand]) -> dict[str, int]:
+    return {key: demand.least() for key, demand in demands.items() if demand.subject.condition}
+
+
+def _divided(axis: Axis, *partitions: Partition) -> Partition:
+    """The intervals that no edge of the bins or of these partitions runs through."""
+    starts = np.flatnonzero(np.bincount(np.concatenate([partition.starts for partition in (axis.bins, *partitions)])))
+    return Partition(axis.cuts[starts], starts)
+
+
+def _smooth_mass(axis: Axis, target: ResolvedTarget) -> Floats:
+    """The target per atom. Points that followed the chance in a reference would pass for copies of it."""
+    widths = np.diff(axis.extent) + _TINY if axis.ordered else np.ones(axis.size)
+    if target.mass is None:
+        return np.asarray(widths / widths.sum())
+    if not target.reference_rows:
+        return target.mass
+    is_shaped = _is_uneven(axis, target.mass * target.reference_rows, widths)
+    parts = _divided(axis, axis.picture) if is_shaped else axis.bins
+    return _scaled(widths, parts, parts.total(target.mass))
+
+
+def _scaled(weights: Floats, partition: Partition, totals: Counts | Floats) -> Floats:
+    """The weights per atom, brought to these totals per interval."""
+    positive = weights + _TINY
+    return np.asarray(positive / partition.total(positive)[partition.of_atom] * totals[partition.of_atom])
+
+
+def _is_uneven(axis: Axis, rows: Counts | Floats, weights: Floats) -> bool:
+    """Whether the rows per atom lie otherwise within the bins than the weights, by more than chance."""
+    if not axis.ordered:
+        return False
+    parts = _divided(axis, axis.picture)
+    expected = parts.total(_scaled(weights, axis.bins, axis.bins.total(rows)))
+    return bool(((parts.total(rows) - expected) ** 2 / np.maximum(expected, 1)).sum() > 2 * len(parts))

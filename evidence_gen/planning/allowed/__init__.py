@@ -1,1 +1,0 @@
-"""The points that the ODD allows, as candidates to choose a plan among."""

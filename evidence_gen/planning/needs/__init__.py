@@ -1,1 +1,0 @@
-"""What a set lacks, in rows per bin, cell and scenario, or in flights to collect."""

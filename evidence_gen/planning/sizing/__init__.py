@@ -1,1 +1,0 @@
-"""How many rows a plan has, and how many go to each candidate."""
