@@ -184,4 +184,4 @@ def _options(
     ranks = np.argsort(np.lexsort([random.random(size), wanted]))
     steps = (ranks[:, None] * _GOLDEN + random.random(_OPTIONS)) % 1
     places = np.searchsorted(known, wanted)[:, None] + np.clip(steps, 1e-6, 1 - 1e-6)
-    return order[np.searchsorted(running, places)]
+    return np.asarray(order[np.searchsorted(running, places)])
