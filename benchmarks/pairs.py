@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr
 from verdicts import measure
 
-from evidence_gen.checks.base import Scope
+from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import assess_measurements
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
@@ -43,7 +43,7 @@ def result(kind, **sets):
     }
     project = Project.model_validate({"odd": ODD, "datasets": tables, "criteria": {"min_draws": 30}})
     measurements = Measurements({name: measured for name, (_, measured) in sets.items()})
-    return assess_measurements(project, measurements).result(kind, Scope(next(iter(sets))))
+    return assess_measurements(project, measurements).result(kind, CheckScope(next(iter(sets))))
 
 
 def outcomes(random, draws, unit):

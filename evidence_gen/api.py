@@ -112,7 +112,7 @@ def build(
     progress: Progress | None = None,
 ) -> Results:
     """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file."""
-    from evidence_gen.rendering.formats import open_formats
+    from evidence_gen.rendering import open_formats
 
     with open_formats(formats) as wanted:
         project = as_project(project, tables)
@@ -139,7 +139,7 @@ def render(
     progress: Progress | None = None,
 ) -> list[Path]:
     """Write the dossier from results, without the data. `project` supplies only the logo and template overrides."""
-    from evidence_gen.rendering.formats import open_formats
+    from evidence_gen.rendering import open_formats
 
     with open_formats(formats) as wanted:
         from evidence_gen.rendering.outputs import Renderer

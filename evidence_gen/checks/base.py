@@ -54,7 +54,7 @@ class ResolvedTarget:
 
 
 @dataclass(frozen=True)
-class Scope:
+class CheckScope:
     """What one check is about. Either name may be empty."""
 
     dataset: str = ""
@@ -81,7 +81,7 @@ class Assessment:
             self._computed[key] = compute(self, *arguments)
         return cast(T, self._computed[key])
 
-    def result(self, kind: str, scope: Scope) -> Verdict:
+    def result(self, kind: str, scope: CheckScope) -> Verdict:
         """One check's result. A check that rests on another asks for it here, so the order of the kinds is free."""
         return self.once(self.kinds[kind].judge, scope)
 
@@ -104,7 +104,7 @@ class Assessment:
     @property
     def independence(self) -> IndependenceResult:
         """`results.json` keeps this result even where there are no sets to compare, and so no check."""
-        return cast(IndependenceResult, self.result("independence", Scope()))
+        return cast(IndependenceResult, self.result("independence", CheckScope()))
 
     def _assessed(self, name: str) -> AssessedDataset:
         measured = self.measurements.datasets[name]
@@ -140,16 +140,16 @@ class CheckKind(ABC):
     listed_when_met = False  # in the terminal's table
     lacking_role: Role | None = None  # the check exists only while no set has this role, as the gap that this leaves
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
         """The project's checks of this kind. By default, one for each set that is to cover the ODD."""
-        return map(Scope, project.within_odd)
+        return map(CheckScope, project.within_odd)
 
     @abstractmethod
     def requirement(self, project: Project, name: str) -> str:
         """The "shall" sentence. With no name, that of the kind as a whole."""
 
     @abstractmethod
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         """Compute one check's result. It may be a subclass of `Verdict` that also holds the figures behind it."""
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
@@ -157,7 +157,7 @@ class CheckKind(ABC):
         return {}
 
     @abstractmethod
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         """A deviation goes stale when this changes: counts and declared values, never computed floats or prose.
 
         The status, the kind's `criteria` and the data set's definition are added to it.
@@ -167,26 +167,26 @@ class CheckKind(ABC):
         """Whether an item that names this kind alone asks nothing more of the applicant."""
         return False
 
-    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+    def parts(self, assessment: Assessment, scope: CheckScope) -> Parts | None:
         """The bins or cells that its gap lies in. With None, only a deviation on the whole check closes it."""
         return None
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         """Where the dossier shows the check's evidence, the most telling first."""
         return [("table", name) for name in self.tables or (self.name,)]
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         """The parameters that the check is on, or that its gap lies in. The matrix can be filtered by them."""
         return [scope.name] if scope.name else []
 
-    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+    def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
         """The figures that show images or their features. They come before the other exhibits."""
         return []
 
     def requirement_id(self, name: str) -> str:
         return "-".join(filter(None, ("DQR", self.code, name)))
 
-    def check_id(self, scope: Scope) -> str:
+    def check_id(self, scope: CheckScope) -> str:
         """KIND/DATASET[/NAME]. The checks on the ODD itself have `odd` in place of a data set."""
         return "/".join(filter(None, (self.name, "odd" if self.about == "odd" else scope.dataset, scope.name)))
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import ADD_DATA, Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
+from evidence_gen.checks.base import ADD_DATA, Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Combination,
@@ -68,7 +68,7 @@ class CompletenessCheck(CheckKind):
         text = f"Each data set shall hold {demand(project.criteria)} in every required cell of {which}."
         return text + exceptions(project, "", demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> CompletenessResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> CompletenessResult:
         name = scope.dataset
         domain, measured = assessment.domains[name], assessment.measurements.datasets[name]
         if (tally := measured.tally) is None:
@@ -100,28 +100,31 @@ class CompletenessCheck(CheckKind):
         )
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        result, tally = assessment.result(self.name, Scope(dataset)), assessment.measurements.datasets[dataset].tally
+        result, tally = (
+            assessment.result(self.name, CheckScope(dataset)),
+            assessment.measurements.datasets[dataset].tally,
+        )
         loop = "sufficient" if result.status == "met" else "completeness"
         if representativeness_of(assessment, dataset) != "met":
             loop = "representativeness"
         density = _density(assessment.domains[dataset], tally) if tally else None
         return {"completeness": result, "loop": loop, "density": density}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured, bindings = assessment.measurements.datasets[scope.dataset], assessment.bindings
         return (bindings.odd, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
 
-    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+    def parts(self, assessment: Assessment, scope: CheckScope) -> Parts | None:
         domain, tally = assessment.domains[scope.dataset], assessment.measurements.datasets[scope.dataset].tally
         if tally is None or assessment.result(self.name, scope).status != "not-met":
             return None
         return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         tables = dataset.completeness.combinations if dataset else ()
         return (name for table in tables if table.covered < table.required for name in table.parameters)
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         if dataset and dataset.completeness.maps:
             return [("figure", "cells", scope.dataset), ("table", "loop")]
         return [("table", "loop")]

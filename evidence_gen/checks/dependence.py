@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     DependenceResult,
@@ -45,8 +45,8 @@ class DependenceCheck(CheckKind):
     criteria = ("tiers", "confidence", "min_share", "completeness")
     optional, follows = True, "representativeness"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return map(Scope, project.within_odd if len(project.varying) > 1 else ())
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return map(CheckScope, project.within_odd if len(project.varying) > 1 else ())
 
     def requirement(self, project: Project, name: str) -> str:
         return (
@@ -54,7 +54,7 @@ class DependenceCheck(CheckKind):
             "that the ODD does not state."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> DependenceResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> DependenceResult:
         claims, name = assessment.once(Claims.of), scope.dataset
         tables, targets = assessment.pair_tables.get(name), assessment.targets[name]
         counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
@@ -83,10 +83,10 @@ class DependenceCheck(CheckKind):
         )
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        is_checked = Scope(dataset) in self.scopes(assessment.project)
-        return {"dependence": assessment.result(self.name, Scope(dataset))} if is_checked else {}
+        is_checked = CheckScope(dataset) in self.scopes(assessment.project)
+        return {"dependence": assessment.result(self.name, CheckScope(dataset))} if is_checked else {}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, bindings = assessment.project, assessment.bindings
         measured = assessment.measurements.datasets[scope.dataset]
         parameters = {name: (stated_as(each, "criterion"), each.given) for name, each in project.odd.items()}
@@ -95,10 +95,10 @@ class DependenceCheck(CheckKind):
         declared = stated_as(project.dependent, "definition", "reason")
         return bindings.odd, parameters, references, declared, counts, int(assessment.draws[scope.dataset].effective)
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return chain(*dataset.dependence.failing) if dataset and dataset.dependence else ()
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         drawn = dataset and dataset.dependence and any(gap.maps for gap in dataset.dependence.gaps)
         return [("figure", self.name, scope.dataset), ("table", "joint")] if drawn else [("table", "joint")]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
@@ -34,8 +34,8 @@ class HighDimensionalCheck(CheckKind):
     optional = listed_when_met = True
     follows = "representativeness"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return map(Scope, project.discriminated)
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return map(CheckScope, project.discriminated)
 
     def replaces_applicant(self, project: Project) -> bool:
         return project.feature_reference is not None
@@ -50,7 +50,7 @@ class HighDimensionalCheck(CheckKind):
             "shall lack a near neighbour in the set."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         project, measurements = assessment.project, assessment.measurements
         found, reference = measurements.discriminations.get(scope.dataset), _reference(assessment)
         if found is None or reference is None or project.high_dimensional is None:
@@ -62,7 +62,7 @@ class HighDimensionalCheck(CheckKind):
         )
         return unless_planned(verdict, measured.planned_rows + reference.planned_rows)
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, reference = assessment.project, _reference(assessment)
         tables = assessment.measurements.datasets[scope.dataset], reference
         statements = project.datasets[scope.dataset], project.high_dimensional
@@ -73,7 +73,7 @@ class HighDimensionalCheck(CheckKind):
             assessment.bindings.expressions(project.feature_baseline) if project.feature_baseline else None,
         )
 
-    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+    def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
         found = measurements.discriminations.get(scope.dataset)
         return [("figure", "projection", scope.dataset)] if found and found.projection else []
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     IndependenceResult,
@@ -34,8 +34,8 @@ class IndependenceCheck(CheckKind):
     criteria = ("max_shared",)
     listed_when_met = True
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope()] if _is_checked(project) else []
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope()] if _is_checked(project) else []
 
     def requirement(self, project: Project, name: str) -> str:
         limit = project.criteria.max_shared
@@ -48,7 +48,7 @@ class IndependenceCheck(CheckKind):
             f"and those two shall share {between}.{disjoint}"
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> IndependenceResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> IndependenceResult:
         project, measurements = assessment.project, assessment.measurements
         measured, overlap = measurements.datasets, measurements.overlap
         datasets = {name: assessment.datasets[name] for name in project.within_odd}
@@ -82,7 +82,7 @@ class IndependenceCheck(CheckKind):
             pairs=results,
         )
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, measurements = assessment.project, assessment.measurements
         sets = {
             name: (project.role(name), file_hashes(each), stated_as(project.datasets[name], "assumption"))
@@ -91,7 +91,7 @@ class IndependenceCheck(CheckKind):
         pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in measurements.pairs)
         return sets, shared_counts(measurements.overlap), pairs
 
-    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+    def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
         copied = (pair for pair in measurements.pairs if pair.images and pair.images.examples)
         return [("figure", "image-copies", pair.checked[0], pair.others[0]) for pair in copied]
 

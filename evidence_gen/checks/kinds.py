@@ -1,6 +1,6 @@
 """The list of the kinds of check, and how they are run."""
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.completeness import CompletenessCheck
 from evidence_gen.checks.dependence import DependenceCheck
 from evidence_gen.checks.high_dimensional import HighDimensionalCheck
@@ -57,7 +57,7 @@ def run_checks(assessment: Assessment) -> list[Check]:
     return [_check(assessment, kind, scope) for kind, scope in scoped]
 
 
-def _check(assessment: Assessment, kind: CheckKind, scope: Scope) -> Check:
+def _check(assessment: Assessment, kind: CheckKind, scope: CheckScope) -> Check:
     result, names = (
         assessment.result(kind.name, scope),
         {"dataset": scope.dataset or None, "parameter": scope.name or None},
@@ -65,8 +65,8 @@ def _check(assessment: Assessment, kind: CheckKind, scope: Scope) -> Check:
     return compose(Check, result, id=kind.check_id(scope), kind=kind.name, **names)
 
 
-def scope_of(check: Check) -> Scope:
-    return Scope(check.dataset or "", check.parameter or "")
+def scope_of(check: Check) -> CheckScope:
+    return CheckScope(check.dataset or "", check.parameter or "")
 
 
 def assess_measurements(project: Project, measurements: Measurements) -> Assessment:

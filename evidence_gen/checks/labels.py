@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, no_rows
 from evidence_gen.checks.outcomes import Verdict, inconclusive, joined, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.cells import cell_key
@@ -20,8 +20,8 @@ class LabelsCheck(CheckKind):
     criteria = ("max_missing",)
     optional, follows = True, "missing"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope(name) for name, dataset in project.datasets.items() if dataset.label]
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope(name) for name, dataset in project.datasets.items() if dataset.label]
 
     def requirement(self, project: Project, name: str) -> str:
         return (
@@ -29,7 +29,7 @@ class LabelsCheck(CheckKind):
             "and equal inputs shall have equal labels."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         project, measured = assessment.project, assessment.measurements.datasets[scope.dataset]
         label, tally = project.datasets[scope.dataset].label, measured.tally
         assert label and tally and tally.labels
@@ -44,7 +44,7 @@ class LabelsCheck(CheckKind):
         verdicts.sort(key=lambda each: each.status == "met")
         return unless_planned(joined(verdicts), measured.planned_rows)
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, measurements = assessment.project, assessment.measurements
         measured, classes = measurements.datasets[scope.dataset], all_classes(project, measurements, scope.dataset)
         conflicts = measured.conflicts and (measured.conflicts.inputs, measured.conflicts.rows)

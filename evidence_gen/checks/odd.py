@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, Assessment, CheckKind, Scope
+from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, Assessment, CheckKind, CheckScope
 from evidence_gen.checks.outcomes import Verdict, met, not_met
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.cases import cases_of
@@ -15,15 +15,15 @@ class TargetCheck(CheckKind):
     name, code, chapter, about = "target", "TGT", "odd", "odd"
     tables = ("targets",)
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return (Scope(name=name) for name in project.varying)
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return (CheckScope(name=name) for name in project.varying)
 
     def requirement(self, project: Project, name: str) -> str:
         if name and _claims_no_share(project, name):
             return f"{name} shall have a rationale for claiming coverage only."
         return f"{name or 'Each parameter that varies'} shall have a target distribution with a source and a rationale."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         parameter = assessment.project.odd[scope.name]
         target = parameter.target
         if target is None:
@@ -45,7 +45,7 @@ class TargetCheck(CheckKind):
         stated = distribution(target, parameter.unit)
         return met(f"The target is {stated}, from {SOURCES[target.source]}, with a rationale.")
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         bindings = assessment.bindings
         return bindings.shape(scope.name), bindings.target(scope.name), bindings.reasons(scope.name)
 
@@ -58,17 +58,17 @@ class ExclusionsCheck(CheckKind):
     name, code, chapter, about = "exclusions", "EXC", "odd", "odd"
     optional = True
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope()] if project.exclusions else []
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope()] if project.exclusions else []
 
     def requirement(self, project: Project, name: str) -> str:
         return "Each exclusion from the ODD shall have a rationale."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         exclusions = assessment.project.exclusions
         if bare := [str(at) for at, exclusion in enumerate(exclusions, 1) if is_placeholder(exclusion.rationale)]:
             return not_met(f"No rationale is stated for exclusion {listing(bare)}.", "Add `rationale`.")
         return met(f"Each exclusion states its rationale ({len(exclusions)} in all).")
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         return stated_as(assessment.project.exclusions, "definition", "reason")

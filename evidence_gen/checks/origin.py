@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, is_placeholder, listing
@@ -15,13 +15,13 @@ class OriginCheck(CheckKind):
     name, code, chapter = "origin", "ORG", "data"
     tables = ("files",)
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return map(Scope, project.datasets)
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return map(CheckScope, project.datasets)
 
     def requirement(self, project: Project, name: str) -> str:
         return "Each data set shall state its origin."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         origin = assessment.project.datasets[scope.dataset].origin
         if not is_placeholder(origin):
             return met(f"The stated origin is: {origin.removesuffix('.')}.")
@@ -29,7 +29,7 @@ class OriginCheck(CheckKind):
             return not_met(f"No origin is stated: '{origin}' is a placeholder.", "State the data set's `origin`.")
         return not_met("No origin is stated.", "Add `origin` to the data set.")
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         return assessment.project.datasets[scope.dataset].origin, file_hashes(measured)
 
@@ -49,13 +49,13 @@ class IntegrityCheck(CheckKind):
     tables = ("provenance", "cited")
     optional, follows = True, "origin"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope(name) for name, dataset in project.datasets.items() if dataset.checksums]
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope(name) for name, dataset in project.datasets.items() if dataset.checksums]
 
     def requirement(self, project: Project, name: str) -> str:
         return "Each file shall have the SHA-256 that its supplier lists, and each listed file shall be present."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         found = assessment.measurements.datasets[scope.dataset].checksums
         assert found
         listed_in = assessment.project.datasets[scope.dataset].checksums
@@ -81,7 +81,7 @@ class IntegrityCheck(CheckKind):
             return verdict.adding(f"Also listed and present, but neither read nor hashed: {unread}.")
         return verdict
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measurements = assessment.measurements
         measured, listed_in = measurements.datasets[scope.dataset], assessment.project.datasets[scope.dataset].checksums
         return measured.checksums, file_hashes(measured), measurements.cited[listed_in or ""].sha256
@@ -93,17 +93,17 @@ class LackingTestSetCheck(CheckKind):
     optional = True
     lacking_role = "test"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [] if project.test_sets else [Scope()]
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [] if project.test_sets else [CheckScope()]
 
     def requirement(self, project: Project, name: str) -> str:
         return "A test set shall be assessed."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         return inconclusive(
             "No data set has the test role, so nothing shows that the test data covers the ODD.",
             "Add the test set, or give one `role: test`. If it is assessed elsewhere, record a deviation.",
         )
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         return assessment.bindings.odd, {name: assessment.project.role(name) for name in assessment.project.datasets}

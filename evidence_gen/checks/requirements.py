@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope, no_rows, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, no_rows, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, percent
@@ -19,8 +19,8 @@ class RequirementCheck(CheckKind):
     optional, follows = True, "missing"
     examples = ("violations",)
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope(dataset, name) for dataset in project.datasets for name in project.rules_of(dataset)]
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope(dataset, name) for dataset in project.datasets for name in project.rules_of(dataset)]
 
     def requirement_id(self, name: str) -> str:
         return name or super().requirement_id(name)
@@ -28,7 +28,7 @@ class RequirementCheck(CheckKind):
     def requirement(self, project: Project, name: str) -> str:
         return project.requirement(name).text if name else "Each data set shall obey the applicant's rules."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         measured = assessment.measurements.datasets[scope.dataset]
         if (tally := measured.tally) is None:
             return unsupplied("single rows")
@@ -42,10 +42,10 @@ class RequirementCheck(CheckKind):
             return inconclusive(f"{finding} A set of this size could not fail.", "Give `max_violations` as a share.")
         return unless_planned(met(finding), measured.planned_rows)
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return parameters_in(project, project.requirement(scope.name).rule or "")
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         """A count cannot tell other violations from those that were justified, so the files are bound too."""
         stated = stated_as(assessment.project.requirement(scope.name), "criterion", without=("item", "datasets"))
         measured = assessment.measurements.datasets[scope.dataset]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, unsupplied
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import quantity
@@ -50,9 +50,9 @@ class ResolutionCheck(CheckKind):
     tables = ("quality",)
     optional, follows = True, "missing"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
         names = [name for name, each in project.odd.items() if each.accuracy and each.required_step]
-        return [Scope(dataset, name) for dataset in project.datasets for name in names]
+        return [CheckScope(dataset, name) for dataset in project.datasets for name in names]
 
     def requirement(self, project: Project, name: str) -> str:
         if not name:
@@ -60,7 +60,7 @@ class ResolutionCheck(CheckKind):
         parameter = project.odd[name]
         return f"{name} shall be recorded in steps of at most {quantity(_required(parameter), parameter.unit)}."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         measured, parameter = assessment.measurements.datasets[scope.dataset], assessment.project.odd[scope.name]
         if measured.tally is None:
             return unsupplied("single values")
@@ -74,7 +74,7 @@ class ResolutionCheck(CheckKind):
             return not_met(finding, "Supply the values as they were recorded, or record a deviation.")
         return inconclusive(finding, "Supply more data, so that the step shows, or record a deviation.")
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         parameter, measured = assessment.project.odd[scope.name], assessment.measurements.datasets[scope.dataset]
         return parameter.accuracy, parameter.resolution, parameter.unit, file_hashes(measured)
 

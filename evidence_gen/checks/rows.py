@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, Scope, no_rows, unsupplied
+from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, CheckScope, no_rows, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import count, listing, percent
@@ -28,7 +28,7 @@ class OutsideCheck(CheckKind):
         text = f"At most {percent(project.criteria.max_outside)} of each data set's rows shall lie outside the ODD."
         return text + exceptions(project, "", lambda criteria: percent(criteria.max_outside))
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         project, dataset = assessment.project, assessment.datasets[scope.dataset]
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
@@ -39,7 +39,7 @@ class OutsideCheck(CheckKind):
         causes = main_causes(assessment.domain, dataset)
         return verdict.adding(f"Causes: {causes}.") if causes else verdict
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         if measured.tally is None:
             return file_hashes(measured)
@@ -88,12 +88,12 @@ class MissingCheck(CheckKind):
     tables = ("rows",)
     criteria = ("max_missing",)
 
-    def scopes(self, project: Project) -> Iterator[Scope]:
+    def scopes(self, project: Project) -> Iterator[CheckScope]:
         for key in project.within_odd:
             dataset = project.datasets[key]
-            yield from (Scope(key, name) for name in project.odd)
+            yield from (CheckScope(key, name) for name in project.odd)
             if _limits_rows(project, key) and not (dataset.counts or dataset.reported):
-                yield Scope(key)
+                yield CheckScope(key)
 
     def requirement(self, project: Project, name: str) -> str:
         def share(criteria: Criteria) -> str:
@@ -108,7 +108,7 @@ class MissingCheck(CheckKind):
             return f"At most {usual} of each data set's rows shall lack any parameter{filters}.{others}"
         return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"
 
-    def judge(self, assessment: Assessment, scope: Scope) -> Verdict:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         dataset = assessment.datasets[scope.dataset]
         criteria = assessment.project.criteria_for(scope.dataset, scope.name)
         if not scope.name:
@@ -117,7 +117,7 @@ class MissingCheck(CheckKind):
             return unsupplied("missing values")
         return _judge_share("Missing", missing, dataset, criteria.max_missing, _FILL_IN)
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
         if measured.tally is None:
             return file_hashes(measured)

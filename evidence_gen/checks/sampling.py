@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
@@ -27,7 +27,7 @@ class SamplingCheck(CheckKind):
         text = f"Each data set shall hold {demand(project.criteria)}."
         return text + exceptions(project, "", demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> SamplingResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> SamplingResult:
         project, name = assessment.project, scope.dataset
         measured, draws = assessment.measurements.datasets[name], assessment.draws[name]
         verdict = _verdict(project.datasets[name], draws, project.criteria_for(name).min_draws)
@@ -46,9 +46,9 @@ class SamplingCheck(CheckKind):
         )
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        return {"sampling": assessment.result(self.name, Scope(dataset))}
+        return {"sampling": assessment.result(self.name, CheckScope(dataset))}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured, draws = assessment.measurements.datasets[scope.dataset], assessment.draws[scope.dataset]
         statement = stated_as(
             assessment.project.datasets[scope.dataset], "identity", "assumption", without=("role", "disjoint")
@@ -57,7 +57,7 @@ class SamplingCheck(CheckKind):
         repeats = [measured.image_repeats.count] if measured.image_repeats else []
         return statement, counts, int(draws.effective), draws.refuted, *repeats
 
-    def image_exhibits(self, measurements: Measurements, scope: Scope) -> list[Exhibit]:
+    def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
         repeats = measurements.datasets[scope.dataset].image_repeats
         return [("figure", "image-copies", scope.dataset, scope.dataset)] if repeats and repeats.examples else []
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult, compose, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import PairTables
@@ -21,8 +21,8 @@ class ScenarioCheck(CheckKind):
     name, code, chapter = "scenario", "SCN", "completeness"
     optional, follows = True, "completeness"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return [Scope(dataset, name) for dataset in project.within_odd for name in project.scenarios]
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return [CheckScope(dataset, name) for dataset in project.within_odd for name in project.scenarios]
 
     def requirement(self, project: Project, name: str) -> str:
         if not name:
@@ -30,7 +30,7 @@ class ScenarioCheck(CheckKind):
         least = count(project.scenarios[name].min_draws, "independent draw")
         return f"Each data set shall hold at least {least} in the scenario {name}."
 
-    def judge(self, assessment: Assessment, scope: Scope) -> ScenarioResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> ScenarioResult:
         """Like completeness it is a plain fact about the data, so too few draws are never put down to chance."""
         measured, draws = assessment.measurements.datasets[scope.dataset], assessment.draws[scope.dataset]
         if measured.tally is None:
@@ -55,17 +55,19 @@ class ScenarioCheck(CheckKind):
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
         if dataset not in assessment.project.within_odd:
             return {}
-        results = {name: assessment.result(self.name, Scope(dataset, name)) for name in assessment.project.scenarios}
+        results = {
+            name: assessment.result(self.name, CheckScope(dataset, name)) for name in assessment.project.scenarios
+        }
         tables = assessment.pair_tables.get(dataset)
         return {"scenarios": results, "extremes": _draws_at_extremes(assessment.domain, tables) if tables else []}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured, result = assessment.measurements.datasets[scope.dataset], assessment.once(self.judge, scope)
         declared = stated_as(assessment.project.scenarios[scope.name], "definition", "criterion", "reason")
         counts = (result.rows, result.draws) if measured.tally else file_hashes(measured)
         return declared, assessment.bindings.odd, counts
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return parameters_in(project, project.scenarios[scope.name].when, on_odd=True)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     PairGap,
@@ -37,9 +37,9 @@ class SimilarityCheck(CheckKind):
     criteria = ("tiers", "confidence", "min_draws", "scope", "completeness")
     optional, follows = True, "representativeness"
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
         names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
-        return map(Scope, names) if project.test_sets and project.varying else ()
+        return map(CheckScope, names) if project.test_sets and project.varying else ()
 
     def requirement(self, project: Project, name: str) -> str:
         return (
@@ -47,7 +47,7 @@ class SimilarityCheck(CheckKind):
             "and the test data by more than the limit for V."
         )
 
-    def judge(self, assessment: Assessment, scope: Scope) -> SimilarityResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> SimilarityResult:
         project, tables = assessment.project, assessment.pair_tables
         name, tests = scope.dataset, project.test_sets
         if obstacle := next(filter(None, (_obstacle(assessment, each) for each in (name, *tests))), None):
@@ -72,10 +72,10 @@ class SimilarityCheck(CheckKind):
         return _no_difference(found, [name, *tests], assessment)
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        is_checked = Scope(dataset) in self.scopes(assessment.project)
-        return {"similarity": assessment.result(self.name, Scope(dataset))} if is_checked else {}
+        is_checked = CheckScope(dataset) in self.scopes(assessment.project)
+        return {"similarity": assessment.result(self.name, CheckScope(dataset))} if is_checked else {}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, bindings = assessment.project, assessment.bindings
         sets = {}
         for name in (scope.dataset, *project.test_sets):
@@ -85,10 +85,10 @@ class SimilarityCheck(CheckKind):
             sets[name] = counts, int(assessment.draws[name].effective)
         return bindings.odd, {name: stated_as(each, "criterion") for name, each in project.odd.items()}, sets
 
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: Scope) -> Iterable[str]:
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return (name for gap in _gaps(dataset) for name in gap.parameters)
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         """A parameter that differs shows in its histograms, and a pair in its maps."""
         figures = [
             ("figure", self.name, scope.dataset) if gap.maps else ("figure", "distribution", *gap.parameters)
@@ -140,7 +140,7 @@ def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
 
 def _no_difference(found: Sequence[_Difference], names: Sequence[str], assessment: Assessment) -> SimilarityResult:
     """Finding nothing says little with few draws, so the verdict says how much could have gone unseen."""
-    if few := [name for name in names if assessment.result("sampling", Scope(name)).status != "met"]:
+    if few := [name for name in names if assessment.result("sampling", CheckScope(name)).status != "met"]:
         finding = f"There are too few draws in {listing(few)} for a comparison."
         return compose(SimilarityResult, inconclusive(finding, "Close the gap in sampling."))
     if unsettled := [" × ".join(each.names) for each in found if each.high is None]:

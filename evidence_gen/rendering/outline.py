@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations, groupby
 from typing import TypeVar
 
-from evidence_gen.checks.base import Scope
+from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
@@ -61,7 +61,7 @@ class Outline:
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
 
     def check(self, kind: str, dataset: str = "", name: str = "") -> TracedCheck | None:
-        return self.results.check.get(KINDS[kind].check_id(Scope(dataset, name)))
+        return self.results.check.get(KINDS[kind].check_id(CheckScope(dataset, name)))
 
     def link_evidence(self, item: Item, link: Link) -> list[ReferenceKey]:
         if link.check:

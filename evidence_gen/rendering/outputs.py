@@ -5,8 +5,8 @@ import hashlib
 
 from evidence_gen.common import serialising
 from evidence_gen.project.model import Project
+from evidence_gen.rendering import Formats
 from evidence_gen.rendering.exports import junit, lists, matrix, reqif
-from evidence_gen.rendering.formats import Formats
 from evidence_gen.rendering.pages import Pages
 from evidence_gen.rendering.pdf import PendingPdf
 from evidence_gen.rendering.theme import Theme

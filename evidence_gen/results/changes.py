@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
 
-from evidence_gen.checks.base import Scope
+from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.shared.bindings import Bindings
@@ -128,7 +128,7 @@ def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping
         moved = _arrows(parameter_figures(before), parameter_figures(after))
         if moved or before.counts != after.counts:
             text = f"{name}, {parameter}: {moved or 'the counts per bin changed slightly'}."
-            check = RepresentativenessCheck().check_id(Scope(name, owners.get(parameter, parameter)))
+            check = RepresentativenessCheck().check_id(CheckScope(name, owners.get(parameter, parameter)))
             yield Change("measures", text) if new.role == "robustness" else Change("measures", text, subject=check)
 
 

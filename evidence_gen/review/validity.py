@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from evidence_gen.checks.base import Assessment, Scope
+from evidence_gen.checks.base import Assessment, CheckScope
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.shared.parts import Parts, region_fault
@@ -70,7 +70,7 @@ def _is_settled(subject: str, evidence: Evidence) -> bool:
         return evidence.checks[subject].status == "met"
     if subject in evidence.wirings:
         return evidence.wirings[subject].needs_no_record
-    return any(kind.lacking_role and kind.check_id(Scope()) == subject for kind in KINDS.values())
+    return any(kind.lacking_role and kind.check_id(CheckScope()) == subject for kind in KINDS.values())
 
 
 def _closing(

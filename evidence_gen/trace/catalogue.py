@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
-from evidence_gen.checks.base import Scope
+from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Model, Name, Text
@@ -140,7 +140,7 @@ def _own_requirements(catalogues: Sequence[Catalogue], project: Project) -> Iter
     """Each is tied to an item, and has an id that the dossier does not give to one of its own."""
     items = [item for catalogue in catalogues for item in catalogue.mapping]
     kinds = [kind for name, kind in KINDS.items() if name != "requirement"]
-    taken = {kind.requirement_id(scope.name) for kind in kinds for scope in (Scope(), *kind.scopes(project))}
+    taken = {kind.requirement_id(scope.name) for kind in kinds for scope in (CheckScope(), *kind.scopes(project))}
     objectives = (name for catalogue in catalogues for name in catalogue.objectives)
     prefixes = ("DQR-SET-", *(f"DQR-{name}-" for name in objectives))
     for own in project.requirements:

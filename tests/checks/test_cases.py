@@ -5,7 +5,7 @@ import pytest
 from support import UNIFORM, edit_project, read_csv, run, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.checks.base import Scope
+from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS, assess_measurements
 
 PHASES = ["climb", "level", "descent"]
@@ -124,7 +124,7 @@ def test_a_change_to_a_case_is_flagged_and_makes_records_stale(short_climb, tmp_
 def test_a_deviation_on_a_region_covers_only_the_cases_that_it_names(short_climb, phases, closed):
     results = evidence_gen.assess(short_climb[0])
     assessment = assess_measurements(results.project, results.measurements)
-    parts = KINDS["representativeness"].parts(assessment, Scope("test", "speed"))
+    parts = KINDS["representativeness"].parts(assessment, CheckScope("test", "speed"))
     assert (parts.left([{"speed": ["360", "400"], "phase": phases}]) == "") == closed
 
 

@@ -10,7 +10,7 @@ from support import DOCUMENT, edit_project, flight_project, flights, uniform, wr
 
 import evidence_gen
 from evidence_gen import review
-from evidence_gen.rendering.formats import Formats
+from evidence_gen.rendering import Formats
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.outputs import Renderer
 from evidence_gen.rendering.summary import Summary

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, Exhibit, ResolvedTarget, Scope, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Diagnosis,
@@ -39,8 +39,8 @@ class RepresentativenessCheck(CheckKind):
     criteria = ("confidence", "min_draws", "min_per_bin", "min_share", "scope")
     listed_when_met = True
 
-    def scopes(self, project: Project) -> Iterable[Scope]:
-        return (Scope(dataset, name) for dataset in project.within_odd for name in project.odd)
+    def scopes(self, project: Project) -> Iterable[CheckScope]:
+        return (CheckScope(dataset, name) for dataset in project.within_odd for name in project.odd)
 
     def requirement(self, project: Project, name: str) -> str:
         parameter = project.odd[name]
@@ -60,7 +60,7 @@ class RepresentativenessCheck(CheckKind):
             )
         return text + exceptions(project, name, demand)
 
-    def judge(self, assessment: Assessment, scope: Scope) -> ParameterResult:
+    def judge(self, assessment: Assessment, scope: CheckScope) -> ParameterResult:
         """`scope.name` may also be the key of one case. A parameter with cases gets the worst of their results."""
         dataset, key, domain = scope.dataset, scope.name, assessment.domains[scope.dataset]
         target = assessment.targets[dataset][key]
@@ -69,15 +69,15 @@ class RepresentativenessCheck(CheckKind):
         measured, draws = assessment.measurements.datasets[dataset], assessment.draws[dataset]
         result = assess_subject(domain, domain.subjects[key], measured, draws, target)
         if cases := domain.cases.get(key):
-            results = {case.key: assessment.once(self.judge, Scope(dataset, case.key)) for case in cases}
+            results = {case.key: assessment.once(self.judge, CheckScope(dataset, case.key)) for case in cases}
             return worst_of_cases(result, cases, results)
         return result
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        results = {key: assessment.result(self.name, Scope(dataset, key)) for key in assessment.domain.subjects}
+        results = {key: assessment.result(self.name, CheckScope(dataset, key)) for key in assessment.domain.subjects}
         return {"parameters": results, "representativeness": representativeness_of(assessment, dataset)}
 
-    def bound_to(self, assessment: Assessment, scope: Scope) -> object:
+    def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         bindings, measurements, name = assessment.bindings, assessment.measurements, scope.name
         results = assessment.datasets[scope.dataset].parameters
         overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
@@ -95,11 +95,11 @@ class RepresentativenessCheck(CheckKind):
             ),
         )
 
-    def parts(self, assessment: Assessment, scope: Scope) -> Parts | None:
+    def parts(self, assessment: Assessment, scope: CheckScope) -> Parts | None:
         criteria = assessment.project.criteria_for(scope.dataset, scope.name)
         return bin_parts(assessment.domain, scope.name, assessment.datasets[scope.dataset].parameters, criteria)
 
-    def exhibits(self, dataset: AssessedDataset | None, scope: Scope) -> list[Exhibit]:
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         results = dataset.parameters if dataset else {}
         subjects = [*failing_cases(scope.name, results), scope.name] if dataset else []
         figures = [("figure", "distribution", key) for key in subjects if len(results[key].counts or ()) > 1]
@@ -127,7 +127,7 @@ def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:
 
 def representativeness_of(assessment: Assessment, dataset: str) -> Status:
     """The worst status of the set's subjects, which is the first stage of the paper's loop."""
-    scopes = (Scope(dataset, key) for key in assessment.domain.subjects)
+    scopes = (CheckScope(dataset, key) for key in assessment.domain.subjects)
     return worst(assessment.result(RepresentativenessCheck.name, scope).status for scope in scopes)
 
 

@@ -14,7 +14,7 @@ from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.bounds import Sample, kish
 
-_REPEATED_IDS = 0.01  # of the rows, from which they are not all separate draws
+_REPEATED_IDS = 0.01  # if more of the rows than this repeat an id, the rows are not separate draws
 _UNSTATED = inconclusive(
     "Nothing says what the independent draws are, and the rows of one flight or run are not independent.",
     "Add `group: COLUMN` with the column that names the flight or run. "
@@ -33,7 +33,7 @@ class Draws:
     groups: int | None = None  # None where each row is one
     noun: str = "row"
     correlation: float | None = None  # between neighbours of different draws, the highest of any parameter
-    doubt: Verdict | None = None  # why nothing that rests on them is met
+    doubt: Verdict | None = None  # why no check that rests on these draws can be met
     refuted: bool = False  # the doubt is so grave that a failure may be chance too
 
     def sample(self, counts: Floats, tally: ParameterTally | None = None) -> Sample:
