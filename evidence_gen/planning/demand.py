@@ -9,8 +9,7 @@ import numpy as np
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness import finer
 from evidence_gen.checks.representativeness.counted import Counted, fit_of
-from evidence_gen.checks.representativeness.coverage import judge_coverage
-from evidence_gen.checks.representativeness.rules import is_met
+from evidence_gen.checks.representativeness.rules import is_met, judge_coverage
 from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition

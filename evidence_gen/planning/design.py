@@ -8,7 +8,7 @@ from typing import cast
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.checks.base import Assessment, Scope
+from evidence_gen.checks.base import Assessment, CheckScope
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.dependence import Claims, DependenceCheck
 from evidence_gen.checks.shared.pair_tables import PairTables
@@ -247,7 +247,7 @@ def _dependence_faults(made: Design, assessment: Assessment, dataset: str) -> fl
     project, domain, old = assessment.project, assessment.domain, assessment.pair_tables.get(dataset)
     if not (made.rows and old and domain.strength > 1):
         return 0
-    before = assessment.once(_CHECK.judge, Scope(dataset))
+    before = assessment.once(_CHECK.judge, CheckScope(dataset))
     if before.status != "met" and (project.criteria_for(dataset).min_share or 0) > _MOST_SHARE:
         return 0
     left_out = (Dependent(between=pair, rationale="It fails without the plan.") for pair in before.failing)
@@ -260,5 +260,5 @@ def _dependence_faults(made: Design, assessment: Assessment, dataset: str) -> fl
         for (one, other), table in added.items():
             table += np.bincount(cells[one] * table.shape[1] + cells[other], minlength=table.size).reshape(table.shape)
     rehearsal.pair_tables[dataset] = _TablesWithPlan(domain, old.tally, old.draws, added, made)
-    after = _CHECK.judge(rehearsal, Scope(dataset))
+    after = _CHECK.judge(rehearsal, CheckScope(dataset))
     return 0 if after.status == "met" else len(after.failing) or 0.5

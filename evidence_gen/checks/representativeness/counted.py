@@ -8,9 +8,8 @@ import numpy as np
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
 from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
 from evidence_gen.checks.representativeness import causes, finer
-from evidence_gen.checks.representativeness.coverage import judge_coverage
 from evidence_gen.checks.representativeness.gate import describe_gaps, judge_gate, locate_gaps
-from evidence_gen.checks.representativeness.rules import Fit, judge
+from evidence_gen.checks.representativeness.rules import Fit, judge, judge_coverage
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, quantity

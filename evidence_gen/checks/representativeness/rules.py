@@ -3,20 +3,23 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from evidence_gen.checks.base import ADD_DATA
-from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met
-from evidence_gen.checks.representativeness.gate import Gate
+from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive, met, not_met
+from evidence_gen.checks.representativeness.gate import Gate, join_gaps
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.wording import about, count, measure, number, percent
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.wording import about, count, listing, measure, number, percent
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
-from evidence_gen.stats import measures
-from evidence_gen.stats.bounds import Comparison, Estimate
+from evidence_gen.stats import measures, power
+from evidence_gen.stats.bounds import Comparison, Estimate, Sample
 from evidence_gen.stats.power import PROBABLY
 
 LEAST_BINS = 10
 _NOT_CHANCE = "More of the same data will not mend this."
-_GROWTHS = [1.2**power for power in range(1, 64)]  # up to 100,000 times the draws
+_GROWTHS = [1.2**step for step in range(1, 64)]  # up to 100,000 times the draws
 
 
 @dataclass(frozen=True)
@@ -182,3 +185,35 @@ def _would_settle(fit: Fit, growth: float, reference_growth: float) -> bool:
     spread = estimate.after(truth, growth, reference_growth).spread
     unlucky = estimate.after(truth - PROBABLY * spread, growth, reference_growth)
     return unlucky.is_above(limit, fit.criteria.confidence)
+
+
+def judge_coverage(
+    axis: Axis, sample: Sample, draws: Draws, groups_per_bin: Floats | None, criteria: Criteria
+) -> tuple[Verdict, list[Gap]]:
+    """The verdict where the target claims no share: the bin gate alone.
+
+    A bin below `min_per_bin` is then a plain fact about the data, as an empty cell is.
+    """
+    counts, least, needed = sample.counts, power.min_per_bin(criteria), power.draws_needed(criteria)
+    at_most = counts if groups_per_bin is None else groups_per_bin
+    at_least = sample.draws_per_bin if groups_per_bin is None else groups_per_bin
+    failing = at_most < least
+    thin = (at_least < needed) | (sample.draws_per_bin < power.LEAST_DRAWS)
+    kinds = np.select([counts == 0, failing, thin], [0, 1, 2], -1).tolist()
+    short = np.maximum(needed - np.minimum(at_least, counts), 1)
+    gaps = join_gaps(axis, kinds, counts, np.zeros(len(counts)), short)
+    bins = f"of {count(len(counts), 'bin')}"
+    if failing.any():
+        lack = "no row" if least == 1 else f"fewer than {count(least, draws.noun)}"
+        where = listing((gap.where for gap in gaps if gap.kind != "under-sampled"), 4)
+        return not_met(f"{axis.name} has {lack} in {int(failing.sum()):,} {bins}: {where}.", ADD_DATA), gaps
+    if draws.doubt:
+        return draws.doubt.adding("Every bin holds rows."), gaps
+    if thin.any():
+        where = listing((gap.where for gap in gaps), 4)
+        finding = f"Fewer than {count(needed, draws.noun)} are shown to lie in {int(thin.sum()):,} {bins}: {where}."
+        return inconclusive(finding, f"Add {draws.noun}s there, or use wider bins."), gaps
+    if (size := math.floor(sample.draws + 1e-9)) < criteria.min_draws:
+        finding = f"Too little to judge: {count(size, 'draw')}; the minimum is {criteria.min_draws:,}."
+        return inconclusive(finding, f"Add {draws.noun}s."), gaps
+    return met(f"Every bin holds at least {count(needed, draws.noun)}. No share is claimed."), gaps
