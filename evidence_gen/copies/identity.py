@@ -18,7 +18,7 @@ Words = NDArray[np.uint64]
 Digests = NDArray[np.uint64]
 """Two rows of 64-bit words, one column for each row of data."""
 
-_LENGTH = np.uint64(2**32 - 1)  # the bits of a second word that `with_lengths` takes
+_LOW_BITS = np.uint64(2**32 - 1)  # of a second word, which `with_lengths` and `with_labels` fill
 _SEEDS = np.array([[0x9E3779B97F4A7C15], [0xD1B54A32D192ED03]], np.uint64)
 
 
@@ -87,8 +87,7 @@ def compared_values(values: Floats, axis: Axis) -> Floats:
 
 
 def value_words(values: Floats, axis: Axis) -> Words:
-    compared = compared_values(values, axis)
-    return float_words(compared + 0.0)
+    return float_words(compared_values(values, axis) + 0.0)
 
 
 def float_words(numbers: Floats) -> Words:
@@ -128,31 +127,28 @@ def starts_of_equal(digests: Digests) -> Positions:
 
 def with_lengths(digests: Digests, lengths: Counts) -> Digests:
     """Stretches of one group's rows: 96 bits of the group's digest, then the number of rows."""
-    return np.stack([digests[0], digests[1] & ~_LENGTH | lengths.astype(np.uint64)])
+    return np.stack([digests[0], digests[1] & ~_LOW_BITS | lengths.astype(np.uint64)])
 
 
 def group_sizes(stretches: Digests) -> Counts:
     """The rows of each group, from the output of `with_lengths`."""
     ordered = stretches.take(np.lexsort(stretches[::-1]), axis=1)
-    groups = np.stack([ordered[0], ordered[1] & ~_LENGTH])
+    groups = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
     starts = starts_of_equal(groups)
-    return np.add.reduceat((ordered[1] & _LENGTH).astype(np.int64), starts)
-
-
-_LABEL_BITS = np.uint64(2**32 - 1)
+    return np.add.reduceat((ordered[1] & _LOW_BITS).astype(np.int64), starts)
 
 
 def with_labels(inputs: Digests, labels: Texts, known: Flags) -> Digests:
     """For each row that has its label and all its inputs: 96 bits of the inputs' digest, then 32 of the label's."""
     words = np.array([zlib.crc32(cell_key(name).encode()) for name in labels.names], np.uint64)
     rows = np.flatnonzero(known & (labels.codes >= 0))
-    return np.stack([inputs[0, rows], inputs[1, rows] & ~_LABEL_BITS | words[labels.codes[rows]]])
+    return np.stack([inputs[0, rows], inputs[1, rows] & ~_LOW_BITS | words[labels.codes[rows]]])
 
 
 def conflicting(labelled: Digests) -> tuple[Digests, int]:
     """From the output of `with_labels`: each input that has several labels, in order, and the rows of them all."""
     ordered = labelled.take(np.lexsort(labelled[::-1]), axis=1)
-    inputs = np.stack([ordered[0], ordered[1] & ~_LABEL_BITS])
+    inputs = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
     starts = starts_of_equal(inputs)
     rows = np.diff(starts, append=inputs.shape[1])
     several = ordered[1, starts] != ordered[1, starts + rows - 1]

@@ -47,17 +47,9 @@ def _places(values: Floats, axis: Axis) -> Places:
     return ((compared_values(values, axis) - low) / (high - low or 1)).astype(np.float32)
 
 
-def _group_names(hashes: Words, groups: Digests | None) -> Words:
-    return np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
-
-
 def value_digests(hashes: Words, groups: Digests) -> Digests:
     """A digest for each row. `DistinctRows.digests` gives one for all equal rows of a group, but needs a sort."""
-    return _digests(hashes, _group_names(hashes, groups), np.ones_like(hashes))
-
-
-def _digests(hashes: Words, names: Words, counts: Words) -> Digests:
-    return np.stack([hashes, (names << COUNT_BITS) | counts])
+    return np.stack([hashes, (groups[1] >> COUNT_BITS << COUNT_BITS) | np.uint64(1)])
 
 
 @dataclass(frozen=True)
@@ -71,12 +63,12 @@ class DistinctRows:
 
     @classmethod
     def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
-        names = _group_names(hashes, groups)
+        names = np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
         rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
         return cls(rows, hashes[rows], names[rows], counts)
 
     def digests(self) -> Digests:
-        return _digests(self.hashes, self.groups, self.counts.astype(np.uint64))
+        return np.stack([self.hashes, (self.groups << COUNT_BITS) | self.counts.astype(np.uint64)])
 
 
 @dataclass(frozen=True)
@@ -89,11 +81,11 @@ class RowSample:
     places: Places
     limit: int = NO_LIMIT
 
-    def take(self, rows: Positions, limit: int) -> "RowSample":
-        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places.take(rows, axis=1), limit)
-
     def below(self, limit: int) -> "RowSample":
-        return self if limit >= self.limit else self.take(np.flatnonzero(self.keys < np.uint64(limit)), limit)
+        if limit >= self.limit:
+            return self
+        rows = np.flatnonzero(self.keys < np.uint64(limit))
+        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places.take(rows, axis=1), limit)
 
     def bounded(self) -> "RowSample":
         if len(self.keys) <= SAMPLE_ROWS:

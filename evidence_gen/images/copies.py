@@ -89,9 +89,7 @@ class ImageComparer:
         index = np.arange(len(self._table))
         counted_already = (nearest.image[nearest.image] == index) & (index < nearest.image)
         found = np.flatnonzero((nearest.distance <= self._own_limit) & ~counted_already)
-        examples = tuple(
-            self._pair(self, at, nearest.image[at], nearest.distance[at]) for at in _spread(found, nearest)
-        )
+        examples = self._examples(found, nearest, self)
         return ImageCopies(len(index), len(found), int(identical[found].sum()), self._own_limit, examples)
 
     def copies_in(self, other: "ImageComparer") -> ImageCopies:
@@ -108,10 +106,7 @@ class ImageComparer:
         found = np.flatnonzero(apart <= limit)
         unusual = np.clip(np.median(nearest.distance) / _MARGIN, RECOMPRESSED, DISGUISED)
         undecided = np.flatnonzero((apart > limit) & (apart <= unusual))
-        examples = tuple(
-            self._pair(other, index, nearest.image[index] - size, apart[index])
-            for index in _spread(found if len(found) else undecided, nearest)
-        )
+        examples = self._examples(found if len(found) else undecided, Nearest(nearest.image - size, apart), other)
         too_close, near_repeats = int((apart < beyond_chance).sum()), self._near_repeats() + other._near_repeats()
         equal = int(identical[:size].sum())
         return ImageCopies(size, len(found), equal, limit, examples, len(undecided), too_close, near_repeats)
@@ -120,8 +115,14 @@ class ImageComparer:
         nearest, identical = self._own
         return int(((nearest.distance <= self._own_limit) & ~identical).sum())
 
-    def _pair(self, other: "ImageComparer", index: int, other_index: int, distance: float) -> ImagePair:
-        return ImagePair(self._table.show(index), other._table.show(other_index), round(float(distance), 6))
+    def _examples(self, found: Positions, nearest: Nearest, other: "ImageComparer") -> tuple[ImagePair, ...]:
+        """From the closest pair to the farthest, so that a reader sees the doubtful ones too."""
+        ordered = found[np.argsort(nearest.distance[found], kind="stable")]
+        spread = [ordered[round(at)] for at in np.linspace(0, len(found) - 1, min(len(found), _EXAMPLES))]
+        return tuple(
+            ImagePair(self._table.show(at), other._table.show(nearest.image[at]), round(float(nearest.distance[at]), 6))
+            for at in spread
+        )
 
 
 def _hash_words(hashes: NDArray[np.uint8]) -> NDArray[np.void]:
@@ -141,12 +142,6 @@ def _matches(signatures: Signatures, hashes: NDArray[np.uint8], groups: Position
     identical = twins >= 0
     nearest.image[identical], nearest.distance[identical] = twins[identical], 0
     return nearest, identical
-
-
-def _spread(found: Positions, nearest: Nearest) -> list[int]:
-    """From the closest pair to the farthest, so that a reader sees the doubtful ones too."""
-    ordered = found[np.argsort(nearest.distance[found], kind="stable")]
-    return [int(ordered[round(at)]) for at in np.linspace(0, len(found) - 1, min(len(found), _EXAMPLES))]
 
 
 def _rounded(limit: float) -> float:

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 _FORMATS = ("JPEG", "PNG", "TIFF")
+_LOCK = threading.Lock()
+_SETTINGS_BEFORE: list[bool] = []
 _RESTORE = "Restore the file, or leave the row out with `where`."
 
 
@@ -67,7 +69,7 @@ def decode(content: bytes, enough: tuple[int, int] | None = None) -> Image:
 
     too_large = Fault(f"has more than {limits.IMAGE_PIXELS:,} pixels", "Reduce it, or cut it into tiles.")
     try:
-        with _STRICTNESS.held():
+        with _strictly():
             image = Image.open(io.BytesIO(content), formats=_FORMATS)
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise too_large
@@ -92,27 +94,16 @@ def _in_plain_mode(image: Image) -> Image:
     return image if image.mode == mode else image.convert(mode)
 
 
-class _Strictness:
+@contextmanager
+def _strictly() -> Iterator[None]:
     """WeasyPrint tells Pillow, for the whole process, to pad a cut image. This undoes that while any thread decodes."""
+    from PIL import ImageFile
 
-    def __init__(self) -> None:
-        self._lock, self._decoding, self._before = threading.Lock(), 0, False
-
-    @contextmanager
-    def held(self) -> Iterator[None]:
-        from PIL import ImageFile
-
-        with self._lock:
-            if not self._decoding:
-                self._before, ImageFile.LOAD_TRUNCATED_IMAGES = ImageFile.LOAD_TRUNCATED_IMAGES, False
-            self._decoding += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._decoding -= 1
-                if not self._decoding:
-                    ImageFile.LOAD_TRUNCATED_IMAGES = self._before
-
-
-_STRICTNESS = _Strictness()
+    with _LOCK:
+        _SETTINGS_BEFORE.append(ImageFile.LOAD_TRUNCATED_IMAGES)
+        ImageFile.LOAD_TRUNCATED_IMAGES = False
+    try:
+        yield
+    finally:
+        with _LOCK:
+            ImageFile.LOAD_TRUNCATED_IMAGES = _SETTINGS_BEFORE.pop()  # the last thread to finish restores the first

@@ -45,6 +45,21 @@ class FileImages:
         uses["group"] = 0 if groups is None else groups[0]
         return cls(tuple(block.names), repack_fields(block.records[_KEPT]), uses)
 
+    @classmethod
+    def joined(cls, blocks: list[tuple[int, "FileImages"]]) -> "FileImages":
+        """A file's blocks, each with the number of rows before it. The list is emptied, to free their memory."""
+        names: list[str] = []
+        for rows_before, block in blocks:
+            block.uses["image"] += len(names)
+            block.uses["row"] += rows_before
+            names += block.names
+        uses = np.concatenate([np.zeros(0, _USE), *(block.uses for _, block in blocks)])
+        images = np.concatenate([np.zeros(0, _IMAGE), *(block.images for _, block in blocks)])
+        blocks.clear()
+        distinct, first, places = np.unique(np.array(names, object), return_index=True, return_inverse=True)
+        uses["image"] = places[uses["image"]]
+        return cls(tuple(distinct), images[first], uses)
+
     def sha256(self) -> str:
         """Of the list that `sha256sum` prints for the names."""
         listing = hashlib.sha256()
@@ -61,35 +76,7 @@ class FileImages:
             return False
 
 
-class ImageGatherer:
-    """Joins a file's blocks. The result does not depend on how the rows were split."""
-
-    def __init__(self, file: str) -> None:
-        self._file = file
-        self._names: list[str] = []
-        self._images, self._uses = [np.zeros(0, _IMAGE)], [np.zeros(0, _USE)]
-
-    def add(self, block: FileImages | None, rows_before: int) -> None:
-        if block is None:
-            return
-        uses = block.uses.copy()
-        uses["image"] += len(self._names)
-        uses["row"] += rows_before
-        self._names += block.names
-        self._images.append(block.images)
-        self._uses.append(uses)
-        _refuse_too_many(sum(map(len, self._uses)), self._file)
-
-    def gathered(self) -> FileImages:
-        """Called once, after the last block."""
-        names, first, places = np.unique(np.array(self._names, object), return_index=True, return_inverse=True)
-        uses = np.concatenate(self._uses)
-        self._images = [np.concatenate(self._images)]  # frees the blocks before the next copy is made
-        uses["image"] = places[uses["image"]]
-        return FileImages(tuple(names), self._images.pop()[first], uses)
-
-
-def _refuse_too_many(rows: int, file: str) -> None:
+def refuse_too_many(rows: int, file: str) -> None:
     if rows > limits.IMAGE_ROWS:
         cause = f"a data set may have at most {limits.IMAGE_ROWS:,} rows with images"
         raise DataError(Problem(cause, "Keep every tenth frame, say, with `where`.", file))
@@ -105,7 +92,7 @@ class TableImages:
         self._files, self._thumbnails = files, thumbnails
         uses = [each.uses for _, _, each in files]
         self._ends, self._uses = np.cumsum(list(map(len, uses))), np.concatenate(uses)
-        _refuse_too_many(len(self._uses), files[-1][0])
+        refuse_too_many(len(self._uses), files[-1][0])
         self.images = np.concatenate([each.images[each.uses["image"]] for _, _, each in files])
         self.groups = np.unique(self._uses["group"], return_inverse=True)[1] if grouped else np.arange(len(self))
 

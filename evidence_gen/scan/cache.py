@@ -11,7 +11,6 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -35,8 +34,7 @@ from evidence_gen.project.effects import stated
 from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
-_CHECKSUM_BYTES, _SIZE_BYTES = 16, 8
-_PROBE_NAME = re.compile(r"[0-9a-f]{16}")
+_CHECKSUM_BYTES = 16
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
 
 
@@ -47,42 +45,12 @@ class _Entry:
     index: tuple[Counts, ...]
     digests_checksum: str
 
-    def packed(self) -> bytes:
-        """A checksum, then in Zstandard: a line of JSON, and after it each array in NumPy's `.npy` format."""
-        arrays = io.BytesIO()
-
-        def set_aside(array: NDArray[Any]) -> object:
-            np.save(arrays, array, allow_pickle=False)
-            return _ARRAY
-
-        content = to_json(self, fallback=set_aside) + b"\n" + arrays.getbuffer()
-        compressed: bytes = len(content).to_bytes(_SIZE_BYTES) + pa.compress(content, "zstd", asbytes=True)
-        return xxh3_128_digest(compressed) + compressed
-
-    @classmethod
-    def unpacked(cls, packed: bytes) -> "_Entry":
-        """Raises `ValueError` for a damaged entry. Nothing is unpickled, so an entry cannot run code."""
-        checksum, compressed = packed[:_CHECKSUM_BYTES], packed[_CHECKSUM_BYTES:]
-        if checksum != xxh3_128_digest(compressed):
-            raise ValueError("damaged cache entry")
-        size = int.from_bytes(compressed[:_SIZE_BYTES])
-        content = io.BytesIO(pa.decompress(compressed[_SIZE_BYTES:], size, "zstd", asbytes=True))
-
-        def restore(value: object) -> object:
-            return np.load(content, allow_pickle=False) if value == _ARRAY else value
-
-        fields = json.loads(content.readline(), object_hook=restore)
-        entry: _Entry = serialising.adapter(_Entry).validate_python(fields)
-        return entry
-
 
 @cache
 def code_digest() -> str:
     """A digest of all our code, so that no other version's entry is ever used."""
-    files = sorted(Path(__file__).parent.parent.rglob("*.py"))
-    return hashlib.sha256(
-        b"".join(map(Path.read_bytes, files)) + f"{np.__version__} {pa.__version__}".encode()
-    ).hexdigest()
+    code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.parent.rglob("*.py"))))
+    return hashlib.sha256(code + f"{np.__version__} {pa.__version__}".encode()).hexdigest()
 
 
 def _settings(job: ScanJob) -> str:
@@ -90,94 +58,92 @@ def _settings(job: ScanJob) -> str:
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     lookups = {prefix: lookup.digest for prefix, lookup in job.lookups.items()}
+    code = code_digest(), version("pillow") if job.table.images else ""
+    counted = job.parameters, job.identities, job.rules, job.features
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
-    return serialising.fingerprint(
-        code_digest(),
-        keys,
-        lookups,
-        version("pillow") if job.table.images else "",
-        job.parameters,
-        job.identities,
-        job.rules,
-        job.features,
-        source.columns,
-        source.csv,
-        source.name,
-        source.folder_keys,
-    )
+    read = source.columns, source.csv, source.name, source.folder_keys
+    return serialising.fingerprint(*code, keys, lookups, *counted, *read)
 
 
-@dataclass(frozen=True)
-class Cache:
-    folder: Path
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
 
-    @classmethod
-    def of_user(cls) -> "Cache":
-        from platformdirs import user_cache_path
+    return Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans"
 
-        return cls(Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans")
 
-    def scan(self, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
-        if not job.cached or job.source.in_memory:
-            return scan_file(job, context)
-        probe = None
-        with suppress(OSError, ValueError), job.source.open_bytes() as file:
-            probe = self.folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
-            if probe.is_dir():
-                file.seek(0)
-                return self._load(probe / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
-        scan, spill = scan_file(job, context)
-        if probe:
-            with suppress(OSError):
-                self._store(probe / scan.facts.record.sha256, scan, spill)
-        return scan, spill
-
-    def _load(self, stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
-        entry = _Entry.unpacked(stem.with_suffix(".scan").read_bytes())
-        spill = Spill(context.scratch(), entry.index)
-        _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
-        if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
-            raise ValueError("damaged cache entry")
-        if entry.scan.images and not entry.scan.images.unchanged(job.image_folder, context.run_images):
-            raise ValueError("an image has changed")
-        stem.parent.touch()
-        context.advance(job.source.size)
-        return entry.scan, spill
-
-    def _store(self, stem: Path, scan: FileScan, spill: Spill) -> None:
-        if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
-            return
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        stem.parent.mkdir(exist_ok=True)
-        replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
-        content = _Entry(scan, tuple(spill.index), _checksum(spill)).packed()
-        replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(content))
-
-    def trim(self) -> None:
-        """Evict the entries that were used longest ago, down to the size limit. Nothing else is counted or touched."""
-        total = 0
-        for age, (_, size, files) in enumerate(sorted(self._entries(), reverse=True)):
-            total += size
-            if total > limits.CACHE_BYTES or age >= limits.CACHE_ENTRIES:
-                with suppress(OSError):
-                    for file in files:
-                        file.unlink(missing_ok=True)
-                    files[0].parent.rmdir()  # fails if it holds anything else
-
-    def _entries(self) -> Iterator[tuple[float, int, list[Path]]]:
-        """For each probe's folder: when it was last used, and the size and paths of our files in it."""
+def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
+    if not job.cached or job.source.in_memory:
+        return scan_file(job, context)
+    probe = None
+    with suppress(OSError, ValueError), job.source.open_bytes() as file:
+        probe = folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
+        if probe.is_dir():
+            file.seek(0)
+            return _load(probe / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
+    scan, spill = scan_file(job, context)
+    if probe:
         with suppress(OSError):
-            for folder in self.folder.iterdir():
-                with suppress(OSError):  # another run may be evicting it
-                    if files := _own_files(folder):
-                        yield folder.stat().st_mtime, sum(file.stat().st_size for file in files), files
+            _store(probe / scan.facts.record.sha256, scan, spill)
+    return scan, spill
 
 
-def _own_files(folder: Path) -> list[Path]:
-    if not _PROBE_NAME.fullmatch(folder.name) or folder.is_symlink():
-        return []
-    named = (file for file in folder.iterdir() if _FILE_NAME.fullmatch(file.name))
-    return [file for file in named if file.is_file() and not file.is_symlink()]
+def _store(stem: Path, scan: FileScan, spill: Spill) -> None:
+    """An entry is a checksum, then in Zstandard a line of JSON, and after it each array in NumPy's `.npy` format."""
+    if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
+        return
+    arrays = io.BytesIO()
+
+    def set_aside(array: NDArray[Any]) -> object:
+        np.save(arrays, array, allow_pickle=False)
+        return _ARRAY
+
+    fields = to_json(_Entry(scan, tuple(spill.index), _checksum(spill)), fallback=set_aside)
+    packed = pa.compress(fields + b"\n" + arrays.getbuffer(), "zstd", asbytes=True)
+    stem.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    stem.parent.mkdir(exist_ok=True)
+    replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
+    replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(xxh3_128_digest(packed) + packed))
+
+
+def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
+    """Raises `ValueError` for a damaged or outdated entry. Nothing is unpickled, so an entry cannot run code."""
+    with stem.with_suffix(".scan").open("rb") as file:
+        checksum, packed = file.read(_CHECKSUM_BYTES), file.read()
+    if checksum != xxh3_128_digest(packed):
+        raise ValueError("damaged cache entry")
+    content = io.BytesIO(pa.input_stream(pa.py_buffer(packed), "zstd").read())
+
+    def restore(value: object) -> object:
+        return np.load(content, allow_pickle=False) if value == _ARRAY else value
+
+    entry = serialising.adapter(_Entry).validate_python(json.loads(content.readline(), object_hook=restore))
+    spill = Spill(context.scratch(), entry.index)
+    _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
+    if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
+        raise ValueError("damaged cache entry")
+    if entry.scan.images and not entry.scan.images.unchanged(job.image_folder, context.run_images):
+        raise ValueError("an image has changed")
+    stem.parent.touch()
+    context.advance(job.source.size)
+    return entry.scan, spill
+
+
+def trim(folder: Path) -> None:
+    """Evict the entries that were used longest ago, down to the size limit. Nothing else is counted or touched."""
+    entries, total = [], 0
+    with suppress(OSError):
+        for probe in folder.glob("[0-9a-f]" * 16):
+            with suppress(OSError):  # another run may be evicting it
+                files = [file for file in probe.iterdir() if _FILE_NAME.fullmatch(file.name) and not file.is_symlink()]
+                if files and not probe.is_symlink():
+                    entries.append((probe.stat().st_mtime, sum(file.stat().st_size for file in files), files))
+    for age, (_, size, files) in enumerate(sorted(entries, reverse=True)):
+        total += size
+        if total > limits.CACHE_BYTES or age >= limits.CACHE_ENTRIES:
+            with suppress(OSError):
+                for file in files:
+                    file.unlink(missing_ok=True)
+                files[0].parent.rmdir()  # fails if it holds anything else
 
 
 def _checksum(spill: Spill) -> str:

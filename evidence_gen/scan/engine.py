@@ -17,7 +17,7 @@ import numpy as np
 from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
 from evidence_gen.copies.spill import pooled
-from evidence_gen.scan.cache import Cache
+from evidence_gen.scan.cache import cache_folder, scan_cached, trim
 from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
 
 T = TypeVar("T")
@@ -56,19 +56,13 @@ class LocalEngine:
     """Files are read on one pool of threads, and their blocks are parsed and counted on another."""
 
     def __init__(
-        self,
-        stack: ExitStack,
-        cache: Cache | None,
-        advance: Callable[[int], Any],
-        threads: int,
-        under: str | None = None,
+        self, stack: ExitStack, folder: Path, cache: Path | None, advance: Callable[[int], Any], threads: int
     ) -> None:
         # Freeing one large block makes glibc keep freed memory, instead of faulting in new pages for every array.
         np.empty(_KEPT_BYTES, np.uint8)
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
         self._pools: dict[tuple[Stream, ...], list[Stream]] = {}
-        folder = stack.enter_context(temporary_folder(under))
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
         images = stack.enter_context(ThreadPoolExecutor(threads))  # blocks wait for these, so they need their own
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
@@ -113,9 +107,9 @@ class LocalEngine:
             context = replace(self.context, run=blocks)
             if tiny and not (self._cache and any(job.cached for job in alike)):  # one temporary file serves them all
                 context = replace(context, scratch=partial(Path, context.scratch()))
-            scan = partial(self._cache.scan if self._cache else scan_file, context=context)
+            scan = partial(scan_cached, self._cache) if self._cache else scan_file
             files = self._in_turn if tiny else partial(self._map, self._files, 2 * self._threads)
-            yield from files(scan, alike)
+            yield from files(partial(scan, context=context), alike)
 
     def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         return function(job, replace(self.context, advance=lambda _: None))
@@ -142,8 +136,8 @@ def local_engine(
     cached: bool, advance: Callable[[int], Any], threads: int | None = None, under: str | None = None
 ) -> Iterator[LocalEngine]:
     """`under` is where the temporary folder goes, by default the system's place for those."""
-    cache = Cache.of_user() if cached else None
-    with ExitStack() as stack:
-        yield LocalEngine(stack, cache, advance, threads or cores(), under)
+    cache = cache_folder() if cached else None
+    with temporary_folder(under) as folder, ExitStack() as stack:
+        yield LocalEngine(stack, folder, cache, advance, threads or cores())
     if cache:
-        cache.trim()
+        trim(cache)

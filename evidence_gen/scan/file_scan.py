@@ -1,6 +1,5 @@
 """One pass over one file: its tally, its hash, and its digests."""
 
-import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -9,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Flags
+from evidence_gen.common.arrays import Counts
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.copies.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
 from evidence_gen.copies.row_sample import (
@@ -27,7 +26,7 @@ from evidence_gen.data.records import FILTER_PART, FileRecord
 from evidence_gen.data.sources import Source
 from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
-from evidence_gen.images.tables import FileImages, ImageGatherer
+from evidence_gen.images.tables import FileImages, refuse_too_many
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.model.criteria import DatasetOverrides
@@ -113,15 +112,13 @@ class ScanContext:
     scratch: Callable[[], Path]  # a path for a temporary file, which is new or may be added to
     run_images: OrderedMap = map
     counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
-    _lock: threading.Lock = field(default_factory=threading.Lock)
 
     def counter(self, job: ScanJob) -> Counter:
         """Built once for all files of a project."""
         key = job.parameters, repr(job.overrides)
-        with self._lock:
-            if key not in self.counters:
-                self.counters[key] = Counter(job.domain())
-            return self.counters[key]
+        if key not in self.counters:  # two threads may both build it, which does no harm
+            self.counters[key] = Counter(job.domain())
+        return self.counters[key]
 
 
 @contextmanager
@@ -201,14 +198,16 @@ class _BlockScanner:
 def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
     name, path = job.source.name, context.scratch()
     tally: Tally | None = None
-    images, features = ImageGatherer(name), FeatureSampler()
+    images, image_rows, features = [], 0, FeatureSampler()
     blanks = np.zeros(len(job.identities), np.int64)
     forms = np.zeros((len(job.keys), len(Form)), np.int64)
     index: list[list[Counts]] = [[] for _ in job.identities]
     with open_values(job, context) as (table, source), path.open("ab") as spill:
         scanner = _BlockScanner(job, source, context.counter(job))
         for rows_before, block in scanner.scan_all(table, context):
-            images.add(block.images, rows_before)
+            if block.images:
+                images.append((rows_before, block.images))
+                refuse_too_many(image_rows := image_rows + len(block.images.uses), name)
             features.add_block(block.features, rows_before, name)
             tally = tally.merge(block.tally) if tally else block.tally
             blanks += block.blanks
@@ -226,7 +225,7 @@ def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
     rows = tally.rows + tally.filtered
     record = FileRecord(name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part)
     record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
-    if gathered := images.gathered() if job.table.images else None:
+    if gathered := FileImages.joined(images) if job.table.images else None:
         record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     samples = tuple(sampler.merged() for sampler in scanner.samplers.values())
@@ -243,19 +242,13 @@ def _unidentified(values: BlockValues, identity: Identity) -> int:
 
 def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
     """A block's digests for the spill. Equal values are merged where they would make one part too large to load."""
-    if identity.kind != "values":
-        return Run.of(_kept(digests, identity, block.inside))
-    run = Run.of(digests if block.groups is None else value_digests(digests[0], block.groups))
-    return Run.of(DistinctRows.of(digests[0], block.groups).digests()) if run.is_uneven else run
-
-
-def _kept(digests: Digests, identity: Identity, inside: Flags | None) -> Digests:
-    """Every row's digest, but a group's only once for each stretch of its rows."""
-    if identity.kind == "draws" and inside is not None:
-        digests = digests.compress(inside, axis=1)
-    if identity.kind in ("group", "draws") and digests.size:
+    if identity.kind == "values":
+        run = Run.of(digests if block.groups is None else value_digests(digests[0], block.groups))
+        return Run.of(DistinctRows.of(digests[0], block.groups).digests()) if run.is_uneven else run
+    if identity.kind == "draws" and block.inside is not None:
+        digests = digests.compress(block.inside, axis=1)
+    if identity.kind in ("group", "draws") and digests.size:  # one digest for each stretch of a group's rows
         starts = starts_of_equal(digests)
-        lengths = np.diff(starts, append=digests.shape[1])
-        digests = digests.take(starts, axis=1)
-        return with_lengths(digests, lengths) if identity.kind == "draws" else digests
-    return digests
+        lengths, digests = np.diff(starts, append=digests.shape[1]), digests.take(starts, axis=1)
+        return Run.of(with_lengths(digests, lengths) if identity.kind == "draws" else digests)
+    return Run.of(digests)

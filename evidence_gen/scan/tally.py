@@ -1,7 +1,9 @@
 """The tally: integer counts, minima and maxima that merge exactly, however the rows were split."""
 
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, get_args
+from typing import Annotated, Any
+
+import numpy as np
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.odd.domain import Domain
@@ -16,38 +18,27 @@ from evidence_gen.scan.collectors.groups import (
     ScenarioTally,
 )
 from evidence_gen.scan.collectors.parameters import CentralValues, Parameters, ParameterTally, Steps
-from evidence_gen.scan.collectors.rows import (
-    AllRows,
-    Classes,
-    IncompleteRows,
-    LabelTally,
-    Period,
-    PeriodCovered,
-    RowsFiltered,
-    RowsFilteredForMissing,
-    RowsOutside,
-    RowsPerExclusion,
-)
+from evidence_gen.scan.collectors.rows import Classes, LabelTally, Period, PeriodCovered
 from evidence_gen.scan.collectors.rules import Rules, RuleTally
 from evidence_gen.scan.placement import PlacedBlock, Placer
 
 
 @dataclass(frozen=True)
 class Tally:
-    """All that the assessment knows of some rows. Each field names its collector.
+    """All that the assessment knows of some rows. A field names its collector, unless it is a plain sum.
 
     A field that format 1 lacks needs a default, which is what a tally of that format then holds.
     """
 
-    rows: Annotated[int, AllRows]
-    outside: Annotated[int, RowsOutside]
-    in_exclusion: Annotated[Counts, RowsPerExclusion]
+    rows: int
+    outside: int
+    in_exclusion: Counts
     parameters: Annotated[dict[str, ParameterTally], Parameters]  # by subject
     cells: Annotated[Counts, RowsPerCell]  # every combination's cells, as `Domain.split` takes them apart
     density: Annotated[Counts, Density]  # the chosen pair's picture, flat
-    incomplete: Annotated[int | None, IncompleteRows] = None  # rows that lack any parameter
-    filtered: Annotated[int, RowsFiltered] = 0  # dropped by `where`, and not among `rows`
-    filtered_missing: Annotated[int, RowsFilteredForMissing] = 0  # of those, for a missing input
+    incomplete: int | None = None  # rows that lack any parameter, inside the ODD or outside
+    filtered: int = 0  # dropped by `where`, and not among `rows`
+    filtered_missing: int = 0  # of those, for a missing input
     bin_groups: Annotated[FirstGroups, GroupsPerBin] = field(default_factory=FirstGroups)
     cell_groups: Annotated[FirstGroups, GroupsPerCell] = field(default_factory=FirstGroups)
     extreme_groups: Annotated[FirstGroups, GroupsAtExtremes] = field(default_factory=FirstGroups)
@@ -58,11 +49,14 @@ class Tally:
     central_values: Annotated[dict[str, CentralValues], Steps] = field(default_factory=dict)  # by parameter
 
     def merge(self, later: "Tally") -> "Tally":
+        sums = {name: getattr(self, name) + getattr(later, name) for name in _SUMS}
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}
-        return Tally(**parts)
+        return Tally(**sums, **parts)
 
 
-_COLLECTORS: dict[str, type[Collector[Any]]] = {each.name: get_args(each.type)[-1] for each in fields(Tally)}
+_MARKS = {each.name: mark for each in fields(Tally) for mark in getattr(each.type, "__metadata__", ())}
+_COLLECTORS: dict[str, type[Collector[Any]]] = {name: mark for name, mark in _MARKS.items() if isinstance(mark, type)}
+_SUMS = [each.name for each in fields(Tally) if each.name not in _COLLECTORS]
 
 
 class Counter(Placer):
@@ -73,4 +67,14 @@ class Counter(Placer):
         self._collectors = {name: kind(domain) for name, kind in _COLLECTORS.items()}
 
     def count(self, block: PlacedBlock) -> Tally:
-        return Tally(**{name: collector.collect(block) for name, collector in self._collectors.items()})
+        values = block.values
+        lacking = [np.isnan(column.numbers) for column in values.parameters.values()] if block.has_missing else []
+        return Tally(
+            rows=values.rows,
+            outside=0 if block.kept is None else values.rows - len(block.kept),
+            in_exclusion=np.array([np.count_nonzero(flags) for flags in block.excluded], np.int64),
+            incomplete=int(np.count_nonzero(np.logical_or.reduce(lacking))),
+            filtered=values.filtered,
+            filtered_missing=values.filtered_missing,
+            **{name: collector.collect(block) for name, collector in self._collectors.items()},
+        )

@@ -27,7 +27,6 @@ from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
 from evidence_gen.scan.engine import ScanEngine, joined
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, ScanJob, open_values
-from evidence_gen.values.source import ValueSource
 
 T = TypeVar("T")
 
@@ -179,12 +178,6 @@ def _among(words: Words, others: Words) -> Flags:
     return flags
 
 
-def _shared(digests: Digests, others: Digests) -> Flags:
-    flags = _among(digests[0], others[0])
-    flags[flags] = _among(digests[1, flags], others[1]) if flags.any() else False
-    return flags
-
-
 def _recurring(sides: list[Digests]) -> list[Digests]:
     """Drops nearly all digests that occur only once, so that the exact comparison has less to sort."""
     recurring = may_recur([digests[0] for digests in sides])
@@ -210,13 +203,14 @@ def _count_conflicts(sides: list[Digests]) -> tuple[int, int, list[int]]:
 def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]]) -> list[_Found]:
     """`places` says for each question which tables are checked, and which are the others."""
     kept = without_lone(tables) if kind == "values" else _recurring(tables)
-    return [_compare(joined([kept[at] for at in own]), [kept[at] for at in others], kind) for own, others in places]
+    compare = _compare_values if kind == "values" else partial(_compare_keys, kind)
+    return [compare(joined([kept[at] for at in own]), [kept[at] for at in others]) for own, others in places]
 
 
-def _compare(checked: Digests, others: list[Digests], kind: str) -> _Found:
-    if kind == "values":
-        return _compare_values(checked, others)
-    flags = [_shared(checked, other) for other in others]
+def _compare_keys(kind: str, checked: Digests, others: list[Digests]) -> _Found:
+    flags = [_among(checked[0], other[0]) for other in others]
+    for each, other in zip(flags, others, strict=True):
+        each[each] = _among(checked[1, each], other[1])
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
     return [*counts, 0], shared[-1][0][0, :EXAMPLES].tolist()
@@ -232,26 +226,22 @@ def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
 
 def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
+
+    @np.errstate(all="ignore")
+    def search(block: Block) -> tuple[int, dict[int, tuple[int, str]]]:
+        values, hits = source.read(block, only=identity), {}
+        words = source.digests(values, identity)[0]
+        for word in sought:
+            for row in np.flatnonzero(words == np.uint64(word))[:1].tolist():
+                hits[word] = values.place_in_block(row), source.identity_text(values, identity, row)[:300]
+        return block.rows, hits
+
     found: dict[int, tuple[int, str]] = {}
     with open_values(job, context) as (table, source):
         before = 0
-        for rows, hits in table.map(partial(_search, source, identity, sought), context.run, context.advance):
+        for rows, hits in table.map(search, context.run, context.advance):
             found = {word: (before + row + 1, text) for word, (row, text) in hits.items()} | found
             before += rows
             if len(found) == len(sought):
                 break
     return found
-
-
-@np.errstate(all="ignore")
-def _search(
-    source: ValueSource, identity: Identity, sought: frozenset[int], block: Block
-) -> tuple[int, dict[int, tuple[int, str]]]:
-    values = source.read(block, only=identity)
-    words = source.digests(values, identity)[0]
-    rows = {word: int(flags.argmax()) for word in sought if (flags := words == np.uint64(word)).any()}
-    hits = {
-        word: (values.place_in_block(row), source.identity_text(values, identity, row)[:300])
-        for word, row in rows.items()
-    }
-    return block.rows, hits

@@ -27,8 +27,6 @@ class Connection:
     def __init__(self, dask: Any, address: str, wait: float) -> None:
         self._dask, self._address, self._long_wait = dask, address, 6 * wait
         self.threads = self._call(self._workers, wait)  # by worker
-        for check in [self.submit("check", int, workers=[each], allow_other_workers=True) for each in self.threads]:
-            self.result(check)
 
     def submit(self, step: str, call: Callable[..., object], *inputs: object, **options: object) -> Any:
         """The task names its code and carries the rest as bytes, so that the scheduler needs no evidence-gen."""

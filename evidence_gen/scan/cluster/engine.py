@@ -18,9 +18,9 @@ from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.scan.cluster import tasks
 from evidence_gen.scan.cluster.connection import Connection
-from evidence_gen.scan.cluster.tasks import Stamp, check_hash
+from evidence_gen.scan.cluster.tasks import check_hash, stamp_of
 from evidence_gen.scan.engine import Stream
-from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
+from evidence_gen.scan.file_scan import FileScan, ScanJob
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch
@@ -31,21 +31,16 @@ _RESULT_BYTES = 256 * 2**20  # a batch with more digests than this is scanned on
 
 
 @dataclass(eq=False)
-class _ScannedBatch:
-    files: list[FileRecord]
-    shares: list[range]
-    scans: list[object]  # for each share of the parts, the task that holds its digests
-
-
-@dataclass(frozen=True)
-class _StartedBatch:
+class _Batch:
     jobs: list[ScanJob]
     call: Callable[[int], object]  # scans them for one share of the parts
-    first: object  # the task for the first share
-    report: object
+    scans: list[object]  # for each share, the task that holds its digests
+    report: object  # the task that tells the files and the shares, and is dropped once it has
+    files: Sequence[FileRecord] = ()
+    shares: Sequence[range] = ()
 
 
-_Handle = list[tuple[_ScannedBatch, int]]
+_Handle = list[tuple[_Batch, int]]
 """Where a file's digests are: the batch and the place in it, for the whole file or for each of its stretches."""
 
 
@@ -71,21 +66,21 @@ class ClusterEngine:
                 self._advance(job.source.size)
                 yield result
 
-    def _start(self, jobs: list[ScanJob], threads: int) -> _StartedBatch:
-        call = partial(tasks.scan, [(job, Stamp.of(job.source)) for job in jobs], threads, _RESULT_BYTES)
+    def _start(self, jobs: list[ScanJob], threads: int) -> _Batch:
+        call = partial(tasks.scan, [(job, stamp_of(job.source)) for job in jobs], threads, _RESULT_BYTES)
         first = self._submit("scan", partial(call, 0))
-        return _StartedBatch(jobs, call, first, self._submit("report", itemgetter(0), first, priority=1))
+        return _Batch(jobs, call, [first], self._submit("report", itemgetter(0), first, priority=1))
 
-    def _finish(self, batch: _StartedBatch) -> list[tuple[FileScan, _Handle]]:
-        worker, shares, scans, same_times = pickle.loads(zlib.decompress(self._result(batch.report)))
-        others = [self._submit("scan", partial(batch.call, share)) for share in range(1, len(shares))]
-        scanned = _ScannedBatch([scan.facts.record for scan in scans], shares, [batch.first, *others])
+    def _finish(self, batch: _Batch) -> list[tuple[FileScan, _Handle]]:
+        worker, batch.shares, scans, same_times = pickle.loads(zlib.decompress(self._result(batch.report)))
+        batch.scans += [self._submit("scan", partial(batch.call, share)) for share in range(1, len(batch.shares))]
+        batch.files, batch.report = [scan.facts.record for scan in scans], None
         for job, scan, same_time in zip(batch.jobs, scans, same_times, strict=True):
             if not same_time:
                 check_hash(job.source, f"the worker {worker}", scan.facts.record.sha256)
-        return [(scan, [(scanned, file)]) for file, scan in enumerate(scans)]
+        return [(scan, [(batch, file)]) for file, scan in enumerate(scans)]
 
-    def _finish_stretches(self, job: ScanJob, started: list[_StartedBatch]) -> list[tuple[FileScan, _Handle]]:
+    def _finish_stretches(self, job: ScanJob, started: list[_Batch]) -> list[tuple[FileScan, _Handle]]:
         """If a stretch fails or they do not fit together, the file is scanned whole, to give a local run's message."""
         with suppress(DataError):
             scans, handles = zip(*chain.from_iterable(map(self._finish, started)), strict=True)
@@ -94,13 +89,13 @@ class ClusterEngine:
         return self._finish(self._start([job], self._worker_threads))
 
     def visit(self, function: Callable[..., Any], job: ScanJob) -> Any:
-        call = partial(tasks.visit, function, job, Stamp.of(job.source), self._worker_threads)
+        call = partial(tasks.visit, function, job, stamp_of(job.source), self._worker_threads)
         return self._result(self._submit("visit", call))
 
     def partwise(
         self, function: Callable[..., Any], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
     ) -> Iterator[Any]:
-        by_batch: dict[_ScannedBatch, list[tuple[int, int, int]]] = {}
+        by_batch: dict[_Batch, list[tuple[int, ...]]] = {}
         rows = 0
         for side, streams in enumerate(sides):
             for handle, stream in streams:
@@ -146,19 +141,16 @@ def _join(scans: Sequence[FileScan]) -> FileScan | None:
     readings = {(scan.facts.record.sha256, scan.facts.record.reading) for scan in scans}
     if len(readings) > 1 or any(one.stop != following.start for one, following in pairwise(read)):
         return None
-    facts = _join_facts([scan.facts for scan in scans], reduce(Blanks.then, (each.blanks for each in read)))
-    samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
-    return FileScan(facts, reduce(Tally.merge, (scan.tally for scan in scans)), samples)
-
-
-def _join_facts(facts: Sequence[FileFacts], blanks: Blanks) -> FileFacts:
+    facts = [scan.facts for scan in scans]
     records = [each.record for each in facts]
     record = replace(
         next((each for each in records if each.filtered), records[0]),  # its `part` names the filter
         rows=sum(each.rows for each in records),
         filtered=sum(each.filtered for each in records),
-        blank_rows=blanks.between,
+        blank_rows=reduce(Blanks.then, (each.blanks for each in read)).between,
     )
     forms = {name: dict(sum((Counter(each.forms[name]) for each in facts), Counter[str]())) for name in facts[0].forms}
     unidentified = tuple(map(sum, zip(*(each.blanks for each in facts), strict=True)))
-    return replace(facts[0], record=record, blanks=unidentified, forms=forms)
+    joined = replace(facts[0], record=record, blanks=unidentified, forms=forms)
+    samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
+    return FileScan(joined, reduce(Tally.merge, (scan.tally for scan in scans)), samples)

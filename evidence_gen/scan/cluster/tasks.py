@@ -11,7 +11,6 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from importlib.metadata import version
 from typing import Any
 
@@ -33,30 +32,26 @@ _SAME_FILES = "Workers must be able to read the same files as this machine, at t
 _SAMPLE_BYTES = 2**14
 
 
-@dataclass(frozen=True)
-class Stamp:
-    """What tells two views of a file apart without reading it all."""
+Stamp = tuple[bytes, object]
+"""A hash of a file's size, start, middle and end; and its time, or whatever else its place tells versions by."""
 
-    size: int
-    sample: bytes  # a hash of the start, the middle and the end
-    modified: object  # the time, or what else the file's place tells its versions by
 
-    @classmethod
-    def of(cls, source: Source, reader: str = "this machine") -> "Stamp":
-        with _opened(source, reader) as file:
-            size, sample = file.seek(0, os.SEEK_END), hashlib.sha256()
-            for start in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
-                file.seek(start)
-                sample.update(file.read(_SAMPLE_BYTES))
-            modified = os.fstat(file.fileno()).st_mtime_ns if source.path else source.version()
-        return cls(size, sample.digest(), modified)
+def stamp_of(source: Source, reader: str = "this machine") -> Stamp:
+    with _opened(source, reader) as file:
+        size = file.seek(0, os.SEEK_END)
+        sample = hashlib.sha256(str(size).encode())
+        for start in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
+            file.seek(start)
+            sample.update(file.read(_SAMPLE_BYTES))
+        return sample.digest(), os.fstat(file.fileno()).st_mtime_ns if source.path else source.version()
 
-    def check(self, source: Source, reader: str) -> bool:
-        """Refuse a file that is plainly another. True if it also has the same time, as on a shared file system."""
-        seen = Stamp.of(source, reader)
-        if (seen.size, seen.sample) != (self.size, self.sample):
-            raise _other_content(source, reader)
-        return seen.modified == self.modified
+
+def _check_stamp(source: Source, stamp: Stamp) -> bool:
+    """Refuse a file that is plainly another. True if it also has the same time, as on a shared file system."""
+    seen = stamp_of(source, reader := f"the worker {get_worker().address}")
+    if seen[0] != stamp[0]:
+        raise _other_content(source, reader)
+    return seen == stamp
 
 
 def check_hash(source: Source, reader: str, sha256: str) -> None:
@@ -100,7 +95,7 @@ def perform(software: bytes, call: bytes, *inputs: object) -> object:
 def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, share: int) -> tuple[Any, ...]:
     """A report if this is the first share, each file's hash, and one share of the digests by file and stream."""
     worker = get_worker()
-    same_times = [stamp.check(job.source, f"the worker {worker.address}") for job, stamp in files]
+    same_times = [_check_stamp(job.source, stamp) for job, stamp in files]
     with local_engine(False, lambda _: None, threads, worker.local_directory) as engine:
         scans, spills = zip(*engine.scan([job for job, _ in files]), strict=True)
         shares = divide_parts(spills, most_bytes)
@@ -111,12 +106,12 @@ def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, 
 
 
 def visit(function: Callable[..., object], job: ScanJob, stamp: Stamp, threads: int) -> object:
-    stamp.check(job.source, f"the worker {get_worker().address}")
+    _check_stamp(job.source, stamp)
     with local_engine(False, lambda _: None, threads, get_worker().local_directory) as engine:
         return engine.visit(function, job)
 
 
-def cut(files: list[FileRecord], wanted: list[tuple[int, int, int]], parts: Sequence[range], scanned: Any) -> Any:
+def cut(files: Sequence[FileRecord], wanted: list[tuple[int, ...]], parts: Sequence[range], scanned: Any) -> Any:
     """A batch's digests by part and side. Dask may have repeated the scan since `files` were reported."""
     _, hashes, digests = scanned
     for record, sha256 in zip(files, hashes, strict=True):

@@ -33,12 +33,9 @@ class Collector(ABC, Generic[T]):
         """Exactly what the rows of both would give as one block, wherever they were split."""
 
 
-Additive = TypeVar("Additive", int, Counts)
-
-
-class Sum(Collector[Additive]):
+class Sum(Collector[Counts]):
     @staticmethod
-    def merge(earlier: Additive, later: Additive) -> Additive:
+    def merge(earlier: Counts, later: Counts) -> Counts:
         return earlier + later
 
 

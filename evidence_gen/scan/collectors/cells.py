@@ -18,7 +18,7 @@ _Head = tuple[int, ...]
 """The places of all parameters of a combination but the last."""
 
 
-class RowsPerCell(Sum[Counts]):
+class RowsPerCell(Sum):
     """Combinations that differ only in their last parameter are counted in one go, which keeps threads busy.
 
     For that, the cells of all parameters are numbered through, one parameter after another.
@@ -77,7 +77,7 @@ class RowsPerCell(Sum[Counts]):
         return joint([*own, later], shape, has_missing).reshape(shape)
 
 
-class Density(Sum[Counts]):
+class Density(Sum):
     def __init__(self, domain: Domain) -> None:
         self._intervals = {name: Intervals(domain.axes[name].picture) for name in domain.density}
         self._shape = [len(domain.axes[name].picture) for name in domain.density]

@@ -104,19 +104,13 @@ class ParameterTally:
     def merge(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
         both = self.neighbours.then(later.neighbours) if self.neighbours and later.neighbours else None
+        summed = ("atoms", "below", "above", "missing", "excluded", "off_grid", "buckets", "wound")
         return ParameterTally(
-            self.atoms + later.atoms,
-            self.below + later.below,
-            self.above + later.above,
-            self.missing + later.missing,
-            self.excluded + later.excluded,
-            self.off_grid + later.off_grid,
-            min(ends, default=None),
-            max(ends, default=None),
-            first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown,
-            self.buckets + later.buckets,
-            both or self.neighbours or later.neighbours,
-            self.wound + later.wound,
+            minimum=min(ends, default=None),
+            maximum=max(ends, default=None),
+            unknown=first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown,
+            neighbours=both or self.neighbours or later.neighbours,
+            **{name: getattr(self, name) + getattr(later, name) for name in summed},
         )
 
 
@@ -198,9 +192,8 @@ class Steps(Collector[dict[str, CentralValues]]):
     def merge(earlier: dict[str, CentralValues], later: dict[str, CentralValues]) -> dict[str, CentralValues]:
         merged = {}
         for name, first in earlier.items():
-            values, places = np.unique([*first.values, *later[name].values], return_inverse=True)
-            rows = np.zeros(len(values), np.int64)
-            np.add.at(rows, places, np.array([*first.rows, *later[name].rows], np.int64))
+            values, places = np.unique(first.values + later[name].values, return_inverse=True)
+            rows = np.bincount(places, first.rows + later[name].rows).astype(np.int64)
             merged[name] = _nearest(first.middle, values, rows)
         return merged
 

@@ -1,4 +1,4 @@
-"""What is counted of whole rows: how many are read, dropped or outside the ODD, their period, and their labels."""
+"""What is counted of whole rows: their period, and their labels."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -6,47 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.common.arrays import Counts
 from evidence_gen.common.cells import cell_key
-from evidence_gen.scan.collectors import Collector, Sum
+from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.placement import PlacedBlock
-
-
-class AllRows(Sum[int]):
-    def collect(self, block: PlacedBlock) -> int:
-        return block.values.rows
-
-
-class RowsFiltered(Sum[int]):
-    def collect(self, block: PlacedBlock) -> int:
-        return block.values.filtered
-
-
-class RowsFilteredForMissing(Sum[int]):
-    def collect(self, block: PlacedBlock) -> int:
-        return block.values.filtered_missing
-
-
-class RowsOutside(Sum[int]):
-    def collect(self, block: PlacedBlock) -> int:
-        return 0 if block.kept is None else block.values.rows - len(block.kept)
-
-
-class RowsPerExclusion(Sum[Counts]):
-    def collect(self, block: PlacedBlock) -> Counts:
-        return np.array([np.count_nonzero(flags) for flags in block.excluded], np.int64)
-
-
-class IncompleteRows(Sum[int]):
-    """The rows that lack any parameter, whether inside the ODD or outside."""
-
-    def collect(self, block: PlacedBlock) -> int:
-        if not block.has_missing:
-            return 0
-        lacking = np.zeros(block.values.rows, bool)
-        for column in block.values.parameters.values():
-            lacking |= np.isnan(column.numbers)
-        return int(np.count_nonzero(lacking))
 
 
 @dataclass(frozen=True)
