@@ -114,7 +114,7 @@ def tar():
         (tar(), "a tar archive"),
         (gzip.compress(tar()), "a tar archive, compressed with gzip"),
         (gzip.compress(b"PAR1\x15\x04"), "Parquet, compressed with gzip"),
-        (b"\x89PNG\r\n\x1a\n\0\0", "a PNG image"),
+        (b"\x89PNG\r\n\x1a\n\0\0", "an image"),
         (np.random.default_rng(0).bytes(5000), "binary data"),
         (np.arange(500, dtype="f4").tobytes(), "binary data"),
         (np.arange(5000, dtype="u2").tobytes(), "binary data"),

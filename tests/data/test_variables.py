@@ -180,7 +180,7 @@ def test_hdf5_groups_records_units_and_packing(tmp_path):
     assert read(path, ["alt"], sheet="one").rows == 3
     assert read(path, sheet="log").numbers == BOTH
     assert read(path, ["log.speed"]).numbers == {"log.speed": SPEED}
-    assert "'log.speed' is meant" in refusal(path, ["speed"]).remedy
+    assert "'log.speed'" in refusal(path, ["speed"]).remedy
 
 
 def test_hdf5_values_that_are_not_in_the_file_are_refused(tmp_path):
@@ -239,7 +239,8 @@ def test_the_limits_are_on_unpacked_bytes(tmp_path, monkeypatch):
     scipy.io.savemat(tmp_path / "data.mat", {"alt": np.zeros(20_000)}, do_compression=True)
     with h5py.File(tmp_path / "data.h5", "w") as file:
         file.create_dataset("alt", data=np.zeros(20_000), chunks=(20_000,), compression="gzip")
-    for limit, name in (("MATLAB_BYTES", "data.mat"), ("ARRAY_BYTES", "data.h5")):
+    np.savez_compressed(tmp_path / "data.npz", alt=np.zeros(20_000))
+    for limit, name in (("MATLAB_BYTES", "data.mat"), ("NUMPY_BYTES", "data.npz"), ("ARRAY_BYTES", "data.h5")):
         monkeypatch.setattr(limits, limit, 100_000)
         assert "larger than the limit" in refusal(tmp_path / name, ["alt"]).cause
 

@@ -15,7 +15,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, Reader, TableReader
 from evidence_gen.data.formats.json.document import DocumentReader, preview_document
-from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, preview_records
+from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, preview_keys
 from evidence_gen.data.text import Chunk, Text, decode
 from evidence_gen.project.model import Csv
 
@@ -27,7 +27,7 @@ class LinesReader(TableReader[Chunk]):
     is_divisible = True
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
-        firsts = first_values(islice(_head_records(text), limits.HEADER_LINES), wanted)
+        firsts = first_values(_head_records(text), wanted)
         if not text.head[text.start :].strip():
             firsts = {(name,): None for name in wanted.required}
         self._text, self._records = text, RecordColumns(firsts, wanted, csv, text.encoding)
@@ -70,7 +70,7 @@ def _head_records(text: Text) -> Iterator[dict[str, Any]]:
     head = text.head[text.start :]
     last = head.rfind(b"\n", 0, -1) + 1
     whole_lines = head[:last] if head[:last].strip() and _is_cut(head[last:]) else head
-    return (record for _, record in _records(BytesIO(whole_lines), 1))
+    return (record for _, record in islice(_records(BytesIO(whole_lines), 1), limits.HEADER_LINES))
 
 
 def _is_cut(line: bytes) -> bool:
@@ -87,7 +87,7 @@ def read(text: Text, wanted: Wanted, csv: Csv) -> Reader:
 def preview(text: Text, csv: Csv) -> Preview:
     if _is_document(text):
         return preview_document(text, csv)
-    return preview_records(islice(_head_records(text), limits.HEADER_LINES), csv)
+    return Preview(preview_keys(_head_records(text)), csv)
 
 
 def _is_document(text: Text) -> bool:

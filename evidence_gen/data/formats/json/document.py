@@ -1,164 +1,125 @@
-"""A JSON document: a list of rows, or an object that holds one among other things, as COCO's files do."""
+"""A JSON document, read whole: a list of rows, or an object that holds one among other things, as COCO's files do."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain, islice
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.formats.json.lists import ListItem, Lists
-from evidence_gen.data.formats.json.records import (
-    KeyPath,
-    Record,
-    RecordColumns,
-    first_values,
-    locate_keys,
-    name_of,
-    preview_records,
-)
+from evidence_gen.data.formats.json.records import Record, RecordColumns, as_record, entries, first_values, preview_keys
 from evidence_gen.data.names import candidates, holds
 from evidence_gen.data.text import Text
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
 
 _NO_LIST = "the JSON document holds no list of objects"
-_LIST_REMEDY = 'Write a list with one object for each row, as in [{"alt": 1000}], or one whole object on each line.'
-_HEADER_REMEDY = "If each row is a list of values, name them all under `csv:`, as `header:`."
+_REMEDY = 'Write an object for each row, as in [{"alt": 1000}], or name the values of each under `csv:`, as `header:`.'
 
 
-@dataclass(frozen=True)
-class _List:
-    name: str
-    keys: dict[KeyPath, object]  # of its first items, with their first values
-    items: Iterator[ListItem]
-    is_empty: bool
-
-
-class DocumentReader(TableReader[tuple[int, list[ListItem]]]):
-    """Reads the one list that holds the columns. A piece is some items, with the number of the first."""
+class DocumentReader(TableReader[range]):
+    """Reads the one list that holds the columns. A piece is a range of its items."""
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
-        self._text, self._wanted, self._csv = text, wanted, csv
-        self._lists = self._each_list()
-        self._list = self._choose()
-        self._records = RecordColumns(self._list.keys, wanted, csv, text.encoding)
+        lists = _lists(text, csv)
+        firsts = {name: first_values(_top(items, csv), wanted) for name, items in lists.items()}
+        keys = {name: [".".join(path) for path in paths] for name, paths in firsts.items() if paths}
+        holding = [name for name in keys if holds(keys[name], wanted)]
+        if len(holding) > 1:
+            raise Fault(f"the lists {shown(holding[0])} and {shown(holding[1])} both hold the columns", CHOOSE_SHEET)
+        if keys:  # if no list holds the columns, `RecordColumns` says what the closest one lacks
+            name = max(holding or keys, key=lambda name: len(candidates(keys[name], wanted)))
+        elif lists.get(name := csv.sheet or "") == []:
+            firsts[name] = {(column,): None for column in wanted.required}
+        else:
+            raise Fault(_NO_LIST, _REMEDY)
+        self._text, self._csv, self._list, self._items = text, csv, name, lists[name]
+        self._records = RecordColumns(firsts[name], wanted, csv, text.encoding)
         super().__init__(self._records.found, text.file)
 
-    def pieces(self) -> Iterator[tuple[int, list[ListItem]]]:
-        first = 1
-        while items := _top(self._list.items, blocks.BLOCK_ROWS):
-            yield first, items
-            first += len(items)
-        if other := next(filter(self._holds, self._lists), None):
-            cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
-            raise Fault(cause, CHOOSE_SHEET)
+    def pieces(self) -> Iterator[range]:
+        items = range(len(self._items))
+        return (items[start : start + blocks.BLOCK_ROWS] for start in items[:: blocks.BLOCK_ROWS])
 
-    def parse(self, piece: tuple[int, list[ListItem]]) -> tuple[Block, BlockNotes]:
-        """A document is often one line, so a fault gives the item's number too."""
-        first, items = piece
-        as_lines = "".join(item.text.replace("\n", " ") + "\n" for item in items).encode(errors="surrogateescape")
+    def parse(self, piece: range) -> tuple[Block, BlockNotes]:
+        """A document is often one line, so a fault gives the item's number in place of a line."""
         try:
-            block = self._records.by_arrow(as_lines, range(len(items))) or self._records.by_record(self._indexed(items))
+            return replace(self._records.by_record(self._numbered(piece)), lines=None), BlockNotes()
         except Fault as fault:
-            index = fault.line or 0
-            where = f"item {first + index:,} of {shown(self._list.name) if self._list.name else 'the list'}"
-            raise Fault(f"{where}: {fault.cause}", fault.remedy, items[index].line) from None
-        return replace(block, lines=None), BlockNotes()
-
-    def _indexed(self, items: list[ListItem]) -> Iterator[tuple[int, Record]]:
-        for index, item in enumerate(items):
-            if (record := _record(item, self._csv)) is None:
-                raise Fault("this is not an object", f"{_LIST_REMEDY} {_HEADER_REMEDY}", index)
-            yield index, record
+            where = f"item {fault.line or 1:,} of {shown(self._list) if self._list else 'the list'}"
+            raise Fault(f"{where}: {fault.cause}", fault.remedy) from None
 
     def describe(self) -> str:
-        named = [f"list '{self._list.name}'"] if self._list.name else []
+        named = [f"list '{self._list}'"] if self._list else []
         return ", ".join(["JSON", *self._text.describe(), *named, *self._text.describe_end()])
 
-    def _each_list(self) -> Iterator[_List]:
-        for path, items in _named_lists(Lists(self._text), self._csv):
-            top = _top(items, limits.HEADER_LINES)
-            keys = first_values(_records(top, self._csv), self._wanted)
-            yield _List(name_of(path), keys, chain(top, items), not top)
-
-    def _holds(self, found: _List) -> bool:
-        return holds([name_of(path) for path in found.keys], self._wanted)
-
-    def _choose(self) -> _List:
-        """The first list that holds the columns. If none does, the fault speaks of the list that holds most of them."""
-        closest: tuple[int, _List] | None = None
-        empty: _List | None = None
-        for found in self._lists:
-            if self._holds(found):
-                return found
-            score = len(candidates([name_of(path) for path in found.keys], self._wanted))
-            if found.keys and (closest is None or score > closest[0]):
-                closest = score, found
-            if found.is_empty and (not found.name or self._csv.sheet):
-                empty = found
-        if empty:
-            return replace(empty, keys={(name,): None for name in self._wanted.required})
-        if closest is None:
-            raise Fault(_NO_LIST, f"{_LIST_REMEDY} {_HEADER_REMEDY}")
-        locate_keys(list(closest[1].keys), self._wanted)
-        raise Fault("no list holds any of the columns", "Give the data's names for them under `columns:`.")
-
-
-def _named_lists(document: Lists, csv: Csv) -> Iterator[tuple[KeyPath, Iterator[ListItem]]]:
-    """The list that `sheet` names, or else each."""
-    others: list[str] = []
-    found = False
-    for path, items in document:
-        if csv.sheet in (None, name_of(path)) or not path:
-            found = True
-            yield path, items
-        elif len(others) < limits.COLUMNS:
-            others.append(name_of(path))
-    if csv.sheet and not found:
-        raise Fault(f"there is no list {shown(csv.sheet)}", suggest(csv.sheet, others))
-
-
-def _top(items: Iterator[ListItem], most: int) -> list[ListItem]:
-    """The next items: `most` of them, or fewer if they are large."""
-    top, size = [], 0
-    for item in islice(items, most):
-        top.append(item)
-        if (size := size + len(item.text)) > limits.HEADER_BYTES:
-            break
-    return top
-
-
-def _record(item: ListItem, csv: Csv) -> Record | None:
-    value = item.value()
-    if csv.header and isinstance(value, list) and len(value) == len(csv.header):
-        return dict(zip(csv.header, value, strict=True))
-    return value if isinstance(value, dict) else None
-
-
-def _records(items: Iterable[ListItem], csv: Csv) -> Iterator[Record]:
-    return filter(None, (_record(item, csv) for item in items))
+    def _numbered(self, piece: range) -> Iterator[tuple[int, Record]]:
+        for index in piece:
+            if (record := _record(self._items[index], self._csv)) is None:
+                raise Fault("this is not an object", _REMEDY, index + 1)
+            yield index + 1, record
 
 
 def preview_document(text: Text, csv: Csv) -> Preview:
     """Of several lists, COCO's `images`, or else the longest."""
-    best: tuple[tuple[bool, int], str, list[ListItem]] | None = None
-    count = 0
-    for path, items in _named_lists(Lists(text), csv):
-        top = _top(items, limits.HEADER_LINES)
-        if top and isinstance(top[0].value(), dict | list):
-            rank = path == ("images",), len(top) + (sum(1 for _ in items) if path else 0)
-            count += 1
-            if best is None or rank > best[0]:
-                best = rank, name_of(path), top
-        if not path:
-            break
-    if best is None:
-        raise Fault(_NO_LIST, _LIST_REMEDY)
-    _, name, top = best
-    csv = Csv(sheet=name).over(csv) if count > 1 else csv
-    headerless = isinstance(top[0].value(), list)
+    lists = {name: items for name, items in _lists(text, csv).items() if items and isinstance(items[0], dict | list)}
+    if not lists:
+        raise Fault(_NO_LIST, _REMEDY)
+    name = max(lists, key=lambda name: (name == "images", len(lists[name])))
+    csv = Csv(sheet=name).over(csv) if len(lists) > 1 else csv
+    headerless = isinstance(lists[name][0], list)
     if headerless and not csv.header:
-        csv = Csv(header=made_up_names(len(top[0].value()))).over(csv)
-    return replace(preview_records(_records(top, csv), csv), headerless=headerless)
+        csv = Csv(header=made_up_names(len(lists[name][0]))).over(csv)
+    return Preview(preview_keys(_top(lists[name], csv)), csv, headerless)
+
+
+def _lists(text: Text, csv: Csv) -> dict[str, list[Any]]:
+    """The list that `sheet` names, or else each that lies in no other. A document that is a list has no name."""
+    document = _load(text)
+    if isinstance(document, list):
+        return {"": document}
+    found = entries(document) if isinstance(document, dict) else ()
+    lists = {".".join(path): value for path, value in found if isinstance(value, list)}
+    if csv.sheet and csv.sheet not in lists:
+        raise Fault(f"there is no list {shown(csv.sheet)}", suggest(csv.sheet, list(lists)))
+    return {csv.sheet: lists[csv.sheet]} if csv.sheet else lists
+
+
+def _load(text: Text) -> object:
+    data = bytearray()
+    for piece in text.pieces():
+        data += piece
+        if len(data) > limits.JSON_BYTES:
+            cause = f"unpacked, the JSON document is larger than the limit of {limits.JSON_BYTES // 2**20:,} MiB"
+            raise Fault(cause, "Write one object on each line, which has no such limit.")
+    whole = data.decode("utf-8-sig", "surrogateescape")
+    data.clear()
+    try:
+        return json.loads(whole, object_pairs_hook=_without_outlines, parse_float=str, parse_constant=str)
+    except json.JSONDecodeError as error:
+        if not (near := whole[error.pos : error.pos + 20].strip()):
+            raise Fault("the JSON document is empty or truncated", "Copy or export the file again.") from None
+        remedy = "Correct it there. A file holds one document, with no comments and no comma after the last item."
+        raise Fault(f"the file is not valid JSON at {shown(near)} ({error.msg})", remedy, error.lineno) from None
+    except (ValueError, RecursionError):
+        raise Fault("the JSON document is too deeply nested, or a number is too long", "Export it again.") from None
+
+
+def _without_outlines(pairs: list[tuple[str, Any]]) -> Record:
+    """COCO's outlines would take most of the memory, and no column can hold them."""
+    record = as_record(pairs)
+    if "image_id" in record and isinstance(record.get("segmentation"), list):
+        record["segmentation"] = [[]]
+    return record
+
+
+def _record(item: object, csv: Csv) -> Record | None:
+    if csv.header and isinstance(item, list) and len(item) == len(csv.header):
+        return dict(zip(csv.header, item, strict=True))
+    return item if isinstance(item, dict) else None
+
+
+def _top(items: list[Any], csv: Csv) -> Iterator[Record]:
+    return filter(None, (_record(item, csv) for item in items[: limits.HEADER_LINES]))

@@ -1,7 +1,8 @@
 """The values in JSON objects. A key within a key is `a.b`, and an absent key is a missing value."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,8 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import field_at, from_texts, whole
-from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.names import FoundColumns, candidates, locate
+from evidence_gen.data.base import Block, Fault, Wanted, shown
+from evidence_gen.data.names import candidates, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
 from evidence_gen.data.text import CR, LF, misencoded, undecodable
 from evidence_gen.project.model import Csv
@@ -30,54 +31,35 @@ class Repeated:
     """Stands for the values of a key that an object has twice."""
 
 
-def _object(pairs: list[tuple[str, Any]]) -> Record:
+def as_record(pairs: list[tuple[str, Any]]) -> Record:
     record = dict(pairs)
     if len(record) < len(pairs):
-        seen = set()
-        for key, _ in pairs:
-            if key in seen:
-                record[key] = Repeated()
-            seen.add(key)
+        record |= {key: Repeated() for key, times in Counter(key for key, _ in pairs).items() if times > 1}
     return record
 
 
-DECODER = json.JSONDecoder(object_pairs_hook=_object, parse_float=_Decimal, parse_constant=_Decimal)
+DECODER = json.JSONDecoder(object_pairs_hook=as_record, parse_float=_Decimal, parse_constant=_Decimal)
 
 
-def name_of(path: KeyPath) -> str:
-    return ".".join(path)
-
-
-def _entries(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
+def entries(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
     """Every key at any depth. An object is given as an empty one, followed by its own keys."""
     for key, value in record.items():
         yield (*above, key), {} if isinstance(value, dict) else value
         if isinstance(value, dict) and len(above) < _DEEPEST:
-            yield from _entries(value, (*above, key))
+            yield from entries(value, (*above, key))
 
 
 def first_values(records: Iterable[Record], wanted: Wanted) -> dict[KeyPath, object]:
     """Each key with its first value that is not null. Stops reading once every wanted key has such a value."""
     firsts: dict[KeyPath, object] = {}
     for record in records:
-        unknown = {path: value for path, value in _entries(record) if firsts.get(path) is None}
+        unknown = {path: value for path, value in entries(record) if firsts.get(path) is None}
         if any(path not in firsts or value is not None for path, value in unknown.items()):
             firsts |= unknown
-            found = candidates([name_of(path) for path, value in firsts.items() if value is not None], wanted)
+            found = candidates([".".join(path) for path, value in firsts.items() if value is not None], wanted)
             if len(found) == len(wanted.names) or len(firsts) > limits.COLUMNS:
                 break
     return firsts
-
-
-def locate_keys(paths: Sequence[KeyPath], wanted: Wanted) -> tuple[FoundColumns, dict[str, KeyPath]]:
-    names = [name_of(path) for path in paths]
-    found = candidates(names, wanted)
-    for name in wanted.required:
-        if name not in found and (inner := next((path for path in paths if path[-1] == name), None)):
-            remedy = f"If {shown(name_of(inner))} is meant, give that name under `columns:`."
-            raise Fault(f"there is no column '{name}'", remedy, 1)
-    columns = locate(names, wanted, 1)
-    return columns, {name: paths[place] for name, place in columns.places.items()}
 
 
 class RecordColumns:
@@ -85,7 +67,9 @@ class RecordColumns:
 
     def __init__(self, firsts: Mapping[KeyPath, object], wanted: Wanted, csv: Csv, encoding: str) -> None:
         """`firsts` has each key's first value."""
-        self.found, self._paths = locate_keys(list(firsts), wanted)
+        paths = list(firsts)
+        self.found = locate([".".join(path) for path in paths], wanted, 1)
+        self._paths = {name: paths[place] for name, place in self.found.places.items()}
         self._cells = [(path, name in wanted.vectors) for name, path in self._paths.items()]
         self._notation, self._encoding = Notation.of(csv), encoding
         labels = {self._paths[name] for name in self.found.labels}
@@ -164,30 +148,33 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
         if isinstance(value, dict):
             value = value.get(key)
         elif value is not None and not isinstance(value, Repeated):
-            raise Fault(f"'{name_of(path)}' lies in a value that is not an object", "Write an object or null.", line)
-    if isinstance(value, str):
-        if undecodable(value):
-            raise misencoded(name_of(path), encoding, line)
+            raise Fault(f"'{'.'.join(path)}' lies in a value that is not an object", "Write an object or null.", line)
+    if (
+        vector
+        and isinstance(value, list)
+        and not any(isinstance(each, list | dict) or "," in str(each) for each in value)
+    ):
+        value = ",".join("nan" if each is None else str(each) for each in value)
+    if isinstance(value, str) and not undecodable(value):
         return value
+    if isinstance(value, int | None):
+        return None if value is None else cell_text(value)
+    name = ".".join(path)
+    if isinstance(value, str):
+        raise misencoded(name, encoding, line)
     if isinstance(value, Repeated):
-        raise Fault(f"the key '{name_of(path)}' appears twice in the object", "Keep one of them.", line)
+        raise Fault(f"the key '{name}' appears twice in the object", "Keep one of them.", line)
     if isinstance(value, dict):
-        remedy = f"Name one of its keys under `columns:`, such as {shown(name_of((*path, next(iter(value), 'key'))))}."
-        raise Fault(f"the key '{name_of(path)}' holds an object", remedy, line)
-    if isinstance(value, list) and vector:
-        if not all(each is None or type(each) in (_Decimal, int) for each in value):
-            raise Fault(f"the list '{name_of(path)}' holds more than numbers", "Write one flat list of numbers.", line)
-        return ",".join("nan" if each is None else str(each) for each in value)
-    if isinstance(value, list):
-        remedy = "Write one object for each row, and give each value a key of its own."
-        raise Fault(f"the key '{name_of(path)}' holds a list, not one value", remedy, line)
-    return None if value is None else cell_text(value)
+        remedy = f"Name one of its keys under `columns:`, such as {shown(name + '.' + next(iter(value), 'key'))}."
+        raise Fault(f"the key '{name}' holds an object", remedy, line)
+    remedy = "Write one flat list of numbers." if vector else "Give each value a key of its own."
+    raise Fault(f"the key '{name}' holds a list, not one value", remedy, line)
 
 
-def preview_records(records: Iterable[Record], csv: Csv) -> Preview:
+def preview_keys(records: Iterable[Record]) -> list[str]:
     """The keys that hold one value, and never a list or an object."""
     is_single: dict[KeyPath, bool] = {}
     for record in records:
-        for path, value in _entries(record):
+        for path, value in entries(record):
             is_single[path] = is_single.get(path, True) and isinstance(value, str | int | None)
-    return Preview([name_of(path) for path, single in is_single.items() if single], csv)
+    return [".".join(path) for path, single in is_single.items() if single]

@@ -3,6 +3,7 @@
 Here they become a table, out of vectors, the fields of records, and a matrix whose columns `header` names.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -85,8 +86,9 @@ class _Table:
 
 def _step(variables: Sequence[Variable]) -> int:
     """The rows of a block: few enough for wide variables, and no fewer than a chunk's, which is unpacked whole."""
-    row_bytes = sum(each.row_bytes for each in variables)
-    step = max(min(blocks.BLOCK_ROWS, _BLOCK_BYTES // row_bytes), *(each.chunk_rows for each in variables))
+    row_bytes = sum(math.prod(each.shape[1:]) * each.stored.dtype.itemsize for each in variables) or 1
+    chunk_rows = max(each.chunk[-1 if each.transposed else 0] for each in variables)
+    step: int = max(min(blocks.BLOCK_ROWS, _BLOCK_BYTES // row_bytes), chunk_rows)
     if step * row_bytes > limits.ARRAY_BYTES:
         cause = f"one row or chunk of the needed arrays is larger than the limit of {limits.ARRAY_BYTES // 2**20} MiB"
         raise Fault(cause, "Save them in smaller chunks, or without compression.")
@@ -106,13 +108,15 @@ def read_variables(
         columns = _matrix_columns(variables, csv) + [each for each in columns if each.name not in csv.header]
     found = _matches([*columns, *refused], wanted)
     if any(name not in found for name in wanted.required):
-        raise _absent(columns, refused, variables, wanted)
+        raise _absent([*columns, *refused], variables, wanted)
     chosen: list[_Column] = []
     for each in {id(match): match for matches in found.values() for match in matches}.values():
         if isinstance(each, Unreadable):
             raise each.fault()
         chosen.append(replace(each, name=_spelling(each.name, wanted)))
-    _check_lengths(chosen)
+    if other := next((each for each in chosen if each.rows != chosen[0].rows), None):
+        cause = f"{shown(chosen[0].name)} has {chosen[0].rows:,} values and {shown(other.name)} has {other.rows:,}"
+        raise Fault(f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets.")
     if not (chosen := chosen or _largest_table(columns)[:1]):
         raise _no_table(refused)
     return TypedReader(_Table(contents, chosen), wanted, csv, file)
@@ -159,42 +163,28 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
         if isinstance(each, Unreadable):
             refused.append(each)
         elif not each.is_vector:
-            refused.append(_not_a_vector(each.name, each.shape))
+            cause = f"is an array of {_size(each.shape) or 1} values, not one value for each row"
+            refused.append(Unreadable(each.name, cause, "Save vectors, or name a matrix's columns with `header:`."))
         elif fields := each.stored.dtype.names:
             prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
             columns += [_Column(prefix + name, records, name) for name in fields]
         else:
             columns.append(_Column(each.name, each.as_column()))
     for column in columns:
-        if column.dtype.shape:
-            refused.append(_not_a_vector(column.name, (column.rows, *column.dtype.shape)))
-        elif not _is_plain(column):
-            refused.append(Unreadable(column.name, f"holds values of type {column.dtype}, not numbers or text"))
-    return list(filter(_is_plain, columns)), refused
+        if column.arrow_type is None:
+            refused.append(Unreadable(column.name, f"holds values of type {column.dtype}, not one number or text"))
+    return [each for each in columns if each.arrow_type is not None], refused
 
 
 def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
     """The matrices that are wanted as a list of numbers in each row. That of an `.npy` file takes the wanted name."""
-    if not wanted.vectors:
-        return []
     names = Wanted(labels=tuple(wanted.vectors))
     columns = []
     for each in _matrices(variables):
-        name = each.name or names.labels[0]
+        name = each.name or next(iter(wanted.vectors), "")
         if not each.is_vector and candidates([_spelling(name, names)], names):
             columns.append(_Column(name, each, length=each.shape[1]))
     return columns
-
-
-def _is_plain(column: _Column) -> bool:
-    return arrow_type(column.dtype) is not None
-
-
-def _not_a_vector(name: str, shape: tuple[int, ...]) -> Unreadable:
-    if not shape:
-        return Unreadable(name, "is a single value, not one for each row", "Save it with one value for each row.")
-    remedy = "Name its columns under `csv:`, as `header:`." if len(shape) == 2 else "Save each value as a vector."
-    return Unreadable(name, f"is an array of {_size(shape)} values, not one value for each row", remedy)
 
 
 def _matrices(variables: Sequence[Variable | Unreadable], vectors_too: bool = False) -> list[Variable]:
@@ -241,37 +231,18 @@ def _dotted(name: str) -> str:
     return name.strip("/").replace("/", ".")
 
 
-def _check_lengths(columns: Sequence[_Column]) -> None:
-    if other := next((each for each in columns if each.rows != columns[0].rows), None):
-        first = columns[0]
-        cause = f"{shown(first.name)} has {first.rows:,} values and {shown(other.name)} has {other.rows:,}"
-        raise Fault(f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets.")
-
-
 def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
     counts = Counter(each.rows for each in columns)
     rows = max(counts, key=lambda rows: (rows > 1, counts[rows], rows), default=0)
     return [each for each in columns if each.rows == rows]
 
 
-def _absent(
-    columns: Sequence[_Column],
-    refused: Sequence[Unreadable],
-    variables: Sequence[Variable | Unreadable],
-    wanted: Wanted,
-) -> Fault:
-    names = [each.name for each in columns] + [each.name for each in refused]
-    fault = absent_columns([_spelling(name, wanted) for name in names], wanted, None)
-    absent = {name.casefold() for name in wanted.required if name not in _matches(columns, wanted)}
-    for each in columns:
-        if absent & set(_dotted(each.name).casefold().split(".")):
-            return Fault(fault.cause, f"If {shown(each.name)} is meant, give that name under `columns:`.")
-    if not any(isinstance(each.part, int) for each in columns) and (matrices := _matrices(variables)):
-        remedy = f"Name the columns of {_matrix_words(matrices[0])} under `csv:`, as `header:`."
-        return Fault(fault.cause, remedy)
-    if unreadable := next((each for each in variables if isinstance(each, Unreadable)), None):
-        remedy = f"{fault.remedy} Also, {unreadable.fault().cause}." if columns else unreadable.remedy
-        return Fault(fault.cause if columns else unreadable.fault().cause, remedy)
+def _absent(named: Sequence[_Column | Unreadable], variables: Sequence[Variable | Unreadable], wanted: Wanted) -> Fault:
+    fault = absent_columns([_spelling(each.name, wanted) for each in named], wanted, None)
+    if matrices := _matrices(variables):
+        fault.remedy += f" The columns of {_matrix_words(matrices[0])} are named under `csv:`, as `header:`."
+    elif unreadable := next((each for each in variables if isinstance(each, Unreadable)), None):
+        return Fault(f"{fault.cause}, and {unreadable.fault().cause}", f"{fault.remedy} {unreadable.remedy}")
     return fault
 
 

@@ -24,7 +24,7 @@ except ImportError:
     ) from None
 
 hdf5_intact = partial(intact, "HDF5", RuntimeError, TypeError, IndexError)
-_ELSEWHERE = "Name the file that holds the values under `files:`, so that they are hashed."
+_ELSEWHERE = "Name the file and the dataset that hold the values, so that they are hashed."
 _DEEPEST = 32  # groups within groups
 
 
@@ -42,10 +42,8 @@ def walk(root: Any, separator: str, is_entered: Callable[[str, Any], bool]) -> I
         for key in group:
             name = prefix + (key if isinstance(key, str) else key.decode(errors="replace"))
             link = group.get(key, getlink=True)
-            if isinstance(link, h5py.SoftLink):
-                yield Unreadable(name, "is a link", f"Give what it stands for, {link.path!r}, under `columns:`.")
-            elif not isinstance(link, h5py.HardLink):
-                yield Unreadable(name, "is a link to another file", _ELSEWHERE)
+            if not isinstance(link, h5py.HardLink):
+                yield Unreadable(name, "is a link to another file or dataset", _ELSEWHERE)
             elif isinstance(item := group[key], h5py.Group) and is_entered(name, item):
                 if item.id not in above and len(above) < _DEEPEST:
                     groups.append((name + separator, item, (*above, item.id)))
@@ -73,14 +71,6 @@ def obstacle(name: str, dataset: Any) -> Unreadable | None:
     return None
 
 
-def is_dataset(item: Any) -> bool:
-    return isinstance(item, h5py.Dataset)
-
-
-def holds_references(dataset: Any) -> bool:
-    return h5py.check_ref_dtype(dataset.dtype) is h5py.Reference
-
-
 def text_attribute(item: Any, *names: str) -> str:
     """The first of these attributes, in any case."""
     for key in item.attrs:
@@ -91,7 +81,7 @@ def text_attribute(item: Any, *names: str) -> str:
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
-    if not is_dataset(item):
+    if not isinstance(item, h5py.Dataset):
         return Unreadable(name, "is a table in pandas' own layout", "Save it with `to_parquet`.")
     if refused := obstacle(name, item):
         return refused
@@ -99,7 +89,7 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
     if any(each.hasobject and not h5py.check_string_dtype(each) for each in types):
         return Unreadable(name, "holds lists or references, not one value for each row")
     unit = text_attribute(item, "units", "unit")
-    return Variable(name, item, chunk=item.chunks or (), unit=unit, decode=_decoder(item))
+    return Variable(name, item, chunk=item.chunks or (1,), unit=unit, decode=_decoder(item))
 
 
 def _decoder(dataset: Any) -> Callable[[NDArray[Any]], NDArray[Any]]:

@@ -14,8 +14,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable
-from evidence_gen.data.names import check_width
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, check_unpacked
 from evidence_gen.data.numbers import cell_text
 from evidence_gen.data.typed import damaged, intact
 
@@ -59,29 +58,18 @@ def _contents(file: OpenFile) -> Contents:
 
 def _check(file: OpenFile, order: Literal["little", "big"]) -> None:
     """Measures each variable unpacked, and checks its elements, before SciPy lays them out in memory."""
-    place, room, count = _HEADER_BYTES, limits.MATLAB_BYTES, 0
+    place, unpacked, limit = _HEADER_BYTES, 0, limits.MATLAB_BYTES
     while place < file.size:
         tag = file.peek(place, _TAG_BYTES)
         size = _TAG_BYTES + int.from_bytes(tag[4:], order)
         if place + size > file.size:
             raise damaged("MATLAB", "it ends within a variable")
-        check_width(count := count + 1, None)
-        _check_room(size, room)
-        element = file.peek(place, size)
+        element = file.peek(place, min(size, limit + 1))
         if int.from_bytes(tag[:4], order) == _COMPRESSED:
-            packed = memoryview(element)[_TAG_BYTES:]
-            inner_tag = zlib.decompressobj().decompress(packed[:1024], _TAG_BYTES)
-            declared = _TAG_BYTES + int.from_bytes(inner_tag[4:], order)
-            _check_room(declared, room)
-            element = zlib.decompressobj().decompress(packed, declared + 1)
+            element = zlib.decompressobj().decompress(memoryview(element)[_TAG_BYTES:], limit + 1)
+        place, unpacked = place + size, unpacked + max(size, len(element))
+        check_unpacked(unpacked, limit)
         _check_elements(memoryview(element), order, True)
-        place, room = place + size, room - len(element)
-
-
-def _check_room(size: int, room: int) -> None:
-    if size > room:
-        cause = f"unpacked, the file is larger than the limit of {limits.MATLAB_BYTES // 2**20} MiB"
-        raise Fault(cause, "Save it with `-v7.3`, which has no such limit.")
 
 
 def _check_elements(data: memoryview, order: Literal["little", "big"], arrays_allowed: bool) -> None:

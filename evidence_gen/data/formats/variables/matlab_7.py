@@ -8,15 +8,7 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.hdf5 import (
-    hdf5_intact,
-    holds_references,
-    is_dataset,
-    obstacle,
-    open_hdf5,
-    text_attribute,
-    walk,
-)
+from evidence_gen.data.formats.variables.hdf5 import hdf5_intact, obstacle, open_hdf5, text_attribute, walk
 from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
@@ -49,26 +41,26 @@ def _cell_text(name: str, cell: Any) -> str | None:
     value = _variable(name, cell)
     if isinstance(value, Unreadable):
         raise value.fault()
-    if set(value.shape) != {1} or holds_references(cell):
+    if set(value.shape) != {1} or cell.dtype.hasobject:
         raise Unreadable(name, MIXED_CELLS).fault()
     return cell_text(value.stored[:].flat[0])
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
     kind = text_attribute(item, "matlab_class")
-    if not is_dataset(item) or kind not in {*_NUMBERS, "char", "cell", ""}:
+    if not hasattr(item, "shape") or kind not in {*_NUMBERS, "char", "cell", ""}:
         return Unreadable(name, OBJECT, OBJECT_REMEDY)
     if refused := obstacle(name, item):
         return refused
     if "MATLAB_empty" in item.attrs:  # it holds its shape in place of values
         return Variable(name, np.empty(0))
-    if holds_references(item):
+    if item.dtype.hasobject:  # references
         return Variable(name, item, transposed=True, decode=partial(_cell_texts, name, item.file))
     if kind == "char" and item.ndim == 2 and item.shape[0] <= _LONGEST_TEXT:
         return Variable(name, _Characters(item))
     if kind == "char" or item.dtype.kind not in "biuf":
         return Unreadable(name, "holds neither real numbers nor short texts")
-    return Variable(name, item, transposed=True, chunk=item.chunks or ())
+    return Variable(name, item, transposed=True, chunk=item.chunks or (1,))
 
 
 def _is_struct(name: str, group: Any) -> bool:

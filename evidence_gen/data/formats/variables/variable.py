@@ -1,9 +1,8 @@
 """One named array of a file, and its values as an Arrow column."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -11,18 +10,6 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, shown
-
-
-class Array(Protocol):
-    """The part of NumPy's interface that the arrays of every format have."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-
-    @property
-    def dtype(self) -> np.dtype[Any]: ...
-
-    def __getitem__(self, index: Any, /) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -45,15 +32,15 @@ class Variable:
     """
 
     name: str
-    stored: Array
+    stored: Any  # an array of NumPy or h5py
     transposed: bool = False  # the variable's rows are the stored columns
-    chunk: tuple[int, ...] = ()  # the stored shape that is unpacked at once
+    chunk: tuple[int, ...] = (1,)  # the stored shape that is unpacked at once
     unit: str = ""
     decode: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
 
     @property
     def shape(self) -> tuple[int, ...]:
-        return self.stored.shape[::-1] if self.transposed else self.stored.shape
+        return tuple(self.stored.shape[::-1] if self.transposed else self.stored.shape)
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -64,14 +51,6 @@ class Variable:
     def is_vector(self) -> bool:
         """A single row or column of a matrix is one too."""
         return len(self.shape) == 1 or (len(self.shape) == 2 and 1 in self.shape)
-
-    @property
-    def row_bytes(self) -> int:
-        return max(math.prod(self.shape[1:]) * self.stored.dtype.itemsize, 1)
-
-    @property
-    def chunk_rows(self) -> int:
-        return self.chunk[-1 if self.transposed else 0] if self.chunk else 1
 
     def turned(self) -> "Variable":
         """The matrix with its rows and columns swapped."""
@@ -98,6 +77,13 @@ class Variable:
         if values.dtype.kind in "mM":
             return pa.array(values.astype(_time_type(values.dtype)))
         return from_numpy(values)
+
+
+def check_unpacked(size: int, limit: int) -> None:
+    """For a format that is read whole."""
+    if size > limit:
+        cause = f"unpacked, the file is larger than the limit of {limit // 2**20:,} MiB"
+        raise Fault(cause, "Split it, or save it as HDF5 or with MATLAB's `-v7.3`, which have no such limit.")
 
 
 def arrow_type(dtype: np.dtype[Any]) -> pa.DataType | None:
