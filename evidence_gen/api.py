@@ -143,13 +143,10 @@ def render(
 
     with open_formats(formats) as wanted:
         from evidence_gen.rendering.outputs import Renderer
-        from evidence_gen.results.folder import check_writable, publish, refuse_altered
-        from evidence_gen.results.model import parse_results, read_bytes, results_path
+        from evidence_gen.results.folder import check_writable, publish, read_unaltered
+        from evidence_gen.results.model import parse_results
 
-        source = results_path(as_path(results)) if isinstance(results, str | PathLike) else None
-        content = read_bytes(source) if source else None
-        if source and content:
-            refuse_altered(source, content)
+        source, content = read_unaltered(as_path(results)) if isinstance(results, str | PathLike) else (None, None)
         project = None if project is None else as_project(project)
         renderer = Renderer(wanted, project)
         check_writable(as_path(out), renderer.names, project, source)
@@ -218,9 +215,7 @@ def init(
     """
     from evidence_gen.starter import write_draft
 
-    if isinstance(data, str | PathLike):
-        data = [data]
-    arguments = [fspath(each) for each in data]
+    arguments = [fspath(data)] if isinstance(data, str | PathLike) else [fspath(each) for each in data]
     for argument in arguments:
         as_path(argument)
     return write_draft(

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import typer
 
+from evidence_gen.cli import reviewing
 from evidence_gen.cli.app import Schema, app
 from evidence_gen.results.schemas import schema_text
 
@@ -33,7 +34,7 @@ def sections(group, context) -> Iterator[str]:
         command.params = [each for each in command.params if each.name != "quiet"]  # the opening has it
         inner = command.context_class(command, info_name=name, parent=context, terminal_width=110, help_option_names=[])
         if hasattr(command, "list_commands"):
-            yield from sections(command, inner)
+            yield from sections(typer.main.get_group(reviewing.app), inner)
         else:
             title = inner.command_path.removeprefix("evidence-gen ")
             yield f"\n## {title}\n\n```text\n{command.get_help(inner)}\n```\n"

@@ -6,7 +6,7 @@ import signal
 import sys
 from pathlib import Path
 
-from evidence_gen.cli.terminal import GuardedStream, fail
+from evidence_gen.cli.terminal import GuardedStream, console, printable
 from evidence_gen.common.writing import writing_to
 from evidence_gen.errors import EvidenceError
 
@@ -34,7 +34,9 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except EvidenceError as error:
-        fail(error)
+        for problem in error.problems:
+            console(stderr=True).print("error: ", style="bold red", end="")
+            console(stderr=True).print(printable(str(problem)), soft_wrap=True)
         sys.exit(2)
     except Exception:
         import traceback

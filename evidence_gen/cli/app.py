@@ -3,12 +3,12 @@
 from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from evidence_gen import api
-from evidence_gen.cli import reviewing
 from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
 from evidence_gen.cli.report import say_draft, say_plan, show_verdicts
 from evidence_gen.cli.terminal import progress_bar, say
@@ -257,4 +257,14 @@ def schema(name: Annotated[Schema, typer.Argument(help="Which file's schema.")])
     print(schema_text(name.value), end="")
 
 
-app.add_typer(reviewing.app, name="review")
+class _Review(TyperGroup):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Its commands import the whole assessment, so they are loaded only when `review` is asked for."""
+        from evidence_gen.cli import reviewing
+
+        self.commands = typer.main.get_group(reviewing.app).commands
+        return super().parse_args(ctx, args)
+
+
+_REVIEW_HELP = "Record deviations, declarations and findings in review.yaml."
+app.add_typer(typer.Typer(cls=_Review), name="review", help=_REVIEW_HELP, no_args_is_help=True)

@@ -15,7 +15,6 @@ def _quiet(quiet: bool) -> None:
 
 HERE = Path(PROJECT_FILE)
 ProjectArgument = Annotated[Path, typer.Argument(metavar="[PROJECT]", help="The project file, or its folder.")]
-ProjectOption = Annotated[Path, typer.Option("--project", metavar="PROJECT", help="The project file, or its folder.")]
 Out = Annotated[
     Path | None,
     typer.Option("--out", metavar="DIR", help="The build folder.", show_default="dossier, beside the project"),
@@ -24,7 +23,6 @@ Formats = Annotated[str, typer.Option("--format", metavar="LIST", help="pdf, htm
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Scan every file, and leave the cache alone.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Scan on this Dask cluster.")]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.", callback=_quiet)]
-By = Annotated[str, typer.Option("--by", metavar="NAME", help="Who makes this record.")]
 
 
 def examples(*lines: str) -> str:

@@ -3,22 +3,25 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from evidence_gen import api, recording
-from evidence_gen.cli.options import HERE, By, ProjectOption, Quiet, examples
+from evidence_gen.cli.options import HERE, Quiet, examples
 from evidence_gen.cli.report import show_gaps, show_objectives
 from evidence_gen.cli.terminal import STYLES, progress_bar, say
 from evidence_gen.common.wording import count, listing
+from evidence_gen.project.model import Project
+from evidence_gen.recording.evidence import before_and_after
+from evidence_gen.recording.naming import finding_named, stale_named
+from evidence_gen.results.model import Results
+from evidence_gen.review.records import Record, TracedRecord, declared_files, load_review
+from evidence_gen.review.validity import apply_review
 
-if TYPE_CHECKING:
-    from evidence_gen.project.model import Project
-    from evidence_gen.results.model import Results
-    from evidence_gen.review.records import Record, TracedRecord
-
-app = typer.Typer(help="Record deviations, declarations and findings in review.yaml.", no_args_is_help=True)
+app = typer.Typer(rich_markup_mode=None)
+By = Annotated[str, typer.Option("--by", metavar="NAME", help="Who makes this record.")]
+ProjectOption = Annotated[Path, typer.Option("--project", metavar="PROJECT", help="The project file, or its folder.")]
 Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]
 Finding = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")]
 
@@ -72,61 +75,53 @@ def _command(function: Callable[..., object], *lines: str) -> Callable[[Callable
     return register
 
 
-def _assess(project: "Project | Path") -> "Results":
+def _assess(project: Project | Path) -> Results:
     with progress_bar() as progress:
         return api.assess(project, progress=progress)
 
 
-def _done(record: "Record") -> None:
+def _done(record: Record) -> None:
     say(f"Recorded in review.yaml: {record.kind} on {record.subject}. The next build shows it.")
 
 
-def _show_stale(traced: "TracedRecord") -> None:
+def _show_stale(traced: TracedRecord) -> None:
     record = traced.record
     say(f"{record.subject}: {'expired' if traced.expired else 'stale'} {record.title} {record.terms}", "bold")
     say(f"  {traced.stale}")
 
 
-def _show_evidence(results: "Results", traced: "TracedRecord") -> None:
-    from evidence_gen.recording.evidence import before_and_after
-
+def _show_evidence(results: Results, traced: TracedRecord) -> None:
     record = traced.record
     _show_stale(traced)
     say(f"  It says: {record.text or record.file}")
     lines = before_and_after(results, record)
-    if not record.evidence:
-        say("  The record does not hold the evidence as it was. `evidence-gen diff` compares two builds.")
     for key, then, now in lines:
-        if then is None and not record.evidence:
-            say(f"  {key}, now: {now}")
-        elif then != now:
-            say(f"  {key}\n    before: {then or 'none'}\n    now:    {now or 'none'}")
+        if then != now:
+            say(f"  {key}\n    before: {then or 'not recorded'}\n    now:    {now or 'none'}")
         elif key == "finding":
             say(f"  finding, as before: {now}")
-    if record.evidence and not traced.expired and all(then == now for _, then, now in lines):
+    if not record.evidence:
+        say("  The record does not hold the evidence as it was. `evidence-gen diff` compares two builds.")
+    elif not traced.expired and all(then == now for _, then, now in lines):
         say("  The figures that the record holds are the same. `evidence-gen diff` shows finer changes.")
     say()
 
 
-def _show_deviation(results: "Results", added: "Record", folder: Path) -> None:
+def _show_deviation(results: Results, added: Record, folder: Path) -> None:
     """What the deviation does to each of its checks in the next build."""
-    from evidence_gen.review.records import declared_files, load_review
-    from evidence_gen.review.validity import apply_review
-
     review = load_review(folder)
     reviewed, records = apply_review(results.evidence, review, declared_files(review, folder))
     for traced in records:
-        if (traced.record.kind, traced.record.id, traced.record.text) == (added.kind, added.id, added.text):
-            subject = traced.record.subject
-            check = results.check.get(subject)
-            say(f"{subject}: {reviewed.standing.get(subject, check.status) if check else 'gone'}", "bold")
-            if traced.stale or check is None:
+        check = results.check.get(traced.record.subject)
+        if check and (traced.record.id, traced.record.text) == (added.id, added.text):
+            say(f"{check.id}: {reviewed.standing.get(check.id, check.status)}", "bold")
+            if traced.stale:
                 say(f"  It does not count. {traced.stale}", "yellow")
                 continue
             say(f"  Accepting, on the data as it is now: {check.finding}")
             if traced.covers:
                 say(f"  Only {traced.covers}.")
-            if left := reviewed.left.get(subject):
+            if left := reviewed.left.get(check.id):
                 say(f"  Still a gap in {left}.", "yellow")
 
 
@@ -182,8 +177,6 @@ def renew(
     **options: Any,
 ) -> None:
     """Renew the stale records that you name. Shows each one's evidence before and now."""
-    from evidence_gen.recording.making import stale_named
-
     results = _assess(options["project"])
     stale = stale_named(results, subjects) if subjects else results.stale_records
     for traced in stale:
@@ -255,8 +248,6 @@ def import_(
 @_command(recording.answer, 'answer F-1a2b3c --by "Data lead" --text "Campaign 13 adds these rows."')
 def answer(finding: Finding, **options: Any) -> None:
     """Reply to a finding."""
-    from evidence_gen.recording.making import finding_named
-
     _done(recording.answer(finding, **options))
     if finding_named(options["project"], finding).closed:
         say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")

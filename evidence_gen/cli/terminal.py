@@ -5,26 +5,18 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
 from functools import cache
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
 
 from evidence_gen.common import Progress
-from evidence_gen.errors import EvidenceError
 
 if TYPE_CHECKING:
     from rich.console import Console
 
 STYLES = {"met": "green", "not-met": "bold red", "inconclusive": "yellow", "open": "blue", "deviation": "magenta"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-@dataclass
-class _Settings:
-    quiet: bool = False
-
-
-settings = _Settings()
+settings = SimpleNamespace(quiet=False)
 
 
 def printable(text: str) -> str:
@@ -66,12 +58,6 @@ def console(stderr: bool = False) -> "Console":
 def say(text: str = "", style: str | None = None) -> None:
     if not settings.quiet:
         console().print(printable(text), style=style, soft_wrap=True)
-
-
-def fail(error: EvidenceError) -> None:
-    for problem in error.problems:
-        console(stderr=True).print("error: ", style="bold red", end="")
-        console(stderr=True).print(printable(str(problem)), soft_wrap=True)
 
 
 class _Plain(Progress):

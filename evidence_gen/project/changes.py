@@ -1,6 +1,6 @@
 """What changed between two project files, in words. The effects on the model's fields decide what loosens."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -9,9 +9,9 @@ from pydantic import BaseModel
 from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent, overridden_keys
 from evidence_gen.project.effects import Edit, edits
-from evidence_gen.project.model import Overrides, Project
+from evidence_gen.project.model import Project
 
-_Scope = tuple[str | None, str | None]  # a data set and a parameter
+Topic = Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
 TOPICS = {
     "statuses": "Statuses",
     "records": "Review records",
@@ -21,11 +21,16 @@ TOPICS = {
     "measures": "Measures",
     "document": "Document",
 }
+_TOPIC_OF_KEY: dict[str, Topic] = {  # every other key of the project file is about the ODD
+    "datasets": "files",
+    **dict.fromkeys(("criteria", "requirements", "high_dimensional"), "criteria"),
+    **dict.fromkeys(("document", "catalogue", "format", "requirement_tables"), "document"),
+}
 
 
 @dataclass(frozen=True)
 class Change:
-    topic: Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
+    topic: Topic
     text: str
     loosens: bool = False  # it can make a pass easier, so it bears on criteria being fixed beforehand
     subject: str = ""  # the check, item or objective that it is about
@@ -50,91 +55,62 @@ def key_changes(old: Project, new: Project, wanted: Callable[[Edit], bool] = lam
     """The wanted edits in words, and every change to a parameter's or a data set's own criteria."""
     for edit in filter(wanted, edits(old, new)):
         if not (edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)):
-            yield _describe(edit, old, new)
-    yield from _override_changes(old, new)
+            yield Change(_TOPIC_OF_KEY.get(edit.path[0], "odd"), _describe(edit, old, new), edit.loosens)
+    for name in new.datasets:
+        yield from _own_criteria(old, new, "datasets", name)
+    for name in new.odd:
+        yield from _own_criteria(old, new, "odd", name)
 
 
-def _override_changes(old: Project, new: Project) -> Iterator[Change]:
-    """An override that comes or goes is compared with the value that it replaces, or that takes its place."""
-    for name, dataset in new.datasets.items():
-        before = old.datasets[name].criteria if name in old.datasets else None
-        scopes = [((name if name in old.datasets else None, None), (name, None))]
-        yield from _own_criteria(f"the data set {name}", before, dataset.criteria, old, new, scopes)
-    sets = [None, *(name for name in new.datasets if name in old.datasets)]
-    for name, parameter in new.odd.items():
-        known = name if name in old.odd else None
-        scopes_in_sets = [((dataset, known), (dataset, name)) for dataset in sets]
-        earlier = old.odd[name].criteria if known else None
-        yield from _own_criteria(name, earlier, parameter.criteria, old, new, scopes_in_sets)
+def _own_criteria(old: Project, new: Project, section: str, name: str) -> Iterator[Change]:
+    """An override that comes or goes is compared with the value that it replaces, or that takes its place.
 
-
-def _own_criteria(
-    holder: str,
-    before: Overrides | None,
-    after: Overrides | None,
-    old: Project,
-    new: Project,
-    scopes: Sequence[tuple[_Scope, _Scope]],
-) -> Iterator[Change]:
-    """A parameter's override may tighten one set's criterion and loosen another's. Then it loosens."""
+    A parameter's override may tighten one set's criterion and loosen another's. Then it loosens.
+    """
+    before, after = (getattr(getattr(each, section).get(name), "criteria", None) for each in (old, new))
     if before == after:
         return
-    moved = [edit for was, now in scopes for edit in edits(old.criteria_for(*was), new.criteria_for(*now))]
+    known = name if name in getattr(old, section) else None
+    if section == "odd":
+        sets = [None, *(dataset for dataset in new.datasets if dataset in old.datasets)]
+        holder, pairs = name, [(old.criteria_for(each, known), new.criteria_for(each, name)) for each in sets]
+    else:
+        holder, pairs = f"the data set {name}", [(old.criteria_for(known), new.criteria_for(name))]
+    moved = [edit for was, now in pairs for edit in edits(was, now)]
     keys_before, keys_after = list(overridden_keys(before)), list(overridden_keys(after))
     for key in dict.fromkeys(keys_before + keys_after):
         own = sorted((edit for edit in moved if edit.path[: len(key)] == key), key=lambda edit: not edit.loosens)
         what = f"The criterion {'.'.join(own[0].path if own else key)} of {holder}"
         if own:
-            verb = "was loosened" if own[0].loosens else "was tightened"
-            yield Change("criteria", _moved(what, own[0], verb), own[0].loosens)
+            yield Change("criteria", _moved(what, own[0], is_criterion=True), own[0].loosens)
         elif (key in keys_before) != (key in keys_after):
             yield Change("criteria", f"{what} was {'set' if key in keys_after else 'removed'}, to the same effect.")
 
 
-def _describe(edit: Edit, old: Project, new: Project) -> Change:
+def _describe(edit: Edit, old: Project, new: Project) -> str:
+    came_or_went = "was added" if edit.after else "was removed"
     match edit.path:
         case ("document", "revisions", _) if edit.before is None:
-            return Change("document", f"Issue {edit.after.issue} was added to the revision record.", edit.loosens)
-        case ("document" | "catalogue" | "format" | "requirement_tables", *_):
-            return Change("document", _moved(edit.key, edit), edit.loosens)
+            return f"Issue {edit.after.issue} was added to the revision record."
         case ("criteria", *keys):
-            verb = "was loosened" if edit.loosens else "was tightened"
-            return Change("criteria", _moved(f"The criterion {'.'.join(keys)}", edit, verb), edit.loosens)
+            return _moved(f"The criterion {'.'.join(keys)}", edit, is_criterion=True)
         case ("requirements", name):
-            text = f"The requirement {name} was {'added' if edit.after else 'removed'}"
-            return Change("criteria", f"{text}: “{(edit.after or edit.before).text}”", edit.loosens)
-        case ("requirements", name, "rule" | "text" as key):
-            return Change("criteria", _rewritten(f"The {key} of {name}", edit), edit.loosens)
-        case ("requirements", name, key):
-            return Change("criteria", _moved(f"Requirement {name}: {key}", edit), edit.loosens)
-        case ("datasets", name):
-            return Change("files", f"The data set {name} was {'added' if edit.after else 'removed'}.", edit.loosens)
-        case ("datasets", name, "where"):
-            return Change("files", _rewritten(f"The filter of {name}", edit), edit.loosens)
-        case ("high_dimensional",) | ("high_dimensional", "reference"):
-            what = "The discriminator’s reference" if edit.path[1:] else "The discriminator"
-            return Change("criteria", f"{what} was {'added' if edit.after else 'removed'}.", edit.loosens)
-        case ("high_dimensional", *_):
-            return Change("criteria", _moved(edit.key, edit), edit.loosens)
+            return f"The requirement {name} {came_or_went}: “{(edit.after or edit.before).text}”"
+        case ("requirements", name, "rule" | "text" as key) | ("datasets", name, "where" as key):
+            return _rewritten(f"The {'filter' if key == 'where' else key} of {name}", edit)
         case ("derived", name):
-            return Change("odd", _rewritten(f"The derived column {name}", edit), edit.loosens)
+            return _rewritten(f"The derived column {name}", edit)
+        case ("datasets", name):
+            return f"The data set {name} {came_or_went}."
         case ("datasets", name, *keys):
-            return Change("files", _moved(f"Data set {name}: {'.'.join(keys)}", edit), edit.loosens)
-    return Change("odd", _of_odd(edit, old, new), edit.loosens)
-
-
-def _of_odd(edit: Edit, old: Project, new: Project) -> str:
-    match edit.path:
-        case ("exclusions", _) if edit.after:
-            return f"A new exclusion takes out the region where {condition(edit.after, new.odd)}."
+            return _moved(f"Data set {name}: {'.'.join(keys)}", edit)
         case ("exclusions", _):
-            return f"The exclusion where {condition(edit.before, old.odd)} was removed."
+            where = condition(edit.after, new.odd) if edit.after else condition(edit.before, old.odd)
+            return f"The exclusion where {where} {came_or_went}."
         case ("exclusions", _, key):
             return _moved(f"The {key} of an exclusion", edit)
-        case ("odd", name) if edit.after:
-            return f"{name} was added to the ODD: {extent(edit.after)}."
         case ("odd", name):
-            return f"{name} was removed from the ODD."
+            return f"The parameter {name} ({extent(edit.after or edit.before)}) {came_or_went}."
         case ("odd", name, "range" | "categories" | "value" | "tolerance"):
             return f"The ODD of {name} changed: it was {extent(old.odd[name])}, and is {extent(new.odd[name])}."
         case ("odd", name, "target", *_) if edit.effect.aspect in ("definition", "target"):
@@ -151,7 +127,10 @@ def _rewritten(what: str, edit: Edit) -> str:
     return f"{what} was {'added' if edit.after else 'removed'}: “{edit.after or edit.before}”."
 
 
-def _moved(what: str, edit: Edit, verb: str = "changed") -> str:
+def _moved(what: str, edit: Edit, is_criterion: bool = False) -> str:
+    verb = "changed"
+    if is_criterion:
+        verb = "was loosened" if edit.loosens else "was tightened"
     was, now = (
         percent(value) if edit.effect.is_share and value is not None else shown(value)
         for value in (edit.before, edit.after)

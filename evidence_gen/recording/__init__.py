@@ -1,21 +1,20 @@
-"""The public functions that add records to `review.yaml`. Each binds its record to the evidence as it is now.
-
-The `review` commands take their options from these signatures. So, as in `api.py`, each function imports its own steps.
-"""
-
-from __future__ import annotations
+"""The public functions that add records to `review.yaml`. Each binds its record to the evidence as it is now."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from evidence_gen.api import Location, as_path, as_project, assess
-from evidence_gen.common import PROJECT_FILE
-
-if TYPE_CHECKING:
-    from evidence_gen.project.model import Project
-    from evidence_gen.recording.making import TypedDate, TypedRegion
-    from evidence_gen.results.model import Results
-    from evidence_gen.review.records import Record
+from evidence_gen.common import PROJECT_FILE, Progress
+from evidence_gen.data.documents import cited_files
+from evidence_gen.project.model import Project
+from evidence_gen.project.paths import without_absolute_paths
+from evidence_gen.project_scan import scan_project
+from evidence_gen.recording import making, naming
+from evidence_gen.recording.making import Terms, TypedDate, signed
+from evidence_gen.recording.naming import TypedRegion, refuse
+from evidence_gen.results.model import Results
+from evidence_gen.review.freezes import snapshot
+from evidence_gen.review.notes import check_document, new_records, read_notes
+from evidence_gen.review.records import CLOSING, Frozen, Record, RecordKind, append, file_hash, load_review
 
 __all__ = [
     "answer",
@@ -51,12 +50,19 @@ def deviate(
     Each check gets a record, all under one id, and the first is returned. `only` limits the deviation to regions.
     With `results`, the records are bound to the evidence in them.
     """
-    from evidence_gen.recording import making
-
     project = as_project(project)
-    terms = making.signed(by, date, approver, expires_issue, expires_date) | making.cited(project, file)
-    terms |= {"id": id, "only": making.regions(only, project)}
-    return making.add(project, *making.deviations(project, results or assess(project), [check, *checks], reason, terms))
+    terms = signed(by, date, approver, expires_issue, expires_date) | making.cited(project, file)
+    regions = [naming.region(each, project) for each in ([only] if isinstance(only, str) else only)]
+    results = results or assess(project)
+    taken = (*results.check, *results.item, *(each.id for each in results.review.records if each.kind == "finding"))
+    if id and (id in taken or id != id.strip() or not id.isprintable() or naming.is_pattern(id)):
+        cause = f"'{id}' is the id of a check, an item or a finding, or has a wildcard or stray spaces"
+        raise refuse(cause, "Choose another, or leave `--id` out.")
+    terms |= {"id": id, "only": regions}
+    gaps = naming.gaps_named(results, [check, *checks])
+    records = [making.bound_record(results, "deviation", gap, reason, terms) for gap in gaps]
+    making.refuse_unless_they_count(project, results, records)
+    return append(project, records)[0]
 
 
 def declare(
@@ -70,11 +76,8 @@ def declare(
     results: Results | None = None,
 ) -> Record:
     """Supply the applicant's evidence for an open item: a statement, a file, or both."""
-    from evidence_gen.recording import making
-
     project = as_project(project)
-    terms = making.signed(by, date) | making.cited(project, file)
-    return making.add(project, making.on_item(results or assess(project), "declaration", item, statement, terms))
+    return _on_item(project, results, "declaration", item, statement, signed(by, date) | making.cited(project, file))
 
 
 def not_applicable(
@@ -87,20 +90,22 @@ def not_applicable(
     results: Results | None = None,
 ) -> Record:
     """Declare that an open item does not apply. Its computed checks still count."""
-    from evidence_gen.recording import making
+    return _on_item(as_project(project), results, "not-applicable", item, reason, signed(by, date))
 
-    project, terms = as_project(project), making.signed(by, date)
-    return making.add(project, making.on_item(results or assess(project), "not-applicable", item, reason, terms))
+
+def _on_item(project: Project, results: Results | None, kind: RecordKind, item: str, text: str, terms: Terms) -> Record:
+    results = results or assess(project)
+    return append(project, [making.bound_record(results, kind, naming.open_item(results, item), text, terms)])[0]
 
 
 def withdraw(
     subject: str, *, by: str, reason: str = "", date: TypedDate = None, project: Project | Location = PROJECT_FILE
 ) -> Record:
     """Take back the records on a check or an item, or a deviation by its id."""
-    from evidence_gen.recording import making
-
     project = as_project(project)
-    return making.add(project, making.withdrawal(project, subject, reason, making.signed(by, date)))
+    known = naming.names_of(record for record in load_review(project.folder).records if record.kind in CLOSING)
+    subject = naming.named(subject, known, "the subject or the id of a record")
+    return append(project, [making.plain_record("withdrawal", subject, reason, signed(by, date))])[0]
 
 
 def renew(
@@ -118,18 +123,33 @@ def renew(
 
     Each keeps its text, file, regions and expiry, but not its approver. If one would not count, none is renewed.
     """
-    from evidence_gen.recording import making
-
-    project, terms = as_project(project), making.signed(by, date, approver, expires_issue, expires_date)
-    return making.renew(project, results or assess(project), [subject, *subjects], terms)
+    project, terms = as_project(project), signed(by, date, approver, expires_issue, expires_date)
+    results = results or assess(project)
+    records = []
+    for traced in naming.stale_named(results, [subject, *subjects]):
+        old = traced.record
+        sha256 = old.file and file_hash(project.folder / old.file)
+        kept: Terms = {"id": old.id, "only": old.only, "file": old.file, "sha256": sha256, "renewal": True}
+        for key in ("expires_issue", "expires_date"):
+            if old.kind != "deviation" or not terms[key]:
+                kept[key] = getattr(old, key)
+        records.append(making.bound_record(results, old.kind, old.subject, old.text, terms | kept))
+    making.refuse_unless_they_count(project, results, records)
+    return append(project, records)
 
 
 def freeze(*, by: str, text: str = "", date: TypedDate = None, project: Project | Location = PROJECT_FILE) -> Record:
     """Record the ODD and the criteria as they are now. Later dossiers list every change since."""
-    from evidence_gen.recording import making
-
-    project = as_project(project)
-    return making.add(project, making.freeze(project, text, making.signed(by, date)))
+    project, terms = as_project(project), signed(by, date)
+    stated = without_absolute_paths(project).model_dump(exclude_unset=True, exclude={"document"})
+    stated["criteria"] = project.criteria.model_dump()  # the defaults too, which a later version may change
+    frozen = Frozen(project=Project.model_validate(stated), references={}, lookups={})
+    if project.reference_tables or project.lookups:  # a freeze comes before the results, so no data set is read
+        without_sets = project.model_copy(update={"datasets": {}, "requirements": ()})
+        frozen = snapshot(frozen.project, scan_project(without_sets, Progress(), cache=True))
+    hashes = {path: file.sha256 for path, file in cited_files(project, skip_absent=True).items()}
+    terms["frozen"] = frozen.model_copy(update={"cited": hashes})
+    return append(project, [making.plain_record("freeze", "criteria", text, terms)])[0]
 
 
 def import_notes(
@@ -143,31 +163,33 @@ def import_notes(
 
     `same_document` takes them in although they seem to be on another document.
     """
-    from evidence_gen.review import notes, records
-
     loaded, path = as_project(project), as_path(file)
-    saved = notes.read_notes(path)
+    saved = read_notes(path)
     if not same_document:
-        notes.check_document(saved, loaded, lambda: (results or assess(loaded)).measurements, path)
-    return records.append(loaded, notes.new_records(saved, records.load_review(loaded.folder).records, path))
+        check_document(saved, loaded, lambda: (results or assess(loaded)).measurements, path)
+    return append(loaded, new_records(saved, load_review(loaded.folder).records, path))
 
 
 def answer(finding: str, *, by: str, text: str, project: Project | Location = PROJECT_FILE) -> Record:
     """Reply to a reviewer's finding."""
-    from evidence_gen.recording import making
-
-    return making.reply(as_project(project), "answer", finding, by, text)
+    return _reply(as_project(project), "answer", finding, by, text)
 
 
 def close(finding: str, *, by: str, text: str = "", project: Project | Location = PROJECT_FILE) -> Record:
     """Close a reviewer's finding."""
-    from evidence_gen.recording import making
-
-    return making.reply(as_project(project), "closure", finding, by, text)
+    return _reply(as_project(project), "closure", finding, by, text)
 
 
 def reopen(finding: str, *, by: str, text: str, project: Project | Location = PROJECT_FILE) -> Record:
     """Open a closed finding again."""
-    from evidence_gen.recording import making
+    return _reply(as_project(project), "reopening", finding, by, text)
 
-    return making.reply(as_project(project), "reopening", finding, by, text)
+
+def _reply(project: Project, kind: RecordKind, typed: str, by: str, text: str) -> Record:
+    finding = naming.finding_named(project, typed)
+    name = finding.record.id or typed
+    if kind == "closure" and finding.state == "open" and finding.record.by != by.strip() and not text.strip():
+        raise refuse(f"{name} has no answer yet", "Answer it first, or give `--text`.")
+    if kind == "reopening" and not finding.closed:
+        raise refuse(f"{name} is not closed", "`evidence-gen review answer` adds to it.")
+    return append(project, [making.plain_record(kind, name, text, signed(by))])[0]

@@ -15,23 +15,14 @@ from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.changes import TOPICS, Change, key_changes, shown
-from evidence_gen.project.effects import edits
+from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.model import Document, Project
-from evidence_gen.results.folder import refuse_altered, sha256
-from evidence_gen.results.model import (
-    Changes,
-    DatasetResult,
-    Earlier,
-    IssueRecord,
-    Results,
-    parse_results,
-    read_bytes,
-    results_path,
-)
+from evidence_gen.results.folder import read_unaltered, sha256
+from evidence_gen.results.model import Changes, DatasetResult, Earlier, IssueRecord, Results, parse_results
 from evidence_gen.results.record_changes import record_changes
 from evidence_gen.review.freezes import file_changes, snapshot
+from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
-from evidence_gen.trace.catalogue import Answer
 from evidence_gen.trace.evidence import criteria_fingerprint
 from evidence_gen.trace.matrix import WORST_FIRST
 from evidence_gen.trace.wiring import MatrixStatus
@@ -39,19 +30,15 @@ from evidence_gen.trace.wiring import MatrixStatus
 
 def compare(old: Results, new: Results) -> list[Change]:
     """Ordered by topic. Empty only if the two hold the same results."""
-    changes = [*project_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
+    changes = [*project_changes(old, new), *data_changes(old, new), *_statuses(old, new), *record_changes(old, new)]
     odd = new.project.odd
     owners = {condition.key(name): name for name in odd for condition in cases_of(name, odd)}
     for name in (name for name in new.datasets if name in old.datasets):
-        changes += _files(name, old.datasets[name], new.datasets[name])
         changes += _measures(name, old.datasets[name], new.datasets[name], owners)
-    for key in ("shared_rows", "shared_groups"):
-        if (before := getattr(old.independence, key)) != (after := getattr(new.independence, key)):
-            changes.append(
-                Change("measures", f"Independence: {key.replace('_', ' ')} {shown(before)} → {shown(after)}.")
-            )
-    for edit in edits(old.versions, new.versions):
-        changes.append(Change("document", f"The version of {edit.key} changed from {edit.before} to {edit.after}."))
+    if moved := _arrows(_shared(old), _shared(new)):
+        changes.append(Change("measures", f"Independence: {moved}."))
+    if moved := _arrows(old.versions, new.versions):
+        changes.append(Change("document", f"Versions: {moved}."))
     if not changes and serialising.compact(old) != serialising.compact(new):
         changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
     return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
@@ -60,9 +47,10 @@ def compare(old: Results, new: Results) -> list[Change]:
 def project_changes(old: Results, new: Results) -> list[Change]:
     """In the project file, its catalogues and the files that define it."""
     changes = list(key_changes(old.project, new.project))
-    if [each.model_dump() for each in old.catalogues] != [each.model_dump() for each in new.catalogues]:
-        items = dict.fromkeys(edit.path[0] for edit in edits(_mapping(old), _mapping(new)))
-        where = f", in what answers {listing(items, 12)}" if items else " in its wording"
+    before, after = ([catalogue.model_dump() for catalogue in each.catalogues] for each in (old, new))
+    if before != after:
+        items = dict.fromkeys(edit.path[2] for edit in edits(before, after) if edit.path[1:2] == ("mapping",))
+        where = f", in what answers {listing(items, 12)}" if items else ""
         changes.append(Change("document", f"The catalogue of objectives changed{where}.", loosens=True))
     failed = (check.dataset or "" for check in old.checks if check.kind == "integrity" and check.status != "met")
     refuting = {old.project.datasets[name].checksums for name in failed}
@@ -70,11 +58,15 @@ def project_changes(old: Results, new: Results) -> list[Change]:
     return list(dict.fromkeys(changes))
 
 
-def _mapping(results: Results) -> dict[str, Answer]:
-    return {item: answer for catalogue in results.catalogues for item, answer in catalogue.mapping.items()}
+def data_changes(old: Results, new: Results) -> Iterator[Change]:
+    """In the files of the data sets and of the reference data that both builds have."""
+    then, now = old.measurements, new.measurements
+    for before, after in ((then.datasets, now.datasets), (then.reference_tables, now.reference_tables)):
+        for name in (name for name in after if name in before):
+            yield from _files(name, before[name], after[name])
 
 
-def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change]:
+def _files(name: str, old: Measured, new: Measured) -> Iterator[Change]:
     before, after = ({file.path: file for file in each.files} for each in (old, new))
     gone: dict[str, list[str]] = {}  # by hash, which empty files share
     for path, file in before.items():
@@ -96,6 +88,11 @@ def _files(name: str, old: DatasetResult, new: DatasetResult) -> Iterator[Change
 
 def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
     return "; ".join(f"{edit.key} {edit.before} → {edit.after}" for edit in edits(old, new))
+
+
+def _shared(results: Results) -> dict[str, str]:
+    found = results.independence
+    return {"shared rows": shown(found.shared_rows), "shared groups": shown(found.shared_groups)}
 
 
 def parameter_figures(result: ParameterResult) -> dict[str, str]:
@@ -140,31 +137,23 @@ def _statuses(old: Results, new: Results) -> list[Change]:
         items = {name: item.status for name, item in results.item.items()}
         return {**objectives, **items, **{check.id: check.standing for check in results.checks}}
 
-    worse: list[Change] = []
-    others: list[Change] = []
-    for edit in edits(statuses(old), statuses(new)):
-        name, before, after = edit.path[0], edit.before, edit.after
-        if before is None:
-            text = f"{name} is new: {after}."
-        elif after is None:
-            text = f"{name} is gone; it was {before}."
-        else:
-            text = f"{name}: {before} → {after}."
-        got_worse = WORST_FIRST.index(after or "met") < WORST_FIRST.index(before or "met")
-        (worse if got_worse else others).append(Change("statuses", text, subject=name))
-    return worse + others
+    def is_no_worse(edit: Edit) -> bool:
+        return WORST_FIRST.index(edit.after or "met") >= WORST_FIRST.index(edit.before or "met")
+
+    return [
+        Change("statuses", f"{edit.key}: {edit.before or 'absent'} → {edit.after or 'absent'}.", subject=edit.path[0])
+        for edit in sorted(edits(statuses(old), statuses(new)), key=is_no_worse)
+    ]
 
 
 def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:
     """The results that `document.supersedes` names, and their file's hash."""
     if not (name := project.document.supersedes):
         return None
-    path = results_path(project.folder / name)
+    path, content = read_unaltered(project.folder / name)
     if out is not None and Path(os.path.realpath(path)).parent == Path(os.path.realpath(out)):
         cause = f"document.supersedes names {name}, which this build would replace"
         raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
-    content = read_bytes(path)
-    refuse_altered(path, content)
     return parse_results(content, name), sha256(content)
 
 

@@ -18,7 +18,7 @@ from evidence_gen.data.places import would_find
 from evidence_gen.errors import DataError, OutputError, Problem
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import input_patterns
-from evidence_gen.results.model import RESULTS_FILE, read_bytes
+from evidence_gen.results.model import RESULTS_FILE, read_bytes, results_path
 from evidence_gen.review.records import file_hash
 
 MANIFEST = "SHA256SUMS"
@@ -69,13 +69,16 @@ def _mismatch(content: bytes, digest: str) -> str | None:
     return cause
 
 
-def refuse_altered(path: Path, content: bytes) -> None:
-    """Results that were edited within their build folder must not pass into a new one, with new hashes."""
+def read_unaltered(location: Path) -> tuple[Path, bytes]:
+    """A `results.json` and its bytes. One that was edited in its build folder must not get new hashes in another."""
+    path = results_path(location)
+    content = read_bytes(path)
     listed = {}
     with suppress(DataError):
         listed = dict(read_manifest(path.with_name(MANIFEST))[0])
     if path.name in listed and (cause := _mismatch(content, listed[path.name])):
         raise DataError(Problem(cause, "Restore it, or build it again.", str(path)))
+    return path, content
 
 
 def verify_files(folder: Path) -> list[str]:

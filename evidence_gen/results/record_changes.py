@@ -1,81 +1,73 @@
 """What became of the review records between two builds."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Literal, get_args
+from collections.abc import Iterator
 
-from evidence_gen.common.wording import count
 from evidence_gen.project.changes import Change, shown
 from evidence_gen.results.model import Results
 from evidence_gen.review.notes import note_key
 from evidence_gen.review.records import CLOSING, Record, TracedRecord
 
-_Event = Literal["stale", "withdrawn", "renewed", "replaced", "holds", "retired", "new"]
-"""In the order in which they are listed."""
-
 
 def record_changes(old: Results, new: Results) -> list[Change]:
-    events = sorted(_closing(old, new), key=lambda each: get_args(_Event).index(each[0]))
-    changes = [Change("records", f"{_label(record)} {text}", subject=record.subject) for _, record, text in events]
-    return [*changes, *_freezes(old, new), *_findings(old, new), *_marks(old, new)]
+    return [*_closing(old, new), *_freezes(old, new), *_findings(old, new), *_marks(old, new)]
 
 
-def _of_kinds(results: Results, kinds: Sequence[str]) -> dict[str, TracedRecord]:
-    return {traced.record.model_dump_json(): traced for traced in results.records if traced.record.kind in kinds}
-
-
-def _label(record: Record) -> str:
-    return f"The {record.title} by {record.by} on {record.subject}"
+def _said(record: Record, event: str, loosens: bool = False) -> Change:
+    return Change("records", f"The {record.title} by {record.by} on {record.subject} {event}", loosens, record.subject)
 
 
 def _gist(record: Record) -> str:
     return shown(record.text.removesuffix(".") or record.file)
 
 
-def _lapsed(traced: TracedRecord) -> str:
-    return f"{'no longer counts' if traced.expired or traced.unchecked else 'went stale'}. {traced.stale}"
+def _validity(before: TracedRecord, after: TracedRecord) -> Iterator[Change]:
+    if after.stale and (not before.stale or after.expired != before.expired):
+        lapsed = "no longer counts" if after.expired or after.unchecked else "went stale"
+        yield _said(after.record, f"{lapsed}. {after.stale}")
+    elif before.stale and not after.stale:
+        yield _said(after.record, "holds again.")
 
 
-def _closing(old: Results, new: Results) -> Iterator[tuple[_Event, Record, str]]:
-    before, after = _of_kinds(old, CLOSING), _of_kinds(new, CLOSING)
-    known = {record.model_dump_json() for record in old.review.records}
-    added = [record for record in new.review.records if record.model_dump_json() not in known]
+def _closing(old: Results, new: Results) -> Iterator[Change]:
+    """First what became of the earlier records, then those that are wholly new."""
+    before, after = (
+        {traced.record.model_dump_json(): traced for traced in each.records if traced.record.kind in CLOSING}
+        for each in (old, new)
+    )
+    for key in (key for key in before if key in after):
+        yield from _validity(before[key], after[key])
     gone = [traced.record for key, traced in before.items() if key not in after]
-    for key, traced in after.items():
-        if key not in before:
-            earlier = [record for record in gone if traced.record.replaces(record)]
-            gone = [record for record in gone if record not in earlier]
-            yield _arrival(traced, earlier)
-        elif traced.stale and (not before[key].stale or traced.expired != before[key].expired):
-            yield "stale", traced.record, _lapsed(traced)
-        elif before[key].stale and not traced.stale:
-            yield "holds", traced.record, "holds again."
+    added = [traced for key, traced in after.items() if key not in before]
     for record in gone:
-        yield _departure(record, added, new)
+        successor = next((traced for traced in added if traced.record.replaces(record)), None)
+        yield _said(record, _succession(record, successor) if successor else _departure(record, old, new))
+    for traced in added:
+        if not any(map(traced.record.replaces, gone)):
+            yield _said(traced.record, f"is new: {_gist(traced.record)}.{_caveat(traced)}")
 
 
-def _arrival(traced: TracedRecord, earlier: Sequence[Record]) -> tuple[_Event, Record, str]:
+def _caveat(traced: TracedRecord) -> str:
+    return f" That does not count. {traced.stale}" if traced.stale else ""
+
+
+def _succession(earlier: Record, traced: TracedRecord) -> str:
     record = traced.record
-    event: _Event
-    if not earlier:
-        event, named, text = "new", record, f"is new: {_gist(record)}."
-    elif all((each.kind, each.text, each.only) == (record.kind, record.text, record.only) for each in earlier):
-        expires = f" It expires {record.expires}." if record.expires else ""
-        unapproved = " The renewal names no approver." if earlier[-1].approver and not record.approver else ""
-        other = f" by {record.by}" if record.by != earlier[-1].by else ""
-        event, named, text = "renewed", earlier[-1], f"was renewed{other}.{expires}{unapproved}"
-    else:
-        event, named, text = "replaced", earlier[-1], f"was replaced by {record.by}'s {record.title}: {_gist(record)}."
-    return ("stale", named, f"{text} That does not count. {traced.stale}") if traced.stale else (event, named, text)
+    if (earlier.kind, earlier.text, earlier.only) != (record.kind, record.text, record.only):
+        return f"was replaced by {record.by}'s {record.title}: {_gist(record)}.{_caveat(traced)}"
+    other = f" by {record.by}" if record.by != earlier.by else ""
+    expires = f" It expires {record.expires}." if record.expires else ""
+    unapproved = " The renewal names no approver." if earlier.approver and not record.approver else ""
+    return f"was renewed{other}.{expires}{unapproved}{_caveat(traced)}"
 
 
-def _departure(record: Record, added: Sequence[Record], new: Results) -> tuple[_Event, Record, str]:
-    if withdrawal := next((each for each in added if each.kind == "withdrawal" and each.replaces(record)), None):
-        reason = f": {_gist(withdrawal)}" if withdrawal.text else ""
-        return "withdrawn", record, f"was withdrawn by {withdrawal.by}{reason}."
+def _departure(record: Record, old: Results, new: Results) -> str:
+    for each in new.review.records:
+        if each.kind == "withdrawal" and each.replaces(record) and each not in old.review.records:
+            return f"was withdrawn by {each.by}{f': {_gist(each)}' if each.text else ''}."
     if record in new.review.records:
-        return "retired", record, "has retired, since its gap is closed."
-    return "withdrawn", record, f"was deleted from review.yaml. It said {_gist(record)}."
+        return "has retired, since its gap is closed."
+    return f"was deleted from review.yaml. It said {_gist(record)}."
 
 
 def _freezes(old: Results, new: Results) -> Iterator[Change]:
@@ -92,47 +84,36 @@ def _findings(old: Results, new: Results) -> Iterator[Change]:
         for each in (old, new)
     )
     for key, traced in after.items():
-        for text in _finding_events(before.get(key), traced):
-            yield Change("records", f"{_label(traced.record)} {text}", subject=traced.record.subject)
+        yield from _finding_events(before.get(key), traced)
     retracted = {record.note for record in new.review.records if record.kind == "retraction"}
     for key, traced in before.items():
         if key not in after:
             event = "was withdrawn by the reviewer" if key in retracted else "is gone"
-            text = f"{_label(traced.record)} {event}: {_gist(traced.record)}."
-            yield Change("records", text, not traced.closed and key not in retracted, traced.record.subject)
+            yield _said(traced.record, f"{event}: {_gist(traced.record)}.", not traced.closed and key not in retracted)
 
 
-def _finding_events(earlier: TracedRecord | None, traced: TracedRecord) -> Iterator[str]:
+def _finding_events(earlier: TracedRecord | None, traced: TracedRecord) -> Iterator[Change]:
+    record = traced.record
     if earlier is None:
         other = ", made on other evidence" if traced.stale else ""
-        yield f"is new{other}{f', {traced.state}' if traced.replies else ''}: {_gist(traced.record)}."
+        yield _said(record, f"is new{other}{f', {traced.state}' if traced.replies else ''}: {_gist(record)}.")
         return
-    if earlier.record.text != traced.record.text:
-        yield f"was revised: {_gist(traced.record)}."
-    if bool(earlier.stale) != bool(traced.stale):
-        yield _lapsed(traced) if traced.stale else "holds again."
+    if earlier.record.text != record.text:
+        yield _said(record, f"was revised: {_gist(record)}.")
+    yield from _validity(earlier, traced)
     if earlier.closed != traced.closed:
-        yield "was closed." if traced.closed else "was reopened."
+        yield _said(record, "was closed." if traced.closed else "was reopened.")
     elif added := [reply for reply in traced.replies if reply not in earlier.replies]:
-        answered = traced.state == "answered"
-        yield "was answered." if answered else f"has a reply by {added[-1].by}, and is still {traced.state}."
+        replied = f"has a reply by {added[-1].by}, and is still {traced.state}."
+        yield _said(record, "was answered." if traced.state == "answered" else replied)
 
 
 def _marks(old: Results, new: Results) -> Iterator[Change]:
     """One line for each reviewer, however many marks they made."""
-    before, after = _of_kinds(old, ["seen"]), _of_kinds(new, ["seen"])
-    marked = {(traced.record.by, traced.record.subject) for traced in after.values()}
-    events: dict[str, Counter[str]] = {}
-    for key, traced in (before | after).items():
-        own = events.setdefault(traced.record.by, Counter())
-        if key not in before:
-            own["added"] += 1
-        elif (traced.record.by, traced.record.subject) not in marked:
-            own["removed"] += 1
-        elif traced.unchecked and not before[key].stale:
-            own["that this version cannot check"] += 1
-        elif bool(traced.stale) != bool(before[key].stale):
-            own["on evidence that has since changed" if traced.stale else "current again"] += 1
-    for by, own in events.items():
-        if said := [f"{count(amount, 'mark')} {event}" for event, amount in own.items()]:
-            yield Change("records", f"Seen by {by}: {', '.join(said)}.")
+    before, after = (
+        Counter(traced.record.by for traced in each.records if traced.record.kind == "seen" and not traced.stale)
+        for each in (old, new)
+    )
+    for by in before | after:
+        if before[by] != after[by]:
+            yield Change("records", f"Checks and items with a current mark by {by}: {before[by]:,} → {after[by]:,}.")

@@ -11,7 +11,7 @@ from evidence_gen.checks.outcomes import Measures, compose
 from evidence_gen.common import VERSION, serialising
 from evidence_gen.errors import DataError
 from evidence_gen.project.effects import edits
-from evidence_gen.results.changes import project_changes
+from evidence_gen.results.changes import data_changes, project_changes
 from evidence_gen.results.model import RESULTS_FILE, Results, conclude, read_results
 from evidence_gen.review.records import REVIEW_FILE
 
@@ -35,12 +35,15 @@ def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], o
         compared(results), compared(replace(recomputed, changes=results.changes)), "its own counts give"
     )
     if afresh is not None:
-        changed = [*_changed_files(results, afresh), *_changed_project(results, afresh)]
+        changed = list(_changed_inputs(results, afresh))
         mismatches += changed or _mismatches(compared(results), compared(afresh), "the project now gives")
     if version != VERSION:
         tell(f"This build is by version {version}. Its counts and measures are checked; its statuses stand as issued.")
-        for sentence in _other_statuses(results, afresh or recomputed):
-            tell(sentence)
+        for check in (afresh or recomputed).checks:
+            issued = results.check.get(check.id)
+            if check.status != (issued.status if issued else "met"):
+                then = f"issued as {issued.status}" if issued else "not checked then"
+                tell(f"{check.id} was {then}; today's rules give {check.status}. {check.finding}")
     return mismatches
 
 
@@ -63,20 +66,12 @@ def _counts_and_measures(results: Results) -> Any:
     return serialising.plain({"datasets": datasets})
 
 
-def _other_statuses(issued: Results, today: Results) -> Iterator[str]:
-    for check in today.checks:
-        earlier = issued.check.get(check.id)
-        if earlier and earlier.status != check.status:
-            yield f"{check.id} was issued as {earlier.status}; today's rules give {check.status}. {check.finding}"
-        elif not earlier and check.status != "met":
-            yield f"{check.id} was not checked then; today's rules give {check.status}. {check.finding}"
-
-
-def _changed_project(results: Results, afresh: Results) -> Iterator[str]:
+def _changed_inputs(results: Results, afresh: Results) -> Iterator[str]:
     # The built-in catalogue comes with the tool, so that of another version is no change to the project.
     same_version = results.versions.get("evidence-gen") == VERSION
     now = afresh if same_version else replace(afresh, catalogues=results.catalogues)
-    yield from (f"Since the build: {change.text}" for change in project_changes(results, now)[:_MOST])
+    for change in (*data_changes(results, now), *project_changes(results, now)[:_MOST]):
+        yield f"Since the build: {change.text}"
     if results.review.records != afresh.review.records:
         yield f"{REVIEW_FILE} has changed since the build."
 
@@ -95,18 +90,6 @@ def _accounting(results: Results) -> Iterator[str]:
         for what, total in totals.items():
             if total != tally.rows:
                 yield f"{RESULTS_FILE}: in {name}, {what} add up to {total:,}, not {tally.rows:,}."
-
-
-def _changed_files(results: Results, afresh: Results) -> Iterator[str]:
-    def hashes(each: Results) -> dict[str, str]:
-        tables = (*each.measurements.datasets.values(), *each.measurements.reference_tables.values())
-        files = (*(file for table in tables for file in table.files), *each.measurements.lookups.values())
-        images = {f"list of the images of {file.path}": file.images_sha256 for file in files if file.images}
-        return {f"data file {file.path}": file.sha256 for file in files} | images
-
-    for edit in edits(hashes(results), hashes(afresh)):
-        state = "is new" if edit.before is None else "has gone" if edit.after is None else "has changed"
-        yield f"The {edit.path[0]} {state} since the build."
 
 
 def _mismatches(stated: Any, found: Any, source: str) -> list[str]:

@@ -91,16 +91,10 @@ def check_document(saved: Notes, project: Project, measure: Callable[[], Measure
     same = theirs.same_names(document.id, document.reference)
     if same is None:
         same = saved.document is None or theirs.shares_a_trait(DocumentIdentity.of(project, measure()))
-    if same:
-        return
-    if theirs.same_names("", document.reference) is False:
-        cause = f"holds notes on {theirs.reference}, but this project is {document.reference}"
-    elif theirs.id and document.id:
-        cause = f"holds notes on the document with the id {theirs.id}, but this one has {document.id}"
-    else:
-        cause = "holds notes on a document that shares no id, reference, title or data file with this one"
-    remedy = "Take them into that project. If it is this one after all, give `--same-document`."
-    raise DataError(Problem(cause, remedy, str(path)))
+    if not same:
+        name = " ".join(filter(None, (theirs.reference, theirs.id))) or "a draft with another title and other data"
+        remedy = "Take them into that project. If it is this one after all, give `--same-document`."
+        raise DataError(Problem(f"holds notes on another document: {name}", remedy, str(path)))
 
 
 def new_records(saved: Notes, held: Sequence[Record], path: Path) -> list[Record]:
@@ -191,14 +185,10 @@ def standing_notes(review: Review) -> list[Record]:
         if record.kind == "retraction":
             standing.pop(key, None)
         elif record.kind in ("seen", "finding", *REPLIES):
-            if key in standing and _content(standing[key]) != _content(record):
+            if key in standing and (standing[key].kind, standing[key].text) != (record.kind, record.text):
                 del standing[key]
             standing[key] = record
     return list(standing.values())
-
-
-def _content(record: Record) -> tuple[str, str]:
-    return record.kind, record.text
 
 
 def traced_notes(review: Review, trace: Callable[[Record], TracedRecord] = TracedRecord) -> list[TracedRecord]:

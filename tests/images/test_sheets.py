@@ -42,5 +42,5 @@ def test_verify_sees_a_changed_image(tmp_path):
     assert evidence_gen.verify(tmp_path / "out", project=path) == []
     with (tmp_path / "frames/a2.png").open("ab") as file:
         file.write(b"\0")
-    changed = "The list of the images of test.csv has changed since the build."
+    changed = "Since the build: test: the images of test.csv changed (3 → 3)."
     assert evidence_gen.verify(tmp_path / "out", project=path) == [changed]

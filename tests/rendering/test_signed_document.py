@@ -87,12 +87,14 @@ def test_the_changes_lead_with_what_matters_and_link_to_their_checks(tmp_path):
     review.withdraw("completeness/test", by="Deputy", project=project)
     second = evidence_gen.assess(project)
     changes = second.changes.changes
+    current = sum(each.evidence_fingerprint == second.check[each.id].evidence_fingerprint for each in first.checks)
+    assert 0 < current < len(marks)
     assert list(dict.fromkeys(change.topic for change in changes))[:2] == ["statuses", "records"]
     assert [change.text for change in changes if change.topic == "records"] == [
         "The declaration by Lead on DM-07-4(a) went stale. There has since been a change in the data files.",
-        "The deviation DEV-2 by Lead on completeness/test was withdrawn by Deputy.",
         f"The deviation DEV-1 by Lead on {GAP} was renewed by Deputy.",
-        f"Seen by Reviewer: {len(marks)} marks added.",
+        "The deviation DEV-2 by Lead on completeness/test was withdrawn by Deputy.",
+        f"Checks and items with a current mark by Reviewer: 0 → {current}.",
     ]
     assert '<a href="#check-completeness-test">completeness/test</a> was withdrawn' in chapter(second, "changes")
 

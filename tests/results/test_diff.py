@@ -35,13 +35,13 @@ LOOSER = {
     "The target of h changed from uniform to normal (mean 40 ft, standard deviation 20 ft).": h(
         target={"distribution": "normal", "mean": 40, "std": 20}
     ),
-    "A new exclusion takes out the region where weather is snow and h is from 80 to 100 ft.": lambda content: (
-        content.update(exclusions=[{"where": {"weather": "snow", "h": [80, 100]}}])
+    "The exclusion where weather is snow and h is from 80 to 100 ft was added.": lambda content: content.update(
+        exclusions=[{"where": {"weather": "snow", "h": [80, 100]}}]
     ),
     "Data set test: files.test.csv.columns.h changed from none to (offset 20).": lambda content: content["datasets"][
         "test"
     ].update(files=[{"path": "test.csv", "columns": {"h": {"offset": 20}}}]),
-    "speed was removed from the ODD.": lambda content: content["odd"].pop("speed"),
+    "The parameter speed (50 to 150 kt) was removed.": lambda content: content["odd"].pop("speed"),
     "The data set test was removed.": lambda content: content["datasets"].pop("test"),
 }
 OTHER = {

@@ -81,7 +81,8 @@ def test_results_that_their_counts_do_not_give_are_found(folder, change, message
 def test_changed_data_is_found_only_with_the_project(folder):
     (folder / "test.csv").write_text((folder / "test.csv").read_text().replace("rain", "snow", 1))
     assert evidence_gen.verify(folder / "dossier") == []
-    assert evidence_gen.verify(folder / "dossier", folder) == ["The data file test.csv has changed since the build."]
+    (mismatch,) = evidence_gen.verify(folder / "dossier", folder)
+    assert mismatch.startswith("Since the build: test: test.csv has changed")
 
 
 def test_a_missing_output_and_a_folder_that_is_no_build(folder):

@@ -59,9 +59,9 @@ def test_notes_go_only_into_their_own_project(tmp_path):
         evidence_gen.init(tmp_path / name / "test.csv", tmp_path / name / "evidence.yaml")
         ids.append(evidence_gen.load_project(tmp_path / name).document.id)
     note, project = {"id": FIRST, "text": "Why?"}, tmp_path / "b/evidence.yaml"
-    with pytest.raises(EvidenceError, match=f"the document with the id {ids[0]}"):
+    with pytest.raises(EvidenceError, match=f"another document: {ids[0]}"):
         send(project, note, document={"id": ids[0]})
-    with pytest.raises(EvidenceError, match="shares no id, reference, title or data file"):
+    with pytest.raises(EvidenceError, match="another title and other data"):
         send(project, note, document={"traits": ["0"]})
     assert len(send(project, note, document={"id": ids[1]})) == 1
     assert len(send(project, note | {"id": SECOND}, document={"id": ids[0]}, same_document=True)) == 1

@@ -190,7 +190,7 @@ def test_an_expired_deviation_is_renewed_only_with_a_new_expiry(project):
     deviate(project, CELLS)
     document(project, issue=2)
     move_data(project)
-    with pytest.raises(EvidenceError, match=r"nothing was renewed.*expired at issue 2"):
+    with pytest.raises(EvidenceError, match=r"nothing was recorded.*expired at issue 2"):
         review.renew("*", by="Lead", project=project)
     assert gaps(project) == [GAP, CELLS]
     review.renew("DEV-1", by="Lead", expires_issue=3, project=project)

@@ -132,7 +132,7 @@ def test_no_declaration_hides_a_computed_gap_or_makes_an_item_met(project):
         (["deviate", GAP, "--reason", " "], "needs its text"),
         (["declare", "DA-04.z", "--statement", "x"], "is not an item"),
         (["declare", "DA-04.c", "--file", "absent.pdf"], "absent.pdf: cannot be read"),
-        (["close", "F-000000"], "there is no finding"),
+        (["close", "F-000000"], "is not a finding"),
     ],
 )
 def test_a_record_that_cannot_hold_is_refused(project, arguments, message):
