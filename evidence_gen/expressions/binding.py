@@ -77,16 +77,13 @@ class Scope:
             return "parameter"
         if name in self._derived:
             return "derived"
-        prefix, dot, _ = name.partition(".")
+        prefix, dot, rest = name.partition(".")
         if dot and prefix in self._lookups:
             return "provided"
         if node.op == "dotted" and name not in self._dotted_columns:
-            if siblings := [each for each in self._dotted_columns if each.startswith(f"{prefix}.")]:
-                remedy = f"There are {', '.join(siblings)}. For a file's column, write column('{name}')."
-                raise ExpressionError(node, f"there is no '{name}'", remedy)
-            meant = nearest(prefix, self._lookups)
+            meant = nearest(name, [*self._dotted_columns, *(f"{lookup}.{rest}" for lookup in self._lookups)])
             remedy = f"Did you mean '{meant}'?" if meant else f"For a file's column, write column('{name}')."
-            raise ExpressionError(node, f"'{prefix}' is not a lookup", remedy)
+            raise ExpressionError(node, f"there is no '{name}', and '{prefix}' is not a lookup", remedy)
         return "column"
 
     @contextmanager

@@ -96,8 +96,7 @@ def calendar_part(part: str, seconds: Floats, zone: tzinfo | None) -> Floats:
     known = (seconds >= EARLIEST) & (seconds <= LATEST)
     if not known.any():
         return np.full(np.shape(seconds), np.nan)
-    complete = bool(known.all())
-    local = seconds if complete else np.where(known, seconds, seconds[known][0])
+    local = np.where(known, seconds, seconds[known][0])
     if zone:
         local = local + _offsets(local, zone)
     days = np.floor(local / _DAY)
@@ -106,7 +105,7 @@ def calendar_part(part: str, seconds: Floats, zone: tzinfo | None) -> Floats:
     else:
         months = days.astype(np.int64).astype("datetime64[D]").astype("datetime64[M]").astype(np.int64)
         values = months % 12 + 1.0 if part == "month" else months // 12 + 1970.0
-    return np.asarray(values if complete else np.where(known, values, np.nan))
+    return np.where(known, values, np.nan)
 
 
 def _offsets(seconds: Floats, zone: tzinfo) -> Floats:

@@ -13,7 +13,6 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import cell_key
-from evidence_gen.expressions import intervals
 from evidence_gen.expressions.functions import NUMERIC
 from evidence_gen.expressions.tree import Node
 
@@ -45,7 +44,7 @@ ANY_NUMBER = between(-np.inf, np.inf, YES)
 _DOMAINS = {"sqrt": (0, np.inf), "log": (0, np.inf), "log10": (0, np.inf), "arcsin": (-1, 1), "arccos": (-1, 1)}
 
 
-def apply(op: str, args: Sequence[Interval]) -> Interval:
+def _apply(op: str, args: Sequence[Interval]) -> Interval:
     result = _bounds(op, args)
     unknown = np.isnan(result.low) | np.isnan(result.high)
     may_miss = reduce(np.logical_or, [each.may_miss for each in args], result.may_miss)
@@ -197,7 +196,7 @@ class Bounder:
                 return _chosen(numbers[0], args[1], args[2])
         if node.op in _CALENDAR:
             return between(*_CALENDAR[node.op], YES)
-        return intervals.apply(node.op, numbers)
+        return _apply(node.op, numbers)
 
 
 def _any(flags: Iterable[Flags]) -> Flags:

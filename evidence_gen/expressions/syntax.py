@@ -16,7 +16,10 @@ _COMPARISONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: 
 _QUOTED = re.compile(r"'[^']*'|\"[^\"]*\"")
 # Python would pass over a comment, and only warn of a number that runs into a word.
 _REFUSED = re.compile(r"#|(?<!\w)\d[\d_]*+\.?+[\d_]*+(?:[eE][+-]?\d[\d_]*+)?+[^\W\d]")
-_ANY_NAME = "Write a name with spaces or signs as column('Alt [ft]'), and compare with ==."
+_LANGUAGE = (
+    "It has + - * / // % **, comparisons such as ==, `and`, `or`, `not`, `x in [1, 2]`, missing(x) and "
+    "where(condition, a, b). Write numbers as 1000.5, and a name with spaces or signs as column('Alt [ft]')."
+)
 _CUT = "Close it. Inside YAML's braces a comma cuts an unquoted expression: put the whole expression in double quotes."
 _PARSING = threading.Lock()  # Python 3.11 keeps one count of the parser's depth for all threads
 
@@ -33,14 +36,12 @@ def parse(typed: str) -> Node:
             tree = ast.parse(text, mode="eval")
     except SyntaxError as error:
         place = _at(text, min((error.offset or len(text) + 1) - 1, len(text)))
-        if "never closed" in error.msg:
-            raise ExpressionError(place, "this bracket is never closed", _CUT) from None
-        if "unterminated" in error.msg:
-            raise ExpressionError(place, "this quote is never closed", _CUT) from None
-        raise ExpressionError(place, "it cannot be read from here on", _ANY_NAME) from None
+        if "never closed" in error.msg or "unterminated" in error.msg:
+            raise ExpressionError(place, "this bracket or quote is never closed", _CUT) from None
+        raise ExpressionError(place, "it cannot be read from here on", _LANGUAGE) from None
     except (RecursionError, MemoryError):
         raise too_deep(_at(text, 0)) from None
-    return _Reader(text).read(tree.body, 1)
+    return _read(tree.body, text, 1)
 
 
 def too_deep(node: Node) -> ExpressionError:
@@ -62,59 +63,50 @@ def _check_characters(text: str) -> None:
             raise ExpressionError(_at(text, position), "this character is not allowed", "Remove it.")
     unquoted = _QUOTED.sub(lambda quoted: " " * len(quoted[0]), text)
     if found := _REFUSED.search(unquoted):
-        raise ExpressionError(_at(text, found.end() - 1), "it cannot be read from here on", _ANY_NAME)
-    if found := re.search(r"\w(?=['\"])|'''|\"\"\"", _QUOTED.sub(lambda quoted: _emptied(quoted[0]), text)):
-        raise ExpressionError(_at(text, found.start()), "this runs into a quote", "Put text in one pair of quotes.")
+        raise ExpressionError(_at(text, found.end() - 1), "it cannot be read from here on", _LANGUAGE)
 
 
-def _emptied(quoted: str) -> str:
-    return quoted[0] + " " * (len(quoted) - 2) + quoted[-1]
+def _place(source: ast.expr, text: str) -> Node:
+    """The part of the text that `source` stands for. Python counts bytes, and people count characters."""
+    start, end = (len(text.encode()[:offset].decode()) for offset in (source.col_offset, source.end_col_offset))
+    return Node("name", value=text[start:end], text=text, start=start, end=end)
 
 
-class _Reader:
-    def __init__(self, text: str) -> None:
-        self._text, self._bytes = text, text.encode()
+def _read(source: ast.expr, text: str, depth: int) -> Node:
+    place = _place(source, text)
+    if depth > limits.EXPRESSION_DEPTH:
+        raise too_deep(place)
 
-    def _place(self, source: ast.expr) -> Node:
-        """Python counts bytes, and people count characters."""
-        start, end = (len(self._bytes[:offset].decode()) for offset in (source.col_offset, source.end_col_offset))
-        return Node("name", value=self._text[start:end], text=self._text, start=start, end=end)
+    def node(op: str, *args: ast.expr, value: object = None) -> Node:
+        return replace(place, op=op, args=tuple(_read(each, text, depth + 1) for each in args), value=value)
 
-    def read(self, source: ast.expr, depth: int) -> Node:
-        place = self._place(source)
-        if depth > limits.EXPRESSION_DEPTH:
-            raise too_deep(place)
-
-        def node(op: str, *args: ast.expr, value: object = None) -> Node:
-            return replace(place, op=op, args=tuple(self.read(each, depth + 1) for each in args), value=value)
-
-        match source:
-            case ast.Constant(value=bool() | int() | float() | str() as value):
-                return _constant(place, value)
-            case ast.Name(id="true" | "false" as word):
-                return _constant(place, word == "true")
-            case ast.Name():
-                return place
-            case ast.Attribute(value=ast.Name() as owner, attr=attribute):
-                return replace(place, op="dotted", value=f"{self._place(owner).value}.{attribute}")
-            case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
-                return _signed(node("negative" if isinstance(sign, ast.USub) else "positive", operand))
-            case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return node("not", operand)
-            case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
-                return node(_ARITHMETIC[type(op)], left, right)
-            case ast.BoolOp(op=op, values=values):
-                return node("and" if isinstance(op, ast.And) else "or", *values)
-            case ast.Compare(left, [ast.In() | ast.NotIn() as test], [ast.List(listed) | ast.Tuple(listed)]):
-                member = _membership(node("in", left, *listed))
-                return member if isinstance(test, ast.In) else replace(member, op="not", args=(member,))
-            case ast.Compare(left, tests, rest) if all(type(test) in _COMPARISONS for test in tests):
-                return node("compare", left, *rest, value=tuple(_COMPARISONS[type(test)] for test in tests))
-            case ast.Call(func=ast.Name(id=name) as function, args=args, keywords=[]):
-                if name not in ARGUMENTS:
-                    raise ExpressionError(self._place(function), f"'{name}' is no function", suggest(name, ARGUMENTS))
-                return _call(node(name, *args))
-        raise ExpressionError(place, "this is not part of the language", _instead(source))
+    match source:
+        case ast.Constant(value=bool() | int() | float() | str() as value):
+            return _constant(place, value)
+        case ast.Name(id="true" | "false" as word):
+            return _constant(place, word == "true")
+        case ast.Name():
+            return place
+        case ast.Attribute(value=ast.Name() as owner, attr=attribute):
+            return replace(place, op="dotted", value=f"{_place(owner, text).value}.{attribute}")
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            return _signed(node("negative" if isinstance(sign, ast.USub) else "positive", operand))
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return node("not", operand)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _ARITHMETIC:
+            return node(_ARITHMETIC[type(op)], left, right)
+        case ast.BoolOp(op=op, values=values):
+            return node("and" if isinstance(op, ast.And) else "or", *values)
+        case ast.Compare(left, [ast.In() | ast.NotIn() as test], [ast.List(listed) | ast.Tuple(listed)]):
+            member = _membership(node("in", left, *listed))
+            return member if isinstance(test, ast.In) else replace(member, op="not", args=(member,))
+        case ast.Compare(left, tests, rest) if all(type(test) in _COMPARISONS for test in tests):
+            return node("compare", left, *rest, value=tuple(_COMPARISONS[type(test)] for test in tests))
+        case ast.Call(func=ast.Name(id=name) as function, args=args, keywords=[]):
+            if name not in ARGUMENTS:
+                raise ExpressionError(_place(function, text), f"'{name}' is no function", suggest(name, ARGUMENTS))
+            return _call(node(name, *args))
+    raise ExpressionError(place, "this is not part of the language", _LANGUAGE)
 
 
 def _constant(place: Node, value: float | str) -> Node:
@@ -152,20 +144,3 @@ def _call(node: Node) -> Node:
     if node.args[0].kind != "text" or not node.args[0].value.strip():
         raise ExpressionError(node.args[0], "column takes a name in quotes", "As in column('Alt [ft]').")
     return replace(node, op="name", args=(), value=node.args[0].value)
-
-
-def _instead(source: ast.expr) -> str:
-    match source:
-        case ast.IfExp():
-            return "Write where(condition, a, b)."
-        case ast.BinOp(op=ast.BitXor()):
-            return "Write a power with **."
-        case ast.BinOp(op=ast.BitAnd() | ast.BitOr()) | ast.UnaryOp():
-            return "Join conditions with `and`, `or` and `not`."
-        case ast.Compare() | ast.Constant():
-            return "Write `x in [1, 2]` for a choice, and missing(x) for an empty cell."
-        case ast.Tuple():
-            return "Write numbers with a decimal point and no thousands separator."
-        case ast.Call():
-            return "Call a function by its bare name, with its arguments in order, as in sqrt(x)."
-    return _ANY_NAME

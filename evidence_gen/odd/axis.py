@@ -141,8 +141,6 @@ def _typed_edges(edges: Iterable[float]) -> tuple[Sequence[int], int]:
 
 def _rounded(edges: tuple[Sequence[int], int]) -> Floats:
     numerators, denominator = edges
-    if isinstance(numerators, range) and max(abs(numerators.start), abs(numerators.stop), denominator) < 2**53:
-        return (numerators.start + numerators.step * np.arange(len(numerators))) / denominator  # all exact as floats
     return np.array([numerator / denominator for numerator in numerators])  # int / int rounds once
 
 

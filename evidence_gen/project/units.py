@@ -3,9 +3,8 @@
 import math
 import re
 import threading
-from collections import defaultdict
 from contextlib import suppress
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import Any
 
@@ -126,16 +125,6 @@ CASE_MATTERS = frozenset(
     "mm MM ms mg ml mL MHz MHZ Mhz mhz MPa mV mA Ma mAh t d A N K".split()  # noqa: SIM905 (as in the table above)
 )
 
-# What to say where more than one meaning fits.
-AMBIGUOUS = {
-    "nm": "nautical miles or nanometres; write 'NM' or 'nanometer'",
-    "grad": "degrees or gons; write 'deg' or 'gon'",
-    "hg": "inches or millimetres of mercury; write 'inHg' or 'mmHg'",
-    **dict.fromkeys(("mil", "mils"), "NATO mils or milliradians; write 'NATO mil' or 'mrad'"),
-    **dict.fromkeys(("in", "inch", "inches"), "inches of mercury or of water; write 'inHg' or 'inWC'"),
-}
-
-
 _PHRASES = (
     (r"(?:\bdeg(?:rees?)?\.?|[°º])[ _]?([CFKR])\b", r"deg\1"),
     (r"\bdeg(?:rees?)?[ _](celsius|fahrenheit|kelvin)\b", r"\1"),
@@ -170,16 +159,13 @@ def _registry() -> Any:
     return registry
 
 
-@cache
-def _vocabulary() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    """The units that each spelling may mean: as it is written, and in any other case."""
-    exact, folded = defaultdict(list), defaultdict(list)
-    for unit, spellings in SPELLINGS.items():
-        for spelling in spellings.split():
-            exact[spelling].append(unit)
-            if spelling not in CASE_MATTERS:
-                folded[spelling.casefold()].append(unit)
-    return dict(exact), dict(folded)
+@lru_cache(maxsize=1024)
+def _units_spelt(word: str) -> list[str]:
+    """The units that a word may mean as it is written, or else in any other case."""
+    spellings = [(unit, spelling) for unit, listed in SPELLINGS.items() for spelling in listed.split()]
+    exact = [unit for unit, spelling in spellings if spelling == word]
+    folded = word.casefold()
+    return exact or [unit for unit, each in spellings if each.casefold() == folded and each not in CASE_MATTERS]
 
 
 def _meanings(text: str) -> list[str]:
@@ -191,11 +177,10 @@ def _meanings(text: str) -> list[str]:
         text = re.sub(phrase, word, text, flags=re.IGNORECASE)
     if not _SPELLING.fullmatch(text):
         return []
-    exact, folded = _vocabulary()
     factors = []
     for divides, word, power in _FACTOR.findall(text):
         exponent = int(power.translate(_PLAIN_POWER) or 1)
-        units = exact.get(word) or folded.get(word.casefold(), [])
+        units = _units_spelt(word)
         factors.append([f"({unit}) ** {-exponent if divides else exponent}" for unit in units if exponent])
     return [" * ".join(choice) for choice in product(*factors)]
 
@@ -272,7 +257,8 @@ def conversion(source: str, target: str) -> tuple[float, float]:
     if set(_meanings(old)) == set(_meanings(new)):
         return 1.0, 0.0
     if len(found) > 1:
-        raise ValueError(_ambiguity(old, new))
+        plain = "'NM' or 'nanometer', 'deg' or 'gon', 'NATO mil' or 'mrad', 'inHg', 'mmHg' or 'inWC'"
+        raise ValueError(f"'{source}' to '{target}' is ambiguous; write a unit with one meaning, such as {plain}")
     return found.pop()
 
 
@@ -307,10 +293,3 @@ def _linear(source: str, target: str) -> tuple[float, float] | None:
             return None
     scale = (far - shift) / 2.0**30
     return (1.0, 0.0) if math.isclose(scale, 1, rel_tol=1e-12) and not shift else (float(scale), float(shift))
-
-
-def _ambiguity(source: str, target: str) -> str:
-    for _, word, _ in _FACTOR.findall(f"{source} {target}"):
-        if advice := AMBIGUOUS.get(word.casefold()):
-            return f"'{word}' may mean {advice}"
-    return f"'{source}' can be converted to '{target}' in more than one way"

@@ -133,7 +133,7 @@ def load_review(folder: Path) -> Review:
     path = folder / REVIEW_FILE
     if not path.exists():
         return Review()
-    document = YamlFile.read(path, REVIEW_FILE)
+    document = YamlFile(path, REVIEW_FILE)
     review = document.validate(Review)
     for at, record in enumerate(review.records):
         if not (record.text or record.kind in TEXT_OPTIONAL or (record.file and record.sha256)):

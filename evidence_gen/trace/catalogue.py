@@ -104,13 +104,11 @@ def _leaving_to_others(catalogue: Catalogue, others: set[str]) -> Catalogue:
 
 def _load(name: str, folder: Path) -> Catalogue:
     path = Path(str(files("evidence_gen.traceability") / f"{name}.yaml")) if name == DEFAULT else folder / name
-    document = YamlFile.read(path, name)
+    document = YamlFile(path, name)
     if isinstance(mapping := document.data.get("mapping"), str):
         document.data["mapping"] = document.include(path.parent / mapping, mapping, ("mapping",))
     catalogue = document.validate(Catalogue)
-    for at, cause, remedy in _links(catalogue):
-        if document.intact("objectives") and document.intact("mapping", at[-1]):
-            document.report(at, cause, remedy)
+    document.report_all(_links(catalogue))
     if document.problems:
         raise document.error()
     return catalogue

@@ -51,7 +51,7 @@ def test_a_declaration_needs_its_reason(tmp_path, rationale, status):
 
 
 def test_an_unknown_parameter_is_refused(tmp_path):
-    with pytest.raises(ProjectError, match="unknown parameter 'z'"):
+    with pytest.raises(ProjectError, match="'z', which is not a parameter"):
         dependence(tmp_path, correlated(0, 10), dependent=[{"between": ["x", "z"]}])
 
 

@@ -106,9 +106,9 @@ def test_an_override_makes_only_the_records_that_it_bears_on_stale(tmp_path):
 @pytest.mark.parametrize(
     ("of_a", "of_test", "message"),
     [
-        ({"max_outside": "5%"}, None, "'max_outside', which does not apply to one parameter"),
-        (None, {"scope": "parameter"}, "'scope', which does not apply to one data set"),
-        (None, {"completeness": {"strength": 1}}, "'strength', but all data sets share their cells"),
+        ({"max_outside": "5%"}, None, "max_outside is not a known key here"),
+        (None, {"scope": "parameter"}, "scope is not a known key here"),
+        (None, {"completeness": {"strength": 1}}, "strength is not a known key here"),
     ],
 )
 def test_a_criterion_that_does_not_apply_is_refused_by_name(tmp_path, of_a, of_test, message):

@@ -81,7 +81,7 @@ def test_a_plans_points_follow_the_rounded_target(tmp_path):
     ("parameter", "cause"),
     [
         ({"range": [0, 9], "target": target("uniform", rounded=True)}, "needs a range with a `resolution`"),
-        (speed(target("uniform", rounded=True), circular=True), "has no ends"),
+        (speed(target("uniform", rounded=True), circular=True), "does not apply to a circle"),
         (speed(target("poisson", mu=99, rounded=True), resolution=1), "whole numbers"),
         (speed(target("empirical", files="test.csv", rounded=True)), "does not apply"),
     ],

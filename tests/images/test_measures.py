@@ -66,7 +66,7 @@ def test_measures_are_columns_like_any_other(tmp_path):
 
 def test_a_misspelt_measure_is_refused(tmp_path):
     path = image_project(tmp_path, {"test": scenes("a", [1])}, derived={"light": "image.brightnes"})
-    with pytest.raises(evidence_gen.EvidenceError, match=r"There are image\.brightness"):
+    with pytest.raises(evidence_gen.EvidenceError, match=r"Did you mean 'image\.brightness"):
         evidence_gen.load_project(path)
 
 

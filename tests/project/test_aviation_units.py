@@ -50,10 +50,10 @@ def test_units_as_engineers_write_them(value, source, target, expected):
 @pytest.mark.parametrize(
     ("source", "target", "words"),
     [
-        ("mil", "deg", "'mil' may mean NATO mils or milliradians"),
-        ("Grad", "rad", "'Grad' may mean degrees or gons"),
-        ("Hg", "hPa", "'Hg' may mean inches or millimetres"),
-        ("inch", "hPa", "'inch' may mean inches of mercury or of water"),
+        ("mil", "deg", "'mil' to 'deg' is ambiguous"),
+        ("Grad", "rad", "'Grad' to 'rad' is ambiguous"),
+        ("Hg", "hPa", "'Hg' to 'hPa' is ambiguous"),
+        ("inch", "hPa", "'inch' to 'hPa' is ambiguous"),
         ("Mm", "m", "'Mm' is not a known unit"),
         ("mHz", "Hz", "'mHz' is not a known unit"),
         ("dam", "m", "'dam' is not a known unit"),

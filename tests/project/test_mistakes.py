@@ -168,6 +168,7 @@ TOO_LARGE = {
         f"a: &a {{}}\nb: &b {{<<: [{many('*a', 20_000)}]}}\nc: [{many('*b', 20_000)}]",
         "Aliases count",
     ),
+    "a merge of itself": ("a: &a {<<: *a}", "nested deeper"),
     "one key repeated": (f"a: &a {{{many('x: 1', 20_000)}}}\nb: [{many('*a', 20_000)}]", "Aliases count"),
     "long text repeated": (f"a: &a {'x' * 500_000}\nb: [{many('*a', 20_000)}]", "Aliases count"),
 }

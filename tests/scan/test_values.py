@@ -140,7 +140,7 @@ def test_a_constant_holds_within_its_tolerance_bounds_included(tmp_path):
         (uniform(0, 9, unit="ft"), ["x [m]"], {"x": {"unit": "ft"}}, "is in 'm', but the project file says 'ft'"),
         (uniform(0, 9, unit="ft"), ["x [kg]"], {}, "measure different things"),
         (uniform(0, 9, unit="deg"), ["x [%]"], {}, "measure different things"),
-        (uniform(0, 9, unit="m"), ["x [nm]"], {}, "nautical miles or nanometres"),
+        (uniform(0, 9, unit="m"), ["x [nm]"], {}, "is ambiguous.*'NM' or 'nanometer'"),
         (uniform(0, 9, unit="m"), ["x [cubits]"], {}, "'cubits' is not a known unit"),
     ],
 )

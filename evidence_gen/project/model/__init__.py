@@ -1,5 +1,6 @@
 """The project file as frozen models. `effects.py` explains their marks, and `rules/` has what spans several keys."""
 
+# ruff: noqa: F401 (other packages import the models from here)
 from evidence_gen.project.model.criteria import (
     Criteria,
     DataRequirement,
@@ -24,37 +25,3 @@ from evidence_gen.project.model.tables import (
     Lookup,
     Table,
 )
-
-__all__ = [
-    "FEATURES",
-    "FILE_GROUP",
-    "IMAGE_MEASURES",
-    "ROLES",
-    "Case",
-    "Chapter",
-    "Column",
-    "Criteria",
-    "Csv",
-    "DataKind",
-    "DataRequirement",
-    "Dataset",
-    "Date",
-    "Distribution",
-    "Document",
-    "Exclusion",
-    "FileEntry",
-    "HighDimensional",
-    "Images",
-    "Label",
-    "Lookup",
-    "Overrides",
-    "Parameter",
-    "Power",
-    "Project",
-    "Rating",
-    "RequirementTable",
-    "Role",
-    "Table",
-    "Target",
-    "Tier",
-]

@@ -1,9 +1,9 @@
 """The acceptance criteria, what a parameter or a data set may set instead, and the applicant's own requirements."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from evidence_gen import limits
 from evidence_gen.project.effects import (
@@ -63,17 +63,8 @@ class Power(Model):
 Confidence = Annotated[float, Field(ge=0.8, le=0.9999), BeforeValidator(as_share)]
 
 
-def _key_of_only(whole: type[Model], part: type[Model], raw: Any) -> str | None:
-    """The first typed key that the project's criteria have, but that cannot be overridden here."""
-    if not isinstance(raw, dict):
-        return None
-    return next((key for key in raw if key in whole.model_fields and key not in part.model_fields), None)
-
-
 class Overrides(Model):
     """Criteria that hold for one parameter in place of its data set's and the project's. None leaves one as it is."""
-
-    holder: ClassVar[str] = "parameter"
 
     confidence: Annotated[Confidence | None, _SHARE_AT_LEAST] = None
     min_per_bin: Annotated[Rows | Power | None, criterion(if_lower, moves_counts=True)] = None
@@ -81,30 +72,13 @@ class Overrides(Model):
     min_draws: Annotated[Rows | None, criterion(if_lower)] = None
     max_missing: Annotated[Share | None, _SHARE_AT_MOST] = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_others(cls, raw: Any) -> Any:
-        if key := _key_of_only(Criteria, cls, raw):
-            takes = ", ".join(cls.model_fields)
-            raise InvalidValue(f"sets '{key}', which does not apply to one {cls.holder}", f"It may set {takes}.")
-        return raw
-
 
 class CellOverrides(Model):
     min_per_cell: Annotated[Rows | None, criterion(if_lower, moves_counts=True)] = None
 
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_others(cls, raw: Any) -> Any:
-        if key := _key_of_only(CompletenessCriteria, cls, raw):
-            raise InvalidValue(f"sets '{key}', but all data sets share their cells", "One set may set min_per_cell.")
-        return raw
-
 
 class DatasetOverrides(Overrides):
     """Criteria that hold for one data set in place of the project's."""
-
-    holder: ClassVar[str] = "data set"
 
     tiers: dict[Keyword[Tier], Band] | None = None
     max_incomplete: Annotated[Share | None, _SHARE_AT_MOST] = None

@@ -1,7 +1,7 @@
 """Mistakes in the ODD: in a parameter's range or categories, its target, its cases, and in an exclusion."""
 
 import math
-from functools import partial
+from collections.abc import Collection, Iterable
 
 from evidence_gen import limits
 from evidence_gen.common.cells import Categories, as_number
@@ -10,54 +10,71 @@ from evidence_gen.errors import suggest
 from evidence_gen.project import families
 from evidence_gen.project.cases import cases_of, find_case, in_case, labels
 from evidence_gen.project.descriptions import extent
-from evidence_gen.project.fields import exact
+from evidence_gen.project.fields import Model, exact
 from evidence_gen.project.model import Case, Distribution, Exclusion, Parameter, Project, Table, Target
 from evidence_gen.project.model.parameters import Grid
 from evidence_gen.project.units import same_unit
-from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
+from evidence_gen.project.yaml_file import KeyPath, Mistake, Mistakes
 
 _RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
+_REFERENCE_KEYS = ("separate", *Table.model_fields)
+_NEEDED = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}
 _TURN_TOLERANCE = 0.02  # for ends such as 3.14 or 3.2
 _CASE_SHAPE = frozenset(("range", "bins", "edges", "categories"))
 
 
-def parameter_mistakes(name: str, project: Project, intact: Intact) -> Mistakes:
+def under(at: KeyPath, found: Iterable[Mistake]) -> Mistakes:
+    return (((*at, *key), cause, remedy) for key, cause, remedy in found)
+
+
+def unknown(at: KeyPath, names: Iterable[str], known: Collection[str], what: str) -> Mistakes:
+    return ((at, f"names '{name}', which is not {what}", suggest(name, known)) for name in names if name not in known)
+
+
+def _unknown_categories(names: Iterable[str], categories: tuple[str, ...]) -> Mistakes:
+    known = Categories.of(categories)
+    return unknown((), (name for name in names if known.find(name) is None), categories, "one of the categories")
+
+
+def _misplaced(entry: Model, keys: Iterable[str], cause: str, remedy: str = "Remove it.") -> Mistakes:
+    """Each of these keys that the entry states."""
+    return (((key,), cause, remedy) for key in keys if key in entry.model_fields_set)
+
+
+def parameter_mistakes(name: str, project: Project) -> Mistakes:
     parameter, target = project.odd[name], project.odd[name].target
-    whole = all(intact("odd", name, key) for key in ("range", "categories", "value", *_RANGE_KEYS))
-    if whole:
-        yield from _shape(parameter, intact("odd", name))
-    if target and not (target.given or target.cases):
-        yield from under(("target",), _target(parameter, target, whole, partial(intact, "odd", name, "target")))
-    elif target and whole:
-        yield from under(("target",), _conditional_target(name, project, intact))
+    at = ("odd", name, "target")
+    if found := list(_shape(parameter)):
+        yield from under(("odd", name), found)
+    elif target and parameter.kind == "constant":
+        yield at, "does not apply to a constant", "Remove it."
+    elif target and (target.given or target.cases):
+        yield from under(at, _conditional_target(name, target, project))
+    elif target:
+        yield from under(at, _target(parameter, target))
 
 
-def _shape(parameter: Parameter, intact: bool) -> Mistakes:
+def _shape(parameter: Parameter) -> Mistakes:
     given = parameter.model_fields_set
-    kinds = bool(given & {"range", "edges"}) + ("categories" in given) + ("value" in given)
-    if kinds > 1 or (kinds == 0 and intact):
+    if bool(given & {"range", "edges"}) + ("categories" in given) + ("value" in given) != 1:
         yield (), "needs exactly one of range, categories and value", "For instance `range: [0, 100]`."
-    elif parameter.kind != "continuous":
-        for key in _RANGE_KEYS:
-            if key in given:
-                yield (key,), "applies to a range only", "Remove it."
-        yield from _categories(parameter)
-    elif kinds:
+    elif parameter.kind == "continuous":
         yield from _range(parameter)
-    if "accuracy" in given and parameter.kind == "categorical":
-        yield ("accuracy",), "does not apply to categories", "Remove it."
-    if "tolerance" in given and parameter.kind != "constant":
-        yield ("tolerance",), "applies to a constant value only", "Remove it."
+    else:
+        yield from _misplaced(parameter, _RANGE_KEYS, "applies to a range only")
+    if parameter.categories is not None:
+        yield from _categories(parameter.categories)
+        yield from _misplaced(parameter, ["accuracy"], "does not apply to categories")
+    if parameter.kind != "constant":
+        yield from _misplaced(parameter, ["tolerance"], "applies to a constant value only")
 
 
-def _categories(parameter: Parameter) -> Mistakes:
-    if parameter.categories is None:
-        return
-    if len(parameter.categories) < 2:
+def _categories(categories: tuple[str, ...]) -> Mistakes:
+    if len(categories) < 2:
         yield ("categories",), "needs at least two entries", "A single bin shows nothing; use `value` for a constant."
-    elif "" in parameter.categories:
+    elif "" in categories:
         yield ("categories",), "has an empty entry", "An empty cell is a missing value."
-    elif len(Categories.of(parameter.categories).index) < len(parameter.categories):
+    elif len(Categories.of(categories).index) < len(categories):
         yield ("categories",), "lists one category twice", "Case, spaces and the spelling of numbers do not count."
 
 
@@ -83,102 +100,49 @@ def _range(parameter: Parameter) -> Mistakes:
             yield ("resolution",), "does not divide the circle", "Use a step that fits a whole number of times."
 
 
-def _conditional_target(name: str, project: Project, intact: Intact) -> Mistakes:
-    """Each case is held to the rules of a parameter with a single target."""
-    parameter, at = project.odd[name], ("odd", name, "target")
-    target = parameter.target
-    assert target
-    if not (intact(*at) and intact("odd", target.given)):
-        return
-    if found := list(_given_mistakes(name, project)):
-        yield from found
-        return
-    if target.distribution or parameter.kind == "constant":
-        yield from _target(parameter, target, parameter.kind == "constant", partial(intact, *at))
-    else:
-        for key in (*Distribution.model_fields, "separate", *Table.model_fields):
-            if key in target.model_fields_set:
-                yield (key,), "needs a `distribution` beside it", "Add one, or move this key into the cases."
-    if len(target.cases) < len(labels(project.odd[target.given])):
-        yield from _case(parameter, Case())
-    for typed, case in target.cases.items():
-        yield from under(("cases", typed), _case(parameter, case))
+def _target(parameter: Parameter, target: Target) -> Mistakes:
+    return iter(list(_distribution(target)) or _suitability(parameter, target))
 
 
-def _case(whole: Parameter, case: Case) -> Mistakes:
-    parameter = in_case(whole, case)
-    assert parameter.target
-    if parameter.kind == "continuous":
-        yield from _range(parameter)
-    elif len(parameter.categories or ()) != 1:
-        yield from _categories(parameter)
-    elif not parameter.is_coverage_only:
-        yield ("categories",), "leaves one category, which has no distribution", "Add `distribution: none`."
-    if case.distribution not in ("", "empirical"):
-        own = Target.model_construct(**{key: getattr(case, key) for key in case.model_fields_set - _CASE_SHAPE})
-        yield from _target(parameter, own, True, lambda key: True)
-    else:
-        yield from (((), cause, remedy) for _, cause, remedy in _suitability(parameter, parameter.target, True))
-
-
-def _target(parameter: Parameter, target: Target, whole: bool, intact: Intact) -> Mistakes:
-    name = target.distribution
+def _distribution(target: Target) -> Mistakes:
+    """Whether the target names a family and states its arguments."""
+    name, known = target.distribution, families.arguments(target.distribution)
     if not name:
-        if intact("distribution"):
-            yield (), "lacks 'distribution'", "Add one, such as `distribution: uniform`."
-        return
-    if name not in families.BUILT_IN and not families.scipy_family(name):
+        yield (), "lacks 'distribution'", "Add one, such as `distribution: uniform`."
+    elif name not in families.BUILT_IN and not families.scipy_family(name):
         yield ("distribution",), f"('{name}') is not a known distribution", suggest(name, families.names())
-        return
-    if name in families.REFUSED:
+    elif name in families.REFUSED:
         yield ("distribution",), f"('{name}') {families.REFUSED[name]}", "Give `weights` per bin instead."
-        return
-    needed = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}.get(name, ())
-    allowed = (*needed, *((*Table.model_fields, "separate") if name == "empirical" else ("reshape", "rounded")))
-    if name == "none":
-        allowed = ()
-    for key in needed:
-        if getattr(target, key) in (None, ()) and intact(key):
-            yield (), f"lacks '{key}'", f"A {name} target needs {' and '.join(needed)}."
-    for key in ("mean", "std", "weights", "reshape", "rounded", "separate", *Table.model_fields):
-        if key in target.model_fields_set and key not in allowed:
-            takes = ", ".join(families.arguments(name) or needed) or "no arguments"
-            yield (key,), f"does not apply to a {name} target", f"It takes {takes}."
-    yield from _arguments(target, intact)
-    if whole:
-        yield from _suitability(parameter, target, intact("scale") and intact("parameters"))
+    else:
+        needed = _NEEDED.get(name, ())
+        takes = f"A {name} target takes {', '.join(known or needed) or 'no arguments'}."
+        absent = [key for key in needed if getattr(target, key) in (None, ())]
+        absent += [key for key in families.shapes(name) if key not in target.parameters]
+        yield from (((), f"lacks '{key}'", takes) for key in absent)
+        allowed = (*needed, *{"empirical": _REFERENCE_KEYS, "none": ()}.get(name, ("reshape", "rounded")))
+        keys = ("mean", "std", "weights", "reshape", "rounded", *_REFERENCE_KEYS)
+        unfit = [key for key in keys if key not in allowed]
+        yield from _misplaced(target, unfit, f"does not apply to a {name} target", takes)
+        yield from unknown(("parameters",), target.parameters, known, f"an argument of {name}")
 
 
-def _suitability(parameter: Parameter, target: Target, has_sound_scale: bool) -> Mistakes:
-    yield from _fit(parameter, target)
-    yield from _rounding(parameter, target)
-    if target.distribution in families.PERIODIC and parameter.kind == "continuous" and has_sound_scale:
-        yield from _period(parameter, target)
-
-
-def _arguments(target: Target, intact: Intact) -> Mistakes:
-    known = families.arguments(target.distribution)
-    for key in target.parameters:
-        if key not in known:
-            yield ("parameters", key), f"is not an argument of {target.distribution}", suggest(key, known)
-    for key in families.shapes(target.distribution):
-        if key not in target.parameters and intact(key):
-            yield (), f"lacks '{key}'", f"scipy.stats.{target.distribution} takes {', '.join(known)}."
-
-
-def _fit(parameter: Parameter, target: Target) -> Mistakes:
+def _suitability(parameter: Parameter, target: Target) -> Mistakes:
     """Whether the target suits the kind of parameter."""
-    if parameter.kind == "constant":
-        yield (), "does not apply to a constant", "Remove it."
-    elif parameter.kind == "categorical" and target.distribution not in ("uniform", "weights", "empirical", "none"):
+    is_discrete = families.is_discrete(target.distribution)
+    if parameter.kind == "categorical" and target.distribution not in ("uniform", "weights", "empirical", "none"):
         yield ("distribution",), "does not apply to categories", "Use uniform, weights, empirical or none."
-    elif families.is_discrete(target.distribution) and parameter.resolution != 1:
+    elif is_discrete and parameter.resolution != 1:
         yield ("distribution",), "takes whole numbers only", "Add `resolution: 1` to the parameter."
+    elif target.distribution in families.PERIODIC:
+        yield from _period(parameter, target)
     elif target.weights is not None:
         bins = len(parameter.edges) - 1 if parameter.edges else len(parameter.categories or ()) or parameter.bins
-        if bins is None or len(target.weights) != bins:
+        if len(target.weights) != bins:
             cause = f"has {len(target.weights)} entries for {f'{bins} bins' if bins else 'an unstated number of bins'}"
             yield ("weights",), cause, "Give one weight per bin or category, and state `bins` or `edges` on a range."
+    if target.rounded and (parameter.resolution is None or parameter.circular or is_discrete):
+        cause = "needs a range with a `resolution`, and does not apply to a circle or a distribution of whole numbers"
+        yield ("rounded",), cause, "State the step that the values are rounded to, or remove it."
 
 
 def _period(parameter: Parameter, target: Target) -> Mistakes:
@@ -200,31 +164,42 @@ def _period(parameter: Parameter, target: Target) -> Mistakes:
         yield ("distribution",), f"('{target.distribution}') is in radians, not '{parameter.unit}'", remedy
 
 
-def _rounding(parameter: Parameter, target: Target) -> Mistakes:
-    if not target.rounded or target.distribution == "empirical":
-        return
-    if parameter.resolution is None:
-        yield ("rounded",), "needs a range with a `resolution`", "State the step that the values are rounded to."
-    elif parameter.circular:
-        yield ("rounded",), "does not apply to a circle, which has no ends", "Remove it."
-    elif families.is_discrete(target.distribution):
-        yield ("rounded",), "does not apply to a distribution of whole numbers", "Remove it."
-
-
-def under(at: KeyPath, found: Mistakes) -> Mistakes:
-    return (((*at, *key), cause, remedy) for key, cause, remedy in found)
-
-
-def unknown_parameter(key: KeyPath, name: str, project: Project, intact: Intact) -> Mistakes:
-    if name not in project.odd and intact("odd", name):
-        yield key, "is not a parameter of the ODD", suggest(name, project.odd)
-
-
-def _given_mistakes(name: str, project: Project) -> Mistakes:
-    """Mistakes in `given` and `cases`. Their keys are relative to the target of the parameter `name`."""
+def _conditional_target(name: str, target: Target, project: Project) -> Mistakes:
+    """Each case is held to the rules of a parameter with a single target."""
     parameter = project.odd[name]
-    target = parameter.target
-    assert target
+    found = list(_given(name, target, project))
+    if not found and target.distribution:
+        found = list(_distribution(target))
+    if found:
+        yield from found
+        return
+    if not target.distribution:
+        keys, remedy = (*Distribution.model_fields, *_REFERENCE_KEYS), "Add one, or move this key into the cases."
+        yield from _misplaced(target, keys, "needs a `distribution` beside it", remedy)
+    if len(target.cases) < len(labels(project.odd[target.given])):
+        yield from _case(parameter, Case())
+    for typed, case in target.cases.items():
+        yield from under(("cases", typed), _case(parameter, case))
+
+
+def _case(whole: Parameter, case: Case) -> Mistakes:
+    parameter = in_case(whole, case)
+    assert parameter.target
+    if not parameter.categories:
+        yield from _range(parameter)
+    elif len(parameter.categories) > 1:
+        yield from _categories(parameter.categories)
+    elif not parameter.is_coverage_only:
+        yield ("categories",), "leaves one category, which has no distribution", "Add `distribution: none`."
+    if case.distribution not in ("", "empirical"):
+        own = Target.model_construct(**{key: getattr(case, key) for key in case.model_fields_set - _CASE_SHAPE})
+        yield from _target(parameter, own)
+    else:
+        yield from (((), cause, remedy) for _, cause, remedy in _suitability(parameter, parameter.target))
+
+
+def _given(name: str, target: Target, project: Project) -> Mistakes:
+    """Mistakes in `given` and `cases`. Their keys are relative to the target of the parameter `name`."""
     if not target.given:
         yield ("cases",), "needs `given`", "Name the parameter that the cases are of, as in `given: phase`."
     elif target.given == name:
@@ -238,7 +213,7 @@ def _given_mistakes(name: str, project: Project) -> Mistakes:
     elif (total := _cases_up_to(name, project)) > limits.ALL_CASES:
         yield ("given",), f"makes {total:,} cases in all; the limit is {limits.ALL_CASES}", "Use `given` less often."
     else:
-        yield from _listed_cases(parameter, target, project.odd[target.given])
+        yield from _listed_cases(project.odd[name], target, project.odd[target.given])
         for condition in cases_of(name, project.odd):
             if condition.key(name) in project.odd:
                 yield ("given",), f"makes a case named as the parameter '{condition.key(name)}'", "Rename that one."
@@ -274,60 +249,46 @@ def _case_keys(parameter: Parameter, target: Target, case: Case) -> Mistakes:
     if case.distribution == "empirical" and target.distribution != "empirical":
         remedy = "Put `distribution: empirical` and `files` beside `given`. Cases may still state another."
         yield ("distribution",), "needs reference data on the target", remedy
-    for key in Distribution.model_fields:
-        if key in case.model_fields_set and not case.distribution:
-            yield (key,), "needs the case's own `distribution` beside it", "State it in this case too."
+    if not case.distribution:
+        cause = "needs the case's own `distribution` beside it"
+        yield from _misplaced(case, Distribution.model_fields, cause, "State it in this case too.")
     if case.reshape:
         yield ("reshape",), "does not apply to a case", "Narrow its range, or give it `weights`."
-    shape, unfit = ("categories", ["range", "bins", "edges"]) if parameter.categories else ("a range", ["categories"])
-    for key in unfit:
-        if getattr(case, key) is not None:
-            yield (key,), f"does not apply to a parameter with {shape}", "Remove it."
+    if parameter.categories:
+        yield from _misplaced(case, ("range", "bins", "edges"), "does not apply to a parameter with categories")
+        yield from under(("categories",), _unknown_categories(case.categories or (), parameter.categories))
+        return
+    yield from _misplaced(case, ["categories"], "does not apply to a parameter with a range")
     if case.bins and case.edges:
         yield ("bins",), "cannot stand beside edges", "Keep one of the two."
-    yield from _narrowing(parameter, case)
+    low, high = parameter.bounds
+    if (ends := case.range or case.edges) and (ends[0] < low or ends[-1] > high):
+        cause = f"reaches beyond the parameter's range, {extent(parameter)}"
+        yield ("range" if case.range else "edges",), cause, "A case can only narrow it."
 
 
-def _narrowing(parameter: Parameter, case: Case) -> Mistakes:
-    if parameter.categories and case.categories:
-        known = Categories.of(parameter.categories)
-        for category in case.categories:
-            if known.find(category) is None:
-                cause = f"names the unknown category '{category}'"
-                yield ("categories",), cause, suggest(category, parameter.categories)
-    elif not parameter.categories and (ends := case.range or case.edges):
-        low, high = parameter.bounds
-        if ends[0] < low or ends[-1] > high:
-            cause = f"reaches beyond the parameter's range, {extent(parameter)}"
-            yield ("range" if case.range else "edges",), cause, "A case can only narrow it."
-
-
-def exclusion_mistakes(exclusion: Exclusion, project: Project, intact: Intact) -> Mistakes:
+def exclusion_mistakes(exclusion: Exclusion, project: Project) -> Mistakes:
     if not (exclusion.names or exclusion.when):
         yield (), "has an entry with no condition", "Add `when`, `where: {name: [low, high]}` or `linear`."
     if bool(exclusion.linear) == (exclusion.at_least is None and exclusion.at_most is None):
         yield (), "needs `linear` together with `at_least` or `at_most`", "As in `linear: {h: 1}` and `at_least: 5`."
     if exclusion.at_least is not None and exclusion.at_most is not None and exclusion.at_least > exclusion.at_most:
         yield ("at_least",), "is above at_most, so nothing is excluded", "Write each side as an exclusion of its own."
+    for key in ("linear", "where"):
+        yield from unknown((key,), getattr(exclusion, key), project.odd, "a parameter of the ODD")
     for name in exclusion.linear:
-        yield from unknown_parameter(("linear", name), name, project, intact)
         if name in project.odd and project.odd[name].kind == "categorical":
             yield ("linear", name), "is categorical, so it cannot be summed", "List its categories under `where`."
     for name, typed in exclusion.where.items():
-        yield from unknown_parameter(("where", name), name, project, intact)
-        if name in project.odd and intact("odd", name):
+        if name in project.odd:
             yield from under(("where", name), _condition(project.odd[name], typed))
 
 
 def _condition(parameter: Parameter, typed: tuple[str, ...]) -> Mistakes:
-    if parameter.categories:
-        known = Categories.of(parameter.categories)
-        for text in typed or ("",):
-            if known.find(text) is None:
-                yield (), f"names the unknown category '{text}'", suggest(text, parameter.categories)
-        return
     numbers = [number for number in map(as_number, typed) if number is not None]
-    if len(numbers) != len(typed) or len(typed) != 2:
+    if parameter.categories:
+        yield from _unknown_categories(typed or ("",), parameter.categories)
+    elif len(numbers) != len(typed) or len(typed) != 2:
         yield (), "needs two numbers", "Write [lowest, highest]."
     elif numbers[0] > numbers[1] and not parameter.circular:
         yield (), "must rise from the lowest value to the highest", "Put the smaller number first."

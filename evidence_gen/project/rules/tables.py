@@ -2,18 +2,33 @@
 
 from evidence_gen.project.expressions import tables_of
 from evidence_gen.project.model import FILE_GROUP, ROLES, Dataset, Project, Table
-from evidence_gen.project.rules.odd import under, unknown_parameter
+from evidence_gen.project.rules.odd import under, unknown
 from evidence_gen.project.units import conversion
-from evidence_gen.project.yaml_file import Intact, KeyPath, Mistakes
+from evidence_gen.project.yaml_file import KeyPath, Mistakes
 
 
-def dataset_mistakes(dataset: Dataset, intact: bool) -> Mistakes:
+def table_mistakes(project: Project) -> Mistakes:
+    if project.datasets and not project.within_odd:
+        yield ("datasets",), "has only robustness sets, so nothing can be judged", "Add a training or test set."
+    for name, dataset in project.datasets.items():
+        if "/" in name:
+            yield ("datasets", name), "has a slash in its name", "Check ids use the slash; choose another name."
+        if name not in project.tables:
+            yield from under(("datasets", name), _dataset(dataset))
+    for at, table in tables_of(project):
+        yield from under(at, _columns(table, project))
+    yield from _high_dimensional(project)
+    yield from _identity(project)
+    yield from _file_groups(project)
+
+
+def _dataset(dataset: Dataset) -> Mistakes:
     sources = sum(map(bool, (dataset.files, dataset.counts, dataset.reported)))
-    if sources > 1 or (sources == 0 and intact):
+    if sources != 1:
         yield (), "needs exactly one of files, counts and reported", "For instance `files: [data/test-*.csv]`."
     elif dataset.label and dataset.label.column in dataset.label.inputs:
         yield ("label", "inputs"), "names the label itself, so no labels could conflict", "Take it out."
-    elif sources and not dataset.files:
+    elif not dataset.files:
         if dataset.role == "robustness":
             yield ("role",), "needs files of rows: imported results hold none outside the ODD", "Supply `files`."
         for key in ("columns", "where", "id", "group", "time", "label"):
@@ -21,16 +36,16 @@ def dataset_mistakes(dataset: Dataset, intact: bool) -> Mistakes:
                 yield (key,), "applies to files of rows only", "Remove it."
 
 
-def column_mistakes(table: Table, project: Project, intact: Intact) -> Mistakes:
+def _columns(table: Table, project: Project) -> Mistakes:
     if table.group and table.independent:
         yield ("independent",), "cannot stand beside group", "Keep `group` if rows come in flights or runs."
     owners = [((), table.columns), *((("files", at), entry.columns) for at, entry in enumerate(table.files))]
     for owner, columns in owners:
         for name, column in columns.items():
             at = (*owner, "columns", name)
-            if not (project.high_dimensional and name == project.high_dimensional.column):
-                yield from unknown_parameter(at, name, project, intact)
-            if name not in project.odd or not intact("odd", name, "unit"):
+            if name not in project.odd:
+                if not (project.high_dimensional and name == project.high_dimensional.column):
+                    yield from unknown(at, [name], project.odd, "a parameter of the ODD")
                 continue
             if project.odd[name].kind == "categorical" and column.offset:
                 yield (*at, "offset"), "does not apply to categories", "Remove it."
@@ -41,26 +56,25 @@ def column_mistakes(table: Table, project: Project, intact: Intact) -> Mistakes:
                 yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
 
 
-def high_dimensional_mistakes(project: Project, intact: Intact) -> Mistakes:
+def _high_dimensional(project: Project) -> Mistakes:
     if (settings := project.high_dimensional) is None:
         return
     tables: dict[KeyPath, Table] = {("datasets", name): project.datasets[name] for name in project.within_odd}
     if settings.reference:
         tables["high_dimensional", "reference"] = settings.reference
-        yield from under(("high_dimensional", "reference"), column_mistakes(settings.reference, project, intact))
         if not settings.reference.files:
             yield ("high_dimensional", "reference"), "lacks 'files'", "For instance `files: fleet.parquet`."
-    elif len(tables) < 2 and intact("datasets"):
+    elif len(tables) < 2:
         cause = "has nothing to compare the one data set with"
         yield ("high_dimensional",), cause, "Add `reference: {files: …}`, or a second data set."
     if settings.features in (*project.odd, *project.derived) and settings.column:
         yield ("high_dimensional", "features"), "names a single value", "Name a column of vectors, or write `image`."
     for at, table in tables.items():
-        if not (settings.column or table.images) and (table.files or at[1] in project.tables) and intact(*at):
+        if not (settings.column or table.images) and (table.files or at[1] in project.tables):
             yield at, "lacks 'images', which `features: image` needs", "Add `images: {column: NAME}`."
 
 
-def identity_mistakes(project: Project) -> Mistakes:
+def _identity(project: Project) -> Mistakes:
     """Ids of different lengths could never match, and the sets would seem independent."""
     compared = {n: d for n, d in project.datasets.items() if project.role(n) in ROLES and d.numbering == "shared"}
     for key in ("id", "group"):
@@ -73,7 +87,7 @@ def identity_mistakes(project: Project) -> Mistakes:
                 yield ("datasets", name, key), cause, remedy
 
 
-def file_group_mistakes(project: Project) -> Mistakes:
+def _file_groups(project: Project) -> Mistakes:
     """A file could never match a column's value, and the two tables would seem independent."""
     groups = {at: table.group for at, table in tables_of(project) if table.group and table.numbering == "shared"}
     per_file = [at[1] for at, group in groups.items() if FILE_GROUP in group]
