@@ -3,7 +3,6 @@
 import errno
 import os
 import platform
-import re
 import shutil
 import stat
 import tempfile
@@ -65,23 +64,11 @@ def _copy_permissions(earlier: os.stat_result, draft: Path) -> None:
 
 @cache  # once for each folder, since the cache's folder is large and written often
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Removes the drafts of processes that have ended, and any that are a day old, such as another machine's."""
-    for draft in folder.glob(f"{_DRAFT}-*"):
-        if not (writer := re.fullmatch(rf"{_DRAFT}-(\d+)-(\d{{1,9}})-\d+", draft.name)):
-            continue
+    """Removes the drafts that killed runs left, once they are a day old."""
+    for draft in folder.glob(f"{_DRAFT}-[0-9]*"):
         with suppress(OSError):
-            has_ended = int(writer[1]) == _HOST and _has_ended(int(writer[2]))
-            if has_ended or time.time() - draft.stat().st_ctime > _DAY:
+            if time.time() - draft.stat().st_ctime > _DAY:
                 draft.unlink()
-
-
-def _has_ended(process: int) -> bool:
-    try:
-        if os.name == "posix":
-            os.kill(process, 0)  # signal 0 only asks whether the process exists
-    except ProcessLookupError:
-        return True
-    return False
 
 
 @contextmanager

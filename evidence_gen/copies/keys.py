@@ -15,7 +15,7 @@ from xxhash import xxh3_128_digest
 from evidence_gen.common import cells as rules
 from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.copies.identity import Form, Words
-from evidence_gen.data.arrays import cast, from_numpy, from_texts, text_bytes, to_numpy, valid
+from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, to_numpy, valid
 from evidence_gen.data.typed import distinct
 
 Forms = NDArray[np.intp]
@@ -59,7 +59,7 @@ def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:
         offsets, content = text_bytes(cells)
         lengths = np.diff(offsets)
         if lengths.min() > 0 and lengths.max() <= 18 and content.min() >= ord("0") and content.max() <= ord("9"):
-            return to_numpy(cast(cells, pa.int64()))
+            return to_numpy(cells.cast(pa.int64()))
     return None
 
 

@@ -41,13 +41,6 @@ def valid(array: pa.Array) -> NDArray[np.bool_]:
     return _bits(array, 0)
 
 
-def cast(array: pa.Array, kind: pa.DataType) -> pa.Array:
-    """The same as `Array.cast`, which imports `pyarrow.compute` and so adds 0.02 s to a run."""
-    batch = pa.RecordBatch.from_arrays([array], ["cells"])
-    batches = pa.RecordBatchReader.from_batches(batch.schema, [batch]).cast(pa.schema([("cells", kind)]))
-    return batches.read_next_batch().column(0)
-
-
 def from_numpy(values: NDArray[Any]) -> pa.Array:
     """An array of numbers or booleans, with no nulls."""
     data = np.packbits(values, bitorder="little") if values.dtype == np.bool_ else np.ascontiguousarray(values)
@@ -65,7 +58,7 @@ def from_texts(texts: Iterable[str | None]) -> pa.Array:
 
 
 def to_floats(array: pa.Array) -> NDArray[Any]:
-    """The values of an integer or float array, with NaN at nulls."""
+    """The values of an integer, float or boolean array, with NaN at nulls."""
     return np.where(valid(array), to_numpy(array), np.nan) if array.null_count else to_numpy(array)
 
 
@@ -103,12 +96,9 @@ class NestedColumns:
                 fields.append(field.with_name(".".join((column.name, *path))))
         self.schema = pa.schema(fields)
 
-    def top(self, place: int) -> int:
-        """The place of the table's own column that holds this one."""
-        return self._paths[place][0]
-
     def tops(self, places: list[int]) -> list[int]:
-        return sorted(set(map(self.top, places)))
+        """The places of the table's own columns that hold these."""
+        return sorted({self._paths[place][0] for place in places})
 
     def pick(self, columns: Mapping[int, pa.Array], places: list[int]) -> list[pa.Array]:
         """The columns at these places, out of the table's own."""

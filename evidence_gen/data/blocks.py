@@ -123,7 +123,7 @@ class TableReader(ABC, Generic[Piece]):
         self._reading = Reading(sha256, size, description, self._blanks.between, stretch=part if self.stretch else None)
 
     def _pieces_of(self, stretch: Stretch) -> Iterator[Piece]:
-        """A piece belongs to the stretch of the file that had been reached when it was cut."""
+        """The pieces of one stretch. The position in the file, once a piece has been read, decides its stretch."""
         if not (self.is_divisible and self.file):
             raise Fault("a file of this format cannot be read in stretches", "Read it whole.")
         for piece in self.pieces():

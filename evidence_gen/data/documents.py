@@ -9,10 +9,11 @@ from pathlib import Path, PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing, unicode_text
-from evidence_gen.data.files import DiskFile, File
+from evidence_gen.data.base import Fault
+from evidence_gen.data.files import DiskFile, File, readable
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.records import Checksums, CitedFile, FileRecord, FileUse
-from evidence_gen.data.sources import Source, source_at
+from evidence_gen.data.sources import naming, source_at
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Dataset, Project
 from evidence_gen.project.paths import portable
@@ -29,35 +30,21 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
     cited: dict[str, CitedFile] = {}
     for path, use in uses.items():
         try:
-            found = _hashed(source_at(path, project.folder), use)
+            source = source_at(path, project.folder)
         except NoMatch:
             if skip_absent:
                 continue
             raise
+        with naming(source.name), readable(), source.file.open() as stream:
+            if holds_nothing(stream.read(STUB_BYTES)):
+                raise Fault(f"is empty or a placeholder, so it holds no {use}", "Name the right file.")
+            found = CitedFile(use, source.file.sha256(), source.size)
         if cited.setdefault(portable(path, project.folder), found) != found:
             cause = "has the name of another cited file, so the dossier could not tell them apart"
             raise DataError(Problem(cause, "Give its path from the project's folder.", path))
     for path, (digest, size) in project.requirement_files.items():
         cited[path] = CitedFile("requirements", digest, size)
     return cited
-
-
-def _hashed(source: Source, use: FileUse) -> CitedFile:
-    assert isinstance(source.content, File)
-    digest = _sha256(source.content, source.name)
-    with source.content.open() as stream:
-        if holds_nothing(stream.read(STUB_BYTES)):
-            cause = f"is empty or a placeholder, so it holds no {use}"
-            raise DataError(Problem(cause, "Name the right file.", source.name))
-    return CitedFile(use, digest, source.size)
-
-
-def _sha256(file: File, name: str) -> str:
-    try:
-        with file.open() as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise DataError(Problem(f"cannot be read: {error.strerror}", "Check its permissions.", name)) from None
 
 
 class ChecksumList:
@@ -68,15 +55,14 @@ class ChecksumList:
         if source.size > limits.CHECKSUM_BYTES:
             cause = f"is larger than the limit of {limits.CHECKSUM_BYTES // 2**20} MiB for a list of checksums"
             raise DataError(Problem(cause, "Give each data set a list of its own files.", source.name))
-        with source.open_bytes() as file:
+        with source.file.open() as file:
             content = file.read()
         self.file = CitedFile("checksums", hashlib.sha256(content).hexdigest(), len(content))
         self._project_folder, self._source = folder, source
         self._hashes: dict[str, set[str]] = {}  # by name, which a faulty list may give twice
-        self._by_last_part: dict[str, list[str]] = {}
+        self._by_last_part: dict[str, set[str]] = {}
         for name, digest in _entries(content, source.name):
-            if name not in self._hashes:
-                self._by_last_part.setdefault(posixpath.basename(name), []).append(name)
+            self._by_last_part.setdefault(posixpath.basename(name), set()).add(name)
             self._hashes.setdefault(name, set()).add(digest)
         self._folder = posixpath.dirname(source.name)
         self._by_path = {posixpath.normpath(posixpath.join(self._folder, name)): name for name in self._hashes}
@@ -99,7 +85,10 @@ class ChecksumList:
         present = self._present(unread)
         absent = [name for name in unread if name not in present]
         if dataset.images:
-            differing += [name for name, file in present.items() if self._hashes[name] != {_sha256(file, name)}]
+            for name, other in present.items():
+                with naming(name), readable():
+                    if self._hashes[name] != {other.sha256()}:
+                        differing.append(name)
         entries = ((file, self._exact_name(file.path)) for file in unchecked)
         differing += sorted({file.path for file, name in entries if name and self._hashes[name] != {file.sha256}})
         unlisted_images = sum(self._exact_name(path) is None for path in self._image_files(dataset, files))
@@ -115,7 +104,7 @@ class ChecksumList:
 
     def _files_under(self, folder: str) -> dict[str, File]:
         with suppress(NoMatch):
-            return {each.name: each.file for each in find_files(f"{folder.rstrip('/')}/**/*", self._project_folder)}
+            return {name: file for name, _, file in find_files(f"{folder.rstrip('/')}/**/*", self._project_folder)}
         return {}
 
     def _exact_name(self, path: str) -> str | None:
@@ -126,7 +115,7 @@ class ChecksumList:
         if exact := self._exact_name(path):
             return exact
         parts = PurePosixPath(posixpath.normpath(path)).parts
-        alike = self._by_last_part.get(parts[-1], [])
+        alike = self._by_last_part.get(parts[-1], ())
         found = [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
         return found[0] if len(found) == 1 else None
 

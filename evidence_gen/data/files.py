@@ -33,6 +33,10 @@ class File(ABC):
     def size_when_found(self) -> int:
         return self.status()[0]
 
+    def sha256(self) -> str:
+        with self.open() as stream:
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+
     def open_for_seeking(self) -> BufferedReader:
         """A stream with a small buffer, for short reads at many places."""
         return self.open()
@@ -106,13 +110,6 @@ class OpenFile:
             data = self._stream.read(size)
             self._stream.seek(self.position)
         return data
-
-    def sha256_ahead(self) -> str:
-        """The hash of the whole file before it is read, at the cost of reading it twice."""
-        ahead = hashlib.sha256()
-        for start in range(0, self.size, 8 * _STEP):
-            ahead.update(self.peek(start, 8 * _STEP))
-        return ahead.hexdigest()
 
     def hash_up_to(self, position: int) -> None:
         """Keeps the hash in step with a library that reads the file by itself."""

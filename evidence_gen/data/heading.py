@@ -6,19 +6,19 @@ They are told from rows by all of the table's columns, so the result does not de
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names, shown
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
 from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
 from evidence_gen.project.model import Csv
-from evidence_gen.project.units import is_unit, resembles_unit, same_unit
+from evidence_gen.project.units import is_unit, resembles_unit
 
 Line = tuple[int, Sequence[str]]
 """A line's number and cells."""
-Kind = Literal["units", "types", "names"]
+Kind = Literal["units", "types", "further names"]
 
 PREVIEW_ROWS = 5_000
 GUESS_LINES = 200
@@ -45,8 +45,7 @@ class HeaderLines:
 
     def describe(self, word: str) -> list[str]:
         """`word` is what the format calls a line."""
-        titles = {"units": "units", "types": "types", "names": "further names"}
-        return [f"{titles[kind]} on {word} {line}" for line, kind in self.kinds.items()]
+        return [f"{kind} on {word} {line}" for line, kind in self.kinds.items()]
 
 
 def header_lines(
@@ -63,12 +62,12 @@ def header_lines(
     for line, cells in titles:
         stated = table.units_above(cells, line) or table.units_by_name(cells)
         if stated:
-            columns, kinds[line] = _with_units(columns, stated, line), "units"
+            columns, kinds[line] = columns.with_units(stated, line), "units"
     count = 0
     for line, cells in following[:_MOST_LINES]:
         if not (kind := table.kind_below(count)):
             break
-        columns, kinds[line] = _with_units(columns, table.units(table.texts(cells), kind), line), kind
+        columns, kinds[line] = columns.with_units(table.units(table.texts(cells), kind), line), kind
         count += 1
     return HeaderLines(columns, kinds, count)
 
@@ -86,9 +85,8 @@ class _TableTop:
         self._names, self._rows, self._columns, self._notation = names, rows, columns, notation
         self._numeric = {columns.places[name] for name in columns.numbers}
         for cells in rows:
-            self._numeric.update(
-                place for place, cell in enumerate(cells) if place not in self._numeric and number(cell) is not None
-            )
+            unknown = set(range(len(cells))) - self._numeric
+            self._numeric |= {place for place in unknown if number(cells[place]) is not None}
 
     def texts(self, cells: Sequence[str]) -> dict[int, str]:
         """By place, the cells that hold something. Empty if the line does not have the table's columns."""
@@ -100,7 +98,7 @@ class _TableTop:
         return {place: cell.strip() for place, cell in enumerate(cells) if cell.strip() not in NO_UNIT}
 
     def kind_below(self, index: int) -> Kind | None:
-        """None if the line may be a row: it holds a value, or a text that its column holds again."""
+        """The kind of a line under the names. None for a row, which holds a value or text that recurs below it."""
         cells = self._rows[index]
         texts = self.texts(cells)
         if not texts or not _may_be_header(cells) or any("\n" in text for text in texts.values()):
@@ -110,7 +108,7 @@ class _TableTop:
         over_numbers = self._over_numbers(texts)
         # If the number columns hold plain units or types here, the other columns are ignored: a remark in one of
         # them may have been filled down the whole table.
-        is_plain = over_numbers and all(map(self._is_unit_or_type, over_numbers.values()))
+        is_plain = over_numbers and all(self._are_known_units(texts))
         if self._recurs(over_numbers if is_plain else texts, index):
             return None
         typed = over_numbers if self._numeric else texts
@@ -118,7 +116,7 @@ class _TableTop:
             return "types"
         if self._are_units(texts) and not self._may_be_labelled_row(texts):
             return "units"
-        return "names" if self._are_names(over_numbers) else None
+        return "further names" if self._are_names(over_numbers) else None
 
     def units_above(self, cells: Sequence[str], line: int) -> dict[str, str]:
         """The units that a line above the names states: as a comment, or in names such as `Pressure altitude (ft)`."""
@@ -147,22 +145,16 @@ class _TableTop:
 
     def units(self, texts: Mapping[int, str], kind: Kind) -> dict[str, str]:
         """A line's units by wanted name. An unknown unit is kept too, so that it is refused rather than ignored."""
-        stated = self._units_after_names(texts) if kind == "names" else {}
+        stated = self._units_after_names(texts) if kind == "further names" else {}
         for name, place in self._columns.places.items():
             text = unbracketed(texts.get(place, ""))
             if text in NO_UNIT or _TYPE.fullmatch(text) or self._notation.is_missing(text):
                 continue
             is_number = name in self._columns.numbers
-            if kind == "units":
-                is_stated = is_number or is_unit(text)
-            else:
-                is_stated = is_number and is_unit(text) and not _abbreviates(text, self._names[place])
-            if is_stated:
+            is_plain_unit = is_number and is_unit(text) and not _abbreviates(text, self._names[place])
+            if is_plain_unit or (kind == "units" and (is_number or is_unit(text))):
                 stated[name] = text
         return stated
-
-    def _is_unit_or_type(self, text: str) -> bool:
-        return bool(_TYPE.fullmatch(text)) or shows_unit(unbracketed(text), self._notation)
 
     def _recurs(self, texts: Mapping[int, str], index: int) -> bool:
         """Whether a later row holds one of the texts in the same column."""
@@ -183,12 +175,15 @@ class _TableTop:
     def _are_units(self, texts: Mapping[int, str]) -> bool:
         if all(map(BRACKETED.fullmatch, texts.values())) and (len(texts) > 1 or self._over_numbers(texts)):
             return True
-        over_numbers = self._over_numbers(texts)
         if all(_abbreviates(text, self._names[place]) for place, text in texts.items()) and len(texts) > 2:
             return False
-        stated = [unbracketed(text) for text in over_numbers.values() if not _TYPE.fullmatch(text)]
-        known = sum(shows_unit(text, self._notation) for text in stated)
-        return known > 0 and 2 * known >= len(stated)
+        known = self._are_known_units(texts)
+        return any(known) and 2 * sum(known) >= len(known)
+
+    def _are_known_units(self, texts: Mapping[int, str]) -> list[bool]:
+        """For each text over a number column, other than a type, whether it is a known unit."""
+        stated = (text for text in self._over_numbers(texts).values() if not _TYPE.fullmatch(text))
+        return [shows_unit(unbracketed(text), self._notation) for text in stated]
 
     def _may_be_labelled_row(self, texts: Mapping[int, str]) -> bool:
         """Whether a line with only one unit could be a row, since it also has a missing value or a needed label."""
@@ -233,14 +228,6 @@ def _lists_units(cells: Sequence[str]) -> bool:
     return known > 1 and 2 * known > min(len(words), _SAMPLE_ROWS)
 
 
-def _with_units(columns: FoundColumns, units: Mapping[str, str], line: int) -> FoundColumns:
-    for name, unit in units.items():
-        if not same_unit(columns.units.get(name, unit), unit):
-            cause = f"the column '{name}' is in {shown(unit)} here, but in {shown(columns.units[name])} in the header"
-            raise Fault(cause, "State the unit in one place.", line)
-    return replace(columns, units={**columns.units, **units})
-
-
 def extent(cells: Sequence[str]) -> int:
     """The number of cells up to the last that holds something."""
     return next((place + 1 for place in reversed(range(len(cells))) if cells[place].strip()), 0)
@@ -256,14 +243,12 @@ def check_title(cells: Sequence[str], width: int, columns: FoundColumns, notatio
     """Refuses a row of data or of units above the header, which would be lost if it passed for a title."""
     if len(cells) < width or extent(cells) > width or 2 * extent(cells) <= width or is_comment(cells[0]):
         return
-    marks = [unbracketed(cells[columns.places[name]]) for name in columns.numbers]
-    if extent(cells) > 1 and not count_numbers(cells) and any(shows_unit(mark, notation) for mark in marks):
-        remedy = "Put the row of units under the header. If it is not one, start it with #."
-        raise Fault("this looks like a row of units, but it stands above the header", remedy, line)
-    numbers = (number(cells[columns.places[name]]) is not None for name in columns.numbers)
-    if reads_as_row(cells, columns, notation) and any(numbers):
-        remedy = "Move the header above all rows. If this is not data, start it with #."
-        raise Fault("this looks like a row of data, but it stands above the header", remedy, line)
+    needed = [cells[columns.places[name]] for name in columns.numbers]
+    has_unit = any(shows_unit(unbracketed(cell), notation) for cell in needed)
+    is_units = has_unit and extent(cells) > 1 and not count_numbers(cells)
+    if is_units or (count_numbers(needed) and reads_as_row(cells, columns, notation)):
+        cause = f"this looks like a row of {'units' if is_units else 'data'}, but it stands above the header"
+        raise Fault(cause, "Move it under the header. If it is a remark, start it with #.", line)
 
 
 def shows_unit(text: str, notation: Notation) -> bool:
@@ -320,13 +305,12 @@ def guess_header(rows: Sequence[Sequence[str]]) -> tuple[int, bool]:
     spanning = [(index, row) for index, row in table if extent(row) >= width and reach <= len(row) <= length + 1]
     spanning = spanning or table
     index, first = spanning[0]
-    if not count_numbers(first) or (
-        len(spanning) > 1 and 2 * count_numbers(first) <= count_numbers(spanning[1][1]) > 2
-    ):
+    below = count_numbers(spanning[1][1]) if len(spanning) > 1 else 0
+    if not count_numbers(first) or (below > 2 and 2 * count_numbers(first) <= below):
         return index, True
-    above = next((row for row in reversed(rows[:index]) if extent(row)), None)
-    if above and _is_loose_header(above, width):
-        return max(place for place in range(index) if rows[place] is above), True
+    above = next((place for place in reversed(range(index)) if extent(rows[place])), None)
+    if above is not None and _is_loose_header(rows[above], width):
+        return above, True
     start = next(place for place, row in table if place == index or (len(row) == length and count_numbers(row)))
     return start, False
 

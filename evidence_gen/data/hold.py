@@ -93,9 +93,9 @@ class Hold:
 
 
 def _runs(keys: Sequence[pa.Array], rows: Rows) -> tuple[Rows, Flags]:
-    """The order that sorts rows by group, and in that order the rows that can take no value from the one before.
+    """The order that sorts rows by group, and which of the sorted rows start a run. Values are held within a run.
 
-    A row whose group is not stated is taken for a group of its own.
+    A run ends with its group, or at a long gap. A row whose group is not stated is a run of its own.
     """
     codes = [to_numpy(cells.dictionary_encode(null_encoding="encode").indices) for cells in keys]
     order = np.lexsort([rows, *codes]) if codes else np.arange(len(rows))

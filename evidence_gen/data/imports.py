@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -15,11 +15,10 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.cells import Categories, as_number, is_missing
 from evidence_gen.common.wording import fold
-from evidence_gen.data.base import Block, Fault, Wanted
-from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.base import Fault, Wanted
 from evidence_gen.data.records import FileRecord, ReportedRow
 from evidence_gen.data.sources import source_at
-from evidence_gen.data.typed import as_text
+from evidence_gen.data.typed import text_rows
 from evidence_gen.errors import DataError, Problem, suggest
 from evidence_gen.project.model import Dataset
 
@@ -75,33 +74,25 @@ def _read(
     source = source_at(path, folder, dataset.csv)
     rows: list[_Row] = []
     with source.open_table(Wanted((), required + optional, frozenset(optional))) as reader:
-        for block in blocks_of(reader):
-            for cells in _cells(block, reader.units):
-                rows.append(_Row(cells, source.name, len(rows) + 1))
+        percentages = [name for name, unit in reader.units.items() if unit == "%"]
+        for _, cells in text_rows(reader):
+            cells.update({name: f"{cells[name]}%" for name in percentages if as_number(cells[name])})
+            rows.append(_Row(cells, source.name, len(rows) + 1))
             if len(rows) > limits.PARAMETERS * limits.BINS:
                 raise Fault("has more rows than the ODD can have bins", "Rows go under `files`.")
         read = reader.reading()
     return FileRecord(source.name, read.sha256, len(rows), read.size, read.description, read.blank_rows), rows
 
 
-def _cells(block: Block, units: Mapping[str, str]) -> Iterator[dict[str, str]]:
-    """Each row's cells by column. If a column's unit is %, its numbers get that sign."""
-    columns = [as_text(cells).to_pylist() for cells in block.labels.values()]
-    for row in zip(*columns, strict=True):
-        cells = {name: (text or "").strip() for name, text in zip(block.labels, row, strict=True)}
-        yield cells | {name: f"{text}%" for name, text in cells.items() if units.get(name) == "%" and as_number(text)}
-
-
 def read_counts(dataset: Dataset, folder: Path, axes: Mapping[str, Axis]) -> tuple[FileRecord, dict[str, Counts]]:
     """The file, and each subject's counts per bin. `axes` are named by their subjects."""
     assert dataset.counts
     file, rows = _read(dataset.counts, dataset, folder, ("parameter", "count"), ("lower", "upper", "category"))
-    counts: dict[str, Counts] = {}
+    given = {row.axis(axes).name for row in rows}
+    counts = {name: np.full(len(axis.bins), -1) for name, axis in axes.items() if name in given}
     categories = {name: Categories.of(axis.parameter.categories or ()) for name, axis in axes.items()}
     for row in rows:
         axis = row.axis(axes)
-        if axis.name not in counts:
-            counts[axis.name] = np.full(len(axis.bins), -1)
         at = _bin(row, axis, categories[axis.name])
         if counts[axis.name][at] >= 0:
             raise row.error(f"this bin of '{axis.name}' is given twice", "Give each bin once.")
@@ -111,21 +102,19 @@ def read_counts(dataset: Dataset, folder: Path, axes: Mapping[str, Axis]) -> tup
             first = axes[name].span(axes[name].bins, absent[0], absent[0])
             cause = f"lacks {len(absent):,} of the {len(per_bin):,} bins of '{name}', the first being {first}"
             raise DataError(Problem(cause, "List every bin of the ODD; an empty one has the count 0.", file.path))
-    return file, {name: counts[name] for name in axes if name in counts}
+    return file, counts
 
 
 def _bin(row: _Row, axis: Axis, categories: Categories) -> int:
     if axis.parameter.categories:
-        if (position := categories.find(category := row.cells.get("category", ""))) is None:
-            raise row.error(
-                f"'{category}' is not a category of '{axis.name}'", suggest(category, axis.parameter.categories)
-            )
+        category = row.cells.get("category", "")
+        if (position := categories.find(category)) is None:
+            remedy = suggest(category, axis.parameter.categories)
+            raise row.error(f"'{category}' is not a category of '{axis.name}'", remedy)
         return position
     lower, upper = (as_number(row.cells.get(end, "").replace(",", ".")) for end in ("lower", "upper"))
     if lower is None or upper is None:
-        raise row.error(
-            f"'{axis.name}' needs the numbers `lower` and `upper`", "Give each bin's edges in the ODD's unit."
-        )
+        raise row.error(f"'{axis.name}' needs the numbers `lower` and `upper`", "Give them in the ODD's unit.")
     edges = axis.bins.edges
     if axis.parameter.kind == "constant" and edges[0] <= lower <= upper <= edges[1]:
         return 0

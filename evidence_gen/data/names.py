@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
 from evidence_gen.errors import suggest
-from evidence_gen.project.units import resembles_unit
+from evidence_gen.project.units import resembles_unit, same_unit
 
 NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
@@ -27,6 +27,14 @@ class FoundColumns:
     numbers: tuple[str, ...]
     labels: tuple[str, ...]
     units: Mapping[str, str]
+
+    def with_units(self, units: Mapping[str, str], line: int | None = None) -> "FoundColumns":
+        """With units that the table states elsewhere than in its names. The two must agree."""
+        for name, unit in units.items():
+            if not same_unit(self.units.get(name, unit), unit):
+                cause = f"the column '{name}' is stated to be in both {shown(self.units[name])} and {shown(unit)}"
+                raise Fault(cause, "State the unit in one place.", line)
+        return replace(self, units={**self.units, **units})
 
 
 @lru_cache(_KEPT_NAMES)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
@@ -16,24 +17,23 @@ from evidence_gen.common.cells import MISSING, is_missing
 from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.project.model import Csv
-from evidence_gen.project.units import is_unit
 
 Lines = Sequence[int] | NDArray[np.int64]
 
 EITHER = ".,"
 _DIGITS = r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?"
 _NUMBER = re.compile(rf"{_DIGITS}|[+-]?inf(?:inity)?", re.ASCII | re.IGNORECASE)
-_GROUPED = re.compile(r"[-+−]?\d{1,3}(?:[,.'’_\s]\d{2,3})*[,.'’_\s]\d{3}(?:[.,]\d*)?")
 _LIKELY_MARKER = re.compile(r"M|MM|[-–—?*/.]+|(?i:none|nil|missing|miss|unknown|unk|nodata|n\.a\.|nd|ncd|invalid)")
+_NUMBER_REMEDY = (
+    "Write only the number, with no thousands separator. A unit belongs in the header, as in `alt [ft]`. "
+    "If the cell stands for a missing value, list it under `csv:` as `missing:`."
+)
+_MARK_REMEDY = "Use one decimal mark and no thousands separator, and state the mark under `csv:` as `decimal:`."
 _TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",", ".")}
 
 
 class BadCell(Exception):
-    """A cell of a column cannot be read."""
-
-    def __init__(self, row: int, cause: str, remedy: str) -> None:
-        super().__init__(row, cause, remedy)
-        self.row, self.cause, self.remedy = row, cause, remedy
+    """A cell is not a number. The arguments are its place in the column and its text."""
 
 
 def number(text: str, marks: str = EITHER) -> float | None:
@@ -91,43 +91,21 @@ class Notation:
 
         pointed = texts if self.marks == "." else compute.replace_substring(texts, ",", ".")
         if self.marks != "," or not compute.any(compute.match_substring(texts, ".")).as_py():
-            try:
+            with suppress(pa.ArrowInvalid):
                 return self.masked(to_floats(pointed.cast(pa.float64())))
-            except pa.ArrowInvalid:
-                pass
         pattern = "^" + _DIGITS.replace(r"\.", f"[{self.marks}]") + "$"
         plain = to_numpy(compute.match_substring_regex(texts, pattern)) & valid(texts)
         values = np.full(len(texts), np.nan)
         values[plain] = to_numpy(pointed.filter(from_numpy(plain)).cast(pa.float64()))
         others = np.flatnonzero(~plain & valid(texts))
-        values[others] = self._read_each(texts.take(from_numpy(others)), others)
-        return self.masked(values)
-
-    def _read_each(self, texts: pa.Array, rows: NDArray[np.intp]) -> Floats:
-        encoded = texts.dictionary_encode()
+        encoded = texts.take(from_numpy(others)).dictionary_encode()
         distinct, codes = encoded.dictionary.to_pylist(), to_numpy(encoded.indices)
-        values = [self.value(text) for text in distinct]
-        if None in values:
-            code = values.index(None)
-            text = distinct[code]
-            raise BadCell(int(rows[np.argmax(codes == code)]), f"{shown(text)} is not a number", self._remedy(text))
-        return np.array(values, np.float64).take(codes)
-
-    def _remedy(self, text: str) -> str:
-        if number(text) is not None:
-            mark, other = ("comma", ".") if self.marks == "," else ("point", ",")
-            return (
-                f"This file is read with a decimal {mark}. Write its numbers in one way, with no thousands separator, "
-                f'or set `decimal: "{other}"` under `csv:`.'
-            )
-        if len(text) < 40 and _GROUPED.fullmatch(text.strip()):
-            return "Write numbers with no thousands separator."
-        if re.match(r"\s*[-+−]?[.,]?\d", text):
-            return "Leave only the number in the cell. A unit belongs in the header, as in `alt [ft]`."
-        remedy = "Correct the cell. If it stands for a missing value, list it under `csv:` as `missing:`."
-        if is_unit(text) and not is_likely_marker(text):
-            return f"{remedy} A row of units must stand next to the header, and hold no number."
-        return remedy
+        read = [self.value(text) for text in distinct]
+        if None in read:
+            code = read.index(None)
+            raise BadCell(others[np.argmax(codes == code)], distinct[code])
+        values[others] = np.array(read, np.float64).take(codes)
+        return self.masked(values)
 
 
 def read_columns(
@@ -139,7 +117,9 @@ def read_columns(
         try:
             numbers[name] = as_numbers(arrays[name], notation)
         except BadCell as cell:
-            faults.append(Fault(f"in the column '{name}', {cell.cause}", cell.remedy, int(lines[cell.row])))
+            row, text = cell.args
+            cause = f"in the column '{name}', {shown(text)} is not a number"
+            faults.append(Fault(cause, _NUMBER_REMEDY if number(text) is None else _MARK_REMEDY, int(lines[row])))
     if faults:
         raise min(faults, key=lambda fault: fault.line or 0)
     return numbers
@@ -167,7 +147,8 @@ def widen(values: NDArray[Any]) -> NDArray[np.float64]:
     """Any numbers as doubles. A float32 0.3 becomes 0.3, not 0.30000001192092896, and so shares its text's bin."""
     with np.errstate(invalid="ignore"):
         if values.dtype == np.float16:
-            return _halves().take(values.view(np.uint16))
+            distinct, places = np.unique(values, return_inverse=True)
+            return distinct.astype(str).astype(np.float64)[places]
         return _singles(values) if values.dtype == np.float32 else values.astype(np.float64, copy=False)
 
 
@@ -194,8 +175,3 @@ def _scales() -> NDArray[np.float64]:
     """By sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact."""
     digits = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
     return np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in digits] * 2)
-
-
-@cache
-def _halves() -> NDArray[np.float64]:
-    return np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(np.float64)

@@ -54,7 +54,9 @@ class Bucket(Tree):
         return cls(match[1]), (match[2] or "").lstrip("/")
 
     def file(self, path: PurePath) -> "StoredObject":
-        return StoredObject(self._name, path.as_posix(), self._info(path).size)
+        if not self._info(path).is_file:
+            raise FileNotFoundError
+        return StoredObject(self._location(path), self._info(path).size)
 
     def shown(self, path: PurePath) -> str:
         return f"s3://{self._location(path)}"
@@ -62,7 +64,7 @@ class Bucket(Tree):
     def names(self, folder: PurePath) -> list[str]:
         if folder not in self._listed:
             selector = pyarrow.fs.FileSelector(self._location(folder), allow_not_found=True)
-            with _explained(self._name, self.shown(folder)):
+            with _explained(self._location(folder)):
                 entries = _file_system(self._name).get_file_info(selector)
             self._listed[folder] = sorted({entry.base_name for entry in entries})
             for entry in entries:
@@ -80,11 +82,10 @@ class Bucket(Tree):
         for above in PurePath(pattern).parents:
             if above.parts and not has_wildcard(str(above)):
                 self._known[above] = pyarrow.fs.FileInfo(self._location(above), pyarrow.fs.FileType.Directory)
-        return super().files(pattern)
-
-    def check_present(self) -> None:
-        if not self.exists(PurePath()):
-            raise _failure("NO_SUCH_BUCKET", self._name, self.shown(PurePath()))
+        found = super().files(pattern)
+        if not found and not self.exists(PurePath()):
+            raise _failure("NO_SUCH_BUCKET", self._name)
+        return found
 
     def _remember(self, path: PurePath, entry: Any) -> None:
         """Unlike a disk, a bucket may have an object and a folder of one name. An empty object is only a mark."""
@@ -98,7 +99,7 @@ class Bucket(Tree):
         if path not in self._known:
             if path.parts and path.parent in self._listed:
                 return pyarrow.fs.FileInfo(self._location(path), pyarrow.fs.FileType.NotFound)
-            with _explained(self._name, self.shown(path)):
+            with _explained(self._location(path)):
                 self._known[path] = _file_system(self._name).get_file_info(self._location(path))
         return self._known[path]
 
@@ -108,8 +109,7 @@ class Bucket(Tree):
 
 @dataclass(frozen=True)
 class StoredObject(File):
-    bucket: str
-    key: str
+    location: str  # the bucket and the key, joined by a slash
     size: int
 
     def open(self) -> io.BufferedReader:
@@ -125,13 +125,9 @@ class StoredObject(File):
     def size_when_found(self) -> int:
         return self.size
 
-    @property
-    def address(self) -> str:
-        return f"s3://{self.bucket}/{self.key}"
-
     def handle(self) -> pa.NativeFile:
-        with _explained(self.bucket, self.address):
-            return _file_system(self.bucket).open_input_file(f"{self.bucket}/{self.key}")
+        with _explained(self.location):
+            return _file_system(self.location).open_input_file(self.location)
 
 
 def _status(handle: pa.NativeFile) -> tuple[int, object]:
@@ -163,7 +159,7 @@ class _Ranges(io.RawIOBase):
         size = min(len(buffer), self._handle.size() - self._position)
         if size <= 0:
             return 0
-        with _explained(self._stored.bucket, self._stored.address):
+        with _explained(self._stored.location):
             try:
                 data = self._handle.read_at(size, self._position)
             except OSError as error:
@@ -176,34 +172,32 @@ class _Ranges(io.RawIOBase):
         return len(data)
 
 
-def _endpoint() -> str | None:
-    return os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL") or None
-
-
-def _server() -> tuple[str, str]:
-    """The scheme of the endpoint that the user set, and its host and port."""
+def _server() -> tuple[str, str] | None:
+    """The scheme of the endpoint that the user set, and its host and port. None stands for Amazon's."""
+    if not (endpoint := os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")):
+        return None
     try:
-        parts = urlsplit(_endpoint() or "")
+        parts = urlsplit(endpoint)
         usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
         usable = False
-    if not usable or "@" in (_endpoint() or "") or parts.query:
+    if not usable or "@" in endpoint or parts.query:
         remedy = f"Write it as https://HOST or http://HOST:PORT. Keys go in {_KEYS}."
         raise DataError(Problem("AWS_ENDPOINT_URL is not a server's plain address", remedy))
     return parts.scheme, parts.netloc + parts.path.rstrip("/")
 
 
-def _file_system(bucket: str) -> Any:
-    return _connect(bucket, hash(frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))))
+def _file_system(location: str) -> Any:
+    settings = frozenset(item for item in os.environ.items() if item[0].startswith("AWS_"))
+    return _connect(location.partition("/")[0], hash(settings))
 
 
 @lru_cache(maxsize=16)
 def _connect(bucket: str, settings: int) -> Any:
     """One client for each bucket and state of the `settings`. With an endpoint, Amazon is not asked for the region."""
     region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION")
-    if _endpoint():
-        scheme, server = _server()
-        place = {"scheme": scheme, "endpoint_override": server, "region": region or "us-east-1"}
+    if server := _server():
+        place = {"scheme": server[0], "endpoint_override": server[1], "region": region or "us-east-1"}
     else:
         place = {"region": region or pyarrow.fs.resolve_s3_region(bucket)}
     return pyarrow.fs.S3FileSystem(
@@ -216,20 +210,19 @@ def _connect(bucket: str, settings: int) -> Any:
 
 
 @contextmanager
-def _explained(bucket: str, address: str) -> Iterator[None]:
+def _explained(location: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
         raise FileNotFoundError(errno.ENOENT, "the object was changed or removed") from None
-    except pa.ArrowInvalid:
-        raise DataError(Problem("this is not a valid path in a bucket", "Write it with no . or ..", address)) from None
     except (OSError, pa.ArrowException) as error:
-        raise _failure(str(error), bucket, address) from None
+        raise _failure(str(error), location) from None
 
 
-def _failure(report: str, bucket: str, address: str) -> DataError:
+def _failure(report: str, location: str) -> DataError:
     """Arrow tells the kind of failure only in the text of its `report`."""
-    server = f"the server {_server()[1]}" if _endpoint() else "Amazon S3"
+    bucket, address = location.partition("/")[0], f"s3://{location}"
+    server = f"the server {own[1]}" if (own := _server()) else "Amazon S3"
     if re.search(r"NO_SUCH_BUCKET|Bucket '.*' not found", report):
         remedy = "Check its name, and AWS_ENDPOINT_URL."
         return DataError(Problem(f"there is no bucket '{bucket}' on {server}", remedy, address))
@@ -237,11 +230,9 @@ def _failure(report: str, bucket: str, address: str) -> DataError:
         cause = f"{server} {'has a certificate that is not trusted' if 'curlCode: 60' in report else 'does not answer'}"
         remedy = f"Check the server, the network, AWS_ENDPOINT_URL and AWS_CA_BUNDLE, and run again. {_ON_WORKERS}"
         return DataError(Problem(cause, remedy, address))
-    if re.search(r"HTTP status 301|PermanentRedirect|AuthorizationHeaderMalformed", report):
-        return DataError(Problem("the bucket is in another region", "Set AWS_REGION to the bucket's.", address))
     if re.search(r"ACCESS_DENIED|ACCESS_KEY|SIGNATURE|ExpiredToken|InvalidToken|HTTP status 40[13]", report):
         remedy = f"Check {_KEYS}, and that they may list and read here. {_ON_WORKERS}"
         return Forbidden(Problem(f"{server} refuses access", remedy, address))
     code = re.search(r"AWS Error ([A-Z_]+(?: \(HTTP status \d+\))?)", report)
     cause = f"a request to {server} failed" + (f" with {code[1]}" if code else "")
-    return DataError(Problem(cause, "Check the AWS_* settings and the server's log, and run again.", address))
+    return DataError(Problem(cause, "Check the path, AWS_REGION and the server's log, and run again.", address))

@@ -5,7 +5,7 @@ import os
 import re
 import stat
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PurePath
@@ -19,7 +19,6 @@ _NOT_DATA = (".crc", ".md", ".yaml", ".yml", "$folder$", "thumbs.db", "desktop.i
 _TABLE_LOGS = {"_delta_log": "a Delta table", ".hoodie": "a Hudi table", "_spark_metadata": "a Spark stream's output"}
 _UNCOMMITTED = "_temporary"
 _ATTEMPT = re.compile(rf"(^|/){_UNCOMMITTED}/\d+/(_temporary|task_|attempt_)")
-_LONGEST_NAME = 255  # characters in the name of a file or folder
 
 
 class Forbidden(DataError):
@@ -39,6 +38,9 @@ class Tree(ABC):
     @abstractmethod
     def is_folder(self, path: PurePath) -> bool: ...
 
+    @abstractmethod
+    def file(self, path: PurePath) -> File: ...
+
     def real(self, path: PurePath) -> PurePath:
         """The path from the top of the tree, with links followed."""
         return path
@@ -49,38 +51,33 @@ class Tree(ABC):
     def files(self, pattern: str) -> list[PurePath]:
         """The files that a pattern matches, and the data files in the folders that it matches."""
         path = PurePath(pattern)
+        matches = None
+        with suppress(Forbidden):  # the search below reports the folder that may not be read
+            if self.exists(path):  # a real name may look like a pattern, as `run[1].csv` does
+                matches = [path]
         found: list[PurePath] = []
-        literal = self._is_literal(path)
-        matches = [path] if literal else self._matches(PurePath(path.anchor), path.relative_to(path.anchor).parts)
-        for match in matches:
+        for match in matches or self._matches(PurePath(path.anchor), path.relative_to(path.anchor).parts):
             if self.is_folder(match):
-                self._refuse_table(match, self.real(match))
-                found += filter(self._is_data, self._walk(match, _is_hidden))
-            elif literal or not pattern.endswith("/"):
+                within = (each for each in self._walk(match, _is_hidden) if not self.is_folder(each))
+                found += (each for each in within if not each.name.lower().endswith(_NOT_DATA))
+            elif match == path or not pattern.endswith("/"):
                 found.append(match)
         self._refuse_dead_rows(found, path)
         return found
 
-    def _is_literal(self, path: PurePath) -> bool:
-        """Whether the pattern is a path as it stands. A real name may look like a pattern, as `run[1].csv` does."""
-        with suppress(Forbidden):  # the search then reports the folder that may not be read
-            return self.exists(path)
-        return False
-
     def _matches(self, path: PurePath, parts: Sequence[str]) -> Iterator[PurePath]:
+        """What the remaining `parts` of a pattern match, from `path` on."""
         if not parts:
             yield path
         elif self.is_folder(path):
-            for inner in self._step(path, parts[0]):
-                yield from self._matches(inner, parts[1:])
-
-    def _step(self, folder: PurePath, part: str) -> list[PurePath]:
-        """What one part of a pattern matches in a folder."""
-        if part == "**":
-            return list(self._walk(folder, lambda name: name.startswith(".")))
-        if not has_wildcard(part):
-            return [folder / part] if self.exists(folder / part) else []
-        return [folder / name for name in self.names(folder) if _name_matches(name, part)]
+            if parts[0] == "**":
+                steps = self._walk(path, lambda name: name.startswith("."))
+            elif has_wildcard(parts[0]):
+                steps = (path / name for name in self.names(path) if _name_matches(name, parts[0]))
+            else:
+                steps = filter(self.exists, [path / parts[0]])
+            for step in steps:
+                yield from self._matches(step, parts[1:])
 
     def _walk(
         self, path: PurePath, is_skipped: Callable[[str], bool], above: tuple[PurePath, ...] = ()
@@ -95,13 +92,9 @@ class Tree(ABC):
                 if not is_skipped(name):
                     yield from self._walk(path / name, is_skipped, (*above, real))
 
-    def _is_data(self, path: PurePath) -> bool:
-        """Within a folder, only what is known not to be data is left out."""
-        return not self.is_folder(path) and not path.name.lower().endswith(_NOT_DATA)
-
     def _refuse_dead_rows(self, files: Sequence[PurePath], pattern: PurePath) -> None:
         """Refuses files whose rows may have been deleted, replaced or never committed."""
-        checked: set[PurePath] = set()
+        holders: dict[PurePath, PurePath] = {}  # each folder above a file, with one such file
         for folder, file in {file.parent: file for file in files}.items():
             unasked = _UNCOMMITTED in folder.parts and _UNCOMMITTED not in pattern.parts
             if unasked or _ATTEMPT.search(folder.as_posix()):
@@ -109,16 +102,12 @@ class Tree(ABC):
                 remedy = f"If the job has finished, remove {_UNCOMMITTED} or narrow the pattern. If not, run it again."
                 raise DataError(Problem(cause, remedy, self.shown(file)))
             real = self.real(folder)
-            for above in (real, *real.parents):
-                if above not in checked:
-                    checked.add(above)
-                    self._refuse_table(file, above)
-
-    def _refuse_table(self, path: PurePath, folder: PurePath) -> None:
-        if kind := self._table_kind(folder):
-            cause = f"this belongs to {kind}, whose folder also holds rows that were deleted, replaced or not committed"
-            remedy = "Export the table's current version as Parquet, to a folder outside it."
-            raise DataError(Problem(cause, remedy, self.shown(path)))
+            holders |= dict.fromkeys((real, *real.parents), file)
+        for folder, file in holders.items():
+            if kind := self._table_kind(folder):
+                cause = f"this belongs to {kind}, whose folder also holds deleted, replaced or uncommitted rows"
+                remedy = "Export the table's current version as Parquet, to a folder outside it."
+                raise DataError(Problem(cause, remedy, self.shown(file)))
 
     def _table_kind(self, folder: PurePath) -> str | None:
         with suppress(Forbidden):  # users may often read the data, but not the folders above it
@@ -157,49 +146,34 @@ class Found(NamedTuple):
 
 def find_files(pattern: str, folder: Path) -> list[Found]:
     """The files that a path or pattern stands for, sorted by name. What cannot be searched is an error."""
-    if scheme := scheme_of(pattern):
-        if scheme != "s3":
-            remedy = "Give an s3:// address, with AWS_ENDPOINT_URL for a server other than Amazon's, or copy the files."
-            raise DataError(Problem(f"files cannot be read from {scheme}:// addresses", remedy))
-        found = _in_bucket(pattern)
-    else:
-        found = _on_disk(pattern, folder)
-    return sorted({each.name: each for each in found}.values())
+    tree, within = _tree_of(pattern, folder)
+    paths = tree.files(within)
+    if not paths:
+        remedy = "Check the path. On a disk it starts at the project file, or for `init` at the current folder."
+        with suppress(Forbidden, ValueError):  # the folder may be absent, or its name impossible
+            if close := nearest(PurePath(within).name, tree.names(PurePath(within).parent)):
+                remedy = f"Did you mean '{close}'?"
+        raise NoMatch(Problem("matches no file", remedy, pattern))
+    named = {tree.shown(path) if scheme_of(pattern) else portable(str(path), folder, within): path for path in paths}
+    return [Found(name, path.as_posix(), tree.file(path)) for name, path in sorted(named.items())]
 
 
 def file_in(location: str, path: PurePath, folder: Path) -> File:
     """The file at a plain path below `location`, which is a folder or an address. May raise `FileNotFoundError`."""
-    if not scheme_of(location):
-        return DiskFile(folder / _expanded(location) / path)
+    tree, within = _tree_of(location, folder)
+    return tree.file(within / path)
+
+
+def _tree_of(pattern: str, folder: Path) -> tuple[Tree, str]:
+    """The disk or bucket that a pattern points to, and the pattern within it."""
+    if not (scheme := scheme_of(pattern)):
+        return _Disk(folder), _expanded(pattern)
+    if scheme != "s3":
+        remedy = "Give an s3:// address, with AWS_ENDPOINT_URL for a server other than Amazon's, or copy the files."
+        raise DataError(Problem(f"files cannot be read from {scheme}:// addresses", remedy))
     from evidence_gen.data.object_storage import Bucket
 
-    bucket, prefix = Bucket.of(location)
-    if not bucket.exists(prefix / path) or bucket.is_folder(prefix / path):
-        raise FileNotFoundError
-    return bucket.file(prefix / path)
-
-
-def _on_disk(pattern: str, folder: Path) -> list[Found]:
-    expanded = _expanded(pattern)
-    if not (paths := _Disk(folder).files(expanded)):
-        beside = (path.name for path in (folder / expanded).parent.glob("*"))
-        raise _no_match(pattern, beside, "Paths start at the project file, or for `init` at the current folder.")
-    return [Found(portable(str(path), folder, expanded), path.as_posix(), DiskFile(folder / path)) for path in paths]
-
-
-def _in_bucket(address: str) -> list[Found]:
-    from evidence_gen.data.object_storage import Bucket
-
-    bucket, pattern = Bucket.of(address)
-    if not (paths := bucket.files(pattern)):
-        bucket.check_present()
-        raise _no_match(address, bucket.names(PurePath(pattern).parent), "Check the path within the bucket.")
-    return [Found(bucket.shown(path), path.as_posix(), bucket.file(path)) for path in paths]
-
-
-def _no_match(pattern: str, beside: Iterable[str], advice: str) -> NoMatch:
-    close = nearest(Path(_expanded(pattern)).name, beside)
-    return NoMatch(Problem("matches no file", f"Did you mean '{close}'?" if close else advice, pattern))
+    return Bucket.of(pattern)
 
 
 def would_find(pattern: str, folder: Path, files: Sequence[Path]) -> list[Path]:
@@ -243,8 +217,6 @@ class _Disk(Tree):
         except (FileNotFoundError, NotADirectoryError, ValueError):
             return False
         except OSError as error:
-            if len(path.name) > _LONGEST_NAME:
-                return False
             raise _unreadable(path, error) from None
         return True
 
@@ -256,6 +228,9 @@ class _Disk(Tree):
                 return False
             cause = f"the link cannot be followed: {error.strerror}"
             raise Forbidden(Problem(cause, "Restore what it points to, or remove it.", path.as_posix())) from None
+
+    def file(self, path: PurePath) -> File:
+        return DiskFile(self.root / path)
 
     def real(self, path: PurePath) -> PurePath:
         return (self.root / path).resolve()

@@ -1,16 +1,15 @@
 """Requirements from a table, as DOORS, Polarion, Jama and the like export them."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from pydantic import ValidationError
 
 from evidence_gen import limits
-from evidence_gen.data.base import Block, Wanted
-from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.base import Wanted
 from evidence_gen.data.sources import Source, sources_at
-from evidence_gen.data.typed import as_text
+from evidence_gen.data.typed import text_rows
 from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import DataRequirement, Project, RequirementTable
@@ -42,7 +41,9 @@ def with_requirement_tables(project: Project) -> Project:
                     requirements.append(DataRequirement.model_validate({"item": table.item} | keys))
                     places[len(requirements) - 1] = source.name, line
                 except ValidationError as error:
-                    problems += _problems(error, source.name, line)
+                    for key in dict.fromkeys(each["loc"][0] for each in error.errors()):
+                        cause = f"the requirement has no usable {key}"
+                        problems.append(Problem(cause, "Fill in or correct that cell.", source.name, line))
     if len(requirements) > limits.REQUIREMENTS:
         cause = f"there are more than {limits.REQUIREMENTS:,} requirements"
         raise ProjectError(Problem(cause, "Export only those on the data.", project.path.name))
@@ -54,18 +55,13 @@ def with_requirement_tables(project: Project) -> Project:
     return whole
 
 
-def _problems(error: ValidationError, file: str, line: int | None) -> Iterator[Problem]:
-    for key in dict.fromkeys(str(each["loc"][0]) for each in error.errors()):
-        yield Problem(f"the requirement has no usable {key}", "Fill in or correct that cell.", file, line)
-
-
 def _read(
     source: Source, table: RequirementTable
 ) -> tuple[list[tuple[int | None, dict[str, object]]], tuple[str, int]]:
     """Each requirement's line and keys, and the file's hash and size. A row with no more than an id is a heading."""
     columns = _columns(source, table)
     with source.open_table(Wanted(labels=tuple(dict.fromkeys(columns.values())))) as reader:
-        rows = (row for block in blocks_of(reader) for row in _rows(block, columns) if set(row[1]) - {"id"})
+        rows = ((line, keys) for line, cells in text_rows(reader) if set(keys := _keys(cells, columns)) - {"id"})
         found = list(islice(rows, limits.REQUIREMENTS + 1))
         if not 0 < len(found) <= limits.REQUIREMENTS:
             cause = f"must hold from 1 to {limits.REQUIREMENTS:,} requirements"
@@ -73,13 +69,11 @@ def _read(
         return found, (reader.reading().sha256, reader.reading().size)
 
 
-def _rows(block: Block, columns: dict[str, str]) -> Iterator[tuple[int | None, dict[str, object]]]:
-    cells = {key: as_text(block.labels[column]).to_pylist() for key, column in columns.items()}
-    for row in range(block.rows):
-        keys: dict[str, object] = {key: text for key in cells if (text := (cells[key][row] or "").strip())}
-        if "datasets" in keys:
-            keys["datasets"] = re.split(r"\s*[,;\n]\s*", str(keys["datasets"]))
-        yield None if block.lines is None else int(block.lines[row]), keys
+def _keys(cells: Mapping[str, str], columns: Mapping[str, str]) -> dict[str, object]:
+    keys: dict[str, object] = {key: cells[column] for key, column in columns.items() if cells[column]}
+    if "datasets" in keys:
+        keys["datasets"] = re.split(r"\s*[,;\n]\s*", str(keys["datasets"]))
+    return keys
 
 
 def _columns(source: Source, table: RequirementTable) -> dict[str, str]:

@@ -46,6 +46,11 @@ class Source:
         return not isinstance(self.content, File)
 
     @property
+    def file(self) -> File:
+        assert isinstance(self.content, File)
+        return self.content
+
+    @property
     def path(self) -> Path | None:
         """Where the file is on this machine's disk, if it is."""
         return self.content.path if isinstance(self.content, DiskFile) else None
@@ -65,7 +70,7 @@ class Source:
         per_file = FILE_GROUP in wanted.labels
         if per_file:  # a plan's file has that column, since each of its rows asks for a flight
             wanted = replace(wanted, optional=wanted.optional | {FILE_GROUP})
-        with _naming(self.name), ExitStack() as stack:
+        with naming(self.name), ExitStack() as stack:
             table: Reader
             if isinstance(self.content, File):
                 module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
@@ -75,9 +80,16 @@ class Source:
             else:
                 table = MemoryReader(self.content, wanted, self.csv)
             if per_file and FILE_GROUP not in table.found:
-                table.constants.labels[FILE_GROUP] = from_texts([_file_label(table.file)])[0]
+                table.constants.labels[FILE_GROUP] = from_texts([self._file_label()])[0]
             table.hold, table.stretch = hold, self.stretch
             yield table
+
+    def _file_label(self) -> str:
+        """A file's content names its group, so a copy is the same group wherever it lies and whatever it is called."""
+        if self.in_memory:
+            raise Fault("`group: {per: file}` does not apply to a table in memory", "Name the column of its groups.")
+        with readable():
+            return f"SHA-256 {self.file.sha256()[:20]}…"
 
     def _folder_columns(self, wanted: Wanted, own: Collection[str]) -> ConstantColumns:
         """The wanted columns that the key=value folders give, and that are not among the file's `own`."""
@@ -98,9 +110,8 @@ class Source:
 
     def preview(self) -> Preview:
         """Finds the names of a file's columns. Its rows and units are read with `open_table`."""
-        assert isinstance(self.content, File)
-        with _naming(self.name), ExitStack() as stack:
-            module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
+        with naming(self.name), ExitStack() as stack:
+            module, opened = recognise(OpenFile(self.file, self.name, stack), self.csv)
             found: Preview = module.preview(opened, self.csv)
         if found.headerless:  # its names become the `header`, which must not list the folders' keys
             return found
@@ -109,21 +120,16 @@ class Source:
         return replace(found, names=(*found.names, *keys))
 
     def open_bytes(self) -> BufferedReader:
-        """The file as it is stored."""
-        assert isinstance(self.content, File)
-        return self.content.open()
+        return self.file.open()
 
     def version(self) -> object:
-        """A value that changes when the file is written to or replaced."""
-        assert isinstance(self.content, File)
-        return self.content.status()[1]
+        return self.file.status()[1]
 
     def part(self, wanted: Wanted) -> str:
         """The sheet, and the values of the wanted key=value folders. They tell apart tables with equal bytes."""
-        keys = self.folder_keys
-        used = [at for places in candidates(list(keys), wanted).values() for at in places]
-        values = [list(keys.values())[at] for at in used]
-        return "/".join(part for part in (self.csv.sheet, *values) if part)
+        values = list(self.folder_keys.values())
+        used = [values[at] for places in candidates(list(self.folder_keys), wanted).values() for at in places]
+        return "/".join(filter(None, [self.csv.sheet, *used]))
 
 
 def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source]:
@@ -132,9 +138,11 @@ def sources(table: Table, folder: Path, in_memory: object = None) -> list[Source
         return [Source(in_memory, IN_MEMORY, 0, table.columns, table.csv)]
     found = []
     for entry in table.files:
-        columns, csv = _merged(table.columns, entry.columns), entry.csv.over(table.csv)
+        columns, csv = dict(table.columns), entry.csv.over(table.csv)
+        for name, column in entry.columns.items():
+            columns[name] = columns.get(name, column).model_copy(update=column.model_dump(exclude_unset=True))
         for name, path, file in find_files(entry.path, folder):
-            with _naming(name), readable():
+            with naming(name), readable():
                 found.append(Source(file, name, file.size_when_found(), columns, csv, path, kind=entry.kind))
     return found
 
@@ -152,23 +160,10 @@ def source_at(path: str, folder: Path, csv: Csv | None = None) -> Source:
     return source
 
 
-def _file_label(file: OpenFile | None) -> str:
-    """A file's content names its group, so a copy is the same group wherever it lies and whatever it is called."""
-    if file is None:
-        raise Fault("`group: {per: file}` does not apply to a table in memory", "Name the column of its groups.")
-    return f"SHA-256 {file.sha256_ahead()[:20]}…"
-
-
 @contextmanager
-def _naming(name: str) -> Iterator[None]:
+def naming(name: str) -> Iterator[None]:
+    """Turns a `Fault` into a `DataError` about this file."""
     try:
         yield
     except Fault as fault:
         raise fault.named(name) from None
-
-
-def _merged(base: Mapping[str, Column], own: Mapping[str, Column]) -> dict[str, Column]:
-    merged = dict(base)
-    for name, column in own.items():
-        merged[name] = base.get(name, column).model_copy(update=column.model_dump(exclude_unset=True))
-    return merged

@@ -12,12 +12,11 @@ from numpy.typing import NDArray
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.blocks import BlockNotes, Reader, TableReader, blocks_of
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.names import NO_UNIT, FoundColumns, locate
+from evidence_gen.data.names import NO_UNIT, locate
 from evidence_gen.data.numbers import Notation, read_columns, widen
 from evidence_gen.project.model import Csv
-from evidence_gen.project.units import same_unit
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
@@ -44,11 +43,17 @@ class TypedReader(TableReader[Batch]):
 
     def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
         columns = locate(source.schema.names, wanted)
-        types = {name: value_type(source.schema.field(place).type) for name, place in columns.places.items()}
-        for column, kind in types.items():
-            if column in columns.numbers or column not in wanted.vectors or not is_list(kind):
-                _check_type(column, kind, column in columns.numbers)
-        super().__init__(_with_stated_units(columns, source.schema), file)
+        units = {}
+        for name, place in columns.places.items():
+            field, is_number = source.schema.field(place), name in columns.numbers
+            kind = value_type(field.type)
+            if is_number or name not in wanted.vectors or not is_list(kind):
+                _check_type(name, kind, is_number)
+            if is_number and pa.types.is_duration(kind):  # it is read in seconds, whatever its name says
+                columns = replace(columns, units={**columns.units, name: "s"})
+            elif is_number and (unit := _metadata_unit(field)):
+                units[name] = unit
+        super().__init__(columns.with_units(units), file)
         self._source = source
         self._notation = Notation.of(csv)
 
@@ -64,7 +69,7 @@ class TypedReader(TableReader[Batch]):
                 first = rows.stop
 
     def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
-        arrays = {name: checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
+        arrays = {name: _checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
         numbers = read_columns(self.columns.numbers, self._notation, arrays, piece.rows)
         return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
 
@@ -72,7 +77,7 @@ class TypedReader(TableReader[Batch]):
         return self._source.description
 
 
-def checked(name: str, array: pa.Array, number: bool = False) -> pa.Array:
+def _checked(name: str, array: pa.Array, number: bool = False) -> pa.Array:
     """A column made `plain`, and known to be sound. Bytes in a number column are taken as text."""
     try:
         array.validate(full=True)
@@ -134,25 +139,10 @@ def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
         raise Fault(f"the column '{name}' holds values of type {kind}, not numbers", remedy)
 
 
-def stated_unit(field: pa.Field) -> str:
-    """The unit that a column's type or metadata gives."""
-    if pa.types.is_duration(value_type(field.type)):
-        return "s"
+def _metadata_unit(field: pa.Field) -> str:
     metadata = {key.lower(): value for key, value in (field.metadata or {}).items()}
     unit: str = (metadata.get(b"units") or metadata.get(b"unit") or b"").decode(errors="replace").strip()
     return "" if unit in (*NO_UNIT, "1") else unit  # the CF conventions write 1 for a pure number
-
-
-def _with_stated_units(columns: FoundColumns, schema: pa.Schema) -> FoundColumns:
-    units = dict(columns.units)
-    for name in columns.numbers:
-        field = schema.field(columns.places[name])
-        if unit := stated_unit(field):
-            if name in units and not same_unit(units[name], unit) and not pa.types.is_duration(value_type(field.type)):
-                cause = f"the column '{name}' is in {shown(unit)} by its metadata, but in {shown(units[name])} by name"
-                raise Fault(cause, "State the unit in one place.")
-            units[name] = unit
-    return replace(columns, units=units)
 
 
 def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
@@ -214,6 +204,14 @@ def distinct_texts(cells: pa.Array) -> tuple[list[str], NDArray[np.intp]]:
 
 
 def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
-    return Preview(
-        [each.name for each in open_typed(file).schema if not pa.types.is_nested(value_type(each.type))], csv
-    )
+    names = [field.name for field in open_typed(file).schema if not pa.types.is_nested(value_type(field.type))]
+    return Preview(names, csv)
+
+
+def text_rows(table: Reader) -> Iterator[tuple[int | None, dict[str, str]]]:
+    """Each row of a small table: its line, if the format has lines, and its labels as trimmed text."""
+    for block in blocks_of(table):
+        columns = {name: as_text(cells).to_pylist() for name, cells in block.labels.items()}
+        for row in range(block.rows):
+            line = None if block.lines is None else int(block.lines[row])
+            yield line, {name: (texts[row] or "").strip() for name, texts in columns.items()}

@@ -10,7 +10,7 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import Categories, as_number, cell_key, first_names, is_missing
 from evidence_gen.common.wording import fold
-from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_seconds
 from evidence_gen.data.base import Block, Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
 from evidence_gen.data.typed import distinct_texts, is_numeric
@@ -72,7 +72,7 @@ def _each(texts: Texts, values: Sequence[float | None], column: str, expected: s
 
 def _truths(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     if pa.types.is_boolean(cells.type):
-        return np.where(valid(cells), to_numpy(cells), np.nan) if cells.null_count else to_numpy(cells) * 1.0
+        return to_floats(cells).astype(np.float64)
     texts = read_texts(cells, markers)
     remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."
     return _each(texts, [_TRUTH.get(cell_key(name)) for name in texts.names], column, "true or false", remedy)
@@ -100,23 +100,18 @@ def _seconds(timestamps: pa.Array) -> Floats:
 def _written_times(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     """Arrow reads a block that is all in one spelling. Any other is read cell by cell."""
     if cells.type == pa.string():
-        cells = _without_missing(cells, markers)
+        import pyarrow.compute as compute
+
+        missing = compute.is_in(cells, from_texts(Notation(".", markers).spellings))
+        if missing.true_count:
+            cells = compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells)
         first = cells.drop_null()[:1]
         for kind in (*_TEXT_TIMES, pa.float64()):
             with suppress(pa.ArrowInvalid):
                 first.cast(kind)  # failing on a whole block is slow
                 read = cells.cast(kind)
-                if kind == pa.float64():
-                    return Notation(".", markers).masked(to_floats(read))
-                return _seconds(read)
+                return as_numbers(read, Notation(".", markers)) if kind == pa.float64() else _seconds(read)
     texts = read_texts(cells, markers)
     values = [iso_seconds(name) if number(name) is None else number(name) for name in texts.names]
     remedy = "Write times as ISO 8601, such as 2026-01-31T14:30:00Z, or as seconds since 1970."
     return _each(texts, values, column, "a time", remedy)
-
-
-def _without_missing(cells: pa.Array, markers: tuple[str, ...]) -> pa.Array:
-    import pyarrow.compute as compute
-
-    missing = compute.is_in(cells, from_texts(Notation(".", markers).spellings))
-    return compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells) if missing.true_count else cells

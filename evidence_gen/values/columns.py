@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.cells import Categories, category_number
+from evidence_gen.common.cells import category_number
 from evidence_gen.common.wording import moment, number
 from evidence_gen.copies.keys import Labels, label_words
-from evidence_gen.data.base import Block, Fault
+from evidence_gen.data.base import Block
+from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
 from evidence_gen.images.block import BlockImages, ImageReader
@@ -24,15 +25,9 @@ _LONGEST_DESCRIPTION = 300
 
 class BlockColumns:
     def __init__(
-        self,
-        block: Block,
-        recipe: Recipe,
-        categories: Mapping[str, Categories],
-        conversions: Mapping[str, Conversion],
-        reader: ImageReader | None,
+        self, block: Block, recipe: Recipe, conversions: Mapping[str, Conversion], reader: ImageReader | None
     ) -> None:
-        self._reader = reader
-        self._block, self.recipe, self._categories, self._conversions = block, recipe, categories, conversions
+        self._block, self.recipe, self._conversions, self._reader = block, recipe, conversions, reader
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
         self._named: dict[object, Value] = {}
@@ -54,10 +49,8 @@ class BlockColumns:
         if (column := self.recipe.vector_column) is None:
             assert self.images
             return self.images.descriptors
-        try:
+        with naming(self.recipe.source.name):
             return read_vectors(column, self._block.labels[column])
-        except Fault as fault:
-            raise fault.named(self.recipe.source.name) from None
 
     def labels(self, origin: Node) -> pa.Array:
         if origin.op == "column" and not self.recipe.is_image_measure(origin):
@@ -67,8 +60,8 @@ class BlockColumns:
     def parameter(self, name: str) -> Values:
         if name not in self._parameters:
             origin, axis = self.recipe.parameters[name], self.recipe.domain.axes[name]
-            if name in self._categories:
-                values = category_values(self._texts(origin, name), self._categories[name])
+            if name in self.recipe.categories:
+                values = category_values(self._texts(origin, name), self.recipe.categories[name])
             else:
                 values = number_values(self.numbers(origin), axis, self._conversions[name])
             self._parameters[name] = values
@@ -90,7 +83,7 @@ class BlockColumns:
         return label_words(self.labels(origin), self._markers_of(origin))
 
     def _texts(self, origin: Node, name: str) -> Texts:
-        return read_texts(self.labels(origin), self._markers_of(origin), self._categories.get(name))
+        return read_texts(self.labels(origin), self._markers_of(origin), self.recipe.categories.get(name))
 
     def line(self, row: int) -> int | None:
         return None if self._block.lines is None else int(self._block.lines[row])
@@ -136,7 +129,7 @@ class BlockColumns:
 
     def _parameter_input(self, node: Node) -> Value:
         """An unknown category keeps its text, so that a filter can name it."""
-        if node.value not in self._categories:
+        if node.value not in self.recipe.categories:
             return self.parameter(node.value).numbers
         texts = self._texts(self.recipe.parameters[node.value], node.value)
         return texts if node.kind == "text" else texts.per_row([category_number(name) for name in texts.names])

@@ -1,6 +1,6 @@
 """Small tables whose columns are joined to each row by a key. They are read whole, before the scan."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +9,11 @@ import pyarrow as pa
 from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
 from evidence_gen.common.cells import cell_key
-from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.arrays import from_numpy, from_texts, to_numpy
 from evidence_gen.data.base import Block, Fault, Reading, Wanted
-from evidence_gen.data.blocks import Reader, blocks_of
-from evidence_gen.data.sources import Source, sources_at
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.sources import source_at
 from evidence_gen.data.typed import as_text
-from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.evaluation import Texts, Value
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
@@ -50,17 +49,10 @@ class LookupTable:
         key_of = np.zeros(len(inputs[0].codes), np.intp)
         for texts in inputs:
             parts = ["", *map(cell_key, texts.names)]
-            pairs, key_of = _distinct(key_of * len(parts) + texts.codes + 1, len(keys) * len(parts))
-            keys = [(*keys[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs.tolist()]
+            pairs = from_numpy(key_of * len(parts) + texts.codes + 1).dictionary_encode()
+            key_of = to_numpy(pairs.indices).astype(np.intp)
+            keys = [(*keys[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs.dictionary.to_pylist()]
         return np.array([self.rows.get(key, -1) for key in keys], np.intp)[key_of]
-
-
-def _distinct(codes: Positions, size: int) -> tuple[Positions, Positions]:
-    """Like `np.unique`, but without sorting where the codes are few."""
-    if size > 4 * len(codes):
-        return np.unique(codes, return_inverse=True)
-    present = np.bincount(codes, minlength=size) > 0
-    return np.flatnonzero(present), (np.cumsum(present) - 1)[codes]
 
 
 def read_lookups(project: Project) -> dict[str, LookupTable]:
@@ -76,41 +68,35 @@ def read_lookups(project: Project) -> dict[str, LookupTable]:
 
 
 def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | None]]) -> LookupTable:
-    source, *more = sources_at(lookup.file, project.folder, lookup.csv)
-    if more:
-        raise DataError(Problem("matches several files, but a lookup is one", "Name one file.", lookup.file))
+    source = source_at(lookup.file, project.folder, lookup.csv)
     numbers = tuple(name for name, kind in used if kind == "number")
     labels = tuple(dict.fromkeys([*lookup.key, *(name for name, kind in used if kind != "number")]))
     markers = lookup.csv.missing or ()
     with source.open_table(Wanted(numbers, labels)) as table:
-        blocks = list(_blocks(table))
+        blocks, rows = [], 0
+        for block in blocks_of(table):
+            blocks.append(block)
+            rows += block.rows
+            if rows > limits.LOOKUP_ROWS:
+                raise Fault(f"a lookup may have at most {limits.LOOKUP_ROWS:,} rows", "Join this table to the data.")
         whole = Block(
-            sum(block.rows for block in blocks),
+            rows,
             {name: np.concatenate([np.zeros(0), *(block.numbers[name] for block in blocks)]) for name in numbers},
             {name: pa.concat_arrays([from_texts([]), *(as_text(b.labels[name]) for b in blocks)]) for name in labels},
         )
         columns = {use: value for use in used if (value := read_column(whole, *use, markers)) is not None}
-        return LookupTable(source.name, table.reading(), _index(source, lookup, whole), columns)
+        return LookupTable(source.name, table.reading(), _index(lookup, whole), columns)
 
 
-def _blocks(table: Reader) -> Iterator[Block]:
-    rows = 0
-    for block in blocks_of(table):
-        rows += block.rows
-        if rows > limits.LOOKUP_ROWS:
-            raise Fault(f"a lookup may have at most {limits.LOOKUP_ROWS:,} rows", "Join so large a table to the data.")
-        yield block
-
-
-def _index(source: Source, lookup: Lookup, whole: Block) -> dict[tuple[str, ...], int]:
+def _index(lookup: Lookup, whole: Block) -> dict[tuple[str, ...], int]:
     columns = [read_texts(whole.labels[name], lookup.csv.missing or ()) for name in lookup.key]
     rows: dict[tuple[str, ...], int] = {}
     for row, codes in enumerate(zip(*(column.codes.tolist() for column in columns), strict=True)):
         if -1 in codes:
             cause = f"row {row + 1:,} has no {lookup.key[codes.index(-1)]}, which is part of the lookup's key"
-            raise DataError(Problem(cause, "Fill it in, or remove the row.", source.name))
+            raise Fault(cause, "Fill it in, or remove the row.")
         cells = [column.names[code] for column, code in zip(columns, codes, strict=True)]
         if (first := rows.setdefault(tuple(map(cell_key, cells)), row)) != row:
             cause = f"rows {first + 1:,} and {row + 1:,} have the same key, {', '.join(cells)[:200]!r}"
-            raise DataError(Problem(cause, "Keep one of them, or add a column to `key`.", source.name))
+            raise Fault(cause, "Keep one of them, or add a column to `key`.")
     return rows

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import cached_property
 
+from evidence_gen.common.cells import Categories
 from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
@@ -40,6 +41,8 @@ class Recipe:
         self._scope = scope_of(project)
         self._is_reference = not isinstance(table, Dataset)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
+        listed = {name: axis.parameter.categories for name, axis in domain.axes.items()}
+        self.categories = {name: Categories.of(names) for name, names in listed.items() if names}
         self.keys = {name: self._origin(name, None) for name in keys}
         self.where = self._scope.bind(table.where, "truth") if table.where else None
         self.rules = {

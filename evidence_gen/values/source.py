@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Positions
-from evidence_gen.common.cells import Categories
 from evidence_gen.common.wording import number
 from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words, with_labels
 from evidence_gen.copies.keys import Labels
@@ -53,13 +52,9 @@ class ValueSource:
     """Turns the blocks of one open file into values. `stated_units` are the file's own, by column."""
 
     def __init__(self, recipe: Recipe, stated_units: Mapping[str, str], run_images: OrderedMap = map) -> None:
-        self._run_images = run_images
         axes = recipe.domain.axes
-        self.recipe, self._stated_units = recipe, stated_units
+        self.recipe, self._stated_units, self._run_images = recipe, stated_units, run_images
         self._source, self._axes, self._keys = recipe.source, axes, recipe.keys
-        self._categories = {
-            name: Categories.of(axis.parameter.categories) for name, axis in axes.items() if axis.parameter.categories
-        }
         self._units = {name: self._unit(name) for name in axes}
         self._conversions = {
             name: Conversion(self._column(name).offset, *conversion(unit, axes[name].parameter.unit))
@@ -69,15 +64,16 @@ class ValueSource:
     def read(self, block: Block, only: Identity | None = None) -> BlockValues:
         """Raises `ImageError`, with the row's place in this block. With `only`, it reads what that identity needs."""
         reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
-        columns = self._columns(block, reader)
+        columns = BlockColumns(block, self.recipe, self._conversions, reader)
         if self.recipe.where is None:
             return self._values(block.rows, columns, only)
         passes = columns.numbers(self.recipe.where)
         kept = np.flatnonzero(passes == 1)
         if len(kept) == block.rows:
             return self._values(block.rows, columns, only)
+        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, reader)
         try:
-            values = self._values(len(kept), self._columns(_only(block, kept), reader), only)
+            values = self._values(len(kept), columns, only)
         except ImageError as error:
             error.row = int(kept[error.row])
             raise
@@ -90,9 +86,6 @@ class ValueSource:
             Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
         )
 
-    def _columns(self, block: Block, reader: ImageReader | None) -> BlockColumns:
-        return BlockColumns(block, self.recipe, self._categories, self._conversions, reader)
-
     def _values(self, rows: int, columns: BlockColumns, only: Identity | None) -> BlockValues:
         if not only and columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
             raise ImageError.at(int(blank[0]), "no image is named", "Name one, or leave the row out with `where`.")
@@ -101,16 +94,14 @@ class ValueSource:
         return BlockValues(rows, parameters, keys, columns)
 
     def digests(self, values: BlockValues, identity: Identity) -> Digests:
-        """Each row's digest. That of the ODD's values has only its first word."""
-        if identity.kind == "values":
-            hashes = hash_of(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
-            return hashes[np.newaxis]
-        if identity.kind == "input values":
-            return combine(value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
-        return combine(values.keys[name].words for name in identity.names)
+        """Each row's digest. A digest of the ODD's values is shorter than the others: it has only one word."""
+        if identity.kind not in ("values", "input values"):
+            return combine(values.keys[name].words for name in identity.names)
+        words = (value_words(values.parameters[name].numbers, self._axes[name]) for name in identity.names)
+        return hash_of(words)[np.newaxis] if identity.kind == "values" else combine(words)
 
     def labelled(self, values: BlockValues, identity: Identity, inputs: Digests) -> Digests:
-        """The digests of a label's inputs, joined with it. An unknown category is as good as missing."""
+        """Joins each row's label to the digest of its inputs. An input in an unknown category counts as missing."""
         assert values.columns.label is not None
         known = np.ones(values.rows, np.bool_)
         for name in identity.names:
@@ -124,7 +115,7 @@ class ValueSource:
         """One row's identity as the dossier prints it."""
 
         def cell(name: str) -> str:
-            if not identity.of_columns and name not in self._categories:
+            if not identity.of_columns and name not in self.recipe.categories:
                 return number(values.parameters[name].numbers[row], 7)
             text = as_text(values.columns.labels(self._origin(name))[row : row + 1])[0].as_py()
             return (text or "").strip()
@@ -151,7 +142,7 @@ class ValueSource:
             unit = declared or (stated if own else "")
             if conversion(unit, own) == (1, 0):
                 return ""
-            if name in self._categories:
+            if name in self.recipe.categories:
                 raise ValueError(f"its categories are in '{own}'")
             return unit
         except ValueError as error:
@@ -174,20 +165,14 @@ class ValueSource:
             column, steps = self._source.column(name), self._steps(name)
             if column != name:
                 steps.insert(0, f"from column {column}")
-            if remark := self._unit_remark(name):
-                steps.append(remark)
+            stated, declared = self._stated_units.get(column, ""), self._column(name).unit
+            if stated and not self._axes[name].parameter.unit:
+                steps.append(f"left in {stated}, as the ODD gives no unit")
+            elif stated and declared and not same_unit(stated, declared):
+                steps.append(f"stated as '{stated}' and taken as {declared}")
             if steps:
                 descriptions.append(f"{name} {', '.join(steps)}")
         return descriptions
-
-    def _unit_remark(self, name: str) -> str:
-        """Says so where the unit that the file states is not the one that its values are read in."""
-        stated, declared = self._stated_units.get(self._source.column(name), ""), self._column(name).unit
-        if stated and not self._axes[name].parameter.unit:
-            return f"left in {stated}, as the ODD gives no unit"
-        if stated and declared and not same_unit(stated, declared):
-            return f"stated as '{stated}' and taken as {declared}"
-        return ""
 
     def _steps(self, name: str) -> list[str]:
         steps = []

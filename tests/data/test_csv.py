@@ -204,7 +204,7 @@ def test_no_rows_and_an_absent_optional_column(tmp_path, block):
         ("1,2\nalt,speed\n3,4\n", 1, "above the header"),
         ("Title\nalt;sped\n1;2\n", 2, "Did you mean 'sped'?"),
         ("alt,speed,alt\n1,2,3\n", 1, "appears twice"),
-        ("alt [ft],speed\nm,kt\n1,2\n", 2, "'m' here, but in 'ft'"),
+        ("alt [ft],speed\nm,kt\n1,2\n", 2, "in both 'ft' and 'm'"),
         ("1,2\n3,4\n", 1, "header:"),
         ("alt,speed\n1,2\n".encode("utf-16"), 1, "encoding:"),
         (b"alt,speed\n1,2\n3,\xb04\n", 3, "encoding:"),

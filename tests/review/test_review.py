@@ -226,7 +226,8 @@ def test_an_item_is_withdrawn_as_it_was_declared(project, typed):
     assert review.withdraw(typed, by="Lead", project=project).subject == "DA-04(c)"
 
 
-def test_the_draft_of_a_killed_run_is_removed_by_the_next(project):
+def test_the_draft_of_a_killed_run_is_removed_once_it_is_old(project, monkeypatch):
+    monkeypatch.setattr("evidence_gen.common.writing._DAY", -1)
     killed = (
         "import os, pathlib; from evidence_gen.common.writing import replace_whole\n"
         "replace_whole(pathlib.Path('review.yaml'), lambda draft: (draft.touch(), os._exit(0)))"
