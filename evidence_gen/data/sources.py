@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from io import BufferedReader
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -118,12 +117,6 @@ class Source:
         taken = {split_unit(name)[0].casefold() for name in found.names}
         keys = [key for key in self.folder_keys if split_unit(key)[0].casefold() not in taken]
         return replace(found, names=(*found.names, *keys))
-
-    def open_bytes(self) -> BufferedReader:
-        return self.file.open()
-
-    def version(self) -> object:
-        return self.file.status()[1]
 
     def part(self, wanted: Wanted) -> str:
         """The sheet, and the values of the wanted key=value folders. They tell apart tables with equal bytes."""

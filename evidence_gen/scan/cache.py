@@ -57,7 +57,7 @@ def _settings(job: ScanJob) -> str:
     source = job.source
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
-    lookups = {prefix: lookup.digest for prefix, lookup in job.lookups.items()}
+    lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
     code = code_digest(), version("pillow") if job.table.images else ""
     counted = job.parameters, job.identities, job.rules, job.features
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
@@ -75,7 +75,7 @@ def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[FileS
     if not job.cached or job.source.in_memory:
         return scan_file(job, context)
     probe = None
-    with suppress(OSError, ValueError), job.source.open_bytes() as file:
+    with suppress(OSError, ValueError), job.source.file.open() as file:
         probe = folder / serialising.fingerprint(_settings(job), job.source.size, file.read(2**16).hex())
         if probe.is_dir():
             file.seek(0)

@@ -30,10 +30,6 @@ class LookupTable:
     rows: Mapping[tuple[str, ...], int]  # by key
     columns: Mapping[tuple[str, Kind | None], Value]
 
-    @property
-    def digest(self) -> str:
-        return self.reading.sha256
-
     def column(self, name: str, kind: Kind, inputs: Sequence[Texts]) -> Value:
         """The table's column for each row of data. `inputs` are the data's key columns."""
         column, rows = self.columns[name, kind], self._find(inputs)

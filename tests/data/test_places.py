@@ -93,5 +93,5 @@ def test_a_pipe_is_refused():
 
 
 def test_a_source_can_be_sent_to_another_process():
-    with pickle.loads(pickle.dumps(found("d/a.csv")[0])).open_bytes() as stream:
+    with pickle.loads(pickle.dumps(found("d/a.csv")[0])).file.open() as stream:
         assert stream.read() == b"x\n1\n"

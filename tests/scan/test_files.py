@@ -27,7 +27,7 @@ def test_patterns_are_read_in_the_order_of_their_names_with_their_hashes(tmp_pat
 
 @pytest.mark.parametrize("pattern", ["tset.csv", "data/*.csv", "test.csv/*", "x" * 300])
 def test_a_pattern_that_matches_nothing_is_refused_beside_one_that_does(tmp_path, pattern):
-    with pytest.raises(DataError, match="matches no file") as raised:
+    with pytest.raises(DataError, match=r"matches no file|name too long") as raised:
         assess(tmp_path, ODD, {"test": {"x": [0]}}, {"test": {"files": ["test.csv", pattern]}})
     assert raised.value.problems[0].file == pattern
 

@@ -43,7 +43,7 @@ def stamp_of(source: Source, reader: str = "this machine") -> Stamp:
         for start in (0, size // 2, max(size - _SAMPLE_BYTES, 0)):
             file.seek(start)
             sample.update(file.read(_SAMPLE_BYTES))
-        return sample.digest(), os.fstat(file.fileno()).st_mtime_ns if source.path else source.version()
+        return sample.digest(), os.fstat(file.fileno()).st_mtime_ns if source.path else source.file.status()[1]
 
 
 def _check_stamp(source: Source, stamp: Stamp) -> bool:
@@ -64,7 +64,7 @@ def check_hash(source: Source, reader: str, sha256: str) -> None:
 @contextmanager
 def _opened(source: Source, reader: str) -> Iterator[io.BufferedReader]:
     try:
-        with source.open_bytes() as file:
+        with source.file.open() as file:
             yield file
     except OSError as error:
         cause = f"{reader} cannot read it: {error.strerror or error}"
