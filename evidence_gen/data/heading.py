@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Literal
 
-from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names, shown
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
 from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
 from evidence_gen.project.model import Csv
@@ -269,20 +269,22 @@ def count_numbers(row: Sequence[str]) -> int:
     return sum(number(cell) is not None for cell in row)
 
 
-def total_label_place(cells: Sequence[str], others: Sequence[Sequence[str]], columns: FoundColumns) -> int | None:
-    """Where a row's first text shows that it sums up the table. `others` are further rows, from the table's first.
+def refuse_totals(first: Sequence[Line], last: Sequence[Line], columns: FoundColumns) -> None:
+    """Refuses one of a table's last rows if its first text shows that it sums up the others.
 
     A word such as `average` may be a category, so it counts only in a column of numbers or dates. `MIN` and `MAX`
     may be categories even there, so they do not count in a column that is read as labels.
     """
-    place = next((place for place, cell in enumerate(cells) if cell.strip()), 0)
-    word = cells[place].strip().removesuffix(":").casefold() if cells else ""
-    column = [row[place].strip() for row in others if place < len(row)]
-    if not column or not re.fullmatch(TOTAL_LABELS, word) or cells[place].strip() in column:
-        return None
-    if re.fullmatch(_EXTREME, word) and any(columns.places[name] == place for name in columns.labels):
-        return None
-    return place if re.fullmatch(_TOTAL, word) or is_like_a_value(column[0]) else None
+    for line, cells in last:
+        place, text = next(((place, cell.strip()) for place, cell in enumerate(cells) if cell.strip()), (0, ""))
+        word = text.removesuffix(":").casefold()
+        column = [row[place].strip() for other, row in (*first, *last) if other != line and place < len(row)]
+        if not column or not re.fullmatch(TOTAL_LABELS, word) or text in column:
+            continue
+        if re.fullmatch(_EXTREME, word) and any(columns.places[name] == place for name in columns.labels):
+            continue
+        if re.fullmatch(_TOTAL, word) or is_like_a_value(column[0]):
+            raise Fault(f"the row starts with {shown(text)}, so it is not data", "Remove it.", line)
 
 
 def preview_rows(rows: Sequence[Sequence[str]], index: int, named: bool, csv: Csv) -> Preview:

@@ -82,6 +82,12 @@ def recognise(file: OpenFile, csv: Csv) -> tuple[ModuleType, OpenFile | Text]:
     return next(each for each in texts if suffix in each.suffixes or re.match(each.start, opening)).load(), text
 
 
+def check_unpacked(size: int, limit: int, remedy: str) -> None:
+    """For the formats that are held in memory."""
+    if size > limit:
+        raise Fault(f"unpacked, the file is larger than the limit of {limit // 2**20:,} MiB", remedy)
+
+
 def _binary(start: bytes) -> Format | None:
     return next((kind for kind in _BINARY if re.match(kind.start, start[:_START_BYTES], re.DOTALL)), None)
 

@@ -1,7 +1,6 @@
 """CSV and its relatives."""
 
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -9,7 +8,7 @@ from itertools import islice
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted, shown
+from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
@@ -24,8 +23,8 @@ from evidence_gen.data.heading import (
     guess_header,
     is_comment,
     preview_rows,
+    refuse_totals,
     repeated_header,
-    total_label_place,
 )
 from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
 from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_columns
@@ -60,8 +59,10 @@ class CsvReader(TableReader[Chunk]):
         cells = divide(piece, self._layout)
         try:
             numbers = read_columns(self.columns.numbers, self._layout.notation, cells.arrays, cells.lines)
-        except Fault as fault:
-            raise self._explained(fault, piece) from None
+        except Fault as fault:  # a cell that is no number may belong to a repeated header
+            if fault.line and is_header(piece.data.split(b"\n")[fault.line - piece.line], self._layout):
+                raise repeated_header(fault.line) from None
+            raise
         if cells.fault:
             raise cells.fault
         _refuse_commented(piece, cells.lines, self._text, self._layout)
@@ -96,11 +97,6 @@ class CsvReader(TableReader[Chunk]):
             if cells.arrays[name].type == pa.string():
                 yield from marked_numbers(cells.arrays[name], cells.lines, layout.notation, layout.dialect.delimiter)
 
-    def _explained(self, fault: Fault, chunk: Chunk) -> Fault:
-        """A cell that is not a number may belong to a repeated header."""
-        line = fault.line or chunk.line
-        return repeated_header(line) if is_header(chunk.data.split(b"\n")[line - chunk.line], self._layout) else fault
-
 
 def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout) -> Iterator[Chunk]:
     """The chunks, and then a fault if one of the last rows sums up the others."""
@@ -109,17 +105,11 @@ def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout) -> Ite
     for chunk in chunks:
         yield chunk
         last, end = (last + _last_lines(chunk.data))[-TOTAL_ROWS:], chunk.line + chunk.lines
-    if not any(map(_LABELLED.match, last)):
-        return
-    first = {
-        text.line_at(at): cells for at, _, cells in islice(rows_from(text, layout.dialect, layout.start), TOTAL_ROWS)
-    }
-    rows = first | dict(enumerate(map(layout.dialect.loose_cells, last), end - len(last)))
-    for line in range(end - len(last), end):
-        cells = rows[line]
-        others = [row for other, row in rows.items() if other != line and len(row) == layout.width]
-        if len(cells) == layout.width and (place := total_label_place(cells, others, layout.columns)) is not None:
-            raise Fault(f"the row starts with {shown(cells[place].strip())}, so it is not data", "Remove it.", line)
+    if any(map(_LABELLED.match, last)):
+        top = islice(rows_from(text, layout.dialect, layout.start), TOTAL_ROWS)
+        first = [(text.line_at(at), cells) for at, _, cells in top if len(cells) == layout.width]
+        rows = enumerate(map(layout.dialect.loose_cells, last), end - len(last))
+        refuse_totals(first, [(line, cells) for line, cells in rows if len(cells) == layout.width], layout.columns)
 
 
 def _last_lines(data: bytes) -> list[bytes]:
@@ -136,16 +126,15 @@ def _refuse_commented(chunk: Chunk, starts: Lines, text: Text, layout: Layout) -
 
     `starts` are the lines on which the chunk's rows start.
     """
-    if b"#" not in chunk.data:
+    if b"#" not in chunk.data or not _COMMENTED.search(b"\n" + chunk.data):
         return
     first = next(rows_from(text, layout.dialect, layout.start), None)
     if not first or not is_like_a_value(first[2][0]):
         return
-    data, line, counted_to = b"\n" + chunk.data, chunk.line, 0
-    for match in _COMMENTED.finditer(data):
-        line, counted_to = line + data.count(b"\n", counted_to, match.start()), match.start()
-        if (row := bisect_left(starts, line)) < len(starts) and starts[row] == line:
-            raise Fault("the row seems to be commented out with #", "Remove the row, or the #.", line)
+    lines = chunk.data.split(b"\n")
+    for line in starts:
+        if _COMMENTED.match(b"\n" + lines[line - chunk.line]):
+            raise Fault("the row seems to be commented out with #", "Remove the row, or the #.", int(line))
 
 
 read = CsvReader

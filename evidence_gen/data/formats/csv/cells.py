@@ -170,12 +170,8 @@ def _ragged(cells: list[str], layout: Layout, line: int) -> Fault:
     by_header = layout.width == layout.named or len(cells) == layout.width
     model = "the header" if layout.header_line else "`header:`"
     expected = f"{model} has {layout.named}" if by_header else f"the first row has {layout.width}"
-    cause = f"the row has {count(len(cells), 'cell')}, but {expected}"
-    if len(cells) < layout.width:
-        return Fault(
-            cause, "Complete the row or remove it. Only a last line with no line end is taken as cut off.", line
-        )
-    remedy = "Remove the extra cells, or put quotes around a cell that holds the delimiter."
-    if layout.dialect.delimiter == ",":
-        remedy += ' Numbers take no thousands separator, and decimal commas need `decimal: ","` under `csv:`.'
-    return Fault(cause, remedy, line)
+    remedy = (
+        "Complete the row or remove it, or put quotes around a cell that holds the delimiter. "
+        'Numbers take no thousands separator, and decimal commas may need `decimal: ","` under `csv:`.'
+    )
+    return Fault(f"the row has {count(len(cells), 'cell')}, but {expected}", remedy, line)

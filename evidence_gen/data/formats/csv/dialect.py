@@ -133,7 +133,8 @@ class Dialect:
         codes = np.frombuffer(data, np.uint8)
         gap = (codes == _SPACE) | (codes == _TAB)
         if b'"' in data:
-            gap &= ~self._quoted(codes)
+            runs, inside, _ = self._quotes(codes)
+            gap &= ~np.repeat(np.append(False, inside), np.diff(runs, prepend=0, append=len(codes)))
         if b"\t" in data:
             codes = np.where(gap, np.uint8(_SPACE), codes)
         spare = gap.copy()
@@ -156,11 +157,6 @@ class Dialect:
         count = np.cumsum(toggles)
         inside = (count - np.maximum.accumulate(np.where(toggles, 0, count))) % 2 == 1
         return runs, inside, not toggles.all()
-
-    def _quoted(self, codes: NDArray[np.uint8]) -> NDArray[np.bool_]:
-        """Which bytes other than quotes lie within a quoted cell."""
-        runs, inside, _ = self._quotes(codes)
-        return np.repeat(np.append(False, inside), np.diff(runs, prepend=0, append=len(codes)))
 
 
 dialect = cache(Dialect)

@@ -39,11 +39,7 @@ def find_header(text: Text, wanted: Wanted, csv: Csv) -> Header:
         return _declared(text, csv.header, csv)
     matches = (match for start, _ in head_lines(text) if (match := _match(text, start, wanted, csv)))
     if (header := next(matches, None)) is None:
-        fault = _not_found(text, wanted, csv)
-        if len(text.head) > limits.HEADER_BYTES // 2 or text.head.count(b"\n") > limits.HEADER_LINES:
-            reach = f"{limits.HEADER_LINES:,} lines and {limits.HEADER_BYTES // 2**20} MiB"
-            fault.remedy += f" A header is sought in the first {reach}."
-        raise fault
+        raise _not_found(text, wanted, csv)
     while _may_be_prose(header) and (later := _better(text, header, wanted, csv)):
         header = later
     return header
@@ -151,14 +147,11 @@ def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
     starts = islice((start for start, line in head_lines(text) if line.strip()), _LINES_TO_SUGGEST_FROM)
     readings = [header for start in starts for header in _readings(text, start, csv)]
     closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)
-    if closest is None:
-        return absent_columns([], wanted, 1)
-    line = text.line_at(closest.start)
-    fault = absent_columns(closest.names, wanted, line)
-    if undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required):
+    line = text.line_at(closest.start) if closest else 1
+    fault = absent_columns(closest.names if closest else [], wanted, line)
+    if closest and undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required):
         return Fault(f"{fault.cause}, and the line is not {text.encoding.upper()} text", ENCODING_REMEDY, line)
-    if 2 * count_numbers(closest.names) > extent(closest.names):
-        return Fault(fault.cause, "If the file has no header, list its columns under `csv:` as `header: [...]`.", line)
+    fault.remedy += f" If no header stands in the first {limits.HEADER_LINES:,} lines, set `header:` under `csv:`."
     return fault
 
 

@@ -41,7 +41,8 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     line = text.line_at(header.start) if header.record else None
     columns = locate(header.names, wanted, line)
     either = Notation(EITHER, csv.missing or ())
-    above = _above(text, header)
+    titles = takewhile(lambda each: each[0] < header.start, head_lines(text))
+    above = list(enumerate((header.dialect.loose_cells(title) for _, title in titles), 1))
     _check_top(text, header, above, columns, either)
     further = header_lines(header.names, above, _below(text, header), columns, either)
     columns, start = further.columns, header.end
@@ -78,11 +79,6 @@ def joined_rows(record: bytes, line: int) -> Fault:
         "Remove the stray quotes. If it really is one cell, remove its line breaks, or use Parquet.",
         line,
     )
-
-
-def _above(text: Text, header: Header) -> list[Line]:
-    lines = takewhile(lambda line: line[0] < header.start, head_lines(text))
-    return list(enumerate((header.dialect.loose_cells(line) for _, line in lines), 1))
 
 
 def _below(text: Text, header: Header) -> Iterator[Line]:

@@ -9,6 +9,7 @@ from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.formats import check_unpacked
 from evidence_gen.data.formats.json.records import Record, RecordColumns, as_record, entries, first_values, preview_keys
 from evidence_gen.data.names import candidates, holds
 from evidence_gen.data.text import Text
@@ -91,9 +92,7 @@ def _load(text: Text) -> object:
     data = bytearray()
     for piece in text.pieces():
         data += piece
-        if len(data) > limits.JSON_BYTES:
-            cause = f"unpacked, the JSON document is larger than the limit of {limits.JSON_BYTES // 2**20:,} MiB"
-            raise Fault(cause, "Write one object on each line, which has no such limit.")
+        check_unpacked(len(data), limits.JSON_BYTES, "Write one object on each line, which has no such limit.")
     whole = data.decode("utf-8-sig", "surrogateescape")
     data.clear()
     try:

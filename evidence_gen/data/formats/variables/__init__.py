@@ -1,14 +1,17 @@
-"""Files of named arrays: NumPy, HDF5 and MATLAB. Each format's module gives a file's `Contents`.
+"""Files of named arrays: NumPy, HDF5 and MATLAB. Each format's module has an `Opener`.
 
 Here they become a table, out of vectors, the fields of records, and a matrix whose columns `header` names.
 """
 
 import math
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
+from functools import partial
+from tokenize import TokenError
 from typing import Any
+from zipfile import BadZipFile
 
 import pyarrow as pa
 from numpy.typing import NDArray
@@ -19,20 +22,17 @@ from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, made_up
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
 from evidence_gen.data.names import absent_columns, candidates, check_width
-from evidence_gen.data.typed import TypedReader
+from evidence_gen.data.typed import TypedReader, intact
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
 
+Variables = Sequence[Variable | Unreadable]
+Opener = Callable[[OpenFile], tuple[str, Variables]]  # gives the format's name, and what the file holds
+
 _BLOCK_BYTES = 32 * 2**20
-
-
-@dataclass(frozen=True)
-class Contents:
-    """What a format finds in a file."""
-
-    title: str
-    variables: Sequence[Variable | Unreadable]
-    intact: Callable[[], AbstractContextManager[None]]  # turns the library's errors into faults
+# On a damaged file, NumPy, h5py and SciPy raise errors of nearly every kind.
+_ERRORS = (ArithmeticError, EOFError, LookupError, MemoryError, NameError, RuntimeError, SyntaxError, TypeError)
+_intact = partial(intact, "array", *_ERRORS, BadZipFile, TokenError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -65,12 +65,11 @@ class _Column:
 class _Table:
     """Columns of one length."""
 
-    def __init__(self, contents: Contents, columns: Sequence[_Column]) -> None:
-        self._columns, self._intact = columns, contents.intact
+    def __init__(self, title: str, columns: Sequence[_Column]) -> None:
+        self._columns, self.description = columns, title
         self.schema = pa.schema(
             pa.field(each.name, each.arrow_type, metadata={"unit": each.variable.unit}) for each in columns
         )
-        self.description = contents.title
         if matrix := next((each.matrix for each in columns if each.matrix), None):
             self.description += f", {matrix} with no header"
 
@@ -78,7 +77,7 @@ class _Table:
         columns = [self._columns[place] for place in places]
         variables = {id(each.variable): each.variable for each in columns}
         step = _step(list(variables.values()))
-        with self._intact():
+        with _intact():
             for read in zip(*(each.blocks(step) for each in variables.values()), strict=True):
                 values = dict(zip(variables, read, strict=True))
                 yield [each.pick(values[id(each.variable)]) for each in columns]
@@ -95,11 +94,8 @@ def _step(variables: Sequence[Variable]) -> int:
     return step
 
 
-def read_variables(
-    open_contents: Callable[[OpenFile], Contents], file: OpenFile, wanted: Wanted, csv: Csv
-) -> TypedReader:
-    contents = open_contents(file)
-    variables = _within(contents.variables, csv.sheet)
+def read_variables(opener: Opener, file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
+    title, variables = _open(opener, file, csv.sheet)
     lists = _list_columns(variables, wanted)
     variables = [each for each in variables if not any(each is column.variable for column in lists)]
     columns, refused = _vectors(variables)
@@ -119,13 +115,12 @@ def read_variables(
         raise Fault(f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets.")
     if not (chosen := chosen or _largest_table(columns)[:1]):
         raise _no_table(refused)
-    return TypedReader(_Table(contents, chosen), wanted, csv, file)
+    return TypedReader(_Table(title, chosen), wanted, csv, file)
 
 
-def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenFile, csv: Csv) -> Preview:
+def preview_variables(opener: Opener, file: OpenFile, csv: Csv) -> Preview:
     """The most vectors of one length or, failing two of them, the largest matrix."""
-    contents = open_contents(file)
-    variables = _within(contents.variables, csv.sheet)
+    _, variables = _open(opener, file, csv.sheet)
     columns, refused = _vectors(variables)
     columns, matrices = _largest_table(columns), _matrices(variables)
     if not matrices or (len(columns) > 1 and columns[0].rows > 1 and not csv.header):
@@ -136,16 +131,20 @@ def preview_variables(open_contents: Callable[[OpenFile], Contents], file: OpenF
         matrix = max(matrices, key=lambda each: max(each.shape))
         width = 1 if matrix.is_vector else min(matrix.shape)
         check_width(width, None)
-        header = made_up_names(width)
-        csv = Csv(header=header, sheet=matrix.name if len(matrices) > 1 and not csv.sheet else None).over(csv)
+        sheet = matrix.name if len(matrices) > 1 and not csv.sheet else None
+        csv = Csv(header=made_up_names(width), sheet=sheet).over(csv)
     return Preview([each.name for each in _matrix_columns(variables, csv)], csv, headerless=True)
 
 
-def _within(variables: Sequence[Variable | Unreadable], chosen: str | None) -> Sequence[Variable | Unreadable]:
-    """Narrows to the group or array of records that `sheet` names. If it names a matrix, all variables stay."""
+def _open(opener: Opener, file: OpenFile, chosen: str | None) -> tuple[str, Variables]:
+    with _intact():
+        title, variables = opener(file)
     check_width(len(variables), None)
-    if chosen is None:
-        return variables
+    return title, variables if chosen is None else _within(variables, chosen)
+
+
+def _within(variables: Variables, chosen: str) -> Variables:
+    """Narrows to the group or array of records that `sheet` names. If it names a matrix, all variables stay."""
     start = _dotted(chosen)
     inside = [each for each in variables if _dotted(each.name).startswith(f"{start}.")]
     if inside:
@@ -156,7 +155,7 @@ def _within(variables: Sequence[Variable | Unreadable], chosen: str | None) -> S
     return named if isinstance(named[0], Variable) and named[0].stored.dtype.names else variables
 
 
-def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column], list[Unreadable]]:
+def _vectors(variables: Variables) -> tuple[list[_Column], list[Unreadable]]:
     """The columns that have names of their own, and why each other variable is not one."""
     columns, refused = [], []
     for each in variables:
@@ -176,7 +175,7 @@ def _vectors(variables: Sequence[Variable | Unreadable]) -> tuple[list[_Column],
     return [each for each in columns if each.arrow_type is not None], refused
 
 
-def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) -> list[_Column]:
+def _list_columns(variables: Variables, wanted: Wanted) -> list[_Column]:
     """The matrices that are wanted as a list of numbers in each row. That of an `.npy` file takes the wanted name."""
     names = Wanted(labels=tuple(wanted.vectors))
     columns = []
@@ -187,14 +186,14 @@ def _list_columns(variables: Sequence[Variable | Unreadable], wanted: Wanted) ->
     return columns
 
 
-def _matrices(variables: Sequence[Variable | Unreadable], vectors_too: bool = False) -> list[Variable]:
+def _matrices(variables: Variables, vectors_too: bool = False) -> list[Variable]:
     """The arrays whose columns `header` may name. So may the vector of an `.npy` file, which has no name."""
     arrays = [each for each in variables if isinstance(each, Variable) and arrow_type(each.stored.dtype) is not None]
     matrices = [each for each in arrays if len(each.shape) == 2 and (vectors_too or not each.is_vector)]
     return matrices or [each for each in arrays if each.is_vector and not each.name]
 
 
-def _matrix_columns(variables: Sequence[Variable | Unreadable], csv: Csv) -> list[_Column]:
+def _matrix_columns(variables: Variables, csv: Csv) -> list[_Column]:
     """The columns of the one matrix that is as wide as the header. If none is, the rows of one that is as high."""
     header = csv.header or ()
     matrices = _matrices(variables, vectors_too=True)
@@ -237,7 +236,7 @@ def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
     return [each for each in columns if each.rows == rows]
 
 
-def _absent(named: Sequence[_Column | Unreadable], variables: Sequence[Variable | Unreadable], wanted: Wanted) -> Fault:
+def _absent(named: Sequence[_Column | Unreadable], variables: Variables, wanted: Wanted) -> Fault:
     fault = absent_columns([_spelling(each.name, wanted) for each in named], wanted, None)
     if matrices := _matrices(variables):
         fault.remedy += f" The columns of {_matrix_words(matrices[0])} are named under `csv:`, as `header:`."

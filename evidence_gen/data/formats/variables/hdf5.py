@@ -10,11 +10,10 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
+from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.names import check_width
 from evidence_gen.data.numbers import widen
-from evidence_gen.data.typed import intact
 
 try:
     import h5py
@@ -23,17 +22,15 @@ except ImportError:
         "reading HDF5 and MATLAB 7.3 files needs h5py", "In evidence-gen's folder, run `pip install '.[hdf5]'`."
     ) from None
 
-hdf5_intact = partial(intact, "HDF5", RuntimeError, TypeError, IndexError)
 _ELSEWHERE = "Name the file and the dataset that hold the values, so that they are hashed."
 _DEEPEST = 32  # groups within groups
 
 
-def open_hdf5(file: OpenFile) -> Any:
-    return file.keep_open(h5py.File(file.open_for_seeking(), "r"))
-
-
-def walk(root: Any, separator: str, is_entered: Callable[[str, Any], bool]) -> Iterator[tuple[str, Any] | Unreadable]:
+def walk(
+    file: OpenFile, separator: str, is_entered: Callable[[str, Any], bool]
+) -> Iterator[tuple[str, Any] | Unreadable]:
     """The name and object of each dataset, and of each group that is not entered. No link is followed."""
+    root = file.keep_open(h5py.File(file.open_for_seeking(), "r"))
     groups: list[tuple[str, Any, tuple[Any, ...]]] = [("", root, (root.id,))]
     count = 0
     while groups:
@@ -112,11 +109,9 @@ def _numbers(dataset: Any, attribute: str) -> Any:
     return values.astype(values.dtype.newbyteorder("=") if values.dtype.kind in "iuf" else np.float64)
 
 
-def _contents(file: OpenFile) -> Contents:
-    with hdf5_intact():
-        found = walk(open_hdf5(file), "/", lambda _, group: "pandas_type" not in group.attrs)
-        variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
-    return Contents("HDF5", variables, hdf5_intact)
+def _contents(file: OpenFile) -> tuple[str, Variables]:
+    found = walk(file, "/", lambda _, group: "pandas_type" not in group.attrs)
+    return "HDF5", [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
 
 
 read = partial(read_variables, _contents)

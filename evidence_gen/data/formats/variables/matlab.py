@@ -1,7 +1,7 @@
 """MATLAB's format 5, which `-v6` and `-v7` write and SciPy reads whole. A struct's field is `a.b`."""
 
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, Literal
@@ -13,17 +13,16 @@ from scipy.io.matlab import MatlabFunction, MatlabOpaque, MatReadError, loadmat
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, check_unpacked
+from evidence_gen.data.formats import check_unpacked
+from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.typed import damaged, intact
+from evidence_gen.data.typed import damaged
 
 OBJECT = "is a MATLAB object, such as a table, a string or a sparse matrix"
 OBJECT_REMEDY = "Save plain arrays, as `table2struct(t, 'ToScalar', true)`, `cellstr` and `full` give them."
 MIXED_CELLS = "holds cells that are not each one number or one text"
 
-_ERRORS = (MatReadError, zlib.error, TypeError, IndexError, RuntimeError, MemoryError, ArithmeticError, NameError)
-_intact = partial(intact, "MATLAB", *_ERRORS)
 _MATRIX, _COMPRESSED = 14, 15  # types of data elements
 _PLAIN = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 _WITH_ARRAYS = {1, 2, 3, 16, 17}  # the classes of cells, structs, objects and functions
@@ -32,9 +31,10 @@ _BYTE_ORDERS: dict[bytes, Literal["little", "big"]] = {b"\x00\x01IM": "little", 
 _TAG_BYTES = 8  # an element's type and size
 
 
-def with_units(variables: Sequence[Variable | Unreadable], texts: Mapping[str, str]) -> list[Variable | Unreadable]:
+def with_units(variables: Variables) -> Variables:
     """Flight recordings have a struct for each parameter, in which the text `Units` gives the unit of `data`."""
-    units = {name.lower(): text for name, text in texts.items()}
+    single = (each for each in variables if isinstance(each, Variable) and each.shape == (1,))
+    units = {each.name.lower(): str(each.stored[0]) for each in single if each.stored.dtype.kind == "U"}
     found = []
     for each in variables:
         struct, _, field = each.name.lower().rpartition(".")
@@ -44,16 +44,16 @@ def with_units(variables: Sequence[Variable | Unreadable], texts: Mapping[str, s
     return found
 
 
-def _contents(file: OpenFile) -> Contents:
+def _contents(file: OpenFile) -> tuple[str, Variables]:
     order = _BYTE_ORDERS.get(file.peek(_HEADER_BYTES - 4, 4))
     if order is None:
         raise Fault("the file is truncated or damaged, or older than MATLAB 5", "Save it again with `-v7` or `-v7.3`.")
-    with _intact():
-        _check(file, order)
+    _check(file, order)
+    try:
         loaded = {name: value for name, value in loadmat(file.open_for_seeking()).items() if name[:2] != "__"}
-        variables = [each for name, value in loaded.items() for each in _variables(name, value)]
-    single = [each for each in variables if isinstance(each, Variable) and each.shape == (1,)]
-    return Contents("MATLAB 5", with_units(variables, {each.name: str(each.stored[0]) for each in single}), _intact)
+    except MatReadError:
+        raise damaged("MATLAB", "it cannot be decoded") from None
+    return "MATLAB 5", with_units([each for name, value in loaded.items() for each in _variables(name, value)])
 
 
 def _check(file: OpenFile, order: Literal["little", "big"]) -> None:
@@ -68,7 +68,7 @@ def _check(file: OpenFile, order: Literal["little", "big"]) -> None:
         if int.from_bytes(tag[:4], order) == _COMPRESSED:
             element = zlib.decompressobj().decompress(memoryview(element)[_TAG_BYTES:], limit + 1)
         place, unpacked = place + size, unpacked + max(size, len(element))
-        check_unpacked(unpacked, limit)
+        check_unpacked(unpacked, limit, "Save it with `-v7.3`, which has no such limit.")
         _check_elements(memoryview(element), order, True)
 
 

@@ -6,28 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.hdf5 import hdf5_intact, obstacle, open_hdf5, text_attribute, walk
+from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
+from evidence_gen.data.formats.variables.hdf5 import obstacle, text_attribute, walk
 from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
-_LONGEST_TEXT = 2**12  # characters of one row or cell
-
-
-class _Characters:
-    """A matrix of UTF-16 characters, as a vector of texts."""
-
-    dtype = np.dtype(object)
-
-    def __init__(self, dataset: Any) -> None:
-        self._dataset, self.shape = dataset, dataset.shape[1:]
-
-    def __getitem__(self, rows: slice) -> NDArray[Any]:
-        codes = self._dataset[:, rows].T.astype("<u2")
-        return np.array([row.tobytes().decode("utf-16-le").rstrip(" ") for row in codes], object)
 
 
 def _cell_texts(name: str, root: Any, references: NDArray[Any]) -> NDArray[Any]:
@@ -56,10 +43,11 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
         return Variable(name, np.empty(0))
     if item.dtype.hasobject:  # references
         return Variable(name, item, transposed=True, decode=partial(_cell_texts, name, item.file))
-    if kind == "char" and item.ndim == 2 and item.shape[0] <= _LONGEST_TEXT:
-        return Variable(name, _Characters(item))
+    if kind == "char" and item.ndim == 2 and 4 * item.size <= limits.MATLAB_BYTES:
+        texts = [row.tobytes().decode("utf-16-le", "surrogatepass") for row in item[:].T.astype("<u2")]
+        return Variable(name, np.array([text.rstrip(" ") for text in texts], str))
     if kind == "char" or item.dtype.kind not in "biuf":
-        return Unreadable(name, "holds neither real numbers nor short texts")
+        return Unreadable(name, "holds neither real numbers nor texts of a size that fits in memory")
     return Variable(name, item, transposed=True, chunk=item.chunks or (1,))
 
 
@@ -67,14 +55,9 @@ def _is_struct(name: str, group: Any) -> bool:
     return not name.startswith("#") and text_attribute(group, "matlab_class") == "struct"
 
 
-def _contents(file: OpenFile) -> Contents:
-    with hdf5_intact():
-        found = walk(open_hdf5(file), ".", _is_struct)
-        variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
-        variables = [each for each in variables if not each.name.startswith("#")]  # MATLAB's own
-        single = [each for each in variables if isinstance(each, Variable) and each.shape == (1,)]
-        texts = {each.name: each.stored[:][0] for each in single if isinstance(each.stored, _Characters)}
-    return Contents("MATLAB 7.3", with_units(variables, texts), hdf5_intact)
+def _contents(file: OpenFile) -> tuple[str, Variables]:
+    variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in walk(file, ".", _is_struct)]
+    return "MATLAB 7.3", with_units([each for each in variables if not each.name.startswith("#")])  # MATLAB's own
 
 
 read = partial(read_variables, _contents)

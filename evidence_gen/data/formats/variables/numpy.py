@@ -1,8 +1,6 @@
 """NumPy's `.npy` and `.npz` files, which NumPy reads whole."""
 
-import tokenize
 import zipfile
-import zlib
 from functools import partial
 from typing import IO
 
@@ -10,12 +8,12 @@ from numpy.lib.format import read_array
 
 from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Contents, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, check_unpacked
-from evidence_gen.data.typed import damaged, intact
+from evidence_gen.data.formats import check_unpacked
+from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable
+from evidence_gen.data.typed import damaged
 
-_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError, TypeError, tokenize.TokenError)
-_intact = partial(intact, "NumPy", MemoryError, *_ERRORS)  # a damaged header can ask for any size
+_TOO_LARGE = "Split it, or save it as HDF5, which has no such limit."
 _PICKLED = "holds pickled Python objects, which could run code and are never loaded"
 
 
@@ -31,16 +29,14 @@ def _variable(name: str, stream: IO[bytes]) -> Variable | Unreadable:
     return Variable(name, values)
 
 
-def _contents(file: OpenFile) -> Contents:
-    with _intact():
-        if file.peek(0, 2) != b"PK":
-            check_unpacked(file.size, limits.NUMPY_BYTES)
-            return Contents("NumPy", [_variable("", file.open_for_seeking())], _intact)
-        archive = zipfile.ZipFile(file.open_for_seeking())
-        members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
-        check_unpacked(sum(each.file_size for each in members), limits.NUMPY_BYTES)
-        variables = [_variable(each.filename.removesuffix(".npy"), archive.open(each)) for each in members]
-    return Contents("NumPy archive", variables, _intact)
+def _contents(file: OpenFile) -> tuple[str, Variables]:
+    if file.peek(0, 2) != b"PK":
+        check_unpacked(file.size, limits.NUMPY_BYTES, _TOO_LARGE)
+        return "NumPy", [_variable("", file.open_for_seeking())]
+    archive = zipfile.ZipFile(file.open_for_seeking())
+    members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
+    check_unpacked(sum(each.file_size for each in members), limits.NUMPY_BYTES, _TOO_LARGE)
+    return "NumPy archive", [_variable(each.filename.removesuffix(".npy"), archive.open(each)) for each in members]
 
 
 read = partial(read_variables, _contents)

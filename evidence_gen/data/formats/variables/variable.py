@@ -79,13 +79,6 @@ class Variable:
         return from_numpy(values)
 
 
-def check_unpacked(size: int, limit: int) -> None:
-    """For a format that is read whole."""
-    if size > limit:
-        cause = f"unpacked, the file is larger than the limit of {limit // 2**20:,} MiB"
-        raise Fault(cause, "Split it, or save it as HDF5 or with MATLAB's `-v7.3`, which have no such limit.")
-
-
 def arrow_type(dtype: np.dtype[Any]) -> pa.DataType | None:
     """None for what no column can hold. Python objects are texts, since each format refuses any others."""
     if dtype.kind in "SUO":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import time, timedelta
+from itertools import islice
 
 import numpy as np
 
@@ -12,15 +13,17 @@ from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Blanks, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.xlsx.seen import Body
+from evidence_gen.data.formats.xlsx import seen
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
 from evidence_gen.data.heading import (
     PREVIEW_ROWS,
+    TOTAL_ROWS,
     check_title,
     extent,
     guess_header,
     header_lines,
     preview_rows,
+    refuse_totals,
     repeated_header,
 )
 from evidence_gen.data.marks import with_points
@@ -77,19 +80,22 @@ class SheetReader(TableReader[range]):
 
     def _show_cells(self) -> list[int]:
         """Makes the wanted cells what the user sees. Returns the rows of totals."""
-        places, units = self.columns.places, dict(self.columns.units)
-        body = Body.of(self._sheet, self._start, places.values())
-        body.check_last_rows(self.columns)
+        sheet, places, units = self._sheet, self.columns.places, dict(self.columns.units)
+        totals = {row for row, spanned in sheet.totals if any(place in spanned for place in places.values())}
+        body = set(range(self._start, len(sheet.rows))) - totals
+        filled = [row for row in sorted(body) if not is_blank(sheet.rows[row])]
+        first = [(row + 1, texts(sheet.rows[row])) for row in filled[:TOTAL_ROWS]]
+        refuse_totals(first, [(row + 1, texts(sheet.rows[row])) for row in filled[-TOTAL_ROWS:]], self.columns)
         for place in sorted(set(places.values())):
-            body.check_formulas(place)
-            body.fill_merged(place, self._single)
+            seen.check_formulas(sheet, body, place)
+            seen.fill_merged(sheet, body, place, self._single)
             if numbers := [name for name in self.columns.numbers if places[name] == place]:
-                unit = body.show_numbers(place, units.get(numbers[0], ""), self._notation)
+                unit = seen.show_numbers(sheet, body, place, units.get(numbers[0], ""), self._notation)
                 units |= {name: unit for name in numbers if unit}
             else:
-                body.show_labels(place)
+                seen.show_labels(sheet, body, place)
         self.columns = replace(self.columns, units=units)
-        return sorted(body.totals)
+        return sorted(totals)
 
     def _text(self, value: object) -> str:
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
@@ -114,33 +120,26 @@ def texts(row: Sequence[object]) -> list[str]:
 
 def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> tuple[Sheet, int]:
     """The one sheet that holds the table, and its header's row or 0. Of several, none is chosen silently."""
-    chosen: tuple[Sheet, int] | None = None
+    chosen: list[tuple[Sheet, int]] = []
     tops: list[tuple[int, list[str]]] = []
     for sheet in book.sheets(csv.sheet):
         rows = sheet.rows
         top = [(line, texts(row)) for line, row in enumerate(rows[: limits.HEADER_LINES], 1) if not is_blank(row)]
         tops += top[:30]
-        if (header := _header_row(top, wanted, csv)) is None:
-            continue
-        if chosen:
-            cause = f"the sheets {shown(chosen[0].name)} and {shown(sheet.name)} both hold the columns"
+        if csv.header is None:
+            chosen += islice(((sheet, line) for line, cells in top if holds(cells, wanted)), 1)
+        elif top:  # a first row that spells the declared names is a header after all
+            line, cells = top[0]
+            chosen.append((sheet, line if tuple(cells) == csv.header else 0))
+        if len(chosen) > 1:
+            cause = f"the sheets {shown(chosen[0][0].name)} and {shown(sheet.name)} both hold the columns"
             raise Fault(cause, CHOOSE_SHEET)
-        chosen = sheet, header
     if chosen:
-        return chosen
+        return chosen[0]
     if not tops:
         raise Fault("the sheet is empty", EXPORT_WITH_HEADER)
     line, cells = max(tops, key=lambda top: (len(candidates(top[1], wanted)), extent(top[1])))
     raise absent_columns(cells, wanted, line)
-
-
-def _header_row(top: list[tuple[int, list[str]]], wanted: Wanted, csv: Csv) -> int | None:
-    if csv.header is None:
-        return next((line for line, cells in top if holds(cells, wanted)), None)
-    if not top:
-        return None
-    line, cells = top[0]
-    return line if tuple(cells) == csv.header else 0
 
 
 read = SheetReader

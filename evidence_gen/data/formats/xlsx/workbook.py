@@ -21,24 +21,18 @@ from python_calamine import CalamineError, CalamineWorkbook
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.files import OpenFile
+from evidence_gen.data.formats import check_unpacked
 from evidence_gen.data.formats.xlsx.number_formats import NumberFormat, style_formats
 from evidence_gen.errors import suggest
 
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _BAD_XML = (SyntaxError, LookupError)
+_SUMS_UP = "sums up the cells above it", "Remove its row, or make that the totals row of an Excel table."
+_UNCALCULATED = "holds a formula that has not been calculated", "Recalculate the workbook in full, and save it."
 _TRUE, _FALSE = ("1", "true"), ("0", "false")
 _ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d+)")
 _SUMMARY = re.compile(r"\b(?:SUM|SUBTOTAL|AGGREGATE|AVERAGE|MEDIAN|MIN|MAX|COUNT|STDEV|VAR)[\w.]*\(", re.IGNORECASE)
 _RANGE_IN_ONE_COLUMN = re.compile(r"(?<![!\w$])\$?([A-Za-z]{1,3})\$?\d+:\$?\1\$?(\d+)")
-
-
-@dataclass
-class SheetColumn:
-    """What a column's cells have besides their values, by row."""
-
-    formats: dict[int, NumberFormat] = field(default_factory=dict)
-    uncalculated: list[int] = field(default_factory=list)
-    summaries: list[int] = field(default_factory=list)  # formulas over the cells above them
 
 
 @dataclass
@@ -49,7 +43,9 @@ class Sheet:
     rows: list[list[Any]] = field(default_factory=list)  # from A1; an empty cell is an empty string
     merged: Sequence[tuple[tuple[int, int], tuple[int, int]]] = ()  # the row and column of two corners
     totals: list[tuple[int, range]] = field(default_factory=list)  # the row and the columns of each table's totals
-    columns: defaultdict[int, SheetColumn] = field(default_factory=lambda: defaultdict(SheetColumn))
+    # By column, and then by row:
+    formats: dict[int, dict[int, NumberFormat]] = field(default_factory=lambda: defaultdict(dict))
+    bad_formulas: dict[int, dict[int, tuple[str, str]]] = field(default_factory=lambda: defaultdict(dict))
 
 
 def is_blank(row: Sequence[object]) -> bool:
@@ -58,7 +54,6 @@ def is_blank(row: Sequence[object]) -> bool:
 
 class Workbook:
     def __init__(self, file: OpenFile) -> None:
-        _check_size(file.size)
         with _intact():
             self._archive = zipfile.ZipFile(file.open_for_seeking())
             self._parts = {part.filename.lower().replace("\\", "/"): part for part in self._archive.infolist()}
@@ -66,7 +61,8 @@ class Workbook:
             if main is None:
                 remedy = "Unpack it, or save the table as xlsx or CSV."
                 raise Fault("this is a zip archive, not an xlsx workbook", remedy)
-            _check_size(sum(part.file_size for name, part in self._parts.items() if name.endswith((".xml", ".rels"))))
+            size = sum(part.file_size for name, part in self._parts.items() if name.endswith((".xml", ".rels")))
+            check_unpacked(max(size, file.size), limits.WORKBOOK_BYTES, "Export the sheet as CSV or Parquet.")
             book, worksheets = self._tree(main), self._related(main, "worksheet")
             self.sheet_parts = {
                 sheet.attrib["name"]: worksheets[value]
@@ -97,20 +93,21 @@ class Workbook:
         for row, column, cell in _cells(self._read(part)):
             height, width = max(height, row + 1), max(width, column + 1)
             if form := self._formats.get(cell.get("s", "0")):
-                sheet.columns[column].formats[row] = form
-            if cell.get("t") == "e":
-                errors[row, column] = cell.findtext("{*}v", "")
-            if _tag(cell[0]) == "f":
+                sheet.formats[column][row] = form
+            if cell.get("t") == "e" and (error := cell.findtext("{*}v")):
+                errors[row, column] = error
+            if cell[0].tag.rpartition("}")[2] == "f":
                 if _is_summary(cell[0], row, column, shared_summaries):
-                    sheet.columns[column].summaries.append(row)
+                    sheet.bad_formulas[column][row] = _SUMS_UP
                 elif self._is_uncalculated(cell):
-                    sheet.columns[column].uncalculated.append(row)
-        _check_extent(height * width)
+                    sheet.bad_formulas[column][row] = _UNCALCULATED
+        if height * width > limits.SHEET_CELLS:  # calamine fills the whole rectangle from A1
+            cause = f"a sheet spans {height * width:,} cells, and the limit is {limits.SHEET_CELLS:,}"
+            raise Fault(cause, "Clear any stray cells far from the table, or export the sheet as CSV or Parquet.")
         values = self._values.get_sheet_by_name(name, load_merged_cells=True)
         sheet.rows, sheet.merged = values.to_python(skip_empty_area=False), values.merged_cell_ranges
         for (row, column), error in errors.items():
-            if error:
-                sheet.rows[row][column] = error
+            sheet.rows[row][column] = error
         for table in map(self._tree, self._related(part, "table").values()):
             if table.get("totalsRowCount", "0") != "0":
                 (left, _), (right, last) = _ADDRESS.findall(table.get("ref", ""))
@@ -147,7 +144,7 @@ def _cells(xml: bytes) -> Iterator[tuple[int, int, Element]]:
     """The row and column of each cell that holds anything. A row or cell with no address follows the one before."""
     row = -1
     for _, element in iterparse(BytesIO(xml)):
-        if _tag(element) == "row":
+        if element.tag.rpartition("}")[2] == "row":  # in any namespace, since "Strict Open XML" has its own
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
                 column += 1
@@ -156,11 +153,6 @@ def _cells(xml: bytes) -> Iterator[tuple[int, int, Element]]:
                 if len(cell):
                     yield row, column, cell
             element.clear()
-
-
-def _tag(element: Element) -> str:
-    """The tag without its namespace, which is another in Excel's "Strict Open XML"."""
-    return element.tag.rpartition("}")[2]
 
 
 @cache
@@ -177,19 +169,6 @@ def _is_summary(formula: Element, row: int, column: int, shared: set[str]) -> bo
     if found and "si" in formula.attrib:
         shared.add(formula.attrib["si"])
     return found
-
-
-def _check_extent(cells: int) -> None:
-    """calamine fills the whole rectangle from A1, so one value in a far corner could exhaust the memory."""
-    if cells > limits.SHEET_CELLS:
-        cause = f"a sheet spans {cells:,} cells, and the limit is {limits.SHEET_CELLS:,}"
-        raise Fault(cause, "Clear any stray cells far from the table, or export the sheet as CSV or Parquet.")
-
-
-def _check_size(size: int) -> None:
-    if size > limits.WORKBOOK_BYTES:
-        cause = f"unpacked, the workbook is larger than the limit of {limits.WORKBOOK_BYTES // 2**20} MiB"
-        raise Fault(cause, "Export the sheet as CSV or Parquet, which have no such limit.")
 
 
 @contextmanager
