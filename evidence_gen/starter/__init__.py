@@ -1,10 +1,10 @@
 """`init`: from data files to a project file to start from.
 
-`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` chooses
-parameters and keys, and `text` words them.
+`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` and `keys`
+make the proposals, and `text` words them.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -17,13 +17,13 @@ from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.columns import Top, read_tops, shared_columns
+from evidence_gen.starter.columns import find_columns
 from evidence_gen.starter.files import Files, absolute, find_sets
-from evidence_gen.starter.proposals import Choice, Keys, possible_keys
-from evidence_gen.starter.survey import NOTHING, Surveyor
+from evidence_gen.starter.proposals import propose
+from evidence_gen.starter.survey import Survey, survey_of
 from evidence_gen.starter.text import project_text
 
-_TOPS = 12  # files of a set whose first rows are read; the others are taken to be laid out like its first
+_OPTIONS = "With `init`, --columns chooses the columns, and the keys under `csv:` are options, such as --missing."
 
 
 @dataclass(frozen=True)
@@ -40,78 +40,24 @@ class Draft:
 def write_draft(
     data: Sequence[str],
     out: Path,
-    columns: Sequence[str],
+    chosen: Sequence[str],
     header: Sequence[str],
     csv: Mapping[str, object],
     progress: Progress,
 ) -> Draft:
     if out.exists() or out.is_symlink():
         raise OutputError(Problem("already exists", "Choose another file with --out, or delete this one.", str(out)))
+    sets, passed_over = find_sets(data, absolute(out).parent, _settings(csv, header))
     try:
-        draft, text = _propose(data, out, Choice(columns, bool(header)), header, _settings(csv, header), progress)
-    except OSError as error:
-        raise DataError(Problem(f"cannot be read: {error.strerror}", "Check the path.", error.filename or "")) from None
-    _write(out, text)
-    return draft
-
-
-def _propose(
-    data: Sequence[str], out: Path, choice: Choice, header: Sequence[str], csv: Csv, progress: Progress
-) -> tuple[Draft, str]:
-    sets, passed_over = find_sets(data, absolute(out).parent)
-    first_files = [replace(source, csv=csv) for files in sets.values() for source in files.sources[:_TOPS]]
-    tops = read_tops(first_files, header, choice.chosen)
-    shared, partial = shared_columns(list(tops.values()))
-    columns = choice.to_survey(shared, partial)
-    groups, ids = possible_keys(shared)
-    surveyor = Surveyor(columns, [*groups, *ids], csv.missing or ())
-    sets = _with_settings(sets, tops, csv.missing)
-    sources = [source for files in sets.values() for source in files.sources]
-    markers: list[str] = []
-    try:
-        surveys = surveyor.survey(sets, progress.stage("scan", sum(source.size for source in sources)))
-    except DataError:  # perhaps at a marker such as M among numbers, which then counts as missing
-        markers = sorted(surveyor.find_markers(sources) - set(csv.missing or ()))
-        if not markers:
-            raise
-        sets = _with_settings(sets, tops, (*(csv.missing or ()), *markers))
-        surveys = surveyor.survey(sets, lambda _: None)
-    total = sum(surveys.values(), NOTHING)
-    parameters = choice.parameters(columns, total)
-    keys = Keys.among(groups, ids, surveys)
-    notes = []
-    if passed_over:
-        notes.append(f"Not taken for data: {listing(passed_over)}.")
-    if not header and any(column.unnamed and column.name in parameters for column in columns):
-        notes.append("The data has no header. To name its columns, delete the file and run again with --header a,b,c.")
-    if "data" in sets:
-        notes.append("The files of the set 'data' have no role in their names. State its `role`.")
-    if leak := keys.shared("test"):
-        notes.append(f"In the test set, {leak}. That is a leak, unless the numbering restarts: see `group` and `id`.")
-    if markers:
-        notes.append(f"Among numbers, {listing(map(repr, markers))} is taken for a missing value: see `missing`.")
-    if sparse := [name for name in parameters if 2 * total.columns[name].count <= total.rows]:
-        notes.append(
-            f"Most rows have no {listing(sparse, joint='or')}. If that is recorded at a lower rate, "
-            "set `hold` under `csv:` to the most rows between two samples."
-        )
-    left_out = (*(column.name for column in shared if column.name not in parameters), *partial)
-    rows = {name: survey.rows for name, survey in surveys.items()}
-    document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), rows)}"
-    text = project_text(parameters, choice.left_out, sets, keys, document_id)
-    return Draft(out, tuple(parameters), left_out, rows, tuple(notes)), text
-
-
-def _with_settings(
-    sets: Mapping[str, Files], tops: Mapping[str, Top], missing: tuple[str, ...] | None
-) -> dict[str, Files]:
-    """Each file gets the settings that its first rows need, and these markers of a missing value."""
-    settled = {}
-    for name, files in sets.items():
-        first, marked = tops[files.sources[0].name], Csv(missing=missing)
-        sources = [replace(source, csv=marked.over(tops.get(source.name, first).csv)) for source in files.sources]
-        settled[name] = replace(files, sources=sources)
-    return settled
+        columns = find_columns(sets, header, chosen)
+        survey = survey_of(sets, columns, progress)
+    except DataError as error:  # the readers' remedies speak of a project file, which does not exist yet
+        raise DataError(*(replace(each, remedy=f"{each.remedy} {_OPTIONS}") for each in error.problems)) from None
+    parameters, left_out = propose(columns, survey, bool(chosen))
+    document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), survey.rows)}"
+    _write(out, project_text(parameters, left_out, sets, survey.keys, document_id))
+    notes = tuple(_notes(sets, passed_over, list(parameters), survey))
+    return Draft(out, tuple(parameters), tuple(left_out), survey.rows, notes)
 
 
 def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:
@@ -124,21 +70,35 @@ def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:
         raise ProjectError(Problem(f"the setting '{first['loc'][0]}' is not usable", f"{first['msg']}.")) from None
 
 
+def _notes(sets: Mapping[str, Files], passed_over: list[str], parameters: list[str], survey: Survey) -> Iterator[str]:
+    if passed_over:
+        yield f"Not taken for data: {listing(passed_over)}."
+    if any(name.startswith("column_") for name in parameters):
+        yield "The data has no header. To name its columns, delete the file and run again with --header a,b,c."
+    if "data" in sets:
+        yield "The files of the set 'data' have no role in their names. State its `role`."
+    if leak := survey.keys.shared("test"):
+        yield f"In the test set, {leak}. That is a leak, unless the numbering restarts: see `group` and `id`."
+    if survey.markers:
+        yield f"Among numbers, {listing(map(repr, survey.markers))} is taken for a missing value: see `missing`."
+    if sparse := [name for name in parameters if 2 * survey.columns[name].count <= sum(survey.rows.values())]:
+        yield (
+            f"Most rows have no {listing(sparse, joint='or')}. If that is recorded at a lower rate, "
+            "set `hold` under `csv:` to the most rows between two samples."
+        )
+
+
 def _write(out: Path, text: str) -> None:
     """The file stays only if it loads as a project."""
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
-        file = out.open("x", encoding="utf-8", newline="\n")
-        try:
-            with file:
-                file.write(text)
-            read_project(out, {}, infeasible)
-        except BaseException:
-            out.unlink()
-            raise
+        with out.open("x", encoding="utf-8", newline="\n") as file:
+            file.write(text)
+        read_project(out, {}, infeasible)
     except OSError as error:
         problem = Problem(f"cannot be written: {error.strerror}", "Choose another place with --out.", str(out))
         raise OutputError(problem) from None
     except ProjectError as error:
+        out.unlink()
         cause = f"the project would not load: {error.problems[0].cause}"
         raise ProjectError(Problem(cause, "Choose fewer or other columns with --columns.")) from None

@@ -12,7 +12,7 @@ from evidence_gen.common.wording import name_parts
 from evidence_gen.data.formats import FORMATS
 from evidence_gen.data.sources import Source, sources_at
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.model import ROLES, Role
+from evidence_gen.project.model import ROLES, Csv, Role
 from evidence_gen.project.paths import scheme_of
 
 _ROLES: dict[str, Role] = {
@@ -31,21 +31,21 @@ class Files:
     """One data set's files."""
 
     role: Role | None
-    sources: Sequence[Source]  # named by their path from the project's folder
+    sources: list[Source]  # named by their path from the project's folder; later steps add to their settings
     patterns: Sequence[str]  # they match these files and no other
 
 
-def find_sets(arguments: Sequence[str], folder: Path) -> tuple[dict[str, Files], list[str]]:
+def find_sets(arguments: Sequence[str], folder: Path, csv: Csv) -> tuple[dict[str, Files], list[str]]:
     """One set for each role and one for the rest, and the names of the files that are passed over."""
     matched = {argument: _matches(argument, Path.cwd()) for argument in arguments}
     chosen = {path: found[path] for typed, found in matched.items() for path in _data_among([*found], typed, folder)}
     if not chosen:
         raise DataError(Problem("there is no data to start from", "Name files, folders or patterns."))
     root = Path(os.path.commonpath([path.parent for path in chosen]))
-    roles = {path: role_of(path, root) for path in chosen}
+    roles = {path: _role_of(path, root) for path in chosen}
     sets: dict[str, Files] = {}
     for role in (*ROLES, None):
-        if paths := {path: source for path, source in chosen.items() if roles[path] == role}:
+        if paths := {path: replace(source, csv=csv) for path, source in chosen.items() if roles[path] == role}:
             own = [argument for argument, found in matched.items() if {roles.get(path, "") for path in found} == {role}]
             sets[role or "data"] = _files(role, paths, own, folder)
     return sets, sorted({path.name for paths in matched.values() for path in paths if path not in chosen})
@@ -81,10 +81,7 @@ def _relative(path: Path, folder: Path) -> str:
         return f"s3://{path.relative_to(_BUCKETS).as_posix()}"
     if path.is_relative_to(folder):
         return path.relative_to(folder).as_posix()
-    try:
-        return Path(os.path.relpath(path, folder.resolve())).as_posix()
-    except ValueError:  # on another drive
-        return path.as_posix()
+    return Path(os.path.relpath(path, folder.resolve()) if path.drive == folder.resolve().drive else path).as_posix()
 
 
 def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[str], folder: Path) -> Files:
@@ -103,28 +100,20 @@ def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iter
     if 0 < len(arguments) <= _FEW and not any(map(folder.is_relative_to, arguments)):
         yield [_relative(argument, folder) for argument in arguments]
     if len(names) > _FEW:
-        start = _common_start(names)
-        end = _common_start([name[len(start) :][::-1] for name in names])[::-1]
+        # Without its last digits, since `run-1*` would miss a later `run-20`.
+        start = os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)
+        end = Path(names[0]).suffix
         for middle in ("*", "*/*", "*/**/*"):
             yield [glob.escape(start) + middle + glob.escape(end)]
 
 
-def _common_start(names: Sequence[str]) -> str:
-    """The shared start without its last digits, so that `run-1*` does not miss a later `run-20`."""
-    return os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)
-
-
-def role_of(path: Path, root: Path) -> Role | None:
+def _role_of(path: Path, root: Path) -> Role | None:
     """`root` holds all the files. Under it, a folder named just for a role counts first, then the file's name."""
     folders = path.relative_to(root).parts[-2::-1]
-    plain = [name for name in folders if _is_role(name)]
-    for name in (*plain, path.name, *folders, *filter(_is_role, [root.name])):
+    plain = [name for name in (*folders, root.name) if name.rpartition("=")[2].casefold() in _ROLES]
+    for name in (*(name for name in folders if name in plain), path.name, *folders, *plain):
         if roles := {_ROLES[word] for word in name_parts(name) if word in _ROLES}:
             if len(roles) == 1:
                 return roles.pop()
             return None if "test" in roles else "training"
     return None
-
-
-def _is_role(folder: str) -> bool:
-    return folder.rpartition("=")[2].casefold() in _ROLES

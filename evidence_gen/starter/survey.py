@@ -1,205 +1,139 @@
-"""One pass over every row of every file. Each summary has a bounded size, and merges with `+`."""
+"""One pass over every row of every file, in bounded memory."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
-from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
-from typing import Any, TypeVar
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, compress
 
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats, sorted_distinct
+from evidence_gen import limits
+from evidence_gen.common import Progress
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import as_number, is_missing
-from evidence_gen.copies.identity import Words, combine
-from evidence_gen.copies.keys import label_words
-from evidence_gen.data.base import Block, Wanted
+from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.numbers import EITHER, Notation, is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.data.typed import distinct_texts
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.project.units import conversion
+from evidence_gen.project.model import Csv
+from evidence_gen.project.units import conversion, is_unit
 from evidence_gen.scan.engine import local_engine
-from evidence_gen.scan.file_scan import ScanContext
-from evidence_gen.starter.columns import Candidate, hinting_at_options, likely_markers
+from evidence_gen.starter.columns import Candidate
 from evidence_gen.starter.files import Files
-
-T = TypeVar("T")
-
-KeyColumns = tuple[str, ...]
-"""Columns that may identify a row or a group."""
+from evidence_gen.starter.keys import Keys
 
 SCALE = 10**6  # a resolution has at most six decimals
-FEW_NUMBERS = 10  # so few different numbers are proposed as categories
-MOST_TEXTS = 1_000
-SKETCH = 50_000  # digests that are kept of a key
+FEW_NUMBERS, MOST_TEXTS = 10, 1_000  # past these, no more distinct values are collected
 
 
-def _union(one: Set[T] | None, other: Set[T] | None, most: int) -> frozenset[T] | None:
-    return None if one is None or other is None or len(both := frozenset(one | other)) > most else both
-
-
-@dataclass(frozen=True)
-class NumberSummary:
-    """The finite values of a column of numbers."""
+@dataclass
+class Summary:
+    """The cells of a column that are not missing."""
 
     count: int = 0
+    numeric: bool = True
     low: float = math.inf
     high: float = -math.inf
-    distinct: frozenset[float] | None = frozenset()  # None if more than a few
-    step: int | None = 0  # the greatest common divisor, times SCALE; None if there is none
+    step: int | None = 0  # the numbers' greatest common divisor, times SCALE; None if there is none
+    numbers: set[float] = field(default_factory=set)
+    texts: set[str] = field(default_factory=set)
+    units: list[str] = field(default_factory=list)  # that the files state; the numbers are in the first
 
-    @classmethod
-    def of(cls, values: Floats) -> "NumberSummary":
+    def add_numbers(self, values: Floats) -> None:
         values = values[np.isfinite(values)]
-        if not len(values):
-            return cls()
-        distinct = np.unique(values[:200])
-        distinct = np.unique(values) if len(distinct) <= FEW_NUMBERS else distinct
-        few = frozenset(distinct.tolist()) if len(distinct) <= FEW_NUMBERS else None
-        return cls(len(values), float(values.min()), float(values.max()), few, _step(values))
+        self.count += len(values)
+        self.low, self.high = float(values.min(initial=self.low)), float(values.max(initial=self.high))
+        if len(self.numbers) <= FEW_NUMBERS:
+            self.numbers.update(np.unique(values)[: FEW_NUMBERS + 1].tolist())
+        if self.step is not None:
+            multiples = np.rint(values * SCALE)
+            on_grid = np.allclose(values * SCALE, multiples, rtol=1e-12, atol=0) and (abs(multiples) < 2**62).all()
+            self.step = math.gcd(self.step, np.gcd.reduce(multiples.astype(np.int64))) if on_grid else None
 
-    def __add__(self, other: "NumberSummary") -> "NumberSummary":
-        return NumberSummary(
-            self.count + other.count,
-            min(self.low, other.low),
-            max(self.high, other.high),
-            _union(self.distinct, other.distinct, FEW_NUMBERS),
-            None if self.step is None or other.step is None else math.gcd(self.step, other.step),
-        )
-
-
-def _step(values: Floats) -> int | None:
-    if np.abs(values).max() > 2**62 / SCALE:
-        return None
-    multiples = np.rint(values * SCALE)
-    on_grid = np.allclose(values * SCALE, multiples, rtol=1e-12, atol=0)
-    return int(np.gcd.reduce(np.abs(multiples).astype(np.int64))) if on_grid else None
-
-
-@dataclass(frozen=True)
-class ColumnSummary:
-    """The cells of a column that are not blank."""
-
-    count: int = 0
-    distinct: frozenset[str] | None = frozenset()  # None if there are too many, or one is long
-    numbers: NumberSummary | None = None  # if all are numbers
-
-    @classmethod
-    def of_numbers(cls, values: Floats) -> "ColumnSummary":
-        numbers = NumberSummary.of(values)
-        return cls(numbers.count, None, numbers)
-
-    @classmethod
-    def of_texts(cls, cells: pa.Array, markers: tuple[str, ...]) -> "ColumnSummary":
+    def add_texts(self, cells: pa.Array, markers: tuple[str, ...]) -> None:
+        """A column that is blank in the first rows may yet hold only numbers."""
+        if len(self.texts) > MOST_TEXTS and not self.numeric:
+            return
         texts, indices = distinct_texts(cells)
-        kept = np.array([not is_missing(text, markers) for text in texts], bool)
-        present = {text.strip() for text, keep in zip(texts, kept, strict=True) if keep}
-        count, numbers = int(kept[indices].sum()), None
-        if all(as_number(text) is not None for text in present):
-            numbers = replace(NumberSummary.of(np.array([as_number(text) for text in present], float)), count=count)
-        short = len(present) <= MOST_TEXTS and all(len(text) <= 80 for text in present)
-        return cls(count, frozenset(present) if short else None, numbers)
+        is_present = [not is_missing(text, markers) for text in texts]
+        present = [text.strip() for text in compress(texts, is_present)]
+        self.texts.update(present[: MOST_TEXTS + 1] if len(self.texts) <= MOST_TEXTS else ())
+        self.numeric = self.numeric and None not in map(as_number, present)
+        if self.numeric:
+            self.add_numbers(
+                np.array([as_number(text) for text in texts], float)[indices[np.take(is_present, indices)]]
+            )
+        else:
+            self.count += int(np.take(is_present, indices).sum())
 
-    def __add__(self, other: "ColumnSummary") -> "ColumnSummary":
-        numbers = self.numbers and other.numbers and self.numbers + other.numbers
-        return ColumnSummary(self.count + other.count, _union(self.distinct, other.distinct, MOST_TEXTS), numbers)
-
-
-@dataclass(frozen=True)
-class Sketch:
-    """The lowest digests of a key's values. Equal values have equal digests, so two samples still show an overlap."""
-
-    lowest: Words
-    blank: bool
-    repeats: bool  # a value occurs in more than one row
-    recurs: bool = False  # a value occurs in more than one file
-
-    @classmethod
-    def of(cls, block: Block, key: KeyColumns) -> "Sketch":
-        columns = [label_words(block.labels[name]) for name in key]
-        blank = any(column.blank is not None and column.blank.any() for column in columns)
-        distinct = sorted_distinct(combine(column.words for column in columns)[0])
-        return cls(distinct[:SKETCH], blank, len(distinct) < block.rows)
-
-    def meets(self, other: "Sketch") -> bool:
-        return bool(len(np.intersect1d(self.lowest, other.lowest, assume_unique=True)))
-
-    def __add__(self, other: "Sketch") -> "Sketch":
-        lowest = sorted_distinct(np.concatenate([self.lowest, other.lowest]))
-        repeats = self.repeats or other.repeats or len(lowest) < len(self.lowest) + len(other.lowest)
-        return Sketch(lowest[:SKETCH], self.blank or other.blank, repeats, self.recurs or other.recurs)
-
-
-@dataclass(frozen=True)
-class Survey:
-    rows: int
-    columns: Mapping[str, ColumnSummary]
-    keys: Mapping[KeyColumns, Sketch]
-
-    def __add__(self, other: "Survey") -> "Survey":
-        if not (self.rows and other.rows):
-            return self if self.rows else other
-        return Survey(
-            self.rows + other.rows,
-            {name: each + other.columns[name] for name, each in self.columns.items()},
-            {key: each + other.keys[key] for key, each in self.keys.items()},
-        )
-
-    def then_file(self, file: "Survey") -> "Survey":
-        """The sum, which also notes the keys that have a value in both."""
-        both = self + file
-        recurring = [key for key, each in self.keys.items() if file.rows and each.meets(file.keys[key])]
-        return replace(both, keys={**both.keys, **{key: replace(both.keys[key], recurs=True) for key in recurring}})
-
-
-NOTHING = Survey(0, {}, {})
-
-
-class Surveyor:
-    """`markers` are the user's own marks of a missing value: an M found among numbers may be a category elsewhere."""
-
-    def __init__(self, columns: Sequence[Candidate], keys: Sequence[KeyColumns], markers: Sequence[str]) -> None:
-        self._numbers = {column.name: column.unit for column in columns if column.numbers is not None}
-        self._texts = [column.name for column in columns if column.numbers is None]
-        self._keys, self._markers = keys, tuple(markers)
-
-    def survey(self, sets: Mapping[str, Files], advance: Callable[[int], Any]) -> dict[str, Survey]:
-        surveys = dict.fromkeys(sets, NOTHING)
-        if self._numbers or self._texts:
-            with hinting_at_options(), local_engine(False, advance) as engine:
-                for name, files in sets.items():
-                    for source in files.sources:
-                        surveys[name] = surveys[name].then_file(self._file(source, engine.context))
-        return surveys
-
-    def find_markers(self, sources: Iterable[Source]) -> set[str]:
-        """The usual markers of a missing value that stand anywhere in the columns of numbers."""
-        found: set[str] = set()
-        for source in sources:
-            with suppress(DataError), source.open_table(Wanted(labels=tuple(self._numbers))) as table:
-                for block in blocks_of(table):
-                    found.update(*map(likely_markers, block.labels.values()))
-        return found
-
-    def _file(self, source: Source, context: ScanContext) -> Survey:
-        labels = dict.fromkeys(self._texts + [name for key in self._keys for name in key])
-        with source.open_table(Wanted(tuple(self._numbers), tuple(labels))) as table:
-            conversions = {name: self._conversion(name, table.units.get(name, ""), source) for name in self._numbers}
-            return sum(table.map(partial(self._block, conversions), context.run, context.advance), NOTHING)
-
-    def _conversion(self, name: str, stated: str, source: Source) -> tuple[float, float]:
-        """The scale and shift from this file's unit to the one that is proposed."""
+    def conversion_from(self, stated: str, name: str, source: Source) -> tuple[float, float]:
+        """The scale and shift from this file's unit to the first that any file states."""
+        if stated and is_unit(stated) and stated not in self.units:
+            self.units.append(stated)
         try:
-            return conversion(stated, self._numbers[name]) if self._numbers[name] else (1.0, 0.0)
+            return conversion(stated, self.units[0]) if self.units else (1.0, 0.0)
         except ValueError as error:
             cause = f"column '{name}' is in '{stated}', but {error}"
             raise DataError(Problem(cause, "Correct the header.", source.name)) from None
 
-    @np.errstate(all="ignore")
-    def _block(self, conversions: Mapping[str, tuple[float, float]], block: Block) -> Survey:
-        columns = {name: ColumnSummary.of_texts(block.labels[name], self._markers) for name in self._texts}
-        for name, (scale, shift) in conversions.items():
-            columns[name] = ColumnSummary.of_numbers(block.numbers[name] * scale + shift)
-        return Survey(block.rows, columns, {key: Sketch.of(block, key) for key in self._keys})
+
+@dataclass
+class Survey:
+    rows: dict[str, int]  # by data set
+    columns: dict[str, Summary]
+    keys: Keys
+    markers: Sequence[str]  # of missing values, found among numbers
+
+
+def survey_of(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Progress) -> Survey:
+    """Where text turns up among numbers, the pass starts again.
+
+    A usual marker such as M joins the settings of `sets`. Any other text makes its column one of texts.
+    """
+    try:
+        return _read(sets, columns, [], progress)
+    except DataError:
+        if not (numeric := {column.name: column for column in columns if column.wanted and column.numeric}):
+            raise
+    strays: dict[str, set[str]] = {name: set() for name in numeric}
+    for source in chain.from_iterable(files.sources for files in sets.values()):
+        notation = Notation(EITHER, source.csv.missing or ())
+        with source.open_table(Wanted(labels=tuple(numeric))) as table:
+            for name, cells in chain.from_iterable(block.labels.items() for block in blocks_of(table)):
+                if numeric[name].numeric:
+                    strays[name] |= {text.strip() for text in distinct_texts(cells)[0] if notation.value(text) is None}
+                    numeric[name].numeric = all(map(is_likely_marker, strays[name]))
+    markers = sorted({text for name in numeric if numeric[name].numeric for text in strays[name]})
+    for files in sets.values():
+        marked = Csv(missing=(*(files.sources[0].csv.missing or ()), *markers) or None)
+        files.sources[:] = [replace(source, csv=marked.over(source.csv)) for source in files.sources]
+    return _read(sets, columns, markers, progress)
+
+
+@np.errstate(all="ignore")
+def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], markers: list[str], progress: Progress) -> Survey:
+    wanted = [column for column in columns if column.wanted and column.use != "binary"][: limits.PARAMETERS]
+    numbers = tuple(column.name for column in wanted if column.numeric)
+    texts = [column.name for column in wanted if not column.numeric]
+    summaries = {column.name: Summary() for column in wanted}
+    rows, keys = dict.fromkeys(sets, 0), Keys(columns)
+    sources = [(dataset, source) for dataset, files in sets.items() for source in files.sources if wanted]
+    with local_engine(False, progress.stage("scan", sum(source.size for _, source in sources))) as engine:
+        for dataset, source in sources:
+            # An M that was found among numbers may be a category in another column.
+            own_markers = tuple(each for each in source.csv.missing or () if each not in markers)
+            with source.open_table(Wanted(numbers, tuple(dict.fromkeys(texts + keys.names)))) as table:
+                scales = {
+                    name: summaries[name].conversion_from(table.units.get(name, ""), name, source) for name in numbers
+                }
+                for block in table.map(lambda block: block, engine.context.run, engine.context.advance):
+                    rows[dataset] += block.rows
+                    keys.add(dataset, block)
+                    for name, (scale, shift) in scales.items():
+                        summaries[name].add_numbers(block.numbers[name] * scale + shift)
+                    for name in texts:
+                        summaries[name].add_texts(block.labels[name], own_markers)
+    return Survey(rows, summaries, keys, markers)

@@ -3,15 +3,15 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
 
 import yaml
 
-from evidence_gen.common.wording import count, listing
+from evidence_gen.common.wording import listing
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.proposals import Keys, Proposal
-from evidence_gen.starter.survey import SKETCH, KeyColumns, Survey
+from evidence_gen.starter.keys import Keys
+from evidence_gen.starter.proposals import Proposal
 
 _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:
@@ -39,50 +39,45 @@ _REQUIREMENTS = """
 #   - {id: DQR-7, item: DA-04(g), text: The targets and criteria shall be agreed in advance., evidence: FILE}
 #   - {id: DQR-8, item: DA-04(h), text: No flight shall be in two of the data sets., evidence: FILE}
 # A parameter also takes `accuracy` and `traces_to`, and a data set `kind`, `time`, `checksums` and `label`."""
-_TARGET = '    # target: {{source: {}, distribution: {}, rationale: ""}}'
-_MOST_NAMED = 20
+_TARGETS = """\
+    # Uncomment the first source that you have, and fill in the capitals and the rationale:
+    # target: {source: real-world, distribution: empirical, files: [FILE], rationale: ""}
+    # target: {source: simulation, distribution: empirical, files: [FILE], rationale: ""}
+    # target: {source: physical, distribution: uniform, rationale: ""}
+    # target: {source: expert, distribution: %s, rationale: ""}"""
 _PLAIN = re.compile(r"(?:[^\W\d]|\.{1,2}/)[\w./*=-]*")
 _RESERVED = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}  # to other YAML readers, too
 
 
 def project_text(
-    parameters: Mapping[str, Proposal],
-    left_out: Mapping[str, Sequence[str]],
-    sets: Mapping[str, Files],
-    keys: Keys,
-    document_id: str,
+    odd: Mapping[str, Proposal], left_out: Mapping[str, str], sets: Mapping[str, Files], keys: Keys, document_id: str
 ) -> str:
-    lines = [_TOP.format(id=document_id), "odd:", *_odd(parameters), *_left_out(left_out), "", "datasets:"]
+    lines = [_TOP.format(id=document_id), "odd:", *_odd(odd), *_left_out(left_out), "", "datasets:"]
+    has_many_files = any(len(files.sources) > 1 for files in sets.values())
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files))]
-        lines += [f"    # {line}" for line in _key_lines(keys, name, sets)]
+        lines += [f"    # {line}" for line in _key_lines(keys, name, has_many_files)]
     return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
 
 def _odd(parameters: Mapping[str, Proposal]) -> Iterator[str]:
-    prompted = False
+    first_varied = next((name for name, proposal in parameters.items() if "value" not in proposal), None)
     for name, proposal in parameters.items():
-        yield f"  {flow(name)}:" + (f"  # {proposal.remark}" if proposal.remark else "")
-        yield from (f"    {key}: {flow(value)}" for key, value in proposal.keys.items())
+        yield f"  {flow(name)}:" + (f"  # {proposal['remark']}" if "remark" in proposal else "")
+        yield from (f"    {key}: {flow(value)}" for key, value in proposal.items() if key != "remark")
         yield "    confirmed: false"
-        if "value" not in proposal.keys:
-            yield from [_TARGET.format("SOURCE", "uniform")] if prompted else _sources("range" in proposal.keys)
-            prompted = True
+        if name == first_varied:
+            expert = "normal, mean: MEAN, std: STD" if "range" in proposal else "weights, weights: [WEIGHTS]"
+            yield _TARGETS % expert
+        elif "value" not in proposal:
+            yield '    # target: {source: SOURCE, distribution: uniform, rationale: ""}'
 
 
-def _sources(ordered: bool) -> Iterator[str]:
-    yield "    # Uncomment the first source that you have, and fill in the capitals and the rationale:"
-    yield _TARGET.format("real-world", "empirical, files: [FILE]")
-    yield _TARGET.format("simulation", "empirical, files: [FILE]")
-    yield _TARGET.format("physical", "uniform")
-    yield _TARGET.format("expert", "normal, mean: MEAN, std: STD" if ordered else "weights, weights: [WEIGHTS]")
-
-
-def _left_out(left_out: Mapping[str, Sequence[str]]) -> Iterator[str]:
-    if left_out:
+def _left_out(reasons: Mapping[str, str]) -> Iterator[str]:
+    if reasons:
         yield "\n# Left out (`evidence-gen init --columns a,b` chooses):"
-    for reason, names in left_out.items():
-        line = f"{reason}: {listing(map(flow, names), _MOST_NAMED)}"
+    for reason in dict.fromkeys(reasons.values()):
+        line = f"{reason}: {listing((flow(name) for name in reasons if reasons[name] == reason), 20)}"
         yield from textwrap.wrap(line, 118, initial_indent="#   ", subsequent_indent="#     ", break_on_hyphens=False)
 
 
@@ -100,36 +95,21 @@ def _dataset(files: Files) -> Iterator[str]:
     yield 'origin: ""  # where the data comes from'
 
 
-def _key_lines(keys: Keys, dataset: str, sets: Mapping[str, Files]) -> list[str]:
-    """The suggestions for one set, without their `#`."""
-    if dataset not in keys.surveys:
-        return []
-    lines = _draw_lines(keys, dataset, sets)
-    if keys.id:
-        lines.append(f"id: {flow(keys.id)}  # no repeat found; right only if a copied row would keep it")
+def _key_lines(keys: Keys, dataset: str, has_many_files: bool) -> Iterator[str]:
+    """The suggestions for one set, without their `#`. Only the user can state `independent`."""
+    if keys.groups:
+        group, values = keys.groups[0], keys.values(dataset, keys.groups[0])
+        yield f"group: {flow(group)}  # {values}; right only if they are independent, and not renumbered in each file"
+    elif has_many_files:
+        yield "group: {per: file}  # right only if each file holds one whole flight or run"
+    else:
+        yield "group: [COLUMN]  # the flight, run or sequence that a row belongs to; or {per: file}"
+    if not keys.groups:
+        yield 'independent: ""  # in place of `group`: why each row is a separate draw'
+    if keys.ids:
+        yield f"id: {flow(keys.ids[0])}  # no repeat found; right only if a copied row would keep it"
     if shared := keys.shared(dataset):
-        lines.append(f"numbering: own  # only if the numbering restarts; {shared}")
-    return lines
-
-
-def _draw_lines(keys: Keys, dataset: str, sets: Mapping[str, Files]) -> list[str]:
-    """One likely `group`, the same in every set, or else the question. Only the user can state `independent`."""
-    if keys.group:
-        return [_group_line(keys.group, keys.surveys[dataset])]
-    independent = 'independent: ""  # in place of `group`: why each row is a separate draw'
-    if any(len(files.sources) > 1 for files in sets.values()):
-        files = count(len(sets[dataset].sources), "file")
-        return [f"group: {{per: file}}  # {files}; right only if each holds one whole flight or run", independent]
-    return ["group: [COLUMN]  # the flight, run or sequence that a row belongs to; or {per: file}", independent]
-
-
-def _group_line(group: KeyColumns, survey: Survey) -> str:
-    sketch = survey.keys[group]
-    values = count(len(sketch.lowest), "value")
-    if len(sketch.lowest) == SKETCH:
-        values = f"at least {values}"
-    doubt = "some in several files: if the numbering restarts, this merges groups" if sketch.recurs else ""
-    return f"group: {flow(group)}  # {values}; {doubt or 'right only if they are independent of each other'}"
+        yield f"numbering: own  # only if the numbering restarts; {shared}"
 
 
 def flow(value: object) -> str:

@@ -129,7 +129,7 @@ def test_numbering_that_restarts_is_pointed_out():
     (note,) = evidence_gen.init("*.csv").notes
     assert "values of flight also occur in training" in note
     assert "# id:" not in text()
-    assert text().count("if the numbering restarts, this merges groups") == 1
+    assert text().count("not renumbered in each file") == 2
     assert text().count("# numbering: own") == 2
 
 
@@ -223,6 +223,17 @@ def test_units_and_case_may_differ_between_files():
     assert evidence_gen.assess(project).datasets["test"].outside == 0
 
 
+def test_numbers_in_one_file_and_text_in_another_are_categories():
+    project = start({"train.csv": {"runway": ["01", "27"] * 50}, "test.csv": {"runway": ["27", "28L"] * 5}})
+    assert shapes(project) == {"runway": {"categories": ("01", "27", "28L")}}
+
+
+def test_files_with_no_column_in_common():
+    write_csv(Path("a.csv"), {"x": [1, 2]})
+    write_csv(Path("b.csv"), {"y": [1, 2]})
+    assert "no column in common" in refusal("*.csv")
+
+
 def test_odd_names_are_quoted():
     names = ["a: b", "#x", "no", "null", "010", "θ", "it's", 'say "x" now', "{{ x }}", "a,b", "- y", "*z", "c\\d"]
     labels = ["~", "a, b", "[x]", "on", "06:30", "two\nlines", "%"]
@@ -277,15 +288,15 @@ def test_it_never_overwrites():
     [
         ("", {}, "a.csv: the file is empty"),
         ("x,y\n", {}, "there are no rows"),
-        ("id,time\n1,5\n2,6\n", {}, "no column looks like a parameter (ids and counters: id; timestamps: time)"),
-        ("alt,y\n1,2\n", {"columns": "alti"}, "there is no column 'alti'\n  Did you mean 'alt'?"),
+        ("id,time\n1,5\n2,6\n", {}, "no column looks like a parameter: id (ids and counters) and time (timestamps)"),
+        ("alt,y\n1,2\n", {"columns": "alti"}, "there is no column 'alti' that every file has once\n  Did you mean 'alt'?"),
         ("x,y\n1,\n2,\n", {"columns": "y"}, "column 'y' cannot be a parameter: no values"),
         ("x,y\n1,2\n", {"header": "a,b"}, "every file has a header of its own"),
         ("1,2\n", {"header": "a,A"}, "empty or repeated name"),
         ("x\n1\n", {"csv": {"decimal": ";"}}, "the setting 'decimal' is not usable"),
         ("x\n1\n", {"csv": {"encoding": "nonsense"}}, "nonsense"),
         ("x\n1\n", {"out": "a.csv/b.yaml"}, "cannot be written"),
-        ("x\n" + "1.5\n" * 6000 + "abc\n", {}, "a.csv, line 6002: in the column 'x', 'abc' is not a number"),
+        ("x\n" + "".join(f"{row}.5\n" for row in range(6000)) + "abc\n", {}, "x (free text, or numbers mixed"),
     ],
     ids=range(11),
 )
