@@ -53,11 +53,12 @@ def write_draft(
         survey = survey_of(sets, columns, progress)
     except DataError as error:  # the readers' remedies speak of a project file, which does not exist yet
         raise DataError(*(replace(each, remedy=f"{each.remedy} {_OPTIONS}") for each in error.problems)) from None
-    parameters, left_out = propose(columns, survey, bool(chosen))
+    parameters, reasons = propose(columns, survey, bool(chosen))
     document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), survey.rows)}"
-    _write(out, project_text(parameters, left_out, sets, survey.keys, document_id))
+    _write(out, project_text(parameters, reasons, sets, survey.keys, document_id))
     notes = tuple(_notes(sets, passed_over, list(parameters), survey))
-    return Draft(out, tuple(parameters), tuple(left_out), survey.rows, notes)
+    left_out = tuple(column.name for column in columns if column.name not in parameters)
+    return Draft(out, tuple(parameters), left_out, survey.rows, notes)
 
 
 def _settings(csv: Mapping[str, object], header: Sequence[str]) -> Csv:

@@ -56,9 +56,9 @@ def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Seque
     chosen = list(dict.fromkeys(_find(name, shared) for name in chosen))
     largest = max(previews, key=lambda pair: pair[0].size)
     try:
-        columns = _sorted_out(*largest, shared)
+        columns = _from_first_rows(*largest, shared)
     except DataError:  # a column that cannot be read must not stand in the way of the chosen ones
-        columns = _sorted_out(*largest, chosen or shared)
+        columns = _from_first_rows(*largest, chosen or shared)
     for name, column in columns.items():
         if header and column.use == "parameter" and name.startswith("column_"):
             column.use = "unnamed"
@@ -105,7 +105,7 @@ def _find(name: str, shared: Sequence[str]) -> str:
     raise DataError(Problem(f"there is no column '{name}' that every file has once", suggest(name, shared)))
 
 
-def _sorted_out(source: Source, preview: Preview, names: Sequence[str]) -> dict[str, Candidate]:
+def _from_first_rows(source: Source, preview: Preview, names: Sequence[str]) -> dict[str, Candidate]:
     """What the columns seem to be in this file's first rows."""
     with source.open_table(Wanted(labels=tuple(names))) as table:
         if not (block := next(blocks_of(table), None)):

@@ -289,7 +289,7 @@ def test_it_never_overwrites():
         ("", {}, "a.csv: the file is empty"),
         ("x,y\n", {}, "there are no rows"),
         ("id,time\n1,5\n2,6\n", {}, "no column looks like a parameter: id (ids and counters) and time (timestamps)"),
-        ("alt,y\n1,2\n", {"columns": "alti"}, "there is no column 'alti' that every file has once\n  Did you mean 'alt'?"),
+        ("alt,y\n1,2\n", {"columns": "alti"}, "no column 'alti' that every file has once\n  Did you mean 'alt'?"),
         ("x,y\n1,\n2,\n", {"columns": "y"}, "column 'y' cannot be a parameter: no values"),
         ("x,y\n1,2\n", {"header": "a,b"}, "every file has a header of its own"),
         ("1,2\n", {"header": "a,A"}, "empty or repeated name"),
