@@ -93,16 +93,17 @@ class Sampler:
             return np.abs(values)
         return np.where(self.held.excess(values) > 0, self.held.excess(values), self.held.high - self.held.low)
 
-    def around(self, own: Floats, drawn: Floats | None, reach: float, random: np.random.Generator) -> Floats:
-        """Values near `own`. A parameter moves towards the value `drawn` from its target, or as far the other way."""
+    def around(self, own: Floats, pieces: Mapping[str, Counts], reach: float, random: np.random.Generator) -> Floats:
+        """Values near `own`. A parameter moves towards a value drawn in its piece, or as far the other way."""
         if self.choices:
             return own
-        if drawn is None:
+        if self.axis is None:
             values = own + self._scale(own) * reach * random.uniform(-0.5, 0.5, len(own))
             if self.held:  # what would leave the data's range is drawn afresh within it
                 leaves = (self.held.excess(values) > 0) & (self.held.excess(own) == 0)
                 values = np.where(leaves, self.anywhere(len(own), False, random), values)
         else:
+            drawn = np.sum([_in_pieces(each, pieces[key], random) for key, each in self.demands.items()], axis=0)
             values = drawn if reach == 1 else own + (drawn - own) * reach * random.choice([-1, 1], len(own))
         # A scenario may hold one variable to a single value, which leaves the others free.
         return values if reach == 1 else np.where(np.isin(own, self.named), own, values)
@@ -207,10 +208,9 @@ class Candidates:
         points = {variable: values[chosen] for variable, values in self.points.items()}
         rows, exact = np.arange(len(chosen)), len(self.demands) + len(self.cells)
         for reach in _REACHES if len(self.marks) else ():
-            at, values = chosen[rows], []
-            for each in self.samplers:
-                own = self.points[each.variable][at]
-                values.append(each.around(own, self._drawn(each, at, random), reach, random))
+            at = chosen[rows]
+            pieces = {key: own[at] for key, own in self.pieces.items()}
+            values = [each.around(self.points[each.variable][at], pieces, reach, random) for each in self.samplers]
             tried, marks, fits = self.locate(values)
             fits &= (marks[:exact] == self.marks[:exact, at]).all(axis=0) & (marks >= self.marks[:, at]).all(axis=0)
             for variable, numbers in tried.items():
@@ -219,18 +219,13 @@ class Candidates:
                 break
         return points
 
-    def _drawn(self, sampler: Sampler, chosen: Counts, random: np.random.Generator) -> Floats | None:
-        """A parameter's values, anywhere in the pieces of the chosen candidates."""
-        if sampler.axis is None or sampler.choices:
-            return None
-        drawn = np.zeros(len(chosen))
-        for key, demand in sampler.demands.items():
-            applies = self.pieces[key][chosen] != ELSEWHERE
-            pieces, ends = self.pieces[key][chosen[applies]], demand.axis.extent[demand.pieces.starts]
-            running = np.append(0, np.cumsum(demand.per_atom(np.ones(len(demand.pieces)))))  # rises by 1 in each piece
-            values = np.interp(pieces + random.random(len(pieces)), running, demand.axis.extent)
-            drawn[applies] = values + _MARGIN * (ends[pieces] + ends[pieces + 1] - 2 * values)
-        return drawn
+
+def _in_pieces(demand: Demand, pieces: Counts, random: np.random.Generator) -> Floats:
+    """A value from the target in each piece, clear of its ends. 0 for a point of another case."""
+    ends = demand.axis.extent[demand.pieces.starts]
+    running = np.append(0, np.cumsum(demand.per_atom(np.ones(len(demand.pieces)))))  # rises by 1 in each piece
+    values = np.interp(pieces + random.random(len(pieces)), running, demand.axis.extent)
+    return np.where(pieces == ELSEWHERE, 0, values + _MARGIN * (ends[pieces] + ends[pieces + 1] - 2 * values))
 
 
 def _intervals(axis: Axis, partition: Partition, values: Floats) -> Counts:
@@ -298,15 +293,10 @@ def _aim_at_missing_cells(
 
 def _check_bins(among: Candidates) -> None:
     sources = among.sources
-    limiting = {
-        "the exclusions": sources.regions,
-        "the cases": any(demand.subject.condition for demand in among.demands.values()),
-        "`derived`": sources.computed,
-        "the set's `where`": sources.filters,
-    }
-    rules = listing(name for name, applies in limiting.items() if applies) or "the ODD"
+    rules = "the exclusions, cases and expressions"
     remedy = "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour."
     if sources.filters:
+        rules = "the set's `where`"
         remedy = "If `where` drops such rows, widen it or split the sets by something else. Otherwise narrow the range."
     if not len(among):
         names = listing(each if isinstance(each, str) else each.name for each in sources.free)

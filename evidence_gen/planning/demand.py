@@ -1,8 +1,8 @@
 """What one subject asks of the added rows, and the fewest that could satisfy it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -14,17 +14,16 @@ from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
-from evidence_gen.planning.allocation import BEYOND_REACH, best_counts, first_that
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Sample
 
+BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
 _MOST_ROUNDS = 200
 _SPARE_DRAWS = 3  # in a bin, since two new groups may fall into one bucket
 _OUTWEIGHS = 3.5  # Kish's number of groups to aim at in a bin
 _UNLUCKY = 0.6  # a case's draws are estimated from the buckets, and may come out at this share of the truth
-_ROUNDING = 1 + 1e-9  # keeps a bound true whichever way the last digit falls
 _KEPT = 0.5  # of its target share of further rows, for a case whose bin may be too full to get any
 _TINY = 1e-200  # keeps every share above 0
 
@@ -127,15 +126,16 @@ class Demand:
         added, criteria, per_bucket = np.rint(self.added).astype(np.int64), self.criteria, None
         if self.present.sample.buckets is not None:
             per_bucket = np.random.default_rng(0).multinomial(added, np.full(BUCKETS, 1 / BUCKETS)).T
-            if added.any():  # the real groups will fall into other buckets than these, so ask for more confidence
+            if added.any() and self.has_target:  # the real groups will fall into other buckets, so be surer
                 criteria = criteria.model_copy(update={"confidence": 1 - (1 - criteria.confidence) / 10})
         counted = self._with_added(added, per_bucket)
-        if not self.has_target:
-            verdict, _ = judge_coverage(self.axis, counted.sample, counted.draws, counted.groups_per_bin, self.criteria)
-            return verdict.status == "met"
-        if not is_met(fit_of(self.axis, counted, self.resolved, criteria)):
-            return False
-        return self._fits_within_bins(counted.sample, criteria)
+        return self._passes(counted, criteria) and self._fits_within_bins(counted.sample, criteria)
+
+    def _passes(self, counted: Counted, criteria: Criteria) -> bool:
+        if self.has_target:
+            return is_met(fit_of(self.axis, counted, self.resolved, criteria))
+        verdict, _ = judge_coverage(self.axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
+        return verdict.status == "met"
 
     def _fits_within_bins(self, sample: Sample, criteria: Criteria) -> bool:
         """The real rows will lie at other places in their pieces, so no allowance for chance is claimed for them."""
@@ -194,40 +194,29 @@ class Demand:
         expected = (self.counted + rows) * self.target
         return np.maximum(self._fixed_floors, power.share_floor(expected, self.criteria, self.axis.parameter.tier))
 
+    @cached_property
+    def need(self) -> int:
+        return self.least()
+
     def least(self, start: int = 0) -> int:
         """The rows, from `start` up, at which the best possible fit gives `met`.
 
         Floors only rise with the rows, so those of a smaller number relax the problem for every larger one. Under
         fixed floors the best fit only improves with the rows, so it can be bisected.
         """
-        if not self.measured:
-            return past_gates([self], start)
-        rows = start
-        if self.has_target:
-            to_judge = power.rows_to_judge(self.target, self.resolved.reference_rows) or BEYOND_REACH
-            rows = max(start, to_judge - self.counted)
+        rows, without_share = start, self.criteria.model_copy(update={"min_share": 0})  # the floors hold the shares
+
+        def fits(floors: Floats, rows: int) -> bool:
+            if not (self.present and self.measured):
+                return True
+            added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
+            return self._passes(self._with_added(added, added / BUCKETS), without_share)
+
         for _ in range(_MOST_ROUNDS):
             gated = past_gates([self], rows)
-            if (rows := self._to_fit(gated)) == gated:
+            if (rows := first_that(partial(fits, self.floors(gated)), gated, max(self.counted, 100))) == gated:
                 break
         return rows
-
-    def _to_fit(self, start: int) -> int:
-        floors, least_draws = self.floors(start), self.criteria.min_draws - 1e-9
-
-        def fits(rows: int) -> bool:
-            """With the rows as close to the target as they could be, were they divisible."""
-            assert self.present
-            added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
-            best = self._with_added(added, added / BUCKETS)
-            if not self.has_target:
-                return best.sample.draws >= least_draws
-            fit = fit_of(self.axis, best, self.resolved, self.criteria)
-            bounded = fit.v_squared and fit.v_squared.is_below(fit.limits[1] ** 2, self.criteria.confidence)
-            within = fit.kl < fit.limits[0] * _ROUNDING and fit.v < fit.limits[1] * _ROUNDING
-            return bool(bounded and within and fit.size >= least_draws)
-
-        return first_that(fits, start, max(self.counted, 100))
 
 
 def past_gates(demands: Iterable[Demand], rows: int) -> int:
@@ -241,21 +230,15 @@ def past_gates(demands: Iterable[Demand], rows: int) -> int:
     return rows
 
 
-def with_reserves(demands: Mapping[str, Demand], needs: Mapping[str, int], further: int = 0) -> dict[str, Demand]:
-    """A case gets its rows through a bin of the parameter that it is given by, so that bin reserves what it `needs`."""
+def with_reserves(demands: Mapping[str, Demand], further: int = 0) -> dict[str, Demand]:
+    """A case gets its rows through a bin of the parameter that it is given by, so that bin reserves what it needs."""
     reserving = dict(demands)
-    for key, rows in needs.items():
-        condition = demands[key].subject.condition
-        assert condition
-        if given := reserving.get(condition.given):
+    for case in demands.values():
+        if (condition := case.subject.condition) and (given := reserving.get(condition.given)):
             at, reserved = condition.index, given.reserved + np.zeros(len(given.counts))
-            reserved[at] = max(reserved[at], given.counts[at] + rows + int(_KEPT * further * given.target[at]))
+            reserved[at] = max(reserved[at], given.counts[at] + case.need + int(_KEPT * further * given.target[at]))
             reserving[condition.given] = replace(given, reserved=reserved)
     return reserving
-
-
-def needs_of_cases(demands: Mapping[str, Demand]) -> dict[str, int]:
-    return {key: demand.least() for key, demand in demands.items() if demand.subject.condition}
 
 
 def _divided(axis: Axis, *partitions: Partition) -> Partition:
@@ -289,3 +272,31 @@ def _is_uneven(axis: Axis, rows: Counts | Floats, weights: Floats) -> bool:
     parts = _divided(axis, axis.picture)
     expected = parts.total(_scaled(weights, axis.bins, axis.bins.total(rows)))
     return bool(((parts.total(rows) - expected) ** 2 / np.maximum(expected, 1)).sum() > 2 * len(parts))
+
+
+def best_counts(floors: Floats, target: Floats, total: float) -> Floats:
+    """max(floor, λ × target) for each bin, with the λ at which they sum to `total`. This minimises both KL and χ²."""
+    order = np.argsort(floors / target, kind="stable")
+    left_at_floor = floors.sum() - np.cumsum(floors[order])
+    scale = float(((total - left_at_floor) / np.cumsum(target[order])).min())
+    return np.maximum(floors, scale * target)
+
+
+def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
+    """The least number from `start` up that passes, or else one that is beyond reach."""
+    if start >= BEYOND_REACH or passes(start):
+        return start
+    failing, number = start, max(4 * start, guess)
+    while not passes(number):
+        if number >= BEYOND_REACH:
+            return number
+        failing, number = number, 4 * number
+    return bisect(passes, failing, number)
+
+
+def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float = 0) -> int:
+    """A number that passes, within this share of one that fails."""
+    while passing - failing > max(1, tolerance * passing):
+        middle = (failing + passing) // 2
+        failing, passing = (failing, middle) if passes(middle) else (middle, passing)
+    return passing

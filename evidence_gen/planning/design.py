@@ -13,11 +13,10 @@ from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.dependence import Claims, DependenceCheck
 from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.common.arrays import Counts, Floats, consecutive_runs
-from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.common.wording import count, listing
 from evidence_gen.errors import Problem
-from evidence_gen.planning.allocation import bisect
 from evidence_gen.planning.candidates import Candidates, find_candidates
-from evidence_gen.planning.demand import Demand, needs_of_cases, past_gates, with_reserves
+from evidence_gen.planning.demand import Demand, bisect, past_gates, with_reserves
 from evidence_gen.planning.placing import Balance, cover
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall
 from evidence_gen.planning.sources import Points
@@ -83,16 +82,16 @@ def design(shortfall: Shortfall, assessment: Assessment, dataset: str, pairing: 
 
 def _filled(start: Design, shortfall: Shortfall) -> Design:
     """With the fewest further rows at which every subject is met: tried in growing steps, then bisected."""
-    needs, room = needs_of_cases(start.demands), limits.PLAN_ROWS - start.rows
+    room = limits.PLAN_ROWS - start.rows
     wholes = [key for key, demand in start.demands.items() if not demand.subject.condition]
-    reserving = with_reserves(start.demands, needs)
+    reserving = with_reserves(start.demands)
     least = max(reserving[key].least(max(shortfall.lower_bound - start.rows, 0)) for key in wholes)
     _check_size(shortfall, start.rows + least)
-    failing = []
+    failing = []  # the linked set and subject at which each size failed
 
     @cache
     def tried(size: int) -> Design | None:
-        demands, filling = with_reserves(start.demands, needs, size - least), []
+        demands, filling = with_reserves(start.demands, size - least), []
         rows = min(past_gates((demands[key] for key in wholes), size), room)
         for among, earlier in zip(start.linked_sets, start.filling, strict=True):
             balance = Balance(among, demands)
@@ -181,7 +180,7 @@ def _within_reach(shortfall: Shortfall, linked_sets: Sequence[Candidates]) -> tu
 
 def _unreachable(among: Candidates, key: str, most: int) -> Problem:
     """Why no size met the target of this subject."""
-    sources, demand = among.sources, among.demands[key]
+    sources, demand, title = among.sources, among.demands[key], among.demands[key].subject.title
     names = listing(dict.fromkeys(each.axis.name for each in among.demands.values() if each.measured))
     tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {names}"
     if sources.computed or sources.filters or len(among.demands) > len(sources.parameters):
@@ -189,22 +188,14 @@ def _unreachable(among: Candidates, key: str, most: int) -> Problem:
         if len(empty) and demand.has_target and demand.axis.ordered:
             run = max(consecutive_runs(empty), key=len)
             where = demand.axis.span(demand.pieces, int(run[0]), int(run[-1]))
-            return Problem(
-                f"No plan meets the target of {demand.subject.title}: it asks for rows at {where}, "
-                "where no point was found.",
-                "Narrow the range to the values that can occur, or state the target as `weights`.",
-            )
-        return Problem(
-            f"{tried}: under `derived`, `given` and `where`, the targets contradict each other.",
-            "A parameter that follows from others seldom needs shares of its own: give it `distribution: none`.",
-        )
+            cause = f"No plan meets the target of {title}: it asks for rows at {where}, where no point was found."
+            return Problem(cause, "Narrow the range to the values that can occur, or state the target as `weights`.")
+        remedy = "A parameter that follows from others seldom needs shares of its own: give it `distribution: none`."
+        return Problem(f"{tried}: under `derived`, `given` and `where`, the targets contradict each other.", remedy)
     if sources.regions:
-        return Problem(
-            f"{tried}: the exclusions leave too little room.",
-            "If a target describes its parameter before the exclusions cut into it, set `reshape: true`.",
-        )
-    share = percent(demand.criteria.least_share(demand.axis.parameter.tier))
-    return Problem(f"{tried} with {share} of the expected rows in every bin.", "Lower `min_share`.")
+        remedy = "If a target describes its parameter before the exclusions cut into it, set `reshape: true`."
+        return Problem(f"{tried}: the exclusions leave too little room.", remedy)
+    return Problem(f"{tried} with the least share of the expected rows in every bin.", "Lower `min_share`.")
 
 
 def _beyond_the_data(made: Design) -> Iterator[str]:

@@ -130,9 +130,7 @@ def files_entry(project: Project, dataset: str, header: PlanHeader, path: str) -
         "csv": {key: value for key, value in plain.items() if getattr(table.csv, key) not in (None, (), value)},
     }
     overrides = {key: each for key, each in settings.items() if each}
-    if not overrides:
-        return path
-    return {"path": path} | overrides
+    return {"path": path} | overrides if overrides else path
 
 
 def check_replaceable(file: Path, project: Project) -> None:
@@ -172,46 +170,33 @@ def _is_plan(file: Path) -> bool:
         return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
 
 
-def write_plan(file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points]) -> None:
+def write_plan(
+    file: Path, project: Project, columns: PlanHeader, blocks: Iterable[Points], advance: Callable[[int], None]
+) -> None:
     def write(draft: Path) -> None:
         with draft.open("wb") as out:
             out.write((",".join(map(_csv_cell, columns.names)) + "\n").encode())
-            out.writelines(_lines(project, columns, blocks))
+            for block in blocks:
+                cells = [_cells(project, each, block[each]) for each in columns.values.values()]
+                identifiers = [take(len(cells[0])) for take in columns.identifiers.values()]
+                ends = from_texts([f"{_REQUEST}\n", ","])  # the last cell, and the separator
+                out.write(text_bytes(pc.binary_join_element_wise(*identifiers, *cells, *ends))[1].tobytes())
+                advance(len(cells[0]))
         check_replaceable(file, project)
 
     with writing_to(file):
         replace_whole(file, write)
 
 
-def _lines(project: Project, columns: PlanHeader, blocks: Iterable[Points]) -> Iterator[bytes]:
-    texts = {
-        each: from_texts(map(_csv_cell, listed))
-        for each in columns.values.values()
-        if (listed := _texts(project, each))
-    }
-    comma, label = from_texts([",", f"{_REQUEST}\n"])
-    for block in blocks:
-        cells = [
-            texts[each].take(from_numpy(block[each].astype(np.int64))) if each in texts else _numbers(each, block[each])
-            for each in columns.values.values()
-        ]
-        identifiers = [take(len(cells[0])) for take in columns.identifiers.values()]
-        _, content = text_bytes(pc.binary_join_element_wise(*identifiers, *cells, label, comma))
-        yield content.tobytes()
-
-
-def _texts(project: Project, variable: Variable) -> Sequence[str]:
-    """What each position stands for. Empty for numbers and times."""
+def _cells(project: Project, variable: Variable, values: Floats) -> pa.Array:
     if isinstance(variable, SourceColumn):
-        return ("false", "true") if variable.kind == "truth" else variable.texts
-    return project.odd[variable].categories or ()
-
-
-def _numbers(variable: Variable, values: Floats) -> pa.Array:
-    if isinstance(variable, SourceColumn) and variable.kind == "time":
-        return from_texts(
-            np.datetime_as_string(values.astype(np.int64).astype("datetime64[s]"), timezone="UTC").tolist()
-        )
+        if variable.kind == "time":
+            return from_texts(np.datetime_as_string(values.astype("datetime64[s]"), timezone="UTC").tolist())
+        texts: Sequence[str] = ("false", "true") if variable.kind == "truth" else variable.texts
+    else:
+        texts = project.odd[variable].categories or ()
+    if texts:
+        return from_texts(map(_csv_cell, texts)).take(from_numpy(values.astype(np.int64)))
     if (values == np.rint(values)).all() and np.abs(values).max() < 2**53:  # 1767225600000, and not 1.7672256e+12
         return from_numpy(values.astype(np.int64)).cast(pa.string())
     return from_numpy(values).cast(pa.string())  # the shortest digits that read back as the same number

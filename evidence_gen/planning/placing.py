@@ -3,19 +3,19 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from numpy.random import Generator
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.planning.allocation import allocate_fractions, allocate_rows, whole_rows
 from evidence_gen.planning.candidates import Candidates
-from evidence_gen.planning.demand import Demand
+from evidence_gen.planning.demand import Demand, best_counts
 from evidence_gen.planning.shortfall import Shortfall
 
 _TINY = 1e-9  # rows; keeps every weight above zero, so that it can grow again
 _FIRST_SWEEPS, _LATER_SWEEPS = 300, 3  # of the fitting; later ones start from the weights before
 _SETTLED = 1e-3  # the fitting stops once a sweep moves less than this share of the rows
-_CONCESSION = 0.15  # of its allowed V, that a subject gives up for each factor of e by which a bin is harder to reach
-_CHANCE = 2.2  # standard errors, by which V must stay below its limit for a pass
+_CONCESSION = 0.15  # of its allowed V, given up by a subject for each factor of e by which a bin is harder to reach
 _WITHIN_BINS = 0.15  # the same, between the pieces of a bin
+_CHANCE = 4.4  # V² must stay about this many times V / √rows below its limit to pass
 _HELD_BACK, _MOST_HELD_BACK = 10, 3000  # rows for each bin and in all, that make up for the rounding of the others
 _POOL = 50_000  # candidates, drawn by weight, that those rows are chosen among
 _OPTIONS = 40  # the candidates that are compared for each row of the cover
@@ -66,9 +66,13 @@ class Balance:
         bins, starts, bin_of = np.unique(demand.bin_of_piece[pieces], return_index=True, return_inverse=True)
         log_ease = np.log(had[pieces]) - self._log_factors[key][pieces]  # the weight that the other subjects offer
         ease = np.exp(np.maximum(log_ease - log_ease.max(), -200))
-        concession = _CONCESSION * _allowed_v(demand, rows) if demand.has_target else 1
+        total, limit = demand.counted + rows, demand.v_limit
+        allowed = limit**2 + (len(demand.target) - 1) / total - _CHANCE * limit / np.sqrt(total)  # roughly, for V²
+        concession = _CONCESSION * np.sqrt(np.clip(allowed, (limit / 30) ** 2, limit**2)) if demand.has_target else 1
         target = demand.target[bins] * np.maximum.reduceat(ease, starts) ** concession
-        per_bin = np.maximum(allocate_fractions(demand.counts[bins], demand.floors(round(rows))[bins], target, rows), 0)
+        per_bin = np.maximum(
+            _allocate_fractions(demand.counts[bins], demand.floors(round(rows))[bins], target, rows), 0
+        )
         shares = shares[pieces] * ease**_WITHIN_BINS
         asked = shares * ((per_bin + _TINY) / np.add.reduceat(shares, starts))[bin_of]
         factors = np.ones(len(had) + 1)  # the last is for the candidates of other cases
@@ -89,7 +93,7 @@ class Balance:
         """Most rows by a systematic sample. Each of the others goes where the bins are furthest below the ideal."""
         random = np.random.default_rng(0)
         last = min(_HELD_BACK * max(len(each.target) for each in self.demands.values()), _MOST_HELD_BACK, rows)
-        placed, subjects = whole_rows(ideal * (1 - last / rows)), []
+        placed, subjects = _whole_rows(ideal * (1 - last / rows)), []
         for key, demand in self.demands.items():
             bins = np.append(demand.bin_of_piece + 1, 0)[self.among.pieces[key]]  # 0 is for those of other cases
             subjects.append((bins, np.bincount(bins, (ideal - placed) * (bins > 0))))
@@ -106,16 +110,12 @@ class Balance:
         """A parameter that is tied to no other has one candidate in each piece, and gets exactly the best counts."""
         ((key, demand),) = self.demands.items()
         bins, bin_of = np.unique(demand.bin_of_piece[self.among.pieces[key]], return_inverse=True)
-        added = allocate_rows(demand.counts[bins], demand.floors(rows)[bins], demand.target[bins], rows)
+        counts, floors, target = demand.counts[bins], demand.floors(rows)[bins], demand.target[bins]
+        added = np.floor(_allocate_fractions(counts, floors, target, rows))
+        by_need = np.lexsort([(2 * (counts + added) + 1) / target, counts + added >= floors])
+        added[by_need[: rows - int(added.sum())]] += 1  # rows left from rounding down go where they add least to χ²
         shares = demand.within_bins(rows)[self.among.pieces[key]]
-        return whole_rows(shares * (added / np.bincount(bin_of, shares))[bin_of])
-
-
-def _allowed_v(demand: Demand, rows: float) -> float:
-    """Roughly the largest V that would pass with these further rows. It only guides the fitting."""
-    total, limit = demand.counted + rows, demand.v_limit
-    square = limit**2 + (len(demand.target) - 1) / total - _CHANCE * 2 * limit / np.sqrt(total)
-    return float(np.sqrt(np.clip(square, (limit / 30) ** 2, (0.97 * limit) ** 2)))
+        return _whole_rows(shares * (added / np.bincount(bin_of, shares))[bin_of])
 
 
 def cover(shortfall: Shortfall, balances: Sequence[Balance]) -> Counts:
@@ -163,12 +163,7 @@ def cover(shortfall: Shortfall, balances: Sequence[Balance]) -> Counts:
 
 
 def _options(
-    among: Candidates,
-    weights: Floats,
-    cells: Mapping[str, Counts],
-    scenario: str | None,
-    size: int,
-    random: np.random.Generator,
+    among: Candidates, weights: Floats, cells: Mapping[str, Counts], scenario: str | None, size: int, random: Generator
 ) -> Counts:
     """For each row, candidates drawn by weight from those in the row's cells or in the scenario."""
     keys, wanted = np.zeros(len(among), np.int64), np.zeros(size, np.int64)
@@ -185,3 +180,16 @@ def _options(
     steps = (ranks[:, None] * _GOLDEN + random.random(_OPTIONS)) % 1
     places = np.searchsorted(known, wanted)[:, None] + np.clip(steps, 1e-6, 1 - 1e-6)
     return np.asarray(order[np.searchsorted(running, places)])
+
+
+def _allocate_fractions(counts: Floats, floors: Floats, target: Floats, rows: float) -> Floats:
+    """Each bin's part of `rows`. Bins below their floor come first, then those farthest below the target."""
+    short = np.maximum(floors - counts, 0)
+    if short.sum() > rows:
+        return short * (rows / float(short.sum()))
+    return best_counts(counts + short, target, counts.sum() + rows) - counts
+
+
+def _whole_rows(fractions: Floats) -> Counts:
+    """Whole numbers whose running total follows that of the fractions."""
+    return np.asarray(np.diff(np.rint(np.cumsum(fractions)), prepend=0), np.int64)

@@ -1,7 +1,7 @@
 """From a request for a plan to its file."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import chain
@@ -20,12 +20,11 @@ from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import sources as files_of
 from evidence_gen.errors import DataError, Problem, ProjectError, suggest
 from evidence_gen.expressions.tree import names_in
-from evidence_gen.planning.collection import CollectionRequest, collection_request
 from evidence_gen.planning.design import design
 from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
 from evidence_gen.planning.shortfall import find_shortfall
-from evidence_gen.planning.sources import HeldRange, Points, SourceColumn, Sources, Variable
-from evidence_gen.planning.summary import caveats
+from evidence_gen.planning.sources import HeldRange, SourceColumn, Sources, Variable
+from evidence_gen.planning.summary import CollectionRequest, caveats, collection_request
 from evidence_gen.project.model import FileEntry, Project
 from evidence_gen.project_scan import scan_project
 
@@ -70,7 +69,7 @@ def plan_dataset(
     token = fingerprint(hashes, name, seed, designed.rows)[:12]  # so that no two plans share an id or a point
     header = PlanHeader.of(project, name, sources, token)
     blocks = designed.points(np.random.default_rng(int(token, 16)))
-    write_plan(file, project, header, _reported(blocks, progress.stage("plan", designed.rows)))
+    write_plan(file, project, header, blocks, progress.stage("plan", designed.rows))
     entry = files_entry(project, name, header, _from_project(file, project)) if result.basis == "rows" else None
     notes = [*designed.notes, *caveats(result)]
     if designed.rows:
@@ -124,12 +123,6 @@ def _held_ranges(assessment: Assessment, dataset: str, sources: Sources) -> Iter
             yield variable, HeldRange(min(lows), max(highs), all(wholes))
 
 
-def _reported(blocks: Iterable[Points], advance: Callable[[int], None]) -> Iterator[Points]:
-    for block in blocks:
-        yield block
-        advance(len(next(iter(block.values()))))
-
-
 def _from_project(file: Path, project: Project) -> str:
     """The path as the project file would name it."""
     try:
@@ -141,22 +134,11 @@ def _from_project(file: Path, project: Project) -> str:
 
 def _source_caveats(project: Project, sources: Sources) -> Iterator[str]:
     """What a point asks for where the ODD's parameters alone do not say."""
-    hidden = {
-        name: [each.name for each in sources.behind(tree) if isinstance(each, SourceColumn) and not each.recorded]
-        for name, tree in sources.computed.items()
-    }
-    if names := [name for name, columns in hidden.items() if columns]:
-        columns = listing(dict.fromkeys(column for each in hidden.values() for column in each))
-        yield (
-            f"A point asks for its {listing(names)}. The ODD does not bound {columns}, so the file holds just one "
-            "example there: any value that gives the same will do."
-        )
-    for name in sources.parameters:
-        if name in project.derived and name not in sources.computed:
-            yield (
-                f"A point asks for the value of {name} itself, since the plan cannot work it out. "
-                "Nothing has checked that the point's other values can give it."
-            )
+    behind = (each for tree in sources.computed.values() for each in sources.behind(tree))
+    if columns := dict.fromkeys(each.name for each in behind if isinstance(each, SourceColumn) and not each.recorded):
+        yield f"Each point holds one example of {listing(columns)}. Any value that gives the same parameters will do."
+    if asked := [name for name in sources.parameters if name in project.derived and name not in sources.computed]:
+        yield f"The plan cannot work out {listing(asked)}. Nothing has checked that a point's other values can give it."
     if provided := [name for tree in sources.trees for name in names_in(tree, "provided")]:
         yield f"The points were not held against the conditions on {listing(dict.fromkeys(provided))}."
 

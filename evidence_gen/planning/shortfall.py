@@ -18,8 +18,7 @@ from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject
-from evidence_gen.planning.allocation import BEYOND_REACH
-from evidence_gen.planning.demand import Demand, needs_of_cases, with_reserves
+from evidence_gen.planning.demand import BEYOND_REACH, Demand, with_reserves
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Comparison, Sample
@@ -82,9 +81,7 @@ def _judged(domain: Domain) -> list[Subject]:
 
 def _deficits(demands: Mapping[str, Demand], lacking: Mapping[tuple[str, ...], Counts]) -> dict[str, int]:
     """A parameter's deficit includes the rows for the cases that are given by it."""
-    deficits = needs_of_cases(demands)
-    reserving = with_reserves(demands, deficits)
-    deficits |= {key: demand.least() for key, demand in reserving.items() if key not in deficits}
+    deficits = {key: demand.need for key, demand in with_reserves(demands).items()}
     sums = _largest_first({" × ".join(names): int(rows.sum()) for names, rows in lacking.items()})
     for name in list(sums)[:_MOST_COMBINATIONS]:  # at strength 1, a combination has its parameter's name
         deficits[name] = max(deficits.get(name, 0), sums[name])

@@ -96,7 +96,8 @@ class Sources:
         def inputs(node: Node) -> Value | None:
             if node.op == "column" and node.value in columns:
                 return _as_column(node, columns[node.value], points[columns[node.value]])
-            if node.value not in points or not (node.op == "parameter" or _is_asked_for(node, self.computed, points)):
+            is_stated = node.op == "parameter" or (node.op == "derived" and node.value not in self.computed)
+            if not is_stated or node.value not in points:
                 return None
             as_parameter = replace(node, op="parameter", args=())
             return on_points(self.domain.axes, {node.value: points[node.value]}).value(as_parameter)
@@ -154,11 +155,6 @@ class Sources:
         )
 
 
-def _is_asked_for(node: Node, computed: Mapping[str, Node], points: Points) -> bool:
-    """Whether it is a derived parameter that the point states, since nothing in a plan gives it."""
-    return node.op == "derived" and node.value in points and node.value not in computed
-
-
 def _as_column(node: Node, column: SourceColumn, values: Floats) -> Value:
     if column.kind != "text":
         return as_texts(values, column.kind == "truth") if node.kind == "text" else values
@@ -174,7 +170,7 @@ def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iter
         for name, tree in derived.items()
         if name in project.derived and not names_in(tree, "provided") and not _is_read_ready(table, name, tree)
     }
-    filters = list(_parts(scope.bind(table.where, "truth"))) if table.where else []
+    filters = _parts(scope.bind(table.where, "truth")) if table.where else []
     wanted = {name: domain.scenarios[name].when for name in scenarios}
     sources = Sources(domain, list(domain.axes), [], computed, domain.regions, filters, wanted)
     trees = [*computed.values(), *filters, *domain.conditions]
@@ -208,9 +204,5 @@ def _recorded(project: Project, table: Table) -> Iterator[tuple[str, tuple[str, 
             yield column.name, (name, scale, shift + column.offset * scale)
 
 
-def _parts(condition: Node) -> Iterator[Node]:
-    if condition.op != "and":
-        yield condition
-        return
-    for each in condition.args:
-        yield from _parts(each)
+def _parts(condition: Node) -> list[Node]:
+    return [part for each in condition.args for part in _parts(each)] if condition.op == "and" else [condition]

@@ -11,8 +11,7 @@ from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
-from evidence_gen.planning.collection import CollectionRequest
-from evidence_gen.planning.summary import PlanSummary
+from evidence_gen.planning.summary import CollectionRequest, PlanSummary
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.data_tables import ExtremesTable, Quality
 from evidence_gen.rendering.definitions import Chain

@@ -54,7 +54,7 @@ def test_columns_that_are_no_parameters_give_the_values_asked_for_and_pass_the_f
     assert (columns["phase"] == np.select([rate > 300, rate < -300], ["climb", "descent"], "level")).all()
     assert [int(stamp[11:13]) for stamp in columns["stamp"]] == hour.astype(int).tolist()
     assert (set(columns["onground"]), set(columns["split"])) == ({"false"}, {"test"})
-    assert "A point asks for its phase, angle and hour. The ODD does not bound rate and stamp" in plan.notes[0]
+    assert "Each point holds one example of rate and stamp" in plan.notes[0]
 
 
 def test_a_column_that_a_parameter_is_read_from_agrees_with_it(tmp_path):
