@@ -1,4 +1,4 @@
-"""Resolves an expression's names, and settles the kind of each part. A file's column takes it from its use."""
+"""Resolves an expression's names, and settles the kind of each part. A column's kind follows from how it is used."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -47,7 +47,7 @@ class Scope:
         self._parameters_first = False
 
     def bind(self, text: str, kind: Kind | None, *, parameters_first: bool = False) -> Node:
-        """With no `kind`, the expression's own, or else text.
+        """The expression as a tree that gives `kind`. If that is None, the expression decides, and in doubt is text.
 
         `parameters_first` takes a name that is both derived and a parameter as the ODD sees it: snapped and wrapped.
         """

@@ -14,7 +14,8 @@ from evidence_gen.odd.axis import Axis, Partition, make_axis
 from evidence_gen.odd.mass import declared_mass, linked, reshaped_mass
 from evidence_gen.odd.possible import Constraints, find_constraints
 from evidence_gen.odd.regions import Region, make_region
-from evidence_gen.odd.subjects import Subject, in_no_case, make_cases
+from evidence_gen.odd.subjects import Subject, in_no_case
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.expressions import derived_parameters, scope_of
 from evidence_gen.project.model import Criteria, Overrides, Project
 
@@ -36,8 +37,8 @@ class Domain:
     criteria: Criteria
     density: tuple[str, ...] = ()  # the pair that is counted for the density figure
     derived: Mapping[str, Node] = field(default_factory=dict)  # the parameters that follow from an expression
-    scenarios: Mapping[str, BoundScenario] = field(default_factory=dict, kw_only=True)
-    cases: Mapping[str, Sequence[Subject]] = field(default_factory=dict, kw_only=True)  # of parameters with `given`
+    scenarios: Mapping[str, BoundScenario] = field(default_factory=dict)
+    cases: Mapping[str, Sequence[Subject]] = field(default_factory=dict)  # of parameters with `given`
     _impossible: dict[object, Flags] = field(default_factory=dict, compare=False)
     _masses: dict[str, Floats | None] = field(default_factory=dict, compare=False)
 
@@ -52,15 +53,13 @@ class Domain:
             name: BoundScenario(scope.bind(each.when, "truth", parameters_first=True), each.min_draws)
             for name, each in project.scenarios.items()
         }
-        return cls(
-            axes,
-            regions,
-            project.criteria,
-            pair if len(pair) == 2 else (),
-            derived_parameters(project),
-            scenarios=scenarios,
-            cases={name: make_cases(name, project.odd, cells) for name, each in project.odd.items() if each.given},
-        )
+        cases: dict[str, list[Subject]] = {}
+        for name in project.odd:
+            for condition, parameter in cases_of(name, project.odd).items():
+                case = Subject(condition.key(name), make_axis(name, parameter, cells), condition)
+                cases.setdefault(name, []).append(case)
+        density = pair if len(pair) == 2 else ()
+        return cls(axes, regions, project.criteria, density, derived_parameters(project), scenarios, cases)
 
     def within(self, names: Iterable[str]) -> "Domain":
         """The same ODD as far as these parameters tell, for reference data that holds only some."""

@@ -20,6 +20,8 @@ from evidence_gen.project import families
 from evidence_gen.project.model import Parameter, Target
 
 _MOST_TURNS = 50  # how often a target is wrapped around a circle, in each direction
+_GRID = 4_000_000  # nodes in all
+_FEWEST = 8  # nodes along a parameter of a linear inequality
 
 
 def is_declared(parameter: Parameter) -> bool:
@@ -58,10 +60,6 @@ def _turns(target: Target, axis: Axis, masses: families.Masses) -> Sequence[int]
     turns = np.arange(-_MOST_TURNS, _MOST_TURNS + 2)
     carrying = np.flatnonzero(masses(axis.extent[0] + turns * axis.period) > 1e-18)
     return range(turns[carrying[0]] - 1, turns[carrying[-1]] + 2) if len(carrying) else [0]
-
-
-_GRID = 4_000_000  # nodes in all
-_FEWEST = 8  # nodes along a parameter of a linear inequality
 
 
 @dataclass(frozen=True)

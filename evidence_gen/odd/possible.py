@@ -68,7 +68,10 @@ class Constraints:
         return set(map(cell_key, texts))
 
     def impossible(self, partitions: Mapping[str, Partition]) -> Flags:
-        """For partitions of some of the `parameters`. Only their inputs are halved, which keeps the boxes few."""
+        """The cells that hold no point of the ODD, for partitions of some of the `parameters`.
+
+        All constraints are tried on the whole cells. Only the nearest are searched further, which keeps the boxes few.
+        """
         steps = _MOST_STEPS // (2 * math.comb(len(self.parameters), len(partitions)))
         nearest = self._around(list(partitions))
         return self._searched(partitions, min(steps, len(self._nodes))) | nearest._searched(partitions, steps)
@@ -137,7 +140,7 @@ class Constraints:
         return variable[0] == "parameter" and bool(self.axes[variable[1]].parameter.categories)
 
     def _middle(self, variable: Variable, box: Interval) -> Floats:
-        """An unbounded side is searched outwards in growing steps."""
+        """Where to halve each box. A box with an infinite side is cut further out each time."""
         if self._is_categorical(variable):
             return np.asarray(np.floor((box.low + box.high) / 2))
         no_low, no_high = np.isinf(box.low), np.isinf(box.high)

@@ -8,8 +8,8 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.cells import Categories
-from evidence_gen.odd.axis import Axis, Partition, make_axis
-from evidence_gen.project.cases import Condition, cases_of
+from evidence_gen.odd.axis import Axis, Partition
+from evidence_gen.project.cases import Condition
 from evidence_gen.project.model import Parameter
 
 
@@ -34,21 +34,13 @@ class Subject:
         return f"{self.axis.name} where {self.condition}" if self.condition else self.key
 
 
-def make_cases(name: str, odd: Mapping[str, Parameter], default_cells: int) -> tuple[Subject, ...]:
-    """In the order of the given parameter's bins."""
-    return tuple(
-        Subject(condition.key(name), make_axis(name, parameter, default_cells), condition)
-        for condition, parameter in cases_of(name, odd).items()
-    )
-
-
 def category_places(case: Subject, whole: Axis) -> Counts:
     """Where each of the case's categories stands among the parameter's."""
     known = Categories.of(whole.parameter.categories or ())
     return np.array([known.find(category) for category in case.parameter.categories or ()], np.int64)
 
 
-def in_range_of(case: Subject, whole: Axis, partition: Partition) -> Flags:
+def _in_range_of(case: Subject, whole: Axis, partition: Partition) -> Flags:
     """The intervals of the whole parameter that reach into the case's range. Touching its end does not count."""
     if whole.parameter.categories:
         allowed = np.bincount(category_places(case, whole), minlength=whole.size)
@@ -67,7 +59,7 @@ def in_no_case(
         assert condition
         along = {name: np.ones(len(partition), bool) for name, partition in partitions.items()}
         for case in together:
-            along[case.axis.name] = in_range_of(case, axes[case.axis.name], partitions[case.axis.name])
+            along[case.axis.name] = _in_range_of(case, axes[case.axis.name], partitions[case.axis.name])
         if condition.given in partitions:
             first, end = axes[condition.given].bins.starts[condition.index : condition.index + 2]
             starts = partitions[condition.given].starts

@@ -72,8 +72,8 @@ def conditions(project: Project) -> Iterator[Stated]:
 
 def parameters_in(project: Project, condition: str, *, on_odd: bool = False) -> list[str]:
     """The parameters that a condition rests on, through any derived columns."""
-    names = names_in(Stated((), condition, on_odd).bind(scope_of(project)), "parameter", "derived")
-    return [name for name in names if name in project.odd]
+    tree = scope_of(project).bind(condition, "truth", parameters_first=on_odd)
+    return [name for name in names_in(tree, "parameter", "derived") if name in project.odd]
 
 
 def mapped_columns(project: Project) -> Iterator[tuple[str, str | None]]:

@@ -125,6 +125,12 @@ def test_a_mistake_is_refused_once_with_its_cause(tmp_path, parameter, more, tol
     assert problem.line in (2, 3)
 
 
+def test_a_mistake_between_entries_shows_once_the_values_are_sound(tmp_path):
+    text = DATA + "odd: {x: {range: [0, 1], bins: many}}\nexclusions: [{where: {y: [0, 1]}}]"
+    assert [problem.line for problem in problems(tmp_path, text)] == [2]
+    assert [problem.line for problem in problems(tmp_path, text.replace("many", "5"))] == [3]
+
+
 def test_a_parameter_may_have_the_name_of_a_key(tmp_path):
     found = problems(tmp_path, DATA + "odd: {target: {rnage: [0, 1], weights: [1, 2]}}")
     assert [problem.remedy[:22] for problem in found] == ["Did you mean 'range'?", "Choose from: descripti"]

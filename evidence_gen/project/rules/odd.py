@@ -51,7 +51,7 @@ def parameter_mistakes(name: str, project: Project) -> Mistakes:
     elif target and (target.given or target.cases):
         yield from under(at, _conditional_target(name, target, project))
     elif target:
-        yield from under(at, _target(parameter, target))
+        yield from under(at, list(_distribution(target)) or _suitability(parameter, target))
 
 
 def _shape(parameter: Parameter) -> Mistakes:
@@ -98,10 +98,6 @@ def _range(parameter: Parameter) -> Mistakes:
             yield ("resolution",), f"is finer than {limits.GRID_POINTS:,} steps from zero", "Remove it."
         if parameter.circular and (exact(high) - exact(low)) % grid.step:
             yield ("resolution",), "does not divide the circle", "Use a step that fits a whole number of times."
-
-
-def _target(parameter: Parameter, target: Target) -> Mistakes:
-    return iter(list(_distribution(target)) or _suitability(parameter, target))
 
 
 def _distribution(target: Target) -> Mistakes:
@@ -193,7 +189,7 @@ def _case(whole: Parameter, case: Case) -> Mistakes:
         yield ("categories",), "leaves one category, which has no distribution", "Add `distribution: none`."
     if case.distribution not in ("", "empirical"):
         own = Target.model_construct(**{key: getattr(case, key) for key in case.model_fields_set - _CASE_SHAPE})
-        yield from _target(parameter, own)
+        yield from list(_distribution(own)) or _suitability(parameter, own)
     else:
         yield from (((), cause, remedy) for _, cause, remedy in _suitability(parameter, parameter.target))
 
