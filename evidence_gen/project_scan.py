@@ -1,10 +1,8 @@
 """The scan of a whole project: every data set and reference, then the overlaps between them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from evidence_gen.common import Progress
 from evidence_gen.common.wording import is_placeholder
@@ -24,6 +22,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
+from evidence_gen.scan.cluster import cluster_engine
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
@@ -53,7 +52,7 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
         comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held)
         tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
         advance = progress.stage("scan", sum(job.source.size for jobs in tables.values() for job in jobs))
-        with _engine(cache, scheduler, advance) as engine:
+        with local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance) as engine:
             measurements = _measure(project, tables, comparisons, engine)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
@@ -91,14 +90,6 @@ def _with_checksums(project: Project, measurements: Measurements) -> Measurement
 def _record(lookup: LookupTable) -> FileRecord:
     read = lookup.reading
     return FileRecord(lookup.path, read.sha256, len(lookup.rows), read.size, read.description, read.blank_rows)
-
-
-def _engine(cache: bool, scheduler: str | None, advance: Callable[[int], Any]) -> AbstractContextManager[ScanEngine]:
-    if scheduler is None:
-        return local_engine(cache, advance)
-    from evidence_gen.scan.cluster import cluster_engine
-
-    return cluster_engine(scheduler, advance)
 
 
 def _tables(

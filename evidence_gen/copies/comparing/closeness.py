@@ -24,11 +24,6 @@ def _are_sweeps(pool: Pool) -> bool:
     return all(len(np.unique(column)) <= values / 4 for column in pool.ranges)
 
 
-def _pairs_by_margins(pool: Pool, level: int | None) -> float:
-    """The pairs that two sweeps have by design: their rows meet wherever both use the same levels."""
-    return _pairs_at_random(pool, (column if level is None else cell_words(column, 2**level) for column in pool.ranges))
-
-
 def _pairs_at_random(pool: Pool, columns: Iterable[Places | Words]) -> float:
     """The pairs between the tables that would agree in all these columns, if each column were shuffled by itself."""
     pairs = float(pool.sampled.prod())
@@ -109,8 +104,9 @@ def match_values(
             twins = twins or equal_groups(pool, steps, between=True)
         else:
             along, found = 2**cells.level, pairs[cells.level]
-        if sweeps:
-            expected = max(expected, _pairs_by_margins(pool, cells.level) - (equal.pairs_between if along else 0))
+        if sweeps:  # their rows meet by design wherever both use the same levels
+            levels = (cell_words(column, along) if along else column for column in pool.ranges)
+            expected = max(expected, _pairs_at_random(pool, levels) - (equal.pairs_between if along else 0))
         (mixing, deviation, within), shared_cells = cells.mixing(), cells.shared
         if along:
             within, shared_cells = max(within - equal_within, 0), max(shared_cells - equal.shared, 0)

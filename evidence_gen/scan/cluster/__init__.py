@@ -1,4 +1,4 @@
-"""The scan on an existing Dask cluster. Only `--scheduler` imports this; docs/cluster.md is the guide."""
+"""The scan on an existing Dask cluster. Only `--scheduler` imports Dask; docs/cluster.md is the guide."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
