@@ -36,7 +36,8 @@ def show_verdicts(results: "Results", most_gaps: int = _MOST_GAPS) -> None:
 
     say(results.project.document.title + "\n", "bold")
     show_table(results.verdict_rows(), HEADINGS)
-    show_gaps(results, most_gaps)
+    if most_gaps:
+        show_gaps(results, most_gaps)
     for caution in results.cautions:
         say(caution, "yellow")
     show_objectives(results)
@@ -56,11 +57,11 @@ def show_gaps(results: "Results", most: int) -> None:
             say(f"  Its deviations leave {gap.left}.")
         if gap.remedy != ADD_DATA:  # said once, below
             say(f"  {gap.remedy}")
-    if most and len(results.gaps) > most:
+    if len(results.gaps) > most:
         say(f"… and {count(len(results.gaps) - most, 'more gap')}: `evidence-gen review list` shows all.")
-    if most and any(gap.remedy == ADD_DATA for gap in results.gaps):
+    if any(gap.remedy == ADD_DATA for gap in results.gaps):
         say(ADD_DATA)
-    if most and results.gaps:
+    if results.gaps:
         say()
 
 

@@ -1,7 +1,7 @@
 """The `review` commands. Their options are the keywords of the functions in `recording/`."""
 
-import inspect
 from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -20,10 +20,7 @@ from evidence_gen.review.records import Record, TracedRecord, declared_files, lo
 from evidence_gen.review.validity import apply_review
 
 app = typer.Typer(rich_markup_mode=None)
-By = Annotated[str, typer.Option("--by", metavar="NAME", help="Who makes this record.")]
 ProjectOption = Annotated[Path, typer.Option("--project", metavar="PROJECT", help="The project file, or its folder.")]
-Item = Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")]
-Finding = Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")]
 
 
 def _option(name: str, metavar: str, help: str, kind: Any = str, default: str | bool = True) -> Any:
@@ -31,10 +28,13 @@ def _option(name: str, metavar: str, help: str, kind: Any = str, default: str | 
 
 
 _OPTIONS = {
-    "by": By,
+    "item": Annotated[str, typer.Argument(metavar="ITEM", help="Such as DM-08.a or 'DM-08(a)'.")],
+    "subject": Annotated[str, typer.Argument(metavar="SUBJECT", help="A check, an item or a deviation's id.")],
+    "finding": Annotated[str, typer.Argument(metavar="FINDING", help="Its id, as `review list` prints it.")],
+    "by": _option("--by", "NAME", "Who makes this record."),
     "reason": _option("--reason", "TEXT", "Why."),
     "statement": _option("--statement", "TEXT", "The evidence, or where it is."),
-    "text": _option("--text", "TEXT", "What to say to the reviewer."),
+    "text": _option("--text", "TEXT", "What you have to say, in your own words."),
     "only": _option(
         "--only", "REGION", "Cover only the bins or cells in this region. May be repeated.", list[str], False
     ),
@@ -52,25 +52,24 @@ _OPTIONS = {
 
 
 def _command(function: Callable[..., object], *lines: str) -> Callable[[Callable[..., None]], None]:
-    """Registers a command whose `**options` are the keywords of `function`. Its first example gives its name."""
+    """Registers a command whose `**options` are the parameters of `function`. Its first example gives its name."""
 
     def register(command: Callable[..., None]) -> None:
-        parameters = dict(inspect.signature(command).parameters)
+        parameters = dict(signature(command).parameters)
         del parameters["options"]
-        for name, keyword in inspect.signature(function).parameters.items():
-            if keyword.kind is keyword.KEYWORD_ONLY and name in _OPTIONS and name not in parameters:
-                parameters[name] = keyword.replace(annotation=_OPTIONS[name])
-        parameters["quiet"] = inspect.Parameter(
-            "quiet", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=Quiet
-        )
+        has_arguments = bool(parameters)
+        for name, each in signature(function).parameters.items():
+            if name in _OPTIONS and (each.kind is each.KEYWORD_ONLY or not has_arguments):
+                parameters.setdefault(name, each.replace(annotation=_OPTIONS[name]))
+        parameters["quiet"] = Parameter("quiet", Parameter.KEYWORD_ONLY, default=False, annotation=Quiet)
 
         def run(quiet: bool, project: Path, **options: Any) -> None:
             command(project=api.load_project(project), **options)
 
-        run.__signature__ = inspect.Signature(list(parameters.values()))  # type: ignore[attr-defined]
+        run.__signature__ = Signature(list(parameters.values()))  # type: ignore[attr-defined]
         run.__annotations__ = {name: each.annotation for name, each in parameters.items()}
         epilog = examples(*(f"review {line}" for line in lines))
-        app.command(lines[0].split()[0], help=command.__doc__, epilog=epilog)(run)
+        app.command(lines[0].split()[0], help=command.__doc__ or function.__doc__, epilog=epilog)(run)
 
     return register
 
@@ -80,8 +79,15 @@ def _assess(project: Project | Path) -> Results:
         return api.assess(project, progress=progress)
 
 
-def _done(record: Record) -> None:
-    say(f"Recorded in review.yaml: {record.kind} on {record.subject}. The next build shows it.")
+def _plain_command(function: Callable[..., Record], example: str) -> None:
+    """Registers a command that only adds the function's record. The function's docstring is its help."""
+
+    @_command(function, example)
+    def command(**options: Any) -> None:
+        record = function(**options)
+        say(f"Recorded in review.yaml: {record.kind} on {record.subject}. The next build shows it.")
+        if record.kind == "answer" and finding_named(options["project"], record.subject).closed:
+            say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")
 
 
 def _show_stale(traced: TracedRecord) -> None:
@@ -192,36 +198,11 @@ def renew(
 
 
 @_command(recording.freeze, 'freeze --by "Data lead" --text "Agreed at the planning review."')
-def freeze(
-    by: By,
-    text: Annotated[str, typer.Option("--text", metavar="TEXT", help="Where it was agreed, for instance.")] = "",
-    **options: Any,
-) -> None:
+def freeze(**options: Any) -> None:
     """Record the ODD and the criteria with a date. Later dossiers list every change since."""
-    record = recording.freeze(by=by, text=text, **options)
+    record = recording.freeze(**options)
     say(f"Recorded in review.yaml: the ODD and the criteria, frozen {record.terms}.")
     say("The tool cannot prove that date. Put review.yaml under configuration control now.")
-
-
-@_command(recording.declare, 'declare DA-04.c --by "Data lead" --statement "See section 3." --file plan.pdf')
-def declare(item: Item, **options: Any) -> None:
-    """Supply the applicant's evidence for an open item."""
-    _done(recording.declare(item, **options))
-
-
-@_command(recording.not_applicable, 'not-applicable DM-07-2.e --by "Data lead" --reason "There are no images."')
-def not_applicable(item: Item, **options: Any) -> None:
-    """Declare that an open item does not apply."""
-    _done(recording.not_applicable(item, **options))
-
-
-@_command(recording.withdraw, 'withdraw representativeness/test/h --by "Data lead"')
-def withdraw(
-    subject: Annotated[str, typer.Argument(metavar="SUBJECT", help="A check, an item or a deviation's id.")],
-    **options: Any,
-) -> None:
-    """Take back a record. It may be a deviation, a declaration or a not-applicable record."""
-    _done(recording.withdraw(subject, **options))
 
 
 @_command(recording.import_notes, "import VCAS-DQ-001-notes-CVE.json")
@@ -245,21 +226,9 @@ def import_(
     say(f"New notes recorded in review.yaml: {len(records)}.")
 
 
-@_command(recording.answer, 'answer F-1a2b3c --by "Data lead" --text "Campaign 13 adds these rows."')
-def answer(finding: Finding, **options: Any) -> None:
-    """Reply to a finding."""
-    _done(recording.answer(finding, **options))
-    if finding_named(options["project"], finding).closed:
-        say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")
-
-
-@_command(recording.close, 'close F-1a2b3c --by "Data lead"')
-def close(finding: Finding, **options: Any) -> None:
-    """Close a finding."""
-    _done(recording.close(finding, **options))
-
-
-@_command(recording.reopen, 'reopen F-1a2b3c --by "CVE" --text "Campaign 13 has no such rows."')
-def reopen(finding: Finding, **options: Any) -> None:
-    """Open a closed finding again."""
-    _done(recording.reopen(finding, **options))
+_plain_command(recording.declare, 'declare DA-04.c --by "Data lead" --statement "See section 3." --file plan.pdf')
+_plain_command(recording.not_applicable, 'not-applicable DM-07-2.e --by "Data lead" --reason "There are no images."')
+_plain_command(recording.withdraw, 'withdraw representativeness/test/h --by "Data lead"')
+_plain_command(recording.answer, 'answer F-1a2b3c --by "Data lead" --text "Campaign 13 adds these rows."')
+_plain_command(recording.close, 'close F-1a2b3c --by "Data lead"')
+_plain_command(recording.reopen, 'reopen F-1a2b3c --by "CVE" --text "Campaign 13 has no such rows."')

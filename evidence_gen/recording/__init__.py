@@ -75,7 +75,7 @@ def declare(
     project: Project | Location = PROJECT_FILE,
     results: Results | None = None,
 ) -> Record:
-    """Supply the applicant's evidence for an open item: a statement, a file, or both."""
+    """Supply the applicant's evidence for an open item. It is a statement, a file, or both."""
     project = as_project(project)
     return _on_item(project, results, "declaration", item, statement, signed(by, date) | making.cited(project, file))
 
@@ -101,7 +101,7 @@ def _on_item(project: Project, results: Results | None, kind: RecordKind, item: 
 def withdraw(
     subject: str, *, by: str, reason: str = "", date: TypedDate = None, project: Project | Location = PROJECT_FILE
 ) -> Record:
-    """Take back the records on a check or an item, or a deviation by its id."""
+    """Take back a record. Name its check or item, or a deviation's id."""
     project = as_project(project)
     known = naming.names_of(record for record in load_review(project.folder).records if record.kind in CLOSING)
     subject = naming.named(subject, known, "the subject or the id of a record")

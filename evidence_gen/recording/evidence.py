@@ -1,11 +1,13 @@
 """The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
 
+from collections.abc import Mapping, Sequence
+
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.common.wording import count
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.changes import shown
 from evidence_gen.project.descriptions import condition, distribution, extent
-from evidence_gen.project.effects import stated_as
+from evidence_gen.project.effects import Aspect, stated_as
 from evidence_gen.results.changes import dataset_figures, parameter_figures
 from evidence_gen.results.model import Results
 from evidence_gen.review.earlier import MOST_GAPS_LISTED
@@ -61,6 +63,12 @@ def _files(results: Results, names: list[str]) -> dict[str, str]:
     return lines
 
 
+def _keys(what: str, models: Mapping[str, object], aspect: Aspect, without: Sequence[str] = ()) -> dict[str, str]:
+    return {
+        f"{what} of {name}": shown(keys) for name, keys in stated_as(models, aspect, without=without).items() if keys
+    }
+
+
 def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
     project = results.project
     subjects = dict(project.odd)
@@ -75,8 +83,7 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
         case "targets":
             return {f"target of {name}": distribution(each.target, each.unit) for name, each in subjects.items()}
         case "criteria":
-            own = {name: stated for name, each in project.odd.items() if (stated := stated_as(each, "criterion"))}
-            lines = {f"criteria of {name}": shown(stated) for name, stated in own.items()}
+            lines = _keys("criteria", project.odd, "criterion")
             for holders in (project.odd, project.datasets):
                 overriding = {name: each.criteria for name, each in holders.items() if each.criteria}
                 lines |= {f"own criteria of {name}": shown(each) for name, each in overriding.items()}
@@ -86,19 +93,12 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
             origins = {f"origin of {name}": shown(each.origin) for name, each in project.datasets.items()}
             return _files(results, list(results.datasets)) | origins
         case "quality":
-            stated_keys = {name: stated_as(each, "quality") for name, each in project.odd.items()}
-            return {f"accuracy and trace of {name}": shown(keys) for name, keys in stated_keys.items() if keys}
+            return _keys("accuracy and trace", project.odd, "quality")
         case "provenance":
-            stated_keys = {
-                name: stated_as(each, "quality", without=("label",)) for name, each in project.datasets.items()
-            }
-            return {f"provenance of {name}": shown(keys) for name, keys in stated_keys.items() if keys}
+            return _keys("provenance", project.datasets, "quality", without=("label",))
         case "identity":
             return {f"keys of {name}": shown(stated_as(each, "identity")) for name, each in project.datasets.items()}
-    return _of_checks(results, [check for check in results.checks if check.kind in CHECKS_BEHIND.get(topic, ())], topic)
-
-
-def _of_checks(results: Results, checks: list[TracedCheck], topic: Topic) -> dict[str, str]:
+    checks = [check for check in results.checks if check.kind in CHECKS_BEHIND.get(topic, ())]
     statuses = tally(check.status for check in checks)
     lines = {f"checks on the {topic}": ", ".join(f"{amount} {status}" for status, amount in statuses.items()) or "none"}
     gaps = [check for check in checks if check.status != "met"][:MOST_GAPS_LISTED]

@@ -183,16 +183,16 @@ def append(project: Project, records: Sequence[Record]) -> list[Record]:
         held = load_review(project.folder).records
         records, total = _numbered(records, held), len(held) + len(records)
         text = path.read_bytes().rstrip() + b"\n" if path.exists() else f"{_HEADER}format: 1\nrecords:\n".encode()
-        added = _dump([record.model_dump(mode="json", exclude_unset=True, exclude_none=True) for record in records])
+        stated = [record.model_dump(mode="json", exclude_unset=True, exclude_none=True) for record in records]
+        added = yaml.safe_dump(stated, sort_keys=False, allow_unicode=True, width=110).encode(errors="replace")
         indented = b"".join(b"  " + line for line in added.splitlines(keepends=True))
         content = next((text + more for more in (added, indented) if _length(text + more) == total), None)
         if content is None:
             cause = "does not end with its `records` as a list of `- kind: …` entries, so none can be added"
             raise ProjectError(Problem(cause, "Put `records:` last, with one entry below another.", REVIEW_FILE))
         if len(content) > limits.YAML_BYTES:
-            raise ProjectError(
-                Problem(f"would grow past {limits.YAML_BYTES:,} bytes", "Remove replaced records.", REVIEW_FILE)
-            )
+            cause = f"would grow past {limits.YAML_BYTES:,} bytes"
+            raise ProjectError(Problem(cause, "Remove replaced records.", REVIEW_FILE))
         replace_whole(path, lambda draft: draft.write_bytes(content))
     return records
 
@@ -201,19 +201,12 @@ def _numbered(records: Sequence[Record], held: Sequence[Record]) -> list[Record]
     """Deviations without an id get the next free one. Those with the same reason share it."""
     taken = (re.fullmatch(r"DEV-([0-9]{1,9})", record.id or "") for record in (*held, *records))
     last = max((int(match[1]) for match in taken if match), default=0)
-    numbers: dict[str, int] = {}
-    numbered = []
-    for record in records:
-        if record.kind == "deviation" and not record.id:
-            number = numbers.setdefault(record.text, last + len(numbers) + 1)
-            numbered.append(record.model_copy(update={"id": f"DEV-{number}"}))
-        else:
-            numbered.append(record)
-    return numbered
-
-
-def _dump(value: object) -> bytes:
-    return yaml.safe_dump(value, sort_keys=False, allow_unicode=True, width=110).encode(errors="replace")
+    reasons = dict.fromkeys(record.text for record in records if record.kind == "deviation" and not record.id)
+    ids = {reason: f"DEV-{number}" for number, reason in enumerate(reasons, last + 1)}
+    return [
+        record.model_copy(update={"id": record.id or ids[record.text]}) if record.kind == "deviation" else record
+        for record in records
+    ]
 
 
 def _length(content: bytes) -> int | None:

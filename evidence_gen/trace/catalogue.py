@@ -88,8 +88,7 @@ def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
     own = {objective for name, each in loaded if name != DEFAULT for objective in each.objectives}
     catalogues = tuple(_leaving_to_others(each, own) if name == DEFAULT else each for name, each in loaded)
     found = (*_between(catalogues, project), *_own_requirements(catalogues, project))
-    problems = [Problem(cause, remedy, project.path.name) for cause, remedy in found]
-    if problems:
+    if problems := [Problem(cause, remedy, project.path.name) for cause, remedy in found]:
         raise ProjectError(*problems)
     return catalogues
 
@@ -159,10 +158,6 @@ def _between(catalogues: Sequence[Catalogue], project: Project) -> Iterator[tupl
         if kind.lacking_role:  # linked through `needs` and `only`
             continue
         roles = {role for role, linked in links if name in linked}
-        for scope in kind.scopes(project):
-            if not roles or (scope.dataset and not roles & {None, project.role(scope.dataset)}):
-                yield (
-                    f"the catalogue links no item to some '{name}' checks",
-                    f"Map them, or add {DEFAULT} to `catalogue`.",
-                )
-                break
+        sets = [scope.dataset for scope in kind.scopes(project)]
+        if any(not roles or (each and roles.isdisjoint((None, project.role(each)))) for each in sets):
+            yield f"the catalogue links no item to some '{name}' checks", f"Map them, or add {DEFAULT} to `catalogue`."

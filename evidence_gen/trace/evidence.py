@@ -83,12 +83,9 @@ class Evidence:
         self.checks = {
             check.id: check for check in judged if self.items_of[check.id] or not KINDS[check.kind].lacking_role
         }
-        self.prints = fingerprints(self.assessment, list(self.checks.values()))
-
-
-def fingerprints(assessment: Assessment, checks: Sequence[Check]) -> Fingerprints:
-    digests = {check.id: check_digest(assessment, check) for check in checks}
-    return Fingerprints.of(assessment, checks, digests, criteria_fingerprint(assessment.bindings))
+        checks = list(self.checks.values())
+        digests = {check.id: check_digest(self.assessment, check) for check in checks}
+        self.prints = Fingerprints.of(self.assessment, checks, digests, criteria_fingerprint(self.assessment.bindings))
 
 
 def files_digest(measured: Measured) -> str:

@@ -50,9 +50,10 @@ class Wiring:
     letter: str
     text: str
     answer: Answer
-    checks: Sequence[Check]
-    unanswered: Sequence[Requirement]  # what only a record can answer
-    asked: Sequence[str]  # the texts of the catalogue's requirements, with one for each set that the project lacks
+    stem: str  # the id of what the catalogue asks of the applicant
+    checks: Sequence[Check] = ()
+    unanswered: Sequence[Requirement] = ()  # what only a record can answer
+    asked: Sequence[str] = ()  # the texts of the catalogue's requirements, with one for each set that is lacking
     answered: Sequence[tuple[Requirement, Link]] = ()  # by the project file, or by a document that it cites
     own: Sequence[object] = ()  # the applicant's requirements here, each with the hash of its evidence
     fits: Sequence[str] = ()  # that need a rationale
@@ -75,30 +76,25 @@ def requirement(project: Project, kind: str, name: str = "") -> Requirement:
 
 
 def wire(assessment: Assessment, checks: Sequence[Check], catalogues: Sequence[Catalogue]) -> dict[str, Wiring]:
-    return {
-        item_id(name, letter): _wire_item(assessment, checks, name, letter, catalogue, catalogues)
-        for catalogue in catalogues
-        for name, objective in catalogue.objectives.items()
-        for letter in objective.items
-    }
+    wirings = {}
+    for catalogue in catalogues:
+        for objective, stated in catalogue.objectives.items():
+            for letter, text in stated.items.items():
+                name, stem = item_id(objective, letter), f"DQR-{objective}-{letter}"
+                wiring = Wiring(name, letter, text, catalogue.mapping[name], stem)
+                kinds = linked_kinds(wiring.answer, catalogues)
+                wiring = _with_checks(assessment.project, wiring, kinds, checks)
+                wirings[name] = _with_rationale(assessment, _with_own(assessment, wiring, kinds))
+    return wirings
 
 
-def _wire_item(
-    assessment: Assessment,
-    every: Sequence[Check],
-    objective: str,
-    letter: str,
-    catalogue: Catalogue,
-    catalogues: Sequence[Catalogue],
-) -> Wiring:
-    project = assessment.project
-    name, text = item_id(objective, letter), catalogue.objectives[objective].items[letter]
-    answer = catalogue.mapping[name]
+def _with_checks(project: Project, wiring: Wiring, kinds: Sequence[str], every: Sequence[Check]) -> Wiring:
+    """Adds the checks of these kinds, and what the catalogue asks where no check answers it."""
+    answer = wiring.answer
     roles = {project.role(dataset) for dataset in project.datasets}
     lacking = [role for role in dict.fromkeys((*answer.needs, answer.only)) if role and role not in roles]
     kind_for_role = {kind.lacking_role: kind.name for kind in KINDS.values() if kind.lacking_role in lacking}
-    kinds = linked_kinds(answer, catalogues)
-    verified = {each.id for each in _verified(project, name, answer, kinds)}
+    verified = {each.id for each in _verified(project, wiring, kinds)}
     checks = [
         check
         for kind in dict.fromkeys((*kind_for_role.values(), *kinds, OWN_KIND))
@@ -112,21 +108,20 @@ def _wire_item(
     absent = [kind for kind in answer.checks if not any(check.kind == kind for check in every)]
     further = [requirement(project, kind) for kind in absent if not KINDS[kind].optional]
     replaced = len(answer.checks) == 1 and KINDS[answer.checks[0]].replaces_applicant(project)
-    stem = f"DQR-{objective}-{letter}"
     if answer.applicant and not replaced:
-        further.append(Requirement(stem, answer.applicant, None))
+        further.append(Requirement(wiring.stem, answer.applicant, None))
     if not (checks or sets or further):
         further = [requirement(project, kind) for kind in absent]
     unanswered = [*(each for role, each in sets.items() if role not in kind_for_role), *further]
-    wiring = Wiring(name, letter, text, answer, checks, unanswered, [each.text for each in (*sets.values(), *further)])
-    return _with_rationale(assessment, _with_own(assessment, wiring, kinds, stem), stem)
+    asked = [each.text for each in (*sets.values(), *further)]
+    return replace(wiring, checks=checks, unanswered=unanswered, asked=asked)
 
 
-def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str], stem: str) -> Wiring:
-    """Adds the applicant's own requirements. `stem` is the id of what the catalogue asks of the applicant."""
-    project, answer = assessment.project, wiring.answer
+def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str]) -> Wiring:
+    """Adds the applicant's own requirements."""
+    project, answer, stem = assessment.project, wiring.answer, wiring.stem
     captured = [each for each in project.requirements if answer.captures and each.item == wiring.id]
-    verified = _verified(project, wiring.id, answer, kinds)
+    verified = _verified(project, wiring, kinds)
     is_stated = _is_stated(assessment, answer.or_stated)
     is_whole = is_stated or not answer.or_stated  # a rule on the format does not state an accuracy
     answered = [(_as_requirement(each), _capture_link(each, is_whole)) for each in captured]
@@ -152,21 +147,22 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str], stem
     return replace(wiring, unanswered=unanswered, answered=answered, own=own, awaited=awaited)
 
 
-def _with_rationale(assessment: Assessment, wiring: Wiring, stem: str) -> Wiring:
+def _with_rationale(assessment: Assessment, wiring: Wiring) -> Wiring:
     fits = _fits_needing_rationale(assessment, wiring.checks) if wiring.answer.rationale else []
     if not fits:
         return wiring
     text = f"The applicant shall give a rationale for each fit that rates below excellent: {listing(fits, _MOST_FITS)}."
-    return replace(wiring, unanswered=[*wiring.unanswered, Requirement(f"{stem}-rationale", text, None)], fits=fits)
+    rationale = Requirement(f"{wiring.stem}-rationale", text, None)
+    return replace(wiring, unanswered=[*wiring.unanswered, rationale], fits=fits)
 
 
 def _as_requirement(own: DataRequirement) -> Requirement:
     return Requirement(own.id, own.text, OWN_KIND if own.rule else None)
 
 
-def _verified(project: Project, item: str, answer: Answer, kinds: Sequence[str]) -> list[DataRequirement]:
+def _verified(project: Project, wiring: Wiring, kinds: Sequence[str]) -> list[DataRequirement]:
     """Those that the data must comply with, for the item. `kinds` are the kinds of check that it links."""
-    items = {*answer.verifies} if answer.captures else {*answer.verifies, item}
+    items = wiring.answer.verifies if wiring.answer.captures else (*wiring.answer.verifies, wiring.id)
     return [each for each in project.requirements if OWN_KIND in kinds or each.item in items]
 
 

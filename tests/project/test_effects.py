@@ -9,10 +9,9 @@ from pydantic import BaseModel
 from support import UNIFORM, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.checks.kinds import assess_measurements, run_checks
 from evidence_gen.common import serialising
 from evidence_gen.project.effects import effect_of
-from evidence_gen.trace.evidence import fingerprints
+from evidence_gen.trace.evidence import Evidence
 
 
 def table(seed):
@@ -185,5 +184,4 @@ def is_of_reference(path, effect):
 
 
 def digests_of(project, measurements):
-    assessment = assess_measurements(project, measurements)
-    return fingerprints(assessment, run_checks(assessment))
+    return Evidence(project, measurements, ()).prints
