@@ -54,7 +54,8 @@ def file_changes(old: Frozen, new: Frozen, refuting: Container[str | None] = ())
             case ("references", name):
                 yield Change("odd", f"The target of {name} changed: its reference data is different.", loosens=True)
             case ("lookups", name):
-                yield Change("files", f"The lookup {name} has changed ({hashes}).", loosens=True)
+                file = new.project.lookups[name].file
+                yield Change("files", f"The lookup {name} has changed ({file}, {hashes}).", loosens=True)
             case ("cited", path):
                 yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
 

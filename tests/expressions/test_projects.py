@@ -221,7 +221,7 @@ def test_the_dossier_and_verify_account_for_filters_and_lookups(tmp_path):
     assert before["rows"] + before["filtered"] == 200
     assert evidence_gen.verify(tmp_path / "out", project=path) == []
     (tmp_path / "airports.csv").write_text("airport,elevation\nLFPG,392\n")
-    assert "airports.csv has changed" in evidence_gen.verify(tmp_path / "out", project=path)[0]
+    assert "airports has changed (airports.csv" in evidence_gen.verify(tmp_path / "out", project=path)[0]
     after = evidence_gen.assess(path)  # not from the cache
     assert after.datasets["test"].parameters["height"].missing > before["parameters"]["height"]["missing"]
     assert any("The lookup airports" in change.text for change in evidence_gen.diff(tmp_path / "out", after))
