@@ -30,7 +30,7 @@ _SOUGHT = 0.03  # the weight of a point that only the search found, against one 
 _REACHES = (1.0,) * 12 + tuple(0.6**step for step in range(1, 51))
 
 
-class Sampler:
+class PointSampler:
     """Draws the values of one free variable."""
 
     def __init__(self, variable: Variable, sources: Sources, demands: Mapping[str, Demand]) -> None:
@@ -132,7 +132,7 @@ class Candidates:
 
     sources: Sources
     demands: Mapping[str, Demand]  # of the set's subjects, before any row is planned
-    samplers: Sequence[Sampler]
+    samplers: Sequence[PointSampler]
     points: Points
     marks: Counts  # mark × point: each subject's piece, then each parameter's cell, then 1 or 0 for each scenario
     weights: Floats  # roughly the part of the ODD that each point stands for
@@ -206,8 +206,10 @@ class Candidates:
     def around(self, chosen: Counts, random: np.random.Generator) -> Points:
         """Random points with the marks of the chosen candidates. Within a piece they follow the target."""
         points = {variable: values[chosen] for variable, values in self.points.items()}
+        if not len(self.marks):
+            return points
         rows, exact = np.arange(len(chosen)), len(self.demands) + len(self.cells)
-        for reach in _REACHES if len(self.marks) else ():
+        for reach in _REACHES:
             at = chosen[rows]
             pieces = {key: own[at] for key, own in self.pieces.items()}
             values = [each.around(self.points[each.variable][at], pieces, reach, random) for each in self.samplers]
@@ -239,7 +241,7 @@ def _intervals(axis: Axis, partition: Partition, values: Floats) -> Counts:
 def find_candidates(sources: Sources, shortfall: Shortfall) -> Candidates:
     """For one linked set. Raises `NoPlanError` if no point is found in a bin that needs rows."""
     demands = {key: each for key, each in shortfall.demands.items() if each.axis.name in sources.parameters}
-    samplers = [Sampler(variable, sources, demands) for variable in sources.free]
+    samplers = [PointSampler(variable, sources, demands) for variable in sources.free]
     marks = np.zeros((len(demands) + len(sources.parameters) + len(sources.scenarios), 0), np.int64)
     empty = Candidates(sources, demands, samplers, {}, marks, np.zeros(0))
     found = _search(empty, shortfall, beyond=False)
@@ -261,7 +263,8 @@ def _search(found: Candidates, shortfall: Shortfall, beyond: bool) -> Candidates
     is_plain = len(samplers) == 1 and not (found.sources.trees or found.sources.regions)
     size = size if is_plain else max(size, _AT_RANDOM)
     found = found.joined(*found.locate([each.anywhere(size, beyond, random) for each in samplers]), 1)
-    for _ in range(0 if is_plain else _ROUNDS):
+    rounds = 0 if is_plain else _ROUNDS
+    for _ in range(rounds):
         values = [each.anywhere(_PER_ROUND, beyond, random) for each in samplers]
         if len(found):
             rarity = sum((1 / np.bincount(each)[each] for each in found.features()), np.full(len(found), 1e-9))

@@ -189,7 +189,8 @@ def _regions(demand: Demand, growth: float, length: float) -> Iterator[Requested
     bins = np.flatnonzero(is_short)
     if not len(bins):
         return
-    for run in consecutive_runs(bins) if axis.ordered else [bins]:
+    runs = consecutive_runs(bins) if axis.ordered else [bins]
+    for run in runs:
         where = axis.describe(axis.bins, run.tolist())
         condition = f" where {demand.subject.condition}" if demand.subject.condition else ""
         rows = float(added[run].sum())

@@ -79,7 +79,8 @@ class EarlierEditions:
         if not (wiring or checks):
             return False
         guesses = _guesses({check.id: self._digests(format, check, record) for check in checks})
-        for guess in islice(guesses, _MOST_GUESSES if said is None else _MOST_GUESSES_FOR_A_NOTE):
+        most = _MOST_GUESSES if said is None else _MOST_GUESSES_FOR_A_NOTE
+        for guess in islice(guesses, most):
             then = replace(prints, checks={**prints.checks, **guess})
             if wiring:
                 digest = then.of_item(wiring) if said is None else then.item_as_seen(wiring, said)

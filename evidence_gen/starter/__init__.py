@@ -5,6 +5,7 @@ make the proposals, and `text` words them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -97,6 +98,9 @@ def _write(out: Path, text: str) -> None:
             file.write(text)
         read_project(out, {}, infeasible)
     except OSError as error:
+        if not isinstance(error, FileExistsError):
+            with suppress(OSError):
+                out.unlink()
         problem = Problem(f"cannot be written: {error.strerror}", "Choose another place with --out.", str(out))
         raise OutputError(problem) from None
     except ProjectError as error:

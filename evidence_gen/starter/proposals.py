@@ -10,7 +10,7 @@ from evidence_gen.common.wording import listing, name_parts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import exact
 from evidence_gen.starter.columns import Candidate
-from evidence_gen.starter.survey import FEW_NUMBERS, MOST_TEXTS, SCALE, Summary, Survey
+from evidence_gen.starter.survey import FEW_NUMBERS, MOST_TEXTS, SCALE, ColumnSummary, Survey
 
 Proposal = dict[str, Any]  # a parameter's keys, and perhaps a `remark`
 
@@ -56,7 +56,7 @@ def propose(columns: Sequence[Candidate], survey: Survey, chosen: bool) -> tuple
     return parameters, reasons
 
 
-def _proposal(name: str, summary: Summary, chosen: bool) -> Proposal | str:
+def _proposal(name: str, summary: ColumnSummary, chosen: bool) -> Proposal | str:
     """The parameter's keys, or the reason to leave the column out."""
     if not summary.count:
         return "no values"
@@ -73,7 +73,7 @@ def _proposal(name: str, summary: Summary, chosen: bool) -> Proposal | str:
     return proposal
 
 
-def _categories(summary: Summary, chosen: bool) -> Proposal | str:
+def _categories(summary: ColumnSummary, chosen: bool) -> Proposal | str:
     """Up to 30 texts must average 2 rows each. Up to 200, as airports may be, must average 10."""
     spellings = sorted(summary.texts)
     names = sorted((spellings[at] for at in Categories.of(spellings).index.values()), key=str.casefold)
@@ -91,7 +91,7 @@ def _unit_in(words: list[str]) -> str:
     return _UNITS.get(words[-1], "") if len(words) > 1 and not is_compound else ""
 
 
-def _shape(words: list[str], unit: str, summary: Summary, reach: float) -> Proposal:
+def _shape(words: list[str], unit: str, summary: ColumnSummary, reach: float) -> Proposal:
     span = summary.high - summary.low
     if span <= 1e-10 * reach:
         return {"value": summary.low} | ({"tolerance": float(f"{2 * span:.1g}")} if span else {})
@@ -110,7 +110,7 @@ def _shape(words: list[str], unit: str, summary: Summary, reach: float) -> Propo
     return {"range": _rounded_outward(summary, step)} | ({"resolution": step} if step else {})
 
 
-def _rounded_outward(summary: Summary, resolution: Fraction) -> list[Fraction]:
+def _rounded_outward(summary: ColumnSummary, resolution: Fraction) -> list[Fraction]:
     """To the largest of 1, 2 or 5 times a power of ten that is at most a tenth of the span, and onto the grid."""
     low, high = exact(summary.low), exact(summary.high)
     power = Fraction(10) ** (math.floor(math.log10(high - low)) - 1)

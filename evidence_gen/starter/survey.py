@@ -30,7 +30,7 @@ FEW_NUMBERS, MOST_TEXTS = 10, 1_000  # past these, no more distinct values are c
 
 
 @dataclass
-class Summary:
+class ColumnSummary:
     """The cells of a column that are not missing."""
 
     count: int = 0
@@ -83,7 +83,7 @@ class Summary:
 @dataclass
 class Survey:
     rows: dict[str, int]  # by data set
-    columns: dict[str, Summary]
+    columns: dict[str, ColumnSummary]
     keys: Keys
     markers: Sequence[str]  # of missing values, found among numbers
 
@@ -118,7 +118,7 @@ def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], markers: list
     wanted = [column for column in columns if column.wanted and column.use != "binary"][: limits.PARAMETERS]
     numbers = tuple(column.name for column in wanted if column.numeric)
     texts = [column.name for column in wanted if not column.numeric]
-    summaries = {column.name: Summary() for column in wanted}
+    summaries = {column.name: ColumnSummary() for column in wanted}
     rows, keys = dict.fromkeys(sets, 0), Keys(columns)
     sources = [(dataset, source) for dataset, files in sets.items() for source in files.sources if wanted]
     with local_engine(False, progress.stage("scan", sum(source.size for _, source in sources))) as engine:
