@@ -6,12 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    IndependenceResult,
-    Verdict,
-    inconclusive,
-)
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, Verdict, inconclusive
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.pair_tables import PairTables

@@ -10,7 +10,7 @@ from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies import Conflicts
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Label, Project
-from evidence_gen.scan.collectors.rows import LabelClass, LabelTally
+from evidence_gen.scan.collectors.rows import LabelClass
 from evidence_gen.scan.measurements import Measurements
 
 
@@ -53,17 +53,17 @@ class LabelsCheck(CheckKind):
 
 def all_classes(project: Project, measurements: Measurements, dataset: str) -> list[LabelClass] | None:
     """A set's classes, and with no rows those that only other sets have. None where the labels are no classes."""
-
-    def counted(name: str) -> tuple[str, LabelTally] | None:
-        label, tally = project.datasets[name].label, measurements.datasets[name].tally
-        return (label.column, tally.labels) if label and tally and tally.labels else None
-
-    own = counted(dataset)
-    tallies = [each[1].classes for each in map(counted, project.datasets) if own and each and each[0] == own[0]]
-    if own is None or None in tallies:
+    label = project.datasets[dataset].label
+    tallies = {
+        name: measured.tally.labels.classes
+        for name, measured in measurements.datasets.items()
+        if label and (other := project.datasets[name].label) and other.column == label.column
+        if measured.tally and measured.tally.labels
+    }
+    if dataset not in tallies or None in tallies.values():
         return None
-    known = {cell_key(each.name): LabelClass(each.name, 0) for classes in tallies for each in classes or ()}
-    known |= {cell_key(each.name): each for each in own[1].classes or ()}
+    known = {cell_key(each.name): LabelClass(each.name, 0) for classes in tallies.values() for each in classes or ()}
+    known |= {cell_key(each.name): each for each in tallies[dataset] or ()}
     return [known[key] for key in sorted(known)]
 
 

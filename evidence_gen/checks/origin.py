@@ -25,9 +25,8 @@ class OriginCheck(CheckKind):
         origin = assessment.project.datasets[scope.dataset].origin
         if not is_placeholder(origin):
             return met(f"The stated origin is: {origin.removesuffix('.')}.")
-        if origin:
-            return not_met(f"No origin is stated: '{origin}' is a placeholder.", "State the data set's `origin`.")
-        return not_met("No origin is stated.", "Add `origin` to the data set.")
+        finding = f"No origin is stated: '{origin}' is a placeholder." if origin else "No origin is stated."
+        return not_met(finding, "Add `origin` to the data set.")
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
@@ -56,9 +55,9 @@ class IntegrityCheck(CheckKind):
         return "Each file shall have the SHA-256 that its supplier lists, and each listed file shall be present."
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
-        found = assessment.measurements.datasets[scope.dataset].checksums
+        stated, measured = assessment.project.datasets[scope.dataset], assessment.measurements.datasets[scope.dataset]
+        found, listed_in = measured.checksums, stated.checksums
         assert found
-        listed_in = assessment.project.datasets[scope.dataset].checksums
         faults = {
             f"Other content than {listed_in} lists": found.differing,
             f"Not in {listed_in}": found.unlisted,
@@ -67,13 +66,12 @@ class IntegrityCheck(CheckKind):
         if sentences := [f"{what}: {listing(files, 4)}." for what, files in faults.items() if files]:
             return not_met(" ".join(sentences), "Fetch the files and their list from the supplier again.")
         verdict = met(f"{listed_in} confirms the content of {count(found.matching, 'file')}, the whole set.")
-        if assessment.project.datasets[scope.dataset].images:
-            images = max(file.images for file in assessment.measurements.datasets[scope.dataset].files)
+        if stated.images:
             confirmed = f"{listed_in} confirms {count(found.matching, 'table')} and {count(found.unread, 'other file')}"
             if found.unlisted_images:
                 lacking = count(found.unlisted_images, "image file")
                 return inconclusive(f"{confirmed}, but lacks {lacking} in the set's folder.", "List those too.")
-            if found.unread < images:
+            if found.unread < max(file.images for file in measured.files):
                 return inconclusive(f"{confirmed}, too few to be the set's images.", "List the images there too.")
             return met(f"{confirmed}, among them every image in the set's folder.")
         if found.unread:

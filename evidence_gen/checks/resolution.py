@@ -9,7 +9,7 @@ from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, unsuppli
 from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.common.wording import quantity
-from evidence_gen.project.model import Parameter, Project
+from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured
 
 _TOLERANCE = 0.01  # of a step, for values that were converted or stored with few digits
@@ -58,7 +58,7 @@ class ResolutionCheck(CheckKind):
         if not name:
             return "Each parameter shall be recorded as finely as its resolution and its accuracy require."
         parameter = project.odd[name]
-        return f"{name} shall be recorded in steps of at most {quantity(_required(parameter), parameter.unit)}."
+        return f"{name} shall be recorded in steps of at most {quantity(parameter.required_step or 0, parameter.unit)}."
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         measured, parameter = assessment.measurements.datasets[scope.dataset], assessment.project.odd[scope.name]
@@ -66,9 +66,10 @@ class ResolutionCheck(CheckKind):
             return unsupplied("single values")
         if (step := step_found(measured, scope.name)) is None:
             return inconclusive("Fewer than two distinct values lie in the range.", "Supply more data.")
-        required = quantity(_required(parameter), parameter.unit)
+        assert parameter.required_step
+        required = quantity(parameter.required_step, parameter.unit)
         finding = f"The values come in steps of {step.describe(parameter.unit)}; at most {required} is required."
-        if step.within(_required(parameter)):
+        if step.within(parameter.required_step):
             return unless_planned(met(finding), measured.planned_rows)
         if step.regular:
             return not_met(finding, "Supply the values as they were recorded, or record a deviation.")
@@ -77,8 +78,3 @@ class ResolutionCheck(CheckKind):
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         parameter, measured = assessment.project.odd[scope.name], assessment.measurements.datasets[scope.dataset]
         return parameter.accuracy, parameter.resolution, parameter.unit, file_hashes(measured)
-
-
-def _required(parameter: Parameter) -> float:
-    assert parameter.required_step
-    return parameter.required_step

@@ -46,18 +46,16 @@ class ScenarioCheck(CheckKind):
         if found < least:
             if tally.outside:
                 finding += f" In it but outside the ODD, and so not counted: {count(tally.outside, 'row')}."
-            verdict = not_met(
-                finding, f"Add {count(least - found, f'more {draws.noun}')} in it, or record a deviation."
-            )
+            more = count(least - found, f"more {draws.noun}")
+            verdict = not_met(finding, f"Add {more} in it, or record a deviation.")
         verdict = unless_planned(verdict, measured.planned_rows)
         return compose(ScenarioResult, verdict, rows=tally.rows, draws=found, or_more=or_more)
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
         if dataset not in assessment.project.within_odd:
             return {}
-        results = {
-            name: assessment.result(self.name, CheckScope(dataset, name)) for name in assessment.project.scenarios
-        }
+        names = assessment.project.scenarios
+        results = {name: assessment.result(self.name, CheckScope(dataset, name)) for name in names}
         tables = assessment.pair_tables.get(dataset)
         return {"scenarios": results, "extremes": _draws_at_extremes(assessment.domain, tables) if tables else []}
 

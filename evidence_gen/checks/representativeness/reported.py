@@ -1,6 +1,7 @@
 """Measures that somebody else reported: rated, judged as far as they allow, and tested for being possible."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -64,7 +65,7 @@ def _judged(
     )
     fit = Fit(axis, criteria, draws, row.rows or 0, row.kl, row.cramers_v, estimate, None, gate)
     face_value: Status = "met" if fit.is_within else "not-met"
-    impossible = impossibilities(axis, row, shares)
+    impossible = list(_impossibilities(axis, row, shares))
     as_reported = f"{gate.failure} Taken at face value, the verdict is '{face_value.replace('-', ' ')}'.".strip()
     unshown = _unshown(row, *fit.limits, shares, criteria)
     if impossible:
@@ -118,63 +119,36 @@ def _unshown(row: ReportedRow, kl_limit: float, v_limit: float, target: Floats, 
     return [what for what, is_open in unshown.items() if is_open]
 
 
-def impossibilities(axis: Axis, row: ReportedRow, target: Floats) -> list[str]:
+def _impossibilities(axis: Axis, row: ReportedRow, target: Floats) -> Iterator[str]:
     """The bounds that any histogram obeys and this row breaks, allowing for rounding. Its V is in the form of Eq. 5."""
-    of_measures = (_empty_bins(row, target), _divergence(row, target), _pinsker(row, target))
-    broken = (_coverage(row), *of_measures, _rows(row), _utilisation(axis, row))
-    return list(filter(None, broken))
-
-
-def _populated(row: ReportedRow) -> tuple[int, int]:
-    """The fewest and the most bins that round to the coverage. They cross where no number does."""
+    # The fewest and the most filled bins that round to the coverage. They cross where no number does.
     slack = 1e-9 + (0 if row.bin_coverage == 1 else row.coverage_rounding)
-    return math.ceil(row.bins * (row.bin_coverage - slack)), math.floor(row.bins * (row.bin_coverage + slack))
+    fewest, most = math.ceil(row.bins * (row.bin_coverage - slack)), math.floor(row.bins * (row.bin_coverage + slack))
+    if most < fewest:
+        share = percent(row.bin_coverage, decimals=2)
+        yield f"a bin coverage of {share} is not a whole number of the {row.bins:,} bins"
+    yield from _impossible_measures(row, target, empty=min(max(row.bins - max(fewest, most), 0), row.bins - 1))
+    if row.rows is not None and row.rows < (filled := min(fewest, most)):
+        yield f"{count(row.rows, 'row')} cannot fill {filled:,} bins"
+    if (used := row.range_utilisation) is not None and row.bin_coverage >= 1 and axis.ordered:
+        # Data in the first bin and in the last spans all those between, less a step where it is snapped to a grid.
+        least = (axis.bins.edges[-2] - axis.bins.edges[1] - (float(axis.grid.step) if axis.grid else 0)) / axis.period
+        if used + row.utilisation_rounding < least * (1 - 1e-9):
+            yield f"data in every bin spans at least {percent(least)} of the range, not {percent(used)}"
 
 
-def _coverage(row: ReportedRow) -> str:
-    fewest, most = _populated(row)
-    share = percent(row.bin_coverage, decimals=2)
-    return f"a bin coverage of {share} is not a whole number of the {row.bins:,} bins" if most < fewest else ""
-
-
-def _empty_bins(row: ReportedRow, target: Floats) -> str:
-    """With target mass m in empty bins, V² ≥ m / (1 − m). The thinnest bins give the least m."""
-    empty = min(max(row.bins - max(_populated(row)), 0), row.bins - 1)
-    masses = np.sort(target)
-    least = math.sqrt(masses[:empty].sum() / masses[empty:].sum())
-    if row.cramers_v + row.v_rounding >= least * (1 - 1e-9):
-        return ""
-    return f"with {count(empty, 'empty bin')}, V is at least {number(least, 3)}, not {number(row.cramers_v, 4)}"
-
-
-def _divergence(row: ReportedRow, target: Floats) -> str:
-    """No bin is short by more than the fraction d = V / √min(P), so KL ≤ Σ (P − Q)² / Q ≤ V² / (1 − d)."""
-    v = row.cramers_v + row.v_rounding
-    reach = v / math.sqrt(target.min())
-    if reach >= 1 or row.kl - row.kl_rounding <= (most := v**2 / (1 - reach)):
-        return ""
-    return f"with V = {number(row.cramers_v, 4)}, KL is at most {number(most, 3)}, not {number(row.kl)}"
-
-
-def _pinsker(row: ReportedRow, target: Floats) -> str:
-    """With t the total variation distance, KL ≥ 2t² ≥ Σ (P − Q)² ≥ V² min(P)."""
-    least = max(row.cramers_v - row.v_rounding, 0) ** 2 * float(target.min())
-    if row.bin_coverage < 1 or row.kl + row.kl_rounding >= least:
-        return ""
-    return f"with V = {number(row.cramers_v, 4)}, KL is at least {number(least, 3)}, not {number(row.kl)}"
-
-
-def _rows(row: ReportedRow) -> str:
-    fewest = min(_populated(row))
-    return f"{count(row.rows, 'row')} cannot fill {fewest:,} bins" if row.rows is not None and row.rows < fewest else ""
-
-
-def _utilisation(axis: Axis, row: ReportedRow) -> str:
-    """Data in the first bin and in the last spans all those between, less a step where it is snapped to a grid."""
-    if row.range_utilisation is None or row.bin_coverage < 1 or not axis.ordered:
-        return ""
-    edges = axis.bins.edges
-    least = (edges[-2] - edges[1] - (float(axis.grid.step) if axis.grid else 0)) / axis.period
-    if row.range_utilisation + row.utilisation_rounding >= least * (1 - 1e-9):
-        return ""
-    return f"data in every bin spans at least {percent(least)} of the range, not {percent(row.range_utilisation)}"
+def _impossible_measures(row: ReportedRow, target: Floats, empty: int) -> Iterator[str]:
+    masses, printed_v = np.sort(target), number(row.cramers_v, 4)
+    lowest_v, highest_v = max(row.cramers_v - row.v_rounding, 0), row.cramers_v + row.v_rounding
+    # With target mass m in empty bins, V² ≥ m / (1 − m). The thinnest bins give the least m.
+    least_v = math.sqrt(masses[:empty].sum() / masses[empty:].sum())
+    if highest_v < least_v * (1 - 1e-9):
+        yield f"with {count(empty, 'empty bin')}, V is at least {number(least_v, 3)}, not {printed_v}"
+    # No bin is short by more than the fraction d = V / √min(P), so KL ≤ Σ (P − Q)² / Q ≤ V² / (1 − d).
+    reach = highest_v / math.sqrt(masses[0])
+    if reach < 1 and row.kl - row.kl_rounding > (most_kl := highest_v**2 / (1 - reach)):
+        yield f"with V = {printed_v}, KL is at most {number(most_kl, 3)}, not {number(row.kl)}"
+    # Pinsker's inequality: with t the total variation distance, KL ≥ 2t² ≥ Σ (P − Q)² ≥ V² min(P).
+    least_kl = lowest_v**2 * float(masses[0])
+    if row.bin_coverage >= 1 and row.kl + row.kl_rounding < least_kl:
+        yield f"with V = {printed_v}, KL is at least {number(least_kl, 3)}, not {number(row.kl)}"

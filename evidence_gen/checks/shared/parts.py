@@ -3,12 +3,11 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 import numpy as np
 
 from evidence_gen.checks.outcomes import ParameterResult
-from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.arrays import Flags, Floats, consecutive_runs
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.descriptions import span
@@ -49,6 +48,8 @@ class PartTable:
     parameters: Mapping[str, Parameter]
     edges: Sequence[Floats]
     lacking: Flags
+    fit: tuple[ParameterResult, tuple[float, float]] | None = None  # of bins: their result, and the limits of KL and V
+    case: str = ""  # the condition under which the bins hold, in words
 
     def inside(self, regions: Iterable[Region]) -> Flags:
         """The parts that lie wholly in one of the regions. A region on other parameters holds none of them."""
@@ -65,11 +66,23 @@ class PartTable:
             where = np.nonzero(flags)
             box = self._box([int(each.min()) for each in where], [int(each.max()) for each in where])
             yield f"{len(where[0]):,} within {box}"
-        elif flags.ndim == 1:
-            for is_flagged, run in groupby(range(len(flags)), lambda at: bool(flags[at])):
-                if is_flagged:
-                    bins = list(run)
-                    yield self._box(bins[:1], bins[-1:])
+        elif flags.any():
+            yield from (self._box([run[0]], [run[-1]]) for run in consecutive_runs(np.flatnonzero(flags)))
+
+    def misfit(self, regions: Sequence[Region]) -> str:
+        """A fit can also fail by an excess, which no gap names. So the bins outside the regions must fit as well."""
+        rest = ~self.inside(regions).ravel()
+        if self.fit is None or rest.sum() < 2:
+            return ""
+        result, (kl_limit, v_limit) = self.fit
+        counts, target = np.array(result.counts, float)[rest], np.array(result.target)[rest]
+        shares = target / target.sum()
+        kl, v = measures.kl_divergence(counts, shares), measures.cramers_v(counts, shares)
+        if kl < kl_limit and v < v_limit:
+            return ""
+        found = f"KL = {measure(kl, measures.KL_LIMITS)} and V = {measure(v, measures.V_LIMITS)}"
+        text = f"the fit of the other {count(len(counts), 'bin')}, which is not within the limits by itself ({found})"
+        return f"where {self.case}, {text}" if self.case else text
 
     def _box(self, first: Sequence[int], last: Sequence[int]) -> str:
         sides = zip(self.parameters.items(), self.edges, first, last, strict=True)
@@ -108,42 +121,9 @@ class Parts:
     def left(self, regions: Sequence[Region]) -> str:
         """What the regions leave of the gap. Empty only if they cover all of it."""
         places = [place for table in self.tables for place in table.places(table.lacking & ~table.inside(regions))]
-        return f"{self.share(self.total - self.covered(regions))}: {listing(places, 4)}" if places else ""
-
-
-@dataclass(frozen=True)
-class _BinParts(Parts):
-    """A fit can also fail by an excess, which no gap names. So the bins outside the regions must fit by themselves."""
-
-    counts: Floats
-    target: Floats
-    limits: tuple[float, float]  # of KL and V
-
-    def left(self, regions: Sequence[Region]) -> str:
-        if short := super().left(regions):
-            return short
-        rest = ~self.tables[0].inside(regions).ravel()
-        counts, target = self.counts[rest], self.target[rest]
-        if len(counts) < 2:
-            return ""
-        shares = target / target.sum()
-        kl, v = measures.kl_divergence(counts, shares), measures.cramers_v(counts, shares)
-        if kl < self.limits[0] and v < self.limits[1]:
-            return ""
-        found = f"KL = {measure(kl, measures.KL_LIMITS)} and V = {measure(v, measures.V_LIMITS)}"
-        return f"the fit of the other {count(len(counts), 'bin')}, which is not within the limits by itself ({found})"
-
-
-@dataclass(frozen=True)
-class _CaseParts(Parts):
-    """A region covers a case's bins only if it names no value of `given` or includes the case's."""
-
-    cases: Sequence[tuple[str, Parts]]  # each with its condition in words
-
-    def left(self, regions: Sequence[Region]) -> str:
-        if short := super().left(regions):
-            return short
-        return "; ".join(f"where {words}, {rest}" for words, parts in self.cases if (rest := parts.left(regions)))
+        if places:
+            return f"{self.share(self.total - self.covered(regions))}: {listing(places, 4)}"
+        return "; ".join(filter(None, (table.misfit(regions) for table in self.tables)))
 
 
 def bin_parts(domain: Domain, name: str, results: Mapping[str, ParameterResult], criteria: Criteria) -> Parts | None:
@@ -151,25 +131,21 @@ def bin_parts(domain: Domain, name: str, results: Mapping[str, ParameterResult],
     unmet = [subject for subject in domain.judged(name) if results[subject.key].status != "met"]
     if not unmet or not all(results[each.key].status == "not-met" and results[each.key].gaps for each in unmet):
         return None
-    found = [(str(each.condition), _subject_parts(domain, each, results[each.key], criteria)) for each in unmet]
-    if name not in domain.cases:
-        return found[0][1]
-    return _CaseParts("bin", [table for _, parts in found for table in parts.tables], found)
+    return Parts("bin", [_bin_table(domain, each, results[each.key], criteria) for each in unmet])
 
 
-def _subject_parts(domain: Domain, subject: Subject, result: ParameterResult, criteria: Criteria) -> Parts:
+def _bin_table(domain: Domain, subject: Subject, result: ParameterResult, criteria: Criteria) -> PartTable:
+    """A region covers a case's bins only if it names no value of `given` or includes the case's."""
     lacking = np.zeros(len(subject.axis.bins), bool)
     for gap in result.gaps:
         lacking[gap.first : gap.last + 1] = True
-    table = PartTable({subject.axis.name: subject.parameter}, [np.array(result.edges)], lacking)
-    if condition := subject.condition:
-        given = domain.axes[condition.given]
-        edges = given.bins.edges[condition.index : condition.index + 2]
-        table = PartTable({given.name: given.parameter, **table.parameters}, [edges, *table.edges], lacking[None])
-    if result.target is None:
-        return Parts("bin", [table])
-    limits = measures.tier_limits(criteria, subject.parameter.tier)
-    return _BinParts("bin", [table], np.array(result.counts, float), np.array(result.target), limits)
+    fit = None if result.target is None else (result, measures.tier_limits(criteria, subject.parameter.tier))
+    own, edges = {subject.axis.name: subject.parameter}, np.array(result.edges)
+    if not (condition := subject.condition):
+        return PartTable(own, [edges], lacking, fit)
+    given = domain.axes[condition.given]
+    case_edges = given.bins.edges[condition.index : condition.index + 2]
+    return PartTable({given.name: given.parameter} | own, [case_edges, edges], lacking[None], fit, str(condition))
 
 
 def cell_parts(domain: Domain, uncovered: Iterable[tuple[Sequence[str], Flags]]) -> Parts | None:
