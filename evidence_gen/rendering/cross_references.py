@@ -14,18 +14,7 @@ ReferenceKey = tuple[str, ...]
 """Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""
 
 _PENDING = re.compile("\0([^\0]*)\0")  # `showable` keeps NUL out of users' text
-_TOPICS: dict[str, ReferenceKey] = {
-    "odd": ("table", "odd"),
-    "targets": ("table", "targets"),
-    "criteria": ("table", "criteria"),
-    "files": ("table", "files"),
-    "rows": ("table", "rows"),
-    "fit": ("chapter", "representativeness"),
-    "cells": ("table", "loop"),
-    "identity": ("table", "identity"),
-    "quality": ("table", "quality"),
-    "provenance": ("table", "provenance"),
-}
+_TOPICS = {"fit": ("chapter", "representativeness"), "cells": ("table", "loop")}
 
 
 class CrossReferences:
@@ -81,9 +70,8 @@ class CrossReferences:
     def _label(self, anchor: str) -> str:
         if anchor not in self._labels:
             cause = f"the dossier refers to '{anchor}', which no template holds"
-            raise OutputError(
-                Problem(cause, "An overriding template must keep the tables and figures that it replaces.")
-            )
+            remedy = "An overriding template must keep the tables and figures that it replaces."
+            raise OutputError(Problem(cause, remedy))
         return self._labels[anchor]
 
     def resolve(self, page: str) -> str:
@@ -91,7 +79,8 @@ class CrossReferences:
 
 
 def topic_evidence(topic: str) -> ReferenceKey:
-    return _TOPICS[topic]
+    """Most topics have a table of their own name."""
+    return _TOPICS.get(topic, ("table", topic))
 
 
 def check_evidence(results: Results, check: Check) -> list[ReferenceKey]:

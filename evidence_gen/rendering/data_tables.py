@@ -1,7 +1,7 @@
 """The cells of the dossier's tables on the data: its quality, the draws at the ODD's edges, and the bins."""
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from evidence_gen.common.wording import count, moment, number, percent
 from evidence_gen.odd.domain import Subject
 from evidence_gen.project.descriptions import span
 from evidence_gen.results.model import Results
-from evidence_gen.scan.collectors.rules import Violation, Violations
+from evidence_gen.scan.collectors.rules import Violation
 from evidence_gen.trace.evidence import states_provenance, states_quality
 
 _MOST_CLASSES = 8
@@ -73,31 +73,25 @@ class Quality:
         tally = self._measured[dataset].tally
         return bool(tally and not (tally.rules.by_requirement[requirement].rows or reservations(tally, requirement)))
 
-    def _violations(self, dataset: str, requirement: str) -> Violations | None:
-        tally = self._measured[dataset].tally
-        return tally.rules.by_requirement[requirement] if tally else None
-
     def examples(self) -> list[tuple[str, Violation]]:
         """Rows that break a rule, with the id of their check. Each broken rule shows at least one."""
-        checks = (check for check in self._results.checks if check.kind == "requirement")
-        found = {check.id: self._violations(check.dataset or "", check.parameter or "") for check in checks}
-        broken = {name: each.examples for name, each in found.items() if each and each.examples}
+        broken = {
+            check.id: examples
+            for check in self._results.checks
+            if check.kind == "requirement" and (tally := self._measured[check.dataset or ""].tally)
+            if (examples := tally.rules.by_requirement[check.parameter or ""].examples)
+        }
         most = max(_MOST_VIOLATIONS // (len(broken) or 1), 1)
         return [(name, example) for name, examples in broken.items() for example in examples[:most]]
 
 
-@dataclass(frozen=True)
 class ExtremesTable:
-    datasets: list[str]
-    rows: dict[tuple[str, ...], list[str]]  # a cell for each data set
-    most: int | None  # of groups that were counted
-    shortened: bool
+    """The thinnest ranges and pairs, each with a cell for each data set."""
 
-    @classmethod
-    def of(cls, results: Results) -> "ExtremesTable":
+    def __init__(self, results: Results) -> None:
         having = [name for name, dataset in results.datasets.items() if dataset.extremes]
         preferred = sorted(having, key=lambda name: results.datasets[name].role != "test")[:_MOST_SETS]
-        datasets = [name for name in having if name in preferred]
+        self.datasets = datasets = [name for name in having if name in preferred]
         found: dict[tuple[str, ...], dict[str, Extreme]] = {}
         for name in datasets:
             for extreme in results.datasets[name].extremes:
@@ -110,9 +104,9 @@ class ExtremesTable:
         shown: list[tuple[str, ...]] = []
         for length in (1, 2):
             shown += sorted((names for names in found if len(names) == length), key=thinness)[:_MOST_ROWS]
-        rows = {names: [_cell(found[names].get(name)) for name in datasets] for names in found if names in shown}
-        most = next((each.most for by_set in found.values() for each in by_set.values() if each.most), None)
-        return cls(datasets, rows, most, len(rows) < len(found) or len(datasets) < len(having))
+        self.rows = {names: [_cell(found[names].get(name)) for name in datasets] for names in found if names in shown}
+        self.most = next((each.most for by_set in found.values() for each in by_set.values() if each.most), None)
+        self.shortened = len(self.rows) < len(found) or len(datasets) < len(having)
 
 
 def _cell(extreme: Extreme | None) -> str:
@@ -123,8 +117,7 @@ def _cell(extreme: Extreme | None) -> str:
     )
 
 
-@dataclass(frozen=True)
-class RangeUsed:
+class RangeUsed(NamedTuple):
     inside: float | None  # the share of the range that the values within it span; None where that is not known
     beyond: bool  # values also lie beyond the range, and count in the range utilisation
 

@@ -49,20 +49,12 @@ def criteria_rows(results: Results) -> list[Criterion]:
     return rows
 
 
-@dataclass(frozen=True)
-class OwnCriterion:
-    holder: str
-    name: str
-    value: str
-    usual: str  # the project's
-
-
-def own_criteria_rows(project: Project) -> list[OwnCriterion]:
-    """Each criterion that a data set or a parameter sets for itself."""
+def own_criteria_rows(project: Project) -> list[tuple[str, str, str, str]]:
+    """Each criterion that a data set or a parameter sets for itself: who, its name, its value and the usual value."""
     holders = {f"parameter {name}": each.criteria for name, each in project.odd.items()}
     holders |= {f"data set {name}": each.criteria for name, each in project.datasets.items()}
     return [
-        OwnCriterion(holder, ".".join(key), _at(project.criteria.overridden(own), key), _at(project.criteria, key))
+        (holder, ".".join(key), _at(project.criteria.overridden(own), key), _at(project.criteria, key))
         for holder, own in holders.items()
         for key in overridden_keys(own)
     ]
@@ -96,41 +88,17 @@ def _power_analysis(gate: Power) -> str:
     )
 
 
-@dataclass(frozen=True)
-class DerivedColumn:
-    name: str
-    expression: str
-    inputs: dict[str, list[str]]  # by where they come from
-    uses: list[str]
-
-
-@dataclass(frozen=True)
-class Filter:
-    name: str  # of the data set, or of the reference's parameter
-    is_reference: bool
-    where: str
-    tally: Tally
-
-
-@dataclass(frozen=True)
-class Chain:
-    derived: list[DerivedColumn]
-    filters: list[Filter]
-
-    @classmethod
-    def of(cls, results: Results) -> "Chain":
-        return cls(list(_derived(results.project)), list(_filters(results)))
-
-
-def _filters(results: Results) -> Iterator[Filter]:
+def filter_rows(results: Results) -> Iterator[tuple[str, str, Tally]]:
+    """Each table that has a `where`: its name, the expression, and its counts."""
     for (section, name, *_), table in tables_of(results.project):
         is_reference, key = section != "datasets", FEATURES if section == "high_dimensional" else str(name)
         measured = results.measurements.reference_tables if is_reference else results.measurements.datasets
         if table.where and (tally := measured[key].tally):
-            yield Filter(key, is_reference, table.where, tally)
+            yield f"Reference for {key}" if is_reference else key, table.where, tally
 
 
-def _derived(project: Project) -> Iterator[DerivedColumn]:
+def derived_rows(project: Project) -> Iterator[tuple[str, str, dict[str, list[str]], list[str]]]:
+    """Each derived column: its name, its expression, its inputs by where they come from, and what it serves as."""
     scope = scope_of(project)
     inputs = {name: list(walk(scope.column(name, None).args, project.derived)) for name in project.derived}
     uses = [(name, "parameter") for name in project.odd]
@@ -149,4 +117,4 @@ def _derived(project: Project) -> Iterator[DerivedColumn]:
             for sort, words in _SORTS.items()
         }
         own_uses = list(dict.fromkeys(use for used, use in uses if used == name))
-        yield DerivedColumn(name, expression, {words: names for words, names in by_sort.items() if names}, own_uses)
+        yield name, expression, {words: names for words, names in by_sort.items() if names}, own_uses

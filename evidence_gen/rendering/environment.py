@@ -9,16 +9,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from jinja2 import (
-    BaseLoader,
-    ChoiceLoader,
-    Environment,
-    FileSystemBytecodeCache,
-    FileSystemLoader,
-    PrefixLoader,
-    StrictUndefined,
-    pass_context,
-)
+import jinja2
 from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
@@ -34,7 +25,6 @@ from evidence_gen.trace.matrix import tally
 
 TEMPLATES = Path(str(files("evidence_gen.templates")))
 NONE = "–"
-_MOST_CATEGORIES = 500  # listed in a parameter's section
 SYMBOLS = {
     "met": "✓",
     "not-met": "✗",
@@ -85,12 +75,12 @@ def _optional(format_value: Any) -> Any:
     return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
 
 
-@pass_context  # stops Jinja2 from calling this while it compiles, which would cache the value in the template
+@jinja2.pass_context  # stops Jinja2 from calling this while it compiles, which would cache the value in the template
 def _finalize(_context: Context, value: Any) -> Any:
     return showable(value) if type(value) is str else value
 
 
-class _CompiledTemplates(FileSystemBytecodeCache):
+class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
     """Kept beside the built-in templates, as Python keeps its bytecode. Jinja2 notices a changed template itself."""
 
     def __init__(self) -> None:
@@ -104,18 +94,19 @@ class _CompiledTemplates(FileSystemBytecodeCache):
                 super().dump_bytecode(bucket)
 
 
-def make_environment(overrides: Path | None) -> Environment:
+def make_environment(overrides: Path | None) -> jinja2.Environment:
     """An overriding template finds the one that it replaces under `builtin/`."""
-    loader: BaseLoader = FileSystemLoader(TEMPLATES)
-    kind = Environment
+    loader: jinja2.BaseLoader = jinja2.FileSystemLoader(TEMPLATES)
+    kind = jinja2.Environment
     if overrides:
         from jinja2.sandbox import ImmutableSandboxedEnvironment as kind  # a project may come from somebody else
 
-        loader = ChoiceLoader([FileSystemLoader(overrides), loader, PrefixLoader({"builtin": loader})])
+        originals = jinja2.PrefixLoader({"builtin": loader})
+        loader = jinja2.ChoiceLoader([jinja2.FileSystemLoader(overrides), loader, originals])
     environment = kind(
         loader=loader,
         autoescape=True,
-        undefined=StrictUndefined,
+        undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         finalize=_finalize,
@@ -152,7 +143,7 @@ def make_environment(overrides: Path | None) -> Environment:
         "COLOURS": COLOURS,
         "SOURCES": descriptions.SOURCES,
         "MOST_FILES": MOST_FILES,
-        "MOST_CATEGORIES": _MOST_CATEGORIES,
+        "MOST_CATEGORIES": 500,  # listed in a parameter's section
         "measures": measures,
     }
     return environment

@@ -11,11 +11,9 @@ from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
-from evidence_gen.planning.summary import CollectionRequest, PlanSummary
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.data_tables import ExtremesTable, Quality
-from evidence_gen.rendering.definitions import Chain
-from evidence_gen.results.model import DatasetResult, Results
+from evidence_gen.results.model import Results
 from evidence_gen.review.records import CLOSING, TracedRecord
 from evidence_gen.trace.matrix import WORST_FIRST, Item, ObjectiveRow, TracedCheck, worst
 from evidence_gen.trace.wiring import Link, MatrixStatus, Requirement
@@ -52,12 +50,35 @@ def _grouped(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
+def file_tables(results: Results) -> list[tuple[str, str, Sequence[FileRecord]]]:
+    """The kind, name and files of every data set, reference and lookup."""
+    return [
+        *(("dataset", name, dataset.files) for name, dataset in results.datasets.items()),
+        *(("reference", name, measured.files) for name, measured in results.measurements.reference_tables.items()),
+        *(("lookup", name, (file,)) for name, file in results.measurements.lookups.items()),
+    ]
+
+
 class Outline:
     def __init__(self, results: Results) -> None:
         self.results = results
         self.requirement = {requirement.id: requirement for requirement in results.requirements}
         self.objectives: Sequence[ObjectiveRow] = [row for row in results.matrix if not row.partial] or results.matrix
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
+        self.open_items = [item for item in results.item.values() if self.open_requirements(item)]
+        self.checks_of = _grouped(results.checks, lambda check: check.requirement)
+        self.gaps = sorted(results.gaps, key=self._gap_rank)
+        self.gaps_by_remedy = list(_grouped(self.gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
+        self.records_on = _grouped(self.records(*CLOSING), lambda traced: traced.record.subject)
+        self.findings_on = _grouped(self.records("finding"), lambda traced: traced.record.subject)
+        self.covering = {name: results.datasets[name] for name in results.project.within_odd}  # no robustness sets
+        self.plans = {name: dataset.plan for name, dataset in results.datasets.items() if dataset.plan}
+        self.collections = {name: plan.collection for name, plan in self.plans.items() if plan.collection}
+        self.tables, self.extremes, self.quality = file_tables(results), ExtremesTable(results), Quality(results)
+        self.items_of: dict[str, list[str]] = {}  # by the requirement that answers them
+        for item in results.item.values():
+            for requirement in dict.fromkeys(link.requirement for link in item.links):
+                self.items_of.setdefault(requirement, []).append(item.id)
 
     def check(self, kind: str, dataset: str = "", name: str = "") -> TracedCheck | None:
         return self.results.check.get(KINDS[kind].check_id(CheckScope(dataset, name)))
@@ -97,57 +118,18 @@ class Outline:
         shown = min(sum(row.status != "met" for row in rows), _MOST_ROWS - 2)
         return ranked[:shown], ranked[shown:]
 
-    @cached_property
-    def items_of(self) -> dict[str, list[str]]:
-        """The items that each requirement answers."""
-        pairs = dict.fromkeys((link.requirement, item.id) for item in self.results.item.values() for link in item.links)
-        items: dict[str, list[str]] = {}
-        for requirement, item in pairs:
-            items.setdefault(requirement, []).append(item)
-        return items
-
-    @cached_property
-    def checks_of(self) -> dict[str, list[TracedCheck]]:
-        return _grouped(self.results.checks, lambda check: check.requirement)
-
-    @cached_property
-    def gaps(self) -> list[TracedCheck]:
+    def _gap_rank(self, check: TracedCheck) -> tuple[bool, int, float]:
         """The not met first, the test set's before the others', and the worst fit first."""
-
-        def rank(check: TracedCheck) -> tuple[bool, int, float]:
-            dataset = self.results.datasets.get(check.dataset or "")
-            fitted = (
-                dataset and check.kind == "representativeness" and dataset.parameters[check.parameter or ""].cramers_v
-            )
-            return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3) if dataset else -1, -(fitted or 0)
-
-        return sorted(self.results.gaps, key=rank)
+        if not (dataset := self.results.datasets.get(check.dataset or "")):
+            return check.status != "not-met", -1, 0
+        misfit = dataset.parameters[check.parameter or ""].cramers_v if check.kind == "representativeness" else None
+        return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3), -(misfit or 0)
 
     def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
         """A parameter's worst gaps in each data set, and how many it has in all."""
         found = {name: dataset.parameters[parameter].gaps for name, dataset in self.results.datasets.items()}
         each = max(most // (sum(map(bool, found.values())) or 1), 1)
         return [(name, gap) for name, gaps in found.items() for gap in gaps[:each]], sum(map(len, found.values()))
-
-    @cached_property
-    def tables(self) -> list[tuple[str, str, Sequence[FileRecord]]]:
-        """The kind, name and files of every data set, reference and lookup."""
-        references = self.results.measurements.reference_tables.items()
-        datasets = [("dataset", name, dataset.files) for name, dataset in self.results.datasets.items()]
-        lookups = [("lookup", name, (file,)) for name, file in self.results.measurements.lookups.items()]
-        return [*datasets, *(("reference", name, measured.files) for name, measured in references), *lookups]
-
-    @cached_property
-    def chain(self) -> Chain:
-        return Chain.of(self.results)
-
-    @cached_property
-    def extremes(self) -> ExtremesTable:
-        return ExtremesTable.of(self.results)
-
-    @cached_property
-    def quality(self) -> Quality:
-        return Quality(self.results)
 
     def compliance(self, requirement: str) -> MatrixStatus:
         """The status of one of the applicant's requirements that only records can answer."""
@@ -159,10 +141,6 @@ class Outline:
         return [traced for traced in chosen if stale is None or bool(traced.stale) == stale]
 
     @cached_property
-    def records_on(self) -> dict[str, list[TracedRecord]]:
-        return _grouped(self.records(*CLOSING), lambda traced: traced.record.subject)
-
-    @cached_property
     def deviations(self) -> list[list[TracedRecord]]:
         """The deviations in force. The records of one deviation on several checks stand together."""
 
@@ -172,20 +150,8 @@ class Outline:
 
         return list(_grouped(self.records("deviation", stale=False), content).values())
 
-    @cached_property
-    def findings_on(self) -> dict[str, list[TracedRecord]]:
-        return _grouped(self.records("finding"), lambda traced: traced.record.subject)
-
-    @cached_property
-    def open_items(self) -> list[Item]:
-        return [item for item in self.results.item.values() if any(link.status == "open" for link in item.links)]
-
     def open_requirements(self, item: Item) -> list[Requirement]:
         return [self.requirement[link.requirement] for link in item.links if link.status == "open"]
-
-    @cached_property
-    def gaps_by_remedy(self) -> list[list[TracedCheck]]:
-        return list(_grouped(self.gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
 
     def item_evidence(self, item: Item) -> list[ReferenceKey]:
         """The tables and figures that support an item, those of its worst links first."""
@@ -197,11 +163,6 @@ class Outline:
 
     def supported_by(self, topic: str) -> list[str]:
         return [item.id for item in self.results.item.values() if topic in item.support]
-
-    @cached_property
-    def covering(self) -> dict[str, DatasetResult]:
-        """The data sets that are to cover the ODD: all but the robustness sets."""
-        return {name: self.results.datasets[name] for name in self.results.project.within_odd}
 
     def results_of(self, parameter: str) -> dict[str, ParameterResult]:
         return {name: dataset.parameters[parameter] for name, dataset in self.covering.items()}
@@ -217,10 +178,8 @@ class Outline:
 
     def sourced_from(self, source: str | None) -> list[str]:
         """A coverage-only parameter needs no source."""
-        claimed = {
-            name: each.target for name, each in self.results.project.varying.items() if not each.is_coverage_only
-        }
-        return [name for name, target in claimed.items() if (target and target.source) == source]
+        claiming = ((name, each) for name, each in self.results.project.varying.items() if not each.is_coverage_only)
+        return [name for name, each in claiming if (each.target and each.target.source) == source]
 
     def rows_excluded(self, exclusion: int) -> int | None:
         counts = [each.in_exclusion[exclusion] for each in self.results.datasets.values() if each.in_exclusion]
@@ -240,11 +199,3 @@ class Outline:
         if chosen := project.criteria.completeness.combinations:
             return len({frozenset(pair) for names in chosen for pair in combinations(names, 2)})
         return math.comb(len(project.varying), 2)
-
-    @cached_property
-    def plans(self) -> dict[str, PlanSummary]:
-        return {name: dataset.plan for name, dataset in self.results.datasets.items() if dataset.plan}
-
-    @cached_property
-    def collections(self) -> dict[str, CollectionRequest]:
-        return {name: plan.collection for name, plan in self.plans.items() if plan.collection}

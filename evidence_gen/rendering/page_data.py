@@ -1,7 +1,6 @@
 """What the walkthrough and the scripts of `dossier.html` know beyond the chapters' text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from typing import Any, get_args
 
 from evidence_gen.checks.kinds import KINDS, scope_of
@@ -18,15 +17,18 @@ from evidence_gen.trace.evidence import EDITION
 from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
 
 
-def for_search(outline: Outline) -> dict[str, Any]:
+def for_scripts(outline: Outline, domain: Domain) -> dict[str, Any]:
+    """What the plots, the search and the reviewers' notes need."""
     results, reasons = outline.results, outline.records_on
+    axes = {key: each.axis for key, each in domain.subjects.items() if each.parameter.kind != "constant"}
+    files = {name: each.files[:MOST_FILES] for name, each in results.datasets.items()}
     return {
-        "files": {
-            name: " ".join(f"{file.path} {file.sha256}" for file in each.files[:MOST_FILES])
-            for name, each in results.datasets.items()
-        },
+        "bins": {key: intervals(axis.parameter, axis.bins.edges.tolist()) for key, axis in axes.items()},
+        "cells": {name: intervals(axes[name].parameter, axes[name].cells.edges.tolist()) for name in domain.varying},
+        "files": {name: " ".join(f"{file.path} {file.sha256}" for file in own) for name, own in files.items()},
         "descriptions": {name: each.description for name, each in results.project.odd.items() if each.description},
         "checks": {check.id: _for_filters(results, check, reasons.get(check.id, [])) for check in results.checks},
+        **_for_notes(results),
     }
 
 
@@ -41,15 +43,7 @@ def _for_filters(results: Results, check: TracedCheck, records: Sequence[TracedR
     return {"datasets": datasets, "parameters": list(dict.fromkeys(parameters)), "words": " ".join(words)}
 
 
-def for_plots(domain: Domain) -> dict[str, Any]:
-    axes = {key: each.axis for key, each in domain.subjects.items() if each.parameter.kind != "constant"}
-    return {
-        "bins": {key: intervals(axis.parameter, axis.bins.edges.tolist()) for key, axis in axes.items()},
-        "cells": {name: intervals(axes[name].parameter, axes[name].cells.edges.tolist()) for name in domain.varying},
-    }
-
-
-def for_notes(results: Results) -> dict[str, Any]:
+def _for_notes(results: Results) -> dict[str, Any]:
     """`fingerprints` has today's for each subject, and then those that earlier versions gave the same evidence."""
     document = results.project.document
     seen = {name: each.evidence_fingerprint for name, each in (results.check | results.item).items()}
@@ -98,13 +92,10 @@ class Tour:
         self._results = outline.results
         deviated = (check for check in outline.results.checks if check.standing == "deviation")
         self.unmet = [*outline.gaps, *deviated]  # the worst first
-
-    @cached_property
-    def by_chapter(self) -> dict[str, list[TracedCheck]]:
         chapters = {
-            name: [check for check in self.unmet if KINDS[check.kind].chapter == name] for name in get_args(Chapter)
+            name: [each for each in self.unmet if KINDS[each.kind].chapter == name] for name in get_args(Chapter)
         }
-        return {name: checks for name, checks in chapters.items() if checks}
+        self.by_chapter = {name: checks for name, checks in chapters.items() if checks}
 
     def under(self, objectives: Iterable[ObjectiveRow]) -> dict[str, list[TracedCheck]]:
         """The checks of `by_chapter` that bear on these objectives."""

@@ -4,7 +4,6 @@ import base64
 import hashlib
 import traceback
 from collections.abc import Mapping
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -16,19 +15,18 @@ from evidence_gen.checks.rows import main_causes
 from evidence_gen.common import VERSION
 from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
-from evidence_gen.rendering import page_data
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.data_tables import listed_bins, range_used
-from evidence_gen.rendering.definitions import criteria_rows, own_criteria_rows
+from evidence_gen.rendering.definitions import criteria_rows, derived_rows, filter_rows, own_criteria_rows
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
 from evidence_gen.rendering.escaping import as_pasted, data_url
-from evidence_gen.rendering.figures.canvas import FONTS, Drawing, tint
-from evidence_gen.rendering.figures.drawings import draw_figures
+from evidence_gen.rendering.figures.canvas import FONTS, Drawing
+from evidence_gen.rendering.figures.drawings import Figures
 from evidence_gen.rendering.figures.printing import as_image
 from evidence_gen.rendering.outline import Outline
-from evidence_gen.rendering.page_data import Tour
+from evidence_gen.rendering.page_data import Tour, for_scripts
 from evidence_gen.rendering.summary import Issue, Summary
-from evidence_gen.rendering.theme import Theme, readable_accent, template_files
+from evidence_gen.rendering.theme import Theme, readable_accent, tint
 from evidence_gen.results.model import Results
 
 _NOTES = ("note-store", "reviewer", "note-dialog", "note-display", "note-actions", "note-files")
@@ -41,7 +39,7 @@ class Pages:
     def __init__(self, results: Results, theme: Theme, lists: Mapping[str, str]) -> None:
         self.results, self.theme, self.outline = results, theme, Outline(results)
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
-        self._tour = Tour(self.outline)
+        self._tour, self._domain = Tour(self.outline), Domain.of(results.project)
         self.accent = accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
         self._plot_data: list[dict[str, Any]] = []
@@ -55,14 +53,16 @@ class Pages:
             "issue": Issue(results),
             "criteria": criteria_rows(results),
             "own_criteria": own_criteria_rows(results.project),
+            "derived_columns": list(derived_rows(results.project)),
+            "row_filters": list(filter_rows(results)),
             "listed_bins": listed_bins,
             "range_used": range_used,
             "outside_causes": lambda dataset: main_causes(self._domain, dataset),
-            "figures": draw_figures(results, self._domain, accent),
+            "figures": Figures(results, self._domain, accent),
             "domain": self._domain,
             "lists": lists,
             "logo": theme.logo,
-            "overrides": self._overrides(),
+            "overrides": theme.overrides,
             "accent": accent,
             "tint": tint,
             "fonts": Markup(FONTS),
@@ -71,14 +71,6 @@ class Pages:
             "check_evidence": lambda check: check_evidence(results, check),
         }
 
-    @cached_property
-    def _domain(self) -> Domain:
-        return Domain.of(self.results.project)
-
-    def _overrides(self) -> dict[str, str]:
-        files = template_files(self.theme.templates) if self.theme.templates else {}
-        return {name: hashlib.sha256(path.read_bytes()).hexdigest() for name, path in files.items()}
-
     def for_print(self) -> str:
         """The user's templates may count or style across chapters, so with those the page is not cut into parts."""
         return self._render("print.html", screen=False, picture=as_image, in_parts=self.theme.templates is None)
@@ -86,10 +78,7 @@ class Pages:
     def for_screen(self) -> str:
         scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}
         hashes = (base64.b64encode(hashlib.sha256(script.encode()).digest()).decode() for script in scripts.values())
-        faces = {
-            weight: TEMPLATES / f"fonts/SourceSans3-{name}.woff2"
-            for weight, name in ((400, "Regular"), (600, "Semibold"))
-        }
+        faces = {400: "fonts/SourceSans3-Regular.woff2", 600: "fonts/SourceSans3-Semibold.woff2"}
         self._plot_data = []
         return self._render(
             "screen.html",
@@ -98,7 +87,7 @@ class Pages:
             picture=self._inline,
             scripts=scripts,
             script_hashes=Markup(" ".join(f"'sha256-{digest}'" for digest in hashes)),
-            faces={weight: data_url("font/woff2", path.read_bytes()) for weight, path in faces.items()},
+            faces={weight: data_url("font/woff2", (TEMPLATES / path).read_bytes()) for weight, path in faces.items()},
             script_data=self._script_data,
         )
 
@@ -114,13 +103,8 @@ class Pages:
 
     def _script_data(self) -> dict[str, Any]:
         """Called at the end of the page, once every figure is placed."""
-        return {
-            "gaps": [self.references.anchor("check", check.id) for check in self._tour.unmet],
-            "plots": self._plot_data,
-            **page_data.for_plots(self._domain),
-            **page_data.for_search(self.outline),
-            **page_data.for_notes(self.results),
-        }
+        gaps = [self.references.anchor("check", check.id) for check in self._tour.unmet]
+        return {"gaps": gaps, "plots": self._plot_data, **for_scripts(self.outline, self._domain)}
 
     def _render(self, template: str, **context: Any) -> str:
         self.references = references = CrossReferences()
@@ -138,13 +122,8 @@ class Pages:
 def _template_problem(error: Exception, folder: Path) -> Problem:
     frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     frames += [(error.filename or "", error.lineno)] if isinstance(error, TemplateSyntaxError) else []
-    name, line = next(
-        ((name, line) for name, line in reversed(frames) if Path(name).is_relative_to(folder)), (str(folder), None)
-    )
+    own = [(name, line) for name, line in frames if Path(name).is_relative_to(folder)]
+    name, line = own[-1] if own else (str(folder), None)
     cause = error.message if isinstance(error, TemplateError) else f"{type(error).__name__}: {error}"
-    return Problem(
-        f"the template fails: {cause}",
-        "docs/dossier.md lists what a template can use.",
-        str(Path(name).relative_to(folder.parent)),
-        line,
-    )
+    remedy = "docs/dossier.md lists what a template can use."
+    return Problem(f"the template fails: {cause}", remedy, str(Path(name).relative_to(folder.parent)), line)

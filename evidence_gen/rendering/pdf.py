@@ -1,12 +1,11 @@
 """The PDF/A-3 file, through WeasyPrint. It may fetch nothing, and a fault that WeasyPrint logs stops the build."""
 
-import datetime
 import html
 import logging
 import re
-import unicodedata
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from datetime import datetime
 
 from evidence_gen.common.wording import listing
 from evidence_gen.errors import OutputError, Problem
@@ -15,46 +14,31 @@ from evidence_gen.rendering.figures.printing import FONT_FILES
 from evidence_gen.rendering.typesetting import Job, Log, Typesetter, start_typesetter
 
 
-class PendingPdf:
-    """A PDF that is being set in the background. `attachments` holds a description and the content, by file name."""
-
-    def __init__(
-        self,
-        typesetter: Typesetter,
-        page: str,
-        accent: str,
-        attachments: Mapping[str, tuple[str, bytes]],
-        date: datetime.datetime,
-    ) -> None:
-        link_style = {"fill": accent, "font-family": FONTS.replace(", ", ",")}
-        self._typesetter, self._job = typesetter, Job(page, attachments, date, FONT_FILES, link_style)
-        typesetter.submit(self._job)
-
-    def finish(self) -> bytes:
-        """A symbol that no font has is printed as its code. A letter stops the build, since a word would be lost."""
-        pdf, log = self._typesetter.result()
-        symbols = [each for each in _missing_characters(log) if not unicodedata.category(each).startswith("L")]
-        if symbols:
-            page = self._job.page.translate({ord(each): f"[{_code(each)}]" for each in symbols})
-            with start_typesetter() as typesetter:
-                typesetter.submit(replace(self._job, page=page))
-                pdf, log = typesetter.result()
-        if missing := _missing_characters(log):
-            raise OutputError(_no_font(missing, self._job.page))
-        if (logger := logging.getLogger("weasyprint")).hasHandlers():  # else Python would print the messages
-            for level, text in log:
-                logger.log(level, text)
-        if problems := _logged_problems(log):
-            raise OutputError(*dict.fromkeys(problems))
-        return pdf
+def start_pdf(
+    typesetter: Typesetter, page: str, accent: str, attachments: Mapping[str, tuple[str, bytes]], date: datetime
+) -> Callable[[], bytes]:
+    """The PDF is set in the background. Returns a function that waits for it."""
+    job = Job(page, attachments, date, FONT_FILES, {"fill": accent, "font-family": FONTS.replace(", ", ",")})
+    typesetter.submit(job)
+    return lambda: _finished(job, *typesetter.result())
 
 
-def _logged_problems(log: Log) -> list[Problem]:
-    return [
-        Problem(f"the PDF would be incomplete: {text[:300]}", "Only data: URLs can be used.")
-        for level, text in log
-        if level >= logging.ERROR or ".notdef" in text
-    ]
+def _finished(job: Job, pdf: bytes, log: Log) -> bytes:
+    """A symbol that no font has is printed as its code. A letter stops the build, since a word would be lost."""
+    if symbols := [each for each in _missing_characters(log) if not each.isalpha()]:
+        page = job.page.translate({ord(each): f"[{_code(each)}]" for each in symbols})
+        with start_typesetter() as typesetter:
+            typesetter.submit(replace(job, page=page))
+            pdf, log = typesetter.result()
+    if missing := _missing_characters(log):
+        raise OutputError(_no_font(missing, job.page))
+    if (logger := logging.getLogger("weasyprint")).hasHandlers():  # else Python would print the messages
+        for level, text in log:
+            logger.log(level, text)
+    if faults := dict.fromkeys(text[:300] for level, text in log if level >= logging.ERROR or ".notdef" in text):
+        remedy = "Only data: URLs can be used."
+        raise OutputError(*(Problem(f"the PDF would be incomplete: {text}", remedy) for text in faults))
+    return pdf
 
 
 def _missing_characters(log: Log) -> list[str]:

@@ -9,7 +9,7 @@ from evidence_gen.project.changes import TOPICS
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.results.model import IssueRecord, Results
-from evidence_gen.review.records import CLOSING, TracedRecord
+from evidence_gen.review.records import CLOSING
 from evidence_gen.trace.matrix import WORST_FIRST, TracedCheck, worst
 from evidence_gen.trace.wiring import MatrixStatus
 
@@ -32,6 +32,9 @@ class Summary:
         self.overall: MatrixStatus = worst(objective.status for objective in outline.objectives)
         self.imported = [name for name, dataset in self.results.datasets.items() if dataset.basis != "rows"]
         self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
+        kinds = {check.kind for check in self.results.checks}
+        self.optional_rows = {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
+        self._open_findings = [traced for traced in outline.records("finding") if not traced.closed]
 
     def worst_parameters(self, most: int) -> list[str]:
         """The `most` parameters with the worst statuses and fits, in the ODD's order."""
@@ -59,12 +62,6 @@ class Summary:
     def worst_check(self, kind: str, dataset: str) -> TracedCheck:
         checks = (check for check in self.results.checks if (check.kind, check.dataset) == (kind, dataset))
         return min(checks, key=lambda check: WORST_FIRST.index(check.standing))
-
-    @property
-    def optional_rows(self) -> dict[str, str]:
-        """Their titles by kind, for the kinds of check that this project has."""
-        kinds = {check.kind for check in self.results.checks}
-        return {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
 
     def other_checks(self, datasets: list[str]) -> dict[str, TracedCheck]:
         """Each set's worst check of the kinds that have no row, where any is not met. So a green table hides none."""
@@ -97,10 +94,6 @@ class Summary:
             firsts.setdefault((gap.kind, gap.parameter if gap.kind == "representativeness" else None), gap)
         return list(firsts.values())[:most]
 
-    @property
-    def _open_findings(self) -> list[TracedRecord]:
-        return [traced for traced in self.outline.records("finding") if not traced.closed]
-
     @cached_property
     def outstanding(self) -> list[tuple[str, ReferenceKey]]:
         """What an issued dossier states in place of `next_steps`."""
@@ -121,25 +114,16 @@ class Summary:
         in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
         planned = [gap for gap in self.outline.gaps if gap.kind in _PLANNED_FOR and gap.dataset in plans]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
-        stale = self.results.stale_records
-        findings = self._open_findings
-        steps: list[tuple[object, str, ReferenceKey]] = [
-            (
-                in_project,
-                f"Complete the project file: {listing((gap.id for gap in in_project), 3)}",
-                ("table", "gaps"),
-            ),
-            (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", ("table", "plan")),
-            (others, f"Settle {count(others, 'other gap' if sizes or in_project else 'gap')}", ("table", "gaps")),
-            (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", ("table", "stale")),
-            (
-                self.outline.open_items,
-                f"Declare evidence for {count(len(self.outline.open_items), 'item')} that the tool cannot show",
-                ("table", "open"),
-            ),
-            (findings, f"Answer and close {count(len(findings), 'finding')}", ("table", "findings")),
+        stale, findings, items = self.results.stale_records, self._open_findings, self.outline.open_items
+        steps = [
+            (in_project, f"Complete the project file: {listing((gap.id for gap in in_project), 3)}", "gaps"),
+            (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", "plan"),
+            (others, f"Settle {count(others, 'other gap' if sizes or in_project else 'gap')}", "gaps"),
+            (stale, f"Renew or withdraw {count(len(stale), 'stale record')}", "stale"),
+            (items, f"Declare evidence for {count(len(items), 'item')} that the tool cannot show", "open"),
+            (findings, f"Answer and close {count(len(findings), 'finding')}", "findings"),
         ]
-        return [(text, where) for due, text, where in steps if due]
+        return [(text, ("table", table)) for due, text, table in steps if due]
 
 
 def _size(plan: PlanSummary) -> str:
@@ -160,31 +144,17 @@ class Issue:
         self.other_changes = {topic: own for topic, own in others.items() if own}
         dated = (traced.record.date for traced in results.records if traced.record.kind in CLOSING and not traced.stale)
         self.later_records = sum(date > document.date for date in dated if date and document.date)
-
-    @property
-    def identification(self) -> str:
-        """What every page carries."""
-        document = self.document
-        parts = (
-            "DRAFT" if document.draft else "",
-            document.reference,
-            document.issue and f"Issue {document.issue}",
-            document.date,
-        )
-        return " · ".join(str(part) for part in parts if part)
+        parts = document.draft and "DRAFT", document.reference, document.issue and f"Issue {document.issue}", own.date
+        self.identification = " · ".join(part for part in parts if part)  # what every page carries
 
     @property
     def revisions(self) -> list[tuple[str, str, str]]:
         """Issue, date and description: as the applicant lists them, and any known issue that they leave out."""
         typed = {each.issue: (each.issue, str(each.date or ""), each.description) for each in self.document.revisions}
-        known = {
-            each.issue: (each.issue, each.date, "No description is given.") for each in self.history[:-1] if each.issue
-        }
-        own = self.history[-1]
-        this = (own.issue, own.date, "Draft." if self.document.draft else "No description is given.")
-        earlier = {issue: row for issue, row in known.items() if issue not in typed and issue != own.issue}
-        rows = [*earlier.values(), *typed.values()]
+        own, undescribed = self.history[-1], "No description is given."
+        earlier = {each.issue: each for each in self.history if each.issue and each.issue not in (*typed, own.issue)}
+        rows = [*((each.issue, each.date, undescribed) for each in earlier.values()), *typed.values()]
         if own.issue not in typed:
-            rows.append(this)
+            rows.append((own.issue, own.date, "Draft." if self.document.draft else undescribed))
         order = [each.issue for each in self.history]
         return sorted(rows, key=lambda row: order.index(row[0]) if row[0] in order else -1)

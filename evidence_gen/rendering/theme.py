@@ -1,9 +1,12 @@
-"""What the user may change of the dossier's appearance: accent colour, logo and template overrides."""
+"""The dossier's colours, and what the user may change of its appearance: accent, logo and templates."""
 
 import colorsys
+import hashlib
 import io
-from dataclasses import dataclass
 from pathlib import Path
+from xml.etree import ElementTree
+
+from PIL import Image, UnidentifiedImageError
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
@@ -11,50 +14,42 @@ from evidence_gen.project.model import Project
 from evidence_gen.rendering.environment import TEMPLATES
 from evidence_gen.rendering.escaping import data_url
 
+INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
 
 
-@dataclass(frozen=True)
 class Theme:
-    logo: str = ""  # a data URL
-    templates: Path | None = None
+    """Raises `ProjectError` for a logo or a folder of templates that cannot be used."""
 
-    @classmethod
-    def of(cls, project: Project | None) -> "Theme":
-        """Raises `ProjectError` for a logo or a folder of templates that cannot be used."""
-        if project is None:
-            return cls()
-        logo, templates = project.document.logo, project.document.templates
-        if templates and not (project.folder / templates).is_dir():
-            raise ProjectError(
-                Problem("is not a folder", "`document.templates` is relative to the project file.", templates)
-            )
-        if templates:
-            _check_names(project.folder / templates, templates)
-        return cls(
-            _logo(project.folder / logo, logo) if logo else "", project.folder / templates if templates else None
-        )
+    def __init__(self, project: Project | None) -> None:
+        self.logo = ""  # a data URL
+        self.templates: Path | None = None
+        self.overrides: dict[str, str] = {}  # the SHA-256 of each of the user's templates
+        if project and (typed := project.document.templates):
+            self.templates = project.folder / typed
+            self.overrides = _overrides(self.templates, typed)
+        if project and (typed := project.document.logo):
+            self.logo = _logo(project.folder / typed, typed)
 
 
-def template_files(folder: Path) -> dict[str, Path]:
+def _template_files(folder: Path) -> dict[str, Path]:
     found = (path for path in folder.rglob("*") if path.suffix in (".html", ".css") and path.is_file())
     return dict(sorted((path.relative_to(folder).as_posix(), path) for path in found))
 
 
-def _check_names(folder: Path, typed: str) -> None:
-    """A file that replaces no template, and that no other names, would silently do nothing."""
-    own, built_in = template_files(folder), template_files(TEMPLATES)
-    texts = b"".join(map(Path.read_bytes, own.values()))
+def _overrides(folder: Path, typed: str) -> dict[str, str]:
+    """A file that replaces no template, and that no other names, is refused, since it would silently do nothing."""
+    if not folder.is_dir():
+        raise ProjectError(Problem("is not a folder", "`document.templates` is relative to the project file.", typed))
+    own = {name: path.read_bytes() for name, path in _template_files(folder).items()}
+    built_in, texts = _template_files(TEMPLATES), b"".join(own.values())
     for name in own:
         if name not in built_in and name.encode() not in texts:
             raise ProjectError(Problem("replaces no template", suggest(name, built_in), f"{typed}/{name}"))
+    return {name: hashlib.sha256(content).hexdigest() for name, content in own.items()}
 
 
 def _logo(path: Path, name: str) -> str:
-    from xml.etree import ElementTree
-
-    from PIL import Image, UnidentifiedImageError
-
     try:
         if path.stat().st_size > limits.LOGO_BYTES:
             raise ValueError(f"it is larger than {limits.LOGO_BYTES:,} bytes")
@@ -68,11 +63,14 @@ def _logo(path: Path, name: str) -> str:
             image.convert("RGBA").save(drawn, "PNG")  # PDF/A takes no CMYK here
             return data_url("image/png", drawn.getvalue())
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = (
-            "it is no PNG or JPEG" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", None)
-        )
+        reason = "it is no PNG or JPEG" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", "")
         remedy = "Name a PNG, JPEG or SVG file, relative to the project file."
         raise ProjectError(Problem(f"cannot be used as the logo: {reason or error}", remedy, name)) from None
+
+
+def tint(colour: str, strength: float) -> str:
+    """From white at 0 to the colour at 1."""
+    return "#" + bytes(round(255 * (1 - strength * (1 - part / 255))) for part in bytes.fromhex(colour[1:])).hex()
 
 
 def readable_accent(colour: str) -> str:

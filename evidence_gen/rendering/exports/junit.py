@@ -9,18 +9,14 @@ from evidence_gen.results.model import Results
 def report(results: Results) -> bytes:
     root = Element("testsuites", name=showable(results.project.document.title))
     suites: dict[str, Element] = {}
-
-    def case(suite: str, name: str) -> Element:
+    for check in results.checks:
+        suite = check.dataset or "project"
         if suite not in suites:
             suites[suite] = add(root, "testsuite", attributes={"name": suite})
-        return add(suites[suite], "testcase", attributes={"classname": suite, "name": name})
-
-    for check in results.checks:
-        element = case(check.dataset or "project", check.id)
+        element = add(suites[suite], "testcase", attributes={"classname": suite, "name": check.id})
         if check.is_gap:
-            add(
-                element, "failure", f"{check.finding}\n{check.remedy}", {"type": check.status, "message": check.finding}
-            )
+            text = f"{check.finding}\n{check.remedy}"
+            add(element, "failure", text, {"type": check.status, "message": check.finding})
         elif check.standing == "deviation":
             add(element, "skipped", attributes={"message": f"Deviation. {check.finding}"})
         else:

@@ -1,6 +1,6 @@
 """The whole of each list that the dossier shows only the worst of."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, repeat
 
 import numpy as np
@@ -9,30 +9,20 @@ from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
-from evidence_gen.rendering.outline import Outline
+from evidence_gen.rendering.outline import file_tables
 from evidence_gen.results.model import Results
 
 
 def gaps(results: Results) -> bytes:
     subjects = Domain.of(results.project).subjects
-    rows = (
-        (
-            name,
-            parameter,
-            gap.kind,
-            gap.where,
-            *_bounds(subjects[parameter].parameter, result.edges, gap.first, gap.last),
-            gap.rows,
-            round(gap.expected, 2),
-            gap.short,
-        )
-        for name, dataset in results.datasets.items()
-        for parameter, result in dataset.parameters.items()
-        for gap in result.gaps
-    )
-    return csv_bytes(
-        ("dataset", "parameter", "kind", "where", "lower", "upper", "category", "rows", "expected", "short"), rows
-    )
+    rows = []
+    for name, dataset in results.datasets.items():
+        for key, result in dataset.parameters.items():
+            for gap in result.gaps:
+                bounds = _bounds(subjects[key].parameter, result.edges, gap.first, gap.last)
+                rows.append((name, key, gap.kind, gap.where, *bounds, gap.rows, round(gap.expected, 2), gap.short))
+    columns = ("dataset", "parameter", "kind", "where", "lower", "upper", "category", "rows", "expected", "short")
+    return csv_bytes(columns, rows)
 
 
 def _bounds(parameter: Parameter, edges: list[float], first: int, last: int) -> tuple[object, ...]:
@@ -42,9 +32,8 @@ def _bounds(parameter: Parameter, edges: list[float], first: int, last: int) -> 
 
 def uncovered_cells(results: Results) -> bytes:
     domain = Domain.of(results.project)
-    columns = [
-        f"{column}_{at + 1}" for at in range(domain.widest) for column in ("parameter", "lower", "upper", "category")
-    ]
+    per_parameter = ("parameter", "lower", "upper", "category")
+    columns = [f"{column}_{at + 1}" for at in range(domain.widest) for column in per_parameter]
     return csv_line(("dataset", *columns, "rows")) + b"".join(_cell_lines(results, domain))
 
 
@@ -75,7 +64,7 @@ def _fields(*cells: object) -> bytes:
 def files(results: Results) -> bytes:
     rows = (
         (kind, name, file.path, file.sha256, file.size, file.rows, file.blank_rows, file.reading, file.filtered)
-        for kind, name, listed in Outline(results).tables
+        for kind, name, listed in file_tables(results)
         for file in listed
     )
     cited = results.measurements.cited.items()
@@ -84,8 +73,4 @@ def files(results: Results) -> bytes:
     return csv_bytes(columns, chain(rows, further))
 
 
-WRITERS: dict[str, Callable[[Results], bytes]] = {
-    "gaps.csv": gaps,
-    "uncovered-cells.csv": uncovered_cells,
-    "files.csv": files,
-}
+WRITERS = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files}

@@ -9,7 +9,7 @@ import xlsxwriter
 
 from evidence_gen.rendering.cross_references import CrossReferences
 from evidence_gen.rendering.environment import COLOURS
-from evidence_gen.rendering.escaping import csv_bytes, showable
+from evidence_gen.rendering.escaping import showable
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.theme import readable_accent
 from evidence_gen.results.model import Results
@@ -46,12 +46,8 @@ class LinkRow(NamedTuple):
 
 
 def links(outline: Outline, references: CrossReferences) -> list[LinkRow]:
-    return [
-        _row(outline, references, objective, item, link)
-        for objective in outline.results.matrix
-        for item in objective.items
-        for link in item.links
-    ]
+    items = ((objective, item) for objective in outline.results.matrix for item in objective.items)
+    return [_row(outline, references, objective, item, link) for objective, item in items for link in item.links]
 
 
 def _row(outline: Outline, references: CrossReferences, objective: ObjectiveRow, item: Item, link: Link) -> LinkRow:
@@ -91,10 +87,6 @@ def _record_text(traced: TracedRecord) -> str:
     return f"{record.title[0].upper()}{record.title[1:]} {record.terms}: {record.text}{covers}"
 
 
-def as_csv(rows: Sequence[LinkRow]) -> bytes:
-    return csv_bytes(LinkRow._fields, rows)
-
-
 def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime) -> bytes:
     """Every cell is written as text, so none is ever a formula."""
     out, document = io.BytesIO(), results.project.document
@@ -104,9 +96,8 @@ def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime
         _sheet(book, "Traceability", LinkRow._fields, links, accent)
         objectives = ((row.id, row.title, row.section, row.status) for row in results.matrix)
         _sheet(book, "Objectives", ("objective", "title", "section", "status"), objectives, accent)
-        control = {
-            key: str(getattr(document, key) or "") for key in ("title", "reference", "issue", "date", "applicant")
-        }
+        keys = ("title", "reference", "issue", "date", "applicant")
+        control = {key: str(getattr(document, key) or "") for key in keys}
         state = {"state": "DRAFT" if document.draft else "issued for signature", "build": results.build}
         _sheet(book, "Document", ("key", "value"), (control | state).items(), accent)
     return out.getvalue()

@@ -2,7 +2,6 @@
 
 import datetime
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from evidence_gen.common import VERSION
@@ -15,21 +14,13 @@ from evidence_gen.trace.catalogue import item_id
 _FIELDS = ("ReqIF.ForeignID", "ReqIF.Text", "Kind", "Status", "Evidence")
 
 
-@dataclass(frozen=True)
-class _Node:
-    kind: str
-    name: str
-    text: str
-    status: str = ""
-    evidence: str = ""
-
-
-def _nodes(results: Results, links: Sequence[LinkRow]) -> Iterator[_Node]:
+def _nodes(results: Results, links: Sequence[LinkRow]) -> Iterator[tuple[str, ...]]:
+    """The values of `_FIELDS` for each object."""
     evidence = {link.check: link.evidence for link in links}
-    yield from (_Node("objective", row.id, row.title, row.status) for row in results.matrix)
-    yield from (_Node("item", item.id, item.text, item.status) for item in results.item.values())
-    yield from (_Node("requirement", each.id, each.text) for each in results.requirements)
-    yield from (_Node("check", each.id, each.finding, each.standing, evidence[each.id]) for each in results.checks)
+    yield from ((row.id, row.title, "objective", row.status, "") for row in results.matrix)
+    yield from ((item.id, item.text, "item", item.status, "") for item in results.item.values())
+    yield from ((each.id, each.text, "requirement", "", "") for each in results.requirements)
+    yield from ((each.id, each.finding, "check", each.standing, evidence[each.id]) for each in results.checks)
 
 
 def _relations(links: Sequence[LinkRow]) -> Iterator[tuple[tuple[str, str], tuple[str, str]]]:
@@ -65,10 +56,11 @@ class _Writer:
         self.named(types, "SPEC-RELATION-TYPE", "Answers", "answers")
         self.named(types, "SPECIFICATION-TYPE", "Traceability", "traceability")
 
-    def node(self, objects: Element, node: _Node) -> None:
-        element = self.named(objects, "SPEC-OBJECT", node.name, node.kind, node.name)
+    def node(self, objects: Element, node: Sequence[str]) -> None:
+        name, _, kind, _, _ = node
+        element = self.named(objects, "SPEC-OBJECT", name, kind, name)
         values = add(element, "VALUES")
-        for field, value in zip(_FIELDS, (node.name, node.text, node.kind, node.status, node.evidence), strict=True):
+        for field, value in zip(_FIELDS, node, strict=True):
             if value:
                 attribute = add(values, "ATTRIBUTE-VALUE-STRING", attributes={"THE-VALUE": value})
                 add(attribute, "DEFINITION/ATTRIBUTE-DEFINITION-STRING-REF", self.id("field", field))
@@ -100,13 +92,12 @@ def document(results: Results, links: Sequence[LinkRow], date: datetime.datetime
         add(header, tag, text)
     content = add(root, "CORE-CONTENT/REQ-IF-CONTENT")
     writer.types(content)
-    objects, relations, specifications = (
-        add(content, tag) for tag in ("SPEC-OBJECTS", "SPEC-RELATIONS", "SPECIFICATIONS")
-    )
+    objects, relations = add(content, "SPEC-OBJECTS"), add(content, "SPEC-RELATIONS")
     for node in _nodes(results, links):
         writer.node(objects, node)
     for source, target in dict.fromkeys(_relations(links)):
         writer.relation(relations, source, target)
+    specifications = add(content, "SPECIFICATIONS")
     objectives = writer.specification(specifications, "Objectives")
     for row in results.matrix:
         items = add(writer.entry(objectives, "objective", row.id), "CHILDREN")

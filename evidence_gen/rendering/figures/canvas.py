@@ -1,6 +1,6 @@
 """Fixed-size SVG drawings, in points from the bottom left.
 
-Ticks and colours are matplotlib's, but the elements are written here: its SVG renderer keeps text as text only under
+Ticks are matplotlib's, but the elements are written here: its SVG renderer keeps text as text only under
 a global setting, which a library must not change. Text is never parsed as mathematics, and takes the page's font.
 """
 
@@ -14,7 +14,6 @@ from typing import Any, Literal
 from xml.etree import ElementTree
 
 import numpy as np
-from matplotlib.colors import to_rgba
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 from PIL import Image
@@ -22,8 +21,8 @@ from PIL import Image
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import number
 from evidence_gen.rendering.escaping import add, as_pasted, data_url
+from evidence_gen.rendering.theme import GREY, INK, RULE
 
-INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
 SIZE = 7.0
 Align = Literal["left", "center", "right"]
@@ -46,16 +45,14 @@ class Drawing:
 
 def width_of(text: str) -> float:
     """An estimate, which spares loading the font."""
-    return SIZE * sum(
-        _WIDTHS.get(letter) or (1.0 if ord(letter) > 0x2E80 else 0.6 if letter.isupper() else 0.52) for letter in text
-    )
+    widths = (_WIDTHS.get(each) or (1.0 if ord(each) > 0x2E80 else 0.6 if each.isupper() else 0.52) for each in text)
+    return SIZE * sum(widths)
 
 
 def fitted(text: str, room: float) -> str:
     """Shortened in the middle if need be, since names often differ only at their ends."""
-    shortened = (
-        f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}" for kept in range(min(len(text), 200), 1, -1)
-    )
+    lengths = range(min(len(text), 200), 1, -1)
+    shortened = (f"{text[: kept - kept // 2]}…{text[len(text) - kept // 2 :]}" for kept in lengths)
     return next((each for each in chain([text], shortened) if width_of(each) <= room), text[:1] + "…")
 
 
@@ -69,10 +66,8 @@ class Canvas:
     def _path(self, shapes: NDArray[Any], style: dict[str, str]) -> None:
         """`shapes` is indexed by shape, then point, then x or y."""
         if shapes.size:
-            outlines = (
-                " ".join(f"{x:g} {round(self.height - y, 2):g}" for x, y in points)
-                for points in shapes.round(2).tolist()
-            )
+            rounded = shapes.round(2).tolist()
+            outlines = (" ".join(f"{x:g} {round(self.height - y, 2):g}" for x, y in points) for points in rounded)
             add(self._parent, "path", attributes={"d": "M " + " M ".join(outlines)} | style)
 
     def _stroke(self, shapes: NDArray[Any], colour: str, width: float, dashes: Sequence[float]) -> None:
@@ -226,8 +221,3 @@ class Panel:
     def shares(self, left: float, right: float) -> list[float]:
         """The box of a stretch of the panel."""
         return self.canvas.shares(left, self.top, right - left, self.height)
-
-
-def tint(colour: str, strength: float) -> str:
-    """From white at 0 to the colour at 1."""
-    return "#" + "".join(f"{round(255 * (1 - strength * (1 - part))):02x}" for part in to_rgba(colour)[:3])

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.common.arrays import Floats
 from evidence_gen.rendering.figures import labels
-from evidence_gen.rendering.figures.canvas import INK, RED, RULE, Canvas, Panel, fitted, nice_ticks, tint, width_of
+from evidence_gen.rendering.figures.canvas import Canvas, Drawing, Panel, fitted, nice_ticks, width_of
+from evidence_gen.rendering.theme import INK, RED, RULE, tint
 
 _WIDTH = 493
 _ROW = 8.5
@@ -22,16 +22,9 @@ _TERMS = 62  # the width of each panel of contributions
 EARLIER = "#b35c00"
 
 
-@dataclass(frozen=True)
-class CategoryRows:
-    canvas: Canvas
-    shown: list[int]  # the categories, in the order of their rows
-    places: list[list[list[float]]]  # the box of each row
-
-
 def category_rows(
     names: Sequence[str], result: ParameterResult, earlier: Floats | None, accent: str, title: str
-) -> CategoryRows:
+) -> Drawing:
     """Where not all fit, those that fail the bin gate come first, and then those furthest from their target."""
     counts = np.array(result.counts, float)
     expected = np.array(result.target or np.zeros(len(names))) * counts.sum()
@@ -74,7 +67,7 @@ def category_rows(
     if len(shown) < len(names):
         title += f": the worst {len(shown):,} of {len(names):,} categories. gaps.csv lists every gap"
     canvas.text(_WIDTH / 2, 3, fitted(title, _WIDTH), "center", INK)
-    return CategoryRows(canvas, shown, places)
+    return Drawing(canvas.finish(), {"shown": shown, "places": places})  # each row's category and its box
 
 
 def _bars(panel: Panel, values: Floats, fill: str) -> None:

@@ -12,21 +12,9 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import number, percent
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
-from evidence_gen.rendering.figures.canvas import (
-    GREY,
-    INK,
-    RED,
-    RULE,
-    WASH,
-    Canvas,
-    Drawing,
-    Panel,
-    fitted,
-    nice_ticks,
-    tint,
-    width_of,
-)
+from evidence_gen.rendering.figures.canvas import Canvas, Drawing, Panel, fitted, nice_ticks, width_of
 from evidence_gen.rendering.figures.categories import EARLIER, category_rows
+from evidence_gen.rendering.theme import GREY, INK, RED, RULE, WASH, tint
 from evidence_gen.results.model import Earlier
 from evidence_gen.stats.measures import SIGNIFICANCE, Sweep
 
@@ -75,9 +63,9 @@ class Histogram:
     def _in_rows(self, names: Sequence[str]) -> Drawing:
         before, worst = self._before(), self._worst_bin()
         rows = category_rows(names, self.result, before[1] if before else None, self.accent, self.name)
-        start = rows.shown.index(worst) if worst in rows.shown else 0
-        plot_data = self._values() | {"shown": rows.shown, "places": rows.places, "start": start}
-        return Drawing(rows.canvas.finish(), plot_data)
+        shown = rows.plot_data["shown"]
+        start = shown.index(worst) if worst in shown else 0
+        return Drawing(rows.svg, self._values() | rows.plot_data | {"start": start})
 
     def _values(self) -> dict[str, Any]:
         result = self.result
@@ -143,9 +131,8 @@ class Histogram:
             low, high = panel.x(self.edges[[0, -1]])
             canvas.boxes([(panel.left, bottom, low, top), (high, bottom, panel.right, top)], WASH)
             canvas.segments([(low, bottom, low, top), (high, bottom, high, top)], GREY, 0.5, (2, 1.5))
-        gated = [
-            panel.x(self.edges[[gap.first, gap.last + 1]]) for gap in self.result.gaps if gap.kind != "under-sampled"
-        ]
+        failing = (gap for gap in self.result.gaps if gap.kind != "under-sampled")
+        gated = [panel.x(self.edges[[gap.first, gap.last + 1]]) for gap in failing]
         canvas.boxes([(left, bottom, right, top) for left, right in gated], tint(RED, 0.16))
         canvas.segments([(left, top, right, top) for left, right in gated], RED, 1.6)
 
@@ -179,10 +166,8 @@ def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: 
     across = (math.log(2), math.log(most))
     least_p = min(min(min(sweep.log10_p) for sweep in sweeps.values()), -2) * 1.05
     most_v = max(max(max(sweep.cramers_v) for sweep in sweeps.values()), v_limit) * 1.1
-    left, right = (
-        Panel(canvas, 36, 22, 168, 55, across, (least_p, -least_p / 12)),
-        Panel(canvas, 240, 22, 168, 55, across, (0, most_v)),
-    )
+    left = Panel(canvas, 36, 22, 168, 55, across, (least_p, -least_p / 12))
+    right = Panel(canvas, 240, 22, 168, 55, across, (0, most_v))
     left.label_up([(power, _power_of_ten(power)) for power, _ in nice_ticks(least_p, 0, 3, whole=True)])
     right.label_up(nice_ticks(0, most_v, 4))
     marks = [(math.log(count), number(count)) for count in (2, 5, 10, 20, 50, 100, 200, 1000) if count <= most]

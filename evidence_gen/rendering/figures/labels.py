@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from itertools import takewhile
 
 import numpy as np
 
@@ -15,25 +14,11 @@ LINE = 7.5  # points from one label to the next, where they stand one above anot
 
 
 def distinct(names: Sequence[str], room: float) -> list[str]:
-    """Each name within the room. Those that would be cut alike lose what they share, and failing that are numbered."""
+    """Each name within the room. If any two would be cut alike, all are numbered."""
     cut = [fitted(name, room) for name in names]
-    alike: dict[str, list[int]] = {}
-    for at, label in enumerate(cut):
-        alike.setdefault(label, []).append(at)
-    for group in (group for group in alike.values() if len(group) > 1):
-        letters = zip(*(names[at] for at in group), strict=False)
-        shared = len(list(takewhile(lambda column: len(set(column)) == 1, letters)))
-        start = max(shared - 3, 0)
-        for at in group:
-            cut[at] = _start_of(("…" if start else "") + names[at][start:], room)
     if len(set(cut)) == len(cut):
         return cut
-    return [_start_of(f"{at}: {label}", room) for at, label in enumerate(cut, 1)]
-
-
-def _start_of(text: str, room: float) -> str:
-    starts = (f"{text[:kept]}…" for kept in range(min(len(text), 200), 1, -1))
-    return text if width_of(text) <= room else next((each for each in starts if width_of(each) <= room), text[:2])
+    return [f"{at}: " + fitted(name, room - width_of(f"{at}: ")) for at, name in enumerate(names, 1)]
 
 
 def fit_side_by_side(names: Sequence[str], room: float) -> bool:
@@ -80,9 +65,8 @@ def cell_ticks(parameter: Parameter, edges: Sequence[float], room: float, label_
     """The same for an axis on which every cell is one unit wide."""
     widths = np.diff(edges)
     if parameter.categories or np.allclose(widths, widths[0]) or len(widths) > 30:
-        return [
-            (float(np.interp(at, edges, range(len(edges)))), text) for at, text in ticks(parameter, room, label_room)
-        ]
+        in_units = ticks(parameter, room, label_room)
+        return [(float(np.interp(at, edges, range(len(edges)))), text) for at, text in in_units]
     labels = [number(edge, 5) for edge in edges]
     every = math.ceil(len(widths) * (9 if label_room else max(map(width_of, labels)) + 3) / room)
     return list(enumerate(labels))[::every]

@@ -12,19 +12,8 @@ from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import count, number
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures import labels
-from evidence_gen.rendering.figures.canvas import (
-    GREY,
-    INK,
-    RED,
-    RULE,
-    Canvas,
-    Drawing,
-    Panel,
-    Ticks,
-    fitted,
-    tint,
-    width_of,
-)
+from evidence_gen.rendering.figures.canvas import Canvas, Drawing, Panel, Ticks, fitted, width_of
+from evidence_gen.rendering.theme import GREY, INK, RED, RULE, tint
 from evidence_gen.scan.features import Projection
 
 _SHADES = 8
@@ -88,10 +77,8 @@ def compared_maps(
 ) -> list[Drawing]:
     """One pair in several data sets, by name. Each map reads out all, from the cell whose shares differ most."""
     shares = [np.array(pair.counts) / max(np.sum(pair.counts), 1) for pair in pairs.values()]
-    compared = {
-        "compared": [[name, pair.counts] for name, pair in pairs.items()],
-        "start": int(np.ptp(shares, axis=0).argmax()),
-    }
+    counts = [[name, pair.counts] for name, pair in pairs.items()]
+    compared = {"compared": counts, "start": int(np.ptp(shares, axis=0).argmax())}
     drawings = [marked_map(pair, (), odd, width, accent) for pair in pairs.values()]
     return [replace(drawing, plot_data=drawing.plot_data | compared) for drawing in drawings]
 
@@ -166,9 +153,8 @@ def _title(name: str, parameter: Parameter, ticks: Ticks) -> str:
 
 def _corners(panel: Panel, flags: Flags, inset: float) -> Floats:
     across, up = np.nonzero(flags)
-    return np.column_stack(
-        [panel.x(across + inset), panel.y(up + inset), panel.x(across + 1 - inset), panel.y(up + 1 - inset)]
-    )
+    near, far = inset, 1 - inset
+    return np.column_stack([panel.x(across + near), panel.y(up + near), panel.x(across + far), panel.y(up + far)])
 
 
 def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags) -> None:
@@ -220,11 +206,8 @@ def _readouts(points: Projection, panel: Panel, name: str, other: str) -> dict[s
         for flat in (points.dataset, points.covered, points.uncovered)
     )
     held = np.nonzero(own + covered + uncovered)
-    lefts, tops, size = (
-        panel.x(edges[0]),
-        panel.y(edges[1])[1:],
-        (panel.width / _READOUT_GRID[0], panel.height / _READOUT_GRID[1]),
-    )
+    lefts, tops = panel.x(edges[0]), panel.y(edges[1])[1:]
+    size = panel.width / _READOUT_GRID[0], panel.height / _READOUT_GRID[1]
     places, texts = [], []
     for cell in zip(*held, strict=True):
         places.append([panel.canvas.shares(lefts[cell[0]], tops[cell[1]], *size)])

@@ -1,7 +1,6 @@
 """A drawing as the PDF holds it, and the PDF's font files."""
 
 import unicodedata
-from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
@@ -29,12 +28,13 @@ def as_image(drawing: Drawing, description: str) -> Markup:
     _, _, width, height = map(float, root.attrib["viewBox"].split())
     overlays = []
     for element in root.findall("{*}text"):
-        if _has_right_to_left(element.text or ""):
+        if any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in element.text or ""):
             overlays.append(_overlay(element, width, height))
             root.remove(element)
         else:
             _anchor_at_start(element)
-    image = _image(replace(drawing, svg=ElementTree.tostring(root, "unicode")), description)
+    url = data_url("image/svg+xml", ElementTree.tostring(root, "unicode").encode())
+    image = Markup('<img class="plot{}" alt="{}" src="{}">').format(" wide" if drawing.wide else "", description, url)
     if not overlays:
         return image
     return Markup('<div style="position:relative">{}{}</div>').format(image, Markup().join(overlays))
@@ -59,15 +59,6 @@ def _advance(font: str, letter: str) -> float:
     face.set_size(1, 72)
     glyph = face.get_char_index(ord(letter))
     return face.load_glyph(glyph, LoadFlags.NO_HINTING).linearHoriAdvance / 2**16 if glyph else 0
-
-
-def _has_right_to_left(text: str) -> bool:
-    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
-
-
-def _image(drawing: Drawing, description: str) -> Markup:
-    classes, url = "plot wide" if drawing.wide else "plot", data_url("image/svg+xml", drawing.svg.encode())
-    return Markup('<img class="{}" alt="{}" src="{}">').format(classes, description, url)
 
 
 def _overlay(label: ElementTree.Element, width: float, height: float) -> Markup:

@@ -31,9 +31,8 @@ def typeset(job: Job) -> tuple[bytes, Log]:
     parts = [Part(replace(job, page="", attachments={}), f"{head}{_NO_RUNNING_HEADS}<body>{body}") for body in bodies]
     engine = Engine(job)
     document = _frame(engine, front, parts) if parts else None
-    drawn_apart = parts if document else []
     pdf = pikepdf.open(io.BytesIO(_write(document or engine.lay_out(job.page), job, engine)))
-    results = [part.result() for part in drawn_apart]
+    results = [part.receive() for part in parts] if document else []
     _put_beneath(pdf, [pikepdf.open(io.BytesIO(content)) for content, _ in results])
     return _compressed(pdf), engine.log + [message for _, log in results for message in log]
 
@@ -41,17 +40,17 @@ def typeset(job: Job) -> tuple[bytes, Log]:
 def _frame(engine: Engine, front: str, parts: list[Part]) -> weasyprint.Document | None:
     """None in the rare case that the true page numbers make the front longer or shorter."""
     opening = len(engine.lay_out(with_page_numbers(front, lambda _: "'00'")).pages)
-    pages = [page for part in parts for page in part.pages()]
+    pages = [page for part in parts for page in part.receive()]
     numbered = list(enumerate(pages, opening + 1))
-    numbers = {anchor: number for number, page in reversed(numbered) for anchor in page.anchors}
+    numbers = {anchor: number for number, (anchors, _, _) in reversed(numbered) for anchor in anchors}
     for part in parts:
-        part.draw(numbers)
+        part.pipe.send(numbers)
     blanks = _BLANK_PAGE * len(pages)
     document = engine.lay_out(with_page_numbers(front, lambda anchor: f"'{numbers.get(anchor, '')}'") + blanks)
     if len(document.pages) != opening + len(pages):
         return None
     for page, blank in zip(pages, document.pages[opening:], strict=True):
-        page.give_to(blank)
+        blank.anchors, blank.bookmarks, blank.links = page
     return document
 
 

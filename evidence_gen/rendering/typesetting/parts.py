@@ -9,15 +9,14 @@ import os
 import sys
 import threading
 from collections.abc import Mapping
-from dataclasses import dataclass
 from multiprocessing.connection import Connection
 from types import SimpleNamespace
-from typing import Any, cast
+from typing import Any
 from xml.etree import ElementTree
 
 import weasyprint
 
-from evidence_gen.rendering.typesetting import Job, Log
+from evidence_gen.rendering.typesetting import Job
 from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page_numbers
 
 _SVG = "http://www.w3.org/2000/svg"
@@ -28,61 +27,39 @@ _SPARE = 14  # of the space beside the number, which a third digit may take
 _PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
 
 
-@dataclass(frozen=True)
-class Navigation:
-    """Of one page, as `weasyprint.Page` holds it."""
-
-    anchors: dict[str, Any]
-    bookmarks: list[Any]
-    links: list[Any]
-
-    @classmethod
-    def take_from(cls, page: weasyprint.Page) -> "Navigation":
-        taken = cls(page.anchors, page.bookmarks, [(*link[:3], SimpleNamespace()) for link in page.links])
-        cls({}, [], []).give_to(page)
-        return taken
-
-    def give_to(self, page: weasyprint.Page) -> None:
-        page.anchors, page.bookmarks, page.links = self.anchors, self.bookmarks, self.links
-
-
 class Part:
-    """Call `pages`, `draw` and `result`, once each and in this order."""
+    """The process sends each page's anchors, bookmarks and links. Given the page numbers, it sends its PDF and log."""
 
     def __init__(self, job: Job, page: str) -> None:
-        (inbox, self._outbox), (self._inbox, outbox) = _PROCESSES.Pipe(duplex=False), _PROCESSES.Pipe(duplex=False)
-        self._process = _PROCESSES.Process(target=_work, args=(job, page, inbox, outbox), daemon=True)
-        with inbox, outbox:
+        self.pipe, other_end = _PROCESSES.Pipe()
+        self._process = _PROCESSES.Process(target=_work, args=(job, page, other_end), daemon=True)
+        with other_end:
             self._process.start()
 
-    def pages(self) -> list[Navigation]:
-        return cast(list[Navigation], self._receive())
-
-    def draw(self, page_numbers: Mapping[str, int]) -> None:
-        self._outbox.send(page_numbers)
-
-    def result(self) -> tuple[bytes, Log]:
-        result = cast(tuple[bytes, Log], self._receive())
-        self._process.join()
-        return result
-
-    def _receive(self) -> object:
+    def receive(self) -> Any:
         try:
-            return self._inbox.recv()
-        except EOFError:
+            return self.pipe.recv()
+        except (EOFError, ConnectionError):
             self._process.join()
             sys.exit(abs(self._process.exitcode or 1))
 
 
-def _work(job: Job, page: str, inbox: Connection, outbox: Connection) -> None:
+def _work(job: Job, page: str, pipe: Connection) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     numbers: dict[str, int] = {}
     engine = Engine(job, room=_room, number=lambda reference: _number(reference, numbers, job.link_style))
     rooms = "url(room:{0});--closed-page:url('room:{0})')"
     document = engine.lay_out(with_page_numbers(page, rooms.format, "<a class=ref "))
-    outbox.send([Navigation.take_from(each) for each in document.pages])
-    numbers |= inbox.recv()
-    outbox.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
+    pipe.send([_take_navigation(each) for each in document.pages])
+    numbers |= pipe.recv()
+    pipe.send((document.write_pdf(pdf_variant=VARIANT), engine.log))
+
+
+def _take_navigation(page: weasyprint.Page) -> tuple[Any, Any, Any]:
+    """A link ends with its box, which cannot be sent."""
+    taken = page.anchors, page.bookmarks, [(*link[:3], SimpleNamespace()) for link in page.links]
+    page.anchors, page.bookmarks, page.links = {}, [], []
+    return taken
 
 
 def _end_with_parent() -> None:
