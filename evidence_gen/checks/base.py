@@ -27,11 +27,11 @@ SUPPLY_ROWS = "Supply the rows, or record a deviation that cites the provider's 
 UNCONFIRMED = inconclusive(
     "The range or categories were taken from the data and are not confirmed.",
     "Set them from the operational requirements, then remove `confirmed: false`.",
-)
+).because("target")
 NO_TARGET = inconclusive(
     "The target distribution is undefined.",
     "Define it from real-world data, simulation, a physical assumption or expert knowledge.",
-)
+).because("target")
 
 
 @dataclass(frozen=True)

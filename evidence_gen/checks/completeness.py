@@ -166,7 +166,7 @@ def _verdict(
         return not_met(finding, ADD_DATA)
     if representativeness != "met":
         finding = f"All {cells} are covered, but completeness counts only once representativeness is met."
-        return inconclusive(finding, "Close this set's gaps in representativeness.")
+        return inconclusive(finding, "Close this set's gaps in representativeness.").because("representativeness")
     return met(f"All {cells} are covered, and representativeness is met.")
 
 

@@ -1,5 +1,8 @@
 """The list of the kinds of check, and how they are run."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.completeness import CompletenessCheck
 from evidence_gen.checks.dependence import DependenceCheck
@@ -54,7 +57,26 @@ def run_checks(assessment: Assessment) -> list[Check]:
     order = [("odd", ""), *(("dataset", name) for name in project.datasets), ("all datasets", "")]
     scoped = [(kind, scope) for kind in KINDS.values() for scope in kind.scopes(project)]
     scoped.sort(key=lambda pair: order.index((pair[0].about, pair[1].dataset)))
-    return [_check(assessment, kind, scope) for kind, scope in scoped]
+    checks = [_check(assessment, kind, scope) for kind, scope in scoped]
+    gaps = [check for check in checks if check.status != "met"]
+    causes = [_causes(check, gaps) for check in checks]
+    return [
+        replace(check, waits_for=own, cause=next(iter(own), None)) for check, own in zip(checks, causes, strict=True)
+    ]
+
+
+def _causes(check: Check, gaps: Sequence[Check]) -> tuple[str, ...]:
+    """The gaps at the root of an inconclusive check. If it names a check that is no gap, the reason is its own."""
+    named = [[gap for gap in gaps if gap is not check and _is_named(gap, name, check)] for name in check.waits_for]
+    if check.status != "inconclusive" or not all(named):
+        return ()
+    return tuple(dict.fromkeys(root for each in named for gap in each for root in _causes(gap, gaps) or (gap.id,)))
+
+
+def _is_named(gap: Check, name: str, by: Check) -> bool:
+    if name != gap.kind:
+        return name == gap.id
+    return gap.dataset in (None, by.dataset) and (not by.parameter or gap.parameter in (None, by.parameter))
 
 
 def _check(assessment: Assessment, kind: CheckKind, scope: CheckScope) -> Check:
@@ -72,5 +94,7 @@ def scope_of(check: Check) -> CheckScope:
 def assess_measurements(project: Project, measurements: Measurements) -> Assessment:
     domain = Domain.of(project)
     draws = {name: find_draws(domain, project.datasets[name], each) for name, each in measurements.datasets.items()}
+    for name, own in draws.items():  # so that a check which gives this doubt as its verdict has its cause
+        draws[name] = replace(own, doubt=own.doubt and own.doubt.because(f"sampling/{name}"))
     bindings, targets = Bindings(project, domain, measurements), resolve_targets(domain, measurements)
     return Assessment(KINDS, project, domain, measurements, bindings, draws, targets)

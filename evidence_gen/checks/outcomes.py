@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import chain
 from typing import Any, Literal, Self, TypeVar
 
 from evidence_gen.common.wording import count
@@ -31,6 +32,11 @@ class Verdict:
     status: Status
     finding: str
     remedy: str = ""  # what would settle or close it
+    waits_for: tuple[str, ...] = ()  # the checks whose gaps are all that keeps this one inconclusive
+
+    def because(self, *checks: str) -> Self:
+        """Name each check by its id, or by its kind alone for those on the same data set and parameter."""
+        return replace(self, waits_for=checks)
 
     def adding(self, sentence: str) -> Self:
         return replace(self, finding=f"{self.finding} {sentence}")
@@ -50,7 +56,14 @@ def joined(verdicts: Sequence[Verdict]) -> Verdict:
         status=worst(each.status for each in verdicts),
         finding=" ".join(dict.fromkeys(each.finding for each in verdicts)),
         remedy=" ".join(dict.fromkeys(each.remedy for each in verdicts if each.remedy)),
+        waits_for=awaited(verdicts),
     )
+
+
+def awaited(verdicts: Iterable[Verdict]) -> tuple[str, ...]:
+    """The checks that these verdicts wait for together. None, if any falls short for a reason of its own."""
+    waits = [each.waits_for for each in verdicts if each.status != "met"]
+    return tuple(dict.fromkeys(chain(*waits))) if all(waits) else ()
 
 
 def inconclusive(finding: str, remedy: str) -> Verdict:
@@ -65,7 +78,8 @@ def unless_planned(verdict: Verdict, planned_rows: int) -> Verdict:
         f"The set includes {count(planned_rows, 'row')} from a plan, which are no evidence. "
         f"With data at those points it would be {verdict.status.replace('-', ' ')}: {verdict.finding}"
     )
-    return inconclusive(finding, f"Put the data collected at those points in their place, without `{PLAN_LABEL}`.")
+    planned = inconclusive(finding, f"Put the data collected at those points in their place, without `{PLAN_LABEL}`.")
+    return planned.because(*awaited([planned.because("sampling"), verdict]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +88,7 @@ class Check(Verdict):
     kind: str
     dataset: str | None
     parameter: str | None
+    cause: str | None = None  # the first of `waits_for`, which here holds the ids of checks that wait for no other
 
 
 @dataclass(frozen=True)

@@ -34,8 +34,9 @@ class OutsideCheck(CheckKind):
             return unsupplied("rows outside the ODD")
         limit = project.criteria_for(scope.dataset).max_outside
         verdict = _judge_share("Outside the ODD", dataset.outside, dataset, limit, _REASSESS)
-        if verdict.status == "met" and not all(parameter.confirmed for parameter in project.odd.values()):
-            return UNCONFIRMED
+        unconfirmed = [name for name, parameter in project.odd.items() if not parameter.confirmed]
+        if verdict.status == "met" and unconfirmed:
+            return UNCONFIRMED.because(*(f"target/odd/{name}" for name in unconfirmed))
         causes = main_causes(assessment.domain, dataset)
         return verdict.adding(f"Causes: {causes}.") if causes else verdict
 

@@ -46,7 +46,9 @@ def show_verdicts(results: "Results", most_gaps: int = _MOST_GAPS) -> None:
 def show_gaps(results: "Results", most: int) -> None:
     from evidence_gen.checks.base import ADD_DATA
 
-    for gap in results.gaps[:most]:
+    causes = list(results.consequences.items())
+    for name, waiting in causes[:most]:
+        gap = results.check[name]
         say(f"{gap.id}: {gap.status}", STYLES[gap.status])
         say(f"  {gap.finding}")
         if gap.kind == "representativeness" and gap.dataset and gap.parameter:
@@ -57,8 +59,10 @@ def show_gaps(results: "Results", most: int) -> None:
             say(f"  Its deviations leave {gap.left}.")
         if gap.remedy != ADD_DATA:  # said once, below
             say(f"  {gap.remedy}")
-    if len(results.gaps) > most:
-        say(f"… and {count(len(results.gaps) - most, 'more gap')}: `evidence-gen review list` shows all.")
+        if waiting:
+            say(f"  Inconclusive because of this: {listing((each.id for each in waiting), most)}.")
+    if unshown := sum(1 + len(waiting) for _, waiting in causes[most:]):
+        say(f"… and {count(unshown, 'more gap')}: `evidence-gen review list` shows all.")
     if any(gap.remedy == ADD_DATA for gap in results.gaps):
         say(ADD_DATA)
     if results.gaps:

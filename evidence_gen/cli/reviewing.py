@@ -38,6 +38,9 @@ _OPTIONS = {
     "only": _option(
         "--only", "REGION", "Cover only the bins or cells in this region. May be repeated.", list[str], False
     ),
+    "with_consequences": Annotated[
+        bool, typer.Option("--with-consequences", help="Also cover the checks that only wait for these.")
+    ],
     "id": _option("--id", "ID", "Your own id for it.", default="the next DEV-n"),
     "date": _option("--date", "DATE", "The record's date, as 2027-01-02.", default="today"),
     "approver": _option("--approver", "NAME", "Who has approved it."),
@@ -158,6 +161,7 @@ def list_(project: ProjectOption = HERE) -> None:
     recording.deviate,
     'deviate representativeness/test/h --by "Data lead" --reason "Covered by flight test."',
     'deviate "representativeness/*/h" --by "Data lead" --reason "Flights follow." --expires-issue 2',
+    'deviate sampling/test --with-consequences --by "Data lead" --reason "No more flights exist."',
     'deviate completeness/test --only h=80..100,weather=snow --by "Data lead" --reason "Not flown."',
 )
 def deviate(

@@ -36,6 +36,7 @@ def deviate(
     by: str,
     reason: str,
     only: Sequence[TypedRegion] = (),
+    with_consequences: bool = False,
     id: str | None = None,
     date: TypedDate = None,
     approver: str = "",
@@ -48,6 +49,7 @@ def deviate(
     """Accept checks that are not met or inconclusive, by id or pattern. They then count as deviations, never as met.
 
     Each check gets a record, all under one id, and the first is returned. `only` limits the deviation to regions.
+    `with_consequences` adds the checks that are inconclusive only because of these.
     With `results`, the records are bound to the evidence in them.
     """
     project = as_project(project)
@@ -60,6 +62,8 @@ def deviate(
         raise refuse(cause, "Choose another, or leave `--id` out.")
     terms |= {"id": id, "only": regions}
     gaps = naming.gaps_named(results, [check, *checks])
+    if with_consequences:
+        gaps += naming.consequences(results, gaps)
     records = [making.bound_record(results, "deviation", gap, reason, terms) for gap in gaps]
     making.refuse_unless_they_count(project, results, records)
     return append(project, records)[0]

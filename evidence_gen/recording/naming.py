@@ -54,6 +54,13 @@ def gaps_named(results: Results, typed: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(chosen))
 
 
+def consequences(results: Results, gaps: Collection[str]) -> list[str]:
+    """The other open gaps that wait for one of these, and for no gap that would stay open."""
+    staying = {check.id for check in results.gaps} - set(gaps)
+    waiting = (check for check in results.gaps if check.id in staying and set(check.waits_for) & set(gaps))
+    return [check.id for check in waiting if staying.isdisjoint(check.waits_for)]
+
+
 def open_item(results: Results, typed: str) -> str:
     name = named(typed, results.item, "an item")
     links = results.item[name].links

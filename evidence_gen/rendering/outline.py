@@ -68,7 +68,9 @@ class Outline:
         self.open_items = [item for item in results.item.values() if self.open_requirements(item)]
         self.checks_of = _grouped(results.checks, lambda check: check.requirement)
         self.gaps = sorted(results.gaps, key=self._gap_rank)
-        self.gaps_by_remedy = list(_grouped(self.gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
+        self.consequences = results.consequences
+        self.causes = [gap for gap in self.gaps if gap.id in self.consequences]
+        self.gaps_by_remedy = list(_grouped(self.causes, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
         self.records_on = _grouped(self.records(*CLOSING), lambda traced: traced.record.subject)
         self.findings_on = _grouped(self.records("finding"), lambda traced: traced.record.subject)
         self.covering = {name: results.datasets[name] for name in results.project.within_odd}  # no robustness sets

@@ -99,6 +99,16 @@ class Results:
         return sorted((check for check in self.checks if check.is_gap), key=lambda check: check.status != "not-met")
 
     @property
+    def consequences(self) -> dict[str, list[TracedCheck]]:
+        """By the id of each gap that waits for no other open gap, the gaps that wait for it. Each gap stands once."""
+        open_ids = {gap.id for gap in self.gaps}
+        found: dict[str, list[TracedCheck]] = {gap.id: [] for gap in self.gaps if open_ids.isdisjoint(gap.waits_for)}
+        for gap in self.gaps:
+            if gap.id not in found:
+                found[next(name for name in gap.waits_for if name in found)].append(gap)
+        return found
+
+    @property
     def cautions(self) -> list[str]:
         """What a reader must know beside the statuses, as sentences."""
         cautions = list(self.changes.doubts if self.changes else ())
