@@ -41,7 +41,6 @@ HOLD_GAP = 100_000  # rows of a file from one row of a group to its next, over w
 WORKBOOK_BYTES = 256 * 2**20  # unpacked
 MATLAB_BYTES = 512 * 2**20  # a file before version 7.3, unpacked
 NUMPY_BYTES = 4 * 2**30  # an npy or npz file, unpacked
-JSON_BYTES = 2**30  # a document, unpacked
 ARRAY_BYTES = 512 * 2**20  # one chunk or row of each needed array, together
 SHEET_CELLS = 20_000_000  # from A1 to the last used row and column
 SUMMED_VALUES = 1_000_000  # in the range of a discrete target that is summed value by value

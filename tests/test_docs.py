@@ -104,7 +104,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "From one row of a group": ["HOLD_GAP"],
     "A workbook": ["WORKBOOK_BYTES"],
     "A sheet": ["SHEET_CELLS"],
-    "A JSON document": ["JSON_BYTES"],
+    "An item of a JSON": ["LINE_BYTES"],
     "A NumPy file": ["NUMPY_BYTES"],
     "Arrays in": ["COLUMNS"],
     "One chunk": ["ARRAY_BYTES"],

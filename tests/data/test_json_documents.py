@@ -29,7 +29,7 @@ def test_a_document_far_longer_than_a_line_may_be(tmp_path, monkeypatch):
         [1.5 * row for row in range(500)],
         "JSON, list 'rows'",
     )
-    monkeypatch.setattr(limits, "JSON_BYTES", 1000)
+    path.write_text(json.dumps([{"alt": 1, "note": "x" * 999}]))
     assert "larger than the limit" in refusal(path, ["alt"], block=37).cause
 
 

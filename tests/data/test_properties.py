@@ -162,12 +162,13 @@ json_labels = st.text('aθ"\\[]{},', max_size=4)
 @settings(quick, max_examples=400)
 @given(
     st.lists(st.tuples(numbers, json_labels, numbers), min_size=3, max_size=12),
+    st.sampled_from(["%s", '{"rows": %s, "notes": [{"x": 1}]}', '%s, {"alt": 1}']),
     st.lists(st.tuples(st.integers(0, 10**6), st.integers(0, 2), json_scraps), max_size=2),
     st.sampled_from([None, 120]),
 )
-def test_json_lines_read_the_same_in_arrow_and_in_python(tmp_path, rows, changes, block):
-    lines = (json.dumps(dict(zip(NAMES, row, strict=True)), ensure_ascii=False) + "\n" for row in rows)
-    path = write(tmp_path, damaged("".join(lines).encode(), changes, 1), "data.jsonl")
+def test_a_json_document_reads_the_same_in_arrow_and_in_python(tmp_path, rows, frame, changes, block):
+    items = json.dumps([dict(zip(NAMES, row, strict=True)) for row in rows], ensure_ascii=False, indent=block and 0)
+    path = write(tmp_path, damaged((frame % items).encode(), changes, 1), "data.json")
     with patch.object(limits, "HEADER_LINES", 1):
         with patch.object(RecordColumns, "by_arrow", return_value=None):
             expected = account(path, block)

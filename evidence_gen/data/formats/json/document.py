@@ -1,16 +1,16 @@
-"""A JSON document, read whole: a list of rows, or an object that holds one among other things, as COCO's files do."""
+"""A JSON document: a list of rows, or an object that holds one among other things, as COCO's files do."""
 
-import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import Any
+from itertools import chain, islice
+from typing import NamedTuple
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.blocks import BlockNotes, TableReader
-from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.json.records import Record, RecordColumns, as_record, entries, first_values, preview_keys
+from evidence_gen.data.formats.json.lists import Lists
+from evidence_gen.data.formats.json.records import DECODER, KeyPath, Record, RecordColumns, first_values, preview_keys
 from evidence_gen.data.names import candidates, holds
 from evidence_gen.data.text import Text
 from evidence_gen.errors import suggest
@@ -20,105 +20,122 @@ _NO_LIST = "the JSON document holds no list of objects"
 _REMEDY = 'Write an object for each row, as in [{"alt": 1000}], or name the values of each under `csv:`, as `header:`.'
 
 
-class DocumentReader(TableReader[range]):
-    """Reads the one list that holds the columns. A piece is a range of its items."""
+class _List(NamedTuple):
+    name: str
+    firsts: dict[KeyPath, object]  # each key's first value
+    items: Iterator[str]
+
+    @property
+    def keys(self) -> list[str]:
+        return [".".join(path) for path in self.firsts]
+
+
+class DocumentReader(TableReader[tuple[int, list[str]]]):
+    """Reads the one list that holds the columns. A piece is some items, with the number of the first."""
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
-        lists = _lists(text, csv)
-        firsts = {name: first_values(_top(items, csv), wanted) for name, items in lists.items()}
-        keys = {name: [".".join(path) for path in paths] for name, paths in firsts.items() if paths}
-        holding = [name for name in keys if holds(keys[name], wanted)]
-        if len(holding) > 1:
-            raise Fault(f"the lists {shown(holding[0])} and {shown(holding[1])} both hold the columns", CHOOSE_SHEET)
-        if keys:  # if no list holds the columns, `RecordColumns` says what the closest one lacks
-            name = max(holding or keys, key=lambda name: len(candidates(keys[name], wanted)))
-        elif lists.get(name := csv.sheet or "") == []:
-            firsts[name] = {(column,): None for column in wanted.required}
-        else:
+        self._text, self._wanted, self._csv = text, wanted, csv
+        self._lists = self._each_list()
+        closest = _List("", {}, iter(()))  # if no list holds the columns, `RecordColumns` says what this one lacks
+        for found in self._lists:
+            if holds(found.keys, wanted):
+                closest = found
+                break
+            closest = max(closest, found, key=lambda each: (len(candidates(each.keys, wanted)), bool(each.keys)))
+        if not closest.keys:
             raise Fault(_NO_LIST, _REMEDY)
-        self._text, self._csv, self._list, self._items = text, csv, name, lists[name]
-        self._records = RecordColumns(firsts[name], wanted, csv, text.encoding)
+        self._list, self._records = closest, RecordColumns(closest.firsts, wanted, csv, text.encoding)
         super().__init__(self._records.found, text.file)
 
-    def pieces(self) -> Iterator[range]:
-        items = range(len(self._items))
-        return (items[start : start + blocks.BLOCK_ROWS] for start in items[:: blocks.BLOCK_ROWS])
+    def pieces(self) -> Iterator[tuple[int, list[str]]]:
+        first = 1
+        while items := _top(self._list.items, blocks.BLOCK_ROWS):
+            yield first, items
+            first += len(items)
+        if other := next((each for each in self._lists if holds(each.keys, self._wanted)), None):
+            cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
+            raise Fault(cause, CHOOSE_SHEET)
 
-    def parse(self, piece: range) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: tuple[int, list[str]]) -> tuple[Block, BlockNotes]:
         """A document is often one line, so a fault gives the item's number in place of a line."""
+        first, items = piece
+        as_lines = "".join(item.replace("\n", " ") + "\n" for item in items).encode(errors="surrogateescape")
         try:
-            return replace(self._records.by_record(self._numbered(piece)), lines=None), BlockNotes()
+            block = self._records.by_arrow(as_lines, range(first, first + len(items)))
+            return replace(block or self._records.by_record(self._numbered(items, first)), lines=None), BlockNotes()
         except Fault as fault:
-            where = f"item {fault.line or 1:,} of {shown(self._list) if self._list else 'the list'}"
+            where = f"item {fault.line or first:,} of {shown(self._list.name) if self._list.name else 'the list'}"
             raise Fault(f"{where}: {fault.cause}", fault.remedy) from None
 
     def describe(self) -> str:
-        named = [f"list '{self._list}'"] if self._list else []
+        named = [f"list '{self._list.name}'"] if self._list.name else []
         return ", ".join(["JSON", *self._text.describe(), *named, *self._text.describe_end()])
 
-    def _numbered(self, piece: range) -> Iterator[tuple[int, Record]]:
-        for index in piece:
-            if (record := _record(self._items[index], self._csv)) is None:
-                raise Fault("this is not an object", _REMEDY, index + 1)
-            yield index + 1, record
+    def _numbered(self, items: list[str], first: int) -> Iterator[tuple[int, Record]]:
+        for number, item in enumerate(items, first):
+            if (record := _record(item, self._csv)) is None:
+                raise Fault("this is not an object", _REMEDY, number)
+            yield number, record
+
+    def _each_list(self) -> Iterator[_List]:
+        for name, items in _named_lists(self._text, self._csv):
+            top = _top(items, limits.HEADER_LINES)
+            firsts = first_values(_records(top, self._csv), self._wanted)
+            if not top and (self._csv.sheet or not name):  # the table is certain, and has no rows
+                firsts = {(column,): None for column in self._wanted.required}
+            yield _List(name, firsts, chain(top, items))
 
 
 def preview_document(text: Text, csv: Csv) -> Preview:
     """Of several lists, COCO's `images`, or else the longest."""
-    lists = {name: items for name, items in _lists(text, csv).items() if items and isinstance(items[0], dict | list)}
+    lists = []
+    for name, items in _named_lists(text, csv):
+        top = _top(items, limits.HEADER_LINES)
+        if top and isinstance(first := _value(top[0]), dict | list):
+            header = (csv.header or made_up_names(len(first))) if isinstance(first, list) else None
+            own = Csv(header=header).over(csv)
+            rank = name == "images", len(top) + sum(1 for _ in items)
+            lists.append((rank, name, Preview(preview_keys(_records(top, own)), own, bool(header))))
     if not lists:
         raise Fault(_NO_LIST, _REMEDY)
-    name = max(lists, key=lambda name: (name == "images", len(lists[name])))
-    csv = Csv(sheet=name).over(csv) if len(lists) > 1 else csv
-    headerless = isinstance(lists[name][0], list)
-    if headerless and not csv.header:
-        csv = Csv(header=made_up_names(len(lists[name][0]))).over(csv)
-    return Preview(preview_keys(_top(lists[name], csv)), csv, headerless)
+    _, name, found = max(lists, key=lambda each: each[0])
+    return replace(found, csv=Csv(sheet=name).over(found.csv)) if len(lists) > 1 else found
 
 
-def _lists(text: Text, csv: Csv) -> dict[str, list[Any]]:
-    """The list that `sheet` names, or else each that lies in no other. A document that is a list has no name."""
-    document = _load(text)
-    if isinstance(document, list):
-        return {"": document}
-    found = entries(document) if isinstance(document, dict) else ()
-    lists = {".".join(path): value for path, value in found if isinstance(value, list)}
-    if csv.sheet and csv.sheet not in lists:
-        raise Fault(f"there is no list {shown(csv.sheet)}", suggest(csv.sheet, list(lists)))
-    return {csv.sheet: lists[csv.sheet]} if csv.sheet else lists
+def _named_lists(text: Text, csv: Csv) -> Iterator[tuple[str, Iterator[str]]]:
+    """The list that `sheet` names, or else each. A document that is a list has no name."""
+    names = []
+    for name, items in Lists(text):
+        names.append(name)
+        if csv.sheet in (None, name) or not name:
+            yield name, items
+    if csv.sheet and not {csv.sheet, ""} & set(names):
+        raise Fault(f"there is no list {shown(csv.sheet)}", suggest(csv.sheet, names[: limits.COLUMNS]))
 
 
-def _load(text: Text) -> object:
-    data = bytearray()
-    for piece in text.pieces():
-        data += piece
-        check_unpacked(len(data), limits.JSON_BYTES, "Write one object on each line, which has no such limit.")
-    whole = data.decode("utf-8-sig", "surrogateescape")
-    data.clear()
+def _top(items: Iterator[str], most: int) -> list[str]:
+    """The next items: `most` of them, or fewer if they are large."""
+    top, size = [], 0
+    for item in islice(items, most):
+        top.append(item)
+        if (size := size + len(item)) > limits.HEADER_BYTES:
+            break
+    return top
+
+
+def _value(item: str) -> object:
     try:
-        return json.loads(whole, object_pairs_hook=_without_outlines, parse_float=str, parse_constant=str)
-    except json.JSONDecodeError as error:
-        if not (near := whole[error.pos : error.pos + 20].strip()):
-            raise Fault("the JSON document is empty or truncated", "Copy or export the file again.") from None
-        remedy = "Correct it there. A file holds one document, with no comments and no comma after the last item."
-        raise Fault(f"the file is not valid JSON at {shown(near)} ({error.msg})", remedy, error.lineno) from None
-    except (ValueError, RecursionError):
-        raise Fault("the JSON document is too deeply nested, or a number is too long", "Export it again.") from None
+        return DECODER.decode(item)
+    except RecursionError:
+        raise Fault("the JSON item is too deeply nested", "Export it again with fewer levels.") from None
 
 
-def _without_outlines(pairs: list[tuple[str, Any]]) -> Record:
-    """COCO's outlines would take most of the memory, and no column can hold them."""
-    record = as_record(pairs)
-    if "image_id" in record and isinstance(record.get("segmentation"), list):
-        record["segmentation"] = [[]]
-    return record
+def _record(item: str, csv: Csv) -> Record | None:
+    value = _value(item)
+    if csv.header and isinstance(value, list) and len(value) == len(csv.header):
+        return dict(zip(csv.header, value, strict=True))
+    return value if isinstance(value, dict) else None
 
 
-def _record(item: object, csv: Csv) -> Record | None:
-    if csv.header and isinstance(item, list) and len(item) == len(csv.header):
-        return dict(zip(csv.header, item, strict=True))
-    return item if isinstance(item, dict) else None
-
-
-def _top(items: list[Any], csv: Csv) -> Iterator[Record]:
-    return filter(None, (_record(item, csv) for item in items[: limits.HEADER_LINES]))
+def _records(items: Iterable[str], csv: Csv) -> Iterator[Record]:
+    return filter(None, (_record(item, csv) for item in items))
