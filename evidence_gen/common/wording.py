@@ -18,6 +18,9 @@ _SAYS_NOTHING = re.compile(
     r"|not (applicable|available|known|stated)|origin|source|rationale|reason|statement|text"
     r"|where the data comes from|deleted|reserved"
 )
+_SPELT_OUT = re.compile(  # as in "TBS (time-based separation)", or the other way round
+    r"\b(TB([ACDS]))\W+(?i:(?!to\b|the\b)t\w+\W+b\w+\W+\2)|(?i:\b(?!to\b|the\b)t\w+\W+b\w+\W+(\w)\w+ \((TB\3)\))"
+)
 _BLANK_LEFT = re.compile(r"\bTB[CDS]\b|(\.\.\.|…)$|^<[^<>]*>\.?$")
 STUB_BYTES = 256
 
@@ -130,7 +133,7 @@ def from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
 
 def is_unfinished(text: str) -> bool:
     """Whether a requirement is a placeholder, or still has one in it, as in "accurate to TBD m"."""
-    return is_placeholder(text) or bool(_BLANK_LEFT.search(text.strip()))
+    return is_placeholder(text) or bool(_BLANK_LEFT.search(_without_terms(text.strip())))
 
 
 def unicode_text(content: bytes) -> str:
@@ -145,10 +148,17 @@ def holds_nothing(start: bytes) -> bool:
 
 def is_placeholder(text: str | None) -> bool:
     """Whether text stands in for a statement: it is empty, only punctuation, a prompt, or puts the matter off."""
-    typed = (text or "").strip()
+    typed = _without_terms((text or "").strip())
     words = " ".join(re.findall(r"[^\W_]+", typed.casefold()))
     is_task = re.match(r"\W*(TODO\b|(?i:to.?do):)", typed)  # a sentence may start with "To do" or "Todo"
     return bool(is_task or _PUT_OFF.match(words) or _SAYS_NOTHING.fullmatch(words))
+
+
+def _without_terms(text: str) -> str:
+    """An abbreviation that the text spells out is a term of its own, and puts nothing off."""
+    for term in {match[1] or match[4] for match in _SPELT_OUT.finditer(text)}:
+        text = text.replace(term, "term")
+    return text
 
 
 def hash_change(before: str, after: str) -> str:

@@ -2,17 +2,20 @@ import pytest
 from support import UNIFORM, write_project
 
 import evidence_gen
-from evidence_gen.common.wording import is_placeholder
+from evidence_gen.common.wording import is_placeholder, is_unfinished
 
 PLACEHOLDERS = [
     *("", " ", "?", "???", "-", "…", "TBD", "tbc.", "T.B.D.", "<TBD>", "TBD by the data lead", "TODO", "todo: ask"),
     *("TODO ask the supplier", "n/a", "N.A.", "xxx", "To be defined", "unknown", "where the data comes from", "SOURCE"),
+    *("TBS", "TBS (to be supplied)", "TBD (the board decides)", "TBD: TBS (time-based separation)"),
 ]
 STATEMENTS = [
     "Campaign 12",
     "To do so is unsafe.",
     "Todo el año.",
     "NASA",
+    "TBS (time-based separation) spreads arrivals evenly.",
+    "TBC, thermal barrier coating, wears evenly.",
     "None of the flights is at night.",
     "試験飛行",
 ]
@@ -20,6 +23,11 @@ STATEMENTS = [
 
 def test_placeholders_are_told_from_statements():
     assert [text for text in PLACEHOLDERS + STATEMENTS if is_placeholder(text)] == PLACEHOLDERS
+
+
+def test_a_requirement_may_use_an_abbreviation_that_it_spells_out():
+    text = "Arrivals under Time Based Separation (TBS) shall be marked TBS"
+    assert (is_unfinished(text), is_unfinished(f"{text} within TBD s")) == (False, True)
 
 
 @pytest.mark.parametrize(("text", "status"), [("TBD", "not-met"), ("Fleet records of 2026.", "met")])
