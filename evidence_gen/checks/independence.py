@@ -25,6 +25,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 
 _SPLIT_AGAIN = "Split the data again, by whole groups."
+_STATE_ROLES = "State each set's `role`: training, validation or test."
 
 
 class IndependenceCheck(CheckKind):
@@ -57,13 +58,13 @@ class IndependenceCheck(CheckKind):
             for each in measurements.pairs
         ]
         results = [_pair_result(project, pair, datasets) for pair in pairs]
-        within_roles = [each.finding for each in results if _have_one_role(project, each.sets)]
+        within_roles = [each.finding for each in results if project.have_one_role(*each.sets)]
         if not _is_checked(project):
             lacking = "training or validation" if project.test_sets else "test"
             finding = " ".join([f"There is no {lacking} set, so no roles were compared.", *within_roles])
             return IndependenceResult(status="open", finding=finding, pairs=results)
-        pairs = [pair for pair in pairs if not _have_one_role(project, _names(pair))]
-        between = [each for each in results if not _have_one_role(project, each.sets)]
+        pairs = [pair for pair in pairs if not project.have_one_role(*_names(pair))]
+        between = [each for each in results if not project.have_one_role(*each.sets)]
         # A deviation covers the whole check, so the finding names every gap.
         gaps = [each for each in (_uncompared(datasets, bool(pairs)), *between) if each and each.status != "met"]
         verdict = joined(gaps or between)
@@ -88,7 +89,14 @@ class IndependenceCheck(CheckKind):
             name: (project.role(name), file_hashes(each), stated_as(project.datasets[name], "assumption"))
             for name, each in measurements.datasets.items()
         }
-        pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in measurements.pairs)
+        # Earlier releases did not compare a set with no role. Their records stay current if it shares nothing.
+        bound = (
+            each
+            for each in measurements.pairs
+            if all(map(project.role, each.checked + each.others))
+            or any(shared and shared.count for shared in (each.rows, each.groups, each.images, *each.disjoint))
+        )
+        pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in bound)
         return sets, shared_counts(measurements.overlap), pairs
 
     def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
@@ -98,25 +106,22 @@ class IndependenceCheck(CheckKind):
 
 def _is_checked(project: Project) -> bool:
     roles = set(map(project.role, project.within_odd))
-    return len(roles if "test" in roles else roles - {None}) > 1
+    return len(roles) > 1 or (None in roles and len(project.within_odd) > 1)
 
 
 def _names(pair: TablePair) -> tuple[str, str]:
     return pair.overlap.checked[0], pair.overlap.others[0]
 
 
-def _have_one_role(project: Project, names: tuple[str, str]) -> bool:
-    return project.role(names[0]) == project.role(names[1])
-
-
 def _allowed_share(project: Project, pair: TablePair) -> float:
-    return 0.0 if "test" in map(project.role, _names(pair)) else project.criteria.max_shared
+    """A set whose role is unknown may be a test set."""
+    return 0.0 if {"test", None} & set(map(project.role, _names(pair))) else project.criteria.max_shared
 
 
 def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
     names, allowed = _names(pair), _allowed_share(project, pair)
     leaks = _leaks(pair, datasets)
-    if _have_one_role(project, names):  # such as a test set and its rows at night
+    if project.have_one_role(*names):  # such as a test set and its rows at night
         finding = f"No overlap was found between {listing(names)}, which have one role."
         if leaks:
             finding = (
@@ -130,6 +135,8 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         remedy = "Split the data so that each value of a `disjoint` key lies in one set only."
         shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.", remedy)
         verdict = shared.adding(verdict.finding) if verdict else shared
+    if verdict and not all(map(project.role, names)):  # it is no leak if they turn out to have one role
+        verdict = inconclusive(verdict.finding, _STATE_ROLES)
     if verdict is None and allowed < 1:
         verdict = _unshown(project, pair, datasets)
     if verdict is None and leaks:
@@ -215,9 +222,11 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
 
 
 def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:
+    if unknown := [name for name, dataset in datasets.items() if dataset.role is None]:
+        finding = f"It is not known which sets must be kept apart, since no role is stated for {listing(unknown)}."
+        return inconclusive(finding, _STATE_ROLES)
     causes: Sequence[tuple[list[str], str, str]] = (
         ([n for n, d in datasets.items() if d.basis != "rows"], "imported results hold no rows", "Supply the rows."),
-        ([n for n, d in datasets.items() if d.role is None], "no role is stated", "State each set's `role`."),
         ([n for n, d in datasets.items() if not d.rows], "there are no rows", "Supply the data."),
         ([] if compared else list(datasets), "an earlier version read them", "Build again."),
     )

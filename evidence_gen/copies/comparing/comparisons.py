@@ -54,7 +54,7 @@ class Comparisons:
         tests = [key for name, key in sets.items() if project.role(name) == "test"]
         others = [key for name, key in sets.items() if project.role(name) in ROLES and key not in tests]
         self.of_tests = self._compare(tests, others, list(project.odd)) if tests and others else None
-        ranked = [name for role in ("test", "validation", "training") for name in sets if project.role(name) == role]
+        ranked = [name for role in (*reversed(ROLES), None) for name in sets if project.role(name) == role]
         self.of_pairs = [self._of_pair(one, other) for one, other in combinations(ranked, 2)]
         self.of_references = {
             parameter: {name: self._compare([key], [("reference", parameter)], names) for name, key in sets.items()}
@@ -72,7 +72,7 @@ class Comparisons:
 
     def _of_pair(self, one: str, other: str) -> _Comparison:
         project, checked, others = self._project, [("dataset", one)], [("dataset", other)]
-        keys = project.disjoint(one, other) if project.role(one) != project.role(other) else ()
+        keys = () if project.have_one_role(one, other) else project.disjoint(one, other)
         disjoint = tuple(_question(checked, others, Identity("group", (name,))) for name in keys)
         return replace(self._compare(checked, others, list(project.odd)), disjoint=disjoint)
 

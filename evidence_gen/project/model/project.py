@@ -145,6 +145,10 @@ class Project(Model):
         """A set's declared role, or the role that it is named after."""
         return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
 
+    def have_one_role(self, one: str, other: str) -> bool:
+        """Two sets whose roles are unknown may have different ones."""
+        return self.role(one) is not None and self.role(one) == self.role(other)
+
     def criteria_for(self, dataset: str | None = None, parameter: str | None = None) -> Criteria:
         """The criteria that apply: the parameter's own, else the data set's, else the project's."""
         criteria = self.criteria.overridden(self.datasets[dataset].criteria if dataset else None)
