@@ -18,6 +18,9 @@ DISGUISES = {
     "mirrored": ImageOps.mirror,
     "cropped": lambda image: ImageOps.crop(image, (round(0.03 * image.width), round(0.03 * image.height))),
     "grey": ImageOps.grayscale,
+    "turned": lambda image: image.transpose(Image.Transpose.ROTATE_90),
+    "flipped": ImageOps.flip,
+    "letterboxed": lambda image: ImageOps.pad(image, (416, 416), color=(114, 114, 114)),
 }
 INDEPENDENT = {"independent": "Each row is drawn separately."}
 TARGET = {"distribution": "uniform", "source": "expert", "rationale": "A benchmark."}

@@ -1,6 +1,6 @@
 """Measure the search for copies, and the time and memory that images and embeddings take. docs/images.md has the table.
 
-PHOTOS is a folder of JPEG photographs, all different. The first 180 are copied, 30 in each disguise.
+PHOTOS is a folder of JPEG photographs, all different. The first 270 are copied, 30 in each disguise.
 CleanVision is installed into an environment of its own under SCRATCH. The inputs need 3 GB.
 """
 
@@ -40,7 +40,7 @@ def copies(options: argparse.Namespace) -> None:
     for name, found in (("within one set", within), ("between two sets", between)):
         pairs = [(pair.image.name.split("-")[0], pair.match.name.split("-")[0]) for pair in found.examples]
         right, false = {one for one, other in pairs if one == other}, sum(one != other for one, other in pairs)
-        print(f"| Copies {name} | {len(right)} of 180 found, {false} false pairs |")
+        print(f"| Copies {name} | {len(right)} of 270 found, {false} false pairs |")
 
 
 def peer(options: argparse.Namespace) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.images.files import decode
+from evidence_gen.images.framing import within_bars
 from evidence_gen.images.search import SIDE, SIGNATURE_SHAPE, signature
 from evidence_gen.project.model import IMAGE_MEASURES
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 _SAMPLED = 64  # pixels along each side, for colour
 _CELLS = 4  # along each side, in the descriptor
+_THIN_BORDER = 0.08  # of the pixels
 _STRIP_PIXELS = 2**16  # so few that a strip's sums of squares are exact as floats
 
 DESCRIPTOR_SIZE = 4 + 4 * _CELLS**2
@@ -36,30 +38,46 @@ RECORD = np.dtype(
 
 def measure(content: bytes) -> NDArray[np.void]:
     """One `RECORD`. Raises `Fault`."""
-    image = decode(content)
+    image, shown = decode(content)
     grey = image.convert("L") if image.mode == "RGB" else image
     white = 65535 if image.mode == "I" else 255
     colours, small = _sampled_colours(image), _small(grey, white)
-    tones = (*_tones(grey, white), _saturation(colours))
+    pixels = np.asarray(grey)
+    tones = (*_tones(pixels, white), _saturation(colours))
     cells = _cell_means(colours).ravel() / white
     descriptor = np.concatenate([tones, cells, _edges(small)])
+    if shown is image:
+        terms = _signature(grey, pixels, small, white)
+    else:
+        seen = shown.convert("L")
+        terms = signature(_small(seen.crop(within_bars(np.asarray(seen), white)), white), small)
     digest = np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
-    return np.array((digest, (*tones, *image.size), signature(small), descriptor), RECORD)
+    return np.array((digest, (*tones, *image.size), terms, descriptor), RECORD)
 
 
-def _tones(grey: Image, white: int) -> tuple[float, float, float]:
+def _signature(grey: Image, pixels: NDArray[Any], whole: NDArray[np.int64], white: int) -> NDArray[np.int8]:
+    """Thin borders come and go when an image is compressed or cropped, so the whole image then counts first."""
+    box = within_bars(pixels, white)
+    if box == (0, 0, *grey.size):
+        return signature(whole)
+    picture = grey.crop(box)
+    inner, is_thin = _small(picture, white), picture.width * picture.height > (1 - _THIN_BORDER) * pixels.size
+    return signature(whole, inner) if is_thin else signature(inner, whole)
+
+
+def _tones(pixels: NDArray[Any], white: int) -> tuple[float, float, float]:
     """Brightness, contrast and sharpness. Strips keep a large image's arrays small."""
-    pixels = np.asarray(grey)
+    height, width = pixels.shape
     total = squares = curvature = 0
-    step = max(_STRIP_PIXELS // grey.width, 1)
-    for top in range(0, grey.height, step):
+    step = max(_STRIP_PIXELS // width, 1)
+    for top in range(0, height, step):
         strip: NDArray[Any] = pixels[top : top + step + 2].astype(np.int16 if white == 255 else np.int32)
         laplacian = strip[:-2, 1:-1] + strip[2:, 1:-1] + strip[1:-1, :-2] + strip[1:-1, 2:] - 4 * strip[1:-1, 1:-1]
         own, curved = strip[:step].astype(np.float64), laplacian.astype(np.float64)
         total += int(own.sum())
         squares += int(np.vecdot(own, own).sum())
         curvature += int(np.vecdot(curved, curved).sum())
-    count, inner = pixels.size, max(grey.width - 2, 1) * max(grey.height - 2, 1)
+    count, inner = pixels.size, max(width - 2, 1) * max(height - 2, 1)
     contrast = math.sqrt(count * squares - total * total) / count
     return total / count / white, contrast / white, math.sqrt(curvature / inner) / white
 

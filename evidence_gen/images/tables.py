@@ -30,7 +30,7 @@ _USE = np.dtype([("image", "<i8"), ("row", "<i8"), ("group", "<u8")])
 
 @dataclass(frozen=True)
 class FileImages:
-    """The images of a file's rows, or of one block of them. Each takes about 500 bytes."""
+    """The images of a file's rows, or of one block of them. Each takes about 600 bytes."""
 
     names: tuple[str, ...]  # of all that were read; those of a whole file are sorted
     images: NDArray[np.void]  # for each name: `sha256`, `measures` and `signature`
@@ -138,7 +138,7 @@ def _thumbnail(content: bytes) -> bytes:
     """A JPEG file of one size, with white margins and none of the image's metadata."""
     from PIL import Image
 
-    image = decode(content, _BOX)
+    _, image = decode(content, _BOX)
     image.thumbnail(_BOX, Image.Resampling.BOX if image.mode == "I" else Image.Resampling.BICUBIC)
     if image.mode == "I":
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

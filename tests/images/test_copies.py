@@ -88,7 +88,7 @@ def test_a_repeat_is_a_copy_in_another_group(tmp_path, group_of_copies, repeats,
 def test_the_search_finds_the_copies_with_work_in_proportion_to_the_images(monkeypatch):
     random, compared = np.random.default_rng(0), []
     pictures = random.integers(0, 50_000, (5_600, 32, 32))
-    pictures[1:100:2] = (pictures[:100:2] + random.integers(0, 5_000, (50, 32, 32)))[:, :, ::-1]
+    pictures[1:100:2] = (pictures[:100:2] + random.integers(0, 5_000, (50, 32, 32)))[:, :, ::-1].mT
     signatures, distances = np.stack(list(map(signature, pictures))), image_search.distances
     monkeypatch.setattr(image_search, "distances", lambda batch: compared.append(len(batch) ** 2) or distances(batch))
     work = []
@@ -135,3 +135,42 @@ def test_a_taxi_frame_in_the_other_run_is_found(public_data, tmp_path, disguise,
     results = evidence_gen.assess(taxi_project(public_data, tmp_path, disguise, group))
     assert [pair.image.name for pair in results.measurements.pairs[0].images.examples] == ["copy_2_99.jpg"]
     assert results.check["independence"].status != "met"
+
+
+def pairs_found(folder, originals, copies):
+    sets = {"training": scenes("a", range(40)) | originals, "test": scenes("b", range(100, 140)) | copies}
+    found = evidence_gen.assess(image_project(folder, sets)).measurements.pairs[0].images
+    return {(pair.image.name, pair.match.name) for pair in found.examples}
+
+
+def test_a_copy_is_found_whichever_way_it_lies(tmp_path):
+    copies = {f"{way.name}.jpg": scene(seed).transpose(way) for seed, way in enumerate(Image.Transpose)}
+    assert pairs_found(tmp_path, {}, copies) == {(name, f"a{seed}.png") for seed, name in enumerate(copies)}
+
+
+def test_a_copy_is_found_between_any_bars(tmp_path):
+    pads = [((160, 160), "black", 0.5), ((200, 72), "white", 0.5), ((128, 128), "grey", 0), ((96, 76), "black", 0.5)]
+    copies = {
+        f"padded{seed}.jpg": ImageOps.pad(scene(seed), size, color=colour, centering=(place, place))
+        for seed, (size, colour, place) in enumerate(pads)
+    }
+    assert pairs_found(tmp_path, {}, copies) == {(name, f"a{seed}.png") for seed, name in enumerate(copies)}
+
+
+def test_equal_bars_do_not_make_hazy_pictures_alike(tmp_path):
+    def hazy(seeds):
+        pictures = {f"hazy{seed}.png": scene(seed).point(lambda level: 180 + level // 8) for seed in seeds}
+        return {name: ImageOps.pad(picture, (96, 96)) for name, picture in pictures.items()}
+
+    assert pairs_found(tmp_path, hazy(range(200, 204)), hazy(range(300, 304))) == set()
+
+
+@pytest.mark.parametrize("ink", ["black", "white"])
+def test_a_picture_drawn_in_the_alpha_channel_is_compared(tmp_path, ink):
+    def drawn(seed):
+        image = Image.new("RGB", (96, 72), ink)
+        image.putalpha(scene(seed).convert("L"))
+        return image
+
+    copies = {"copy.tif": drawn(200), "other.png": drawn(201)}
+    assert pairs_found(tmp_path, {"drawn.png": drawn(200)}, copies) == {("copy.tif", "drawn.png")}

@@ -1,5 +1,6 @@
 import colorsys
 import hashlib
+import struct
 
 import numpy as np
 import pytest
@@ -70,6 +71,41 @@ def test_a_misspelt_measure_is_refused(tmp_path):
         evidence_gen.load_project(path)
 
 
+def grey_tiff(bits, photometric, row):
+    """One row of two pixels, laid out as TIFF 6.0 says."""
+    tags = {256: 2, 257: 1, 258: bits, 259: 1, 262: photometric, 273: 8, 278: 1, 279: len(row)}
+    directory = b"".join(struct.pack("<HHII", tag, 3, 1, value) for tag, value in tags.items())
+    return b"II*\0" + struct.pack("<I4sH", 12, row, len(tags)) + directory + bytes(4)
+
+
+@pytest.mark.parametrize(
+    ("bits", "photometric", "row", "brightness"),
+    [
+        (12, 1, "ffffff", 1),
+        (12, 1, "333333", 0.2),
+        (16, 0, "00000000", 1),
+        (16, 0, "33333333", 0.8),
+        (8, 0, "3333", 0.8),
+    ],
+)
+def test_a_tiff_states_its_own_white(tmp_path, bits, photometric, row, brightness):
+    path = image_project(tmp_path, {"test": {"a.tif": scene(1)}}, ODD)
+    (tmp_path / "frames/a.tif").write_bytes(grey_tiff(bits, photometric, bytes.fromhex(row)))
+    tally = evidence_gen.assess(path).measurements.datasets["test"].tally
+    assert tally.parameters["image.brightness"].minimum == pytest.approx(brightness)
+
+
+def test_a_few_spare_bytes_in_a_jpeg_file_are_no_damage(tmp_path):
+    content = image_project(tmp_path, {"test": {"a.jpg": scene(1)}}).with_name("frames").joinpath("a.jpg").read_bytes()
+    assert images.measure(content[:-2] + bytes(20) + content[-2:])["measures"].tolist() == (
+        images.measure(content)["measures"].tolist()
+    )
+
+
+def cut_before_the_end_marker(path):
+    path.write_bytes(path.read_bytes()[:-200] + b"\xff\xd9")
+
+
 def cut(path):
     path.write_bytes(path.read_bytes()[:-200])
 
@@ -79,6 +115,7 @@ def cut(path):
     [
         ("b.png", lambda path: path.unlink(), "does not exist"),
         ("b.jpg", cut, "is cut short"),
+        ("b.jpg", cut_before_the_end_marker, "is cut short"),
         ("b.png", cut, "is cut short"),
         ("b.tif", cut, "is cut short"),
         ("b.png", lambda path: path.write_text("none"), "is not a JPEG, PNG or TIFF"),
