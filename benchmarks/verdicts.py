@@ -23,6 +23,7 @@ from evidence_gen.copies.identity import combine
 from evidence_gen.odd.axis import Values
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
+from evidence_gen.scan.flights import count_flights
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Counter
 from evidence_gen.values.source import BlockValues
@@ -70,7 +71,10 @@ def measure(counting, columns, flights):
     block = counting.place(values, combine([flights.astype(np.uint64)]))
     sizes = np.unique(block.of_inside(flights), return_counts=True)[1]
     return Table(group=("flight",)), Measured(
-        (), counting.count(block), len(sizes), group_squares=int((sizes**2).sum())
+        (),
+        counting.count(block).with_flights(count_flights(counting.domain, block)),
+        len(sizes),
+        group_squares=int((sizes**2).sum()),
     )
 
 

@@ -14,6 +14,7 @@ DEPENDENT = 1_000
 SCENARIOS = 200
 SCENARIO_DRAWS = 10_000
 DATASETS = 50
+FLIGHTS = 10_000  # groups of a data set; more are not refused, but pooled
 DERIVED = 200
 EXPRESSION_LENGTH = 2_000  # characters
 EXPRESSION_DEPTH = 60  # with the derived columns that it uses

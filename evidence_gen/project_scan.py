@@ -27,6 +27,7 @@ from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
+from evidence_gen.scan.flights import FlightMerger
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -151,6 +152,7 @@ class _ScannedTable:
         self.images: list[tuple[str, ImageFolder, FileImages]] = []
         samplers, features = {identity: Sampler() for identity in self.job.by_values}, FeatureSampler()
         tally: Tally | None = None
+        flights = FlightMerger()
         records: list[FileRecord] = []
         neighbours = []
         first_with: dict[tuple[str, str], FileRecord] = {}
@@ -161,6 +163,7 @@ class _ScannedTable:
                 cause = f"has the same content as {first.path}, so its rows would count twice"
                 raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
             tally = tally.merge(scan.tally) if tally else scan.tally
+            flights.add(scan.flights)
             for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
                 sampler.add(sample)
             features.add_file(scan.features, len(records), record.path)
@@ -173,7 +176,8 @@ class _ScannedTable:
             self.files.append(Scanned(job, scan.facts, handle))
         self.samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
         self.features = features.sample()
-        self.measured = Measured(tuple(records), tally, file_neighbours=neighbours)
+        self.flights = flights.merged()
+        self.measured = Measured(tuple(records), tally and tally.with_flights(self.flights), file_neighbours=neighbours)
 
 
 def _measure(

@@ -82,6 +82,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "`disjoint` keys": ["DISJOINT"],
     "Scenarios": ["SCENARIOS", "SCENARIO_DRAWS"],
     "Data sets": ["DATASETS"],
+    "Groups of a data set": ["FLIGHTS"],
     "Derived columns": ["DERIVED"],
     "Length of an expression": ["EXPRESSION_LENGTH"],
     "Its nesting, with": ["EXPRESSION_DEPTH"],

@@ -25,7 +25,7 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, listing, measure, number
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
-from evidence_gen.stats.bounds import FEWEST_BUCKETS, Estimate, Sample
+from evidence_gen.stats.bounds import FEWEST_GROUPS, Estimate, Sample
 from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.pairs import Blocks, bands
 
@@ -185,8 +185,8 @@ def _of_parameter(samples: Sequence[Sample], ordered: bool) -> Estimate | None:
     band_of = bands(samples[0].shares + samples[1].shares, number_of_bands, ordered)
     joined = []
     for each in samples:
-        buckets = None if each.buckets is None else np.array([np.bincount(band_of, row) for row in each.buckets], float)
-        joined.append(Sample(np.bincount(band_of, each.counts).astype(float), each.draws, buckets))
+        groups = None if each.groups is None else np.array([np.bincount(band_of, row) for row in each.groups], float)
+        joined.append(Sample(np.bincount(band_of, each.counts).astype(float), each.draws, groups))
     return _v_squared(*joined)
 
 
@@ -205,7 +205,7 @@ def _of_pair(pair: tuple[str, str], sides: Sequence[PairTables]) -> Estimate | N
 def _v_squared(one: Sample, other: Sample) -> Estimate | None:
     """Neither set is the target, so the departure is scaled by their mean, or by one draw's share if larger."""
     freedom = min(one.freedom, other.freedom)
-    if freedom < FEWEST_BUCKETS - 1 or not min(one.draws, other.draws):
+    if freedom < FEWEST_GROUPS - 1 or not min(one.draws, other.draws):
         return None
     mean = np.maximum((one.shares + other.shares) / 2, 1 / min(one.draws, other.draws))
     scale = 1 / np.sqrt(mean)

@@ -10,20 +10,17 @@ from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness import finer
 from evidence_gen.checks.representativeness.counted import Counted, fit_of
 from evidence_gen.checks.representativeness.rules import is_met, judge_coverage
-from evidence_gen.checks.shared.draws import equal_groups
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.project.model import Criteria
-from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats import measures, power
-from evidence_gen.stats.bounds import Sample
+from evidence_gen.stats.bounds import Sample, bin_draws
 
 BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
 _MOST_ROUNDS = 200
-_SPARE_DRAWS = 3  # in a bin, since two new groups may fall into one bucket
+_POOLS = 256  # that the added rows are dealt into, since there may be far too many to take one by one
 _OUTWEIGHS = 3.5  # Kish's number of groups to aim at in a bin
-_UNLUCKY = 0.6  # a case's draws are estimated from the buckets, and may come out at this share of the truth
 _KEPT = 0.5  # of its target share of further rows, for a case whose bin may be too full to get any
 _TINY = 1e-200  # keeps every share above 0
 
@@ -123,12 +120,11 @@ class Demand:
         """The assessment's own verdict on a rehearsal of the planned rows, each of which is a draw of its own."""
         if self.present is None or not (self.measured and self.counted):
             return self.present is None or self.counted > 0
-        added, criteria, per_bucket = np.rint(self.added).astype(np.int64), self.criteria, None
-        if self.present.sample.buckets is not None:
-            per_bucket = np.random.default_rng(0).multinomial(added, np.full(BUCKETS, 1 / BUCKETS)).T
-            if added.any() and self.has_target:  # the real groups will fall into other buckets, so be surer
-                criteria = criteria.model_copy(update={"confidence": 1 - (1 - criteria.confidence) / 10})
-        counted = self._with_added(added, per_bucket)
+        added, criteria = np.rint(self.added).astype(np.int64), self.criteria
+        if self.present.sample.groups is not None and added.any() and self.has_target:
+            # The real rows will scatter otherwise than these pools, so be surer.
+            criteria = criteria.model_copy(update={"confidence": 1 - (1 - criteria.confidence) / 10})
+        counted = self._with_added(added, np.random.default_rng(0).multinomial(added, np.full(_POOLS, 1 / _POOLS)).T)
         return self._passes(counted, criteria) and self._fits_within_bins(counted.sample, criteria)
 
     def _passes(self, counted: Counted, criteria: Criteria) -> bool:
@@ -150,19 +146,24 @@ class Demand:
         ways = ((held + planned, steady), (held + drawn, sample))
         return not all(finer.fails_at(self.axis, *way, self.resolved, criteria, 0.5) for way in ways)
 
-    def _with_added(self, added: Counts | Floats, per_bucket: Counts | Floats | None) -> Counted:
+    def _with_added(self, added: Counts | Floats, per_pool: Counts | Floats) -> Counted:
         assert self.present
         old, groups = self.present.sample, self.present.groups_per_bin
         counts = old.counts + added
         sample = Sample(counts, max(float(counts.sum()), 1.0))
-        if old.buckets is not None and per_bucket is not None:
-            buckets = old.buckets + per_bucket
+        if old.groups is not None:
             effective = float(counts.sum() ** 2 / max(old.counts.sum() ** 2 / old.draws + added.sum(), 1))
-            if self.subject.condition and added.any():
-                effective = min(_UNLUCKY * effective, equal_groups(buckets.sum(axis=1)))
-            sample = Sample(counts, max(effective, 1.0), buckets)
+            per_bin = bin_draws(np.count_nonzero(old.groups, axis=0) + added, counts, self._squares + added)
+            pools = np.vstack([old.groups, per_pool[per_pool.any(axis=1)].astype(float)])
+            sample = Sample(counts, max(effective, 1.0), pools, per_bin) if added.any() else old
         draws = replace(self.present.draws, doubt=None, refuted=False)  # no points settle those
         return Counted(sample, draws, None, None if groups is None else groups + added)
+
+    @cached_property
+    def _squares(self) -> Floats:
+        """Of the groups' rows in each bin, summed."""
+        assert self.present and self.present.sample.groups is not None
+        return np.asarray((self.present.sample.groups**2).sum(axis=0))
 
     @cached_property
     def draws_short(self) -> Floats:
@@ -181,10 +182,10 @@ class Demand:
         if self.present is None or not self.measured:
             return np.maximum(floors, int(self.present is not None))
         old = self.present.sample
-        if old.buckets is None:
+        if old.groups is None:
             return np.maximum(floors, power.draws_needed(self.criteria))
-        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * (old.buckets**2).sum(axis=0)))  # so no long group dominates
-        for_draws = np.maximum(old.counts + self.draws_short + _SPARE_DRAWS, outweighing)
+        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * self._squares))  # so no long group dominates
+        for_draws = np.maximum(old.counts + self.draws_short, outweighing)
         return np.maximum(floors, np.where(self.draws_short > 0, for_draws, 0))
 
     def floors(self, rows: int) -> Floats:
@@ -210,7 +211,7 @@ class Demand:
             if not (self.present and self.measured):
                 return True
             added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
-            return self._passes(self._with_added(added, added / BUCKETS), without_share)
+            return self._passes(self._with_added(added, np.tile(added / _POOLS, (_POOLS, 1))), without_share)
 
         for _ in range(_MOST_ROUNDS):
             gated = past_gates([self], rows)

@@ -17,7 +17,6 @@ from evidence_gen.planning.candidates import find_candidates
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, best_counts, first_that
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, find_shortfall
 from evidence_gen.scan.measurements import PLAN_LABEL
-from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.power import PROBABLY
 
@@ -171,12 +170,14 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
 def _with_groups(old: Sample, counts: Floats, further: int, groups: int) -> Sample:
     """The sample once it has grown to `counts`. The added groups scatter about their aim as the old ones scatter."""
     draws = old.draws * (1 + further / groups)
-    if old.buckets is None:
+    if old.groups is None:
         return Sample(counts, draws)
-    share_of_added = np.random.default_rng(0).multinomial(further, np.full(BUCKETS, 1 / BUCKETS)) / further
-    scatter = np.roll(old.buckets - np.outer(old.buckets.sum(axis=1), old.shares), 1, axis=0)
-    added = np.outer(share_of_added, counts - old.counts) + math.sqrt(further / groups) * scatter
-    return Sample(counts, draws, old.buckets + added)
+    sizes, added = old.groups.sum(axis=1), counts - old.counts
+    scatter = (old.groups - np.outer(sizes, old.shares)) * math.sqrt(1 + further / groups)
+    # Old and added groups also differ from each other, which adds the variance of a mixture of two kinds.
+    apart = (added - added.sum() * old.shares) * math.sqrt(groups / (groups + further) / further / len(sizes))
+    sides = np.resize([1, -1], len(sizes))
+    return Sample(counts, draws, np.outer(sizes / sizes.sum(), counts) + scatter + np.outer(sides, apart))
 
 
 def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:

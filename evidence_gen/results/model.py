@@ -31,7 +31,7 @@ from evidence_gen.trace.matrix import Item, ObjectiveRow, TracedCheck, trace_mat
 from evidence_gen.trace.wiring import LACKING_SET, Requirement
 
 RESULTS_FILE = "results.json"
-FORMAT: Final = 2
+FORMAT: Final = 3
 HEADINGS = ("Data set", "Check", "Bins filled", "KL", "V", "Status")
 
 
@@ -74,7 +74,7 @@ class Changes:
 class Results:
     """Everything that a dossier shows, and the counts that it all follows from."""
 
-    format: Literal[1, 2]
+    format: Literal[1, 2, 3]
     build: str  # a fingerprint of all the evidence
     versions: dict[str, str]
     project: Project

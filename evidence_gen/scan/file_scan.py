@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.model.criteria import DatasetOverrides
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
+from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
@@ -101,6 +103,7 @@ class FileScan:
     images: FileImages | None = None
     features: FeatureRows | None = None
     stretch: StretchRead | None = None  # where the job was only one stretch of its file
+    flights: Flights | None = None
 
 
 @dataclass(frozen=True)
@@ -143,6 +146,7 @@ class _BlockScan:
     samples: list[RowSample]  # for each identity by values
     images: FileImages | None
     features: FeatureRows | None
+    flights: Flights | None
 
 
 class _BlockScanner:
@@ -185,6 +189,7 @@ class _BlockScanner:
             samples,
             FileImages.of_block(values.images, values.kept, groups) if values.images else None,
             FeatureRows.of(values.columns.features(), block.inside, groups, values.kept) if job.features else None,
+            count_flights(self._counter.domain, block, partial(source.key_texts, values, job.table.group)),
         )
 
     def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> RowSample:
@@ -198,7 +203,7 @@ class _BlockScanner:
 def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
     name, path = job.source.name, context.scratch()
     tally: Tally | None = None
-    images, image_rows, features = [], 0, FeatureSampler()
+    images, image_rows, features, flights = [], 0, FeatureSampler(), FlightMerger()
     blanks = np.zeros(len(job.identities), np.int64)
     forms = np.zeros((len(job.keys), len(Form)), np.int64)
     index: list[list[Counts]] = [[] for _ in job.identities]
@@ -210,6 +215,7 @@ def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
                 refuse_too_many(image_rows := image_rows + len(block.images.uses), name)
             features.add_block(block.features, rows_before, name)
             tally = tally.merge(block.tally) if tally else block.tally
+            flights.add(block.flights)
             blanks += block.blanks
             forms += block.forms
             for sampler, sample in zip(scanner.samplers.values(), block.samples, strict=True):
@@ -229,7 +235,8 @@ def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
         record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
     facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
     samples = tuple(sampler.merged() for sampler in scanner.samplers.values())
-    scan = FileScan(facts, tally, samples, gathered, features.sample() if job.features else None, reading.stretch)
+    sampled = features.sample() if job.features else None
+    scan = FileScan(facts, tally, samples, gathered, sampled, reading.stretch, flights.merged())
     return scan, Spill(path, [np.concatenate(entries) for entries in index])
 
 

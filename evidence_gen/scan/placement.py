@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 Slots = Positions
 """Slot 0 is below the range, 1 to `axis.size` are the atoms, then come above the range, and missing."""
 
-BUCKETS = 64  # that groups are hashed into
 _MOST_STEPS = 6
 
 
@@ -61,7 +60,7 @@ class PlacedBlock:
 
     @cached_property
     def group_marks(self) -> Positions | None:
-        """For each row, 52 bits of its group's digest. The lowest six are its bucket."""
+        """For each row, 52 bits of its group's digest."""
         return None if self.groups is None else (self.groups[1] & np.uint64(2**52 - 1)).view(np.intp)
 
 

@@ -1,6 +1,6 @@
 """The tally: integer counts, minima and maxima that merge exactly, however the rows were split."""
 
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -20,7 +20,9 @@ from evidence_gen.scan.collectors.groups import (
 from evidence_gen.scan.collectors.parameters import CentralValues, Parameters, ParameterTally, Steps
 from evidence_gen.scan.collectors.rows import Classes, LabelTally, Period, PeriodCovered
 from evidence_gen.scan.collectors.rules import Rules, RuleTally
+from evidence_gen.scan.flights import Flights
 from evidence_gen.scan.placement import PlacedBlock, Placer
+from evidence_gen.scan.scatter import Scatter
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ class Tally:
         sums = {name: getattr(self, name) + getattr(later, name) for name in _SUMS}
         parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}
         return Tally(**sums, **parts)
+
+    def with_flights(self, flights: Flights | None) -> "Tally":
+        """Adds what the checks need of the table of flights, once all rows are counted."""
+        if flights is None:
+            return self
+        parameters = dict(self.parameters)
+        for key, tally in self.parameters.items():
+            if sums := flights.sums.get(f"bins {key}"):
+                parameters[key] = replace(tally, scatter=Scatter.of(*sums.entries(), sums.places, flights.pooled))
+        return replace(self, parameters=parameters)
 
 
 _MARKS = {each.name: mark for each in fields(Tally) for mark in getattr(each.type, "__metadata__", ())}

@@ -7,11 +7,11 @@ from statistics import NormalDist
 
 import numpy as np
 
-from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.stats import measures
 from evidence_gen.stats.power import LEAST_DRAWS
 
-FEWEST_BUCKETS = 5  # of groups, for their scatter to say anything
+FEWEST_GROUPS = 5  # for their scatter to say anything
 
 
 def student(probability: float, freedom: float) -> float:
@@ -29,6 +29,11 @@ def student(probability: float, freedom: float) -> float:
 def kish(sizes: Floats) -> Floats:
     """The number of equal parts that weigh as much as these, along the first axis."""
     return np.asarray(sizes.sum(axis=0) ** 2 / np.maximum((sizes**2).sum(axis=0), 1e-300))
+
+
+def bin_draws(groups: Floats | Counts, rows: Floats | Counts, squares: Floats | Counts) -> Floats:
+    """Each bin's groups, but at most twice Kish's number: one long group with stray rows beside it counts as two."""
+    return np.asarray(np.minimum(groups, np.floor(2 * rows**2 / np.maximum(squares, 1e-300) + 1e-9)))
 
 
 @dataclass(frozen=True)
@@ -56,37 +61,37 @@ class Sample:
 
     counts: Floats
     draws: float
-    buckets: Floats | None = None  # bucket × bin, where the rows come in groups; else the rows scatter as `draws` rows
+    groups: Floats | None = None  # group or pool × bin, none of them empty; without, the rows scatter as `draws` rows
+    known_draws_per_bin: Floats | None = None  # which pools would understate
+
+    def joined(self, starts: Counts) -> "Sample":
+        """On wider bins. Each begins at one of these bins, which rise strictly from 0."""
+        groups = None if self.groups is None else np.add.reduceat(self.groups, starts, axis=1)
+        return Sample(np.add.reduceat(self.counts, starts), self.draws, groups)
 
     @cached_property
     def shares(self) -> Floats:
         return self.counts / max(float(self.counts.sum()), 1.0)
 
     @cached_property
-    def _filled(self) -> Floats | None:
-        return None if self.buckets is None else self.buckets[self.buckets.sum(axis=1) > 0]
-
-    @cached_property
     def freedom(self) -> float:
-        """Satterthwaite's, since the estimated scatter rests mostly on the largest buckets. 0 for no bounds."""
-        if self._filled is None:
-            return math.inf if self.draws >= FEWEST_BUCKETS else 0.0
-        sizes = self._filled.sum(axis=1)
-        return max(float(kish(sizes**2)) - 1, 3.0) if kish(sizes) >= FEWEST_BUCKETS - 1e-9 else 0.0
+        """Satterthwaite's, since the estimated scatter rests mostly on the largest groups. 0 for no bounds."""
+        if self.groups is None:
+            return math.inf if self.draws >= FEWEST_GROUPS else 0.0
+        sizes = self.groups.sum(axis=1)
+        return max(float(kish(sizes**2)) - 1, 3.0) if kish(sizes) >= FEWEST_GROUPS - 1e-9 else 0.0
 
-    @cached_property
-    def _residuals(self) -> Floats | None:
-        """The jackknife's, from leaving out one bucket at a time, scaled so that eᵀe estimates the covariance."""
-        if self._filled is None:
-            return None
-        rest = self.counts - self._filled
+    def _residuals(self) -> Floats:
+        """The jackknife's, from leaving out one group at a time, scaled so that eᵀe estimates the covariance."""
+        assert self.groups is not None
+        rest = self.counts - self.groups
         shares = rest / np.maximum(rest.sum(axis=1, keepdims=True), 1)
         return np.asarray((shares - shares.mean(axis=0)) * math.sqrt(1 - 1 / len(shares)))
 
     def noise(self, scale: Floats, departure: Floats) -> Noise:
         """Of the shares times `scale`."""
         unseen = float(scale.max()) / self.draws
-        if self._residuals is None:
+        if self.groups is None:
             # The multinomial covariance is diag(a) − uuᵀ.
             u, size = self.shares * scale, max(self.draws - 1, 1)
             a = u * scale
@@ -96,9 +101,10 @@ class Sample:
                 float((a - u * u).sum()), math.sqrt(2 * max(squares, 0)), max(float(along), 0), float(a.max())
             )
             return replace(one_row.after(size), unseen=unseen)
-        scaled = self._residuals * scale
-        gram = np.einsum("ik,jk", scaled, scaled)  # not BLAS, whose last digits follow its threads
-        squares = (gram**2).sum() - (np.diag(gram) ** 2).sum()
+        scaled = self._residuals() * scale
+        narrow = scaled if len(scaled) < len(scale) else scaled.T.copy()  # both products have the same eigenvalues
+        gram = np.einsum("ik,jk", narrow, narrow)  # not BLAS, whose last digits follow its threads
+        squares = (gram**2).sum() - ((scaled**2).sum(axis=1) ** 2).sum()
         along = float(((scaled * departure).sum(axis=1) ** 2).sum())
         largest = float(np.linalg.eigvalsh(gram)[-1])
         return Noise(float(np.trace(gram)), math.sqrt(2 * max(squares, 0)), along, largest, unseen)
@@ -107,10 +113,10 @@ class Sample:
     def _design_effects(self) -> Floats:
         """For each bin that is neither empty nor full, its share's variance over that from independent rows."""
         varied = (self.shares > 0) & (self.shares < 1)
-        if self._residuals is None or not varied.any():
+        if self.groups is None or not varied.any():
             return np.array([self.counts.sum() / self.draws])
         binomial = (self.shares * (1 - self.shares))[varied] / self.counts.sum()
-        return np.asarray((self._residuals**2).sum(axis=0)[varied] / binomial)
+        return np.asarray((self._residuals() ** 2).sum(axis=0)[varied] / binomial)
 
     @property
     def effective_rows(self) -> float:
@@ -124,10 +130,11 @@ class Sample:
 
     @cached_property
     def draws_per_bin(self) -> Floats:
-        """A lower bound. One long group with a few stray rows beside it counts as two."""
-        if self._filled is None:
+        if self.groups is None:
             return self.counts
-        return np.asarray(np.minimum(np.count_nonzero(self._filled, axis=0), np.floor(2 * kish(self._filled) + 1e-9)))
+        if self.known_draws_per_bin is not None:
+            return self.known_draws_per_bin
+        return bin_draws(np.count_nonzero(self.groups, axis=0), self.counts, (self.groups**2).sum(axis=0))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The one source of values: how a block of a file's columns is filtered and becomes the ODD's values."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -121,6 +121,12 @@ class ValueSource:
             return (text or "").strip()
 
         return ", ".join(f"{name} = {cell(name)}" for name in identity.names)
+
+    def key_texts(self, values: BlockValues, names: Sequence[str], rows: Positions) -> list[str]:
+        """The cells of these id or group columns in some rows, joined by commas."""
+        columns = [as_text(values.columns.labels(self._keys[name]).take(from_numpy(rows))) for name in names]
+        by_row = zip(*(column.to_pylist() for column in columns), strict=True)
+        return [", ".join((cell or "").strip() for cell in cells) for cells in by_row]
 
     def _origin(self, name: str) -> Node:
         return self._keys.get(name) or self.recipe.parameters[name]

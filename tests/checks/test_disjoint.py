@@ -29,7 +29,7 @@ def test_a_shared_key_is_a_gap_and_no_draw(tmp_path, grouped, airports, status, 
     check = results.check["independence"]
     assert (check.status, words in check.finding) == (status, True), check.finding
     assert results.datasets["test"].sampling.draws == (150 if grouped else 1500)
-    assert results.measurements.datasets["test"].tally.parameters["h"].buckets.any() == grouped
+    assert bool(results.measurements.datasets["test"].tally.parameters["h"].scatter) == grouped
 
 
 def test_a_key_may_be_derived(tmp_path):

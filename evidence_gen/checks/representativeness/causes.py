@@ -12,7 +12,6 @@ from evidence_gen.common.wording import listing, number, percent, quantity
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors.parameters import ParameterTally
-from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 _LEAST_SHARE = 0.005
@@ -55,10 +54,10 @@ def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> 
 
 def _two_groups(axis: Axis, tally: ParameterTally, atom: int) -> float:
     """The rows of the atom's bin that its two longest groups may account for. A flight may well hold one value."""
-    if not len(tally.buckets):
+    if tally.scatter is None:
         return 0.0
-    per_bucket = np.sort(tally.buckets.reshape(BUCKETS, -1)[:, axis.bins.of_atom[atom]])
-    return float((per_bucket[-2:] - per_bucket[BUCKETS // 2]).sum())
+    rows = np.sort(tally.scatter.table[:, axis.bins.of_atom[atom]])
+    return float(rows[-2:].sum())
 
 
 def _stands_out(rows: float, usual: Floats) -> bool:

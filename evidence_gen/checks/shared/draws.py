@@ -14,7 +14,6 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Table
 from evidence_gen.scan.collectors.parameters import Neighbours, ParameterTally
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.scan.placement import BUCKETS
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.bounds import Sample, kish
 
@@ -48,19 +47,24 @@ class Draws:
     def sample(self, counts: Floats, tally: ParameterTally | None = None) -> Sample:
         """One subject's rows per bin, with the way that they scatter."""
         rows = max(float(counts.sum()), 1.0)
-        if self.groups is None or tally is None or not tally.buckets.any() or self.groups >= self.rows:
+        if self.groups is None or tally is None or self.groups >= self.rows or not counts.any():
             return Sample(counts, rows)
-        buckets = tally.buckets.reshape(BUCKETS, -1).astype(float)
-        draws = min(self.effective, rows)
-        if rows < 0.9 * self.rows:  # so it may lie in fewer groups than the table has
-            draws = min(draws, equal_groups(buckets.sum(axis=1)))
-        return Sample(counts, max(draws, 1.0), buckets)
+        if scatter := tally.scatter:
+            table, draws, per_bin = scatter.table, scatter.draws, scatter.draws_per_bin.astype(float)
+        elif tally.buckets.any():
+            table, draws, per_bin = tally.buckets.reshape(-1, len(counts)).astype(float), None, None
+        else:
+            return Sample(counts, rows)
+        sizes = table.sum(axis=1)
+        if draws is None and rows < 0.9 * self.rows:  # so it may lie in fewer groups than the set has
+            draws = _hashed_groups(sizes)
+        return Sample(counts, max(min(self.effective, draws or rows), 1.0), table[sizes > 0], per_bin)
 
 
-def equal_groups(rows_per_bucket: Floats) -> float:
-    """Kish's number of the groups, estimated from the buckets that they are hashed into."""
-    squares = (BUCKETS / float(kish(rows_per_bucket)) - 1) / (BUCKETS - 1)
-    return 1 / max(squares, 1e-300)
+def _hashed_groups(rows_per_pool: Floats) -> float:
+    """Kish's number of the groups, estimated from the pools that they are hashed into."""
+    pools = len(rows_per_pool)
+    return (pools - 1) / max(pools / float(kish(rows_per_pool)) - 1, 1e-300)
 
 
 def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:

@@ -21,6 +21,7 @@ from evidence_gen.scan.cluster.connection import Connection
 from evidence_gen.scan.cluster.tasks import check_hash, stamp_of
 from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan, ScanJob
+from evidence_gen.scan.flights import FlightMerger
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch
@@ -153,4 +154,5 @@ def _join(scans: Sequence[FileScan]) -> FileScan | None:
     unidentified = tuple(map(sum, zip(*(each.blanks for each in facts), strict=True)))
     joined = replace(facts[0], record=record, blanks=unidentified, forms=forms)
     samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
-    return FileScan(joined, reduce(Tally.merge, (scan.tally for scan in scans)), samples)
+    flights = FlightMerger(scan.flights for scan in scans).merged()
+    return FileScan(joined, reduce(Tally.merge, (scan.tally for scan in scans)), samples, flights=flights)

@@ -45,7 +45,7 @@ def _group_codes(places: Positions, start: int, size: int, groups: Positions, mo
 
 
 class GroupsPerBin(_GroupsCollector):
-    """The bins of all subjects are numbered through. For the default minimum, the buckets of groups are enough."""
+    """The bins of all subjects are numbered through. For the default minimum, the table of flights is enough."""
 
     def collect(self, block: PlacedBlock) -> FirstGroups:
         criteria = self.domain.criteria

@@ -8,8 +8,9 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Floats, Integers, Positions
 from evidence_gen.common.cells import first_names
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.scan.collectors import NOWHERE, Collector, Intervals, joint
-from evidence_gen.scan.placement import BUCKETS, PlacedBlock
+from evidence_gen.scan.collectors import NOWHERE, Collector, Intervals
+from evidence_gen.scan.placement import PlacedBlock
+from evidence_gen.scan.scatter import Scatter
 
 
 @dataclass(frozen=True)
@@ -93,9 +94,10 @@ class ParameterTally:
     minimum: float | None = None
     maximum: float | None = None
     unknown: dict[str, int] = field(default_factory=dict)
-    buckets: Counts = field(default_factory=_none)  # bucket × bin, flat; empty without groups
+    buckets: Counts = field(default_factory=_none)  # what formats 1 and 2 had for `scatter`: 64 pools × bin, flat
     neighbours: Neighbours | None = None
     wound: int = 0  # values wrapped over more than `TURNS` turns; the name is that of the stored key
+    scatter: Scatter | None = None  # with groups, once all rows are counted
 
     @property
     def rows(self) -> int:
@@ -104,7 +106,7 @@ class ParameterTally:
     def merge(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
         both = self.neighbours.then(later.neighbours) if self.neighbours and later.neighbours else None
-        summed = ("atoms", "below", "above", "missing", "excluded", "off_grid", "buckets", "wound")
+        summed = ("atoms", "below", "above", "missing", "excluded", "off_grid", "wound")
         return ParameterTally(
             minimum=min(ends, default=None),
             maximum=max(ends, default=None),
@@ -143,9 +145,6 @@ class Parameters(Collector[dict[str, ParameterTally]]):
         categorical = axis.parameter.kind == "categorical"
         if categorical and not subject.condition:
             above = 0  # an unknown category is `excluded`
-        per_bucket = _none()
-        if groups is not None and axis.parameter.kind != "constant":
-            per_bucket = joint([groups & (BUCKETS - 1), bins], (BUCKETS, len(axis.bins)), False)
         values = block.values.parameters[axis.name]
         return ParameterTally(
             atoms,
@@ -157,9 +156,8 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             None if categorical else column.lowest,
             None if categorical else column.highest,
             {} if subject.condition else values.unknown,
-            per_bucket,
-            _neighbours(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
-            values.far_wrapped,
+            neighbours=_neighbours(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
+            wound=values.far_wrapped,
         )
 
 

@@ -1,0 +1,209 @@
+"""The table of flights: whole numbers by flight and place, which merge exactly. A flight is any `group`.
+
+The table names flights and shows their values, so `results.json` keeps only what is worked out from it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from evidence_gen import limits
+from evidence_gen.common.arrays import Counts, Floats, Integers, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.odd.axis import Axis
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.collectors import lookup
+from evidence_gen.scan.placement import PlacedBlock
+
+POOLS = 1024  # that the flights are hashed into, once they are too many
+STEPS = 2**18  # of the fine scale over a range; the squares of 500 million rows still fit into 64 bits
+
+Keep = Literal["sum", "first", "last"]
+
+
+@dataclass(frozen=True)
+class Sums:
+    """A sparse table of flight × place. Its arrays have the narrowest type, so read it through the methods."""
+
+    places: int
+    codes: Counts  # flight × places + place, rising
+    values: Counts
+    keep: Keep = "sum"  # of several values for one flight and place
+
+    @classmethod
+    def of(cls, places: int, codes: Integers, values: Integers | None = None, keep: Keep = "sum") -> "Sums":
+        """Without `values`, each code counts as 1."""
+        if values is None and codes.max(initial=0) < 4 * len(codes):
+            counts = np.bincount(codes)
+            codes = np.flatnonzero(counts)
+            values = counts[codes]
+        elif values is None:
+            codes, values = np.unique(codes, return_counts=True)
+        else:
+            order = np.argsort(codes, kind="stable")
+            starts = starts_of_runs(codes := codes[order])
+            if keep == "sum":
+                values = np.add.reduceat(values[order], starts, dtype=np.int64)
+            else:
+                values = values[order[starts if keep == "first" else starts + np.diff(starts, append=len(codes)) - 1]]
+            codes = codes[starts]
+        return cls(places, _narrow(codes), _narrow(values), keep)
+
+    def entries(self) -> tuple[Counts, Counts, Counts]:
+        """The flight, the place and the value of each entry."""
+        flights, places = np.divmod(self.codes.astype(np.int64), self.places)
+        return flights, places, self.values.astype(np.int64)
+
+
+def _narrow(integers: Integers) -> Counts:
+    widest = max(int(integers.max(initial=0)), -int(integers.min(initial=0)))
+    return integers.astype(np.min_scalar_type(-widest - 1))
+
+
+@dataclass(frozen=True)
+class Flights:
+    """The flights stand in the order of their hashes, which follows their ids. No verdict may depend on that order."""
+
+    marks: Counts  # as `PlacedBlock.group_marks`, rising; or the numbers of the pools
+    names: tuple[str, ...]  # the ids; of several spellings, the first in the alphabet
+    sums: dict[str, Sums]
+    pooled: bool = False  # each line is then a pool of flights, and has no name
+    most: int = limits.FLIGHTS  # before they are pooled
+
+    def dense(self, key: str) -> Counts:
+        """One of the sums as flight × place."""
+        flights, places, values = self.sums[key].entries()
+        table = np.zeros((len(self.marks), self.sums[key].places), np.int64)
+        table[flights, places] = values
+        return table
+
+    @classmethod
+    def merged(cls, tables: Sequence["Flights"]) -> "Flights":
+        """Exactly what their rows, in this order, would give as one block."""
+        first, marks = tables[0], sorted_distinct(np.concatenate([table.marks for table in tables]))
+        pooled = len(marks) > first.most or any(table.pooled for table in tables)
+        lines = [table.marks % POOLS if pooled else np.searchsorted(marks, table.marks) for table in tables]
+        names: dict[int, str] = {}
+        if not pooled:
+            for table, own in zip(tables, lines, strict=True):
+                for line, name in zip(own.tolist(), table.names, strict=True):
+                    names[line] = min(names.get(line, name), name)
+        sums = {}
+        for key, like in first.sums.items():
+            flights, places, values = zip(*(table.sums[key].entries() for table in tables), strict=True)
+            moved = np.concatenate([own[each] for own, each in zip(lines, flights, strict=True)])
+            codes = moved * like.places + np.concatenate(places)
+            sums[key] = Sums.of(like.places, codes, np.concatenate(values), like.keep)
+        in_order = tuple(names[line] for line in range(len(names)))
+        return cls(np.arange(POOLS) if pooled else marks, in_order, sums, pooled, first.most)
+
+
+class FlightMerger:
+    """Lets tables wait until they are as large as all before them, so that merging many takes linear time."""
+
+    def __init__(self, tables: Iterable[Flights | None] = ()) -> None:
+        self._tables: list[Flights] = []
+        self._room = 0
+        for table in tables:
+            self.add(table)
+
+    def add(self, table: Flights | None) -> None:
+        if table is not None:
+            self._tables.append(table)
+            self._room -= _entries(table)
+            if self._room < 0:
+                self.merged()
+
+    def merged(self) -> Flights | None:
+        """None for a set without `group`."""
+        if len(self._tables) > 1:
+            self._tables = [Flights.merged(self._tables)]
+        self._room = sum(map(_entries, self._tables))
+        return self._tables[0] if self._tables else None
+
+
+def _entries(table: Flights) -> int:
+    return sum(len(sums.codes) for sums in table.sums.values())
+
+
+@dataclass(frozen=True)
+class FlightBlock:
+    """What each of the `COUNTERS` is given."""
+
+    domain: Domain
+    placed: PlacedBlock
+    flights: Positions  # of each row
+    starts: Positions  # of each stretch of one flight's rows
+
+    def rows(self, places: Integers, size: int, inside: bool = True) -> Sums:
+        """Each flight's rows in each of `size` places. A row with a greater place is not counted.
+
+        `places` has an entry for each row inside the ODD, or else for every row.
+        """
+        codes = (self.placed.of_inside(self.flights) if inside else self.flights) * size + places
+        return Sums.of(size, codes if places.max(initial=0) < size else codes[places < size])
+
+    def totals(self, *columns: Integers) -> Sums:
+        """Each flight's total of each column, over all rows."""
+        totals = np.stack([np.add.reduceat(column, self.starts, dtype=np.int64) for column in columns], axis=1)
+        codes = self.flights[self.starts, np.newaxis] * len(columns) + np.arange(len(columns))
+        return Sums.of(len(columns), codes.ravel(), totals.ravel())
+
+
+def on_fine_scale(values: Floats, axis: Axis) -> Counts:
+    """In `STEPS` of the range, from its middle. A value beyond the range counts as its end, and a missing one as 0."""
+    low, high = axis.cuts[0], axis.cuts[-1]
+    steps = (np.clip(values, low, high) - (low + high) / 2) * (STEPS / (high - low or 1))
+    steps[np.isnan(steps)] = 0
+    return np.asarray(np.rint(steps, out=steps), np.int64)
+
+
+def _rows(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+    """All rows, and those inside the ODD."""
+    every = np.ones(len(block.flights), np.int8)
+    yield "rows", block.totals(every, every if block.placed.inside is None else block.placed.inside.view(np.int8))
+
+
+def _bins(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+    """The rows that each subject's tally counts."""
+    inside = block.domain.criteria.scope == "odd"
+    for key, subject in block.domain.subjects.items():
+        if subject.parameter.kind != "constant":
+            slots = block.placed.slots_inside[key] if inside else block.placed.columns[key].slots
+            bins = lookup(subject.axis.bins).take(slots, mode="wrap")  # the quickest mode
+            yield f"bins {key}", block.rows(bins, len(subject.axis.bins), inside)
+
+
+def _moments(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+    """Each parameter's values, inside the ODD or outside: their number, their sum and the sum of their squares."""
+    for name in block.domain.varying:
+        values = block.placed.values.parameters[name].numbers
+        steps = on_fine_scale(values, block.domain.axes[name])
+        yield f"moments {name}", block.totals((~np.isnan(values)).view(np.int8), steps, steps * steps)
+
+
+FlightCounter = Callable[[FlightBlock], Iterable[tuple[str, Sums]]]
+COUNTERS: tuple[FlightCounter, ...] = (_rows, _bins, _moments)
+
+
+def count_flights(
+    domain: Domain,
+    placed: PlacedBlock,
+    name_rows: Callable[[Positions], Iterable[str]] = lambda rows: map(str, rows),
+    counters: Sequence[FlightCounter] = COUNTERS,
+    most: int = limits.FLIGHTS,
+) -> Flights | None:
+    """One block's table, or None without `group`. `name_rows` gives the ids that some rows hold."""
+    if placed.group_marks is None:
+        return None
+    starts = starts_of_runs(placed.group_marks)
+    marks = sorted_distinct(of_stretch := placed.group_marks[starts])
+    names: tuple[str, ...] = ()
+    if pooled := len(marks) > most:
+        marks, lines = np.arange(POOLS), of_stretch % POOLS
+    else:
+        _, first, lines = np.unique(of_stretch, return_index=True, return_inverse=True)
+        names = tuple(name_rows(starts[first]))
+    block = FlightBlock(domain, placed, np.repeat(lines, np.diff(starts, append=len(placed.group_marks))), starts)
+    return Flights(marks, names, {key: sums for counter in counters for key, sums in counter(block)}, pooled, most)
