@@ -143,7 +143,7 @@ def render(
 
     with open_formats(formats) as wanted:
         from evidence_gen.rendering.outputs import Renderer
-        from evidence_gen.results.folder import check_writable, publish, read_unaltered
+        from evidence_gen.results.folder import check_apart_from_data, check_writable, publish, read_unaltered
         from evidence_gen.results.model import parse_results
 
         source, content = read_unaltered(as_path(results)) if isinstance(results, str | PathLike) else (None, None)
@@ -153,6 +153,7 @@ def render(
         progress = progress or Progress()
         progress.stage("render")
         parsed = as_results(results) if content is None else parse_results(content, str(source))
+        check_apart_from_data(as_path(out), renderer.names, parsed, source)
         return publish(as_path(out), renderer.render(parsed, content), source, progress.tell)
 
 

@@ -1,5 +1,6 @@
-"""A build folder, whose `SHA256SUMS` says which files are ours. No other file in it is ever touched.
+"""A build folder. Only files that we can show we wrote are replaced or removed.
 
+`SHA256SUMS` cannot show that, since users write such lists too, as after signing. So `WRITTEN` is our own copy of it.
 The new files are written out in full, and then renamed into place one by one, the manifest last. Meanwhile `PENDING`
 holds the hashes of both builds, so that after an interruption the next build can tell our files from the user's.
 """
@@ -18,11 +19,12 @@ from evidence_gen.data.places import would_find
 from evidence_gen.errors import DataError, OutputError, Problem
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import input_patterns
-from evidence_gen.results.model import RESULTS_FILE, read_bytes, results_path
+from evidence_gen.results.model import RESULTS_FILE, Results, read_bytes, results_path
 from evidence_gen.review.records import file_hash
 
 MANIFEST = "SHA256SUMS"
 PENDING = ".evidence-gen-pending"  # in the manifest's form: what a build that has not finished may have placed
+WRITTEN = ".evidence-gen-written"
 _DOSSIERS = {"dossier.pdf", "dossier.html"}
 _MATRICES = {"traceability.csv", "traceability.xlsx", "traceability.reqif"}
 OUTPUTS = frozenset({RESULTS_FILE, *_DOSSIERS, *_MATRICES, "junit.xml", "gaps.csv", "uncovered-cells.csv", "files.csv"})
@@ -124,31 +126,50 @@ def check_writable(folder: Path, names: Collection[str], project: Project | None
         elif folder.exists():
             raise OutputError(Problem("is a file, not a folder", "Choose another `--out`.", str(folder)))
         if project:
-            _refuse_data_folder(folder, [*names, MANIFEST], project)
+            _refuse_data_folder(folder, names, project, project.folder)
 
 
-def _refuse_data_folder(folder: Path, names: Collection[str], project: Project) -> None:
-    outputs = [folder.resolve() / name for name in names]
+def check_apart_from_data(folder: Path, names: Collection[str], results: Results, source: Path | None) -> None:
+    """Results do not say where their project is. It is taken to be any folder nearby from which its data is found."""
+    files = [file.path for measured in results.measurements.datasets.values() for file in measured.files]
+    for start in (folder.resolve(), (source or folder).resolve(), Path.cwd()):
+        for base in (start, *start.parents):
+            if any(os.path.lexists(base / file) for file in files):
+                _refuse_data_folder(folder, names, results.project, base)
+
+
+def _refuse_data_folder(folder: Path, names: Collection[str], project: Project, base: Path) -> None:
+    outputs = [folder.resolve() / name for name in (*names, MANIFEST)]
     for pattern in input_patterns(project):
-        if taken := would_find(pattern, project.folder, outputs):
+        if taken := would_find(pattern, base, outputs):
             cause = f"lies among the data: the next run would read {taken[0].name} as part of '{pattern}'"
             raise OutputError(Problem(cause, "Choose another `--out`, or narrow that path.", str(folder)))
 
 
+def _output_names(folder: Path) -> set[str]:
+    """The names that the last finished build took here. Versions up to 0.2.0 left only their manifest to say so."""
+    names = {name for name, _ in read_manifest(folder / WRITTEN)[0]}
+    listed = {name for name, _ in read_manifest(folder / MANIFEST)[0]}
+    if not names and RESULTS_FILE in listed and ((folder / PENDING).exists() or _holds_our_results(folder)):
+        names = listed
+    return names | {MANIFEST} if names or (folder / PENDING).exists() else names
+
+
+def _holds_our_results(folder: Path) -> bool:
+    path = folder / RESULTS_FILE
+    return path.is_file() and bool(re.search(rb'"versions": \{\s*"evidence-gen":', read_bytes(path)))
+
+
 def _earlier_outputs(folder: Path, names: Collection[str], source: Path | None) -> set[Entry]:
-    """What earlier builds, finished or not, wrote here. Refuses if any other file has one of these names."""
-    listed, other_lines = read_manifest(folder / MANIFEST)
-    listed_names = {name for name, _ in listed}
-    foreign = []
-    if other_lines and RESULTS_FILE not in listed_names and len(listed_names) < 2:
-        foreign.append(MANIFEST)
-    earlier = {*listed, *read_manifest(folder / PENDING)[0]}
+    """What earlier builds, finished or not, wrote here. Refuses if a file that was never an output is in the way."""
+    earlier = {*read_manifest(folder / WRITTEN)[0], *read_manifest(folder / PENDING)[0]}
     if source and source.resolve() == (folder / RESULTS_FILE).resolve():
         earlier.add((RESULTS_FILE, sha256(source.read_bytes())))
-    for name in names:
+    taken, foreign = _output_names(folder), []
+    for name in (*names, MANIFEST):
         if os.path.lexists(folder / name):
             digest = file_hash(folder / name)
-            if digest is None or (name not in listed_names and (name, digest) not in earlier):
+            if digest is None or (name not in taken and (name, digest) not in earlier):
                 foreign.append(name)
     if foreign:
         cause = "is not listed as an earlier output of this tool, so it is not overwritten"
@@ -168,7 +189,8 @@ def publish(
     with writing_to(folder):
         folder.resolve().mkdir(parents=True, exist_ok=True)
         with locked(folder / MANIFEST), _staging(folder) as staging:
-            for name, content in {**files, MANIFEST: manifest(entries), _GIT_ATTRIBUTES: _GIT_RULES.encode()}.items():
+            lists = dict.fromkeys((MANIFEST, WRITTEN), manifest(entries))
+            for name, content in {**files, **lists, _GIT_ATTRIBUTES: _GIT_RULES.encode()}.items():
                 _write(staging / name, content)
             earlier = _earlier_outputs(folder, files, source)
             if not os.path.lexists(folder / _GIT_ATTRIBUTES):
@@ -176,7 +198,7 @@ def publish(
             if not _only_repeats_results(folder, files):
                 _write(staging / PENDING, manifest(earlier | entries))
                 (staging / PENDING).replace(folder / PENDING)
-                _keep_edited(folder, earlier, tell)
+                _keep_unproven(folder, earlier | entries, tell)
                 _move_into_place(folder, files, earlier, tell)
             (folder / PENDING).unlink(missing_ok=True)
     return [folder / name for name in (*files, MANIFEST)]
@@ -208,20 +230,20 @@ def _only_repeats_results(folder: Path, files: Mapping[str, bytes]) -> bool:
     return sha256(files[RESULTS_FILE]) == listed.get(RESULTS_FILE) == file_hash(folder / RESULTS_FILE)
 
 
-def _keep_edited(folder: Path, earlier: set[Entry], tell: Callable[[str], object]) -> None:
-    """An output that was changed in place, as by signing, is the user's work. So is a manifest with other lines."""
+def _keep_unproven(folder: Path, ours: set[Entry], tell: Callable[[str], object]) -> None:
+    """An output that was changed in place, as by signing, is the user's work. Without `WRITTEN`, any may have been."""
     listed, other_lines = read_manifest(folder / MANIFEST)
-    names = [name for name, _ in listed]
-    if other_lines:
-        names.append(MANIFEST)
-    for name in names:
+    names = _output_names(folder) - ({MANIFEST} if ours.issuperset(listed) and not other_lines else set())
+    prefix = "edited" if (folder / WRITTEN).exists() else "earlier"
+    change = "was changed" if prefix == "edited" else "may have been changed"
+    for name in sorted(names, key=lambda name: (name == MANIFEST, name)):  # the manifest names the others
         digest = file_hash(folder / name)
-        if digest and (name, digest) not in earlier:
-            kept = folder / f"edited-{digest[:8]}-{name}"
+        if digest and (name, digest) not in ours:
+            kept = folder / f"{prefix}-{digest[:8]}-{name}"
             while os.path.lexists(kept) and file_hash(kept) != digest:
-                kept = kept.with_name(f"edited-{kept.name}")
+                kept = kept.with_name(f"{prefix}-{kept.name}")
             (folder / name).replace(kept)
-            tell(f"{name} was changed after it was built, so it is kept as {kept.name}.")
+            tell(f"{name} {change} after it was built, so it is kept as {kept.name}.")
 
 
 def _move_into_place(folder: Path, names: Collection[str], earlier: set[Entry], tell: Callable[[str], object]) -> None:
@@ -231,6 +253,7 @@ def _move_into_place(folder: Path, names: Collection[str], earlier: set[Entry], 
     outdated = sorted(name for name, digest in earlier if name not in names and file_hash(folder / name) == digest)
     for name in outdated:
         (folder / name).unlink()
-    (folder / _STAGING / MANIFEST).replace(folder / MANIFEST)
+    for name in (WRITTEN, MANIFEST):
+        (folder / _STAGING / name).replace(folder / name)
     if outdated:
         tell(f"Removed what these results outdate: {listing(outdated, 4)}.")

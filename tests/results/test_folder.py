@@ -8,7 +8,7 @@ import sys
 import threading
 
 import pytest
-from support import COMMAND, contents, edit_project, flight_project, need, run
+from support import COMMAND, ROOT, contents, edit_project, flight_project, need, run
 
 import evidence_gen
 from evidence_gen.results import folder as build_folder
@@ -16,7 +16,7 @@ from evidence_gen.results.folder import OUTPUTS, verify_files
 
 OLD = dict.fromkeys(OUTPUTS - {"dossier.html"}, b"old\n")
 NEW = dict.fromkeys(OUTPUTS - {"dossier.pdf"}, b"new\n")
-BOOKKEEPING = ["SHA256SUMS", ".gitattributes"]
+BOOKKEEPING = ["SHA256SUMS", ".gitattributes", ".evidence-gen-written"]
 # Stops a build at each file operation in turn, in a copy of the folder for each. Forking spares the imports.
 STOPPED = f"""
 import itertools, os, shutil, sys
@@ -220,7 +220,7 @@ def test_assess_removes_the_dossier_that_it_outdates(tmp_path):
     (tmp_path / "dossier/dossier.pdf").write_text("my own")
     edit_project(project, lambda content: content["document"].update(issue=2))
     assert run("assess", project).returncode == 1
-    assert sorted(contents(tmp_path / "dossier")) == [".gitattributes", "SHA256SUMS", "dossier.pdf", "results.json"]
+    assert sorted(contents(tmp_path / "dossier")) == sorted([*BOOKKEEPING, "dossier.pdf", "results.json"])
 
 
 @pytest.mark.parametrize(
@@ -261,3 +261,60 @@ def test_lines_that_were_added_to_the_manifest_are_kept(tmp_path):
     (kept,) = (tmp_path / "dossier").glob("edited-*-SHA256SUMS")
     assert (kept.read_text(), kept.name in done.stderr) == (extended, True)
     assert evidence_gen.verify(tmp_path / "dossier") == []
+
+
+def hash_again(folder, listed):
+    entries = [(name, build_folder.sha256((folder / name).read_bytes())) for name in listed]
+    (folder / "SHA256SUMS").write_bytes(build_folder.manifest(entries))
+
+
+@pytest.mark.parametrize("own", [["results.json"], ["results.json", "files.csv"], ["gaps.csv", "files.csv"]])
+def test_the_users_own_list_of_hashes_makes_no_file_ours(tmp_path, own):
+    for name in own:
+        (tmp_path / name).write_text('{"accuracy": 0.98}')
+    hash_again(tmp_path, own)
+    before = contents(tmp_path)
+    with pytest.raises(evidence_gen.EvidenceError, match="is not listed as an earlier output"):
+        build_folder.publish(tmp_path, NEW)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("files", [NEW, dict.fromkeys(OLD, b"third"), {"results.json": b"new"}])
+def test_a_signed_dossier_that_was_hashed_again_is_kept(tmp_path, files):
+    build_folder.publish(tmp_path, OLD)
+    (tmp_path / "dossier.pdf").write_text("signed")
+    hash_again(tmp_path, OLD)
+    build_folder.publish(tmp_path, files)
+    assert [path.read_text() for path in tmp_path.glob("edited-*-dossier.pdf")] == ["signed"]
+    assert (b"old\n" in contents(tmp_path).values(), verify_files(tmp_path)) == (False, [])
+
+
+def released_build(folder, stored):
+    folder.mkdir()
+    shutil.copy(ROOT / "tests/stored" / stored / "results.json", folder)
+    (folder / "dossier.pdf").write_text("signed")
+    hash_again(folder, ["results.json", "dossier.pdf"])
+    return set(contents(folder).values())
+
+
+@pytest.mark.parametrize("stored", ["format-1", "format-2"])
+def test_a_released_versions_folder_is_rebuilt_with_nothing_lost_wherever_that_stops(tmp_path, stored):
+    before = released_build(tmp_path / "out", stored)
+    subprocess.run([sys.executable, "-c", STOPPED, tmp_path / "out", str(int(signal.SIGKILL))], check=True)
+    for folder in tmp_path.glob("out*"):
+        build_folder.publish(folder, NEW)
+        assert before < set(contents(folder).values())
+        assert (outputs(folder), verify_files(folder)) == (NEW, [])
+
+
+@pytest.mark.parametrize("files", ["data", "data/*.csv", "{}/data/*.csv", "../data"])
+def test_render_refuses_a_data_folder_without_being_told_the_project(tmp_path, files):
+    project = flight_project(tmp_path / "project")
+    data = tmp_path / ("data" if files.startswith("..") else "project/data")
+    data.mkdir()
+    (project.parent / "test.csv").rename(data / "test.csv")
+    edit_project(project, lambda content: content["datasets"]["test"].update(files=files.format(project.parent)))
+    evidence_gen.assess(project, tmp_path / "elsewhere")
+    with pytest.raises(evidence_gen.EvidenceError, match="lies among the data"):
+        evidence_gen.render(tmp_path / "elsewhere", data, formats=["html"])
+    assert names(data) == ["test.csv"]
