@@ -3,6 +3,7 @@
 import errno
 import os
 import platform
+import re
 import shutil
 import stat
 import tempfile
@@ -64,11 +65,20 @@ def _copy_permissions(earlier: os.stat_result, draft: Path) -> None:
 
 @cache  # once for each folder, since the cache's folder is large and written often
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Removes the drafts that killed runs left, once they are a day old."""
+    """Removes the drafts that killed runs left: this machine's at once, and any other when it is a day old."""
     for draft in folder.glob(f"{_DRAFT}-[0-9]*"):
         with suppress(OSError):
-            if time.time() - draft.stat().st_ctime > _DAY:
+            if _writer_has_ended(draft) or time.time() - draft.stat().st_ctime > _DAY:
                 draft.unlink()
+
+
+def _writer_has_ended(draft: Path) -> bool:
+    if os.name == "posix" and (writer := re.fullmatch(rf"{_DRAFT}-{_HOST}-(\d{{1,9}})-\d+", draft.name)):
+        try:
+            os.kill(int(writer[1]), 0)  # signal 0 only asks whether the process exists
+        except ProcessLookupError:
+            return True
+    return False
 
 
 @contextmanager
@@ -98,7 +108,8 @@ def temporary_folder(under: str | None = None) -> Iterator[Path]:
     from filelock import FileLock
 
     with ExitStack() as stack:
-        made = tempfile.TemporaryDirectory(prefix=_TEMPORARY, dir=under, ignore_cleanup_errors=True)
+        with writing_to(Path(under or "the temporary folder")):
+            made = tempfile.TemporaryDirectory(prefix=_TEMPORARY, dir=under, ignore_cleanup_errors=True)
         folder = Path(stack.enter_context(made))
         for other in folder.parent.glob(f"{_TEMPORARY}*"):
             with suppress(OSError):  # such as filelock's `Timeout`, if the folder's run is alive

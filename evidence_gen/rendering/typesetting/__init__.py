@@ -17,10 +17,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, NoReturn, cast
 
+from evidence_gen.common.writing import temporary_folder, writing_to
 from evidence_gen.errors import OutputError, Problem
 
 NO_PANGO = 3  # exit status
 READY = b"R"  # what the program writes once it has loaded WeasyPrint
+_ROOM = 16 * 2**20  # bytes of the temporary folder, for the copies of the fonts
 
 Log = list[tuple[int, str]]
 """The level and the text of each of WeasyPrint's messages."""
@@ -70,6 +72,9 @@ class Typesetter:
     def _fail(self) -> NoReturn:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
+        # In a full temporary folder the program cannot leave its message either, so the room is tested here.
+        with writing_to(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as probe:
+            probe.write(bytes(_ROOM))
         if self._process.returncode == NO_PANGO and not self._ready:
             remedy = f"Install it ({_INSTALL.get(sys.platform, _INSTALL['linux'])}), or use `--format html`."
             raise OutputError(Problem("the PDF needs the Pango library, which was not found", remedy)) from None
@@ -84,12 +89,9 @@ class Typesetter:
 def start_typesetter() -> Iterator[Typesetter]:
     """The program loads its libraries while the caller goes on, and ends with the block."""
     command, pipe = [sys.executable, "-P", "-m", __name__], subprocess.PIPE
-    with (
-        tempfile.TemporaryDirectory(prefix="evidence-gen-", ignore_cleanup_errors=True) as scratch,
-        tempfile.TemporaryFile() as messages,
-    ):
+    with temporary_folder() as scratch, tempfile.TemporaryFile(dir=scratch) as messages:
         # WeasyPrint copies fonts to a temporary folder, which a killed process would leave behind.
-        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "TMPDIR": scratch}
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(str, sys.path)), "TMPDIR": str(scratch)}
         with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=messages, env=environment) as process:
             try:
                 yield Typesetter(process, messages)
