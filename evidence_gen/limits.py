@@ -27,6 +27,7 @@ REQUIREMENTS = 1_000
 CLASSES = 1_000  # of a label; more are taken for values, and their balance is not shown
 CHECKSUM_BYTES = 64 * 2**20
 YAML_BYTES = 2**20
+REVIEW_BYTES = 32 * 2**20
 YAML_DEPTH = 20
 YAML_NODES = 200_000  # with aliases expanded
 PLAN_ROWS = 20_000_000

@@ -95,7 +95,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "Classes": ["CLASSES"],
     "A list of checksums": ["CHECKSUM_BYTES"],
     "Numbers in a vector": ["VECTOR_LENGTH"],
-    "Size of a project": ["YAML_BYTES"],
+    "Size of a project": ["YAML_BYTES", "REVIEW_BYTES"],
     "Its nesting |": ["YAML_DEPTH"],
     "Its values": ["YAML_NODES"],
     "One row of a text file": ["LINE_BYTES"],

@@ -2,13 +2,14 @@
 
 import gc
 import os
+import re
 import signal
 import sys
 from pathlib import Path
 
 from evidence_gen.cli.terminal import GuardedStream, console, printable
 from evidence_gen.common.writing import writing_to
-from evidence_gen.errors import EvidenceError
+from evidence_gen.errors import EvidenceError, Problem
 
 
 def _run() -> None:
@@ -24,6 +25,24 @@ def _run() -> None:
                 raise output.failure
 
 
+def _report(error: Exception) -> None:
+    """An argument that is not UTF-8 can name a folder, so it is refused only where it has failed as text."""
+    undecoded = [each for each in sys.argv[1:] if re.search("[\udc80-\udcff]", each)]
+    if undecoded and isinstance(error, ValueError):
+        typed = os.fsencode(undecoded[0]).decode(errors="backslashreplace")
+        remedy = "Set the terminal to UTF-8 and type it again, or rename the file."
+        error = EvidenceError(Problem(f"the argument '{typed}' is not UTF-8 text", remedy))
+    if isinstance(error, EvidenceError):
+        for problem in error.problems:
+            console(stderr=True).print("error: ", style="bold red", end="")
+            console(stderr=True).print(printable(str(problem)), soft_wrap=True)
+    else:
+        import traceback
+
+        traceback.print_exception(error)
+        print("This is a fault in evidence-gen, not in your files.", file=sys.stderr)
+
+
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # no step uses it, and starting its threads takes time
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # as quick here, and shares NumPy's freed memory
@@ -33,16 +52,8 @@ def main() -> None:
         _run()
     except KeyboardInterrupt:
         sys.exit(130)
-    except EvidenceError as error:
-        for problem in error.problems:
-            console(stderr=True).print("error: ", style="bold red", end="")
-            console(stderr=True).print(printable(str(problem)), soft_wrap=True)
-        sys.exit(2)
-    except Exception:
-        import traceback
-
-        traceback.print_exc()
-        print("This is a fault in evidence-gen, not in your files.", file=sys.stderr)
+    except Exception as error:
+        _report(error)
         sys.exit(2)  # Python's own 1 would say that the job was done and found a gap
     finally:
         gc.freeze()  # spares the collection at exit

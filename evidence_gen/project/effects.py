@@ -90,7 +90,8 @@ def effect_of(field: FieldInfo) -> Effect:
 def stated(value: Any, wanted: Callable[[Effect], bool], without: Sequence[str] = ()) -> Any:
     """The wanted keys of a model, at any depth, as plain values.
 
-    Keys at their default are left out, so that a key that a later version adds changes no digest.
+    Keys at their default are left out, so that a key that a later version adds changes no digest. A model that
+    stands in place of None or a number, as `min_per_bin: {power: 80%}` does, is kept even if all its keys are left out.
     """
     if isinstance(value, Mapping):
         return {key: stated(each, wanted, without) for key, each in value.items()}
@@ -102,7 +103,7 @@ def stated(value: Any, wanted: Callable[[Effect], bool], without: Sequence[str] 
     for name, field in type(value).model_fields.items():
         if name not in without and wanted(effect_of(field)) and getattr(value, name) != field.default:
             keys[name] = stated(getattr(value, name), wanted, without)
-            if keys[name] == {} and isinstance(getattr(value, name), BaseModel):  # it holds no wanted key
+            if keys[name] == {} and isinstance(field.default, BaseModel):  # it differs in no wanted key
                 del keys[name]
     return keys
 

@@ -20,8 +20,10 @@ Mistake = tuple[KeyPath, str, str]
 Mistakes = Iterator[Mistake]
 M = TypeVar("M", bound=BaseModel)
 
+LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 MOST_PROBLEMS = 200  # in one run
 _CHARACTERS_PER_VALUE = 50  # long text counts as several values
+_BYTES_PER_VALUE = 6  # a large journal may hold a value for every so many bytes
 _NULLS = ("", "~", "null")
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _LIKE_TEXT = re.compile(r" (#\S.*|# \d+\s*)")  # a comment that was probably not meant as one
@@ -51,16 +53,17 @@ class _Place(NamedTuple):
 class YamlFile:
     """Parsed YAML in which every scalar is still the text that was typed, and the mistakes found in it so far."""
 
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self, path: Path, name: str, most_bytes: int = limits.YAML_BYTES) -> None:
         self.places: dict[KeyPath, _Place] = {}
         self.problems: dict[object, Problem] = {}
-        self._size = 0
+        self._size, self._most_values, self._most_bytes = 0, limits.YAML_NODES, most_bytes
         self._lines: dict[str, list[str]] = {}  # by file
         self.data = self.include(path, name, ())
 
     def include(self, path: Path, name: str, at: KeyPath) -> dict[str, Any]:
         """Parse a file whose mapping stands at the key `at`."""
-        root, content = _compose(path, name)
+        root, content = _compose(path, name, self._most_bytes)
+        self._most_values = max(self._most_values, len(content) // _BYTES_PER_VALUE)
         self._lines[name] = _LINE_BREAK.split(content.decode("utf-8-sig", errors="replace"))
         if not isinstance(root, yaml.MappingNode):
             raise ProjectError(Problem("holds no YAML mapping", "Write its entries as key: value.", name, 1))
@@ -81,7 +84,7 @@ class YamlFile:
     def _visit(self, node: yaml.Node, name: str, depth: int) -> None:
         """Every visit counts, so that aliases, merges and repeated keys cannot multiply the work."""
         self._size += 1 + (len(node.value) // _CHARACTERS_PER_VALUE if isinstance(node, yaml.ScalarNode) else 0)
-        if depth > limits.YAML_DEPTH or self._size > limits.YAML_NODES:
+        if depth > limits.YAML_DEPTH or self._size > self._most_values:
             raise ProjectError(_too_large(name, node.start_mark.line + 1))
 
     def _entries(self, node: yaml.Node, name: str, depth: int) -> dict[str, _Place]:
@@ -175,15 +178,14 @@ def _too_large(name: str, line: int) -> Problem:
     return Problem(cause, "Keys count too. Aliases count as what they expand to.", name, line)
 
 
-def _compose(path: Path, name: str) -> tuple[yaml.Node | None, bytes]:
+def _compose(path: Path, name: str, most_bytes: int) -> tuple[yaml.Node | None, bytes]:
     try:
         with path.open("rb") as file:
-            content = file.read(limits.YAML_BYTES + 1)
-        if len(content) > limits.YAML_BYTES:
-            raise ProjectError(Problem(f"is larger than {limits.YAML_BYTES:,} bytes", "Is this a data file?", name))
-        loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
-        _check_nesting(yaml.parse(content, loader), name)
-        root: yaml.Node | None = yaml.compose(content, loader)
+            content = file.read(most_bytes + 1)
+        if len(content) > most_bytes:
+            raise ProjectError(Problem(f"is larger than {most_bytes:,} bytes", "Is this a data file?", name))
+        _check_nesting(yaml.parse(content, LOADER), name)
+        root: yaml.Node | None = yaml.compose(content, LOADER)
     except OSError as error:
         raise ProjectError(Problem(f"cannot be read: {error.strerror}", "Check the path.", name)) from None
     except ValueError:

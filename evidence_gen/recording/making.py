@@ -86,7 +86,7 @@ def refuse_unless_they_count(project: Project, results: Results, records: Sequen
     review = Review(records=(*results.review.records, *tried))
     _, outcomes = apply_review(results.evidence, review, declared_files(review, project.folder))
     faults = [
-        f"{each.record.subject}: {fault}" for each in outcomes if each.record in tried and (fault := _fault(each))
+        f"{each.record.subject}: {fault}" for each in outcomes if (fault := _fault(each)) and each.record in tried
     ]
     if faults:
         cause = f"nothing was recorded, since this would not count. {' '.join(faults).removesuffix('.')}"

@@ -4,9 +4,9 @@ Its fingerprint took in the verdicts of that time: statuses, and estimates of dr
 today's evidence is tried with each verdict that it may then have had. A match proves that the evidence is the same.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, islice, product
 from typing import Any, get_args
 
@@ -15,12 +15,12 @@ from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check, Status
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.serialising import fingerprint
+from evidence_gen.common.serialising import fingerprint, plain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Power, Project
 from evidence_gen.review.records import Record, Review
 from evidence_gen.stats.power import min_per_bin
-from evidence_gen.trace.evidence import Evidence, Fingerprints, check_digest, files_digest
+from evidence_gen.trace.evidence import Evidence, Fingerprints, check_digest, criteria_fingerprint, files_digest
 
 MOST_GAPS_LISTED = 30  # behind one topic, in a record's `evidence`
 _MOST_GUESSES = 10_000  # for a record that changes a status
@@ -67,7 +67,7 @@ class EarlierEditions:
         return None if None in outcomes else False
 
     def _search(self, format: int, record: Record, said: Mapping[str, object] | None) -> bool | None:
-        prints = self._format_1 if format == 1 else self._evidence.prints
+        prints = self._format_1 if format == 1 else self._format_2
         wiring, names = self._evidence.wirings.get(record.subject), [record.subject]
         if wiring:
             names = [name for topic in wiring.answer.bound_to for name in prints.behind.get(topic, ())]
@@ -97,8 +97,8 @@ class EarlierEditions:
         for status in _possible_statuses(check, record, self._evidence):
             key = format, check.id, status
             if key not in self._known:
-                digest = _format_1_digest if format == 1 else check_digest
-                found = (digest(each, replace(check, status=status)) for each in self._assessments(check))
+                then = replace(check, status=status)
+                found = (digest(each, then) for each in self._assessments(check) for digest in _DIGESTS[format])
                 self._known[key] = list(dict.fromkeys(found))
             digests += self._known[key]
         return digests
@@ -132,6 +132,12 @@ class EarlierEditions:
         datasets = self._evidence.assessment.measurements.datasets
         held = {name: record.evidence.get(f"data of {name}") for name in datasets}
         return any(line and files_digest(datasets[name])[:8] not in line for name, line in held.items())
+
+    @cached_property
+    def _format_2(self) -> Fingerprints:
+        prints, bindings = self._evidence.prints, self._evidence.assessment.bindings
+        criteria = fingerprint("criteria", criteria_fingerprint(bindings, _format_2_fingerprint))
+        return replace(prints, stated={**prints.stated, "criteria": criteria})
 
     @cached_property
     def _format_1(self) -> Fingerprints:
@@ -169,6 +175,18 @@ def _guesses(choices: Mapping[str, Sequence[Any]]) -> Iterator[dict[str, Any]]:
                 yield first | dict(zip(names, picked, strict=True))
 
 
+def _format_2_fingerprint(*parts: Any) -> str:
+    """Format 2 left out these keys where all within them was at its default."""
+
+    def pruned(value: Any) -> Any:
+        if isinstance(value, dict):
+            left_out = [key for key in ("min_per_bin", "completeness", "reference") if value.get(key) == {}]
+            return {key: pruned(each) for key, each in value.items() if key not in left_out}
+        return [pruned(each) for each in value] if isinstance(value, list) else value
+
+    return fingerprint(*pruned(plain(parts)))
+
+
 def _was_in_format_1(check: Check) -> bool:
     return check.kind in _FORMAT_1_KINDS and not (check.kind == "missing" and check.parameter is None)
 
@@ -179,6 +197,13 @@ def _format_1_digest(assessment: Assessment, check: Check) -> str:
     behind = bindings.behind(kind.about, check.dataset, check.parameter)
     behind += bindings.overrides(kind.criteria, check.dataset, check.parameter)
     return fingerprint(check.id, check.status, _format_1_judged(assessment, check), *behind)
+
+
+# In format 2, the criteria of a check's own set or parameter were digested whole, as they are today.
+_DIGESTS: dict[int, tuple[Callable[[Assessment, Check], str], ...]] = {
+    1: (_format_1_digest,),
+    2: (partial(check_digest, digest=_format_2_fingerprint), check_digest),
+}
 
 
 def _format_1_judged(assessment: Assessment, check: Check) -> object:

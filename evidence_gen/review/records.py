@@ -4,6 +4,7 @@ Only `append` writes it, and a build never does.
 """
 
 import hashlib
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +19,7 @@ from evidence_gen.common.writing import locked, replace_whole, writing_to
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.fields import Keyword, Listed, Model, Text
 from evidence_gen.project.model import Date, Project
-from evidence_gen.project.yaml_file import YamlFile
+from evidence_gen.project.yaml_file import LOADER, YamlFile
 
 REVIEW_FILE = "review.yaml"
 RecordKind = Literal[
@@ -133,7 +134,7 @@ def load_review(folder: Path) -> Review:
     path = folder / REVIEW_FILE
     if not path.exists():
         return Review()
-    document = YamlFile(path, REVIEW_FILE)
+    document = YamlFile(path, REVIEW_FILE, limits.REVIEW_BYTES)
     review = document.validate(Review)
     for at, record in enumerate(review.records):
         if not (record.text or record.kind in TEXT_OPTIONAL or (record.file and record.sha256)):
@@ -183,15 +184,16 @@ def append(project: Project, records: Sequence[Record]) -> list[Record]:
         held = load_review(project.folder).records
         records, total = _numbered(records, held), len(held) + len(records)
         text = path.read_bytes().rstrip() + b"\n" if path.exists() else f"{_HEADER}format: 1\nrecords:\n".encode()
-        stated = [record.model_dump(mode="json", exclude_unset=True, exclude_none=True) for record in records]
-        added = yaml.safe_dump(stated, sort_keys=False, allow_unicode=True, width=110).encode(errors="replace")
+        # The way through JSON refuses text that is no Unicode, which YAML would escape and then fail to read.
+        stated = [json.loads(record.model_dump_json(exclude_unset=True, exclude_none=True)) for record in records]
+        added = yaml.safe_dump(stated, sort_keys=False, allow_unicode=True, width=110).encode()
         indented = b"".join(b"  " + line for line in added.splitlines(keepends=True))
         content = next((text + more for more in (added, indented) if _length(text + more) == total), None)
         if content is None:
             cause = "does not end with its `records` as a list of `- kind: …` entries, so none can be added"
             raise ProjectError(Problem(cause, "Put `records:` last, with one entry below another.", REVIEW_FILE))
-        if len(content) > limits.YAML_BYTES:
-            cause = f"would grow past {limits.YAML_BYTES:,} bytes"
+        if len(content) > limits.REVIEW_BYTES:
+            cause = f"would grow past {limits.REVIEW_BYTES:,} bytes"
             raise ProjectError(Problem(cause, "Remove replaced records.", REVIEW_FILE))
         replace_whole(path, lambda draft: draft.write_bytes(content))
     return records
@@ -211,6 +213,6 @@ def _numbered(records: Sequence[Record], held: Sequence[Record]) -> list[Record]
 
 def _length(content: bytes) -> int | None:
     try:
-        return len(yaml.load(content, yaml.BaseLoader)["records"])
+        return len(yaml.load(content, LOADER)["records"])
     except (yaml.YAMLError, KeyError, TypeError):
         return None

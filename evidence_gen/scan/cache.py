@@ -11,10 +11,11 @@ import json
 import os
 import re
 import shutil
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +27,7 @@ from pydantic_core import to_json
 from xxhash import xxh3_128, xxh3_128_digest
 
 from evidence_gen import limits
-from evidence_gen.common import serialising
+from evidence_gen.common import VERSION, serialising
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
 from evidence_gen.copies.spill import Spill
@@ -35,6 +36,7 @@ from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_fil
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
 _CHECKSUM_BYTES = 16
+_READING = ("h5py", "netCDF4", "numpy", "pillow", "pint", "pyarrow", "python-calamine", "scipy", "tzdata")
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
 
 
@@ -47,10 +49,14 @@ class _Entry:
 
 
 @cache
-def code_digest() -> str:
-    """A digest of all our code, so that no other version's entry is ever used."""
+def software() -> dict[str, str]:
+    """The versions of all that can move a count. Our own code is known by its digest."""
     code = b"".join(map(Path.read_bytes, sorted(Path(__file__).parent.parent.rglob("*.py"))))
-    return hashlib.sha256(code + f"{np.__version__} {pa.__version__}".encode()).hexdigest()
+    versions = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
+    for name in _READING:
+        with suppress(PackageNotFoundError):  # it is an optional reader
+            versions[name] = version(name)
+    return versions | {"the build": hashlib.sha256(code).hexdigest()[:12]}
 
 
 def _settings(job: ScanJob) -> str:
@@ -58,11 +64,11 @@ def _settings(job: ScanJob) -> str:
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
-    code = code_digest(), version("pillow") if job.table.images else ""
     counted = job.parameters, job.identities, job.rules, job.features
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     read = source.columns, source.csv, source.name, source.folder_keys
-    return serialising.fingerprint(*code, keys, lookups, *counted, *read)
+    # As text, the keys keep their order, which the tally follows.
+    return serialising.fingerprint(software(), repr(keys), lookups, *counted, *read)
 
 
 def cache_folder() -> Path:

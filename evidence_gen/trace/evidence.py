@@ -1,6 +1,6 @@
 """The checks and items before any review record is applied, with a digest of what each one rests on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from evidence_gen.checks.base import Assessment
@@ -92,17 +92,17 @@ def files_digest(measured: Measured) -> str:
     return fingerprint(file_hashes(measured))
 
 
-def check_digest(assessment: Assessment, check: Check) -> str:
+def check_digest(assessment: Assessment, check: Check, digest: Callable[..., str] = fingerprint) -> str:
     project, kind = assessment.project, KINDS[check.kind]
     criteria = stated_as(project.criteria, "definition", "criterion")
     applied = {key: criteria[key] for key in kind.criteria if key in criteria}
     dataset = stated_as(project.datasets.get(check.dataset or ""), "definition", "criterion")
     behind = assessment.bindings.behind(kind.about, check.dataset, check.parameter)
     behind += assessment.bindings.overrides(kind.criteria, check.dataset, check.parameter)
-    return fingerprint(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset, *behind)
+    return digest(check.id, check.status, kind.bound_to(assessment, scope_of(check)), applied, dataset, *behind)
 
 
-def criteria_fingerprint(bindings: Bindings) -> str:
+def criteria_fingerprint(bindings: Bindings, digest: Callable[..., str] = fingerprint) -> str:
     """All that should be fixed before the results are known."""
     project = bindings.project
     parameters = {name: (stated_as(each, "criterion"), bindings.target(name)) for name, each in project.odd.items()}
@@ -111,7 +111,7 @@ def criteria_fingerprint(bindings: Bindings) -> str:
     further = {
         key: stated_as(getattr(project, key), "definition", "criterion") for key in stated_as(project, "criterion")
     }
-    return fingerprint(criteria, bindings.odd, parameters, datasets, *further.items(), *bindings.all_overrides)
+    return digest(criteria, bindings.odd, parameters, datasets, *further.items(), *bindings.all_overrides)
 
 
 def states_quality(project: Project) -> bool:

@@ -7,26 +7,22 @@ import hashlib
 import io
 import os
 import pickle
-import sys
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from importlib.metadata import version
 from typing import Any
 
 from distributed import get_worker
 
-from evidence_gen.common import VERSION
 from evidence_gen.copies.spill import divide_parts, read_sorted
 from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, EvidenceError, Problem
-from evidence_gen.scan.cache import code_digest
+from evidence_gen.scan.cache import software
 from evidence_gen.scan.engine import joined, local_engine
 from evidence_gen.scan.file_scan import ScanJob
 
-SOFTWARE = {"evidence-gen": VERSION, "Python": f"{sys.version_info.major}.{sys.version_info.minor}"}
-SOFTWARE |= {name: version(name) for name in ("numpy", "pillow", "pint", "pyarrow")} | {"the build": code_digest()[:12]}
+SOFTWARE = software()
 SAME_SOFTWARE = "Install the same packages on every worker as here, and restart the workers."
 _SAME_FILES = "Workers must be able to read the same files as this machine, at the same paths."
 _SAMPLE_BYTES = 2**14
@@ -76,11 +72,11 @@ def _other_content(source: Source, reader: str) -> DataError:
     return DataError(Problem(cause, f"{_SAME_FILES} Nothing may write to them during the scan.", source.name))
 
 
-def perform(software: bytes, call: bytes, *inputs: object) -> object:
+def perform(versions: bytes, call: bytes, *inputs: object) -> object:
     """Every task's entry. An error is returned, not raised, which keeps users' data out of the cluster's logs."""
     worker = f"the worker {get_worker().address}"
-    for name, needed in pickle.loads(software).items():  # before anything of another version is unpickled
-        if SOFTWARE.get(name) != needed:
+    for name, needed in pickle.loads(versions).items():  # before anything of another version is unpickled
+        if SOFTWARE.get(name, needed) != needed:  # a reader that is lacking says so when it is needed
             cause = f"{worker} has {name} {SOFTWARE.get(name)}, but this machine has {needed}"
             return EvidenceError(Problem(cause, SAME_SOFTWARE))
     try:
