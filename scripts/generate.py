@@ -20,7 +20,7 @@ This page is generated from `--help`. `PROJECT` is a project file or its folder,
 | 0 | Done, with no gap. `demo`, `render`, `plan`, `init` and `review` exit with 0 once they have done their job |
 | 1 | A check is `not-met` or `inconclusive`, with no current deviation. `diff`: a difference. `verify`: a mismatch |
 | 2 | Could not run. Earlier outputs are as they were |
-| 130 | Stopped by Ctrl-C. Earlier outputs are as they were, unless the new ones were [being renamed into place](dossier.md#nothing-is-lost) |
+| 130 | Stopped by Ctrl-C. Earlier outputs are as they were, unless [renaming had begun](dossier.md#nothing-is-lost) |
 
 `-q` or `--quiet` prints errors only, in every command but `schema` and `review list`. Colour and the progress bar
 appear on a terminal only, and `NO_COLOR` switches colour off.
