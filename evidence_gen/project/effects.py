@@ -103,7 +103,8 @@ def stated(value: Any, wanted: Callable[[Effect], bool], without: Sequence[str] 
     for name, field in type(value).model_fields.items():
         if name not in without and wanted(effect_of(field)) and getattr(value, name) != field.default:
             keys[name] = stated(getattr(value, name), wanted, without)
-            if keys[name] == {} and isinstance(field.default, BaseModel):  # it differs in no wanted key
+            only_holds_keys = isinstance(field.default, BaseModel) or effect_of(field).aspect in ("target", "override")
+            if keys[name] == {} and only_holds_keys:
                 del keys[name]
     return keys
 
