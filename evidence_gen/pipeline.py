@@ -10,6 +10,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
 from evidence_gen.project_scan import scan_project
 from evidence_gen.results.model import Results, conclude
+from evidence_gen.results.raw_values import without_recorded_values, without_unshown_examples
 from evidence_gen.review.records import declared_files, load_review
 from evidence_gen.trace.catalogue import load_catalogues
 from evidence_gen.trace.evidence import Evidence
@@ -24,13 +25,13 @@ def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, 
         from evidence_gen.results import changes
 
         previous = changes.read_previous(project, out)
-    measurements = scan_project(project, progress, cache, scheduler)
+    measurements = without_recorded_values(scan_project(project, progress, cache, scheduler))
     progress.stage("assess")
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     versions = {"evidence-gen": VERSION, "python": python} | {library: version(library) for library in _MEASURING}
     files = declared_files(review, project.folder)
     evidence = Evidence(without_absolute_paths(project), measurements, catalogues)
-    results = conclude(evidence, review, files, versions)
+    results = without_unshown_examples(conclude(evidence, review, files, versions))
     if previous:
         results = replace(results, changes=changes.since(*previous, results))
     return results.keeping(evidence)
