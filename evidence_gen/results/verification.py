@@ -87,6 +87,9 @@ def _accounting(results: Results) -> Iterator[str]:
         totals |= {
             f"the rows of {key}": each.rows for key, each in tally.parameters.items() if key in results.project.odd
         }
+        for key, each in tally.parameters.items():
+            if each.scatter and each.scatter.table.sum() != each.atoms.sum():
+                yield f"{RESULTS_FILE}: in {name}, the groups' rows of {key} do not add up to its counted rows."
         for what, total in totals.items():
             if total != tally.rows:
                 yield f"{RESULTS_FILE}: in {name}, {what} add up to {total:,}, not {tally.rows:,}."

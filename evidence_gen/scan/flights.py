@@ -66,7 +66,7 @@ class Flights:
     """The flights stand in the order of their hashes, which follows their ids. No verdict may depend on that order."""
 
     marks: Counts  # as `PlacedBlock.group_marks`, rising; or the numbers of the pools
-    names: tuple[str, ...]  # the ids; of several spellings, the first in the alphabet
+    names: tuple[str, ...]  # the ids, as each flight's first row spells them
     sums: dict[str, Sums]
     pooled: bool = False  # each line is then a pool of flights, and has no name
     most: int = limits.FLIGHTS  # before they are pooled
@@ -88,7 +88,7 @@ class Flights:
         if not pooled:
             for table, own in zip(tables, lines, strict=True):
                 for line, name in zip(own.tolist(), table.names, strict=True):
-                    names[line] = min(names.get(line, name), name)
+                    names.setdefault(line, name)
         sums = {}
         for key, like in first.sums.items():
             flights, places, values = zip(*(table.sums[key].entries() for table in tables), strict=True)

@@ -63,7 +63,11 @@ class Tally:
         for key, tally in self.parameters.items():
             if sums := flights.sums.get(f"bins {key}"):
                 parameters[key] = replace(tally, scatter=Scatter.of(*sums.entries(), sums.places, flights.pooled))
-        return replace(self, parameters=parameters)
+        scenarios = {name: replace(each, groups=each.groups.numbered()) for name, each in self.scenarios.items()}
+        parts: dict[str, Any] = {
+            name: each.numbered() for name, each in vars(self).items() if type(each) is FirstGroups
+        }
+        return replace(self, parameters=parameters, scenarios=scenarios, **parts)
 
 
 _MARKS = {each.name: mark for each in fields(Tally) for mark in getattr(each.type, "__metadata__", ())}

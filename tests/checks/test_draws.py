@@ -156,7 +156,7 @@ def test_min_per_cell_counts_flights(tmp_path):
     assert "fewer than 9 flights" in results.check["completeness/test"].finding
 
 
-@pytest.mark.parametrize("flights", [100, 200])
+@pytest.mark.parametrize("flights", [100, 150])
 def test_the_further_flights_that_an_inconclusive_verdict_names_settle_it(tmp_path, flights):
     def result(count, seed):
         data = {"test": trajectories(count, 5, seed)}

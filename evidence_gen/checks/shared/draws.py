@@ -53,8 +53,8 @@ class Draws:
             table, draws, per_bin = scatter.table, scatter.draws, scatter.draws_per_bin.astype(float)
         elif tally.buckets.any():
             table, draws, per_bin = tally.buckets.reshape(-1, len(counts)).astype(float), None, None
-        else:
-            return Sample(counts, rows)
+        else:  # a constant; for anything else, each group is taken to stay in one bin
+            return Sample(counts, rows if len(counts) == 1 else max(min(self.effective, rows), 1.0))
         sizes = table.sum(axis=1)
         if draws is None and rows < 0.9 * self.rows:  # so it may lie in fewer groups than the set has
             draws = _hashed_groups(sizes)

@@ -13,7 +13,7 @@ from evidence_gen.scan.collectors import NOWHERE, Collector, lookup
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.stats.power import LEAST_DRAWS, min_per_bin
 
-_MARK_BITS = 24
+_MARK_BITS = 40  # of a code; the other 23 hold any bin or cell
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,24 @@ class FirstGroups:
 
     most: int = 0  # 0 where the groups were not counted
     codes: Counts = field(default_factory=lambda: np.zeros(0, np.int64))  # the bin or cell, then the hash; sorted
+    bits: int = 24  # that the hash takes
 
     @classmethod
     def of(cls, most: int, codes: Iterable[Counts]) -> "FirstGroups":
         distinct = sorted_distinct(np.concatenate([np.zeros(0, np.int64), *codes]))
-        places = distinct >> _MARK_BITS
-        return cls(most, distinct[np.arange(len(places)) - np.searchsorted(places, places) < most])
+        return cls(most, distinct[_ranks(distinct >> _MARK_BITS) < most], _MARK_BITS)
+
+    def numbered(self) -> "FirstGroups":
+        """With 0, 1, 2 and so on for each place's hashes, once nothing more is merged. So no id leaves a trace."""
+        places = self.codes >> self.bits
+        return FirstGroups(self.most, places << FirstGroups.bits | _ranks(places))
 
     def per_place(self, size: int) -> Counts | None:
-        return np.bincount(self.codes >> _MARK_BITS, minlength=size) if self.most else None
+        return np.bincount(self.codes >> self.bits, minlength=size) if self.most else None
+
+
+def _ranks(places: Counts) -> Positions:
+    return np.arange(len(places)) - np.searchsorted(places, places)
 
 
 class _GroupsCollector(Collector[FirstGroups]):
@@ -118,7 +127,8 @@ class Scenarios(Collector[dict[str, ScenarioTally]]):
             groups = FirstGroups()
             if block.group_marks is not None:
                 most = max(scenario.min_draws, _SCENARIO_GROUPS)
-                groups = FirstGroups(most, _group_codes(np.zeros_like(rows), 0, 1, block.group_marks.take(rows), most))
+                codes = _group_codes(np.zeros_like(rows), 0, 1, block.group_marks.take(rows), most)
+                groups = FirstGroups.of(most, [codes])
             tallies[name] = ScenarioTally(len(rows), int(np.count_nonzero(holds)) - len(rows), groups)
         return tallies
 
@@ -158,4 +168,4 @@ class GroupsAtExtremes(_GroupsCollector):
         extreme, stretch = np.nonzero(reached)
         bit, at = np.nonzero(reached[extreme, stretch] & _BITS)
         places, marks = self._starts[extreme[at]] + bit, groups[stretches[stretch[at]]]
-        return FirstGroups(_EXTREME_GROUPS, _group_codes(places, 0, self._starts[-1], marks, _EXTREME_GROUPS))
+        return FirstGroups.of(_EXTREME_GROUPS, [_group_codes(places, 0, self._starts[-1], marks, _EXTREME_GROUPS)])
