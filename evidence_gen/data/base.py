@@ -26,6 +26,8 @@ class Wanted:
     labels: tuple[str, ...] = ()  # categories, ids and groups
     optional: frozenset[str] = frozenset()  # may be absent, and are then absent from the blocks too
     vectors: frozenset[str] = frozenset()  # the labels whose cells are lists of numbers, or such lists as text
+    categories: frozenset[tuple[str, str]] = frozenset()  # each column with each of its declared categories, folded
+    refuses_totals: bool = True  # not where rows are matched by a key, which may well be `total`
 
     @property
     def names(self) -> tuple[str, ...]:

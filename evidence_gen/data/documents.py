@@ -42,8 +42,8 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
         if cited.setdefault(portable(path, project.folder), found) != found:
             cause = "has the name of another cited file, so the dossier could not tell them apart"
             raise DataError(Problem(cause, "Give its path from the project's folder.", path))
-    for path, (digest, size) in project.requirement_files.items():
-        cited[path] = CitedFile("requirements", digest, size)
+    for path, (digest, size, unread) in project.requirement_files.items():
+        cited[path] = CitedFile("requirements", digest, size, unread)
     return cited
 
 
@@ -108,13 +108,13 @@ class ChecksumList:
         return {}
 
     def _exact_name(self, path: str) -> str | None:
-        return self._by_path.get(posixpath.normpath(path))
+        return self._by_path.get(_plain(path))
 
     def _name_of(self, path: str) -> str | None:
         """The entry for a file: that of its path from the list's folder, or else the only one that ends as it does."""
         if exact := self._exact_name(path):
             return exact
-        parts = PurePosixPath(posixpath.normpath(path)).parts
+        parts = PurePosixPath(_plain(path)).parts
         alike = self._by_last_part.get(parts[-1], ())
         found = [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
         return found[0] if len(found) == 1 else None
@@ -127,16 +127,24 @@ class ChecksumList:
         return {name: file for name in names if (file := files.get(f"{self._folder}/{name}"))}
 
 
+def _plain(path: str) -> str:
+    """A list that was made on Windows has backslashes between folders."""
+    return posixpath.normpath(path.replace("\\", "/"))
+
+
 def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:
     return all(one == other for one, other in zip(reversed(first), reversed(second), strict=False))
 
 
 def _entries(content: bytes, file: str) -> Iterator[tuple[str, str]]:
-    """Each name with its hash. A list that was made on Windows has backslashes between folders."""
+    """Each name with its hash."""
     for number, line in enumerate(map(str.strip, re.split(r"\r\n?|\n", unicode_text(content))), 1):
         if not line or line.startswith("#"):
             continue
         if not (entry := _GNU.fullmatch(line) or _BSD.fullmatch(line)):
             remedy = "Each line holds a SHA-256 and a file's name, as `sha256sum FILES` writes them."
             raise DataError(Problem("this is not a checksum", remedy, file, number))
-        yield posixpath.normpath(entry["name"].replace("\\", "/")), entry["sha256"].lower()
+        name = entry["name"]
+        if line.startswith("\\"):  # sha256sum then escapes backslashes and line ends in the name
+            name = re.sub(r"\\([\\nr])", lambda match: {"n": "\n", "r": "\r"}.get(match[1], match[1]), name)
+        yield _plain(name), entry["sha256"].lower()

@@ -7,10 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import islice
 from typing import Literal
 
-from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, made_up_names, shown
+from evidence_gen.common.wording import count, fold
+from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
 from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
 from evidence_gen.project.model import Csv
@@ -34,7 +36,8 @@ _TYPE = re.compile(
 _COMMENT_START = re.compile(r"\s*#+\s*(?:units?\s*[:=]\s*)?", re.IGNORECASE)
 TOTAL_ROWS = 20  # the rows at either end of a table that are searched for totals
 _TOTAL, _EXTREME = r"(?:grand |sub-?)?totals?", r"(?:min|max)(?:imum)?"
-TOTAL_LABELS = rf"{_TOTAL}|{_EXTREME}|sum|average|avg|mean|median|count|std(?:ev)?"
+_SUM = rf"{_TOTAL}|sum|average"
+TOTAL_LABELS = rf"{_SUM}|{_EXTREME}|avg|mean|median|count|std(?:ev)?"
 
 
 @dataclass(frozen=True)
@@ -63,13 +66,13 @@ def header_lines(
         stated = table.units_above(cells, line) or table.units_by_name(cells)
         if stated:
             columns, kinds[line] = columns.with_units(stated, line), "units"
-    count = 0
+    taken = 0
     for line, cells in following[:_MOST_LINES]:
-        if not (kind := table.kind_below(count)):
+        if not (kind := table.kind_below(taken)):
             break
         columns, kinds[line] = columns.with_units(table.units(table.texts(cells), kind), line), kind
-        count += 1
-    return HeaderLines(columns, kinds, count)
+        taken += 1
+    return HeaderLines(columns, kinds, taken)
 
 
 def _may_be_header(cells: Sequence[str]) -> bool:
@@ -269,22 +272,63 @@ def count_numbers(row: Sequence[str]) -> int:
     return sum(number(cell) is not None for cell in row)
 
 
-def refuse_totals(first: Sequence[Line], last: Sequence[Line], columns: FoundColumns) -> None:
-    """Refuses one of a table's last rows if its first text shows that it sums up the others.
+def refuse_totals(top: Iterable[Line], last: Sequence[Line], columns: FoundColumns, wanted: Wanted) -> None:
+    """Refuses one of a table's `last` rows if a word in it shows that it sums up the others.
 
-    A word such as `average` may be a category, so it counts only in a column of numbers or dates. `MIN` and `MAX`
-    may be categories even there, so they do not count in a column that is read as labels.
+    A declared category is no such word, nor is one that recurs in its column: `top` gives the rows from the first on.
+    `MIN` and `MAX` may be categories even under numbers, so they do not count in a column that is read as labels.
     """
-    for line, cells in last:
-        place, text = next(((place, cell.strip()) for place, cell in enumerate(cells) if cell.strip()), (0, ""))
-        word = text.removesuffix(":").casefold()
-        column = [row[place].strip() for other, row in (*first, *last) if other != line and place < len(row)]
-        if not column or not re.fullmatch(TOTAL_LABELS, word) or text in column:
+    declared = {(columns.places.get(name), category) for name, category in wanted.categories}
+    words = [
+        (line, cells, place, word)
+        for line, cells in last
+        for place, cell in enumerate(cells)
+        if re.fullmatch(TOTAL_LABELS, word := fold(cell).removesuffix(":")) and (place, word) not in declared
+    ]
+    if not (words and wanted.refuses_totals):
+        return
+    rows = list(top)
+    final = max((line for line, cells in last if count_numbers(cells)), default=last[-1][0])  # notes may follow it
+    for line, cells, place, word in words:
+        near = [fold(row[place]) for other, row in (*rows[:TOTAL_ROWS], *last) if other != line]
+        is_label = any(columns.places[name] == place for name in columns.labels)
+        if not near or fold(cells[place]) in near or (is_label and re.fullmatch(_EXTREME, word)):
             continue
-        if re.fullmatch(_EXTREME, word) and any(columns.places[name] == place for name in columns.labels):
-            continue
-        if re.fullmatch(_TOTAL, word) or is_like_a_value(column[0]):
-            raise Fault(f"the row starts with {shown(text)}, so it is not data", "Remove it.", line)
+        leads = not extent(cells[:place]) and (re.fullmatch(_TOTAL, word) or is_like_a_value(near[0]))
+        ends = line >= final and re.fullmatch(_SUM, word)
+        if leads or (ends and all(fold(row[place]) != word for other, row in rows if other != line)):
+            remedy = "Remove the row. If it is data, declare the word as a category, or move the row to the top."
+            raise Fault(f"the row says {shown(cells[place].strip())}, so it seems to sum up the others", remedy, line)
+
+
+def refuse_preamble(top: Iterable[Line], columns: FoundColumns, wanted: Wanted, notation: Notation) -> None:
+    """With no header to mark where the rows start, text at the top of a column of numbers shows a preamble.
+
+    A needed column of numbers refuses its text anyway, and one with declared categories may mix the two.
+    """
+    rows = list(islice(top, _SAMPLE_ROWS))
+    upper, lower = rows[: len(rows) // 2], [cells for _, cells in rows[len(rows) // 2 :]]
+    passed = {columns.places.get(name) for name in (*columns.numbers, *dict(wanted.categories))}
+
+    def is_text(cell: str) -> bool:
+        return not (is_like_a_value(cell) or notation.is_missing(cell) or is_likely_marker(cell))
+
+    @cache
+    def holds_numbers(place: int) -> bool:
+        column = [cell for cells in lower for cell in cells[place : place + 1]]
+        return count_numbers(column) > 1 and not any(map(is_text, column))
+
+    for line, cells in reversed(upper):
+        for place, cell in enumerate(cells):
+            if place not in passed and is_text(cell) and holds_numbers(place):
+                cause = f"{shown(cell.strip())} stands above a column of numbers, so the line may be part of a preamble"
+                remedy = f"Under `csv:`, say how many lines stand above the rows, such as `skip: {line}`, or `skip: 0`."
+                raise Fault(cause, remedy, line)
+
+
+def skipped(csv: Csv, word: str) -> list[str]:
+    """For the dossier. `word` is what the format calls a line."""
+    return [f"{count(csv.skip, word)} at the top left out"] if csv.skip else []
 
 
 def preview_rows(rows: Sequence[Sequence[str]], index: int, named: bool, csv: Csv) -> Preview:

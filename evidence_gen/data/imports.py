@@ -73,7 +73,7 @@ def _read(
 ) -> tuple[FileRecord, list[_Row]]:
     source = source_at(path, folder, dataset.csv)
     rows: list[_Row] = []
-    with source.open_table(Wanted((), required + optional, frozenset(optional))) as reader:
+    with source.open_table(Wanted((), required + optional, frozenset(optional), refuses_totals=False)) as reader:
         percentages = [name for name, unit in reader.units.items() if unit == "%"]
         for _, cells in text_rows(reader):
             cells.update({name: f"{cells[name]}%" for name in percentages if as_number(cells[name])})

@@ -27,6 +27,7 @@ class FoundColumns:
     numbers: tuple[str, ...]
     labels: tuple[str, ...]
     units: Mapping[str, str]
+    names: Sequence[str] = ()  # of all the table's columns, as written
 
     def with_units(self, units: Mapping[str, str], line: int | None = None) -> "FoundColumns":
         """With units that the table states elsewhere than in its names. The two must agree."""
@@ -106,6 +107,7 @@ def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> Fou
         numbers=tuple(name for name in found if name in wanted.numbers),
         labels=tuple(name for name in found if name in wanted.labels),
         units={name: unit for name, unit in units.items() if unit},
+        names=cells,
     )
 
 

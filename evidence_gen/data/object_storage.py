@@ -66,6 +66,9 @@ class Bucket(Tree):
             selector = pyarrow.fs.FileSelector(self._location(folder), allow_not_found=True)
             with _explained(self._location(folder)):
                 entries = _file_system(self._name).get_file_info(selector)
+            if any(not each.base_name or each.path != self._location(folder / each.base_name) for each in entries):
+                cause = "an object's name has an empty part here, as in a//b, and so cannot be read"
+                raise DataError(Problem(cause, "Rename it with single slashes.", self.shown(folder)))
             self._listed[folder] = sorted({entry.base_name for entry in entries})
             for entry in entries:
                 self._remember(folder / entry.base_name, entry)

@@ -50,6 +50,7 @@ class CitedFile:
     use: FileUse
     sha256: str
     size: int
+    unread: tuple[str, ...] = ()  # the columns and sheets of a requirement table that were not read, in words
 
 
 @dataclass(frozen=True)

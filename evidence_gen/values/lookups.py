@@ -68,7 +68,7 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
     numbers = tuple(name for name, kind in used if kind == "number")
     labels = tuple(dict.fromkeys([*lookup.key, *(name for name, kind in used if kind != "number")]))
     markers = lookup.csv.missing or ()
-    with source.open_table(Wanted(numbers, labels)) as table:
+    with source.open_table(Wanted(numbers, labels, refuses_totals=False)) as table:
         blocks, rows = [], 0
         for block in blocks_of(table):
             blocks.append(block)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from evidence_gen.common.cells import Categories
+from evidence_gen.common.wording import fold
 from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
@@ -135,4 +136,10 @@ class Recipe:
         labels = dict.fromkeys(node.value for node in columns if node.kind != "number")
         optional = frozenset((*numbers, *labels)) - {node.value for node in self.needed}
         vectors = dict.fromkeys(filter(None, [self.vector_column]))
-        return Wanted(tuple(numbers), tuple(labels | vectors), optional - set(vectors), frozenset(vectors))
+        categories = frozenset(
+            (column.value, fold(category))
+            for name in self.categories.keys() & self.parameters.keys()
+            for column in self.columns_behind([self.parameters[name]])
+            for category in self._project.odd[name].categories or ()
+        )
+        return Wanted(tuple(numbers), tuple(labels | vectors), optional - set(vectors), frozenset(vectors), categories)

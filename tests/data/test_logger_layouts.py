@@ -190,7 +190,15 @@ def test_totals_and_rows_that_are_commented_out_are_not_counted(tmp_path, block,
 
 
 @pytest.mark.parametrize(
-    "firsts", [["good", "average"], ["total", "partial", "total"], ["80", "MAX"], ["#1", "#2"], ["1", '"a\n#b"']]
+    "firsts",
+    [
+        ["average", "good", "average"],
+        ["good", "mean"],
+        ["total", "partial", "total"],
+        ["80", "MAX"],
+        ["#1", "#2"],
+        ["1", '"a\n#b"'],
+    ],
 )
 def test_such_words_may_be_categories(tmp_path, firsts):
     content = "kind,speed,alt\n" + "".join(f"{first},90,1000\n" for first in firsts)

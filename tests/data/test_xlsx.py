@@ -150,7 +150,7 @@ def test_merged_cells(tmp_path):
 def test_typed_statistics_are_refused_above_other_rows_too(tmp_path, footer):
     rows = [[1, 1, 4], [2, 2, 5], [3, 3, 6], *footer]
     path = written(tmp_path, lambda sheet: [sheet.write_row(1 + at, 0, row) for at, row in enumerate(rows)])
-    assert f"line 5: the row starts with '{footer[0][0]}'" in str(refusal(path))
+    assert f"line 5: the row says '{footer[0][0]}'" in str(refusal(path))
 
 
 def test_totals_are_never_data(tmp_path):
@@ -160,7 +160,7 @@ def test_totals_are_never_data(tmp_path):
     assert (result.numbers["alt"], evidence_gen.init(path, tmp_path).rows["data"]) == ([1, 2, 3], 3)
     assert "totals on row 5 left out" in result.reading.description
     assert "B6 sums up" in refusal(written(tmp_path, lambda sheet: sheet.write("B6", "=SUM(B2:B4)", None, 6))).cause
-    assert "with 'Total'" in refusal(written(tmp_path, lambda sheet: sheet.write_row("A5", ["Total", 6, 15]))).cause
+    assert "says 'Total'" in refusal(written(tmp_path, lambda sheet: sheet.write_row("A5", ["Total", 6, 15]))).cause
     assert read(written(tmp_path, lambda sheet: sheet.write("C4", "=SUM(B2:B4)", None, 6))).rows == 3
 
 

@@ -34,6 +34,7 @@ from evidence_gen.project.model.parameters import Dependent, Exclusion, Paramete
 from evidence_gen.project.model.tables import DataKind, Lookup, Table
 
 Role = Literal["training", "validation", "test", "robustness"]
+TableRead = tuple[str, int, tuple[str, ...]]  # its SHA-256, its size, and the columns and sheets that were not read
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
 
 
@@ -96,17 +97,17 @@ class Project(Model):
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
     _tables: Mapping[str, object] = PrivateAttr(default_factory=dict)
-    _requirement_files: Mapping[str, tuple[str, int]] = PrivateAttr(default_factory=dict)
+    _requirement_files: Mapping[str, TableRead] = PrivateAttr(default_factory=dict)
 
-    def with_requirements(self, every: Sequence[DataRequirement], files: Mapping[str, tuple[str, int]]) -> "Project":
+    def with_requirements(self, every: Sequence[DataRequirement], files: Mapping[str, TableRead]) -> "Project":
         """The same project once its `requirement_tables` are read."""
         project = self.model_copy(update={"requirements": tuple(every)})
         project._requirement_files = files
         return project
 
     @property
-    def requirement_files(self) -> Mapping[str, tuple[str, int]]:
-        """The SHA-256 and the size of each table that requirements were read from."""
+    def requirement_files(self) -> Mapping[str, TableRead]:
+        """Each table that requirements were read from."""
         return self._requirement_files
 
     def requirement(self, name: str) -> DataRequirement:

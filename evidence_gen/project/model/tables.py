@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
+from evidence_gen import limits
 from evidence_gen.project.effects import Effect, unless_added
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Number, Text, shorthand
 
@@ -18,6 +19,7 @@ class Csv(Model):
     """How to read a text file, where its header does not settle it."""
 
     header: tuple[str, ...] | None = None
+    skip: Annotated[int, Field(ge=0, lt=limits.HEADER_LINES)] | None = None  # lines at the top that are no rows
     encoding: str | None = None
     delimiter: str | None = None
     decimal: Literal[".", ","] | None = None

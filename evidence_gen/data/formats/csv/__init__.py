@@ -13,7 +13,7 @@ from evidence_gen.data.blocks import BlockNotes, TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
 from evidence_gen.data.formats.csv.header import head_lines, header_names
-from evidence_gen.data.formats.csv.layout import Layout, find_layout, rows_from
+from evidence_gen.data.formats.csv.layout import Layout, find_layout, lines_from, rows_from
 from evidence_gen.data.heading import (
     GUESS_LINES,
     PREVIEW_ROWS,
@@ -31,7 +31,7 @@ from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_colum
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, decode, undecodable
 from evidence_gen.project.model import Csv
 
-_LABELLED = re.compile(rb'(?im)^[ \t,;|"]*+(?:%b)\b' % TOTAL_LABELS.encode())
+_LABELLED = re.compile(rb"(?i)\b(?:%b)\b" % TOTAL_LABELS.encode())
 _COMMENTED = re.compile(rb"\n#(?!N/A)")
 
 
@@ -39,14 +39,14 @@ class CsvReader(TableReader[Chunk]):
     is_divisible = True
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
-        self._text = text
+        self._text, self._wanted = text, wanted
         self._layout = find_layout(text, wanted, csv)
         self._marks = DecimalMarks()
         super().__init__(self._layout.columns, text.file)
 
     def pieces(self) -> Iterator[Chunk]:
         chunks = self._text.chunks(self._layout.start, self._layout.dialect.boundary, self._is_cut)
-        return _refusing_totals(chunks, self._text, self._layout)
+        return _refusing_totals(chunks, self._text, self._layout, self._wanted)
 
     def _is_cut(self, last_line: bytes) -> bool:
         """A recorder that loses power stops within a line."""
@@ -98,18 +98,17 @@ class CsvReader(TableReader[Chunk]):
                 yield from marked_numbers(cells.arrays[name], cells.lines, layout.notation, layout.dialect.delimiter)
 
 
-def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout) -> Iterator[Chunk]:
+def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout, wanted: Wanted) -> Iterator[Chunk]:
     """The chunks, and then a fault if one of the last rows sums up the others."""
     last: list[bytes] = []
     end = 0
     for chunk in chunks:
         yield chunk
         last, end = (last + _last_lines(chunk.data))[-TOTAL_ROWS:], chunk.line + chunk.lines
-    if any(map(_LABELLED.match, last)):
-        top = islice(rows_from(text, layout.dialect, layout.start), TOTAL_ROWS)
-        first = [(text.line_at(at), cells) for at, _, cells in top if len(cells) == layout.width]
+    if any(map(_LABELLED.search, last)):
+        top = (row for row in lines_from(text, layout.dialect, layout.start) if len(row[1]) == layout.width)
         rows = enumerate(map(layout.dialect.loose_cells, last), end - len(last))
-        refuse_totals(first, [(line, cells) for line, cells in rows if len(cells) == layout.width], layout.columns)
+        refuse_totals(top, [row for row in rows if len(row[1]) == layout.width], layout.columns, wanted)
 
 
 def _last_lines(data: bytes) -> list[bytes]:

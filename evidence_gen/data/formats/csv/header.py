@@ -37,7 +37,8 @@ class Header:
 def find_header(text: Text, wanted: Wanted, csv: Csv) -> Header:
     if csv.header is not None:
         return _declared(text, csv.header, csv)
-    matches = (match for start, _ in head_lines(text) if (match := _match(text, start, wanted, csv)))
+    lines = islice(head_lines(text), csv.skip, None)
+    matches = (match for start, _ in lines if (match := _match(text, start, wanted, csv)))
     if (header := next(matches, None)) is None:
         raise _not_found(text, wanted, csv)
     while _may_be_prose(header) and (later := _better(text, header, wanted, csv)):
@@ -118,7 +119,7 @@ def _better(text: Text, header: Header, wanted: Wanted, csv: Csv) -> Header | No
 
 def _declared(text: Text, names: Sequence[str], csv: Csv) -> Header:
     """The first row settles the delimiter. If it spells the declared names, it is a header after all."""
-    for start, line in head_lines(text):
+    for start, line in islice(head_lines(text), csv.skip, None):
         choices = dialects(csv.delimiter) if csv.delimiter or len(names) > 1 else [_for_one_column(csv)]
         syntax = max(choices, key=lambda choice: _fit(_first_cells(choice, text, start), len(names)))
         cells = _first_cells(syntax, text, start)

@@ -8,7 +8,7 @@ from threading import Event
 from evidence_gen.data.base import Fault, Wanted
 from evidence_gen.data.formats.csv.dialect import Dialect
 from evidence_gen.data.formats.csv.header import Header, find_header, head_lines
-from evidence_gen.data.heading import Line, check_title, extent, header_lines, reads_as_row
+from evidence_gen.data.heading import Line, check_title, extent, header_lines, reads_as_row, refuse_preamble, skipped
 from evidence_gen.data.marks import marked_number
 from evidence_gen.data.names import FoundColumns, check_width, locate
 from evidence_gen.data.numbers import EITHER, Notation, number
@@ -43,8 +43,11 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     either = Notation(EITHER, csv.missing or ())
     titles = takewhile(lambda each: each[0] < header.start, head_lines(text))
     above = list(enumerate((header.dialect.loose_cells(title) for _, title in titles), 1))
-    _check_top(text, header, above, columns, either)
-    further = header_lines(header.names, above, _below(text, header), columns, either)
+    _check_top(text, header, above[csv.skip :], columns, either)
+    below = lines_from(text, header.dialect, header.end)
+    if not header.record and csv.skip is None:
+        refuse_preamble(below, columns, wanted, either)
+    further = header_lines(header.names, above, below if header.record else (), columns, either)
     columns, start = further.columns, header.end
     for offset, record, _ in islice(rows_from(text, header.dialect, start), further.below):
         start = offset + len(record)
@@ -57,7 +60,7 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
         encoding=text.encoding,
         header=b"" if all(number(name) is not None for name in header.names) else header.record.rstrip(b"\r\n"),
         header_line=line,
-        further_lines=further.describe("line"),
+        further_lines=[*further.describe("line"), *skipped(csv, "line")],
         start=start,
         named=len(header.names),
         width=_width(text, header, start),
@@ -81,12 +84,10 @@ def joined_rows(record: bytes, line: int) -> Fault:
     )
 
 
-def _below(text: Text, header: Header) -> Iterator[Line]:
-    """The lines under the header. There are none to examine if the project file gives the names."""
-    if not header.record:
-        return
-    line, counted_to = text.line_at(header.end), header.end
-    for offset, _, cells in rows_from(text, header.dialect, header.end):
+def lines_from(text: Text, syntax: Dialect, start: int) -> Iterator[Line]:
+    """The rows of the head from an offset on, with their lines."""
+    line, counted_to = text.line_at(start), start
+    for offset, _, cells in rows_from(text, syntax, start):
         line += text.head.count(b"\n", counted_to, offset)
         counted_to = offset
         yield line, cells

@@ -23,8 +23,10 @@ from evidence_gen.data.heading import (
     guess_header,
     header_lines,
     preview_rows,
+    refuse_preamble,
     refuse_totals,
     repeated_header,
+    skipped,
 )
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate
@@ -41,14 +43,19 @@ class SheetReader(TableReader[range]):
         super().__init__(locate(names, wanted, header or None), file)
         self._notation = Notation.of(csv)
         self._single = sum(bool(name.strip()) for name in names) == 1
-        self._start = header
-        self._further_rows: list[str] = []
+        self._start = header or csv.skip or 0
+        self._further_rows = skipped(csv, "row")
         self._header: list[object] | None = None
         if header:
-            self._read_top(names)
-        elif (width := max((extent(texts(row)) for row in sheet.rows), default=len(names))) != len(names):
+            self._read_top(names, csv.skip)
+        elif (width := max((extent(texts(row)) for row in sheet.rows[self._start :]), default=len(names))) != len(
+            names
+        ):
             raise Fault(f"the sheet has {width} columns, but `header:` has {len(names)}", "Name every column.")
-        self._totals = self._show_cells()
+        elif csv.skip is None:
+            top = ((line, texts(row)) for line, row in enumerate(sheet.rows, 1) if not is_blank(row))
+            refuse_preamble(top, self.columns, wanted, self._notation)
+        self._totals = self._show_cells(wanted)
 
     def pieces(self) -> Iterator[range]:
         rows = range(self._start, len(self._sheet.rows))
@@ -58,7 +65,7 @@ class SheetReader(TableReader[range]):
         cells = self._sheet.rows[piece.start : piece.stop]
         blank = np.array([not self._single and is_blank(row) for row in cells]) | np.isin(piece, self._totals)
         lines = piece.start + 1 + np.flatnonzero(~blank)
-        rows = [row for row, skipped in zip(cells, blank, strict=True) if not skipped]
+        rows = [row for row, left_out in zip(cells, blank, strict=True) if not left_out]
         end = rows.index(self._header) if self._header and self._header in rows else len(rows)
         arrays = {
             name: from_texts(self._text(row[place]) for row in rows[:end])
@@ -78,14 +85,14 @@ class SheetReader(TableReader[range]):
             parts.append(f"header on row {self._header_row}" if self._header_row else "no header")
         return ", ".join(parts + self._further_rows + [f"totals on row {row + 1} left out" for row in self._totals])
 
-    def _show_cells(self) -> list[int]:
+    def _show_cells(self, wanted: Wanted) -> list[int]:
         """Makes the wanted cells what the user sees. Returns the rows of totals."""
         sheet, places, units = self._sheet, self.columns.places, dict(self.columns.units)
         totals = {row for row, spanned in sheet.totals if any(place in spanned for place in places.values())}
         body = set(range(self._start, len(sheet.rows))) - totals
         filled = [row for row in sorted(body) if not is_blank(sheet.rows[row])]
-        first = [(row + 1, texts(sheet.rows[row])) for row in filled[:TOTAL_ROWS]]
-        refuse_totals(first, [(row + 1, texts(sheet.rows[row])) for row in filled[-TOTAL_ROWS:]], self.columns)
+        top = ((row + 1, texts(sheet.rows[row])) for row in filled)
+        refuse_totals(top, [(row + 1, texts(sheet.rows[row])) for row in filled[-TOTAL_ROWS:]], self.columns, wanted)
         for place in sorted(set(places.values())):
             seen.check_formulas(sheet, body, place)
             seen.fill_merged(sheet, body, place, self._single)
@@ -101,16 +108,16 @@ class SheetReader(TableReader[range]):
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
         return cell_text(value).replace(".", self._notation.marks) if isinstance(value, float) else cell_text(value)
 
-    def _read_top(self, names: Sequence[str]) -> None:
+    def _read_top(self, names: Sequence[str], skip: int | None) -> None:
         rows, header = self._sheet.rows, self._header_row
         above = list(enumerate(map(texts, rows[: header - 1]), 1))
-        for line, cells in above:
+        for line, cells in above[skip:]:
             check_title(cells, extent(names), self.columns, self._notation, line)
         if any(name and number(name) is None for name in names):
             self._header = rows[header - 1]
         below = ((index + 1, texts(rows[index])) for index in range(header, len(rows)) if not is_blank(rows[index]))
         further = header_lines(names, above, below, self.columns, self._notation)
-        self.columns, self._further_rows = further.columns, further.describe("row")
+        self.columns, self._further_rows = further.columns, self._further_rows + further.describe("row")
         self._start = max([header, *further.kinds])
 
 
@@ -123,8 +130,8 @@ def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> tuple[Sheet, int]:
     chosen: list[tuple[Sheet, int]] = []
     tops: list[tuple[int, list[str]]] = []
     for sheet in book.sheets(csv.sheet):
-        rows = sheet.rows
-        top = [(line, texts(row)) for line, row in enumerate(rows[: limits.HEADER_LINES], 1) if not is_blank(row)]
+        rows = islice(enumerate(sheet.rows, 1), csv.skip, limits.HEADER_LINES)
+        top = [(line, texts(row)) for line, row in rows if not is_blank(row)]
         tops += top[:30]
         if csv.header is None:
             chosen += islice(((sheet, line) for line, cells in top if holds(cells, wanted)), 1)
