@@ -52,7 +52,7 @@ class Text:
         self.encoding = _codec(encoding)
         self.cut_line: int | None = None  # the number of the last line, if `chunks` left it out as cut off
         self._lacks_line_end = False  # known once the last piece is taken
-        self._ends_open = False  # `chunks` met a last line that holds something and has no line end
+        self.ends_open = False  # `chunks` met a last line that holds something and has no line end
         self._padding = 0  # the number of NUL bytes at the end, known at the same time
         pieces = _as_utf8(self._unpacked(), self.encoding)
         self._pieces = self._ended(_with_line_feeds(self._unpadded(pieces) if padded else pieces))
@@ -77,9 +77,8 @@ class Text:
         return [part for part in (self.compression, self.encoding) if part not in ("", "utf-8")]
 
     def describe_end(self) -> list[str]:
-        """What was left out, or may have been cut short, once all is read."""
+        """What was left out, once all is read."""
         cut = [f"1 line cut off and left out (line {self.cut_line})"] if self.cut_line else []
-        cut += ["last line read although it has no line end"] if self._ends_open and not cut else []
         return [*cut, f"{count(self._padding, 'NUL byte')} at the end left out"] if self._padding else cut
 
     def line_at(self, offset: int) -> int:
@@ -103,7 +102,7 @@ class Text:
                 lines = b"".join((carry, memoryview(piece)[:end]))
                 if is_cut and self._lacks_line_end and not self._ahead:
                     last = lines.rfind(b"\n", 0, -1) + 1
-                    self._ends_open = bool(lines[last:].strip())
+                    self.ends_open = bool(lines[last:].strip())
                     if boundary(lines[:last]) == last and (self._padding or is_cut(lines[last:])):
                         self.cut_line = line + lines.count(b"\n", 0, last)
                         lines = lines[:last]

@@ -84,6 +84,8 @@ class CsvReader(TableReader[Chunk]):
             parts.append("decimal comma")
         if layout.header_line != 1:
             parts.append(f"header on line {layout.header_line}" if layout.header_line else "no header")
+        if self._text.ends_open and not self._text.cut_line:  # its last cell may have been cut short
+            parts.append("last line read although it has no line end")
         return ", ".join([*parts, *layout.further_lines, *self._text.describe_end()])
 
     def reading(self) -> Reading:
