@@ -116,6 +116,7 @@ class Preview:
     csv: Csv  # the given settings, and those that the file turns out to need
     headerless: bool = False  # the names are those of `csv.header`
     formatted: frozenset[str] = frozenset()  # columns of numbers that read as other text, such as a sheet's 55%
+    others: Sequence[str] = ()  # the file's arrays that are no part of this table
 
 
 def made_up_names(width: int) -> tuple[str, ...]:

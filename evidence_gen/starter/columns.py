@@ -48,12 +48,14 @@ class Candidate:
 def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Sequence[str]) -> list[Candidate]:
     """All columns, with the `chosen` ones first. Also gives each file of `sets` the settings that it needs."""
     previews = _previews(sets, header)
-    known = [_short_names(preview.names) for _, preview in previews]
+    others = [name for _, preview in previews for name in preview.others]
+    is_apart = bool(candidates(others, Wanted(labels=tuple(chosen))))  # the user has chosen another table of arrays
+    known = [_short_names([*preview.names, *(preview.others if is_apart else ())]) for _, preview in previews]
     found = [candidates(names, Wanted(labels=tuple(known[0]))) for names in known]
     shared = [name for name in known[0] if all(len(each.get(name, ())) == 1 for each in found)]
     if not shared:
         raise DataError(Problem("the files have no column in common", "Name files of one table."))
-    chosen = list(dict.fromkeys(_find(name, shared) for name in chosen))
+    chosen = list(dict.fromkeys(_find(name, shared, others) for name in chosen))
     largest = max(previews, key=lambda pair: pair[0].size)
     try:
         columns = _from_first_rows(*largest, shared)
@@ -65,6 +67,7 @@ def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Seque
         column.wanted = name in chosen if chosen else column.use == "parameter"
     folded = {name.casefold() for name in shared}
     absent = [name for names in known for name in names if name.casefold() not in folded]
+    columns |= {name: Candidate(name, "apart") for name in others if name not in columns}
     return [columns.get(name) or Candidate(name, "absent") for name in dict.fromkeys([*chosen, *columns, *absent])]
 
 
@@ -98,11 +101,11 @@ def _short_names(written: Sequence[str]) -> list[str]:
     return [short.get(name, name) for name in map(tidy, written) if name and name.isprintable()]
 
 
-def _find(name: str, shared: Sequence[str]) -> str:
+def _find(name: str, shared: Sequence[str], others: Sequence[str]) -> str:
     for spelling in (name, split_unit(name)[0]):
         if places := candidates(shared, Wanted(labels=(spelling,))).get(spelling):
             return shared[places[0]]
-    raise DataError(Problem(f"there is no column '{name}' that every file has once", suggest(name, shared)))
+    raise DataError(Problem(f"there is no column '{name}' that every file has once", suggest(name, [*shared, *others])))
 
 
 def _from_first_rows(source: Source, preview: Preview, names: Sequence[str]) -> dict[str, Candidate]:

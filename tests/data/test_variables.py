@@ -239,8 +239,7 @@ def test_the_limits_are_on_unpacked_bytes(tmp_path, monkeypatch):
     scipy.io.savemat(tmp_path / "data.mat", {"alt": np.zeros(20_000)}, do_compression=True)
     with h5py.File(tmp_path / "data.h5", "w") as file:
         file.create_dataset("alt", data=np.zeros(20_000), chunks=(20_000,), compression="gzip")
-    np.savez_compressed(tmp_path / "data.npz", alt=np.zeros(20_000))
-    for limit, name in (("MATLAB_BYTES", "data.mat"), ("NUMPY_BYTES", "data.npz"), ("ARRAY_BYTES", "data.h5")):
+    for limit, name in (("MATLAB_BYTES", "data.mat"), ("ARRAY_BYTES", "data.h5")):
         monkeypatch.setattr(limits, limit, 100_000)
         assert "larger than the limit" in refusal(tmp_path / name, ["alt"]).cause
 

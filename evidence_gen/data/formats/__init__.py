@@ -37,6 +37,7 @@ FORMATS = (
     Format("variables.matlab_7", "MATLAB", rb"MATLAB \d\.\d MAT-file.{105}(\0\x02IM|\x02\0MI)", (), sidecar=True),
     Format("variables.matlab", "MATLAB", rb"MATLAB \d\.\d MAT-file", (".mat",), sidecar=True),
     Format("variables.hdf5", "HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n", (".h5", ".hdf5", ".nc"), sidecar=True),
+    Format("variables.netcdf", "netCDF", rb"CDF[\x01\x02\x05]", (), sidecar=True),
     Format("xlsx", "xlsx", rb"PK\x03\x04", (".xlsx",)),
     Format("json", "JSON Lines", rb'\s*\{\s*("[^"\n]*"\s*:|\}\s*\n)', (".jsonl", ".ndjson"), text=True),
     Format("json", "JSON", rb'\s*\[\s*(\{\s*["}]|\[|\]\s*$)', (".json",), text=True, sidecar=True),
@@ -55,7 +56,6 @@ _REFUSED = (
     (rb"\xfd7zXZ", "compressed with xz", "Unpack it, or compress it with gzip, zstd or bz2."),
     (rb"\xd0\xcf\x11\xe0", "an xls or password-protected workbook", "Save it as xlsx, with no password."),
     (rb"\x80[\x02-\x05][\x95}\](c]", "a Python pickle, which could run code and is never loaded", _EXPORT),
-    (rb"CDF[\x01\x02\x05]", "a classic netCDF file", "Convert it to netCDF 4, as `nccopy -k nc4` does."),
     (rb"%PDF-\d|\x89PNG|\xff\xd8\xff", "a PDF document or an image", "Narrow `files` to the tables."),
     (rb"version https://git-lfs", "a Git LFS pointer, not the data itself", "Run `git lfs pull`."),
 )

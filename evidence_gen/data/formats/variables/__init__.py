@@ -1,11 +1,10 @@
-"""Files of named arrays: NumPy, HDF5 and MATLAB. Each format's module has an `Opener`.
+"""Files of named arrays: NumPy, HDF5, netCDF and MATLAB. Each format's module has an `Opener`.
 
 Here they become a table, out of vectors, the fields of records, and a matrix whose columns `header` names.
 """
 
 import math
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -13,6 +12,7 @@ from tokenize import TokenError
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -20,7 +20,7 @@ from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type, unit_at
 from evidence_gen.data.names import absent_columns, candidates, check_width
 from evidence_gen.data.typed import TypedReader, intact
 from evidence_gen.errors import suggest
@@ -30,6 +30,7 @@ Variables = Sequence[Variable | Unreadable]
 Opener = Callable[[OpenFile], tuple[str, Variables]]  # gives the format's name, and what the file holds
 
 _BLOCK_BYTES = 32 * 2**20
+_ROUNDING = 1e-6  # of a sample, so that a rate such as 0.1 Hz does not make one a row late
 # On a damaged file, NumPy, h5py and SciPy raise errors of nearly every kind.
 _ERRORS = (ArithmeticError, EOFError, LookupError, MemoryError, NameError, RuntimeError, SyntaxError, TypeError)
 _intact = partial(intact, "array", *_ERRORS, BadZipFile, TokenError, zlib.error)
@@ -42,6 +43,7 @@ class _Column:
     part: str | int | None = None  # a record's field, or a matrix's column
     length: int = 0  # of each row's list, where a whole matrix is one column
     matrix: str = ""  # the matrix that it is a part of, in words
+    as_codes: bool = False  # an enumeration is wanted as numbers only
 
     @property
     def arrow_type(self) -> pa.DataType | None:
@@ -52,35 +54,74 @@ class _Column:
         return self.variable.shape[0]
 
     @property
+    def meaning(self) -> Variable:
+        """What the file states of this column's values."""
+        own = self.variable
+        if isinstance(self.part, str):
+            own = own.fields.get(self.part) or Variable(own.name, np.empty(0, own.stored.dtype[self.part]))
+        elif self.part is not None:
+            own = replace(own, unit=unit_at(own.unit, self.part, own.shape[1]))
+        return replace(own, names={}) if self.as_codes else own
+
+    @property
     def dtype(self) -> Any:
-        dtype = self.variable.dtype
-        return dtype[self.part] if isinstance(self.part, str) else dtype
+        shape = self.variable.stored.dtype[self.part].shape if isinstance(self.part, str) else ()
+        return np.dtype((self.meaning.dtype, shape))
 
     def pick(self, block: NDArray[Any]) -> pa.Array:
         values = block[:, self.part] if isinstance(self.part, int) else block.reshape(-1)
-        cells = self.variable.to_arrow(values[self.part] if isinstance(self.part, str) else values)
+        cells = self.meaning.to_arrow(values[self.part] if isinstance(self.part, str) else values)
         return pa.FixedSizeListArray.from_arrays(cells, self.length) if self.length else cells
 
 
 class _Table:
-    """Columns of one length."""
+    """Columns of one length, or channels of one duration."""
 
     def __init__(self, title: str, columns: Sequence[_Column]) -> None:
         self._columns, self.description = columns, title
+        self._longest = longest = max(columns, key=lambda each: (each.rows, each.variable.rate))
+        if other := next((each for each in columns if not _is_in_step(each, longest)), None):
+            cause = f"{shown(longest.name)} has {_samples(longest)} and {shown(other.name)} has {_samples(other)}"
+            raise Fault(
+                f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets."
+            )
         self.schema = pa.schema(
-            pa.field(each.name, each.arrow_type, metadata={"unit": each.variable.unit}) for each in columns
+            pa.field(each.name, each.arrow_type, metadata={"unit": each.meaning.unit}) for each in columns
         )
         if matrix := next((each.matrix for each in columns if each.matrix), None):
             self.description += f", {matrix} with no header"
+        if any(each.rows < longest.rows for each in columns):
+            self.description += (
+                f", rows at {longest.variable.rate:g} Hz, in which slower channels keep their last value"
+            )
 
     def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
         columns = [self._columns[place] for place in places]
         variables = {id(each.variable): each.variable for each in columns}
-        step = _step(list(variables.values()))
+        step, rows = _step(list(variables.values())), self._longest.rows
         with _intact():
-            for read in zip(*(each.blocks(step) for each in variables.values()), strict=True):
-                values = dict(zip(variables, read, strict=True))
+            for start in range(0, rows, step):
+                values = {key: self._block(each, start, min(start + step, rows)) for key, each in variables.items()}
                 yield [each.pick(values[id(each.variable)]) for each in columns]
+
+    def _block(self, variable: Variable, start: int, stop: int) -> NDArray[Any]:
+        """A slower channel gives each row its latest sample."""
+        if variable.shape[0] == self._longest.rows:
+            return variable.rows(start, stop)
+        samples = np.arange(start, stop) * variable.rate / self._longest.variable.rate + _ROUNDING
+        latest = np.minimum(samples.astype(np.int64), variable.shape[0] - 1)
+        return variable.rows(latest[0], latest[-1] + 1).take(latest - latest[0], axis=0)
+
+
+def _is_in_step(column: _Column, longest: _Column) -> bool:
+    """Whether it is as long or, at a lower rate, lasts as long to within one of its samples."""
+    rate, fastest = column.variable.rate, longest.variable.rate
+    is_slower = 0 < rate < fastest and column.rows > 0
+    return column.rows == longest.rows or (is_slower and abs(column.rows - longest.rows * rate / fastest) <= 1)
+
+
+def _samples(column: _Column) -> str:
+    return f"{column.rows:,} values" + (f" at {column.variable.rate:g} Hz" if column.variable.rate else "")
 
 
 def _step(variables: Sequence[Variable]) -> int:
@@ -109,31 +150,41 @@ def read_variables(opener: Opener, file: OpenFile, wanted: Wanted, csv: Csv) -> 
     for each in {id(match): match for matches in found.values() for match in matches}.values():
         if isinstance(each, Unreadable):
             raise each.fault()
-        chosen.append(replace(each, name=_spelling(each.name, wanted)))
-    if other := next((each for each in chosen if each.rows != chosen[0].rows), None):
-        cause = f"{shown(chosen[0].name)} has {chosen[0].rows:,} values and {shown(other.name)} has {other.rows:,}"
-        raise Fault(f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets.")
+        name = _spelling(each.name, wanted)
+        is_label = any(match is each for label in wanted.labels for match in found.get(label, ()))
+        chosen.append(replace(each, name=name, as_codes=not is_label))
     if not (chosen := chosen or _largest_table(columns)[:1]):
         raise _no_table(refused)
     return TypedReader(_Table(title, chosen), wanted, csv, file)
 
 
 def preview_variables(opener: Opener, file: OpenFile, csv: Csv) -> Preview:
-    """The most vectors of one length or, failing two of them, the largest matrix."""
+    """The matrix that `sheet` names. Otherwise the largest table of vectors, unless a matrix is longer."""
     _, variables = _open(opener, file, csv.sheet)
-    columns, refused = _vectors(variables)
-    columns, matrices = _largest_table(columns), _matrices(variables)
-    if not matrices or (len(columns) > 1 and columns[0].rows > 1 and not csv.header):
-        if not columns:
-            raise _no_table(refused)
-        return Preview([each.name for each in columns], csv)
-    if not csv.header:
-        matrix = max(matrices, key=lambda each: max(each.shape))
-        width = 1 if matrix.is_vector else min(matrix.shape)
-        check_width(width, None)
-        sheet = matrix.name if len(matrices) > 1 and not csv.sheet else None
-        csv = Csv(header=made_up_names(width), sheet=sheet).over(csv)
-    return Preview([each.name for each in _matrix_columns(variables, csv)], csv, headerless=True)
+    vectors, refused = _vectors(variables)
+    columns, matrices = _largest_table(vectors), _matrices(variables)
+    named = [each for each in matrices if csv.sheet and _dotted(each.name) == _dotted(csv.sheet)]
+    matrix = max(named or matrices, key=lambda each: max(each.shape), default=None)
+    is_table = len(columns) > 1 and not named and not csv.header
+    if matrix and not (is_table and max(each.rows for each in columns) >= max(matrix.shape)):
+        if not csv.header:
+            width = 1 if matrix.is_vector else min(matrix.shape)
+            check_width(width, None)
+            sheet = matrix.name if len(matrices) > 1 and not csv.sheet else None
+            csv = Csv(header=made_up_names(width), sheet=sheet).over(csv)
+        columns = _matrix_columns(variables, csv)
+    if not columns:
+        raise _no_table(refused)
+    taken = {each.variable.name for each in columns}
+    others = [each.name for each in vectors if each.variable.name not in taken and each.rows > 1]
+    others += [each.name for each in variables if each.name not in taken and _is_wide(each)]
+    return Preview(
+        [each.name for each in columns], csv, headerless=columns[0].name in (csv.header or ()), others=others
+    )
+
+
+def _is_wide(each: Variable | Unreadable) -> bool:
+    return isinstance(each, Variable) and len(each.shape) > 1 and not each.is_vector
 
 
 def _open(opener: Opener, file: OpenFile, chosen: str | None) -> tuple[str, Variables]:
@@ -231,9 +282,10 @@ def _dotted(name: str) -> str:
 
 
 def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
-    counts = Counter(each.rows for each in columns)
-    rows = max(counts, key=lambda rows: (rows > 1, counts[rows], rows), default=0)
-    return [each for each in columns if each.rows == rows]
+    """The most values in columns that form rows together."""
+    longest = {(each.rows, each.variable.rate): each for each in columns}.values()
+    tables = [[each for each in columns if _is_in_step(each, top)] for top in longest]
+    return max(tables, key=lambda table: (table[0].rows > 1, sum(each.rows for each in table)), default=[])
 
 
 def _absent(named: Sequence[_Column | Unreadable], variables: Variables, wanted: Wanted) -> Fault:

@@ -2,25 +2,23 @@
 
 import math
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable
+from evidence_gen.data.formats.variables.conventions import UNIT_KEYS, described, text_attribute
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, needing, unit_at
 from evidence_gen.data.names import check_width
-from evidence_gen.data.numbers import widen
 
-try:
+with needing("h5py"):
     import h5py
-except ImportError:
-    raise Fault(
-        "reading HDF5 and MATLAB 7.3 files needs h5py", "In evidence-gen's folder, run `pip install '.[hdf5]'`."
-    ) from None
 
 _ELSEWHERE = "Name the file and the dataset that hold the values, so that they are hashed."
 _DEEPEST = 32  # groups within groups
@@ -42,14 +40,16 @@ def walk(
             if not isinstance(link, h5py.HardLink):
                 yield Unreadable(name, "is a link to another file or dataset", _ELSEWHERE)
             elif isinstance(item := group[key], h5py.Group) and is_entered(name, item):
-                if item.id not in above and len(above) < _DEEPEST:
+                if item.id in above or len(above) >= _DEEPEST:
+                    yield Unreadable(name, "is a group within itself, or within too many others", _ELSEWHERE)
+                else:
                     groups.append((name + separator, item, (*above, item.id)))
             elif not isinstance(item, h5py.Datatype):
                 yield name, item
 
 
 def obstacle(name: str, dataset: Any) -> Unreadable | None:
-    """Why a dataset's values cannot be taken from this file. HDF5 would give zeros for those never written."""
+    """Why a dataset's values cannot be taken from this file. Without a fill value, those never written would be 0."""
     if dataset.is_virtual or dataset.external:
         return Unreadable(name, "keeps its values in other files or datasets", _ELSEWHERE)
     if dataset.shape is None:
@@ -60,21 +60,25 @@ def obstacle(name: str, dataset: Any) -> Unreadable | None:
             return Unreadable(name, f"is compressed with HDF5 filter {code}", "Save it with gzip, or use h5repack.")
     if dataset.chunks:
         needed = math.prod(-(-length // chunk) for length, chunk in zip(dataset.shape, dataset.chunks, strict=True))
-        written = dataset.id.get_num_chunks() >= needed
+        unwritten = (needed - dataset.id.get_num_chunks()) * math.prod(dataset.chunks)
     else:
-        written = dataset.id.get_storage_size() > 0 or not dataset.size
-    if not written:
+        unwritten = 0 if dataset.id.get_storage_size() else dataset.size
+    is_filled = unwritten > 0 and settings.get_fill_time() != h5py.h5d.FILL_TIME_NEVER and _is_filled(dataset)
+    if unwritten > (limits.UNWRITTEN_VALUES if is_filled else 0):
         return Unreadable(name, "has parts that were never written", "Save only the rows that were recorded.")
     return None
 
 
-def text_attribute(item: Any, *names: str) -> str:
-    """The first of these attributes, in any case."""
-    for key in item.attrs:
-        if key.lower() in names and np.size(value := item.attrs[key]) == 1:
-            text = np.ravel(value)[0]
-            return text.decode(errors="replace") if isinstance(text, bytes) else str(text)
-    return ""
+def _is_filled(dataset: Any) -> Any:
+    """Whether an unwritten value will be read as missing."""
+    if dataset.dtype.kind not in "iuf":
+        return False
+    return _is_marker(dataset.fillvalue, dataset.dtype) or np.all(dataset.attrs.get("_FillValue") == dataset.fillvalue)
+
+
+def _is_marker(fill: Any, dtype: np.dtype[Any]) -> bool:
+    """A fill value of 0 marks nothing, since it is HDF5's default. Nor does one that an enumeration names."""
+    return dtype.kind in "iuf" and fill != 0 and fill not in (h5py.check_enum_dtype(dtype) or {}).values()
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
@@ -82,36 +86,55 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
         return Unreadable(name, "is a table in pandas' own layout", "Save it with `to_parquet`.")
     if refused := obstacle(name, item):
         return refused
-    types = [item.dtype[field] for field in item.dtype.names] if item.dtype.names else [item.dtype]
+    fields = item.dtype.names or ()
+    types = [item.dtype[field] for field in fields] or [item.dtype]
     if any(each.hasobject and not h5py.check_string_dtype(each) for each in types):
         return Unreadable(name, "holds lists or references, not one value for each row")
-    unit = text_attribute(item, "units", "unit")
-    return Variable(name, item, chunk=item.chunks or (1,), unit=unit, decode=_decoder(item))
+    variable = Variable(name, item, chunk=item.chunks or (1,))
+    if not fields:
+        return _described(variable, item.attrs, item.fillvalue if item.dtype.kind in "iuf" else 0)
+    parts = {}
+    for place, field in enumerate(fields):
+        part = Variable(name, np.empty(0, item.dtype[field]))
+        fill = 0 if item.dtype.hasobject else item.fillvalue[field]
+        if isinstance(found := _described(part, {"units": _field_unit(item, place)}, fill), Variable):
+            parts[field] = found
+    return replace(variable, fields=parts)
 
 
-def _decoder(dataset: Any) -> Callable[[NDArray[Any]], NDArray[Any]]:
-    """Applies netCDF's attributes for missing values and for packing."""
-    if dataset.dtype.kind not in "iuf":
-        return np.asarray
-    missing = [*_numbers(dataset, "_FillValue"), *_numbers(dataset, "missing_value")]
-    packing = {key: value for key in ("scale_factor", "add_offset") for value in widen(_numbers(dataset, key)).tolist()}
-
-    def unpack(values: NDArray[Any]) -> NDArray[Any]:
-        values = values.astype(values.dtype.newbyteorder("="), copy=False)
-        numbers = np.where(np.isin(values, missing), np.nan, widen(values))
-        return np.asarray(numbers * packing.get("scale_factor", 1) + packing.get("add_offset", 0))
-
-    return unpack if missing or packing else np.asarray
+def _described(variable: Variable, attributes: Any, fill: Any) -> Variable | Unreadable:
+    names = {code: text for text, code in (h5py.check_enum_dtype(variable.stored.dtype) or {}).items()}
+    return described(
+        replace(variable, names=names), attributes, fill if _is_marker(fill, variable.stored.dtype) else None
+    )
 
 
-def _numbers(dataset: Any, attribute: str) -> Any:
-    values = np.ravel(dataset.attrs.get(attribute, []))
-    return values.astype(values.dtype.newbyteorder("=") if values.dtype.kind in "iuf" else np.float64)
+def _field_unit(dataset: Any, place: int) -> str:
+    """From an attribute such as `alt_units` or `FIELD_0_UNITS`, or else from a list or a record of units."""
+    fields, field = dataset.dtype.names, dataset.dtype.names[place]
+    own = [f"{start}{key}" for start in (f"{field}_", f"{field}.", f"field_{place}_") for key in UNIT_KEYS]
+    own += [f"{key}_{field}" for key in UNIT_KEYS]
+    if unit := text_attribute(dataset.attrs, *map(str.lower, own)):
+        return unit
+    for units in (np.ravel(dataset.attrs[key]) for key in dataset.attrs if key.lower() in UNIT_KEYS):
+        if units.dtype.names:
+            return text_attribute({each: units[each] for each in units.dtype.names}, field.lower())
+    return unit_at(text_attribute(dataset.attrs, *UNIT_KEYS, "field_units"), place, len(fields))
 
 
 def _contents(file: OpenFile) -> tuple[str, Variables]:
-    found = walk(file, "/", lambda _, group: "pandas_type" not in group.attrs)
-    return "HDF5", [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
+    """netCDF4 reads the arrays of a netCDF file that have passed the checks here, unless it could meet a link."""
+    found = list(walk(file, "/", lambda _, group: "pandas_type" not in group.attrs))
+    variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
+    datasets = [each[1] for each in found if isinstance(each, tuple) and isinstance(each[1], h5py.Dataset)]
+    is_whole = len(datasets) == len(found) and not any(each.is_virtual or each.external for each in datasets)
+    if is_whole and any("_Netcdf4Dimid" in each.attrs for each in datasets):
+        from evidence_gen.data.formats.variables.netcdf import netcdf_variables
+
+        with suppress(Fault, OSError):  # h5py also reads what is too large to fetch whole, or is not quite netCDF
+            by_name = {each.name: each for each in netcdf_variables(file)}
+            variables = [by_name.get(each.name, each) if isinstance(each, Variable) else each for each in variables]
+    return "HDF5", variables
 
 
 read = partial(read_variables, _contents)

@@ -9,8 +9,9 @@ from numpy.typing import NDArray
 from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
-from evidence_gen.data.formats.variables.hdf5 import obstacle, text_attribute, walk
-from evidence_gen.data.formats.variables.matlab import MIXED_CELLS, OBJECT, OBJECT_REMEDY, with_units
+from evidence_gen.data.formats.variables.conventions import text_attribute
+from evidence_gen.data.formats.variables.hdf5 import obstacle, walk
+from evidence_gen.data.formats.variables.matlab import LOGICAL, MIXED_CELLS, OBJECT, OBJECT_REMEDY, as_channels
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import cell_text
 
@@ -30,11 +31,12 @@ def _cell_text(name: str, cell: Any) -> str | None:
         raise value.fault()
     if set(value.shape) != {1} or cell.dtype.hasobject:
         raise Unreadable(name, MIXED_CELLS).fault()
-    return cell_text(value.stored[:].flat[0])
+    single = value.stored[:].flat[0]
+    return value.names.get(single) or cell_text(single)
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
-    kind = text_attribute(item, "matlab_class")
+    kind = text_attribute(item.attrs, "matlab_class")
     if not hasattr(item, "shape") or kind not in {*_NUMBERS, "char", "cell", ""}:
         return Unreadable(name, OBJECT, OBJECT_REMEDY)
     if refused := obstacle(name, item):
@@ -48,16 +50,16 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
         return Variable(name, np.array([text.rstrip(" ") for text in texts], str))
     if kind == "char" or item.dtype.kind not in "biuf":
         return Unreadable(name, "holds neither real numbers nor texts of a size that fits in memory")
-    return Variable(name, item, transposed=True, chunk=item.chunks or (1,))
+    return Variable(name, item, transposed=True, chunk=item.chunks or (1,), names=LOGICAL if kind == "logical" else {})
 
 
 def _is_struct(name: str, group: Any) -> bool:
-    return not name.startswith("#") and text_attribute(group, "matlab_class") == "struct"
+    return not name.startswith("#") and text_attribute(group.attrs, "matlab_class") == "struct"
 
 
 def _contents(file: OpenFile) -> tuple[str, Variables]:
     variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in walk(file, ".", _is_struct)]
-    return "MATLAB 7.3", with_units([each for each in variables if not each.name.startswith("#")])  # MATLAB's own
+    return "MATLAB 7.3", as_channels([each for each in variables if not each.name.startswith("#")])  # MATLAB's own
 
 
 read = partial(read_variables, _contents)

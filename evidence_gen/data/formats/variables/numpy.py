@@ -1,42 +1,67 @@
-"""NumPy's `.npy` and `.npz` files, which NumPy reads whole."""
+"""NumPy's `.npy` and `.npz` files. NumPy reads each array's header, and the values after it are read in blocks."""
 
+import math
 import zipfile
-from functools import partial
-from typing import IO
+from collections.abc import Callable
+from functools import cache, partial
+from typing import IO, Any
 
-from numpy.lib.format import read_array
+import numpy as np
+from numpy.lib import format as npy
+from numpy.typing import NDArray
 
-from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats import check_unpacked
 from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.typed import damaged
 
-_TOO_LARGE = "Split it, or save it as HDF5, which has no such limit."
-_PICKLED = "holds pickled Python objects, which could run code and are never loaded"
+_MOST_STREAMS = 256  # of one array
 
 
-def _variable(name: str, stream: IO[bytes]) -> Variable | Unreadable:
-    try:
-        values = read_array(stream, allow_pickle=False)
-    except ValueError as error:
-        if "Object arrays" not in str(error):
-            raise
-        return Unreadable(name or "the array", _PICKLED)
-    if stream.read(1):
+class _Values:
+    """An array in C order, which gives `[a:b]` and `[:, a:b]`."""
+
+    def __init__(self, opener: Callable[[], IO[bytes]], start: int, shape: tuple[int, ...], dtype: Any) -> None:
+        self.shape, self.dtype, self._start = shape, dtype, start
+        self._stream = cache(lambda lane: opener())
+
+    def __getitem__(self, index: slice | tuple[slice, slice]) -> NDArray[Any]:
+        width = math.prod(self.shape[1:])
+        if isinstance(index, slice):
+            rows = range(self.shape[0])[index]
+            return self._read(0, rows.start * width, len(rows) * width).reshape(len(rows), *self.shape[1:])
+        part = range(width)[index[1]]
+        return np.stack([self._read(row, row * width + part.start, len(part)) for row in range(self.shape[0])])
+
+    def _read(self, row: int, first: int, count: int) -> NDArray[Any]:
+        """Each stored row has a stream of its own, since going back in a packed one means starting again."""
+        stream = self._stream(row % _MOST_STREAMS)
+        stream.seek(self._start + first * self.dtype.itemsize)
+        return np.frombuffer(stream.read(count * self.dtype.itemsize), self.dtype, count)
+
+
+def _variable(name: str, opener: Callable[[], IO[bytes]], size: int) -> Variable | Unreadable:
+    version = npy.read_magic(stream := opener())
+    if version not in ((1, 0), (2, 0)):
+        return Unreadable(name or "the array", "has names of fields that are not Latin-1", "Rename them.")
+    shape, by_columns, dtype = (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(stream)
+    if dtype.hasobject:
+        return Unreadable(
+            name or "the array", "holds pickled Python objects, which could run code and are never loaded"
+        )
+    if min(shape, default=0) < 0 or not dtype.itemsize or stream.tell() + math.prod(shape) * dtype.itemsize != size:
         raise damaged("NumPy", "its size is not that of one array")
-    return Variable(name, values)
+    return Variable(name, _Values(opener, stream.tell(), shape[::-1] if by_columns else shape, dtype), by_columns)
 
 
 def _contents(file: OpenFile) -> tuple[str, Variables]:
+    stream = file.open_for_seeking()
     if file.peek(0, 2) != b"PK":
-        check_unpacked(file.size, limits.NUMPY_BYTES, _TOO_LARGE)
-        return "NumPy", [_variable("", file.open_for_seeking())]
-    archive = zipfile.ZipFile(file.open_for_seeking())
+        return "NumPy", [_variable("", lambda: stream, file.size)]
+    archive = zipfile.ZipFile(stream)
     members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
-    check_unpacked(sum(each.file_size for each in members), limits.NUMPY_BYTES, _TOO_LARGE)
-    return "NumPy archive", [_variable(each.filename.removesuffix(".npy"), archive.open(each)) for each in members]
+    arrays = [_variable(each.filename[:-4], partial(archive.open, each), each.file_size) for each in members]
+    return "NumPy archive", arrays
 
 
 read = partial(read_variables, _contents)

@@ -1,7 +1,8 @@
 """One named array of a file, and its values as an Arrow column."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,17 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.numbers import cell_text
+
+
+@contextmanager
+def needing(library: str) -> Iterator[None]:
+    """Around the import of a library that is an extra."""
+    try:
+        yield
+    except ImportError:
+        remedy = "In evidence-gen's folder, run `pip install '.[hdf5]'`."
+        raise Fault(f"reading this kind of file needs {library}", remedy) from None
 
 
 @dataclass(frozen=True)
@@ -28,15 +40,18 @@ class Unreadable:
 class Variable:
     """A named array, whose rows are read in blocks.
 
-    `decode` turns a block of stored values into what they mean, as in unpacking numbers or naming codes.
+    `decode` turns stored values into what they mean, as in unpacking numbers. It masks those that are missing.
     """
 
     name: str
-    stored: Any  # an array of NumPy or h5py
+    stored: Any  # has the shape, the dtype and the slices of an array
     transposed: bool = False  # the variable's rows are the stored columns
     chunk: tuple[int, ...] = (1,)  # the stored shape that is unpacked at once
     unit: str = ""
     decode: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
+    rate: float = 0  # samples in a second, if the file states it
+    names: Mapping[int, str] = field(default_factory=dict)  # of the codes of an enumeration
+    fields: Mapping[str, "Variable"] = field(default_factory=dict)  # what the file states of each field of a record
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -45,7 +60,7 @@ class Variable:
     @property
     def dtype(self) -> np.dtype[Any]:
         """The type of the decoded values."""
-        return self.decode(np.empty(0, self.stored.dtype)).dtype
+        return np.dtype(object) if self.names else self.decode(np.empty(0, self.stored.dtype)).dtype
 
     @property
     def is_vector(self) -> bool:
@@ -60,15 +75,28 @@ class Variable:
         """The vector with one value in each row."""
         return self.turned() if len(self.shape) == 2 and self.shape[0] == 1 else self
 
-    def blocks(self, step: int) -> Iterator[NDArray[Any]]:
-        """All values, `step` rows at a time."""
-        for start in range(0, self.shape[0], step):
-            rows = slice(start, start + step)
-            by_columns = self.transposed and len(self.shape) > 1
-            yield self.decode(self.stored[:, rows].T if by_columns else self.stored[rows])
+    def rows(self, start: int, stop: int) -> NDArray[Any]:
+        """The stored values of these rows."""
+        by_columns = self.transposed and len(self.shape) > 1
+        return np.asarray(self.stored[:, start:stop].T if by_columns else self.stored[start:stop])
 
-    def to_arrow(self, values: NDArray[Any]) -> pa.Array:
+    def to_arrow(self, stored: NDArray[Any]) -> pa.Array:
+        """The decoded values, with nulls for those that are missing."""
+        values = self.decode(stored)
+        cells = self._cells(np.asarray(values))
+        if not hasattr(values, "mask"):
+            return cells
+        return pa.Array.from_buffers(
+            cells.type, len(cells), [from_numpy(~values.mask).buffers()[1], *cells.buffers()[1:]]
+        )
+
+    def _cells(self, values: NDArray[Any]) -> pa.Array:
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
+        if self.names:
+            codes, places = np.unique(values, return_inverse=True)
+            return from_texts(self.names.get(code) or cell_text(code) for code in codes.tolist()).take(
+                from_numpy(places)
+            )
         if values.dtype.kind in "SUO":
             try:
                 return from_texts(cell.decode() if isinstance(cell, bytes) else cell for cell in values.tolist())
@@ -77,6 +105,12 @@ class Variable:
         if values.dtype.kind in "mM":
             return pa.array(values.astype(_time_type(values.dtype)))
         return from_numpy(values)
+
+
+def unit_at(units: str, place: int, count: int) -> str:
+    """The unit of one of `count` columns, where the file states one for all or, with commas, one for each."""
+    each = units.split(",")
+    return each[place].strip() if len(each) == count else units
 
 
 def arrow_type(dtype: np.dtype[Any]) -> pa.DataType | None:

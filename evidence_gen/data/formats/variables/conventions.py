@@ -1,0 +1,108 @@
+"""What an array's attributes say of its values, in netCDF and HDF5 alike.
+
+Missing values, packing and flags follow sections 2.5.1, 8.1 and 3.5 of the CF conventions. netCDF4's own decoding is
+not used: it makes 7 × 0.1 exceed 0.7, and passes over a `missing_value` that is more precise than its array.
+"""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable
+from evidence_gen.data.numbers import widen
+
+UNIT_KEYS = ("units", "unit", "unit_string")
+RATE_KEYS = ("rate", "sample_rate", "sampling_rate")
+_MOST_DECIMALS = 15  # a factor with more is no round decimal
+
+
+def text_attribute(attributes: Mapping[str, Any], *names: str) -> str:
+    """The first of these attributes, in any letter case. The items of a list are joined by commas."""
+    keys = {key.lower(): key for key in attributes}
+    items: list[Any] = next((np.ravel(attributes[keys[name]]).tolist() for name in names if name in keys), [])
+    return ",".join(item.decode(errors="replace") if isinstance(item, bytes) else str(item) for item in items)
+
+
+def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = None) -> Variable | Unreadable:
+    """The variable with all that its attributes state. `fill` is what the format itself gives an unwritten value."""
+    unit, calendar = text_attribute(attributes, *UNIT_KEYS), text_attribute(attributes, "calendar")
+    variable = replace(variable, unit=f"{unit}, {calendar} calendar" if unit and calendar else unit)
+    with suppress(ValueError):
+        variable = replace(variable, rate=float(text_attribute(attributes, *RATE_KEYS)))
+    if variable.stored.dtype.kind not in "iuf":
+        return variable
+    if "flag_masks" not in attributes and (meanings := text_attribute(attributes, "flag_meanings")):
+        with suppress(ValueError):
+            codes = _numbers(attributes, "flag_values").tolist()
+            variable = replace(variable, names=dict(zip(codes, meanings.replace(",", " ").split(), strict=True)))
+    try:
+        return replace(variable, decode=_Decoder.of(variable.stored.dtype, attributes, fill))
+    except ValueError:
+        cause = "has a `_FillValue`, `missing_value`, `scale_factor` or `add_offset` that is not a number"
+        return Unreadable(variable.name, cause, "Correct or remove that attribute.")
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    """Masks the missing values, and unpacks the others."""
+
+    dtype: np.dtype[Any]  # of the packed values
+    missing: list[Any]
+    valid: tuple[Any, Any]  # the least and the greatest; None where none is stated
+    valid_is_unpacked: bool
+    scale: float
+    offset: float
+
+    @classmethod
+    def of(cls, stored: np.dtype[Any], attributes: Mapping[str, Any], fill: Any) -> "_Decoder":
+        is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
+        dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
+
+        def like_values(key: str) -> list[Any]:
+            numbers = _numbers(attributes, key)
+            with np.errstate(over="ignore"):
+                is_cast = dtype.kind == "f" or (is_unsigned and numbers.dtype.kind == "i")
+                return list(numbers.astype(dtype) if is_cast else numbers)
+
+        (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
+        (offset,) = widen(_numbers(attributes, "add_offset")).tolist() or [0.0]
+        # A signed type's default fill is an ordinary value of the unsigned type.
+        own_fill = like_values("_FillValue") + ([] if fill is None or is_unsigned else [fill])
+        low = high = None
+        with suppress(ValueError):  # a range in words is a remark
+            ends = (like_values("valid_min") or [None]) + (like_values("valid_max") or [None])
+            low, high = like_values("valid_range") or ends
+        # Against the conventions, many files give the range of packed integers in floats, as it is once unpacked.
+        is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
+        if is_unpacked:
+            low, high = (None if end is None else float(str(end)) for end in (low, high))
+        return cls(dtype, own_fill + like_values("missing_value"), (low, high), is_unpacked, scale, offset)
+
+    def __call__(self, stored: NDArray[Any]) -> NDArray[Any]:
+        packed = stored.astype(self.dtype, copy=False)
+        values = packed if (self.scale, self.offset) == (1, 0) else self._unpacked(packed)
+        masks = [packed == marker for marker in self.missing]
+        for is_beyond, end in zip((np.less, np.greater), self.valid, strict=True):
+            if end is not None:
+                masks.append(is_beyond(values if self.valid_is_unpacked else packed, end))
+        return np.ma.array(values, mask=np.any(masks, axis=0)) if any(map(np.any, masks)) else values
+
+    @np.errstate(all="ignore")
+    def _unpacked(self, packed: NDArray[Any]) -> NDArray[Any]:
+        """A whole number unpacks to no more decimals than the factor and the offset have."""
+        values = widen(packed) * self.scale + self.offset
+        decimals = max(len(f"{Decimal(repr(each)):f}".partition(".")[2]) for each in (self.scale, self.offset))
+        return values if decimals > _MOST_DECIMALS else np.where(packed % 1 == 0, values.round(decimals), values)
+
+
+def _numbers(attributes: Mapping[str, Any], key: str) -> NDArray[Any]:
+    """Raises ValueError for text that spells no numbers."""
+    values = np.ravel(attributes.get(key, []))
+    if values.dtype.kind in "iuf":
+        return values.astype(values.dtype.newbyteorder("="))
+    return np.array(text_attribute(attributes, key.lower()).replace(",", " ").split(), np.float64)
