@@ -177,7 +177,10 @@ class _ScannedTable:
         self.samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
         self.features = features.sample()
         self.flights = flights.merged()
-        self.measured = Measured(tuple(records), tally and tally.with_flights(self.flights), file_neighbours=neighbours)
+        stated = [file.facts.unit_sources for file in self.files]
+        sources = {name: sorted({each[name] for each in stated}) for name in stated[0]}
+        tally = tally and tally.with_flights(self.flights)
+        self.measured = Measured(tuple(records), tally, file_neighbours=neighbours, unit_sources=sources)
 
 
 def _measure(

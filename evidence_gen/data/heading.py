@@ -16,7 +16,7 @@ from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, Wanted, m
 from evidence_gen.data.names import BRACKETED, NO_UNIT, FoundColumns, split_unit, unbracketed
 from evidence_gen.data.numbers import Notation, is_like_a_value, is_likely_marker, number
 from evidence_gen.project.model import Csv
-from evidence_gen.project.units import is_unit, resembles_unit
+from evidence_gen.project.units import is_unit, resembles_unit, without_zero
 
 Line = tuple[int, Sequence[str]]
 """A line's number and cells."""
@@ -155,7 +155,7 @@ class _TableTop:
                 continue
             is_number = name in self._columns.numbers
             is_plain_unit = is_number and is_unit(text) and not _abbreviates(text, self._names[place])
-            if is_plain_unit or (kind == "units" and (is_number or is_unit(text))):
+            if is_plain_unit or (kind == "units" and (is_number or is_unit(without_zero(text)))):
                 stated[name] = text
         return stated
 

@@ -6,6 +6,8 @@ from typing import Literal
 from evidence_gen.project.model import DataKind
 
 FILTER_PART = "/filter "
+UnitSource = Literal["file", "project", "assumed"]  # who states the unit that a parameter's values are in
+UNIT_SOURCES: tuple[UnitSource, ...] = ("file", "project", "assumed")  # from the firmest
 FileUse = Literal["evidence", "requirements", "checksums"]
 
 

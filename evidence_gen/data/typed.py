@@ -1,5 +1,6 @@
 """Columns with types of their own, as in Parquet, Arrow and tables in memory: their reader, and their cells as text."""
 
+import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -10,15 +11,19 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds
+from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, Reader, TableReader, blocks_of
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, locate
 from evidence_gen.data.numbers import Notation, read_columns, widen
 from evidence_gen.project.model import Csv
+from evidence_gen.project.units import resembles_unit
 
 _TEXT = (pa.string(), pa.large_string(), pa.string_view(), pa.null())
+# pandas' frequencies in NumPy's words. Its week 1 starts on Monday, 29 December 1969, 10 days before NumPy's.
+_PERIODS = {"Y-DEC": "Y", "A-DEC": "Y", "Q-DEC": "3M", "W-SUN": "W", "H": "h", "min": "m", "T": "m", "S": "s"}
+_PERIODS |= {step: step for step in ("M", "D", "h", "s", "ms", "us", "ns")}
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
@@ -46,15 +51,17 @@ class TypedReader(TableReader[Batch]):
         units = {}
         for name, place in columns.places.items():
             field, is_number = source.schema.field(place), name in columns.numbers
-            kind = value_type(field.type)
+            kind = pa.timestamp("s") if _period(field) else value_type(field.type)
             if is_number or name not in wanted.vectors or not is_list(kind):
                 _check_type(name, kind, is_number)
             if is_number and pa.types.is_duration(kind):  # it is read in seconds, whatever its name says
                 columns = replace(columns, units={**columns.units, name: "s"})
-            elif is_number and (unit := _metadata_unit(field)):
-                units[name] = unit
+            elif (unit := _metadata_unit(field)) and (is_number or (is_numeric(kind) and resembles_unit(unit))):
+                calendar = field.metadata.get(b"calendar", b"").decode(errors="replace").strip()
+                units[name] = f"{unit}, {calendar} calendar" if calendar else unit
         super().__init__(columns.with_units(units), file)
         self._source = source
+        self._periods = {name: _period(source.schema.field(place)) for name, place in columns.places.items()}
         self._notation = Notation.of(csv)
 
     def pieces(self) -> Iterator[Batch]:
@@ -70,6 +77,7 @@ class TypedReader(TableReader[Batch]):
 
     def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
         arrays = {name: _checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
+        arrays |= {name: _period_starts(name, arrays[name], step) for name, step in self._periods.items() if step}
         numbers = read_columns(self.columns.numbers, self._notation, arrays, piece.rows)
         return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
 
@@ -86,6 +94,22 @@ def _checked(name: str, array: pa.Array, number: bool = False) -> pa.Array:
     except pa.ArrowException:
         cause = f"the column '{name}' is damaged, or holds text that is not UTF-8"
         raise Fault(cause, "Export the table again.") from None
+
+
+def _period(field: pa.Field) -> str:
+    """The frequency of a column of pandas' periods. Arrow gives it in the type only once pandas has been used."""
+    metadata = field.metadata or {}
+    if metadata.get(b"ARROW:extension:name") == b"pandas.period":
+        return str(json.loads(metadata[b"ARROW:extension:metadata"])["freq"])
+    return str(field.type.freq) if getattr(field.type, "extension_name", "") == "pandas.period" else ""
+
+
+def _period_starts(name: str, periods: pa.Array, frequency: str) -> pa.Array:
+    """pandas numbers its periods from the one that holds 1 January 1970."""
+    if (step := _PERIODS.get(frequency.lstrip("0123456789"))) is None:
+        raise Fault(f"the column '{name}' holds periods of {shown(frequency)}", "Save it with `.dt.to_timestamp()`.")
+    starts = to_numpy(periods).astype(f"datetime64[{step}]").astype("datetime64[us]")
+    return pa.array(starts - np.timedelta64(10 if step == "W" else 0, "D"), mask=~valid(periods))
 
 
 def value_type(kind: pa.DataType) -> pa.DataType:

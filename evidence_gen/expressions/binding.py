@@ -143,8 +143,9 @@ class Scope:
         if own != kind and (kind in ("truth", "text") or own == "text"):
             cause = f"this is {_IN_WORDS[own]}, where {_IN_WORDS[kind]} is needed"
             raise ExpressionError(node, cause, _REMEDIES[kind])
+        passes_on = node.op in (*_KEEP_TIME, "where", "name", "dotted")  # the columns behind it are read as times
         with self._deeper(node):
-            bound = self._resolved(node, "time" if kind == "time" and node.op in _KEEP_TIME else own)
+            bound = self._resolved(node, "time" if kind == "time" and passes_on else own)
         self._heights[bound] = 1 + max((self._heights.get(each, 0) for each in bound.args), default=0)
         if self._heights[bound] > limits.EXPRESSION_DEPTH:
             raise too_deep(node)
@@ -163,6 +164,9 @@ class Scope:
     def _argument_kinds(self, node: Node, kind: Kind) -> list[Kind]:
         if node.op == "where":
             return ["truth", kind, kind]
+        if node.op in ("+", "-"):  # what is added to a time is a number of seconds
+            kinds: list[Kind] = ["time" if self._kind(each) == "time" else "number" for each in node.args]
+            return ["time", "number"] if kind == "time" and "time" not in kinds else kinds
         shared: Kind = "number"
         if node.op in ("and", "or", "not"):
             shared = "truth"

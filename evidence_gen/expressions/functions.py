@@ -5,8 +5,10 @@ A time is the seconds since 1970 in UTC.
 
 from bisect import bisect_left
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache, reduce
+from typing import Literal
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -28,26 +30,53 @@ def _arctan2(y: Floats, x: Floats) -> Floats:
     return np.arctan2(y + 0.0, x + 0.0)
 
 
-_OF_ONE = (
-    *("abs", "sqrt", "log", "log10", "exp", "floor", "ceil", "degrees", "radians"),
-    *("sin", "cos", "tan", "arcsin", "arccos", "arctan"),
-)
-NUMERIC: dict[str, Callable[..., Floats]] = {
-    "+": np.add,
-    "-": np.subtract,
-    "*": np.multiply,
-    "/": np.divide,
-    "//": np.floor_divide,
-    "%": np.mod,
-    "**": _power,
-    "negative": np.negative,
-    "positive": np.positive,
-    "min": lambda *values: reduce(np.minimum, values),
-    "max": lambda *values: reduce(np.maximum, values),
-    "hypot": _hypot,
-    "arctan2": _arctan2,
-    **{name: getattr(np, name) for name in _OF_ONE},
+@dataclass(frozen=True)
+class Units:
+    """What a function does with its arguments' units. By default it takes any, and the result's is unknown."""
+
+    agree: bool = False  # they must all be the same
+    keeps: Literal["unit", "steps", ""] = ""  # "steps" if the zero may move, as from MSL to AGL or from degC to K
+    takes: str = ""
+    gives: str = ""
+
+
+@dataclass(frozen=True)
+class Function:
+    compute: Callable[..., Floats] | None  # None if the evaluator has a case for it
+    arguments: tuple[int, int | None] | None = (1, 1)  # the fewest and the most; None for an operator
+    units: Units = Units()
+
+
+_SAME, _SUM = Units(agree=True, keeps="unit"), Units(agree=True, keeps="steps")
+CALENDAR = ("hour", "month", "year")
+FUNCTIONS = {
+    "+": Function(np.add, None, _SUM),
+    "-": Function(np.subtract, None, _SUM),
+    "*": Function(np.multiply, None),
+    "/": Function(np.divide, None),
+    "//": Function(np.floor_divide, None),
+    "%": Function(np.mod, None, _SUM),
+    "**": Function(_power, None),
+    "negative": Function(np.negative, None, _SUM),
+    "positive": Function(np.positive, None, _SAME),
+    "compare": Function(None, None, Units(agree=True)),
+    "where": Function(None, (3, 3), _SAME),
+    "min": Function(lambda *values: reduce(np.minimum, values), (2, None), _SAME),
+    "max": Function(lambda *values: reduce(np.maximum, values), (2, None), _SAME),
+    "hypot": Function(_hypot, (2, None), _SUM),
+    "arctan2": Function(_arctan2, (2, 2), Units(agree=True, gives="rad")),
+    "degrees": Function(np.degrees, units=Units(takes="rad", gives="deg")),
+    "radians": Function(np.radians, units=Units(takes="deg", gives="rad")),
+    **{name: Function(getattr(np, name), units=_SAME) for name in ("abs", "floor", "ceil")},
+    **{name: Function(getattr(np, name)) for name in ("sqrt", "log", "log10", "exp")},
+    **{name: Function(getattr(np, name), units=Units(takes="rad")) for name in ("sin", "cos", "tan")},
+    **{name: Function(getattr(np, name), units=Units(gives="rad")) for name in ("arcsin", "arccos", "arctan")},
+    **dict.fromkeys(CALENDAR, Function(None, (1, 2), Units(takes="s"))),
+    "time": Function(None, (1, 2)),
+    **dict.fromkeys(("missing", "column"), Function(None)),
 }
+NUMERIC = {name: each.compute for name, each in FUNCTIONS.items() if each.compute}
+ARGUMENTS = {name: each.arguments for name, each in FUNCTIONS.items() if each.arguments}
 COMPARISONS = {
     "<": np.less,
     "<=": np.less_equal,
@@ -56,17 +85,6 @@ COMPARISONS = {
     "==": np.equal,
     "!=": np.not_equal,
 }
-CALENDAR = ("hour", "month", "year")
-
-ARGUMENTS: dict[str, tuple[int, int | None]] = {
-    "where": (3, 3),
-    "arctan2": (2, 2),
-    **dict.fromkeys(("min", "max", "hypot"), (2, None)),
-    **dict.fromkeys((*CALENDAR, "time"), (1, 2)),
-    **dict.fromkeys(("missing", "column", *_OF_ONE), (1, 1)),
-}
-"""The fewest and the most arguments of each function that can be called."""
-
 
 EARLIEST, LATEST = -11_676_096_000, 32_503_680_000  # the years 1600 and 3000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)

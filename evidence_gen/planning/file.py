@@ -116,6 +116,8 @@ def files_entry(project: Project, dataset: str, header: PlanHeader, path: str) -
     table = project.datasets[dataset]
     columns = {}
     for name, column in table.columns.items():
+        if name not in project.odd:
+            continue
         own = {"name": name, "unit": project.odd[name].unit, "offset": 0}
         columns[name] = {key: value for key, value in own.items() if getattr(column, key) not in (None, "", value)}
     plain = {

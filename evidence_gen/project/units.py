@@ -3,6 +3,7 @@
 import math
 import re
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import product
@@ -125,20 +126,27 @@ CASE_MATTERS = frozenset(
     "mm MM ms mg ml mL MHz MHZ Mhz mhz MPa mV mA Ma mAh t d A N K".split()  # noqa: SIM905 (as in the table above)
 )
 
-_PHRASES = (
+_PHRASES: tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...] = (
     (r"(?:\bdeg(?:rees?)?\.?|[°º])[ _]?([CFKR])\b", r"deg\1"),
     (r"\bdeg(?:rees?)?[ _](celsius|fahrenheit|kelvin)\b", r"\1"),
     (r"\bin(?:ch|ches)?\.?[ _-]?Hg\b", "inHg"),
     (r"\bmm[ _-]Hg\b", "mmHg"),
     (r"\b(nautical|statute|nato) (?=mil)", r"\1_"),
+    (r"\bdeg(?:rees?)?[ _]?(?:north|east|N|E)\b", "deg"),  # as the CF conventions write latitude and longitude
+    (r"\b(deg|rad|ft|km|kg|lbs?)p(s|sec|min|h|hr)\b", r"\1/\2"),
+    (r"\bftpm\b", "fpm"),
+    (r"\b(m|ft?)ps[s2]\b", lambda match: "m/s^2" if match[1] in "mM" else "ft/s^2"),
     (r" per ", "/"),
     (r"(?<=[a-z])-(?=[a-z])", "*"),
 )
+# X-Plane joins a datum to its unit, as in `ktgs`, `mphas` and `ftagl`.
 _DATUM = re.compile(
-    r"(?:(?<=^K)|\s+)([ICTE]AS)$|[\s_]+(AGL|A?MSL|HAE|WGS(?:-?84)?|baro|QNH|QFE|STD|true|mag(?:netic)?)$", re.IGNORECASE
+    r"(?:(?<=^K)|\s+)([ICTE]AS)$|(?:(?<=^kt)|(?<=^kts)|(?<=^mph))[\s_]*([ICTE]?AS|GS)$"
+    r"|(?:[\s_]+|(?<=^ft)|(?<=^m)|(?<=^deg))(AGL|A?MSL|HAE|WGS(?:-?84)?|baro|QNH|QFE|STD|true|mag(?:netic)?)$",
+    re.IGNORECASE,
 )
 _NAMES_DATUM = re.compile(r"(?:agl|a?msl|baro|qnh|true|mag)$", re.IGNORECASE)
-_SAME_DATUM = {"AMS": "MSL", "WGS": "HAE", "QNH": "BAR"}
+_SAME_DATUM = {"AMS": "MSL", "WGS": "HAE", "QNH": "BAR", "AS": ""}
 # Words joined by /, * or spaces, each with a small power.
 _WORD = r"(?:(?![¹²³])[^\W\d]|[°%℃℉])+"
 _POWER = r"(?:\^|\*\*)-?\d|⁻?[¹²³]|-?\d"
@@ -189,8 +197,13 @@ def _split(text: str) -> tuple[str, str]:
     """The unit, and what it is measured from: `ft AGL` is ft and AGL, `KIAS` is kt and IAS, and `FL` is from STD."""
     if len(text) > _LONGEST or not (match := _DATUM.search(text)):
         return text, "STD" if text.upper() == "FL" else ""
-    unit, datum = text[: match.start()], (match[1] or match[2]).upper()[:3]
+    unit, datum = text[: match.start()], (match[1] or match[2] or match[3]).upper()[:3]
     return "kt" if unit.upper() == "K" and match[1] else unit, _SAME_DATUM.get(datum, datum)
+
+
+def without_zero(text: str, keep_start: bool = False) -> str:
+    """The unit without its datum, and without the start of a count of time: `ft AGL` is ft, and `s since 1970` is s."""
+    return _split(text if keep_start else text.partition(" since ")[0])[0]
 
 
 def is_unit(text: str) -> bool:
@@ -201,7 +214,7 @@ def is_unit(text: str) -> bool:
 def resembles_unit(text: str) -> bool:
     """Whether the text may be meant as a unit, vetted or not: `furlong` and `ft radio` may, and `left` may not."""
     words = text.split()
-    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])):
+    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])) or " since " in text:
         return True
     if len(text) > _LONGEST or not _SPELLING.fullmatch(text):
         return False
@@ -229,21 +242,28 @@ def may_mean(stated: str, declared: str) -> bool:
         return False
 
 
-def other_unit_in(name: str, unit: str) -> str:
-    """A unit that a column's name ends with, as in `alt_ft` or `vs, m/s`, if it would need converting to this one."""
+@lru_cache(maxsize=1024)
+def units_in(name: str) -> tuple[str, ...]:
+    """The units that a column's name may end with, as `alt_ft_agl` and `vs, m/s` do. The longest comes first."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", " ", name)
     words = [word for word in re.findall(r"[\w°%^]+", spaced.replace("_", " ")) if word.casefold() != "per"]
-    if words and (bare := _NAMES_DATUM.sub("", words[-1])) != words[-1]:
-        words[-1:] = [bare] if bare else []
+    datum = ""
+    if words and (match := _NAMES_DATUM.search(words[-1])):
+        words[-1:], datum = filter(None, [words[-1][: match.start()]]), f" {match[0].upper()}"
+    endings = []
     for start in range(max(len(words) - 3, 1), len(words)):
         ending = "/".join(words[start:])
-        if words[start - 1].casefold() in ("of", "to"):  # as in `time_of_day`
-            continue
-        spellings = ["ms", "m/s"] if ending == "ms" else [ending]  # as in `delay_ms` and `wind_ms`
-        for spelling in spellings:
-            with suppress(ValueError):
-                if is_unit(spelling):
-                    return "" if (1, 0) in _conversions(spelling, unit) else spelling
+        if words[start - 1].casefold() not in ("of", "to"):  # as in `time_of_day`
+            endings += ["ms", "m/s"] if ending == "ms" else [ending]  # as in `delay_ms` and `wind_ms`
+    return tuple(ending + datum for ending in endings if is_unit(ending))
+
+
+def other_unit_in(name: str, unit: str) -> str:
+    """A unit that a column's name ends with, if it would need converting to this one, or has another datum."""
+    for hinted in units_in(name):
+        with suppress(ValueError):
+            is_same = (1, 0) in _conversions(without_zero(hinted), without_zero(unit))
+            return "" if is_same and may_mean(hinted, unit) else hinted
     return ""
 
 

@@ -18,6 +18,7 @@ from evidence_gen.review.earlier import format_1_defaults
 from evidence_gen.scan.tally import Tally
 
 _SORTS = {"column": "File", "provided": "Lookup", "parameter": "ODD", "derived": "Derived"}
+_UNIT_SOURCES = {"file": "stated by the file", "project": "stated by the project", "assumed": "assumed"}
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,14 @@ class Criterion:
     value: str
     meaning: str
     default: bool
+
+
+def unit_source(results: Results, parameter: str) -> str:
+    """Who states the unit of a parameter's values, in words. Empty if it has none, or the build did not record it."""
+    tables = (*results.measurements.datasets.values(), *results.measurements.references.values())
+    found = {source for table in tables for source in table.unit_sources.get(parameter, ())}
+    words = [words for source, words in _UNIT_SOURCES.items() if source in found]
+    return ", ".join(f"partly {each}" for each in words) if len(words) > 1 else "".join(words)
 
 
 def criteria_rows(results: Results) -> list[Criterion]:

@@ -17,7 +17,7 @@ from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.data_tables import listed_bins, range_used
-from evidence_gen.rendering.definitions import criteria_rows, derived_rows, filter_rows, own_criteria_rows
+from evidence_gen.rendering.definitions import criteria_rows, derived_rows, filter_rows, own_criteria_rows, unit_source
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
 from evidence_gen.rendering.escaping import as_pasted, data_url
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing
@@ -53,6 +53,7 @@ class Pages:
             "issue": Issue(results),
             "criteria": criteria_rows(results),
             "own_criteria": own_criteria_rows(results.project),
+            "unit_sources": {name: unit_source(results, name) for name in results.project.odd},
             "derived_columns": list(derived_rows(results.project)),
             "row_filters": list(filter_rows(results)),
             "listed_bins": listed_bins,

@@ -23,7 +23,7 @@ from evidence_gen.copies.row_sample import (
 from evidence_gen.copies.spill import Run, Spill
 from evidence_gen.data.base import Block, OrderedMap, StretchRead
 from evidence_gen.data.blocks import Reader
-from evidence_gen.data.records import FILTER_PART, FileRecord
+from evidence_gen.data.records import FILTER_PART, FileRecord, UnitSource
 from evidence_gen.data.sources import Source
 from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
@@ -91,6 +91,7 @@ class FileFacts:
     blanks: tuple[int, ...]  # rows with an empty cell, for each of the job's identities
     units: dict[str, str] = field(default_factory=dict)  # as stated, for the columns that the ODD gives no unit
     forms: dict[str, dict[str, int]] = field(default_factory=dict)  # rows by id or group column, then by form
+    unit_sources: dict[str, UnitSource] = field(default_factory=dict)  # by parameter
 
 
 @dataclass(frozen=True)
@@ -233,7 +234,9 @@ def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
     record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
     if gathered := FileImages.joined(images) if job.table.images else None:
         record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
-    facts = FileFacts(record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms))
+    facts = FileFacts(
+        record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms), source.unit_sources
+    )
     samples = tuple(sampler.merged() for sampler in scanner.samplers.values())
     sampled = features.sample() if job.features else None
     scan = FileScan(facts, tally, samples, gathered, sampled, reading.stretch, flights.merged())

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.copies import Conflicts, Overlap, Repeats, Resemblance
-from evidence_gen.data.records import Checksums, CitedFile, FileRecord, ReportedRow
+from evidence_gen.data.records import Checksums, CitedFile, FileRecord, ReportedRow, UnitSource
 from evidence_gen.images import Extremes, ImageCopies
 from evidence_gen.project.model import FEATURES
 from evidence_gen.scan.collectors.parameters import Neighbours
@@ -32,6 +32,7 @@ class Measured:
     checksums: Checksums | None = None
     image_repeats: ImageCopies | None = None
     resemblances: tuple[Resemblance, ...] = ()  # where the rows are stated to be independent
+    unit_sources: dict[str, list[UnitSource]] = field(default_factory=dict)  # by parameter, over all files
 
     @property
     def planned_rows(self) -> int:

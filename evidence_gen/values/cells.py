@@ -1,8 +1,7 @@
-"""A column of labels as text, a parameter's categories, a condition or a time."""
+"""A column of labels as text, a parameter's categories or a condition."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -10,27 +9,35 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import Categories, as_number, cell_key, first_names, is_missing
 from evidence_gen.common.wording import fold
-from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_seconds
+from evidence_gen.data.arrays import from_numpy, from_texts, to_floats
 from evidence_gen.data.base import Block, Fault, shown
-from evidence_gen.data.numbers import Notation, as_numbers, number
-from evidence_gen.data.typed import distinct_texts, is_numeric
+from evidence_gen.data.typed import distinct_texts
 from evidence_gen.expressions.evaluation import Texts, Value, as_texts
-from evidence_gen.expressions.functions import EARLIEST, LATEST, iso_seconds
 from evidence_gen.expressions.tree import Kind
 from evidence_gen.odd.axis import Values
+from evidence_gen.project.times import contradicts
+from evidence_gen.values.times import read_times
 
 _TRUTH = dict.fromkeys(("true", "t", "yes", "y", "1"), 1.0) | dict.fromkeys(("false", "f", "no", "n", "0"), 0.0)
-_TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
 
 
-def read_column(block: Block, name: str, kind: Kind | None, markers: tuple[str, ...]) -> Value | None:
+def column_units(stated: Mapping[str, str], declared: Mapping[str, str]) -> dict[str, str]:
+    """Each column's unit as the project declares it, or else as the file states it. Raises `Fault` if they differ."""
+    for column, unit in declared.items():
+        if column in stated and contradicts(stated[column], unit):
+            cause = f"column '{column}' is in '{stated[column]}', but the project file says '{unit}'"
+            raise Fault(cause, "Correct the unit under `columns`.")
+    return {**stated, **declared}
+
+
+def read_column(block: Block, name: str, kind: Kind | None, markers: tuple[str, ...], unit: str = "") -> Value | None:
     """None for an optional column that is absent. Raises `Fault` for a cell that is not of this kind."""
     if kind == "number":
         return block.numbers.get(name)
     if (cells := block.labels.get(name)) is None:
         return None
     if kind == "time":
-        return _times(cells, name, markers)
+        return read_times(cells, name, markers, unit)
     return _truths(cells, name, markers) if kind == "truth" else read_texts(cells, markers)
 
 
@@ -63,55 +70,13 @@ def as_labels(value: Value, kind: Kind | None) -> pa.Array:
     return from_texts([None, *texts.names]).take(from_numpy(texts.codes + 1))
 
 
-def _each(texts: Texts, values: Sequence[float | None], column: str, expected: str, remedy: str) -> Floats:
-    numbers = texts.per_row([np.nan if value is None else value for value in values])
-    if len(unread := np.flatnonzero(np.isnan(numbers) & (texts.codes >= 0))):
-        raise Fault(f"in the column '{column}', {shown(texts.names[texts.codes[unread[0]]])} is not {expected}", remedy)
-    return numbers
-
-
 def _truths(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
     if pa.types.is_boolean(cells.type):
         return to_floats(cells).astype(np.float64)
     texts = read_texts(cells, markers)
-    remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."
-    return _each(texts, [_TRUTH.get(cell_key(name)) for name in texts.names], column, "true or false", remedy)
-
-
-def _times(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
-    if pa.types.is_date(cells.type):
-        cells = cells.cast(pa.timestamp("ms"))
-    if pa.types.is_timestamp(cells.type):
-        seconds = _seconds(cells)
-    elif is_numeric(cells.type):
-        seconds = as_numbers(cells, Notation(".", markers))
-    else:
-        seconds = _written_times(cells, column, markers)
-    if len(beyond := np.flatnonzero((seconds < EARLIEST) | (seconds > LATEST))):
-        cause = f"in the column '{column}', {seconds[beyond[0]]:.15g} seconds since 1970 is no time from 1600 to 3000"
-        raise Fault(cause, f"If the column counts milliseconds, write `{column} / 1000`.")
-    return seconds
-
-
-def _seconds(timestamps: pa.Array) -> Floats:
-    return to_seconds(timestamps.view(pa.duration(timestamps.type.unit)))
-
-
-def _written_times(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
-    """Arrow reads a block that is all in one spelling. Any other is read cell by cell."""
-    if cells.type == pa.string():
-        import pyarrow.compute as compute
-
-        missing = compute.is_in(cells, from_texts(Notation(".", markers).spellings))
-        if missing.true_count:
-            cells = compute.if_else(missing, pa.nulls(len(cells), pa.string()), cells)
-        first = cells.drop_null()[:1]
-        for kind in (*_TEXT_TIMES, pa.float64()):
-            with suppress(pa.ArrowInvalid):
-                first.cast(kind)  # failing on a whole block is slow
-                read = cells.cast(kind)
-                return as_numbers(read, Notation(".", markers)) if kind == pa.float64() else _seconds(read)
-    texts = read_texts(cells, markers)
-    values = [iso_seconds(name) if number(name) is None else number(name) for name in texts.names]
-    remedy = "Write times as ISO 8601, such as 2026-01-31T14:30:00Z, or as seconds since 1970."
-    return _each(texts, values, column, "a time", remedy)
+    truths = texts.per_row([_TRUTH.get(cell_key(name), np.nan) for name in texts.names])
+    if len(unread := np.flatnonzero(np.isnan(truths) & (texts.codes >= 0))):
+        cause = f"in the column '{column}', {shown(texts.names[texts.codes[unread[0]]])} is not true or false"
+        remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."
+        raise Fault(cause, remedy)
+    return truths

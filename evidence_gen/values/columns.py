@@ -10,7 +10,7 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import category_number
 from evidence_gen.common.wording import moment, number
 from evidence_gen.copies.keys import Labels, label_words
-from evidence_gen.data.base import Block
+from evidence_gen.data.base import Block, Fault
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.tree import Node, names_used
@@ -18,6 +18,7 @@ from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
 from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
 from evidence_gen.values.recipe import Recipe
+from evidence_gen.values.times import in_doubt
 from evidence_gen.values.vectors import Vectors, read_vectors
 
 _LONGEST_DESCRIPTION = 300
@@ -25,8 +26,14 @@ _LONGEST_DESCRIPTION = 300
 
 class BlockColumns:
     def __init__(
-        self, block: Block, recipe: Recipe, conversions: Mapping[str, Conversion], reader: ImageReader | None
+        self,
+        block: Block,
+        recipe: Recipe,
+        conversions: Mapping[str, Conversion],
+        units: Mapping[str, str],
+        reader: ImageReader | None,
     ) -> None:
+        self._units = units  # by column
         self._block, self.recipe, self._conversions, self._reader = block, recipe, conversions, reader
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
@@ -114,10 +121,12 @@ class BlockColumns:
         return np.broadcast_to(value, rows)
 
     def _input(self, node: Node) -> Value | None:
-        if node.op == "parameter":
-            return self._parameter_input(node)
-        if node.op == "recorded":
-            return self.recorded(node.value)
+        if node.op in ("parameter", "recorded"):
+            value = self._parameter_input(node) if node.op == "parameter" else self.recorded(node.value)
+            if node.kind == "time" and not isinstance(value, Texts) and in_doubt(value).any():
+                cause = f"the numbers of the parameter '{node.value}' are no certain times"
+                raise Fault(cause, f"Compute seconds since 1970 from them, as in `hour({node.value} / 1000)`.")
+            return value
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
             inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
@@ -125,7 +134,9 @@ class BlockColumns:
         column = self.recipe.file_column(node)
         if column and self.recipe.is_image_measure(node) and self.images:
             return as_texts(self.images.column(column)) if node.kind == "text" else self.images.column(column)
-        return read_column(self._block, column, node.kind, self._markers) if column else None
+        return (
+            read_column(self._block, column, node.kind, self._markers, self._units.get(column, "")) if column else None
+        )
 
     def _parameter_input(self, node: Node) -> Value:
         """An unknown category keeps its text, so that a filter can name it."""

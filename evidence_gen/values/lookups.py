@@ -18,7 +18,7 @@ from evidence_gen.expressions.evaluation import Texts, Value
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
 from evidence_gen.project.model import Lookup, Project
-from evidence_gen.values.cells import read_column, read_texts
+from evidence_gen.values.cells import column_units, read_column, read_texts
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class LookupTable:
     reading: Reading
     rows: Mapping[tuple[str, ...], int]  # by key
     columns: Mapping[tuple[str, Kind | None], Value]
+    units: Mapping[str, str]  # by column
 
     def column(self, name: str, kind: Kind, inputs: Sequence[Texts]) -> Value:
         """The table's column for each row of data. `inputs` are the data's key columns."""
@@ -80,8 +81,10 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
             {name: np.concatenate([np.zeros(0), *(block.numbers[name] for block in blocks)]) for name in numbers},
             {name: pa.concat_arrays([from_texts([]), *(as_text(b.labels[name]) for b in blocks)]) for name in labels},
         )
-        columns = {use: value for use in used if (value := read_column(whole, *use, markers)) is not None}
-        return LookupTable(source.name, table.reading(), _index(lookup, whole), columns)
+        units = column_units(table.units, {name: each.unit for name, each in lookup.columns.items() if each.unit})
+        read = {(name, kind): read_column(whole, name, kind, markers, units.get(name, "")) for name, kind in used}
+        columns = {use: value for use, value in read.items() if value is not None}
+        return LookupTable(source.name, table.reading(), _index(lookup, whole), columns, units)
 
 
 def _index(lookup: Lookup, whole: Block) -> dict[tuple[str, ...], int]:

@@ -15,7 +15,7 @@ from evidence_gen.expressions.tree import NAMES, Kind, Node, names_in, walk
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
-from evidence_gen.project.model import IMAGE_MEASURES, Dataset, Project, Table
+from evidence_gen.project.model import IMAGE_MEASURES, Column, Dataset, Project, Table
 from evidence_gen.values.lookups import LookupTable
 
 
@@ -38,7 +38,7 @@ class Recipe:
         features: bool = False,
     ) -> None:
         self.source, self.domain, self.lookups = source, domain, lookups or {}
-        self._project = project
+        self.project = project
         self._scope = scope_of(project)
         self._is_reference = not isinstance(table, Dataset)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}
@@ -62,7 +62,7 @@ class Recipe:
 
     def _unrounded(self, node: Node) -> Node:
         """Snapping or wrapping would mend the very values that a rule is there to find."""
-        if node.op == "parameter" and not self._project.odd[node.value].categories:
+        if node.op == "parameter" and not self.project.odd[node.value].categories:
             return replace(node, op="recorded", args=(node,))
         return node if node.op in NAMES else replace(node, args=tuple(map(self._unrounded, node.args)))
 
@@ -77,7 +77,7 @@ class Recipe:
 
     def _origin(self, name: str, kind: Kind | None) -> Node:
         """A parameter's, id's or group's column. `columns` may name a derived one."""
-        return self._scope.column(name if name in self._project.derived else self.source.column(name), kind)
+        return self._scope.column(name if name in self.project.derived else self.source.column(name), kind)
 
     def file_column(self, node: Node) -> str | None:
         """The file's column that holds the node's values, if they are not computed.
@@ -86,7 +86,7 @@ class Recipe:
         column of its own name, the entry names that column instead.
         """
         if node.op == "column":
-            return self.source.column(node.value) if node.value in self._project.derived else str(node.value)
+            return self.source.column(node.value) if node.value in self.project.derived else str(node.value)
         mapped = self.source.columns.get(node.value) if node.op == "derived" else None
         return mapped.name if mapped and node.value not in names_in(node, "column") else None
 
@@ -96,7 +96,7 @@ class Recipe:
         return [replace(node, value=self.file_column(node)) for node in columns]
 
     def _columns(self, roots: list[Node], path: tuple[str, ...], seen: set[object]) -> Iterator[Node]:
-        for node in walk(roots, stop_at=self._project.derived):
+        for node in walk(roots, stop_at=self.project.derived):
             if node.op == "column":
                 yield node
             elif node.op in ("parameter", "derived"):
@@ -114,11 +114,27 @@ class Recipe:
         return [replace(node, op="column", args=())] if self.file_column(node) else list(node.args)
 
     @cached_property
-    def needed(self) -> list[Node]:
-        """The columns that the file must hold."""
+    def roots(self) -> list[Node]:
+        """All that is computed for each row."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots += [*filter(None, [self.where, self.image_names, self.time, self.label]), *self.rules.values()]
-        return self.columns_behind(roots if self._is_reference else [*roots, *self.domain.conditions])
+        return roots if self._is_reference else [*roots, *self.domain.conditions]
+
+    @cached_property
+    def needed(self) -> list[Node]:
+        """The columns that the file must hold."""
+        return self.columns_behind(self.roots)
+
+    def declared_unit(self, name: str) -> str:
+        """What `columns` states as the unit of a parameter's values."""
+        return self.source.columns.get(name, Column()).unit or ""
+
+    @cached_property
+    def declared_units(self) -> dict[str, str]:
+        """The units that `columns` states, by the file's column."""
+        units = {name: column.unit for name, column in self.source.columns.items() if column.unit}
+        columns = {name: self.file_column(self.parameters[name]) if name in self.parameters else name for name in units}
+        return {column: units[name] for name, column in columns.items() if column}
 
     @cached_property
     def as_recorded(self) -> list[str]:
@@ -126,7 +142,7 @@ class Recipe:
         origins = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots = [origin for origin in origins if not self.file_column(origin)]
         roots += [*self.domain.conditions, *filter(None, [self.where]), *self.rules.values()]
-        return [str(self.file_column(node)) for node in walk(roots) if node.op == "column"]
+        return [str(self.file_column(node)) for node in walk(roots) if node.op == "column" and node.kind != "time"]
 
     @cached_property
     def wanted(self) -> Wanted:

@@ -11,15 +11,18 @@ from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash
 from evidence_gen.copies.keys import Labels
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block, OrderedMap
+from evidence_gen.data.sources import naming
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
 from evidence_gen.images.block import BlockImages, ImageError, ImageReader
 from evidence_gen.odd.axis import Conversion, Values
 from evidence_gen.project.model import Column
-from evidence_gen.project.units import conversion, may_mean, other_unit_in, same_unit
+from evidence_gen.project.units import conversion, is_unit, other_unit_in, same_unit
+from evidence_gen.values.cells import column_units
 from evidence_gen.values.columns import BlockColumns
 from evidence_gen.values.recipe import Recipe
+from evidence_gen.values.units import CarriedUnits
 
 _UNIT_REMEDY = (
     "Correct the unit. Where the file's is unknown or ambiguous, state it under `columns`, as in `alt: {unit: ft}`. "
@@ -55,7 +58,14 @@ class ValueSource:
         axes = recipe.domain.axes
         self.recipe, self._stated_units, self._run_images = recipe, stated_units, run_images
         self._source, self._axes, self._keys = recipe.source, axes, recipe.keys
+        with naming(recipe.source.name):
+            self._column_units = column_units(stated_units, recipe.declared_units)
         self._units = {name: self._unit(name) for name in axes}
+        carried = CarriedUnits(recipe, self._column_units)
+        for root in (*recipe.roots, *recipe.domain.conditions):
+            carried.of(root)
+        sources = {name: carried.source_of(name) for name in axes}
+        self.unit_sources = {name: source for name, source in sources.items() if axes[name].parameter.unit}
         self._conversions = {
             name: Conversion(self._column(name).offset, *conversion(unit, axes[name].parameter.unit))
             for name, unit in self._units.items()
@@ -64,14 +74,14 @@ class ValueSource:
     def read(self, block: Block, only: Identity | None = None) -> BlockValues:
         """Raises `ImageError`, with the row's place in this block. With `only`, it reads what that identity needs."""
         reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
-        columns = BlockColumns(block, self.recipe, self._conversions, reader)
+        columns = BlockColumns(block, self.recipe, self._conversions, self._column_units, reader)
         if self.recipe.where is None:
             return self._values(block.rows, columns, only)
         passes = columns.numbers(self.recipe.where)
         kept = np.flatnonzero(passes == 1)
         if len(kept) == block.rows:
             return self._values(block.rows, columns, only)
-        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, reader)
+        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, reader)
         try:
             values = self._values(len(kept), columns, only)
         except ImageError as error:
@@ -143,8 +153,6 @@ class ValueSource:
             remedy = f"State the column's unit under `columns`, as in `{name}: {{unit: {hinted}}}`."
             raise DataError(Problem(cause, remedy, self._source.name))
         try:
-            if declared and stated and not may_mean(stated, declared):
-                raise ValueError(f"the project file says '{declared}'")
             unit = declared or (stated if own else "")
             if conversion(unit, own) == (1, 0):
                 return ""
@@ -156,13 +164,15 @@ class ValueSource:
             raise DataError(Problem(cause, _UNIT_REMEDY, self._source.name)) from None
 
     def unconverted_units(self) -> dict[str, str]:
-        """The units that the file states for the columns that the ODD gives none."""
+        """The units of the columns that the ODD gives none. Each file may count its times from its own start."""
         with_unit = [name for name, axis in self._axes.items() if axis.parameter.unit]
         origins = {name: self._origin(name) for name in (*self._axes, *self._keys)}
         columns = {name: column for name, origin in origins.items() if (column := self.recipe.file_column(origin))}
         as_recorded = {column: column for column in self.recipe.as_recorded}
         columns = {name: column for name, column in columns.items() if name not in with_unit} | as_recorded
-        return {name: self._stated_units[column] for name, column in columns.items() if column in self._stated_units}
+        units = {name: (column, self._column_units.get(column, "")) for name, column in columns.items()}
+        numbers = self.recipe.wanted.numbers
+        return {name: unit for name, (column, unit) in units.items() if unit and (column in numbers or is_unit(unit))}
 
     def descriptions(self) -> list[str]:
         """How each parameter follows from its column, where it is not simply the column of its name."""
@@ -178,7 +188,8 @@ class ValueSource:
                 steps.append(f"stated as '{stated}' and taken as {declared}")
             if steps:
                 descriptions.append(f"{name} {', '.join(steps)}")
-        return descriptions
+        times = dict.fromkeys(node.value for node in self.recipe.needed if node.kind == "time")
+        return descriptions + [f"{name} as {self._column_units[name]}" for name in times if name in self._column_units]
 
     def _steps(self, name: str) -> list[str]:
         steps = []

@@ -103,4 +103,5 @@ class Lookup(Model):
 
     file: Annotated[Location, Effect("reading")]
     key: Annotated[Listed[str], Field(min_length=1)]
+    columns: Annotated[ColumnMap, Effect("reading")] = {}  # only their units
     csv: Annotated[Csv, Effect("reading")] = Csv()

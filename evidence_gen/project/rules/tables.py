@@ -1,8 +1,12 @@
 """Mistakes in the data sets and references, and in how they identify their rows."""
 
-from evidence_gen.project.expressions import tables_of
-from evidence_gen.project.model import FILE_GROUP, ROLES, Dataset, Project, Table
+from contextlib import suppress
+
+from evidence_gen.expressions.tree import ExpressionError, walk
+from evidence_gen.project.expressions import all_trees, tables_of
+from evidence_gen.project.model import FILE_GROUP, ROLES, Column, Dataset, Project, Table
 from evidence_gen.project.rules.odd import under, unknown
+from evidence_gen.project.times import FORMS, time_form
 from evidence_gen.project.units import conversion
 from evidence_gen.project.yaml_file import KeyPath, Mistakes
 
@@ -17,6 +21,9 @@ def table_mistakes(project: Project) -> Mistakes:
             yield from under(("datasets", name), _dataset(dataset))
     for at, table in tables_of(project):
         yield from under(at, _columns(table, project))
+    for name, lookup in project.lookups.items():
+        for key, column in lookup.columns.items():
+            yield from _unit_alone(("lookups", name, "columns", key), column, f"{name}.{key}", project)
     yield from _high_dimensional(project)
     yield from _identity(project)
     yield from _file_groups(project)
@@ -44,7 +51,9 @@ def _columns(table: Table, project: Project) -> Mistakes:
         for name, column in columns.items():
             at = (*owner, "columns", name)
             if name not in project.odd:
-                if not (project.high_dimensional and name == project.high_dimensional.column):
+                if column.unit:
+                    yield from _unit_alone(at, column, name, project)
+                elif not (project.high_dimensional and name == project.high_dimensional.column):
                     yield from unknown(at, [name], project.odd, "a parameter of the ODD")
                 continue
             if project.odd[name].kind == "categorical" and column.offset:
@@ -54,6 +63,19 @@ def _columns(table: Table, project: Project) -> Mistakes:
                     yield (*at, "unit"), "cannot be converted for categories", "List them in the column's unit."
             except ValueError as error:
                 yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
+
+
+def _unit_alone(at: KeyPath, column: Column, name: str, project: Project) -> Mistakes:
+    """A column that only expressions use can be given a unit, or a form of time."""
+    if column.name or column.offset or not column.unit:
+        yield at, "is no parameter of the ODD, so it takes only `unit`", "Check the name, or write `{unit: ft}`."
+    with suppress(ExpressionError):  # it is reported with its expression
+        used = {node.value: None for node in walk(all_trees(project)) if node.op in ("column", "provided")}
+        yield from unknown(at, [name], [*project.odd, *used], "a parameter of the ODD, or a column of an expression")
+    try:
+        time_form(column.unit or "")
+    except ValueError as error:
+        yield (*at, "unit"), f"is no form of time: {error}", f"Forms are {FORMS}."
 
 
 def _high_dimensional(project: Project) -> Mistakes:
