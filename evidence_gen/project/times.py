@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 
-from evidence_gen.project.units import conversion, may_mean, without_zero
+from evidence_gen.project.units import conversion, may_mean
 
 FORMS = "'seconds since 1970', 'milliseconds since 1970', 'excel', 'datenum', 'yyyymmdd' or 'dd/mm/yyyy hh:mm'"
 DAY = 86_400
@@ -55,8 +55,8 @@ def contradicts(stated: str, declared: str) -> bool:
     with suppress(ValueError):  # the project may replace a form that cannot be read
         if form := time_form(stated):
             return form != time_form(declared)
-    step = without_zero(_NAMED.get(declared.casefold(), declared)) if time_form(declared) else declared
-    return not may_mean(stated, step)
+    declared = _NAMED.get(declared.casefold(), declared)
+    return not may_mean(stated, declared.partition(" since ")[0])
 
 
 def _count(text: str) -> Count:

@@ -214,7 +214,7 @@ def is_unit(text: str) -> bool:
 def resembles_unit(text: str) -> bool:
     """Whether the text may be meant as a unit, vetted or not: `furlong` and `ft radio` may, and `left` may not."""
     words = text.split()
-    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])) or " since " in text:
+    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])) or re.search(r" since \d", text):
         return True
     if len(text) > _LONGEST or not _SPELLING.fullmatch(text):
         return False

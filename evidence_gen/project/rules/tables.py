@@ -1,7 +1,5 @@
 """Mistakes in the data sets and references, and in how they identify their rows."""
 
-from contextlib import suppress
-
 from evidence_gen.expressions.tree import ExpressionError, walk
 from evidence_gen.project.expressions import all_trees, tables_of
 from evidence_gen.project.model import FILE_GROUP, ROLES, Column, Dataset, Project, Table
@@ -69,11 +67,14 @@ def _unit_alone(at: KeyPath, column: Column, name: str, project: Project) -> Mis
     """A column that only expressions use can be given a unit, or a form of time."""
     if column.name or column.offset or not column.unit:
         yield at, "is no parameter of the ODD, so it takes only `unit`", "Check the name, or write `{unit: ft}`."
-    with suppress(ExpressionError):  # it is reported with its expression
-        used = {node.value: None for node in walk(all_trees(project)) if node.op in ("column", "provided")}
-        yield from unknown(at, [name], [*project.odd, *used], "a parameter of the ODD, or a column of an expression")
     try:
-        time_form(column.unit or "")
+        used = [node for node in walk(all_trees(project)) if node.op in ("column", "provided")]
+        known = dict.fromkeys([*project.odd, *(node.value for node in used)])
+        yield from unknown(at, [name], known, "a parameter of the ODD, or a column that an expression uses")
+        if any(node.value == name and node.kind == "time" for node in used):
+            time_form(column.unit or "")
+    except ExpressionError:
+        pass  # it is reported with its expression
     except ValueError as error:
         yield (*at, "unit"), f"is no form of time: {error}", f"Forms are {FORMS}."
 
