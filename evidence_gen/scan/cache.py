@@ -36,7 +36,8 @@ from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_fil
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
 _CHECKSUM_BYTES = 16
-_READING = ("h5py", "netCDF4", "numpy", "pillow", "pint", "pyarrow", "python-calamine", "scipy", "tzdata")
+_READING = ["numpy", "pint", "pyarrow", "scipy", "tzdata"]
+_READING += ["h5py", "netCDF4", "pillow", "python-calamine", "simplejpeg"]
 _FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")  # a killed run may leave a draft
 
 
