@@ -33,6 +33,7 @@ class Scenario:
     draws: int
     flights: bool = False  # of unequal length, 2 rows on average
     length: int = 12
+    runs: int = 100
 
     def __str__(self):
         return f"{self.change} | {self.draws:,} {'flights' if self.flights else 'rows'} | {self.length}"
@@ -64,11 +65,16 @@ def tables(scenario, random):
         own += 2 * special.ndtri(SETTINGS.max_accuracy) * direction
     elif scenario.change == "narrowed":
         own *= narrowing(scenario.length)
+    elif scenario.change == "narrowed in one number":
+        own[:, -1] *= narrowing(1)
     elif scenario.change == "cut":
         kept = own @ direction < special.ndtri(2 - 2 * SETTINGS.max_accuracy)
         own, draws = own[kept], draws[kept]
     elif scenario.change == "condition missing":
         reference[(random.random(scenario.draws) < SETTINGS.max_uncovered)[reference_draws]] += 8 * direction
+    elif scenario.change == "ring":  # with the mean and the variance of the normal numbers that it replaces
+        own[:, :2] *= 2**0.5 / np.linalg.norm(own[:, :2], axis=1, keepdims=True)
+        return (own, draws), (reference, reference_draws)
     scales = np.arange(1, scenario.length + 1) ** -0.25
     if scenario.change == "shifted in a minor component":
         own[:, -1] += 2 * special.ndtri(SETTINGS.max_accuracy)
@@ -79,16 +85,16 @@ def tables(scenario, random):
 def sampled(vectors, draws, flights):
     sampler = FeatureSampler()
     groups = combine([draws.astype(np.uint64)]) if flights else None
-    sampler.add_block(FeatureRows.of(vectors.astype(np.float32), None, groups, None), 0, "")
+    sampler.add_block(FeatureRows.of(vectors.astype(np.float32), [], None, groups, None), 0, "")
     return sampler.sample()
 
 
 def status(scenario, run):
     random = np.random.default_rng([zlib.crc32(str(scenario).encode()), run])
     samples = [sampled(*each, scenario.flights) for each in tables(scenario, random)]
-    draws = Draws(scenario.draws)
+    draws = Draws(scenario.draws, samples[0].rows, scenario.draws if scenario.flights else None)
     found = discriminate(samples[0], samples[1], SETTINGS.max_accuracy)
-    return judge(found, (draws, draws), SETTINGS, Criteria(), "the reference").status
+    return judge(found, (draws, draws), SETTINGS, Criteria(), None).status
 
 
 def rates(scenario, runs):
@@ -97,21 +103,21 @@ def rates(scenario, runs):
 
 
 SCENARIOS = [
-    Scenario("equal", 100),
     Scenario("equal", 100, flights=True),
-    *(Scenario(change, 500) for change in ("equal", "shifted", "narrowed", "cut", "condition missing")),
-    Scenario("shifted in a minor component", 500),
-    Scenario("cut", 500, flights=True),
-    Scenario("equal", 1000, flights=True),
+    Scenario("equal", 500),
+    Scenario("equal", 1000, flights=True, runs=400),
     Scenario("equal", 1000, length=64),
+    *(Scenario(change, 500) for change in ("shifted", "shifted in a minor component", "cut", "condition missing")),
+    Scenario("cut", 500, flights=True),
+    *(Scenario(change, 500, runs=400) for change in ("narrowed", "narrowed in one number")),
+    Scenario("ring", 1000, flights=True, length=32, runs=400),
 ]
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-    print("| The set | Draws on each side | Numbers | `met` | `inconclusive` | `not-met` |\n|---|---|---|---|---|---|")
+    print("| The set | Draws on each side | Numbers | Runs | `met` | `inconclusive` | `not-met` |\n" + "|---" * 7 + "|")
     for scenario in SCENARIOS:
         if len(sys.argv) < 3 or sys.argv[2] in str(scenario):
-            print(
-                f"| {scenario} | {' | '.join(f'{rate:.1%}' for rate in rates(scenario, runs).values())} |", flush=True
-            )
+            runs = int(sys.argv[1]) if len(sys.argv) > 1 else scenario.runs
+            shares = " | ".join(f"{rate:.1%}" for rate in rates(scenario, runs).values())
+            print(f"| {scenario} | {runs} | {shares} |", flush=True)
     print(f"{time.process_time():.0f} processor seconds", file=sys.stderr)

@@ -15,7 +15,7 @@ from evidence_gen.review.records import declared_files, load_review
 from evidence_gen.trace.catalogue import load_catalogues
 from evidence_gen.trace.evidence import Evidence
 
-_MEASURING = ("numpy", "pint", "pyarrow", "scipy")
+_MEASURING = ("numpy", "pint", "pyarrow", "scikit-learn", "scipy")
 
 
 def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, progress: Progress) -> Results:

@@ -1,10 +1,10 @@
 """Whether a set's images or embeddings can be told from a reference's (method, "The discriminator")."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
-from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.outcomes import Verdict, awaited, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
@@ -16,12 +16,6 @@ from evidence_gen.scan.features import Discrimination, FeatureSide
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.stats.accuracy import Coverage, Trial
 
-_ALTERATIONS = {
-    "position": "cut in a random direction",
-    "spread": "narrowed",
-    "neighbours": "cut on its main axis",
-    "component": "cut on one component",
-}
 _COPY_P = 0.001
 _BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
 _MORE = "Add draws to the smaller of the two."
@@ -45,9 +39,9 @@ class HighDimensionalCheck(CheckKind):
         if settings is None:
             return "The high-dimensional features of each data set shall match those of reference data."
         return (
-            f"No classifier of the discriminator shall tell a data set from {other_side(project)} with an accuracy of "
-            f"{_limit(settings.max_accuracy)} or more, and less than {_limit(settings.max_uncovered)} of the latter "
-            "shall lack a near neighbour in the set."
+            f"No classifier of the discriminator shall tell a data set from {other_side(project.feature_baseline)} "
+            f"with an accuracy of {_limit(settings.max_accuracy)} or more, and less than "
+            f"{_limit(settings.max_uncovered)} of the latter shall lack a near neighbour in the set."
         )
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
@@ -58,9 +52,10 @@ class HighDimensionalCheck(CheckKind):
         measured = measurements.datasets[scope.dataset]
         draws = assessment.draws[scope.dataset], _reference_draws(assessment, reference)
         verdict = judge(
-            found, draws, project.high_dimensional, project.criteria_for(scope.dataset), other_side(project)
+            found, draws, project.high_dimensional, project.criteria_for(scope.dataset), project.feature_baseline
         )
-        return unless_planned(verdict, measured.planned_rows + reference.planned_rows)
+        verdict = unless_planned(verdict, measured.planned_rows + reference.planned_rows)
+        return verdict.because() if reference.planned_rows else verdict
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, reference = assessment.project, _reference(assessment)
@@ -78,9 +73,9 @@ class HighDimensionalCheck(CheckKind):
         return [("figure", "projection", scope.dataset)] if found and found.projection else []
 
 
-def other_side(project: Project) -> str:
+def other_side(baseline: str | None) -> str:
     """What the sets are compared with."""
-    return f"the set {project.feature_baseline}" if project.feature_baseline else "the reference"
+    return f"the set {baseline}" if baseline else "the reference"
 
 
 def _reference(assessment: Assessment) -> Measured | None:
@@ -102,22 +97,37 @@ def _limit(share: float) -> str:
 
 
 def judge(
-    found: Discrimination, draws: tuple[Draws, Draws], settings: HighDimensional, criteria: Criteria, other: str
+    found: Discrimination,
+    draws: tuple[Draws, Draws],
+    settings: HighDimensional,
+    criteria: Criteria,
+    baseline: str | None,
 ) -> Verdict:
     """`draws` are the set's and then the other side's."""
-    sides = [("this set", found.dataset, draws[0]), (other, found.reference, draws[1])]
-    for name, side, own in sides:
-        if refutation := own.doubt if own.refuted else _in_sequence(side):
-            return _within(name, refutation)
-    weaknesses = (_within(name, each) for name, side, own in sides for each in _weaknesses(side, own, criteria))
-    weakness = next(weaknesses, None)
+    other = other_side(baseline)
+    sides = [
+        ("this set", found.dataset, draws[0], "sampling"),
+        (other, found.reference, draws[1], f"sampling/{baseline}" if baseline else ""),
+    ]
+    refutations = [
+        _within(name, refutation)
+        for name, side, own, _ in sides
+        if (refutation := own.doubt if own.refuted else _in_sequence(side, own))
+    ]
+    weaknesses = [
+        _within(name, each) for name, side, own, check in sides for each in _weaknesses(side, own, criteria, check)
+    ]
     if found.coverage is None:
-        return weakness or inconclusive("There are too few draws to train a classifier on.", _MORE)
-    if failure := _failure(found.trials, found.coverage, settings, criteria.confidence, other):
-        return failure.adding(weakness.finding) if weakness else failure
+        untried = inconclusive("There are too few draws to train a classifier on.", _MORE)
+        return _first([*refutations, *weaknesses] or [untried])
+    failure = _failure(found.trials, found.coverage, settings, criteria.confidence, other)
+    if failure and not refutations:
+        return failure.adding(weaknesses[0].finding) if weaknesses else failure
     unsettled = _unsettled(found.trials, found.coverage, settings, criteria.confidence, other)
-    if doubt := _overlap(found, other) or weakness or unsettled:
-        return doubt
+    if unsettled and unsettled.remedy == _MORE and weaknesses:
+        unsettled = None  # the weakness explains it
+    if doubts := [each for each in (*refutations, failure, _overlap(found, other), *weaknesses, unsettled) if each]:
+        return _first(doubts)
     best = max(found.trials, key=lambda trial: trial.interval(criteria.confidence)[1])
     return met(
         f"No classifier tells the set from {other} as well as it tells altered data from plain. "
@@ -126,12 +136,20 @@ def judge(
     )
 
 
+def _first(doubts: Sequence[Verdict]) -> Verdict:
+    """It waits for another check only if all the doubts do."""
+    return doubts[0].because(*awaited(doubts))
+
+
 def _within(name: str, doubt: Verdict) -> Verdict:
     return replace(doubt, finding=f"In {name}: {doubt.finding}")
 
 
-def _in_sequence(side: FeatureSide) -> Verdict | None:
-    if side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
+def _in_sequence(side: FeatureSide, draws: Draws) -> Verdict | None:
+    """Only single rows are judged by their order. Whole flights may well be sorted by their likeness."""
+    if (
+        draws.groups and draws.groups < draws.rows
+    ) or side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
         return None
     return inconclusive(
         f"The draws are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are nearest "
@@ -140,7 +158,8 @@ def _in_sequence(side: FeatureSide) -> Verdict | None:
     )
 
 
-def _weaknesses(side: FeatureSide, draws: Draws, criteria: Criteria) -> Iterator[Verdict]:
+def _weaknesses(side: FeatureSide, draws: Draws, criteria: Criteria, sampling: str) -> Iterator[Verdict]:
+    """`sampling` names the check on these draws. Reference data has none."""
     if draws.doubt:
         yield draws.doubt
     if side.missing > exact(criteria.max_missing) * side.rows:
@@ -154,7 +173,7 @@ def _weaknesses(side: FeatureSide, draws: Draws, criteria: Criteria) -> Iterator
             f"The sampled rows weigh as {count(int(side.effective_draws), 'draw')}, with equal vectors taken for one "
             f"where there is no group; the minimum is {criteria.min_draws:,}.",
             "Add more flights, runs or distinct rows.",
-        )
+        ).because(*([sampling] if sampling and draws.effective < criteria.min_draws else []))
 
 
 def _accuracy(trial: Trial, confidence: float) -> str:
@@ -174,7 +193,7 @@ def _failure(
     best = max(trials, key=lambda trial: trial.interval(confidence)[0])
     if best.interval(confidence)[0] >= settings.max_accuracy:
         findings.append(
-            f"The classifier by {best.classifier} tells the set from {other} with {_accuracy(best, confidence)}; "
+            f"The {best.classifier} classifier tells the set from {other} with {_accuracy(best, confidence)}; "
             f"the limit is {_limit(settings.max_accuracy)}."
         )
     if coverage.interval(confidence)[0] >= settings.max_uncovered:
@@ -211,13 +230,13 @@ def _unsettled(
         return inconclusive(finding, _LOOK)
     for trial in sorted(trials, key=lambda trial: -trial.accuracy):
         low, high = trial.interval(confidence)
-        reached = f"The classifier by {trial.classifier} has {_accuracy(trial, confidence)}"
+        reached = f"The {trial.classifier} classifier has {_accuracy(trial, confidence)}"
         remedy = _LOOK if low > 0.5 else _MORE
         if high >= settings.max_accuracy:
             return inconclusive(f"{reached}, which may be beyond the limit of {_limit(settings.max_accuracy)}.", remedy)
         if high >= trial.control.accuracy:
             finding = (
-                f"{reached}. On data {_ALTERATIONS[trial.classifier]} as far as the limit allows it reaches only "
+                f"{reached}. On data altered as far as the limit allows it reaches only "
                 f"{percent(trial.control.accuracy, decimals=1)}, so it cannot show that the set is within the limit."
             )
             return inconclusive(finding, remedy)

@@ -182,6 +182,7 @@ class _BlockScanner:
         block = self._counter.place(values, groups)
         samples = [self._sample(block, each, digests[each][0]) for each in self.samplers]
         digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
+        numbers = (each.numbers for each in values.parameters.values())
         return _BlockScan(
             self._counter.count(block),
             [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)],
@@ -189,7 +190,9 @@ class _BlockScanner:
             np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form)),
             samples,
             FileImages.of_block(values.images, values.kept, groups) if values.images else None,
-            FeatureRows.of(values.columns.features(), block.inside, groups, values.kept) if job.features else None,
+            FeatureRows.of(values.columns.features(), numbers, block.inside, groups, values.kept)
+            if job.features
+            else None,
             count_flights(self._counter.domain, block, partial(source.key_texts, values, job.table.group)),
         )
 

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-ClassifierKind = Literal["position", "spread", "neighbours", "component"]
 SPLITS = 3  # into training and held-out draws. They share their rows, so the bounds are those of a single one
 
 
@@ -51,7 +50,7 @@ class Control:
 
 @dataclass(frozen=True)
 class Trial:
-    classifier: ClassifierKind
+    classifier: str  # linear or boosted; version 0.2.0 had four others
     dataset: Hits
     reference: Hits
     control: Control

@@ -1,28 +1,25 @@
-"""Classifiers that try to tell two samples of vectors apart, and the altered data that they are tried on.
+"""The classifier two-sample test (Lopez-Paz and Oquab, 2017), and the altered data that shows its power.
 
 See docs/method.md, "The discriminator". Only counts leave this module.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import get_args
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import ndtri
+from scipy.stats import rankdata
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.linear_model import RidgeClassifier
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.stats.accuracy import SPLITS, ClassifierKind, Control, Hits, Trial
-from evidence_gen.stats.coverage import nearest
+from evidence_gen.stats.accuracy import SPLITS, Control, Hits, Trial
 
 _GRID = 2**20  # steps in the vectors' root-mean-square distance from their mean
 _LEAST_VARIANCE = 1e-7  # of the mean variance, for a component to be kept
 _SCALES = 8  # the most that a column's deviation may be above or below the median one
-_PRODUCTS = 5  # leading components, whose products the classifier by spread sees
-_VOTING_COMPONENTS = 12
-_ROWS_PER_VOTER = 16
-
-Classifier = Callable[[Floats], Flags]
-"""Whether it takes each row for one of the first sample."""
+_PRODUCTS = 5  # leading components, whose products the trees see
+_LEVELS = 16  # quantiles of each feature, between which the trees may cut
+_NARROWING = 0.8  # of the way to the limit, since trees learn other differences less well than this one
 
 
 def principal_components(vectors: Floats) -> Floats:
@@ -43,134 +40,68 @@ def principal_components(vectors: Floats) -> Floats:
     return coordinates
 
 
-@dataclass(frozen=True)
-class Pooled:
-    """The rows of both samples."""
+def run_trials(
+    vectors: Floats, components: Floats, first: Flags, draws: Positions, accuracy: float, random: np.random.Generator
+) -> Iterator[Trial]:
+    """`first` marks the rows of one sample, and `draws` numbers the draws of both from 0.
 
-    points: Floats  # from `principal_components`
-    first: Flags
-    draws: Positions  # numbered from 0, each within one sample
-
-
-def _linear(training: Floats, first: Flags, draws: int) -> Classifier:
-    """Fisher's discriminant on principal components. Its ridge grows with their number for each draw."""
-    means, variances = (training[first].mean(axis=0), training[~first].mean(axis=0)), training.var(axis=0)
-    ridge = np.median(variances) * min(4 * len(variances) / draws, 10) + 1
-    weights = (means[0] - means[1]) / (variances + ridge)
-    threshold = (means[0] + means[1]) @ weights / 2
-    return lambda points: points @ weights > threshold
-
-
-def _spread_features(points: Floats, scale: Floats) -> Floats:
-    """The products of the leading components, and the distance from the centre in ever wider bands of components."""
-    whitened = points / scale
-    leading = np.tanh(whitened[:, :_PRODUCTS] / 2)
-    rows, columns = np.triu_indices(leading.shape[1], 1)
-    starts = [0, *(2**power for power in range((points.shape[1] - 1).bit_length()))]
-    bands = np.add.reduceat(whitened**2, starts, axis=1)
-    return np.hstack([leading[:, rows] * leading[:, columns], np.cbrt(bands)])
-
-
-def _by_spread(training: Floats, first: Flags, scale: Floats) -> Classifier:
-    features = _spread_features(training, scale)
-    means = features[first].mean(axis=0), features[~first].mean(axis=0)
-    covariance = np.atleast_2d(np.cov(features.T))
-    weights = np.linalg.solve(covariance + np.diag(0.1 * covariance.diagonal() + 1e-9), means[0] - means[1])
-    threshold = (means[0] + means[1]) @ weights / 2
-    return lambda points: _spread_features(points, scale) @ weights > threshold
+    Each classifier is also tried on altered data: the training draws are dealt out afresh, and one side's rows are
+    weighted so that a perfect classifier would reach `accuracy` at most.
+    """
+    whitened = components / (components.std(axis=0) + 1)
+    radii = np.linalg.norm(whitened, axis=1)
+    leading = whitened[:, :_PRODUCTS]
+    one, other = np.triu_indices(leading.shape[1], 1)
+    # Trees cut along one feature at a time, so they get the numbers as recorded, and turned, and combined.
+    columns = [*vectors.T, *whitened.T, *(leading[:, one] * leading[:, other]).T, radii]
+    levels = np.column_stack([np.floor(_LEVELS * _quantiles(column)) for column in columns])
+    narrowed = np.exp(-2 * _NARROWING * ndtri(accuracy) * ndtri(_quantiles(radii)))  # shifts the radius's normal score
+    sides = [np.unique(draws[side]) for side in (first, ~first)]
+    for kind, features in (("linear", whitened), ("boosted", levels)):
+        hits, controls = [], []
+        for _ in range(SPLITS):
+            halves = [random.permutation(side)[: len(side) // 2] for side in sides]
+            training = np.isin(draws, np.concatenate(halves))
+            right = _classify(kind, features, training, first, np.ones(len(first))) == first
+            hits.append([_hits(right[side], draws[side]) for side in (first & ~training, ~first & ~training)])
+            altered = np.isin(draws, random.permutation(np.concatenate(halves))[: len(halves[0])])
+            weights = _cut(whitened, accuracy, random) if kind == "linear" else narrowed / narrowed.mean()
+            says = _classify(kind, features, training, altered, np.where(altered, weights, 1))[~training]
+            weights = weights[~training]
+            controls.append(np.array([weights.sum(), weights @ says, len(says), (~says).sum()]))
+        own, reference = np.sum(hits, axis=0).tolist()
+        yield Trial(kind, Hits(*own), Hits(*reference), Control(*map(round, np.sum(controls, axis=0))))
 
 
-def _by_neighbours(training: Floats, first: Flags) -> Classifier:
-    """The nearest training rows vote, each sample with the same weight in all."""
-    voters = max(len(training) // _ROWS_PER_VOTER, 5)
-
-    def classify(points: Floats) -> Flags:
-        found = nearest(points[:, :_VOTING_COMPONENTS], training[:, :_VOTING_COMPONENTS], voters)
-        votes: Flags = first[found].sum(axis=1) * len(first) > voters * first.sum()
-        return votes
-
-    return classify
+def _quantiles(values: Floats) -> Floats:
+    quantiles: Floats = (rankdata(values) - 0.5) / len(values)
+    return quantiles
 
 
-def _by_component(training: Floats, first: Flags) -> Classifier:
-    """One threshold on the component whose values or sizes differ most, however little of the variance it holds."""
-    features = np.hstack([training, np.abs(training)])
-    differences = (features[first].mean(axis=0) - features[~first].mean(axis=0)) / (features.std(axis=0) + 1)
-    best = int(np.abs(differences).argmax())
-    by_size, component = divmod(best, training.shape[1])
-    sign = np.sign(differences[best])
-    values = sign * features[:, best]
-    below = [np.searchsorted(np.sort(values[side]), values, "right") / side.sum() for side in (first, ~first)]
-    threshold = values[(below[1] - below[0]).argmax()]
-    return lambda points: sign * (np.abs(points[:, component]) if by_size else points[:, component]) > threshold
+def _cut(whitened: Floats, accuracy: float, random: np.random.Generator) -> Floats:
+    """Weights that cut one end off, in a random direction."""
+    along = whitened @ random.normal(size=whitened.shape[1])
+    return np.where(along <= np.quantile(along, 2 - 2 * accuracy), 1.0, 0.0)
+
+
+def _classify(kind: str, features: Floats, training: Flags, labels: Flags, weights: Floats) -> Flags:
+    """The label that the classifier gives each row, once it has seen the training rows."""
+    labels, weights = labels[training], weights[training]
+    totals = np.bincount(labels, weights, minlength=2)
+    if not totals.all():  # the cut has left nothing to learn from
+        return np.zeros(len(features), np.bool_)
+    if kind == "linear":
+        model = RidgeClassifier(alpha=len(labels))
+    else:
+        model = HistGradientBoostingClassifier(
+            max_iter=12, max_depth=2, min_samples_leaf=max(len(labels) // 20, 2), early_stopping=False, random_state=0
+        )
+    balanced = weights * len(labels) / 2 / totals[labels.astype(np.intp)]
+    says: Flags = model.fit(features[training], labels, sample_weight=balanced).predict(features)
+    return says
 
 
 def _hits(right: Flags, draws: Positions) -> list[int]:
     """The fields of `Hits`."""
     rows, hits = np.bincount(draws), np.bincount(draws[right], minlength=draws.max() + 1)
     return [int(total) for total in (rows.sum(), hits.sum(), rows @ rows, rows @ hits, hits @ hits)]
-
-
-class _Split:
-    """Half of each sample's draws are held out."""
-
-    def __init__(self, pooled: Pooled, accuracy: float, random: np.random.Generator) -> None:
-        self._pooled, self._accuracy, self._random = pooled, accuracy, random
-        sides = [np.unique(pooled.draws[side]) for side in (pooled.first, ~pooled.first)]
-        self._trained_on = [random.permutation(side)[: len(side) // 2] for side in sides]
-        self._training = np.isin(pooled.draws, np.concatenate(self._trained_on))
-        self._scale = pooled.points.std(axis=0) + 1
-
-    def _train(self, kind: ClassifierKind, training: Floats, first: Flags) -> Classifier:
-        if kind == "position":
-            return _linear(training, first, sum(map(len, self._trained_on)))
-        if kind == "spread":
-            return _by_spread(training, first, self._scale)
-        return _by_component(training, first) if kind == "component" else _by_neighbours(training, first)
-
-    def hits(self, kind: ClassifierKind) -> tuple[list[int], list[int]]:
-        points, first, training = self._pooled.points, self._pooled.first, self._training
-        says_first = self._train(kind, points[training], first[training])(points[~training])
-        is_first, draws = first[~training], self._pooled.draws[~training]
-        return _hits(says_first[is_first], draws[is_first]), _hits(~says_first[~is_first], draws[~is_first])
-
-    def control(self, kind: ClassifierKind) -> list[int]:
-        """The fields of `Control`. The training draws are divided at random again, and one side is altered."""
-        training, held_out = self._pooled.points[self._training], self._pooled.points[~self._training]
-        chosen = self._random.permutation(np.concatenate(self._trained_on))[: len(self._trained_on[0])]
-        altered = np.isin(self._pooled.draws[self._training], chosen)
-        if kind == "spread":
-            factor = self._narrowing()
-            classify = self._train(kind, training * np.where(altered, factor, 1)[:, np.newaxis], altered)
-            on_plain, on_altered = classify(held_out), classify(held_out * factor)
-        else:
-            remains = self._cut(kind)
-            kept = ~altered | remains[self._training]
-            if not altered[kept].any():  # nothing is left to learn from, which counts as guessing
-                return [2, 1, 2, 1]
-            on_plain = self._train(kind, training[kept], altered[kept])(held_out)
-            on_altered = on_plain[remains[~self._training]]
-        return [len(on_altered), on_altered.sum(), len(on_plain), (~on_plain).sum()]
-
-    def _cut(self, kind: ClassifierKind) -> Flags:
-        """The rows that remain once an end is cut off. A perfect classifier then has the given accuracy."""
-        points = self._pooled.points
-        along = points[:, self._random.integers(points.shape[1]) if kind == "component" else 0]
-        if kind == "position":
-            along = np.rint(points @ (self._random.choice([-1, 1], len(self._scale)) * _GRID / self._scale))
-        remains: Flags = along <= np.quantile(along, 2 - 2 * self._accuracy)
-        return remains
-
-    def _narrowing(self) -> float:
-        """The factor at which a perfect classifier would have the given accuracy, on normal data."""
-        radii = np.linalg.norm(self._pooled.points / self._scale, axis=1)
-        return float(np.exp(-2 * ndtri(self._accuracy) * np.log(radii + 1e-3).std()))
-
-
-def run_trials(pooled: Pooled, accuracy: float, random: np.random.Generator) -> Iterator[Trial]:
-    """`accuracy` is the best that any classifier could reach on the altered data."""
-    splits = [_Split(pooled, accuracy, random) for _ in range(SPLITS)]
-    for kind in get_args(ClassifierKind):
-        own, other = np.sum([split.hits(kind) for split in splits], axis=0).tolist()
-        control = np.sum([split.control(kind) for split in splits], axis=0).tolist()
-        yield Trial(kind, Hits(*own), Hits(*other), Control(*control))

@@ -14,6 +14,7 @@ from evidence_gen.common import serialising
 from evidence_gen.scan.features import sample as feature_sample
 
 CHECK = "high-dimensional/test"
+GROUPED = {"group": "flight"}
 CENTRES = np.random.default_rng(0).normal(0, 2, (5, 16))
 
 
@@ -234,3 +235,48 @@ def test_error_rates(change, flights, wrong, most):
     benchmark = runpy.run_path(str(ROOT / "benchmarks" / "discriminator.py"))
     scenario = benchmark["Scenario"](change, 100 if change == "equal" else 500, flights)
     assert benchmark["rates"](scenario, 20)[wrong] <= most
+
+
+def in_flights(vectors, seed, frames=2):
+    return table(vectors, seed, flight=10_000 * seed + np.arange(len(vectors)) // frames)
+
+
+def test_two_numbers_on_a_ring_fail(tmp_path):
+    own, reference = np.random.default_rng(10).normal(size=(2, 2000, 32))
+    own[:, 7:9] *= 2**0.5 / np.linalg.norm(own[:, 7:9], axis=1, keepdims=True)  # with the same mean and covariance
+    found = check(tmp_path, in_flights(own, 1), in_flights(reference, 2), GROUPED, GROUPED)
+    assert (found.status, "The boosted classifier tells" in found.finding) == ("not-met", True)
+
+
+@pytest.mark.parametrize("sampled", [500, 4096])
+def test_the_order_numbers_and_files_of_flights_decide_nothing(tmp_path, monkeypatch, sampled):
+    monkeypatch.setattr(feature_sample, "SAMPLE_ROWS", sampled)
+    random = np.random.default_rng(11)
+    centres = embeddings(1, 300) + np.linspace(0, 3000, 300)[:, np.newaxis]  # each flight is nearest to the next
+    own = in_flights(np.repeat(centres, 4, axis=0) + random.normal(0, 0.1, (1200, 16)), 1, 4)
+    path = project(tmp_path, own, in_flights(embeddings(2), 2), GROUPED, GROUPED)
+    before = evidence_gen.assess(path, cache=False)
+    moved = own.take((4 * random.permutation(300)[:, np.newaxis] + np.arange(4)).ravel())
+    moved = moved.set_column(2, "flight", pa.array(np.arange(1200) // 4))
+    for at in range(3):
+        pyarrow.parquet.write_table(moved.slice(400 * at, 400), tmp_path / f"part{at}.parquet")
+    edit_project(path, lambda content: content["datasets"]["test"].update(files="part*.parquet"))
+    after = evidence_gen.assess(path, cache=False)
+    one, other = (each.measurements.discriminations["test"] for each in (before, after))
+    assert (one.trials, one.coverage, one.pairs) == (other.trials, other.coverage, other.pairs)
+    assert before.check[CHECK].status == after.check[CHECK].status == "not-met"
+
+
+@pytest.mark.parametrize("frames", [1, 10])
+def test_equal_vectors_in_many_flights_are_sampled_one_by_one(tmp_path, monkeypatch, frames):
+    monkeypatch.setattr(feature_sample, "SAMPLE_ROWS", 600)
+    own = embeddings(1, 6000)
+    own[np.random.default_rng(12).random(6000) < 0.5] = 0  # so the best accuracy is 75%
+    results = evidence_gen.assess(project(tmp_path, in_flights(own, 1, frames), embeddings(2), GROUPED))
+    assert 0.68 < results.measurements.discriminations["test"].trials[1].accuracy < 0.8
+
+
+def test_too_few_flights_are_the_cause_unless_vectors_are_missing_too(tmp_path):
+    own = embeddings(1, 120)
+    assert check(tmp_path, in_flights(own, 1), embeddings(2), GROUPED).cause == "sampling/test"
+    assert check(tmp_path, in_flights([*own[:100], *[None] * 20], 1), embeddings(2), GROUPED).cause is None

@@ -56,7 +56,7 @@ def test_help_and_assess_leave_the_heavy_libraries_alone(tmp_path):
     assert not imported("--help") & {"numpy", "pydantic", "pyarrow"}
     assessing = imported("assess", flight_project(tmp_path))
     assert "pyarrow" in assessing
-    assert not assessing & {"scipy", "matplotlib", "weasyprint", "jinja2", "pandas", "pint", "dask"}
+    assert not assessing & {"scipy", "sklearn", "matplotlib", "weasyprint", "jinja2", "pandas", "pint", "dask"}
 
 
 def test_colour_and_progress_appear_on_a_terminal_only(tmp_path):

@@ -1,16 +1,19 @@
 """Runs the discriminator on the sampled features of two tables, and keeps its counts (method, "The discriminator")."""
 
 from dataclasses import replace
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import threadpool_limits
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
+from evidence_gen.copies.identity import hash_of
 from evidence_gen.scan.features import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.scan.features.sample import FeatureRows, Records
 from evidence_gen.stats.accuracy import Pairs
 from evidence_gen.stats.coverage import nearest, nearest_others, neighbourhoods
-from evidence_gen.stats.discriminator import Pooled, principal_components, run_trials
+from evidence_gen.stats.discriminator import principal_components, run_trials
 
 SEED = 0
 FEWEST_DRAWS = 20  # on either side, for anything to be tried
@@ -18,38 +21,50 @@ _MOST_RATIO = 4  # of one side's draws to the other's, in the search for neighbo
 _LEADING = 48  # components, in which a draw's nearest is sought
 _DRAWN_POINTS = 400
 _LISTED_ROWS = 6
+_THREAD_LIMIT = Lock()  # the limit holds for the whole process, so builds on several threads take turns
 
 
 def discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: float) -> Discrimination:
     """Both hold vectors of one length, or none."""
-    tables = dataset, reference
-    firsts = [np.sort(np.unique(table.records["draw"], return_index=True)[1]) for table in tables]
-    sides = [_side(table) for table in tables]
-    if min(map(len, firsts)) < FEWEST_DRAWS:
+    with _THREAD_LIMIT, threadpool_limits(1):  # so that no sum depends on the number of cores
+        return _discriminate(dataset, reference, max_accuracy)
+
+
+def _discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: float) -> Discrimination:
+    sides = [_side(dataset), _side(reference)]
+    if min(side.draws for side in sides) < FEWEST_DRAWS:
         return Discrimination(sides[0], sides[1])
-    random = np.random.default_rng(SEED)
-    # Large draws tend to come early in the sample, so the draws are shuffled.
-    firsts = [random.permutation(each) for each in firsts]
-    start = len(dataset.records)
-    points = principal_components(np.concatenate([table.records["vector"] for table in tables], dtype=np.float64))
-    own = [np.unique(table.records["draw"], return_inverse=True)[1] for table in tables]
-    pooled = Pooled(points, np.arange(len(points)) < start, np.concatenate([own[0], own[1] + start]))
-    for at, part in enumerate(np.split(points, [start])):
-        sides[at] = replace(sides[at], beside_nearest=_beside_nearest(tables[at].records[firsts[at]], part[firsts[at]]))
+    records = np.concatenate([_by_draw(dataset.records), _by_draw(reference.records)])
+    first = np.arange(len(records)) < len(dataset.records)
+    starts = np.append(True, (records["draw"][1:] != records["draw"][:-1]) | (first[1:] != first[:-1]))
+    firsts = [np.flatnonzero(starts & side) for side in (first, ~first)]  # one row of each draw
+    vectors = records["vector"].astype(np.float64)
+    points, random = principal_components(vectors), np.random.default_rng(SEED)
+    for at, rows in enumerate(firsts):
+        sides[at] = replace(sides[at], beside_nearest=_beside_nearest(records[rows], points[rows]))
     most = _MOST_RATIO * min(map(len, firsts))
-    chosen = random.permutation(np.concatenate([firsts[0][:most], firsts[1][:most] + start]))
-    in_set = chosen < start
+    chosen = random.permutation(np.concatenate([rows[:most] for rows in firsts]))
+    in_set = first[chosen]
     found = neighbourhoods(points[chosen], in_set, random)
-    least_covered = chosen[_least_covered(points[chosen], in_set, found.uncovered)] - start
+    least_covered = chosen[_least_covered(points[chosen], in_set, found.uncovered)]
     return Discrimination(
         sides[0],
         sides[1],
-        tuple(run_trials(pooled, max_accuracy, random)),
+        tuple(run_trials(vectors, points, first, np.cumsum(starts) - 1, max_accuracy, random)),
         found.coverage,
         (_equal_pairs(dataset.records, reference.records), *found.pairs),
         _projection(points, chosen, in_set, found.uncovered),
-        tuple(RowPlace(int(each["file"]), int(each["row"])) for each in reference.records[least_covered]),
+        tuple(RowPlace(int(each["file"]), int(each["row"])) for each in records[least_covered]),
     )
+
+
+def _by_draw(records: Records) -> Records:
+    """The draws in a random order that their vectors alone decide, whatever their numbers and places in the files."""
+    draws = np.unique(records["draw"], return_inverse=True)[1]
+    contents = np.zeros(len(records), np.uint64)
+    np.add.at(contents, draws, hash_of([records["content"]]))
+    within = hash_of([records["content"], contents[draws]])
+    return records[np.lexsort((within, draws, contents[draws]))]
 
 
 def _side(table: FeatureRows) -> FeatureSide:
