@@ -57,8 +57,7 @@ class TypedReader(TableReader[Batch]):
             if is_number and pa.types.is_duration(kind):  # it is read in seconds, whatever its name says
                 columns = replace(columns, units={**columns.units, name: "s"})
             elif (unit := _metadata_unit(field)) and (is_number or (is_numeric(kind) and resembles_unit(unit))):
-                calendar = field.metadata.get(b"calendar", b"").decode(errors="replace").strip()
-                units[name] = f"{unit}, {calendar} calendar" if calendar else unit
+                units[name] = unit
         super().__init__(columns.with_units(units), file)
         self._source = source
         self._periods = {name: _period(source.schema.field(place)) for name, place in columns.places.items()}

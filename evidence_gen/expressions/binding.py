@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 
 from evidence_gen import limits
 from evidence_gen.errors import nearest
-from evidence_gen.expressions.functions import CALENDAR, find_zone, iso_seconds
+from evidence_gen.expressions.functions import CALENDAR, find_zone, in_doubt, iso_seconds
 from evidence_gen.expressions.syntax import parse, too_deep
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node
 
@@ -166,6 +166,8 @@ class Scope:
             return ["truth", kind, kind]
         if node.op in ("+", "-"):  # what is added to a time is a number of seconds
             kinds: list[Kind] = ["time" if self._kind(each) == "time" else "number" for each in node.args]
+            if node.op == "-" and kinds[1] == "time":
+                return ["time", "time"]
             return ["time", "number"] if kind == "time" and "time" not in kinds else kinds
         shared: Kind = "number"
         if node.op in ("and", "or", "not"):
@@ -174,6 +176,8 @@ class Scope:
             shared = self._common(node.args) or "text"
         elif node.op in (*_KEEP_TIME, "compare") and "time" in (kind, self._common(node.args)):
             shared = "time"
+        if shared == "time":
+            _refuse_numbers_as_times(node.args)
         return [shared for _ in node.args]
 
     def _name(self, node: Node, kind: Kind) -> Node:
@@ -201,6 +205,13 @@ class Scope:
         if seconds is None:
             raise ExpressionError(moment, "this is not a date", "Write '2026-01-31' or '2026-01-31 14:30'.")
         return replace(node, op="constant", args=(), value=seconds, kind="time")
+
+
+def _refuse_numbers_as_times(nodes: Sequence[Node]) -> None:
+    """`time(t) < 20260601` would be a moment in 1970. Zero is let through, since it means just that."""
+    for node in nodes:
+        if node.op == "constant" and node.kind == "number" and node.value and in_doubt(node.value):
+            raise ExpressionError(node, "this number is no certain time", _REMEDIES["time"])
 
 
 def _zone(call: Node) -> tzinfo | None:

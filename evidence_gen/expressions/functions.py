@@ -13,7 +13,7 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Flags, Floats
 
 
 def _power(base: Floats, exponent: Floats) -> Floats:
@@ -90,6 +90,14 @@ EARLIEST, LATEST = -11_676_096_000, 32_503_680_000  # the years 1600 and 3000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAY = 86_400
 _SPAN = 512 * _DAY  # a zone's changes of offset are found and cached for this long at a time
+
+
+def in_doubt(numbers: Floats) -> Flags:
+    """Which numbers of no stated form are not seconds since 1970 for the years 2001 to 2031.
+
+    Serial days lie below those, and dates such as 2026060112 above.
+    """
+    return (numbers < 978_307_200) | (numbers >= 1_956_528_000)
 
 
 def find_zone(name: str) -> tzinfo | None:

@@ -13,12 +13,12 @@ from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.base import Block, Fault
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
+from evidence_gen.expressions.functions import in_doubt
 from evidence_gen.expressions.tree import Node, names_used
 from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
 from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
 from evidence_gen.values.recipe import Recipe
-from evidence_gen.values.times import in_doubt
 from evidence_gen.values.vectors import Vectors, read_vectors
 
 _LONGEST_DESCRIPTION = 300

@@ -6,19 +6,17 @@ from datetime import UTC, datetime
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import cell_key, is_missing
 from evidence_gen.data.arrays import from_texts, to_seconds
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
 from evidence_gen.data.typed import distinct_texts, is_numeric
-from evidence_gen.expressions.functions import EARLIEST, LATEST, iso_seconds
+from evidence_gen.expressions.functions import EARLIEST, LATEST, in_doubt, iso_seconds
 from evidence_gen.project.times import DAY, FORMS, UNIX, Count, time_form
 from evidence_gen.project.units import same_unit
 
 _TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
-# The years 2001 to 2031 in seconds since 1970. Serial days lie below them, and dates such as 2026060112 above.
-_PLAIN_SECONDS = (978_307_200, 1_956_528_000)
 
 
 def read_times(cells: pa.Array, column: str, markers: tuple[str, ...], unit: str) -> Floats:
@@ -34,11 +32,6 @@ def read_times(cells: pa.Array, column: str, markers: tuple[str, ...], unit: str
         remedy = f"State its form under `columns`, as in `{column}: {{unit: seconds since 1970}}`. Forms are {FORMS}."
         raise Fault(cause, remedy) from None
     return seconds
-
-
-def in_doubt(numbers: Floats) -> Flags:
-    """Which numbers, whose form nobody states, cannot be taken for seconds since 1970."""
-    return (numbers < _PLAIN_SECONDS[0]) | (numbers >= _PLAIN_SECONDS[1])
 
 
 def _seconds(timestamps: pa.Array) -> Floats:

@@ -55,7 +55,7 @@ def test_a_stated_form_gives_the_moment(tmp_path, cell, unit, moment):
     assert is_at(moment, tmp_path, csv(tmp_path, cell), unit)
 
 
-@pytest.mark.parametrize("time", ["t", "late", "time(t) + 60"])
+@pytest.mark.parametrize("time", ["t", "late", "time(t) + 60", "time('2026-01-01') + (t - time('2026-01-01'))"])
 @pytest.mark.parametrize("cell", [20260601, 2026060112, 46174.5, 740134.5, 720, 1780297200000, "01/06/2026"])
 def test_an_uncertain_time_is_refused_with_the_way_to_state_it(tmp_path, cell, time):
     with pytest.raises(evidence_gen.EvidenceError, match=r"(?s)cannot be read as times.*t: \{unit: "):
@@ -85,9 +85,15 @@ def test_a_parameters_numbers_are_no_times_either(tmp_path):
         evidence_gen.assess(project(tmp_path, csv(tmp_path, 1), time="x"))
 
 
+def test_a_time_is_not_compared_with_a_date_written_as_a_number(tmp_path):
+    scenarios = {"old": {"when": "time(t) < 20250101", "rationale": "Simulated."}}
+    with pytest.raises(evidence_gen.EvidenceError, match="this number is no certain time"):
+        evidence_gen.assess(project(tmp_path, csv(tmp_path, "2024-01-01"), scenarios=scenarios))
+
+
 def test_a_file_states_its_form_and_calendar(tmp_path):
     assert is_at("2026-06-01 12:00", tmp_path, csv(tmp_path, 720, "t [minutes since 2026-06-01]"))
-    field = pa.field("t", pa.int32(), metadata={"units": "days since 2024-01-01", "calendar": "noleap"})
+    field = pa.field("t", pa.int32(), metadata={"units": "days since 2024-01-01, noleap calendar"})
     table = pa.table([[0.5], [59]], schema=pa.schema([("x", pa.float64()), field]))
     pyarrow.parquet.write_table(table, tmp_path / "d.parquet")
     assert is_at("2024-03-01", tmp_path, "d.parquet")
