@@ -158,10 +158,11 @@ class _ScannedTable:
         first_with: dict[tuple[str, str], FileRecord] = {}
         for job, (scan, handle) in zip(jobs, scans, strict=True):
             record = replace(scan.facts.record, kind=job.source.kind)
-            first = first_with.setdefault((record.content, record.part), record)
+            first = first_with.setdefault((record.path if job.table.equal_files else record.content, record.part), record)
             if first is not record and record.rows:
                 cause = f"has the same content as {first.path}, so its rows would count twice"
-                raise DataError(Problem(cause, "List each file once, and remove copies.", record.path))
+                remedy = "List each file once, and remove copies. If they are rightly equal, set `equal_files: true`."
+                raise DataError(Problem(cause, remedy, record.path))
             tally = tally.merge(scan.tally) if tally else scan.tally
             flights.add(scan.flights)
             for sampler, sample in zip(samplers.values(), scan.samples, strict=True):

@@ -112,6 +112,14 @@ def field_at(records: pa.Array, path: tuple[str, ...]) -> pa.Array:
     return records
 
 
+def item_at(lists: pa.Array, index: int) -> pa.Array:
+    """One item of each list. It is null where the list is absent or shorter."""
+    import pyarrow.compute as compute
+
+    items = compute.list_slice(lists, index, index + 1, return_fixed_size_list=False)
+    return items.values.take(compute.if_else(compute.greater(items.value_lengths(), 0), items.offsets[:-1], None))
+
+
 def _fields_within(field: pa.Field) -> Iterator[tuple[tuple[str, ...], pa.Field]]:
     if pa.types.is_struct(field.type):
         for inner in field.type:

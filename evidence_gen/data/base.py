@@ -14,6 +14,7 @@ from evidence_gen.project.model import Csv
 T = TypeVar("T")
 U = TypeVar("U")
 
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 CHOOSE_SHEET = "Name the one to read under `csv:`, as `sheet:`."
 EXPORT_WITH_HEADER = "Export it again, with a header that names its columns."
 

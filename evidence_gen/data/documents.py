@@ -9,7 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from evidence_gen import limits
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing, unicode_text
-from evidence_gen.data.base import Fault
+from evidence_gen.data.base import IMAGE_SUFFIXES, Fault
 from evidence_gen.data.files import DiskFile, File, readable
 from evidence_gen.data.places import NoMatch, find_files
 from evidence_gen.data.records import Checksums, CitedFile, FileRecord, FileUse
@@ -20,7 +20,6 @@ from evidence_gen.project.paths import portable
 
 _GNU = re.compile(r"\\?(?P<sha256>[0-9a-fA-F]{64}) [ *]?(?P<name>.+)")
 _BSD = re.compile(r"\\?SHA2?-?256 ?\((?P<name>.+)\) ?= (?P<sha256>[0-9a-fA-F]{64})")
-_IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".tif", ".tiff")
 
 
 def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedFile]:
@@ -100,7 +99,7 @@ class ChecksumList:
             return set()
         folders = {dataset.images.folder or posixpath.dirname(file.path) or "." for file in files}
         names = (name for folder in folders for name in self._files_under(folder))
-        return {name for name in names if name.lower().endswith(_IMAGE_SUFFIXES)}
+        return {name for name in names if name.lower().endswith(IMAGE_SUFFIXES)}
 
     def _files_under(self, folder: str) -> dict[str, File]:
         with suppress(NoMatch):

@@ -15,6 +15,7 @@ from evidence_gen.project.units import resembles_unit, same_unit
 NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
 _WITH_UNIT = re.compile(rf"(.+?) ?(?:{BRACKETED.pattern})")
+_ITEM = re.compile(r"(.+)\[(\d{1,9})\]")
 _LONGEST_NAME = 300
 _KEPT_NAMES = 1024  # every file of a set asks about the same ones
 
@@ -82,6 +83,18 @@ def candidates(cells: Sequence[str], wanted: Wanted) -> dict[str, list[int]]:
         if places := next((index[key] for key in keys if key in index), None):
             found[name] = places
     return found
+
+
+def list_item(name: str) -> tuple[str, int] | None:
+    """`bbox[2]` as the list's name and the item's place, counted from 0."""
+    return (match[1], int(match[2])) if (match := _ITEM.fullmatch(name)) else None
+
+
+def list_items(lists: Sequence[str], wanted: Wanted) -> list[tuple[int, int]]:
+    """For each wanted name such as `bbox[2]`: its list's place among `lists`, and the item's place in that."""
+    items = filter(None, map(list_item, wanted.names))
+    found = ((candidates(lists, Wanted(labels=(name,))).get(name, ()), index) for name, index in items)
+    return list(dict.fromkeys((place, index) for places, index in found for place in places))
 
 
 def holds(cells: Sequence[str], wanted: Wanted) -> bool:

@@ -11,11 +11,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.arrays import from_numpy, from_texts, item_at, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import BlockNotes, Reader, TableReader, blocks_of
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.names import NO_UNIT, locate
+from evidence_gen.data.names import NO_UNIT, list_items, locate
 from evidence_gen.data.numbers import Notation, read_columns, widen
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import resembles_unit
@@ -47,10 +47,18 @@ class TypedReader(TableReader[Batch]):
     is_divisible = True
 
     def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
-        columns = locate(source.schema.names, wanted)
+        fields = list(source.schema)
+        lists = [place for place, field in enumerate(fields) if is_list(field.type)]
+        self._items: dict[int, tuple[int, int]] = {}  # by a place after the table's own: its list and index
+        for at, index in list_items([fields[place].name for place in lists], wanted):
+            field = fields[lists[at]]
+            if (name := f"{field.name}[{index}]") not in source.schema.names:
+                self._items[len(fields)] = lists[at], index
+                fields.append(field.with_name(name).with_type(field.type.value_type))
+        columns = locate([field.name for field in fields], wanted)
         units = {}
         for name, place in columns.places.items():
-            field, is_number = source.schema.field(place), name in columns.numbers
+            field, is_number = fields[place], name in columns.numbers
             kind = pa.timestamp("s") if _period(field) else value_type(field.type)
             if is_number or name not in wanted.vectors or not is_list(kind):
                 _check_type(name, kind, is_number)
@@ -64,13 +72,15 @@ class TypedReader(TableReader[Batch]):
         self._notation = Notation.of(csv)
 
     def pieces(self) -> Iterator[Batch]:
-        places, first = sorted(set(self.columns.places.values())) or [0], 1
+        own = {self._items[place][0] if place in self._items else place for place in self.columns.places.values()}
+        places, first = sorted(own) or [0], 1
         step = block_rows(self._source.schema, places)
         for arrays in self._source.batches(places):
             for start in range(0, len(arrays[0]), step):
                 cut = [array.slice(start, step) for array in arrays]
                 rows = range(first, first + len(cut[0]))
                 by_place = dict(zip(places, cut, strict=True))
+                by_place |= {place: item_at(by_place[at], index) for place, (at, index) in self._items.items()}
                 yield Batch({name: by_place[place] for name, place in self.columns.places.items()}, rows)
                 first = rows.stop
 
@@ -156,7 +166,7 @@ def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
         remedy = f"Name one of its fields under `columns:`, such as {shown(f'{name}.{kind.field(0).name}')}."
         raise Fault(f"the column '{name}' holds records", remedy)
     if pa.types.is_nested(kind):
-        raise Fault(f"the column '{name}' holds lists, not one value for each row", "Give each value its own column.")
+        raise Fault(f"the column '{name}' holds lists, not one value for each row", f"Name an item, as in {name}[0].")
     if number and not is_numeric(kind) and kind not in (pa.string(), pa.binary()):
         remedy = "Convert it to numbers, or give the parameter `categories:` in place of a range."
         raise Fault(f"the column '{name}' holds values of type {kind}, not numbers", remedy)

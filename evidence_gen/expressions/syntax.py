@@ -89,6 +89,8 @@ def _read(source: ast.expr, text: str, depth: int) -> Node:
             return place
         case ast.Attribute(value=ast.Name() as owner, attr=attribute):
             return replace(place, op="dotted", value=f"{_place(owner, text).value}.{attribute}")
+        case ast.Subscript(value=ast.Name() as owner, slice=ast.Constant(value=int(index))):
+            return replace(place, value=f"{_place(owner, text).value}[{index}]")  # the readers find the list's item
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
             return _signed(node("negative" if isinstance(sign, ast.USub) else "positive", operand))
         case ast.UnaryOp(op=ast.Not(), operand=operand):

@@ -12,7 +12,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.evaluation import Texts
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.measures import RECORD, measure
-from evidence_gen.project.model import IMAGE_MEASURES
+from evidence_gen.project.model import IMAGE_MEASURES, Images
 
 
 class ImageError(DataError):
@@ -57,19 +57,20 @@ class ImageReader:
         self._places: dict[str, int] = {}
         self._records = np.zeros(0, RECORD)
 
-    def read(self, cells: Texts) -> BlockImages:
-        """Raises `ImageError` for the first row whose image is bad."""
-        names = [name.strip() for name in cells.names]
+    def read(self, images: Images, parts: Sequence[Texts]) -> BlockImages:
+        """`parts` has the cells of `images.columns`. Raises `ImageError` for the first row whose image is bad."""
+        rows = zip(*(np.array([*part.names, None], object)[part.codes] for part in parts), strict=True)
+        names = ["" if None in cells else images.name_from(cells) for cells in rows]
         first_rows: dict[str, int] = {}
-        for row, code in enumerate(cells.codes.tolist()):
-            if code >= 0 and names[code] not in self._places:
-                first_rows.setdefault(names[code], row)
+        for row, name in enumerate(names):
+            if name and name not in self._places:
+                first_rows.setdefault(name, row)
         if first_rows:
             measured = np.fromiter(self._run(self._measure, first_rows.items()), RECORD, len(first_rows))
             self._records = np.concatenate([self._records, measured]) if self._places else measured
             self._places |= {name: place for place, name in enumerate(first_rows, len(self._places))}
-        places = np.array([*(self._places.get(name, -1) for name in names), -1], np.intp)
-        return BlockImages(list(self._places), self._records, places[cells.codes])
+        places = np.array([self._places.get(name, -1) for name in names], np.intp)
+        return BlockImages(list(self._places), self._records, places)
 
     def _measure(self, named: tuple[str, int]) -> NDArray[np.void]:
         name, row = named

@@ -62,7 +62,7 @@ class ImageFolder:
             remedy = "Check `images.folder`, which is relative to the project file, or leave the row out with `where`."
             raise Fault("does not exist", remedy) from None
         except OSError as error:
-            remedy = "Check its permissions, and that `images.column` holds the names of files."
+            remedy = "Check its permissions, and that `images` names files."
             raise Fault(f"cannot be read: {error.strerror}", remedy) from None
 
 
@@ -77,7 +77,7 @@ def decode(content: bytes, enough: tuple[int, int] | None = None) -> tuple[Image
     too_large = Fault(f"has more than {limits.IMAGE_PIXELS:,} pixels", "Reduce it, or cut it into tiles.")
     try:
         with _strictly():
-            image = Image.open(io.BytesIO(content), formats=_FORMATS)
+            image: Image.Image = Image.open(io.BytesIO(content), formats=_FORMATS)
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise too_large
             if image.format in ("JPEG", "MPO") and not enough:

@@ -21,7 +21,7 @@ def held_parameters(jobs: Sequence[ScanJob], parameter: str | None) -> tuple[str
     for job in jobs:
         recipe = replace(job, features=not parameter).recipe(Domain.of(project).within(held))
         needed = [recipe.parameters[name] for name in required if name]
-        needed += [node for node in (recipe.where, recipe.image_names) if node]
+        needed += [node for node in (recipe.where, *recipe.image_names) if node]
         own = recipe.columns_behind(needed)
         optional = frozenset(recipe.wanted.names) - {node.value for node in own} - recipe.wanted.vectors
         with recipe.open_table(replace(recipe.wanted, optional=optional)) as reader:

@@ -1,7 +1,7 @@
 """`init`: from data files to a project file to start from.
 
-`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` and `keys`
-make the proposals, and `text` words them.
+`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals`, `keys`
+and `images` make the proposals, and `text` words them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -20,6 +20,7 @@ from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.columns import find_columns
 from evidence_gen.starter.files import Files, absolute, find_sets
+from evidence_gen.starter.images import propose_images
 from evidence_gen.starter.proposals import propose
 from evidence_gen.starter.survey import Survey, survey_of
 from evidence_gen.starter.text import project_text
@@ -52,11 +53,13 @@ def write_draft(
     try:
         columns = find_columns(sets, header, chosen)
         survey = survey_of(sets, columns, progress)
+        named = next((column.name for column in columns if column.names_images), None)
+        images = {name: propose_images(files, named, absolute(out).parent) for name, files in sets.items() if named}
     except DataError as error:  # the readers' remedies speak of a project file, which does not exist yet
         raise DataError(*(replace(each, remedy=f"{each.remedy} {_OPTIONS}") for each in error.problems)) from None
     parameters, reasons = propose(columns, survey, bool(chosen))
     document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), survey.rows)}"
-    _write(out, project_text(parameters, reasons, sets, survey.keys, document_id))
+    _write(out, project_text(parameters, reasons, sets, images, survey.keys, document_id))
     notes = tuple(_notes(sets, passed_over, list(parameters), survey))
     if not chosen and (apart := [column.name for column in columns if column.use == "apart"]):
         notes += (

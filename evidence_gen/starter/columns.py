@@ -12,7 +12,7 @@ import pyarrow as pa
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import as_number, is_missing
 from evidence_gen.common.wording import FLIGHT_WORDS, name_parts, name_subject
-from evidence_gen.data.base import Preview, Wanted
+from evidence_gen.data.base import IMAGE_SUFFIXES, Preview, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.heading import PREVIEW_ROWS
 from evidence_gen.data.names import candidates, split_unit, tidy
@@ -25,8 +25,10 @@ from evidence_gen.project.units import is_unit
 from evidence_gen.starter.files import Files
 
 _FIRST_FILES = 12  # of a set, whose headers are read; the others are taken to be laid out like its first
+_LINE_END = 2  # bytes, at most
 _ID = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
 _COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
+_CLASS = {"category", "class"}  # COCO's `category_id` is a label, and no group
 _SPLIT = {"dataset", "split", "subset", "fold"}
 _TIME = re.compile(r"\b(timestamp|datetime|date|epoch|utc|gmt)\b|^time( s| ms)?$|^t (s|sec|ms)$")
 _IMAGE = re.compile(r"\b(image|img|picture|photo|file ?name|bbox|px|pixels?)\b")
@@ -43,6 +45,7 @@ class Candidate:
     use: str  # a key of `REASONS` in `proposals`
     numeric: bool = False
     wanted: bool = False  # as a parameter, if its values allow that
+    names_images: bool = False
 
 
 def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Sequence[str]) -> list[Candidate]:
@@ -72,11 +75,15 @@ def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Seque
 
 
 def _previews(sets: Mapping[str, Files], header: Sequence[str]) -> list[tuple[Source, Preview]]:
-    """The first files of each set. `header` names the first columns of those that have no header."""
+    """The first files of each set. `header` names the first columns of those that have no header.
+
+    An empty file shows no columns. YOLO has one for each image without objects.
+    """
     previews = []
     for files in sets.values():
+        files.sources.sort(key=lambda source: source.size <= _LINE_END)
         for place, source in enumerate(files.sources):
-            if place >= _FIRST_FILES:
+            if place >= _FIRST_FILES or (place and source.size <= _LINE_END):
                 files.sources[place] = replace(source, csv=files.sources[0].csv)
                 continue
             preview = source.preview()
@@ -125,6 +132,9 @@ def _from_first_rows(source: Source, preview: Preview, names: Sequence[str]) -> 
         columns[name] = Candidate(
             name, "pixels" if name in pixels else use, name in formatted or numbers[name].size > 0
         )
+        texts = cells[name].drop_null().to_pylist() if cells[name].type == pa.string() else []
+        endings = [text.strip().lower().endswith(IMAGE_SUFFIXES) for text in texts if text.strip()]
+        columns[name].names_images = bool(endings) and all(endings)
     return columns
 
 
@@ -153,7 +163,7 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats, is_first: bool)
         return "binary"
     if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])):
         return "time"
-    if is_unit(unit) or (numbers % 1).any():
+    if is_unit(unit) or (numbers % 1).any() or subject in _CLASS:
         return "parameter"
     if subject in _SPLIT:
         return "split"

@@ -76,7 +76,7 @@ def _data_among(paths: Sequence[Path], argument: str, folder: Path) -> Sequence[
     return paths
 
 
-def _relative(path: Path, folder: Path) -> str:
+def relative(path: Path, folder: Path) -> str:
     if path.is_relative_to(_BUCKETS):
         return f"s3://{path.relative_to(_BUCKETS).as_posix()}"
     if path.is_relative_to(folder):
@@ -85,7 +85,7 @@ def _relative(path: Path, folder: Path) -> str:
 
 
 def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[str], folder: Path) -> Files:
-    names = [_relative(path, folder) for path in paths]
+    names = [relative(path, folder) for path in paths]
     sources = [replace(source, name=name, full_name=name) for name, source in zip(names, paths.values(), strict=True)]
     wanted = sorted(path.resolve() for path in paths)
     for patterns in _patterns(names, [absolute(argument) for argument in arguments], folder):
@@ -98,7 +98,7 @@ def _files(role: Role | None, paths: Mapping[Path, Source], arguments: Sequence[
 def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iterator[list[str]]:
     """Short ways to name the files, best first. A folder around the project would later take in the dossier."""
     if 0 < len(arguments) <= _FEW and not any(map(folder.is_relative_to, arguments)):
-        yield [_relative(argument, folder) for argument in arguments]
+        yield [relative(argument, folder) for argument in arguments]
     if len(names) > _FEW:
         # Without its last digits, since `run-1*` would miss a later `run-20`.
         start = os.path.commonprefix(names).rstrip("0123456789")  # noqa: RUF071 (characters are meant)
@@ -107,12 +107,16 @@ def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iter
             yield [glob.escape(start) + middle + glob.escape(end)]
 
 
+def role_words(name: str) -> set[Role]:
+    return {_ROLES[word] for word in name_parts(name) if word in _ROLES}
+
+
 def _role_of(path: Path, root: Path) -> Role | None:
     """`root` holds all the files. Under it, a folder named just for a role counts first, then the file's name."""
     folders = path.relative_to(root).parts[-2::-1]
     plain = [name for name in (*folders, root.name) if name.rpartition("=")[2].casefold() in _ROLES]
     for name in (*(name for name in folders if name in plain), path.name, *folders, *plain):
-        if roles := {_ROLES[word] for word in name_parts(name) if word in _ROLES}:
+        if roles := role_words(name):
             if len(roles) == 1:
                 return roles.pop()
             return None if "test" in roles else "training"

@@ -50,12 +50,18 @@ _RESERVED = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}  # to 
 
 
 def project_text(
-    odd: Mapping[str, Proposal], left_out: Mapping[str, str], sets: Mapping[str, Files], keys: Keys, document_id: str
+    odd: Mapping[str, Proposal],
+    left_out: Mapping[str, str],
+    sets: Mapping[str, Files],
+    images: Mapping[str, Mapping[str, str]],
+    keys: Keys,
+    document_id: str,
 ) -> str:
     lines = [_TOP.format(id=document_id), "odd:", *_odd(odd), *_left_out(left_out), "", "datasets:"]
     has_many_files = any(len(files.sources) > 1 for files in sets.values())
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files))]
+        lines += [f"    {_images(images[name])}"] if name in images else []
         lines += [f"    # {line}" for line in _key_lines(keys, name, has_many_files)]
     return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
@@ -93,6 +99,12 @@ def _dataset(files: Files) -> Iterator[str]:
         if first:
             yield f"csv: {flow(first)}"
     yield 'origin: ""  # where the data comes from'
+
+
+def _images(keys: Mapping[str, str]) -> str:
+    if "folder" in keys:
+        return f"images: {flow(keys)}  # each is measured, and searched for copies"
+    return f"# images: {flow({**keys, 'folder': 'FOLDER'})}  # to measure them, and search them for copies"
 
 
 def _key_lines(keys: Keys, dataset: str, has_many_files: bool) -> Iterator[str]:

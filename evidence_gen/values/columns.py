@@ -47,9 +47,10 @@ class BlockColumns:
 
     @cached_property
     def images(self) -> BlockImages | None:
-        if self._reader is None or self.recipe.image_names is None:
+        if self._reader is None or self.recipe.images is None:
             return None
-        return self._reader.read(as_texts(self._value(self.recipe.image_names)))
+        parts = [as_texts(self._value(node)) for node in self.recipe.image_names]
+        return self._reader.read(self.recipe.images, parts)
 
     def features(self) -> Vectors:
         """What the discriminator sees of each row."""

@@ -55,10 +55,11 @@ class Recipe:
         self._group = [self._origin(name, None) for name in table.group]
         vectors = project.high_dimensional.column if features and project.high_dimensional else None
         self.vector_column = source.column(vectors) if vectors else None
-        self.image_names = self._origin(table.images.column, None) if table.images else None
+        self.images = table.images
+        self.image_names = [self._origin(name, None) for name in table.images.columns] if table.images else []
         self.image_folder = ImageFolder.of(table.images, source, project.folder) if table.images else None
-        if self.image_names and any(map(self.is_image_measure, walk([self.image_names]))):
-            raise DataError(Problem("`images.column` needs a measure of the image", "Name a column of file names."))
+        if any(map(self.is_image_measure, walk(self.image_names))):
+            raise DataError(Problem("`images` names a file by a measure of its image", "Name a column of file names."))
 
     def _unrounded(self, node: Node) -> Node:
         """Snapping or wrapping would mend the very values that a rule is there to find."""
@@ -68,7 +69,7 @@ class Recipe:
 
     def is_image_measure(self, node: Node) -> bool:
         """In a table without `images`, such a name is an ordinary column."""
-        return self.image_names is not None and self.file_column(node) in IMAGE_MEASURES
+        return self.images is not None and self.file_column(node) in IMAGE_MEASURES
 
     def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
         """`hold` stops at the end of a group, so the reader is told which columns a derived group is computed from."""
@@ -117,7 +118,7 @@ class Recipe:
     def roots(self) -> list[Node]:
         """All that is computed for each row."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
-        roots += [*filter(None, [self.where, self.image_names, self.time, self.label]), *self.rules.values()]
+        roots += [*filter(None, [self.where, *self.image_names, self.time, self.label]), *self.rules.values()]
         return roots if self._is_reference else [*roots, *self.domain.conditions]
 
     @cached_property

@@ -1,8 +1,10 @@
 """The files of a table, how they are read, and what identifies its rows."""
 
-from typing import Annotated, Any, Literal
+import re
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from evidence_gen import limits
 from evidence_gen.project.effects import Effect, unless_added
@@ -10,6 +12,7 @@ from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location,
 
 DataKind = Literal["real", "simulated", "augmented"]
 FILE_GROUP = "(file)"  # the column that `group: {per: file}` stands for; the reader supplies it
+_IMAGE_FIELD = re.compile(r"\{([^{}]+?)(?::0(\d\d?)d?)?\}")  # in `images.path`: a column, and perhaps its digits
 IMAGE_MEASURES = tuple(
     f"image.{name}" for name in ("brightness", "contrast", "sharpness", "saturation", "width", "height")
 )  # the columns that `images` adds to a table
@@ -75,8 +78,28 @@ def _per_file(group: Any) -> Any:
 class Images(Model):
     """Each row's picture."""
 
-    column: Annotated[Text, Field(min_length=1), Effect("reading")]
+    column: Annotated[Text, Effect("reading")] = ""
+    path: Annotated[Text, Effect("reading")] = ""  # in place of `column`, such as "{flight}/{frame:06}.png"
     folder: Annotated[Location | None, Effect("reading")] = None  # by default, that of each data file
+
+    @model_validator(mode="after")
+    def _one_way_to_name(self) -> Self:
+        if bool(self.column) == bool(self.path) or not self.columns:
+            remedy = 'Name the column of file names, or put columns in braces, as in `path: "{flight}/{frame}.png"`.'
+            raise InvalidValue("needs either `column`, or a `path` with columns in it", remedy)
+        return self
+
+    @property
+    def columns(self) -> list[str]:
+        """Those that an image's name is made of."""
+        return [self.column] if self.column else [field[1] for field in _IMAGE_FIELD.finditer(self.path)]
+
+    def name_from(self, cells: Sequence[str]) -> str:
+        """One row's file name, from its cells in `columns`."""
+        each = map(str.strip, cells)
+        return (
+            _IMAGE_FIELD.sub(lambda field: next(each).zfill(int(field[2] or 0)), self.path) if self.path else next(each)
+        )
 
 
 class Table(Model):
@@ -95,6 +118,7 @@ class Table(Model):
     id: Annotated[Listed[str], Effect("identity")] = ()
     group: Annotated[Listed[str], BeforeValidator(_per_file), Effect("identity")] = ()
     independent: Annotated[Text, Effect("assumption", moves_counts=False)] = ""  # why each row is a separate draw
+    equal_files: Annotated[bool, Effect("assumption", moves_counts=False)] = False  # as YOLO's label files may be
     numbering: Annotated[Keyword[Literal["shared", "own"]], Effect("identity")] = "shared"
 
 

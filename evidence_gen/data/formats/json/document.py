@@ -16,6 +16,7 @@ from evidence_gen.data.text import Text
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
 
+_COCO_IMAGE = {"id", "width", "height", "file_name", "license", "flickr_url", "coco_url", "date_captured"}
 _NO_LIST = "the JSON document holds no list of objects"
 _REMEDY = 'Write an object for each row, as in [{"alt": 1000}], or name the values of each under `csv:`, as `header:`.'
 
@@ -87,15 +88,17 @@ class DocumentReader(TableReader[tuple[int, list[str]]]):
 
 
 def preview_document(text: Text, csv: Csv) -> Preview:
-    """Of several lists, COCO's `images`, or else the longest."""
+    """Of several lists, the longest. COCO's `images` come first if they have a user's keys, such as weather."""
     lists = []
     for name, items in _named_lists(text, csv):
         top = _top(items, limits.HEADER_LINES)
         if top and isinstance(first := _value(top[0]), dict | list):
             header = (csv.header or made_up_names(len(first))) if isinstance(first, list) else None
             own = Csv(header=header).over(csv)
-            rank = name == "images", len(top) + sum(1 for _ in items)
-            lists.append((rank, name, Preview(preview_keys(_records(top, own)), own, bool(header))))
+            keys = preview_keys(_records(top, own))
+            is_bare = name == "images" and _COCO_IMAGE.issuperset(keys)
+            rank = name == "images" and not is_bare, name == "annotations", len(top) + sum(1 for _ in items)
+            lists.append((rank, name, Preview(keys, own, bool(header))))
     if not lists:
         raise Fault(_NO_LIST, _REMEDY)
     _, name, found = max(lists, key=lambda each: each[0])

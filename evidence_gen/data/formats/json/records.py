@@ -12,7 +12,7 @@ import pyarrow.json
 from evidence_gen import limits
 from evidence_gen.data.arrays import field_at, from_texts, whole
 from evidence_gen.data.base import Block, Fault, Wanted, shown
-from evidence_gen.data.names import candidates, locate
+from evidence_gen.data.names import candidates, list_item, list_items, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
 from evidence_gen.data.text import CR, LF, misencoded, undecodable
 from evidence_gen.project.model import Csv
@@ -56,6 +56,9 @@ def first_values(records: Iterable[Record], wanted: Wanted) -> dict[KeyPath, obj
         unknown = {path: value for path, value in entries(record) if firsts.get(path) is None}
         if any(path not in firsts or value is not None for path, value in unknown.items()):
             firsts |= unknown
+            lists = [path for path, value in unknown.items() if isinstance(value, list)]
+            for at, index in list_items([".".join(path) for path in lists], wanted):
+                firsts.setdefault((*lists[at][:-1], f"{lists[at][-1]}[{index}]"), [])  # which Arrow cannot read
             found = candidates([".".join(path) for path, value in firsts.items() if value is not None], wanted)
             if len(found) == len(wanted.names) or len(firsts) > limits.COLUMNS:
                 break
@@ -128,7 +131,7 @@ def _arrow_type(first: object, label: bool) -> pa.DataType | None:
     """None where Arrow would lose how a label is written."""
     if type(first) is str or (label and first is None):
         return pa.string()
-    if not label:
+    if not label and not isinstance(first, list):
         return pa.float64()
     return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
 
@@ -146,7 +149,7 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
     value: object = record
     for key in path:
         if isinstance(value, dict):
-            value = value.get(key)
+            value = value[key] if key in value else _item(value, key, line)
         elif value is not None and not isinstance(value, Repeated):
             raise Fault(f"'{'.'.join(path)}' lies in a value that is not an object", "Write an object or null.", line)
     if (
@@ -167,14 +170,25 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
     if isinstance(value, dict):
         remedy = f"Name one of its keys under `columns:`, such as {shown(name + '.' + next(iter(value), 'key'))}."
         raise Fault(f"the key '{name}' holds an object", remedy, line)
-    remedy = "Write one flat list of numbers." if vector else "Give each value a key of its own."
+    remedy = "Write one flat list of numbers." if vector else f"Name an item, as in {name}[0]."
     raise Fault(f"the key '{name}' holds a list, not one value", remedy, line)
 
 
+def _item(record: Record, key: str, line: int) -> object:
+    """What a key such as `bbox[2]` stands for. An absent or shorter list gives a missing value."""
+    if not (item := list_item(key)) or (values := record.get(item[0])) is None:
+        return None
+    if not isinstance(values, list):
+        raise Fault(f"the key '{item[0]}' does not hold one list", "Write a list or null.", line)
+    return values[item[1]] if item[1] < len(values) else None
+
+
 def preview_keys(records: Iterable[Record]) -> list[str]:
-    """The keys that hold one value, and never a list or an object."""
+    """The keys that hold one value, and never a list or an object, and the items of a `bbox`."""
     is_single: dict[KeyPath, bool] = {}
     for record in records:
         for path, value in entries(record):
             is_single[path] = is_single.get(path, True) and isinstance(value, str | int | None)
+            if path[-1] == "bbox" and isinstance(value, list):
+                is_single |= {(*path[:-1], f"bbox[{index}]"): True for index in range(len(value))}
     return [".".join(path) for path, single in is_single.items() if single]
