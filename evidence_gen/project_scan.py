@@ -158,7 +158,9 @@ class _ScannedTable:
         first_with: dict[tuple[str, str], FileRecord] = {}
         for job, (scan, handle) in zip(jobs, scans, strict=True):
             record = replace(scan.facts.record, kind=job.source.kind)
-            first = first_with.setdefault((record.path if job.table.equal_files else record.content, record.part), record)
+            first = first_with.setdefault(
+                (record.path if job.table.equal_files else record.content, record.part), record
+            )
             if first is not record and record.rows:
                 cause = f"has the same content as {first.path}, so its rows would count twice"
                 remedy = "List each file once, and remove copies. If they are rightly equal, set `equal_files: true`."

@@ -68,7 +68,7 @@ class TypedReader(TableReader[Batch]):
                 units[name] = unit
         super().__init__(columns.with_units(units), file)
         self._source = source
-        self._periods = {name: _period(source.schema.field(place)) for name, place in columns.places.items()}
+        self._periods = {name: _period(fields[place]) for name, place in columns.places.items()}
         self._notation = Notation.of(csv)
 
     def pieces(self) -> Iterator[Batch]:

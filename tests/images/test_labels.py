@@ -43,7 +43,9 @@ def test_an_item_of_a_list_is_a_column(tmp_path, file, keys):
     (tmp_path / "d.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     pyarrow.parquet.write_table(pa.Table.from_pylist(rows), tmp_path / "d.parquet")
     sets = {"test": {"files": file, "columns": keys.get("columns", {})}}
-    path = write_project(tmp_path, {"width": {"range": [0, 40], "unit": "m"}}, datasets=sets, derived=keys.get("derived", {}))
+    path = write_project(
+        tmp_path, {"width": {"range": [0, 40], "unit": "m"}}, datasets=sets, derived=keys.get("derived", {})
+    )
     width = evidence_gen.assess(path).measurements.datasets["test"].tally.parameters["width"]
     assert (width.minimum, width.maximum, width.missing) == (5, 35, 3)
 
