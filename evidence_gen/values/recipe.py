@@ -157,6 +157,6 @@ class Recipe:
             (column.value, fold(category))
             for name in self.categories.keys() & self.parameters.keys()
             for column in self.columns_behind([self.parameters[name]])
-            for category in self._project.odd[name].categories or ()
+            for category in self.project.odd[name].categories or ()
         )
         return Wanted(tuple(numbers), tuple(labels | vectors), optional - set(vectors), frozenset(vectors), categories)
