@@ -33,21 +33,19 @@ class Sums:
 
     @classmethod
     def of(cls, places: int, codes: Integers, values: Integers | None = None, keep: Keep = "sum") -> "Sums":
-        """Without `values`, each code counts as 1."""
-        if values is None and codes.max(initial=0) < 4 * len(codes):
-            counts = np.bincount(codes)
-            codes = np.flatnonzero(counts)
-            values = counts[codes]
-        elif values is None:
-            codes, values = np.unique(codes, return_counts=True)
+        """Without `values`, each code counts as 1. A sum of 0 has no entry."""
+        values = np.ones(len(codes), np.int64) if values is None else values.astype(np.int64, copy=False)
+        if keep == "sum" and (size := int(codes.max(initial=0)) + 1) < 4 * len(codes):  # quicker than sorting
+            np.add.at(totals := np.zeros(size, np.int64), codes, values)
+            return cls(places, _narrow(np.flatnonzero(totals)), _narrow(totals[totals != 0]))
+        order = np.argsort(codes, kind="stable")
+        starts = starts_of_runs(codes[order])
+        codes, values = codes[order[starts]], values[order]
+        if keep == "sum":
+            totals = np.add.reduceat(values, starts)
+            codes, values = codes[totals != 0], totals[totals != 0]
         else:
-            order = np.argsort(codes, kind="stable")
-            starts = starts_of_runs(codes := codes[order])
-            if keep == "sum":
-                values = np.add.reduceat(values[order], starts, dtype=np.int64)
-            else:
-                values = values[order[starts if keep == "first" else starts + np.diff(starts, append=len(codes)) - 1]]
-            codes = codes[starts]
+            values = values[starts if keep == "first" else starts + np.diff(starts, append=len(values)) - 1]
         return cls(places, _narrow(codes), _narrow(values), keep)
 
     def entries(self) -> tuple[Counts, Counts, Counts]:
