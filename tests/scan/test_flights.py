@@ -44,6 +44,7 @@ def assess_files(folder, data, files, **top):
     return assess(folder, ODD, None, {"test": {"group": "flight", "files": ["part-*.csv"]}}, **top)
 
 
+@pytest.mark.requirement(id="TR-07")
 @pytest.mark.parametrize(("flights", "seed"), [(40, 1), (130, 2), (260, 3), (400, 4), (1500, 5)])
 def test_other_numbers_and_other_files_give_the_same_verdicts_to_the_last_bit(tmp_path, flights, seed):
     data, random = fleet(flights, seed), np.random.default_rng(seed)
