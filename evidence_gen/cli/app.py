@@ -62,12 +62,13 @@ def init(
     delimiter: Annotated[str | None, typer.Option(metavar="TEXT", help="Where the files leave it in doubt.")] = None,
     decimal: Annotated[str | None, typer.Option(metavar="MARK", help="Where the files leave it in doubt.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Of workbooks, if not the longest.")] = None,
+    skip: Annotated[int | None, typer.Option(metavar="LINES", help="At the top of each file, and no rows.")] = None,
     padded: Annotated[bool, typer.Option("--padded", help="A recorder left zeros at the files' ends.")] = False,
     quiet: Quiet = False,
 ) -> None:
     """Write a commented project file to start from."""
     csv = {"missing": missing or None, "encoding": encoding, "delimiter": delimiter, "decimal": decimal, "sheet": sheet}
-    settings = {**csv, "padded": padded or None}
+    settings = {**csv, "skip": skip, "padded": padded or None}
     with progress_bar() as progress:
         draft = api.init(data, out, columns=columns, header=header, csv=settings, progress=progress)
     say_draft(draft)

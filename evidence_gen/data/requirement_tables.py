@@ -116,6 +116,8 @@ def _read(source: Source, table: RequirementTable) -> tuple[list[_Row], Reading,
         if not 0 < len(found) <= limits.REQUIREMENTS:
             cause = f"must hold from 1 to {limits.REQUIREMENTS:,} requirements"
             raise ProjectError(Problem(cause, "Export those on the data, one to a row.", source.name))
+    if reader.reading().cut_lines:
+        raise ProjectError(Problem("its last line lacks cells", "Complete it, or export the table again.", source.name))
     unread = [tidy(name) for place, name in enumerate(names) if place not in places.values() and tidy(name)]
     _refuse_dropped(source, table, columns["id"], unread)
     return found, reader.reading(), unread
@@ -123,7 +125,7 @@ def _read(source: Source, table: RequirementTable) -> tuple[list[_Row], Reading,
 
 def _percent_sign(heading: str, source: Source) -> str:
     """The sign that the heading of `max_violations` puts after its numbers. Any other scale there is refused."""
-    if re.search(r"%|per ?cent|pct", heading, re.IGNORECASE):
+    if re.search(r"[%％]|per ?cent|pct", heading, re.IGNORECASE):
         return "%"
     if fold(split_unit(heading)[1]) not in ("", "rows", "count", "share", "fraction"):
         remedy = "Give numbers of rows, or head the column `Max violations (%)`."

@@ -33,7 +33,8 @@ def _number(value: Any) -> Any:
 
 
 def as_share(value: Any) -> Any:
-    percentage = re.fullmatch(r"(\d{1,20}(?:\.\d{1,20})?) ?%", value) if isinstance(value, str) else None
+    pattern = r"(\d{1,20}(?:\.\d{1,20})?(?:[eE][-+]?\d\d?)?) ?%"
+    percentage = re.fullmatch(pattern, value) if isinstance(value, str) else None
     return float(Fraction(percentage[1]) / 100) if percentage else value
 
 

@@ -27,7 +27,7 @@ def one_rule(folder, headings, cells, **table):
 
 
 @pytest.mark.parametrize("heading", ["Max violations (%)", "max_violations [percent]", "Allowed, in %"])
-@pytest.mark.parametrize(("cell", "share"), [(0.1, 0.001), ("0,1 %", 0.001), (2, 0.02)])
+@pytest.mark.parametrize(("cell", "share"), [(0.1, 0.001), ("0,1 %", 0.001), (2, 0.02), ("1.0E-01", 0.001)])
 def test_a_heading_in_percent(tmp_path, heading, cell, share):
     columns = {"max_violations": heading} if "Allowed" in heading else {}
     assert one_rule(tmp_path, ["Rule", heading], ["ok == 1", cell], columns=columns).max_violations == share
@@ -47,6 +47,14 @@ def test_a_column_that_bears_on_a_verdict_is_not_dropped(tmp_path, headings, cel
     with pytest.raises(evidence_gen.EvidenceError) as raised:
         one_rule(tmp_path, headings, cells)
     assert headings[-1] in str(raised.value)
+
+
+def test_a_requirement_on_a_cut_last_line_is_not_dropped(tmp_path):
+    (tmp_path / "r.csv").write_text("ID,Item,Text,Rule,Owner\nR1,DA-04(c),Checked.,h > 0,QA\nR2,DA-04(c),Low.,h < 1")
+    with pytest.raises(evidence_gen.EvidenceError, match="last line lacks cells"):
+        evidence_gen.load_project(
+            write_project(tmp_path, {"h": uniform(0, 9)}, {"test": {"h": [1]}}, requirements="r.csv")
+        )
 
 
 def test_columns_says_where_the_rules_are(tmp_path):

@@ -56,6 +56,7 @@ def test_a_preamble_as_wide_as_the_rows_is_refused_until_it_is_skipped(table):
     result = read(path, ["alt"], header=header, skip=3)
     assert (result.numbers["alt"], "at the top left out" in result.reading.description) == (list(range(9)), True)
     assert read(path, ["alt"], header=header, skip=0).rows == 12
+    assert evidence_gen.init(path, path.parent, csv={"skip": 3}).rows["data"] == 9
 
 
 @pytest.mark.parametrize(("end", "said"), [("", True), ("\n", False), ("\n ", False)])

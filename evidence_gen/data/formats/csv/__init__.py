@@ -143,7 +143,7 @@ read = CsvReader
 
 def preview(text: Text, csv: Csv) -> Preview:
     syntax = _guess_dialect(text, csv.delimiter)
-    records = [record for _, record in islice(syntax.records(text.head, text.start), PREVIEW_ROWS)]
+    records = [record for _, record in islice(syntax.records(text.head, text.start), csv.skip, PREVIEW_ROWS)]
     rows = [syntax.cells(record) for record in records]
     index, named = guess_header(rows)
     if named and rows:

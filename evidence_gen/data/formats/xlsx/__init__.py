@@ -157,10 +157,11 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
     book = Workbook(file)
     sheet = max(book.sheets(csv.sheet), key=lambda each: len(each.rows))
     csv = Csv(sheet=sheet.name).over(csv) if len(book.sheet_parts) > 1 and not csv.sheet else csv
-    rows = [texts(row) for row in sheet.rows[:PREVIEW_ROWS]]
+    top = sheet.rows[csv.skip : PREVIEW_ROWS]
+    rows = [texts(row) for row in top]
     index, named = guess_header(rows)
     found = preview_rows(rows, index, named, csv)
-    columns = zip(found.names, zip(*sheet.rows[index + named : PREVIEW_ROWS], strict=False), strict=False)
+    columns = zip(found.names, zip(*top[index + named :], strict=False), strict=False)
     return replace(found, formatted=frozenset(name for name, cells in columns if _holds_numbers(cells)))
 
 
