@@ -4,11 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, tzinfo
-from zoneinfo import available_timezones
 
 from evidence_gen import limits
 from evidence_gen.errors import nearest
-from evidence_gen.expressions.functions import CALENDAR, find_zone, in_doubt, iso_seconds
+from evidence_gen.expressions.functions import CALENDAR, find_zone, in_doubt, iso_seconds, zone_names
 from evidence_gen.expressions.syntax import parse, too_deep
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node
 
@@ -220,6 +219,6 @@ def _zone(call: Node) -> tzinfo | None:
     named = call.args[1]
     if named.kind == "text" and (zone := find_zone(named.value)):
         return zone
-    meant = nearest(str(named.value), available_timezones() - {"localtime"})
+    meant = nearest(str(named.value), zone_names())
     remedy = f"Did you mean '{meant}'?" if meant else "Name it in quotes, such as 'Europe/Paris'."
     raise ExpressionError(named, "this is not a time zone", remedy)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
 from functools import lru_cache, reduce
+from importlib.resources import files
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -100,12 +101,23 @@ def in_doubt(numbers: Floats) -> Flags:
     return (numbers < 978_307_200) | (numbers >= 1_956_528_000)
 
 
+class _Zone(ZoneInfo):
+    def __reduce__(self) -> tuple[object, ...]:
+        """Results can be pickled, which a plain zone from a file would prevent."""
+        return find_zone, (self.key,)
+
+
+def zone_names() -> list[str]:
+    return files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()
+
+
+@lru_cache
 def find_zone(name: str) -> tzinfo | None:
-    """None for an unknown name, and for `localtime`, which differs from machine to machine."""
-    try:
-        return None if name == "localtime" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
+    """None for an unknown name. The rules are those of the tzdata package, since the system's differ by machine."""
+    if name not in zone_names():
         return None
+    with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
+        return _Zone.from_file(file, name)
 
 
 def iso_seconds(text: str, zone: tzinfo = UTC) -> float | None:

@@ -1,6 +1,8 @@
 """What must make a cached scan or a record stale, and what `review.yaml` must bear."""
 
 import os
+import pickle
+from importlib.resources import files
 
 import pytest
 from support import edit_project, flight_project, run, uniform, write_project
@@ -67,3 +69,13 @@ def test_an_argument_that_is_not_utf_8_is_named_and_nothing_is_recorded(tmp_path
     done = run("review", "deviate", "sampling/test", *arguments, cwd=project.parent)
     assert (done.returncode, r"the argument 'Ren\xe9' is not UTF-8" in done.stderr) == (2, True)
     assert not (tmp_path / "review.yaml").exists()
+
+
+def test_time_zones_follow_tzdata_whatever_the_system_holds(tmp_path):
+    (tmp_path / "zones/Asia").mkdir(parents=True)
+    (tmp_path / "zones/Asia/Tokyo").write_bytes(files("tzdata").joinpath("zoneinfo/UTC").read_bytes())
+    data, derived = {"test": {"t": ["2026-06-01T00:00:00Z"]}}, {"local": "hour(t, 'Asia/Tokyo')"}
+    project = write_project(tmp_path, {"local": uniform(0, 24)}, data, derived=derived)
+    run("assess", project, env={"PYTHONTZPATH": str(tmp_path / "zones")})
+    assert evidence_gen.load_results(tmp_path / "dossier").datasets["test"].parameters["local"].minimum == 9
+    assert pickle.loads(pickle.dumps(evidence_gen.assess(project))).datasets["test"].rows == 1
