@@ -175,7 +175,7 @@ def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
 def _metadata_unit(field: pa.Field) -> str:
     metadata = {key.lower(): value for key, value in (field.metadata or {}).items()}
     unit: str = (metadata.get(b"units") or metadata.get(b"unit") or b"").decode(errors="replace").strip()
-    return "" if unit in (*NO_UNIT, "1") else unit  # the CF conventions write 1 for a pure number
+    return "" if unit in NO_UNIT else unit
 
 
 def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:

@@ -272,6 +272,8 @@ def conversion(source: str, target: str) -> tuple[float, float]:
     """The `scale` and `shift` for which target = source × scale + shift. Raises ValueError with the cause."""
     if source == target or not source:
         return 1.0, 0.0
+    if "1" in (source, target):
+        return (_one_in(target) if source == "1" else 1 / _one_in(source)), 0.0
     (old, _), (new, _) = _split(source), _split(target)
     found = _conversions(source, target)
     if set(_meanings(old)) == set(_meanings(new)):
@@ -280,6 +282,16 @@ def conversion(source: str, target: str) -> tuple[float, float]:
         plain = "'NM' or 'nanometer', 'deg' or 'gon', 'NATO mil' or 'mrad', 'inHg', 'mmHg' or 'inWC'"
         raise ValueError(f"'{source}' to '{target}' is ambiguous; write a unit with one meaning, such as {plain}")
     return found.pop()
+
+
+def _one_in(unit: str) -> float:
+    """The CF conventions write 1 for a pure number: a fraction, a count, a Mach number, a load factor or radians."""
+    if not is_unit(unit) or any(same_unit(unit, each) for each in ("mach", "g", "rad")):
+        return 1.0
+    try:
+        return 100 * conversion("%", unit)[0]
+    except ValueError:
+        raise ValueError(f"'1' is a pure number, and '{unit}' is not") from None
 
 
 def _conversions(source: str, target: str) -> set[tuple[float, float]]:

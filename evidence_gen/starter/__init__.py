@@ -62,9 +62,7 @@ def write_draft(
     _write(out, project_text(parameters, reasons, sets, images, survey.keys, document_id))
     notes = tuple(_notes(sets, passed_over, list(parameters), survey))
     if not chosen and (apart := [column.name for column in columns if column.use == "apart"]):
-        notes += (
-            f"Arrays of another size are left out: {listing(apart)}. Choose with --columns, or --sheet for a matrix.",
-        )
+        notes += (f"Other arrays are left out: {listing(apart)}. Choose with --columns, or --sheet for a matrix.",)
     left_out = tuple(column.name for column in columns if column.name not in parameters)
     return Draft(out, tuple(parameters), left_out, survey.rows, notes)
 

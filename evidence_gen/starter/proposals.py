@@ -20,7 +20,7 @@ REASONS = {  # to leave a column out, by its use
     "split": "set names",
     "pixels": "an image's size, or positions in it",
     "absent": "not once in every file",
-    "apart": "arrays of another size",
+    "apart": "arrays outside this table",
     "unnamed": "not named by --header",
     "binary": "binary content",
     "parameter": "too many columns",

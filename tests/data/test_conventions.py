@@ -17,6 +17,7 @@ from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import Wanted
 from evidence_gen.data.files import DiskFile
+from evidence_gen.errors import DataError
 
 FORMATS = ["NETCDF4", "NETCDF3_CLASSIC", "NETCDF3_64BIT_DATA"]
 
@@ -194,6 +195,27 @@ def test_the_units_of_a_compound_dataset(tmp_path, attributes):
         file["log"] = np.zeros(3, [("alt", "f8"), ("speed", "f4")])
         file["log"].attrs.update(attributes)
     assert read(path).units == {"alt": "ft", "speed": "kt"}
+
+
+def test_a_unit_of_1_is_a_pure_number(tmp_path):
+    path = save_netcdf(tmp_path / "d.nc", "NETCDF4", np.array([0.2, 0.7, 0.9]), units="1")
+    for stated in (
+        "unit: '%', range: [0, 100]",
+        "unit: mach, range: [0, 1]",
+        "unit: '1', range: [0, 1]",
+        "range: [0, 1]",
+    ):
+        assert list(assessed(path, f"{{x: {{{stated}, bins: 2}}}}").parameters["x"].counts) == [1, 2]
+    with pytest.raises(DataError, match="pure number"):
+        assessed(path, "{x: {unit: kt, range: [0, 1], bins: 2}}")
+    evidence_gen.init(path, tmp_path / "new.yaml")
+    assert evidence_gen.assess(tmp_path / "new.yaml").datasets["data"].rows == 3
+
+
+def test_netcdf_times_count_from_their_stated_start(tmp_path):
+    stated = {"units": "minutes since 2026-06-01 12:00:00", "calendar": "proleptic_gregorian"}
+    path = save_netcdf(tmp_path / "d.nc", "NETCDF3_CLASSIC", np.int32([0, 30, 60, -2147483647]), **stated)
+    assert assessed(path, "{y: {value: 1}}\nderived: {y: '1'}", "where: hour(x) < 13 and hour(x) >= 12").rows == 2
 
 
 def test_unit_string_and_the_units_of_a_matrix(tmp_path):

@@ -131,7 +131,8 @@ def _contents(file: OpenFile) -> tuple[str, Variables]:
     if is_whole and any("_Netcdf4Dimid" in each.attrs for each in datasets):
         from evidence_gen.data.formats.variables.netcdf import netcdf_variables
 
-        with suppress(Fault, OSError):  # h5py also reads what is too large to fetch whole, or is not quite netCDF
+        # h5py also reads what is too large to fetch whole, or is not quite netCDF.
+        with suppress(Fault, OSError, AttributeError, LookupError, RuntimeError, ValueError):
             by_name = {each.name: each for each in netcdf_variables(file)}
             variables = [by_name.get(each.name, each) if isinstance(each, Variable) else each for each in variables]
     return "HDF5", variables
