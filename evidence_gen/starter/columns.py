@@ -161,7 +161,7 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats, is_first: bool)
     words, subject = name_parts(name), name_subject(name)
     if "binary" in str(cells.type):
         return "binary"
-    if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])):
+    if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])) or re.search(r" since \d", unit):
         return "time"
     if is_unit(unit) or (numbers % 1).any() or subject in _CLASS:
         return "parameter"

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 import evidence_gen
-from tests.support import write_csv, write_project
+from tests.support import run, write_csv, write_project
 
 ODD = {"x": {"range": [0, 1]}}
 
@@ -89,6 +89,12 @@ def test_a_time_is_not_compared_with_a_date_written_as_a_number(tmp_path):
     scenarios = {"old": {"when": "time(t) < 20250101", "rationale": "Simulated."}}
     with pytest.raises(evidence_gen.EvidenceError, match="this number is no certain time"):
         evidence_gen.assess(project(tmp_path, csv(tmp_path, "2024-01-01"), scenarios=scenarios))
+
+
+def test_init_takes_a_count_of_time_for_no_parameter(tmp_path):
+    write_csv(tmp_path / "d.csv", {"x": [0.1, 0.5, 0.7], "t [hours since 2026-06-01]": [0.5, 7.25, 9.5]})
+    done = run("init", "d.csv", cwd=tmp_path)
+    assert list(evidence_gen.load_project(tmp_path / "evidence.yaml").odd) == ["x"], done
 
 
 def test_a_file_states_its_form_and_calendar(tmp_path):
