@@ -110,7 +110,7 @@ class _Table:
             return variable.rows(start, stop)
         samples = np.arange(start, stop) * variable.rate / self._longest.variable.rate + _ROUNDING
         latest = np.minimum(samples.astype(np.int64), variable.shape[0] - 1)
-        return variable.rows(latest[0], latest[-1] + 1).take(latest - latest[0], axis=0)
+        return np.asarray(variable.rows(latest[0], latest[-1] + 1)[latest - latest[0]])
 
 
 def _is_in_step(column: _Column, longest: _Column) -> bool:
