@@ -39,7 +39,7 @@ def test_the_api_example_runs(tmp_path):
     done = subprocess.run(
         [sys.executable, "-c", *blocks("docs/api.md", "python")], cwd=tmp_path, capture_output=True, text=True
     )
-    assert (done.stderr, "speed is empty from 150 to 160 kt" in done.stdout) == ("", True)
+    assert (done.stderr, "no row with speed from 150 to 160 kt" in done.stdout) == ("", True)
 
 
 def test_the_catalogue_example_loads(tmp_path):

@@ -140,6 +140,7 @@ class Diagnosis:
     """What explains the verdict on a subject."""
 
     indicative: bool = False  # the gate failed, so the measures decide nothing
+    bands: Measures | None = None  # where the verdict rests on bands of several bins
     gaps: list[Gap] = field(default_factory=list)
     sweep: Sweep | None = None
     rows_needed: int | None = None  # the total that would probably settle an inconclusive fit
@@ -159,6 +160,11 @@ class Diagnosis:
 @dataclass(frozen=True, kw_only=True)
 class ParameterResult(Diagnosis, Measures, Verdict):
     """One subject in one data set. The verdict is on representativeness."""
+
+    @property
+    def judged(self) -> Measures:
+        """The measures that the finding speaks of."""
+        return self.bands or self
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from functools import cached_property, partial
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.representativeness import finer
-from evidence_gen.checks.representativeness.counted import Counted, fit_of
+from evidence_gen.checks.representativeness.counted import Counted, as_recorded, fit_of, hidden_misfit
 from evidence_gen.checks.representativeness.rules import is_met, judge_coverage
+from evidence_gen.checks.representativeness.views import hides_finer_bins, is_stated_per_bin, judged_starts
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.subjects import Subject
@@ -48,7 +48,7 @@ class Demand:
         """Pieces are finer than bins where the rows leave holes in the bins, or the parameter is tied to others."""
         axis, mass = subject.axis, _smooth_mass(subject.axis, resolved)
         has_holes = present and present.tally and _is_uneven(axis, present.tally.atoms, mass)
-        has_shape = axis.ordered and resolved.mass is not None and not finer.is_stated_per_bin(axis)
+        has_shape = axis.ordered and resolved.mass is not None and not is_stated_per_bin(axis)
         pieces = _divided(axis, axis.cells, axis.picture if has_shape and (is_tied or has_holes) else axis.bins)
         return cls(subject, criteria, resolved, present, mass, pieces, np.zeros(len(pieces)))
 
@@ -70,8 +70,20 @@ class Demand:
 
     @cached_property
     def target(self) -> Floats:
-        bins = self.axis.bins
-        return np.full(len(bins), 1 / len(bins)) if self.resolved.mass is None else bins.total(self.resolved.mass)
+        bins, mass = self.axis.bins, self.resolved.mass
+        return np.full(len(bins), 1 / len(bins)) if mass is None else np.maximum(bins.total(mass), _TINY)
+
+    @cached_property
+    def bands(self) -> Counts:
+        """The first bin of each band that the gate and the bound are applied to."""
+        return judged_starts(self.axis, self.target) if self.has_target else np.arange(len(self.target))
+
+    @property
+    def band_sizes(self) -> Counts:
+        return np.diff(self.bands, append=len(self.target))
+
+    def in_bands(self, sample: Sample) -> Sample:
+        return sample if len(self.bands) == len(self.target) else sample.joined(self.bands)
 
     @cached_property
     def bin_of_piece(self) -> Counts:
@@ -100,7 +112,7 @@ class Demand:
     @cached_property
     def _held(self) -> Floats | None:
         """The rows at hand per atom, where their places within the bins are judged."""
-        tally = self.present.tally if self.present and self.has_target and finer.has_finer_bins(self.axis) else None
+        tally = self.present.tally if self.present and self.has_target and hides_finer_bins(self.axis) else None
         return None if tally is None else tally.atoms.astype(np.float64)
 
     def within_bins(self, rows: int) -> Floats:
@@ -125,7 +137,7 @@ class Demand:
             # The real rows will scatter otherwise than these pools, so be surer.
             criteria = criteria.model_copy(update={"confidence": 1 - (1 - criteria.confidence) / 10})
         counted = self._with_added(added, np.random.default_rng(0).multinomial(added, np.full(_POOLS, 1 / _POOLS)).T)
-        return self._passes(counted, criteria) and self._fits_within_bins(counted.sample, criteria)
+        return self._passes(counted, criteria) and self._fits_within_bins(counted, criteria)
 
     def _passes(self, counted: Counted, criteria: Criteria) -> bool:
         if self.has_target:
@@ -133,18 +145,24 @@ class Demand:
         verdict, _ = judge_coverage(self.axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
         return verdict.status == "met"
 
-    def _fits_within_bins(self, sample: Sample, criteria: Criteria) -> bool:
+    def _fits_within_bins(self, counted: Counted, criteria: Criteria) -> bool:
         """The real rows will lie at other places in their pieces, so no allowance for chance is claimed for them."""
         held, planned = self._held, self.per_atom(self.planned)
+        if planned.any() and len(self.bands) < len(self.target):
+            return self._passes(counted, self.criteria.model_copy(update={"confidence": 0.5}))
         if held is None:
             return True
+
+        def fails(atoms: Floats, sample: Sample, confidence: float | None) -> bool:
+            fit = fit_of(self.axis, replace(counted, sample=sample), self.resolved, criteria)
+            return bool(hidden_misfit(fit, atoms, *as_recorded(self.axis, counted, self.resolved), confidence))
+
         if not planned.any():
-            return not finer.fails_at(self.axis, held, sample, self.resolved, criteria, finer.confidence(criteria))
+            return not fails(held, counted.sample, None)
         drawn = np.random.default_rng(0).multinomial(round(planned.sum()), planned / planned.sum())
         # At their expected places, the planned rows add none of the scatter that the rows at hand bring.
-        steady = Sample(sample.counts, sample.cautious_rows * self.counted / max(held.sum(), 1))
-        ways = ((held + planned, steady), (held + drawn, sample))
-        return not all(finer.fails_at(self.axis, *way, self.resolved, criteria, 0.5) for way in ways)
+        steady = Sample(counted.sample.counts, counted.sample.cautious_rows * self.counted / max(held.sum(), 1))
+        return not (fails(held + planned, steady, 0.5) and fails(held + drawn, counted.sample, 0.5))
 
     def _with_added(self, added: Counts | Floats, per_pool: Counts | Floats) -> Counted:
         assert self.present
@@ -157,7 +175,8 @@ class Demand:
             pools = np.vstack([old.groups, per_pool[per_pool.any(axis=1)].astype(float)])
             sample = Sample(counts, max(effective, 1.0), pools, per_bin) if added.any() else old
         draws = replace(self.present.draws, doubt=None, refuted=False)  # no points settle those
-        return Counted(sample, draws, None, None if groups is None else groups + added)
+        steps = self.present.steps if added.sum() < 0.5 else None  # planned points lie between them
+        return Counted(sample, draws, None, None if groups is None else groups + added, steps=steps)
 
     @cached_property
     def _squares(self) -> Floats:
@@ -167,33 +186,37 @@ class Demand:
 
     @cached_property
     def draws_short(self) -> Floats:
-        """The draws that each bin lacks before any row is planned."""
+        """For each bin, the draws that its band lacks before any row is planned."""
         assert self.present
-        old, groups = self.present.sample, self.present.groups_per_bin
-        held = old.draws_per_bin if groups is None else groups
-        return np.maximum(
-            np.maximum(power.draws_needed(self.criteria) - held, power.LEAST_DRAWS - old.draws_per_bin), 0
-        )
+        old, groups = self.in_bands(self.present.sample), self.present.groups_per_bin
+        held = old.draws_per_bin if groups is None or len(groups) > len(self.bands) else groups
+        short = np.maximum(power.draws_needed(self.criteria) - held, power.LEAST_DRAWS - old.draws_per_bin)
+        return np.repeat(np.maximum(short, 0), self.band_sizes)
 
     @cached_property
-    def _fixed_floors(self) -> Floats:
-        """The floors that do not grow with the rows: enough draws, the cases' needs, and what each bin holds now."""
-        floors = np.maximum(self.counts, self.reserved)
+    def _for_draws(self) -> Floats | int:
+        """The rows with which each band has enough draws."""
         if self.present is None or not self.measured:
-            return np.maximum(floors, int(self.present is not None))
-        old = self.present.sample
+            return int(self.present is not None)
+        old, short = self.in_bands(self.present.sample), self.draws_short[self.bands]
         if old.groups is None:
-            return np.maximum(floors, power.draws_needed(self.criteria))
-        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * self._squares))  # so no long group dominates
-        for_draws = np.maximum(old.counts + self.draws_short, outweighing)
-        return np.maximum(floors, np.where(self.draws_short > 0, for_draws, 0))
+            return power.draws_needed(self.criteria)
+        outweighing = np.ceil(np.sqrt(_OUTWEIGHS * (old.groups**2).sum(axis=0)))  # so no long group dominates
+        return np.where(short > 0, np.maximum(old.counts + short, outweighing), 0)
 
     def floors(self, rows: int) -> Floats:
-        """What each bin must hold in the end."""
-        if not self.has_target:
-            return self._fixed_floors
-        expected = (self.counted + rows) * self.target
-        return np.maximum(self._fixed_floors, power.share_floor(expected, self.criteria, self.axis.parameter.tier))
+        """What each bin must hold in the end: its rows, the cases' needs, and its part of what its band lacks."""
+        floors, gated = np.maximum(self.counts, self.reserved), self._for_draws + np.zeros(len(self.bands))
+        if self.has_target:
+            expected = (self.counted + rows) * np.add.reduceat(self.target, self.bands)
+            gated = np.maximum(gated, power.share_floor(expected, self.criteria, self.axis.parameter.tier))
+        if len(self.bands) == len(floors):
+            return np.maximum(floors, gated)
+        for bins, least in zip(np.split(np.arange(len(floors)), self.bands[1:]), gated, strict=True):
+            if least > floors[bins].sum():
+                added = best_counts(floors[bins], self.target[bins], least) - floors[bins]
+                floors[bins] += np.diff(np.rint(np.cumsum(added)), prepend=0)  # in whole rows
+        return floors
 
     @cached_property
     def need(self) -> int:
@@ -205,13 +228,15 @@ class Demand:
         Floors only rise with the rows, so those of a smaller number relax the problem for every larger one. Under
         fixed floors the best fit only improves with the rows, so it can be bisected.
         """
-        rows, without_share = start, self.criteria.model_copy(update={"min_share": 0})  # the floors hold the shares
+        rows, criteria = start, self.criteria
+        if len(self.bands) == len(self.target):  # the floors then hold every share that is asked for
+            criteria = criteria.model_copy(update={"min_share": 0})
 
         def fits(floors: Floats, rows: int) -> bool:
             if not (self.present and self.measured):
                 return True
             added = best_counts(floors, self.target, self.counted + rows) - self.present.sample.counts
-            return self._passes(self._with_added(added, np.tile(added / _POOLS, (_POOLS, 1))), without_share)
+            return self._passes(self._with_added(added, np.tile(added / _POOLS, (_POOLS, 1))), criteria)
 
         for _ in range(_MOST_ROUNDS):
             gated = past_gates([self], rows)

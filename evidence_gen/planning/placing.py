@@ -67,7 +67,7 @@ class Balance:
         log_ease = np.log(had[pieces]) - self._log_factors[key][pieces]  # the weight that the other subjects offer
         ease = np.exp(np.maximum(log_ease - log_ease.max(), -200))
         total, limit = demand.counted + rows, demand.v_limit
-        allowed = limit**2 + (len(demand.target) - 1) / total - _CHANCE * limit / np.sqrt(total)  # roughly, for V²
+        allowed = limit**2 + (len(demand.bands) - 1) / total - _CHANCE * limit / np.sqrt(total)  # roughly, for V²
         concession = _CONCESSION * np.sqrt(np.clip(allowed, (limit / 30) ** 2, limit**2)) if demand.has_target else 1
         target = demand.target[bins] * np.maximum.reduceat(ease, starts) ** concession
         per_bin = np.maximum(

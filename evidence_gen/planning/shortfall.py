@@ -12,6 +12,7 @@ from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive,
 from evidence_gen.checks.representativeness.check import counted_rows
 from evidence_gen.checks.representativeness.counted import CHECK_WRAPPING, is_overwrapped, overruled
 from evidence_gen.checks.representativeness.rules import too_coarse
+from evidence_gen.checks.representativeness.views import View, judged_starts
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count
 from evidence_gen.errors import OutputError, Problem
@@ -21,7 +22,7 @@ from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, with_reserves
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.stats.bounds import Comparison, Sample
+from evidence_gen.stats.bounds import Sample
 from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.power import rows_to_judge
 
@@ -126,8 +127,10 @@ def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
     """The verdict on as many rows as it takes, in perfect agreement with the target."""
     best = met("")
     if resolved.mass is not None:
-        target, criteria = axis.bins.total(resolved.mass), domain.criteria
-        perfect = Comparison(Sample(target * BEYOND_REACH, BEYOND_REACH), target, resolved.reference).v_squared
+        shares, criteria = axis.bins.total(resolved.mass), domain.criteria
+        view = View.of_bins(axis, Sample(shares * BEYOND_REACH, BEYOND_REACH), resolved)
+        judged = view.joined(judged_starts(axis, shares)).comparison
+        target, perfect = judged.target, judged.v_squared
         limit = tier_limits(criteria, axis.parameter.tier)[1]
         judgeable = (
             rows_to_judge(target, resolved.reference_rows)

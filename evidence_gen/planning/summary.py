@@ -9,6 +9,7 @@ import numpy as np
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
+from evidence_gen.checks.representativeness.views import View
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Floats, consecutive_runs
 from evidence_gen.common.wording import about, count, listing
@@ -17,7 +18,7 @@ from evidence_gen.planning.candidates import find_candidates
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, best_counts, first_that
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall, find_shortfall
 from evidence_gen.scan.measurements import PLAN_LABEL
-from evidence_gen.stats.bounds import Comparison, Sample
+from evidence_gen.stats.bounds import Sample
 from evidence_gen.stats.power import PROBABLY
 
 _MOST_REGIONS = 10
@@ -153,12 +154,12 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
     if not (demand.has_target and demand.counted):
         return least
     if not old.freedom:  # too few groups to tell how they scatter, so each is taken to stay in one bin
-        return max(least, math.ceil(4 * math.sqrt(len(demand.target)) / limit))
+        return max(least, math.ceil(4 * math.sqrt(len(demand.bands)) / limit))
 
     def passes(further: int) -> bool:
         counts = _at_best(demand, further / groups)
         sample = _with_groups(old, counts, further, groups)
-        fit = Comparison(sample, demand.target, demand.resolved.reference).v_squared
+        fit = View.of_bins(demand.axis, sample, demand.resolved).joined(demand.bands).comparison.v_squared
         if fit is None or (counts < demand.floors(int(counts.sum()) - demand.counted)).any():
             return False
         unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
@@ -183,7 +184,7 @@ def _with_groups(old: Sample, counts: Floats, further: int, groups: int) -> Samp
 def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:
     """Runs of neighbouring bins that lack draws, or much of their share."""
     axis, is_short = demand.axis, demand.draws_short > 0
-    added = demand.draws_short
+    added = demand.draws_short / np.repeat(demand.band_sizes, demand.band_sizes)
     if demand.has_target and not demand.is_met:
         is_short |= demand.counts < _SHORT * demand.counted * demand.target
         added = np.maximum(_at_best(demand, growth) - demand.counts, added)

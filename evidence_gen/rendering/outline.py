@@ -124,7 +124,9 @@ class Outline:
         """The not met first, the test set's before the others', and the worst fit first."""
         if not (dataset := self.results.datasets.get(check.dataset or "")):
             return check.status != "not-met", -1, 0
-        misfit = dataset.parameters[check.parameter or ""].cramers_v if check.kind == "representativeness" else None
+        misfit = (
+            dataset.parameters[check.parameter or ""].judged.cramers_v if check.kind == "representativeness" else None
+        )
         return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3), -(misfit or 0)
 
     def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:

@@ -41,7 +41,7 @@ class Summary:
 
         def rank(name: str) -> tuple[list[int], float]:
             found = (self.outline.check("representativeness", dataset, name) for dataset in self.results.datasets)
-            misfit = max(result.cramers_v or 0 for result in self.outline.results_of(name).values())
+            misfit = max(result.judged.cramers_v or 0 for result in self.outline.results_of(name).values())
             return sorted(WORST_FIRST.index(check.standing) for check in found if check), -misfit
 
         chosen = set(sorted(self.results.project.odd, key=rank)[:most])
@@ -53,7 +53,7 @@ class Summary:
         def rank(name: str) -> tuple[list[int], float]:
             dataset = self.results.datasets[name]
             standings = Counter(check.standing for check in self.results.checks if check.dataset == name)
-            misfit = max((result.cramers_v or 0 for result in dataset.parameters.values()), default=0)
+            misfit = max((result.judged.cramers_v or 0 for result in dataset.parameters.values()), default=0)
             return [-standings[status] for status in ("not-met", "inconclusive", "deviation")], -misfit
 
         chosen = sorted(self.outline.covering, key=rank)[:most]

@@ -187,10 +187,11 @@ class Results:
 
 
 def _measures(result: ParameterResult) -> tuple[str, str, str]:
+    judged = result.judged
     return (
         "" if result.bin_coverage is None else percent(result.bin_coverage),
-        "" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} {result.kl_rating}",
-        "" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} {result.v_rating}",
+        "" if judged.kl is None else f"{measure(judged.kl, KL_LIMITS)} {judged.kl_rating}",
+        "" if judged.cramers_v is None else f"{measure(judged.cramers_v, V_LIMITS)} {judged.v_rating}",
     )
 
 

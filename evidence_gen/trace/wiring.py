@@ -195,7 +195,7 @@ def _fits_needing_rationale(assessment: Assessment, checks: Sequence[Check]) -> 
         cases = [each.key(check.parameter) for each in cases_of(check.parameter, assessment.project.odd)]
         for subject in cases or [check.parameter]:
             result = assessment.datasets[check.dataset].parameters[subject]
-            ratings = {"KL": result.kl_rating, "V": result.v_rating}
+            ratings = {"KL": result.judged.kl_rating, "V": result.judged.v_rating}
             if lesser := [f"{name} {rating}" for name, rating in ratings.items() if rating not in (None, "excellent")]:
                 fits.append(f"{subject} in {check.dataset} ({', '.join(lesser)})")
     return sorted(fits)

@@ -20,6 +20,7 @@ odd:
     description: Range to the intruder
     unit: ft
     range: [0, 56000]
+    bins: 100                   # the paper's. Typed bins are judged as they are, not in ten bands
     tier: high
     target:
       distribution: uniform
@@ -30,6 +31,7 @@ odd:
     description: Bearing of the intruder
     unit: deg
     range: [-180, 180]
+    bins: 100
     circular: true
     target:
       distribution: uniform
@@ -40,6 +42,7 @@ odd:
     description: Relative heading of the intruder
     unit: deg
     range: [-180, 180]
+    bins: 100
     circular: true
     target:
       distribution: uniform

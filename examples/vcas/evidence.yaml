@@ -20,6 +20,7 @@ odd:
     description: Relative altitude
     unit: ft
     range: [-2800, 2800]
+    bins: 100                   # the paper's. Typed bins are judged as they are, not in ten bands
     tier: high
     target:
       distribution: normal
@@ -34,6 +35,7 @@ odd:
     description: Ownship vertical rate
     unit: ft/min
     range: [-3200, 3200]
+    bins: 100
     tier: high
     target:
       distribution: normal

@@ -22,7 +22,7 @@ def test_two_clicks_lead_from_an_objective_to_why(visit, dossier):
     page.locator("#table-objectives tr", has_text="DM-08").get_by_text("2 not met").click()
     expect(shown_items(page)).to_have_text(["DM-08(c)", "DM-08(d)"])
     page.locator("#item-DM-08-d").get_by_text("test: ✗ not met").first.click()
-    expect(page.locator(".landed")).to_contain_text("h is empty from 80 to 100 ft: 0 rows, 600 expected")
+    expect(page.locator(".landed")).to_contain_text("no row with h from 80 to 100 ft, where 600 are expected")
     expect(page.locator(".landed svg")).to_be_in_viewport()
     page.go_back()
     expect(shown_items(page)).to_have_text(["DM-08(c)", "DM-08(d)"])
@@ -146,7 +146,7 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
 
     page.keyboard.press("j")
     stage = page.locator(".stage:visible")
-    expect(stage).to_contain_text("h is empty from 80 to 100 ft")
+    expect(stage).to_contain_text("no row with h from 80 to 100 ft")
     for _ in range(3):  # past the other gaps and the two buttons for notes
         page.keyboard.press("Tab")
     expect(stage.locator("[data-plot]")).to_be_focused()

@@ -106,7 +106,7 @@ def test_the_worst_case_decides_and_reaches_every_output(short_climb):
 def test_a_note_on_several_cases_is_given_once(tmp_path):
     data = flown(4, climb=(200, 360))
     results = assessed(tmp_path, odd_with(cases=CASES), data | {"speed": np.round(np.asarray(data["speed"]) / 50) * 50})
-    notes = [note for note in results.datasets["test"].parameters["speed"].notes if "multiples of" in note]
+    notes = [note for note in results.datasets["test"].parameters["speed"].notes if "in steps of" in note]
     assert [note.partition(":")[0] for note in notes] == ["Where phase is level or descent"]
 
 

@@ -59,7 +59,7 @@ WITHIN_BINS = {
 @pytest.mark.parametrize("case", WITHIN_BINS)
 def test_a_misfit_within_the_bins_denies_a_pass_unless_the_target_is_per_bin(tmp_path, case):
     result = one(tmp_path, uniform(0, 1, bins=10), WITHIN_BINS[case])
-    assert (result.status, "The fit passes at 10 bins, but fails at" in result.finding) == ("inconclusive", True)
+    assert (result.status, "own 10 bins are too wide to show this" in result.finding) == ("inconclusive", True)
     assert one(tmp_path, uniform(0, 1, bins=result.sweep.worsens_at), WITHIN_BINS[case]).status == "not-met"
     per_bin = uniform(0, 1, bins=10) | {"target": target("weights", weights=[1] * 10)}
     assert one(tmp_path, per_bin, WITHIN_BINS[case]).status == "met"

@@ -94,11 +94,11 @@ def test_a_table_that_does_not_fit_the_odd_is_refused(tmp_path, kind, lines, cau
 @pytest.mark.parametrize(
     ("cells", "status", "told"),
     [
-        ("10,5000,99%,100%,0.0013,0.0500,eq5", "met", "Reported, not recomputed. The bin gate is passed"),
+        ("10,5000,99%,100%,0.0013,0.0500,eq5", "met", "Reported, not recomputed. In the data set, x follows"),
         ("10,5000,,1.0,0.0013,0.0167,per-dof", "met", "V = 0.0501"),
         ("10,5000,,1,0,0,eq5", "met", "V = 0.0000"),
-        ("10,1000,,1,0.0300,0.0800,per-dof", "inconclusive", "V = 0.2400. With 1,000 draws"),
-        ("10,50000,,1,0.0300,0.0800,per-dof", "not-met", "V = 0.2400. Allowing for chance"),
+        ("10,1000,,1,0.0300,0.0800,per-dof", "inconclusive", "V = 0.2400, and the true V may"),
+        ("10,50000,,1,0.0300,0.0800,per-dof", "not-met", "V = 0.2400, which is above"),
         ("10,5000,,90%,1.0000,0.3400,eq5", "not-met", "bin coverage is 90%"),
         ("10,50,,1,0.0013,0.0500,eq5", "inconclusive", "that each bin holds 5 rows"),
         (

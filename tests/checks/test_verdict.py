@@ -23,24 +23,25 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
     [
         ({"range": [0, 10], "bins": 10}, [0] + [50] * 9, "inconclusive", "undefined"),  # rule 1 before the gate
         (TEN, [0] * 10, "inconclusive", "No row is counted"),
-        (TEN, [0] + [1] * 9, "inconclusive", "(empty). x is empty from 0 to 1: 0 rows, 0.9 expected. With 9 draws"),
+        (TEN, [0] + [1] * 9, "inconclusive", "x from 0 to 1, where 0.9 are expected. With 9 rows, that may be chance"),
         (TEN, [0] + [20] * 9, "not-met", "gate fails in 1 of 10 bins (empty)"),
         (TEN, [4] + [22] * 8 + [20], "inconclusive", "(below 25% of the expected rows)"),  # expects exactly 20
         (TEN, [15] + [110] * 8 + [105], "not-met", "(below 25% of the expected rows)"),
         (TEN | {"tier": "low"}, [2500] + [11_000] * 8 + [9500], "met", "Rated moderate"),
-        (TEN, [10] * 9 + [9], "inconclusive", "99 draws; the minimum is 100"),
-        (TEN, [90] + [1] * 9, "not-met", "Allowing for chance it is at least"),  # few rows can still fail
+        (TEN, [10] * 9 + [9], "inconclusive", "a pass takes at least 100 draws"),
+        (TEN, [90] + [1] * 9, "not-met", "has 90 rows with x from 0 to 1, where 9.9 are"),  # few rows can still fail
         (TEN, [100] * 10, "met", "Rated excellent: strong evidence"),
-        (uniform(0, 100), [5] * 99 + [4], "inconclusive", "below 5 in 100 of 100 bins"),
-        (uniform(0, 100), [5] * 100, "met", "KL = 0.0000"),
+        (uniform(0, 100, bins=100), [5] * 99 + [4], "inconclusive", "below 5 in 100 of them"),
+        (uniform(0, 100), [5] * 99 + [4], "met", "On 10 bands, V = 0.006"),
+        (uniform(0, 100, bins=100), [5] * 100, "met", "On 100 bins, V = 0.0000"),
         (uniform(0, 9, bins=9), [99] * 9, "inconclusive", "9 bins are too coarse"),
         (uniform(0, 2, resolution=1), [99] * 3, "met", "excellent"),
         (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins are too coarse"),
         ({"edges": [0, 1, 3], "target": target("weights", weights=[1, 2])}, [99] * 3, "met", "excellent"),
-        (TEN, [1150, 850] * 5, "met", "V = 0.1500. With 95% confidence, V is at most 0.1"),
+        (TEN, [1150, 850] * 5, "met", "V = 0.1500, and the true V is below the limit of 0.2"),
         (TEN, [118, 82] * 5, "inconclusive", "either side of the limit of 0.2 (medium tier)"),
         (TEN | {"tier": "high"}, [1150, 850] * 5, "not-met", "above the limit of 0.1 (high tier)"),
-        (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "With 200 draws"),
+        (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "With 200 rows"),
         (TEN | {"confirmed": False}, [100] * 10, "inconclusive", "not confirmed"),
         (TEN | {"confirmed": False}, [0] + [50] * 9, "not-met", "gate fails"),
     ],
@@ -49,6 +50,7 @@ def test_the_first_rule_that_applies_decides(tmp_path, parameter, counts, status
     result = one(tmp_path, parameter, repeated(counts, spread="resolution" not in parameter))
     assert result.status == status
     assert told in result.finding
+    assert "`" not in result.finding and result.finding.count("V = ") <= 1
     assert bool(result.remedy) == (status != "met")
     assert ("More of the same data will not mend this" in result.finding) == (status == "not-met")
 
@@ -64,7 +66,7 @@ def test_v_exactly_on_the_limit_settles_nothing(tmp_path, bins, tier, excess):
 
 def test_a_value_close_to_its_limit_is_printed_with_enough_digits(tmp_path):
     result = one(tmp_path, weighted([1, 1], tier="high"), repeated([11_001, 9_001]))
-    assert "V = 0.09999." in result.finding
+    assert "V = 0.09999," in result.finding
 
 
 def test_kl_alone_can_deny_a_pass(tmp_path):
@@ -97,7 +99,7 @@ def test_an_empty_interval_fails_and_is_named(tmp_path):
     values = even(36_000) * 360 - 180
     result = one(tmp_path, uniform(-180, 180, bins=360, unit="deg"), values[(values < 140) | (values > 142)])
     assert (result.status, result.indicative, result.v_rating) == ("not-met", True, "excellent")
-    assert "x is empty from 140° to 142°: 0 rows, 199 expected." in result.finding
+    assert "The test set has no row with x from 140° to 142°, where 199 are expected." in result.finding
     assert [(gap.kind, gap.first, gap.last, gap.short) for gap in result.gaps] == [("empty", 320, 321, 199)]
 
 
@@ -106,7 +108,7 @@ def test_a_starved_bin_fails_although_both_measures_rate_excellent(tmp_path):
     parameter = {"categories": ["clear", "snow"], "target": target("weights", weights=[995, 5])}
     result = one(tmp_path, parameter, ["clear"] * 99_999 + ["snow"])
     assert (result.status, result.kl_rating, result.v_rating) == ("not-met", "excellent", "excellent")
-    assert "x is starved for snow: 1 row, 500 expected." in result.finding
+    assert "The test set has 1 row with x = snow, where 500 are expected." in result.finding
 
 
 @pytest.mark.parametrize(("check", "cell"), [("missing/test/x", "NA"), ("outside/test", 2)])

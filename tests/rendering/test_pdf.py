@@ -55,7 +55,7 @@ def test_it_says_what_the_results_say(pages):
     assert "Scope and traceability" in scope[:200]
     assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V \[0\.5", summary)
     assert re.search(r"Completeness ✓ met 100% of cells ✓ met 100% of cells △ deviation", summary)
-    for phrase in ("h is empty from 80 to 100 ft: 0 rows, 600 expected", "Never flown.", "Our own words."):
+    for phrase in ("no row with h from 80 to 100 ft, where 600 are expected", "Never flown.", "Our own words."):
         assert phrase in " ".join(pages)
 
 

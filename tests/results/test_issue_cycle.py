@@ -18,7 +18,7 @@ def test_from_issue_1_to_issue_2(tmp_path):
         assert done.returncode == status, done.stdout + done.stderr
         return done.stdout
 
-    assert "h is empty from 80 to 100 ft" in command("assess", status=1)
+    assert "no row with h from 80 to 100 ft" in command("assess", status=1)
     for check in (GAP, "completeness/test", "similarity/*"):
         command("review", "deviate", check, "--by", "Data lead", "--reason", "Covered by flight test.", status=0)
     command("build", "--out", "issue-1", status=0)

@@ -7,7 +7,9 @@ import numpy as np
 
 from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive
 from evidence_gen.checks.representativeness.rules import LEAST_BINS
-from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.checks.representativeness.steps import find_steps
+from evidence_gen.checks.representativeness.views import declared_peaks, gathered
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import listing, number, percent, quantity
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
@@ -20,22 +22,11 @@ _DEVIANCE = 25  # five standard deviations
 _MARKERS = (-1, -99, -999, -9999, -99999, -32768, 999, 9999, 32767, 65535)
 
 
-def declared_peaks(axis: Axis) -> Flags:
-    """The atoms that hold a value of `peaks`, with those beside them unless there is a grid."""
-    values = np.array(axis.parameter.peaks, float)
-    if axis.parameter.circular:
-        values[values == axis.parameter.bounds[1]] = axis.parameter.bounds[0]
-    atoms = np.searchsorted(axis.extent, values, "right") - 1
-    flags = np.zeros(axis.size, bool)
-    reach = 0 if axis.grid and axis.grid.size == axis.size else 1
-    for step in range(-reach, reach + 1):
-        flags[np.clip(atoms + step, 0, axis.size - 1)] = True
-    return flags
-
-
 def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> dict[float, float]:
     """Each peak's value and its share of the rows. `mass` is a declared target's, which may itself have peaks."""
     filled = np.flatnonzero(tally.atoms)
+    if steps := find_steps(axis, tally.atoms):  # beside a stray row, every step would stand out
+        filled = filled[steps.home[filled] == filled]
     if not axis.ordered or len(filled) < 2:
         return {}
     counts, total = tally.atoms[filled].astype(float), int(tally.atoms.sum())
@@ -101,22 +92,6 @@ def peak_doubt(axis: Axis, peaks: dict[float, float]) -> Verdict | None:
     return inconclusive(finding, remedy)
 
 
-def undeclared_step(axis: Axis, atoms: Counts) -> float | None:
-    """The step whose multiples all rows lie on, if it is coarser than any declared resolution."""
-    filled = np.flatnonzero(atoms)
-    if not axis.ordered or len(filled) < 5 or atoms.sum() < 3 * len(filled):
-        return None
-    lows, highs = axis.extent[filled], axis.extent[filled + 1]
-    width, spacings = (highs - lows).max(), np.diff(lows + highs) / 2
-    single = spacings[spacings < spacings.min() * 1.5 + width * (spacings.min() > 2.5 * width)]
-    for digits in (1, 2, 3, 4):
-        step = float(f"{single.mean():.{digits}g}")
-        on_multiples = np.floor(highs / step + 1e-9) >= lows / step - 1e-9
-        if step > 1.9 * width and on_multiples.all() and math.isclose(step, single.mean(), rel_tol=0.1):
-            return step
-    return None
-
-
 def unrounded(axis: Axis, gaps: Sequence[Gap]) -> str:
     """Rounding within a range leaves each end point half a step, so the two end bins are short, and no others."""
     target, last = axis.parameter.target, len(axis.bins) - 1
@@ -140,12 +115,7 @@ def wider_edges(axis: Axis, target: Floats, rows: float) -> str:
     weighted = axis.parameter.target and axis.parameter.target.weights  # which are one per bin
     if not axis.ordered or weighted or not thin.any() or thin.all():
         return ""
-    kept, gathered = [0], 0.0
-    for at, expected in enumerate((rows * target).tolist(), 1):
-        gathered += expected
-        if gathered >= LEAST_EXPECTED:
-            kept, gathered = [*kept, at], 0.0
-    kept[-1] = len(target)
+    kept = np.append(gathered(rows * target, LEAST_EXPECTED), len(target))
     if not LEAST_BINS < len(kept) <= 201:
         return ""
     edges = ", ".join(repr(edge).removesuffix(".0") for edge in axis.bins.edges[kept].tolist())

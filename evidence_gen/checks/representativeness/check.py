@@ -14,12 +14,14 @@ from evidence_gen.checks.outcomes import (
     Measures,
     ParameterResult,
     Status,
+    awaited,
     compose,
     unless_planned,
     worst,
 )
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.reported import from_reported
+from evidence_gen.checks.representativeness.steps import find_steps
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
@@ -67,7 +69,7 @@ class RepresentativenessCheck(CheckKind):
         if assessment.project.role(dataset) == "robustness":
             target = ResolvedTarget(None)
         measured, draws = assessment.measurements.datasets[dataset], assessment.draws[dataset]
-        result = assess_subject(domain, domain.subjects[key], measured, draws, target)
+        result = assess_subject(domain, domain.subjects[key], measured, draws, target, dataset)
         if cases := domain.cases.get(key):
             results = {case.key: assessment.once(self.judge, CheckScope(dataset, case.key)) for case in cases}
             return worst_of_cases(result, cases, results)
@@ -132,17 +134,19 @@ def representativeness_of(assessment: Assessment, dataset: str) -> Status:
 
 
 def assess_subject(
-    domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget
+    domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget, dataset: str = "data"
 ) -> ParameterResult:
-    """`domain` holds the data set's criteria."""
-    verdict, measures, diagnosis = _findings(domain, subject, measured, draws, target)
+    """`domain` holds the data set's criteria, and `dataset` is its name."""
+    verdict, measures, diagnosis = _findings(domain, subject, measured, draws, target, dataset)
     return compose(ParameterResult, unless_planned(verdict, measured.planned_rows), measures, diagnosis)
 
 
-def _findings(domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget) -> Findings:
+def _findings(
+    domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget, dataset: str
+) -> Findings:
     axis, key, own = subject.axis, subject.key, domain.overridden(subject.parameter.criteria)
     if counted := counted_rows(domain, subject, measured, draws):
-        return from_counts(axis, counted, target, own)
+        return from_counts(axis, replace(counted, dataset=dataset), target, own)
     if measured.reported and key in measured.reported:
         return from_reported(axis, measured.reported[key], draws, target, own.criteria)
     unreportable = measured.reported is not None and axis.parameter.kind == "constant"
@@ -161,7 +165,8 @@ def counted_rows(domain: Domain, subject: Subject, measured: Measured, draws: Dr
     if groups is not None:
         groups = np.split(groups, np.cumsum(sizes))[list(domain.subjects).index(subject.key)]
     sample = draws.sample(subject.axis.bins.total(tally.atoms), tally)
-    return Counted(sample, draws, tally, None if groups is None else groups.astype(np.float64))
+    steps = find_steps(subject.axis, tally.atoms)
+    return Counted(sample, draws, tally, None if groups is None else groups.astype(np.float64), steps=steps)
 
 
 def worst_of_cases(
@@ -182,10 +187,11 @@ def worst_of_cases(
     overview = "; ".join(f"{word} for {listing(labels, 6)}" for word, labels in by_status if labels)
     condition = max(
         (condition for condition, result in found.items() if result.status == status),
-        key=lambda condition: found[condition].cramers_v or 0,
+        key=lambda condition: found[condition].judged.cramers_v or 0,
     )
     finding = f"Of the {len(found)} cases of {given}: {overview}. Where {condition}: {found[condition].finding}"
-    return replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
+    whole = replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
+    return whole.because(*awaited(found.values()))
 
 
 def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
@@ -205,4 +211,4 @@ def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
 def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:
     """The keys of a parameter's cases that do not pass. The one that its finding quotes comes first."""
     keys = [key for key, result in results.items() if key.startswith(f"{name}[") and result.status != "met"]
-    return sorted(keys, key=lambda key: (results[key].status != "not-met", -(results[key].cramers_v or 0)))
+    return sorted(keys, key=lambda key: (results[key].status != "not-met", -(results[key].judged.cramers_v or 0)))

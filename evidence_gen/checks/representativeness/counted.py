@@ -7,11 +7,13 @@ import numpy as np
 
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
 from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
-from evidence_gen.checks.representativeness import causes, finer
-from evidence_gen.checks.representativeness.gate import describe_gaps, judge_gate, locate_gaps
-from evidence_gen.checks.representativeness.rules import Fit, judge, judge_coverage
+from evidence_gen.checks.representativeness import causes
+from evidence_gen.checks.representativeness.gate import judge_gate, locate_gaps
+from evidence_gen.checks.representativeness.rules import Failure, Fit, judge, judge_coverage, misfit, starved
+from evidence_gen.checks.representativeness.steps import Steps
+from evidence_gen.checks.representativeness.views import View, finer_views, has_default_bins, judged_starts, within_bins
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import count, quantity
 from evidence_gen.odd.axis import TURNS, Axis
 from evidence_gen.odd.domain import Domain
@@ -34,26 +36,74 @@ class Counted:
     draws: Draws
     tally: ParameterTally | None = None  # None for imported counts
     groups_per_bin: Floats | None = None
+    dataset: str = "data"  # its name, for the finding
+    source: Sample | None = None  # all draws of the process, where the set is a part of them. The bounds rest on it
+    steps: Steps | None = None
+
+
+def as_recorded(axis: Axis, counted: Counted, target: ResolvedTarget) -> tuple[ResolvedTarget, float]:
+    """The target as the rows' undeclared step would show it, and that step or 0. A declared grid must be filled."""
+    steps = counted.steps
+    if not steps or steps.is_coarse or axis.grid or target.mass is None:
+        return target, 0
+    return replace(target, mass=steps.recorded(target.mass)), steps.size
 
 
 def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Criteria) -> Fit:
-    assert target.mass is not None
-    sample, shares = counted.sample, axis.bins.total(target.mass)
-    comparison = Comparison(sample, shares, target.reference)
-    gate = judge_gate(
-        comparison, counted.groups_per_bin, counted.draws.noun, criteria, axis.parameter.tier, axis.ordered
+    """All that `judge` needs. `target` must have a mass."""
+    step = coarse_step = 0.0
+    if has_default_bins(axis):
+        target, step = as_recorded(axis, counted, target)
+        coarse_step = counted.steps.size if counted.steps and counted.steps.is_coarse and not axis.grid else 0
+    bins = View.of_bins(axis, counted.sample, target)
+    starts = judged_starts(axis, bins.comparison.target)
+    view = bins.joined(starts)
+    process = (View.of_bins(axis, counted.source, target).joined(starts) if counted.source else view).comparison
+    gate = judge_gate(view, counted.groups_per_bin if view.is_own else None, counted.draws.noun, criteria)
+    return Fit(
+        axis,
+        criteria,
+        counted.draws,
+        process.sample.draws,
+        measures.kl_divergence(view.counts, view.comparison.target),
+        view.v,
+        process.v_squared,
+        gate,
+        counted.dataset,
+        view,
+        process,
+        {} if view.is_own else dict(finer_views(bins, view, step)),
+        coarse_step,
     )
-    kl, v = measures.kl_divergence(sample.counts, shares), measures.cramers_v(sample.counts, shares)
-    return Fit(axis, criteria, counted.draws, sample.draws, kl, v, comparison.v_squared, comparison, gate)
+
+
+def hidden_misfit(
+    fit: Fit, atoms: Counts | Floats, target: ResolvedTarget, step: float, confidence: float | None = None
+) -> tuple[int, Failure] | None:
+    """The fewest equal bins, finer than the typed ones, on which the fit fails by more than chance explains.
+
+    By default the confidence is stricter than the project's, since any of three binnings can deny a pass.
+    """
+    assert fit.view and target.mass is not None
+    confidence = confidence or 1 - (1 - fit.criteria.confidence) / 10
+    finest = within_bins(fit.view, atoms, target.mass)
+    for parts, view in finer_views(finest, fit.view, step) if finest else ():
+        if hole := starved(fit, view, confidence):
+            return parts, hole
+        if (estimate := view.comparison.v_squared) and estimate.lower(confidence) > fit.limits[1] ** 2:
+            return parts, misfit(fit, view)
+    return None
 
 
 def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> Findings:
     counts, tally = counted.sample.counts, counted.tally
     rows = int(counts.sum())
+    shares = None if target.mass is None else axis.bins.total(target.mass)
+    has_measures = shares is not None and shares.all()  # a reference may leave default bins empty
     measured = Measures(
         edges=axis.bins.edges.tolist(),
         counts=counts.astype(np.int64).tolist(),
-        target=None if target.mass is None else axis.bins.total(target.mass).tolist(),
+        target=shares.tolist() if shares is not None and has_measures else None,
         counted=rows,
         bin_coverage=int(np.count_nonzero(counts)) / len(counts),
     )
@@ -66,10 +116,8 @@ def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Do
     elif axis.parameter.is_coverage_only and rows:
         verdict, diagnosis = _covered(axis, counted, domain.criteria)
     elif target.mass is not None and rows:
-        measured = _with_fit(measured, axis, counts, target)
+        measured = _with_fit(measured, axis, target) if has_measures else measured
         verdict, diagnosis = _judged(axis, counted, target, domain)
-        if tally:
-            verdict, diagnosis = _within_bins(verdict, diagnosis, axis, counted, target, domain.criteria)
     return overruled(verdict, axis, target), _with_losses(measured, axis, tally) if tally else measured, diagnosis
 
 
@@ -82,11 +130,11 @@ def overruled(verdict: Verdict, axis: Axis, target: ResolvedTarget) -> Verdict:
     return target.weakness or (UNCONFIRMED if verdict.status == "met" and not axis.parameter.confirmed else verdict)
 
 
-def _with_fit(measured: Measures, axis: Axis, counts: Floats, target: ResolvedTarget) -> Measures:
-    shares = np.array(measured.target)
+def _with_fit(measured: Measures, axis: Axis, target: ResolvedTarget) -> Measures:
+    counts, shares = np.array(measured.counts, float), np.array(measured.target)
     kl, v = measures.kl_divergence(counts, shares), measures.cramers_v(counts, shares)
     chi2_terms, size = measures.chi2_terms(counts, shares), power.effective(counts.sum(), target.reference_rows)
-    ks, wasserstein = measures.distances(counts, shares, axis.bins.edges, axis.parameter.circular)
+    ks, wasserstein = measures.distances(counts, shares, np.array(measured.edges), axis.parameter.circular)
     return replace(
         measured,
         kl=kl,
@@ -128,20 +176,35 @@ def is_overwrapped(tally: ParameterTally, criteria: Criteria) -> bool:
 
 
 def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> tuple[Verdict, Diagnosis]:
-    assert target.mass is not None
-    criteria, sample, shares = domain.criteria, counted.sample, axis.bins.total(target.mass)
+    criteria = domain.criteria
     fit = fit_of(axis, counted, target, criteria)
-    gaps = locate_gaps(axis, sample.counts, shares, criteria, fit.limits[1])
-    judged = judge(replace(fit, shortfall=describe_gaps(axis, gaps) or _excess(axis, sample.counts, shares)))
-    diagnosis = Diagnosis(indicative=bool(fit.gate.failure))
-    if judged.verdict.status != "met":
-        size = power.effective(sample.counts.sum(), target.reference_rows)
-        advice = [causes.unrounded(axis, gaps), causes.unreshaped(axis, domain), causes.wider_edges(axis, shares, size)]
+    judged = judge(fit)
+    assert fit.view and judged.view
+    verdict, diagnosis = judged.verdict, Diagnosis(indicative=bool(fit.gate.failure))
+    if not judged.view.is_own:
+        diagnosis = replace(diagnosis, bands=_measures_of(judged.view, target))
+    if verdict.status != "met":
+        located = judged.view
+        if verdict.status == "not-met" and fit.finer:  # in as much detail as the values have
+            recorded, step = as_recorded(axis, counted, target)
+            located = View.of_bins(axis, counted.sample, recorded).thickened(1e-300, 2 * step)
+        gaps = locate_gaps(located, criteria, fit.limits[1])
+        size = power.effective(fit.view.counts.sum(), target.reference_rows)
+        wider = causes.wider_edges(axis, fit.view.comparison.target, size) if fit.view.is_own else ""
+        advice = [causes.unrounded(axis, gaps), causes.unreshaped(axis, domain), wider]
         diagnosis = replace(diagnosis, gaps=gaps, advice=list(filter(None, advice)))
     if judged.growth:
-        rows = math.ceil(sample.counts.sum() * judged.growth)
+        rows = math.ceil(fit.view.counts.sum() * judged.growth)
         diagnosis = replace(diagnosis, rows_needed=rows, further_draws=fit.further_draws(judged.growth))
-    return judged.verdict, diagnosis if counted.draws.doubt else _with_intervals(diagnosis, fit, sample)
+    if not counted.draws.doubt:
+        process = fit.process if judged.view is fit.view and fit.process else judged.view.comparison
+        diagnosis = _with_intervals(diagnosis, process, criteria.confidence)
+    return _within_bins(verdict, diagnosis, fit, counted, target) if counted.tally else (verdict, diagnosis)
+
+
+def _measures_of(view: View, target: ResolvedTarget) -> Measures:
+    counts, shares = view.counts.astype(np.int64).tolist(), view.comparison.target.tolist()
+    return _with_fit(Measures(edges=view.bins.edges.tolist(), counts=counts, target=shares), view.axis, target)
 
 
 def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict, Diagnosis]:
@@ -155,47 +218,41 @@ def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict,
     return verdict, Diagnosis(gaps=gaps, peaks=list(peaks))
 
 
-def _with_intervals(diagnosis: Diagnosis, fit: Fit, sample: Sample) -> Diagnosis:
-    confidence = fit.criteria.confidence
-    if fit.v_squared:
-        low, high = map(math.sqrt, fit.v_squared.interval(confidence))
-        estimate = math.sqrt(max(fit.v_squared.value, 0))
-        diagnosis = replace(
-            diagnosis, v_estimate=estimate, v_interval=(low, high), effective_rows=sample.effective_rows
-        )
-    if fit.kl_estimate:
-        interval = fit.kl_estimate.interval(confidence)
-        diagnosis = replace(diagnosis, kl_estimate=max(fit.kl_estimate.value, 0.0), kl_interval=interval)
+def _with_intervals(diagnosis: Diagnosis, process: Comparison, confidence: float) -> Diagnosis:
+    if v_squared := process.v_squared:
+        low, high = map(math.sqrt, v_squared.interval(confidence))
+        estimate, rows = math.sqrt(max(v_squared.value, 0)), process.sample.effective_rows
+        diagnosis = replace(diagnosis, v_estimate=estimate, v_interval=(low, high), effective_rows=rows)
+    if kl := process.kl:
+        diagnosis = replace(diagnosis, kl_estimate=max(kl.value, 0.0), kl_interval=kl.interval(confidence))
     return diagnosis
 
 
 def _within_bins(
-    verdict: Verdict, diagnosis: Diagnosis, axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Criteria
+    verdict: Verdict, diagnosis: Diagnosis, fit: Fit, counted: Counted, target: ResolvedTarget
 ) -> tuple[Verdict, Diagnosis]:
-    """Look for peaks, wrapped values and a misfit at finer bins. Each denies a pass, and may explain a failure."""
-    tally = counted.tally
+    """Peaks, wrapped values and a misfit within typed bins each deny a pass, and may explain a failure."""
+    axis, tally, unit = fit.axis, counted.tally, fit.axis.parameter.unit
     assert tally and target.mass is not None
     peaks = causes.undeclared_peaks(axis, tally, None if target.reference else target.mass)
-    confidence = finer.confidence(criteria)
-    fails_at = (
-        None
-        if counted.draws.refuted
-        else finer.fails_at(axis, tally.atoms, counted.sample, target, criteria, confidence)
-    )
     peaked = causes.peak_doubt(axis, peaks)
+    hidden = None if fit.draws.refuted else hidden_misfit(fit, tally.atoms, *as_recorded(axis, counted, target))
     notes, advice = [], []
     if verdict.status == "met":
-        verdict = _overwrapped(tally, criteria) or peaked or _hidden_misfit(axis, fails_at) or verdict
+        verdict = _overwrapped(tally, fit.criteria) or peaked or (_denied(fit, *hidden) if hidden else verdict)
     elif peaked:
+        verdict = verdict.because()  # more draws would not settle it
         notes.append(peaked.finding)
         advice.append(peaked.remedy)
-    if verdict.status != "met" and (found := causes.undeclared_step(axis, tally.atoms)):
-        notes.append(f"The counted values all appear to be multiples of {quantity(found, axis.parameter.unit)}.")
-        advice.append(f"If the values are recorded in such steps, declare `resolution: {found:g}`.")
+    if (steps := counted.steps) and (verdict.status != "met" or fit.finer):
+        notes.append(f"The counted values appear to lie in steps of {quantity(steps.size, unit)}.")
+        if steps.are_multiples:
+            advice.append(f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
     if tally.off_grid and axis.grid:
-        step = quantity(float(axis.grid.step), axis.parameter.unit)
+        step = quantity(float(axis.grid.step), unit)
         notes.append(f"More than a quarter of a step off the grid of {step}: {count(tally.off_grid, 'value')}.")
-    swept = sweep(axis, tally.atoms, target.mass, power.effective(tally.atoms.sum(), target.reference_rows), fails_at)
+    size = power.effective(tally.atoms.sum(), target.reference_rows)
+    swept = sweep(axis, tally.atoms, target.mass, size, hidden[0] if hidden else None)
     return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=notes, advice=advice + diagnosis.advice)
 
 
@@ -209,17 +266,7 @@ def _overwrapped(tally: ParameterTally, criteria: Criteria) -> Verdict | None:
     return inconclusive(finding, CHECK_WRAPPING)
 
 
-def _hidden_misfit(axis: Axis, bins: int | None) -> Verdict | None:
-    if bins is None:
-        return None
-    finding = f"The fit passes at {len(axis.bins):,} bins, but fails at {bins} by more than chance explains."
-    remedy = f"Set `bins: {bins}` to see where. If only each bin's share is claimed, state the target as `weights`."
+def _denied(fit: Fit, bins: int, failure: Failure) -> Verdict:
+    finding = f"{failure.finding(fit)} The parameter's own {len(fit.axis.bins):,} bins are too wide to show this."
+    remedy = f"Set `bins: {bins}` to judge it. If only each bin's share is claimed, state the target as `weights`."
     return inconclusive(finding, remedy)
-
-
-def _excess(axis: Axis, counts: Floats, target: Floats) -> str:
-    """Where the misfit is greatest, for when no bin is short by much."""
-    at = int(measures.chi2_terms(counts, target).argmax())
-    where = axis.span(axis.bins, at, at)
-    expected = round(counts.sum() * target[at])
-    return f"{axis.name} departs most at {where}: {count(counts[at], 'row')}, {expected:,} expected."

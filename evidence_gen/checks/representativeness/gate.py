@@ -3,18 +3,19 @@
 import math
 from dataclasses import dataclass
 from itertools import groupby
+from statistics import NormalDist
 from typing import Final
 
 import numpy as np
 
 from evidence_gen.checks.outcomes import Gap
+from evidence_gen.checks.representativeness.views import View
 from evidence_gen.common.arrays import Flags, Floats
-from evidence_gen.common.wording import count, listing, number, percent
-from evidence_gen.odd.axis import Axis
-from evidence_gen.project.descriptions import span
-from evidence_gen.project.model import Criteria, Tier
+from evidence_gen.common.wording import count, percent
+from evidence_gen.odd.axis import Axis, Partition
+from evidence_gen.project.model import Criteria
 from evidence_gen.stats import power
-from evidence_gen.stats.bounds import Comparison, beyond_chance
+from evidence_gen.stats.bounds import beyond_chance
 from evidence_gen.stats.power import gate
 
 _KINDS: Final = ("empty", "starved", "under-sampled")
@@ -26,17 +27,17 @@ class Gate:
     is_real: bool = False  # the failure is more than chance explains
     thin: str = ""  # why the bins hold too little for a pass, though the gate may be passed
     growth: float = 1.0  # of the draws, at which every bin would probably hold enough
+    failing: Flags | None = None  # the bins; only those beyond chance, if there are any
 
 
-def short_beyond_chance(
-    shares: Floats, target: Floats, failing: Flags, size: float, least_share: float, confidence: float, ordered: bool
-) -> Flags:
+def short_beyond_chance(view: View, failing: Flags, size: float, least_share: float, confidence: float) -> Flags:
     """The failing bins that are surely short of their target, and probably of the least share of it too.
 
     `size` is the independent rows that the shares rest on. Failing neighbours are also tested together.
     """
+    shares, target = view.comparison.sample.shares, view.comparison.target
     parts = [np.arange(len(shares))]
-    if ordered:
+    if view.axis.ordered:
         parts.append(np.cumsum(np.append(False, ~(failing[1:] & failing[:-1]))))
     real = np.zeros(len(shares), bool)
     for part in parts:
@@ -46,10 +47,18 @@ def short_beyond_chance(
     return real & failing
 
 
-def judge_gate(
-    comparison: Comparison, groups_per_bin: Floats | None, noun: str, criteria: Criteria, tier: Tier, ordered: bool
-) -> Gate:
+def crowded_beyond_chance(view: View, size: float, v_limit: float, confidence: float) -> Flags:
+    """The bins that are surely above their target, by a Poisson likelihood ratio, and alone put V above its limit."""
+    shares, target = view.comparison.sample.shares, view.comparison.target
+    ratio = np.maximum(shares / target, 1)
+    deviance = 2 * size * target * (ratio * np.log(ratio) - ratio + 1)
+    critical = NormalDist().inv_cdf((1 - confidence) / (10 * len(shares))) ** 2
+    return np.asarray((deviance > critical) & (target * (ratio - 1) ** 2 > v_limit**2))
+
+
+def judge_gate(view: View, groups_per_bin: Floats | None, noun: str, criteria: Criteria) -> Gate:
     """`groups_per_bin` is the exact count, where the criteria ask for more than the sample can show."""
+    comparison, tier, ordered = view.comparison, view.axis.parameter.tier, view.axis.ordered
     sample, target, least = comparison.sample, comparison.target, power.min_per_bin(criteria)
     counts, rows, share = sample.counts, float(sample.counts.sum()), criteria.least_share(tier)
     draws = sample.draws_per_bin if groups_per_bin is None else groups_per_bin
@@ -63,16 +72,12 @@ def judge_gate(
     }
     found = {reason: int(flags.sum()) for reason, flags in reasons.items() if flags.any()}
     parts = ", ".join(reason if len(found) == 1 else f"{bins:,} {reason}" for reason, bins in found.items())
-    failure = f"The bin gate fails in {sum(found.values()):,} of {len(counts):,} bins ({parts})." if found else ""
-    size = comparison.size(ordered)
-    is_real = (
-        bool(found)
-        and short_beyond_chance(sample.shares, target, empty | starved, size, share, criteria.confidence, ordered).any()
-    )
+    failure = f"The bin gate fails in {sum(found.values()):,} of {view.name} ({parts})." if found else ""
+    real = short_beyond_chance(view, empty | starved, view.size, share, criteria.confidence) if found else empty
     reference_rows = int(comparison.reference.counts.sum()) if comparison.reference else None
     thin = expects_too_little(target, rows, reference_rows)
     if not thin and (bins := int((sample.draws_per_bin < power.LEAST_DRAWS).sum())):
-        thin = f"there are fewer than {power.LEAST_DRAWS} {noun}s in {bins:,} of {len(counts):,} bins"
+        thin = f"there are fewer than {power.LEAST_DRAWS} {noun}s in {bins:,} of them"
     growth = 1.0
     if failure or thin:
         needed = power.draws_needed(criteria)
@@ -81,12 +86,12 @@ def judge_gate(
         )
         lacking = (held < needed) | empty | starved | (sample.draws_per_bin < power.LEAST_DRAWS)
         growth = max(probably_enough(needed) / float(np.maximum(held[lacking], 1e-300).min(initial=np.inf)), 1.5)
-    return Gate(failure, bool(is_real), thin, growth)
+    return Gate(failure, bool(real.any()), thin, growth, real if real.any() else empty | starved | few)
 
 
 def expects_too_little(target: Floats, rows: float, reference_rows: int | None) -> str:
     thin = int((~power.at_least(power.effective(rows, reference_rows) * target, power.LEAST_EXPECTED)).sum())
-    return f"the expected count is below {power.LEAST_EXPECTED} in {thin:,} of {len(target):,} bins" if thin else ""
+    return f"the expected count is below {power.LEAST_EXPECTED} in {thin:,} of them" if thin else ""
 
 
 def probably_enough(needed: int) -> float:
@@ -94,42 +99,30 @@ def probably_enough(needed: int) -> float:
     return needed + 3 * math.sqrt(needed) + 2
 
 
-def locate_gaps(axis: Axis, counts: Floats, target: Floats, criteria: Criteria, tolerance: float) -> list[Gap]:
+def locate_gaps(view: View, criteria: Criteria, tolerance: float) -> list[Gap]:
     """Bins that fail the gate, then those short by more than the tolerance and by two standard deviations.
 
     Neighbours of one kind are joined, and the largest gap of the gravest kind comes first. The rest go by rows short.
     """
-    expected = counts.sum() * target
-    least = gate(expected, criteria, axis.parameter.tier)
+    counts, expected = view.counts, view.expected
+    least = gate(expected, criteria, view.axis.parameter.tier)
     thin = expected - counts > np.maximum(tolerance * expected, 2 * np.sqrt(expected))
     kinds = np.select([counts == 0, counts < least, thin], [0, 1, 2], -1).tolist()
     short = np.maximum(expected, least) - counts
-    return join_gaps(axis, kinds, counts, expected, short)
+    return join_gaps(view.axis, view.bins, kinds, counts, expected, short)
 
 
-def join_gaps(axis: Axis, kinds: list[int], counts: Floats, expected: Floats, short: Floats) -> list[Gap]:
-    """`kinds` holds each bin's place in `_KINDS`, or −1 where it lacks nothing."""
-    edges = axis.bins.edges.tolist()
+def join_gaps(
+    axis: Axis, bands: Partition, kinds: list[int], counts: Floats, expected: Floats, short: Floats
+) -> list[Gap]:
+    """`bands` are the bins, or unions of them. `kinds` holds each one's place in `_KINDS`, or −1 for no gap."""
+    bins = np.searchsorted(axis.bins.starts, bands.starts).tolist()
     gaps = []
     for (kind, _), run in groupby(range(len(counts)), lambda at: (kinds[at], 0 if axis.ordered else at)):
         if kind >= 0:
-            bins = list(run)
-            totals = int(counts[bins].sum()), float(expected[bins].sum()), max(round(short[bins].sum()), 1)
-            gaps.append(Gap(_KINDS[kind], bins[0], bins[-1], span(axis.parameter, edges, bins[0], bins[-1]), *totals))
+            own = list(run)
+            first, last = bins[own[0]], bins[own[-1] + 1] - 1
+            totals = int(counts[own].sum()), float(expected[own].sum()), max(round(short[own].sum()), 1)
+            gaps.append(Gap(_KINDS[kind], first, last, axis.span(axis.bins, first, last), *totals))
     gravest = min(gaps, key=lambda gap: (_KINDS.index(gap.kind), -gap.short), default=None)
     return sorted(gaps, key=lambda gap: (gap is not gravest, -gap.short))
-
-
-def describe_gaps(axis: Axis, gaps: list[Gap]) -> str:
-    """The worst gap as a sentence, and where the next ones are."""
-    if not gaps:
-        return ""
-    worst, *rest = gaps
-    place = f"from {worst.where}" if axis.ordered else f"for {worst.where}"
-    expected = number(worst.expected, 2) if worst.expected < 10 else f"{round(worst.expected):,}"
-    sentence = f"{axis.name} is {worst.kind} {place}: {count(worst.rows, 'row')}, {expected} expected."
-    if rest and rest[0].short > 2 * worst.short:
-        largest, *rest = rest
-        place = f"from {largest.where}" if axis.ordered else f"for {largest.where}"
-        sentence += f" The largest shortfall is {count(largest.short, 'row')}, {place}."
-    return f"{sentence} Also short: {listing((gap.where for gap in rest), 3)}." if rest else sentence

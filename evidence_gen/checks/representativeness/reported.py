@@ -63,7 +63,7 @@ def _judged(
         _noise(row, shares, row.rows),
         _noise(row, shares, target.reference.draws if target.reference else None),
     )
-    fit = Fit(axis, criteria, draws, row.rows or 0, row.kl, row.cramers_v, estimate, None, gate)
+    fit = Fit(axis, criteria, draws, row.rows or 0, row.kl, row.cramers_v, estimate, gate)
     face_value: Status = "met" if fit.is_within else "not-met"
     impossible = list(_impossibilities(axis, row, shares))
     as_reported = f"{gate.failure} Taken at face value, the verdict is '{face_value.replace('-', ' ')}'.".strip()

@@ -1,16 +1,18 @@
 """The verdict on a fit: the first rule that applies, on unrounded numbers (method, "The verdict")."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from evidence_gen.checks.base import ADD_DATA
 from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive, met, not_met
-from evidence_gen.checks.representativeness.gate import Gate, join_gaps
+from evidence_gen.checks.representativeness.findings import departing, departures, shares_shown
+from evidence_gen.checks.representativeness.gate import Gate, crowded_beyond_chance, join_gaps, short_beyond_chance
+from evidence_gen.checks.representativeness.views import View
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import about, count, listing, measure, number, percent
+from evidence_gen.common.arrays import Flags, Floats
+from evidence_gen.common.wording import about, count, listing, measure, number, percent, quantity
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures, power
@@ -24,23 +26,30 @@ _GROWTHS = [1.2**step for step in range(1, 64)]  # up to 100,000 times the draws
 
 @dataclass(frozen=True)
 class Fit:
-    """What the rules look at, whether it was counted here or reported."""
+    """What the rules look at, whether it was counted here or reported.
+
+    The gate, `kl` and `v` are the paper's rule, on the set's own rows. `size`, `v_squared` and `process` concern the
+    process that sampled them, and may rest on further draws of it.
+    """
 
     axis: Axis
     criteria: Criteria
     draws: Draws
-    size: float  # the draws that the counted rows come from
+    size: float  # the draws that the bounds rest on
     kl: float
     v: float
     v_squared: Estimate | None  # None with too few draws
-    comparison: Comparison | None  # None where the measures were only reported
     gate: Gate
-    shortfall: str = ""  # where rows are lacking, as a sentence
+    dataset: str = "data"
+    view: View | None = None  # the judged bins. None where the measures were only reported
+    process: Comparison | None = None
+    finer: dict[int, View] = field(default_factory=dict)  # the default bins, by their rising number of parts
+    coarse_step: float = 0  # between the only values that the rows take, if that is too wide for the default bins
 
     @property
     def kl_estimate(self) -> Estimate | None:
         """Worked out on demand, since most of a plan's trials do not need it."""
-        return self.comparison.kl if self.comparison else None
+        return self.process.kl if self.process else None
 
     @property
     def limits(self) -> tuple[float, float]:
@@ -59,74 +68,145 @@ class Fit:
 @dataclass(frozen=True)
 class Judged:
     verdict: Verdict
+    view: View | None  # the bins that the finding speaks of
     growth: float | None = None  # of the draws, that would probably settle an inconclusive verdict
 
 
+@dataclass(frozen=True)
+class Failure:
+    """What fails by more than chance explains."""
+
+    view: View | None
+    statistic: str
+    bins: Flags | None = None  # where it lies. None for a misfit of the whole
+
+    def finding(self, fit: Fit) -> str:
+        return f"{_where(fit, self.view, self.bins)} {self.statistic}"
+
+
 def judge(fit: Fit) -> Judged:
-    if not fit.draws.refuted and (failure := _failure(fit)):
-        return Judged(not_met(" ".join(filter(None, (failure, fit.shortfall, _NOT_CHANCE))), ADD_DATA))
-    if fit.draws.doubt:
-        rows_show = f"Row by row, {_values(fit)}." if not fit.gate.failure else f"{fit.gate.failure} {fit.shortfall}"
-        return Judged(fit.draws.doubt.adding(rows_show.strip()))
-    if doubt := _doubt(fit):
+    if fit.coarse_step:
+        step = quantity(fit.coarse_step, fit.axis.parameter.unit)
+        finding = f"{fit.axis.name} takes only values {step} apart, which are too few to judge a continuous target by."
+        return Judged(inconclusive(finding, "Declare its `resolution`, or add values in between."), fit.view)
+    failure, doubt = _failure(fit), fit.draws.doubt
+    if failure and not fit.draws.refuted:
+        return Judged(not_met(f"{failure.finding(fit)} {_NOT_CHANCE}", ADD_DATA), failure.view)
+    if doubt and failure:  # which is a gap of its own, whatever becomes of the draws
+        return Judged(doubt.because().adding(f"Taken row by row: {failure.finding(fit)}"), failure.view)
+    if doubt:
+        return Judged(doubt.adding(f"{fit.gate.failure} {_v(fit, fit.view)}, row by row.".strip()), fit.view)
+    if reason := _doubt(fit):
         growth, remedy = _what_settles(fit)
-        return Judged(inconclusive(doubt, remedy), growth)
-    return Judged(too_coarse(fit.axis) or _pass(fit))
+        verdict = inconclusive(_unsettled(fit, reason), remedy)
+        is_too_few = fit.size < fit.criteria.min_draws - 1e-9 and not fit.gate.failure
+        return Judged(verdict.because("sampling") if is_too_few else verdict, fit.view, growth)
+    if suspicion := _suspicion(fit):
+        return Judged(inconclusive(suspicion.finding(fit), ADD_DATA), suspicion.view)
+    return Judged(too_coarse(fit.axis) or _pass(fit), fit.view)
 
 
 def is_met(fit: Fit) -> bool:
     """What `judge` would say, without the work of saying why."""
-    return not (fit.draws.doubt or _failure(fit) or _doubt(fit) or too_coarse(fit.axis))
+    return not (
+        fit.coarse_step or fit.draws.doubt or _doubt(fit) or _failure(fit) or _suspicion(fit) or too_coarse(fit.axis)
+    )
 
 
-def _values(fit: Fit) -> str:
-    return f"KL = {measure(fit.kl, measures.KL_LIMITS)} and V = {measure(fit.v, measures.V_LIMITS)}"
-
-
-def _root(square: float) -> str:
-    return measure(math.sqrt(max(square, 0)), measures.V_LIMITS, 3)
+def _v(fit: Fit, view: View | None) -> str:
+    bins, v = (view.name, view.v) if view else (count(len(fit.axis.bins), "bin"), fit.v)
+    return f"On {bins}, V = {measure(v, measures.V_LIMITS)}"
 
 
 def _limit(fit: Fit, value: float) -> str:
     return f"the limit of {number(value)} ({fit.axis.parameter.tier} tier)"
 
 
-def _failure(fit: Fit) -> str:
-    """What fails by more than chance explains."""
-    (kl_limit, v_limit), confidence = fit.limits, fit.criteria.confidence
+def _where(fit: Fit, view: View | None, bins: Flags | None) -> str:
+    if view is None:
+        return f"{fit.axis.name} departs from its target."
+    return departures(view, departing(view, fit.limits[1]) if bins is None else bins, fit.dataset)
+
+
+def _failure(fit: Fit) -> Failure | None:
+    """A hole is named on the finest bins that show it, and a misfit of the whole on the judged ones."""
+    kl_limit, confidence = fit.limits[0], fit.criteria.confidence
+    finest_first = list(reversed(fit.finer.values()))
+    for view in finest_first:
+        if hole := starved(fit, view, confidence):
+            return hole
     if fit.gate.is_real:
-        return fit.gate.failure
-    if fit.v_squared and fit.v_squared.is_above(v_limit**2, confidence):
-        least = fit.v_squared.lower(confidence)
-        bound = f"Allowing for chance it is at least {_root(least)}, above {_limit(fit, v_limit)}."
-        return f"{fit.gate.failure} V = {measure(fit.v, measures.V_LIMITS)}. {bound}".strip()
+        return Failure(fit.view, f"{fit.gate.failure} {_v(fit, fit.view)}.", fit.gate.failing)
+    if fit.v_squared and fit.v_squared.is_above(fit.limits[1] ** 2, confidence):
+        return misfit(fit, fit.view)
     if fit.kl_estimate and fit.kl_estimate.is_above(kl_limit, confidence):
-        least = fit.kl_estimate.lower(confidence)
-        bound = f"Allowing for chance it is at least {measure(least, measures.KL_LIMITS, 3)}"
-        return f"KL = {measure(fit.kl, measures.KL_LIMITS)}. {bound}, above {_limit(fit, kl_limit)}."
-    return ""
+        kl = f"KL = {measure(fit.kl, measures.KL_LIMITS)}, which is above {_limit(fit, kl_limit)}"
+        return Failure(fit.view, f"{_v(fit, fit.view)} and {kl} by more than chance explains.")
+    for view in finest_first:
+        if (estimate := view.comparison.v_squared) and estimate.is_above(fit.limits[1] ** 2, confidence):
+            return misfit(fit, view)
+    return None
+
+
+def misfit(fit: Fit, view: View | None) -> Failure:
+    return Failure(view, f"{_v(fit, view)}, which is above {_limit(fit, fit.limits[1])} by more than chance explains.")
+
+
+def _size(fit: Fit, view: View) -> float:
+    """A run of narrow bins scatters as the wider judged ones do, which is more than one narrow bin shows."""
+    assert fit.view
+    return min(fit.view.size, view.size)
+
+
+def starved(fit: Fit, view: View, confidence: float) -> Failure | None:
+    """On bins that are finer than the judged ones."""
+    share = fit.criteria.least_share(fit.axis.parameter.tier)
+    failing = view.counts <= share * view.expected
+    if not (failing.any() and (bins := short_beyond_chance(view, failing, _size(fit, view), share, confidence)).any()):
+        return None
+    lack = f"at most {percent(share, share)} of the expected rows" if view.counts[bins].any() else "no row"
+    return Failure(view, f"{_v(fit, view)}, and chance does not explain {lack} in {bins.sum():,} of them.", bins)
+
+
+def _suspicion(fit: Fit) -> Failure | None:
+    """What the bands cannot show, and the finer bins show too weakly to refute the fit: an empty end, or a spike."""
+    for view in reversed(fit.finer.values()):
+        size, empty = _size(fit, view), view.counts == 0
+        for end in (np.logical_and.accumulate(empty), np.logical_and.accumulate(empty[::-1])[::-1]):
+            if view.comparison.target[end].sum() * size >= power.LEAST_EXPECTED:
+                return Failure(view, f"Chance seldom leaves so much of the range empty. {_v(fit, view)}.", end)
+        if (bins := crowded_beyond_chance(view, size, fit.limits[1], fit.criteria.confidence)).any():
+            limit = _limit(fit, fit.limits[1])
+            return Failure(view, f"Chance does not explain so many. {_v(fit, view)}, against {limit}.", bins)
+    return None
 
 
 def _doubt(fit: Fit) -> str:
-    """Why the draws at hand support no pass."""
-    gate, (kl_limit, v_limit), least = fit.gate, fit.limits, fit.criteria.min_draws
-    draws = count(math.floor(fit.size + 1e-9), "draw")
+    """Why the draws at hand support no pass. It continues a sentence that gives V."""
+    gate, (kl_limit, v_limit), criteria = fit.gate, fit.limits, fit.criteria
     if gate.failure:
-        return f"{gate.failure} {fit.shortfall} With {draws}, that may be chance.".replace("  ", " ")
-    if fit.size < least - 1e-9:
-        return f"Too little to judge: {draws}; the minimum is {least:,}."
+        return f". {gate.failure}"
+    if fit.size < criteria.min_draws - 1e-9:
+        return f", but a pass takes at least {count(criteria.min_draws, 'draw')}."
     if gate.thin or fit.v_squared is None:
-        return f"Too little to judge: with {draws}, {gate.thin or 'there is no confidence bound'}."
-    if not fit.v_squared.is_below(v_limit**2, fit.criteria.confidence):
-        low, high = map(_root, fit.v_squared.interval(fit.criteria.confidence))
-        reach = f"V may lie anywhere from {low} to {high}, either side of {_limit(fit, v_limit)}"
-        if fit.v_squared.interval(fit.criteria.confidence)[0] > v_limit**2:
-            reach = f"V is probably above {_limit(fit, v_limit)}, but a perfect fit is not ruled out"
-        return f"{_values(fit)}. With {draws}, {reach}."
-    if not fit.is_within:
-        limit = _limit(fit, v_limit if fit.v >= v_limit else kl_limit)
-        return f"{_values(fit)}, not below {limit}, but with {draws} chance could explain that."
+        return f", but {gate.thin or 'there is no confidence bound'}."
+    if not fit.v_squared.is_below(v_limit**2, criteria.confidence):
+        return f", and the true V may lie on either side of {_limit(fit, v_limit)}."
+    if fit.v >= v_limit:
+        return f", which is not below {_limit(fit, v_limit)}, though chance could explain that."
+    if fit.kl >= kl_limit:
+        return f", but KL = {measure(fit.kl, measures.KL_LIMITS)} is not below {_limit(fit, kl_limit)}."
     return ""
+
+
+def _unsettled(fit: Fit, reason: str) -> str:
+    draws = count(size := math.floor(fit.size + 1e-9), fit.draws.noun)
+    draws = draws if fit.draws.groups in (None, size) else f"the equivalent of {draws}"
+    lead = f"With {draws}, the {fit.dataset} set does not show whether {fit.axis.name} follows its target."
+    if fit.view and fit.gate.failure:
+        lead = f"{_where(fit, fit.view, fit.gate.failing)} With {draws}, that may be chance."
+    shown = shares_shown(fit.view, fit.criteria.confidence) if fit.view and fit.v_squared else ""
+    return " ".join(filter(None, (lead, shown, _v(fit, fit.view) + reason)))
 
 
 def too_coarse(axis: Axis) -> Verdict | None:
@@ -142,16 +222,16 @@ def too_coarse(axis: Axis) -> Verdict | None:
 
 
 def _pass(fit: Fit) -> Verdict:
-    assert fit.v_squared
     rating = measures.worse(measures.rating(fit.kl, measures.KL_LIMITS), measures.rating(fit.v, measures.V_LIMITS))
     confidence = fit.criteria.confidence
-    # Counts that are more even than chance leaves them give a bound of 0, which no sample can show.
-    bound = f"at most {_root(upper)}, " if (upper := fit.v_squared.upper(confidence)) else ""
-    return met(
-        f"The bin gate is passed; {_values(fit)}. With {percent(confidence, confidence)} confidence, V is "
-        f"{bound}below {_limit(fit, fit.limits[1])}. "
+    verdict = met(
+        f"In the {fit.dataset} set, {fit.axis.name} follows its target. {_v(fit, fit.view)}, and the true V is below "
+        f"{_limit(fit, fit.limits[1])} with {percent(confidence, confidence)} confidence. "
         f"Rated {rating}: {measures.IMPLICATIONS[rating]}."
     )
+    if fit.finer and not (finest := fit.finer[max(fit.finer)]).counts.all():
+        return verdict.adding(f"{departures(finest, finest.counts == 0, fit.dataset)} That may be chance.")
+    return verdict
 
 
 def _what_settles(fit: Fit) -> tuple[float | None, str]:
@@ -201,7 +281,7 @@ def judge_coverage(
     thin = (at_least < needed) | (sample.draws_per_bin < power.LEAST_DRAWS)
     kinds = np.select([counts == 0, failing, thin], [0, 1, 2], -1).tolist()
     short = np.maximum(needed - np.minimum(at_least, counts), 1)
-    gaps = join_gaps(axis, kinds, counts, np.zeros(len(counts)), short)
+    gaps = join_gaps(axis, axis.bins, kinds, counts, np.zeros(len(counts)), short)
     bins = f"of {count(len(counts), 'bin')}"
     if failing.any():
         lack = "no row" if least == 1 else f"fewer than {count(least, draws.noun)}"
@@ -215,5 +295,5 @@ def judge_coverage(
         return inconclusive(finding, f"Add {draws.noun}s there, or use wider bins."), gaps
     if (size := math.floor(sample.draws + 1e-9)) < criteria.min_draws:
         finding = f"Too little to judge: {count(size, 'draw')}; the minimum is {criteria.min_draws:,}."
-        return inconclusive(finding, f"Add {draws.noun}s."), gaps
+        return inconclusive(finding, f"Add {draws.noun}s.").because("sampling"), gaps
     return met(f"Every bin holds at least {count(needed, draws.noun)}. No share is claimed."), gaps

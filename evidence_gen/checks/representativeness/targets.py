@@ -2,9 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.representativeness.causes import peak_doubt, undeclared_peaks
+from evidence_gen.checks.representativeness.views import judged_starts
 from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
 from evidence_gen.copies.signs.between_tables import TablePair
@@ -43,12 +46,15 @@ def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> R
     assert reference.tally and subject.parameter.target
     tally = reference.tally.parameters[subject.key]
     counts = subject.axis.bins.total(tally.atoms)
-    if empty := int((counts == 0).sum()):
+    bands = judged_starts(subject.axis, counts / max(counts.sum(), 1))
+    if empty := int((np.add.reduceat(counts, bands) == 0).sum()):
         finding = f"The reference data leaves {empty:,} of {len(counts):,} bins empty, so it sets no target there."
         return ResolvedTarget(None, doubt=inconclusive(finding, _LARGER))
     draws = find_draws(domain.within(reference.tally.parameters), subject.parameter.target, reference)
     sample = draws.sample(counts, tally)
-    weakness = _weakness(domain, subject, reference, draws, sample)
+    weakness = _weakness(
+        domain, subject, reference, draws, sample if len(bands) == len(counts) else sample.joined(bands)
+    )
     return ResolvedTarget(tally.atoms / tally.atoms.sum(), sample, weakness if draws.refuted else None, weakness)
 
 

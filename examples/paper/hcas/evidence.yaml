@@ -8,6 +8,7 @@ odd:
     description: Range to the intruder
     unit: ft
     range: [0, 56000]
+    bins: 100                   # the paper's. Typed bins are judged as they are, not in ten bands
     target: &uniform
       distribution: uniform
       source: expert
@@ -17,12 +18,14 @@ odd:
     description: Bearing of the intruder
     unit: deg
     range: [-180, 180]
+    bins: 100
     circular: true
     target: *uniform
   psi:
     description: Relative heading of the intruder
     unit: deg
     range: [-180, 180]
+    bins: 100
     circular: true
     target: *uniform
   v_own:
@@ -39,6 +42,7 @@ odd:
     description: Time to the closest point of approach
     unit: s
     range: [0, 55]
+    bins: 100
     target: *uniform
 
 datasets:

@@ -8,6 +8,7 @@ odd:
     description: Relative altitude
     unit: ft
     range: [-2800, 2800]
+    bins: 100                   # the paper's. Typed bins are judged as they are, not in ten bands
     target: &normal
       distribution: normal
       mean: 0
@@ -19,6 +20,7 @@ odd:
     description: Ownship vertical rate
     unit: ft/min
     range: [-3200, 3200]
+    bins: 100
     target: {<<: *normal, std: 1067}
   hdot_int:
     description: Intruder vertical rate
@@ -28,6 +30,7 @@ odd:
     description: Time to the closest point of approach
     unit: s
     range: [0, 40]
+    bins: 100
     target: {distribution: uniform, source: expert, rationale: As the paper assumes., reference: The paper's Table 6}
 
 datasets:
