@@ -18,6 +18,7 @@ from scipy.special import ndtr
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.checks.representativeness.check import assess_subject
 from evidence_gen.checks.representativeness.targets import empirical_target
+from evidence_gen.checks.representativeness.views import tenths
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.copies.identity import combine
 from evidence_gen.odd.axis import Values
@@ -31,6 +32,7 @@ from evidence_gen.values.source import BlockValues
 LIMITS = {"high": 0.1, "medium": 0.2, "low": 0.3}
 NO_COLUMNS = SimpleNamespace(recipe=SimpleNamespace(rules={}, time=None), label=None)  # beside the parameters
 ROWS_PER_FLIGHT = 20
+DEFAULT = 0  # in place of a number of bins: the default ones, with a normal target that spans ±3 standard deviations
 # The share of the variance that lies between flights, on a normal scale. For other flights it is 0.9.
 STEADINESS = {"steady flights": 1.0, "roaming flights": 0.5}
 
@@ -45,18 +47,34 @@ class Scenario:
     tier: str = "medium"
     reference: int = 0  # its draws, for an empirical target
 
+    def target(self):
+        shares = np.ones(self.bins) if self.bins else np.diff(ndtr(np.linspace(-3, 3, 101)))
+        return shares / shares.sum()
+
     def shares(self):
-        """The true distribution, at distance V from a uniform target."""
-        places = np.arange(self.bins)
-        dip = max(self.bins // 4, 1)
-        shape = {"ramp": places, "spike": places == self.bins // 2, "dip": places >= dip}[self.shape] * 1.0
-        return (1 + self.v * (shape - shape.mean()) / shape.std()) / self.bins
+        """The true distribution, at distance V from the target on the judged bins.
+
+        A narrow spike has that V only on the default bins, and an empty end takes the share V of the target away.
+        """
+        target = self.target()
+        bins = np.arange(len(target))
+        if self.shape == "empty end":
+            kept = target * (np.cumsum(target) - target < 1 - self.v)
+            return kept / kept.sum()
+        places = bins if self.bins else np.searchsorted(tenths(target), bins, "right") - 1
+        judged = places[-1] + 1
+        shapes = {"ramp": places, "spike": places == judged // 2, "dip": places >= max(judged // 4, 1)}
+        shape = (shapes | {"narrow spike": bins == 20})[self.shape] * 1.0
+        shape -= shape @ target
+        return target * (1 + self.v * shape / np.sqrt(shape**2 @ target))
 
 
 @cache
 def counter(bins, tier, empirical):
     target = {"distribution": "empirical", "files": "reference"} if empirical else {"distribution": "uniform"}
     cut = {"bins": bins} if bins >= 10 else {"edges": np.linspace(0, 1, bins + 1).tolist()}
+    if bins == DEFAULT:
+        cut, target = {}, target if empirical else {"distribution": "normal", "mean": 0.5, "std": 1 / 6}
     parameter = {"range": [0, 1], "tier": tier, "target": target, **cut}
     return Counter(Domain.of(Project.model_validate({"odd": {"x": parameter}})))
 
@@ -109,7 +127,7 @@ def verdict(counting, name, table, measured, reference):
 def rates(scenario, runs):
     """The share of runs with each status, and of the intervals given that hold the true value."""
     counting = counter(scenario.bins, scenario.tier, bool(scenario.reference))
-    shares, even = scenario.shares(), np.full(scenario.bins, 1 / scenario.bins)
+    shares, even = scenario.shares(), scenario.target()
     truth = {"v": scenario.v, "kl": float((even * np.log(even / shares)).sum())}
     random = np.random.default_rng(list(repr(scenario).encode()))
     statuses, held = Tallied(), {"v": [], "kl": []}
@@ -164,6 +182,28 @@ GROUPS = {
         Scenario(0.2, 1000, "flights", 20, "spike", "high"),
         Scenario(0.2, 1000, "roaming flights", 20, "ramp", "high"),
         Scenario(0.2, 1000, "flights", 20, "ramp", "high"),
+    ],
+    "Default bins, V = 0": [
+        Scenario(0, 500, "roaming flights", DEFAULT),
+        Scenario(0, 500, "flights", DEFAULT),
+        Scenario(0, 500, "steady flights", DEFAULT),
+        Scenario(0, 1000, "steady flights", DEFAULT),
+        Scenario(0, 100, "flights", DEFAULT),
+        Scenario(0, 500, "unequal flights", DEFAULT),
+        Scenario(0, 500, "roaming flights", DEFAULT, reference=1000),
+    ],
+    "Default bins, V at the limit on the bands": [
+        Scenario(0.2, 500, "roaming flights", DEFAULT),
+        Scenario(0.2, 500, "roaming flights", DEFAULT, "spike"),
+        Scenario(0.2, 500, "flights", DEFAULT, "dip"),
+        Scenario(0.3, 500, "steady flights", DEFAULT, "spike", "low"),
+        Scenario(0.1, 10_000, "rows", DEFAULT, "ramp", "high"),
+    ],
+    "Default bins, a fault within a band": [
+        Scenario(v, 500, unit, DEFAULT, shape)
+        for (v, shape), unit in product(
+            [(0.02, "empty end"), (0.4, "narrow spike")], ["roaming flights", "steady flights"]
+        )
     ],
     "Intervals only": [
         Scenario(0.1, 300, "flights", 20),
