@@ -125,12 +125,14 @@ class Histogram:
         return panel
 
     def _backdrop(self, panel: Panel) -> None:
-        """The ODD's bounds with the margins beyond them, and the bins that fail the gate."""
+        """The ODD's bounds with the margins beyond them, the judged bands, and the bins that fail the gate."""
         canvas, bottom, top = panel.canvas, panel.bottom, panel.top
         if self.bounded:
             low, high = panel.x(self.edges[[0, -1]])
             canvas.boxes([(panel.left, bottom, low, top), (high, bottom, panel.right, top)], WASH)
             canvas.segments([(low, bottom, low, top), (high, bottom, high, top)], GREY, 0.5, (2, 1.5))
+        if self.result.bands:
+            canvas.segments([(x, top - 4, x, top) for x in panel.x(np.array(self.result.bands.edges))], INK, 0.5)
         failing = (gap for gap in self.result.gaps if gap.kind != "under-sampled")
         gated = [panel.x(self.edges[[gap.first, gap.last + 1]]) for gap in failing]
         canvas.boxes([(left, bottom, right, top) for left, right in gated], tint(RED, 0.16))
