@@ -204,7 +204,7 @@ def test_a_parameter_s_own_limit_adds_to_that_on_incomplete_rows(tmp_path, each,
 def test_no_sample_shows_that_v_is_zero(tmp_path):
     values = np.random.default_rng(0).permutation(np.arange(0.5, 2000) / 2000)
     check = assess(tmp_path, {"x": uniform(0, 1, bins=20)}, {"test": {"x": values}}).check["representativeness/test/x"]
-    assert "With 95% confidence, V is below the limit of 0.2" in check.finding
+    assert "the true V is below the limit of 0.2 (medium tier) with 95% confidence" in check.finding
 
 
 def test_a_marker_that_wraps_is_named_as_the_file_has_it(tmp_path):

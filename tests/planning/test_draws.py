@@ -50,7 +50,7 @@ def test_a_misfit_within_the_bins_is_filled_rather_than_diluted(tmp_path):
     random = np.random.default_rng(0)
     x = (random.integers(0, 10, 3000) + random.random(3000) / 2) / 10
     project = write_project(tmp_path, {"x": TEN}, {"test": {"x": x}})
-    assert "fails at 20" in evidence_gen.assess(project).datasets["test"].parameters["x"].finding
+    assert "10 of 20 bands" in evidence_gen.assess(project).datasets["test"].parameters["x"].finding
     plan, _ = closed(project)
     assert 1500 < plan.rows < 3000
 

@@ -21,7 +21,7 @@ REFUSALS = {
         {},
     ),
     "The reference data leaves 50 of 100 bins empty": ({"x": EMPIRICAL | {"bins": 100}}, {}),
-    "so little mass": ({"x": FAR_TAILS}, {}),
+    "so little mass": ({"x": FAR_TAILS | {"bins": 100}}, {}),
     "no cell to cover": ({"x": {"value": 1}, "y": {"value": 1}}, {}),
 }
 REFUSALS_OF_THE_SEARCH = {

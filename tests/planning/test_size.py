@@ -42,7 +42,7 @@ def test_one_dominant_deficit_is_closed_within_15_percent_of_the_least(
 
 
 def test_empty_data_needs_five_rows_in_each_bin(tmp_path):
-    plan = planned(tmp_path, {name: uniform(0, 1) for name in "abc"}, {name: [] for name in "abc"})
+    plan = planned(tmp_path, {name: uniform(0, 1, bins=100) for name in "abc"}, {name: [] for name in "abc"})
     assert (plan.rows, plan.lower_bound) == (500, 500)
     assert plan.deficits == {"a": 500, "b": 500, "c": 500, "a × b": 100, "a × c": 100, "b × c": 100}
 

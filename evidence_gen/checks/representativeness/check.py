@@ -22,6 +22,7 @@ from evidence_gen.checks.outcomes import (
 from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.checks.representativeness.steps import find_steps
+from evidence_gen.checks.representativeness.views import has_default_bins
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
@@ -60,6 +61,8 @@ class RepresentativenessCheck(CheckKind):
                 f"Each data set shall pass the bin gate for {name} and follow its target, {target}, "
                 f"with {demand(project.criteria_for(parameter=name))}."
             )
+            if not cases and has_default_bins(parameter):
+                text += " Its bins are joined into bands for this, each with about a tenth of the target."
         return text + exceptions(project, name, demand)
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> ParameterResult:

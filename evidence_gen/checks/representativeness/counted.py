@@ -52,7 +52,7 @@ def as_recorded(axis: Axis, counted: Counted, target: ResolvedTarget) -> tuple[R
 def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Criteria) -> Fit:
     """All that `judge` needs. `target` must have a mass."""
     step = coarse_step = 0.0
-    if has_default_bins(axis):
+    if has_default_bins(axis.parameter):
         target, step = as_recorded(axis, counted, target)
         coarse_step = counted.steps.size if counted.steps and counted.steps.is_coarse and not axis.grid else 0
     bins = View.of_bins(axis, counted.sample, target)

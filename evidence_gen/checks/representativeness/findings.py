@@ -17,7 +17,7 @@ def departures(view: View, flags: Flags, dataset: str) -> str:
     sides = np.where(counts > expected, 1, -1) * flags
     neighbours = groupby(range(len(counts)), lambda at: (sides[at], 0 if axis.ordered else at))
     runs = [list(run) for (side, _), run in neighbours if side]
-    runs.sort(key=lambda run: -((counts - expected)[run].sum() ** 2) / max(expected[run].sum(), 1e-300))
+    runs.sort(key=lambda run: -round((counts - expected)[run].sum() ** 2 / max(expected[run].sum(), 1e-9), 6))
     places = [f"{'from ' if axis.ordered else ''}{axis.span(view.bins, run[0], run[-1])}" for run in runs]
     rows, due = counts[runs[0]].sum(), expected[runs[0]].sum()
     sentence = (

@@ -164,8 +164,8 @@ def starved(fit: Fit, view: View, confidence: float) -> Failure | None:
     failing = view.counts <= share * view.expected
     if not (failing.any() and (bins := short_beyond_chance(view, failing, _size(fit, view), share, confidence)).any()):
         return None
-    lack = f"at most {percent(share, share)} of the expected rows" if view.counts[bins].any() else "no row"
-    return Failure(view, f"{_v(fit, view)}, and chance does not explain {lack} in {bins.sum():,} of them.", bins)
+    lack = f"below {percent(share, share)} of the expected rows" if view.counts[bins].any() else "empty"
+    return Failure(view, f"The bin gate fails in {bins.sum():,} of {view.name} ({lack}). {_v(fit, view)}.", bins)
 
 
 def _suspicion(fit: Fit) -> Failure | None:

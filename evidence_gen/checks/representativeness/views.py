@@ -8,6 +8,7 @@ import numpy as np
 from evidence_gen.checks.base import ResolvedTarget
 from evidence_gen.common.arrays import Counts, Flags, Floats
 from evidence_gen.odd.axis import Axis, Partition
+from evidence_gen.project.model import Parameter
 from evidence_gen.stats.bounds import Comparison, Sample
 from evidence_gen.stats.measures import cramers_v
 
@@ -87,14 +88,14 @@ def tenths(shares: Floats) -> Counts:
     return starts[gathered(np.add.reduceat(shares, starts), 0.05)]
 
 
-def has_default_bins(axis: Axis) -> bool:
-    parameter = axis.parameter
-    return axis.ordered and not (parameter.bins or parameter.edges or (parameter.target and parameter.target.weights))
+def has_default_bins(parameter: Parameter) -> bool:
+    is_typed = parameter.bins or parameter.edges or (parameter.target and parameter.target.weights)
+    return parameter.kind == "continuous" and not is_typed
 
 
 def judged_starts(axis: Axis, shares: Floats) -> Counts:
     """The first bin of each band that a pass rests on. Bins that the project types are each judged alone."""
-    if has_default_bins(axis) and len(starts := tenths(shares)) >= _FEWEST_BANDS:
+    if has_default_bins(axis.parameter) and len(starts := tenths(shares)) >= _FEWEST_BANDS:
         return starts
     return np.arange(len(shares))
 
