@@ -9,9 +9,11 @@ import numpy as np
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import AssessedDataset, Uncovered
-from evidence_gen.checks.representativeness.views import View
+from evidence_gen.checks.representativeness.counted import as_recorded
+from evidence_gen.checks.representativeness.gate import short_beyond_chance
+from evidence_gen.checks.representativeness.views import View, has_default_bins
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.common.arrays import Floats, consecutive_runs
+from evidence_gen.common.arrays import Flags, Floats, consecutive_runs
 from evidence_gen.common.wording import about, count, listing
 from evidence_gen.odd.domain import Domain
 from evidence_gen.planning.candidates import find_candidates
@@ -108,7 +110,7 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
     """None where each row is a draw of its own, or where no practical number would do."""
     if not draws.groups or draws.rows < 2 * draws.groups:
         return None
-    demands = [each for each in shortfall.demands.values() if each.measured]
+    demands = [_as_recorded(each) for each in shortfall.demands.values() if each.measured]
     for_subjects = max((_groups_for(each, draws, draws.groups) for each in demands), default=0)
     least = shortfall.domain.criteria.completeness.min_per_cell
     named = [RequestedRegion(f"the scenario {name}", short, short) for name, short in shortfall.scenarios.items()]
@@ -138,6 +140,14 @@ def _of_cells(domain: Domain, box: Uncovered, least: int) -> RequestedRegion:
     return RequestedRegion(where, least, least * box.cells)
 
 
+def _as_recorded(demand: Demand) -> Demand:
+    """Further groups are recorded in the same steps as those at hand, which a plan's points are not."""
+    assert demand.present
+    if not has_default_bins(demand.axis.parameter):
+        return demand
+    return replace(demand, resolved=as_recorded(demand.axis, demand.present, demand.resolved)[0])
+
+
 def _at_best(demand: Demand, growth: float) -> Floats:
     """The rows per bin, with this share more rows that all go where they are needed."""
     return best_counts(demand.counts, demand.target, max(demand.counted, 1) * (1 + growth))
@@ -160,7 +170,8 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
         counts = _at_best(demand, further / groups)
         sample = _with_groups(old, counts, further, groups)
         fit = View.of_bins(demand.axis, sample, demand.resolved).joined(demand.bands).comparison.v_squared
-        if fit is None or (counts < demand.floors(int(counts.sum()) - demand.counted)).any():
+        spare = counts - demand.floors(int(counts.sum()) - demand.counted)
+        if fit is None or (np.add.reduceat(spare, demand.bands) < 0).any():
             return False
         unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
         return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
@@ -181,12 +192,21 @@ def _with_groups(old: Sample, counts: Floats, further: int, groups: int) -> Samp
     return Sample(counts, draws, np.outer(sizes / sizes.sum(), counts) + scatter + np.outer(sides, apart))
 
 
+def _short_of_share(demand: Demand) -> Flags:
+    """The bins whose band lacks much of its share, and those within a band that do so beyond chance."""
+    assert demand.present
+    bins = View.of_bins(demand.axis, demand.present.sample, demand.resolved)
+    bands = bins.joined(demand.bands)
+    surely = short_beyond_chance(bins, bins.counts < _SHORT * bins.expected, bands.size, 0, demand.criteria.confidence)
+    return surely | np.repeat(bands.counts < _SHORT * bands.expected, demand.band_sizes)
+
+
 def _regions(demand: Demand, growth: float, length: float) -> Iterator[RequestedRegion]:
     """Runs of neighbouring bins that lack draws, or much of their share."""
     axis, is_short = demand.axis, demand.draws_short > 0
     added = demand.draws_short / np.repeat(demand.band_sizes, demand.band_sizes)
     if demand.has_target and not demand.is_met:
-        is_short |= demand.counts < _SHORT * demand.counted * demand.target
+        is_short |= _short_of_share(demand)
         added = np.maximum(_at_best(demand, growth) - demand.counts, added)
     bins = np.flatnonzero(is_short)
     if not len(bins):

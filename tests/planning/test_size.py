@@ -66,3 +66,18 @@ def test_a_share_of_one_is_met_by_exact_proportions(tmp_path):
     odd = {"x": {"categories": list("abc"), "target": {**UNIFORM, "distribution": "weights", "weights": [7, 2, 1]}}}
     plan = planned(tmp_path, odd, {"x": ["a"] * 300}, criteria={"min_share": 1})
     assert (plan.rows, plan.lower_bound) == (130, 130)
+
+
+@pytest.mark.parametrize("kept", [(-3, 3), (-3, 1.7), (-0.5, 3)])
+def test_a_plan_for_default_bins_closes_the_gap_on_bands(tmp_path, kept):
+    odd = {"x": {"range": [-6, 6], "target": UNIFORM | {"distribution": "normal", "mean": 0, "std": 1}}}
+    values = np.random.default_rng(0).normal(size=60 if kept == (-3, 3) else 2000)
+    values = values[(values > kept[0]) & (values < kept[1])]
+    top = {"criteria": {"completeness": {"bins": 2}}}
+    plan = planned(tmp_path, odd, {"x": values}, **top)
+    assert 0 < plan.lower_bound <= plan.rows < 1000  # five rows in each of the 100 bins would take billions
+    added = np.genfromtxt(tmp_path / "plan.csv", delimiter=",", names=True)["x"]
+    project = write_project(
+        tmp_path, odd, {"test": {"x": np.random.default_rng(0).permutation([*values, *added])}}, **top
+    )
+    assert evidence_gen.assess(project, cache=False).check["representativeness/test/x"].status == "met"

@@ -180,7 +180,7 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
     fit = fit_of(axis, counted, target, criteria)
     judged = judge(fit)
     assert fit.view and judged.view
-    verdict, diagnosis = judged.verdict, Diagnosis(indicative=bool(fit.gate.failure))
+    verdict, diagnosis = judged.verdict, Diagnosis(indicative=judged.is_starved or bool(fit.gate.failure))
     if not judged.view.is_own:
         diagnosis = replace(diagnosis, bands=_measures_of(judged.view, target))
     if verdict.status != "met":

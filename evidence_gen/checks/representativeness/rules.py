@@ -70,6 +70,7 @@ class Judged:
     verdict: Verdict
     view: View | None  # the bins that the finding speaks of
     growth: float | None = None  # of the draws, that would probably settle an inconclusive verdict
+    is_starved: bool = False  # on those bins, so that its measures decide nothing
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,8 @@ def judge(fit: Fit) -> Judged:
         return Judged(inconclusive(finding, "Declare its `resolution`, or add values in between."), fit.view)
     failure, doubt = _failure(fit), fit.draws.doubt
     if failure and not fit.draws.refuted:
-        return Judged(not_met(f"{failure.finding(fit)} {_NOT_CHANCE}", ADD_DATA), failure.view)
+        verdict = not_met(f"{failure.finding(fit)} {_NOT_CHANCE}", ADD_DATA)
+        return Judged(verdict, failure.view, is_starved=failure.bins is not None)
     if doubt and failure:  # which is a gap of its own, whatever becomes of the draws
         return Judged(doubt.because().adding(f"Taken row by row: {failure.finding(fit)}"), failure.view)
     if doubt:
