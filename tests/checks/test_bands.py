@@ -74,6 +74,12 @@ def test_a_few_levels_are_no_continuous_distribution(tmp_path):
     assert (result.status, "only values 1 apart" in result.finding) == ("inconclusive", True)
 
 
+def test_a_target_that_lies_on_a_few_of_many_steps_asks_for_the_resolution(tmp_path):
+    parameter = {"range": [0, 50], "target": target("expon", scale=1)}
+    result = one(tmp_path, parameter, np.floor(even(5000) * 6))
+    assert (result.status, "`resolution`" in result.remedy) == ("inconclusive", True)
+
+
 def test_a_target_within_a_few_default_bins_is_not_judged_on_fewer_bands(tmp_path):
     narrow = {"range": [-1000, 1000], "target": target("cauchy", loc=0, scale=1)}
     result = one(tmp_path, narrow, stats.cauchy.ppf(even(5000)))

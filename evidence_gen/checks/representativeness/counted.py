@@ -46,7 +46,10 @@ def as_recorded(axis: Axis, counted: Counted, target: ResolvedTarget) -> tuple[R
     steps = counted.steps
     if not steps or steps.is_coarse or axis.grid or target.mass is None:
         return target, 0
-    return replace(target, mass=steps.recorded(target.mass)), steps.size
+    shares = axis.bins.total(mass := steps.recorded(target.mass))
+    if has_default_bins(axis.parameter) and not np.add.reduceat(shares, judged_starts(axis, shares)).all():
+        return target, 0  # it lies on too few values to make bands of
+    return replace(target, mass=mass), steps.size
 
 
 def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Criteria) -> Fit:
@@ -54,7 +57,7 @@ def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Crite
     step = coarse_step = 0.0
     if has_default_bins(axis.parameter):
         target, step = as_recorded(axis, counted, target)
-        coarse_step = counted.steps.size if counted.steps and counted.steps.is_coarse and not axis.grid else 0
+        coarse_step = counted.steps.size if counted.steps and not (step or axis.grid) else 0
     bins = View.of_bins(axis, counted.sample, target)
     starts = judged_starts(axis, bins.comparison.target)
     view = bins.joined(starts)
