@@ -11,6 +11,7 @@ from evidence_gen.expressions.tree import NAMES, Node
 from evidence_gen.project.units import conversion, units_in, without_zero
 from evidence_gen.values.recipe import Recipe
 
+_PLAIN_FACTORS = (-1, 0.25, 0.5, 1, 2, 3, 4)
 _STATE_IT = "If a column is in another unit than it seems, state that under `columns`, as in `alt: {unit: ft}`."
 
 
@@ -88,6 +89,8 @@ class CarriedUnits:
                 return Carried()
         if rule.gives:
             return Carried((rule.gives,), source)
+        if _is_multiple(node):
+            return replace(known, source="assumed", has_zero=False, is_hint=True)
         if not rule.keeps:
             return Carried()
         has_zero = rule.keeps == "unit" and all(unit.has_zero for _, unit in operands)
@@ -108,12 +111,18 @@ class CarriedUnits:
             if step:
                 shift = f" and add {step[1]:.10g}" if step[1] else ""
                 remedy = f"Convert it in the expression: multiply it by {step[0]:.10g}{shift}."
-            is_in = "seems by its name to be in" if found.is_hint else "is in"
+            is_in = "seems to be in" if found.is_hint else "is in"
             cause = f"'{node.text[node.start : node.end]}' {is_in} '{unit}', but {needs} '{other}'"
             raise DataError(Problem(cause, f"{node.pointer()}\n  {remedy} {_STATE_IT}", self._recipe.source.name))
 
 
 _NUMBER = Carried()  # a constant or a condition, which takes the unit of what it meets
+
+
+def _is_multiple(node: Node) -> bool:
+    """Whether a value is multiplied or divided by a number that converts no unit, as in the mean `(a + b) / 2`."""
+    factors = {"*": node.args, "/": node.args[1:]}.get(node.op, ())
+    return any(each.op == "constant" and each.value in _PLAIN_FACTORS for each in factors)
 
 
 def _of_column(name: str, unit: str, declared: bool) -> Carried:
