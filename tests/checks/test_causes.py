@@ -62,3 +62,12 @@ def test_a_check_with_two_causes_is_covered_with_the_second(tmp_path):
 def test_an_undefined_target_is_the_cause_of_its_fit_alone(tmp_path):
     found = causes(evidence_gen.assess(project(tmp_path, v={"target": None})))
     assert found == dict.fromkeys(("representativeness/test/v", "completeness/test"), "target/odd/v")
+
+
+def test_planned_rows_are_the_cause_only_of_what_they_would_pass(tmp_path):
+    random = np.random.default_rng(2)
+    data = {"h": random.uniform(0, 100, 4000), "v": random.uniform(0, 50, 4000), "evidence_gen_plan": ["p"] * 4000}
+    path = write_project(tmp_path, {name: uniform(0, 100, bins=10) for name in "hv"}, {"test": data})
+    found = causes(evidence_gen.assess(path))
+    assert found["representativeness/test/h"] == found["missing/test/h"] == "sampling/test"
+    assert not {"representativeness/test/v", "completeness/test", "sampling/test"} & set(found)
