@@ -1,10 +1,10 @@
 """Whether a set's images or embeddings can be told from a reference's (method, "The discriminator")."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
-from evidence_gen.checks.outcomes import Verdict, awaited, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.outcomes import Verdict, first_doubt, inconclusive, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
 from evidence_gen.common.wording import count, percent
@@ -119,26 +119,21 @@ def judge(
     ]
     if found.coverage is None:
         untried = inconclusive("There are too few draws to train a classifier on.", _MORE)
-        return _first([*refutations, *weaknesses] or [untried])
+        return first_doubt([*refutations, *weaknesses]) or untried
     failure = _failure(found.trials, found.coverage, settings, criteria.confidence, other)
     if failure and not refutations:
         return failure.adding(weaknesses[0].finding) if weaknesses else failure
     unsettled = _unsettled(found.trials, found.coverage, settings, criteria.confidence, other)
     if unsettled and unsettled.remedy == _MORE and weaknesses:
         unsettled = None  # the weakness explains it
-    if doubts := [each for each in (*refutations, failure, _overlap(found, other), *weaknesses, unsettled) if each]:
-        return _first(doubts)
+    if doubt := first_doubt([*refutations, failure, _overlap(found, other), *weaknesses, unsettled]):
+        return doubt
     best = max(found.trials, key=lambda trial: trial.interval(criteria.confidence)[1])
     return met(
         f"No classifier tells the set from {other} as well as it tells altered data from plain. "
         f"The best has {_accuracy(best, criteria.confidence)}; the limit is {_limit(settings.max_accuracy)}. "
         f"{_uncovered(found.coverage, criteria.confidence, other)}; the limit is {_limit(settings.max_uncovered)}."
     )
-
-
-def _first(doubts: Sequence[Verdict]) -> Verdict:
-    """It waits for another check only if all the doubts do."""
-    return doubts[0].because(*awaited(doubts))
 
 
 def _within(name: str, doubt: Verdict) -> Verdict:

@@ -1,6 +1,6 @@
 """Whether the training, validation and test data are apart from each other (method, "Between sets")."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
@@ -10,6 +10,7 @@ from evidence_gen.checks.outcomes import (
     PairResult,
     Verdict,
     compose,
+    first_doubt,
     inconclusive,
     joined,
     met,
@@ -138,7 +139,7 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
     if verdict and not all(map(project.role, names)):  # it is no leak if they turn out to have one role
         verdict = inconclusive(verdict.finding, _STATE_ROLES)
     if verdict is None and allowed < 1:
-        verdict = _unshown(project, pair, datasets)
+        verdict = first_doubt(_unshown(project, pair, datasets))
     if verdict is None and leaks:
         verdict = met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that `max_shared` allows.")
     if verdict is None:
@@ -169,56 +170,54 @@ def _leaks(pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tup
     return leaks
 
 
-def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> Verdict | None:
+def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> Iterator[Verdict]:
     """Why finding no leak does not show that there is none."""
     names = _names(pair)
     one, other = (project.datasets[name] for name in names)
     same_keys = (one.id, one.group) == (other.id, other.group) and bool(pair.by_ids or pair.overlap.groups)
     if pair.visible is None and not same_keys and (same := pair.same_file()):
-        return same
+        yield same
     if pair.overlap.groups and set(one.group) != set(other.group) and (path := pair.common_file):
         finding = f"The sets {listing(names)} are both taken from {path}, but their groups are different columns of it."
-        return inconclusive(finding, "Name the same `group` in both.")
+        yield inconclusive(finding, "Name the same `group` in both.")
     for name, measured in zip(names, (pair.one, pair.other), strict=True):
-        if doubt := _unknown_draws(project, name, datasets[name], pair):
-            return doubt
+        yield from _unknown_draws(project, name, datasets[name], pair)
         if repeats := repeat_doubt(pair.domain, measured):
-            return inconclusive(f"The repeats within {name} could hide a copy. {repeats.finding}", repeats.remedy)
+            finding = f"The repeats within {name} could hide a copy. {repeats.finding}"
+            yield inconclusive(finding, repeats.remedy).because(f"sampling/{name}")
     if bool(one.images) != bool(other.images):
         lacking = names[1] if one.images else names[0]
-        return inconclusive(f"The images were not compared, since {lacking} names none.", f"Add `images` to {lacking}.")
+        yield inconclusive(f"The images were not compared, since {lacking} names none.", f"Add `images` to {lacking}.")
     if hidden := pair.hidden_match():
-        return hidden.adding(f"The sets are {listing(names)}.")
+        yield hidden.adding(f"The sets are {listing(names)}.")
     if not pair.by_ids and not all(each.confirmed for each in project.odd.values()):
         finding = f"No copy was found, but the ODD was taken from the data and is not confirmed. {pair.identity_used}"
-        return inconclusive(finding, "Confirm the ODD, or name the `id` columns.")
-    return None
+        yield inconclusive(finding, "Confirm the ODD, or name the `id` columns.")
 
 
-def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: TablePair) -> Verdict | None:
+def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: TablePair) -> Iterator[Verdict]:
     """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
     table, start = project.datasets[name], "No row is shared, but"
     if dataset.planned_rows:
-        return inconclusive(
+        yield inconclusive(
             f"{name} holds rows from a plan, which are no evidence.", "Replace the plan's file by the data collected."
-        )
+        ).because(f"sampling/{name}")
     if not (table.group or table.independent):
-        return inconclusive(
+        yield inconclusive(
             f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
             f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
-        )
+        ).because(f"sampling/{name}")
     if table.group and pair.overlap.groups is None:
-        return inconclusive(
+        yield inconclusive(
             f"{start} the rows of {name} come in groups, and groups were not compared: "
             "a group split between sets leaks without sharing a row.",
             "Name a `group` that all sets number alike.",
         )
     if dataset.sampling.refuted:
-        return inconclusive(
+        yield inconclusive(
             f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
             f"Name the flight or run as the `group` of {name}.",
-        )
-    return None
+        ).because(f"sampling/{name}")
 
 
 def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:

@@ -66,6 +66,12 @@ def awaited(verdicts: Iterable[Verdict]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(chain(*waits))) if all(waits) else ()
 
 
+def first_doubt(doubts: Iterable[Verdict | None]) -> Verdict | None:
+    """The first of the reasons against a pass. It waits for other checks only if all the reasons do."""
+    found = list(filter(None, doubts))
+    return found[0].because(*awaited(found)) if found else None
+
+
 def inconclusive(finding: str, remedy: str) -> Verdict:
     return Verdict(status="inconclusive", finding=finding, remedy=remedy)
 

@@ -15,6 +15,7 @@ from evidence_gen.checks.outcomes import (
     SimilarityResult,
     Verdict,
     compose,
+    first_doubt,
     inconclusive,
     met,
     not_met,
@@ -50,7 +51,7 @@ class SimilarityCheck(CheckKind):
     def judge(self, assessment: Assessment, scope: CheckScope) -> SimilarityResult:
         project, tables = assessment.project, assessment.pair_tables
         name, tests = scope.dataset, project.test_sets
-        if obstacle := next(filter(None, (_obstacle(assessment, each) for each in (name, *tests))), None):
+        if obstacle := first_doubt(_obstacle(assessment, each) for each in (name, *tests)):
             return compose(SimilarityResult, obstacle)
         found = [each for test in tests for each in _differences(project, name, test, tables)]
         above = sorted((each for each in found if each.v > each.limit), key=lambda each: -each.v / each.limit)
@@ -132,9 +133,11 @@ def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
         return unsupplied(f"the rows of {name}")
     if assessment.measurements.datasets[name].planned_rows:
         finding = f"The set {name} includes rows from a plan, which are no evidence."
-        return inconclusive(finding, "Put the data collected at those points in their place.")
+        return inconclusive(finding, "Put the data collected at those points in their place.").because(
+            f"sampling/{name}"
+        )
     if doubt := assessment.draws[name].doubt:
-        return inconclusive(f"In {name}: {doubt.finding}", doubt.remedy)
+        return inconclusive(f"In {name}: {doubt.finding}", doubt.remedy).because(*doubt.waits_for)
     return None
 
 
@@ -142,7 +145,8 @@ def _no_difference(found: Sequence[_Difference], names: Sequence[str], assessmen
     """Finding nothing says little with few draws, so the verdict says how much could have gone unseen."""
     if few := [name for name in names if assessment.result("sampling", CheckScope(name)).status != "met"]:
         finding = f"There are too few draws in {listing(few)} for a comparison."
-        return compose(SimilarityResult, inconclusive(finding, "Close the gap in sampling."))
+        verdict = inconclusive(finding, "Close the gap in sampling.")
+        return compose(SimilarityResult, verdict.because(*(f"sampling/{name}" for name in few)))
     if unsettled := [" × ".join(each.names) for each in found if each.high is None]:
         finding = f"Too few draws have a value for a comparison of {listing(dict.fromkeys(unsettled), 4)}."
         return compose(SimilarityResult, inconclusive(finding, "Supply data with values inside the ODD."))

@@ -71,3 +71,14 @@ def test_planned_rows_are_the_cause_only_of_what_they_would_pass(tmp_path):
     found = causes(evidence_gen.assess(path))
     assert found["representativeness/test/h"] == found["missing/test/h"] == "sampling/test"
     assert not {"representativeness/test/v", "completeness/test", "sampling/test"} & set(found)
+
+
+def test_checks_between_sets_wait_for_the_draws_of_both(tmp_path):
+    random = np.random.default_rng(3)
+    data = {name: {each: random.uniform(0, 100, 4000) for each in "hv"} for name in ("training", "test")}
+    unstated = {name: {"independent": None} for name in data}
+    checks = evidence_gen.assess(
+        write_project(tmp_path, {name: uniform(0, 100) for name in "hv"}, data, unstated)
+    ).check
+    for name in ("similarity/training", "independence"):
+        assert set(checks[name].waits_for) == {"sampling/training", "sampling/test"}
