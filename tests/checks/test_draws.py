@@ -136,7 +136,7 @@ ICING = {"x": {"categories": ["clear", "icing"], "target": target("weights", wei
 def test_a_bin_needs_several_flights(tmp_path, icy, status):
     data = {"x": np.where(np.isin(range(12_000), icy), "icing", "clear"), "flight": np.arange(12_000) // 40}
     result = assess(tmp_path, ICING, {"test": data}, {"test": GROUPED}).datasets["test"].parameters["x"]
-    assert (result.status, "fewer than 5 flights in 1 of 2 bins" in result.finding) == (status, status != "met")
+    assert (result.status, "fewer than 5 flights in 1 of them" in result.finding) == (status, status != "met")
 
 
 @pytest.mark.parametrize(("least", "status"), [(80, "met"), (81, "inconclusive")])
