@@ -28,6 +28,7 @@ from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
 from evidence_gen.scan.flights import FlightMerger
+from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -54,6 +55,9 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
         tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
         advance = progress.stage("scan", sum(job.source.size for jobs in tables.values() for job in jobs))
         with local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance) as engine:
+            for key, jobs in tables.items():
+                others = [job for other in tables if other != key for job in tables[other]]
+                tables[key] = with_group_values(jobs, engine, others)
             measurements = _measure(project, tables, comparisons, engine)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}

@@ -55,6 +55,7 @@ class TableReader(ABC, Generic[Piece]):
         self.columns, self.file = columns, file
         self.constants = ConstantColumns()
         self.hold: Hold | None = None
+        self.in_order: list[Callable[[Block], Block]] = []  # further steps that each block takes after `hold`
         self.stretch: Stretch | None = None  # the only part to read, if other workers read the rest
         self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
@@ -94,9 +95,13 @@ class TableReader(ABC, Generic[Piece]):
 
     def map(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
         """Parses each block and applies `work` to it inside `run`. `advance` is told of the bytes that are read."""
+        steps = [self.hold.fill, *self.in_order] if self.hold else self.in_order
         try:
-            if self.hold:  # filling needs the blocks in order, so it stands between two steps on threads
-                yield from run(work, map(self.hold.fill, self._parsed(lambda block: block, run, advance)))
+            if steps:  # they need the blocks in order, so they stand between two steps on threads
+                blocks = self._parsed(lambda block: block, run, advance)
+                for step in steps:
+                    blocks = map(step, blocks)
+                yield from run(work, blocks)
             else:
                 yield from self._parsed(work, run, advance)
         except Fault as fault:

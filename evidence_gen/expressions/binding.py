@@ -9,7 +9,7 @@ from evidence_gen import limits
 from evidence_gen.errors import nearest
 from evidence_gen.expressions.functions import CALENDAR, find_zone, in_doubt, iso_seconds, zone_names
 from evidence_gen.expressions.syntax import parse, too_deep
-from evidence_gen.expressions.tree import ExpressionError, Kind, Node
+from evidence_gen.expressions.tree import OVER_GROUP, ExpressionError, Kind, Node
 
 _IN_WORDS = {"number": "a number", "truth": "a condition", "time": "a time", "text": "text"}
 _REMEDIES = {
@@ -19,7 +19,7 @@ _REMEDIES = {
     "text": "Put text in quotes.",
 }
 _CONDITIONS = ("compare", "in", "and", "or", "not", "missing")
-_KEEP_TIME = ("+", "-", "min", "max")
+_KEEP_TIME = ("+", "-", "min", "max", "group_max", "group_min", "group_mean")
 
 
 class Scope:
@@ -115,6 +115,8 @@ class Scope:
                 return node.kind or "time"
             if node.op == "where":
                 return self._common(node.args[1:])
+            if node.op == "previous":
+                return self._kind(node.args[0])
             if node.op in _KEEP_TIME:
                 times = [self._kind(each) == "time" for each in node.args]
                 return "time" if any(times) and not (node.op == "-" and times[1]) else "number"
@@ -142,7 +144,7 @@ class Scope:
         if own != kind and (kind in ("truth", "text") or own == "text"):
             cause = f"this is {_IN_WORDS[own]}, where {_IN_WORDS[kind]} is needed"
             raise ExpressionError(node, cause, _REMEDIES[kind])
-        passes_on = node.op in (*_KEEP_TIME, "where", "name", "dotted")  # the columns behind it are read as times
+        passes_on = node.op in (*_KEEP_TIME, "where", "previous", "name", "dotted")  # its columns are read as times
         with self._deeper(node):
             bound = self._resolved(node, "time" if kind == "time" and passes_on else own)
         self._heights[bound] = 1 + max((self._heights.get(each, 0) for each in bound.args), default=0)
@@ -158,11 +160,14 @@ class Scope:
         if node.op in CALENDAR:
             return replace(node, args=(self._bind(node.args[0], "time"),), value=_zone(node), kind=kind)
         kinds = self._argument_kinds(node, kind)
-        return replace(node, args=tuple(map(self._bind, node.args, kinds)), kind=kind)
+        value = node.text[node.start : node.end] if node.op in OVER_GROUP else node.value
+        return replace(node, args=tuple(map(self._bind, node.args, kinds)), value=value, kind=kind)
 
     def _argument_kinds(self, node: Node, kind: Kind) -> list[Kind]:
         if node.op == "where":
             return ["truth", kind, kind]
+        if node.op == "previous":
+            return [kind]
         if node.op in ("+", "-"):  # what is added to a time is a number of seconds
             kinds: list[Kind] = ["time" if self._kind(each) == "time" else "number" for each in node.args]
             if node.op == "-" and kinds[1] == "time":

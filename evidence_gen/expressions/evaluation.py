@@ -10,7 +10,7 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC, calendar_part
-from evidence_gen.expressions.tree import NAMES, Node
+from evidence_gen.expressions.tree import NAMES, OVER_GROUP, Node
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Evaluator:
         return cast(Floats, self.value(node))
 
     def value(self, node: Node) -> Value:
+        if node.op in OVER_GROUP:
+            return _missing(node) if (given := self._inputs(node)) is None else given
         if node.op not in NAMES:
             with np.errstate(all="ignore"):
                 return self._computed(node)

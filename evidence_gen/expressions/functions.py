@@ -74,6 +74,8 @@ FUNCTIONS = {
     **{name: Function(getattr(np, name), units=Units(gives="rad")) for name in ("arcsin", "arccos", "arctan")},
     **dict.fromkeys(CALENDAR, Function(None, (1, 2), Units(takes="s"))),
     "time": Function(None, (1, 2)),
+    **dict.fromkeys(("group_max", "group_min", "group_mean", "previous"), Function(None, units=_SAME)),
+    "group_count": Function(None, (0, 0)),
     **dict.fromkeys(("missing", "column"), Function(None)),
 }
 NUMERIC = {name: each.compute for name, each in FUNCTIONS.items() if each.compute}

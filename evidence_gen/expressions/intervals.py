@@ -14,7 +14,7 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.functions import NUMERIC
-from evidence_gen.expressions.tree import Node
+from evidence_gen.expressions.tree import OVER_GROUP, Node
 
 NO, YES = cast(Flags, np.False_), cast(Flags, np.True_)  # they broadcast like arrays
 
@@ -161,10 +161,10 @@ class Bounder:
         return cast(Interval, self.bounds(node))
 
     def bounds(self, node: Node) -> Bounds:
-        if node.op not in ("parameter", "column", "provided", "derived"):
+        if node.op not in ("parameter", "column", "provided", "derived", *OVER_GROUP):
             with np.errstate(all="ignore"):
                 return self._computed(node)
-        if (given := self._inputs(node)) is not None:
+        if node.op not in OVER_GROUP and (given := self._inputs(node)) is not None:
             return given
         if node.op == "derived":
             if node.args[0] not in self._derived:

@@ -138,7 +138,7 @@ def _membership(node: Node) -> Node:
 
 def _call(node: Node) -> Node:
     fewest, most = ARGUMENTS[node.op]
-    if not fewest <= len(node.args) <= (most or len(node.args)):
+    if not fewest <= len(node.args) <= (len(node.args) if most is None else most):
         needed = str(fewest) if fewest == most else f"{fewest} or {most or 'more'}"
         raise ExpressionError(node, f"{node.op} takes {needed}, not {len(node.args)} arguments", "Correct the call.")
     if node.op != "column":

@@ -7,6 +7,7 @@ from typing import Any, Literal
 Kind = Literal["number", "truth", "time", "text"]
 
 NAMES = ("parameter", "recorded", "column", "provided", "derived")
+OVER_GROUP = ("group_max", "group_min", "group_mean", "group_count", "previous")  # bound, `value` is the call's text
 _SHOWN = 50  # characters on either side of a mistake
 
 
@@ -56,12 +57,18 @@ def walk(roots: Iterable[Node], stop_at: Iterable[str] = ()) -> Iterator[Node]:
 
 
 def names_used(node: Node) -> Iterator[Node]:
-    """The names in a bound tree's own text, without what lies behind them."""
-    if node.op in NAMES:
+    """The names and the calls over a group in a bound tree's own text, without what lies behind them."""
+    if node.op in (*NAMES, *OVER_GROUP):
         yield node
     else:
         for each in node.args:
             yield from names_used(each)
+
+
+def signature(node: Node) -> str:
+    """The same for two bound trees of one project if they compute the same."""
+    inner = () if node.op == "derived" else map(signature, node.args)
+    return f"{node.op} {node.kind} {str(node.value)!r}({', '.join(inner)})"
 
 
 def names_in(node: Node, *ops: str) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import Categories, as_number, category_number
 from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value
-from evidence_gen.expressions.tree import Node, names_in
+from evidence_gen.expressions.tree import OVER_GROUP, Node, names_in
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Exclusion
@@ -39,7 +39,7 @@ class Region:
     @cached_property
     def further_columns(self) -> tuple[str, ...]:
         """What `when` rests on besides parameters. With any, a point of the ODD does not tell whether it is inside."""
-        return names_in(self.when, "column", "provided") if self.when else ()
+        return names_in(self.when, "column", "provided", *OVER_GROUP) if self.when else ()
 
     def holds(self, values: Mapping[str, Floats], evaluate: Callable[[Node], Floats] | None = None) -> Flags:
         """Whether each point is inside. One that a missing value (NaN) leaves undecided is not. Arrays broadcast.

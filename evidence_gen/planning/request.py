@@ -19,7 +19,7 @@ from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import sources as files_of
 from evidence_gen.errors import DataError, Problem, ProjectError, suggest
-from evidence_gen.expressions.tree import names_in
+from evidence_gen.expressions.tree import OVER_GROUP, names_in
 from evidence_gen.planning.design import design
 from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
 from evidence_gen.planning.shortfall import find_shortfall
@@ -62,6 +62,9 @@ def plan_dataset(
     progress.stage("assess")
     assessment = assess_measurements(project, measurements)
     result, shortfall = assessment.datasets[name], find_shortfall(assessment, name)
+    if calls := [call for tree in shortfall.sources.trees for call in names_in(tree, *OVER_GROUP)]:
+        cause = f"a plan lists single points, so it cannot meet a condition on {calls[0]}, which needs whole groups"
+        raise ProjectError(Problem(cause, "Run `assess`, which says how many groups to add."))
     collection = collection_request(shortfall, result, assessment.draws[name])
     sources = replace(shortfall.sources, held=dict(_held_ranges(assessment, name, shortfall.sources)))
     hashes = {key: [file.sha256 for file in each.files] for key, each in measurements.datasets.items()}

@@ -10,7 +10,7 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import Categories
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
-from evidence_gen.expressions.tree import Node, names_in, walk
+from evidence_gen.expressions.tree import OVER_GROUP, Node, names_in, walk
 from evidence_gen.odd.axis import Conversion, number_values
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.regions import Region, on_points
@@ -19,6 +19,7 @@ from evidence_gen.project.model import Project, Table
 from evidence_gen.project.units import conversion
 
 _ANY_OTHER_TEXT = "other"
+_NOT_OF_A_POINT = ("provided", *OVER_GROUP)
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Sources:
             allowed &= ~region.holds(parameters, evaluator.numbers)
         for tree in self.filters:
             passes = evaluator.numbers(tree)
-            allowed &= passes != 0 if names_in(tree, "provided") else passes == 1
+            allowed &= passes != 0 if names_in(tree, *_NOT_OF_A_POINT) else passes == 1
         hits = {name: np.broadcast_to(evaluator.numbers(tree) == 1, size) for name, tree in self.scenarios.items()}
         return points, allowed, hits
 
@@ -162,13 +163,13 @@ def _as_column(node: Node, column: SourceColumn, values: Floats) -> Value:
 
 
 def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iterable[str]) -> Sources:
-    """A derived parameter is computed, unless the set reads it ready or it needs a lookup or an image."""
+    """A derived parameter is computed, unless the set reads it ready or it needs a lookup, an image or its group."""
     scope = scope_of(project)
     derived = {name: scope.column(name, column_kind(project.odd[name])) for name in domain.axes}
     computed = {
         name: tree
         for name, tree in derived.items()
-        if name in project.derived and not names_in(tree, "provided") and not _is_read_ready(table, name, tree)
+        if name in project.derived and not names_in(tree, *_NOT_OF_A_POINT) and not _is_read_ready(table, name, tree)
     }
     filters = _parts(scope.bind(table.where, "truth")) if table.where else []
     wanted = {name: domain.scenarios[name].when for name in scenarios}

@@ -126,7 +126,7 @@ def expression_mistakes(project: Project) -> Mistakes:
             _check_conditions(tree, project)
             if stated.on_odd or stated.is_rule:
                 _check_categories(tree, project)
-            if stated.is_rule and not names_in(tree, "parameter", "column", "provided"):
+            if stated.is_rule and not names_in(tree, "parameter", "column", "provided", "group_count"):
                 raise ExpressionError(tree, "it reads nothing of the data", "Name a column, or cite `evidence`.")
         except ExpressionError as error:
             owner = _owner(project, error)

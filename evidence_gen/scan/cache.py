@@ -65,7 +65,7 @@ def _settings(job: ScanJob) -> str:
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
-    counted = job.parameters, job.identities, job.rules, job.features
+    counted = job.parameters, job.identities, job.rules, job.features, job.groups and job.groups.digest()
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     read = source.columns, source.csv, source.name, source.folder_keys
     # As text, the keys keep their order, which the tally follows.

@@ -38,6 +38,9 @@ class ScanEngine(Protocol):
     def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         """Run a function that reads the job's file again."""
 
+    def visit_each(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
+        """The same for several files at once. The results come in order."""
+
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
     ) -> Iterator[T]:
@@ -113,6 +116,9 @@ class LocalEngine:
 
     def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         return function(job, replace(self.context, advance=lambda _: None))
+
+    def visit_each(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
+        return self._map(self._files, self._threads, partial(self.visit, function), jobs)
 
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]

@@ -25,6 +25,7 @@ from evidence_gen.data.base import Block, OrderedMap, StretchRead
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.records import FILTER_PART, FileRecord, UnitSource
 from evidence_gen.data.sources import Source
+from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.tables import FileImages, refuse_too_many
@@ -36,6 +37,7 @@ from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
+from evidence_gen.values.groups import GroupColumns, GroupTable
 from evidence_gen.values.lookups import LookupTable
 from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
@@ -54,6 +56,7 @@ class ScanJob:
     lookups: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
     features: bool = False  # whether to sample them for the discriminator
+    groups: GroupTable | None = None  # from `with_group_values`, where expressions use functions over groups
 
     def domain(self) -> Domain:
         whole = Domain.of(self.project).overridden(self.overrides)
@@ -135,7 +138,10 @@ def open_values(
     optional = wanted.optional | (set(sought) - set(wanted.names))
     wanted = replace(wanted, labels=tuple(dict.fromkeys((*wanted.labels, *sought))), optional=optional)
     with recipe.open_table(wanted) as table:
-        yield table, ValueSource(recipe, table.units, context.run_images)
+        source = ValueSource(recipe, table.units, context.run_images)
+        if job.groups:
+            table.in_order.append(GroupColumns(job.groups, recipe.over_groups, source.columns_of).added_to)
+        yield table, source
 
 
 @dataclass(frozen=True)
@@ -228,6 +234,8 @@ def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
                 entries.append(run.write(spill))
         reading, planned = table.reading(), PLAN_LABEL in table.found
     assert tally
+    if job.groups and job.groups.sha256 != reading.sha256:
+        raise DataError(Problem("the file changed before it was read again", "Run again once it is complete.", name))
     description = "; ".join([reading.description, *source.descriptions()])
     part = job.source.part(source.recipe.wanted)
     if tally.filtered:

@@ -14,7 +14,7 @@ from evidence_gen.data.base import Block, Fault
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.functions import in_doubt
-from evidence_gen.expressions.tree import Node, names_used
+from evidence_gen.expressions.tree import OVER_GROUP, Node, names_used, signature
 from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
 from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
@@ -34,23 +34,23 @@ class BlockColumns:
         reader: ImageReader | None,
     ) -> None:
         self._units = units  # by column
-        self._block, self.recipe, self._conversions, self._reader = block, recipe, conversions, reader
+        self._block, self.recipe, self._conversions, self.reader = block, recipe, conversions, reader
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
         self._named: dict[object, Value] = {}
 
     def numbers(self, tree: Node) -> Floats:
         """A value for each row, and NaN where it is missing. A condition gives 1 or 0."""
-        value = self._value(tree)
+        value = self.value(tree)
         assert not isinstance(value, Texts)
         return value
 
     @cached_property
     def images(self) -> BlockImages | None:
-        if self._reader is None or self.recipe.images is None:
+        if self.reader is None or self.recipe.images is None:
             return None
-        parts = [as_texts(self._value(node)) for node in self.recipe.image_names]
-        return self._reader.read(self.recipe.images, parts)
+        parts = [as_texts(self.value(node)) for node in self.recipe.image_names]
+        return self.reader.read(self.recipe.images, parts)
 
     def features(self) -> Vectors:
         """What the discriminator sees of each row."""
@@ -63,7 +63,7 @@ class BlockColumns:
     def labels(self, origin: Node) -> pa.Array:
         if origin.op == "column" and not self.recipe.is_image_measure(origin):
             return self._block.labels[origin.value]
-        return as_labels(self._value(origin), origin.kind)
+        return as_labels(self.value(origin), origin.kind)
 
     def parameter(self, name: str) -> Values:
         if name not in self._parameters:
@@ -102,7 +102,7 @@ class BlockColumns:
         return ", ".join(f"{name} = {self._shown(node, row)}" for name, node in named.items())[:_LONGEST_DESCRIPTION]
 
     def _shown(self, node: Node, row: int) -> str:
-        value = self._value(node)
+        value = self.value(node)
         if isinstance(value, Texts):
             return "missing" if value.codes[row] < 0 else f"'{value.names[value.codes[row]].strip()}'"
         if np.isnan(value[row]):
@@ -114,7 +114,7 @@ class BlockColumns:
     def _markers_of(self, origin: Node) -> tuple[str, ...]:
         return self._markers if origin.op == "column" else ()
 
-    def _value(self, tree: Node) -> Value:
+    def value(self, tree: Node) -> Value:
         # An evaluator that was kept here would refer back to this block, and leave it to the cycle collector.
         value, rows = Evaluator(self._input, self._named).value(tree), self._block.rows
         if isinstance(value, Texts):
@@ -128,9 +128,15 @@ class BlockColumns:
                 cause = f"the numbers of the parameter '{node.value}' are no certain times"
                 raise Fault(cause, f"Compute seconds since 1970 from them, as in `hour({node.value} / 1000)`.")
             return value
+        if node.op in OVER_GROUP:  # `values/groups.py` has added its column, with Python strings for text
+            cells, codes = self._block.numbers.get(signature(node)), {"": -1}
+            if cells is None or node.kind != "text":
+                return cells
+            rows = np.fromiter((codes.setdefault(cell, len(codes) - 1) for cell in cells.tolist()), np.intp)
+            return Texts(rows, list(codes)[1:])
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
-            inputs = [as_texts(self._value(each), each.kind == "truth") for each in node.args]
+            inputs = [as_texts(self.value(each), each.kind == "truth") for each in node.args]
             return self.recipe.lookups[prefix].column(name, node.kind or "text", inputs)
         column = self.recipe.file_column(node)
         if column and self.recipe.is_image_measure(node) and self.images:

@@ -11,7 +11,7 @@ from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.expressions.tree import NAMES, Kind, Node, names_in, walk
+from evidence_gen.expressions.tree import NAMES, OVER_GROUP, Kind, Node, names_in, walk
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
@@ -52,7 +52,7 @@ class Recipe:
         dataset = table if isinstance(table, Dataset) else Dataset()
         self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
         self.label = self._origin(dataset.label.column, None) if dataset.label else None
-        self._group = [self._origin(name, None) for name in table.group]
+        self.group = [self._origin(name, None) for name in table.group]
         vectors = project.high_dimensional.column if features and project.high_dimensional else None
         self.vector_column = source.column(vectors) if vectors else None
         self.images = table.images
@@ -73,7 +73,7 @@ class Recipe:
 
     def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
         """`hold` stops at the end of a group, so the reader is told which columns a derived group is computed from."""
-        group = tuple(dict.fromkeys(node.value for node in self.columns_behind(self._group)))
+        group = tuple(dict.fromkeys(node.value for node in self.columns_behind(self.group)))
         return replace(self.source, group=group).open_table(wanted)
 
     def _origin(self, name: str, kind: Kind | None) -> Node:
@@ -125,6 +125,28 @@ class Recipe:
     def needed(self) -> list[Node]:
         """The columns that the file must hold."""
         return self.columns_behind(self.roots)
+
+    @cached_property
+    def over_groups(self) -> dict[Node, int]:
+        """Each call of a function over the group with its level of nesting, inner ones first. Raises `DataError`."""
+        levels: dict[Node, int] = {}
+
+        def level(node: Node) -> int:
+            if node not in levels:
+                behind = self._behind(node) if node.op in ("parameter", "derived") else node.args
+                levels[node] = (node.op in OVER_GROUP) + max(map(level, behind), default=0)
+            return levels[node]
+
+        self.columns_behind(roots := [*self.roots, *(self.domain.conditions if self.group else ())])  # refuses circles
+        for root in self.group or roots:
+            if level(root):
+                call = next(node for node in levels if node.op in OVER_GROUP)
+                cause = "cannot define the `group` that it works on" if self.group else "needs a `group` for this file"
+                remedy = f"{call.pointer()}\n  Name the column of the flight or run as `group`."
+                raise DataError(Problem(f"{call.value} {cause}", remedy, self.source.name))
+        for root in roots:
+            level(root)
+        return {node: depth for node, depth in levels.items() if node.op in OVER_GROUP}
 
     def declared_unit(self, name: str) -> str:
         """What `columns` states as the unit of a parameter's values."""

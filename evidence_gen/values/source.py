@@ -73,15 +73,14 @@ class ValueSource:
 
     def read(self, block: Block, only: Identity | None = None) -> BlockValues:
         """Raises `ImageError`, with the row's place in this block. With `only`, it reads what that identity needs."""
-        reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
-        columns = BlockColumns(block, self.recipe, self._conversions, self._column_units, reader)
+        columns = self.columns_of(block)
         if self.recipe.where is None:
             return self._values(block.rows, columns, only)
         passes = columns.numbers(self.recipe.where)
         kept = np.flatnonzero(passes == 1)
         if len(kept) == block.rows:
             return self._values(block.rows, columns, only)
-        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, reader)
+        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, columns.reader)
         try:
             values = self._values(len(kept), columns, only)
         except ImageError as error:
@@ -90,11 +89,17 @@ class ValueSource:
         undecided = int(np.count_nonzero(np.isnan(passes)))
         return replace(values, kept=kept, filtered=block.rows - len(kept), filtered_missing=undecided)
 
-    def no_rows(self) -> BlockValues:
+    def columns_of(self, block: Block) -> BlockColumns:
+        """All of a block's rows, whatever `where` says."""
+        reader = ImageReader(self.recipe.image_folder, self._run_images) if self.recipe.image_folder else None
+        return BlockColumns(block, self.recipe, self._conversions, self._column_units, reader)
+
+    def empty_block(self) -> Block:
         wanted = self.recipe.wanted
-        return self.read(
-            Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
-        )
+        return Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
+
+    def no_rows(self) -> BlockValues:
+        return self.read(self.empty_block())
 
     def _values(self, rows: int, columns: BlockColumns, only: Identity | None) -> BlockValues:
         if not only and columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):

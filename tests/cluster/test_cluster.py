@@ -284,6 +284,18 @@ def test_one_large_file_is_divided_between_workers(cluster, tmp_path, divided):
     assert shared.measurements.overlap.rows.count == 2
 
 
+def test_functions_over_groups_give_the_same_bytes(cluster, tmp_path, divided):
+    """The runs take turns, and go on from a large file, which must stay whole, into a small one."""
+    for name, rows in (("a", 6000), ("b", 100)):
+        lines = (f"{n * 37 % 1000 / 100},{n % 7},{'_' * 500}\n" for n in range(rows))
+        (tmp_path / f"{name}.csv").write_text("".join(["x,run,note\n", *lines]))
+    datasets, derived = {"test": {"files": "*.csv", "group": "run"}}, {"step": "previous(x) - group_mean(x)"}
+    project = write_project(tmp_path, {"step": uniform(-6, 6)}, datasets=datasets, derived=derived)
+    shared = evidence_gen.assess(project, scheduler=cluster.address)
+    assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
+    assert shared.datasets["test"].parameters["step"].missing == 7
+
+
 @pytest.mark.parametrize("late", ["abc;1;1;", "1,5;1;1;"])
 def test_bad_data_in_a_late_stretch_is_reported_as_in_a_local_run(cluster, tmp_path, divided, late):
     project = project_of_lines(tmp_path, [*long_lines(56_000), late])

@@ -52,9 +52,7 @@ class ClusterEngine:
         self._workers = len(connection.threads)
 
     def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
-        if any(job.source.in_memory for job in jobs):
-            remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
-            raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
+        _refuse_in_memory(jobs)
         batches, started = _batches(jobs, self._threads), []
         threads = min(max(self._threads // len(batches), 1), self._worker_threads) if batches else 1
         per_worker = sum(job.source.size for job in jobs) / self._workers
@@ -90,8 +88,12 @@ class ClusterEngine:
         return self._finish(self._start([job], self._worker_threads))
 
     def visit(self, function: Callable[..., Any], job: ScanJob) -> Any:
-        call = partial(tasks.visit, function, job, stamp_of(job.source), self._worker_threads)
-        return self._result(self._submit("visit", call))
+        return next(self.visit_each(function, [job]))
+
+    def visit_each(self, function: Callable[..., Any], jobs: Sequence[ScanJob]) -> Iterator[Any]:
+        _refuse_in_memory(jobs)
+        calls = (partial(tasks.visit, function, job, stamp_of(job.source), self._worker_threads) for job in jobs)
+        return map(self._result, [self._submit("visit", call) for call in calls])
 
     def partwise(
         self, function: Callable[..., Any], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
@@ -112,6 +114,12 @@ class ClusterEngine:
         return chain.from_iterable(map(self._result, compared))
 
 
+def _refuse_in_memory(jobs: Sequence[ScanJob]) -> None:
+    if any(job.source.in_memory for job in jobs):
+        remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
+        raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
+
+
 def _batches(jobs: Sequence[ScanJob], threads: int) -> list[list[ScanJob]]:
     """Small files share a task, but never so many that threads stand idle."""
     most = min(_BATCH_FILES, max(len(jobs) // (2 * threads), 1))
@@ -127,11 +135,11 @@ def _batches(jobs: Sequence[ScanJob], threads: int) -> list[list[ScanJob]]:
 def _divide(job: ScanJob, bytes_per_worker: float) -> list[ScanJob]:
     """Jobs for the stretches of a large file: each worker hashes all of the file, and counts its own stretch.
 
-    There are none if the file is small, or has held values, images or features, which depend on the earlier rows.
+    There are none if the file is small, or needs its earlier rows: for `hold`, images, features or `previous`.
     """
     source = job.source
     count = min(round(source.size / max(bytes_per_worker, 1)), source.size // _LEAST_BYTES, _MOST_STRETCHES)
-    if count < 2 or source.csv.hold or job.table.images or job.features:
+    if count < 2 or source.csv.hold or job.table.images or job.features or job.groups:
         return []
     return [replace(job, source=replace(source, stretch=Stretch(at, count))) for at in range(count)]
 
