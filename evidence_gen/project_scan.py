@@ -1,8 +1,7 @@
 """The scan of a whole project: every data set and reference, then the overlaps between them."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from itertools import islice
 
 from evidence_gen.common import Progress
 from evidence_gen.common.wording import is_placeholder
@@ -23,6 +22,7 @@ from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
 from evidence_gen.scan.cluster import cluster_engine
+from evidence_gen.scan.collectors.parameters import Neighbours
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
@@ -32,6 +32,7 @@ from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
+from evidence_gen.values.assignment import Assignment, read_assignment
 from evidence_gen.values.lookups import LookupTable, read_lookups
 
 # Among many files, a small one is scanned about as quickly as its entry is read.
@@ -49,15 +50,18 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
             if not dataset.files and name not in project.tables
         }
         lookups, cited = read_lookups(project), cited_files(project)
-        tables = _tables(project, [name for name in project.datasets if name not in imported], lookups)
+        if assignment := read_assignment(project) if project.split_sets else None:
+            cited[assignment.path] = assignment.file
+        tables = _tables(project, [name for name in project.datasets if name not in imported], lookups, assignment)
         held = {name: tables["reference", name][0].parameters for name in project.references}
         comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held)
         tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
-        advance = progress.stage("scan", sum(job.source.size for jobs in tables.values() for job in jobs))
+        advance = progress.stage("scan", sum(job.source.size for job in _to_scan(tables)))
         with local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance) as engine:
             for key, jobs in tables.items():
-                others = [job for other in tables if other != key for job in tables[other]]
-                tables[key] = with_group_values(jobs, engine, others)
+                if not jobs[0].member:  # the further sets of a split source get their jobs from the first
+                    others = _to_scan({other: tables[other] for other in tables if other != key})
+                    tables[key] = with_group_values(jobs, engine, others)
             measurements = _measure(project, tables, comparisons, engine)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
@@ -98,7 +102,7 @@ def _record(lookup: LookupTable) -> FileRecord:
 
 
 def _tables(
-    project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable]
+    project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable], assignment: Assignment | None
 ) -> dict[TableKey, list[ScanJob]]:
     """A job for each file of each table. `_planned` adds what the comparisons need."""
 
@@ -112,8 +116,13 @@ def _tables(
 
     tables = {}
     for name in datasets:
-        found = sources(project.datasets[name], project.folder, project.tables.get(name))
-        tables["dataset", name] = jobs(project.datasets[name], found, project.rules_of(name))
+        dataset, together = project.datasets[name], _scanned_with(project, name)
+        if member := together.index(name):
+            tables["dataset", name] = [replace(job, member=member) for job in tables["dataset", together[0]]]
+            continue
+        rules = tuple(dict.fromkeys(rule for each in together for rule in project.rules_of(each)))
+        listed = jobs(dataset, sources(dataset, project.folder, project.tables.get(name)), rules)
+        tables["dataset", name] = [replace(job, assignment=assignment) for job in listed] if dataset.split else listed
     for name, target in project.references.items():
         tables["reference", name] = reference_jobs(target, name)
     if project.feature_reference:
@@ -121,18 +130,30 @@ def _tables(
     return tables
 
 
+def _scanned_with(project: Project, dataset: str) -> tuple[str, ...]:
+    """The sets of a split source share their files, so each is scanned for all that any of them needs."""
+    return project.split_sets if dataset in project.split_sets else (dataset,)
+
+
+def _to_scan(tables: Mapping[TableKey, list[ScanJob]]) -> list[ScanJob]:
+    return [job for jobs in tables.values() for job in jobs if not job.member]
+
+
 def _planned(key: TableKey, jobs: Sequence[ScanJob], comparisons: Comparisons) -> list[ScanJob]:
     """One table's jobs, with all identities that they must digest."""
     first, table = jobs[0], jobs[0].table
     identities = [Identity("draws", table.group)] if table.group else []
-    identities += comparisons.identities(key)
+    keys = [(key[0], name) for name in _scanned_with(first.project, key[1])] if first.assignment else [key]
+    identities += [identity for each in keys for identity in comparisons.identities(each)]
     if first.parameters:
         identities.append(by_values(first.project, first.parameters))
     if table.id and not any(identity.kind == "id" for identity in identities):
         identities.append(Identity("id", table.id))
     if inputs := _label_inputs(first):
         identities.append(inputs)
-    first = replace(first, identities=tuple(dict.fromkeys(identities)), features=comparisons.need_features(key))
+    first = replace(
+        first, identities=tuple(dict.fromkeys(identities)), features=any(map(comparisons.need_features, keys))
+    )
     check_columns(first)
     cache_all = len(jobs) <= _MANY_FILES or bool(table.images)
     return [replace(first, source=job.source, cached=cache_all or job.source.size >= _SMALL_FILE) for job in jobs]
@@ -150,51 +171,71 @@ def _label_inputs(job: ScanJob) -> Identity | None:
 class _ScannedTable:
     """The scans of one table's files, merged in order."""
 
-    def __init__(self, jobs: Sequence[ScanJob], scans: Iterator[tuple[FileScan, object]]) -> None:
+    def __init__(self, jobs: Sequence[ScanJob]) -> None:
         self.job = jobs[0]
         self.files: list[Scanned] = []
         self.images: list[tuple[str, ImageFolder, FileImages]] = []
-        samplers, features = {identity: Sampler() for identity in self.job.by_values}, FeatureSampler()
-        tally: Tally | None = None
-        flights = FlightMerger()
-        records: list[FileRecord] = []
-        neighbours = []
-        first_with: dict[tuple[str, str], FileRecord] = {}
-        for job, (scan, handle) in zip(jobs, scans, strict=True):
-            record = replace(scan.facts.record, kind=job.source.kind)
-            first = first_with.setdefault(
-                (record.path if job.table.equal_files else record.content, record.part), record
-            )
-            if first is not record and record.rows:
-                cause = f"has the same content as {first.path}, so its rows would count twice"
-                remedy = "List each file once, and remove copies. If they are rightly equal, set `equal_files: true`."
-                raise DataError(Problem(cause, remedy, record.path))
-            tally = tally.merge(scan.tally) if tally else scan.tally
-            flights.add(scan.flights)
-            for sampler, sample in zip(samplers.values(), scan.samples, strict=True):
-                sampler.add(sample)
-            features.add_file(scan.features, len(records), record.path)
-            records.append(record)
-            if 1 < len(jobs) <= _MOST_BATCHES:
-                parameters = scan.tally.parameters.items()
-                neighbours.append({key: each.neighbours for key, each in parameters if each.neighbours})
-            if scan.images:
-                self.images.append((job.source.name, job.image_folder, scan.images))
-            self.files.append(Scanned(job, scan.facts, handle))
-        self.samples = {identity: sampler.merged() for identity, sampler in samplers.items()}
-        self.features = features.sample()
-        self.flights = flights.merged()
+        self._samplers = {identity: Sampler() for identity in self.job.by_values}
+        self._features, self._flights = FeatureSampler(), FlightMerger()
+        self._tally: Tally | None = None
+        self._records: list[FileRecord] = []
+        self._first_with: dict[tuple[str, str], FileRecord] = {}
+        self._has_batches = 1 < len(jobs) <= _MOST_BATCHES
+        self._neighbours: list[dict[str, Neighbours]] = []
+
+    def add(self, job: ScanJob, scan: FileScan, handle: object) -> None:
+        record = replace(scan.facts.record, kind=job.source.kind)
+        told_by = record.path if job.table.equal_files else record.content
+        first = self._first_with.setdefault((told_by, record.part), record)
+        if first is not record and record.rows:
+            cause = f"has the same content as {first.path}, so its rows would count twice"
+            remedy = "List each file once, and remove copies. If they are rightly equal, set `equal_files: true`."
+            raise DataError(Problem(cause, remedy, record.path))
+        self._tally = self._tally.merge(scan.tally) if self._tally else scan.tally
+        self._flights.add(scan.flights)
+        for sampler, sample in zip(self._samplers.values(), scan.samples, strict=True):
+            sampler.add(sample)
+        self._features.add_file(scan.features, len(self._records), record.path)
+        self._records.append(record)
+        if self._has_batches:
+            parameters = scan.tally.parameters.items()
+            self._neighbours.append({key: each.neighbours for key, each in parameters if each.neighbours})
+        if scan.images:
+            self.images.append((job.source.name, job.image_folder, scan.images))
+        self.files.append(Scanned(job, scan.facts, handle))
+
+    def finish(self) -> None:
+        self.samples = {identity: sampler.merged() for identity, sampler in self._samplers.items()}
+        self.features = self._features.sample()
+        self.flights = self._flights.merged()
         stated = [file.facts.unit_sources for file in self.files]
         sources = {name: sorted({each[name] for each in stated}) for name in stated[0]}
-        tally = tally and tally.with_flights(self.flights)
-        self.measured = Measured(tuple(records), tally, file_neighbours=neighbours, unit_sources=sources)
+        tally = self._tally and self._tally.with_flights(self.flights)
+        dealt = self.job.assignment.digest(self.job.member) if self.job.assignment else ""
+        self.measured = Measured(
+            tuple(self._records), tally, file_neighbours=self._neighbours, unit_sources=sources, dealt=dealt
+        )
+
+
+def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[TableKey, _ScannedTable]:
+    tables = {key: _ScannedTable(listed) for key, listed in jobs.items()}
+    owners = [key for key, listed in jobs.items() for job in listed if not job.member]
+    for key, job, (scan, handle) in zip(owners, scanned := _to_scan(jobs), engine.scan(scanned), strict=True):
+        for own in scan.sets:
+            owner = (key[0], job.assignment.sets[own.member]) if job.assignment else key
+            tables[owner].add(replace(job, member=own.member), own, handle)
+    for (_, name), table in tables.items():
+        if table.job.assignment and not table.files:
+            cause = f"puts no group of the data into {name}"
+            raise DataError(Problem(cause, "Assign some, or take that set out of `shares`.", table.job.assignment.path))
+        table.finish()
+    return tables
 
 
 def _measure(
     project: Project, jobs: Mapping[TableKey, list[ScanJob]], comparisons: Comparisons, engine: ScanEngine
 ) -> Measurements:
-    scans = engine.scan([job for listed in jobs.values() for job in listed])
-    tables = {key: _ScannedTable(listed, islice(scans, len(listed))) for key, listed in jobs.items()}
+    tables = _scan(jobs, engine)
     _refuse_mixed_units(file.facts for table in tables.values() for file in table.files)
     thumbnails: dict[str, str] = {}
     images: dict[TableKey, TableImages] = {}

@@ -70,6 +70,11 @@ def hash_of(columns: Iterable[Words]) -> Words:
     return _chain(columns, _SEEDS[0], _SEEDS[1])
 
 
+def marks_of(digests: Digests) -> Positions:
+    """52 bits of each group's digest, by which the table of flights and an assignment know it."""
+    return (digests[1] & np.uint64(2**52 - 1)).view(np.intp)
+
+
 def _chain(columns: Iterable[Words], state: Words, increment: Words) -> Words:
     for words in columns:
         state = state ^ words

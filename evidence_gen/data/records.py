@@ -8,7 +8,7 @@ from evidence_gen.project.model import DataKind
 FILTER_PART = "/filter "
 UnitSource = Literal["file", "project", "assumed"]  # who states the unit that a parameter's values are in
 UNIT_SOURCES: tuple[UnitSource, ...] = ("file", "project", "assumed")  # from the firmest
-FileUse = Literal["evidence", "requirements", "checksums"]
+FileUse = Literal["evidence", "requirements", "checksums", "split"]
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class FileRecord:
 
     path: str
     sha256: str
-    rows: int
+    rows: int  # in a set of a split source, only its own
     size: int
     reading: str
     blank_rows: int = 0

@@ -33,7 +33,7 @@ def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[
     except ProjectError:
         raise _with_each_parameter_checked(document, infeasible) from None
     project = project.with_tables(tables)
-    document.report_all(mistakes(project))
+    document.report_all(_as_typed(project, document, mistakes(project)))
     if document.problems:
         raise _with_each_parameter_checked(document, infeasible)
     document.report_all(infeasible(project))
@@ -41,6 +41,16 @@ def read_project(file: Path, tables: Mapping[str, object], infeasible: Callable[
         raise document.error()
     project._path = file.absolute()
     return project
+
+
+def _as_typed(project: Project, document: YamlFile, found: Mistakes) -> Mistakes:
+    """A mistake in the sets of a split source is reported at that source."""
+    for name in document.data.get("datasets") or ():
+        if (at := ("datasets", name, "split", "source")) in document.places:
+            yield at, "is not a known key here", "Choose from: shares, file."
+    sources = {("datasets", name): ("datasets", project.source_of(name)) for name in project.split_sets}
+    for key, cause, remedy in found:
+        yield next(((*source, *key[2:]) for own, source in sources.items() if own == key[:2]), key), cause, remedy
 
 
 def _read_odd(document: YamlFile, path: Path) -> object:

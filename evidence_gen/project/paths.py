@@ -38,6 +38,7 @@ def input_patterns(project: Project) -> list[str]:
     paths: list[str | None] = [
         *(entry.path for table in (*datasets, *project.reference_tables.values()) for entry in table.files),
         *(path for dataset in datasets for path in (dataset.counts, dataset.reported, dataset.checksums)),
+        *(dataset.split.file for dataset in datasets if dataset.split),
         *(lookup.file for lookup in project.lookups.values()),
         *(table.file for table in project.requirement_tables),
         *(requirement.evidence for requirement in project.requirements),

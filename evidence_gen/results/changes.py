@@ -68,6 +68,8 @@ def data_changes(old: Results, new: Results) -> Iterator[Change]:
 
 def _files(name: str, old: Measured, new: Measured) -> Iterator[Change]:
     before, after = ({file.path: file for file in each.files} for each in (old, new))
+    if old.dealt != new.dealt:
+        yield Change("files", f"{name}: the groups that are assigned to it have changed.")
     gone: dict[str, list[str]] = {}  # by hash, which empty files share
     for path, file in before.items():
         if path not in after:

@@ -66,10 +66,11 @@ def _settings(job: ScanJob) -> str:
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
     counted = job.parameters, job.identities, job.rules, job.features, job.groups and job.groups.digest()
+    dealt = job.assignment and (job.assignment.sets, job.assignment.file.sha256)
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     read = source.columns, source.csv, source.name, source.folder_keys
     # As text, the keys keep their order, which the tally follows.
-    return serialising.fingerprint(software(), repr(keys), lookups, *counted, *read)
+    return serialising.fingerprint(software(), repr(keys), lookups, dealt, *counted, *read)
 
 
 def cache_folder() -> Path:
@@ -128,7 +129,7 @@ def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spi
     _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
     if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
         raise ValueError("damaged cache entry")
-    if entry.scan.images and not entry.scan.images.unchanged(job.image_folder, context.run_images):
+    if any(each.images and not each.images.unchanged(job.image_folder, context.run_images) for each in entry.scan.sets):
         raise ValueError("an image has changed")
     stem.parent.touch()
     context.advance(job.source.size)

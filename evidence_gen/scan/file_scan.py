@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
@@ -21,7 +21,7 @@ from evidence_gen.copies.row_sample import (
     value_digests,
 )
 from evidence_gen.copies.spill import Run, Spill
-from evidence_gen.data.base import Block, OrderedMap, StretchRead
+from evidence_gen.data.base import Block, OrderedMap, Reading, StretchRead
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.records import FILTER_PART, FileRecord, UnitSource
 from evidence_gen.data.sources import Source
@@ -37,6 +37,7 @@ from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
+from evidence_gen.values.assignment import Assignment
 from evidence_gen.values.groups import GroupColumns, GroupTable
 from evidence_gen.values.lookups import LookupTable
 from evidence_gen.values.recipe import Recipe
@@ -57,15 +58,16 @@ class ScanJob:
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
     features: bool = False  # whether to sample them for the discriminator
     groups: GroupTable | None = None  # from `with_group_values`, where expressions use functions over groups
+    assignment: Assignment | None = None  # of a split source. One scan then counts for all its sets
+    member: int = 0  # the set whose rows a second reading is to see
 
     def domain(self) -> Domain:
         whole = Domain.of(self.project).overridden(self.overrides)
         return whole.within(self.parameters) if len(self.parameters) < len(whole.axes) else whole
 
     def recipe(self, domain: Domain) -> Recipe:
-        return Recipe(
-            self.project, self.table, self.source, domain, self.keys, self.lookups, self.rules, features=self.features
-        )
+        stated = self.project, self.table, self.source, domain, self.keys, self.lookups, self.rules
+        return Recipe(*stated, features=self.features, assignment=self.assignment, member=self.member)
 
     @property
     def overrides(self) -> DatasetOverrides | None:
@@ -108,6 +110,13 @@ class FileScan:
     features: FeatureRows | None = None
     stretch: StretchRead | None = None  # where the job was only one stretch of its file
     flights: Flights | None = None
+    member: int = 0  # its set, where the source is split
+    others: tuple["FileScan", ...] = ()  # the file's further sets. Their digests follow each other, by `member`
+
+    @property
+    def sets(self) -> list["FileScan"]:
+        """The scan of each set that has rows in the file. A file without rows counts for the first set."""
+        return [each for each in (self, *self.others) if each.facts.record.rows] or [self]
 
 
 @dataclass(frozen=True)
@@ -156,31 +165,23 @@ class _BlockScan:
     flights: Flights | None
 
 
-class _BlockScanner:
-    """Scans the blocks of one file, on any thread."""
+class _SetScanner:
+    """Scans one set's rows in the blocks of one file, on any thread, and adds the blocks up in order."""
 
     def __init__(self, job: ScanJob, source: ValueSource, counter: Counter) -> None:
         self._job, self._source, self._counter = job, source, counter
         self._axes = {each: [counter.domain.axes[name] for name in each.names] for each in job.by_values}
         self._filters = {each: RegionFilter(axes) for each, axes in self._axes.items()}
         self.samplers = {each: Sampler() for each in job.by_values}
+        self.tally: Tally | None = None
+        self.index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
+        self._images: list[tuple[int, FileImages]] = []
+        self._image_rows, self._features, self._flights = 0, FeatureSampler(), FlightMerger()
+        self._blanks = np.zeros(len(job.identities), np.int64)
+        self._forms = np.zeros((len(job.keys), len(Form)), np.int64)
 
-    def scan_all(self, table: Reader, context: ScanContext) -> Iterator[tuple[int, _BlockScan]]:
-        """Each block with the number of rows before it. A file without rows gives one empty block."""
-        rows_before, block = 0, None
-        try:
-            for block in table.map(self._scan, context.run, context.advance):
-                yield rows_before, block
-                rows_before += block.tally.rows + block.tally.filtered
-        except ImageError as error:
-            raise error.located(self._job.source.name, rows_before) from None
-        if block is None:
-            yield 0, self._scan(None)
-
-    @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
-    def _scan(self, raw: Block | None) -> _BlockScan:
+    def scan(self, values: BlockValues) -> _BlockScan:
         job, source = self._job, self._source
-        values = source.no_rows() if raw is None else source.read(raw)
         # The draws are the groups inside the ODD, so both have the same digests.
         keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
         digests = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
@@ -209,49 +210,71 @@ class _BlockScanner:
         groups = None if block.groups is None else block.groups[:, rows]
         return sample_block(axes, columns, DistinctRows.of(hashes[rows], groups), limit)
 
+    def add(self, block: _BlockScan, rows_before: int, spill: BinaryIO) -> None:
+        name = self._job.source.name
+        if block.images:
+            self._images.append((rows_before, block.images))
+            self._image_rows += len(block.images.uses)
+            refuse_too_many(self._image_rows, name)
+        self._features.add_block(block.features, rows_before, name)
+        self.tally = self.tally.merge(block.tally) if self.tally else block.tally
+        self._flights.add(block.flights)
+        self._blanks += block.blanks
+        self._forms += block.forms
+        for sampler, sample in zip(self.samplers.values(), block.samples, strict=True):
+            sampler.add(sample)
+        for entries, run in zip(self.index, block.runs, strict=True):
+            entries.append(run.write(spill))
+
+    def result(self, reading: Reading, planned: bool) -> FileScan:
+        job, source, tally = self._job, self._source, self.tally
+        assert tally
+        description = "; ".join([reading.description, *source.descriptions()])
+        part = job.source.part(source.recipe.wanted)
+        if job.assignment:
+            part += FILTER_PART + job.assignment.sets[job.member]
+        elif tally.filtered:
+            part += FILTER_PART + fingerprint(job.table.where)
+        name, rows = job.source.name, tally.rows + tally.filtered
+        record = FileRecord(name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part)
+        record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
+        if gathered := FileImages.joined(self._images) if job.table.images else None:
+            record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
+        blanks, forms = tuple(self._blanks.tolist()), source.forms(self._forms)
+        facts = FileFacts(record, blanks, source.unconverted_units(), forms, source.unit_sources)
+        samples = tuple(sampler.merged() for sampler in self.samplers.values())
+        sampled = self._features.sample() if job.features else None
+        return FileScan(facts, tally, samples, gathered, sampled, reading.stretch, self._flights.merged(), job.member)
+
 
 def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
-    name, path = job.source.name, context.scratch()
-    tally: Tally | None = None
-    images, image_rows, features, flights = [], 0, FeatureSampler(), FlightMerger()
-    blanks = np.zeros(len(job.identities), np.int64)
-    forms = np.zeros((len(job.keys), len(Form)), np.int64)
-    index: list[list[Counts]] = [[] for _ in job.identities]
+    @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
+    def scan(raw: Block) -> tuple[int, list[tuple[_SetScanner, _BlockScan]]]:
+        # A set with no row here is passed over, unless its rules must number the rows.
+        of_sets = zip(sets, source.read_sets(raw, members), strict=True)
+        return raw.rows, [
+            (own, own.scan(values)) for own, values in of_sets if values.elsewhere < raw.rows or job.rules
+        ]
+
+    path, members, rows_before = context.scratch(), range(len(job.assignment.sets) if job.assignment else 1), 0
     with open_values(job, context) as (table, source), path.open("ab") as spill:
-        scanner = _BlockScanner(job, source, context.counter(job))
-        for rows_before, block in scanner.scan_all(table, context):
-            if block.images:
-                images.append((rows_before, block.images))
-                refuse_too_many(image_rows := image_rows + len(block.images.uses), name)
-            features.add_block(block.features, rows_before, name)
-            tally = tally.merge(block.tally) if tally else block.tally
-            flights.add(block.flights)
-            blanks += block.blanks
-            forms += block.forms
-            for sampler, sample in zip(scanner.samplers.values(), block.samples, strict=True):
-                sampler.add(sample)
-            for entries, run in zip(index, block.runs, strict=True):
-                entries.append(run.write(spill))
-        reading, planned = table.reading(), PLAN_LABEL in table.found
-    assert tally
-    if job.groups and job.groups.sha256 != reading.sha256:
-        raise DataError(Problem("the file changed before it was read again", "Run again once it is complete.", name))
-    description = "; ".join([reading.description, *source.descriptions()])
-    part = job.source.part(source.recipe.wanted)
-    if tally.filtered:
-        part += FILTER_PART + fingerprint(job.table.where)
-    rows = tally.rows + tally.filtered
-    record = FileRecord(name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part)
-    record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
-    if gathered := FileImages.joined(images) if job.table.images else None:
-        record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
-    facts = FileFacts(
-        record, tuple(blanks.tolist()), source.unconverted_units(), source.forms(forms), source.unit_sources
-    )
-    samples = tuple(sampler.merged() for sampler in scanner.samplers.values())
-    sampled = features.sample() if job.features else None
-    scan = FileScan(facts, tally, samples, gathered, sampled, reading.stretch, flights.merged())
-    return scan, Spill(path, [np.concatenate(entries) for entries in index])
+        sets = [_SetScanner(replace(job, member=member), source, context.counter(job)) for member in members]
+        try:
+            for rows, blocks in table.map(scan, context.run, context.advance):
+                for scanner, block in blocks:
+                    scanner.add(block, rows_before, spill)
+                rows_before += rows
+        except ImageError as error:
+            raise error.located(job.source.name, rows_before) from None
+        if not rows_before:
+            with np.errstate(all="ignore"):
+                sets[0].add(sets[0].scan(source.no_rows()), 0, spill)
+        first, *others = (each.result(table.reading(), PLAN_LABEL in table.found) for each in sets if each.tally)
+    if job.groups and job.groups.sha256 != first.facts.record.sha256:
+        cause = "the file changed before it was read again"
+        raise DataError(Problem(cause, "Run again once it is complete.", job.source.name))
+    index = [np.concatenate(entries) for each in sets for entries in each.index]
+    return replace(first, others=tuple(others)), Spill(path, index)
 
 
 def _unidentified(values: BlockValues, identity: Identity) -> int:

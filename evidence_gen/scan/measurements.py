@@ -33,6 +33,7 @@ class Measured:
     image_repeats: ImageCopies | None = None
     resemblances: tuple[Resemblance, ...] = ()  # where the rows are stated to be independent
     unit_sources: dict[str, list[UnitSource]] = field(default_factory=dict)  # by parameter, over all files
+    dealt: str = ""  # in a set of a split source, a digest of the groups that are assigned to it
 
     @property
     def planned_rows(self) -> int:

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
+from evidence_gen.copies.identity import Digests, marks_of
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject, category_places
 
 if TYPE_CHECKING:
-    from evidence_gen.copies.identity import Digests
     from evidence_gen.values.source import BlockValues
 
 Slots = Positions
@@ -61,7 +61,7 @@ class PlacedBlock:
     @cached_property
     def group_marks(self) -> Positions | None:
         """For each row, 52 bits of its group's digest."""
-        return None if self.groups is None else (self.groups[1] & np.uint64(2**52 - 1)).view(np.intp)
+        return None if self.groups is None else marks_of(self.groups)
 
 
 class Placer:

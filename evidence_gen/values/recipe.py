@@ -16,6 +16,7 @@ from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import column_kind, scope_of
 from evidence_gen.project.model import IMAGE_MEASURES, Column, Dataset, Project, Table
+from evidence_gen.values.assignment import Assignment
 from evidence_gen.values.lookups import LookupTable
 
 
@@ -36,9 +37,12 @@ class Recipe:
         rules: Sequence[str] = (),
         *,
         features: bool = False,
+        assignment: Assignment | None = None,
+        member: int = 0,
     ) -> None:
         self.source, self.domain, self.lookups = source, domain, lookups or {}
-        self.project = project
+        self.project, self.group = project, table.group
+        self.assignment, self.member = assignment, member
         self._scope = scope_of(project)
         self._is_reference = not isinstance(table, Dataset)
         self.parameters = {name: self._origin(name, column_kind(each)) for name, each in project.odd.items()}

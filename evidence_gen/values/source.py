@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.common.arrays import Counts, Flags, Positions, starts_of_runs
 from evidence_gen.common.wording import number
-from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, value_words, with_labels
+from evidence_gen.copies.identity import FORMS, Digests, Identity, combine, hash_of, marks_of, value_words, with_labels
 from evidence_gen.copies.keys import Labels
 from evidence_gen.data.arrays import from_numpy, from_texts
-from evidence_gen.data.base import Block, OrderedMap
+from evidence_gen.data.base import Block, Fault, OrderedMap, shown
 from evidence_gen.data.sources import naming
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
@@ -41,6 +41,7 @@ class BlockValues:
     kept: Positions | None = None  # each row's place in the file's block; None if no row was dropped
     filtered: int = 0
     filtered_missing: int = 0  # of those, the rows for which a missing value left `where` undecided
+    elsewhere: int = 0  # rows of the block that belong to the other sets of a split source
 
     @property
     def images(self) -> BlockImages | None:
@@ -73,21 +74,43 @@ class ValueSource:
 
     def read(self, block: Block, only: Identity | None = None) -> BlockValues:
         """Raises `ImageError`, with the row's place in this block. With `only`, it reads what that identity needs."""
+        return self.read_sets(block, [self.recipe.member], only)[0]
+
+    def read_sets(self, block: Block, members: Sequence[int], only: Identity | None = None) -> list[BlockValues]:
+        """The rows of these sets of a split source, or of the one set of any other table."""
         columns = self.columns_of(block)
-        if self.recipe.where is None:
-            return self._values(block.rows, columns, only)
-        passes = columns.numbers(self.recipe.where)
-        kept = np.flatnonzero(passes == 1)
-        if len(kept) == block.rows:
-            return self._values(block.rows, columns, only)
-        columns = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, columns.reader)
-        try:
-            values = self._values(len(kept), columns, only)
-        except ImageError as error:
-            error.row = int(kept[error.row])
-            raise
-        undecided = int(np.count_nonzero(np.isnan(passes)))
-        return replace(values, kept=kept, filtered=block.rows - len(kept), filtered_missing=undecided)
+        passes = np.ones(block.rows, np.int8) if self.recipe.where is None else columns.numbers(self.recipe.where)
+        of_row, found = self._members(columns, passes == 1), []
+        for member in members:
+            own = of_row == member
+            kept, rows = np.flatnonzero(own & (passes == 1)), int(np.count_nonzero(own))
+            if len(kept) == block.rows:
+                found.append(self._values(block.rows, columns, only))
+                continue
+            some = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, columns.reader)
+            try:
+                values = self._values(len(kept), some, only)
+            except ImageError as error:
+                error.row = int(kept[error.row])
+                raise
+            undecided = int(np.count_nonzero(own & np.isnan(passes)))
+            values = replace(values, kept=kept, filtered=rows - len(kept), filtered_missing=undecided)
+            found.append(replace(values, elsewhere=block.rows - rows))
+        return found
+
+    def _members(self, columns: BlockColumns, kept: Flags) -> Positions:
+        """Each row's set. A group that `where` drops whole needs none, and is accounted for in the first."""
+        if (assignment := self.recipe.assignment) is None:
+            return np.zeros(len(kept), np.int8)
+        origins = [self._keys[name] for name in self.recipe.group]
+        marks = marks_of(combine(columns.key(origin).words for origin in origins))
+        starts = starts_of_runs(marks)
+        members = np.repeat(assignment.members_of(marks[starts]), np.diff(starts, append=len(marks)))
+        for row in np.flatnonzero(kept & (members < 0))[:1].tolist():
+            name = ", ".join(as_text(columns.labels(each)[row : row + 1])[0].as_py() or "" for each in origins)
+            cause = f"the group {shown(name)} is in no set, since {assignment.path} has no line for it"
+            raise Fault(cause, "`evidence-gen split` deals new groups, and moves no other.")
+        return np.maximum(members, 0)
 
     def columns_of(self, block: Block) -> BlockColumns:
         """All of a block's rows, whatever `where` says."""

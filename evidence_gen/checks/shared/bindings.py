@@ -17,7 +17,7 @@ from evidence_gen.scan.tally import Tally
 
 
 def file_hashes(measured: Measured) -> list[str]:
-    return sorted(file.content for file in measured.files)
+    return sorted(file.content for file in measured.files) + ([measured.dealt] if measured.dealt else [])
 
 
 def shared_counts(overlap: Overlap | None) -> object:

@@ -25,7 +25,7 @@ from evidence_gen.copies.identity import (
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
-from evidence_gen.scan.engine import ScanEngine, joined
+from evidence_gen.scan.engine import ScanEngine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts, ScanContext, ScanJob, open_values
 
 T = TypeVar("T")
@@ -42,6 +42,9 @@ class Scanned:
     job: ScanJob
     facts: FileFacts
     handle: object
+
+    def stream(self, identity: Identity) -> Stream:
+        return self.handle, self.job.member * len(self.job.identities) + self.job.identities.index(identity)
 
 
 TableKey = tuple[str, str]
@@ -78,10 +81,7 @@ class DigestCounter:
         self._engine, self._files = engine, files
 
     def _by_part(self, function: Callable[[list[Digests]], T], sides: Sequence[Keyed]) -> Iterator[T]:
-        streams = [
-            [(file.handle, file.job.identities.index(side.identity)) for file in self._files[side.table]]
-            for side in sides
-        ]
+        streams = [[file.stream(side.identity) for file in self._files[side.table]] for side in sides]
         rows = sum(file.facts.record.rows for side in sides for file in self._files[side.table])
         step = min(max(1, PARTS * _AT_ONCE // (rows or 1)), PARTS)
         parts = [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]

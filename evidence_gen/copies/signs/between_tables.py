@@ -82,7 +82,7 @@ class TablePair:
             finding = f"{file.path} is read on both sides{alias}."
             if file.part == twin.part and file.filtered < file.rows:
                 return inconclusive(finding, "Give each side its own data.")
-            if (both := file.kept - twin.filtered) > 0:
+            if (both := min(file.kept - twin.filtered, twin.kept - file.filtered)) > 0:
                 finding += f" At least {count(both, 'row')} of it pass `where` on both."
                 return inconclusive(finding, "Give the two sides conditions that exclude each other.")
         return None

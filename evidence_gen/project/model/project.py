@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, PrivateAttr
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator
+from pydantic.json_schema import SkipJsonSchema
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
@@ -20,7 +21,7 @@ from evidence_gen.project.effects import (
     never,
     unless_added,
 )
-from evidence_gen.project.fields import Keyword, Listed, Location, Model, Name, Share, Text, shorthand
+from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Name, Share, Text, shorthand
 from evidence_gen.project.model.criteria import (
     Criteria,
     DataRequirement,
@@ -36,6 +37,11 @@ from evidence_gen.project.model.tables import DataKind, Lookup, Table
 Role = Literal["training", "validation", "test", "robustness"]
 TableRead = tuple[str, int, tuple[str, ...]]  # its SHA-256, its size, and the columns and sheets that were not read
 ROLES: tuple[Role, ...] = ("training", "validation", "test")
+_ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
+
+
+def role_named(name: str) -> Role | None:
+    return _ROLE_NAMES.get(name.lower())
 
 
 class Label(Model):
@@ -45,6 +51,24 @@ class Label(Model):
     inputs: Annotated[Listed[str], Effect("quality")] = ()  # what a label follows from; by default the ODD's values
     min_class_share: Annotated[Share, Effect("quality", False, if_lower, is_share=True)] = 0.0
     max_conflicts: Annotated[Share, Effect("quality", False, if_higher, is_share=True)] = 0.0
+
+
+class Split(Model):
+    """How a source's groups are divided into data sets."""
+
+    shares: Annotated[dict[Name, Annotated[Share, Field(gt=0)]], WORDING]  # to deal by. The file says who is where
+    file: Annotated[Location, Effect("reading", loosens=never)] = "split.csv"
+    source: Annotated[SkipJsonSchema[str], WORDING] = ""  # the source's name, in each of its sets. It is never typed
+
+    @field_validator("shares")
+    @classmethod
+    def _one_for_each_role(cls, shares: dict[str, float]) -> dict[str, float]:
+        example = "Write for instance `{training: 70%, validation: 15%, test: 15%}`."
+        if len({role_named(name) for name in shares} - {None}) < max(len(shares), 2):
+            raise InvalidValue("must name two or all of training, validation and test", example)
+        if abs(sum(shares.values()) - 1) > 0.011:  # 33% three times will do
+            raise InvalidValue(f"add up to {sum(shares.values()):.0%}, not 100%", example)
+        return shares
 
 
 _STATED_FACT = Effect("quality", moves_counts=False, loosens=unless_added)
@@ -65,10 +89,25 @@ class Dataset(Table):
     counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
     reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
     criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
+    split: Annotated[Split | None, Effect("identity")] = None
 
 
 FEATURES = "high-dimensional data"  # the key of the discriminator's reference in `reference_tables`
-_ROLE_NAMES: dict[str, Role] = {role: role for role in ROLES} | {"train": "training", "val": "validation"}
+
+
+def _with_split_sets(datasets: dict[str, Dataset]) -> dict[str, Dataset]:
+    """A source that has `split` gives way to its sets, which are copies of it. `results.json` holds those."""
+    found = {}
+    for name, dataset in datasets.items():
+        if dataset.split is None or dataset.split.source:
+            found[name] = dataset
+            continue
+        if any(other.split or key in dataset.split.shares for key, other in datasets.items() if key != name):
+            cause = f"has a second `split`, or a set that is also named under the `shares` of '{name}'"
+            raise InvalidValue(cause, "List all files to split under one source, and give each set its own name.")
+        own = dataset.model_copy(update={"split": dataset.split.model_copy(update={"source": name})})
+        found |= dict.fromkeys(dataset.split.shares, own)
+    return found
 
 
 class Project(Model):
@@ -92,7 +131,12 @@ class Project(Model):
     ] = ()
     high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
     criteria: Criteria = Criteria()
-    datasets: Annotated[dict[Name, Dataset], Field(max_length=limits.DATASETS), Effect(loosens=if_removed)] = {}
+    datasets: Annotated[
+        dict[Name, Dataset],
+        Field(max_length=limits.DATASETS),
+        AfterValidator(_with_split_sets),
+        Effect(loosens=if_removed),
+    ] = {}
     catalogue: Annotated[Listed[Location], WORDING] = ()  # `diff` compares their contents instead
 
     _path: Path = PrivateAttr(default=Path("evidence.yaml"))
@@ -119,14 +163,26 @@ class Project(Model):
 
     def with_tables(self, tables: Mapping[str, object]) -> "Project":
         """The same project with pandas, Polars or Arrow tables in place of the named data sets' files."""
+        known = dict.fromkeys(map(self.source_of, self.datasets))
         for name in tables:
-            if name not in self.datasets:
-                raise ProjectError(Problem(f"'{name}' is not a data set of the project", suggest(name, self.datasets)))
+            if name not in known:
+                raise ProjectError(Problem(f"'{name}' is not a data set of the project", suggest(name, known)))
             if tables[name] is None:
                 raise ProjectError(Problem(f"the table for '{name}' is None", "Pass a pandas, Polars or Arrow table."))
         project = self.model_copy()
         project._tables = {**self._tables, **tables}
+        project._tables |= {name: tables[key] for name in self.split_sets if (key := self.source_of(name)) in tables}
         return project
+
+    @property
+    def split_sets(self) -> tuple[str, ...]:
+        """The sets that are dealt from one source."""
+        return tuple(name for name, dataset in self.datasets.items() if dataset.split)
+
+    def source_of(self, dataset: str) -> str:
+        """The name under which the project file states a set."""
+        split = self.datasets[dataset].split
+        return split.source if split else dataset
 
     @property
     def tables(self) -> Mapping[str, object]:
@@ -144,7 +200,7 @@ class Project(Model):
 
     def role(self, dataset: str) -> Role | None:
         """A set's declared role, or the role that it is named after."""
-        return self.datasets[dataset].role or _ROLE_NAMES.get(dataset.lower())
+        return self.datasets[dataset].role or role_named(dataset)
 
     def have_one_role(self, one: str, other: str) -> bool:
         """Two sets whose roles are unknown may have different ones."""

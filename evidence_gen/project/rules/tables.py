@@ -17,6 +17,12 @@ def table_mistakes(project: Project) -> Mistakes:
             yield ("datasets", name), "has a slash in its name", "Check ids use the slash; choose another name."
         if name not in project.tables:
             yield from under(("datasets", name), _dataset(dataset))
+        if dataset.split and not dataset.group:
+            remedy = "Name the column of the flight or run. If each row is a separate draw, name that of its id."
+            yield ("datasets", name), "lacks 'group', which `split` deals by", remedy
+        if dataset.split and (dataset.role or dataset.numbering == "own"):
+            key = "role" if dataset.role else "numbering"
+            yield ("datasets", name, key), "cannot stand beside split", "Remove it."
     for at, table in tables_of(project):
         yield from under(at, _columns(table, project))
     for name, lookup in project.lookups.items():

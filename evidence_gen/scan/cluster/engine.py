@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial, reduce
-from itertools import chain, pairwise, product
-from operator import itemgetter
+from itertools import chain, groupby, pairwise, product
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from evidence_gen.copies.row_sample import Sampler
@@ -150,17 +150,25 @@ def _join(scans: Sequence[FileScan]) -> FileScan | None:
     readings = {(scan.facts.record.sha256, scan.facts.record.reading) for scan in scans}
     if len(readings) > 1 or any(one.stop != following.start for one, following in pairwise(read)):
         return None
+    blank_rows = reduce(Blanks.then, (each.blanks for each in read)).between
+    parts = sorted((each for scan in scans for each in (scan, *scan.others)), key=attrgetter("member"))
+    first, *others = (_join_set(list(own), blank_rows) for _, own in groupby(parts, attrgetter("member")))
+    return replace(first, others=tuple(others))
+
+
+def _join_set(scans: Sequence[FileScan], blank_rows: int) -> FileScan:
     facts = [scan.facts for scan in scans]
     records = [each.record for each in facts]
     record = replace(
         next((each for each in records if each.filtered), records[0]),  # its `part` names the filter
         rows=sum(each.rows for each in records),
         filtered=sum(each.filtered for each in records),
-        blank_rows=reduce(Blanks.then, (each.blanks for each in read)).between,
+        blank_rows=blank_rows,
     )
     forms = {name: dict(sum((Counter(each.forms[name]) for each in facts), Counter[str]())) for name in facts[0].forms}
     unidentified = tuple(map(sum, zip(*(each.blanks for each in facts), strict=True)))
     joined = replace(facts[0], record=record, blanks=unidentified, forms=forms)
     samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
     flights = FlightMerger(scan.flights for scan in scans).merged()
-    return FileScan(joined, reduce(Tally.merge, (scan.tally for scan in scans)), samples, flights=flights)
+    tally = reduce(Tally.merge, (scan.tally for scan in scans))
+    return FileScan(joined, tally, samples, flights=flights, member=scans[0].member)

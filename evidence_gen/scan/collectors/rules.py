@@ -59,7 +59,7 @@ class Rules(Collector[RuleTally]):
             )
             exempt = np.count_nonzero(values.columns.numbers(rule.args[0]) == 1) if rule.op == "or" else 0
             found[name] = Violations(len(broken), int(np.count_nonzero(np.isnan(holds))), examples, int(exempt))
-        return RuleTally(found, recipe.source.name, values.rows + values.filtered)
+        return RuleTally(found, recipe.source.name, values.rows + values.filtered + values.elsewhere)
 
     @staticmethod
     def merge(earlier: RuleTally, later: RuleTally) -> RuleTally:
