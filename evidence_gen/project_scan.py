@@ -114,7 +114,7 @@ def _tables(
         held = held_parameters(listed, parameter)
         return [replace(job, parameters=held) for job in listed]
 
-    tables = {}
+    tables: dict[TableKey, list[ScanJob]] = {}
     for name in datasets:
         dataset, together = project.datasets[name], _scanned_with(project, name)
         if member := together.index(name):

@@ -72,7 +72,8 @@ def hash_of(columns: Iterable[Words]) -> Words:
 
 def marks_of(digests: Digests) -> Positions:
     """52 bits of each group's digest, by which the table of flights and an assignment know it."""
-    return (digests[1] & np.uint64(2**52 - 1)).view(np.intp)
+    marks: Words = digests[1] & np.uint64(2**52 - 1)
+    return marks.view(np.intp)
 
 
 def _chain(columns: Iterable[Words], state: Words, increment: Words) -> Words:

@@ -41,7 +41,7 @@ class Recipe:
         member: int = 0,
     ) -> None:
         self.source, self.domain, self.lookups = source, domain, lookups or {}
-        self.project, self.group = project, table.group
+        self.project = project
         self.assignment, self.member = assignment, member
         self._scope = scope_of(project)
         self._is_reference = not isinstance(table, Dataset)

@@ -102,7 +102,7 @@ class ValueSource:
         """Each row's set. A group that `where` drops whole needs none, and is accounted for in the first."""
         if (assignment := self.recipe.assignment) is None:
             return np.zeros(len(kept), np.int8)
-        origins = [self._keys[name] for name in self.recipe.group]
+        origins = self.recipe.group
         marks = marks_of(combine(columns.key(origin).words for origin in origins))
         starts = starts_of_runs(marks)
         members = np.repeat(assignment.members_of(marks[starts]), np.diff(starts, append=len(marks)))

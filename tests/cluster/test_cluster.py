@@ -296,6 +296,17 @@ def test_functions_over_groups_give_the_same_bytes(cluster, tmp_path, divided):
     assert shared.datasets["test"].parameters["step"].missing == 7
 
 
+def test_a_split_source_is_divided_between_workers_too(cluster, tmp_path, divided):
+    (tmp_path / "fleet.csv").write_text("\n".join(["x;id;run;note", *long_lines(56_000), ""]))
+    sets = ("test" if run > 700 else "training" if run % 3 else "validation" for run in range(800))
+    (tmp_path / "split.csv").write_text("run,set\n" + "".join(f"{run},{name}\n" for run, name in enumerate(sets)))
+    split = {"shares": {"training": 0.6, "validation": 0.3, "test": 0.1}}
+    project = write_project(tmp_path, ODD, datasets={"fleet": {"files": "fleet.csv", "group": "run", "split": split}})
+    shared = evidence_gen.assess(project, scheduler=cluster.address)
+    assert [len(whole.sets) for _, whole in divided] == [3]
+    assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
+
+
 @pytest.mark.parametrize("late", ["abc;1;1;", "1,5;1;1;"])
 def test_bad_data_in_a_late_stretch_is_reported_as_in_a_local_run(cluster, tmp_path, divided, late):
     project = project_of_lines(tmp_path, [*long_lines(56_000), late])

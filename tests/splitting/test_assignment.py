@@ -42,7 +42,11 @@ def test_each_set_is_counted_as_if_it_had_its_own_file(tmp_path, keys):
     assert plain(fresh) == plain(cached)
     for name in SETS:
         own, other = (each.measurements.datasets[name] for each in (fresh, apart))
-        assert (plain(own.tally), own.groups, own.distinct_ids) == (plain(other.tally), other.groups, other.distinct_ids)
+        assert (plain(own.tally), own.groups, own.distinct_ids) == (
+            plain(other.tally),
+            other.groups,
+            other.distinct_ids,
+        )
     assert fresh.check["independence"].status == "met"
 
 
@@ -128,7 +132,7 @@ def test_a_record_stays_current_until_its_own_set_changes(tmp_path):
     project, file = split_project(tmp_path), tmp_path / "split.csv"
     edit_project(project, lambda content: content["datasets"]["fleet"].update(origin=""))
     for name in SETS:
-        evidence_gen.review.deviate(project, f"origin/{name}", reason="The supplier is not known.", by="A. Tester")
+        evidence_gen.review.deviate(f"origin/{name}", reason="The supplier is not known.", by="Tester", project=project)
     file.write_text(file.read_text().replace("\n6,validation", "\n6,training"))
     results = evidence_gen.assess(project)
     assert [results.check[f"origin/{name}"].standing == "deviation" for name in SETS] == [False, False, True]
