@@ -83,6 +83,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "Scenarios": ["SCENARIOS", "SCENARIO_DRAWS"],
     "Data sets": ["DATASETS"],
     "Groups of a data set": ["FLIGHTS"],
+    "Groups of a source that is split": ["SPLIT_GROUPS"],
     "Derived columns": ["DERIVED"],
     "Length of an expression": ["EXPRESSION_LENGTH"],
     "Its nesting, with": ["EXPRESSION_DEPTH"],
