@@ -1,18 +1,25 @@
-"""How often copied rows are found, and how often honest tables are taken for copies. All data is simulated.
+"""How often copied rows are found, and how often honest tables are taken for copies. All data is simulated, but
+for the flights of ADS-B and LARD, which are used if EVIDENCE_GEN_DATA names the folder of the public data.
 
     python benchmarks/copies.py [RUNS] [WORD]
 
 It drives the scan's own sampling and counting, and the checks' own rules, on arrays in memory. WORD chooses scenarios.
 """
 
+import os
 import sys
 from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
+import pyarrow.csv
+import pyarrow.parquet
 from scipy.special import ndtr
 from scipy.stats import qmc
 
 from evidence_gen.copies.comparing.closeness import find_repeats, match_values
+from evidence_gen.copies.comparing.flights import find_suspects
 from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.comparing.ties import count_ties
 from evidence_gen.copies.identity import combine, hash_of, value_words
@@ -21,10 +28,12 @@ from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.copies.signs.values import find_copies, noise_correlation
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
+from evidence_gen.scan.flights import _moments, count_flights
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.scan.placement import Locator
+from evidence_gen.scan.placement import Locator, PlacedBlock
 
 TRAINING, TEST = 2000, 1000
+PUBLIC = os.environ.get("EVIDENCE_GEN_DATA")
 
 
 @cache
@@ -38,14 +47,21 @@ def flagged(*tables):
     tables = [table if isinstance(table, tuple) else (table, None) for table in tables]
     domain = domain_of(tables[0][0].shape[1])
     axes, grouped = list(domain.axes.values()), [groups is not None for _, groups in tables]
-    samples, digests = [], []
+    samples, digests, flights = [], [], []
     for values, groups in tables:
         hashes = hash_of(map(value_words, values.T, axes))
-        rows = DistinctRows.of(hashes, None if groups is None else combine([groups.astype(np.uint64)]))
+        words = None if groups is None else combine([groups.astype(np.uint64)])
+        columns = {axis.name: SimpleNamespace(numbers=column) for axis, column in zip(axes, values.T, strict=True)}
+        block = PlacedBlock(SimpleNamespace(parameters=columns), {}, [], None, words)
+        flights.append(count_flights(domain, block, counters=[_moments]))
+        rows = DistinctRows.of(hashes, words)
         samples.append(sample_block(axes, list(values.T), rows, NO_LIMIT))
         digests.append(rows.digests())
     ties, ordered = count_ties(digests, grouped), [True] * len(axes)
-    sampled = list(map(SampledTable, samples, ties.tables, grouped))
+    sampled = list(map(SampledTable, samples, ties.tables, flights))
+    for among in ([sampled[-1]], sampled[::-1])[: len(tables)]:
+        if (suspects := find_suspects(among, list(domain.axes), ordered, ties=True)) and suspects.pairs:
+            return "flights"
     groups = len(np.unique(tables[-1][1])) if grouped[-1] else None
     if repeat_doubt(domain, Measured((), groups=groups, repeats=find_repeats(sampled[-1], ordered))):
         return "repeats"
@@ -160,6 +176,67 @@ def copied_flights(share, deviation):
     return tables
 
 
+def with_gaps(rng, rows):
+    """One of two parameters is missing in a third of the rows."""
+    values = rng.random((rows, 2)).round(3)
+    values[rng.random(rows) < 1 / 3, 1] = np.nan
+    return values
+
+
+def fleet(draw):
+    """100 and 50 flights of 30 rows."""
+    return lambda rng: [as_table(draw(rng, count)) for count in (100, 50)]
+
+
+def as_table(recordings):
+    return np.vstack(recordings), np.repeat(np.arange(len(recordings)), list(map(len, recordings)))
+
+
+def wandering(parameters):
+    def draw(rng, count):
+        return rng.uniform(0.2, 0.8, (count, 1, parameters)) + rng.normal(0, 0.05, (count, 30, parameters))
+
+    return draw
+
+
+def some_ramps(rng, count):
+    """A seventh of the flights differ from each other in one number only."""
+    ramps = rng.random((count, 1, 1)) * np.linspace(0, 1, 30)[:, np.newaxis]
+    return np.where(rng.random((count, 1, 1)) < 1 / 7, ramps, wandering(3)(rng, count))
+
+
+def recordings_of(table, group, ranges):
+    values = np.stack([(table[name].to_numpy() - low) / (high - low) for name, (low, high) in ranges.items()], axis=1)
+    groups = table[group].to_numpy()
+    return [values[groups == each] for each in np.unique(groups)]
+
+
+@cache
+def adsb():
+    ranges = {"altitude": (0, 40_000), "groundspeed": (0, 600), "track": (0, 360), "vertical_rate": (-6000, 6000)}
+    return recordings_of(pyarrow.parquet.read_table(Path(PUBLIC, "adsb/paris.parquet")), "flight", ranges)
+
+
+@cache
+def lard():
+    table = pyarrow.csv.read_csv(Path(PUBLIC, "lard/LARD_train.csv"), parse_options=pyarrow.csv.ParseOptions(";"))
+    ranges = {"along_track_distance": (0.08, 3), "vertical_path_angle": (2.2, 3.8), "lateral_path_angle": (-4, 4)}
+    return recordings_of(table, "scenario", ranges | {"pitch": (82, 90), "roll": (-10, 10)})
+
+
+def dealt(source, test, disguise=None, every=10, later=0):
+    """Real flights, of which `every`th row is kept. With a disguise, 10 test flights are training flights."""
+
+    def tables(rng):
+        recordings = [source()[at] for at in rng.permutation(len(source()))]
+        first, second = ([each[::every] for each in part] for part in (recordings[test:], recordings[:test]))
+        if disguise:
+            second[:10] = [disguise(rng, each[later::every]) for each in recordings[-10:]]
+        return as_table(first), as_table(second)
+
+    return tables
+
+
 def augmented(rng):
     """Every row with two jittered siblings, split at random afterwards."""
     return np.split(rng.permutation(jitter(0.001)(rng, np.tile(rng.random((TEST, 3)), (3, 1)))), [TRAINING])
@@ -215,6 +292,17 @@ HONEST = {
     "Latin hypercubes": honest(latin),
     "Sobol points": sobol,
     "Flights": honest(flights),
+    "Flights that wander, 1 parameter": fleet(wandering(1)),
+    "Flights that wander, 8 parameters": fleet(wandering(8)),
+    "Flights, some of one family": fleet(some_ramps),
+    "A third of one parameter missing": honest(with_gaps),
+}
+REAL = {
+    "ADS-B: 10 of 80 flights jittered by 0.1%": dealt(adsb, 80, jitter(0.001)),
+    "ADS-B: 10 of 80 flights jittered by 1%": dealt(adsb, 80, jitter(0.01)),
+    "ADS-B: 10 of 80 flights sampled 2 s later": dealt(adsb, 80, jitter(0), later=2),
+    "ADS-B: no copies": dealt(adsb, 80),
+    "LARD: no copies": dealt(lard, 25, every=1),
 }
 
 
@@ -224,7 +312,7 @@ def rate(scenario, runs):
 
 if __name__ == "__main__":
     runs, word = int(sys.argv[1]) if sys.argv[1:] else 400, "".join(sys.argv[2:3])
-    for title, scenarios in (("Found", COPIED), ("Flagged", HONEST)):
+    for title, scenarios in (("Found", COPIED), ("Flagged", HONEST), ("Flagged", REAL if PUBLIC else {})):
         print(f"\n| Scenario | {title} |\n|---|---|")
         for name, scenario in scenarios.items():
             if word in name:

@@ -16,6 +16,7 @@ SCENARIO_DRAWS = 10_000
 DATASETS = 50
 FLIGHTS = 10_000  # groups of a data set; more are not refused, but pooled
 SPLIT_GROUPS = 1_000_000  # of a source that is split
+LEAKS = 10_000  # of each kind and pair of sets that are named; more are only counted
 DERIVED = 200
 EXPRESSION_LENGTH = 2_000  # characters
 EXPRESSION_DEPTH = 60  # with the derived columns that it uses

@@ -5,8 +5,10 @@ from dataclasses import replace
 
 from evidence_gen.common import Progress
 from evidence_gen.common.wording import is_placeholder
+from evidence_gen.copies import CopiedFlight
 from evidence_gen.copies.comparing.comparisons import FEATURE_REFERENCE, Comparer, Comparisons, by_values
-from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Scanned, TableKey
+from evidence_gen.copies.comparing.flights import originals
+from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, Scanned, TableKey
 from evidence_gen.copies.comparing.resemblance import find_resemblances
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample, Sampler
@@ -27,8 +29,8 @@ from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
-from evidence_gen.scan.flights import FlightMerger
 from evidence_gen.scan.group_pass import with_group_values
+from evidence_gen.scan.flights import FlightMerger, Flights
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -238,18 +240,11 @@ def _measure(
     tables = _scan(jobs, engine)
     _refuse_mixed_units(file.facts for table in tables.values() for file in table.files)
     thumbnails: dict[str, str] = {}
-    images: dict[TableKey, TableImages] = {}
-    samples: dict[Keyed, tuple[RowSample, bool]] = {}
-    for key, table in tables.items():
-        grouped = bool(table.job.table.group)
-        samples |= {Keyed(key, identity): (sample, grouped) for identity, sample in table.samples.items()}
-        if table.images:
-            images[key] = TableImages(table.images, grouped, thumbnails if project.document.pictures else None)
-    digests = DigestCounter(engine, {key: table.files for key, table in tables.items()})
-    comparer = Comparer(project, digests, comparisons.questions(), samples, images)
-    measured = {}
-    for key, table in tables.items():
-        measured[key] = _within_table(key, table, engine, digests, comparer)
+    pictures = thumbnails if project.document.pictures else None
+    comparer = _comparer(project, tables, comparisons.questions(), engine, pictures)
+    images, measured = comparer.images, {}
+    for key in tables:
+        tables[key], measured[key] = _with_copies_joined(key, tables[key], engine, comparer, pictures)
         if key in images and key[0] == "dataset":
             measured[key] = replace(measured[key], image_extremes=images[key].extremes())
     against = comparisons.of_references
@@ -258,7 +253,7 @@ def _measure(
         comparer.overlap(comparisons.of_tests) if comparisons.of_tests else None,
         {parameter: measured["reference", parameter] for parameter in against},
         {parameter: {name: comparer.pair(each) for name, each in against[parameter].items()} for parameter in against},
-        pairs=tuple(map(comparer.pair, comparisons.of_pairs)),
+        pairs=tuple(map(comparer.named_pair, comparisons.of_pairs)),
         feature_reference=measured.get(FEATURE_REFERENCE),
         discriminations={
             name: _discriminate(name, tables, images, comparisons, comparer) for name in comparisons.of_features
@@ -267,13 +262,48 @@ def _measure(
     )
 
 
-def _within_table(
-    key: TableKey, table: _ScannedTable, engine: ScanEngine, digests: DigestCounter, comparer: Comparer
-) -> Measured:
+def _comparer(
+    project: Project,
+    tables: Mapping[TableKey, _ScannedTable],
+    questions: Sequence[Question],
+    engine: ScanEngine,
+    thumbnails: dict[str, str] | None,
+) -> Comparer:
+    images: dict[TableKey, TableImages] = {}
+    samples: dict[Keyed, tuple[RowSample, Flights | None]] = {}
+    for key, table in tables.items():
+        samples |= {Keyed(key, identity): (sample, table.flights) for identity, sample in table.samples.items()}
+        if table.images:
+            images[key] = TableImages(table.images, bool(table.job.table.group), thumbnails)
+    digests = DigestCounter(engine, {key: table.files for key, table in tables.items()})
+    return Comparer(project, digests, questions, samples, images)
+
+
+def _with_copies_joined(
+    key: TableKey, table: _ScannedTable, engine: ScanEngine, comparer: Comparer, thumbnails: dict[str, str] | None
+) -> tuple[_ScannedTable, Measured]:
+    """Flights that copy each other are one draw. The table is scanned again as such, so that every count follows."""
+    job, pairs, copied = table.job, list[tuple[int, int]](), list[CopiedFlight]()
+    values = Keyed(key, by_values(job.project, job.parameters))
+    while job.parameters and (suspects := comparer.suspects(values)) and suspects.pairs:
+        pairs += suspects.pairs
+        copied += suspects.found.pairs
+        joined = originals(pairs)
+        jobs = [replace(file.job, originals=joined, cached=False) for file in table.files]
+        table = _ScannedTable(jobs, engine.scan(jobs))
+        comparer = _comparer(job.project, {key: table}, (), engine, thumbnails)
+    return table, replace(_within_table(key, table, engine, comparer), copied_flights=tuple(copied))
+
+
+def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, comparer: Comparer) -> Measured:
     """Adds what a table's own values, images, groups, ids and labelled inputs show."""
+    digests = comparer.digests
     job, measured = table.job, replace(table.measured, image_repeats=comparer.image_repeats(key))
     if job.parameters:
-        measured = replace(measured, repeats=comparer.repeats(Keyed(key, by_values(job.project, job.parameters))))
+        values = Keyed(key, by_values(job.project, job.parameters))
+        measured = replace(measured, repeats=(repeats := comparer.repeats(values)))
+        if repeats and key[0] == "dataset" and not job.table.group and repeats.surplus > 2 * repeats.expected:
+            measured = replace(measured, repeated_rows=digests.repeated(values))
     if job.table.group:
         groups, squares = digests.groups(Keyed(key, Identity("draws", job.table.group)))
         measured = replace(measured, groups=groups, group_squares=squares)
@@ -282,6 +312,9 @@ def _within_table(
         measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))
     if ids := next((each for each in job.identities if each.kind == "id"), None):
         measured = replace(measured, distinct_ids=digests.distinct(Keyed(key, ids)))
+        rows = sum(file.kept for file in measured.files)
+        if key[0] == "dataset" and not job.table.group and measured.distinct_ids != rows:
+            measured = replace(measured, repeated_ids=digests.repeated(Keyed(key, ids)))
     if inputs := _label_inputs(job):
         measured = replace(measured, conflicts=digests.conflicts(Keyed(key, inputs)))
     return measured

@@ -19,13 +19,14 @@ from evidence_gen.checks.outcomes import (
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.copies.signs.between_tables import TablePair
-from evidence_gen.copies.signs.repeats import image_sensitivity, repeat_doubt
+from evidence_gen.copies.signs.flights import flight_sensitivity
+from evidence_gen.copies.signs.repeats import image_sensitivity, named, repeat_doubt
 from evidence_gen.copies.signs.values import sensitivity
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 
-_SPLIT_AGAIN = "Split the data again, by whole groups."
+_SPLIT_AGAIN = "Split the data again, by whole groups. leaks.csv lists what is shared."
 _STATE_ROLES = "State each set's `role`: training, validation or test."
 
 
@@ -73,6 +74,9 @@ class IndependenceCheck(CheckKind):
             used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
             sets = "sets of different roles" if within_roles else listing(datasets)
             verdict = met(f"No row or group is shared between {sets}, and no copy was found. {used}")
+            unsought = (each.overlap.flights for each in pairs)
+            if flights := next((each for each in unsought if each and not each.sought), None):
+                verdict = verdict.adding(flight_sensitivity(flights, ""))
             if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
                 verdict = verdict.adding(image_sensitivity(*searches))
         return compose(
@@ -134,7 +138,8 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         verdict = verdict.adding(f"That is more than the {percent(allowed)} that `max_shared` allows.")
     if keys := pair.shared_keys():
         remedy = "Split the data so that each value of a `disjoint` key lies in one set only."
-        shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.", remedy)
+        examples = [leak for key in pair.overlap.disjoint for leak in key.examples]
+        shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.{named(examples)}", remedy)
         verdict = shared.adding(verdict.finding) if verdict else shared
     if verdict and not all(map(project.role, names)):  # it is no leak if they turn out to have one role
         verdict = inconclusive(verdict.finding, _STATE_ROLES)
@@ -146,6 +151,8 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         kinds = "row or group" if pair.overlap.groups else "row"
         verdict = met(f"No {kinds} of {names[0]} was found in {names[1]}. {pair.identity_used}")
         verdict = verdict.adding(sensitivity(pair.overlap.values)) if pair.overlap.values else verdict
+        if pair.overlap.flights:
+            verdict = verdict.adding(flight_sensitivity(pair.overlap.flights, names[0]))
         verdict = verdict.adding(image_sensitivity(pair.overlap.images)) if pair.overlap.images else verdict
     return compose(PairResult, verdict, sets=names, visible=pair.visible)
 
@@ -158,14 +165,16 @@ def _leaks(pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tup
         rows = overlap.rows.count / (min(datasets[name].rows or 0 for name in names) or 1) if pair.by_ids else 0
         fewest_groups = min(pair.one.groups or 0, pair.other.groups or 0) or 1
         groups = overlap.groups.count / fewest_groups if overlap.groups else 0
-        finding = f"Shared between {listing(names)}: {shared}. {pair.identity_used}"
+        examples = (overlap.groups and overlap.groups.examples) or overlap.rows.examples
+        finding = f"Shared between {listing(names)}: {shared}.{named(examples)} {pair.identity_used}"
         leaks.append((not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)))
     for copies in pair.copies():
         finding = f"The sets {listing(names)} have {copies.description}."
         if copies.certain:
             verdict = not_met(finding, _SPLIT_AGAIN)
         else:
-            verdict = inconclusive(finding, "Remove the copies. If the sets are alike by design, record a deviation.")
+            remedy = "Remove the copies. If the sets are alike by design, record a deviation."
+            verdict = inconclusive(finding, copies.remedy or remedy)
         leaks.append((verdict, min(copies.share, 1)))
     return leaks
 
@@ -199,14 +208,23 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
     """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
     table, start = project.datasets[name], "No row is shared, but"
     if dataset.planned_rows:
-        yield inconclusive(
-            f"{name} holds rows from a plan, which are no evidence.", "Replace the plan's file by the data collected."
-        ).because(f"sampling/{name}")
+        yield (
+            inconclusive(
+                f"{name} holds rows from a plan, which are no evidence.",
+                "Replace the plan's file by the data collected.",
+            )
+            .because(f"sampling/{name}")
+            .because(f"sampling/{name}")
+        )
     if not (table.group or table.independent):
-        yield inconclusive(
-            f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
-            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
-        ).because(f"sampling/{name}")
+        yield (
+            inconclusive(
+                f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
+                f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
+            )
+            .because(f"sampling/{name}")
+            .because(f"sampling/{name}")
+        )
     if table.group and pair.overlap.groups is None:
         yield inconclusive(
             f"{start} the rows of {name} come in groups, and groups were not compared: "
@@ -214,10 +232,14 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
             "Name a `group` that all sets number alike.",
         )
     if dataset.sampling.refuted:
-        yield inconclusive(
-            f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
-            f"Name the flight or run as the `group` of {name}.",
-        ).because(f"sampling/{name}")
+        yield (
+            inconclusive(
+                f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
+                f"Name the flight or run as the `group` of {name}.",
+            )
+            .because(f"sampling/{name}")
+            .because(f"sampling/{name}")
+        )
 
 
 def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:

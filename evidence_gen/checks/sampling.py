@@ -8,7 +8,8 @@ from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, incon
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.wording import about, count
-from evidence_gen.copies.signs.repeats import repeated_images
+from evidence_gen.copies.signs.flights import joined_flights
+from evidence_gen.copies.signs.repeats import named, repeated_images
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
@@ -34,6 +35,10 @@ class SamplingCheck(CheckKind):
         if measured.tally and measured.distinct_ids and not draws.refuted:
             repeated = measured.tally.rows - measured.distinct_ids
             verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.") if repeated else verdict
+        if measured.repeated_ids:
+            verdict = verdict.adding(f"leaks.csv lists the ids that repeat.{named(measured.repeated_ids)}")
+        if measured.copied_flights:
+            verdict = verdict.adding(joined_flights(measured.copied_flights))
         if not draws.doubt and (images := repeated_images(measured.image_repeats)):
             verdict = verdict.adding(images)
         return compose(

@@ -9,6 +9,12 @@ from typing import Literal
 
 from evidence_gen.images import ImageCopies
 
+FEWEST_ROWS = 10  # of a flight, for it to have a signature
+FEWEST_SIGNATURES = 20  # from which their dimension can be told
+
+FlightSign = Literal["equal", "part", "near"]
+"""Equal signatures, many equal rows, or signatures that lie too close together."""
+
 
 @dataclass(frozen=True)
 class Leak:
@@ -43,12 +49,18 @@ class Shared:
     recurring: int = 0  # without ids: the other side's rows whose values occur more than once on that side
 
 
-@dataclass(frozen=True)
-class Twins:
-    """Pairs of groups that have much of their values in common."""
+@dataclass(frozen=True, order=True)
+class CopiedFlight:
+    name: str
+    match: str
+    sign: FlightSign
+    same_elsewhere: bool | None = None  # in the columns that the project does not use; None if they do not tell
 
-    pairs: int
-    draws: int  # the sampled draws in the smaller group of each pair
+
+@dataclass(frozen=True)
+class FlightCopies:
+    pairs: tuple[CopiedFlight, ...]
+    sought: int  # the first table's flights of which a near copy could be found
 
 
 @dataclass(frozen=True)
@@ -62,7 +74,6 @@ class Meetings:
     deviation: float  # the standard deviation that chance gives `mixing`
     within: float  # the `pairs` that the pairs within each table predict
     shared_cells: int  # that hold rows of both tables; equal rows count only where `cells` is 0
-    twins: Twins | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,10 @@ class Repeats:
     recurring: int  # of those, held by several draws
     at_peaks: int  # repeats of the few most frequent values
     expected: float  # the repeats that chance gives, going by how close the distinct values lie
-    twins: Twins | None = None
+
+    @property
+    def surplus(self) -> int:
+        return self.draws - self.values - self.at_peaks
 
 
 @dataclass(frozen=True)
@@ -126,6 +140,7 @@ class Overlap:
     groups: Shared | None = None
     ids_unused: bool = False  # both sides hold a table with an `id`, but a further table has none to compare
     values: ValueMatches | None = None  # between two tables that both have rows
-    equal_rows: tuple[Leak, ...] = ()  # examples of equal values, where `rows` compares ids
+    equal_rows: tuple[Leak, ...] = ()  # rows with equal values, where those are many
     disjoint: tuple[Shared, ...] = ()  # the distinct values of each further key
     images: ImageCopies | None = None  # between two tables that both have images
+    flights: FlightCopies | None = None  # between two tables that both have groups

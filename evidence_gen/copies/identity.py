@@ -1,7 +1,7 @@
 """A row's identity as a 128-bit digest, the same for the same values in any format. See also `keys.py`."""
 
 import zlib
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Literal
@@ -18,6 +18,7 @@ Words = NDArray[np.uint64]
 Digests = NDArray[np.uint64]
 """Two rows of 64-bit words, one column for each row of data."""
 
+GROUP_WORD = 2**40 - 1  # the bits of a second word by which samples and suspects know a group
 _LOW_BITS = np.uint64(2**32 - 1)  # of a second word, which `with_lengths` and `with_labels` fill
 _SEEDS = np.array([[0x9E3779B97F4A7C15], [0xD1B54A32D192ED03]], np.uint64)
 
@@ -142,6 +143,15 @@ def group_sizes(stretches: Digests) -> Counts:
     groups = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
     starts = starts_of_equal(groups)
     return np.add.reduceat((ordered[1] & _LOW_BITS).astype(np.int64), starts)
+
+
+def join_groups(groups: Digests, originals: Mapping[int, int]) -> None:
+    """Gives one digest to all groups that have one original. `originals` is by their words, rising."""
+    words, targets = np.array([*originals.items()], np.uint64).T
+    own = groups[1] & np.uint64(GROUP_WORD)
+    places = np.searchsorted(words, own).clip(max=len(words) - 1)
+    rows = words[places] == own
+    groups[:, rows] = np.stack([hash_of([targets]), targets])[:, places[rows]]
 
 
 def with_labels(inputs: Digests, labels: Texts, known: Flags) -> Digests:

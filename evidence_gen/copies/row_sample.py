@@ -1,14 +1,14 @@
 """A bounded sample of a table's rows, chosen by where they lie, so that a row and its near copy are kept together."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Counts, Floats, Positions, starts_of_runs
-from evidence_gen.copies.identity import Digests, Words, compared_values, float_words, hash_of
+from evidence_gen.copies.identity import GROUP_WORD, Digests, Words, compared_values, float_words, hash_of
 from evidence_gen.odd.axis import Axis
 
 SAMPLE_ROWS = 2**15
@@ -49,7 +49,7 @@ def _places(values: Floats, axis: Axis) -> Places:
 
 def value_digests(hashes: Words, groups: Digests) -> Digests:
     """A digest for each row. `DistinctRows.digests` gives one for all equal rows of a group, but needs a sort."""
-    return np.stack([hashes, (groups[1] >> COUNT_BITS << COUNT_BITS) | np.uint64(1)])
+    return np.stack([hashes, (groups[1] << COUNT_BITS) | np.uint64(1)])
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ class DistinctRows:
 
     @classmethod
     def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
-        names = np.zeros_like(hashes) if groups is None else groups[1] >> COUNT_BITS
+        names = np.zeros_like(hashes) if groups is None else groups[1] & np.uint64(GROUP_WORD)
         rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
         return cls(rows, hashes[rows], names[rows], counts)
 
@@ -84,8 +84,11 @@ class RowSample:
     def below(self, limit: int) -> "RowSample":
         if limit >= self.limit:
             return self
-        rows = np.flatnonzero(self.keys < np.uint64(limit))
-        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], self.places.take(rows, axis=1), limit)
+        return replace(self.only(np.flatnonzero(self.keys < np.uint64(limit))), limit=limit)
+
+    def only(self, rows: Positions) -> "RowSample":
+        places = self.places.take(rows, axis=1)
+        return RowSample(self.keys[rows], self.groups[rows], self.counts[rows], places, self.limit)
 
     def bounded(self) -> "RowSample":
         if len(self.keys) <= SAMPLE_ROWS:

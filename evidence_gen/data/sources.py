@@ -118,6 +118,11 @@ class Source:
         keys = [key for key in self.folder_keys if split_unit(key)[0].casefold() not in taken]
         return replace(found, names=(*found.names, *keys))
 
+    def column_names(self) -> list[str]:
+        if not self.in_memory:
+            return list(self.preview().names)
+        return list(map(str, getattr(self.content, "column_names", getattr(self.content, "columns", ()))))
+
     def part(self, wanted: Wanted) -> str:
         """The sheet, and the values of the wanted key=value folders. They tell apart tables with equal bytes."""
         values = list(self.folder_keys.values())

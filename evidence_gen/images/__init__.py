@@ -49,3 +49,4 @@ class ImageCopies:
     # `certain`, which is read as one such row.
     beyond_chance: Annotated[int, Field(validation_alias=AliasChoices("beyond_chance", "certain"))] = 0
     near_repeats: int = 0  # between tables: images that nearly repeat another group's within their own table
+    named: tuple[tuple[str, str, float], ...] = ()  # each image that matches or is undecided, its match, their distance

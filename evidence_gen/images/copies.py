@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from evidence_gen import limits
 from evidence_gen.common.arrays import Flags, Positions
 from evidence_gen.images import DISGUISED, RECOMPRESSED, ImageCopies, ImagePair
 from evidence_gen.images.search import Nearest, Signatures, distances, nearest_in_other_group
@@ -90,7 +91,8 @@ class ImageComparer:
         counted_already = (nearest.image[nearest.image] == index) & (index < nearest.image)
         found = np.flatnonzero((nearest.distance <= self._own_limit) & ~counted_already)
         examples = self._examples(found, nearest, self)
-        return ImageCopies(len(index), len(found), int(identical[found].sum()), self._own_limit, examples)
+        named = self._named(found, nearest, self)
+        return ImageCopies(len(index), len(found), int(identical[found].sum()), self._own_limit, examples, named=named)
 
     def copies_in(self, other: "ImageComparer") -> ImageCopies:
         """This table's images that have a copy in the other."""
@@ -106,10 +108,18 @@ class ImageComparer:
         found = np.flatnonzero(apart <= limit)
         unusual = np.clip(np.median(nearest.distance) / _MARGIN, RECOMPRESSED, DISGUISED)
         undecided = np.flatnonzero((apart > limit) & (apart <= unusual))
-        examples = self._examples(found if len(found) else undecided, Nearest(nearest.image - size, apart), other)
+        in_other = Nearest(nearest.image - size, apart)
+        examples = self._examples(found if len(found) else undecided, in_other, other)
+        named = self._named(np.append(found, undecided), in_other, other)
         too_close, near_repeats = int((apart < beyond_chance).sum()), self._near_repeats() + other._near_repeats()
         equal = int(identical[:size].sum())
-        return ImageCopies(size, len(found), equal, limit, examples, len(undecided), too_close, near_repeats)
+        return ImageCopies(size, len(found), equal, limit, examples, len(undecided), too_close, near_repeats, named)
+
+    def _named(self, found: Positions, nearest: Nearest, other: "ImageComparer") -> tuple[tuple[str, str, float], ...]:
+        return tuple(
+            (self._table.name(at), other._table.name(nearest.image[at]), round(float(nearest.distance[at]), 6))
+            for at in found[: limits.LEAKS]
+        )
 
     def _near_repeats(self) -> int:
         nearest, identical = self._own

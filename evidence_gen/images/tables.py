@@ -99,6 +99,10 @@ class TableImages:
     def __len__(self) -> int:
         return len(self._uses)
 
+    def name(self, index: int) -> str:
+        images = self._files[int(np.searchsorted(self._ends, index, "right"))][2]
+        return str(images.names[self._uses[index]["image"]])
+
     def show(self, index: int) -> ShownImage:
         """Names the row, and puts its thumbnail into the results."""
         file, folder, images = self._files[int(np.searchsorted(self._ends, index, "right"))]

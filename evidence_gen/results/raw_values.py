@@ -28,10 +28,15 @@ def without_unshown_examples(results: Results) -> Results:
     measurements, independence = results.measurements, results.independence
     judged = zip(measurements.pairs, independence.pairs, strict=True)
     pairs = tuple(_only_counts(pair) if result.status == "met" else pair for pair, result in judged)
+    datasets = {
+        name: each if results.datasets[name].sampling.refuted else replace(each, repeated_rows=())
+        for name, each in measurements.datasets.items()
+    }
     overlap = measurements.overlap
     if overlap and independence.status == "met":
         overlap, independence = _only_counts(overlap), replace(independence, overlap=_only_counts(overlap))
-    return replace(results, independence=independence, measurements=replace(measurements, pairs=pairs, overlap=overlap))
+    measurements = replace(measurements, datasets=datasets, pairs=pairs, overlap=overlap)
+    return replace(results, independence=independence, measurements=measurements)
 
 
 def _only_gaps(measured: Measured) -> Measured:

@@ -11,7 +11,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.copies.identity import Digests, Form, Identity, Words, starts_of_equal, with_lengths
+from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal, with_lengths
 from evidence_gen.copies.row_sample import (
     DistinctRows,
     RegionFilter,
@@ -60,6 +60,7 @@ class ScanJob:
     groups: GroupTable | None = None  # from `with_group_values`, where expressions use functions over groups
     assignment: Assignment | None = None  # of a split source. One scan then counts for all its sets
     member: int = 0  # the set whose rows a second reading is to see
+    originals: Mapping[int, int] = field(default_factory=dict)  # of the groups that count as one; never cached
 
     def domain(self) -> Domain:
         whole = Domain.of(self.project).overridden(self.overrides)
@@ -186,6 +187,8 @@ class _SetScanner:
         keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
         digests = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
         groups = digests.get(Identity("group", job.table.group))
+        if groups is not None and job.originals:
+            join_groups(groups, job.originals)
         block = self._counter.place(values, groups)
         samples = [self._sample(block, each, digests[each][0]) for each in self.samplers]
         digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.copies import Conflicts, Overlap, Repeats, Resemblance
+from evidence_gen.copies import Conflicts, CopiedFlight, Leak, Overlap, Repeats, Resemblance
 from evidence_gen.data.records import Checksums, CitedFile, FileRecord, ReportedRow, UnitSource
 from evidence_gen.images import Extremes, ImageCopies
 from evidence_gen.project.model import FEATURES
@@ -34,6 +34,9 @@ class Measured:
     resemblances: tuple[Resemblance, ...] = ()  # where the rows are stated to be independent
     unit_sources: dict[str, list[UnitSource]] = field(default_factory=dict)  # by parameter, over all files
     dealt: str = ""  # in a set of a split source, a digest of the groups that are assigned to it
+    copied_flights: tuple[CopiedFlight, ...] = ()  # all else here counts those that copy each other as one group
+    repeated_ids: tuple[Leak, ...] = ()  # without a `group`
+    repeated_rows: tuple[Leak, ...] = ()  # likewise, where they are many
 
     @property
     def planned_rows(self) -> int:

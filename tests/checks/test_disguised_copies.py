@@ -65,7 +65,7 @@ def test_training_rows_under_new_ids(tmp_path, rows, disguise, status):
     assert (results.independence.status, results.independence.shared_rows) == (status, 0)
     if status == "not-met":
         assert all(leak.row > 990 for leak in results.measurements.pairs[0].equal_rows)
-        assert len(results.measurements.pairs[0].equal_rows) == 8
+        assert len(results.measurements.pairs[0].equal_rows) == 10
 
 
 @pytest.mark.parametrize(("limit", "status"), [(0, "not-met"), (0.09, "not-met"), (0.1, "met")])
@@ -137,7 +137,9 @@ def test_one_table_in_two_files(tmp_path, names):
 def test_a_few_flights_repeated_under_new_numbers(tmp_path):
     data = columns(np.tile(drawn(0, 100).round(), (50, 1))) | {"flight": np.arange(5000) // 20}
     results = evidence_gen.assess(write_project(tmp_path, ODD, {"test": data}, {"test": {"group": "flight"}}))
-    assert "245 pairs of groups" in repeats(results).finding
+    sampling = results.datasets["test"].sampling
+    assert (sampling.groups, sampling.draws, sampling.refuted, sampling.status) == (5, 5, False, "inconclusive")
+    assert len(results.measurements.datasets["test"].copied_flights) == 245
 
 
 def test_the_sample_does_not_depend_on_how_the_rows_are_split(tmp_path, monkeypatch):

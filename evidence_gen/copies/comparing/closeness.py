@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats, Positions, sorted_distinct, starts_of_runs
 from evidence_gen.copies import Meetings, PartialMatches, Repeats, ValueMatches
-from evidence_gen.copies.comparing.pool import FINEST, Pool, PooledCells, SampledTable, equal_groups
+from evidence_gen.copies.comparing.pool import FINEST, Pool, PooledCells, SampledTable
+from evidence_gen.copies.comparing.ties import HEAVIEST, TableTies
 from evidence_gen.copies.identity import Words, hash_of, may_recur
 from evidence_gen.copies.row_sample import Places, cell_words
 
@@ -15,6 +17,7 @@ _ENOUGH_PAIRS = 30  # to extrapolate from
 _LEAST_DIMENSION = 0.75  # under 1, since values that pile up at one point thin out more slowly
 _FEWEST_NEAR = 5  # pairs, for a size of cell to be kept
 _PEAKS = 4  # the most frequent points are left to the check for sentinels and clipping
+_COMPLETE = 0.9  # of the parameters that the fullest row has, for a row to count as a repeat
 _FINE_LEVELS = 100  # a parameter with fewer distinct values may be a planned sweep, whose values match by design
 
 
@@ -98,10 +101,9 @@ def match_values(
     equal_within = equal.mixing()[2]
 
     def meetings(cells: PooledCells) -> Meetings:
-        expected, twins = chance.pairs(cells.level), cells.twins(steps, between=True)
+        expected = chance.pairs(cells.level)
         if cells.level is None:
             along, found = 0, equal.pairs_between
-            twins = twins or equal_groups(pool, steps, between=True)
         else:
             along, found = 2**cells.level, pairs[cells.level]
         if sweeps:  # their rows meet by design wherever both use the same levels
@@ -111,12 +113,12 @@ def match_values(
         if along:
             within, shared_cells = max(within - equal_within, 0), max(shared_cells - equal.shared, 0)
         expected, mixing, deviation, within = map(_rounded, (expected, mixing, deviation, within))
-        return Meetings(along, int(found), expected, mixing, deviation, within, shared_cells, twins)
+        return Meetings(along, int(found), expected, mixing, deviation, within, shared_cells)
 
     draws = (equal.a, equal.b)[smaller]
     alone = _rounded(float((draws / (equal.a + equal.b)).sum() / draws.sum()))
     # Cells in which the tables meet no more often than expected in either way show no copy.
-    telling = [each for each in map(meetings, near) if each.mixing > 0 or each.twins or each.pairs > each.expected]
+    telling = [each for each in map(meetings, near) if each.mixing > 0 or each.pairs > each.expected]
     return ValueMatches(*counted, alone, meetings(equal), tuple(telling), tuple(_partial_matches(pool, names)))
 
 
@@ -127,6 +129,11 @@ def find_repeats(table: SampledTable, ordered: Sequence[bool]) -> Repeats | None
     if not (ties.recurring and any(ordered) and len(table.sample.keys)):
         return None
     pool = Pool([table], ordered)
+    held = np.isfinite(table.sample.places).sum(axis=0)
+    if not (complete := held >= _COMPLETE * held.max()).all():  # the others tie by chance, in what values they have
+        scale = ties.draws / pool.sampled[0]
+        pool = Pool([replace(table, sample=table.sample.only(np.flatnonzero(complete)))], ordered)
+        ties = _estimated_ties(pool, scale)
     _, first, value = np.unique(pool.keys, return_index=True, return_inverse=True)
     draws, places = np.bincount(value, pool.draws), pool.ranges[:, first]
     # One point of the ranges may be several values, which differ in a category.
@@ -138,8 +145,22 @@ def find_repeats(table: SampledTable, ordered: Sequence[bool]) -> Repeats | None
     chance = _Chance(_unequal_pairs(pool, first), steps)
     # Distinct values are paired, since repeats would swell the pairs of draws.
     expected = chance.pairs(None, cautious=True) * ties.values / len(first)
-    twins = equal_groups(pool, steps, between=False) or PooledCells(pool, None).twins(steps, between=False)
-    return Repeats(ties.draws, ties.values, ties.recurring, at_peaks, _rounded(expected), twins)
+    return Repeats(ties.draws, ties.values, ties.recurring, at_peaks, _rounded(expected))
+
+
+def _estimated_ties(pool: Pool, scale: float) -> TableTies:
+    """Those of the rows that a sample stands for, which are `scale` times as many."""
+    draws = np.sort(np.bincount(np.unique(pool.keys, return_inverse=True)[1], pool.draws))[::-1]
+    counts = np.rint(scale * np.array([draws.sum(), len(draws), (draws > 1).sum(), (draws == 2).sum()]))
+    total, values, recurring, doubles = map(int, counts)
+    heaviest = tuple(round(scale * (each - 1)) + 1 for each in draws[:HEAVIEST])
+    return TableTies(total, values, recurring, doubles, heaviest)
+
+
+def recorded_steps(pool: Pool) -> Floats:
+    """The step in which each range seems to be recorded, as a share of it."""
+    places = pool.ranges[:, np.unique(pool.keys, return_index=True)[1]]
+    return np.array([max(_rounding_step(each), _level_step(each)) for each in places])
 
 
 def _unequal_pairs(pool: Pool, rows: Positions) -> dict[int, float]:

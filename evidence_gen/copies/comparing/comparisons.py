@@ -2,13 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from typing import Literal
 
+from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
-from evidence_gen.copies import Overlap, Repeats
+from evidence_gen.copies import FlightCopies, Overlap, Repeats, Shared
 from evidence_gen.copies.comparing.closeness import find_repeats, match_values
-from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, TableKey
+from evidence_gen.copies.comparing.flights import Recording, Suspects, agree_elsewhere, find_suspects, read_unused
+from evidence_gen.copies.comparing.overlap import EXAMPLES, DigestCounter, Keyed, Question, TableKey
 from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample
@@ -16,8 +19,10 @@ from evidence_gen.images import ImageCopies
 from evidence_gen.images.copies import ImageComparer
 from evidence_gen.images.tables import TableImages
 from evidence_gen.project.model import FEATURES, ROLES, Project, Table
+from evidence_gen.scan.flights import Flights
 
 FEATURE_REFERENCE: TableKey = ("features", FEATURES)
+_READ_AGAIN = 64  # pairs of suspects
 
 
 @dataclass(frozen=True)
@@ -123,11 +128,11 @@ class Comparer:
         project: Project,
         digests: DigestCounter,
         questions: Sequence[Question],
-        samples: Mapping[Keyed, tuple[RowSample, bool]],
+        samples: Mapping[Keyed, tuple[RowSample, Flights | None]],
         images: Mapping[TableKey, TableImages],
     ) -> None:
-        """`samples` also says whether each table has groups."""
-        self._project, self._digests = project, digests
+        """`samples` also holds each table of flights."""
+        self._project, self.digests, self.images = project, digests, images
         self._images = {key: ImageComparer(each) for key, each in images.items() if len(each)}
         self.shared = digests.shared(questions)
         self._tables: dict[Keyed, SampledTable] = {}
@@ -136,13 +141,18 @@ class Comparer:
             sides = [side for side in samples if side.identity == identity]
             ties = digests.ties(sides)
             for side, own in zip(sides, ties.tables, strict=True):
-                sample, grouped = samples[side]
-                self._tables[side] = SampledTable(sample, own, grouped)
+                sample, flights = samples[side]
+                self._tables[side] = SampledTable(sample, own, flights)
             for (one, other), values in ties.shared.items():
                 self._equal[frozenset((sides[one], sides[other]))] = values
 
     def repeats(self, values: Keyed) -> Repeats | None:
         return find_repeats(self._tables[values], self._ordered(values.identity))
+
+    def suspects(self, values: Keyed) -> Suspects | None:
+        """The flights of one table that copy each other."""
+        table, identity = self._tables[values], values.identity
+        return find_suspects([table], identity.names, self._ordered(identity), bool(table.ties.recurring))
 
     def image_repeats(self, key: TableKey) -> ImageCopies | None:
         return self._images[key].repeats() if key in self._images else None
@@ -170,11 +180,46 @@ class Comparer:
         one, other, identity = question.checked[0], question.others[0], question.identity
         equal = self._equal[frozenset((one, other))]
         values = match_values(self._tables[one], self._tables[other], equal, self._ordered(identity), identity.names)
-        overlap = replace(self.overlap(comparison), values=values, images=self.image_copies(one.table, other.table))
-        # Examples of equal values cost another reading of the files, so they are sought only where there are many.
-        if comparison.ids and not overlap.rows.count and values and values.lone > 2 * values.doubles:
-            return replace(overlap, equal_rows=self._digests.shared([question])[question].examples)
-        return overlap
+        images, flights = self.image_copies(one.table, other.table), self._copied_flights(comparison, bool(equal[0]))
+        return replace(self.overlap(comparison), values=values, images=images, flights=flights)
+
+    def named_pair(self, comparison: _Comparison) -> Overlap:
+        """The same for two data sets, with the names of all that they share. Those cost another reading."""
+        pair = self.pair(comparison)
+        if self._project.have_one_role(*pair.checked, *pair.others):
+            return pair
+        pair = replace(
+            pair,
+            rows=self._named(comparison.ids) if comparison.ids else pair.rows,
+            groups=self._named(comparison.groups) if comparison.groups else None,
+            disjoint=tuple(map(self._named, comparison.disjoint)),
+        )
+        explained = (comparison.ids and pair.rows.count) or (pair.flights and pair.flights.pairs)
+        if pair.values and pair.values.lone > 2 * pair.values.doubles and not explained:
+            return replace(pair, equal_rows=self._named(comparison.values).examples)
+        return pair
+
+    def _named(self, question: Question) -> Shared:
+        if question in self.shared and self.shared[question].count <= EXAMPLES:
+            return self.shared[question]
+        return self.digests.shared([question], limits.LEAKS)[question]
+
+    def _copied_flights(self, comparison: _Comparison, ties: bool) -> FlightCopies | None:
+        sides, identity = (comparison.values.checked[0], comparison.values.others[0]), comparison.values.identity
+        tables = [self._tables[side] for side in sides]
+        suspects = find_suspects(tables, identity.names, self._ordered(identity), ties, bool(comparison.groups))
+        if suspects is None or not suspects.pairs:
+            return suspects.found if suspects else None
+        recordings: list[dict[int, Recording]] = [{}, {}]
+        for side, words, own in zip(sides, zip(*suspects.pairs[:_READ_AGAIN], strict=True), recordings, strict=True):
+            for found in self.digests.visit(partial(read_unused, identity, frozenset(words)), side.table):
+                own |= found
+        first, second = recordings
+        pairs = (
+            replace(copy, same_elsewhere=agree_elsewhere(copy, first.get(one, {}), second.get(other, {})))
+            for copy, (one, other) in zip(suspects.found.pairs, suspects.pairs, strict=True)
+        )
+        return replace(suspects.found, pairs=tuple(pairs))
 
     def _ordered(self, identity: Identity) -> list[bool]:
         return [self._project.odd[name].kind == "continuous" for name in identity.names]

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
-from itertools import chain, islice, product
+from itertools import product
 from typing import TypeVar
 
 import numpy as np
 
+from evidence_gen import limits
 from evidence_gen.common.arrays import Flags, sorted_distinct
 from evidence_gen.copies import Conflicts, Leak, Shared
 from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, without_lone
@@ -50,7 +51,7 @@ class Scanned:
 TableKey = tuple[str, str]
 """("dataset", its name), ("reference", its parameter), or `FEATURE_REFERENCE`."""
 
-_Found = tuple[list[int], list[int]]
+_Found = tuple[list[int], Words]
 """In one range of parts: the counts, as `_answer` unpacks them, and the lowest shared digests."""
 
 
@@ -99,24 +100,33 @@ class DigestCounter:
         inputs, rows, words = zip(*self._by_part(_count_conflicts, [labelled]), strict=True)
         return Conflicts(labelled.identity.names, sum(inputs), sum(rows), self._examples([labelled], words))
 
+    def repeated(self, rows: Keyed) -> tuple[Leak, ...]:
+        """The first row with each identity that recurs in a table without groups."""
+        words = self._by_part(partial(_repeated, kind=rows.identity.kind), [rows])
+        return self._examples([rows], list(words), limits.LEAKS)
+
+    def visit(self, function: Callable[[ScanJob, ScanContext], T], table: TableKey) -> Iterator[T]:
+        """Reads each of the table's files again."""
+        return (self._engine.visit(function, file.job) for file in self._files[table])
+
     def ties(self, sides: Sequence[Keyed]) -> Ties:
         """Equal values within each of these tables, and between every two."""
         grouped = [bool(self._files[side.table][0].job.table.group) for side in sides]
         return reduce(Ties.merge, self._by_part(partial(count_ties, grouped=grouped), sides))
 
-    def shared(self, questions: Sequence[Question]) -> dict[Question, Shared]:
+    def shared(self, questions: Sequence[Question], most: int = EXAMPLES) -> dict[Question, Shared]:
         """Questions on one kind of identity are answered together, so that each digest is read and sorted once."""
         answers = {}
         for kind in dict.fromkeys(each.identity.kind for each in questions):
             alike = list(dict.fromkeys(each for each in questions if each.identity.kind == kind))
             sides = list(dict.fromkeys(side for each in alike for side in (*each.checked, *each.others)))
             places = [[list(map(sides.index, each.checked)), list(map(sides.index, each.others))] for each in alike]
-            by_part = self._by_part(partial(_compare_all, kind=kind, places=places), sides)
+            by_part = self._by_part(partial(_compare_all, kind=kind, places=places, most=most), sides)
             for question, found in zip(alike, zip(*by_part, strict=True), strict=True):
-                answers[question] = self._answer(question, found)
+                answers[question] = self._answer(question, found, most)
         return answers
 
-    def _answer(self, question: Question, found: Sequence[_Found]) -> Shared:
+    def _answer(self, question: Question, found: Sequence[_Found], most: int) -> Shared:
         counts, words = zip(*found, strict=True)
         *by_dataset, total, recurring = np.sum(counts, axis=0).tolist()
         sides = (*question.checked, *question.others)
@@ -125,7 +135,7 @@ class DigestCounter:
             question.identity.names,
             total,
             dict(zip((side.table[1] for side in question.others), by_dataset, strict=True)),
-            self._examples(question.checked, words),
+            self._examples(question.checked, words, most),
             sum(file.facts.blanks[file.job.identities.index(identity)] for file, identity in files),
             next(self._differing_forms(question), "") if question.identity.of_columns else "",
             recurring,
@@ -148,9 +158,11 @@ class DigestCounter:
             if used and own and own[0] not in used and own[0] != FORMS[Form.TEXT]:
                 yield f"{name} holds {own[0]} in {file.facts.record.path}, but {used[0]} in {other[1]}"
 
-    def _examples(self, sides: Sequence[Keyed], words_by_part: Sequence[list[int]]) -> tuple[Leak, ...]:
+    def _examples(
+        self, sides: Sequence[Keyed], words_by_part: Sequence[Words], most: int = EXAMPLES
+    ) -> tuple[Leak, ...]:
         """Reads these tables again, as far as needed, for the first row with each of the first few digests."""
-        sought = frozenset(islice(chain.from_iterable(words_by_part), EXAMPLES))
+        sought = frozenset(np.concatenate(words_by_part)[:most].tolist())
         leaks: list[Leak] = []
         for side in sides:
             for file in self._files[side.table]:
@@ -195,16 +207,23 @@ def _count_groups(sides: list[Digests]) -> tuple[int, int]:
     return int(groups.sum()), squares
 
 
-def _count_conflicts(sides: list[Digests]) -> tuple[int, int, list[int]]:
+def _count_conflicts(sides: list[Digests]) -> tuple[int, int, Words]:
     inputs, rows = conflicting(sides[0])
-    return inputs.shape[1], rows, inputs[0, :EXAMPLES].tolist()
+    return inputs.shape[1], rows, inputs[0, :EXAMPLES].copy()
 
 
-def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]]) -> list[_Found]:
+def _repeated(sides: list[Digests], kind: str) -> Words:
+    digests = sides[0]
+    rows, times = distinct(digests[0], rows_of(digests) if kind == "values" else np.ones(digests.shape[1], np.int64))
+    return np.sort(digests[0, rows[times > 1]])[: limits.LEAKS].copy()
+
+
+def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]], most: int) -> list[_Found]:
     """`places` says for each question which tables are checked, and which are the others."""
     kept = without_lone(tables) if kind == "values" else _recurring(tables)
     compare = _compare_values if kind == "values" else partial(_compare_keys, kind)
-    return [compare(joined([kept[at] for at in own]), [kept[at] for at in others]) for own, others in places]
+    found = (compare(joined([kept[at] for at in own]), [kept[at] for at in others]) for own, others in places)
+    return [(counts, words[:most].copy()) for counts, words in found]
 
 
 def _compare_keys(kind: str, checked: Digests, others: list[Digests]) -> _Found:
@@ -213,7 +232,7 @@ def _compare_keys(kind: str, checked: Digests, others: list[Digests]) -> _Found:
         each[each] = _among(checked[1, each], other[1])
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
-    return [*counts, 0], shared[-1][0][0, :EXAMPLES].tolist()
+    return [*counts, 0], shared[-1][0][0]
 
 
 def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
@@ -221,19 +240,22 @@ def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     flags.append(np.logical_or.reduce(flags))
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
     times = np.concatenate([distinct(other[0], rows_of(other))[1] for other in others])
-    return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])[:EXAMPLES].tolist()
+    return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])
 
 
 def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
 
+    ids = [each for each in job.identities if each.kind == "id" and identity.kind == "values"]
+    shown = ids[0] if ids else identity
+
     @np.errstate(all="ignore")
     def search(block: Block) -> tuple[int, dict[int, tuple[int, str]]]:
         values, hits = source.read(block, only=identity), {}
         words = source.digests(values, identity)[0]
-        for word in sought:
-            for row in np.flatnonzero(words == np.uint64(word))[:1].tolist():
-                hits[word] = values.place_in_block(row), source.identity_text(values, identity, row)[:300]
+        rows = np.flatnonzero(_among(words, np.fromiter(sought, np.uint64)))
+        for row in rows[np.unique(words[rows], return_index=True)[1]].tolist():
+            hits[int(words[row])] = values.place_in_block(row), source.identity_text(values, shown, row)[:300]
         return block.rows, hits
 
     found: dict[int, tuple[int, str]] = {}

@@ -8,21 +8,25 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, starts_of_runs
-from evidence_gen.copies import Twins
 from evidence_gen.copies.comparing.ties import TableTies
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.row_sample import Places, RowSample, cell_words
+from evidence_gen.scan.flights import Flights
 
 FINEST = 22  # the finest cells are 2⁻²² of a range, about what float32 resolves
 _TWIN_CELLS, _TWIN_SHARE, _TWIN_ROOM = 8, 0.4, 1000
-_EQUAL_SURPRISE = 40  # −ln of the chance that two groups take the same cells
+_SOME, _NEARLY_ALL = 0.1, 0.9  # of the smaller group's rows
 
 
 @dataclass(frozen=True)
 class SampledTable:
     sample: RowSample
     ties: TableTies
-    grouped: bool
+    flights: Flights | None
+
+    @property
+    def grouped(self) -> bool:
+        return self.flights is not None
 
 
 class Pool:
@@ -38,7 +42,7 @@ class Pool:
         names = hash_of([groups, side.astype(np.uint64)])
         order = np.argsort(hash_of([keys, names]))
         places = np.concatenate([sample.places for sample in samples], axis=1)[:, order]
-        self.keys, self.side, self.grouped = keys[order], side[order], grouped[order]
+        self.keys, self.side, self.grouped, self.words = keys[order], side[order], grouped[order], groups[order]
         self.draws = np.where(grouped, 1, np.concatenate([sample.counts for sample in samples]))[order]
         self.group = np.unique(names[order], return_inverse=True)[1]  # a row without a group is its own
         self.places: Places = places
@@ -112,42 +116,25 @@ class PooledCells:
             variance += float((cells * (cells - 1.0)).sum())
         return float(((a * b - within) / (a + b - 1)).sum()), math.sqrt(variance), float(within.sum())
 
-    def twins(self, steps: Floats, between: bool) -> Twins | None:
-        """Pairs of groups that have much of their way in common, in cells that are too many for that to be chance."""
+    def twins(self, steps: Floats, between: bool) -> list[tuple[int, int]]:
+        """The words of groups that have many of their rows in common, the first table's first."""
         pool = self.pool
-        if not pool.grouped.all():
-            return None
         one, other, cells = self.neighbours
         sizes = np.bincount(pool.group)
         smaller = np.minimum(sizes[pool.group[one]], sizes[pool.group[other]])
-        found = (cells >= _TWIN_CELLS) & (cells >= _TWIN_SHARE * smaller)
+        found = (cells >= np.maximum(_SOME * smaller, 2)) & (smaller >= _TWIN_CELLS)
         found &= (pool.side[one] != pool.side[other]) == between
-        widths = np.maximum(steps, 0 if self.level is None else 2.0**-self.level)
-        return _twins(pool, pool.group[one[found]], smaller[found], widths, math.log(_TWIN_ROOM))
-
-
-def _twins(pool: Pool, groups: Positions, draws: Counts, widths: Floats, room: Floats | float) -> Twins | None:
-    """Counts the groups with a twin that range widely, over e^room cells for each draw. Narrow ones meet by chance."""
-    if not len(groups):
-        return None
-    order = np.argsort(pool.group)
-    starts, places = starts_of_runs(pool.group[order].astype(np.uint64)), pool.ranges[:, order].clip(0, 1)
-    spans = np.nan_to_num(np.fmax.reduceat(places, starts, axis=1) - np.fmin.reduceat(places, starts, axis=1))
-    found = np.log1p(spans[:, groups].T / widths).sum(axis=1) >= room + np.log(draws)
-    return Twins(int(found.sum()), int(draws[found].sum())) if found.any() else None
-
-
-def equal_groups(pool: Pool, steps: Floats, between: bool) -> Twins | None:
-    """Groups that have all their values in common. `PooledCells.twins` misses those if many groups share a cell."""
-    if not pool.grouped.all():
-        return None
-    sizes, sums = np.bincount(pool.group), np.zeros(pool.group.max() + 1, np.uint64)
-    np.add.at(sums, pool.group, pool.keys)
-    if between:
-        first = np.bincount(pool.group, pool.side) == 0
-        copies = first & np.isin(sums, sums[~first])
-    else:
-        copies = np.ones(len(sums), bool)
-        copies[np.unique(sums, return_index=True)[1]] = False
-    groups = np.flatnonzero(copies & (sizes >= _TWIN_CELLS))
-    return _twins(pool, groups, sizes[groups], steps, np.maximum(_EQUAL_SURPRISE / sizes[groups], math.log(2)))
+        if not found.any():
+            return []
+        # Groups that keep to a narrow region meet by chance, so a twin must range over many steps for each row.
+        order = np.argsort(pool.group)
+        starts, places = starts_of_runs(pool.group[order].astype(np.uint64)), pool.ranges[:, order].clip(0, 1)
+        spans = np.nan_to_num(np.fmax.reduceat(places, starts, axis=1) - np.fmin.reduceat(places, starts, axis=1))
+        found &= np.log1p(spans.T / steps).sum(axis=1)[pool.group[one]] >= np.log(_TWIN_ROOM * smaller)
+        # Where further groups hold the same values, twins follow each other in only some cells, so all are counted.
+        keys = np.split(pool.keys[order], starts[1:])
+        for at in np.flatnonzero(found & (cells < np.maximum(_TWIN_SHARE * smaller, _TWIN_CELLS))):
+            shared = np.intersect1d(keys[pool.group[one[at]]], keys[pool.group[other[at]]], assume_unique=True)
+            found[at] = len(shared) >= _NEARLY_ALL * smaller[at]
+        first, second = np.where(pool.side[one] <= pool.side[other], [one, other], [other, one])[:, found]
+        return list(zip(pool.words[first].tolist(), pool.words[second].tolist(), strict=True))

@@ -1,11 +1,12 @@
 """What the comparison of two tables shows, and why finding nothing may show nothing (method, "Between sets")."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.copies import Overlap
+from evidence_gen.copies.signs.flights import copied_flights
 from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.copies.signs.values import Copies, find_copies, noise_correlation, visible_share
 from evidence_gen.data.records import FileRecord
@@ -56,7 +57,13 @@ class TablePair:
         assert self.one.tally and self.other.tally
         images = copied_images(self.overlap.images, min(self.one.tally.rows, self.other.tally.rows))
         found = find_copies(self.overlap.values) if self.overlap.values else []
-        return sorted([*images, *(found or self._shared_noise())], key=lambda each: not each.certain)
+        sets = (self.overlap.checked[0], self.overlap.others[0])
+        flights = list(copied_flights(self.overlap.flights, sets, min(self.one.groups or 0, self.other.groups or 0)))
+        if any(each.remedy for each in flights):  # flights that follow one programme explain the equal rows
+            found = [replace(each, certain=False) for each in found]
+        if found and (rows := self.overlap.equal_rows):
+            found[0] = replace(found[0], description=f"{found[0].description} (such as {rows[0].identity})")
+        return sorted([*flights, *images, *(found or self._shared_noise())], key=lambda each: not each.certain)
 
     def _shared_noise(self) -> Iterator[Copies]:
         assert self.one.tally and self.other.tally

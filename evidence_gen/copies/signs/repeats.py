@@ -1,8 +1,10 @@
 """What repeated rows and images show (method, "Repeats"; docs/images.md, "Copies")."""
 
+from collections.abc import Sequence
+
 from evidence_gen.checks.outcomes import Verdict, inconclusive
-from evidence_gen.common.wording import count
-from evidence_gen.copies import Repeats
+from evidence_gen.common.wording import count, listing
+from evidence_gen.copies import Leak, Repeats
 from evidence_gen.copies.signs.values import UNROUNDED, Copies, exceeds
 from evidence_gen.images import DISGUISED, ImageCopies
 from evidence_gen.odd.domain import Domain
@@ -20,20 +22,23 @@ _MATERIAL_IMAGES = 0.01  # of the images
 def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
     """Why the rows of a data set or reference may count some data more than once. None if nothing shows that."""
     repeats = measured.repeats
-    if repeats is None or not (repeats.twins or _has_repeats(repeats, measured.groups)):
+    if repeats is None or not _has_repeats(repeats, measured.groups):
         return _equal_files(measured) or repeated_images_doubt(measured.image_repeats)
-    if repeats.twins:
-        finding = f"Equal rows fill much of both groups in {count(repeats.twins.pairs, 'pair')} of groups."
-        return inconclusive(finding, "Remove the copies, or name a `group` that holds a run and its copies.")
     unit = "row" if measured.groups is None else "group's row"
     finding = (
         f"{count(repeats.draws - repeats.values, 'row')} only repeat the values of another {unit}, which is more than "
-        f"chance explains: there are {count(repeats.values, 'distinct row')}."
+        f"chance explains: there are {count(repeats.values, 'distinct row')}.{named(measured.repeated_rows)}"
     )
     remedy = _REMOVE
     if any(axis.ordered and not axis.grid for axis in domain.axes.values()):
         remedy += " If a parameter only takes a few levels, list them as its `categories`."
     return inconclusive(finding, remedy)
+
+
+def named(leaks: Sequence[Leak]) -> str:
+    """A sentence with a space before it, or nothing."""
+    examples = listing(f"“{each.identity}”" for each in leaks[:3])
+    return f" Among them {'is' if len(leaks) == 1 else 'are'} {examples}." if leaks else ""
 
 
 def _equal_files(measured: Measured) -> Verdict | None:
@@ -49,7 +54,7 @@ def _equal_files(measured: Measured) -> Verdict | None:
 
 
 def _has_repeats(repeats: Repeats, groups: int | None) -> bool:
-    surplus = repeats.draws - repeats.values - repeats.at_peaks
+    surplus = repeats.surplus
     if surplus < _MATERIAL * repeats.draws:
         return False
     if exceeds(surplus, UNROUNDED * repeats.expected):

@@ -7,13 +7,12 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import count, number, percent
-from evidence_gen.copies import Meetings, PartialMatches, Twins, ValueMatches
+from evidence_gen.copies import Meetings, PartialMatches, ValueMatches
 from evidence_gen.odd.axis import FINE, Axis
 
 _SURPRISE = 11.5  # −ln p, for p = 10⁻⁵
 _DEVIATIONS = 4.3
 _SLACK = 1.25  # on what is extrapolated from coarser cells
-_TWINS_SLACK = 5
 # A recorder's steps can give hundreds of times the ties that coarser cells predict. This many times means a copy.
 UNROUNDED = 10_000
 _RARE_WITHIN = 5  # pairs between the tables for each one within them
@@ -33,6 +32,7 @@ class Copies:
     description: str
     share: float  # of the smaller table, as estimated
     certain: bool = False
+    remedy: str = ""  # where the usual one would mislead
 
 
 def exceeds(found: float, expected: float) -> bool:
@@ -50,12 +50,9 @@ def find_copies(values: ValueMatches) -> list[Copies]:
     elif _is_contained(values):
         text = f"{count(values.shared, 'distinct row')} of values in common, which is all or most of the smaller one"
         found.append(Copies(text, values.shared / values.draws))
-    for each in (*filter(None, [values.equal]), *reversed(values.near)):
-        alike = f"values that agree to 1/{number(each.cells)} of every range" if each.cells else "equal values"
-        if each.twins and _are_copies(each, each.twins):
-            text = f"{count(each.twins.pairs, 'pair')} of groups with {alike} over much of their length"
-            found.append(Copies(text, each.twins.draws / values.sampled, not each.cells))
-        if each.cells and _has_near_copies(each, values):
+    for each in reversed(values.near):
+        if _has_near_copies(each, values):
+            alike = f"values that agree to 1/{number(each.cells)} of every range"
             share = min(max(each.mixing, each.shared_cells - each.expected) / values.sampled, 1)
             found.append(Copies(f"{count(each.pairs, 'pair')} of rows with {alike}, more than chance explains", share))
     for partial in filter(_has_partial_copies, values.partial):
@@ -71,12 +68,6 @@ def _has_partial_copies(matches: PartialMatches) -> bool:
     surprise = sum(each * math.log(2 * each / pairs) for each in (matches.between, matches.within) if each)
     rare_within = matches.between >= _RARE_WITHIN * matches.within
     return rare_within and surprise > _SURPRISE and exceeds(matches.between, _RARE_WITHIN * matches.expected)
-
-
-def _are_copies(meetings: Meetings, twins: Twins) -> bool:
-    """Honest flights may run side by side, but then many more do so in coarser cells."""
-    slack = _TWINS_SLACK if twins.pairs > 1 else _TWINS_SLACK**2
-    return not meetings.cells or exceeds(meetings.pairs, slack * meetings.expected)
 
 
 def _is_mixed(meetings: Meetings) -> bool:
@@ -145,9 +136,9 @@ def sensitivity(values: ValueMatches) -> str:
     share = visible_share(values)
     if share is None:
         return "The values recur too often to show a copy under new ids."
-    sentence = f"By its values, a copy of {percent(share, decimals=0)} of the smaller set would show."
+    sentence = f"An exact copy of {percent(share, decimals=0)} of the smaller set would show; an altered one may not."
     if values.sampled < values.draws:
-        sentence += f" Near copies were sought among {count(values.sampled, 'row')} of it."
+        sentence += f" Nearly equal rows were sought among {count(values.sampled, 'row')} of it."
     return sentence
 
 

@@ -9,6 +9,7 @@ from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
+from evidence_gen.rendering.exports.leaks import leaks
 from evidence_gen.rendering.outline import file_tables
 from evidence_gen.results.model import Results
 
@@ -73,4 +74,4 @@ def files(results: Results) -> bytes:
     return csv_bytes(columns, chain(rows, further))
 
 
-WRITERS = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files}
+WRITERS = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}

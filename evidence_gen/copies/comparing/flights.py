@@ -1,0 +1,120 @@
+"""Flights that copy each other, and what the columns outside the ODD say of them (method, "Copies of flights")."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from evidence_gen.common.arrays import Floats
+from evidence_gen.common.cells import as_number
+from evidence_gen.copies import CopiedFlight, FlightCopies, FlightSign
+from evidence_gen.copies.comparing.closeness import recorded_steps
+from evidence_gen.copies.comparing.pool import Pool, PooledCells, SampledTable
+from evidence_gen.copies.comparing.signatures import Signatures, SignatureSearch
+from evidence_gen.copies.identity import GROUP_WORD, Identity
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.names import split_unit
+from evidence_gen.data.typed import distinct_texts
+from evidence_gen.errors import DataError
+from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
+
+_MOST_ROWS, _MOST_COLUMNS = 4096, 32  # of a suspect, that are read again
+
+Recording = dict[str, Floats]
+"""One flight's rows by unused column. Under "" stands a hash of each row's values in the ODD."""
+
+
+@dataclass(frozen=True)
+class Suspects:
+    pairs: list[tuple[int, int]]  # by their groups' words, in the order of `found.pairs`
+    found: FlightCopies
+
+
+def find_suspects(
+    tables: Sequence[SampledTable], parameters: Sequence[str], ordered: Sequence[bool], ties: bool, shared: bool = False
+) -> Suspects | None:
+    """Within one table, or between two. None unless all have groups, and the ODD has a range.
+
+    `ties` says whether any rows are equal. `shared` says that one id means one flight, which is then no copy of itself.
+    """
+    flights = [table.flights for table in tables if table.flights]
+    if len(flights) < len(tables) or not any(ordered):
+        return None
+    sides = [Signatures.of(each, parameters) for each in flights]
+    search = SignatureSearch(sides)
+    signs: dict[FlightSign, list[tuple[int, int]]] = {"equal": [], "part": [], "near": list(search.near())}
+    if (ties or search.has_equal) and len((pool := Pool(tables, ordered)).keys):
+        steps = np.ones(len(ordered))
+        steps[np.array(ordered)] = recorded_steps(pool)
+        signs["equal"] = list(search.equal(steps))
+        signs["part"] = PooledCells(pool, None).twins(steps[np.array(ordered)], between=len(tables) > 1)
+    names = [dict(zip((each.marks & GROUP_WORD).tolist(), each.names, strict=False)) for each in flights]
+    found: dict[object, tuple[int, CopiedFlight, int, int]] = {}
+    for rank, (sign, pairs) in enumerate(signs.items()):
+        for one, other in ((a & GROUP_WORD, b & GROUP_WORD) for a, b in pairs):
+            if one != other or (len(tables) > 1 and not shared):
+                copy = CopiedFlight(names[0].get(one, "unnamed"), names[-1].get(other, "unnamed"), sign)
+                key = (one, other) if len(tables) > 1 else frozenset((one, other))
+                found.setdefault(key, (rank, copy, one, other))
+    listed = sorted(found.values())
+    sought = len(sides[0].marks) if search.finds_near else 0
+    return Suspects([each[2:] for each in listed], FlightCopies(tuple(each[1] for each in listed), sought))
+
+
+def originals(pairs: Sequence[tuple[int, int]]) -> dict[int, int]:
+    """For each flight in these pairs, the one that stands for all that are linked to it."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    words, ends = np.unique(np.ravel(pairs), return_inverse=True)
+    family = connected_components(coo_array((np.ones(len(pairs)), (ends[::2], ends[1::2])), (len(words),) * 2))[1]
+    return dict(zip(words.tolist(), words[np.unique(family, return_index=True)[1]][family].tolist(), strict=True))
+
+
+@np.errstate(all="ignore")
+def read_unused(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, Recording]:
+    """The first rows of these flights in one file, in the columns that the project does not use."""
+    job = replace(job, rules=(), features=False)
+    group, found = Identity("group", job.table.group), dict[int, Recording]()
+    with suppress(DataError):  # a column that the project does not ask for must not stop it
+        used = {split_unit(name)[0].casefold() for name in job.recipe(context.counter(job).domain).wanted.names}
+        unused = [name for name in job.source.column_names() if split_unit(name)[0].casefold() not in used]
+        with open_values(job, context, unused[:_MOST_COLUMNS]) as (table, source):
+            for block in blocks_of(table):
+                values = source.read(block, only=identity)
+                words = source.digests(values, group)[1] & np.uint64(GROUP_WORD)
+                if not (present := sought.intersection(np.unique(words).tolist())):
+                    continue
+                columns = {"": (source.digests(values, identity)[0] >> np.uint64(12)).astype(float)}
+                for name in set(unused) & set(block.labels):
+                    texts, places = distinct_texts(block.labels[name])
+                    numbers = np.array([as_number(text.replace(",", ".")) for text in texts], np.float32)
+                    columns[name] = numbers[places if values.kept is None else places[values.kept]].astype(float)
+                for word in present:
+                    rows, own = np.flatnonzero(words == word), found.setdefault(word, {})
+                    for name, column in columns.items():
+                        own[name] = np.append(own.get(name, []), column[rows])[:_MOST_ROWS]
+    return found
+
+
+def agree_elsewhere(copy: CopiedFlight, one: Mapping[str, Floats], other: Mapping[str, Floats]) -> bool | None:
+    """Whether two suspects agree in half or more of their unused measurements. None if those do not tell."""
+    agreeing: list[bool | np.bool_] = []
+    for name in set(one) & set(other) - {""}:
+        if not (_is_measurement(one[name]) and _is_measurement(other[name])):
+            continue
+        if copy.sign == "near":
+            agreeing.append(np.array_equal(np.sort(one[name]), np.sort(other[name]), equal_nan=True))
+        elif (rows := np.isin(one[""], other[""]) & np.isfinite(one[name])).any():
+            held = set(zip(other[""], other[name], strict=True))
+            agreeing.append(np.mean([row in held for row in zip(one[""][rows], one[name][rows], strict=True)]) > 0.9)
+    if agreeing and 2 * sum(agreeing) >= len(agreeing):
+        return True
+    return False if agreeing and copy.sign != "near" else None  # what altered a copy may have altered these too
+
+
+def _is_measurement(values: Floats) -> bool:
+    """It rises and falls, and is no flag. Clocks and counters are left out, since a copy may get new ones."""
+    known = values[np.isfinite(values)]
+    return bool(len(np.unique(known)) > 2 and np.diff(known).min() < 0 < np.diff(known).max())
