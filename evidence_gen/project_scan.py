@@ -29,8 +29,8 @@ from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
 from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
-from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.flights import FlightMerger, Flights
+from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally

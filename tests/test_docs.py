@@ -84,6 +84,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "Data sets": ["DATASETS"],
     "Groups of a data set": ["FLIGHTS"],
     "Groups of a source that is split": ["SPLIT_GROUPS"],
+    "Shared or repeated": ["LEAKS"],
     "Derived columns": ["DERIVED"],
     "Length of an expression": ["EXPRESSION_LENGTH"],
     "Its nesting, with": ["EXPRESSION_DEPTH"],

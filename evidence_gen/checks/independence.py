@@ -125,7 +125,7 @@ def _allowed_share(project: Project, pair: TablePair) -> float:
 
 def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
     names, allowed = _names(pair), _allowed_share(project, pair)
-    leaks = _leaks(pair, datasets)
+    leaks = _leaks(project, pair, datasets)
     if project.have_one_role(*names):  # such as a test set and its rows at night
         finding = f"No overlap was found between {listing(names)}, which have one role."
         if leaks:
@@ -157,7 +157,7 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
     return compose(PairResult, verdict, sets=names, visible=pair.visible)
 
 
-def _leaks(pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
+def _leaks(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
     """Each sign of shared data, and the share of the smaller set that it amounts to."""
     names, overlap = _names(pair), pair.overlap
     leaks = []
@@ -165,7 +165,9 @@ def _leaks(pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tup
         rows = overlap.rows.count / (min(datasets[name].rows or 0 for name in names) or 1) if pair.by_ids else 0
         fewest_groups = min(pair.one.groups or 0, pair.other.groups or 0) or 1
         groups = overlap.groups.count / fewest_groups if overlap.groups else 0
-        examples = (overlap.groups and overlap.groups.examples) or overlap.rows.examples
+        examples = overlap.groups.examples if overlap.groups and overlap.groups.count else overlap.rows.examples
+        if project.have_one_role(*names):
+            examples = ()
         finding = f"Shared between {listing(names)}: {shared}.{named(examples)} {pair.identity_used}"
         leaks.append((not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)))
     for copies in pair.copies():
@@ -208,23 +210,14 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
     """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
     table, start = project.datasets[name], "No row is shared, but"
     if dataset.planned_rows:
-        yield (
-            inconclusive(
-                f"{name} holds rows from a plan, which are no evidence.",
-                "Replace the plan's file by the data collected.",
-            )
-            .because(f"sampling/{name}")
-            .because(f"sampling/{name}")
-        )
+        yield inconclusive(
+            f"{name} holds rows from a plan, which are no evidence.", "Replace the plan's file by the data collected."
+        ).because(f"sampling/{name}")
     if not (table.group or table.independent):
-        yield (
-            inconclusive(
-                f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
-                f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
-            )
-            .because(f"sampling/{name}")
-            .because(f"sampling/{name}")
-        )
+        yield inconclusive(
+            f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
+            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
+        ).because(f"sampling/{name}")
     if table.group and pair.overlap.groups is None:
         yield inconclusive(
             f"{start} the rows of {name} come in groups, and groups were not compared: "
@@ -232,14 +225,10 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
             "Name a `group` that all sets number alike.",
         )
     if dataset.sampling.refuted:
-        yield (
-            inconclusive(
-                f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
-                f"Name the flight or run as the `group` of {name}.",
-            )
-            .because(f"sampling/{name}")
-            .because(f"sampling/{name}")
-        )
+        yield inconclusive(
+            f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
+            f"Name the flight or run as the `group` of {name}.",
+        ).because(f"sampling/{name}")
 
 
 def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:

@@ -74,6 +74,7 @@ class Meetings:
     deviation: float  # the standard deviation that chance gives `mixing`
     within: float  # the `pairs` that the pairs within each table predict
     shared_cells: int  # that hold rows of both tables; equal rows count only where `cells` is 0
+    twins: dict[str, int] | None = None  # only in builds before format 3
 
 
 @dataclass(frozen=True)
@@ -112,6 +113,7 @@ class Repeats:
     recurring: int  # of those, held by several draws
     at_peaks: int  # repeats of the few most frequent values
     expected: float  # the repeats that chance gives, going by how close the distinct values lie
+    twins: dict[str, int] | None = None  # only in builds before format 3
 
     @property
     def surplus(self) -> int:

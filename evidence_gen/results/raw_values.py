@@ -4,6 +4,7 @@ from dataclasses import replace
 from itertools import accumulate, pairwise
 
 from evidence_gen.copies import Overlap
+from evidence_gen.copies.signs.values import find_copies
 from evidence_gen.results.model import Results
 from evidence_gen.scan.measurements import Measured, Measurements
 
@@ -27,7 +28,10 @@ def without_unshown_examples(results: Results) -> Results:
     """After the checks: the dossier shows shared rows only of the sets whose independence is a gap."""
     measurements, independence = results.measurements, results.independence
     judged = zip(measurements.pairs, independence.pairs, strict=True)
-    pairs = tuple(_only_counts(pair) if result.status == "met" else pair for pair, result in judged)
+    pairs = tuple(
+        _only_counts(pair) if result.status == "met" and not _is_allowed_leak(results, pair) else pair
+        for pair, result in judged
+    )
     datasets = {
         name: each if results.datasets[name].sampling.refuted else replace(each, repeated_rows=())
         for name, each in measurements.datasets.items()
@@ -37,6 +41,13 @@ def without_unshown_examples(results: Results) -> Results:
         overlap, independence = _only_counts(overlap), replace(independence, overlap=_only_counts(overlap))
     measurements = replace(measurements, datasets=datasets, pairs=pairs, overlap=overlap)
     return replace(results, independence=independence, measurements=measurements)
+
+
+def _is_allowed_leak(results: Results, pair: Overlap) -> bool:
+    """What `max_shared` allows is named too."""
+    shared = (pair.identity == "id" and pair.rows.count) or (pair.groups and pair.groups.count)
+    copied = pair.values and find_copies(pair.values)
+    return bool(shared or copied) and not results.project.have_one_role(*pair.checked, *pair.others)
 
 
 def _only_gaps(measured: Measured) -> Measured:

@@ -29,8 +29,8 @@ def project(folder, training, test, prefixes=("tr", "te"), **top):
 
 def leaks(folder):
     """Through a build, and again from its results.json alone."""
-    run("build", folder, "--out", folder / "out", "--no-pdf")
-    run("render", folder / "out" / "results.json", "--out", folder / "again", "--no-pdf")
+    run("build", folder, "--out", folder / "out", "--format", "html")
+    run("render", folder / "out" / "results.json", "--out", folder / "again", "--format", "html")
     assert (folder / "out" / "leaks.csv").read_bytes() == (folder / "again" / "leaks.csv").read_bytes()
     return read_csv(folder / "out" / "leaks.csv")
 

@@ -139,7 +139,8 @@ def test_a_few_flights_repeated_under_new_numbers(tmp_path):
     results = evidence_gen.assess(write_project(tmp_path, ODD, {"test": data}, {"test": {"group": "flight"}}))
     sampling = results.datasets["test"].sampling
     assert (sampling.groups, sampling.draws, sampling.refuted, sampling.status) == (5, 5, False, "inconclusive")
-    assert len(results.measurements.datasets["test"].copied_flights) == 245
+    copied = results.measurements.datasets["test"].copied_flights
+    assert {name for each in copied for name in (each.name, each.match)} == set(map(str, range(250)))
 
 
 def test_the_sample_does_not_depend_on_how_the_rows_are_split(tmp_path, monkeypatch):

@@ -157,10 +157,10 @@ def _estimated_ties(pool: Pool, scale: float) -> TableTies:
     return TableTies(total, values, recurring, doubles, heaviest)
 
 
-def recorded_steps(pool: Pool) -> Floats:
-    """The step in which each range seems to be recorded, as a share of it."""
+def recorded_steps(pool: Pool) -> tuple[Floats, Floats]:
+    """As shares of each range: the step that it seems to be rounded to, and the usual gap between its levels."""
     places = pool.ranges[:, np.unique(pool.keys, return_index=True)[1]]
-    return np.array([max(_rounding_step(each), _level_step(each)) for each in places])
+    return np.array(list(map(_rounding_step, places))), np.array(list(map(_level_step, places)))
 
 
 def _unequal_pairs(pool: Pool, rows: Positions) -> dict[int, float]:

@@ -45,10 +45,13 @@ def find_suspects(
     search = SignatureSearch(sides)
     signs: dict[FlightSign, list[tuple[int, int]]] = {"equal": [], "part": [], "near": list(search.near())}
     if (ties or search.has_equal) and len((pool := Pool(tables, ordered)).keys):
-        steps = np.ones(len(ordered))
-        steps[np.array(ordered)] = recorded_steps(pool)
+        steps, (rounding, levels) = np.ones(len(ordered)), recorded_steps(pool)
+        steps[np.array(ordered)] = np.maximum(rounding, levels)
         signs["equal"] = list(search.equal(steps))
-        signs["part"] = PooledCells(pool, None).twins(steps[np.array(ordered)], between=len(tables) > 1)
+        # A flight and its many equal copies need no pair for every two of them.
+        equal = {one & GROUP_WORD for one, other in signs["equal"] if len(tables) > 1 or one != other}
+        twins = PooledCells(pool, None).twins(rounding, between=len(tables) > 1)
+        signs["part"] = [(one, other) for one, other in twins if one not in equal]
     names = [dict(zip((each.marks & GROUP_WORD).tolist(), each.names, strict=False)) for each in flights]
     found: dict[object, tuple[int, CopiedFlight, int, int]] = {}
     for rank, (sign, pairs) in enumerate(signs.items()):

@@ -132,9 +132,10 @@ class PooledCells:
         spans = np.nan_to_num(np.fmax.reduceat(places, starts, axis=1) - np.fmin.reduceat(places, starts, axis=1))
         found &= np.log1p(spans.T / steps).sum(axis=1)[pool.group[one]] >= np.log(_TWIN_ROOM * smaller)
         # Where further groups hold the same values, twins follow each other in only some cells, so all are counted.
-        keys = np.split(pool.keys[order], starts[1:])
+        # That shows nothing where the values are so few that a group takes a good part of them.
+        values, keys = len(np.unique(pool.keys)), np.split(pool.keys[order], starts[1:])
         for at in np.flatnonzero(found & (cells < np.maximum(_TWIN_SHARE * smaller, _TWIN_CELLS))):
             shared = np.intersect1d(keys[pool.group[one[at]]], keys[pool.group[other[at]]], assume_unique=True)
-            found[at] = len(shared) >= _NEARLY_ALL * smaller[at]
+            found[at] = len(shared) >= _NEARLY_ALL * smaller[at] and 4 * len(shared) < values
         first, second = np.where(pool.side[one] <= pool.side[other], [one, other], [other, one])[:, found]
         return list(zip(pool.words[first].tolist(), pool.words[second].tolist(), strict=True))
