@@ -288,11 +288,18 @@ def _with_copies_joined(
     while job.parameters and (suspects := comparer.suspects(values)) and suspects.pairs:
         pairs += suspects.pairs
         copied += suspects.found.pairs
-        joined = originals(pairs)
-        jobs = [replace(file.job, originals=joined, cached=False) for file in table.files]
-        table = _ScannedTable(jobs, engine.scan(jobs))
+        table = _scanned_again(table, originals(pairs), engine)
         comparer = _comparer(job.project, {key: table}, (), engine, thumbnails)
     return table, replace(_within_table(key, table, engine, comparer), copied_flights=tuple(copied))
+
+
+def _scanned_again(table: _ScannedTable, joined: Mapping[int, int], engine: ScanEngine) -> _ScannedTable:
+    jobs = [replace(file.job, originals=joined, cached=False) for file in table.files]
+    again = _ScannedTable(jobs)
+    for job, (scan, handle) in zip(jobs, engine.scan([replace(job, member=0) for job in jobs]), strict=True):
+        again.add(job, next(own for own in scan.sets if own.member == job.member), handle)
+    again.finish()
+    return again
 
 
 def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, comparer: Comparer) -> Measured:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import read_csv, run, uniform, write_project
+from support import read_csv, run, uniform, write_csv, write_project
 
 import evidence_gen
 
@@ -82,6 +82,20 @@ def test_copies_within_a_set_are_one_draw_in_every_count(tmp_path, disguise):
     assert "te123" not in sampling.finding
     assert "te122" in sampling.finding
     assert next(each for each in results.checks if each.id.startswith("scenario/test")).status != "met"
+
+
+def test_copies_within_one_set_of_a_split_source(tmp_path):
+    flights = fleet(0, 90)
+    members = [("training", "validation", "test")[at % 3] for at in range(90)] + ["test"]
+    write_csv(tmp_path / "split.csv", {"flight": [f"f{at}" for at in range(91)], "set": members})
+    source = {
+        "group": "flight",
+        "split": {"file": "split.csv", "shares": {"training": 0.4, "validation": 0.3, "test": 0.3}},
+    }
+    results = evidence_gen.assess(
+        write_project(tmp_path, ODD, {"all": table([*flights, flights[2]], "f")}, {"all": source})
+    )
+    assert [each.groups for each in results.measurements.datasets.values()] == [30, 30, 30]
 
 
 def test_leaks_csv_lists_every_group_as_text(tmp_path):
