@@ -12,6 +12,7 @@ from evidence_gen.project_scan import scan_project
 from evidence_gen.results.model import Results, conclude
 from evidence_gen.results.raw_values import without_recorded_values, without_unshown_examples
 from evidence_gen.review.records import declared_files, load_review
+from evidence_gen.scan.rosters import Roster
 from evidence_gen.trace.catalogue import load_catalogues
 from evidence_gen.trace.evidence import Evidence
 
@@ -21,11 +22,13 @@ _MEASURING = ("numpy", "pint", "pyarrow", "scikit-learn", "scipy")
 def run(project: Project, out: Path | None, cache: bool, scheduler: str | None, progress: Progress) -> Results:
     """The small files are read first, so that a mistake in one does not wait for the scan."""
     catalogues, review, previous = load_catalogues(project), load_review(project.folder), None
+    rosters: tuple[Roster, ...] = ()
     if project.document.supersedes:
         from evidence_gen.results import changes
 
         previous = changes.read_previous(project, out)
-    measurements = without_recorded_values(scan_project(project, progress, cache, scheduler))
+        rosters = changes.rosters_of(previous[0]) if previous else ()
+    measurements = without_recorded_values(scan_project(project, progress, cache, scheduler, rosters))
     progress.stage("assess")
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
     versions = {"evidence-gen": VERSION, "python": python} | {library: version(library) for library in _MEASURING}

@@ -33,6 +33,7 @@ from evidence_gen.scan.flights import FlightMerger, Flights
 from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
+from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.assignment import Assignment, read_assignment
 from evidence_gen.values.lookups import LookupTable, read_lookups
@@ -43,7 +44,9 @@ _SMALL_FILE = 2**20
 _MOST_BATCHES = 20  # files; up to so many, each file's `Neighbours` are kept, since each may be a batch of its own
 
 
-def scan_project(project: Project, progress: Progress, cache: bool, scheduler: str | None = None) -> Measurements:
+def scan_project(
+    project: Project, progress: Progress, cache: bool, scheduler: str | None = None, rosters: tuple[Roster, ...] = ()
+) -> Measurements:
     """Raises `DataError` for a file that cannot be read as declared."""
     try:
         imported = {
@@ -64,7 +67,7 @@ def scan_project(project: Project, progress: Progress, cache: bool, scheduler: s
                 if not jobs[0].member:  # the further sets of a split source get their jobs from the first
                     others = _to_scan({other: tables[other] for other in tables if other != key})
                     tables[key] = with_group_values(jobs, engine, others)
-            measurements = _measure(project, tables, comparisons, engine)
+            measurements = _measure(project, tables, comparisons, engine, rosters)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
         return _with_checksums(project, replace(measurements, datasets=datasets, lookups=records, cited=cited))
@@ -235,7 +238,11 @@ def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[Ta
 
 
 def _measure(
-    project: Project, jobs: Mapping[TableKey, list[ScanJob]], comparisons: Comparisons, engine: ScanEngine
+    project: Project,
+    jobs: Mapping[TableKey, list[ScanJob]],
+    comparisons: Comparisons,
+    engine: ScanEngine,
+    rosters: tuple[Roster, ...],
 ) -> Measurements:
     tables = _scan(jobs, engine)
     _refuse_mixed_units(file.facts for table in tables.values() for file in table.files)
@@ -243,10 +250,15 @@ def _measure(
     pictures = thumbnails if project.document.pictures else None
     comparer = _comparer(project, tables, comparisons.questions(), engine, pictures)
     images, measured = comparer.images, {}
-    for key in tables:
-        tables[key], measured[key] = _with_copies_joined(key, tables[key], engine, comparer, pictures)
+    for key, table in tables.items():  # `table` keeps each copy of a flight under its own name
+        tables[key], measured[key] = _with_copies_joined(key, table, engine, comparer, pictures)
         if key in images and key[0] == "dataset":
             measured[key] = replace(measured[key], image_extremes=images[key].extremes())
+        role = project.role(key[1]) if key[0] == "dataset" else None
+        if role in LEARNT_FROM:
+            measured[key] = replace(measured[key], group_digests=packed_digests(table.flights))
+        elif role == "test" and rosters:
+            measured[key] = replace(measured[key], seen_before=seen_before(table.job.table, table.flights, rosters))
     against = comparisons.of_references
     return Measurements(
         {name: each for (kind, name), each in measured.items() if kind == "dataset"},
@@ -259,6 +271,7 @@ def _measure(
             name: _discriminate(name, tables, images, comparisons, comparer) for name in comparisons.of_features
         },
         thumbnails=thumbnails,
+        rosters=rosters,
     )
 
 

@@ -22,6 +22,7 @@ from evidence_gen.results.model import Changes, DatasetResult, Earlier, IssueRec
 from evidence_gen.results.record_changes import record_changes
 from evidence_gen.review.freezes import file_changes, snapshot
 from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.rosters import LEARNT_FROM, Roster, shared_group
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
 from evidence_gen.trace.evidence import criteria_fingerprint
 from evidence_gen.trace.matrix import WORST_FIRST
@@ -157,6 +158,19 @@ def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | N
         cause = f"document.supersedes names {name}, which this build would replace"
         raise ProjectError(Problem(cause, "Keep each issue in a folder of its own.", project.path.name))
     return parse_results(content, name), sha256(content)
+
+
+def rosters_of(previous: Results) -> tuple[Roster, ...]:
+    """The training and validation sets of an issue, after those of the issues before it."""
+    project = previous.project
+    history = previous.changes.history if previous.changes and previous.format < 3 else ()  # these kept no rosters
+    *older, issue = (f"issue {each.issue}" if each.issue else "a draft" for each in (*history, project.document))
+    own = (
+        Roster(issue, shared_group(project.datasets[name]), each.group_digests)
+        for name, each in previous.measurements.datasets.items()
+        if project.role(name) in (*LEARNT_FROM, None)  # a set with no role may be either, and cannot be compared
+    )
+    return tuple(dict.fromkeys((*map(Roster, older), *previous.measurements.rosters, *own)))
 
 
 def since(previous: Results, digest: str, results: Results) -> Changes:

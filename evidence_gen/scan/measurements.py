@@ -9,6 +9,7 @@ from evidence_gen.images import Extremes, ImageCopies
 from evidence_gen.project.model import FEATURES
 from evidence_gen.scan.collectors.parameters import Neighbours
 from evidence_gen.scan.features import Discrimination
+from evidence_gen.scan.rosters import Roster
 from evidence_gen.scan.tally import Tally
 
 PLAN_LABEL = "evidence_gen_plan"
@@ -37,6 +38,8 @@ class Measured:
     copied_flights: tuple[CopiedFlight, ...] = ()  # all else here counts those that copy each other as one group
     repeated_ids: tuple[Leak, ...] = ()  # without a `group`
     repeated_rows: tuple[Leak, ...] = ()  # likewise, where they are many
+    group_digests: str | None = None  # of a training or validation set
+    seen_before: dict[str, list[str]] | None = None  # of a test set: its groups that each earlier issue learnt from
 
     @property
     def planned_rows(self) -> int:
@@ -55,6 +58,7 @@ class Measurements:
     thumbnails: dict[str, str] = field(default_factory=dict)  # JPEG files in base 64, by their image's hash
     feature_reference: Measured | None = None
     discriminations: dict[str, Discrimination] = field(default_factory=dict)  # by data set
+    rosters: tuple[Roster, ...] = ()  # of all the issues that this one supersedes
 
     @property
     def reference_tables(self) -> dict[str, Measured]:
