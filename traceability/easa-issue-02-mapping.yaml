@@ -1,6 +1,6 @@
 # Which evidence answers each item. docs/catalogues.md explains the keys.
 DA-04(a):
-  applicant: The applicant shall state requirements on the relevance of the data to the intended use.
+  applicant: The applicant shall state requirements on the relevance of the data to the intended use, and to its period.
   captures: true
   support: [odd, provenance]
   rests_on: [odd]
@@ -17,7 +17,9 @@ DA-04(d):
   or_stated: accuracy
   support: [odd, quality]
 DA-04(e):
-  applicant: The applicant shall state requirements on tracing the data from its origin through the pipeline.
+  applicant: >-
+    The applicant shall state requirements on any manipulation of the data, such as anonymising it, and on tracing it
+    from its origin through the pipeline.
   captures: true
   support: [files]
   rests_on: []  # a requirement does not change with the data
@@ -64,12 +66,17 @@ DM-08(c):
   needs: [training, validation, test]
   verifies: [DA-04(a), DA-04(b), DA-04(c), DA-04(d), DA-04(e), DA-04(f), DA-04(g), DA-04(h)]
 DM-08(d):
-  checks: [sampling, representativeness, dependence, high-dimensional, completeness, scenario]
+  checks: [outside, missing, sampling, representativeness, dependence, high-dimensional, completeness, scenario]
   only: test
+DM-08(e):
+  applicant: The applicant shall confirm that the inference model has passed its verification on the target platform.
+  rests_on: [odd, files]
 
 DA-03(a):
   checks: [exclusions, scenario]
-  applicant: The applicant shall trace each parameter of the ODD to the operational domain.
+  applicant: >-
+    The applicant shall identify the ODD's singular points, edge cases and corner cases, and trace each parameter to the
+    operational domain.
   or_stated: traces-to
   support: [odd, quality]
 DM-02-SL(a):
@@ -89,12 +96,16 @@ DM-07-1(a):
 DM-07-3(a):
   checks: [resolution, labels]
   verifies: [DA-04(c), DA-04(d)]
-  applicant: The applicant shall show that errors from sensors, sources and annotation are identified and bounded.
+  applicant: >-
+    The applicant shall show that bias is identified and controlled, and so are errors from sensors, from sampling, from
+    cleaning or removing outliers, and from annotation.
   support: [files, quality]
 DM-07-4(a):
   checks: [integrity]
   verifies: [DA-04(e)]
-  applicant: The applicant shall trace each file to its source, and show that each operation on it is reproducible.
+  applicant: >-
+    The applicant shall trace each file to its source, through any intermediate data, and show that each operation on it
+    is reproducible.
   support: [files, provenance]
 DM-07-5(a):
   checks: [independence]

@@ -13,20 +13,22 @@ objectives:
     section: C.3.1.2.1
     note: It asks that requirements be captured. A good statistic is no evidence for it.
     items:
-      a: The data is relevant to the intended use
-      b: The origin of the data can be determined
-      c: The annotation process has requirements
-      d: Format, accuracy and resolution are specified
-      e: The data is traceable through the pipeline
-      f: The data is protected against corruption
-      g: Completeness and representativeness are specified
-      h: Independence of the training, validation and test sets is specified
+      a: Requirements on the data's relevance and timeliness for the intended use are captured
+      b: Requirements on determining the data's origin are captured
+      c: Requirements on the annotation process are captured
+      d: Requirements on format, accuracy and resolution are captured
+      e: Requirements on manipulating the data, and on tracing it through the pipeline, are captured
+      f: Requirements on protection against corruption are captured
+      g: Requirements on completeness and representativeness are captured
+      h: Requirements on the independence of the training, validation and test sets are captured
   DM-07-2:
     title: Show that the data is representative
     section: C.3.1.3.6
-    note: An anticipated means of compliance under objective DM-07.
+    note: >-
+      An anticipated means of compliance under objective DM-07. EASA asks for the distribution of the real input space.
+      Only the applicant can vouch that the targets describe it.
     items:
-      a: The data is sampled by the right distribution
+      a: The data follows the applicant's targets
       b: The data is sampled independently
       c: The technique's requirements were fixed beforehand
       d: Goodness of fit is assessed for low-dimensional parameters
@@ -40,12 +42,13 @@ objectives:
       b: The ODD has been reassessed
       c: All three data sets comply with the data management requirements
       d: The test set covers the whole ODD, completely and representatively
+      e: The model has been verified on its target platform
   DA-03:
     title: Define the ODD's parameters
     section: C.3.1.2.1
     partial: true
     items:
-      a: The parameters are defined, and traced to the operational domain
+      a: The parameters are defined, with singular points, edge and corner cases, and traced to the operational domain
   DM-02-SL:
     title: Make sure that the labels meet their requirements
     section: C.3.1.3.2
@@ -70,13 +73,15 @@ objectives:
     section: C.3.1.3.6
     partial: true
     items:
-      a: Errors from sensors, from the data's source and from annotation are identified and kept small
+      a: >-
+        Bias, and errors from sensors, sampling, cleaning, removing outliers and annotation, are identified and
+        controlled
   DM-07-4:
     title: Trace the data to its source
     section: C.3.1.3.6
     partial: true
     items:
-      a: The data is traced to its source, and each operation on it is reproducible
+      a: The data is traced to its source, through any intermediate data, and each operation on it is reproducible
   DM-07-5:
     title: Keep the data sets independent
     section: C.3.1.3.6
@@ -91,3 +96,35 @@ objectives:
     note: It is about the model's performance. Coverage of pairs in the data only supports it.
     items:
       a: Among other things, performance is evaluated over all pairs of ODD parameters
+
+# Records stay bound to the wording that was first released, so that they stay current.
+first_wording:
+  DA-04(a):
+    item: The data is relevant to the intended use
+    applicant: The applicant shall state requirements on the relevance of the data to the intended use.
+  DA-04(b):
+    item: The origin of the data can be determined
+  DA-04(c):
+    item: The annotation process has requirements
+  DA-04(d):
+    item: Format, accuracy and resolution are specified
+  DA-04(e):
+    item: The data is traceable through the pipeline
+    applicant: The applicant shall state requirements on tracing the data from its origin through the pipeline.
+  DA-04(f):
+    item: The data is protected against corruption
+  DA-04(g):
+    item: Completeness and representativeness are specified
+  DA-04(h):
+    item: Independence of the training, validation and test sets is specified
+  DM-07-2(a):
+    item: The data is sampled by the right distribution
+  DA-03(a):
+    item: The parameters are defined, and traced to the operational domain
+    applicant: The applicant shall trace each parameter of the ODD to the operational domain.
+  DM-07-3(a):
+    item: Errors from sensors, from the data's source and from annotation are identified and kept small
+    applicant: The applicant shall show that errors from sensors, sources and annotation are identified and bounded.
+  DM-07-4(a):
+    item: The data is traced to its source, and each operation on it is reproducible
+    applicant: The applicant shall trace each file to its source, and show that each operation on it is reproducible.

@@ -38,7 +38,11 @@ class OutsideCheck(CheckKind):
         if verdict.status == "met" and unconfirmed:
             return UNCONFIRMED.because(*(f"target/odd/{name}" for name in unconfirmed))
         causes = main_causes(assessment.domain, dataset)
-        return verdict.adding(f"Causes: {causes}.") if causes else verdict
+        verdict = verdict.adding(f"Causes: {causes}.") if causes else verdict
+        if dataset.rows and dataset.filtered:
+            dropped = f"{count(dataset.filtered, 'row')} ({filtered_share(dataset)} of those read)"
+            return verdict.adding(f"That leaves out {dropped} that the set's filter dropped.")
+        return verdict
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
@@ -56,6 +60,11 @@ def _judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, r
     if part <= exact(limit) * rows:
         return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
     return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)
+
+
+def filtered_share(dataset: AssessedDataset) -> str:
+    """Of the rows read. It stands beside the share outside the ODD, which a filter can make as small as it likes."""
+    return percent(dataset.filtered / (dataset.filtered + (dataset.rows or 0))) if dataset.filtered else ""
 
 
 def main_causes(domain: Domain, dataset: AssessedDataset) -> str:

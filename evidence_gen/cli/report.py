@@ -77,7 +77,7 @@ def show_objectives(results: "Results") -> None:
             continue
         statuses = tally(item.status for item in objective.items)
         items = ", ".join(f"{amount} {status}" for status, amount in statuses.items())
-        say(f"{objective.id}: {objective.status} (items: {items})", STYLES.get(objective.status))
+        say(f"{objective.id}: {objective.status}{objective.caveat} (items: {items})", STYLES.get(objective.status))
     deviations = sum(check.standing == "deviation" for check in results.checks)
     stale = len(results.stale_records)
     extras = [count(amount, noun) for amount, noun in ((deviations, "deviation"), (stale, "stale record")) if amount]

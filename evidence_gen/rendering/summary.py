@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
+from evidence_gen.checks.rows import filtered_share
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.project.changes import TOPICS
@@ -32,6 +33,7 @@ class Summary:
         self.overall: MatrixStatus = worst(objective.status for objective in outline.objectives)
         self.imported = [name for name, dataset in self.results.datasets.items() if dataset.basis != "rows"]
         self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
+        self.filtered = {name: filtered_share(each) for name, each in self.results.datasets.items() if each.filtered}
         kinds = {check.kind for check in self.results.checks}
         self.optional_rows = {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
         self._open_findings = [traced for traced in outline.records("finding") if not traced.closed]

@@ -132,7 +132,7 @@ def _measures(name: str, old: DatasetResult, new: DatasetResult, owners: Mapping
             yield Change("measures", text) if new.role == "robustness" else Change("measures", text, subject=check)
 
 
-def _statuses(old: Results, new: Results) -> list[Change]:
+def _statuses(old: Results, new: Results) -> Iterator[Change]:
     """Those that got worse come first. Within that, objectives come before items, and items before checks."""
 
     def statuses(results: Results) -> dict[str, MatrixStatus]:
@@ -143,10 +143,10 @@ def _statuses(old: Results, new: Results) -> list[Change]:
     def is_no_worse(edit: Edit) -> bool:
         return WORST_FIRST.index(edit.after or "met") >= WORST_FIRST.index(edit.before or "met")
 
-    return [
-        Change("statuses", f"{edit.key}: {edit.before or 'absent'} → {edit.after or 'absent'}.", subject=edit.path[0])
-        for edit in sorted(edits(statuses(old), statuses(new)), key=is_no_worse)
-    ]
+    caveats = {row.id: row.caveat for row in (*old.matrix, *new.matrix)}
+    for edit in sorted(edits(statuses(old), statuses(new)), key=is_no_worse):
+        moved = f"{edit.before or 'absent'} → {edit.after or 'absent'}{caveats.get(edit.key, '')}"
+        yield Change("statuses", f"{edit.key}: {moved}.", subject=edit.path[0])
 
 
 def read_previous(project: Project, out: Path | None) -> tuple[Results, str] | None:

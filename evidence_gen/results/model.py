@@ -11,6 +11,7 @@ from pydantic import ValidationError
 
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, ParameterResult, Status, compose
+from evidence_gen.checks.rows import filtered_share
 from evidence_gen.common import serialising
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count, listing, measure, percent
@@ -174,6 +175,8 @@ class Results:
                     rows.append((check.dataset, key, *_measures(case), case.status))
             elif check.status != "met" or KINDS[check.kind].listed_when_met:
                 name = f"{check.kind}: {check.parameter}" if check.parameter else check.kind
+                if check.kind == "outside" and (share := filtered_share(self.datasets[check.dataset or ""])):
+                    name += f", with {share} filtered out"
                 rows.append((check.dataset or "", f"({name})", "", "", "", check.standing))
         return rows
 

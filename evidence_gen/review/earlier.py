@@ -26,6 +26,7 @@ MOST_GAPS_LISTED = 30  # behind one topic, in a record's `evidence`
 _MOST_GUESSES = 10_000  # for a record that changes a status
 _MOST_GUESSES_FOR_A_NOTE = 500
 _BOUND_TO_DRAWS = ("sampling", "dependence", "similarity", "scenario")
+_LINKED_SINCE = {"DM-08(d)": ("outside", "missing")}  # kinds of check that formats 1 and 2 did not link there
 _FORMAT_1_KINDS = (
     "target",
     "exclusions",
@@ -70,6 +71,8 @@ class EarlierEditions:
         prints = self._format_1 if format == 1 else self._format_2
         wiring, names = self._evidence.wirings.get(record.subject), [record.subject]
         if wiring:
+            later = _LINKED_SINCE.get(wiring.id, ())
+            wiring = replace(wiring, checks=[check for check in wiring.checks if check.kind not in later])
             names = [name for topic in wiring.answer.bound_to for name in prints.behind.get(topic, ())]
             if said is not None:
                 names += [check.id for check in wiring.checks]

@@ -58,12 +58,18 @@ class Answer(Model):
         return self.support if self.rests_on is None else self.rests_on
 
 
+class Wording(Model):
+    item: Text
+    applicant: Text = ""
+
+
 class Catalogue(Model):
     title: Text
     issue: Text = ""
     note: Text = ""
     objectives: Annotated[dict[Name, Objective], Field(min_length=1)]
     mapping: dict[str, Answer] = {}
+    first_wording: dict[str, Wording] = {}  # by item. Records are bound to this, so rewording makes none stale
 
 
 def item_id(objective: str, letter: str) -> str:

@@ -56,7 +56,7 @@ class Fingerprints:
 
     def of_item(self, wiring: Wiring) -> str:
         digests = [self.of_topic(topic) for topic in wiring.answer.bound_to if topic in self.topics]
-        return fingerprint(wiring.id, wiring.text, wiring.asked, digests, *wiring.own, *wiring.fits)
+        return fingerprint(wiring.id, wiring.first.item, wiring.asked, digests, *wiring.own, *wiring.fits)
 
     def check_as_seen(self, name: str, said: Mapping[str, object]) -> str:
         """A reviewer also sees the records in force. `said` holds their content, by check or item."""

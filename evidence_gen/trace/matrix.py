@@ -61,6 +61,11 @@ class ObjectiveRow:
     status: MatrixStatus
     items: tuple[Item, ...]
 
+    @property
+    def caveat(self) -> str:
+        """What follows its status or its name, wherever the status is shown."""
+        return " (partly traced)" if self.partial else ""
+
 
 @dataclass(frozen=True)
 class Reviewed:

@@ -13,7 +13,7 @@ from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import DataRequirement, Project
-from evidence_gen.trace.catalogue import Answer, Catalogue, Statement, item_id, linked_kinds
+from evidence_gen.trace.catalogue import Answer, Catalogue, Statement, Wording, item_id, linked_kinds
 
 LACKING_SET = "DQR-SET-"  # and the role
 MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
@@ -36,8 +36,8 @@ class Link:
     check: str | None
     status: MatrixStatus
     # What gives the status where there is no check: a review record, the applicant's requirement itself, its
-    # document, keys of the project file, or the other items that are to state the requirements.
-    basis: Literal["record", "requirement", "document", "keys", "items"] = "record"
+    # document, keys of the project file, the other items that are to state the requirements, or what checks left out.
+    basis: Literal["record", "requirement", "document", "keys", "items", "untested"] = "record"
 
     @property
     def takes_record(self) -> bool:
@@ -51,6 +51,7 @@ class Wiring:
     text: str
     answer: Answer
     stem: str  # the id of what the catalogue asks of the applicant
+    first: Wording  # that records are bound to
     checks: Sequence[Check] = ()
     unanswered: Sequence[Requirement] = ()  # what only a record can answer
     asked: Sequence[str] = ()  # the texts of the catalogue's requirements, with one for each set that is lacking
@@ -81,10 +82,12 @@ def wire(assessment: Assessment, checks: Sequence[Check], catalogues: Sequence[C
         for objective, stated in catalogue.objectives.items():
             for letter, text in stated.items.items():
                 name, stem = item_id(objective, letter), f"DQR-{objective}-{letter}"
-                wiring = Wiring(name, letter, text, catalogue.mapping[name], stem)
+                first = catalogue.first_wording.get(name) or Wording(item=text)
+                wiring = Wiring(name, letter, text, catalogue.mapping[name], stem, first)
                 kinds = linked_kinds(wiring.answer, catalogues)
                 wiring = _with_checks(assessment.project, wiring, kinds, checks)
-                wirings[name] = _with_rationale(assessment, _with_own(assessment, wiring, kinds))
+                wiring = _with_own(assessment, wiring, kinds)
+                wirings[name] = _with_untested(assessment, _with_rationale(assessment, wiring))
     return wirings
 
 
@@ -113,7 +116,8 @@ def _with_checks(project: Project, wiring: Wiring, kinds: Sequence[str], every: 
     if not (checks or sets or further):
         further = [requirement(project, kind) for kind in absent]
     unanswered = [*(each for role, each in sets.items() if role not in kind_for_role), *further]
-    asked = [each.text for each in (*sets.values(), *further)]
+    first = {answer.applicant: wiring.first.applicant}
+    asked = [first.get(each.text) or each.text for each in (*sets.values(), *further)]
     return replace(wiring, checks=checks, unanswered=unanswered, asked=asked)
 
 
@@ -123,8 +127,8 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str]) -> W
     captured = [each for each in project.requirements if answer.captures and each.item == wiring.id]
     verified = _verified(project, wiring, kinds)
     is_stated = _is_stated(assessment, answer.or_stated)
-    is_whole = is_stated or not answer.or_stated  # a rule on the format does not state an accuracy
-    answered = [(_as_requirement(each), _capture_link(each, is_whole)) for each in captured]
+    # The tool cannot tell whether a requirement, even one with a rule, is all that the item asks for.
+    answered = [(_as_requirement(each), Link(each.id, None, "declared", "requirement")) for each in captured]
     answered += [
         (_as_requirement(each), Link(each.id, None, "declared", "document")) for each in verified if each.evidence
     ]
@@ -156,6 +160,26 @@ def _with_rationale(assessment: Assessment, wiring: Wiring) -> Wiring:
     return replace(wiring, unanswered=[*wiring.unanswered, rationale], fits=fits)
 
 
+def _with_untested(assessment: Assessment, wiring: Wiring) -> Wiring:
+    """A check can be met without testing what the item claims. The item is then `declared` at best."""
+    passed = [check for check in wiring.checks if check.status == "met"]
+    fits = [(check.dataset or "", check.parameter or "") for check in passed if check.kind == "representativeness"]
+    judged = assessment.domain.judged
+    covered = [name for _, name in fits if any(each.parameter.is_coverage_only for each in judged(name))]
+    reported = [dataset for dataset, _ in fits if assessment.datasets[dataset].basis == "reported"]
+    origins = [check.dataset or "" for check in passed if check.kind == "origin" and wiring.answer.captures]
+    untested = {
+        "No fit was tested where the applicant claims coverage only": covered,
+        "No fit was tested where the measures were only reported": reported,
+        "The tool has not verified the origin that these sets state": origins,
+    }
+    sentences = [f"{text}: {listing(dict.fromkeys(names), _MOST_FITS)}." for text, names in untested.items() if names]
+    if not sentences:
+        return wiring
+    caveat = Requirement(f"{wiring.stem}-untested", " ".join(sentences), None)
+    return replace(wiring, answered=[*wiring.answered, (caveat, Link(caveat.id, None, "declared", "untested"))])
+
+
 def _as_requirement(own: DataRequirement) -> Requirement:
     return Requirement(own.id, own.text, OWN_KIND if own.rule else None)
 
@@ -164,11 +188,6 @@ def _verified(project: Project, wiring: Wiring, kinds: Sequence[str]) -> list[Da
     """Those that the data must comply with, for the item. `kinds` are the kinds of check that it links."""
     items = wiring.answer.verifies if wiring.answer.captures else (*wiring.answer.verifies, wiring.id)
     return [each for each in project.requirements if OWN_KIND in kinds or each.item in items]
-
-
-def _capture_link(own: DataRequirement, can_be_met: bool) -> Link:
-    """The tool can tell that a rule is a requirement on the data, but not that a sentence or a document is."""
-    return Link(own.id, None, "met" if can_be_met and own.rule and not own.evidence else "declared", "requirement")
 
 
 def _is_stated(assessment: Assessment, statement: Statement | None) -> bool:

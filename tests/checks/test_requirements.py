@@ -99,7 +99,12 @@ def test_a_rule_may_hold_for_some_sets_only(tmp_path):
 
 def test_capturing_answers_da_04_and_compliance_is_asked_under_dm_08(tmp_path):
     results = evidence_gen.assess(project_with(tmp_path, RULE, DOCUMENTED, STATED, data=rows(x=[12] * 200)))
-    assert [results.item[f"DA-04({letter})"].status for letter in "caef"] == ["met", "declared", "declared", "open"]
+    assert [results.item[f"DA-04({letter})"].status for letter in "caef"] == [
+        "declared",
+        "declared",
+        "declared",
+        "open",
+    ]
     links = {link.requirement: link.status for link in results.item["DM-08(c)"].links}
     assert [links[name] for name in ("R-1", "R-2", "R-3", "DQR-DM-08-c-stated")] == [
         "not-met",
@@ -263,11 +268,11 @@ def test_the_dossier_says_what_a_rule_did_not_test(tmp_path, change, dataset, st
     assert said in page.partition('id="check-requirement')[2].partition("</td>")[0]
 
 
-@pytest.mark.parametrize(("accuracy", "status"), [({}, "declared"), ({"accuracy": 1}, "met")])
-def test_a_rule_on_the_format_does_not_state_an_accuracy(tmp_path, accuracy, status):
+@pytest.mark.parametrize("accuracy", [{}, {"accuracy": 1}])
+def test_a_rule_on_the_format_only_declares_its_item(tmp_path, accuracy):
     rule = RULE | {"item": "DA-04(d)"}
     project = write_project(tmp_path, {"h": ODD["h"] | accuracy}, {"test": rows()}, requirements=[rule])
-    assert evidence_gen.assess(project).item["DA-04(d)"].status == status
+    assert evidence_gen.assess(project).item["DA-04(d)"].status == "declared"
 
 
 def test_a_fit_that_is_only_good_asks_for_a_rationale_and_is_no_gap(tmp_path):

@@ -3,7 +3,7 @@ from support import FLIGHT_ODD, edit_project, flight_project, flights, uniform, 
 
 import evidence_gen
 
-ITEMS = {"DA-04": "abcdefgh", "DM-07-2": "abcde", "DM-08": "abcd"}
+ITEMS = {"DA-04": "abcdefgh", "DM-07-2": "abcde", "DM-08": "abcde"}
 ALSO_TRACED = {"DA-03", "DM-02-SL", "DM-06", "DM-07-1", "DM-07-3", "DM-07-4", "DM-07-5", "LM-16"}
 
 
@@ -32,8 +32,8 @@ def test_no_item_is_left_out_and_no_check_is_unlinked(perfect):
 def test_perfect_data_meets_only_what_data_can_show(perfect):
     assert not perfect.gaps
     met = {name for name, status in statuses(perfect).items() if status == "met"}
-    assert met == {"DA-04(b)", "DA-04(g)", "DM-07-2(a)", "DM-07-2(d)", "DM-08(d)"}
-    assert set(statuses(perfect).values()) == {"met", "open"}
+    assert met == {"DA-04(g)", "DM-07-2(a)", "DM-07-2(d)", "DM-08(d)"}
+    assert set(statuses(perfect).values()) == {"met", "declared", "open"}
     assert {row.status for row in perfect.matrix} == {"open"}
 
 

@@ -74,6 +74,8 @@ def _judged(
         verdict = inconclusive(f"The report does not show {listing(unshown)}. {as_reported}", _ASK)
     elif (verdict := judge(fit).verdict).status == "not-met":
         verdict = replace(verdict, remedy=f"{_ASK} They locate any gap.")
+    elif verdict.status == "met":
+        verdict = verdict.adding("The report has no counts per bin, so the bin gate was not tested in full.")
     return verdict, Diagnosis(indicative=bool(gate.failure), as_reported=face_value, impossible=impossible)
 
 

@@ -21,6 +21,7 @@ _FINDINGS = {
     "requirement": "The requirement is stated. Whether the data meets it is another item's question.",
     "document": "The applicant cites a document, which the tool has not verified.",
     "keys": "The project file states it, and the tool has not verified it.",
+    "untested": "The checks are met, but did not test all that the item claims.",
 }
 _WIDTHS = {"item": 6, "requirement": 24, "check": 36, "evidence": 20, "item_text": 44, "title": 44, "value": 70}
 _WIDTHS |= dict.fromkeys(("requirement_text", "finding", "record"), 70)
@@ -94,7 +95,7 @@ def workbook(results: Results, links: Sequence[LinkRow], date: datetime.datetime
         book.set_properties({"title": showable(document.title), "created": date})
         accent = readable_accent(document.accent)
         _sheet(book, "Traceability", LinkRow._fields, links, accent)
-        objectives = ((row.id, row.title, row.section, row.status) for row in results.matrix)
+        objectives = ((row.id, row.title + row.caveat, row.section, row.status) for row in results.matrix)
         _sheet(book, "Objectives", ("objective", "title", "section", "status"), objectives, accent)
         keys = ("title", "reference", "issue", "date", "applicant")
         control = {key: str(getattr(document, key) or "") for key in keys}

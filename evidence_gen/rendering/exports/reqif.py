@@ -17,7 +17,7 @@ _FIELDS = ("ReqIF.ForeignID", "ReqIF.Text", "Kind", "Status", "Evidence")
 def _nodes(results: Results, links: Sequence[LinkRow]) -> Iterator[tuple[str, ...]]:
     """The values of `_FIELDS` for each object."""
     evidence = {link.check: link.evidence for link in links}
-    yield from ((row.id, row.title, "objective", row.status, "") for row in results.matrix)
+    yield from ((row.id, row.title + row.caveat, "objective", row.status, "") for row in results.matrix)
     yield from ((item.id, item.text, "item", item.status, "") for item in results.item.values())
     yield from ((each.id, each.text, "requirement", "", "") for each in results.requirements)
     yield from ((each.id, each.finding, "check", each.standing, evidence[each.id]) for each in results.checks)
