@@ -1,11 +1,13 @@
-"""How often `dependence` and `similarity` are wrong, on simulated data. docs/method.md has the table.
+"""How often `dependence` and `similarity` are wrong, on simulated data. docs/method.md has the tables.
 
-Usage: python benchmarks/pairs.py [RUNS]
+Usage: python benchmarks/pairs.py [RUNS [SEED [WORD]]]
 
-Three uniform parameters, of which the first two are correlated on a normal scale. Every run is seeded.
+All parameters have uniform targets. WORD selects the scenarios that hold it in their name.
 """
 
 import sys
+from collections import Counter as Outcomes
+from functools import cache
 
 import numpy as np
 from scipy.special import ndtr
@@ -18,55 +20,102 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.tally import Counter
 
-ODD = {name: {"range": [0, 1], "bins": 10} for name in "xyz"}
-COUNTER = Counter(Domain.of(Project.model_validate({"odd": ODD, "datasets": {"test": {}}})))
-SIZES = [(300, "rows"), (3000, "rows"), (100, "flights"), (300, "flights"), (600, "unequal flights")]
+LIMIT = 0.2  # for V, at the default tier
+BETWEEN = {"flights": 0.5, "unequal flights": 0.5, "steady flights": 0.98, "unequal steady flights": 0.98}
+RAMP = (np.arange(10) - 4.5) / np.arange(10).std()  # a departure of the tenths with V = 1
+SPIKE = np.array([3, *[-1 / 3] * 9])
 
 
-def simulate(random, draws, unit, r):
-    """A flight has 20 rows, and 98% of the variance lies between flights. Unequal lengths are log-normal, σ = 1."""
-    normal, flights = random.normal(size=(3, draws)), None
+def simulate(random, draws, unit, parameters=3, r=0.0, corner=1.0, departure=None):
+    """Flights have 30 rows, or log-normal lengths with σ = 1. One corner keeps `corner` of its rows."""
+    normal, flights = random.normal(size=(parameters, draws)), None
     if unit != "rows":
-        lengths = np.ceil(12 * random.lognormal(0, 1, draws)).astype(int) if unit == "unequal flights" else 20
-        flights = np.repeat(np.arange(draws), lengths)
-        normal = 0.98**0.5 * normal[:, flights] + 0.02**0.5 * random.normal(size=(3, len(flights)))
-        flights = flights + random.integers(2**40)
-    normal[1] = r * normal[0] + (1 - r * r) ** 0.5 * normal[1]
-    return measure(COUNTER, dict(zip(ODD, ndtr(normal), strict=True)), flights)
+        lengths = np.ceil(18 * random.lognormal(0, 1, draws)).astype(int) if "unequal" in unit else 30
+        flights, between = np.repeat(np.arange(draws), lengths), BETWEEN.get(unit, 1)
+        normal = between**0.5 * normal[:, flights] + (1 - between) ** 0.5 * random.normal(
+            size=(parameters, len(flights))
+        )
+    if r:
+        normal[1] = r * normal[0] + (1 - r * r) ** 0.5 * normal[1]
+    values = ndtr(normal)
+    if unit == "flights on lines":  # each sweeps every range from its own start, so the margins show no flights
+        values = (values + np.tile(np.arange(30) / 30, draws)) % 1
+    if departure is not None:
+        values[0] = np.interp(values[0], np.append(0, np.cumsum(1 + departure) / 10), np.linspace(0, 1, 11))
+    kept = (values[:2] < 0.8).any(axis=0) | (random.random(values.shape[1]) < corner)
+    return values[:, kept], None if flights is None else flights[kept]
 
 
-def result(kind, **sets):
-    """The first set's check. `min_draws` is low, so that only the rules on pairs decide it."""
-    tables = {
-        name: table.model_dump(include={"group", "independent"}, exclude_unset=True)
-        for name, (table, _) in sets.items()
+@cache
+def setting(parameters, names, grouped):
+    """`min_draws` is low, so that only the rules of these checks decide."""
+    target = {"distribution": "uniform", "source": "simulation", "rationale": "Simulated."}
+    odd = {f"p{at}": {"range": [0, 1], "target": target} for at in range(parameters)}
+    table = {"group": "flight"} if grouped else {"independent": "Simulated."}
+    project = Project.model_validate(
+        {"odd": odd, "datasets": dict.fromkeys(names, table), "criteria": {"min_draws": 30}}
+    )
+    return project, Counter(Domain.of(project))
+
+
+def outcome(kind, **sets):
+    """The first set's status, or "starved"."""
+    values, flights = next(iter(sets.values()))
+    project, counter = setting(len(values), tuple(sets), flights is not None)
+    measured = {
+        name: measure(counter, dict(zip(project.odd, each, strict=True)), ids)[1] for name, (each, ids) in sets.items()
     }
-    project = Project.model_validate({"odd": ODD, "datasets": tables, "criteria": {"min_draws": 30}})
-    measurements = Measurements({name: measured for name, (_, measured) in sets.items()})
-    return assess_measurements(project, measurements).result(kind, CheckScope(next(iter(sets))))
+    result = assess_measurements(project, Measurements(measured)).result(kind, CheckScope(next(iter(sets))))
+    return "starved" if getattr(result, "failing", None) else result.status
 
 
-def outcomes(random, draws, unit):
-    none, line, rising, alike, falling = (simulate(random, draws, unit, r) for r in (0, 0.99, 0.6, 0.6, -0.6))
-    independent, lined = result("dependence", test=none), result("dependence", test=line)
-    same, opposite = (result("similarity", training=rising, test=other).status for other in (alike, falling))
-    return {
-        "independent: met": independent.status == "met",
-        "flagged": bool(independent.failing),
-        "r = 0.99: met": lined.status == "met",
-        "found": bool(lined.failing),
-        "alike: met": same == "met",
-        "not met": same == "not-met",
-        "opposite: met": opposite == "met",
-        "gap is not met": opposite == "not-met",
-    }
+def scenarios():
+    """The name, the size, and how to simulate each set. With two sets it is `similarity`."""
+    few = [(300, "rows"), (100, "steady flights")]
+    for size in [
+        *few,
+        (150, "flights"),
+        (150, "unequal flights"),
+        (150, "flights on lines"),
+        (600, "unequal steady flights"),
+    ]:
+        yield "unrelated", size, {}
+    yield "unrelated, 8 parameters", (150, "flights"), {"parameters": 8}
+    yield "unrelated, 14 parameters", (150, "flights"), {"parameters": 14}
+    yield "corner", (150, "flights"), {"corner": 0.05}
+    for size in few:
+        yield "r = 0.99", size, {"r": 0.99}
+    for size in few:
+        yield "alike pair", size, {"r": 0.6, "parameters": 2}, {"r": 0.6, "parameters": 2}
+    yield "opposite pair", few[1], {"r": 0.6}, {"r": -0.6}
+    one = {"parameters": 1}
+    for size in [(500, "flights"), (1000, "rows")]:
+        yield "alike parameter", size, one, one
+    for size in [(300, "flights"), (500, "flights"), (1000, "rows"), (2000, "rows")]:
+        yield "limit: opposite ramps", size, *(one | {"departure": side * LIMIT / 2 * RAMP} for side in (1, -1))
+    yield "limit: opposite spikes", (1500, "rows"), *(one | {"departure": side * LIMIT / 2 * SPIKE} for side in (1, -1))
+    yield "limit: a ramp in one set", (500, "flights"), one | {"departure": 0.993 * LIMIT * RAMP}, one
+    yield (
+        "three times the limit",
+        (140, "flights"),
+        *(one | {"departure": side * 1.5 * LIMIT * RAMP} for side in (1, -1)),
+    )
 
 
-def main(runs=200):
-    for draws, unit in SIZES:
-        random = np.random.default_rng(draws + len(unit))
-        found = [outcomes(random, draws, unit) for _ in range(int(runs))]
-        print(draws, unit, *(f"| {key} {np.mean([each[key] for each in found]):.1%}" for key in found[0]), flush=True)
+def main(runs=400, seed=1, word=""):
+    for name, size, *sets in scenarios():
+        if word in name:
+            random, found = np.random.default_rng([int(seed), *f"{name}{size}".encode()]), Outcomes()
+            for _ in range(int(runs)):
+                *training, test = (simulate(random, *size, **each) for each in sets)
+                found[
+                    outcome("similarity", training=training[0], test=test)
+                    if training
+                    else outcome("dependence", test=test)
+                ] += 1
+            print(
+                name, *size, *(f"| {key} {times / int(runs):.1%}" for key, times in sorted(found.items())), flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project, Table
 from evidence_gen.scan.flights import count_flights
 from evidence_gen.scan.measurements import Measured
+from evidence_gen.scan.scatter import design_effects
 from evidence_gen.scan.tally import Counter
 from evidence_gen.values.source import BlockValues
 
@@ -88,11 +89,13 @@ def measure(counting, columns, flights):
         return Table(independent="Simulated."), Measured((), counting.count(counting.place(values, None)))
     block = counting.place(values, combine([flights.astype(np.uint64)]))
     sizes = np.unique(block.of_inside(flights), return_counts=True)[1]
+    table = count_flights(counting.domain, block)
     return Table(group=("flight",)), Measured(
         (),
-        counting.count(block).with_flights(count_flights(counting.domain, block)),
+        counting.count(block).with_flights(table),
         len(sizes),
         group_squares=int((sizes**2).sum()),
+        design_effects=design_effects(counting.domain, table),
     )
 
 

@@ -34,6 +34,7 @@ from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
+from evidence_gen.scan.scatter import design_effects
 from evidence_gen.scan.tally import Tally
 from evidence_gen.values.assignment import Assignment, read_assignment
 from evidence_gen.values.lookups import LookupTable, read_lookups
@@ -326,7 +327,8 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
             measured = replace(measured, repeated_rows=digests.repeated(values))
     if job.table.group:
         groups, squares = digests.groups(Keyed(key, Identity("draws", job.table.group)))
-        measured = replace(measured, groups=groups, group_squares=squares)
+        effects = design_effects(job.domain(), table.flights)
+        measured = replace(measured, groups=groups, group_squares=squares, design_effects=effects)
     elif not is_placeholder(job.table.independent):
         largest = max(table.files, key=lambda file: file.facts.record.kept)
         measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))

@@ -89,7 +89,7 @@ class Assessment:
     def pair_tables(self) -> dict[str, PairTables]:
         """By data set. Imported results have none."""
         measured = self.measurements.datasets.items()
-        return {name: PairTables(self.domain, each.tally, self.draws[name]) for name, each in measured if each.tally}
+        return {name: PairTables(self.domain, each, self.draws[name]) for name, each in measured if each.tally}
 
     @cached_property
     def datasets(self) -> dict[str, AssessedDataset]:
@@ -184,6 +184,17 @@ class CheckKind(ABC):
     def check_id(self, scope: CheckScope) -> str:
         """KIND/DATASET[/NAME]. The checks on the ODD itself have `odd` in place of a data set."""
         return "/".join(filter(None, (self.name, "odd" if self.about == "odd" else scope.dataset, scope.name)))
+
+
+class JointCheck(CheckKind):
+    """A check on the parameters together, which is stored under its own name."""
+
+    chapter: Chapter = "representativeness"
+    optional, follows = True, "representativeness"
+
+    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
+        scope = CheckScope(dataset)
+        return {self.name: assessment.result(self.name, scope)} if scope in self.scopes(assessment.project) else {}
 
 
 def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:

@@ -27,7 +27,7 @@ from evidence_gen.checks.representativeness.check import representativeness_of
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
-from evidence_gen.common.wording import count, listing
+from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import exceptions, extent
 from evidence_gen.project.model import Criteria, Project
@@ -81,12 +81,8 @@ class CompletenessCheck(CheckKind):
         # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
         first_stage = "met" if measured.planned_rows else representativeness_of(assessment, name)
         verdict = _verdict(domain, tally, required, covered, regions, assessment.draws[name].noun, first_stage)
-        inside = tally.rows - tally.outside
-        if verdict.status == "not-met" and (rare := _rare_cells(domain, tables, assessment.targets[name], inside)):
-            verdict = verdict.adding(
-                f"Of the uncovered cells, {rare:,} {'is' if rare == 1 else 'are'} so rare under the targets "
-                "that only collecting there on purpose will do."
-            )
+        if verdict.status == "not-met" and (weight := _weight(domain, tables, assessment.targets[name])):
+            verdict = verdict.adding(weight)
         return compose(
             CompletenessResult,
             unless_planned(verdict, measured.planned_rows),
@@ -170,16 +166,19 @@ def _verdict(
     return met(f"All {cells} are covered, and representativeness is met.")
 
 
-def _rare_cells(domain: Domain, tables: Sequence[CellTable], targets: Mapping[str, ResolvedTarget], rows: int) -> int:
-    """The uncovered cells that would not expect their minimum even in ten times the rows."""
-    masses = {name: target.mass for name, target in targets.items() if name in domain.varying}
-    shares = {name: domain.axes[name].cells.total(mass) for name, mass in masses.items() if mass is not None}
-    rare = 0
-    for table in tables:
-        if table.uncovered.any() and set(table.parameters) <= set(shares):
-            expected = rows * reduce(np.multiply.outer, (shares[name] for name in table.parameters))
-            rare += int((table.uncovered & (10 * expected < domain.criteria.completeness.min_per_cell)).sum())
-    return rare
+def _weight(domain: Domain, tables: Sequence[CellTable], targets: Mapping[str, ResolvedTarget]) -> str:
+    """The share of operation in the uncovered cells, if all their parameters have targets. Combinations may overlap."""
+    masses = {name: targets[name].mass for name in domain.varying}
+    margins = {name: domain.axes[name].cells.total(mass) for name, mass in masses.items() if mass is not None}
+    shares = []
+    for table in (each for each in tables if each.uncovered.any()):
+        if not set(table.parameters) <= set(margins):
+            return ""
+        expected = reduce(np.multiply.outer, (margins[name] for name in table.parameters))
+        shares.append(float(expected[table.uncovered].sum() / max(expected[table.required].sum(), 1e-300)))
+    ends = [percent(each, decimals=2) if each >= 1e-4 else "under 0.01%" for each in (max(shares), min(sum(shares), 1))]
+    share = " to ".join(dict.fromkeys(ends))
+    return f"If the parameters follow their targets and are unrelated, the uncovered cells hold {share} of operation."
 
 
 def _boxes(flags: Flags) -> Counts:

@@ -1,14 +1,14 @@
 """Whether each pair of parameters is spread as the ODD claims (method, "Dependence")."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain, combinations
-from typing import Any
+from statistics import NormalDist
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
+from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     DependenceResult,
@@ -22,28 +22,28 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import find_draws
-from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import count, is_placeholder, listing, percent
-from evidence_gen.odd.domain import Domain
+from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
+from evidence_gen.common.arrays import Floats, Positions
+from evidence_gen.common.wording import count, is_placeholder, percent
 from evidence_gen.odd.joint import are_tied, kept_share
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
-from evidence_gen.scan.measurements import Measurements
-from evidence_gen.stats.pairs import Hole, PairGate, fitted_to_margins
+from evidence_gen.stats.bounds import beyond_chance
+from evidence_gen.stats.pairs import GRIDS, Grid, fitted_to_margins
 
 Pair = tuple[str, str]
 _LEAST_SHARE = 0.05  # `min_share: 0` would leave a check that cannot fail
+_RARE_BLOCK = 0.25  # of the product of its margins; the ODD or the reference all but rules such a block out
+_SELDOM = 4  # standard deviations
 _DECLARE = (
     "If they rightly go together, list them under `dependent` with a rationale, give one a target for each case of "
     "the other with `given`, or exclude what cannot occur. Otherwise add data there."
 )
 
 
-class DependenceCheck(CheckKind):
-    name, code, chapter = "dependence", "DEP", "representativeness"
+class DependenceCheck(JointCheck):
+    name, code = "dependence", "DEP"
     criteria = ("tiers", "confidence", "min_share", "completeness")
-    optional, follows = True, "representativeness"
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         return map(CheckScope, project.within_odd if len(project.varying) > 1 else ())
@@ -55,36 +55,24 @@ class DependenceCheck(CheckKind):
         )
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> DependenceResult:
-        claims, name = assessment.once(Claims.of), scope.dataset
-        tables, targets = assessment.pair_tables.get(name), assessment.targets[name]
+        claims, name = assessment.once(Claims), scope.dataset
         counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
         if not claims.tested:
             return compose(DependenceResult, _with_untested(met("No pair is left to test."), claims), **counts)
-        if tables is None:
+        if (tables := assessment.pair_tables.get(name)) is None:
             return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
-        planned = claims.measurements.datasets[name].planned_rows
+        planned = assessment.measurements.datasets[name].planned_rows
         if tables.draws.doubt:
             return compose(DependenceResult, unless_planned(tables.draws.doubt, planned), **counts)
-        outcomes = [_test_pair(claims, name, pair, tables, targets) for pair in claims.tested]
-        holes = [(each, each.hole) for each in outcomes if each.hole]
-        holes.sort(key=lambda found: (not found[0].by_reference, found[1].found - found[1].expected))
-        gaps = [_gap(tables, each, hole) for each, hole in holes[:MOST_GAPS]]
+        outcomes = [_test_pair(assessment, name, pair) for pair in claims.tested]
+        holes = sorted((each for each in outcomes if each.gap), key=lambda each: (not each.is_refuted, -each.lacking))
+        gaps = [each.gap for each in holes[:MOST_GAPS] if each.gap]
         grids = [each.shown_on for each in outcomes if each.shown_on]
-        coarsest = min(grids, key=lambda shape: shape[0] * shape[1]) if len(grids) == len(outcomes) else None
-        failing = [each for each, _ in holes]
-        verdict = _failure(failing, gaps, len(outcomes)) if gaps else _without_holes(outcomes, coarsest, tables)
-        return compose(
-            DependenceResult,
-            unless_planned(_with_untested(verdict, claims), planned),
-            **counts,
-            coarsest=coarsest,
-            failing=[each.pair for each in failing],
-            gaps=gaps,
-        )
-
-    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        is_checked = CheckScope(dataset) in self.scopes(assessment.project)
-        return {"dependence": assessment.result(self.name, CheckScope(dataset))} if is_checked else {}
+        coarsest = min(grids, key=math.prod) if len(grids) == len(outcomes) else None
+        verdict = _starved(holes, gaps[0], len(outcomes)) if holes else _unstarved(assessment, name, outcomes, coarsest)
+        verdict = unless_planned(_with_untested(verdict, claims), planned)
+        failing = [each.pair for each in holes]
+        return compose(DependenceResult, verdict, **counts, coarsest=coarsest, failing=failing, gaps=gaps)
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, bindings = assessment.project, assessment.bindings
@@ -103,170 +91,133 @@ class DependenceCheck(CheckKind):
         return [("figure", self.name, scope.dataset), ("table", "joint")] if drawn else [("table", "joint")]
 
 
-@dataclass(frozen=True)
 class Claims:
     """What the ODD claims of each pair. It is the same for every data set."""
 
-    project: Project
-    domain: Domain
-    measurements: Measurements
-
-    @classmethod
-    def of(cls, assessment: Assessment) -> "Claims":
-        return cls(assessment.project, assessment.domain, assessment.measurements)
-
-    @cached_property
-    def pairs(self) -> list[Pair]:
-        return list(combinations(self.domain.varying, 2))
-
-    @cached_property
-    def tied(self) -> set[Pair]:
-        return {pair for pair in self.pairs if are_tied(self.domain, *pair)}
-
-    @cached_property
-    def declared(self) -> set[Pair]:
-        """The pairs under `dependent`. A placeholder for a rationale declares nothing."""
+    def __init__(self, assessment: Assessment) -> None:
+        self.project, domain = assessment.project, assessment.domain
+        pairs = list(combinations(domain.varying, 2))
         lists = [set(each.between) for each in self.project.dependent if not is_placeholder(each.rationale)]
-        return {pair for pair in self.pairs if any(names.issuperset(pair) for names in lists)} - self.tied
-
-    @cached_property
-    def tested(self) -> list[Pair]:
-        return [pair for pair in self.pairs if pair not in self.tied and pair not in self.declared]
-
-    @cached_property
-    def _tied_to(self) -> dict[str, list[str]]:
-        others: dict[str, list[str]] = {name: [] for name in self.domain.varying}
-        for one, other in filter(self.tied.__contains__, self.pairs):
-            others[one].append(other)
-            others[other].append(one)
-        return others
-
-    def link(self, pair: Pair) -> str | None:
-        """A third parameter that both are tied to."""
-        return next((name for name in self._tied_to[pair[0]] if name in self._tied_to[pair[1]]), None)
-
-    @cached_property
-    def _references(self) -> dict[str, tuple[object, PairTables]]:
-        """By parameter, the hashes that identify its reference data, and that data's pair tables."""
-        found: dict[str, tuple[object, PairTables]] = {}
-        for name, measured in self.measurements.references.items():
+        self.tied = {pair for pair in pairs if are_tied(domain, *pair)}
+        self.declared = {pair for pair in pairs if any(names.issuperset(pair) for names in lists)} - self.tied
+        self.tested = [pair for pair in pairs if pair not in self.tied and pair not in self.declared]
+        self._tied_to = {one: [two for two in domain.varying if are_tied(domain, one, two)] for one in domain.varying}
+        self._references: dict[str, tuple[object, PairTables]] = {}  # by parameter, with the hashes of its files
+        for name, measured in assessment.measurements.references.items():
             assert measured.tally
-            target = self.project.references[name]
-            own = self.domain.within(each for each in self.domain.axes if each in measured.tally.parameters)
-            tables = PairTables(own, measured.tally, find_draws(own, target, measured))
-            found[name] = sorted((file.sha256, file.part) for file in measured.files), tables
-        return found
+            own = domain.within(each for each in domain.axes if each in measured.tally.parameters)
+            draws = find_draws(own, self.project.references[name], measured)
+            hashes = sorted((file.sha256, file.part) for file in measured.files)
+            self._references[name] = hashes, PairTables(own, measured, draws)
 
     def reference(self, pair: Pair) -> PairTables | None:
         """The one reference that both targets come from, if there is one."""
         one, other = (self._references.get(name) for name in pair)
         return one[1] if one and other and one[0] == other[0] else None
 
+    def pattern(self, pair: Pair, tables: PairTables) -> Floats:
+        """The shape expected of the pair's table: even outside the exclusions, unless both are tied to a third."""
+        pattern = kept_share(tables.domain, pair, tables.atoms)
+        if link := next((name for name in self._tied_to[pair[0]] if name in self._tied_to[pair[1]]), None):
+            first, second = (np.asarray(tables.table((each, link)), float) for each in pair)
+            pattern *= np.einsum("ik,jk", first, second / np.maximum(second.sum(axis=0), 1))
+        return pattern
+
 
 @dataclass(frozen=True)
-class _PairOutcome:
-    """One pair of one data set against its claim."""
+class _Outcome:
+    """One pair of one data set against its claim. With nothing but the pair, the draws are too few to tell."""
 
     pair: Pair
-    by_reference: bool
-    hole: Hole | None = None
-    shown_on: tuple[int, int] | None = None
-    least_share: float = 0.0
+    shown_on: tuple[int, int] | None = None  # the grid on which every block holds its least share
     doubt: Verdict | None = None
+    gap: PairGap | None = None  # its starved block
+    lacking: float = 0.0  # there, as a share of all rows
+    is_refuted: bool = False  # that block is shown to be starved against reference data
 
 
-def _test_pair(
-    claims: Claims, name: str, pair: Pair, tables: PairTables, targets: Mapping[str, ResolvedTarget]
-) -> _PairOutcome:
-    table, reference = tables.table(pair), claims.reference(pair)
-    if table is None:
+def _test_pair(assessment: Assessment, name: str, pair: Pair) -> _Outcome:
+    claims, tables, targets = assessment.once(Claims), assessment.pair_tables[name], assessment.targets[name]
+    if (table := tables.table(pair)) is None:
         remedy = "Set `strength: 2` under `criteria.completeness`, or list the pairs under `dependent`."
-        return _PairOutcome(pair, False, doubt=inconclusive("Pairs are not counted at strength 1.", remedy))
+        return _Outcome(pair, doubt=inconclusive("Pairs are not counted at strength 1.", remedy))
     rows = table.astype(float)
-    if reference:
+    if reference := claims.reference(pair):
         if doubt := next(filter(None, (targets[each].doubt or targets[each].weakness for each in pair)), None):
-            return _PairOutcome(pair, True, doubt=doubt)
-        expected = np.asarray(reference.table(pair), float)
+            return _Outcome(pair, doubt=doubt)
+        claimed = np.asarray(reference.table(pair), float)
     else:
-        pattern = _pattern(claims, pair, tables)
+        pattern = claims.pattern(pair, tables)
         rows = np.where(pattern > 0, rows, 0)
-        expected = fitted_to_margins(pattern, rows)
-    if not (rows.any() and expected.any()):
-        return _PairOutcome(pair, bool(reference))
-    size = tables.size(pair, rows.sum())
-    if reference:
-        size = 1 / (1 / size + 1 / reference.size(pair, expected.sum()))
-    criteria = [claims.project.criteria_for(name, each) for each in pair]
-    axes = [claims.domain.axes[each] for each in pair]
-    least_share, confidence = least_share_of(claims, name, pair), max(each.confidence for each in criteria)
-    ordered = axes[0].ordered, axes[1].ordered
-    gate = PairGate(rows / rows.sum(), expected / expected.sum(), ordered, size, least_share, confidence)
-    hole = gate.hole(len(claims.tested))
-    return _PairOutcome(pair, bool(reference), hole, None if hole else gate.shown_on(), least_share)
+        claimed = fitted_to_margins(pattern, rows)
+    if not (rows.any() and claimed.any()):
+        return _Outcome(pair)
+    least = _least_share(claims.project, name, pair)
+    confidence = max(claims.project.criteria_for(name, each).confidence for each in pair)
+    level = (1 - confidence) / (len(claims.tested) * sum(bands**2 for bands in GRIDS))  # Bonferroni's
+    quantile = NormalDist().inv_cdf(confidence)
+    for bands in GRIDS:
+        grid, size = Grid.of(tables.domain, pair, claimed, bands), tables.size(pair, rows.sum(), bands)
+        if reference:
+            size = 1 / (1 / size + 1 / reference.size(pair, claimed.sum(), bands))
+        found, expected = (grid.total(each) / each.sum() for each in (rows, claimed))
+        held, due = size * found, size * expected  # in independent rows
+        starved = held < least * due
+        starved[starved] = beyond_chance(held[starved], due[starved], level)
+        if starved.any():
+            worst = int(np.where(starved, due - held, 0).argmax())
+            basis = "the reference data has" if reference else "unrelated parameters would give"
+            shares = f"{percent(found[worst])} of the rows, where {basis} {percent(expected[worst])}"
+            is_refuted = bool(reference and beyond_chance(held[starved], least * due[starved], 1 - confidence).any())
+            gap = _gap(tables, pair, np.flatnonzero(grid.blocks == worst), shares)
+            return _Outcome(pair, gap=gap, lacking=expected[worst] - found[worst], is_refuted=is_refuted)
+        square = expected.reshape(grid.shape)
+        matters = expected > _RARE_BLOCK * np.outer(square.sum(axis=1), square.sum(axis=0)).ravel()
+        # The square root of a Poisson count has a standard deviation of a half.
+        if min(grid.shape) > 1 and (2 * (np.sqrt(held) - np.sqrt(least * due)) >= quantile)[matters].all():
+            return _Outcome(pair, shown_on=grid.shape)
+        if (1 - least) * math.sqrt(due[matters].min()) >= _SELDOM + quantile * math.sqrt(least):
+            break  # chance seldom fails blocks that expect so much, so a coarser grid would only hide a fault
+    return _Outcome(pair)
 
 
-def least_share_of(claims: Claims, name: str, pair: Pair) -> float:
-    project = claims.project
+def _least_share(project: Project, name: str, pair: Pair) -> float:
     return max(_LEAST_SHARE, *(project.criteria_for(name, each).least_share(project.odd[each].tier) for each in pair))
 
 
-def _pattern(claims: Claims, pair: Pair, tables: PairTables) -> Floats:
-    """The shape expected of the pair's table, before it is scaled to the set's margins.
-
-    It is even outside the exclusions, unless both parameters are tied to a third, which then links them.
-    """
-    pattern = kept_share(claims.domain, pair, tables.atoms)
-    if link := claims.link(pair):
-        first, second = (np.asarray(tables.table((each, link)), float) for each in pair)
-        pattern *= np.einsum("ik,jk", first, second / np.maximum(second.sum(axis=0), 1))
-    return pattern
+def _gap(tables: PairTables, pair: Pair, cells: Positions, shares: str) -> PairGap:
+    axes, maps = [tables.domain.axes[name] for name in pair], tables.maps(pair)
+    sides = zip(axes, np.unravel_index(cells, tables.domain.shape(pair)), strict=True)
+    region = " with ".join(axis.describe(axis.cells, np.unique(own).tolist()) for axis, own in sides)
+    return PairGap(pair, f"Data is short at {region}: {shares}.", maps, cells.tolist() if maps else [])
 
 
-def _gap(tables: PairTables, outcome: _PairOutcome, hole: Hole) -> PairGap:
-    axes = (tables.domain.axes[name] for name in outcome.pair)
-    region = " with ".join(
-        axis.describe(axis.cells, np.flatnonzero(flags).tolist())
-        for axis, flags in zip(axes, (hole.across, hole.up), strict=True)
-    )
-    basis = "the reference data has" if outcome.by_reference else "the two margins lead one to expect"
-    finding = f"{region} holds {percent(hole.found)} of the rows, where {basis} {percent(hole.expected)}."
-    marked = np.flatnonzero(np.outer(hole.across, hole.up)).tolist()
-    drawn = tables.map(outcome.pair)
-    return PairGap(outcome.pair, finding, [drawn] if drawn else [], marked if drawn else [])
-
-
-def _named(outcomes: Sequence[_PairOutcome]) -> str:
-    return listing((" × ".join(each.pair) for each in outcomes), 4)
-
-
-def _failure(failing: Sequence[_PairOutcome], gaps: Sequence[PairGap], pairs: int) -> Verdict:
+def _starved(holes: Sequence[_Outcome], worst: PairGap, pairs: int) -> Verdict:
     """Only a departure from reference data is `not-met`. Otherwise the ODD may just have left a dependence out."""
-    where = f"of {count(pairs, 'pair')} tested"
-    if against := [each for each in failing if each.by_reference]:
-        finding = f"The set departs from the reference data in {len(against):,} {where}: {_named(against)}."
-        return not_met(f"{finding} The region {gaps[0].finding}", "Add data there, or record a deviation.")
-    finding = (
-        f"The data shows a dependence that the ODD does not state, in {len(failing):,} {where}: {_named(failing)}."
-    )
-    return inconclusive(f"{finding} The region {gaps[0].finding}", _DECLARE)
+    tested = f"of {count(pairs, 'pair')} tested"
+    if refuted := [each.pair for each in holes if each.is_refuted]:
+        finding = f"{worst.finding} The set departs from the reference in {len(refuted):,} {tested}: {named(refuted)}."
+        return not_met(finding, "Add data there, or record a deviation.")
+    which = f"{len(holes):,} {tested}: {named(each.pair for each in holes)}"
+    return inconclusive(f"{worst.finding} The ODD does not state this dependence, which shows in {which}.", _DECLARE)
 
 
-def _without_holes(outcomes: Sequence[_PairOutcome], coarsest: tuple[int, int] | None, tables: PairTables) -> Verdict:
+def _unstarved(assessment: Assessment, name: str, outcomes: Sequence[_Outcome], grid: Sequence[int] | None) -> Verdict:
     if doubt := next((each.doubt for each in outcomes if each.doubt), None):
         return doubt
-    if coarsest is None:
-        unsettled = [each for each in outcomes if not each.shown_on]
+    noun, tested = assessment.draws[name].noun, f"{count(len(outcomes), 'pair')} tested"
+    if grid is None:
+        unsettled = [each.pair for each in outcomes if not each.shown_on]
         finding = (
-            f"The draws can neither show nor rule out a starved region in {len(unsettled):,} "
-            f"of {count(len(outcomes), 'pair')} tested: {_named(unsettled)}."
+            f"The {noun}s neither show nor rule out a region with too little data, "
+            f"in {len(unsettled):,} of {tested}: {named(unsettled)}."
         )
-        remedy = f"Add more {tables.draws.noun}s, or list under `dependent` those that rightly go together."
-        return inconclusive(finding, remedy)
-    share = min(each.least_share for each in outcomes)
+        remedy = f"Add more {noun}s, or list under `dependent` the parameters that rightly go together."
+        return inconclusive(finding, remedy).because("sampling")
+    least = min(_least_share(assessment.project, name, each.pair) for each in outcomes)
     return met(
-        f"In {count(len(outcomes), 'pair')} tested, every block holds at least {percent(share, share)} of its expected "
-        f"rows, on grids of {coarsest[0]} × {coarsest[1]} blocks or more. No starved region is found on finer ones, "
-        "where the draws cannot rule one out."
+        f"No region is found with too little data, in {tested}. On grids of {grid[0]} × {grid[1]} blocks or more, "
+        f"every block holds at least {percent(least, least)} of its expected rows. A finer hole may go unseen."
     )
 
 

@@ -243,7 +243,7 @@ class DependenceResult(Verdict):
 @dataclass(frozen=True, kw_only=True)
 class SimilarityResult(Verdict):
     largest_v: float | None = None  # of any parameter or pair, without what chance adds
-    v_bound: float | None = None  # with a pass, the largest V that the draws do not rule out
+    v_bound: float | None = None  # the largest V of any one parameter that the draws do not rule out
     gaps: list[PairGap] = field(default_factory=list)  # the worst
 
 

@@ -1,14 +1,13 @@
 """Whether the training and validation data are distributed like the test data (method, "Similarity")."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
+from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     PairGap,
@@ -20,23 +19,23 @@ from evidence_gen.checks.outcomes import (
     met,
     not_met,
 )
+from evidence_gen.checks.representativeness.views import judged_starts
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import count, listing, measure, number
+from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
+from evidence_gen.common.wording import listing, measure, number, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.stats.bounds import FEWEST_GROUPS, Estimate, Sample
 from evidence_gen.stats.measures import tier_limits
-from evidence_gen.stats.pairs import Blocks, bands
+from evidence_gen.stats.pairs import GRIDS, Grid
 
-_DRAWS_PER_BLOCK = 50  # on finer bands chance would drown the measure
+_ROWS_PER_BLOCK = 50  # independent ones; on a finer grid chance would drown the measure
+_CLOSE = 0.25  # of the limit. Two sets can each meet a target, on opposite sides of it, and differ by twice the limit
 
 
-class SimilarityCheck(CheckKind):
-    name, code, chapter = "similarity", "SIM", "representativeness"
+class SimilarityCheck(JointCheck):
+    name, code = "similarity", "SIM"
     criteria = ("tiers", "confidence", "min_draws", "scope", "completeness")
-    optional, follows = True, "representativeness"
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
@@ -44,37 +43,31 @@ class SimilarityCheck(CheckKind):
 
     def requirement(self, project: Project, name: str) -> str:
         return (
-            "No parameter and no pair shall be found to differ between the training or validation data "
-            "and the test data by more than the limit for V."
+            "Each parameter shall be shown to differ between the training or validation data and the test data "
+            "by less than the limit for V, and no pair shall be found to differ by more."
         )
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> SimilarityResult:
-        project, tables = assessment.project, assessment.pair_tables
-        name, tests = scope.dataset, project.test_sets
+        name, tests = scope.dataset, assessment.project.test_sets
         if obstacle := first_doubt(_obstacle(assessment, each) for each in (name, *tests)):
             return compose(SimilarityResult, obstacle)
-        found = [each for test in tests for each in _differences(project, name, test, tables)]
-        above = sorted((each for each in found if each.v > each.limit), key=lambda each: -each.v / each.limit)
-        beyond = [each for each in above if each.least_v(len(found)) > each.limit]
-        suspect = beyond or [each for each in above if each.least_v(len(found)) > 0]
-        if suspect:
-            named = listing(dict.fromkeys(" × ".join(each.names) for each in suspect), 4)
-            if beyond:
-                finding = f"The set differs from the test data by more than the limit, beyond chance, in {named}."
-                verdict = not_met(
-                    finding, "Collect or split the sets alike. If they differ on purpose, record a deviation."
-                )
-            else:
-                finding = f"The set differs from the test data in {named}, and perhaps by more than the limit."
-                verdict = inconclusive(finding, "Add draws to the smaller set, or collect or split the sets alike.")
-            verdict = verdict.adding(f"At worst, {suspect[0].finding}")
-            gaps = [_gap(each, name, tables) for each in suspect[:MOST_GAPS]]
-            return compose(SimilarityResult, verdict, largest_v=max(each.v for each in found), gaps=gaps)
-        return _no_difference(found, [name, *tests], assessment)
-
-    def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        is_checked = CheckScope(dataset) in self.scopes(assessment.project)
-        return {"similarity": assessment.result(self.name, CheckScope(dataset))} if is_checked else {}
+        found = [each for test in tests for each in _differences(assessment, name, test)]
+        found.sort(key=lambda each: -round(each.v / each.limit, 9))
+        suspect = [each for each in found if each.v > each.limit and each.least_v(len(found)) > 0]
+        # With few draws the limit is slight beside chance, so alike sets are also ruled out far more strictly.
+        beyond = [each for each in suspect if each.least_v(len(found)) > each.limit and each.least_v(100 * len(found))]
+        if differing := beyond or suspect:
+            finding = f"The {name} set differs from the test data in {named(each.names for each in differing)}."
+            remedy = "Collect or split the sets alike. If they differ on purpose, record a deviation."
+            verdict = (not_met if beyond else inconclusive)(f"{finding} {differing[0].finding}", remedy)
+            verdict = verdict.adding(f"Chance {'does not' if beyond else 'may'} explain the excess over the limit.")
+        else:
+            verdict = _without_difference(assessment, name, found)
+        gaps = [_gap(assessment, name, each) for each in differing[:MOST_GAPS]]
+        largest = max((each.v for each in found if each.estimate), default=None)
+        bounds = [each.most_v for each in found if len(each.names) == 1]
+        bound = max(bounds) if math.inf not in bounds else None
+        return compose(SimilarityResult, verdict, largest_v=largest, v_bound=bound, gaps=gaps)
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, bindings = assessment.project, assessment.bindings
@@ -111,105 +104,106 @@ class _Difference:
     test: str
     limit: float  # for V
     confidence: float
-    low: Estimate | None  # of V², erring low where the scatter is only bounded. None with too few draws
-    high: Estimate | None  # the same, erring high
+    estimate: Estimate | None  # of V². None with too few draws
+    fits: Sequence[str] = ()  # the statuses of both sets against the parameter's target, if it has one
 
     @property
     def v(self) -> float:
-        return math.sqrt(max(self.low.value, 0)) if self.low else 0.0
+        return math.sqrt(max(self.estimate.value, 0)) if self.estimate else 0.0
 
     def least_v(self, comparisons: int) -> float:
         """The lower bound, allowing for chance over this many comparisons."""
-        return math.sqrt(self.low.lower(1 - (1 - self.confidence) / (2 * comparisons))) if self.low else 0.0
+        return math.sqrt(self.estimate.lower(1 - (1 - self.confidence) / (2 * comparisons))) if self.estimate else 0.0
+
+    @property
+    def most_v(self) -> float:
+        return math.sqrt(self.estimate.upper(self.confidence)) if self.estimate else math.inf
+
+    @property
+    def is_alike(self) -> bool:
+        return self.most_v < self.limit or (set(self.fits) == {"met"} and self.v < _CLOSE * self.limit)
 
     @property
     def finding(self) -> str:
         v = measure(self.v, [self.limit], 2)
-        return f"{' × '.join(self.names)} differs from {self.test} by V = {v}; the limit is {number(self.limit, 2)}."
+        return f"For {named([self.names])}, V = {v} against {self.test}; the limit is {number(self.limit, 2)}."
 
 
 def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
     if name not in assessment.pair_tables:
         return unsupplied(f"the rows of {name}")
+    doubt = assessment.draws[name].doubt
     if assessment.measurements.datasets[name].planned_rows:
-        finding = f"The set {name} includes rows from a plan, which are no evidence."
-        return inconclusive(finding, "Put the data collected at those points in their place.").because(
-            f"sampling/{name}"
+        doubt = inconclusive("Rows from a plan are no evidence.", "Put the data collected there in their place.")
+        doubt = doubt.because(f"sampling/{name}")
+    return doubt and inconclusive(f"In {name}: {doubt.finding}", doubt.remedy).because(*doubt.waits_for)
+
+
+def _without_difference(assessment: Assessment, name: str, found: Sequence[_Difference]) -> Verdict:
+    """Every parameter must be shown to be alike. Pairs can only refute."""
+    tests, noun = assessment.project.test_sets, assessment.draws[name].noun
+    if few := [each for each in (name, *tests) if assessment.result("sampling", CheckScope(each)).status != "met"]:
+        finding = f"There are too few draws in {listing(few)} to show that the sets are alike."
+        return inconclusive(finding, "Close the gap in sampling.").because(*(f"sampling/{each}" for each in few))
+    singles = [each for each in found if len(each.names) == 1]
+    if not (unshown := [each for each in singles if not each.is_alike]):
+        confidence, pairs = min(each.confidence for each in singles), len(found) - len(singles)
+        verdict = met(
+            f"The {name} set is like {listing(tests)} in each parameter: V is below its limit with "
+            f"{percent(confidence, confidence)} confidence, or both sets meet the target and hardly differ."
         )
-    if doubt := assessment.draws[name].doubt:
-        return inconclusive(f"In {name}: {doubt.finding}", doubt.remedy).because(*doubt.waits_for)
-    return None
+        return verdict.adding("No pair is found to differ, which does not show that none does.") if pairs else verdict
+    worst, which = max(unshown, key=lambda each: each.most_v / each.limit), named(each.names for each in unshown)
+    reach = f"{worst.finding} The true V may be up to {worst.most_v:.2f}." if worst.estimate else "Too few have values."
+    finding = f"The {noun}s do not show whether the {name} set is like the test data in {which}. {reach}"
+    verdict = inconclusive(finding, f"Add {noun}s to the smaller set.")
+    if any("inconclusive" not in each.fits or "not-met" in each.fits or each.least_v(1) for each in unshown):
+        return verdict
+    fits = (f"representativeness/{side}/{each.names[0]}" for each in unshown for side in (name, each.test))
+    return verdict.because(*fits)
 
 
-def _no_difference(found: Sequence[_Difference], names: Sequence[str], assessment: Assessment) -> SimilarityResult:
-    """Finding nothing says little with few draws, so the verdict says how much could have gone unseen."""
-    if few := [name for name in names if assessment.result("sampling", CheckScope(name)).status != "met"]:
-        finding = f"There are too few draws in {listing(few)} for a comparison."
-        verdict = inconclusive(finding, "Close the gap in sampling.")
-        return compose(SimilarityResult, verdict.because(*(f"sampling/{name}" for name in few)))
-    if unsettled := [" × ".join(each.names) for each in found if each.high is None]:
-        finding = f"Too few draws have a value for a comparison of {listing(dict.fromkeys(unsettled), 4)}."
-        return compose(SimilarityResult, inconclusive(finding, "Supply data with values inside the ODD."))
-    bound = max(math.sqrt(each.high.upper(each.confidence)) for each in found if each.high)
-    pairs = len({each.names for each in found if len(each.names) == 2})
-    compared = count(len({each.names for each in found}) - pairs, "parameter")
-    verdict = met(
-        f"No difference from {listing(names[1:])} beyond the limit is found, in {compared} and {count(pairs, 'pair')}. "
-        f"The draws do not rule out a V of up to {bound:.2f}."
-    )
-    return compose(SimilarityResult, verdict, largest_v=max(each.v for each in found), v_bound=bound)
+def _gap(assessment: Assessment, name: str, difference: _Difference) -> PairGap:
+    sides = (name, difference.test) if len(difference.names) == 2 else ()
+    maps = [drawn for side in sides for drawn in assessment.pair_tables[side].maps(difference.names)]
+    return PairGap(difference.names, difference.finding, maps, [])
 
 
-def _gap(difference: _Difference, name: str, tables: Mapping[str, PairTables]) -> PairGap:
-    maps = [tables[each].map(difference.names) for each in (name, difference.test) if len(difference.names) == 2]
-    return PairGap(difference.names, difference.finding, [each for each in maps if each], [])
-
-
-def _differences(project: Project, name: str, test: str, tables: Mapping[str, PairTables]) -> Iterator[_Difference]:
-    sides, domain = (tables[name], tables[test]), tables[name].domain
+def _differences(assessment: Assessment, name: str, test: str) -> Iterator[_Difference]:
+    project, domain = assessment.project, assessment.domain
+    sides = assessment.pair_tables[name], assessment.pair_tables[test]
     criteria = {each: project.criteria_for(name, each) for each in domain.varying}
     limits = {each: tier_limits(criteria[each], project.odd[each].tier)[1] for each in domain.varying}
     for each in domain.varying:
-        estimate = _of_parameter([side.samples[each] for side in sides], domain.axes[each].ordered)
-        yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, estimate)
-    if domain.strength == 1:  # pairs are not counted
-        return
-    for pair in combinations(domain.varying, 2):
-        low = high = _of_pair(pair, sides)
-        if low and any(side.draws.groups is not None for side in sides):
-            high = replace(low, own=replace(low.own, trace=0), reference=replace(low.reference, trace=0))
+        axis, mass = domain.axes[each], assessment.targets[name][each].mass
+        one, other = (side.samples[each] for side in sides)
+        starts = judged_starts(axis, (one.shares + other.shares) / 2 if mass is None else axis.bins.total(mass))
+        estimate = _v_squared(one.joined(starts), other.joined(starts))
+        judged = (name, test) if estimate and mass is not None else ()
+        fits = [assessment.result("representativeness", CheckScope(side, each)).status for side in judged]
+        yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, fits)
+    for pair in combinations(domain.varying, 2) if domain.strength > 1 else ():
         limit = math.hypot(*(limits[each] for each in pair))  # what two margins at their limits give by themselves
-        yield _Difference(pair, test, limit, max(criteria[each].confidence for each in pair), low, high)
-
-
-def _of_parameter(samples: Sequence[Sample], ordered: bool) -> Estimate | None:
-    if not all(each.counts.any() for each in samples):
-        return None
-    number_of_bands = max(int(min(each.effective_rows for each in samples)) // _DRAWS_PER_BLOCK, 2)
-    band_of = bands(samples[0].shares + samples[1].shares, number_of_bands, ordered)
-    joined = []
-    for each in samples:
-        groups = None if each.groups is None else np.array([np.bincount(band_of, row) for row in each.groups], float)
-        joined.append(Sample(np.bincount(band_of, each.counts).astype(float), each.draws, groups))
-    return _v_squared(*joined)
+        yield _Difference(pair, test, limit, max(criteria[each].confidence for each in pair), _of_pair(pair, sides))
 
 
 def _of_pair(pair: tuple[str, str], sides: Sequence[PairTables]) -> Estimate | None:
+    """On the finest grid that both sets can fill. All blocks scatter as the worst one does, so V errs low."""
     tables = [np.asarray(side.table(pair), float) for side in sides]
     if not all(table.any() for table in tables):
         return None
-    sizes = [side.size(pair, table.sum()) for side, table in zip(sides, tables, strict=True)]
-    pooled: Floats = tables[0] / tables[0].sum() + tables[1] / tables[1].sum()
-    number_of_bands = max(math.isqrt(int(min(sizes)) // _DRAWS_PER_BLOCK), 2)
-    across, up = (sides[0].domain.axes[name].ordered for name in pair)
-    grid = Blocks(bands(pooled.sum(axis=1), number_of_bands, across), bands(pooled.sum(axis=0), number_of_bands, up))
-    return _v_squared(*(Sample(grid.total(table).ravel(), size) for table, size in zip(tables, sizes, strict=True)))
+    for bands in GRIDS:
+        sizes = [side.size(pair, table.sum(), bands) for side, table in zip(sides, tables, strict=True)]
+        if min(sizes) >= _ROWS_PER_BLOCK * bands**2:
+            break
+    grid = Grid.of(sides[0].domain, pair, tables[0] / tables[0].sum() + tables[1] / tables[1].sum(), bands)
+    return _v_squared(*(Sample(grid.total(table), size) for table, size in zip(tables, sizes, strict=True)))
 
 
 def _v_squared(one: Sample, other: Sample) -> Estimate | None:
     """Neither set is the target, so the departure is scaled by their mean, or by one draw's share if larger."""
     freedom = min(one.freedom, other.freedom)
-    if freedom < FEWEST_GROUPS - 1 or not min(one.draws, other.draws):
+    if freedom < FEWEST_GROUPS - 1 or not (one.counts.any() and other.counts.any()):
         return None
     mean = np.maximum((one.shares + other.shares) / 2, 1 / min(one.draws, other.draws))
     scale = 1 / np.sqrt(mean)

@@ -20,7 +20,6 @@ from evidence_gen.planning.demand import Demand, bisect, past_gates, with_reserv
 from evidence_gen.planning.placing import Balance, cover
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall
 from evidence_gen.planning.sources import Points
-from evidence_gen.project.model.parameters import Dependent
 
 _TOLERANCE = 0.01  # of the size, at which the search for a smaller plan stops
 _SMALL = 1000  # rows, below which the allowance for chance outweighs the misfit
@@ -220,9 +219,9 @@ class _TablesWithPlan(PairTables):
         old = super().table(pair)
         return old if old is None or pair not in self.added else old + self.added[pair]
 
-    def size(self, pair: Sequence[str], rows: float) -> float:
+    def size(self, pair: Sequence[str], rows: float, bands: int) -> float:
         old = max(rows - self.design.rows, 0)
-        return rows**2 / (old**2 / max(super().size(pair, old), 1) + self.design.rows)
+        return rows**2 / (old**2 / max(super().size(pair, old, bands), 1) + self.design.rows)
 
     @cached_property
     def atoms(self) -> dict[str, Floats]:
@@ -241,15 +240,15 @@ def _dependence_faults(made: Design, assessment: Assessment, dataset: str) -> fl
     before = assessment.once(_CHECK.judge, CheckScope(dataset))
     if before.status != "met" and (project.criteria_for(dataset).min_share or 0) > _MOST_SHARE:
         return 0
-    left_out = (Dependent(between=pair, rationale="It fails without the plan.") for pair in before.failing)
-    rehearsal = replace(assessment, project=project.model_copy(update={"dependent": (*project.dependent, *left_out)}))
-    claims = rehearsal.once(Claims.of)
+    rehearsal = replace(assessment)  # with no result kept
+    claims = rehearsal.once(Claims)
+    claims.tested = sorted(set(claims.tested) - set(before.failing))
     added: dict[Sequence[str], Counts] = {pair: np.zeros(domain.shape(pair), np.int64) for pair in claims.tested}
     for block in made.blocks():
         chosen = zip(made.linked_sets, block, strict=True)
         cells = {name: own[rows] for among, rows in chosen for name, own in among.cells.items()}
         for (one, other), table in added.items():
             table += np.bincount(cells[one] * table.shape[1] + cells[other], minlength=table.size).reshape(table.shape)
-    rehearsal.pair_tables[dataset] = _TablesWithPlan(domain, old.tally, old.draws, added, made)
+    rehearsal.pair_tables[dataset] = _TablesWithPlan(domain, old.measured, old.draws, added, made)
     after = _CHECK.judge(rehearsal, CheckScope(dataset))
     return 0 if after.status == "met" else len(after.failing) or 0.5

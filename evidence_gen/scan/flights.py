@@ -5,6 +5,7 @@ The table names flights and shows their values, so `results.json` keeps only wha
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -18,6 +19,7 @@ from evidence_gen.scan.placement import PlacedBlock
 
 POOLS = 1024  # that the flights are hashed into, once they are too many
 STEPS = 2**18  # of the fine scale over a range; the squares of 500 million rows still fit into 64 bits
+_PAIR_CELLS = 6600  # those of 12 parameters. With more, no pair is counted by flight, to bound time and memory
 
 Keep = Literal["sum", "first", "last"]
 
@@ -181,8 +183,30 @@ def _moments(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
         yield f"moments {name}", block.totals((~np.isnan(values)).view(np.int8), steps, steps * steps)
 
 
+def pair_key(pair: Iterable[str]) -> str:
+    return "cells " + " × ".join(pair)
+
+
+def _pairs(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+    """The rows in each cell of each pair. Flights move slowly, so rows that repeat all cells are counted in one go."""
+    axes, slots = block.domain.axes, block.placed.slots_inside
+    sizes = {name: len(axes[name].cells) for name in block.domain.varying}
+    if not 0 < sum(one * other for one, other in combinations(sizes.values(), 2)) <= _PAIR_CELLS:
+        return
+    flights = block.placed.of_inside(block.flights)
+    cells = {name: lookup(axes[name].cells).take(slots[name], mode="wrap") for name in sizes}
+    changes = [np.diff(each, prepend=-1) != 0 for each in (flights, *cells.values())]
+    starts = np.flatnonzero(np.logical_or.reduce(changes))
+    rows = np.diff(starts, append=len(flights))
+    flights, cells = flights[starts], {name: each[starts] for name, each in cells.items()}
+    for one, other in combinations(sizes, 2):
+        size, places = sizes[one] * sizes[other], cells[one] * sizes[other] + cells[other]
+        kept = places < size if block.placed.has_missing else slice(None)
+        yield pair_key((one, other)), Sums.of(size, (flights * size + places)[kept], rows[kept])
+
+
 FlightCounter = Callable[[FlightBlock], Iterable[tuple[str, Sums]]]
-COUNTERS: tuple[FlightCounter, ...] = (_rows, _bins, _moments)
+COUNTERS: tuple[FlightCounter, ...] = (_rows, _bins, _moments, _pairs)
 
 
 def count_flights(

@@ -40,6 +40,7 @@ class Measured:
     repeated_rows: tuple[Leak, ...] = ()  # likewise, where they are many
     group_digests: str | None = None  # of a training or validation set
     seen_before: dict[str, list[str]] | None = None  # of a test set: its groups that each earlier issue learnt from
+    design_effects: dict[str, list[float]] = field(default_factory=dict)  # by pair, then grid; only with a `group`
 
     @property
     def planned_rows(self) -> int:

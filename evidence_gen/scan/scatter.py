@@ -1,8 +1,9 @@
-"""What `results.json` keeps of the table of flights for the bounds: how one subject's rows scatter between flights."""
+"""What `results.json` keeps of the table of flights for the bounds: how rows scatter between flights."""
 
 import base64
 import zlib
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Annotated
 
 import numpy as np
@@ -10,7 +11,10 @@ from pydantic import AfterValidator
 
 from evidence_gen.common.arrays import Counts, Floats, Integers
 from evidence_gen.copies.identity import hash_of
-from evidence_gen.stats.bounds import bin_draws, kish
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.flights import Flights, pair_key
+from evidence_gen.stats.bounds import Sample, bin_draws, kish
+from evidence_gen.stats.pairs import GRIDS, Grid
 
 _MOST_COUNTS = 1024 * 100  # lines × bins
 _LINES = 64, 1024  # the least and the most that flights are pooled into
@@ -60,3 +64,20 @@ class Scatter:
     @property
     def table(self) -> Floats:
         return np.frombuffer(_unpack(self.packed), f"<u{self.width}").reshape(-1, len(self.draws_per_bin)).astype(float)
+
+
+def design_effects(domain: Domain, table: Flights | None) -> dict[str, list[float]]:
+    """For each pair that was counted, the largest design effect among the blocks of each of the `GRIDS`."""
+    effects: dict[str, list[float]] = {}
+    for pair in combinations(domain.varying, 2):
+        if table and (sums := table.sums.get(pair_key(pair))) and len(sums.codes):
+            flights, cells, rows = sums.entries()
+            totals = np.bincount(cells, rows, sums.places).astype(float).reshape(domain.shape(pair))
+            for bands in GRIDS:
+                grid = Grid.of(domain, pair, totals, bands)
+                groups = np.zeros((len(table.marks), grid.blocks.max() + 1))
+                np.add.at(groups, (flights, grid.blocks[cells]), rows.astype(float))
+                effect = rows.sum() / Sample(grid.total(totals), 1, groups[groups.any(axis=1)]).cautious_rows
+                # Rounded, since its last digits follow the order of the flights.
+                effects.setdefault(pair_key(pair), []).append(round(float(effect), 3))
+    return effects

@@ -1,24 +1,19 @@
-"""A table of two parameters against what is expected of it, on grids of several sizes (method, "Dependence")."""
+"""The cells of two parameters, joined into a grid of blocks (method, "Dependence")."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import product
-from statistics import NormalDist
 
 import numpy as np
 
-from evidence_gen.common.arrays import Flags, Floats, Positions
-from evidence_gen.stats.bounds import beyond_chance
+from evidence_gen.common.arrays import Floats, Positions
+from evidence_gen.odd.domain import Domain
 
-_BANDS = (2, 3, 5, 10)  # the numbers of bands that are tried along one parameter, besides its own cells
+GRIDS = (5, 3, 2)  # bands along each parameter. The coarser grids are for sets with few draws
 _FITTING_ROUNDS = 50
-_SELDOM = 4  # standard deviations
-_RARE_BLOCK = 0.25  # of the product of its margins; the ODD or the reference all but rules such a block out
 
 
-def bands(weights: Floats, number: int, ordered: bool) -> Positions:
+def _bands(weights: Floats, number: int, ordered: bool) -> Positions:
     """The band of each cell, for at most this many bands of about equal weight. Categories are joined by size."""
     order = np.arange(len(weights)) if ordered else np.argsort(-weights, kind="stable")
     order = order[weights[order] > 0]
@@ -29,34 +24,24 @@ def bands(weights: Floats, number: int, ordered: bool) -> Positions:
 
 
 @dataclass(frozen=True)
-class Blocks:
-    """A pair's cells joined into blocks: the band of each cell of the first parameter, and of the second."""
+class Grid:
+    shape: tuple[int, int]
+    blocks: Positions  # the block of each cell, with the cells flat
 
-    across: Positions
-    up: Positions
-
-    @cached_property
-    def shape(self) -> tuple[int, int]:
-        return int(self.across.max()) + 1, int(self.up.max()) + 1
+    @classmethod
+    def of(cls, domain: Domain, pair: Sequence[str], table: Floats, bands: int) -> "Grid":
+        """It follows from the table's margins and any declared targets, which say nothing of dependence."""
+        sides = []
+        for name, margin in zip(pair, (table.sum(axis=1), table.sum(axis=0)), strict=True):
+            axis, mass = domain.axes[name], domain.mass(name)
+            weights = margin / margin.sum() + (0 if mass is None else axis.cells.total(mass))
+            sides.append(_bands(weights, bands, axis.ordered))
+        shape = int(sides[0].max()) + 1, int(sides[1].max()) + 1
+        return cls(shape, np.add.outer(sides[0] * shape[1], sides[1]).ravel())
 
     def total(self, table: Floats) -> Floats:
-        blocks = self.across[:, None] * self.shape[1] + self.up
-        totals = np.bincount(blocks.ravel(), table.ravel(), math.prod(self.shape))
-        return np.asarray(totals, np.float64).reshape(self.shape)
-
-    def cells_of(self, block: int) -> tuple[Flags, Flags]:
-        across, up = divmod(block, self.shape[1])
-        return self.across == across, self.up == up
-
-
-def grids(table: Floats, ordered: tuple[bool, bool]) -> list[Blocks]:
-    """The finest first. They follow from the margins alone, which say nothing of dependence."""
-    choices = []
-    for margin, is_ordered in zip((table.sum(axis=1), table.sum(axis=0)), ordered, strict=True):
-        every = [*(bands(margin, number, is_ordered) for number in _BANDS), np.arange(len(margin))]
-        choices.append({each.tobytes(): each for each in every if each.any()}.values())
-    found = [Blocks(across, up) for across, up in product(*choices)]
-    return sorted(found, key=lambda grid: (-math.prod(grid.shape), max(grid.shape)))
+        """The sum of each block, flat."""
+        return np.asarray(np.bincount(self.blocks, table.ravel(), math.prod(self.shape)), np.float64)
 
 
 def fitted_to_margins(pattern: Floats, table: Floats) -> Floats:
@@ -68,71 +53,3 @@ def fitted_to_margins(pattern: Floats, table: Floats) -> Floats:
         if np.abs(fitted.sum(axis=1, keepdims=True) - margins[0]).max() <= 1e-4 * margins[0].max():
             break
     return fitted
-
-
-@dataclass(frozen=True)
-class Hole:
-    """A block that holds too little, by more than chance explains."""
-
-    across: Flags
-    up: Flags
-    found: float  # shares of the pair's rows
-    expected: float
-
-
-@dataclass(frozen=True)
-class PairGate:
-    """The bin gate on a pair. The tables hold shares, which are taken to scatter as those of `size` rows."""
-
-    found: Floats
-    expected: Floats
-    ordered: tuple[bool, bool]
-    size: float
-    least_share: float
-    confidence: float
-
-    @cached_property
-    def grids(self) -> list[Blocks]:
-        return grids(self.expected, self.ordered)
-
-    def hole(self, pairs: int) -> Hole | None:
-        """The block that lacks most. Chance is allowed for over all blocks, all grids and this many pairs."""
-        if not (self.found < self.least_share * self.expected).any():
-            return None
-        return max(self._holes(pairs), key=lambda hole: hole.expected - hole.found, default=None)
-
-    def _holes(self, pairs: int) -> Iterator[Hole]:
-        for grid in self.grids:
-            found, expected = grid.total(self.found).ravel(), grid.total(self.expected).ravel()
-            starved = np.flatnonzero(found < self.least_share * expected)
-            if not len(starved):
-                continue
-            held, due = self.size * found[starved], self.size * expected[starved]
-            level = (1 - self.confidence) / (pairs * len(self.grids) * len(found))
-            real = beyond_chance(held, due, level) & beyond_chance(held, self.least_share * due, 1 - self.confidence)
-            if real.any():
-                block = int(starved[np.where(real, due - held, 0).argmax()])
-                yield Hole(*grid.cells_of(block), float(found[block]), float(expected[block]))
-
-    def shown_on(self) -> tuple[int, int] | None:
-        """The grid on which every block holds its least share with confidence, or None."""
-        if not self.grids:
-            return None
-        grid, _, margins = self.margins()
-        return grid.shape if (margins >= 0).all() else None
-
-    def margins(self) -> tuple[Blocks, Flags, Floats]:
-        """The grid that is tried, its blocks that matter, and the standard deviations that each has to spare.
-
-        It is the finest on which chance would seldom fail a block, or else the coarsest.
-        """
-        quantile = NormalDist().inv_cdf(self.confidence)
-        enough = ((_SELDOM + quantile * math.sqrt(self.least_share)) / max(1 - self.least_share, 1e-9)) ** 2
-        for grid in self.grids:
-            expected = grid.total(self.expected)
-            matters = expected > _RARE_BLOCK * np.outer(expected.sum(axis=1), expected.sum(axis=0))
-            if self.size * expected[matters].min() >= enough:
-                break
-        held, least = self.size * grid.total(self.found)[matters], self.size * self.least_share * expected[matters]
-        # The square root of a Poisson count has a standard deviation of a half.
-        return grid, matters, 2 * (np.sqrt(held) - np.sqrt(least)) - quantile

@@ -39,6 +39,31 @@ def test_flights_are_the_draws(tmp_path, r, failing):
     assert (result.failing, result.status == "met") == (failing, not failing)
 
 
+def moving_flights(seed, names="xy", flights=150):
+    """30 rows each, with half the variance between flights."""
+    random, flight = np.random.default_rng(seed), np.repeat(np.arange(flights), 30)
+    normal = {name: random.normal(size=flights)[flight] + random.normal(size=len(flight)) for name in names}
+    return {name: ndtr(each / 2**0.5) for name, each in normal.items()} | {"flight": 1000 * seed + flight}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_corner_with_a_twentieth_of_its_share_is_found(tmp_path, seed):
+    columns = moving_flights(seed)
+    kept = (columns["x"] < 0.8) | (columns["y"] < 0.8) | (np.arange(4500) % 20 == 0)
+    result = dependence(tmp_path, {name: each[kept] for name, each in columns.items()}, keys={"group": "flight"})
+    assert result.failing == [("x", "y")]
+    assert result.finding.startswith("Data is short at x 0.8 to 1 with y 0.8 to 1:")
+    assert result.gaps[0].marked == [88, 89, 98, 99]
+
+
+@pytest.mark.parametrize("parameters", [3, 13])  # the pairs of 13 are not counted by flight
+def test_flights_on_their_own_lines_raise_no_alarm(tmp_path, parameters):
+    random, flight = np.random.default_rng(0), np.repeat(np.arange(120), 100)
+    columns = {f"p{at}": (random.random(120)[flight] + np.arange(12_000) / 100) % 1 for at in range(parameters)}
+    odd = dict.fromkeys(columns, ODD["x"])
+    assert dependence(tmp_path, columns | {"flight": flight}, odd, {"group": "flight"}).status == "met"
+
+
 def test_a_few_long_flights_show_nothing_either_way(tmp_path):
     result = dependence(tmp_path, in_flights(correlated(0, 12)), keys={"group": "flight"})
     assert (result.status, result.failing) == ("inconclusive", [])
@@ -88,10 +113,10 @@ def test_nothing_is_met_on_unstated_draws_or_planned_rows(tmp_path, keys, more):
 @pytest.mark.parametrize("grouped", [False, True])
 @pytest.mark.parametrize(("r", "status"), [(0.6, "met"), (-0.6, "not-met")])
 def test_opposite_correlations_are_a_gap_though_declared(tmp_path, grouped, r, status):
-    data = {"training": correlated(0.6, 600, seed=1), "test": correlated(r, 600)}
+    data = {"training": correlated(0.6, 2000, seed=1), "test": correlated(r, 2000)}
     keys = {name: {"group": "flight"} for name in data if grouped}
     if grouped:
-        data = {name: in_flights(each, 1000 * at) for at, (name, each) in enumerate(data.items())}
+        data = {name: in_flights(each, 10_000 * at) for at, (name, each) in enumerate(data.items())}
     results = assess(tmp_path, ODD, data, keys, dependent=[{"between": ["x", "y"], "rationale": "Known."}])
     assert results.check["similarity/training"].status == status
     assert "DM-08(c)" in results.check["similarity/training"].items
@@ -102,6 +127,29 @@ def test_a_shifted_parameter_is_named(tmp_path):
     data = {"validation": shifted | {"y": shifted["y"] ** 2}, "test": correlated(0)}
     result = assess(tmp_path, ODD, data).datasets["validation"].similarity
     assert (result.status, result.gaps[0].parameters) == ("not-met", ("y",))
+
+
+def ramp(v, rows):
+    """Rows that depart from ten even bins by exactly this V, in no order."""
+    counts = np.rint(rows / 10 * (1 + v * (np.arange(10) - 4.5) / np.arange(10).std())).astype(int)
+    random = np.random.default_rng(counts[0])
+    return {"x": random.permutation(np.repeat(np.arange(10), counts) + random.random(counts.sum())) / 10}
+
+
+@pytest.mark.parametrize(
+    ("v", "rows", "status"), [(0.01, 500, "met"), (0.1, 1000, "inconclusive"), (0.15, 9000, "not-met")]
+)
+def test_meeting_one_target_is_proof_enough_only_for_close_sets(tmp_path, v, rows, status):
+    results = assess(tmp_path, {"x": ODD["x"]}, {"training": ramp(v, rows), "test": ramp(-v, rows)})
+    assert [each.representativeness for each in results.datasets.values()] == ["met", "met"]
+    assert results.datasets["training"].similarity.status == status
+    assert results.datasets["training"].similarity.v_bound > 0.2
+
+
+def test_finding_no_difference_is_no_pass(tmp_path):
+    check = assess(tmp_path, {"x": ODD["x"]}, {"training": ramp(0.01, 5000), "test": ramp(0, 120)}).check
+    assert check["similarity/training"].status == "inconclusive"
+    assert check["similarity/training"].waits_for == ("representativeness/test/x",)
 
 
 def test_gaps_have_figures(tmp_path):

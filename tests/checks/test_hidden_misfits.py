@@ -85,10 +85,10 @@ def test_typed_edges_are_regimes_against_a_reference_too(tmp_path):
     assert one(tmp_path, parameter, RANDOM.beta(2, 1.5, 4000) * 10).status == "met"
 
 
-def test_a_cell_that_the_targets_make_rare_is_said_to_need_collecting_on_purpose(tmp_path):
-    odd = {name: weighted([499, 1]) for name in "xy"}
+def test_an_empty_cell_is_weighed_by_its_share_of_operation(tmp_path):
+    odd = {name: weighted([19, 1]) for name in "xy"}  # the empty cell holds 5% of 5%
     data = {"x": np.arange(5000) < 10, "y": np.arange(5000) >= 4990}
     check = assess(tmp_path, odd, {"test": {name: cells.astype(int) for name, cells in data.items()}}).check[
         "completeness/test"
     ]
-    assert (check.status, "1 is so rare under the targets" in check.finding) == ("not-met", True)
+    assert (check.status, "hold 0.25% of operation" in check.finding) == ("not-met", True)

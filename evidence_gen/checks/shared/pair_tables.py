@@ -1,6 +1,6 @@
 """The rows per cell of each pair of parameters, and the draws that they rest on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -10,21 +10,34 @@ import numpy as np
 from evidence_gen.checks.outcomes import PairMap
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Counts, Floats
+from evidence_gen.common.wording import listing
 from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.flights import pair_key
+from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.bounds import Sample
+from evidence_gen.stats.pairs import GRIDS
 
 MOST_GAPS = 3  # that one check keeps, with their maps
 _LARGEST_MAP = 900  # cells
 
 
+def named(combinations: Iterable[Sequence[str]]) -> str:
+    return listing(dict.fromkeys(" × ".join(names) for names in combinations), 4)
+
+
 @dataclass(frozen=True)
 class PairTables:
-    """One data set's or reference's tables. They are sums of the cells of completeness, and cost the scan nothing."""
+    """One data set's or reference's tables. They are sums of the cells of completeness."""
 
     domain: Domain
-    tally: Tally
+    measured: Measured
     draws: Draws
+
+    @property
+    def tally(self) -> Tally:
+        assert self.measured.tally
+        return self.measured.tally
 
     @cached_property
     def _holders(self) -> dict[frozenset[str], tuple[tuple[str, ...], Counts]]:
@@ -54,15 +67,16 @@ class PairTables:
             for name, each in tallies.items()
         }
 
-    def size(self, pair: Sequence[str], rows: float) -> float:
-        """The draws behind this many of a pair's rows. A cell's share scatters no more than that of so many rows."""
-        samples = [self.samples[name] for name in pair]
-        return min(each.draws * rows / max(float(each.counts.sum()), 1.0) for each in samples)
+    def size(self, pair: Sequence[str], rows: float, bands: int) -> float:
+        """The independent rows that this many of a pair's rows are worth on a grid, and never fewer than the draws."""
+        samples, effects = [self.samples[name] for name in pair], self.measured.design_effects.get(pair_key(pair))
+        draws = min(each.draws * rows / max(float(each.counts.sum()), 1.0) for each in samples)
+        return max(draws, rows / effects[GRIDS.index(bands)]) if effects else draws
 
-    def map(self, pair: Sequence[str]) -> PairMap | None:
-        """None where it is too fine for a small figure."""
+    def maps(self, pair: Sequence[str]) -> list[PairMap]:
+        """The pair's map, unless it is too fine for a small figure."""
         table = self.table(pair)
         if table is None or table.size > _LARGEST_MAP:
-            return None
+            return []
         edges = [self.domain.axes[name].cells.edges.tolist() for name in pair]
-        return PairMap(tuple(pair), edges, table.tolist(), self.domain.required(pair).tolist())
+        return [PairMap(tuple(pair), edges, table.tolist(), self.domain.required(pair).tolist())]
