@@ -83,15 +83,16 @@ def scenarios():
     yield "unrelated, 8 parameters", (150, "flights"), {"parameters": 8}
     yield "unrelated, 14 parameters", (150, "flights"), {"parameters": 14}
     yield "corner", (150, "flights"), {"corner": 0.05}
+    yield "corner, 8 parameters", (150, "flights"), {"corner": 0.05, "parameters": 8}
     for size in few:
         yield "r = 0.99", size, {"r": 0.99}
     for size in few:
         yield "alike pair", size, {"r": 0.6, "parameters": 2}, {"r": 0.6, "parameters": 2}
     yield "opposite pair", few[1], {"r": 0.6}, {"r": -0.6}
     one = {"parameters": 1}
-    for size in [(500, "flights"), (1000, "rows")]:
+    for size in [(300, "flights"), (500, "flights"), (1000, "rows")]:
         yield "alike parameter", size, one, one
-    for size in [(300, "flights"), (500, "flights"), (1000, "rows"), (2000, "rows")]:
+    for size in [(200, "flights"), (300, "flights"), (500, "flights"), (150, "rows"), (600, "rows"), (2000, "rows")]:
         yield "limit: opposite ramps", size, *(one | {"departure": side * LIMIT / 2 * RAMP} for side in (1, -1))
     yield "limit: opposite spikes", (1500, "rows"), *(one | {"departure": side * LIMIT / 2 * SPIKE} for side in (1, -1))
     yield "limit: a ramp in one set", (500, "flights"), one | {"departure": 0.993 * LIMIT * RAMP}, one

@@ -1,7 +1,7 @@
 """Whether the training and validation data are distributed like the test data (method, "Similarity")."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -105,7 +105,7 @@ class _Difference:
     limit: float  # for V
     confidence: float
     estimate: Estimate | None  # of V². None with too few draws
-    fits: Sequence[str] = ()  # the statuses of both sets against the parameter's target, if it has one
+    fits: Mapping[str, str]  # by check id, both sets' statuses against the parameter's target, if it has one
 
     @property
     def v(self) -> float:
@@ -121,12 +121,12 @@ class _Difference:
 
     @property
     def is_alike(self) -> bool:
-        return self.most_v < self.limit or (set(self.fits) == {"met"} and self.v < _CLOSE * self.limit)
+        return self.most_v < self.limit or (set(self.fits.values()) == {"met"} and self.v < _CLOSE * self.limit)
 
     @property
     def finding(self) -> str:
         v = measure(self.v, [self.limit], 2)
-        return f"For {named([self.names])}, V = {v} against {self.test}; the limit is {number(self.limit, 2)}."
+        return f"For {named([self.names])}, V against {self.test} is about {v}; the limit is {number(self.limit, 2)}."
 
 
 def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
@@ -157,10 +157,9 @@ def _without_difference(assessment: Assessment, name: str, found: Sequence[_Diff
     reach = f"{worst.finding} The true V may be up to {worst.most_v:.2f}." if worst.estimate else "Too few have values."
     finding = f"The {noun}s do not show whether the {name} set is like the test data in {which}. {reach}"
     verdict = inconclusive(finding, f"Add {noun}s to the smaller set.")
-    if any("inconclusive" not in each.fits or "not-met" in each.fits or each.least_v(1) for each in unshown):
+    if any(each.least_v(1) or set(each.fits.values()) - {"met"} != {"inconclusive"} for each in unshown):
         return verdict
-    fits = (f"representativeness/{side}/{each.names[0]}" for each in unshown for side in (name, each.test))
-    return verdict.because(*fits)
+    return verdict.because(*(check for each in unshown for check, status in each.fits.items() if status != "met"))
 
 
 def _gap(assessment: Assessment, name: str, difference: _Difference) -> PairGap:
@@ -179,12 +178,13 @@ def _differences(assessment: Assessment, name: str, test: str) -> Iterator[_Diff
         one, other = (side.samples[each] for side in sides)
         starts = judged_starts(axis, (one.shares + other.shares) / 2 if mass is None else axis.bins.total(mass))
         estimate = _v_squared(one.joined(starts), other.joined(starts))
-        judged = (name, test) if estimate and mass is not None else ()
-        fits = [assessment.result("representativeness", CheckScope(side, each)).status for side in judged]
+        fit = assessment.kinds["representativeness"]
+        scopes = [CheckScope(side, each) for side in (name, test) if estimate and mass is not None]
+        fits = {fit.check_id(scope): assessment.result(fit.name, scope).status for scope in scopes}
         yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, fits)
     for pair in combinations(domain.varying, 2) if domain.strength > 1 else ():
         limit = math.hypot(*(limits[each] for each in pair))  # what two margins at their limits give by themselves
-        yield _Difference(pair, test, limit, max(criteria[each].confidence for each in pair), _of_pair(pair, sides))
+        yield _Difference(pair, test, limit, max(criteria[each].confidence for each in pair), _of_pair(pair, sides), {})
 
 
 def _of_pair(pair: tuple[str, str], sides: Sequence[PairTables]) -> Estimate | None:

@@ -137,17 +137,17 @@ def ramp(v, rows):
 
 
 @pytest.mark.parametrize(
-    ("v", "rows", "status"), [(0.01, 500, "met"), (0.1, 1000, "inconclusive"), (0.15, 9000, "not-met")]
+    ("v", "rows", "status"), [(0.085, 600, "met"), (0.1, 1000, "inconclusive"), (0.15, 9000, "not-met")]
 )
 def test_meeting_one_target_is_proof_enough_only_for_close_sets(tmp_path, v, rows, status):
     results = assess(tmp_path, {"x": ODD["x"]}, {"training": ramp(v, rows), "test": ramp(-v, rows)})
     assert [each.representativeness for each in results.datasets.values()] == ["met", "met"]
-    assert results.datasets["training"].similarity.status == status
-    assert results.datasets["training"].similarity.v_bound > 0.2
+    similarity = results.datasets["training"].similarity
+    assert (similarity.status, similarity.v_bound > 0.2) == (status, True)  # so the bound alone gives no pass
 
 
 def test_finding_no_difference_is_no_pass(tmp_path):
-    check = assess(tmp_path, {"x": ODD["x"]}, {"training": ramp(0.01, 5000), "test": ramp(0, 120)}).check
+    check = assess(tmp_path, {"x": ODD["x"]}, {"training": ramp(0.01, 5000), "test": ramp(0.25, 120)}).check
     assert check["similarity/training"].status == "inconclusive"
     assert check["similarity/training"].waits_for == ("representativeness/test/x",)
 
