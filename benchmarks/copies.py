@@ -59,15 +59,18 @@ def flagged(*tables):
         digests.append(rows.digests())
     ties, ordered = count_ties(digests, grouped), [True] * len(axes)
     sampled = list(map(SampledTable, samples, ties.tables, flights))
-    for among in ([sampled[-1]], sampled[::-1])[: len(tables)]:
-        if (suspects := find_suspects(among, list(domain.axes), ordered, ties=True)) and suspects.pairs:
-            return "flights"
+    names = list(domain.axes)
+    matches = match_values(*sampled, ties.shared[0, 1], ordered, names) if len(tables) > 1 else None
+    if all(grouped) and any(
+        find_suspects(among, names, ordered, found).pairs for among, found in ((sampled[-1:], None), (sampled, matches))
+    ):
+        return "flights"
     groups = len(np.unique(tables[-1][1])) if grouped[-1] else None
     if repeat_doubt(domain, Measured((), groups=groups, repeats=find_repeats(sampled[-1], ordered))):
         return "repeats"
     if len(tables) == 1:
         return None
-    if find_copies(match_values(*sampled, ties.shared[0, 1], ordered, list(domain.axes))):
+    if find_copies(matches):
         return "copies"
     locator = locator_of(len(axes))
     for at, axis in enumerate(axes):
@@ -219,7 +222,9 @@ def adsb():
 
 @cache
 def lard():
-    table = pyarrow.csv.read_csv(Path(PUBLIC, "lard/LARD_train.csv"), parse_options=pyarrow.csv.ParseOptions(";"))
+    table = pyarrow.csv.read_csv(
+        Path(PUBLIC, "lard/LARD_train.csv"), parse_options=pyarrow.csv.ParseOptions(delimiter=";")
+    )
     ranges = {"along_track_distance": (0.08, 3), "vertical_path_angle": (2.2, 3.8), "lateral_path_angle": (-4, 4)}
     return recordings_of(table, "scenario", ranges | {"pitch": (82, 90), "roll": (-10, 10)})
 

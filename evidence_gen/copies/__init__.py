@@ -13,7 +13,7 @@ FEWEST_ROWS = 10  # of a flight, for it to have a signature
 FEWEST_SIGNATURES = 20  # from which their dimension can be told
 
 FlightSign = Literal["equal", "part", "near"]
-"""Equal signatures, many equal rows, or signatures that lie too close together."""
+"""Equal signatures, many equal rows, or signatures or many rows that lie too close together."""
 
 
 @dataclass(frozen=True)

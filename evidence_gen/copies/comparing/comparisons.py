@@ -8,7 +8,7 @@ from typing import Literal
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
-from evidence_gen.copies import FlightCopies, Overlap, Repeats, Shared
+from evidence_gen.copies import FlightCopies, Overlap, Repeats, Shared, ValueMatches
 from evidence_gen.copies.comparing.closeness import find_repeats, match_values
 from evidence_gen.copies.comparing.flights import Recording, Suspects, agree_elsewhere, find_suspects, read_unused
 from evidence_gen.copies.comparing.overlap import EXAMPLES, DigestCounter, Keyed, Question, TableKey
@@ -152,7 +152,7 @@ class Comparer:
     def suspects(self, values: Keyed) -> Suspects | None:
         """The flights of one table that copy each other."""
         table, identity = self._tables[values], values.identity
-        return find_suspects([table], identity.names, self._ordered(identity), bool(table.ties.recurring))
+        return find_suspects([table], identity.names, self._ordered(identity))
 
     def image_repeats(self, key: TableKey) -> ImageCopies | None:
         return self._images[key].repeats() if key in self._images else None
@@ -180,7 +180,7 @@ class Comparer:
         one, other, identity = question.checked[0], question.others[0], question.identity
         equal = self._equal[frozenset((one, other))]
         values = match_values(self._tables[one], self._tables[other], equal, self._ordered(identity), identity.names)
-        images, flights = self.image_copies(one.table, other.table), self._copied_flights(comparison, bool(equal[0]))
+        images, flights = self.image_copies(one.table, other.table), self._copied_flights(comparison, values)
         return replace(self.overlap(comparison), values=values, images=images, flights=flights)
 
     def named_pair(self, comparison: _Comparison) -> Overlap:
@@ -204,10 +204,10 @@ class Comparer:
             return self.shared[question]
         return self.digests.shared([question], limits.LEAKS)[question]
 
-    def _copied_flights(self, comparison: _Comparison, ties: bool) -> FlightCopies | None:
+    def _copied_flights(self, comparison: _Comparison, matches: ValueMatches | None) -> FlightCopies | None:
         sides, identity = (comparison.values.checked[0], comparison.values.others[0]), comparison.values.identity
         tables = [self._tables[side] for side in sides]
-        suspects = find_suspects(tables, identity.names, self._ordered(identity), ties, bool(comparison.groups))
+        suspects = find_suspects(tables, identity.names, self._ordered(identity), matches, bool(comparison.groups))
         if suspects is None or not suspects.pairs:
             return suspects.found if suspects else None
         recordings: list[dict[int, Recording]] = [{}, {}]

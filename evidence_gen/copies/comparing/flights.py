@@ -8,7 +8,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import as_number
-from evidence_gen.copies import CopiedFlight, FlightCopies, FlightSign
+from evidence_gen.copies import CopiedFlight, FlightCopies, FlightSign, ValueMatches
 from evidence_gen.copies.comparing.closeness import recorded_steps
 from evidence_gen.copies.comparing.pool import Pool, PooledCells, SampledTable
 from evidence_gen.copies.comparing.signatures import Signatures, SignatureSearch
@@ -20,6 +20,7 @@ from evidence_gen.errors import DataError
 from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
 
 _MOST_ROWS, _MOST_COLUMNS = 4096, 32  # of a suspect, that are read again
+_CROWDED = 10  # times the pairs of rows that coarser cells predict; honest flights run side by side in those too
 
 Recording = dict[str, Floats]
 """One flight's rows by unused column. Under "" stands a hash of each row's values in the ODD."""
@@ -32,11 +33,15 @@ class Suspects:
 
 
 def find_suspects(
-    tables: Sequence[SampledTable], parameters: Sequence[str], ordered: Sequence[bool], ties: bool, shared: bool = False
+    tables: Sequence[SampledTable],
+    parameters: Sequence[str],
+    ordered: Sequence[bool],
+    matches: ValueMatches | None = None,
+    shared: bool = False,
 ) -> Suspects | None:
     """Within one table, or between two. None unless all have groups, and the ODD has a range.
 
-    `ties` says whether any rows are equal. `shared` says that one id means one flight, which is then no copy of itself.
+    `matches` are those between two tables. `shared` says that one id means one flight, which is no copy of itself.
     """
     flights = [table.flights for table in tables if table.flights]
     if len(flights) < len(tables) or not any(ordered):
@@ -44,7 +49,9 @@ def find_suspects(
     sides = [Signatures.of(each, parameters) for each in flights]
     search = SignatureSearch(sides)
     signs: dict[FlightSign, list[tuple[int, int]]] = {"equal": [], "part": [], "near": list(search.near())}
-    if (ties or search.has_equal) and len((pool := Pool(tables, ordered)).keys):
+    ties = matches.shared if matches else tables[0].ties.recurring
+    crowded = [each.cells for each in matches.near if each.pairs > _CROWDED * each.expected] if matches else []
+    if (ties or crowded or search.has_equal) and len((pool := Pool(tables, ordered)).keys):
         steps, (rounding, levels) = np.ones(len(ordered)), recorded_steps(pool)
         steps[np.array(ordered)] = np.maximum(rounding, levels)
         signs["equal"] = list(search.equal(steps))
@@ -52,6 +59,8 @@ def find_suspects(
         equal = {one & GROUP_WORD for one, other in signs["equal"] if len(tables) > 1 or one != other}
         twins = PooledCells(pool, None).twins(rounding, between=len(tables) > 1)
         signs["part"] = [(one, other) for one, other in twins if one not in equal]
+        for cells in crowded:
+            signs["near"] += PooledCells(pool, cells.bit_length() - 1).twins(np.maximum(rounding, 1 / cells), True)
     names = [dict(zip((each.marks & GROUP_WORD).tolist(), each.names, strict=False)) for each in flights]
     found: dict[object, tuple[int, CopiedFlight, int, int]] = {}
     for rank, (sign, pairs) in enumerate(signs.items()):

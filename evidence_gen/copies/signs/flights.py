@@ -33,7 +33,7 @@ def copied_flights(found: FlightCopies | None, sets: Sequence[str], fewest: int)
         text = "groups that run through the same values of the ODD's parameters, but differ in their other columns"
         yield Copies(f"{text}: {named(alike)}", share, remedy=_PROGRAMME)
     if near:
-        text = "groups that seem to be altered copies, as their means and spreads agree more than chance explains"
+        text = "groups that seem to be altered copies, as they agree more closely than chance explains"
         yield Copies(f"{text}: {named(near)}", share)
 
 

@@ -9,7 +9,7 @@ from evidence_gen.images import ImageCopies
 from evidence_gen.rendering.escaping import csv_bytes
 from evidence_gen.results.model import Results
 
-_SIGNS = {"equal": "equal means and spreads", "part": "many equal rows", "near": "nearly equal means and spreads"}
+_SIGNS = {"equal": "equal means and spreads", "part": "many equal rows", "near": "nearly equal values"}
 _ELSEWHERE = {True: "; other columns agree", False: "; other columns differ", None: ""}
 
 
