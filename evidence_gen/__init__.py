@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from evidence_gen.api import assess, build, diff, init, load_project, load_results, plan, render, verify
+from evidence_gen.api import assess, build, diff, init, load_project, load_results, plan, render, split, verify
 from evidence_gen.common import VERSION as __version__
 from evidence_gen.errors import EvidenceError
 
@@ -26,6 +26,7 @@ __all__ = [
     "plan",
     "render",
     "review",
+    "split",
     "verify",
 ]
 _HOMES = {"Project": "project.model", "Results": "results.model"}

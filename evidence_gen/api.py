@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from evidence_gen.project.changes import Change
     from evidence_gen.project.model import Project
     from evidence_gen.results.model import Results
+    from evidence_gen.splitting import Dealt
     from evidence_gen.starter import Draft
 
 Location = str | PathLike[str]
@@ -198,6 +199,21 @@ def plan(
     from evidence_gen.planning.request import plan_dataset
 
     return plan_dataset(project, dataset, as_path(out), seed, cache, scheduler, progress or Progress())
+
+
+def split(
+    project: Project | Location = PROJECT_FILE,
+    *,
+    seed: int = 0,
+    tables: Mapping[str, object] | None = None,
+    cache: bool = True,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> Dealt:
+    """Deal the groups of the source that has `split` into its sets, and write its `file`. No line there ever moves."""
+    from evidence_gen.splitting import split_source
+
+    return split_source(as_project(project, tables), seed, cache, scheduler, progress or Progress())
 
 
 def init(

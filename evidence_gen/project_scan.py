@@ -1,6 +1,7 @@
 """The scan of a whole project: every data set and reference, then the overlaps between them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 from evidence_gen.common import Progress
@@ -63,7 +64,7 @@ def scan_project(
         comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held)
         tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
         advance = progress.stage("scan", sum(job.source.size for job in _to_scan(tables)))
-        with local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance) as engine:
+        with open_engine(cache, scheduler, advance) as engine:
             for key, jobs in tables.items():
                 if not jobs[0].member:  # the further sets of a split source get their jobs from the first
                     others = _to_scan({other: tables[other] for other in tables if other != key})
@@ -75,6 +76,12 @@ def scan_project(
     except OSError as error:
         remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
         raise DataError(Problem(f"the scan failed: {error.strerror or error}", remedy, error.filename or "")) from None
+
+
+def open_engine(
+    cache: bool, scheduler: str | None, advance: Callable[[int], None]
+) -> AbstractContextManager[ScanEngine]:
+    return local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance)
 
 
 def _imported(project: Project, dataset: Dataset) -> Measured:

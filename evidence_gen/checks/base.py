@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
@@ -15,13 +15,15 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Chapter, Project, Role
 from evidence_gen.scan.measurements import Measurements
-from evidence_gen.stats.bounds import Sample
+from evidence_gen.stats.bounds import Sample, joint_draws
 
 T = TypeVar("T")
 
 Exhibit = tuple[str, ...]
 """A table or figure of the dossier, such as ("figure", "distribution", "h")."""
 
+SET_DRAWS = 30  # in each set of a split source. `min_draws` then applies to the source
+SPLIT_AGAIN = "Split again: if no model has seen the sets, delete the assignment and give `split` another --seed."
 ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
 SUPPLY_ROWS = "Supply the rows, or record a deviation that cites the provider's evidence."
 UNCONFIRMED = inconclusive(
@@ -84,6 +86,13 @@ class Assessment:
     def domains(self) -> dict[str, Domain]:
         """By data set, the ODD with that set's own criteria."""
         return {name: self.domain.overridden(each.criteria) for name, each in self.project.datasets.items()}
+
+    @cached_property
+    def source_draws(self) -> Draws:
+        """Those of all sets of the split source. A doubt about one set is a doubt about them all."""
+        parts = sorted((self.draws[name] for name in self.project.split_sets), key=lambda each: not each.doubt)
+        effective, rows = joint_draws([(each.rows, each.effective) for each in parts]), sum(each.rows for each in parts)
+        return replace(parts[0], effective=effective, rows=rows, groups=sum(each.groups or 0 for each in parts))
 
     @cached_property
     def pair_tables(self) -> dict[str, PairTables]:

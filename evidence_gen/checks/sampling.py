@@ -1,9 +1,10 @@
 """Whether a set's rows amount to enough independent draws (method, "Draws")."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
+from evidence_gen.checks.base import SET_DRAWS, Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
@@ -26,12 +27,18 @@ class SamplingCheck(CheckKind):
             return f"at least {count(criteria.min_draws, 'independent draw')}"
 
         text = f"Each data set shall hold {demand(project.criteria)}."
+        if project.split_sets:
+            text += f" For split sets that applies to their source, and each shall hold {SET_DRAWS}."
         return text + exceptions(project, "", demand)
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> SamplingResult:
         project, name = assessment.project, scope.dataset
         measured, draws = assessment.measurements.datasets[name], assessment.draws[name]
-        verdict = _verdict(project.datasets[name], draws, project.criteria_for(name).min_draws)
+        table, least = project.datasets[name], project.criteria_for(name).min_draws
+        verdict = _verdict(table, draws, min(least, SET_DRAWS) if table.split else least)
+        if table.split and verdict.status == "met":
+            whole = _verdict(table, assessment.source_draws, least)
+            verdict = replace(whole, finding=f"{verdict.finding} In all of {table.split.source}: {whole.finding}")
         if measured.tally and measured.distinct_ids and not draws.refuted:
             repeated = measured.tally.rows - measured.distinct_ids
             verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.") if repeated else verdict

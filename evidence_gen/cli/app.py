@@ -10,7 +10,7 @@ from typer.core import TyperGroup
 
 from evidence_gen import api
 from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
-from evidence_gen.cli.report import say_draft, say_plan, show_verdicts
+from evidence_gen.cli.report import say_dealt, say_draft, say_plan, show_verdicts
 from evidence_gen.cli.terminal import progress_bar, say
 from evidence_gen.common import OUT_FOLDER, VERSION
 
@@ -72,6 +72,20 @@ def init(
     with progress_bar() as progress:
         draft = api.init(data, out, columns=columns, header=header, csv=settings, progress=progress)
     say_draft(draft)
+
+
+@app.command(epilog=examples("split", "split project/evidence.yaml --seed 7"))
+def split(
+    project: ProjectArgument = HERE,
+    seed: Annotated[int, typer.Option(metavar="N", help="Another seed deals the new groups another way.")] = 0,
+    no_cache: NoCache = False,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Deal whole flights into balanced training, validation and test sets."""
+    with progress_bar() as progress:
+        dealt = api.split(project, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
+    say_dealt(dealt)
 
 
 def _folder(project: Path, out: Path | None) -> Path:

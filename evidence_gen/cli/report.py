@@ -11,6 +11,7 @@ from evidence_gen.common.wording import count, listing
 if TYPE_CHECKING:
     from evidence_gen.planning.request import Plan
     from evidence_gen.results.model import Results
+    from evidence_gen.splitting import Dealt
     from evidence_gen.starter import Draft
 
 _MOST_GAPS = 10
@@ -101,6 +102,22 @@ def say_draft(draft: "Draft") -> None:
     say("  2. Set each parameter from your requirements, and delete its `confirmed: false`.")
     say("  3. Give each a target. No parameter is met until it is confirmed.")
     say("  4. For each set, name the `group` whose rows belong together, or say why its rows are `independent`.")
+
+
+def say_dealt(dealt: "Dealt") -> None:
+    rows = []
+    for name, groups in dealt.groups.items():
+        v, parameter = max(((v, key) for key, v in dealt.balance[name].items()), default=(0, "no row"))
+        rows.append((name, f"{groups:,} ({groups / sum(dealt.groups.values()):.0%})", f"{v:.3f} ({parameter})"))
+    show_table(rows, ("Set", "Groups", "Largest V from the whole"))
+    if dealt.gaps:
+        say("No split can close these gaps:", "bold")
+        say("".join(f"  {gap}\n" for gap in dealt.gaps), "yellow")
+    say(
+        f"Wrote {count(dealt.added, 'new group')} to {dealt.path}"
+        if dealt.added
+        else "Every group has its set already."
+    )
 
 
 def say_plan(made: "Plan") -> None:

@@ -56,6 +56,9 @@ class Plan:
 def plan_dataset(
     project: Project, dataset: str | None, file: Path, seed: int, cache: bool, scheduler: str | None, progress: Progress
 ) -> Plan:
+    # Points are added to a split source as a whole, and dealt afterwards.
+    whole = {project.source_of(key): each.model_copy(update={"split": None}) for key, each in project.datasets.items()}
+    project = project.model_copy(update={"datasets": whole})
     name = _chosen(project, dataset)
     check_replaceable(file, project)
     measurements = scan_project(project, progress, cache, scheduler)

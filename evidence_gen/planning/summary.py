@@ -82,6 +82,8 @@ def summarise(assessment: Assessment, dataset: str) -> PlanSummary | None:
         result.loop == "sufficient" and all(each.status == "met" for each in result.scenarios.values())
     ):
         return None
+    if split := assessment.project.datasets[dataset].split:
+        return PlanSummary(None, None, {}, [f"New data goes to its source: run `plan --dataset {split.source}`."])
     try:
         shortfall = find_shortfall(assessment, dataset)
         collection = collection_request(shortfall, result, assessment.draws[dataset])

@@ -165,7 +165,7 @@ def _rows(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     yield "rows", block.totals(every, every if block.placed.inside is None else block.placed.inside.view(np.int8))
 
 
-def _bins(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+def rows_per_bin(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     """The rows that each subject's tally counts."""
     inside = block.domain.criteria.scope == "odd"
     for key, subject in block.domain.subjects.items():
@@ -206,7 +206,7 @@ def _pairs(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
 
 
 FlightCounter = Callable[[FlightBlock], Iterable[tuple[str, Sums]]]
-COUNTERS: tuple[FlightCounter, ...] = (_rows, _bins, _moments, _pairs)
+COUNTERS: tuple[FlightCounter, ...] = (_rows, rows_per_bin, _moments, _pairs)
 
 
 def count_flights(

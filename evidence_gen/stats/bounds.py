@@ -1,6 +1,7 @@
 """Confidence bounds on V and KL for the process behind a sample, from its independent draws (method, "The verdict")."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import NormalDist
@@ -24,6 +25,11 @@ def student(probability: float, freedom: float) -> float:
         (79 * z**9 + 776 * z**7 + 1482 * z**5 - 1920 * z**3 - 945 * z) / 92160,
     )
     return z + sum(term / freedom**power for power, term in enumerate(terms, 1))
+
+
+def joint_draws(sets: Sequence[tuple[float, float]]) -> float:
+    """Kish's number of several sets together, from each one's rows and draws."""
+    return sum(rows for rows, _ in sets) ** 2 / (sum(rows**2 / draws for rows, draws in sets if draws) or 1)
 
 
 def kish(sizes: Floats) -> Floats:
@@ -68,6 +74,15 @@ class Sample:
         """On wider bins. Each begins at one of these bins, which rise strictly from 0."""
         groups = None if self.groups is None else np.add.reduceat(self.groups, starts, axis=1)
         return Sample(np.add.reduceat(self.counts, starts), self.draws, groups)
+
+    @classmethod
+    def together(cls, parts: Sequence["Sample"]) -> "Sample":
+        """Of several sets that share no group."""
+        tables = [part.groups for part in parts if part.groups is not None]
+        groups = np.vstack(tables) if tables and len(tables) == sum(part.counts.any() for part in parts) else None
+        draws = max(joint_draws([(float(part.counts.sum()), part.draws) for part in parts]), 1)
+        counts, per_bin = np.sum([(part.counts, part.draws_per_bin) for part in parts], axis=0)
+        return cls(counts, draws, groups, per_bin)
 
     @cached_property
     def shares(self) -> Floats:

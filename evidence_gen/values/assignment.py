@@ -41,12 +41,12 @@ class Assignment:
         return hashlib.sha256(self.marks[self.members == member].astype("<i8").tobytes()).hexdigest()
 
 
-def read_assignment(project: Project, path: str | None = None) -> Assignment:
-    """The project's assignment, or a draft of it at `path`. Raises `DataError`."""
+def read_assignment(project: Project) -> Assignment:
+    """Raises `DataError`."""
     sets, dataset = project.split_sets, project.datasets[project.split_sets[0]]
     assert dataset.split
     try:
-        source = source_at(path or dataset.split.file, project.folder)
+        source = source_at(dataset.split.file, project.folder)
     except NoMatch:
         cause = f"does not exist, so it is not known which set each group of {dataset.split.source} is in"
         raise DataError(Problem(cause, "Write it with `evidence-gen split`.", dataset.split.file)) from None

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
+from evidence_gen.checks.base import SPLIT_AGAIN, Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     Diagnosis,
@@ -26,15 +26,19 @@ from evidence_gen.checks.representativeness.views import has_default_bins
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
-from evidence_gen.common.wording import count, listing, number, percent
+from evidence_gen.common.wording import count, listing, measure, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import Condition, cases_of
 from evidence_gen.project.descriptions import distribution, exceptions, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Parameter, Project
+from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.stats.measures import tier_limits
+from evidence_gen.stats.bounds import Sample
+from evidence_gen.stats.measures import V_LIMITS, tier_limits
 from evidence_gen.stats.power import draws_needed
+
+_OF_SOURCE = ("rows_needed", "further_draws", "kl_estimate", "kl_interval", "v_estimate", "v_interval")
 
 
 class RepresentativenessCheck(CheckKind):
@@ -73,6 +77,8 @@ class RepresentativenessCheck(CheckKind):
             target = ResolvedTarget(None)
         measured, draws = assessment.measurements.datasets[dataset], assessment.draws[dataset]
         result = assess_subject(domain, domain.subjects[key], measured, draws, target, dataset)
+        if dataset in assessment.project.split_sets and domain.subjects[key].parameter.kind != "constant":
+            result = _in_split(assessment, scope, result)
         if cases := domain.cases.get(key):
             results = {case.key: assessment.once(self.judge, CheckScope(dataset, case.key)) for case in cases}
             return worst_of_cases(result, cases, results)
@@ -86,6 +92,7 @@ class RepresentativenessCheck(CheckKind):
         bindings, measurements, name = assessment.bindings, assessment.measurements, scope.name
         results = assessment.datasets[scope.dataset].parameters
         overlap = measurements.reference_overlaps.get(name, {}).get(scope.dataset)
+        source = assessment.project.split_sets if scope.dataset in assessment.project.split_sets else ()
         return (
             stated_as(assessment.project.odd[name], "definition", "criterion", without=("cells",)),
             assessment.project.criteria_for(scope.dataset).band(assessment.project.odd[name].tier),
@@ -98,6 +105,7 @@ class RepresentativenessCheck(CheckKind):
                 (bindings.counted(measurements.datasets[scope.dataset], case.key), results[case.key].counts)
                 for case in assessment.domain.cases.get(name, ())
             ),
+            *(bindings.counted(measurements.datasets[each], name) for each in source),
         )
 
     def parts(self, assessment: Assessment, scope: CheckScope) -> Parts | None:
@@ -109,6 +117,53 @@ class RepresentativenessCheck(CheckKind):
         subjects = [*failing_cases(scope.name, results), scope.name] if dataset else []
         figures = [("figure", "distribution", key) for key in subjects if len(results[key].counts or ()) > 1]
         return [*figures, ("table", "coverage", scope.dataset)]
+
+
+def source_result(assessment: Assessment, key: str) -> ParameterResult:
+    """One subject in all sets of the split source together (method, "Sets from one source")."""
+    sets, measured, draws = assessment.project.split_sets, assessment.measurements.datasets, assessment.draws
+    domain, subject = assessment.domains[sets[0]], assessment.domain.subjects[key]
+    parts = list(filter(None, (counted_rows(domain, subject, measured[name], draws[name]) for name in sets)))
+    tally = reduce(ParameterTally.merge, (each.tally for each in parts if each.tally))
+    per_bin = [each.groups_per_bin for each in parts if each.groups_per_bin is not None]
+    whole = Counted(
+        Sample.together([each.sample for each in parts]),
+        assessment.source_draws,
+        tally,
+        np.sum(per_bin, axis=0) if per_bin else None,
+        assessment.project.source_of(sets[0]),
+        find_steps(subject.axis, tally.atoms),
+    )
+    target = min((assessment.targets[name][key] for name in sets), key=lambda each: not each.doubt)
+    verdict, *found = from_counts(subject.axis, whole, target, domain.overridden(subject.parameter.criteria))
+    return compose(ParameterResult, unless_planned(verdict, sum(measured[name].planned_rows for name in sets)), *found)
+
+
+def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -> ParameterResult:
+    """The source must be met as a whole, and the set must pass the paper's rule on its own rows."""
+    project, name, axis = assessment.project, scope.dataset, assessment.domain.subjects[scope.name].axis
+    whole, source = assessment.once(source_result, scope.name), project.source_of(name)
+    own = replace(own, **{key: getattr(whole, key) for key in _OF_SOURCE})
+    if own.status == "not-met":
+        return replace(own, remedy=SPLIT_AGAIN) if whole.status == "met" else own
+    if whole.status != "met":
+        first = f"{RepresentativenessCheck.name}/{project.split_sets[0]}/{axis.name}"
+        finding = f"The {name} set is split from {source}, and rests on it. {whole.finding}"
+        own = replace(own, status=whole.status, finding=finding, remedy=whole.remedy, notes=whole.notes)
+        return own.because(*(whole.waits_for if name == project.split_sets[0] else [first]))
+    if (sampling := assessment.result("sampling", CheckScope(name))).status != "met":
+        return replace(own, status="inconclusive", finding=sampling.finding, remedy=sampling.remedy).because("sampling")
+    kl, v, rows = own.judged.kl, own.judged.cramers_v, "the set's own rows also cover every bin"
+    is_within = bool(own.counted) and not own.gaps
+    if kl is not None and v is not None:
+        limits = tier_limits(project.criteria_for(name, axis.name), axis.parameter.tier)
+        is_within = not own.indicative and kl < limits[0] and v < limits[1]
+        rows = f"the set's own rows also pass, with V = {measure(v, V_LIMITS)}"
+    if not is_within:
+        finding = f"The source {source} passes, but not the rows of {name}. {own.finding}"
+        return replace(own, status="inconclusive", finding=finding, remedy=SPLIT_AGAIN).because()
+    finding = f"The {name} set is split from {source}, which passes as a whole, and {rows}."
+    return replace(own, status="met", finding=finding, remedy="", gaps=[], advice=[]).because()
 
 
 def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:

@@ -37,7 +37,6 @@ class Counted:
     tally: ParameterTally | None = None  # None for imported counts
     groups_per_bin: Floats | None = None
     dataset: str = "data"  # its name, for the finding
-    source: Sample | None = None  # all draws of the process, where the set is a part of them. The bounds rest on it
     steps: Steps | None = None
 
 
@@ -61,20 +60,18 @@ def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Crite
     bins = View.of_bins(axis, counted.sample, target)
     starts = judged_starts(axis, bins.comparison.target)
     view = bins.joined(starts)
-    process = (View.of_bins(axis, counted.source, target).joined(starts) if counted.source else view).comparison
     gate = judge_gate(view, counted.groups_per_bin if view.is_own else None, counted.draws.noun, criteria)
     return Fit(
         axis,
         criteria,
         counted.draws,
-        process.sample.draws,
+        view.comparison.sample.draws,
         measures.kl_divergence(view.counts, view.comparison.target),
         view.v,
-        process.v_squared,
+        view.comparison.v_squared,
         gate,
         counted.dataset,
         view,
-        process,
         {} if view.is_own else dict(finer_views(bins, view, step)),
         coarse_step,
     )
@@ -200,8 +197,7 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
         rows = math.ceil(fit.view.counts.sum() * judged.growth)
         diagnosis = replace(diagnosis, rows_needed=rows, further_draws=fit.further_draws(judged.growth))
     if not counted.draws.doubt:
-        process = fit.process if judged.view is fit.view and fit.process else judged.view.comparison
-        diagnosis = _with_intervals(diagnosis, process, criteria.confidence)
+        diagnosis = _with_intervals(diagnosis, judged.view.comparison, criteria.confidence)
     return _within_bins(verdict, diagnosis, fit, counted, target) if counted.tally else (verdict, diagnosis)
 
 

@@ -16,7 +16,7 @@ from evidence_gen.common.wording import about, count, listing, measure, number, 
 from evidence_gen.odd.axis import Axis
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures, power
-from evidence_gen.stats.bounds import Comparison, Estimate, Sample
+from evidence_gen.stats.bounds import Estimate, Sample
 from evidence_gen.stats.power import PROBABLY
 
 LEAST_BINS = 10
@@ -26,11 +26,7 @@ _GROWTHS = [1.2**step for step in range(1, 64)]  # up to 100,000 times the draws
 
 @dataclass(frozen=True)
 class Fit:
-    """What the rules look at, whether it was counted here or reported.
-
-    The gate, `kl` and `v` are the paper's rule, on the set's own rows. `size`, `v_squared` and `process` concern the
-    process that sampled them, and may rest on further draws of it.
-    """
+    """What the rules look at, whether it was counted here or reported."""
 
     axis: Axis
     criteria: Criteria
@@ -42,14 +38,13 @@ class Fit:
     gate: Gate
     dataset: str = "data"
     view: View | None = None  # the judged bins. None where the measures were only reported
-    process: Comparison | None = None
     finer: dict[int, View] = field(default_factory=dict)  # the default bins, by their rising number of parts
     coarse_step: float = 0  # between the only values that the rows take, if that is too wide for the default bins
 
     @property
     def kl_estimate(self) -> Estimate | None:
         """Worked out on demand, since most of a plan's trials do not need it."""
-        return self.process.kl if self.process else None
+        return self.view.comparison.kl if self.view else None
 
     @property
     def limits(self) -> tuple[float, float]:

@@ -82,16 +82,23 @@ class GroupsPerCell(_GroupsCollector):
         domain, most = self.domain, self.domain.criteria.completeness.min_per_cell
         if block.group_marks is None or most == 1:
             return FirstGroups()
-        cells = {name: lookup(domain.axes[name].cells).take(block.slots_inside[name]) for name in domain.varying}
-        groups, codes, start = block.of_inside(block.group_marks), [], 0
-        for names in domain.counted_combinations:
-            places = np.zeros(len(groups), np.intp)
-            for name, length in zip(names, domain.shape(names), strict=True):
-                places = np.minimum(places * length + cells[name], NOWHERE)
-            size = math.prod(domain.shape(names))
-            codes.append(_group_codes(places, start, size, groups, most))
-            start += size
-        return FirstGroups.of(most, codes)
+        return cell_groups(domain, block, domain.counted_combinations, block.group_marks, most)
+
+
+def cell_groups(
+    domain: Domain, block: PlacedBlock, listed: Iterable[tuple[str, ...]], marks: Positions, most: int
+) -> FirstGroups:
+    """The cells of the `listed` combinations are numbered through. `marks` tells each row's group."""
+    cells = {name: lookup(domain.axes[name].cells).take(block.slots_inside[name]) for name in domain.varying}
+    groups, codes, start = block.of_inside(marks), [], 0
+    for names in listed:
+        places = np.zeros(len(groups), np.intp)
+        for name, length in zip(names, domain.shape(names), strict=True):
+            places = np.minimum(places * length + cells[name], NOWHERE)
+        size = math.prod(domain.shape(names))
+        codes.append(_group_codes(places, start, size, groups, most))
+        start += size
+    return FirstGroups.of(most, codes)
 
 
 _SCENARIO_GROUPS = 100  # are counted even where a scenario needs fewer
