@@ -17,6 +17,7 @@ from evidence_gen.checks.outcomes import (
     not_met,
 )
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
+from evidence_gen.checks.unseen import seen_groups, with_earlier_issues
 from evidence_gen.common.wording import listing, percent
 from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.copies.signs.flights import flight_sensitivity
@@ -81,7 +82,7 @@ class IndependenceCheck(CheckKind):
                 verdict = verdict.adding(image_sensitivity(*searches))
         return compose(
             IndependenceResult,
-            reduce(Verdict.adding, within_roles, verdict),
+            with_earlier_issues(reduce(Verdict.adding, within_roles, verdict), project, measurements),
             shared_rows=overlap.rows.count if overlap else None,
             shared_groups=overlap.groups.count if overlap and overlap.groups else None,
             overlap=overlap,
@@ -102,7 +103,7 @@ class IndependenceCheck(CheckKind):
             or any(shared and shared.count for shared in (each.rows, each.groups, each.images, *each.disjoint))
         )
         pairs = sorted((*each.checked, *each.others, repr(shared_counts(each))) for each in bound)
-        return sets, shared_counts(measurements.overlap), pairs
+        return sets, shared_counts(measurements.overlap), pairs, *seen_groups(measurements).items()
 
     def image_exhibits(self, measurements: Measurements, scope: CheckScope) -> list[Exhibit]:
         copied = (pair for pair in measurements.pairs if pair.images and pair.images.examples)

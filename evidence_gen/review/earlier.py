@@ -15,6 +15,7 @@ from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check, Status
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.unseen import seen_groups
 from evidence_gen.common.serialising import fingerprint, plain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Power, Project
@@ -220,8 +221,9 @@ def _format_1_judged(assessment: Assessment, check: Check) -> object:
         return stated_as(project.exclusions, "definition", "reason")
     if check.kind == "independence":
         sets = {key: (project.role(key), file_hashes(each)) for key, each in measurements.datasets.items()}
-        # Format 1 had no disjoint keys, so none of its records is about them.
-        return sets, shared_counts(measurements.overlap), *project.disjoint(*project.datasets)
+        # Format 1 had no disjoint keys and compared no earlier issue, so none of its records is about them.
+        later = *project.disjoint(*project.datasets), *seen_groups(measurements)
+        return sets, shared_counts(measurements.overlap), *later
     measured, result = measurements.datasets[scope.dataset], assessment.datasets[scope.dataset]
     if check.kind == "representativeness":
         band = criteria["tiers"][project.odd[name].tier]

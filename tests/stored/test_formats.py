@@ -80,8 +80,11 @@ def test_a_forged_measure_is_a_mismatch_and_another_status_is_told(copy):
 @FORMATS
 def test_a_stored_build_can_be_superseded_and_its_criteria_are_unchanged(copy):
     edit_project(copy / "evidence.yaml", lambda content: content["document"].update(issue=3, supersedes="."))
-    changes = evidence_gen.assess(copy).changes
+    results = evidence_gen.assess(copy)
+    changes = results.changes
     assert changes.history[-1].kept_in_next
+    for earlier in changes.history:
+        assert f"could not be compared with issue {earlier.issue}: " in results.independence.finding
     assert [change.text for change in changes.changes if change.topic in ("odd", "criteria", "files")] == []
 
 

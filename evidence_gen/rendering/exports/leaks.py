@@ -52,7 +52,13 @@ def _within_sets(results: Results) -> Iterator[LeakRow]:
         yield from _images(measured.image_repeats, name, name)
 
 
-_SOURCES = (_between_sets, _within_sets)
+def _between_issues(results: Results) -> Iterator[LeakRow]:
+    for name, measured in results.measurements.datasets.items():
+        for issue, groups in (measured.seen_before or {}).items():
+            yield from (LeakRow("group", name, each, issue, each, "trained or validated on") for each in groups)
+
+
+_SOURCES = (_between_sets, _within_sets, _between_issues)
 
 
 def _same(kind: str, found: Iterable[Leak], other: str, sign: str) -> Iterator[LeakRow]:

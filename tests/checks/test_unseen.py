@@ -1,0 +1,78 @@
+"""A test set holds no group that an earlier issue trained or validated on. The data is simulated."""
+
+import numpy as np
+import pytest
+from support import DOCUMENT, read_results, uniform, write_project
+
+import evidence_gen
+from evidence_gen import review
+from evidence_gen.rendering.exports.leaks import leaks
+
+UNSEEN = "No test group was used for training or validation in an earlier issue."
+
+
+def issue(folder, number, sets, column="engine", spell=str, **keys):
+    """Assesses one issue, which supersedes the one before. `sets` gives each set's engines."""
+    data = {}
+    for name, engines in sets.items():
+        x = np.concatenate([np.random.default_rng(each).uniform(0, 1, 8) for each in engines])
+        data[name] = {column: [spell(each) for each in engines for _ in range(8)], "x": x}
+    document = DOCUMENT | {"issue": number} | ({"supersedes": f"issue-{number - 1}"} if number > 1 else {})
+    datasets = {name: {"group": column} | keys for name in sets}
+    path = write_project(folder, {"x": uniform(0, 1)}, data, datasets, document=document)
+    return evidence_gen.assess(path, folder / f"issue-{number}")
+
+
+FIRST = {"training": range(1, 41), "validation": range(41, 61), "test": range(61, 91)}
+
+
+def test_groups_that_moved_into_the_test_set_are_named_over_several_issues(tmp_path):
+    assert "earlier issue" not in issue(tmp_path, 1, FIRST).independence.finding
+    second = issue(tmp_path, 2, FIRST | {"training": [*range(3, 41), 100, 101]}).independence
+    assert second.status == "met" and second.finding.endswith(UNSEEN)
+    moved = FIRST | {"training": range(3, 41), "validation": range(42, 61), "test": [*range(61, 91), 41, 100, 2, 200]}
+    third = issue(tmp_path, 3, moved, spell=lambda engine: f"{engine}.0")
+    assert third.independence.status == "inconclusive"
+    assert third.measurements.datasets["test"].seen_before == {"issue 1": ["2.0", "41.0"], "issue 2": ["41.0", "100.0"]}
+    assert "3 groups used for training or validation in issue 1 and issue 2: 2.0, 41.0 and 100.0." in (
+        third.check["independence"].finding
+    )
+    assert b"group,test,100.0,issue 2,100.0,trained or validated on" in leaks(third)
+    assert not evidence_gen.verify(tmp_path / "issue-3", tmp_path)
+
+
+def test_a_deviation_can_say_that_the_model_was_trained_afresh(tmp_path):
+    issue(tmp_path, 1, FIRST)
+    swapped = FIRST | {"training": FIRST["test"], "test": FIRST["training"]}
+    assert issue(tmp_path, 2, swapped).check["independence"].is_gap
+    review.deviate("independence", project=tmp_path, reason="The model was trained afresh.", by="Assurance")
+    assert issue(tmp_path, 3, swapped).check["independence"].standing == "deviation"
+
+
+def test_a_leak_within_the_issue_stays_not_met(tmp_path):
+    issue(tmp_path, 1, FIRST)
+    found = issue(tmp_path, 2, FIRST | {"test": [1, *FIRST["test"]]}).independence
+    assert found.status == "not-met" and "1 group used for training or validation in issue 1: 1." in found.finding
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "cause"),
+    [
+        ({"column": "airframe"}, {}, "its groups were named or numbered in another way"),
+        ({"numbering": "own"}, {}, "its groups were named or numbered in another way"),
+        ({"group": []}, {}, "that build keeps no list of its groups"),
+        ({}, {"group": []}, "that needs a `group` with shared numbering"),
+    ],
+)
+def test_what_cannot_be_compared_is_said(tmp_path, first, second, cause):
+    issue(tmp_path, 1, FIRST, **first)
+    finding = issue(tmp_path, 2, FIRST, **second).independence.finding
+    assert f"The test set could not be compared with issue 1: {cause}" in finding and UNSEEN not in finding
+
+
+def test_the_digests_of_ids_never_change(tmp_path):
+    """Later versions compare their test sets with the digests that this one stored."""
+    issue(tmp_path, 1, {"training": [7, 8], "test": [9]}, spell={7: "7", 8: "F-WWAB", 9: "9"}.get)
+    stored = read_results(tmp_path / "issue-1")["measurements"]["datasets"]
+    assert stored["training"]["group_digests"] == "r4WZ+kSPAAAvY/gPGL8IAA=="
+    assert stored["test"]["group_digests"] is None
