@@ -28,7 +28,7 @@ def test_the_ranges_are_the_papers_and_the_data_is_said_not_to_be(name):
         assert "simulated" in text and "not the paper's" in text
 
 
-@pytest.mark.parametrize("name", [*PAPER, "lard", "adsb"])
+@pytest.mark.parametrize("name", [*PAPER, "lard", "adsb", "cmapss"])
 def test_documents_are_controlled_and_targets_are_justified(name):
     project = load_project(EXAMPLES / name)
     targets = [parameter.target for parameter in project.odd.values() if parameter.kind != "constant"]

@@ -75,3 +75,21 @@ def test_lard(tmp_path, public_data):
         assert np.allclose((found.minimum, found.maximum), (width.min(), width.max()))
     assert len(set(frames["training"].airport) & set(frames["test"].airport)) == 3
     assert "share 3 values of airport" in results.check["independence"].finding
+
+
+def test_cmapss(tmp_path, public_data):
+    project = copy_example("cmapss", tmp_path)
+    published = shutil.copy(public_data / "cmapss" / "train_FD002.txt.gz", tmp_path / "data")
+    evidence_gen.split(project, cache=False)
+    results = evidence_gen.assess(project, cache=False)
+
+    sets = pd.read_csv(tmp_path / "split.csv")
+    assert sets["set"].value_counts().to_dict() == {"training": 182, "validation": 39, "test": 39}
+    frame = pd.read_csv(published, sep=r"\s+", usecols=[0, 1, 2], names=["unit", "cycle", "altitude"])
+    frame["rul"] = frame.groupby("unit").cycle.transform("max") - frame.cycle
+    for name, rows in frame.merge(sets, validate="many_to_one").groupby("set"):
+        found = results.datasets[name]
+        assert found.parameters["rul"].counts == np.histogram(rows.rul, [0, 25, 50, 75, 100, 125, 400])[0].tolist()
+        assert found.parameters["altitude"].counts == rows.groupby(rows.altitude.round()).size().tolist()
+        assert found.scenarios["worn-at-take-off"].draws == rows.query("rul < 10 and altitude < 1").unit.nunique()
+    assert not any(check.is_gap for check in results.check.values())
