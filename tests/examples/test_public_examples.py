@@ -91,5 +91,5 @@ def test_cmapss(tmp_path, public_data):
         found = results.datasets[name]
         assert found.parameters["rul"].counts == np.histogram(rows.rul, [0, 25, 50, 75, 100, 125, 400])[0].tolist()
         assert found.parameters["altitude"].counts == rows.groupby(rows.altitude.round()).size().tolist()
-        assert found.scenarios["worn-at-take-off"].draws == rows.query("rul < 10 and altitude < 1").unit.nunique()
+        assert found.scenarios["worn-at-take-off"].rows == len(rows.query("rul < 10 and altitude < 1"))
     assert not any(check.is_gap for check in results.check.values())
