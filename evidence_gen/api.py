@@ -107,12 +107,16 @@ def build(
     out: Location | None = None,
     *,
     formats: Iterable[str] = FORMATS,
+    strict: bool = False,
     tables: Mapping[str, object] | None = None,
     cache: bool = True,
     scheduler: str | None = None,
     progress: Progress | None = None,
 ) -> Results:
-    """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file."""
+    """Assess, and write the dossier to `out`, by default the folder `dossier` beside the project file.
+
+    With `strict`, `junit.xml` fails on all that is `outstanding` in the results, not only on gaps.
+    """
     from evidence_gen.rendering import open_formats
 
     with open_formats(formats) as wanted:
@@ -127,7 +131,7 @@ def build(
         check_writable(folder, renderer.names, project)
         results = pipeline.run(project, folder, cache, scheduler, progress)
         progress.stage("render")
-        publish(folder, renderer.render(results), tell=progress.tell)
+        publish(folder, renderer.render(results, strict=strict), tell=progress.tell)
         return results
 
 

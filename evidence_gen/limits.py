@@ -34,6 +34,7 @@ YAML_DEPTH = 20
 YAML_NODES = 200_000  # with aliases expanded
 PLAN_ROWS = 20_000_000
 LOGO_BYTES = 2 * 2**20
+PICTURE_BYTES = 16 * 2**20  # in the applicant's text
 CACHE_BYTES = 8 * 2**30
 CACHE_ENTRIES = 5_000
 LINE_BYTES = 4 * 2**20  # one row of a text file

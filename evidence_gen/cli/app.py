@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from evidence_gen import api
-from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, examples
+from evidence_gen.cli.options import HERE, Formats, NoCache, Out, ProjectArgument, Quiet, Scheduler, Strict, examples
 from evidence_gen.cli.report import say_dealt, say_draft, say_plan, show_verdicts
 from evidence_gen.cli.terminal import progress_bar, say
 from evidence_gen.common import OUT_FOLDER, VERSION
@@ -97,10 +97,10 @@ def _say_written(folder: Path, formats: str) -> None:
     say(f"Wrote {' and '.join(map(str, written or [folder / 'results.json']))}")
 
 
-def _finish(results: "Results", folder: Path, formats: str = "") -> None:
+def _finish(results: "Results", folder: Path, strict: bool, formats: str = "") -> None:
     show_verdicts(results)
     _say_written(folder, formats)
-    raise typer.Exit(1 if results.gaps else 0)
+    raise typer.Exit(1 if results.gaps or (strict and results.outstanding) else 0)
 
 
 @app.command(epilog=examples("demo", "demo scratch --rows 100000 --format html"))
@@ -135,6 +135,7 @@ def demo(
 def assess(
     project: ProjectArgument = HERE,
     out: Out = None,
+    strict: Strict = False,
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
@@ -143,7 +144,7 @@ def assess(
     folder = _folder(project, out)
     with progress_bar() as progress:
         results = api.assess(project, folder, cache=not no_cache, scheduler=scheduler, progress=progress)
-    _finish(results, folder)
+    _finish(results, folder, strict)
 
 
 @app.command(epilog=examples("build --open", "build project/evidence.yaml --out issue-2 --format html"))
@@ -152,6 +153,7 @@ def build(
     out: Out = None,
     formats: Formats = _BOTH,
     open_: Annotated[bool, typer.Option("--open", help="Open the dossier when it is written.")] = False,
+    strict: Strict = False,
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
@@ -160,7 +162,7 @@ def build(
     folder = _folder(project, out)
     with progress_bar() as progress:
         results = api.build(
-            project, folder, formats=formats, cache=not no_cache, scheduler=scheduler, progress=progress
+            project, folder, formats=formats, strict=strict, cache=not no_cache, scheduler=scheduler, progress=progress
         )
     if open_:
         import webbrowser
@@ -168,7 +170,7 @@ def build(
         page = folder / "dossier.html"
         if not webbrowser.open((page if page.exists() else page.with_suffix(".pdf")).resolve().as_uri()):
             say("No browser was found to open the dossier in.")
-    _finish(results, folder, formats)
+    _finish(results, folder, strict, formats)
 
 
 @app.command(epilog=examples("render dossier/results.json --out copy", "render results.json --project evidence.yaml"))

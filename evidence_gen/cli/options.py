@@ -22,6 +22,9 @@ Out = Annotated[
 Formats = Annotated[str, typer.Option("--format", metavar="LIST", help="pdf, html or pdf,html.")]
 NoCache = Annotated[bool, typer.Option("--no-cache", help="Scan every file, and leave the cache alone.")]
 Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Scan on this Dask cluster.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Also fail on an open item, a stale or expired record, or an open finding.")
+]
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Print errors only.", callback=_quiet)]
 
 

@@ -83,6 +83,8 @@ def show_objectives(results: "Results") -> None:
     stale = len(results.stale_records)
     extras = [count(amount, noun) for amount, noun in ((deviations, "deviation"), (stale, "stale record")) if amount]
     say(", ".join([count(len(results.checks), "check"), count(len(results.gaps), "gap"), *extras]) + ".")
+    if others := [text for table, text in results.outstanding.items() if table in ("open", "findings")]:
+        say(f"Still to answer: {listing(others)} (`evidence-gen review list`).", "yellow")
     if stale:
         say("`evidence-gen review renew` shows what changed under each stale record.")
 

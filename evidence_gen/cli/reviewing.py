@@ -13,9 +13,9 @@ from evidence_gen.cli.report import show_gaps, show_objectives
 from evidence_gen.cli.terminal import STYLES, progress_bar, say
 from evidence_gen.common.wording import count, listing
 from evidence_gen.project.model import Project
-from evidence_gen.recording.evidence import before_and_after
 from evidence_gen.recording.naming import finding_named, stale_named
 from evidence_gen.results.model import Results
+from evidence_gen.results.record_evidence import before_and_after
 from evidence_gen.review.records import Record, TracedRecord, declared_files, load_review
 from evidence_gen.review.validity import apply_review
 

@@ -8,7 +8,7 @@ from evidence_gen.project.model import DataKind
 FILTER_PART = "/filter "
 UnitSource = Literal["file", "project", "assumed"]  # who states the unit that a parameter's values are in
 UNIT_SOURCES: tuple[UnitSource, ...] = ("file", "project", "assumed")  # from the firmest
-FileUse = Literal["evidence", "requirements", "checksums", "split"]
+FileUse = Literal["evidence", "requirements", "checksums", "split", "text", "picture"]
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,7 @@ class CitedFile:
     sha256: str
     size: int
     unread: tuple[str, ...] = ()  # the columns and sheets of a requirement table that were not read, in words
+    content: str = ""  # a chapter's Markdown, or one of its pictures as a data URL
 
 
 @dataclass(frozen=True)

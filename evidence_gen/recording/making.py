@@ -13,9 +13,9 @@ from evidence_gen.common.serialising import adapter
 from evidence_gen.common.wording import STUB_BYTES, holds_nothing, is_placeholder
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Date, Document, Project
-from evidence_gen.recording.evidence import evidence_of
 from evidence_gen.recording.naming import refuse
 from evidence_gen.results.model import Results
+from evidence_gen.results.record_evidence import evidence_of
 from evidence_gen.review.records import (
     TEXT_OPTIONAL,
     Record,

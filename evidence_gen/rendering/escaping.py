@@ -1,6 +1,5 @@
 """Users' text, kept as text in a page, an XML file or a CSV file that a spreadsheet opens."""
 
-import base64
 import csv
 import io
 import re
@@ -33,10 +32,6 @@ def as_pasted(text: str) -> str:
 def showable(text: str) -> str:
     """Control characters, which XML forbids or which would reorder a line, become their escapes."""
     return text if text.isprintable() else _UNSHOWABLE.sub(lambda control: repr(control[0])[1:-1], text)
-
-
-def data_url(media_type: str, content: bytes) -> str:
-    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
 
 
 def _never_a_formula(cell: object) -> object:

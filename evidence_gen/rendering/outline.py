@@ -65,7 +65,7 @@ class Outline:
         self.requirement = {requirement.id: requirement for requirement in results.requirements}
         self.objectives: Sequence[ObjectiveRow] = [row for row in results.matrix if not row.partial] or results.matrix
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
-        self.open_items = [item for item in results.item.values() if self.open_requirements(item)]
+        self.open_items = results.open_items
         self.checks_of = _grouped(results.checks, lambda check: check.requirement)
         self.gaps = sorted(results.gaps, key=self._gap_rank)
         self.consequences = results.consequences

@@ -28,7 +28,7 @@ class Renderer:
         if formats.pdf:
             formats.pdf.wait_until_ready()
 
-    def render(self, results: Results, content: bytes | None = None) -> dict[str, bytes]:
+    def render(self, results: Results, content: bytes | None = None, strict: bool = False) -> dict[str, bytes]:
         """`content` is the `results.json` that the results were read from, which is then kept byte for byte."""
         date = datetime.datetime.combine(results.project.document.date or _UNDATED, datetime.time(), datetime.UTC)
         files = {"results.json": content or serialising.readable(results)}
@@ -44,7 +44,7 @@ class Renderer:
             files["dossier.html"] = (pages.for_screen() if typesetter else first_form).encode()
         files["traceability.xlsx"] = matrix.workbook(results, links, date)
         files["traceability.reqif"] = reqif.document(results, links, date)
-        files["junit.xml"] = junit.report(results)
+        files["junit.xml"] = junit.report(results, strict)
         if finish_pdf:
             files["dossier.pdf"] = finish_pdf()
         return files

@@ -13,17 +13,19 @@ from markupsafe import Markup
 
 from evidence_gen.checks.rows import main_causes
 from evidence_gen.common import VERSION
+from evidence_gen.common.pictures import data_url
 from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.rendering.cross_references import CrossReferences, check_evidence
 from evidence_gen.rendering.data_tables import listed_bins, range_used
 from evidence_gen.rendering.definitions import criteria_rows, derived_rows, filter_rows, own_criteria_rows, unit_source
 from evidence_gen.rendering.environment import TEMPLATES, make_environment
-from evidence_gen.rendering.escaping import as_pasted, data_url
+from evidence_gen.rendering.escaping import as_pasted
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing
 from evidence_gen.rendering.figures.drawings import Figures
 from evidence_gen.rendering.figures.printing import as_image
 from evidence_gen.rendering.outline import Outline
+from evidence_gen.rendering.own_text import as_html
 from evidence_gen.rendering.page_data import Tour, for_scripts
 from evidence_gen.rendering.summary import Issue, Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, tint
@@ -62,6 +64,7 @@ class Pages:
             "figures": Figures(results, self._domain, accent),
             "domain": self._domain,
             "lists": lists,
+            "markdown": lambda file: as_html(file, results.measurements.cited),
             "logo": theme.logo,
             "overrides": theme.overrides,
             "accent": accent,

@@ -36,7 +36,6 @@ class Summary:
         self.filtered = {name: filtered_share(each) for name, each in self.results.datasets.items() if each.filtered}
         kinds = {check.kind for check in self.results.checks}
         self.optional_rows = {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
-        self._open_findings = [traced for traced in outline.records("finding") if not traced.closed]
 
     def worst_parameters(self, most: int) -> list[str]:
         """The `most` parameters with the worst statuses and fits, in the ODD's order."""
@@ -99,13 +98,7 @@ class Summary:
     @cached_property
     def outstanding(self) -> list[tuple[str, ReferenceKey]]:
         """What an issued dossier states in place of `next_steps`."""
-        amounts = {
-            "gaps": (len(self.outline.gaps), "gap"),
-            "open": (len(self.outline.open_items), "unanswered item"),
-            "stale": (len(self.results.stale_records), "stale or expired record"),
-            "findings": (len(self._open_findings), "open finding"),
-        }
-        return [(count(amount, noun), ("table", table)) for table, (amount, noun) in amounts.items() if amount]
+        return [(text, ("table", table)) for table, text in self.results.outstanding.items()]
 
     @cached_property
     def next_steps(self) -> list[tuple[str, ReferenceKey]]:
@@ -116,7 +109,7 @@ class Summary:
         in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
         planned = [gap for gap in self.outline.gaps if gap.kind in _PLANNED_FOR and gap.dataset in plans]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
-        stale, findings, items = self.results.stale_records, self._open_findings, self.outline.open_items
+        stale, findings, items = self.results.stale_records, self.results.open_findings, self.outline.open_items
         steps = [
             (in_project, f"Complete the project file: {listing((gap.id for gap in in_project), 3)}", "gaps"),
             (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", "plan"),

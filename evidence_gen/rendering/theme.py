@@ -2,17 +2,13 @@
 
 import colorsys
 import hashlib
-import io
 from pathlib import Path
-from xml.etree import ElementTree
-
-from PIL import Image, UnidentifiedImageError
 
 from evidence_gen import limits
+from evidence_gen.common.pictures import picture_url
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Project
 from evidence_gen.rendering.environment import TEMPLATES
-from evidence_gen.rendering.escaping import data_url
 
 INK, GREY, RULE, WASH, RED = "#1b1f24", "#555e68", "#b9c0c8", "#eef0f3", "#b3261e"
 _LEAST_CONTRAST = 5.5  # against white, so that it also reads on the pale washes
@@ -53,19 +49,11 @@ def _logo(path: Path, name: str) -> str:
     try:
         if path.stat().st_size > limits.LOGO_BYTES:
             raise ValueError(f"it is larger than {limits.LOGO_BYTES:,} bytes")
-        content = path.read_bytes()
-        if path.suffix.lower() == ".svg":
-            ElementTree.fromstring(content)
-            return data_url("image/svg+xml", content)
-        with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as image:
-            drawn = io.BytesIO()
-            image.thumbnail((1200, 400))  # its print size at 600 dpi
-            image.convert("RGBA").save(drawn, "PNG")  # PDF/A takes no CMYK here
-            return data_url("image/png", drawn.getvalue())
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-        reason = "it is no PNG or JPEG" if isinstance(error, UnidentifiedImageError) else getattr(error, "strerror", "")
+        return picture_url(name, path.read_bytes(), (1200, 400))  # its print size at 600 dpi
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
         remedy = "Name a PNG, JPEG or SVG file, relative to the project file."
-        raise ProjectError(Problem(f"cannot be used as the logo: {reason or error}", remedy, name)) from None
+        raise ProjectError(Problem(f"cannot be used as the logo: {reason}", remedy, name)) from None
 
 
 def tint(colour: str, strength: float) -> str:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Mapping
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.outcomes import ParameterResult
@@ -24,6 +25,7 @@ from evidence_gen.review.freezes import file_changes, snapshot
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, shared_group
 from evidence_gen.stats.measures import KL_LIMITS, V_LIMITS
+from evidence_gen.trace.catalogue import DEFAULT
 from evidence_gen.trace.evidence import criteria_fingerprint
 from evidence_gen.trace.matrix import WORST_FIRST
 from evidence_gen.trace.wiring import MatrixStatus
@@ -40,6 +42,8 @@ def compare(old: Results, new: Results) -> list[Change]:
         changes.append(Change("measures", f"Independence: {moved}."))
     if moved := _arrows(old.versions, new.versions):
         changes.append(Change("document", f"Versions: {moved}."))
+    if old.catalogues != new.catalogues and _own_catalogues(old) == _own_catalogues(new):
+        changes.append(Change("document", "The built-in catalogue of objectives, which comes with the tool, differs."))
     if not changes and serialising.compact(old) != serialising.compact(new):
         changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
     return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
@@ -48,7 +52,7 @@ def compare(old: Results, new: Results) -> list[Change]:
 def project_changes(old: Results, new: Results) -> list[Change]:
     """In the project file, its catalogues and the files that define it."""
     changes = list(key_changes(old.project, new.project))
-    before, after = ([catalogue.model_dump() for catalogue in each.catalogues] for each in (old, new))
+    before, after = _own_catalogues(old), _own_catalogues(new)
     if before != after:
         items = dict.fromkeys(edit.path[2] for edit in edits(before, after) if edit.path[1:2] == ("mapping",))
         where = f", in what answers {listing(items, 12)}" if items else ""
@@ -57,6 +61,12 @@ def project_changes(old: Results, new: Results) -> list[Change]:
     refuting = {old.project.datasets[name].checksums for name in failed}
     changes += file_changes(snapshot(old.project, old.measurements), snapshot(new.project, new.measurements), refuting)
     return list(dict.fromkeys(changes))
+
+
+def _own_catalogues(results: Results) -> list[dict[str, Any]]:
+    """The built-in one comes with the tool, so a change to it is none of the applicant's."""
+    named = zip(results.project.catalogue or (DEFAULT,), results.catalogues, strict=False)
+    return [catalogue.model_dump() for name, catalogue in named if name != DEFAULT]
 
 
 def data_changes(old: Results, new: Results) -> Iterator[Change]:

@@ -1,6 +1,6 @@
 """`results.json`, the one interface between measuring and reporting: what it holds, concluding it, and reading it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from html import escape
@@ -141,6 +141,27 @@ class Results:
     def stale_records(self) -> list[TracedRecord]:
         """The deviations, declarations and not-applicable records that no longer count."""
         return [traced for traced in self.records if traced.stale and traced.record.kind in CLOSING]
+
+    @property
+    def open_items(self) -> list[Item]:
+        """Those that wait for the applicant, also where a gap gives them a worse status."""
+        return [item for item in self.item.values() if any(link.status == "open" for link in item.links)]
+
+    @property
+    def open_findings(self) -> list[TracedRecord]:
+        """An answer does not close a finding."""
+        return [traced for traced in self.records if traced.record.kind == "finding" and not traced.closed]
+
+    @property
+    def outstanding(self) -> dict[str, str]:
+        """All that `--strict` fails on, counted in words, by the dossier's table that lists it."""
+        lists: dict[str, tuple[Sized, str]] = {
+            "gaps": (self.gaps, "gap"),
+            "open": (self.open_items, "open item"),
+            "stale": (self.stale_records, "stale or expired record"),
+            "findings": (self.open_findings, "open finding"),
+        }
+        return {table: count(len(listed), noun) for table, (listed, noun) in lists.items() if listed}
 
     @cached_property
     def check(self) -> dict[str, TracedCheck]:

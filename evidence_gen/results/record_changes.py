@@ -30,21 +30,21 @@ def _validity(before: TracedRecord, after: TracedRecord) -> Iterator[Change]:
 
 
 def _closing(old: Results, new: Results) -> Iterator[Change]:
-    """First what became of the earlier records, then those that are wholly new."""
+    """Records that have ended come first, then those that lapsed, the new ones, and last the renewals."""
     before, after = (
         {traced.record.model_dump_json(): traced for traced in each.records if traced.record.kind in CLOSING}
         for each in (old, new)
     )
-    for key in (key for key in before if key in after):
-        yield from _validity(before[key], after[key])
     gone = [traced.record for key, traced in before.items() if key not in after]
     added = [traced for key, traced in after.items() if key not in before]
-    for record in gone:
-        successor = next((traced for traced in added if traced.record.replaces(record)), None)
-        yield _said(record, _succession(record, successor) if successor else _departure(record, old, new))
+    successors = [(record, next((each for each in added if each.record.replaces(record)), None)) for record in gone]
+    yield from (_said(record, _departure(record, old, new)) for record, successor in successors if not successor)
+    for key in (key for key in before if key in after):
+        yield from _validity(before[key], after[key])
     for traced in added:
         if not any(map(traced.record.replaces, gone)):
             yield _said(traced.record, f"is new: {_gist(traced.record)}.{_caveat(traced)}")
+    yield from (_said(record, _succession(record, successor)) for record, successor in successors if successor)
 
 
 def _caveat(traced: TracedRecord) -> str:
@@ -66,7 +66,7 @@ def _departure(record: Record, old: Results, new: Results) -> str:
         if each.kind == "withdrawal" and each.replaces(record) and each not in old.review.records:
             return f"was withdrawn by {each.by}{f': {_gist(each)}' if each.text else ''}."
     if record in new.review.records:
-        return "has retired, since its gap is closed."
+        return f"has retired, since its gap is closed. The record ({record.terms}) said: “{record.text or record.file}”"
     return f"was deleted from review.yaml. It said {_gist(record)}."
 
 

@@ -13,6 +13,7 @@ from evidence_gen.errors import DataError
 from evidence_gen.project.effects import edits
 from evidence_gen.results.changes import data_changes, project_changes
 from evidence_gen.results.model import RESULTS_FILE, Results, conclude, read_results
+from evidence_gen.results.record_evidence import with_changes_named
 from evidence_gen.review.records import REVIEW_FILE
 
 _MOST = 25  # mismatches of one kind
@@ -26,7 +27,9 @@ def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], o
         return [f"{RESULTS_FILE} {error.problems[0].cause}."]
     try:
         mismatches = list(_accounting(results))
-        recomputed = conclude(results.evidence, results.review, results.declared_files, results.versions)
+        recomputed = with_changes_named(
+            conclude(results.evidence, results.review, results.declared_files, results.versions)
+        )
     except (ArithmeticError, AssertionError, AttributeError, LookupError, TypeError, ValueError):
         return [f"{RESULTS_FILE}: the stored counts do not fit the stored project."]
     version = results.versions.get("evidence-gen")
@@ -67,10 +70,7 @@ def _counts_and_measures(results: Results) -> Any:
 
 
 def _changed_inputs(results: Results, afresh: Results) -> Iterator[str]:
-    # The built-in catalogue comes with the tool, so that of another version is no change to the project.
-    same_version = results.versions.get("evidence-gen") == VERSION
-    now = afresh if same_version else replace(afresh, catalogues=results.catalogues)
-    for change in (*data_changes(results, now), *project_changes(results, now)[:_MOST]):
+    for change in (*data_changes(results, afresh), *project_changes(results, afresh)[:_MOST]):
         yield f"Since the build: {change.text}"
     if results.review.records != afresh.review.records:
         yield f"{REVIEW_FILE} has changed since the build."

@@ -37,6 +37,7 @@ _STANDING: dict[str, MatrixStatus] = {
     "declaration": "declared",
     "not-applicable": "not-applicable",
 }
+CHANGED = "There has since been a change in"
 _UNCHECKED = "An earlier version of this tool made it, and this one cannot check that its evidence is still the same."
 _NO_SUBJECT = "Its subject is not in this dossier, or takes no such record."
 
@@ -84,7 +85,10 @@ def _closing(
     if record.kind == "deviation" and record.subject in evidence.checks:
         digest, what = prints.checks[record.subject], "what the check judges, or in its criteria"
     elif record.kind != "deviation" and wiring and wiring.unanswered:
-        topics = [_TOPICS[topic] for topic in wiring.answer.bound_to if topic in prints.topics]
+        # Where a record holds its evidence, `with_changes_named` tells whether the files themselves changed.
+        words: dict[Topic, str] = {**_TOPICS, "files": "how the data is read"} if record.evidence else _TOPICS
+        topics = [words[topic] for topic in wiring.answer.bound_to if topic in prints.topics]
+        topics = ["the applicant's requirements", *topics] if wiring.own else topics
         digest, what = prints.of_item(wiring), listing(topics, joint="or") or "what the item asks"
     else:
         return TracedRecord(record, _NO_SUBJECT)
@@ -114,7 +118,7 @@ def _held_against(
     holds = earlier.holds(record, said) if is_earlier else False
     if holds is None:
         return TracedRecord(record, _UNCHECKED, unchecked=True)
-    return TracedRecord(record, "" if holds else f"There has since been a change in {what}.")
+    return TracedRecord(record, "" if holds else f"{CHANGED} {what}.")
 
 
 def _content(records: Sequence[Record]) -> list[object]:

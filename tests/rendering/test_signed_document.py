@@ -91,9 +91,9 @@ def test_the_changes_lead_with_what_matters_and_link_to_their_checks(tmp_path):
     assert 0 < current < len(marks)
     assert list(dict.fromkeys(change.topic for change in changes))[:2] == ["statuses", "records"]
     assert [change.text for change in changes if change.topic == "records"] == [
-        "The declaration by Lead on DM-07-4(a) went stale. There has since been a change in the data files.",
-        f"The deviation DEV-1 by Lead on {GAP} was renewed by Deputy.",
         "The deviation DEV-2 by Lead on completeness/test was withdrawn by Deputy.",
+        "The declaration by Lead on DM-07-4(a) went stale. There has since been a change in the data files of test.",
+        f"The deviation DEV-1 by Lead on {GAP} was renewed by Deputy.",
         f"Checks and items with a current mark by Reviewer: 0 → {current}.",
     ]
     assert '<a href="#check-completeness-test">completeness/test</a> was withdrawn' in chapter(second, "changes")

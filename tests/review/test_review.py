@@ -178,7 +178,7 @@ def test_a_requirement_outlives_the_data_and_a_statement_on_the_files_does_not(p
         review.declare(item, by="Lead", statement="See the plan.", project=project)
     write_csv(project.parent / "test.csv", flights(4, 300, 2000, 80))
     stale = [traced.stale for traced in evidence_gen.assess(project).records]
-    assert stale == ["", "There has since been a change in the data files."]
+    assert stale == ["", "There has since been a change in the data files of test."]
 
 
 def test_only_a_deviation_stands_in_for_the_test_set(project):

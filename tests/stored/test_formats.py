@@ -93,6 +93,7 @@ def test_diff_of_a_stored_build_and_todays_finds_the_project_the_data_and_the_re
     changes = evidence_gen.diff(folder, evidence_gen.assess(folder))
     assert [change.text for change in changes if change.topic in ("odd", "criteria", "files")] == []
     assert [change.subject for change in changes if change.topic == "records"] == list(lapsed(folder))
+    assert [change.text for change in changes if change.loosens] == []
     assert any("Versions: evidence-gen 0." in change.text for change in changes)
 
 

@@ -55,7 +55,7 @@ def test_a_record_on_other_data_is_stale_and_says_so(format_2):
     (format_2 / "test.csv").write_text("\n".join(rows[:-30]))
     found = stale(format_2)
     assert "There has since been a change" in found["sampling/test"]
-    assert "a change in the cells covered" in found["LM-16(a)"]
+    assert "a change in the data files of test." in found["LM-16(a)"]
     assert "sampling/validation" not in found
 
 

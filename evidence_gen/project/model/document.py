@@ -3,13 +3,22 @@
 import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from evidence_gen.project.effects import WORDING, Effect, never
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Text
 
 Chapter = Literal[
-    "summary", "scope", "odd", "data", "representativeness", "completeness", "independence", "review", "method"
+    "summary",
+    "scope",
+    "odd",
+    "data",
+    "representativeness",
+    "completeness",
+    "independence",
+    "review",
+    "changes",
+    "method",
 ]
 
 
@@ -31,6 +40,16 @@ class Revision(Model):
     description: Annotated[Text, WORDING] = ""
 
 
+class TextFile(Model):
+    file: Annotated[Location, WORDING]  # in Markdown
+
+
+ChapterText = Annotated[
+    Annotated[Text, Tag("plain")] | Annotated[TextFile, Tag("markdown")],
+    Discriminator(lambda value: "markdown" if isinstance(value, dict | TextFile) else "plain"),
+]
+
+
 class Document(Model):
     """Document control, the applicant's own text, and the dossier's look."""
 
@@ -50,13 +69,17 @@ class Document(Model):
         "Authorised signatory",
     )
     supersedes: Annotated[Location | None, WORDING] = None
-    text: Annotated[dict[Chapter, Text], WORDING] = {}
+    text: Annotated[dict[Chapter, ChapterText], WORDING] = {}
     logo: Annotated[Location | None, WORDING] = None
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), WORDING] = "#17497a"
     paper: Annotated[Keyword[Literal["a4", "letter", "legal", "a3"]], WORDING] = "a4"
     templates: Annotated[Location | None, WORDING] = None
     pictures: Annotated[bool, Effect("wording", loosens=never)] = True  # false keeps all images out of every output
     density: Annotated[NamePair | None, Effect("wording", loosens=never)] = None
+
+    @property
+    def text_files(self) -> list[str]:
+        return [each.file for each in self.text.values() if isinstance(each, TextFile)]
 
     @property
     def draft(self) -> bool:

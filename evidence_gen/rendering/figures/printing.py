@@ -9,8 +9,8 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.ft2font import FT2Font, LoadFlags
 
+from evidence_gen.common.pictures import data_url
 from evidence_gen.rendering.environment import TEMPLATES
-from evidence_gen.rendering.escaping import data_url
 from evidence_gen.rendering.figures.canvas import SIZE, Drawing
 
 _ANCHORS = {"start": ("left", 0), "middle": ("center", -50), "end": ("right", -100)}  # and the shift, in percent

@@ -1,20 +1,46 @@
-"""The evidence that a record rests on, in a few lines, so that `review renew` can show it as it was."""
+"""The evidence that a record rests on, in a few lines, so that the dossier and `review renew` can say what changed."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from evidence_gen.checks.kinds import KINDS
-from evidence_gen.common.wording import count
+from evidence_gen.common.serialising import fingerprint
+from evidence_gen.common.wording import count, listing
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.changes import shown
 from evidence_gen.project.descriptions import condition, distribution, extent
 from evidence_gen.project.effects import Aspect, stated_as
+from evidence_gen.project.model import DataRequirement
 from evidence_gen.results.changes import dataset_figures, parameter_figures
 from evidence_gen.results.model import Results
 from evidence_gen.review.earlier import MOST_GAPS_LISTED
-from evidence_gen.review.records import Record
+from evidence_gen.review.records import Record, TracedRecord
+from evidence_gen.review.validity import CHANGED
 from evidence_gen.trace.catalogue import Topic
-from evidence_gen.trace.evidence import CHECKS_BEHIND, files_digest
+from evidence_gen.trace.evidence import CHECKS_BEHIND, EDITION, files_digest
 from evidence_gen.trace.matrix import TracedCheck, tally
+
+# The lines that hold what was put in, such as "criterion min_share" or "target of h". All others follow from those.
+_INPUT = re.compile(r"(ODD|exclusion|criterion|requirement|derived column|lookup)( .+)?|[\w ]+ of .+")
+
+
+def with_changes_named(results: Results) -> Results:
+    """A fingerprint shows only that something changed under a record. The lines that the record holds show what."""
+    return replace(results, records=tuple(_named(results, traced) for traced in results.records))
+
+
+def _named(results: Results, traced: TracedRecord) -> TracedRecord:
+    then = traced.record.evidence
+    if not (then and traced.stale.startswith(CHANGED)):
+        return traced
+    now = evidence_of(results, traced.record.subject)
+    keys = [key for key in now | then if _INPUT.fullmatch(key) and then.get(key, "") != now.get(key, "").strip()]
+    if not traced.record.fingerprint.startswith(EDITION):  # which held fewer lines, and worded requirements otherwise
+        keys = [key for key in keys if key != "requirement" and (key in then or key.startswith("criterion"))]
+    keys = [key for key in keys if key != "requirement"] or keys  # its text repeats most of the others
+    names = [f"the {re.sub('^data of', 'data files of', key)}" for key in keys]
+    return replace(traced, stale=f"{CHANGED} {listing(names, 5)}.") if names else traced
 
 
 def evidence_of(results: Results, subject: str) -> dict[str, str]:
@@ -28,6 +54,8 @@ def evidence_of(results: Results, subject: str) -> dict[str, str]:
             lines["asked"] = " ".join(each.text for each in results.requirements if each.id in unanswered) or "nothing"
             for topic in answer.bound_to:
                 lines |= _of_topic(results, topic)
+            items = (subject, *answer.verifies)
+            lines |= _own(results, (each for each in results.project.requirements if each.item in items))
     return lines
 
 
@@ -50,8 +78,23 @@ def _of_check(results: Results, check: TracedCheck) -> dict[str, str]:
         result = dataset.parameters.get(check.parameter or "")
         lines |= parameter_figures(result) if result else dataset_figures(dataset)
     parameter = check.parameter if check.parameter in results.project.odd else None
+    odd, targets = _of_topic(results, "odd"), _of_topic(results, "targets")
+    if parameter:
+        lines |= {key: each for key, each in (odd | targets).items() if key.endswith(f" of {parameter}")}
+    else:
+        lines["ODD"] = f"digest {fingerprint(odd)[:8]}"
+    lines |= _own(results, (each for each in results.project.requirements if each.id == check.requirement))
     criteria = stated_as(results.project.criteria_for(check.dataset, parameter), "definition", "criterion")
     return lines | {f"criterion {key}": shown([criteria[key]]) for key in kind.criteria if key in criteria}
+
+
+def _own(results: Results, requirements: Iterable[DataRequirement]) -> dict[str, str]:
+    lines = {}
+    for each in requirements:
+        document = each.evidence and results.measurements.cited[each.evidence].sha256
+        digest = fingerprint(stated_as(each, "criterion", without=("rule",)), document)[:8]
+        lines |= {f"requirement {each.id}": f"{each.text} (digest {digest})", f"rule of {each.id}": each.rule or "none"}
+    return lines
 
 
 def _files(results: Results, names: list[str]) -> dict[str, str]:
@@ -60,7 +103,12 @@ def _files(results: Results, names: list[str]) -> dict[str, str]:
         measured, rows = results.measurements.datasets[name], results.datasets[name].rows
         files = f"{count(len(measured.files), 'file')} (digest {files_digest(measured)[:8]})"
         lines[f"data of {name}"] = f"{count(rows, 'row')} in {files}" if rows is not None else files
-    return lines
+        if where := results.project.datasets[name].where:
+            lines[f"filter of {name}"] = where
+    lines |= {f"derived column {name}": each for name, each in results.project.derived.items()}
+    return lines | {
+        f"lookup {name}": f"digest {file.sha256[:8]}" for name, file in results.measurements.lookups.items()
+    }
 
 
 def _keys(what: str, models: Mapping[str, object], aspect: Aspect, without: Sequence[str] = ()) -> dict[str, str]:
