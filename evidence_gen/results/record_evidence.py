@@ -35,12 +35,17 @@ def _named(results: Results, traced: TracedRecord) -> TracedRecord:
     if not (then and traced.stale.startswith(CHANGED)):
         return traced
     now = evidence_of(results, traced.record.subject)
-    keys = [key for key in now | then if _INPUT.fullmatch(key) and then.get(key, "") != now.get(key, "").strip()]
+    keys = [key for key in now | then if _INPUT.fullmatch(key) and _put_in(then, key) != _put_in(now, key)]
     if not traced.record.fingerprint.startswith(EDITION):  # which held fewer lines, and worded requirements otherwise
         keys = [key for key in keys if key != "requirement" and (key in then or key.startswith("criterion"))]
     keys = [key for key in keys if key != "requirement"] or keys  # its text repeats most of the others
     names = [f"the {re.sub('^data of', 'data files of', key)}" for key in keys]
     return replace(traced, stale=f"{CHANGED} {listing(names, 5)}.") if names else traced
+
+
+def _put_in(lines: Mapping[str, str], key: str) -> str:
+    """Leaves the rows out of "900 rows in 2 files", since a filter moves them while the files stay the same."""
+    return re.sub(r"^[\d,]+ rows? in ", "", lines.get(key, "").strip())
 
 
 def evidence_of(results: Results, subject: str) -> dict[str, str]:

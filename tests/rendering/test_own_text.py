@@ -54,7 +54,7 @@ def test_markdown_is_set_from_the_results_alone(project, tmp_path):
         assert part in page
     assert '="https://example.invalid' not in page
     pages = PdfReader(tmp_path / "out/dossier.pdf").pages
-    (shown,) = (each for each in pages if "Our argument" in each.extract_text())
+    (shown,) = (each for each in pages if "Winter" in each.extract_text())
     assert (123, 45) in [each.image.size for each in shown.images]
     assert digest in [row["sha256"] for row in read_csv(tmp_path / "out/files.csv")]
     assert evidence_gen.verify(tmp_path / "out") == []
