@@ -10,7 +10,7 @@ from evidence_gen.copies import CopiedFlight
 from evidence_gen.copies.comparing.comparisons import FEATURE_REFERENCE, Comparer, Comparisons, by_values
 from evidence_gen.copies.comparing.flights import originals
 from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, Scanned, TableKey
-from evidence_gen.copies.comparing.resemblance import find_resemblances
+from evidence_gen.copies.comparing.resemblance import find_resemblances, recording_columns
 from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import RowSample, Sampler
 from evidence_gen.data.documents import ChecksumList, cited_files
@@ -25,7 +25,7 @@ from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
 from evidence_gen.scan.cluster import cluster_engine
-from evidence_gen.scan.collectors.parameters import Neighbours
+from evidence_gen.scan.collectors.parameters import Campaigns
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
@@ -43,7 +43,6 @@ from evidence_gen.values.lookups import LookupTable, read_lookups
 # Among many files, a small one is scanned about as quickly as its entry is read.
 _MANY_FILES = 200
 _SMALL_FILE = 2**20
-_MOST_BATCHES = 20  # files; up to so many, each file's `Neighbours` are kept, since each may be a batch of its own
 
 
 def scan_project(
@@ -61,7 +60,9 @@ def scan_project(
             cited[assignment.path] = assignment.file
         tables = _tables(project, [name for name in project.datasets if name not in imported], lookups, assignment)
         held = {name: tables["reference", name][0].parameters for name in project.references}
-        comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held)
+        grouped = {name: jobs for (kind, name), jobs in tables.items() if kind == "dataset" and jobs[0].table.group}
+        recordings = {name: recording_columns(jobs) for name, jobs in grouped.items() if len(grouped) > 1}
+        comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held, recordings)
         tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
         advance = progress.stage("scan", sum(job.source.size for job in _to_scan(tables)))
         with open_engine(cache, scheduler, advance) as engine:
@@ -193,8 +194,7 @@ class _ScannedTable:
         self._tally: Tally | None = None
         self._records: list[FileRecord] = []
         self._first_with: dict[tuple[str, str], FileRecord] = {}
-        self._has_batches = 1 < len(jobs) <= _MOST_BATCHES
-        self._neighbours: list[dict[str, Neighbours]] = []
+        self._campaigns = Campaigns()
 
     def add(self, job: ScanJob, scan: FileScan, handle: object) -> None:
         record = replace(scan.facts.record, kind=job.source.kind)
@@ -210,9 +210,7 @@ class _ScannedTable:
             sampler.add(sample)
         self._features.add_file(scan.features, len(self._records), record.path)
         self._records.append(record)
-        if self._has_batches:
-            parameters = scan.tally.parameters.items()
-            self._neighbours.append({key: each.neighbours for key, each in parameters if each.neighbours})
+        self._campaigns.add(scan.tally.rows, scan.tally.parameters)
         if scan.images:
             self.images.append((job.source.name, job.image_folder, scan.images))
         self.files.append(Scanned(job, scan.facts, handle))
@@ -225,9 +223,8 @@ class _ScannedTable:
         sources = {name: sorted({each[name] for each in stated}) for name in stated[0]}
         tally = self._tally and self._tally.with_flights(self.flights)
         dealt = self.job.assignment.digest(self.job.member) if self.job.assignment else ""
-        self.measured = Measured(
-            tuple(self._records), tally, file_neighbours=self._neighbours, unit_sources=sources, dealt=dealt
-        )
+        shares = self._campaigns.shares(tally.rows, tally.parameters) if tally else {}
+        self.measured = Measured(tuple(self._records), tally, between_campaigns=shares, unit_sources=sources, dealt=dealt)
 
 
 def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[TableKey, _ScannedTable]:
@@ -336,9 +333,12 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         groups, squares = digests.groups(Keyed(key, Identity("draws", job.table.group)))
         effects = design_effects(job.domain(), table.flights)
         measured = replace(measured, groups=groups, group_squares=squares, design_effects=effects)
-    elif not is_placeholder(job.table.independent):
+    if flights := table.flights:
+        measured = replace(measured, single_rows=flights.are_single_rows(measured.groups or 0), joins=flights.joins(job.domain()))
+    if measured.single_rows or not (job.table.group or is_placeholder(job.table.independent)):
         largest = max(table.files, key=lambda file: file.facts.record.kept)
-        measured = replace(measured, resemblances=engine.visit(find_resemblances, largest.job))
+        resemblances, reordered = engine.visit(find_resemblances, largest.job)
+        measured = replace(measured, resemblances=resemblances, reordered=reordered)
     if ids := next((each for each in job.identities if each.kind == "id"), None):
         measured = replace(measured, distinct_ids=digests.distinct(Keyed(key, ids)))
         rows = sum(file.kept for file in measured.files)

@@ -18,7 +18,7 @@ from evidence_gen.checks.outcomes import (
 )
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.checks.unseen import seen_groups, with_earlier_issues
-from evidence_gen.common.wording import listing, percent
+from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.copies.signs.flights import flight_sensitivity
 from evidence_gen.copies.signs.repeats import image_sensitivity, named, repeat_doubt
@@ -192,6 +192,14 @@ def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedD
     if pair.overlap.groups and set(one.group) != set(other.group) and (path := pair.common_file):
         finding = f"The sets {listing(names)} are both taken from {path}, but their groups are different columns of it."
         yield inconclusive(finding, "Name the same `group` in both.")
+    for recordings in pair.overlap.recordings:
+        if values := recordings.count - bool(recordings.unidentified and recordings.count):  # an empty cell names none
+            column = recordings.columns[0]
+            yield inconclusive(
+                f"The sets {listing(names)} seem to hold pieces of the same recordings: "
+                f"they share {count(values, 'value')} of {column}.",
+                f"Write `group: {column}`, and split the data by it. If its values recur by design, record a deviation.",
+            )
     for name, measured in zip(names, (pair.one, pair.other), strict=True):
         yield from _unknown_draws(project, name, datasets[name], pair)
         if repeats := repeat_doubt(pair.domain, measured):

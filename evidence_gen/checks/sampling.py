@@ -8,6 +8,7 @@ from evidence_gen.checks.base import SET_DRAWS, Assessment, CheckKind, CheckScop
 from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.order import alike_neighbours
 from evidence_gen.common.wording import about, count
 from evidence_gen.copies.signs.flights import joined_flights
 from evidence_gen.copies.signs.repeats import named, repeated_images
@@ -48,6 +49,11 @@ class SamplingCheck(CheckKind):
             verdict = verdict.adding(joined_flights(measured.copied_flights))
         if not draws.doubt and (images := repeated_images(measured.image_repeats)):
             verdict = verdict.adding(images)
+        if not draws.doubt and (alike := alike_neighbours(assessment.domain, measured)):
+            verdict = verdict.adding(
+                "It is for the applicant to show that they were collected independently, since neighbours in the files "
+                f"resemble each other in {alike}, as they do in any sorted export."
+            )
         return compose(
             SamplingResult,
             unless_planned(verdict, measured.planned_rows),

@@ -25,22 +25,12 @@ _BLANK_LEFT = re.compile(r"\bTB[CDS]\b|(\.\.\.|…)$|^<[^<>]*>\.?$")
 STUB_BYTES = 256
 
 RECORDING_WORDS = ("flight", "sortie", "encounter", "episode", "sequence", "video", "clip", "recording")
-_TRACK_WORDS = ("trajectory", "callsign", "icao24")
-BATCH_WORDS = (
-    "run",
-    "scenario",
-    "mission",
-    "session",
-    "trial",
-    "scene",
-    "unit",
-    "engine",
-    "subject",
-    "serial",
-    "group",
-)
-FLIGHT_WORDS = (*RECORDING_WORDS, *_TRACK_WORDS, *BATCH_WORDS)
+TRACK_WORDS = ("trajectory", "callsign", "icao24")
+_BATCH_WORDS = ("run", "scenario", "mission", "session", "trial", "scene", "unit", "engine", "subject", "serial")
+FLIGHT_WORDS = (*RECORDING_WORDS, *TRACK_WORDS, *_BATCH_WORDS, "group")
 """They name the column that tells flights apart. A batch may also be a stratum, such as one of three missions."""
+CLASS_WORDS = ("category", "class")  # COCO's `category_id` is a label, and no group
+_ID_WORDS = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
 NUMBERING_WORDS = ("id", "key", "uuid", "no", "nr", "num", "number", "name", "index", "idx")
 
 
@@ -64,6 +54,12 @@ def name_parts(name: str) -> list[str]:
 def name_subject(name: str) -> str:
     """What a column counts or names: `flight` for `flight_key`, `FlightNum` and `test flight`."""
     return next((part for part in reversed(name_parts(name)) if part not in NUMBERING_WORDS), "")
+
+
+def may_name_flights(name: str) -> bool:
+    """For `init` and the checks alike: `test_flight_id`, `FlightNum`, `mission` and `track_id` may."""
+    subject = name_subject(name)
+    return subject in FLIGHT_WORDS or (subject not in CLASS_WORDS and not _ID_WORDS.isdisjoint(name_parts(name)[-1:]))
 
 
 def with_unit(text: str, unit: str) -> str:

@@ -144,5 +144,6 @@ class Overlap:
     values: ValueMatches | None = None  # between two tables that both have rows
     equal_rows: tuple[Leak, ...] = ()  # rows with equal values, where those are many
     disjoint: tuple[Shared, ...] = ()  # the distinct values of each further key
+    recordings: tuple[Shared, ...] = ()  # likewise, of each column beside the `group` that names a single recording
     images: ImageCopies | None = None  # between two tables that both have images
     flights: FlightCopies | None = None  # between two tables that both have groups

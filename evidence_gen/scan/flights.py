@@ -15,11 +15,13 @@ from evidence_gen.common.arrays import Counts, Floats, Integers, Positions, sort
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import lookup
+from evidence_gen.scan.group_ends import GroupEnds, Joins, find_joins
 from evidence_gen.scan.placement import PlacedBlock
 
 POOLS = 1024  # that the flights are hashed into, once they are too many
 STEPS = 2**18  # of the fine scale over a range; the squares of 500 million rows still fit into 64 bits
 _PAIR_CELLS = 6600  # those of 12 parameters. With more, no pair is counted by flight, to bound time and memory
+_MOST_JOINED = 16  # ranges, in which groups are seen to join
 
 Keep = Literal["sum", "first", "last"]
 
@@ -68,6 +70,7 @@ class Flights:
     marks: Counts  # as `PlacedBlock.group_marks`, rising; or the numbers of the pools
     names: tuple[str, ...]  # the ids, as each flight's first row spells them
     sums: dict[str, Sums]
+    ends: GroupEnds
     pooled: bool = False  # each line is then a pool of flights, and has no name
     most: int = limits.FLIGHTS  # before they are pooled
 
@@ -77,6 +80,19 @@ class Flights:
         table = np.zeros((len(self.marks), self.sums[key].places), np.int64)
         table[flights, places] = values
         return table
+
+    def are_single_rows(self, flights: int) -> bool:
+        """Whether nine in ten flights have one row. Of pooled ones, whether they have under two on average."""
+        sizes = self.dense("rows")[:, 0]
+        return bool(2 * flights > sizes.sum() if self.pooled else (sizes == 1).sum() > 0.9 * len(sizes))
+
+    def joins(self, domain: Domain) -> Joins | None:
+        if not (len(self.ends.values) and (names := _joined_in(domain))):
+            return None
+        rows, totals, squares = np.stack([self.dense(f"moments {name}") for name in names], axis=2).swapaxes(0, 1)
+        every = np.maximum(rows.sum(axis=0), 1)
+        deviations = np.sqrt(np.maximum(squares.sum(axis=0) / every - (totals.sum(axis=0) / every) ** 2, 1))
+        return find_joins(self.ends, self.marks, None if self.pooled else totals / np.maximum(rows, 1), deviations)
 
     @classmethod
     def merged(cls, tables: Sequence["Flights"]) -> "Flights":
@@ -96,7 +112,8 @@ class Flights:
             codes = moved * like.places + np.concatenate(places)
             sums[key] = Sums.of(like.places, codes, np.concatenate(values), like.keep)
         in_order = tuple(names[line] for line in range(len(names)))
-        return cls(np.arange(POOLS) if pooled else marks, in_order, sums, pooled, first.most)
+        ends = GroupEnds.merged([table.ends for table in tables])
+        return cls(np.arange(POOLS) if pooled else marks, in_order, sums, ends, pooled, first.most)
 
 
 class FlightMerger:
@@ -124,7 +141,7 @@ class FlightMerger:
 
 
 def _entries(table: Flights) -> int:
-    return sum(len(sums.codes) for sums in table.sums.values())
+    return len(table.ends.marks) + sum(len(sums.codes) for sums in table.sums.values())
 
 
 @dataclass(frozen=True)
@@ -205,6 +222,16 @@ def _pairs(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
         yield pair_key((one, other)), Sums.of(size, (flights * size + places)[kept], rows[kept])
 
 
+def _joined_in(domain: Domain) -> list[str]:
+    return [name for name in domain.varying if domain.axes[name].ordered][:_MOST_JOINED]
+
+
+def _ends(domain: Domain, placed: PlacedBlock, marks: Positions, starts: Positions) -> GroupEnds:
+    rows, values = GroupEnds.rows_to_keep(starts, len(marks)), placed.values.parameters
+    columns = [on_fine_scale(values[name].numbers[rows], domain.axes[name]) for name in _joined_in(domain)]
+    return GroupEnds(marks[rows], np.array(columns, np.int64).T.ravel())
+
+
 FlightCounter = Callable[[FlightBlock], Iterable[tuple[str, Sums]]]
 COUNTERS: tuple[FlightCounter, ...] = (_rows, rows_per_bin, _moments, _pairs)
 
@@ -228,4 +255,5 @@ def count_flights(
         _, first, lines = np.unique(of_stretch, return_index=True, return_inverse=True)
         names = tuple(name_rows(starts[first]))
     block = FlightBlock(domain, placed, np.repeat(lines, np.diff(starts, append=len(placed.group_marks))), starts)
-    return Flights(marks, names, {key: sums for counter in counters for key, sums in counter(block)}, pooled, most)
+    sums = {key: sums for counter in counters for key, sums in counter(block)}
+    return Flights(marks, names, sums, _ends(domain, placed, placed.group_marks, starts), pooled, most)

@@ -9,6 +9,7 @@ from evidence_gen.images import Extremes, ImageCopies
 from evidence_gen.project.model import FEATURES
 from evidence_gen.scan.collectors.parameters import Neighbours
 from evidence_gen.scan.features import Discrimination
+from evidence_gen.scan.group_ends import Joins
 from evidence_gen.scan.rosters import Roster
 from evidence_gen.scan.tally import Tally
 
@@ -26,13 +27,16 @@ class Measured:
     reported: dict[str, ReportedRow] | None = None
     distinct_ids: int | None = None  # among all rows
     group_squares: int | None = None  # the sum of the groups' squared sizes
-    file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # by subject, where files are few
+    between_campaigns: dict[str, float] = field(default_factory=dict)  # the share of each parameter's variance
+    single_rows: bool = False  # whether nearly all groups have one row
+    joins: Joins | None = None
     repeats: Repeats | None = None
     image_extremes: dict[str, Extremes] = field(default_factory=dict)  # by measure
     conflicts: Conflicts | None = None
     checksums: Checksums | None = None
     image_repeats: ImageCopies | None = None
-    resemblances: tuple[Resemblance, ...] = ()  # where the rows are stated to be independent
+    resemblances: tuple[Resemblance, ...] = ()  # where the draws are single rows
+    reordered: dict[str, dict[str, Neighbours]] = field(default_factory=dict)  # likewise; by order, then parameter
     unit_sources: dict[str, list[UnitSource]] = field(default_factory=dict)  # by parameter, over all files
     dealt: str = ""  # in a set of a split source, a digest of the groups that are assigned to it
     copied_flights: tuple[CopiedFlight, ...] = ()  # all else here counts those that copy each other as one group

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import as_number, is_missing
-from evidence_gen.common.wording import FLIGHT_WORDS, name_parts, name_subject
+from evidence_gen.common.wording import CLASS_WORDS, may_name_flights, name_parts, name_subject
 from evidence_gen.data.base import IMAGE_SUFFIXES, Preview, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.heading import PREVIEW_ROWS
@@ -26,9 +26,7 @@ from evidence_gen.starter.files import Files
 
 _FIRST_FILES = 12  # of a set, whose headers are read; the others are taken to be laid out like its first
 _LINE_END = 2  # bytes, at most
-_ID = {"id", "uuid", "guid", "key", "index", "idx", "hash", "unnamed"}
 _COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
-_CLASS = {"category", "class"}  # COCO's `category_id` is a label, and no group
 _SPLIT = {"dataset", "split", "subset", "fold"}
 _TIME = re.compile(r"\b(timestamp|datetime|date|epoch|utc|gmt)\b|^time( s| ms)?$|^t (s|sec|ms)$")
 _IMAGE = re.compile(r"\b(image|img|picture|photo|file ?name|bbox|px|pixels?)\b")
@@ -163,13 +161,13 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats, is_first: bool)
         return "binary"
     if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])) or re.search(r" since \d", unit):
         return "time"
-    if is_unit(unit) or (numbers % 1).any() or subject in _CLASS:
+    if is_unit(unit) or (numbers % 1).any() or subject in CLASS_WORDS:
         return "parameter"
     if subject in _SPLIT:
         return "split"
     if subject in _COUNTER:
         return "id" if words[-1] == "id" else "counter"
-    if subject in FLIGHT_WORDS or _ID.intersection(words[-1:]):
+    if may_name_flights(name):
         return "group" if subject and 2 * len(cells.unique()) <= len(cells) else "id"
     if numbers.size:
         return _use_of_rising(numbers) if is_first or subject == "column" else "parameter"

@@ -51,14 +51,13 @@ def test_a_file_of_single_points_does_not_drown_the_pieces_in_another(tmp_path, 
     assert results.check["sampling/test"].status == status
 
 
-def test_batches_of_whole_flights_are_settled_by_a_file_for_each(tmp_path):
+def test_batches_of_whole_flights_refute_nothing_and_are_left_to_the_applicant(tmp_path):
     columns = flown(400, 10)
+    assert "applicant" not in sampling(tmp_path, columns, GROUPED).finding
     columns["x"] = (columns["x"] + (columns["flight"] >= 200)) / 2
-    assert "give each batch a file of its own" in sampling(tmp_path, columns, GROUPED).remedy
-    write_csv(tmp_path / "arrivals.csv", taken(columns, slice(2000)))
-    write_csv(tmp_path / "departures.csv", taken(columns, slice(2000, None)))
-    results = assess(tmp_path, XYZ, datasets={"test": {"files": ["arrivals.csv", "departures.csv"], **GROUPED}})
-    assert results.check["sampling/test"].status == "met"
+    check = sampling(tmp_path, columns, GROUPED)
+    assert (check.status, "DM-07-2(b)" in check.items) == ("met", True)
+    assert "for the applicant to show" in check.finding and "resemble each other in x " in check.finding
 
 
 def _on_the_ground():
@@ -104,7 +103,7 @@ def test_a_column_of_flights_refutes_independent_rows_and_settles_it(tmp_path, c
     columns = dict(MIXED[case])
     columns["Flight_ID"] = [f"AB{number}" for number in columns.pop("flight")]
     check = sampling(tmp_path, columns)
-    assert (check.status, check.remedy) == ("inconclusive", "Add `group: flight_id`, in place of `independent`.")
+    assert (check.status, check.remedy) == ("inconclusive", "Add `group: Flight_ID`, in place of `independent`.")
     assert "The rows inside the ODD come from" in sampling(tmp_path, columns, {"group": "flight_id"}).finding
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
+from evidence_gen.common.wording import fold
 from evidence_gen.copies import FlightCopies, Overlap, Repeats, Shared, ValueMatches
 from evidence_gen.copies.comparing.closeness import find_repeats, match_values
 from evidence_gen.copies.comparing.flights import Recording, Suspects, agree_elsewhere, find_suspects, read_unused
@@ -34,6 +35,7 @@ class _Comparison:
     values: Question
     ids_unused: bool  # both sides hold a table with an `id`, but a further table has none to compare
     disjoint: tuple[Question, ...] = ()  # for each further key, such as the airport
+    recordings: tuple[Question, ...] = ()  # for each column beside the `group` that names a single recording
 
     @property
     def rows(self) -> Question:
@@ -52,9 +54,15 @@ def _question(checked: Sequence[TableKey], others: Sequence[TableKey], identity:
 class Comparisons:
     """All that a project asks for. They are listed before the scan, which must digest what they need."""
 
-    def __init__(self, project: Project, tables: Mapping[TableKey, Table], held: Mapping[str, Sequence[str]]) -> None:
-        """`held` names the parameters that each parameter's reference data holds."""
-        self._project, self._tables = project, tables
+    def __init__(
+        self,
+        project: Project,
+        tables: Mapping[TableKey, Table],
+        held: Mapping[str, Sequence[str]],
+        recordings: Mapping[str, Sequence[str]],
+    ) -> None:
+        """`held` names the parameters of each parameter's reference data. `recordings` names columns, by data set."""
+        self._project, self._tables, self._recordings = project, tables, recordings
         sets = {name: (kind, name) for kind, name in tables if kind == "dataset"}
         tests = [key for name, key in sets.items() if project.role(name) == "test"]
         others = [key for name, key in sets.items() if project.role(name) in ROLES and key not in tests]
@@ -79,7 +87,12 @@ class Comparisons:
         project, checked, others = self._project, [("dataset", one)], [("dataset", other)]
         keys = () if project.have_one_role(one, other) else project.disjoint(one, other)
         disjoint = tuple(_question(checked, others, Identity("group", (name,))) for name in keys)
-        return replace(self._compare(checked, others, list(project.odd)), disjoint=disjoint)
+        shared = {fold(name) for name in self._recordings.get(other, ())} - set(map(fold, keys))
+        if "own" in (project.datasets[one].numbering, project.datasets[other].numbering):
+            shared = set()
+        named = (Identity("group", (name,)) for name in self._recordings.get(one, ()) if fold(name) in shared)
+        recordings = tuple(_question(checked, others, identity) for identity in named)
+        return replace(self._compare(checked, others, list(project.odd)), disjoint=disjoint, recordings=recordings)
 
     def _compare(self, checked: Sequence[TableKey], others: Sequence[TableKey], names: Sequence[str]) -> _Comparison:
         ids, groups = self._by_key(checked, others, "id"), self._by_key(checked, others, "group")
@@ -107,7 +120,9 @@ class Comparisons:
         return Question(tuple(map(keyed, checked)), tuple(map(keyed, others)))
 
     def questions(self) -> list[Question]:
-        asked = [question for each in self._all for question in (each.rows, each.groups, *each.disjoint)]
+        asked = [
+            question for each in self._all for question in (each.rows, each.groups, *each.disjoint, *each.recordings)
+        ]
         asked += [question for questions in self.of_features.values() for question in questions]
         return [question for question in asked if question]
 
@@ -172,6 +187,7 @@ class Comparer:
             self.shared[comparison.groups] if comparison.groups else None,
             comparison.ids_unused,
             disjoint=tuple(self.shared[each] for each in comparison.disjoint),
+            recordings=tuple(self.shared[each] for each in comparison.recordings),
         )
 
     def pair(self, comparison: _Comparison) -> Overlap:

@@ -1,71 +1,128 @@
-"""Whether rows that are stated to be independent still say which flight they come from (method, "Draws")."""
+"""What a file's first rows show of the flights that they come from, beside the stated draws (method, "Draws")."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
-from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import BATCH_WORDS, FLIGHT_WORDS, NUMBERING_WORDS
+from evidence_gen.common.arrays import Floats, Positions
+from evidence_gen.common.cells import is_missing
+from evidence_gen.common.wording import RECORDING_WORDS, TRACK_WORDS, fold, listing, may_name_flights, name_subject
 from evidence_gen.copies import Resemblance
-from evidence_gen.copies.identity import combine
-from evidence_gen.copies.keys import label_words
-from evidence_gen.data.blocks import Reader, blocks_of
+from evidence_gen.copies.identity import Identity
+from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.names import split_unit
 from evidence_gen.errors import DataError
+from evidence_gen.scan.collectors import NOWHERE, lookup
+from evidence_gen.scan.collectors.parameters import Neighbours, neighbours_of
 from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
-from evidence_gen.values.source import ValueSource
+from evidence_gen.scan.placement import Locator
 
 _FIRST_ROWS = 4096
 _MOST_READ = 2**18  # rows, in search of those that `where` keeps
-_FEW = 20  # so few runs or missions may differ by design, and are not tested
-_ENDINGS = ("", *(gap + word for word in NUMBERING_WORDS for gap in ("", "_", " ", "-")))
+_FEW = 20  # so few runs, missions or airports may differ by design, and are not tested
+_FLAGS = {"0", "1", "true", "false", "yes", "no"}  # as in a column `night_flight`
+
+Key = tuple[str, ...]
 
 
-@np.errstate(all="ignore")
-def find_resemblances(job: ScanJob, context: ScanContext) -> tuple[Resemblance, ...]:
-    """Reads the file's header, and its first rows if a column is named like a flight, such as `sortie_id`."""
-    taken = {job.source.column(name).casefold() for name in job.project.odd}
-    words = {word + end: word for word in FLIGHT_WORDS for end in _ENDINGS}  # the readers ignore case
-    names = [name for name in words if name not in taken]
-    without_images = replace(job, table=job.table.model_copy(update={"images": None}), rules=(), features=False)
-    rows = {}
-    # A column such as `unit` may stand twice or be unreadable, and must not hide a column `flight`.
-    for sought in (names, [name for name in names if words[name] not in BATCH_WORDS]):
-        with suppress(DataError), open_values(without_images, context, sought) as (table, source):
-            columns = [name for name in sought if name in table.found]
-            rows = _first_rows(table, source, columns) if columns else {}
-            break
-    if not rows:
-        return ()
-    found = (
-        _resemblance(column, name, rows["flight", column], rows["value", name])
-        for column in columns
-        if words[column] not in BATCH_WORDS or len(np.unique(rows["flight", column])) > _FEW
-        for name in job.parameters
-    )
-    return tuple(filter(None, found))
+@dataclass(frozen=True)
+class _FirstRows:
+    values: dict[str, Floats]  # by parameter
+    cells: dict[Key, list[str]]  # folded; empty where they are missing
+    seconds: Floats  # empty without `time`
+
+    @classmethod
+    @np.errstate(all="ignore")
+    def read(cls, job: ScanJob, context: ScanContext, keys: Sequence[Key]) -> "_FirstRows":
+        """Opens no image, and so raises `DataError` where the values need one."""
+        table, identities = job.table.model_copy(update={"images": None}), tuple(Identity("id", key) for key in keys)
+        job = replace(job, table=table, identities=identities, rules=(), features=False)
+        numbers, seconds = {name: np.zeros(0) for name in job.parameters}, np.zeros(0)
+        cells: dict[Key, list[str]] = {key: [] for key in keys}
+        read = kept = 0
+        with open_values(job, context, ()) as (reader, source):
+            for block in blocks_of(reader):
+                values = source.read(block)
+                places = np.arange(block.rows) if values.kept is None else values.kept
+                rows = np.flatnonzero(places < _MOST_READ - read)[: _FIRST_ROWS - kept]
+                for name, each in values.parameters.items():
+                    numbers[name] = np.append(numbers[name], each.numbers[rows])
+                for key, texts in cells.items():
+                    texts += ["" if is_missing(text) else fold(text) for text in source.key_texts(values, key, rows)]
+                if time := source.recipe.time:
+                    seconds = np.append(seconds, values.columns.numbers(time)[rows])
+                read, kept = read + block.rows, kept + len(rows)
+                if kept == _FIRST_ROWS or read >= _MOST_READ:
+                    break
+        return cls(numbers, cells, seconds)
 
 
-def _first_rows(table: Reader, source: ValueSource, columns: Sequence[str]) -> dict[tuple[str, str], Floats]:
-    """Each parameter's values, and a number for each flight. NaN stands for an empty cell."""
-    pieces: dict[tuple[str, str], list[Floats]] = {}
-    read = kept = 0
-    for block in blocks_of(table):
-        values = source.read(block)
-        places = np.arange(block.rows) if values.kept is None else values.kept
-        places = places[places < _MOST_READ - read][: _FIRST_ROWS - kept]
-        for name, each in values.parameters.items():
-            pieces.setdefault(("value", name), []).append(each.numbers[: len(places)])
-        for name in columns:
-            labels = label_words(block.labels[name])
-            numbers = (combine([labels.words])[0] >> np.uint64(11)).astype(float)
-            numbers[False if labels.blank is None else labels.blank] = np.nan
-            pieces.setdefault(("flight", name), []).append(numbers[places])
-        read, kept = read + block.rows, kept + len(places)
-        if kept == _FIRST_ROWS or read >= _MOST_READ:
-            break
-    return {key: np.concatenate(each) for key, each in pieces.items()}
+def _flight_columns(job: ScanJob) -> list[str]:
+    """Those that `init` may propose as `group`, as the file spells them."""
+    names = Counter(name for name, _ in map(split_unit, job.source.column_names()) if may_name_flights(name))
+    taken = {fold(job.source.column(name)) for name in (*job.project.odd, *job.table.id, *job.table.group)}
+    return [name for name, times in names.items() if times == 1 and fold(name) not in taken]
+
+
+def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
+    """The columns of all these files that name a single recording, and hold each `group` whole."""
+    table, group = jobs[0].table.model_copy(update={"where": "", "time": ""}), jobs[0].table.group
+    job = replace(jobs[0], table=table, parameters=(), assignment=None)
+    subjects = set(RECORDING_WORDS) - set(map(name_subject, group))
+    with suppress(DataError):  # the scan reports what matters
+        if not (names := [name for name in _flight_columns(job) if name_subject(name) in subjects]):
+            return []
+        for other in jobs[1:]:
+            names = names and [name for name in _flight_columns(other) if name in names]
+        cells = _FirstRows.read(job, ScanContext(map, lambda _: None, Path), [group, *((name,) for name in names)]).cells
+        wider = (
+            name for name in names if len(set(zip(cells[group], cells[name,], strict=True))) == len(set(cells[group]))
+        )
+        return [name for name in wider if "" not in cells[name,] and not _FLAGS.issuperset(cells[name,])]
+    return []
+
+
+def find_resemblances(job: ScanJob, context: ScanContext) -> tuple[tuple[Resemblance, ...], dict[str, dict[str, Neighbours]]]:
+    """How alike the rows of one flight are, and the neighbours in the order of the `id` and of the `time`."""
+    try:
+        ids, columns = job.table.id or job.table.group, _flight_columns(job)
+        keys = [key for key in (ids, *((name,) for name in columns)) if key]
+        if not (keys or getattr(job.table, "time", None)):
+            return (), {}
+        rows = _FirstRows.read(job, context, keys)
+    except DataError:
+        return (), {}
+    found: list[Resemblance | None] = []
+    for column in columns:
+        cells = np.array(rows.cells[column,], str)
+        flights = np.where(cells == "", np.nan, np.unique(cells, return_inverse=True)[1])
+        if name_subject(column) in (*RECORDING_WORDS, *TRACK_WORDS) or len(set(cells)) > _FEW:
+            found += [_resemblance(column, name, flights, values) for name, values in rows.values.items()]
+    naturally = list(map(_natural_order, rows.cells.get(ids, ())))
+    orders = {listing(ids): np.array(sorted(range(len(naturally)), key=naturally.__getitem__), np.intp)}
+    orders["their times"] = np.argsort(rows.seconds, kind="stable")
+    reordered = {key: _neighbours(job, rows, order) for key, order in orders.items() if (np.diff(order) < 0).any()}
+    return tuple(filter(None, found)), reordered
+
+
+def _natural_order(text: str) -> str:
+    """So that `w9` comes before `w10`."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), text)
+
+
+def _neighbours(job: ScanJob, rows: _FirstRows, order: Positions) -> dict[str, Neighbours]:
+    domain, found = job.domain(), {}
+    for name in domain.varying:
+        axis = domain.axes[name]
+        bins = lookup(axis.bins).take(Locator(axis).place(rows.values[name][order]).slots)
+        if len(bins := bins[bins != NOWHERE]):
+            found[name] = neighbours_of(bins, None, np.bincount(bins).astype(float))
+    return found
 
 
 def _resemblance(column: str, parameter: str, flights: Floats, values: Floats) -> Resemblance | None:

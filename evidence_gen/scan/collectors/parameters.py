@@ -1,6 +1,6 @@
 """What is counted of each parameter: its rows by atom, the bins of consecutive rows, and the values at its middle."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -41,10 +41,11 @@ class Neighbours:
         return replace(self, last=following.last, last_group=following.last_group, **sums)
 
 
+_CAMPAIGN = 20  # a file with one in so many of the rows is one
 _SUMS = ("products", "pairs", "earlier", "later", "earlier_squares", "later_squares", "rises", "falls", "risen")
 
 
-def _neighbours(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
+def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
     """`bins` and `groups` have an entry for each of at least one row."""
     first, last = int(bins[0]), int(bins[-1])
     earlier, later = bins[:-1], bins[1:]
@@ -68,6 +69,33 @@ def _neighbours(bins: Integers, groups: Positions | None, per_bin: Floats) -> Ne
         None if groups is None else int(groups[0]),
         None if groups is None else int(groups[-1]),
     )
+
+
+class Campaigns:
+    """The files that each hold a large part of a table's rows. Such a file may fill the gaps of another."""
+
+    def __init__(self) -> None:
+        self._largest: list[tuple[int, dict[str, Neighbours]]] = []
+
+    def add(self, rows: int, parameters: dict[str, "ParameterTally"]) -> None:
+        sums = {key: each.neighbours for key, each in parameters.items() if each.neighbours and each.neighbours.pairs}
+        self._largest = sorted([*self._largest, (rows, sums)], key=lambda file: file[0])[-_CAMPAIGN:]
+
+    def shares(self, rows: int, parameters: dict[str, "ParameterTally"]) -> dict[str, float]:
+        """By parameter, the share of its variance that lies in their means."""
+        shares: dict[str, float] = defaultdict(float)
+        for size, file in self._largest:
+            for key, own in file.items():
+                whole = parameters[key].neighbours
+                if (
+                    whole
+                    and rows > size >= rows / _CAMPAIGN
+                    and (spread := whole.pairs * whole.earlier_squares - whole.earlier**2)
+                ):
+                    shares[key] += (own.earlier * whole.pairs - whole.earlier * own.pairs) ** 2 / (
+                        own.pairs * whole.pairs * spread
+                    )
+        return dict(shares)
 
 
 def _dot(first: Integers, second: Integers) -> int:
@@ -156,7 +184,9 @@ class Parameters(Collector[dict[str, ParameterTally]]):
             None if categorical else column.lowest,
             None if categorical else column.highest,
             {} if subject.condition else values.unknown,
-            neighbours=_neighbours(bins, groups, axis.bins.total(atoms)) if counted and not subject.condition else None,
+            neighbours=None
+            if subject.condition or not counted
+            else neighbours_of(bins, groups, axis.bins.total(atoms)),
             wound=values.far_wrapped,
         )
 
