@@ -198,7 +198,7 @@ def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedD
             yield inconclusive(
                 f"The sets {listing(names)} seem to hold pieces of the same recordings: "
                 f"they share {count(values, 'value')} of {column}.",
-                f"Write `group: {column}`, and split the data by it. If its values recur by design, record a deviation.",
+                f"Write `group: {column}`, and split by it. If its values recur by design, record a deviation.",
             )
     for name, measured in zip(names, (pair.one, pair.other), strict=True):
         yield from _unknown_draws(project, name, datasets[name], pair)
