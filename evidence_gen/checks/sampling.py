@@ -51,8 +51,8 @@ class SamplingCheck(CheckKind):
             verdict = verdict.adding(images)
         if not draws.doubt and (alike := alike_neighbours(assessment.domain, measured)):
             verdict = verdict.adding(
-                "It is for the applicant to show that they were collected independently, since neighbours in the files "
-                f"resemble each other in {alike}, as they do in any sorted export."
+                f"It is for the applicant to show that the {draws.noun}s were collected independently: neighbours in "
+                f"the files resemble each other in {alike}, which sorting may explain."
             )
         return compose(
             SamplingResult,

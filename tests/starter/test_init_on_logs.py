@@ -136,7 +136,7 @@ def test_a_column_that_is_proposed_as_group_also_refutes_independent_rows(name):
     assert name in next(line for line in text.splitlines() if "# group:" in line)
     Path("evidence.yaml").write_text(text.replace("role: test", "role: test\n    independent: Drawn one by one."))
     findings = " ".join(check.finding for check in evidence_gen.assess().checks)
-    assert f"those of one {name.lower()} resemble each other" in findings
+    assert f"those of one {name} resemble each other" in findings
 
 
 def test_a_doubled_column_does_not_hide_the_flights():

@@ -37,7 +37,6 @@ class _FirstRows:
     seconds: Floats  # empty without `time`
 
     @classmethod
-    @np.errstate(all="ignore")
     def read(cls, job: ScanJob, context: ScanContext, keys: Sequence[Key]) -> "_FirstRows":
         """Opens no image, and so raises `DataError` where the values need one."""
         table, identities = job.table.model_copy(update={"images": None}), tuple(Identity("id", key) for key in keys)
@@ -69,6 +68,7 @@ def _flight_columns(job: ScanJob) -> list[str]:
     return [name for name, times in names.items() if times == 1 and fold(name) not in taken]
 
 
+@np.errstate(all="ignore")
 def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
     """The columns of all these files that name a single recording, and hold each `group` whole."""
     table, group = jobs[0].table.model_copy(update={"where": "", "time": ""}), jobs[0].table.group
@@ -87,6 +87,7 @@ def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
     return []
 
 
+@np.errstate(all="ignore")
 def find_resemblances(job: ScanJob, context: ScanContext) -> tuple[tuple[Resemblance, ...], dict[str, dict[str, Neighbours]]]:
     """How alike the rows of one flight are, and the neighbours in the order of the `id` and of the `time`."""
     try:
