@@ -224,7 +224,9 @@ class _ScannedTable:
         tally = self._tally and self._tally.with_flights(self.flights)
         dealt = self.job.assignment.digest(self.job.member) if self.job.assignment else ""
         shares = self._campaigns.shares(tally.rows, tally.parameters) if tally else {}
-        self.measured = Measured(tuple(self._records), tally, between_campaigns=shares, unit_sources=sources, dealt=dealt)
+        self.measured = Measured(
+            tuple(self._records), tally, between_campaigns=shares, unit_sources=sources, dealt=dealt
+        )
 
 
 def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[TableKey, _ScannedTable]:
@@ -334,7 +336,9 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         effects = design_effects(job.domain(), table.flights)
         measured = replace(measured, groups=groups, group_squares=squares, design_effects=effects)
     if flights := table.flights:
-        measured = replace(measured, single_rows=flights.are_single_rows(measured.groups or 0), joins=flights.joins(job.domain()))
+        measured = replace(
+            measured, single_rows=flights.are_single_rows(measured.groups or 0), joins=flights.joins(job.domain())
+        )
     if measured.single_rows or not (job.table.group or is_placeholder(job.table.independent)):
         largest = max(table.files, key=lambda file: file.facts.record.kept)
         resemblances, reordered = engine.visit(find_resemblances, largest.job)

@@ -79,7 +79,9 @@ def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
             return []
         for other in jobs[1:]:
             names = names and [name for name in _flight_columns(other) if name in names]
-        cells = _FirstRows.read(job, ScanContext(map, lambda _: None, Path), [group, *((name,) for name in names)]).cells
+        cells = _FirstRows.read(
+            job, ScanContext(map, lambda _: None, Path), [group, *((name,) for name in names)]
+        ).cells
         wider = (
             name for name in names if len(set(zip(cells[group], cells[name,], strict=True))) == len(set(cells[group]))
         )
@@ -88,7 +90,9 @@ def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
 
 
 @np.errstate(all="ignore")
-def find_resemblances(job: ScanJob, context: ScanContext) -> tuple[tuple[Resemblance, ...], dict[str, dict[str, Neighbours]]]:
+def find_resemblances(
+    job: ScanJob, context: ScanContext
+) -> tuple[tuple[Resemblance, ...], dict[str, dict[str, Neighbours]]]:
     """How alike the rows of one flight are, and the neighbours in the order of the `id` and of the `time`."""
     try:
         ids, columns = job.table.id or job.table.group, _flight_columns(job)
