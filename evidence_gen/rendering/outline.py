@@ -11,6 +11,7 @@ from evidence_gen.checks.base import CheckScope
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
+from evidence_gen.rendering.causes import find_causes
 from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.data_tables import ExtremesTable, Quality
 from evidence_gen.results.model import Results
@@ -29,7 +30,6 @@ _SHOWN_IN: dict[str, ReferenceKey] = {
     "document": ("table", "cited"),
     "items": ("table", "matrix"),
 }
-_ROLE_ORDER = {"test": 0, "validation": 2, "training": 1}
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,11 @@ class Outline:
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
         self.open_items = results.open_items
         self.checks_of = _grouped(results.checks, lambda check: check.requirement)
-        self.gaps = sorted(results.gaps, key=self._gap_rank)
+        self.causes = find_causes(results)
+        self.gaps = [check for cause in self.causes for check in cause.checks if check.is_gap]
         self.consequences = results.consequences
-        self.causes = [gap for gap in self.gaps if gap.id in self.consequences]
-        self.gaps_by_remedy = list(_grouped(self.causes, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
+        self.own_gaps = [gap for gap in self.gaps if gap.id in self.consequences]
+        self.gaps_by_remedy = list(_grouped(self.own_gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
         self.records_on = _grouped(self.records(*CLOSING), lambda traced: traced.record.subject)
         self.findings_on = _grouped(self.records("finding"), lambda traced: traced.record.subject)
         self.covering = {name: results.datasets[name] for name in results.project.within_odd}  # no robustness sets
@@ -119,15 +120,6 @@ class Outline:
         ranked = sorted(rows, key=lambda row: WORST_FIRST.index(row.status))
         shown = min(sum(row.status != "met" for row in rows), _MOST_ROWS - 2)
         return ranked[:shown], ranked[shown:]
-
-    def _gap_rank(self, check: TracedCheck) -> tuple[bool, int, float]:
-        """The not met first, the test set's before the others', and the worst fit first."""
-        if not (dataset := self.results.datasets.get(check.dataset or "")):
-            return check.status != "not-met", -1, 0
-        misfit = (
-            dataset.parameters[check.parameter or ""].judged.cramers_v if check.kind == "representativeness" else None
-        )
-        return check.status != "not-met", _ROLE_ORDER.get(dataset.role or "", 3), -(misfit or 0)
 
     def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
         """A parameter's worst gaps in each data set, and how many it has in all."""
