@@ -21,6 +21,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.tables import FileImages, TableImages
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.expressions import lookups_of
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
@@ -34,6 +35,7 @@ from evidence_gen.scan.flights import FlightMerger, Flights
 from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.measurements import Measured, Measurements
+from evidence_gen.scan.performance import ErrorMerger, matched_rows, summarise_errors
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
 from evidence_gen.scan.scatter import design_effects
 from evidence_gen.scan.tally import Tally
@@ -119,9 +121,11 @@ def _tables(
     project: Project, datasets: Sequence[str], lookups: Mapping[str, LookupTable], assignment: Assignment | None
 ) -> dict[TableKey, list[ScanJob]]:
     """A job for each file of each table. `_planned` adds what the comparisons need."""
+    predictions = lookups_of(project, *project.performance)
+    of_data = {name: each for name, each in lookups.items() if name not in predictions}
 
     def jobs(table: Table, found: Sequence[Source], rules: tuple[str, ...] = ()) -> list[ScanJob]:
-        return [ScanJob(each, project, table, tuple(project.odd), lookups=lookups, rules=rules) for each in found]
+        return [ScanJob(each, project, table, tuple(project.odd), lookups=of_data, rules=rules) for each in found]
 
     def reference_jobs(table: Table, parameter: str | None) -> list[ScanJob]:
         listed = jobs(table, sources(table, project.folder))
@@ -136,6 +140,9 @@ def _tables(
             continue
         rules = tuple(dict.fromkeys(rule for each in together for rule in project.rules_of(each)))
         listed = jobs(dataset, sources(dataset, project.folder, project.tables.get(name)), rules)
+        entries = {member: project.performance_in(each) for member, each in enumerate(together)}
+        if any(entries.values()):
+            listed = [replace(job, performance=entries, lookups=lookups) for job in listed]
         tables["dataset", name] = [replace(job, assignment=assignment) for job in listed] if dataset.split else listed
     for name, target in project.references.items():
         tables["reference", name] = reference_jobs(target, name)
@@ -190,7 +197,7 @@ class _ScannedTable:
         self.files: list[Scanned] = []
         self.images: list[tuple[str, ImageFolder, FileImages]] = []
         self._samplers = {identity: Sampler() for identity in self.job.by_values}
-        self._features, self._flights = FeatureSampler(), FlightMerger()
+        self._features, self._flights, self.errors = FeatureSampler(), FlightMerger(), ErrorMerger()
         self._tally: Tally | None = None
         self._records: list[FileRecord] = []
         self._first_with: dict[tuple[str, str], FileRecord] = {}
@@ -206,6 +213,7 @@ class _ScannedTable:
             raise DataError(Problem(cause, remedy, record.path))
         self._tally = self._tally.merge(scan.tally) if self._tally else scan.tally
         self._flights.add(scan.flights)
+        self.errors.add(scan.errors)
         for sampler, sample in zip(self._samplers.values(), scan.samples, strict=True):
             sampler.add(sample)
         self._features.add_file(scan.features, len(self._records), record.path)
@@ -279,6 +287,7 @@ def _measure(
         },
         thumbnails=thumbnails,
         rosters=rosters,
+        matched=matched_rows(table.errors.merged() for table in tables.values()),
     )
 
 
@@ -348,6 +357,10 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         rows = sum(file.kept for file in measured.files)
         if key[0] == "dataset" and not job.table.group and measured.distinct_ids != rows:
             measured = replace(measured, repeated_ids=digests.repeated(Keyed(key, ids)))
+    if found := table.errors.merged():
+        entries, domain, grouped = job.performance[job.member], job.domain(), bool(job.table.group)
+        errors = {name: summarise_errors(domain, found.sums, name, grouped) for name in entries}
+        measured = replace(measured, errors=errors)
     if inputs := _label_inputs(job):
         measured = replace(measured, conflicts=digests.conflicts(Keyed(key, inputs)))
     return measured

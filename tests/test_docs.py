@@ -90,6 +90,8 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "Its nesting, with": ["EXPRESSION_DEPTH"],
     "Lookups": ["LOOKUPS"],
     "Rows of a lookup": ["LOOKUP_ROWS"],
+    "Entries under `performance`": ["PERFORMANCE"],
+    "Cells in which they": ["PERFORMANCE_CELLS"],
     "Pixels": ["IMAGE_PIXELS"],
     "An image file": ["IMAGE_BYTES"],
     "Rows with images": ["IMAGE_ROWS"],

@@ -59,7 +59,7 @@ DM-08(a):
   support: [odd, quality]
 DM-08(b):
   applicant: The applicant shall reassess the ODD in the light of the data and of the model's verification.
-  support: [rows]
+  support: [rows, model]
 DM-08(c):
   checks: [origin, integrity, outside, missing, resolution, labels, requirement,
     sampling, representativeness, dependence, similarity, completeness, scenario, high-dimensional, independence]
@@ -116,6 +116,19 @@ DM-07-5(b):
   applicant: The applicant shall state how far the test data is real, and justify any synthetic part.
   or_stated: real-test-data
   support: [files, provenance]
+LM-09(a):
+  checks: [performance, cell-performance]
+  only: test
+  applicant: The applicant shall confirm that the named model made the predictions, and was not tuned on the test set.
+  support: [model]
+LM-09(b):
+  checks: [performance]
+  applicant: The applicant shall trace each limit on the model to the safety assessment.
+  support: [model]
+LM-13(a):
+  applicant: The applicant shall verify the model's robustness in adverse conditions, with edge and corner cases.
+  support: [model]
 LM-16(a):
+  checks: [cell-performance]
   applicant: The applicant shall evaluate the model's performance over all pairs of ODD parameters.
-  support: [cells]
+  support: [cells, model]

@@ -89,6 +89,21 @@ objectives:
     items:
       a: The test set shares no data point with the others
       b: The test set is ideally real data
+  LM-09:
+    title: Evaluate the trained model on the test set
+    section: C.3.1.6
+    partial: true
+    note: Going back to the data after this verification can invalidate the test set.
+    items:
+      a: The trained model's performance is evaluated on the test set
+      b: The result is documented, and tied to the safety assessment's metrics
+  LM-13:
+    title: Verify the model's robustness in adverse conditions
+    section: C.3.1.6
+    partial: true
+    note: The statistics in scenarios and robustness sets only support it.
+    items:
+      a: Robustness is verified in adverse conditions, with edge and corner cases
   LM-16:
     title: Confirm that the model's verification is complete
     section: C.3.1.9

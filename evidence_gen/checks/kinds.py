@@ -12,6 +12,7 @@ from evidence_gen.checks.labels import LabelsCheck
 from evidence_gen.checks.odd import ExclusionsCheck, TargetCheck
 from evidence_gen.checks.origin import IntegrityCheck, LackingTestSetCheck, OriginCheck
 from evidence_gen.checks.outcomes import Check, compose
+from evidence_gen.checks.performance import CellPerformanceCheck, PerformanceCheck
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.representativeness.targets import resolve_targets
 from evidence_gen.checks.requirements import RequirementCheck
@@ -47,6 +48,8 @@ KINDS: dict[str, CheckKind] = {
         ScenarioCheck(),
         IndependenceCheck(),
         LackingTestSetCheck(),
+        PerformanceCheck(),
+        CellPerformanceCheck(),
     )
 }
 

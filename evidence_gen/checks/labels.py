@@ -5,13 +5,15 @@ from collections.abc import Iterable, Iterator
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, no_rows
 from evidence_gen.checks.outcomes import Verdict, inconclusive, joined, met, not_met, unless_planned
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.common.cells import cell_key
-from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.common.cells import as_number, cell_key
+from evidence_gen.common.wording import count, from_to, listing, number, percent
 from evidence_gen.copies import Conflicts
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Label, Project
 from evidence_gen.scan.collectors.rows import LabelClass
 from evidence_gen.scan.measurements import Measurements
+
+_NUMBERED_CLASSES = 20
 
 
 class LabelsCheck(CheckKind):
@@ -38,7 +40,9 @@ class LabelsCheck(CheckKind):
         verdicts = [_missing(tally.labels.missing, tally.rows, project.criteria_for(scope.dataset).max_missing)]
         if labelled := tally.rows - tally.labels.missing:
             classes = all_classes(project, assessment.measurements, scope.dataset)
-            verdicts += [_balance(classes, labelled, label), *_conflicts(measured.conflicts, labelled, label)]
+            numbers = as_numbers(project, assessment.measurements, scope.dataset)
+            verdicts.append(met(f"The labels are {numbers}.") if numbers else _balance(classes, labelled, label))
+            verdicts += _conflicts(measured.conflicts, labelled, label)
         else:
             verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
         verdicts.sort(key=lambda each: each.status == "met")
@@ -65,6 +69,19 @@ def all_classes(project: Project, measurements: Measurements, dataset: str) -> l
     known = {cell_key(each.name): LabelClass(each.name, 0) for classes in tallies.values() for each in classes or ()}
     known |= {cell_key(each.name): each for each in tallies[dataset] or ()}
     return [known[key] for key in sorted(known)]
+
+
+def as_numbers(project: Project, measurements: Measurements, dataset: str) -> str:
+    """Labels that measure something, in words. A few whole numbers are classes, as are any with `min_class_share`."""
+    label, tally = project.datasets[dataset].label, measurements.datasets[dataset].tally
+    found = tally.labels.numbers if tally and tally.labels else None
+    if not (label and tally and tally.labels and found) or label.min_class_share or found.lowest == found.highest:
+        return ""
+    classes = tally.labels.classes
+    if classes and len(classes) <= _NUMBERED_CLASSES and not any((as_number(each.name) or 0) % 1 for each in classes):
+        return ""
+    mean = number(found.total / 2**64 / (tally.rows - tally.labels.missing), 4)
+    return f"numbers from {from_to(found.lowest, found.highest, '', 4)}, with a mean of {mean}"
 
 
 def _missing(missing: int, rows: int, limit: float) -> Verdict:

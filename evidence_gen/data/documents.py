@@ -26,6 +26,7 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
     """The cited files, by their path in `results.json`. Raises `DataError` for one that is empty or cannot be read."""
     uses: dict[str, FileUse] = {each.evidence: "evidence" for each in project.requirements if each.evidence}
     uses |= {each.checksums: "checksums" for each in project.datasets.values() if each.checksums}
+    uses |= {model: "model"} if (model := project.document.model.file) else {}
     cited: dict[str, CitedFile] = {}
     for path, use in uses.items():
         try:
@@ -35,7 +36,7 @@ def cited_files(project: Project, skip_absent: bool = False) -> dict[str, CitedF
                 continue
             raise
         with naming(source.name), readable(), source.file.open() as stream:
-            if holds_nothing(stream.read(STUB_BYTES)):
+            if not source.size or (use != "model" and holds_nothing(stream.read(STUB_BYTES))):
                 raise Fault(f"is empty or a placeholder, so it holds no {use}", "Name the right file.")
             found = CitedFile(use, source.file.sha256(), source.size)
         if cited.setdefault(portable(path, project.folder), found) != found:

@@ -8,7 +8,7 @@ from evidence_gen.project.model import DataKind
 FILTER_PART = "/filter "
 UnitSource = Literal["file", "project", "assumed"]  # who states the unit that a parameter's values are in
 UNIT_SOURCES: tuple[UnitSource, ...] = ("file", "project", "assumed")  # from the firmest
-FileUse = Literal["evidence", "requirements", "checksums", "split", "text", "picture"]
+FileUse = Literal["evidence", "requirements", "checksums", "split", "text", "picture", "model"]
 
 
 @dataclass(frozen=True)

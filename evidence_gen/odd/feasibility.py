@@ -32,6 +32,9 @@ def infeasible(project: Project) -> Mistakes:
             f"the limits are {limits.CELLS:,} cells and {limits.COMBINATIONS:,} combinations"
         )
         yield ("criteria", "completeness"), cause, "Lower `strength` or `bins`, or a parameter's `cells`."
+    elif project.performance and domain.cell_count > limits.PERFORMANCE_CELLS:
+        cause = f"would be computed in {domain.cell_count:,} cells; the limit is {limits.PERFORMANCE_CELLS:,}"
+        yield ("performance",), cause, "Choose `combinations` under `criteria.completeness`, or use fewer cells."
 
 
 def _which(axis: Axis, flags: Flags) -> str:

@@ -1,14 +1,14 @@
 """What changed between two project files, in words. The effects on the model's fields decide what loosens."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from pydantic import BaseModel
 
 from evidence_gen.common.wording import listing, number, percent
 from evidence_gen.project.descriptions import condition, distribution, extent, overridden_keys
-from evidence_gen.project.effects import Edit, edits
+from evidence_gen.project.effects import Edit, criterion, edits, if_higher, if_lower
 from evidence_gen.project.model import Project
 
 Topic = Literal["document", "files", "odd", "criteria", "measures", "statuses", "records"]
@@ -23,7 +23,7 @@ TOPICS = {
 }
 _TOPIC_OF_KEY: dict[str, Topic] = {  # every other key of the project file is about the ODD
     "datasets": "files",
-    **dict.fromkeys(("criteria", "requirements", "high_dimensional"), "criteria"),
+    **dict.fromkeys(("criteria", "requirements", "high_dimensional", "performance"), "criteria"),
     **dict.fromkeys(("document", "catalogue", "format", "requirement_tables"), "document"),
 }
 
@@ -54,6 +54,8 @@ def shown(value: Any) -> str:
 def key_changes(old: Project, new: Project, wanted: Callable[[Edit], bool] = lambda edit: True) -> Iterator[Change]:
     """The wanted edits in words, and every change to a parameter's or a data set's own criteria."""
     for edit in filter(wanted, edits(old, new)):
+        if edit.path[::2] == ("performance", "per_cell") and edit.before is not None:  # it follows the other limit
+            edit = replace(edit, effect=criterion(if_higher if new.performance[edit.path[1]].sign > 0 else if_lower))
         if not (edit.path[0] in ("odd", "datasets") and edit.path[2:3] == ("criteria",)):
             yield Change(_TOPIC_OF_KEY.get(edit.path[0], "odd"), _describe(edit, old, new), edit.loosens)
     for name in new.datasets:
@@ -98,6 +100,12 @@ def _describe(edit: Edit, old: Project, new: Project) -> str:
             return f"The requirement {name} {came_or_went}: “{(edit.after or edit.before).text}”"
         case ("requirements", name, "rule" | "text" as key) | ("datasets", name, "where" as key):
             return _rewritten(f"The {'filter' if key == 'where' else key} of {name}", edit)
+        case ("performance", name):
+            return f"The limit on the model's {name} {came_or_went}."
+        case ("performance", name, "value" | "when" as key):
+            return _rewritten(f"The `{key}` of the model's {name}", edit)
+        case ("performance", name, "at_most" | "at_least" | "per_cell" as key):
+            return _moved(f"The limit {key} on the model's {name}", edit, is_criterion=True)
         case ("derived", name):
             return _rewritten(f"The derived column {name}", edit)
         case ("datasets", name):

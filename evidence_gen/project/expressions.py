@@ -1,7 +1,7 @@
 """A project's expressions: the names that they can use, where they stand, and their mistakes."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from evidence_gen.common.cells import Categories, category_number, cell_key
 from evidence_gen.errors import suggest
@@ -37,11 +37,14 @@ class Stated:
     at: KeyPath
     text: str
     on_odd: bool = False  # it describes a part of the ODD, so it means parameters and their categories
-    kind: Kind = "truth"
+    kind: Kind | None = "truth"  # None for a number or a condition
     is_rule: bool = False
 
     def bind(self, scope: Scope) -> Node:
-        return scope.bind(self.text, self.kind, parameters_first=self.on_odd)
+        if self.kind:
+            return scope.bind(self.text, self.kind, parameters_first=self.on_odd)
+        tree = scope.bind(self.text, "number")
+        return replace(tree, kind=None) if tree.op in ("column", "provided") else tree  # its cells will tell
 
 
 def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
@@ -51,8 +54,29 @@ def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
         yield ("high_dimensional", "reference"), project.feature_reference
 
 
+def of_performance(project: Project, name: str) -> Iterator[Stated]:
+    """An entry's value, and then any `when`. Only a limit from 0 to 1 can be on a rate of true and false."""
+    entry = project.performance[name]
+    yield Stated(("performance", name, "value"), entry.value, kind=None if 0 <= entry.limit <= 1 else "number")
+    if entry.when:
+        yield Stated(("performance", name, "when"), entry.when, is_rule=True)
+
+
+def lookups_of(project: Project, *entries: str) -> list[str]:
+    """The lookups of predictions behind these entries of `performance`: those that nothing else reads."""
+    scope = scope_of(project)
+    trees = [each.bind(scope) for name in entries for each in of_performance(project, name)]
+    others = all_trees(project.model_copy(update={"performance": {}}), with_unused=False) if trees else []
+    used, shared = (
+        {node.value.partition(".")[0] for node in walk(each) if node.op == "provided"} for each in (trees, others)
+    )
+    return sorted(used - shared)
+
+
 def conditions(project: Project) -> Iterator[Stated]:
-    """Every condition and time in the project file. Each is validated, and has its lookup columns read."""
+    """Every expression in the project file outside `derived`. Each is validated, and has its lookup columns read."""
+    for name in project.performance:
+        yield from of_performance(project, name)
     for at, table in tables_of(project):
         if table.where:
             yield Stated((*at, "where"), table.where)
@@ -83,9 +107,9 @@ def mapped_columns(project: Project) -> Iterator[tuple[str, str | None]]:
             yield from ((name, column.name) for name, column in columns.items() if name in project.odd)
 
 
-def _read_as(project: Project) -> list[tuple[str, Kind | None]]:
+def _read_as(project: Project, with_unused: bool = True) -> list[tuple[str, Kind | None]]:
     """The columns that derived names, parameters, ids and groups stand for, each with the kind that it must have."""
-    uses: list[tuple[str, Kind | None]] = [(name, None) for name in project.derived]
+    uses: list[tuple[str, Kind | None]] = [(name, None) for name in project.derived if with_unused]
     for name, column in (*((name, name) for name in project.odd), *mapped_columns(project)):
         uses.append((column or name, column_kind(project.odd[name])))
     uses += [(name, None) for _, table in tables_of(project) for name in (*table.id, *table.group)]
@@ -95,9 +119,13 @@ def _read_as(project: Project) -> list[tuple[str, Kind | None]]:
     return list(dict.fromkeys(uses))
 
 
-def all_trees(project: Project) -> list[Node]:
+def all_trees(project: Project, with_unused: bool = True) -> list[Node]:
+    """`with_unused` also takes the derived columns that nothing names."""
     scope = scope_of(project)
-    return [*(scope.column(*use) for use in _read_as(project)), *(each.bind(scope) for each in conditions(project))]
+    return [
+        *(scope.column(*use) for use in _read_as(project, with_unused)),
+        *(each.bind(scope) for each in conditions(project)),
+    ]
 
 
 def derived_parameters(project: Project) -> dict[str, Node]:

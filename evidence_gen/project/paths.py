@@ -40,6 +40,7 @@ def input_patterns(project: Project) -> list[str]:
         *(path for dataset in datasets for path in (dataset.counts, dataset.reported, dataset.checksums)),
         *(dataset.split.file for dataset in datasets if dataset.split),
         *(lookup.file for lookup in project.lookups.values()),
+        project.document.model.file,
         *(table.file for table in project.requirement_tables),
         *(requirement.evidence for requirement in project.requirements),
         project.document.templates and f"{project.document.templates}/**/*.html",

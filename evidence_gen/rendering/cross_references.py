@@ -14,7 +14,7 @@ ReferenceKey = tuple[str, ...]
 """Such as ("figure", "distribution", "h"), ("check", its id) or ("chapter", "odd")."""
 
 _PENDING = re.compile("\0([^\0]*)\0")  # `showable` keeps NUL out of users' text
-_TOPICS = {"fit": ("chapter", "representativeness"), "cells": ("table", "loop")}
+_TOPICS = {"fit": ("chapter", "representativeness"), "cells": ("table", "loop"), "model": ("table", "performance")}
 
 
 class CrossReferences:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from evidence_gen.checks.labels import all_classes
+from evidence_gen.checks.labels import all_classes, as_numbers
 from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Extreme, ParameterResult
 from evidence_gen.checks.requirements import allowance, reservations
@@ -60,6 +60,8 @@ class Quality:
 
     def classes(self, dataset: str) -> str:
         """The commonest first. Of many, the commonest and the rarest few."""
+        if numbers := as_numbers(self._project, self._results.measurements, dataset):
+            return numbers.capitalize()
         classes = all_classes(self._project, self._results.measurements, dataset) or []
         total = sum(each.rows for each in classes) or 1
         shown = [f"{each.name} {percent(each.rows / total)}" for each in sorted(classes, key=lambda each: -each.rows)]

@@ -13,7 +13,7 @@ from evidence_gen.rendering.pdf import start_pdf
 from evidence_gen.rendering.theme import Theme
 from evidence_gen.results.model import Results
 
-_EXPORTS = ("results.json", "traceability.csv", "traceability.xlsx", "traceability.reqif", "junit.xml", *lists.WRITERS)
+_EXPORTS = ("results.json", "traceability.csv", "traceability.xlsx", "traceability.reqif", "junit.xml")
 _ATTACHED = {"results.json": "Every count and result", "traceability.csv": "The traceability matrix"}
 _UNDATED = datetime.date(1980, 1, 1)  # for the formats that must have a date, while the document has none
 
@@ -24,7 +24,7 @@ class Renderer:
     def __init__(self, formats: Formats, project: Project | None) -> None:
         self._formats, self._theme = formats, Theme(project)
         forms = {"dossier.html": formats.html, "dossier.pdf": formats.pdf}
-        self.names = [*(name for name, wanted in forms.items() if wanted), *_EXPORTS]
+        self.names = [*(name for name, wanted in forms.items() if wanted), *_EXPORTS, *lists.writers(project)]
         if formats.pdf:
             formats.pdf.wait_until_ready()
 
@@ -32,7 +32,7 @@ class Renderer:
         """`content` is the `results.json` that the results were read from, which is then kept byte for byte."""
         date = datetime.datetime.combine(results.project.document.date or _UNDATED, datetime.time(), datetime.UTC)
         files = {"results.json": content or serialising.readable(results)}
-        files |= {name: write(results) for name, write in lists.WRITERS.items()}
+        files |= {name: write(results) for name, write in lists.writers(results.project).items()}
         pages = Pages(results, self._theme, {name: hashlib.sha256(each).hexdigest() for name, each in files.items()})
         typesetter = self._formats.pdf
         first_form = pages.for_print() if typesetter else pages.for_screen()  # it numbers what the matrix cites

@@ -17,6 +17,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.cases import cases_of
 from evidence_gen.project.changes import TOPICS, Change, key_changes, shown
 from evidence_gen.project.effects import Edit, edits
+from evidence_gen.project.expressions import lookups_of
 from evidence_gen.project.model import Document, Project
 from evidence_gen.results.folder import read_unaltered, sha256
 from evidence_gen.results.model import Changes, DatasetResult, Earlier, IssueRecord, Results, parse_results
@@ -70,11 +71,14 @@ def _own_catalogues(results: Results) -> list[dict[str, Any]]:
 
 
 def data_changes(old: Results, new: Results) -> Iterator[Change]:
-    """In the files of the data sets and of the reference data that both builds have."""
+    """In the files of the data sets of the reference data and of the predictions that both builds have."""
     then, now = old.measurements, new.measurements
     for before, after in ((then.datasets, now.datasets), (then.reference_tables, now.reference_tables)):
         for name in (name for name in after if name in before):
             yield from _files(name, before[name], after[name])
+    for name in lookups_of(new.project, *new.project.performance):
+        if name in then.lookups:
+            yield from _files(f"Predictions of {name}", Measured((then.lookups[name],)), Measured((now.lookups[name],)))
 
 
 def _files(name: str, old: Measured, new: Measured) -> Iterator[Change]:
@@ -126,6 +130,7 @@ def dataset_figures(result: DatasetResult) -> dict[str, str]:
         "rows outside the ODD": shown(result.outside),
         "independent draws": shown(draws and int(draws)),
         "cells covered": f"{shown(cells.covered)} of {shown(cells.required)}",
+        **{f"the model's {name}": each.text(each.estimate) for name, each in result.performance.items()},
     }
 
 

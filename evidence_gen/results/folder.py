@@ -28,7 +28,8 @@ WRITTEN = ".evidence-gen-written"
 _DOSSIERS = {"dossier.pdf", "dossier.html"}
 _MATRICES = {"traceability.csv", "traceability.xlsx", "traceability.reqif"}
 _LISTS = ("gaps.csv", "uncovered-cells.csv", "files.csv", "leaks.csv")
-OUTPUTS = frozenset({RESULTS_FILE, *_DOSSIERS, *_MATRICES, "junit.xml", *_LISTS})
+_OF_MODEL = "performance.csv"  # only in a project with `performance`
+OUTPUTS = frozenset({RESULTS_FILE, *_DOSSIERS, *_MATRICES, "junit.xml", *_LISTS, _OF_MODEL})
 _MOST_LINES = 25
 _STAGING = ".evidence-gen-staging"
 _GIT_ATTRIBUTES = ".gitattributes"
@@ -103,7 +104,7 @@ def _mismatches(folder: Path) -> Iterator[str]:
     has_exports = bool(set(listed) - {RESULTS_FILE})
     if has_exports and _DOSSIERS.isdisjoint(listed):
         yield f"{MANIFEST} lists a dossier's exports, but neither dossier.pdf nor dossier.html."
-    required = OUTPUTS - _DOSSIERS if has_exports else {RESULTS_FILE}
+    required = OUTPUTS - _DOSSIERS - {_OF_MODEL} if has_exports else {RESULTS_FILE}
     for name in sorted(OUTPUTS):
         path = folder / name
         if name not in listed:

@@ -11,7 +11,9 @@ from pydantic import ValidationError
 
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, ParameterResult, Status, compose
+from evidence_gen.checks.performance import performance_of
 from evidence_gen.checks.rows import filtered_share
+from evidence_gen.checks.shared.errors import PerformanceResult
 from evidence_gen.common import serialising
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count, listing, measure, percent
@@ -39,6 +41,7 @@ HEADINGS = ("Data set", "Check", "Bins filled", "KL", "V", "Status")
 @dataclass(frozen=True, kw_only=True)
 class DatasetResult(AssessedDataset):
     plan: PlanSummary | None = None
+    performance: dict[str, PerformanceResult] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -108,6 +111,16 @@ class Results:
             if gap.id not in found:
                 found[next(name for name in gap.waits_for if name in found)].append(gap)
         return found
+
+    def error_at(self, dataset: str, subject: str, where: str) -> str:
+        """How the model does at one of a set's gaps, in sentences. For uncovered cells, `subject` is empty."""
+        return " ".join(
+            result.at_gap(gap, name, tested_on)
+            for tested_on, each in self.datasets.items()
+            for name, result in each.performance.items()
+            for gap in result.gaps
+            if (gap.dataset, gap.subject, gap.where) == (dataset, subject, where)
+        )
 
     @property
     def cautions(self) -> list[str]:
@@ -236,7 +249,9 @@ def conclude(
         criteria_fingerprint=criteria_fingerprint(assessment.bindings),
         min_per_bin=min_per_bin(project.criteria),
         datasets={
-            name: compose(DatasetResult, assessed, plan=summarise(assessment, name))
+            name: compose(
+                DatasetResult, assessed, plan=summarise(assessment, name), performance=performance_of(assessment, name)
+            )
             for name, assessed in assessment.datasets.items()
         },
         independence=assessment.independence,

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from evidence_gen.common.wording import hash_change
 from evidence_gen.project.changes import Change, key_changes
 from evidence_gen.project.effects import Edit, edits
+from evidence_gen.project.expressions import lookups_of
 from evidence_gen.project.model import Project
 from evidence_gen.review.records import Frozen, Review
 from evidence_gen.scan.measurements import Measurements
@@ -23,11 +24,12 @@ class Freeze:
 
 
 def snapshot(project: Project, measurements: Measurements) -> Frozen:
-    """The project, with the hashes of the files that define it."""
+    """The project, with the hashes of the files that define it. Predictions are results, and define nothing."""
+    predictions = lookups_of(project, *project.performance)
     return Frozen(
         project=project,
         references={name: files_digest(table) for name, table in measurements.reference_tables.items()},
-        lookups={name: file.sha256 for name, file in measurements.lookups.items()},
+        lookups={name: file.sha256 for name, file in measurements.lookups.items() if name not in predictions},
         cited={path: file.sha256 for path, file in measurements.cited.items()},
     )
 
@@ -56,6 +58,8 @@ def file_changes(old: Frozen, new: Frozen, refuting: Container[str | None] = ())
             case ("lookups", name):
                 file = new.project.lookups[name].file
                 yield Change("files", f"The lookup {name} has changed ({file}, {hashes}).", loosens=True)
+            case ("cited", path) if path == new.project.document.model.file:
+                yield Change("files", f"The model's file has changed ({path}, {hashes}).")
             case ("cited", path):
                 yield Change("files", f"The cited file {path} has changed ({hashes}).", loosens=path in refuting)
 

@@ -66,11 +66,12 @@ def _settings(job: ScanJob) -> str:
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
     lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
     counted = job.parameters, job.identities, job.rules, job.features, job.groups and job.groups.digest()
+    of_model = list(job.performance.items()), getattr(job.table, "role", None) == "robustness"
     dealt = job.assignment and (job.assignment.sets, job.assignment.file.sha256)
     # The name's suffix chooses the format, and a partitioned folder's names hold values.
     read = source.columns, source.csv, source.name, source.folder_keys
     # As text, the keys keep their order, which the tally follows.
-    return serialising.fingerprint(software(), repr(keys), lookups, dealt, *counted, *read)
+    return serialising.fingerprint(software(), repr(keys), lookups, dealt, *counted, of_model, *read)
 
 
 def cache_folder() -> Path:

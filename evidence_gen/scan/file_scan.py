@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -35,6 +36,7 @@ from evidence_gen.project.model.criteria import DatasetOverrides
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
 from evidence_gen.scan.measurements import PLAN_LABEL
+from evidence_gen.scan.performance import ErrorMerger, ErrorSums, count_errors
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.assignment import Assignment
@@ -56,6 +58,7 @@ class ScanJob:
     cached: bool = True
     lookups: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
     rules: tuple[str, ...] = ()  # the ids of the requirements to verify
+    performance: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # the entries to compute, by `member`
     features: bool = False  # whether to sample them for the discriminator
     groups: GroupTable | None = None  # from `with_group_values`, where expressions use functions over groups
     assignment: Assignment | None = None  # of a split source. One scan then counts for all its sets
@@ -68,7 +71,10 @@ class ScanJob:
 
     def recipe(self, domain: Domain) -> Recipe:
         stated = self.project, self.table, self.source, domain, self.keys, self.lookups, self.rules
-        return Recipe(*stated, features=self.features, assignment=self.assignment, member=self.member)
+        entries = chain.from_iterable(self.performance.values())
+        return Recipe(
+            *stated, features=self.features, assignment=self.assignment, member=self.member, performance=entries
+        )
 
     @property
     def overrides(self) -> DatasetOverrides | None:
@@ -113,6 +119,7 @@ class FileScan:
     flights: Flights | None = None
     member: int = 0  # its set, where the source is split
     others: tuple["FileScan", ...] = ()  # the file's further sets. Their digests follow each other, by `member`
+    errors: ErrorSums | None = None
 
     @property
     def sets(self) -> list["FileScan"]:
@@ -164,6 +171,7 @@ class _BlockScan:
     images: FileImages | None
     features: FeatureRows | None
     flights: Flights | None
+    errors: ErrorSums | None
 
 
 class _SetScanner:
@@ -178,6 +186,7 @@ class _SetScanner:
         self.index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
         self._images: list[tuple[int, FileImages]] = []
         self._image_rows, self._features, self._flights = 0, FeatureSampler(), FlightMerger()
+        self._errors = ErrorMerger()
         self._blanks = np.zeros(len(job.identities), np.int64)
         self._forms = np.zeros((len(job.keys), len(Form)), np.int64)
 
@@ -204,6 +213,7 @@ class _SetScanner:
             if job.features
             else None,
             count_flights(self._counter.domain, block, partial(source.key_texts, values, job.table.group)),
+            count_errors(self._counter.domain, block, job.performance.get(job.member, ())),
         )
 
     def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> RowSample:
@@ -222,6 +232,7 @@ class _SetScanner:
         self._features.add_block(block.features, rows_before, name)
         self.tally = self.tally.merge(block.tally) if self.tally else block.tally
         self._flights.add(block.flights)
+        self._errors.add(block.errors)
         self._blanks += block.blanks
         self._forms += block.forms
         for sampler, sample in zip(self.samplers.values(), block.samples, strict=True):
@@ -247,7 +258,8 @@ class _SetScanner:
         facts = FileFacts(record, blanks, source.unconverted_units(), forms, source.unit_sources)
         samples = tuple(sampler.merged() for sampler in self.samplers.values())
         sampled = self._features.sample() if job.features else None
-        return FileScan(facts, tally, samples, gathered, sampled, reading.stretch, self._flights.merged(), job.member)
+        flights, errors = self._flights.merged(), self._errors.merged()
+        return FileScan(facts, tally, samples, gathered, sampled, reading.stretch, flights, job.member, errors=errors)
 
 
 def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:

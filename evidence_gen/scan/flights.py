@@ -106,9 +106,10 @@ class Flights:
                 for line, name in zip(own.tolist(), table.names, strict=True):
                     names.setdefault(line, name)
         sums = {}
-        for key, like in first.sums.items():
-            flights, places, values = zip(*(table.sums[key].entries() for table in tables), strict=True)
-            moved = np.concatenate([own[each] for own, each in zip(lines, flights, strict=True)])
+        for key, like in {key: each for table in tables for key, each in table.sums.items()}.items():
+            having = [at for at, table in enumerate(tables) if key in table.sums]
+            flights, places, values = zip(*(tables[at].sums[key].entries() for at in having), strict=True)
+            moved = np.concatenate([lines[at][each] for at, each in zip(having, flights, strict=True)])
             codes = moved * like.places + np.concatenate(places)
             sums[key] = Sums.of(like.places, codes, np.concatenate(values), like.keep)
         in_order = tuple(names[line] for line in range(len(names)))

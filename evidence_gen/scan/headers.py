@@ -33,7 +33,8 @@ def held_parameters(jobs: Sequence[ScanJob], parameter: str | None) -> tuple[str
 def check_columns(job: ScanJob) -> None:
     """Raises `DataError` if the file lacks a column that an expression names, and points at the name."""
     project, where = job.project, job.table.where
-    has_expressions = job.rules or project.derived or project.scenarios or any(each.when for each in project.exclusions)
+    has_conditions = project.scenarios or any(each.when for each in project.exclusions)
+    has_expressions = job.rules or job.performance or project.derived or has_conditions
     if job.source.in_memory or not (where or (has_expressions and job.parameters)):
         return
     recipe = job.recipe(job.domain())

@@ -10,6 +10,7 @@ from evidence_gen.project.model import FEATURES
 from evidence_gen.scan.collectors.parameters import Neighbours
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.group_ends import Joins
+from evidence_gen.scan.performance import Errors
 from evidence_gen.scan.rosters import Roster
 from evidence_gen.scan.tally import Tally
 
@@ -45,6 +46,7 @@ class Measured:
     group_digests: str | None = None  # of a training or validation set
     seen_before: dict[str, list[str]] | None = None  # of a test set: its groups that each earlier issue learnt from
     design_effects: dict[str, list[float]] = field(default_factory=dict)  # by pair, then grid; only with a `group`
+    errors: dict[str, Errors] = field(default_factory=dict)  # by entry of `performance`
 
     @property
     def planned_rows(self) -> int:
@@ -64,6 +66,7 @@ class Measurements:
     feature_reference: Measured | None = None
     discriminations: dict[str, Discrimination] = field(default_factory=dict)  # by data set
     rosters: tuple[Roster, ...] = ()  # of all the issues that this one supersedes
+    matched: dict[str, int] = field(default_factory=dict)  # by lookup: its rows that the model's rows found
 
     @property
     def reference_tables(self) -> dict[str, Measured]:

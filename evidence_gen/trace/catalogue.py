@@ -15,7 +15,10 @@ from evidence_gen.project.model import Project, Role
 from evidence_gen.project.yaml_file import Mistakes, YamlFile
 
 DEFAULT = "easa-issue-02"
-Topic = Literal["odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity", "quality", "provenance"]
+_OF_THE_MODEL = {"LM-09", "LM-13"}  # the default catalogue traces them only in a project with `performance`
+Topic = Literal[
+    "odd", "targets", "criteria", "files", "rows", "fit", "cells", "identity", "quality", "provenance", "model"
+]
 """A part of the dossier that supports an item without deciding it."""
 Statement = Literal["accuracy", "traces-to", "real-test-data"]
 """What the project file may state of every parameter, or of every test file."""
@@ -92,6 +95,7 @@ def load_catalogues(project: Project) -> tuple[Catalogue, ...]:
     """Raises `ProjectError` for a broken or a missing link."""
     loaded = [(name, _load(name, project.folder)) for name in project.catalogue or (DEFAULT,)]
     own = {objective for name, each in loaded if name != DEFAULT for objective in each.objectives}
+    own |= set() if project.performance else _OF_THE_MODEL
     catalogues = tuple(_leaving_to_others(each, own) if name == DEFAULT else each for name, each in loaded)
     found = (*_between(catalogues, project), *_own_requirements(catalogues, project))
     if problems := [Problem(cause, remedy, project.path.name) for cause, remedy in found]:

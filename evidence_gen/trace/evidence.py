@@ -148,6 +148,9 @@ def _project_topics(assessment: Assessment, criteria: str) -> dict[Topic, object
         topics["quality"] = {name: stated_as(each, "quality") for name, each in project.odd.items()}
     if states_provenance(project):
         topics["provenance"] = {name: _provenance(assessment, name) for name in project.datasets}
+    if project.performance:
+        judged = {name: file_hashes(each) for name, each in measurements.datasets.items() if each.errors}
+        topics["model"] = bindings.model, stated_as(project.performance, "criterion"), judged, bindings.expressions()
     if expressions := bindings.expressions():
         topics["files"] = topics["files"], expressions
     if project.derived:

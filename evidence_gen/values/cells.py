@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.cells import Categories, as_number, cell_key, first_names, is_missing
+from evidence_gen.common.cells import Categories, as_number, category_number, cell_key, first_names, is_missing
 from evidence_gen.common.wording import fold
 from evidence_gen.data.arrays import from_numpy, from_texts, to_floats
 from evidence_gen.data.base import Block, Fault, shown
@@ -31,14 +32,20 @@ def column_units(stated: Mapping[str, str], declared: Mapping[str, str]) -> dict
 
 
 def read_column(block: Block, name: str, kind: Kind | None, markers: tuple[str, ...], unit: str = "") -> Value | None:
-    """None for an optional column that is absent. Raises `Fault` for a cell that is not of this kind."""
+    """None for an optional column that is absent. Raises `Fault` for a cell that is not of this kind.
+
+    With no kind, the cells may be numbers or conditions.
+    """
     if kind == "number":
         return block.numbers.get(name)
     if (cells := block.labels.get(name)) is None:
         return None
     if kind == "time":
         return read_times(cells, name, markers, unit)
-    return _truths(cells, name, markers) if kind == "truth" else read_texts(cells, markers)
+    if kind is None and not markers:
+        with suppress(pa.ArrowException):
+            return to_floats(cells.cast(pa.float64()))
+    return read_texts(cells, markers) if kind == "text" else _truths(cells, name, markers, or_numbers=kind is None)
 
 
 def read_texts(cells: pa.Array, markers: tuple[str, ...], categories: Categories | None = None) -> Texts:
@@ -70,11 +77,12 @@ def as_labels(value: Value, kind: Kind | None) -> pa.Array:
     return from_texts([None, *texts.names]).take(from_numpy(texts.codes + 1))
 
 
-def _truths(cells: pa.Array, column: str, markers: tuple[str, ...]) -> Floats:
+def _truths(cells: pa.Array, column: str, markers: tuple[str, ...], or_numbers: bool) -> Floats:
     if pa.types.is_boolean(cells.type):
         return to_floats(cells).astype(np.float64)
     texts = read_texts(cells, markers)
-    truths = texts.per_row([_TRUTH.get(cell_key(name), np.nan) for name in texts.names])
+    keys = map(cell_key, texts.names)
+    truths = texts.per_row([_TRUTH.get(key, category_number(key) if or_numbers else np.nan) for key in keys])
     if len(unread := np.flatnonzero(np.isnan(truths) & (texts.codes >= 0))):
         cause = f"in the column '{column}', {shown(texts.names[texts.codes[unread[0]]])} is not true or false"
         remedy = f"A condition takes true or false, yes or no, 1 or 0. Otherwise compare it, as in `{column} == 'on'`."

@@ -5,8 +5,9 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.cells import category_number
 from evidence_gen.common.wording import moment, number
 from evidence_gen.copies.keys import Labels, label_words
@@ -38,6 +39,7 @@ class BlockColumns:
         self._markers = recipe.source.csv.missing or ()
         self._parameters: dict[str, Values] = {}
         self._named: dict[object, Value] = {}
+        self._found: dict[tuple[str, ...], Positions] = {}  # each row's row in a lookup, by its name and sort of key
 
     def numbers(self, tree: Node) -> Floats:
         """A value for each row, and NaN where it is missing. A condition gives 1 or 0."""
@@ -61,7 +63,7 @@ class BlockColumns:
             return read_vectors(column, self._block.labels[column])
 
     def labels(self, origin: Node) -> pa.Array:
-        if origin.op == "column" and not self.recipe.is_image_measure(origin):
+        if origin.op == "column" and origin.value in self._block.labels:
             return self._block.labels[origin.value]
         return as_labels(self.value(origin), origin.kind)
 
@@ -89,6 +91,13 @@ class BlockColumns:
     def key(self, origin: Node) -> Labels:
         """An id or group column."""
         return label_words(self.labels(origin), self._markers_of(origin))
+
+    def matched(self) -> dict[str, NDArray[np.uint8]]:
+        """By lookup, a bit for each of its rows that these rows have found so far."""
+        flags = {name: np.zeros(len(each.rows) + 1, bool) for name, each in self.recipe.lookups.items()}
+        for (name, *_), rows in self._found.items():
+            flags[name][rows] = True
+        return {name: np.packbits(each[:-1]) for name, each in flags.items()}
 
     def _texts(self, origin: Node, name: str) -> Texts:
         return read_texts(self.labels(origin), self._markers_of(origin), self.recipe.categories.get(name))
@@ -136,8 +145,10 @@ class BlockColumns:
             return Texts(rows, list(codes)[1:])
         if node.op == "provided":
             prefix, _, name = node.value.partition(".")
-            inputs = [as_texts(self.value(each), each.kind == "truth") for each in node.args]
-            return self.recipe.lookups[prefix].column(name, node.kind or "text", inputs)
+            table, key = self.recipe.lookups[prefix], (prefix, *(each.op for each in node.args))
+            if key not in self._found:
+                self._found[key] = table.find([self.key(each) for each in node.args])
+            return table.column(name, node.kind, self._found[key])
         column = self.recipe.file_column(node)
         if column and self.recipe.is_image_measure(node) and self.images:
             return as_texts(self.images.column(column)) if node.kind == "text" else self.images.column(column)

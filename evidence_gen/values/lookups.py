@@ -1,6 +1,6 @@
-"""Small tables whose columns are joined to each row by a key. They are read whole, before the scan."""
+"""Tables whose columns are joined to each row by a key. They are read whole, before the scan."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Positions
-from evidence_gen.common.cells import cell_key
-from evidence_gen.data.arrays import from_numpy, from_texts, to_numpy
+from evidence_gen.copies.identity import Words, hash_of
+from evidence_gen.copies.keys import Labels, label_words
+from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import Block, Fault, Reading, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import source_at
@@ -18,7 +19,7 @@ from evidence_gen.expressions.evaluation import Texts, Value
 from evidence_gen.expressions.tree import Kind, walk
 from evidence_gen.project.expressions import all_trees
 from evidence_gen.project.model import Lookup, Project
-from evidence_gen.values.cells import column_units, read_column, read_texts
+from evidence_gen.values.cells import column_units, read_column
 
 
 @dataclass(frozen=True)
@@ -27,29 +28,35 @@ class LookupTable:
 
     path: str
     reading: Reading
-    rows: Mapping[tuple[str, ...], int]  # by key
-    columns: Mapping[tuple[str, Kind | None], Value]
+    keys: Words  # the digests, rising
+    rows: Positions  # of each digest
+    columns: Mapping[tuple[str, Kind | None], Value]  # each ends in a missing value, for the row −1
     units: Mapping[str, str]  # by column
 
-    def column(self, name: str, kind: Kind, inputs: Sequence[Texts]) -> Value:
-        """The table's column for each row of data. `inputs` are the data's key columns."""
-        column, rows = self.columns[name, kind], self._find(inputs)
+    def column(self, name: str, kind: Kind | None, rows: Positions) -> Value:
+        column = self.columns[name, kind]
         if isinstance(column, Texts):
-            used, codes = np.unique(np.append(column.codes, -1)[rows], return_inverse=True)
+            used, codes = np.unique(column.codes[rows], return_inverse=True)
             names = [column.names[code] for code in used.tolist() if code >= 0]
             return Texts(codes - (len(used) - len(names)), names)
-        return np.append(column, np.nan)[rows]
+        return column[rows]
 
-    def _find(self, inputs: Sequence[Texts]) -> Positions:
-        """Each row's row of the table, or −1. Only the distinct keys are looked up."""
-        keys: list[tuple[str, ...]] = [()]
-        key_of = np.zeros(len(inputs[0].codes), np.intp)
-        for texts in inputs:
-            parts = ["", *map(cell_key, texts.names)]
-            pairs = from_numpy(key_of * len(parts) + texts.codes + 1).dictionary_encode()
-            key_of = to_numpy(pairs.indices).astype(np.intp)
-            keys = [(*keys[pair // len(parts)], parts[pair % len(parts)]) for pair in pairs.dictionary.to_pylist()]
-        return np.array([self.rows.get(key, -1) for key in keys], np.intp)[key_of]
+    def find(self, inputs: Sequence[Labels]) -> Positions:
+        """Each row's row of the table, or −1. `inputs` are the data's key columns."""
+        keys = _digests(inputs)
+        rows = np.full(len(keys), -1)
+        if len(self.keys):
+            order = np.argsort(keys)  # rising keys are found several times faster
+            at = np.minimum(np.searchsorted(self.keys, keys[order]), len(self.keys) - 1)
+            rows[order] = np.where(self.keys[at] == keys[order], self.rows[at], -1)
+        for each in inputs:
+            rows[each.blank if each.blank is not None else []] = -1
+        return rows
+
+
+def _digests(columns: Iterable[Labels]) -> Words:
+    """64 bits. Among 10 million keys, two share them in about 3 of a million tables, which are then refused."""
+    return hash_of(np.atleast_2d(each.words)[0] for each in columns)
 
 
 def read_lookups(project: Project) -> dict[str, LookupTable]:
@@ -65,37 +72,49 @@ def read_lookups(project: Project) -> dict[str, LookupTable]:
 
 
 def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | None]]) -> LookupTable:
-    source = source_at(lookup.file, project.folder, lookup.csv)
-    numbers = tuple(name for name, kind in used if kind == "number")
-    labels = tuple(dict.fromkeys([*lookup.key, *(name for name, kind in used if kind != "number")]))
-    markers = lookup.csv.missing or ()
-    with source.open_table(Wanted(numbers, labels, refuses_totals=False)) as table:
-        blocks, rows = [], 0
+    source, markers = source_at(lookup.file, project.folder, lookup.csv), lookup.csv.missing or ()
+    numbers = {name: [np.zeros(0)] for name, kind in used if kind == "number"}
+    texts = {name: [from_texts([])] for name, kind in used if kind != "number"}
+    wanted = Wanted(tuple(numbers), tuple(dict.fromkeys([*lookup.key, *texts])), refuses_totals=False)
+    with source.open_table(wanted) as table:
+        digests, rows = [np.zeros(0, np.uint64)], 0
         for block in blocks_of(table):
-            blocks.append(block)
-            rows += block.rows
-            if rows > limits.LOOKUP_ROWS:
+            key = [label_words(block.labels[name], markers) for name in lookup.key]
+            for name, cells in zip(lookup.key, key, strict=True):
+                if cells.blank is not None and cells.blank.any():
+                    cause = f"row {rows + cells.blank.argmax() + 1:,} has no {name}, which is part of the lookup's key"
+                    raise Fault(cause, "Fill it in, or remove the row.")
+            if (rows := rows + block.rows) > limits.LOOKUP_ROWS:
                 raise Fault(f"a lookup may have at most {limits.LOOKUP_ROWS:,} rows", "Join this table to the data.")
+            digests.append(_digests(key))
+            for name, parts in numbers.items():
+                parts.append(block.numbers[name])
+            for name, parts in texts.items():
+                parts.append(as_text(block.labels[name]))
         whole = Block(
-            rows,
-            {name: np.concatenate([np.zeros(0), *(block.numbers[name] for block in blocks)]) for name in numbers},
-            {name: pa.concat_arrays([from_texts([]), *(as_text(b.labels[name]) for b in blocks)]) for name in labels},
+            rows + 1,
+            {name: np.concatenate([*numbers.pop(name), [np.nan]]) for name in wanted.numbers},
+            {name: pa.concat_arrays([*texts.pop(name), from_texts([None])]) for name in list(texts)},
         )
         units = column_units(table.units, {name: each.unit for name, each in lookup.columns.items() if each.unit})
         read = {(name, kind): read_column(whole, name, kind, markers, units.get(name, "")) for name, kind in used}
         columns = {use: value for use, value in read.items() if value is not None}
-        return LookupTable(source.name, table.reading(), _index(lookup, whole), columns, units)
-
-
-def _index(lookup: Lookup, whole: Block) -> dict[tuple[str, ...], int]:
-    columns = [read_texts(whole.labels[name], lookup.csv.missing or ()) for name in lookup.key]
-    rows: dict[tuple[str, ...], int] = {}
-    for row, codes in enumerate(zip(*(column.codes.tolist() for column in columns), strict=True)):
-        if -1 in codes:
-            cause = f"row {row + 1:,} has no {lookup.key[codes.index(-1)]}, which is part of the lookup's key"
-            raise Fault(cause, "Fill it in, or remove the row.")
-        cells = [column.names[code] for column, code in zip(columns, codes, strict=True)]
-        if (first := rows.setdefault(tuple(map(cell_key, cells)), row)) != row:
-            cause = f"rows {first + 1:,} and {row + 1:,} have the same key, {', '.join(cells)[:200]!r}"
+        keys, digests = np.concatenate(digests), []
+        order = np.argsort(keys).astype(np.int32)
+        keys.sort()
+        if len(twice := np.flatnonzero(keys[1:] == keys[:-1])):
+            first, second, *_ = sorted(order[keys == keys[twice[order[twice].argmin()]]].tolist())
+            cause = f"rows {first + 1:,} and {second + 1:,} have the same key, {_key_text(project, lookup, second)!r}"
             raise Fault(cause, "Keep one of them, or add a column to `key`.")
-    return rows
+        return LookupTable(source.name, table.reading(), keys, order, columns, units)
+
+
+def _key_text(project: Project, lookup: Lookup, row: int) -> str:
+    """The keys' cells are not kept, so the file is read again for a message."""
+    wanted = Wanted((), tuple(lookup.key), refuses_totals=False)
+    with source_at(lookup.file, project.folder, lookup.csv).open_table(wanted) as table:
+        for block in blocks_of(table):
+            if row < block.rows:
+                return ", ".join(as_text(block.labels[name])[row].as_py() for name in lookup.key)[:200]
+            row -= block.rows
+    return ""

@@ -14,7 +14,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import NAMES, OVER_GROUP, Kind, Node, names_in, walk
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.expressions import column_kind, scope_of
+from evidence_gen.project.expressions import column_kind, of_performance, scope_of
 from evidence_gen.project.model import IMAGE_MEASURES, Column, Dataset, Project, Table
 from evidence_gen.values.assignment import Assignment
 from evidence_gen.values.lookups import LookupTable
@@ -39,6 +39,7 @@ class Recipe:
         features: bool = False,
         assignment: Assignment | None = None,
         member: int = 0,
+        performance: Iterable[str] = (),
     ) -> None:
         self.source, self.domain, self.lookups = source, domain, lookups or {}
         self.project = project
@@ -54,6 +55,10 @@ class Recipe:
             name: self._unrounded(self._scope.bind(project.requirement(name).rule, "truth")) for name in rules
         }
         dataset = table if isinstance(table, Dataset) else Dataset()
+        self.is_robustness = dataset.role == "robustness"
+        self.performance = {  # each entry's value, and then any `when`
+            name: [each.bind(self._scope) for each in of_performance(project, name)] for name in performance
+        }
         self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
         self.label = self._origin(dataset.label.column, None) if dataset.label else None
         self.group = [self._origin(name, None) for name in table.group]
@@ -123,7 +128,17 @@ class Recipe:
         """All that is computed for each row."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots += [*filter(None, [self.where, *self.image_names, self.time, self.label]), *self.rules.values()]
+        roots += [] if self.is_robustness else self.of_model
         return roots if self._is_reference else [*roots, *self.domain.conditions]
+
+    @property
+    def of_model(self) -> list[Node]:
+        return [tree for trees in self.performance.values() for tree in trees]
+
+    @property
+    def optional(self) -> list[Node]:
+        """Reference data may lack the columns of the ODD's conditions, and a robustness set those of the model."""
+        return [*self.domain.conditions, *self.of_model]
 
     @cached_property
     def needed(self) -> list[Node]:
@@ -141,7 +156,7 @@ class Recipe:
                 levels[node] = (node.op in OVER_GROUP) + max(map(level, behind), default=0)
             return levels[node]
 
-        self.columns_behind(roots := [*self.roots, *(self.domain.conditions if self.group else ())])  # refuses circles
+        self.columns_behind(roots := [*self.roots, *(self.optional if self.group else ())])  # refuses circles
         for root in self.group or roots:
             if level(root):
                 call = next(node for node in levels if node.op in OVER_GROUP)
@@ -168,13 +183,13 @@ class Recipe:
         """The columns that expressions use as they stand, with no conversion of their unit."""
         origins = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots = [origin for origin in origins if not self.file_column(origin)]
-        roots += [*self.domain.conditions, *filter(None, [self.where]), *self.rules.values()]
+        roots += [*self.optional, *filter(None, [self.where]), *self.rules.values()]
         return [str(self.file_column(node)) for node in walk(roots) if node.op == "column" and node.kind != "time"]
 
     @cached_property
     def wanted(self) -> Wanted:
-        """The columns to read. Reference data may lack those that only an exclusion or a scenario names."""
-        columns = [*self.needed, *self.columns_behind(self.domain.conditions)]
+        """The columns to read."""
+        columns = [*self.needed, *self.columns_behind(self.optional)]
         numbers = dict.fromkeys(node.value for node in columns if node.kind == "number")
         labels = dict.fromkeys(node.value for node in columns if node.kind != "number")
         optional = frozenset((*numbers, *labels)) - {node.value for node in self.needed}

@@ -63,7 +63,7 @@ class ValueSource:
             self._column_units = column_units(stated_units, recipe.declared_units)
         self._units = {name: self._unit(name) for name in axes}
         carried = CarriedUnits(recipe, self._column_units)
-        for root in (*recipe.roots, *recipe.domain.conditions):
+        for root in (*recipe.roots, *recipe.optional):
             carried.of(root)
         sources = {name: carried.source_of(name) for name in axes}
         self.unit_sources = {name: source for name, source in sources.items() if axes[name].parameter.unit}

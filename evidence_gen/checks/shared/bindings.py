@@ -10,7 +10,7 @@ from evidence_gen.expressions.tree import names_in
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.mass import linked
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.expressions import scope_of
+from evidence_gen.project.expressions import lookups_of, scope_of
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.tally import Tally
@@ -79,13 +79,27 @@ class Bindings:
             declared |= {case.key: case.key in tallies and tallies[case.key].atoms for case in self.domain.cases[name]}
         return declared, counts, self.exclusions if reshaped else None
 
+    @cached_property
+    def predictions(self) -> list[str]:
+        """The lookups that only `performance` reads. No record on the data is bound to them."""
+        return lookups_of(self.project, *self.project.performance)
+
+    @property
+    def model(self) -> object:
+        """The hashes of the model's file and of its predictions."""
+        files = [each.sha256 for each in self.measurements.cited.values() if each.use == "model"]
+        return files, self._lookups(self.predictions)
+
+    def _lookups(self, names: Iterable[str]) -> dict[str, object]:
+        return {name: (self.project.lookups[name].key, self.measurements.lookups[name].sha256) for name in names}
+
     def expressions(self, dataset: str | None = None) -> list[object]:
         """The derived columns, lookups, filters and conditions that one set's values rest on, or those of all sets."""
         project = self.project
         filters = {
             name: each.where for name, each in project.datasets.items() if each.where and dataset in (None, name)
         }
-        lookups = {name: (project.lookups[name].key, file.sha256) for name, file in self.measurements.lookups.items()}
+        lookups = self._lookups(name for name in self.measurements.lookups if name not in self.predictions)
         conditions = sorted(each.when for each in project.exclusions if each.when)
         parts = project.derived, lookups, filters, conditions
         return [parts] if any(parts) else []

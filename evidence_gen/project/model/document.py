@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from evidence_gen.project.effects import WORDING, Effect, never
-from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Text
+from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Text, shorthand
 
 Chapter = Literal[
     "summary",
@@ -16,6 +16,7 @@ Chapter = Literal[
     "representativeness",
     "completeness",
     "independence",
+    "performance",
     "review",
     "changes",
     "method",
@@ -50,6 +51,13 @@ ChapterText = Annotated[
 ]
 
 
+class TrainedModel(Model):
+    """The model that made the predictions. Its file is hashed, and never opened."""
+
+    name: Annotated[Text, WORDING] = ""
+    file: Annotated[Location | None, WORDING] = None  # records are bound to its content
+
+
 class Document(Model):
     """Document control, the applicant's own text, and the dossier's look."""
 
@@ -60,6 +68,7 @@ class Document(Model):
     date: Annotated[Date | None, WORDING] = None
     applicant: Annotated[Text, WORDING] = ""
     constituent: Annotated[Text, WORDING] = ""
+    model: Annotated[TrainedModel, BeforeValidator(lambda value: shorthand("name", value)), WORDING] = TrainedModel()
     assurance_level: Annotated[Text, WORDING] = ""
     statement: Annotated[Text, WORDING] = ""
     revisions: Annotated[tuple[Revision, ...], WORDING] = ()

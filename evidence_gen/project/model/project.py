@@ -32,6 +32,7 @@ from evidence_gen.project.model.criteria import (
 )
 from evidence_gen.project.model.document import Document
 from evidence_gen.project.model.parameters import Dependent, Exclusion, Parameter, Scenario, Target
+from evidence_gen.project.model.performance import Performance
 from evidence_gen.project.model.tables import DataKind, Lookup, Table
 
 Role = Literal["training", "validation", "test", "robustness"]
@@ -130,6 +131,9 @@ class Project(Model):
         Listed[Annotated[RequirementTable, BeforeValidator(lambda value: shorthand("file", value))]], WORDING
     ] = ()
     high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
+    performance: Annotated[
+        dict[Name, Performance], Field(max_length=limits.PERFORMANCE), criterion(if_removed, moves_counts=True)
+    ] = {}
     criteria: Criteria = Criteria()
     datasets: Annotated[
         dict[Name, Dataset],
@@ -160,6 +164,15 @@ class Project(Model):
     def rules_of(self, dataset: str) -> tuple[str, ...]:
         """The ids of the requirements that are verified on a set's rows."""
         return tuple(each.id for each in self.requirements if each.rule and dataset in (each.datasets or (dataset,)))
+
+    def judged_sets(self, entry: str) -> list[str]:
+        """The sets in which the model must keep the limits of an entry of `performance`."""
+        return list(self.performance[entry].datasets or self.test_sets)
+
+    def performance_in(self, dataset: str) -> tuple[str, ...]:
+        """The entries that are computed on a set's rows. A robustness set shows all, even where it is not judged."""
+        is_shown = self.role(dataset) == "robustness"
+        return tuple(name for name in self.performance if is_shown or dataset in self.judged_sets(name))
 
     def with_tables(self, tables: Mapping[str, object]) -> "Project":
         """The same project with pandas, Polars or Arrow tables in place of the named data sets' files."""

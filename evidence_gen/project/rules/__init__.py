@@ -25,6 +25,10 @@ def mistakes(project: Project) -> Mistakes:
     yield from requirement_mistakes(project)
     yield from expression_mistakes(project)
     yield from _parameter_lists(project)
+    for name, entry in project.performance.items():
+        yield from unknown(("performance", name, "datasets"), entry.datasets, project.datasets, "a data set")
+        if not project.judged_sets(name):
+            yield ("performance", name), "applies to no set, since none has the role `test`", "Name its `datasets`."
 
 
 def _parameter_lists(project: Project) -> Mistakes:

@@ -1,15 +1,16 @@
 """The whole of each list that the dossier shows only the worst of."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, repeat
 
 import numpy as np
 
 from evidence_gen.checks.completeness import cell_tables
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Parameter
+from evidence_gen.project.model import Parameter, Project
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
 from evidence_gen.rendering.exports.leaks import leaks
+from evidence_gen.rendering.exports.performance import performance
 from evidence_gen.rendering.outline import file_tables
 from evidence_gen.results.model import Results
 
@@ -74,4 +75,7 @@ def files(results: Results) -> bytes:
     return csv_bytes(columns, chain(rows, further))
 
 
-WRITERS = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}
+def writers(project: Project | None) -> dict[str, Callable[[Results], bytes]]:
+    """By the file's name. With no project, all that any project may have."""
+    found = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}
+    return found if project and not project.performance else found | {"performance.csv": performance}

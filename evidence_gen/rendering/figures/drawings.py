@@ -7,6 +7,7 @@ from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.rendering.figures import maps
 from evidence_gen.rendering.figures.canvas import Drawing
 from evidence_gen.rendering.figures.distribution import MOST_SETS, Histogram, sensitivity
+from evidence_gen.rendering.figures.errors import ErrorFigures
 from evidence_gen.results.model import DatasetResult, Results
 from evidence_gen.stats.measures import tier_limits
 
@@ -37,6 +38,11 @@ class Figures:
             if found.projection
         }
         self.comparisons = self._comparisons(domain)
+        self.errors = {  # by data set and entry of `performance`
+            (name, key): ErrorFigures(result, domain.overridden(results.project.datasets[name].criteria), accent)
+            for name in results.project.within_odd
+            for key, result in results.datasets[name].performance.items()
+        }
 
     def _draw_maps(self, name: str, dataset: DatasetResult) -> None:
         odd, accent = self._odd, self._accent

@@ -29,14 +29,14 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
     """`most` is the count that gets the darkest shade, so that the maps of one figure compare."""
     counts, required = np.array(pair.counts), np.array(pair.required)
     uncovered = required & (counts < least)
-    panel = _frame(width, width / 2 + 19, pair, odd, uncovered)
+    panel = frame(width, width / 2 + 19, pair, odd, uncovered)
     _paint(panel, pair, most, accent, uncovered)
     if counts.size <= _MOST_VECTOR_CELLS:
-        middles = _corners(panel, uncovered, 0.5)
+        middles = corners(panel, uncovered, 0.5)
         arm = min(panel.width / len(counts), panel.height / len(counts[0]), 12) / 4
         crossed = middles + arm * np.array([-1, -1, 1, 1])
         panel.canvas.segments([crossed, crossed[:, [0, 3, 2, 1]]], RED, 0.7)
-        panel.canvas.segments(_corners(panel, ~required, 0), GREY, 0.3)
+        panel.canvas.segments(corners(panel, ~required, 0), GREY, 0.3)
     plot_data = {
         "cells": pair.parameters,
         "panels": [panel.shares(panel.left, panel.right)],
@@ -55,7 +55,7 @@ def marked_map(
     """With an outline round the cells at these flat places."""
     flags = np.zeros_like(pair.required)
     flags.flat[list(marked)] = True
-    panel = _frame(width, width / 2 + 19, pair, odd, flags)
+    panel = frame(width, width / 2 + 19, pair, odd, flags)
     _paint(panel, pair, int(np.max(pair.counts)), accent, np.zeros_like(flags))
     for axis, (wide, high) in enumerate(((0, 1), (1, 0))):
         across, up = np.nonzero(np.diff(flags, axis=axis, prepend=False, append=False))
@@ -85,7 +85,7 @@ def compared_maps(
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
     nowhere = np.zeros_like(pair.required)
-    panel = _frame(width, 124, pair, odd, nowhere)
+    panel = frame(width, 124, pair, odd, nowhere)
     _paint(panel, pair, most, accent, nowhere)
     return Drawing(panel.canvas.finish(), wide=panel.canvas.width > width)
 
@@ -106,7 +106,7 @@ def _shade(shade: int, accent: str) -> str:
     return tint(accent, 0.14 + 0.86 * shade / (_SHADES - 1))
 
 
-def _frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Parameter], failing: Flags) -> Panel:
+def frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Parameter], failing: Flags) -> Panel:
     """A panel of this height on a canvas of this width, and a larger one where categories need the room."""
     (first, second), (across, up) = pair.parameters, pair.edges
     columns, rows = odd[first].categories or (), odd[second].categories or ()
@@ -151,7 +151,7 @@ def _title(name: str, parameter: Parameter, ticks: Ticks) -> str:
     return f"{name} ({len(ticks)} of {total:,} named)" if len(ticks) < total else labels.title(name, parameter)
 
 
-def _corners(panel: Panel, flags: Flags, inset: float) -> Floats:
+def corners(panel: Panel, flags: Flags, inset: float) -> Floats:
     across, up = np.nonzero(flags)
     near, far = inset, 1 - inset
     return np.column_stack([panel.x(across + near), panel.y(up + near), panel.x(across + far), panel.y(up + far)])
@@ -168,7 +168,7 @@ def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags
         panel.canvas.image(pixels, panel.left, panel.bottom, panel.width, panel.height)
     else:
         for kind, colour in enumerate(colours):
-            panel.canvas.boxes(_corners(panel, (kinds == kind) & (colour != "#ffffff"), 0.02), colour)
+            panel.canvas.boxes(corners(panel, (kinds == kind) & (colour != "#ffffff"), 0.02), colour)
     left, right, bottom, top = panel.left, panel.right, panel.bottom, panel.top
     panel.canvas.line([left, left, right, right], [bottom, top, top, bottom], GREY, 0.4)
 

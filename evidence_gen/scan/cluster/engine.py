@@ -22,6 +22,7 @@ from evidence_gen.scan.cluster.tasks import check_hash, stamp_of
 from evidence_gen.scan.engine import Stream
 from evidence_gen.scan.file_scan import FileScan, ScanJob
 from evidence_gen.scan.flights import FlightMerger
+from evidence_gen.scan.performance import ErrorMerger
 from evidence_gen.scan.tally import Tally
 
 _LEAST_BYTES = 64 * 2**20  # in a stretch
@@ -171,4 +172,5 @@ def _join_set(scans: Sequence[FileScan], blank_rows: int) -> FileScan:
     samples = tuple(Sampler(each).merged() for each in zip(*(scan.samples for scan in scans), strict=True))
     flights = FlightMerger(scan.flights for scan in scans).merged()
     tally = reduce(Tally.merge, (scan.tally for scan in scans))
-    return FileScan(joined, tally, samples, flights=flights, member=scans[0].member)
+    errors = ErrorMerger(scan.errors for scan in scans).merged()
+    return FileScan(joined, tally, samples, flights=flights, errors=errors, member=scans[0].member)

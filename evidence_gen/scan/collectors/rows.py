@@ -1,12 +1,12 @@
 """What is counted of whole rows: their period, and their labels."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.common.cells import cell_key
+from evidence_gen.common.cells import as_number, cell_key
 from evidence_gen.scan.collectors import Collector
 from evidence_gen.scan.placement import PlacedBlock
 
@@ -41,9 +41,26 @@ class LabelClass:
 
 
 @dataclass(frozen=True)
+class LabelNumbers:
+    lowest: float
+    highest: float
+    total: int  # in steps of 2⁻⁶⁴, which sum exactly
+
+    @classmethod
+    def of(cls, classes: list[LabelClass]) -> "LabelNumbers | None":
+        """None unless all are numbers."""
+        numbers = [number for each in classes if (number := as_number(each.name)) is not None and abs(number) < 1e100]
+        if not numbers or len(numbers) < len(classes):
+            return None
+        total = sum(int(number * 2**64) * each.rows for number, each in zip(numbers, classes, strict=True))
+        return cls(min(numbers), max(numbers), total)
+
+
+@dataclass(frozen=True)
 class LabelTally:
     missing: int
     classes: tuple[LabelClass, ...] | None  # None if there are too many to be classes
+    numbers: LabelNumbers | None = None
 
 
 class Classes(Collector[LabelTally | None]):
@@ -52,15 +69,22 @@ class Classes(Collector[LabelTally | None]):
             return None
         missing, *rows = np.bincount(labels.codes + 1, minlength=len(labels.names) + 1).tolist()
         found = [LabelClass(name.strip(), each) for name, each in zip(labels.names, rows, strict=True) if each]
-        return LabelTally(missing, _united(found))
+        return LabelTally(missing, _united(found), LabelNumbers.of(found))
 
     @staticmethod
     def merge(earlier: LabelTally | None, later: LabelTally | None) -> LabelTally | None:
         if earlier is None or later is None:
             return None
-        if earlier.classes is None or later.classes is None:
-            return LabelTally(earlier.missing + later.missing, None)
-        return LabelTally(earlier.missing + later.missing, _united([*earlier.classes, *later.classes]))
+        missing, one, other = earlier.missing + later.missing, earlier.numbers, later.numbers
+        if () in (earlier.classes, later.classes):  # a block with no label
+            return replace(later if earlier.classes == () else earlier, missing=missing)
+        numbers = None
+        if one and other:
+            numbers = LabelNumbers(
+                min(one.lowest, other.lowest), max(one.highest, other.highest), one.total + other.total
+            )
+        classes = earlier.classes and later.classes and _united([*earlier.classes, *later.classes])
+        return LabelTally(missing, classes, numbers)
 
 
 def _united(classes: list[LabelClass]) -> tuple[LabelClass, ...] | None:

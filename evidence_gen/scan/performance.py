@@ -1,0 +1,200 @@
+"""Each `performance` value, summed by flight and place, and what `results.json` keeps of that (method, "The model").
+
+A place is the whole set, a scenario, a bin or a cell. Values are cut into whole-numbered digits, which sum exactly.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from evidence_gen.common.arrays import Counts, Floats, Integers
+from evidence_gen.common.cells import significant
+from evidence_gen.odd.domain import Domain
+from evidence_gen.scan.collectors import lookup
+from evidence_gen.scan.flights import FlightBlock, FlightMerger, Flights, Sums, count_flights
+from evidence_gen.scan.placement import PlacedBlock
+
+Part = tuple[str, ...]  # such as ("bins", "h") or ("cells", "h", "tau")
+WHOLE: Part = ("set",)  # two places: the rows that are judged, and those outside the ODD
+
+_BASE = 32  # bits in a digit, so that 2 billion rows fit into 64
+_SMALLEST, _LARGEST = 1e-70, 1e70  # beyond these a value counts as 0 or as infinite, so that its square can be squared
+_SORTS = ("infinite", "negative", "above one", "fraction")
+
+
+def parts_of(domain: Domain) -> dict[Part, range]:
+    """The places, numbered through."""
+    sizes = {WHOLE: 2} | {("scenario", name): 1 for name in domain.scenarios}
+    sizes |= {("bins", key): len(each.axis.bins) for key, each in domain.subjects.items() if len(each.axis.bins) > 1}
+    sizes |= {("cells", *names): math.prod(domain.shape(names)) for names in domain.combinations}
+    ends = np.cumsum(list(sizes.values())).tolist()
+    return {part: range(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
+
+
+@dataclass(frozen=True)
+class ErrorSums:
+    sums: Flights  # a set without `group` is one flight here, and has the sums of squares too
+    matched: dict[str, NDArray[np.uint8]]  # by lookup, a bit for each of its rows that a row found
+
+
+class ErrorMerger:
+    def __init__(self, parts: Iterable[ErrorSums | None] = ()) -> None:
+        self._sums, self._matched = FlightMerger(), dict[str, NDArray[np.uint8]]()
+        for part in parts:
+            self.add(part)
+
+    def add(self, part: ErrorSums | None) -> None:
+        if part:
+            self._sums.add(part.sums)
+            self._matched |= {name: bits | self._matched.get(name, 0) for name, bits in part.matched.items()}
+
+    def merged(self) -> ErrorSums | None:
+        sums = self._sums.merged()
+        return sums and ErrorSums(sums, self._matched)
+
+
+def matched_rows(tables: Iterable[ErrorSums | None]) -> dict[str, int]:
+    """By lookup, its rows that a row of any of these tables found."""
+    found = [table.matched for table in tables if table]
+    joined = {name: np.bitwise_or.reduce([each[name] for each in found]) for name in (found[0] if found else ())}
+    return {name: int(np.unpackbits(bits).sum()) for name, bits in joined.items()}
+
+
+def count_errors(domain: Domain, block: PlacedBlock, entries: Sequence[str]) -> ErrorSums | None:
+    columns, ungrouped = block.values.columns, block.groups is None
+    if not entries:
+        return None
+    if ungrouped:
+        block = replace(block, groups=np.zeros((2, block.values.rows), np.uint64))
+    sums = count_flights(domain, block, counters=[partial(_sums, entries=entries, with_squares=ungrouped)])
+    assert sums
+    return ErrorSums(sums, columns.matched())
+
+
+def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Iterator[tuple[str, Sums]]:
+    """Only the keys that have something to sum. A key is its entry's name, a line break, and what it counts."""
+    columns, summed = block.placed.values.columns, {}
+    for name in entries:
+        values, *when = map(columns.numbers, columns.recipe.performance[name])
+        holds = when[0] if when else np.ones(len(values))
+        known = (holds == 1) & (np.abs(values) <= _LARGEST)
+        infinite = (holds == 1) & ~known & ~np.isnan(values)
+        values = np.where(known & (np.abs(values) >= _SMALLEST), values, 0)
+        if columns.recipe.project.performance[name].statistic == "rms":
+            values = values * values
+        sorts = infinite, values < 0, values > 1, (values > 0) & (values < 1)
+        yield f"{name}\nsorts", block.totals(*(flags.view(np.int8) for flags in sorts))
+        own = {"rows": known, "missing": (holds != 0) & ~known, **dict(_digits("sum", values))}
+        own |= dict(_digits("squares", values * values)) if with_squares else {}
+        summed |= {f"{name}\n{key}": column for key, column in own.items() if column.any()}
+    if summed:
+        parts = parts_of(block.domain)
+        size, table = max(places.stop for places in parts.values()), np.stack(list(summed.values()), 1, dtype=np.int64)
+        found = [_by_flight(block, places, parts[part], size, table) for part, places in _places(block, parts)]
+        codes, totals = map(np.concatenate, zip(*found, strict=True))
+        order = np.argsort(codes, kind="stable")
+        yield from ((key, Sums.of(size, codes[order], totals[order, at])) for at, key in enumerate(summed))
+
+
+def _digits(key: str, values: Floats) -> Iterator[tuple[str, Counts]]:
+    """Each value to 33 significant bits, as digits that are keyed by their power of two. Usual values need two."""
+    rest = ((values.view(np.int64) + 2**19) & -(2**20)).view(np.float64)
+    while largest := np.abs(rest).max(initial=0):
+        power = (math.frexp(largest)[1] - 1 + _BASE // 2) // _BASE * _BASE - _BASE // 2
+        digits = np.trunc(rest * 2.0**-power)
+        rest = rest - digits * 2.0**power
+        yield f"{key} {power}", digits.astype(np.int64)
+
+
+def _places(block: FlightBlock, parts: Iterable[Part]) -> Iterator[tuple[Part, Integers]]:
+    """Each row's place in each part. A row that is in none has a greater number."""
+    domain, placed = block.domain, block.placed
+    outside = np.zeros(len(block.flights), bool) if placed.inside is None else ~placed.inside
+    slots = {
+        key: each.slots if placed.inside is None else each.slots * ~outside for key, each in placed.columns.items()
+    }
+    cells = {name: lookup(domain.axes[name].cells).take(slots[name], mode="wrap") for name in domain.varying}
+    for part in parts:
+        if part == WHOLE:
+            yield part, outside & (not placed.values.columns.recipe.is_robustness)
+        elif part[0] == "scenario":
+            yield part, outside | (placed.values.columns.numbers(domain.scenarios[part[1]].when) != 1)
+        elif part[0] == "bins":
+            yield part, lookup(domain.subjects[part[1]].axis.bins).take(slots[part[1]], mode="wrap")
+        else:
+            places = cells[part[1]]
+            for name in part[2:]:
+                places = places * len(domain.axes[name].cells) + cells[name]
+            yield part, places
+
+
+def _by_flight(block: FlightBlock, places: Integers, part: range, size: int, table: Counts) -> tuple[Counts, Counts]:
+    """The codes, as `Sums` has them, and the totals of all columns. A sparse product sums those in one pass."""
+    from scipy.sparse import csc_array
+
+    width, rows = len(part) + 1, len(places)
+    slots = block.flights * width + np.minimum(places, len(part), dtype=np.intp)
+    if slots.max() < 8 * rows:
+        codes = np.arange(slots.max() + 1)
+    else:
+        codes, slots = np.unique(slots, return_inverse=True)
+    totals = csc_array((np.ones(rows, np.int64), slots, np.arange(rows + 1)), (len(codes), rows)) @ table
+    held = np.flatnonzero(totals.any(axis=1))
+    flights, own = np.divmod(codes[held], width)
+    return (flights * size + part.start + own)[own < len(part)], totals[held[own < len(part)]]
+
+
+@dataclass(frozen=True)
+class Errors:
+    """One entry in one set. The lists are by place. For a root mean square, the values are the squares."""
+
+    rows: list[int]  # with a value
+    missing: list[int]  # the rows that lack one, or for which `when` is undecided
+    flights: list[int]
+    first_flights: list[int]  # those that are in no earlier place of the same part
+    draws: list[float]  # Kish's number of the flights
+    mean: list[float]
+    standard_error: list[float]  # by the jackknife over flights
+    sorts: dict[str, int]  # the rows of each of `_SORTS`
+    pooled: bool = False  # the flights are then pools of flights
+
+
+@np.errstate(all="ignore")
+def summarise_errors(domain: Domain, table: Flights, name: str, grouped: bool) -> Errors:
+    *starts, size = 0, *(places.stop for places in parts_of(domain).values())
+    own = {key.partition("\n")[2]: sums for key, sums in table.sums.items() if key.partition("\n")[0] == name}
+    counted = own.get("rows") or Sums.of(size, np.zeros(0, np.int64))
+    flight, place, rows = counted.entries()
+
+    def per_place(weights: Floats | Integers) -> Floats:
+        return np.bincount(place, weights, size)
+
+    def added(what: str) -> tuple[Floats, Floats]:
+        """By flight and place, and by place. The digits are summed as whole numbers, and then in one order."""
+        each, whole = np.zeros(len(rows)), np.zeros(size)
+        for key in sorted(key for key in own if key.partition(" ")[0] == what):
+            (_, places, digits), scale = own[key].entries(), 2.0 ** int(key.partition(" ")[2] or 0)
+            np.add.at(totals := np.zeros(size, np.int64), places, digits)
+            whole += totals * scale
+            if what == "sum":
+                each[np.searchsorted(counted.codes, own[key].codes)] += digits * scale
+        return each, whole
+
+    (sums, total), count = added("sum"), per_place(rows)
+    mean, flights, first, draws = total / count, count, count, count
+    if grouped:
+        flights, draws = per_place(np.ones_like(rows)), count**2 / per_place(rows.astype(float) ** 2)
+        first = per_place(np.diff(flight * len(starts) + np.searchsorted(starts, place, "right"), prepend=-1) != 0)
+        variance = per_place(((sums - mean[place] * rows) / (count[place] - rows)) ** 2) * (flights - 1) / flights
+    else:
+        variance = np.maximum(added("squares")[1] - mean * total, 0) / count / (count - 1)
+    # Rounding takes out the trace that the order of the flights leaves in a sum of floats.
+    spread = np.where(variance > (mean * 1e-12) ** 2, significant(np.sqrt(variance), 8), 0)
+    whole_numbers = (each.astype(np.int64).tolist() for each in (count, added("missing")[1], flights, first))
+    floats = (np.nan_to_num(each, posinf=0).tolist() for each in (significant(draws, 8), mean, spread))
+    sorts = dict(zip(_SORTS, table.dense(f"{name}\nsorts").sum(axis=0).tolist(), strict=True))
+    return Errors(*whole_numbers, *floats, sorts=sorts, pooled=table.pooled)  # type: ignore[misc]
