@@ -19,6 +19,8 @@ def picture_url(name: str, content: bytes, most_pixels: tuple[int, int]) -> str:
             return data_url("image/svg+xml", content)
         with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as image:
             upright, drawn = ImageOps.exif_transpose(image), io.BytesIO()
+            if upright.mode == "I;16":  # `convert` would show all above 255 as white
+                upright = upright.point(lambda level: level / 256).convert("L")
             upright.thumbnail(most_pixels)
             kind, mode = ("png", "RGBA") if image.format == "PNG" else ("jpeg", "RGB")  # PDF/A takes no CMYK here
             upright.convert(mode).save(drawn, kind, quality=92)

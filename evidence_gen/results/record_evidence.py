@@ -155,4 +155,7 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
     statuses = tally(check.status for check in checks)
     lines = {f"checks on the {topic}": ", ".join(f"{amount} {status}" for status, amount in statuses.items()) or "none"}
     gaps = [check for check in checks if check.status != "met"][:MOST_GAPS_LISTED]
+    chosen = stated_as(project.criteria, "definition", "criterion")
+    applied = (key for check in checks for key in KINDS[check.kind].criteria if key in chosen)
+    lines |= {f"setting of {key}": shown([chosen[key]]) for key in applied}
     return lines | _files(results, list(results.datasets)) | {check.id: check.finding for check in gaps}

@@ -5,12 +5,13 @@ import shutil
 
 import pytest
 from PIL import Image
+from printed import overflowing
 from pypdf import PdfReader
-from support import DOCUMENT, read_csv, run, uniform, write_project
+from support import DOCUMENT, edit_project, read_csv, run, uniform, write_project
 
 import evidence_gen
 
-TEXT = """\
+TEXT = f"""\
 # Our argument
 
 - First *point*
@@ -19,6 +20,9 @@ TEXT = """\
 | Campaign | Flights |
 |---|--:|
 | Winter | 12 |
+
+|{" A_long_heading |" * 12}
+|{"---|" * 12}
 
 ![The rig](pictures/the%20rig.png)
 
@@ -31,7 +35,7 @@ def project(tmp_path):
     folder = tmp_path / "project"
     (folder / "words/pictures").mkdir(parents=True)
     (folder / "words/argument.md").write_text(TEXT, encoding="utf-8-sig")
-    Image.new("RGB", (123, 45), "teal").save(folder / "words/pictures/the rig.png")
+    Image.new("I;16", (123, 45), 2**15).save(folder / "words/pictures/the rig.png")
     text = {"summary": {"file": "words/argument.md"}, "data": "- Plain *stays* plain"}
     return write_project(folder, {"x": uniform(0, 1)}, {"test": {"x": [0.5]}}, document=DOCUMENT | {"text": text})
 
@@ -55,7 +59,10 @@ def test_markdown_is_set_from_the_results_alone(project, tmp_path):
     assert '="https://example.invalid' not in page
     pages = PdfReader(tmp_path / "out/dossier.pdf").pages
     (shown,) = (each for each in pages if "Winter" in each.extract_text())
-    assert (123, 45) in [each.image.size for each in shown.images]
+    picture = next(each for each in shown.images if each.image.size == (123, 45))
+    assert picture.image.convert("L").getpixel((0, 0)) == 128
+    assert not picture.indirect_reference.get_object()["/Interpolate"].value  # which PDF/A forbids
+    assert overflowing(tmp_path / "out/dossier.pdf") == []
     assert digest in [row["sha256"] for row in read_csv(tmp_path / "out/files.csv")]
     assert evidence_gen.verify(tmp_path / "out") == []
 
@@ -85,3 +92,14 @@ def test_text_that_cannot_be_shown_is_refused(project, content, message):
     (project.parent / "words/argument.md").write_bytes(content)
     done = run("assess", project)
     assert (done.returncode, message in " ".join(done.stderr.split())) == (2, True)
+
+
+def test_two_files_outside_the_project_never_share_a_name(project, tmp_path):
+    files = {chapter: tmp_path / chapter / "text.md" for chapter in ("summary", "data")}
+    for chapter, file in files.items():
+        file.parent.mkdir()
+        file.write_text(f"On the {chapter}.")
+    text = {chapter: {"file": str(file)} for chapter, file in files.items()}
+    edit_project(project, lambda content: content["document"].update(text=text))
+    with pytest.raises(evidence_gen.EvidenceError, match="is the name of two files"):
+        evidence_gen.assess(project)

@@ -55,6 +55,7 @@ def test_strict_fails_on_each_thing_that_is_outstanding_and_the_cover_counts_the
         (lambda content: content["requirements"][0].update(text="None is."), "DM-07-4(a)", "the requirement R-1"),
         (lambda content: content["datasets"]["test"].update(where="step < 9"), "DM-07-4(a)", "the filter of test"),
         (lambda content: content["datasets"]["test"].update(origin="Rig 2"), "DM-07-4(a)", "the origin of test"),
+        (lambda content: content.update(criteria={"max_outside": "2%"}), "DM-08(b)", "the setting of max_outside"),
         (lambda content: content.update(criteria={"min_share": 0.1}), GAP, "the criterion min_share"),
         (lambda content: content["odd"]["h"].update(range=[0, 110]), GAP, "the ODD of h"),
     ],
@@ -62,7 +63,8 @@ def test_strict_fails_on_each_thing_that_is_outstanding_and_the_cover_counts_the
 def test_a_stale_record_names_what_changed(tmp_path, change, subject, named):
     project = flight_project(tmp_path, requirements=[RULE])
     results = evidence_gen.assess(project)
-    review.declare("DM-07-4(a)", by="Lead", statement="See the plan.", project=project, results=results)
+    for item in ("DM-07-4(a)", "DM-08(b)"):
+        review.declare(item, by="Lead", statement="See the plan.", project=project, results=results)
     review.deviate(GAP, by="Lead", reason="Never flown.", project=project, results=results)
     edit_project(project, change)
     stale = {traced.record.subject: traced.stale for traced in evidence_gen.assess(project, tmp_path / "out").records}

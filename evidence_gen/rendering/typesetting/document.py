@@ -34,6 +34,7 @@ def typeset(job: Job) -> tuple[bytes, Log]:
     pdf = pikepdf.open(io.BytesIO(_write(document or engine.lay_out(job.page), job, engine)))
     results = [part.receive() for part in parts] if document else []
     _put_beneath(pdf, [pikepdf.open(io.BytesIO(content)) for content, _ in results])
+    _forbid_smoothing(pdf)
     return _compressed(pdf), engine.log + [message for _, log in results for message in log]
 
 
@@ -83,6 +84,13 @@ def _tag_fonts(part: pikepdf.Pdf, number: int) -> None:
         font.BaseFont = tagged = pikepdf.Name(f"/{letter}{name[2:]}")
         for descendant in font.get("/DescendantFonts", ()):
             descendant.BaseFont = descendant.FontDescriptor.FontName = tagged
+
+
+def _forbid_smoothing(pdf: pikepdf.Pdf) -> None:
+    """PDF/A allows it for no picture (ISO 19005-3, 6.2.8). A style sheet would not reach those within an SVG file."""
+    for each in pdf.objects:
+        if isinstance(each, pikepdf.Stream) and "/Interpolate" in each:
+            each.Interpolate = False
 
 
 def _compressed(pdf: pikepdf.Pdf) -> bytes:
