@@ -1,7 +1,7 @@
 """How often copied rows are found, and how often honest tables are taken for copies. All data is simulated, but
 for the flights of ADS-B and LARD, which are used if EVIDENCE_GEN_DATA names the folder of the public data.
 
-    python benchmarks/copies.py [RUNS] [WORD]
+    python benchmarks/copies.py [RUNS [SEED [WORD]]]
 
 It drives the scan's own sampling and counting, and the checks' own rules, on arrays in memory. WORD chooses scenarios.
 """
@@ -90,6 +90,10 @@ def uniform(parameters):
 
 def rounded(draw, digits):
     return lambda rng, rows: draw(rng, rows).round(digits)
+
+
+def stepped(steps):
+    return lambda rng, rows: np.rint(rng.random((rows, 3)) * steps) / steps
 
 
 def correlated(rng, rows):
@@ -284,6 +288,7 @@ COPIED = {
 HONEST = {
     "Uniform, 1 parameter": honest(uniform(1)),
     "A grid of 101 × 101": honest(rounded(uniform(2), 2)),
+    "Steps about as many as the rows": lambda rng: honest(stepped(rng.integers(1000, 5000)))(rng),
     "Correlated parameters": honest(correlated),
     "Correlated parameters on a grid": honest(rounded(correlated, 2)),
     "A grid with a derived parameter": honest(derived),
@@ -311,14 +316,17 @@ REAL = {
 }
 
 
-def rate(scenario, runs):
-    return sum(bool(flagged(*scenario(np.random.default_rng(seed)))) for seed in range(runs)) / runs
+def rate(scenario, runs, first=0):
+    return sum(bool(flagged(*scenario(np.random.default_rng(first + run)))) for run in range(runs)) / runs
 
 
-if __name__ == "__main__":
-    runs, word = int(sys.argv[1]) if sys.argv[1:] else 400, "".join(sys.argv[2:3])
+def main(runs=400, seed=10_000, word=""):
     for title, scenarios in (("Found", COPIED), ("Flagged", HONEST), ("Flagged", REAL if PUBLIC else {})):
         print(f"\n| Scenario | {title} |\n|---|---|")
         for name, scenario in scenarios.items():
             if word in name:
-                print(f"| {name} | {rate(scenario, runs):.1%} |", flush=True)
+                print(f"| {name} | {rate(scenario, int(runs), int(seed)):.1%} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -21,9 +21,9 @@ _AUGMENTED, _AUGMENTED_SLACK = 0.02, 10
 _CONTAINED = 0.9
 _SHARES = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5)
 # The noise that two histograms share:
-_PARTS = (FINE, 2000, 1000, 400, 200, 120)
+_PARTS = (2000, 1000, 400, 200, 120)
 _RANDOM = (0.6, 1.6)  # the mean square of the contrasts, which is 1 for independent rows
-_FEWEST_CONTRASTS = 25
+_FEWEST_CONTRASTS, _FEWEST_STEPS = 25, 3
 _NOISE_DEVIATIONS = 5.0
 
 
@@ -151,7 +151,10 @@ def noise_correlation(axis: Axis, one: Counts, other: Counts) -> float | None:
         return None
     finest = axis.equal_parts(FINE)
     rows = np.stack([finest.total(one), finest.total(other)])
-    contrasts = [_contrasts(rows.reshape(2, parts // 4, 4, -1).sum(axis=3)) for parts in _PARTS]
+    # Values that both tables record in one step leave the same parts empty, so a part must span several steps.
+    skipped = np.diff(np.flatnonzero(rows.any(axis=0))).min(initial=FINE) - 1
+    sizes = [parts for parts in _PARTS if FINE / parts > _FEWEST_STEPS * skipped]
+    contrasts = [_contrasts(rows.reshape(2, parts // 4, 4, -1).sum(axis=3)) for parts in sizes]
     contrasts = [each for each in contrasts if each.shape[1] >= _FEWEST_CONTRASTS]
     if not any(all(_looks_random(each[side]) for each in contrasts) for side in (0, 1)):
         return None
