@@ -197,7 +197,7 @@ def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedD
             column = recordings.columns[0]
             yield inconclusive(
                 f"The sets {listing(names)} seem to hold pieces of the same recordings: "
-                f"they share {count(values, 'value')} of {column}.",
+                f"they share {count(values, 'value')} of {column}.{named(recordings.examples)}",
                 f"Write `group: {column}`, and split by it. If its values recur by design, record a deviation.",
             )
     for name, measured in zip(names, (pair.one, pair.other), strict=True):

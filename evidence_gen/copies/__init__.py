@@ -46,7 +46,7 @@ class Shared:
     examples: tuple[Leak, ...]
     unidentified: int  # rows on either side with an empty cell in these columns
     unlike: str = ""  # how the two sides differ in spelling, where that could hide a match
-    recurring: int = 0  # without ids: the other side's rows whose values occur more than once on that side
+    recurring: int = 0  # only in builds before format 3
 
 
 @dataclass(frozen=True, order=True)

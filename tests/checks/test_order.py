@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from checks.cases import assess
 from scipy.special import ndtr
-from support import uniform, write_csv
+from support import read_csv, run, uniform, write_csv
 
 import evidence_gen
 from evidence_gen.data import blocks
@@ -153,3 +153,7 @@ def test_sets_share_no_single_recording_beside_their_group(tmp_path, column, val
     keys = {name: {"group": "window"} for name in sets}
     result = assess(tmp_path, XYZ, {name: each.to_dict("list") for name, each in sets.items()}, keys).independence
     assert (result.status, "share 50 values of video" in result.finding) == (status, status != "met")
+    if status != "met":
+        run("build", tmp_path, "--out", tmp_path / "out", "--format", "html")
+        assert {row["name"] for row in read_csv(tmp_path / "out" / "leaks.csv")} == {f"video = {n}" for n in range(50)}
+        assert "“video = " in result.finding

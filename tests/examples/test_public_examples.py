@@ -61,6 +61,13 @@ def test_adsb(tmp_path, public_data):
     assert "local_hour needs rows in the bin 14 to 15 h" in results.datasets["test"].plan.obstacles[0]
     shared = set(frame.airframe[kept["training"]]) & set(frame.airframe[kept["test"]])
     assert results.measurements.pairs[0].disjoint[0].count == len(shared) > 0
+    statuses = {
+        "met": ["sampling/test", "representativeness/test/altitude", "scenario/test/steep-low"],
+        "inconclusive": ["representativeness/test/phase"],
+        "not-met": ["representativeness/test/path_angle", "representativeness/test/local_hour", "independence"],
+    }
+    for status, checks in statuses.items():
+        assert {results.check[each].status for each in checks} == {status}
 
 
 def test_lard(tmp_path, public_data):

@@ -209,6 +209,7 @@ class Comparer:
             rows=self._named(comparison.ids) if comparison.ids else pair.rows,
             groups=self._named(comparison.groups) if comparison.groups else None,
             disjoint=tuple(map(self._named, comparison.disjoint)),
+            recordings=tuple(map(self._named, comparison.recordings)),
         )
         explained = (comparison.ids and pair.rows.count) or (pair.flights and pair.flights.pairs)
         if pair.values and pair.values.lone > 2 * pair.values.doubles and not explained:

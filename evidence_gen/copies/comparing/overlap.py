@@ -52,7 +52,7 @@ TableKey = tuple[str, str]
 """("dataset", its name), ("reference", its parameter), or `FEATURE_REFERENCE`."""
 
 _Found = tuple[list[int], Words]
-"""In one range of parts: the counts, as `_answer` unpacks them, and the lowest shared digests."""
+"""In one range of parts: the count for each other table and for all together, and the lowest shared digests."""
 
 
 @dataclass(frozen=True)
@@ -128,7 +128,7 @@ class DigestCounter:
 
     def _answer(self, question: Question, found: Sequence[_Found], most: int) -> Shared:
         counts, words = zip(*found, strict=True)
-        *by_dataset, total, recurring = np.sum(counts, axis=0).tolist()
+        *by_dataset, total = np.sum(counts, axis=0).tolist()
         sides = (*question.checked, *question.others)
         files = [(file, side.identity) for side in sides for file in self._files[side.table]]
         return Shared(
@@ -138,7 +138,6 @@ class DigestCounter:
             self._examples(question.checked, words, most),
             sum(file.facts.blanks[file.job.identities.index(identity)] for file, identity in files),
             next(self._differing_forms(question), "") if question.identity.of_columns else "",
-            recurring,
         )
 
     def _differing_forms(self, question: Question) -> Iterator[str]:
@@ -232,15 +231,14 @@ def _compare_keys(kind: str, checked: Digests, others: list[Digests]) -> _Found:
         each[each] = _among(checked[1, each], other[1])
     shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
     counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
-    return [*counts, 0], shared[-1][0][0]
+    return counts, shared[-1][0][0]
 
 
 def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
     flags = [_among(checked[0], other[0]) for other in others]
     flags.append(np.logical_or.reduce(flags))
     counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
-    times = np.concatenate([distinct(other[0], rows_of(other))[1] for other in others])
-    return [*counts, int(times[times > 1].sum())], sorted_distinct(checked[0, flags[-1]])
+    return counts, sorted_distinct(checked[0, flags[-1]])
 
 
 def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, tuple[int, str]]:

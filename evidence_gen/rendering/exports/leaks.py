@@ -37,6 +37,8 @@ def _between_sets(results: Results) -> Iterator[LeakRow]:
         yield from _flights(pair.flights.pairs if pair.flights else (), one, other)
         for key in pair.disjoint:
             yield from _same("key", key.examples, other, "same value of a disjoint key")
+        for key in pair.recordings:
+            yield from _same("key", key.examples, other, "same recording")
         if pair.identity == "id":
             yield from _same("id", pair.rows.examples, other, "same id")
         if pair.values and find_copies(pair.values):
