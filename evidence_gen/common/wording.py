@@ -123,6 +123,11 @@ def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def category(name: str) -> str:
+    """In quotes if it holds a comma, so that it reads as one name in a list or a sentence."""
+    return f"“{name}”" if "," in name else name
+
+
 def from_to(low: float, high: float, unit: str, digits: int = 12) -> str:
     return f"{quantity(low, unit if unit in _TIGHT_UNITS else '', digits)} to {quantity(high, unit, digits)}"
 

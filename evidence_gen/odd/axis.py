@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats
-from evidence_gen.common.wording import listing
+from evidence_gen.common.wording import category, listing
 from evidence_gen.project.descriptions import span
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Parameter
@@ -78,7 +78,7 @@ class Axis:
     def describe(self, partition: Partition, places: Sequence[int]) -> str:
         """Some categories, or a run of neighbouring intervals, after the parameter's name."""
         if categories := self.parameter.categories:
-            return f"{self.name} {listing((categories[at] for at in places), 4, 'or')}"
+            return f"{self.name} {listing((category(categories[at]) for at in places), 4, 'or')}"
         return f"{self.name} {self.span(partition, places[0], places[-1])}"
 
     def equal_parts(self, count: int) -> Partition:

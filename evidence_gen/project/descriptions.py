@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from evidence_gen.common.wording import from_to, listing, number, quantity, with_unit
+from evidence_gen.common.wording import category, from_to, listing, number, quantity, with_unit
 from evidence_gen.project.model import Criteria, Exclusion, Overrides, Parameter, Project, Target
 
 SOURCES = {
@@ -16,7 +16,7 @@ SOURCES = {
 def span(parameter: Parameter, edges: Sequence[float], first: int, last: int) -> str:
     """The intervals `first` to `last` of a partition, such as "140° to 180°" or "rain, snow"."""
     if parameter.categories:
-        names = parameter.categories[int(edges[first]) : int(edges[last + 1])]
+        names = [category(name) for name in parameter.categories[int(edges[first]) : int(edges[last + 1])]]
         return ", ".join(names) if len(names) <= 6 else f"{names[0]} to {names[-1]} ({len(names):,} categories)"
     low, high = edges[first], edges[last + 1]
     digits = next(d for d in range(4, 18) if d == 17 or _faithful(low, high, d, edges[first + 1] - low))
@@ -30,7 +30,7 @@ def _faithful(low: float, high: float, digits: int, width: float) -> bool:
 def extent(parameter: Parameter) -> str:
     """What the ODD allows of a parameter."""
     if parameter.categories:
-        return ", ".join(parameter.categories)
+        return ", ".join(map(category, parameter.categories))
     if parameter.value is not None:
         tolerance = f" ± {number(parameter.tolerance)}" if parameter.tolerance else ""
         return with_unit(number(parameter.value) + tolerance, parameter.unit)
@@ -65,7 +65,7 @@ def condition(exclusion: Exclusion, odd: dict[str, Parameter]) -> str:
     parts = []
     for name, typed in exclusion.where.items():
         if odd[name].categories:
-            parts.append(f"{name} is {listing(typed, 100, 'or')}")
+            parts.append(f"{name} is {listing(map(category, typed), 100, 'or')}")
         else:
             low, high = (float(text.replace("−", "-")) for text in typed)
             parts.append(f"{name} is from {number(low)} to {quantity(high, odd[name].unit)}")

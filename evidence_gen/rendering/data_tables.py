@@ -10,7 +10,7 @@ from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Extreme, ParameterResult
 from evidence_gen.checks.requirements import allowance, reservations
 from evidence_gen.checks.resolution import step_found
-from evidence_gen.common.wording import count, moment, number, percent
+from evidence_gen.common.wording import category, count, moment, number, percent
 from evidence_gen.odd.domain import Subject
 from evidence_gen.project.descriptions import span
 from evidence_gen.results.model import Results
@@ -64,7 +64,8 @@ class Quality:
             return numbers.capitalize()
         classes = all_classes(self._project, self._results.measurements, dataset) or []
         total = sum(each.rows for each in classes) or 1
-        shown = [f"{each.name} {percent(each.rows / total)}" for each in sorted(classes, key=lambda each: -each.rows)]
+        ranked = sorted(classes, key=lambda each: -each.rows)
+        shown = [f"{category(each.name)} {percent(each.rows / total)}" for each in ranked]
         if len(shown) > _MOST_CLASSES:
             half = _MOST_CLASSES // 2
             shown = [*shown[:half], f"{len(shown) - 2 * half:,} more", *shown[-half:]]
@@ -125,10 +126,10 @@ class RangeUsed(NamedTuple):
 
 
 def listed_bins(subject: Subject, most: int) -> list[str]:
-    """The first bins with their weights, where the project file types edges or weights. Else empty."""
+    """The first bins with their weights, where the project file types categories, edges or weights. Else empty."""
     parameter, edges = subject.parameter, subject.axis.bins.edges.tolist()
     weights = parameter.target.weights if parameter.target and not parameter.given else None
-    if not (weights or parameter.edges):
+    if not (weights or parameter.edges or parameter.categories):
         return []
     spans = [span(parameter, edges, at, at) for at in range(min(len(edges) - 1, most))]
     if not weights:
