@@ -1,7 +1,8 @@
 """Axis titles and ticks for a parameter."""
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -11,11 +12,31 @@ from evidence_gen.project.model import Parameter
 from evidence_gen.rendering.figures.canvas import Ticks, fitted, nice_ticks, width_of
 
 LINE = 7.5  # points from one label to the next, where they stand one above another
+_WORD_START = re.compile(r"(?<=[_ .-])|(?<=[a-z])(?=[A-Z])")
+
+
+def shortened(name: str, room: float, among: Iterable[str]) -> str:
+    """Words are left out from the middle, but never the last one that tells the name from another."""
+    if width_of(name) <= room:
+        return name
+    words = _WORD_START.split(name)
+    others = [own for own in map(_word_set, among) if not _word_set(name) <= own]
+    for at in sorted(range(len(words)), key=lambda at: abs(at - len(words) / 2))[:-1]:
+        fewer = [*words[:at], "… ", *words[at + 1 :]]
+        if not any(map(_word_set("".join(fewer)).issubset, others)):
+            words, name = fewer, re.sub(r"[_ .-]?(… )+", "…", "".join(fewer))
+        if width_of(name) <= room:
+            break
+    return fitted(name, room)
+
+
+def _word_set(name: str) -> set[str]:
+    return {word.rstrip("_ .-…") for word in _WORD_START.split(name)} - {""}
 
 
 def distinct(names: Sequence[str], room: float) -> list[str]:
     """Each name within the room. If any two would be cut alike, all are numbered."""
-    cut = [fitted(name, room) for name in names]
+    cut = [shortened(name, room, names) for name in names]
     if len(set(cut)) == len(cut):
         return cut
     return [f"{at}: " + fitted(name, room - width_of(f"{at}: ")) for at, name in enumerate(names, 1)]

@@ -122,16 +122,16 @@ def frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Paramete
     panel = Panel(canvas, left, bottom, inner, height, (0, len(across) - 1), (0, len(up) - 1))
     if upright:
         ticks = labels.category_ticks(columns, inner, _WIDEST_LABEL, _worst_first(failing))
-        panel.label_across_upright(ticks, _title(first, odd[first], ticks))
+        panel.label_across_upright(ticks, _title(first, odd, inner, ticks))
     else:
-        panel.label_across(labels.cell_ticks(odd[first], across, inner), labels.title(first, odd[first]))
+        panel.label_across(labels.cell_ticks(odd[first], across, inner), _title(first, odd, inner + 24))
     if rows:
         ticks = labels.category_ticks(rows, height, _WIDEST_LABEL, _worst_first(failing.T))
     else:
         ticks = labels.cell_ticks(odd[second], up, height, left - 13)
     panel.label_up(ticks, rules=False)
     beside = max(panel.left - 6 - max((width_of(label) for _, label in ticks), default=0), 6.5)
-    title = fitted(_title(second, odd[second], ticks), panel.height + 22)
+    title = _title(second, odd, panel.height + 22, ticks)
     middle = min(panel.bottom + panel.height / 2, canvas.height - width_of(title) / 2)
     canvas.text(beside, middle, title, "center", INK, angle=90)
     return panel
@@ -146,9 +146,10 @@ def _label_room(names: Sequence[str]) -> float:
     return min(max(map(width_of, names), default=0), _WIDEST_LABEL)
 
 
-def _title(name: str, parameter: Parameter, ticks: Ticks) -> str:
-    total = len(parameter.categories or ())
-    return f"{name} ({len(ticks)} of {total:,} named)" if len(ticks) < total else labels.title(name, parameter)
+def _title(name: str, odd: Mapping[str, Parameter], room: float, ticks: Ticks = ()) -> str:
+    total = len(odd[name].categories or ())
+    suffix = f" ({len(ticks)} of {total:,} named)" if 0 < len(ticks) < total else labels.title("", odd[name])
+    return fitted(labels.shortened(name, max(room - width_of(suffix), room / 2), odd) + suffix, room)
 
 
 def corners(panel: Panel, flags: Flags, inset: float) -> Floats:
