@@ -3,11 +3,9 @@
 const { address, data, setAddress } = window.dossier;
 const form = document.getElementById("filters");
 const fields = [...form.elements].filter((field) => field.name);
-const valuesOf = (name) => [...form.elements[name].options].map((option) => option.value).filter(Boolean);
-const statuses = new Set(valuesOf("status"));
-const datasets = new Set(valuesOf("dataset").map(folded));
 const files = new Map(Object.entries(data.files));
 const descriptions = new Map(Object.entries(data.descriptions));
+const OTHER_WORDS = { "not-met": "gaps failed fails failing failures", inconclusive: "gaps", deviation: "deviations" };
 
 /** As it would be typed: no case, accents, typographic signs or commas within numbers. */
 function folded(text) {
@@ -16,18 +14,14 @@ function folded(text) {
     .toLowerCase()
     .replace(/\p{M}|(?<=\d),(?=\d{3})/gu, "")
     .replace(/[−–‐]/g, "-")
-    .replace(/’/g, "'")
-    .replace(/\bnot\s+(met|applicable)\b/g, "not-$1");
+    .replace(/’/g, "'");
 }
 
-/** A word that is a status or a data set's name means just that. Any other is sought in the text. */
-function matches(words, texts, status, sets) {
+/** No word has a special meaning, so a search may show too much but never too little. */
+function matches(words, texts, status) {
   if (!words.length) return true;
-  const text = folded(texts.join(" "));
-  return words.every((word) => {
-    if (statuses.has(word)) return word === status;
-    return sets && datasets.has(word) ? sets.map(folded).includes(word) : text.includes(word);
-  });
+  const text = folded([...texts, status, OTHER_WORDS[status]].join(" "));
+  return words.every((word) => text.includes(word));
 }
 
 /** An element's words, without the buttons for notes. */
@@ -43,7 +37,7 @@ function isWanted(element, context, wanted) {
     (!wanted.dataset || sets.includes(wanted.dataset)) &&
     (!wanted.parameter || parameters.includes(wanted.parameter)) &&
     (!wanted.check || status === wanted.check) &&
-    matches(wanted.words, [...context, id, element.title, words, ...about], status, sets)
+    matches(wanted.words, [...context, id, element.title, words, ...sets, ...about], status)
   );
 }
 
@@ -53,7 +47,8 @@ function filterRow(row, context, wanted) {
   const own = [...context, row.cells[0].textContent, row.cells[2].textContent, row.dataset.text];
   for (const check of checks) check.hidden = !isWanted(check, own, wanted);
   if (checks.length) return checks.some((check) => !check.hidden);
-  return !wanted.dataset && !wanted.parameter && !wanted.check && matches(wanted.words, own, row.dataset.status);
+  if (wanted.dataset || wanted.parameter || wanted.check) return false;
+  return matches(wanted.words, [...own, row.textContent], row.dataset.status);
 }
 
 const chosen = () => Object.fromEntries(fields.map((field) => [field.name, field.value]));
@@ -77,7 +72,9 @@ function apply() {
   for (const heading of headings) {
     heading.hidden = !shown.some((item) => item.dataset.objective === heading.dataset.objective);
   }
-  document.getElementById("filter-count").textContent = `${shown.length} of ${items.length} items are shown.`;
+  const listed = document.querySelectorAll(".item:not([hidden]) [data-check]:not([hidden])");
+  const checks = `${new Set([...listed].map((each) => each.dataset.check)).size} of ${Object.keys(data.checks).length}`;
+  form.querySelector("output").textContent = `${checks} checks are shown, in ${shown.length} of ${items.length} items.`;
 }
 
 function store(event) {
