@@ -1,4 +1,4 @@
-// Shows the values of the bin or cell under the pointer or the keyboard's cursor. A chosen one is kept in the address.
+// Shows the values of a bin or a cell: the one under the pointer, or else the chosen one, which the address holds.
 //
 // A plot's data has `panels`, boxes that its bins or cells divide, or `places`, the boxes of each bin in turn.
 // With `places`, `texts` may give each one's lines. A box is left, top, width and height, as shares of the plot.
@@ -13,7 +13,6 @@ const STEPS = {
   Home: [-1e9, 0],
   End: [1e9, 0],
 };
-let active = null; // the plot, and the position in it
 
 const signed = (text) => text.replace("-", "−");
 const format = (value, digits = 6) => signed(value.toLocaleString("en", { maximumFractionDigits: digits }));
@@ -91,42 +90,36 @@ function describe(plotData, position) {
   return (plotData.cells ? describeCell : describeBin)(plotData, position);
 }
 
-function clear() {
-  for (const cursor of document.querySelectorAll(".cursor")) cursor.remove();
-  readout.textContent = "";
-  active = null;
+function worstOf(plot) {
+  const [worst, height] = [dataOf(plot).start ?? 0, sizeOf(dataOf(plot))[1]];
+  return [Math.floor(worst / height), worst % height];
+}
+
+function mark(plot, position, className) {
+  for (const box of boxesAt(dataOf(plot), position)) {
+    const { style } = plot.appendChild(make("div", { className }));
+    for (const [at, side] of ["left", "top", "width", "height"].entries()) style[side] = `${box[at] * 100}%`;
+  }
 }
 
 /** Below or above the figure, so that it hides no bin. In a tall figure, below or above the cursor. */
 function placeReadout() {
-  const cursor = active?.plot.querySelector(".cursor")?.getBoundingClientRect();
-  if (!cursor) return;
+  const element = document.querySelector(".cursor");
+  if (!element) return;
+  const [cursor, plot] = [element, element.parentElement].map((each) => each.getBoundingClientRect());
   readout.hidden = cursor.bottom < 0 || cursor.top > innerHeight;
   readout.style.left = "0";
   const [width, height] = [readout.offsetWidth + 4, readout.offsetHeight + 4];
-  const plot = active.plot.getBoundingClientRect();
   const beside = plot.height + height < innerHeight / 1.5 ? plot : cursor;
   const top = beside.bottom + height < innerHeight ? beside.bottom + 4 : beside.top - height;
   readout.style.left = `${Math.max(Math.min(cursor.left, document.documentElement.clientWidth - width), 4)}px`;
   readout.style.top = `${Math.max(Math.min(top, innerHeight - height), 4)}px`;
 }
 
-function select(plot, wanted) {
-  const plotData = dataOf(plot);
-  const position = sizeOf(plotData).map((size, axis) => clamp(wanted[axis] || 0, size));
-  clear();
-  active = { plot, position };
-  for (const box of boxesAt(plotData, position)) {
-    const cursor = plot.appendChild(make("div", { className: "cursor" }));
-    for (const [at, side] of ["left", "top", "width", "height"].entries()) cursor.style[side] = `${box[at] * 100}%`;
-  }
-  readout.textContent = describe(plotData, position).join("\n");
-  placeReadout();
-}
-
-function selectInView(plot, wanted) {
-  select(plot, wanted);
-  plot.querySelector(".cursor").scrollIntoView({ block: "nearest", inline: "nearest" });
+function show(plot, position) {
+  for (const cursor of document.querySelectorAll(".cursor")) cursor.remove();
+  if (plot) mark(plot, position, "cursor");
+  readout.textContent = plot ? describe(dataOf(plot), position).join("\n") : "";
   placeReadout();
 }
 
@@ -136,26 +129,55 @@ function plotsUnder(element) {
   return [...home.querySelectorAll("[data-plot]")];
 }
 
-function keepInAddress() {
-  const { plot, position } = active;
+/** The plot that the address names, and the position in it. */
+function chosen() {
+  const { id, query } = address();
+  const home = query.has("bin") && document.getElementById(id);
+  const plot = home && plotsUnder(home)[(query.get("plot") ?? 1) - 1];
+  if (!plot) return [];
+  const place = query.get("bin").split("-");
+  return [plot, sizeOf(dataOf(plot)).map((size, axis) => clamp(Math.trunc(place[axis]) - 1 || 0, size))];
+}
+
+function showChosen() {
+  const [plot, position] = chosen();
+  show(plot === document.activeElement && plot, position);
+}
+
+function choose(plot, wanted) {
   const home = plot.closest(".view").querySelector(".pick[aria-current]") ?? plot.closest("[id]");
+  const position = sizeOf(dataOf(plot)).map((size, axis) => clamp(wanted[axis], size));
   const bin = (dataOf(plot).cells ? position : position.slice(0, 1)).map((at) => at + 1).join("-");
   const later = plotsUnder(home).indexOf(plot);
   setAddress(home.id, { ...Object.fromEntries(address().query), plot: later && later + 1, bin });
+  plot.focus({ preventScroll: true });
+  show(plot, position);
+  plot.querySelector(".cursor").scrollIntoView({ block: "nearest", inline: "nearest" });
+  placeReadout();
 }
+
+const positionIn = (plot) => (chosen()[0] === plot ? chosen()[1] : worstOf(plot));
 
 function point(event) {
   const plot = event.target.closest?.("[data-plot]");
-  if (!plot) {
-    if (active && active.plot !== document.activeElement) clear();
-    return;
-  }
+  if (!plot) return;
   const box = plot.getBoundingClientRect();
   const [x, y] = [(event.clientX - box.left) / box.width, (event.clientY - box.top) / box.height];
-  const position = positionAt(dataOf(plot), x, y);
-  if (!position) return;
-  select(plot, position);
-  if (event.type === "click") keepInAddress();
+  const position = event.type !== "pointerout" && positionAt(dataOf(plot), x, y);
+  if (position) (event.type === "click" ? choose : show)(plot, position);
+  else showChosen();
+}
+
+/** In the walkthrough, a gap's worst bin is marked and described from the start. */
+function markWorst({ target: stage }) {
+  const plots = plotsUnder(stage);
+  const plot = plots.find((each) => dataOf(each).failing) ?? plots[0];
+  if (!plot) return;
+  plot.closest(".tiles")?.prepend(plot.closest(".tiles > div"));
+  mark(plot, worstOf(plot), "worst");
+  const text = `The dashed box marks the worst place. ${describe(dataOf(plot), worstOf(plot)).slice(0, 3).join(". ")}.`;
+  (plot.closest(".tiles") ?? plot.parentElement).before(make("p", { className: "worst-text" }, text));
+  plot.parentElement.scrollLeft = plot.querySelector(".worst").offsetLeft - plot.parentElement.clientWidth / 2;
 }
 
 for (const plot of document.querySelectorAll("[data-plot]")) {
@@ -163,31 +185,20 @@ for (const plot of document.querySelectorAll("[data-plot]")) {
   plot.setAttribute("role", "application");
   plot.setAttribute("aria-roledescription", "figure, read with the arrow keys");
 }
-for (const type of ["pointermove", "pointerdown", "click"]) document.addEventListener(type, point);
+for (const type of ["pointermove", "pointerout", "click"]) document.addEventListener(type, point);
+// The click gives the focus. Any sooner, the plot would scroll to its worst bin under the pointer.
+document.addEventListener("mousedown", (event) => event.target.closest("[data-plot]") && event.preventDefault());
 document.addEventListener("scroll", placeReadout, true);
-document.addEventListener("focusout", ({ target }) => target === active?.plot && clear());
-document.addEventListener("reveal", clear);
-document.addEventListener("arrived", ({ target }) => {
-  const { query } = address();
-  const plot = query.has("bin") && plotsUnder(target)[(query.get("plot") ?? 1) - 1];
-  if (!plot) return;
-  const position = query.get("bin").split("-");
-  select(plot, [Math.trunc(position[0]) - 1, Math.trunc(position[1]) - 1]);
-  plot.focus({ preventScroll: true });
-  selectInView(plot, active.position);
-});
-document.addEventListener("focusin", ({ target }) => {
-  if (!target.dataset?.plot || active?.plot === target) return;
-  const [, height] = sizeOf(dataOf(target));
-  const worst = dataOf(target).start ?? 0;
-  selectInView(target, [Math.floor(worst / height), worst % height]);
-});
+document.addEventListener("staged", markWorst);
+document.addEventListener("focusin", ({ target }) => target.dataset?.plot && choose(target, positionIn(target)));
+document.addEventListener("focusout", () => show());
+document.addEventListener("arrived", () => (chosen().length ? choose(...chosen()) : show()));
 document.addEventListener("keydown", (event) => {
-  if (event.key === "Escape") clear();
-  if (!event.target.dataset?.plot || !(event.key in STEPS) || event.altKey || event.metaKey) return;
+  const { target: plot, key } = event;
+  if (!plot.dataset?.plot || event.altKey || event.metaKey) return;
+  if (key === "Escape") setAddress(address().id, { ...Object.fromEntries(address().query), plot: "", bin: "" });
+  if (!(key in STEPS)) return;
   event.preventDefault();
-  const [right, up] = STEPS[event.key];
-  const [x, y] = active?.position ?? [0, 0];
-  selectInView(event.target, dataOf(event.target).places ? [x + right - up, 0] : [x + right, y + up]);
-  keepInAddress();
+  const [[x, y], [right, up]] = [positionIn(plot), STEPS[key]];
+  choose(plot, dataOf(plot).places ? [x + right - up, 0] : [x + right, y + up]);
 });

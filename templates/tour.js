@@ -1,6 +1,6 @@
 // The walkthrough's steps, which show copies of what the chapters hold, and the way back to the step that was left.
 
-const { make } = window.dossier;
+const { data, make } = window.dossier;
 const resume = document.getElementById("resume-tour");
 
 function copyOf(id) {
@@ -25,17 +25,29 @@ function checkInFull({ home, name }) {
   return check;
 }
 
-/** Where a table has rows for this check, only those stay, with the headings above them. */
-function keepOwnRows(table, { home, name }) {
-  const places = [...table.querySelectorAll("[data-subject]")].filter((each) => each.dataset.subject === name);
-  const links = table.querySelectorAll(`td a[href="#${home}"]:not(.status)`);
-  const rows = new Set([...places, ...links].map((each) => each.closest("tr")));
-  for (const place of places) place.closest("td").replaceWith(make("td", {}, place.querySelector(".status")));
-  for (const body of rows.size ? [...table.tBodies] : []) {
-    const heading = body.querySelector("tr:first-child:has([colspan])");
-    if (![...body.rows].some((row) => rows.has(row))) body.remove();
-    else body.replaceChildren(...[...body.rows].filter((row) => row === heading || rows.has(row)));
+/** Rows, or groups of rows, that are headed by another check or by another data set go. */
+function dropOthers(table, { name }) {
+  const own = data.checks[name].datasets;
+  const others = [...Object.keys(data.checks), ...(own.length ? Object.keys(data.files) : [])];
+  for (const part of [...(table.tBodies.length > 1 ? table.tBodies : table.tBodies[0].rows)]) {
+    const heading = (part.querySelector("td:first-child > b") ?? part.querySelector("td").firstChild)?.textContent;
+    if (others.includes(heading) && ![name, ...own].includes(heading)) part.remove();
   }
+  if (!table.querySelector("td[data-subject]")) return;
+  for (const { lastElementChild: cell } of table.rows) {
+    if (cell.colSpan > 1) cell.colSpan -= 1;
+    else cell.remove(); // the last column holds the statuses of other checks
+  }
+}
+
+/** Where the check stands in a table, only its row stays, with the heading above it. */
+function keepOwnRows(table, about) {
+  const place = [...table.querySelectorAll("[data-subject]")].find((each) => each.dataset.subject === about.name);
+  if (!place) return dropOthers(table, about);
+  const [row, body] = [place.closest("tr"), place.closest("tbody")];
+  place.closest("td").replaceWith(make("td", {}, place.querySelector(".status")));
+  body.replaceChildren(body.querySelector("tr:first-child:has([colspan])") ?? "", row);
+  table.replaceChildren(table.tHead, body);
 }
 
 /** An exhibit, cut down to what bears on the check, and without the check itself. */
@@ -51,7 +63,7 @@ function exhibitFor(id, about) {
     else if (about.of) check.replaceWith(...check.querySelectorAll(".scroller")); // a case, which the finding quotes
   }
   for (const table of copy.querySelectorAll("table")) keepOwnRows(table, about);
-  return copy;
+  return copy.querySelector("td, svg, img") ? copy : "";
 }
 
 function partsOf(about) {
@@ -71,6 +83,7 @@ function stage(view, pick) {
     else each.removeAttribute("aria-current");
   }
   view.querySelector(".stage").replaceChildren(...partsOf(pick.dataset));
+  view.querySelector(".stage").dispatchEvent(new Event("staged", { bubbles: true }));
   pick.scrollIntoView({ block: "nearest" });
 }
 

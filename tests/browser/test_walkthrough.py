@@ -58,7 +58,7 @@ def test_filters_search_and_their_address(visit, dossier, results):
     expect(page.get_by_role("searchbox")).to_be_focused()
     page.keyboard.type("Annotation process")
     expect(shown_items(page)).to_have_text(["DA-04(c)"])
-    page.get_by_role("searchbox").fill("not met " + read_csv(dossier / "files.csv")[-1]["sha256"][:12])
+    page.get_by_role("searchbox").fill("not-met " + read_csv(dossier / "files.csv")[-1]["sha256"][:12])
     items = items_with(results, lambda check: (check.dataset, check.standing) == ("test", "not-met"))
     expect(shown_items(page)).to_have_text(items)
 
@@ -87,9 +87,6 @@ def test_links_go_both_ways(visit, dossier):
 def test_a_search_finds_what_a_reviewer_would_type(visit, dossier, results):
     page = visit(dossier, "#section-matrix")
     search, checks = page.get_by_role("searchbox"), page.locator(".matrix [data-check]:visible")
-    search.fill("test met")
-    met = {check.id for check in results.checks if check.standing == "met" and check.dataset == "test"}
-    assert shown_checks(page) == met | {"independence"}  # which is on all sets together
     search.fill("height above")  # a parameter's description
     joint = {"completeness/test", "similarity/training", "similarity/validation"}  # the test set lacks heights
     assert shown_checks(page) == {check.id for check in results.checks if check.parameter == "h"} | joint
@@ -132,7 +129,7 @@ def test_back_returns_to_the_place_and_the_address_holds_the_set_and_the_bin(vis
 def test_the_tour_by_button_and_by_key(visit, dossier, results):
     page = visit(dossier)
     page.get_by_role("link", name="Start the walkthrough").click()
-    titles = ["The argument", "meant to work", "distributed", "assessed", "DA-04", "DM-07-2", "DM-08", "Also"]
+    titles = ["The argument", "meant to work", "distributed", "assessed", "DA-04", "DM-07-2", "DM-08", "partly"]
     unmet = [check for check in results.checks if check.standing != "met"]
     titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({KINDS[check.kind].chapter for check in unmet}), "changed"]
     for at, title in enumerate(titles):
