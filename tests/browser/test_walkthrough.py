@@ -42,9 +42,11 @@ def test_filters_search_and_their_address(visit, dossier, results):
     expect(shown_items(page)).to_have_count(len(results.item))
     page.get_by_role("combobox", name="Data set").select_option("validation")
     page.get_by_role("combobox", name="Parameter").select_option("speed")
-    items = items_with(results, lambda check: (check.dataset, check.parameter) == ("validation", "speed"))
+    assert "speed" in results.check["similarity/validation"].finding  # in a pair with h
+    on_speed = {"representativeness/validation/speed", "missing/validation/speed", "similarity/validation"}
+    items = items_with(results, lambda check: check.id in on_speed)
     expect(shown_items(page)).to_have_text(items)
-    expect(page.locator(".matrix [data-check]:visible:not([data-check*='/validation/'])")).to_have_count(0)
+    assert shown_checks(page) == on_speed
     page.reload()
     expect(shown_items(page)).to_have_text(items)
     page.go_back()
