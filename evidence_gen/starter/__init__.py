@@ -83,7 +83,8 @@ def _notes(sets: Mapping[str, Files], passed_over: list[str], parameters: list[s
     if any(name.startswith("column_") for name in parameters):
         yield "The data has no header. To name its columns, delete the file and run again with --header a,b,c."
     if "data" in sets:
-        yield "The files of the set 'data' have no role in their names. State its `role`."
+        divide = ", or uncomment `split` to divide it into training, validation and test" if len(sets) == 1 else ""
+        yield f"The files of the set 'data' have no role in their names. State its `role`{divide}."
     if leak := survey.keys.shared("test"):
         yield f"In the test set, {leak}. That is a leak, unless the numbering restarts: see `group` and `id`."
     if survey.markers:

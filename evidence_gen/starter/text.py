@@ -45,6 +45,9 @@ _TARGETS = """\
     # target: {source: simulation, distribution: empirical, files: [FILE], rationale: ""}
     # target: {source: physical, distribution: uniform, rationale: ""}
     # target: {source: expert, distribution: %s, rationale: ""}"""
+_SPLIT = """\
+    # To divide these files by whole groups, uncomment `group` and `split`, but not `role`. Run `evidence-gen split`.
+    # split: {shares: {training: 70%, validation: 15%, test: 15%}, file: split.csv}"""
 _PLAIN = re.compile(r"(?:[^\W\d]|\.{1,2}/)[\w./*=-]*")
 _RESERVED = {"null", "true", "false", "yes", "no", "on", "off", "y", "n"}  # to other YAML readers, too
 
@@ -63,6 +66,7 @@ def project_text(
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files))]
         lines += [f"    {_images(images[name])}"] if name in images else []
         lines += [f"    # {line}" for line in _key_lines(keys, name, has_many_files)]
+    lines += [_SPLIT] if list(sets) == ["data"] else []
     return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
 
