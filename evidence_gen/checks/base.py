@@ -23,7 +23,7 @@ Exhibit = tuple[str, ...]
 """A table or figure of the dossier, such as ("figure", "distribution", "h")."""
 
 SET_DRAWS = 30  # in each set of a split source. `min_draws` then applies to the source
-SPLIT_AGAIN = "Split again: if no model has seen the sets, delete the assignment and give `split` another --seed."
+SPLIT_AGAIN = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
 ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
 SUPPLY_ROWS = "Supply the rows, or record a deviation that cites the provider's evidence."
 UNCONFIRMED = inconclusive(

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck, unsupplied
+from evidence_gen.checks.base import SPLIT_AGAIN, Assessment, CheckScope, Exhibit, JointCheck, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
     PairGap,
@@ -106,6 +106,7 @@ class _Difference:
     confidence: float
     estimate: Estimate | None  # of V². None with too few draws
     fits: Mapping[str, str]  # by check id, both sets' statuses against the parameter's target, if it has one
+    of_rows: float | None = None  # V itself, where both sets are split from one source and so share one process
 
     @property
     def v(self) -> float:
@@ -117,11 +118,14 @@ class _Difference:
 
     @property
     def most_v(self) -> float:
+        if self.of_rows is not None:
+            return self.of_rows
         return math.sqrt(self.estimate.upper(self.confidence)) if self.estimate else math.inf
 
     @property
     def is_alike(self) -> bool:
-        return self.most_v < self.limit or (set(self.fits.values()) == {"met"} and self.v < _CLOSE * self.limit)
+        is_close = self.of_rows is None and set(self.fits.values()) == {"met"} and self.v < _CLOSE * self.limit
+        return is_close or self.most_v < self.limit
 
     @property
     def finding(self) -> str:
@@ -148,12 +152,15 @@ def _without_difference(assessment: Assessment, name: str, found: Sequence[_Diff
     singles = [each for each in found if len(each.names) == 1]
     if not (unshown := [each for each in singles if not each.is_alike]):
         confidence, pairs = min(each.confidence for each in singles), len(found) - len(singles)
-        verdict = met(
-            f"The {name} set is like {listing(tests)} in each parameter: V is below its limit with "
-            f"{percent(confidence, confidence)} confidence, or both sets meet the target and hardly differ."
-        )
+        shown = f"with {percent(confidence, confidence)} confidence, or both sets meet the target and hardly differ"
+        if all(each.of_rows is not None for each in singles):
+            shown = "between their rows, which are split from one source"
+        verdict = met(f"The {name} set is like {listing(tests)} in each parameter: V is below its limit {shown}.")
         return verdict.adding("No pair is found to differ, which does not show that none does.") if pairs else verdict
     worst, which = max(unshown, key=lambda each: each.most_v / each.limit), named(each.names for each in unshown)
+    if worst.of_rows is not None:
+        finding = f"The rows of {name} and {worst.test} differ in {which}, by V = {worst.of_rows:.2f} at most."
+        return inconclusive(f"{finding} That is not below the limit.", SPLIT_AGAIN)
     reach = f"{worst.finding} The true V may be up to {worst.most_v:.2f}." if worst.estimate else "Too few have values."
     finding = f"The {noun}s do not show whether the {name} set is like the test data in {which}. {reach}"
     verdict = inconclusive(finding, f"Add {noun}s to the smaller set.")
@@ -177,11 +184,15 @@ def _differences(assessment: Assessment, name: str, test: str) -> Iterator[_Diff
         axis, mass = domain.axes[each], assessment.targets[name][each].mass
         one, other = (side.samples[each] for side in sides)
         starts = judged_starts(axis, (one.shares + other.shares) / 2 if mass is None else axis.bins.total(mass))
-        estimate = _v_squared(one.joined(starts), other.joined(starts))
+        one, other = one.joined(starts), other.joined(starts)
+        estimate, of_rows = _v_squared(one, other), None
+        if estimate and {name, test} <= set(project.split_sets):
+            mean = np.maximum((one.shares + other.shares) / 2, 1e-300)
+            of_rows = math.sqrt(((one.shares - other.shares) ** 2 / mean).sum())
         fit = assessment.kinds["representativeness"]
         scopes = [CheckScope(side, each) for side in (name, test) if estimate and mass is not None]
         fits = {fit.check_id(scope): assessment.result(fit.name, scope).status for scope in scopes}
-        yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, fits)
+        yield _Difference((each,), test, limits[each], criteria[each].confidence, estimate, fits, of_rows)
     for pair in combinations(domain.varying, 2) if domain.strength > 1 else ():
         limit = math.hypot(*(limits[each] for each in pair))  # what two margins at their limits give by themselves
         yield _Difference(pair, test, limit, max(criteria[each].confidence for each in pair), _of_pair(pair, sides), {})
