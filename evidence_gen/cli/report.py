@@ -113,7 +113,7 @@ def say_dealt(dealt: "Dealt") -> None:
         rows.append((name, f"{groups:,} ({groups / sum(dealt.groups.values()):.0%})", f"{v:.3f} ({parameter})"))
     show_table(rows, ("Set", "Groups", "Largest V from the whole"))
     if dealt.gaps:
-        say("No split can close these gaps:", "bold")
+        say("No balanced split can close these gaps:", "bold")
         say("".join(f"  {gap}\n" for gap in dealt.gaps), "yellow")
     say(
         f"Wrote {count(dealt.added, 'new group')} to {dealt.path}"

@@ -67,7 +67,7 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
         used = table[:, table.sum(axis=0) > 0]
         for name, own in zip(sets, np.eye(len(sets))[members].T @ used, strict=True):
             balance[name] |= {key: cramers_v(own, used.sum(axis=0) / used.sum())} if own.any() else {}
-    gaps = [*_misfits(project, cache, scheduler, progress), *scarce_places(domain, flights, len(sets))]
+    gaps = [*_misfits(project, cache, scheduler, progress), *scarce_places(domain, flights, members, len(sets))]
     return Dealt(file, len(new), {name: int((members == at).sum()) for at, name in enumerate(sets)}, balance, gaps)
 
 
@@ -107,6 +107,9 @@ def _misfits(project: Project, cache: bool, scheduler: str | None, progress: Pro
         assessment = assess_measurements(project, scan_project(project, progress, cache, scheduler))
     except DataError as error:
         progress.tell(f"The sets could not be assessed. {error}")
+        return
+    if doubt := assessment.source_draws.doubt:  # which every parameter would repeat
+        yield doubt.finding
         return
     for subject in (each for name in project.varying for each in assessment.domain.judged(name)):
         if (whole := source_result(assessment, subject.key)).status != "met":

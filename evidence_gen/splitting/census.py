@@ -49,7 +49,7 @@ def _count_file(job: ScanJob, context: ScanContext) -> Flights | None:
         for name in (name for name in group if not _known(values.keys[name]).all()):
             raise Fault(f"a row has no {name}, so it can be in no set", "Fill it in, or drop such rows with `where`.")
         placed = counter.place(values, source.digests(values, Identity("group", group)))
-        counters = (rows_per_bin, _cells, _scenarios, _keys)
+        counters = (rows_per_bin, rare_cells, _scenarios, _keys)
         return count_flights(counter.domain, placed, names, counters, limits.SPLIT_GROUPS) if values.rows else None
 
     counter, group = context.counter(job), job.table.group
@@ -61,7 +61,7 @@ def _known(labels: Labels) -> Flags:
     return np.ones(labels.words.shape[-1], bool) if labels.blank is None else ~labels.blank
 
 
-def _cells(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
+def rare_cells(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     """Which flights lie in each cell. Of a common cell only some are kept, so that the table stays small."""
     domain = block.domain
     combinations, most = domain.combinations[:COMBINATIONS], COMMON * domain.criteria.completeness.min_per_cell
@@ -71,10 +71,12 @@ def _cells(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
 
 
 def _scenarios(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
-    """The rows that are no part of each scenario, and those that are."""
+    """The rows that are no part of each scenario, and those that are. Then the same for the ODD."""
     for name, scenario in block.domain.scenarios.items():
         holds = block.placed.values.columns.numbers(scenario.when) == 1
         yield f"scenario {name}", block.rows(block.placed.of_inside(holds.astype(np.intp)), 2)
+    inside = np.ones(len(block.flights), bool) if block.placed.inside is None else block.placed.inside
+    yield "inside", block.rows(inside.astype(np.intp), 2, inside=False)
 
 
 def _keys(block: FlightBlock) -> Iterator[tuple[str, Sums]]:

@@ -16,6 +16,8 @@ from evidence_gen.splitting.census import COMBINATIONS, COMMON
 from evidence_gen.splitting.dealing import Units
 
 _FINE = 0.1  # the weight of default bins, beside that of the bands that they are judged in
+_HOLE = 0.05  # what a place that a set lacks costs, as a V²
+_CELL, _LOST_CELL = 0.002, 0.0003  # the same for a cell, and for a cell where some set must lack one anyway
 
 
 def table_of(flights: Flights, key: str, places: Counts | None = None) -> csr_array:
@@ -51,6 +53,7 @@ def units_of(domain: Domain, flights: Flights, unit: Positions, sets: int) -> Un
     classes = [table for table in labels if table.shape[1] <= limits.CLASSES]
     scenarios = {name: table_of(flights, f"scenario {name}", np.arange(2)) for name in domain.scenarios}
     balanced = [csr_array(np.ones((len(unit), 1))), *judged.values(), *classes, *scenarios.values()]
+    balanced += [table_of(flights, "inside")] if "inside" in flights.sums else []
     rows = hstack([*map(_scaled, balanced), *(_scaled(table) * _FINE**0.5 for table in fine)])
 
     per_cell, cells = domain.criteria.completeness.min_per_cell, table_of(flights, "cells")
@@ -60,8 +63,10 @@ def units_of(domain: Domain, flights: Flights, unit: Positions, sets: int) -> Un
     needed = np.concatenate([np.full(table.shape[1], least) for table, least in places])
     together = csr_array((np.ones(len(unit)), (unit, np.arange(len(unit)))))
     holds = (together @ hstack([table for table, _ in places])).sign()
-    rare = (sets * needed <= holds.sum(axis=0)) & (holds.sum(axis=0) < COMMON * needed)
-    return Units(np.bincount(unit), together @ rows, holds[:, rare], needed[rare])
+    is_enough, is_cell = holds.sum(axis=0) >= sets * needed, np.arange(len(needed)) < places[0][0].shape[1]
+    rare = is_enough & (holds.sum(axis=0) < COMMON * needed)
+    costs = np.where(is_cell, _CELL if is_enough[is_cell].all() else _LOST_CELL, _HOLE) / needed
+    return Units(np.bincount(unit), together @ rows, holds[:, rare], needed[rare], costs[rare])
 
 
 def _scaled(table: csr_array) -> csr_array:
@@ -69,7 +74,7 @@ def _scaled(table: csr_array) -> csr_array:
     return table / np.sqrt(np.maximum(totals * totals.sum(), 1))
 
 
-def scarce_places(domain: Domain, flights: Flights, sets: int) -> Iterator[str]:
+def scarce_places(domain: Domain, flights: Flights, members: Positions, sets: int) -> Iterator[str]:
     """The cells and scenarios that lie in too few flights for every set to have its share."""
     held = np.bincount(flights.sums["cells"].entries()[1], minlength=domain.cell_count)
     least, start, scarce = sets * domain.criteria.completeness.min_per_cell, 0, {}
@@ -83,5 +88,7 @@ def scarce_places(domain: Domain, flights: Flights, sets: int) -> Iterator[str]:
         cells = count(sum(scarce.values()), "cell")
         yield f"Fewer than {least:,} groups lie in {cells}, so some set must lack them: {listing(worst, 4)}."
     for name, scenario in domain.scenarios.items():
-        if (found := table_of(flights, f"scenario {name}", np.arange(2))[:, [1]].nnz) < sets * scenario.min_draws:
-            yield f"The scenario {name} lies in {count(found, 'group')}, and each set needs {scenario.min_draws:,}."
+        found = np.bincount(members[flights.dense(f"scenario {name}")[:, 1] > 0], minlength=sets)
+        if found.min() < scenario.min_draws:
+            lack = f"One set gets {found.min():,}, and needs {scenario.min_draws:,}."
+            yield f"The scenario {name} lies in {count(int(found.sum()), 'group')}. {lack}"
