@@ -43,8 +43,8 @@ def compare(old: Results, new: Results) -> list[Change]:
         changes.append(Change("measures", f"Independence: {moved}."))
     if moved := _arrows(old.versions, new.versions):
         changes.append(Change("document", f"Versions: {moved}."))
-    if old.catalogues != new.catalogues and _own_catalogues(old) == _own_catalogues(new):
-        changes.append(Change("document", "The built-in catalogue of objectives, which comes with the tool, differs."))
+        if old.catalogues != new.catalogues and _own_catalogues(old) == _own_catalogues(new):
+            changes.append(Change("document", "The tool's own catalogue of objectives differs between these versions."))
     if not changes and serialising.compact(old) != serialising.compact(new):
         changes.append(Change("document", "The results differ only in order or in detail that no verdict rests on."))
     return sorted(changes, key=lambda change: list(TOPICS).index(change.topic))
@@ -71,7 +71,7 @@ def _own_catalogues(results: Results) -> list[dict[str, Any]]:
 
 
 def data_changes(old: Results, new: Results) -> Iterator[Change]:
-    """In the files of the data sets of the reference data and of the predictions that both builds have."""
+    """In the files of the data sets, of the reference data and of the predictions that both builds have."""
     then, now = old.measurements, new.measurements
     for before, after in ((then.datasets, now.datasets), (then.reference_tables, now.reference_tables)):
         for name in (name for name in after if name in before):
@@ -104,7 +104,7 @@ def _files(name: str, old: Measured, new: Measured) -> Iterator[Change]:
 
 
 def _arrows(old: Mapping[str, str], new: Mapping[str, str]) -> str:
-    return "; ".join(f"{edit.key} {edit.before} → {edit.after}" for edit in edits(old, new))
+    return "; ".join(f"{edit.key} {edit.before or 'none'} → {edit.after or 'none'}" for edit in edits(old, new))
 
 
 def _shared(results: Results) -> dict[str, str]:

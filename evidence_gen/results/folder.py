@@ -27,9 +27,8 @@ PENDING = ".evidence-gen-pending"  # in the manifest's form: what a build that h
 WRITTEN = ".evidence-gen-written"
 _DOSSIERS = {"dossier.pdf", "dossier.html"}
 _MATRICES = {"traceability.csv", "traceability.xlsx", "traceability.reqif"}
-_LISTS = ("gaps.csv", "uncovered-cells.csv", "files.csv", "leaks.csv")
-_OF_MODEL = "performance.csv"  # only in a project with `performance`
-OUTPUTS = frozenset({RESULTS_FILE, *_DOSSIERS, *_MATRICES, "junit.xml", *_LISTS, _OF_MODEL})
+_IN_EVERY_BUILD = {RESULTS_FILE, *_MATRICES, "junit.xml", "gaps.csv", "uncovered-cells.csv", "files.csv"}
+OUTPUTS = frozenset({*_IN_EVERY_BUILD, *_DOSSIERS, "leaks.csv", "performance.csv"})  # 0.2.0 wrote no leaks.csv
 _MOST_LINES = 25
 _STAGING = ".evidence-gen-staging"
 _GIT_ATTRIBUTES = ".gitattributes"
@@ -104,7 +103,7 @@ def _mismatches(folder: Path) -> Iterator[str]:
     has_exports = bool(set(listed) - {RESULTS_FILE})
     if has_exports and _DOSSIERS.isdisjoint(listed):
         yield f"{MANIFEST} lists a dossier's exports, but neither dossier.pdf nor dossier.html."
-    required = OUTPUTS - _DOSSIERS - {_OF_MODEL} if has_exports else {RESULTS_FILE}
+    required = _IN_EVERY_BUILD if has_exports else {RESULTS_FILE}
     for name in sorted(OUTPUTS):
         path = folder / name
         if name not in listed:

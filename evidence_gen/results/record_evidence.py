@@ -149,6 +149,11 @@ def _of_topic(results: Results, topic: Topic) -> dict[str, str]:
             return _keys("accuracy and trace", project.odd, "quality")
         case "provenance":
             return _keys("provenance", project.datasets, "quality", without=("label",))
+        case "model":
+            files = (each.sha256[:8] for each in results.measurements.cited.values() if each.use == "model")
+            judged = [name for name, each in results.measurements.datasets.items() if each.errors]
+            model = {"file of the model": f"digest {next(files, 'none')}"}
+            return model | _keys("limits", project.performance, "criterion") | _files(results, judged)
         case "identity":
             return {f"keys of {name}": shown(stated_as(each, "identity")) for name, each in project.datasets.items()}
     checks = [check for check in results.checks if check.kind in CHECKS_BEHIND.get(topic, ())]

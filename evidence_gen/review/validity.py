@@ -30,6 +30,7 @@ _TOPICS: dict[Topic, str] = {
     "identity": "the sets' ids and groups",
     "quality": "the parameters' accuracy or trace",
     "provenance": "the sets' kinds, times or checksums",
+    "model": "the model, its predictions or its limits",
 }
 
 _STANDING: dict[str, MatrixStatus] = {

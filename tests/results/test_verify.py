@@ -100,3 +100,13 @@ def test_an_output_cannot_go_with_its_line_and_a_project_edit_is_named(folder):
         "gaps.csv is not listed in SHA256SUMS.",
         "Since the build: The criterion min_draws was loosened from 100 to 5.",
     ]
+
+
+def test_a_build_needs_no_list_of_leaks_since_earlier_versions_wrote_none(tmp_path):
+    evidence_gen.build(flight_project(tmp_path), formats=["html"])
+    folder = tmp_path / "dossier"
+    (folder / "leaks.csv").unlink()
+    assert evidence_gen.verify(folder) == ["leaks.csv is missing, but listed in SHA256SUMS."]
+    lines = (folder / "SHA256SUMS").read_text().splitlines(keepends=True)
+    (folder / "SHA256SUMS").write_text("".join(line for line in lines if "leaks.csv" not in line))
+    assert evidence_gen.verify(folder) == []

@@ -83,3 +83,18 @@ def test_a_retired_deviation_keeps_its_whole_reason_and_its_approver_above_the_r
     retired, renewed = (change.text for change in changes if change.topic == "records")
     assert all(part in retired for part in ("has retired", "approved by Chief engineer", reason))
     assert "was renewed" in renewed
+
+
+@pytest.mark.parametrize(
+    ("limit", "weights", "named"), [(3, b"first", "the limits of error"), (2, b"second", "the file of the model")]
+)
+def test_a_declaration_on_the_model_names_what_changed(tmp_path, limit, weights, named):
+    def write(limit, weights):
+        (tmp_path / "model.onnx").write_bytes(weights * 100)
+        performance = {"error": {"value": "h / 100", "at_most": limit}}
+        return flight_project(tmp_path, performance=performance, document={"model": {"file": "model.onnx"}})
+
+    review.declare("LM-09(a)", by="Lead", statement="See the plan.", project=write(2, b"first"))
+    assert evidence_gen.assess(tmp_path).stale_records == []
+    (traced,) = evidence_gen.assess(write(limit, weights)).stale_records
+    assert traced.stale == f"There has since been a change in {named}."
