@@ -50,7 +50,9 @@ def measure(content: bytes) -> NDArray[np.void]:
         terms = _signature(grey, pixels, small, white)
     else:
         seen = shown.convert("L")
-        terms = signature(_small(seen.crop(within_bars(np.asarray(seen), white)), white), small)
+        picture = _small(seen.crop(within_bars(np.asarray(seen), white)), white)
+        # In one flat colour, the alpha channel alone draws the picture, and either of its ends may stand for light.
+        terms = signature(picture, small if np.ptp(small) else 65535 - picture)
     digest = np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
     return np.array((digest, (*tones, *image.size), terms, descriptor), RECORD)
 

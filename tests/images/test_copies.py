@@ -174,3 +174,10 @@ def test_a_picture_drawn_in_the_alpha_channel_is_compared(tmp_path, ink):
 
     copies = {"copy.tif": drawn(200), "other.png": drawn(201)}
     assert pairs_found(tmp_path, {"drawn.png": drawn(200)}, copies) == {("copy.tif", "drawn.png")}
+
+
+@pytest.mark.parametrize("ink", ["black", "white", "grey", "red"])
+def test_a_copy_in_the_alpha_channel_is_found_whatever_its_ink(tmp_path, ink):
+    drawn = Image.new("RGB", scene(200).size, ink)
+    drawn.putalpha(scene(200).convert("L"))
+    assert pairs_found(tmp_path, {"plain.png": scene(200)}, {"drawn.png": drawn}) == {("drawn.png", "plain.png")}
