@@ -48,6 +48,7 @@ def assessed(path, odd="{x: {range: [0, 1], bins: 2}}", more=""):
         ([1, -999.9], "f4", {"missing_value": -999.9}, [1, None]),
         ([1, -9, -8], "i4", {"missing_value": "-9, -8"}, [1, None, None]),
         ([-1, 0, 0.7, 0.8], "f4", {"valid_range": [0, 0.7]}, [None, 0, 0.7, None]),
+        ([1, -9, -8, -7], "i2", {"FillValue": -9, "fill_value": -8, "MissingValue": -7}, [1, None, None, None]),
         ([-1, 5], "f8", {"valid_min": 0}, [None, 5]),
         ([-1, 5], "f8", {"valid_range": "any"}, [-1, 5]),
         ([7, 3], "i2", {"scale_factor": np.float32(0.1)}, [0.7, 0.3]),
@@ -264,3 +265,9 @@ def test_numpy_files_are_not_held_in_memory(tmp_path, monkeypatch, name):
     tracemalloc.stop()
     assert rows == 500_000
     assert peak < 4_000_000  # half of the array
+
+
+def test_numpys_missing_time_is_missing(tmp_path):
+    stored = np.array(["1970-01-01T00:00:01", "NaT"], "M8[ns]").view("i8")
+    path = save_netcdf(tmp_path / "d.nc", "NETCDF4", stored, units="nanoseconds since 1970-01-01")
+    assert read(path, ["x"]).numbers["x"] == [1e9, None]

@@ -18,6 +18,8 @@ from evidence_gen.data.numbers import widen
 
 UNIT_KEYS = ("units", "unit", "unit_string")
 RATE_KEYS = ("rate", "sample_rate", "sampling_rate")
+_MISSING_KEYS = ("_FillValue", "missing_value", "FillValue", "fill_value", "MissingValue")
+_NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT, which xarray writes with no attribute to say so
 _MOST_DECIMALS = 15  # a factor with more is no round decimal
 
 
@@ -71,8 +73,11 @@ class _Decoder:
 
         (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
         (offset,) = widen(_numbers(attributes, "add_offset")).tolist() or [0.0]
-        # A signed type's default fill is an ordinary value of the unsigned type.
-        own_fill = like_values("_FillValue") + ([] if fill is None or is_unsigned else [fill])
+        missing = [marker for key in _MISSING_KEYS for marker in like_values(key)]
+        if fill is not None and not is_unsigned:  # a signed type's default fill is an ordinary unsigned value
+            missing.append(fill)
+        if dtype == np.int64:
+            missing.append(_NO_TIME)
         low = high = None
         with suppress(ValueError):  # a range in words is a remark
             ends = (like_values("valid_min") or [None]) + (like_values("valid_max") or [None])
@@ -81,7 +86,7 @@ class _Decoder:
         is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
         if is_unpacked:
             low, high = (None if end is None else float(str(end)) for end in (low, high))
-        return cls(dtype, own_fill + like_values("missing_value"), (low, high), is_unpacked, scale, offset)
+        return cls(dtype, missing, (low, high), is_unpacked, scale, offset)
 
     def __call__(self, stored: NDArray[Any]) -> NDArray[Any]:
         packed = stored.astype(self.dtype, copy=False)
