@@ -109,7 +109,8 @@ class CarriedUnits:
                 return
             remedy = "The two cannot be converted."
             if step:
-                shift = f" and add {step[1]:.10g}" if step[1] else ""
+                add = " and add" if has_zero else " and, unless it is a difference, add"
+                shift = f"{add} {step[1]:.10g}" if step[1] else ""
                 remedy = f"Convert it in the expression: multiply it by {step[0]:.10g}{shift}."
             is_in = "seems to be in" if found.is_hint else "is in"
             cause = f"'{node.text[node.start : node.end]}' {is_in} '{unit}', but {needs} '{other}'"

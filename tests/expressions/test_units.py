@@ -32,6 +32,7 @@ def project(folder, expression, unit, **keys):
         ("alt + oat", "m", "cannot be converted"),
         ("radio", "ft MSL", "is in 'ft AGL'"),
         ("oat", "K", "add 273.15"),
+        ("oat - oat", "degF", "unless it is a difference, add 32"),
         ("sin(pitch)", "", "sin takes 'rad'"),
         ("arctan2(elev, radio)", "deg", "is in 'rad'"),
     ],
