@@ -147,6 +147,8 @@ class Scope:
         passes_on = node.op in (*_KEEP_TIME, "where", "previous", "name", "dotted")  # its columns are read as times
         with self._deeper(node):
             bound = self._resolved(node, "time" if kind == "time" and passes_on else own)
+        if kind == "time" and bound.kind == "number" and bound.op != "constant":
+            bound = replace(bound, op="positive", args=(bound,), value=None, kind="time", is_computed_time=True)
         self._heights[bound] = 1 + max((self._heights.get(each, 0) for each in bound.args), default=0)
         if self._heights[bound] > limits.EXPRESSION_DEPTH:
             raise too_deep(node)

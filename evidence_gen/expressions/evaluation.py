@@ -9,7 +9,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.common.cells import cell_key
-from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC, calendar_part
+from evidence_gen.expressions.functions import CALENDAR, COMPARISONS, NUMERIC, calendar_part, in_doubt
 from evidence_gen.expressions.tree import NAMES, OVER_GROUP, Node
 
 
@@ -86,6 +86,9 @@ class Evaluator:
                 return np.asarray(value.codes < 0 if isinstance(value, Texts) else np.isnan(value), np.float64)
             case "where":
                 return _chosen(self.numbers(node.args[0]), self.value(node.args[1]), self.value(node.args[2]))
+        if node.is_computed_time:  # the scan refuses these numbers, so a plan must not ask for them
+            seconds = self.numbers(node.args[0])
+            return np.where(in_doubt(seconds), np.nan, seconds)
         if node.op in CALENDAR:
             return calendar_part(node.op, np.asarray(self.numbers(node.args[0])), node.value)
         return NUMERIC[node.op](*map(self.numbers, node.args))

@@ -27,6 +27,7 @@ class Node:
     text: str = ""  # the whole expression that this is a part of
     start: int = 0
     end: int = 0
+    is_computed_time: bool = False  # its argument, such as `t / 1000`, is taken as seconds since 1970
 
     def pointer(self) -> str:
         """Two lines: the text around this part, and carets under it."""

@@ -153,6 +153,7 @@ _POWER = r"(?:\^|\*\*)-?\d|⁻?[¹²³]|-?\d"
 _FACTOR = re.compile(rf"(/?) ?({_WORD})({_POWER})?")
 _SPELLING = re.compile(rf"(?:1 ?/ ?)?{_WORD}(?:{_POWER})?(?:(?: ?[/*·] ?| ){_WORD}(?:{_POWER})?){{0,3}}")
 _PLAIN_POWER = str.maketrans("⁻¹²³", "-123", "^*")
+OTHER_ZONE = re.compile(r"(?:UTC|GMT) ?[+−-] ?0?[1-9][\d:.]*", re.IGNORECASE)
 _LONGEST = 60
 _LOCK = threading.Lock()
 
@@ -214,7 +215,9 @@ def is_unit(text: str) -> bool:
 def resembles_unit(text: str) -> bool:
     """Whether the text may be meant as a unit, vetted or not: `furlong` and `ft radio` may, and `left` may not."""
     words = text.split()
-    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])) or re.search(r" since \d", text):
+    if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])):
+        return True
+    if re.search(r" since \d", text) or OTHER_ZONE.fullmatch(text):
         return True
     if len(text) > _LONGEST or not _SPELLING.fullmatch(text):
         return False

@@ -11,15 +11,15 @@ from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.cells import category_number
 from evidence_gen.common.wording import moment, number
 from evidence_gen.copies.keys import Labels, label_words
-from evidence_gen.data.base import Block, Fault
+from evidence_gen.data.base import Block
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
-from evidence_gen.expressions.functions import in_doubt
-from evidence_gen.expressions.tree import OVER_GROUP, Node, names_used, signature
+from evidence_gen.expressions.tree import OVER_GROUP, Node, names_used, signature, walk
 from evidence_gen.images.block import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
 from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
 from evidence_gen.values.recipe import Recipe
+from evidence_gen.values.times import refuse_uncertain
 from evidence_gen.values.vectors import Vectors, read_vectors
 
 _LONGEST_DESCRIPTION = 300
@@ -125,7 +125,11 @@ class BlockColumns:
 
     def value(self, tree: Node) -> Value:
         # An evaluator that was kept here would refer back to this block, and leave it to the cycle collector.
-        value, rows = Evaluator(self._input, self._named).value(tree), self._block.rows
+        evaluator = Evaluator(self._input, self._named)
+        for node in walk([tree]):
+            if node.is_computed_time:
+                refuse_uncertain(evaluator.numbers(node.args[0]), node.text[node.start : node.end])
+        value, rows = evaluator.value(tree), self._block.rows
         if isinstance(value, Texts):
             return Texts(np.broadcast_to(value.codes, rows), value.names)
         return np.broadcast_to(value, rows)
@@ -133,9 +137,8 @@ class BlockColumns:
     def _input(self, node: Node) -> Value | None:
         if node.op in ("parameter", "recorded"):
             value = self._parameter_input(node) if node.op == "parameter" else self.recorded(node.value)
-            if node.kind == "time" and not isinstance(value, Texts) and in_doubt(value).any():
-                cause = f"the numbers of the parameter '{node.value}' are no certain times"
-                raise Fault(cause, f"Compute seconds since 1970 from them, as in `hour({node.value} / 1000)`.")
+            if node.kind == "time" and not isinstance(value, Texts):
+                refuse_uncertain(value, node.value)
             return value
         if node.op in OVER_GROUP:  # `values/groups.py` has added its column, with Python strings for text
             cells, codes = self._block.numbers.get(signature(node)), {"": -1}

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats
+from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import cell_key, is_missing
 from evidence_gen.data.arrays import from_texts, to_seconds
 from evidence_gen.data.base import Fault, shown
@@ -14,13 +14,16 @@ from evidence_gen.data.numbers import Notation, as_numbers, number
 from evidence_gen.data.typed import distinct_texts, is_numeric
 from evidence_gen.expressions.functions import EARLIEST, LATEST, in_doubt, iso_seconds
 from evidence_gen.project.times import DAY, FORMS, UNIX, Count, time_form
-from evidence_gen.project.units import same_unit
+from evidence_gen.project.units import OTHER_ZONE, same_unit
 
 _TEXT_TIMES = (pa.timestamp("us", "UTC"), pa.timestamp("us"), pa.timestamp("ns", "UTC"), pa.timestamp("ns"))
 
 
 def read_times(cells: pa.Array, column: str, markers: tuple[str, ...], unit: str) -> Floats:
-    """`unit` is the column's, or empty. Typed dates and ISO 8601 are read whatever it says. Raises `Fault`."""
+    """`unit` is the column's, or empty. Typed dates and ISO 8601 are read whatever form it gives. Raises `Fault`."""
+    if OTHER_ZONE.fullmatch(unit):
+        remedy = f"State `{column}: {{unit: UTC}}` under `columns`, and take any offset off in seconds: `t - 7200`."
+        raise Fault(f"the column '{column}' is in the zone {shown(unit)}, but times with no zone count as UTC", remedy)
     if pa.types.is_date(cells.type):
         cells = cells.cast(pa.timestamp("ms"))
     try:
@@ -32,6 +35,18 @@ def read_times(cells: pa.Array, column: str, markers: tuple[str, ...], unit: str
         remedy = f"State its form under `columns`, as in `{column}: {{unit: seconds since 1970}}`. Forms are {FORMS}."
         raise Fault(cause, remedy) from None
     return seconds
+
+
+def refuse_uncertain(numbers: Floats, name: str) -> None:
+    """For a parameter or a computed number that is used as a time, and so can state no form. Raises `Fault`."""
+    if _doubtful(numbers, name).any():
+        remedy = "Use a column whose form is stated under `columns`, or add the seconds to their start, as in"
+        raise Fault(f"the numbers of '{name}' are no certain times", f"{remedy} `time('1970-01-01') + t / 1000`.")
+
+
+def _doubtful(numbers: Floats, name: str) -> Flags:
+    """GPS counts its seconds from 1980, so only a name can tell them from seconds since 1970."""
+    return ~np.isnan(numbers) if "gps" in name.casefold() else in_doubt(numbers)
 
 
 def _seconds(timestamps: pa.Array) -> Floats:
@@ -91,9 +106,7 @@ def _of_numbers(numbers: Floats, column: str, unit: str) -> Floats:
         if form.step > 1:  # as a fraction of a day, 07:00 is 06:59:59.999997
             seconds = seconds.round(3)
         return _in_real_days(seconds, form.calendar) if form.calendar else seconds
-    doubtful = in_doubt(numbers)
-    if "gps" in column.casefold() or not same_unit(unit, "s"):  # GPS counts its seconds from 1980
-        doubtful = ~np.isnan(numbers)
+    doubtful = _doubtful(numbers, column) if same_unit(unit, "s") else ~np.isnan(numbers)
     if doubtful.any():
         raise ValueError(f"the number {numbers[doubtful][0]:.15g} is no certain time")
     return numbers

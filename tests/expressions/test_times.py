@@ -66,6 +66,8 @@ def test_an_uncertain_time_is_refused_with_the_way_to_state_it(tmp_path, cell, t
     ("name", "cell", "unit", "words"),
     [
         ("t [ms]", 1780297200, None, "no certain time"),
+        ("t [UTC+2]", "2026-06-01 12:00", None, "is in the zone"),
+        ("t (GMT-05:00)", "2026-06-01 12:00", None, "is in the zone"),
         ("t [ms]", 5, "seconds since 1970", "the project file says"),
         ("t [days since 2000-01-01]", 5, "excel", "the project file says"),
         ("t [months since 2000-01-01]", 5, None, "not a known unit"),
@@ -81,7 +83,7 @@ def test_a_form_that_does_not_fit_is_refused(tmp_path, name, cell, unit, words):
 
 
 def test_a_parameters_numbers_are_no_times_either(tmp_path):
-    with pytest.raises(evidence_gen.EvidenceError, match="parameter 'x' are no certain times"):
+    with pytest.raises(evidence_gen.EvidenceError, match="of 'x' are no certain times"):
         evidence_gen.assess(project(tmp_path, csv(tmp_path, 1), time="x"))
 
 
@@ -127,3 +129,31 @@ def test_seconds_can_be_added_to_a_time_from_a_lookup(tmp_path):
     write_csv(tmp_path / "days.csv", {"x": [0.5], "start": [20260601]})
     lookups = {"days": {"file": "days.csv", "key": "x", "columns": {"start": {"unit": "yyyymmdd"}}}}
     assert is_at("2026-06-01 00:01", tmp_path, csv(tmp_path, 60), time="days.start + t", lookups=lookups)
+
+
+@pytest.mark.parametrize(("name", "unit"), [("t [UTC+2]", "UTC"), ("t (GMT)", None), ("t [UTC+00:00]", None)])
+def test_a_zones_offset_can_be_taken_off(tmp_path, name, unit):
+    assert is_at("2026-06-01 10:00", tmp_path, csv(tmp_path, "2026-06-01 12:00", name), unit, time="t - 7200")
+
+
+@pytest.mark.parametrize(
+    ("name", "cell", "time"),
+    [
+        ("t", 5000, "t / 1000"),
+        ("t", 1780297200000000, "seconds + 60"),
+        ("t", 46174.5, "t * 86400"),
+        ("t [minutes since 2026-06-01]", 720, "time(t * 60)"),
+        ("gps_ms", 1464332400000, "gps_ms / 1000"),
+    ],
+)
+def test_a_computed_number_is_no_more_certain_than_a_recorded_one(tmp_path, name, cell, time):
+    with pytest.raises(evidence_gen.EvidenceError, match="are no certain times"):
+        evidence_gen.assess(project(tmp_path, csv(tmp_path, cell, name), time=time, derived={"seconds": "t / 1000"}))
+
+
+@pytest.mark.parametrize(
+    ("cell", "time"),
+    [(1780297200000, "t / 1000"), (3600000, "time('2026-06-01 06:00') + t / 1000")],
+)
+def test_a_computed_time_is_read(tmp_path, cell, time):
+    assert is_at("2026-06-01 07:00", tmp_path, csv(tmp_path, cell), time=time)

@@ -259,3 +259,9 @@ def test_the_checks_are_rehearsed_for_a_set_that_states_its_header(tmp_path):
     assert not any("could not be rehearsed" in note for note in plan.notes)
     assert any("outside/test would be not-met" in note for note in plan.notes)
     assert with_data_from(plan, project).datasets["test"].rows == 290 + plan.rows
+
+
+def test_a_computed_time_is_planned_in_years_that_the_scan_accepts(tmp_path):
+    odd, derived = {"hour": uniform(0, 24, bins=12)}, {"hour": "hour(ms / 1000)"}
+    _, columns = closed(write_project(tmp_path, odd, {"test": {"ms": []}}, derived=derived))
+    assert columns["ms"].astype(float).min() > 9e11
