@@ -56,7 +56,7 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
     with writing_to(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with locked(file):
-            old = read_assignment(project).members_of(flights.marks) if file.exists() else np.full(len(unit), -1)
+            old = _sets_so_far(project, flights, progress) if file.exists() else np.full(len(unit), -1)
             units = units_of(domain, flights, unit, len(sets))
             dealt = deal(units, shares / shares.sum(), _settled(flights, unit, old), abs(seed))
             members, new = np.where(old < 0, dealt[unit], old), np.flatnonzero(old < 0).tolist()
@@ -69,6 +69,14 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
             balance[name] |= {key: cramers_v(own, used.sum(axis=0) / used.sum())} if own.any() else {}
     gaps = [*_misfits(project, cache, scheduler, progress), *scarce_places(domain, flights, members, len(sets))]
     return Dealt(file, len(new), {name: int((members == at).sum()) for at, name in enumerate(sets)}, balance, gaps)
+
+
+def _sets_so_far(project: Project, flights: Flights, progress: Progress) -> Positions:
+    old = (assignment := read_assignment(project)).members_of(flights.marks)
+    if (old < 0).any() and (unknown := len(assignment.marks) - int((old >= 0).sum())):
+        risk = "If a spreadsheet has respelled their ids, they are now dealt again: restore the earlier file."
+        progress.tell(f"The data lacks {unknown:,} of the groups in {assignment.path}. {risk}")
+    return old
 
 
 def _settled(flights: Flights, unit: Positions, old: Positions) -> Positions:

@@ -1,4 +1,4 @@
-"""Deals units at random, then swaps pairs of them while that balances the sets (method, "Sets from one source").
+"""Deals units at random, then swaps pairs of them while that balances the sets (docs/split.md).
 
 A unit is a flight, or the flights that `disjoint` keys hold together.
 """

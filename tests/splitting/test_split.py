@@ -158,3 +158,10 @@ def test_init_proposes_the_split_of_a_single_source(tmp_path):
     project = tmp_path / "evidence.yaml"
     project.write_text(project.read_text().replace("# group:", "group:").replace("# split:", "split:"))
     assert evidence_gen.split(project).groups == {"training": 70, "validation": 15, "test": 15}
+
+
+def test_ids_that_a_spreadsheet_respelled_are_pointed_out(tmp_path):
+    pile(tmp_path, flights(1, 20) | {"encounter": np.repeat([f"MAR{day}" for day in range(1, 21)], 10)})
+    (tmp_path / "split.csv").write_text("encounter,set\n01-Mar,test\n")
+    done = run("split", cwd=tmp_path)
+    assert "The data lacks 1 of the groups in split.csv" in done.stdout + done.stderr

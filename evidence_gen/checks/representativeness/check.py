@@ -120,7 +120,7 @@ class RepresentativenessCheck(CheckKind):
 
 
 def source_result(assessment: Assessment, key: str) -> ParameterResult:
-    """One subject in all sets of the split source together (method, "Sets from one source")."""
+    """One subject in all sets of the split source together (docs/split.md)."""
     sets, measured, draws = assessment.project.split_sets, assessment.measurements.datasets, assessment.draws
     domain, subject = assessment.domains[sets[0]], assessment.domain.subjects[key]
     parts = list(filter(None, (counted_rows(domain, subject, measured[name], draws[name]) for name in sets)))
