@@ -115,7 +115,7 @@ KINDS = {name: Kind(name) for name in WRITERS} | {
     "reference": Kind(),
     "breaks": Kind(adds=remarks),
     "unused": Kind(adds=partial(numbers, 200)),
-    "many": Kind(files=lambda rows: rows // 400),
+    "many": Kind(files=lambda rows: rows // 400, dataset={"group": {"per": "file"}}),
     "flights": Kind(shares=THREE_SETS, files=lambda rows: rows // 15_000, dataset={"group": {"per": "file"}}),
     "ten": Kind(files=lambda rows: 10),
     "categories": Kind(adds=weather, odd=CATEGORIES),
