@@ -12,7 +12,7 @@ from evidence_gen.copies.comparing.flights import originals
 from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, Scanned, TableKey
 from evidence_gen.copies.comparing.resemblance import find_resemblances, recording_columns
 from evidence_gen.copies.identity import Identity
-from evidence_gen.copies.row_sample import RowSample, Sampler
+from evidence_gen.copies.row_sample import RowSample
 from evidence_gen.data.documents import ChecksumList, cited_files
 from evidence_gen.data.imports import read_counts, read_reported
 from evidence_gen.data.records import FileRecord
@@ -30,15 +30,15 @@ from evidence_gen.scan.collectors.parameters import Campaigns
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
-from evidence_gen.scan.file_scan import FileFacts, FileScan, ScanJob
-from evidence_gen.scan.flights import FlightMerger, Flights
+from evidence_gen.scan.file_scan import CountMerger, FileFacts, FileScan
+from evidence_gen.scan.flights import Flights
 from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
+from evidence_gen.scan.job import ScanJob
 from evidence_gen.scan.measurements import Measured, Measurements
-from evidence_gen.scan.performance import ErrorMerger, matched_rows, summarise_errors
+from evidence_gen.scan.performance import matched_rows, summarise_errors
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
 from evidence_gen.scan.scatter import design_effects
-from evidence_gen.scan.tally import Tally
 from evidence_gen.values.assignment import Assignment, read_assignment
 from evidence_gen.values.lookups import LookupTable, read_lookups
 
@@ -176,8 +176,8 @@ def _planned(key: TableKey, jobs: Sequence[ScanJob], comparisons: Comparisons) -
         first, identities=tuple(dict.fromkeys(identities)), features=any(map(comparisons.need_features, keys))
     )
     check_columns(first)
-    cache_all = len(jobs) <= _MANY_FILES or bool(table.images)
-    return [replace(first, source=job.source, cached=cache_all or job.source.size >= _SMALL_FILE) for job in jobs]
+    many = len(jobs) > _MANY_FILES and not (table.images or first.features)
+    return [replace(first, source=job.source, small=many and job.source.size < _SMALL_FILE) for job in jobs]
 
 
 def _label_inputs(job: ScanJob) -> Identity | None:
@@ -196,9 +196,7 @@ class _ScannedTable:
         self.job = jobs[0]
         self.files: list[Scanned] = []
         self.images: list[tuple[str, ImageFolder, FileImages]] = []
-        self._samplers = {identity: Sampler() for identity in self.job.by_values}
-        self._features, self._flights, self.errors = FeatureSampler(), FlightMerger(), ErrorMerger()
-        self._tally: Tally | None = None
+        self._counts, self._features = CountMerger(self.job), FeatureSampler()
         self._records: list[FileRecord] = []
         self._first_with: dict[tuple[str, str], FileRecord] = {}
         self._campaigns = Campaigns()
@@ -211,27 +209,25 @@ class _ScannedTable:
             cause = f"has the same content as {first.path}, so its rows would count twice"
             remedy = "List each file once, and remove copies. If they are rightly equal, set `equal_files: true`."
             raise DataError(Problem(cause, remedy, record.path))
-        self._tally = self._tally.merge(scan.tally) if self._tally else scan.tally
-        self._flights.add(scan.flights)
-        self.errors.add(scan.errors)
-        for sampler, sample in zip(self._samplers.values(), scan.samples, strict=True):
-            sampler.add(sample)
+        if scan.counted:
+            self._counts.add(scan.counted)
+            if not job.small:
+                self._campaigns.add(scan.counted.tally.rows, scan.counted.tally.parameters)
         self._features.add_file(scan.features, len(self._records), record.path)
         self._records.append(record)
-        self._campaigns.add(scan.tally.rows, scan.tally.parameters)
         if scan.images:
             self.images.append((job.source.name, job.image_folder, scan.images))
-        self.files.append(Scanned(job, scan.facts, handle))
+        self.files.append(Scanned(job, scan.facts, handle if scan.counted else None))
 
     def finish(self) -> None:
-        self.samples = {identity: sampler.merged() for identity, sampler in self._samplers.items()}
-        self.features = self._features.sample()
-        self.flights = self._flights.merged()
+        counted, self.features = self._counts.merged(), self._features.sample()
+        self.samples = dict(zip(self.job.by_values, counted.samples, strict=True))
+        self.flights, self.errors = counted.flights, counted.errors
         stated = [file.facts.unit_sources for file in self.files]
         sources = {name: sorted({each[name] for each in stated}) for name in stated[0]}
-        tally = self._tally and self._tally.with_flights(self.flights)
+        tally = counted.tally.with_flights(self.flights)
         dealt = self.job.assignment.digest(self.job.member) if self.job.assignment else ""
-        shares = self._campaigns.shares(tally.rows, tally.parameters) if tally else {}
+        shares = self._campaigns.shares(tally.rows, tally.parameters)
         self.measured = Measured(
             tuple(self._records), tally, between_campaigns=shares, unit_sources=sources, dealt=dealt
         )
@@ -240,8 +236,8 @@ class _ScannedTable:
 def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[TableKey, _ScannedTable]:
     tables = {key: _ScannedTable(listed) for key, listed in jobs.items()}
     owners = [key for key, listed in jobs.items() for job in listed if not job.member]
-    for key, job, (scan, handle) in zip(owners, scanned := _to_scan(jobs), engine.scan(scanned), strict=True):
-        for own in scan.sets:
+    for key, job, (sets, handle) in zip(owners, scanned := _to_scan(jobs), engine.scan(scanned), strict=True):
+        for own in sets:
             owner = (key[0], job.assignment.sets[own.member]) if job.assignment else key
             tables[owner].add(replace(job, member=own.member), own, handle)
     for (_, name), table in tables.items():
@@ -287,7 +283,7 @@ def _measure(
         },
         thumbnails=thumbnails,
         rosters=rosters,
-        matched=matched_rows(table.errors.merged() for table in tables.values()),
+        matched=matched_rows(table.errors for table in tables.values()),
     )
 
 
@@ -323,10 +319,10 @@ def _with_copies_joined(
 
 
 def _scanned_again(table: _ScannedTable, joined: Mapping[int, int], engine: ScanEngine) -> _ScannedTable:
-    jobs = [replace(file.job, originals=joined, cached=False) for file in table.files]
+    jobs = [replace(file.job, originals=joined) for file in table.files]
     again = _ScannedTable(jobs)
-    for job, (scan, handle) in zip(jobs, engine.scan([replace(job, member=0) for job in jobs]), strict=True):
-        again.add(job, next(own for own in scan.sets if own.member == job.member), handle)
+    for job, (sets, handle) in zip(jobs, engine.scan([replace(job, member=0) for job in jobs]), strict=True):
+        again.add(job, next(own for own in sets if own.member == job.member), handle)
     again.finish()
     return again
 
@@ -357,7 +353,7 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         rows = sum(file.kept for file in measured.files)
         if key[0] == "dataset" and not job.table.group and measured.distinct_ids != rows:
             measured = replace(measured, repeated_ids=digests.repeated(Keyed(key, ids)))
-    if found := table.errors.merged():
+    if found := table.errors:
         entries, domain, grouped = job.performance[job.member], job.domain(), bool(job.table.group)
         errors = {name: summarise_errors(domain, found.sums, name, grouped) for name in entries}
         measured = replace(measured, errors=errors)

@@ -31,14 +31,19 @@ class Labels:
 
     words: Words  # one or two rows
     blank: Flags | None  # the missing cells; None if there can be none
-    forms: Counts  # rows of each `Form`
+    forms: Forms | None  # None if all cells are whole numbers
+
+    def count_forms(self, rows: range) -> Counts:
+        if self.forms is None:
+            return np.where(np.arange(len(Form)) == Form.WHOLE, len(rows), 0)
+        return np.bincount(self.forms[rows.start : rows.stop], minlength=len(Form))
 
 
 def label_words(cells: pa.Array, markers: tuple[str, ...] = ()) -> Labels:
     marked = sorted(rules.marker_keys(markers))
     whole = None if cells.null_count else _whole_numbers(cells)
     if whole is not None and not any((whole == rules.category_number(marker)).any() for marker in marked):
-        return Labels(whole.view(np.uint64), None, np.where(np.arange(len(Form)) == Form.WHOLE, len(cells), 0))
+        return Labels(whole.view(np.uint64), None, None)
     texts, indices = distinct(cells)
     words, forms = _text_words(texts)
     if marked:
@@ -46,7 +51,7 @@ def label_words(cells: pa.Array, markers: tuple[str, ...] = ()) -> Labels:
             forms[(words[0] == marker[0]) & (words[1] == marker[1])] = Form.BLANK
     words[:, forms == Form.BLANK] = [[0], [1]]  # no number has unequal words like these
     forms = forms.take(indices)
-    return Labels(words.take(indices, axis=1), forms == Form.BLANK, np.bincount(forms, minlength=len(Form)))
+    return Labels(words.take(indices, axis=1), forms == Form.BLANK, forms)
 
 
 def _whole_numbers(cells: pa.Array) -> NDArray[np.int64] | None:

@@ -48,6 +48,22 @@ class Block:
     labels: Mapping[str, pa.Array]  # text as written, or the file's own type; never a dictionary
     lines: Sequence[int] | NDArray[np.int64] | None = None  # where each row starts, in a text file or a sheet
 
+    @property
+    def layout(self) -> object:
+        """Equal for blocks that can be joined."""
+        return self.numbers.keys(), {name: cells.type for name, cells in self.labels.items()}, self.lines is None
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Block"]) -> "Block":
+        numbers = {name: np.concatenate([each.numbers[name] for each in blocks]) for name in blocks[0].numbers}
+        labels = {name: pa.concat_arrays([each.labels[name] for each in blocks]) for name in blocks[0].labels}
+        lines = [_as_array(each.lines) for each in blocks if each.lines is not None]
+        return cls(sum(each.rows for each in blocks), numbers, labels, np.concatenate(lines) if lines else None)
+
+
+def _as_array(lines: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.asarray(lines)
+
 
 @dataclass(frozen=True)
 class Blanks:
@@ -75,23 +91,6 @@ class Blanks:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """One of `count` parts of about equal size that a file is divided into, numbered from 0."""
-
-    number: int
-    count: int
-
-
-@dataclass(frozen=True)
-class StretchRead:
-    """The numbers of the file's pieces that a stretch held, from `start` to before `stop`, and its blank rows."""
-
-    start: int
-    stop: int
-    blanks: Blanks
-
-
-@dataclass(frozen=True)
 class Reading:
     """How a file was read, for the dossier."""
 
@@ -100,7 +99,6 @@ class Reading:
     description: str  # such as "CSV, gzip, semicolons, decimal comma, header on line 3"
     blank_rows: int = 0  # between data rows
     cut_lines: int = 0  # a last line that was cut off, and is no row
-    stretch: StretchRead | None = None  # if only one stretch of the file was read
 
 
 class OrderedMap(Protocol):

@@ -3,12 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, Stretch, StretchRead, T
+from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, T
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.hold import Hold
 from evidence_gen.data.marks import MarkedNumber
@@ -49,17 +49,13 @@ class ConstantColumns:
 class TableReader(ABC, Generic[Piece]):
     """An open table whose header has been found. A format supplies `pieces` and `parse`."""
 
-    is_divisible: ClassVar[bool] = False  # whether several workers can each read a stretch of one file
-
     def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
         self.columns, self.file = columns, file
         self.constants = ConstantColumns()
         self.hold: Hold | None = None
         self.in_order: list[Callable[[Block], Block]] = []  # further steps that each block takes after `hold`
-        self.stretch: Stretch | None = None  # the only part to read, if other workers read the rest
         self._name = file.name if file else IN_MEMORY
         self._blanks = Blanks(data=False)
-        self._pieces_before = self._pieces_within = 0
         self._reading: Reading | None = None
 
     @property
@@ -124,27 +120,13 @@ class TableReader(ABC, Generic[Piece]):
             yield from results
         sha256, size = self.fingerprint()
         description = f"{self.describe()}, {self.hold.describe()}" if self.hold else self.describe()
-        part = StretchRead(self._pieces_before, self._pieces_before + self._pieces_within, self._blanks)
-        self._reading = Reading(sha256, size, description, self._blanks.between, stretch=part if self.stretch else None)
-
-    def _pieces_of(self, stretch: Stretch) -> Iterator[Piece]:
-        """The pieces of one stretch. The position in the file, once a piece has been read, decides its stretch."""
-        if not (self.is_divisible and self.file):
-            raise Fault("a file of this format cannot be read in stretches", "Read it whole.")
-        for piece in self.pieces():
-            reached = min(self.file.position * stretch.count // self.file.size, stretch.count - 1)
-            if reached < stretch.number:
-                self._pieces_before += 1
-            elif reached == stretch.number:
-                self._pieces_within += 1
-                yield piece
+        self._reading = Reading(sha256, size, description, self._blanks.between)
 
     def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
         """The pieces. A fault is passed on as the last of them, so that faults in earlier pieces are reported first."""
         reported = 0
         try:
-            pieces = self._pieces_of(self.stretch) if self.stretch else self.pieces()
-            for piece in pieces:
+            for piece in self.pieces():
                 if self.file:
                     advance(self.file.position - reported)
                     reported = self.file.position

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Fault, Preview, Stretch, Wanted
+from evidence_gen.data.base import Fault, Preview, Wanted
 from evidence_gen.data.blocks import IN_MEMORY, ConstantColumns, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
@@ -34,7 +34,6 @@ class Source:
     full_name: str = ""  # with all its folders, some of which `name` leaves out if the pattern is absolute
     group: tuple[str, ...] = ()  # the file's columns that tell groups apart, for `hold`
     kind: DataKind | None = None  # as its entry of `files` states it
-    stretch: Stretch | None = None  # the part to read, if several workers share the file
 
     def column(self, name: str) -> str:
         """The file's name for a parameter. Ids and groups may name either a parameter or a column."""
@@ -80,7 +79,7 @@ class Source:
                 table = MemoryReader(self.content, wanted, self.csv)
             if per_file and FILE_GROUP not in table.found:
                 table.constants.labels[FILE_GROUP] = from_texts([self._file_label()])[0]
-            table.hold, table.stretch = hold, self.stretch
+            table.hold = hold
             yield table
 
     def _file_label(self) -> str:

@@ -44,8 +44,6 @@ class Batch:
 
 
 class TypedReader(TableReader[Batch]):
-    is_divisible = True
-
     def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
         fields = list(source.schema)
         lists = [place for place, field in enumerate(fields) if is_list(field.type)]

@@ -32,7 +32,8 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
 from evidence_gen.copies.spill import Spill
 from evidence_gen.project.effects import stated
-from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
+from evidence_gen.scan.file_scan import SetScans, scan_file
+from evidence_gen.scan.job import ScanContext, ScanJob
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
 _CHECKSUM_BYTES = 16
@@ -44,7 +45,7 @@ _FILE_NAME = re.compile(r"[0-9a-f]{64}\.(scan|digests)|\.evidence-gen-draft-.*")
 @dataclass(frozen=True)
 class _Entry:
     __pydantic_config__ = ConfigDict(arbitrary_types_allowed=True)  # for the arrays
-    scan: FileScan
+    sets: SetScans
     index: tuple[Counts, ...]
     digests_checksum: str
 
@@ -80,8 +81,8 @@ def cache_folder() -> Path:
     return Path(os.environ.get("EVIDENCE_GEN_CACHE") or user_cache_path("evidence-gen")) / "scans"
 
 
-def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
-    if not job.cached or job.source.in_memory:
+def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
+    if job.originals or job.source.in_memory:
         return scan_file(job, context)
     probe = None
     with suppress(OSError, ValueError), job.source.file.open() as file:
@@ -89,14 +90,14 @@ def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[FileS
         if probe.is_dir():
             file.seek(0)
             return _load(probe / hashlib.file_digest(file, "sha256").hexdigest(), job, context)
-    scan, spill = scan_file(job, context)
+    sets, spill = scan_file(job, context)
     if probe:
         with suppress(OSError):
-            _store(probe / scan.facts.record.sha256, scan, spill)
-    return scan, spill
+            _store(probe / sets[0].facts.record.sha256, sets, spill)
+    return sets, spill
 
 
-def _store(stem: Path, scan: FileScan, spill: Spill) -> None:
+def _store(stem: Path, sets: SetScans, spill: Spill) -> None:
     """An entry is a checksum, then in Zstandard a line of JSON, and after it each array in NumPy's `.npy` format."""
     if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
         return
@@ -106,7 +107,7 @@ def _store(stem: Path, scan: FileScan, spill: Spill) -> None:
         np.save(arrays, array, allow_pickle=False)
         return _ARRAY
 
-    fields = to_json(_Entry(scan, tuple(spill.index), _checksum(spill)), fallback=set_aside)
+    fields = to_json(_Entry(sets, tuple(spill.index), _checksum(spill)), fallback=set_aside)
     packed = pa.compress(fields + b"\n" + arrays.getbuffer(), "zstd", asbytes=True)
     stem.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     stem.parent.mkdir(exist_ok=True)
@@ -114,7 +115,7 @@ def _store(stem: Path, scan: FileScan, spill: Spill) -> None:
     replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(xxh3_128_digest(packed) + packed))
 
 
-def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
+def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
     """Raises `ValueError` for a damaged or outdated entry. Nothing is unpickled, so an entry cannot run code."""
     with stem.with_suffix(".scan").open("rb") as file:
         checksum, packed = file.read(_CHECKSUM_BYTES), file.read()
@@ -128,13 +129,13 @@ def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[FileScan, Spi
     entry = serialising.adapter(_Entry).validate_python(json.loads(content.readline(), object_hook=restore))
     spill = Spill(context.scratch(), entry.index)
     _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
-    if entry.scan.facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
+    if entry.sets[0].facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
         raise ValueError("damaged cache entry")
-    if any(each.images and not each.images.unchanged(job.image_folder, context.run_images) for each in entry.scan.sets):
+    if any(each.images and not each.images.unchanged(job.image_folder, context.run_images) for each in entry.sets):
         raise ValueError("an image has changed")
     stem.parent.touch()
     context.advance(job.source.size)
-    return entry.scan, spill
+    return entry.sets, spill
 
 
 def trim(folder: Path) -> None:

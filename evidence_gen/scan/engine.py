@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
@@ -18,7 +19,8 @@ from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
 from evidence_gen.copies.spill import pooled
 from evidence_gen.scan.cache import cache_folder, scan_cached, trim
-from evidence_gen.scan.file_scan import FileScan, ScanContext, ScanJob, scan_file
+from evidence_gen.scan.file_scan import SetScans, scan_file, scan_small_files
+from evidence_gen.scan.job import ScanContext, ScanJob
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -27,12 +29,12 @@ Stream = tuple[Any, int]
 """An engine's handle on one file's digests, and which of the job's identities is meant."""
 
 _KEPT_BYTES = 2**24
-_TINY_FILE = 2**17  # bytes; smaller files are quicker on one thread, because of the interpreter's lock
+_BATCH_BYTES = 2**21  # of small files
 _MOST_THREADS = 16  # beyond this, the interpreter's lock leaves nothing to gain
 
 
 class ScanEngine(Protocol):
-    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
+    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[SetScans, Any]]:
         """Each job's result and a handle on its digests, in order."""
 
     def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
@@ -93,26 +95,23 @@ class LocalEngine:
             for future in pending:
                 future.cancel()
 
-    def _in_turn(self, function: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-        return map(function, self._until_stopped(items))
-
     def _until_stopped(self, items: Iterable[T]) -> Iterator[T]:
         for item in items:
             if self._stopped.is_set():
                 raise CancelledError
             yield item
 
-    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[FileScan, Any]]:
-        for tiny, run in itertools.groupby(jobs, lambda job: 0 < job.source.size < _TINY_FILE):
+    def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[SetScans, Any]]:
+        for small, run in itertools.groupby(jobs, attrgetter("small")):
             alike = list(run)
+            if small:  # quicker on one thread, because of the interpreter's lock
+                for batch in self._until_stopped(_batches(alike)):
+                    yield from scan_small_files(batch, self.context)
+                continue
             window = max(2, 2 * self._threads // len(alike))
-            blocks = self._in_turn if tiny else partial(self._map, self._blocks, window)
-            context = replace(self.context, run=blocks)
-            if tiny and not (self._cache and any(job.cached for job in alike)):  # one temporary file serves them all
-                context = replace(context, scratch=partial(Path, context.scratch()))
+            context = replace(self.context, run=partial(self._map, self._blocks, window))
             scan = partial(scan_cached, self._cache) if self._cache else scan_file
-            files = self._in_turn if tiny else partial(self._map, self._files, 2 * self._threads)
-            yield from files(partial(scan, context=context), alike)
+            yield from self._map(self._files, 2 * self._threads, partial(scan, context=context), alike)
 
     def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
         return function(job, replace(self.context, advance=lambda _: None))
@@ -135,6 +134,19 @@ class LocalEngine:
         if (key := tuple(side)) not in self._pools:
             self._pools[key] = pooled(side, self.context.scratch())
         return self._pools[key]
+
+
+def _batches(jobs: Sequence[ScanJob]) -> Iterator[list[ScanJob]]:
+    """Neighbouring files of one table that have the same settings."""
+    for _, alike in itertools.groupby(jobs, lambda job: (id(job.table), job.source.columns, job.source.csv)):
+        batch, size = list[ScanJob](), 0
+        for job in alike:
+            if batch and size + job.source.size > _BATCH_BYTES:
+                yield batch
+                batch, size = [], 0
+            batch.append(job)
+            size += job.source.size
+        yield batch
 
 
 @contextmanager

@@ -1,16 +1,17 @@
-"""One pass over one file: its tally, its hash, and its digests."""
+"""One pass over one file, or over several small ones: the counts, each file's hash, and the digests."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
+from itertools import pairwise
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts
+from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal, with_lengths
 from evidence_gen.copies.row_sample import (
@@ -22,77 +23,22 @@ from evidence_gen.copies.row_sample import (
     value_digests,
 )
 from evidence_gen.copies.spill import Run, Spill
-from evidence_gen.data.base import Block, OrderedMap, Reading, StretchRead
-from evidence_gen.data.blocks import Reader
+from evidence_gen.data.base import Block, Fault, Reading
+from evidence_gen.data.blocks import BLOCK_ROWS, Reader, blocks_of
 from evidence_gen.data.records import FILTER_PART, FileRecord, UnitSource
-from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.block import ImageError
-from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.tables import FileImages, refuse_too_many
-from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Dataset, Project, Table
-from evidence_gen.project.model.criteria import DatasetOverrides
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.performance import ErrorMerger, ErrorSums, count_errors
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
-from evidence_gen.values.assignment import Assignment
-from evidence_gen.values.groups import GroupColumns, GroupTable
-from evidence_gen.values.lookups import LookupTable
-from evidence_gen.values.recipe import Recipe
 from evidence_gen.values.source import BlockValues, ValueSource
 
-
-@dataclass(frozen=True)
-class ScanJob:
-    """One source of a table, to count against some of the ODD's parameters, and the identities to digest on the way."""
-
-    source: Source
-    project: Project
-    table: Table
-    parameters: tuple[str, ...]
-    identities: tuple[Identity, ...] = ()
-    cached: bool = True
-    lookups: Mapping[str, LookupTable] = field(default_factory=dict)  # by prefix
-    rules: tuple[str, ...] = ()  # the ids of the requirements to verify
-    performance: Mapping[int, tuple[str, ...]] = field(default_factory=dict)  # the entries to compute, by `member`
-    features: bool = False  # whether to sample them for the discriminator
-    groups: GroupTable | None = None  # from `with_group_values`, where expressions use functions over groups
-    assignment: Assignment | None = None  # of a split source. One scan then counts for all its sets
-    member: int = 0  # the set whose rows a second reading is to see
-    originals: Mapping[int, int] = field(default_factory=dict)  # of the groups that count as one; never cached
-
-    def domain(self) -> Domain:
-        whole = Domain.of(self.project).overridden(self.overrides)
-        return whole.within(self.parameters) if len(self.parameters) < len(whole.axes) else whole
-
-    def recipe(self, domain: Domain) -> Recipe:
-        stated = self.project, self.table, self.source, domain, self.keys, self.lookups, self.rules
-        entries = chain.from_iterable(self.performance.values())
-        return Recipe(
-            *stated, features=self.features, assignment=self.assignment, member=self.member, performance=entries
-        )
-
-    @property
-    def overrides(self) -> DatasetOverrides | None:
-        return self.table.criteria if isinstance(self.table, Dataset) else None
-
-    @property
-    def image_folder(self) -> ImageFolder:
-        assert self.table.images
-        return ImageFolder.of(self.table.images, self.source, self.project.folder)
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        """The names of the id and group columns."""
-        return tuple(dict.fromkeys(name for each in self.identities if each.of_columns for name in each.names))
-
-    @property
-    def by_values(self) -> tuple[Identity, ...]:
-        return tuple(each for each in self.identities if each.kind == "values")
+_MOST_JOINED = 4 * BLOCK_ROWS  # rows of small files; well packed ones may hold more than their size suggests
 
 
 @dataclass(frozen=True)
@@ -107,91 +53,88 @@ class FileFacts:
 
 
 @dataclass(frozen=True)
-class FileScan:
-    """The result of a job, but for its digests, which stay on disk."""
+class Counted:
+    """What merges exactly, however the rows were divided into blocks and files."""
 
-    facts: FileFacts
     tally: Tally
-    samples: tuple[RowSample, ...] = ()  # for each of the job's identities by values
-    images: FileImages | None = None
-    features: FeatureRows | None = None
-    stretch: StretchRead | None = None  # where the job was only one stretch of its file
-    flights: Flights | None = None
-    member: int = 0  # its set, where the source is split
-    others: tuple["FileScan", ...] = ()  # the file's further sets. Their digests follow each other, by `member`
-    errors: ErrorSums | None = None
-
-    @property
-    def sets(self) -> list["FileScan"]:
-        """The scan of each set that has rows in the file. A file without rows counts for the first set."""
-        return [each for each in (self, *self.others) if each.facts.record.rows] or [self]
-
-
-@dataclass(frozen=True)
-class ScanContext:
-    """What a job may use while it runs."""
-
-    run: OrderedMap
-    advance: Callable[[int], Any]
-    scratch: Callable[[], Path]  # a path for a temporary file, which is new or may be added to
-    run_images: OrderedMap = map
-    counters: dict[tuple[tuple[str, ...], str], Counter] = field(default_factory=dict)
-
-    def counter(self, job: ScanJob) -> Counter:
-        """Built once for all files of a project."""
-        key = job.parameters, repr(job.overrides)
-        if key not in self.counters:  # two threads may both build it, which does no harm
-            self.counters[key] = Counter(job.domain())
-        return self.counters[key]
-
-
-@contextmanager
-def open_values(
-    job: ScanJob, context: ScanContext, sought: Sequence[str] = (PLAN_LABEL,)
-) -> Iterator[tuple[Reader, ValueSource]]:
-    """Opens the job's file. `sought` names further columns to read as text, if the file has them."""
-    recipe = job.recipe(context.counter(job).domain)
-    wanted = recipe.wanted
-    optional = wanted.optional | (set(sought) - set(wanted.names))
-    wanted = replace(wanted, labels=tuple(dict.fromkeys((*wanted.labels, *sought))), optional=optional)
-    with recipe.open_table(wanted) as table:
-        source = ValueSource(recipe, table.units, context.run_images)
-        if job.groups:
-            table.in_order.append(GroupColumns(job.groups, recipe.over_groups, source.columns_of).added_to)
-        yield table, source
-
-
-@dataclass(frozen=True)
-class _BlockScan:
-    tally: Tally
-    runs: list[Run]  # for each of the job's identities
-    blanks: Counts  # likewise
-    forms: Counts  # by key column, then by form
-    samples: list[RowSample]  # for each identity by values
-    images: FileImages | None
-    features: FeatureRows | None
+    samples: tuple[RowSample, ...]  # for each of the job's identities by values
     flights: Flights | None
     errors: ErrorSums | None
 
 
-class _SetScanner:
-    """Scans one set's rows in the blocks of one file, on any thread, and adds the blocks up in order."""
+class CountMerger:
+    def __init__(self, job: ScanJob) -> None:
+        self.tally: Tally | None = None
+        self.samplers = {identity: Sampler() for identity in job.by_values}
+        self._flights, self._errors = FlightMerger(), ErrorMerger()
 
-    def __init__(self, job: ScanJob, source: ValueSource, counter: Counter) -> None:
+    def add(self, counted: Counted) -> None:
+        self.tally = self.tally.merge(counted.tally) if self.tally else counted.tally
+        for sampler, sample in zip(self.samplers.values(), counted.samples, strict=True):
+            sampler.add(sample)
+        self._flights.add(counted.flights)
+        self._errors.add(counted.errors)
+
+    def merged(self) -> Counted:
+        assert self.tally
+        samples = tuple(sampler.merged() for sampler in self.samplers.values())
+        return Counted(self.tally, samples, self._flights.merged(), self._errors.merged())
+
+
+@dataclass(frozen=True)
+class FileScan:
+    """One set's rows in one file. Their digests stay on disk."""
+
+    facts: FileFacts
+    member: int  # the set, where the source is split
+    counted: Counted | None  # of small files, the first has the counts and digests of all that were read with it
+    images: FileImages | None
+    features: FeatureRows | None
+
+
+SetScans = tuple[FileScan, ...]
+"""The result of a job: each set that has rows in the file. A file without rows counts for the first set."""
+
+
+@dataclass(frozen=True)
+class _ReadFile:
+    job: ScanJob
+    reading: Reading
+    planned: bool
+    rows: int
+
+
+@dataclass(frozen=True)
+class _BlockScan:
+    counted: Counted
+    runs: list[Run]  # for each of the job's identities
+    images: FileImages | None
+    features: FeatureRows | None
+    # These three are by file.
+    rows: Counts  # kept, and dropped by `where`
+    blanks: Counts  # by identity
+    forms: Counts  # by key column, then by form
+
+
+class _SetScanner:
+    """Scans one set's rows in each block, on any thread, and adds the blocks up in order."""
+
+    def __init__(self, jobs: Sequence[ScanJob], member: int, source: ValueSource, counter: Counter) -> None:
+        job = replace(jobs[0], member=member)
         self._job, self._source, self._counter = job, source, counter
+        self._names = [each.source.name for each in jobs]
         self._axes = {each: [counter.domain.axes[name] for name in each.names] for each in job.by_values}
         self._filters = {each: RegionFilter(axes) for each, axes in self._axes.items()}
-        self.samplers = {each: Sampler() for each in job.by_values}
-        self.tally: Tally | None = None
-        self.index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
+        self._counts, self._features = CountMerger(job), FeatureSampler()
         self._images: list[tuple[int, FileImages]] = []
-        self._image_rows, self._features, self._flights = 0, FeatureSampler(), FlightMerger()
-        self._errors = ErrorMerger()
-        self._blanks = np.zeros(len(job.identities), np.int64)
-        self._forms = np.zeros((len(job.keys), len(Form)), np.int64)
+        self.index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
+        self.rows = np.zeros((len(jobs), 2), np.int64)
+        self._blanks = np.zeros((len(jobs), len(job.identities)), np.int64)
+        self._forms = np.zeros((len(jobs), len(job.keys), len(Form)), np.int64)
 
-    def scan(self, values: BlockValues) -> _BlockScan:
-        job, source = self._job, self._source
+    def scan(self, values: BlockValues, edges: Sequence[int]) -> _BlockScan:
+        """`edges` are the places in the block at which each file starts, and at which the last one ends."""
+        job, source, domain = self._job, self._source, self._counter.domain
         # The draws are the groups inside the ODD, so both have the same digests.
         keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
         digests = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
@@ -199,104 +142,165 @@ class _SetScanner:
         if groups is not None and job.originals:
             join_groups(groups, job.originals)
         block = self._counter.place(values, groups)
-        samples = [self._sample(block, each, digests[each][0]) for each in self.samplers]
-        digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
-        numbers = (each.numbers for each in values.parameters.values())
-        return _BlockScan(
+        counted = Counted(
             self._counter.count(block),
-            [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)],
-            np.array([_unidentified(values, each) for each in job.identities], np.int64),
-            np.array([each.forms for each in values.keys.values()], np.int64).reshape(-1, len(Form)),
-            samples,
-            FileImages.of_block(values.images, values.kept, groups) if values.images else None,
-            FeatureRows.of(values.columns.features(), numbers, block.inside, groups, values.kept)
-            if job.features
-            else None,
-            count_flights(self._counter.domain, block, partial(source.key_texts, values, job.table.group)),
-            count_errors(self._counter.domain, block, job.performance.get(job.member, ())),
+            tuple(self._sample(block, each, digests[each][0]) for each in job.by_values),
+            count_flights(domain, block, partial(source.key_texts, values, job.table.group)),
+            count_errors(domain, block, job.performance.get(job.member, ())),
         )
+        digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
+        runs = [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)]
+        images = FileImages.of_block(values.images, values.kept, groups) if values.images else None
+        features, numbers = None, (each.numbers for each in values.parameters.values())
+        if job.features:
+            features = FeatureRows.of(values.columns.features(), numbers, block.inside, groups, values.kept)
+        kept = np.array(edges) if values.kept is None else np.searchsorted(values.kept, edges)
+        rows = np.diff([kept, np.searchsorted(values.dropped, edges)]).T
+        blanks = np.diff(np.array([_unidentified(values, each).searchsorted(kept) for each in job.identities])).T
+        forms = [[each.count_forms(range(*ends)) for each in values.keys.values()] for ends in pairwise(kept)]
+        return _BlockScan(counted, runs, images, features, rows, blanks, np.array(forms, np.int64))
 
     def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> RowSample:
-        axes, limit = self._axes[identity], self.samplers[identity].limit
+        axes, limit = self._axes[identity], self._counts.samplers[identity].limit
         rows = self._filters[identity].candidates({key: column.slots for key, column in block.columns.items()}, limit)
         columns = [block.values.parameters[axis.name].numbers[rows] for axis in axes]
         groups = None if block.groups is None else block.groups[:, rows]
         return sample_block(axes, columns, DistinctRows.of(hashes[rows], groups), limit)
 
-    def add(self, block: _BlockScan, rows_before: int, spill: BinaryIO) -> None:
-        name = self._job.source.name
+    def add(self, block: _BlockScan, edges: Sequence[int], rows_before: int, spill: BinaryIO) -> None:
+        def place(row: int) -> tuple[str, int]:
+            file = bisect_right(edges, row) - 1
+            return self._names[file], rows_before + row - edges[file] + 1
+
         if block.images:
             self._images.append((rows_before, block.images))
-            self._image_rows += len(block.images.uses)
-            refuse_too_many(self._image_rows, name)
-        self._features.add_block(block.features, rows_before, name)
-        self.tally = self.tally.merge(block.tally) if self.tally else block.tally
-        self._flights.add(block.flights)
-        self._errors.add(block.errors)
-        self._blanks += block.blanks
-        self._forms += block.forms
-        for sampler, sample in zip(self.samplers.values(), block.samples, strict=True):
-            sampler.add(sample)
+            refuse_too_many(sum(len(images.uses) for _, images in self._images), self._names[0])
+        self._features.add_block(block.features, rows_before, self._names[0])
+        tally = block.counted.tally
+        self._counts.add(replace(block.counted, tally=replace(tally, rules=tally.rules.located(place))))
+        self.rows += block.rows
+        self._blanks += block.blanks.reshape(self._blanks.shape)
+        self._forms += block.forms.reshape(self._forms.shape)
         for entries, run in zip(self.index, block.runs, strict=True):
             entries.append(run.write(spill))
 
-    def result(self, reading: Reading, planned: bool) -> FileScan:
-        job, source, tally = self._job, self._source, self.tally
-        assert tally
-        description = "; ".join([reading.description, *source.descriptions()])
-        part = job.source.part(source.recipe.wanted)
-        if job.assignment:
-            part += FILTER_PART + job.assignment.sets[job.member]
-        elif tally.filtered:
-            part += FILTER_PART + fingerprint(job.table.where)
-        name, rows = job.source.name, tally.rows + tally.filtered
-        record = FileRecord(name, reading.sha256, rows, reading.size, description, reading.blank_rows, planned, part)
-        record = replace(record, cut_lines=reading.cut_lines, filtered=tally.filtered)
-        if gathered := FileImages.joined(self._images) if job.table.images else None:
-            record = replace(record, images=len(gathered.names), images_sha256=gathered.sha256())
-        blanks, forms = tuple(self._blanks.tolist()), source.forms(self._forms)
-        facts = FileFacts(record, blanks, source.unconverted_units(), forms, source.unit_sources)
-        samples = tuple(sampler.merged() for sampler in self.samplers.values())
-        sampled = self._features.sample() if job.features else None
-        flights, errors = self._flights.merged(), self._errors.merged()
-        return FileScan(facts, tally, samples, gathered, sampled, reading.stretch, flights, job.member, errors=errors)
+    def results(self, files: Sequence[_ReadFile]) -> Iterator[tuple[int, FileScan]]:
+        """The place and the scan of each file that counts for this set."""
+        job, source = self._job, self._source
+        own = [at for at, file in enumerate(files) if self.rows[at].any() or not (file.rows or job.member)]
+        steps, units = source.descriptions(), source.unconverted_units()
+        for at in own:
+            file, (kept, dropped) = files[at], self.rows[at].tolist()
+            read, part = file.reading, file.job.source.part(source.recipe.wanted)
+            if job.assignment:
+                part += FILTER_PART + job.assignment.sets[job.member]
+            elif dropped:
+                part += FILTER_PART + fingerprint(job.table.where)
+            description = "; ".join([read.description, *steps])
+            stated = self._names[at], read.sha256, kept + dropped, read.size, description, read.blank_rows
+            record = FileRecord(*stated, file.planned, part, read.cut_lines, dropped)
+            if images := FileImages.joined(self._images) if job.table.images else None:
+                record = replace(record, images=len(images.names), images_sha256=images.sha256())
+            blanks, forms = tuple(self._blanks[at].tolist()), source.forms(self._forms[at])
+            facts = FileFacts(record, blanks, units, forms, source.unit_sources)
+            counted = self._counts.merged() if at == own[0] else None
+            yield at, FileScan(facts, job.member, counted, images, self._features.sample() if job.features else None)
 
 
-def scan_file(job: ScanJob, context: ScanContext) -> tuple[FileScan, Spill]:
+class _Scanner:
+    """Scans one file block by block, or several files as one block, for all their sets."""
+
+    def __init__(self, jobs: Sequence[ScanJob], source: ValueSource, context: ScanContext, spill: BinaryIO) -> None:
+        self._source, self._spill, self.rows = source, spill, 0
+        members = range(len(jobs[0].assignment.sets) if jobs[0].assignment else 1)
+        self._sets = [_SetScanner(jobs, member, source, context.counter(jobs[0])) for member in members]
+
     @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
-    def scan(raw: Block) -> tuple[int, list[tuple[_SetScanner, _BlockScan]]]:
-        # A set with no row here is passed over, unless its rules must number the rows.
-        of_sets = zip(sets, source.read_sets(raw, members), strict=True)
-        return raw.rows, [
-            (own, own.scan(values)) for own, values in of_sets if values.elsewhere < raw.rows or job.rules
-        ]
+    def scan(self, raw: Block, edges: Sequence[int] = ()) -> tuple[Sequence[int], dict[int, _BlockScan]]:
+        """A set with no row here is passed over, unless it is the first and must stand for an empty file."""
+        edges, found = edges or (0, raw.rows), {}
+        for member, values in enumerate(self._source.read_sets(raw, range(len(self._sets)))):
+            if values.rows or len(values.dropped) or not (member or np.diff(edges).all()):
+                found[member] = self._sets[member].scan(values, edges)
+        return edges, found
 
-    path, members, rows_before = context.scratch(), range(len(job.assignment.sets) if job.assignment else 1), 0
-    with open_values(job, context) as (table, source), path.open("ab") as spill:
-        sets = [_SetScanner(replace(job, member=member), source, context.counter(job)) for member in members]
+    def add(self, edges: Sequence[int], blocks: dict[int, _BlockScan]) -> None:
+        for member, block in blocks.items():
+            self._sets[member].add(block, edges, self.rows, self._spill)
+        self.rows += edges[-1]
+
+    def results(self, files: Sequence[_ReadFile]) -> list[tuple[SetScans, Spill]]:
+        scans: list[list[FileScan]] = [[] for _ in files]
+        for each in self._sets:
+            for at, scan in each.results(files):
+                scans[at].append(scan)
+        return [(tuple(own), self._digests(own)) for own in scans]
+
+    def _digests(self, scans: Sequence[FileScan]) -> Spill:
+        """The sets' streams follow each other, by `member`."""
+        counted, index = {scan.member for scan in scans if scan.counted}, []
+        for member, each in enumerate(self._sets if counted else ()):
+            index += [np.concatenate(runs) if member in counted else runs[0] for runs in each.index]
+        return Spill(Path(self._spill.name), index)
+
+
+def scan_file(job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
+    with open_values(job, context) as (table, source), context.scratch().open("wb") as spill:
+        scanner = _Scanner([job], source, context, spill)
         try:
-            for rows, blocks in table.map(scan, context.run, context.advance):
-                for scanner, block in blocks:
-                    scanner.add(block, rows_before, spill)
-                rows_before += rows
+            for edges, blocks in table.map(scanner.scan, context.run, context.advance):
+                scanner.add(edges, blocks)
         except ImageError as error:
-            raise error.located(job.source.name, rows_before) from None
-        if not rows_before:
-            with np.errstate(all="ignore"):
-                sets[0].add(sets[0].scan(source.no_rows()), 0, spill)
-        first, *others = (each.result(table.reading(), PLAN_LABEL in table.found) for each in sets if each.tally)
-    if job.groups and job.groups.sha256 != first.facts.record.sha256:
+            raise error.located(job.source.name, scanner.rows) from None
+        if not scanner.rows:
+            scanner.add(*scanner.scan(source.empty_block()))
+        return scanner.results([_finished(job, table, scanner.rows)])[0]
+
+
+def scan_small_files(jobs: Sequence[ScanJob], context: ScanContext) -> list[tuple[SetScans, Spill]]:
+    """Files of one table with the same settings. One block of them all takes far less time than one of each."""
+    with suppress(DataError, Fault):  # one by one, the message names the right file
+        if read := _read_alike(jobs, context):
+            source, files, blocks = read
+            edges = np.cumsum([0, *(file.rows for file in files)]).tolist()
+            with context.scratch().open("wb") as spill:
+                scanner = _Scanner(jobs, source, context, spill)
+                scanner.add(*scanner.scan(Block.joined(blocks), edges))
+            context.advance(sum(job.source.size for job in jobs))
+            return scanner.results(files)
+    return [scan_file(job, context) for job in jobs]
+
+
+def _read_alike(
+    jobs: Sequence[ScanJob], context: ScanContext
+) -> tuple[ValueSource, list[_ReadFile], list[Block]] | None:
+    """None if the files differ in their columns' types or units, or have no rows, or too many."""
+    first, files, blocks, rows = None, list[_ReadFile](), list[Block](), 0
+    for job in jobs:
+        with open_values(job, context, like=first) as (table, source):
+            if source is not (first := first or source):
+                return None
+            before = rows
+            for block in blocks_of(table):
+                blocks.append(block)
+                rows += block.rows
+                if rows > _MOST_JOINED or block.layout != blocks[0].layout:
+                    return None
+            files.append(_finished(job, table, rows - before))
+    return (first, files, blocks) if first and blocks else None
+
+
+def _finished(job: ScanJob, table: Reader, rows: int) -> _ReadFile:
+    if job.groups and job.groups.sha256 != table.reading().sha256:
         cause = "the file changed before it was read again"
         raise DataError(Problem(cause, "Run again once it is complete.", job.source.name))
-    index = [np.concatenate(entries) for each in sets for entries in each.index]
-    return replace(first, others=tuple(others)), Spill(path, index)
+    return _ReadFile(job, table.reading(), PLAN_LABEL in table.found, rows)
 
 
-def _unidentified(values: BlockValues, identity: Identity) -> int:
+def _unidentified(values: BlockValues, identity: Identity) -> Positions:
     """The rows with an empty cell in the identity's columns."""
     columns = [values.keys[name].blank for name in identity.names] if identity.of_columns else []
-    blanks = [blank for blank in columns if blank is not None]
-    return int(np.count_nonzero(np.logical_or.reduce(blanks))) if blanks else 0
+    return np.flatnonzero(np.logical_or.reduce([blank for blank in columns if blank is not None]))
 
 
 def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:

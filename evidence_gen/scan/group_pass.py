@@ -9,7 +9,7 @@ from evidence_gen.data.base import Block
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.images.block import ImageError
 from evidence_gen.scan.engine import ScanEngine
-from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.values.groups import GroupTable, across_files
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from evidence_gen.errors import DataError, Problem, nearest
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
-from evidence_gen.scan.file_scan import ScanJob
+from evidence_gen.scan.job import ScanJob
 from evidence_gen.values.recipe import Recipe
 
 

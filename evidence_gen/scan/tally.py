@@ -90,7 +90,7 @@ class Counter(Placer):
             outside=0 if block.kept is None else values.rows - len(block.kept),
             in_exclusion=np.array([np.count_nonzero(flags) for flags in block.excluded], np.int64),
             incomplete=int(np.count_nonzero(np.logical_or.reduce(lacking))),
-            filtered=values.filtered,
+            filtered=len(values.dropped),
             filtered_missing=values.filtered_missing,
             **{name: collector.collect(block) for name, collector in self._collectors.items()},
         )

@@ -14,9 +14,9 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Project
 from evidence_gen.scan.collectors.groups import cell_groups
 from evidence_gen.scan.engine import ScanEngine
-from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
 from evidence_gen.scan.flights import FlightBlock, FlightMerger, Flights, Sums, count_flights, rows_per_bin
 from evidence_gen.scan.group_pass import with_group_values
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.values.lookups import read_lookups
 
 COMMON = 50  # flights in a cell for each that a set needs there. A set of 15% misses so many once in 3,000 times

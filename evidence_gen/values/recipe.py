@@ -80,10 +80,10 @@ class Recipe:
         """In a table without `images`, such a name is an ordinary column."""
         return self.images is not None and self.file_column(node) in IMAGE_MEASURES
 
-    def open_table(self, wanted: Wanted) -> AbstractContextManager[Reader]:
+    def open_table(self, wanted: Wanted, source: Source | None = None) -> AbstractContextManager[Reader]:
         """`hold` stops at the end of a group, so the reader is told which columns a derived group is computed from."""
         group = tuple(dict.fromkeys(node.value for node in self.columns_behind(self.group)))
-        return replace(self.source, group=group).open_table(wanted)
+        return replace(source or self.source, group=group).open_table(wanted)
 
     def _origin(self, name: str, kind: Kind | None) -> Node:
         """A parameter's, id's or group's column. `columns` may name a derived one."""

@@ -1,7 +1,7 @@
 """The one source of values: how a block of a file's columns is filtered and becomes the ODD's values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -39,9 +39,8 @@ class BlockValues:
     keys: Mapping[str, Labels]  # the id and group columns
     columns: BlockColumns  # evaluates any of `Domain.conditions`
     kept: Positions | None = None  # each row's place in the file's block; None if no row was dropped
-    filtered: int = 0
+    dropped: Positions = field(default_factory=lambda: np.zeros(0, np.intp))  # the places of those that `where` dropped
     filtered_missing: int = 0  # of those, the rows for which a missing value left `where` undecided
-    elsewhere: int = 0  # rows of the block that belong to the other sets of a split source
 
     @property
     def images(self) -> BlockImages | None:
@@ -57,7 +56,7 @@ class ValueSource:
 
     def __init__(self, recipe: Recipe, stated_units: Mapping[str, str], run_images: OrderedMap = map) -> None:
         axes = recipe.domain.axes
-        self.recipe, self._stated_units, self._run_images = recipe, stated_units, run_images
+        self.recipe, self.stated_units, self._run_images = recipe, stated_units, run_images
         self._source, self._axes, self._keys = recipe.source, axes, recipe.keys
         with naming(recipe.source.name):
             self._column_units = column_units(stated_units, recipe.declared_units)
@@ -83,7 +82,7 @@ class ValueSource:
         of_row, found = self._members(columns, passes == 1), []
         for member in members:
             own = of_row == member
-            kept, rows = np.flatnonzero(own & (passes == 1)), int(np.count_nonzero(own))
+            kept = np.flatnonzero(own & (passes == 1))
             if len(kept) == block.rows:
                 found.append(self._values(block.rows, columns, only))
                 continue
@@ -93,9 +92,8 @@ class ValueSource:
             except ImageError as error:
                 error.row = int(kept[error.row])
                 raise
-            undecided = int(np.count_nonzero(own & np.isnan(passes)))
-            values = replace(values, kept=kept, filtered=rows - len(kept), filtered_missing=undecided)
-            found.append(replace(values, elsewhere=block.rows - rows))
+            dropped, undecided = np.flatnonzero(own & (passes != 1)), int(np.count_nonzero(own & np.isnan(passes)))
+            found.append(replace(values, kept=kept, dropped=dropped, filtered_missing=undecided))
         return found
 
     def _members(self, columns: BlockColumns, kept: Flags) -> Positions:
@@ -120,9 +118,6 @@ class ValueSource:
     def empty_block(self) -> Block:
         wanted = self.recipe.wanted
         return Block(0, dict.fromkeys(wanted.numbers, np.zeros(0)), dict.fromkeys(wanted.labels, from_texts([])))
-
-    def no_rows(self) -> BlockValues:
-        return self.read(self.empty_block())
 
     def _values(self, rows: int, columns: BlockColumns, only: Identity | None) -> BlockValues:
         if not only and columns.images and len(blank := np.flatnonzero(columns.images.codes < 0)):
@@ -175,7 +170,7 @@ class ValueSource:
     def _unit(self, name: str) -> str:
         """The column's unit as the project states it, or else as the file does. Empty if it needs no conversion."""
         column, own = self.recipe.file_column(self.recipe.parameters[name]) or "", self._axes[name].parameter.unit
-        declared, stated = self._column(name).unit, self._stated_units.get(column, "")
+        declared, stated = self._column(name).unit, self.stated_units.get(column, "")
         if own and not (declared or stated) and (hinted := other_unit_in(column, own)):
             cause = f"column '{column}' seems by its name to be in '{hinted}', but the parameter is in '{own}'"
             remedy = f"State the column's unit under `columns`, as in `{name}: {{unit: {hinted}}}`."
@@ -209,7 +204,7 @@ class ValueSource:
             column, steps = self._source.column(name), self._steps(name)
             if column != name:
                 steps.insert(0, f"from column {column}")
-            stated, declared = self._stated_units.get(column, ""), self._column(name).unit
+            stated, declared = self.stated_units.get(column, ""), self._column(name).unit
             if stated and not self._axes[name].parameter.unit:
                 steps.append(f"left in {stated}, as the ODD gives no unit")
             elif stated and declared and not same_unit(stated, declared):

@@ -25,8 +25,7 @@ from evidence_gen.copies.row_sample import SAMPLE_ROWS
 from evidence_gen.data.sources import sources
 from evidence_gen.project_scan import scan_project
 from evidence_gen.scan.cluster import cluster_engine
-from evidence_gen.scan.cluster import engine as stretches
-from evidence_gen.scan.file_scan import ScanJob
+from evidence_gen.scan.job import ScanJob
 
 KILL = "import os; os.kill(os.getpid(), 9)"
 BRIEF = {"EVIDENCE_GEN_CLUSTER_WAIT": "0.5"}
@@ -254,38 +253,8 @@ def test_images_give_the_same_bytes_from_a_cluster_and_from_the_cache(cluster, t
         assert serialising.compact(other) == serialising.compact(local)
 
 
-@pytest.fixture
-def divided(monkeypatch):
-    """What the stretches of each divided file were joined to."""
-    joined, join = [], stretches._join
-    monkeypatch.setattr(stretches, "_LEAST_BYTES", 2**20)
-    monkeypatch.setattr(stretches, "_join", lambda scans: joined.append((scans, join(scans))) or joined[-1][1])
-    return joined
-
-
-def long_lines(rows):
-    """About 25 MB, with blank rows, rows to filter out and, late in the file, ids that the training set has."""
-    return [f"{n * 37 % 1000 / 100};{n};{n // 70};{'_' * 500}" if n % 9 else "" for n in range(rows)]
-
-
-def project_of_lines(folder, lines):
-    (folder / "test.csv").write_text("\n".join(["x;id;run;note", *lines, ""]))
-    (folder / "training.csv").write_text("x;id;run\n1;55020;786\n2;55021;786\n")
-    keys = {"id": "id", "group": "run", "where": "id < 50000 or x > 0.5"}
-    return write_project(folder, ODD, datasets={name: {"files": f"{name}.csv"} | keys for name in ("test", "training")})
-
-
-def test_one_large_file_is_divided_between_workers(cluster, tmp_path, divided):
-    project = project_of_lines(tmp_path, long_lines(56_000))
-    shared = evidence_gen.assess(project, scheduler=cluster.address)
-    ((scans, whole),) = divided
-    assert whole and [scan.tally.rows > 10_000 for scan in scans] == [True, True]
-    assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
-    assert shared.measurements.overlap.rows.count == 2
-
-
-def test_functions_over_groups_give_the_same_bytes(cluster, tmp_path, divided):
-    """The runs take turns, and go on from a large file, which must stay whole, into a small one."""
+def test_functions_over_groups_give_the_same_bytes(cluster, tmp_path):
+    """The runs take turns, and go on from a large file into a small one."""
     for name, rows in (("a", 6000), ("b", 100)):
         lines = (f"{n * 37 % 1000 / 100},{n % 7},{'_' * 500}\n" for n in range(rows))
         (tmp_path / f"{name}.csv").write_text("".join(["x,run,note\n", *lines]))
@@ -296,32 +265,18 @@ def test_functions_over_groups_give_the_same_bytes(cluster, tmp_path, divided):
     assert shared.datasets["test"].parameters["step"].missing == 7
 
 
-def test_a_split_source_is_divided_between_workers_too(cluster, tmp_path, divided):
-    (tmp_path / "fleet.csv").write_text("\n".join(["x;id;run;note", *long_lines(56_000), ""]))
-    sets = ("test" if run > 700 else "training" if run % 3 else "validation" for run in range(800))
+def test_a_split_source_in_many_small_files_gives_the_same_bytes(cluster, tmp_path):
+    for number in range(230):
+        lines = (f"{n * 37 % 1000 / 100};{n};{number}\n" for n in range(7 * number, 7 * number + 7))
+        (tmp_path / f"run-{number}.csv").write_text("".join(["x;id;run\n", *lines]))
+    sets = ("test" if run > 200 else "training" if run % 3 else "validation" for run in range(230))
     (tmp_path / "split.csv").write_text("run,set\n" + "".join(f"{run},{name}\n" for run, name in enumerate(sets)))
-    split = {"shares": {"training": 0.6, "validation": 0.3, "test": 0.1}}
-    project = write_project(tmp_path, ODD, datasets={"fleet": {"files": "fleet.csv", "group": "run", "split": split}})
+    fleet = {"files": "run-*.csv", "id": "id", "group": "run", "where": "x > 0.5"}
+    fleet["split"] = {"shares": {"training": 0.6, "validation": 0.3, "test": 0.1}}
+    project = write_project(tmp_path, ODD, datasets={"fleet": fleet})
     shared = evidence_gen.assess(project, scheduler=cluster.address)
-    assert [len(whole.sets) for _, whole in divided] == [3]
+    assert [len(each.files) for each in shared.measurements.datasets.values()] == [134, 67, 29]
     assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
-
-
-@pytest.mark.parametrize("late", ["abc;1;1;", "1,5;1;1;"])
-def test_bad_data_in_a_late_stretch_is_reported_as_in_a_local_run(cluster, tmp_path, divided, late):
-    project = project_of_lines(tmp_path, [*long_lines(56_000), late])
-    with pytest.raises(evidence_gen.EvidenceError) as local:
-        evidence_gen.assess(project, cache=False)
-    assert error_of(project, cluster) == str(local.value).splitlines()[0]
-
-
-def test_stretches_with_different_decimal_marks_are_not_joined(cluster, tmp_path, divided):
-    lines = [f"1;{n};{n // 70};{'_' * 500}" for n in range(50_000)]
-    lines[10_000], lines[-1] = "1.5;1;1;", "1,5;1;1;"
-    assert "'1,5' has a comma, but '1.5' on line 10002 has a point" in error_of(
-        project_of_lines(tmp_path, lines), cluster
-    )
-    assert [whole for _, whole in divided] == [None]
 
 
 def test_a_scheduler_that_dies(started, project, tmp_path):

@@ -17,7 +17,7 @@ from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.names import split_unit
 from evidence_gen.data.typed import distinct_texts
 from evidence_gen.errors import DataError
-from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 
 _MOST_ROWS, _MOST_COLUMNS = 4096, 32  # of a suspect, that are read again
 _CROWDED = 10  # times the pairs of rows that coarser cells predict; honest flights run side by side in those too

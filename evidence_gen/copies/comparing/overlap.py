@@ -27,7 +27,8 @@ from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
 from evidence_gen.scan.engine import ScanEngine, Stream, joined
-from evidence_gen.scan.file_scan import FileFacts, ScanContext, ScanJob, open_values
+from evidence_gen.scan.file_scan import FileFacts
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 
 T = TypeVar("T")
 
@@ -38,7 +39,7 @@ _AT_ONCE = 500_000  # digests in the memory of one thread
 
 @dataclass(frozen=True)
 class Scanned:
-    """A file whose digests are at hand."""
+    """A file, and a handle on its digests. A small file has none if they are among those of an earlier one."""
 
     job: ScanJob
     facts: FileFacts
@@ -82,7 +83,7 @@ class DigestCounter:
         self._engine, self._files = engine, files
 
     def _by_part(self, function: Callable[[list[Digests]], T], sides: Sequence[Keyed]) -> Iterator[T]:
-        streams = [[file.stream(side.identity) for file in self._files[side.table]] for side in sides]
+        streams = [[file.stream(side.identity) for file in self._files[side.table] if file.handle] for side in sides]
         rows = sum(file.facts.record.rows for side in sides for file in self._files[side.table])
         step = min(max(1, PARTS * _AT_ONCE // (rows or 1)), PARTS)
         parts = [range(start, min(start + step, PARTS)) for start in range(0, PARTS, step)]

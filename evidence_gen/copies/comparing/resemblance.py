@@ -19,7 +19,7 @@ from evidence_gen.data.names import split_unit
 from evidence_gen.errors import DataError
 from evidence_gen.scan.collectors import NOWHERE, lookup
 from evidence_gen.scan.collectors.parameters import Neighbours, neighbours_of
-from evidence_gen.scan.file_scan import ScanContext, ScanJob, open_values
+from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.scan.placement import Locator
 
 _FIRST_ROWS = 4096

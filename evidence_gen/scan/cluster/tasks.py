@@ -20,7 +20,7 @@ from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.scan.cache import software
 from evidence_gen.scan.engine import joined, local_engine
-from evidence_gen.scan.file_scan import ScanJob
+from evidence_gen.scan.job import ScanJob
 
 SOFTWARE = software()
 SAME_SOFTWARE = "Install the same packages on every worker as here, and restart the workers."
@@ -98,7 +98,7 @@ def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, 
         digests = [spill.load_sorted(shares[min(share, len(shares) - 1)]) for spill in spills]
     report = b"" if share else pickle.dumps((worker.address, shares, scans, same_times))
     packed = zlib.compress(report, 1)  # tallies are mostly zeros
-    return packed, [each.facts.record.sha256 for each in scans], digests
+    return packed, [sets[0].facts.record.sha256 for sets in scans], digests
 
 
 def visit(function: Callable[..., object], job: ScanJob, stamp: Stamp, threads: int) -> object:

@@ -1,5 +1,6 @@
 """The rows that break each of the applicant's rules, and the first few of them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -33,45 +34,39 @@ class Violations:
 @dataclass(frozen=True)
 class RuleTally:
     by_requirement: dict[str, Violations] = field(default_factory=dict)
-    # The last file so far, and the rows read of it, from which a later block's rows are numbered.
-    file: str = ""
-    rows_read: int = 0
+
+    def located(self, place: Callable[[int], tuple[str, int]]) -> "RuleTally":
+        """A block's tally. `place` gives the file and the row for a place in that block."""
+        found = {}
+        for name, broken in self.by_requirement.items():
+            examples = (Violation(*place(each.row), each.line, each.inputs) for each in broken.examples)
+            found[name] = replace(broken, examples=tuple(examples))
+        return RuleTally(found)
 
 
 class Rules(Collector[RuleTally]):
     def collect(self, block: PlacedBlock) -> RuleTally:
-        values = block.values
-        recipe = values.columns.recipe
-        if not recipe.rules:
-            return RuleTally()
-        found = {}
-        for name, rule in recipe.rules.items():
-            holds = values.columns.numbers(rule)
+        values, columns, found = block.values, block.values.columns, {}
+        for name, rule in columns.recipe.rules.items():
+            holds = columns.numbers(rule)
             broken = np.flatnonzero(holds != 1)
             examples = tuple(
-                Violation(
-                    recipe.source.name,
-                    values.place_in_block(row) + 1,
-                    values.columns.line(row),
-                    values.columns.describe_inputs(rule, row),
-                )
+                Violation("", values.place_in_block(row), columns.line(row), columns.describe_inputs(rule, row))
                 for row in broken[:EXAMPLES].tolist()
             )
-            exempt = np.count_nonzero(values.columns.numbers(rule.args[0]) == 1) if rule.op == "or" else 0
+            exempt = np.count_nonzero(columns.numbers(rule.args[0]) == 1) if rule.op == "or" else 0
             found[name] = Violations(len(broken), int(np.count_nonzero(np.isnan(holds))), examples, int(exempt))
-        return RuleTally(found, recipe.source.name, values.rows + values.filtered + values.elsewhere)
+        return RuleTally(found)
 
     @staticmethod
     def merge(earlier: RuleTally, later: RuleTally) -> RuleTally:
-        before = earlier.rows_read if earlier.file == later.file else 0
         merged = {}
         for name, first in earlier.by_requirement.items():
             second = later.by_requirement[name]
-            examples = (*first.examples, *(replace(each, row=each.row + before) for each in second.examples))
             merged[name] = Violations(
                 first.rows + second.rows,
                 first.undecided + second.undecided,
-                examples[:EXAMPLES],
+                (first.examples + second.examples)[:EXAMPLES],
                 first.exempt + second.exempt,
             )
-        return RuleTally(merged, later.file, before + later.rows_read)
+        return RuleTally(merged)

@@ -36,8 +36,6 @@ _COMMENTED = re.compile(rb"\n#(?!N/A)")
 
 
 class CsvReader(TableReader[Chunk]):
-    is_divisible = True
-
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         self._text, self._wanted = text, wanted
         self._layout = find_layout(text, wanted, csv)

@@ -24,8 +24,6 @@ _TEXT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 class LinesReader(TableReader[Chunk]):
-    is_divisible = True
-
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         firsts = first_values(_head_records(text), wanted)
         if not text.head[text.start :].strip():
