@@ -31,6 +31,7 @@ class Measured:
     between_campaigns: dict[str, float] = field(default_factory=dict)  # the share of each parameter's variance
     single_rows: bool = False  # whether nearly all groups have one row
     joins: Joins | None = None
+    file_neighbours: list[dict[str, Neighbours]] = field(default_factory=list)  # only in builds of format 2
     repeats: Repeats | None = None
     image_extremes: dict[str, Extremes] = field(default_factory=dict)  # by measure
     conflicts: Conflicts | None = None

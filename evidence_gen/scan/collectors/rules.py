@@ -34,6 +34,8 @@ class Violations:
 @dataclass(frozen=True)
 class RuleTally:
     by_requirement: dict[str, Violations] = field(default_factory=dict)
+    file: str = ""  # only in builds of format 2, as is the next
+    rows_read: int = 0
 
     def located(self, place: Callable[[int], tuple[str, int]]) -> "RuleTally":
         """A block's tally. `place` gives the file and the row for a place in that block."""
