@@ -179,7 +179,8 @@ def rosters_of(previous: Results) -> tuple[Roster, ...]:
     """The training and validation sets of an issue, after those of the issues before it."""
     project = previous.project
     history = previous.changes.history if previous.changes and previous.format < 3 else ()  # these kept no rosters
-    *older, issue = (f"issue {each.issue}" if each.issue else "a draft" for each in (*history, project.document))
+    numbers = [*(each.issue for each in history), project.document.issue]
+    *older, issue = (f"issue {number}" if number else "a draft" for number in numbers)
     own = (
         Roster(issue, shared_group(project.datasets[name]), each.group_digests)
         for name, each in previous.measurements.datasets.items()
