@@ -61,9 +61,6 @@ class CrossReferences:
         with_page_number = " class=ref" if page else ""
         return Markup(f'<a{with_page_number} href="#{anchor}">\0{anchor}\0</a>')
 
-    def title(self, chapter: str) -> str:
-        return next(title for anchor, _, title in self.contents if anchor == self.anchor("chapter", chapter))
-
     def label(self, key: ReferenceKey) -> str:
         return self._label(self.anchor(*key))
 

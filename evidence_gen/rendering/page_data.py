@@ -1,11 +1,11 @@
 """What the walkthrough and the scripts of `dossier.html` know beyond the chapters' text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, get_args
+from typing import Any
 
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.odd.domain import Domain
-from evidence_gen.project.model import Chapter, Document
+from evidence_gen.project.model import Document
 from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence
 from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
@@ -15,6 +15,8 @@ from evidence_gen.review.notes import DocumentIdentity, note_key, standing_notes
 from evidence_gen.review.records import Record, TracedRecord
 from evidence_gen.trace.evidence import EDITION
 from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
+
+_MOST_STEPS = 8
 
 
 def for_scripts(outline: Outline, domain: Domain) -> dict[str, Any]:
@@ -90,18 +92,16 @@ def _fields(record: Record, *names: str) -> dict[str, Any]:
 class Tour:
     def __init__(self, outline: Outline) -> None:
         self._results = outline.results
-        deviated = (check for check in outline.results.checks if check.standing == "deviation")
-        self.unmet = [*outline.gaps, *deviated]  # the worst first
-        chapters = {
-            name: [each for each in self.unmet if KINDS[each.kind].chapter == name] for name in get_args(Chapter)
-        }
-        self.by_chapter = {name: checks for name, checks in chapters.items() if checks}
+        self.unmet = [check for cause in outline.causes for check in cause.checks]  # the worst first
+        # The worst causes have a step each, and the others share one.
+        self.steps = [cause.checks for cause in outline.causes[:_MOST_STEPS]]
+        if others := self.unmet[sum(map(len, self.steps)) :]:
+            self.steps.append(others)
 
-    def under(self, objectives: Iterable[ObjectiveRow]) -> dict[str, list[TracedCheck]]:
-        """The checks of `by_chapter` that bear on these objectives."""
+    def under(self, objectives: Iterable[ObjectiveRow]) -> list[TracedCheck]:
+        """The gaps and deviations that bear on these objectives."""
         items = {item.id for objective in objectives for item in objective.items}
-        own = {name: [each for each in checks if items & set(each.items)] for name, checks in self.by_chapter.items()}
-        return {name: checks for name, checks in own.items() if checks}
+        return [check for check in self.unmet if items & set(check.items)]
 
     def exhibits(self, check: TracedCheck, references: CrossReferences) -> list[ReferenceKey]:
         """The check's most telling figure or table, and any examples of the rows at fault."""

@@ -65,7 +65,7 @@ def anchor(*words):
 def test_each_gap_is_linked_both_ways_and_shown_with_its_evidence(visit, built):
     folder, results = built
     page = visit(folder)
-    assert page.locator(".step-view").count() <= 13
+    assert page.locator(".step-view").count() <= 18  # at most nine are on causes
     for name, evidence in GAPS.items():
         check, home = results.check[name], anchor("check", name)
         for other in (anchor("requirement", check.requirement), *(anchor("item", item) for item in check.items)):

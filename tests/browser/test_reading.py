@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 from reviewing import shown_checks
-from support import UNIFORM, uniform, write_project
+from support import FLIGHT_ODD, UNIFORM, flights, uniform, write_project
 
 import evidence_gen
 
@@ -113,6 +113,16 @@ def test_a_step_shows_its_own_set_and_no_other_status(visit, built):
     expect(stage.locator("tr.first")).to_have_text(["test: 3,000 rows"])
     expect(stage.get_by_role("cell", name=str(sum(rows(2, -30)["gs"] < 0))).first).to_be_in_viewport()
     expect(stage.locator(".status")).to_have_text(["✗ not met"])
+
+
+def test_a_cause_and_the_checks_that_wait_for_it_share_a_step(visit, tmp_path):
+    data = {"test": flights(1, 30)}
+    project = write_project(tmp_path, FLIGHT_ODD, data, {"test": {"id": ["encounter", "step"], "group": "encounter"}})
+    results = evidence_gen.build(project, formats=["html"])
+    waiting = {check.id for check in results.checks if check.cause == "sampling/test"}
+    picks = visit(tmp_path / "dossier", "#tour-gap-sampling-test").locator(".pick:visible")
+    expect(picks.first).to_have_attribute("data-name", "sampling/test")
+    assert {pick.get_attribute("data-name") for pick in picks.all()[1:]} == waiting != set()
 
 
 def test_a_step_marks_its_worst_bin_unasked(visit, built):

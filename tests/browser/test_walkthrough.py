@@ -5,8 +5,6 @@ from playwright.sync_api import expect
 from reviewing import shown_checks
 from support import read_csv
 
-from evidence_gen.checks.kinds import KINDS
-
 
 def shown_items(page):
     return page.locator(".matrix .item:visible .first td > b")
@@ -133,7 +131,7 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
     page.get_by_role("link", name="Start the walkthrough").click()
     titles = ["The argument", "meant to work", "distributed", "assessed", "DA-04", "DM-07-2", "DM-08", "partly"]
     unmet = [check for check in results.checks if check.standing != "met"]
-    titles += [*[re.compile(r": \d+ (gap|deviation)")] * len({KINDS[check.kind].chapter for check in unmet}), "changed"]
+    titles += [*(f"Cause {at} of 4" for at in range(1, 5)), "changed"]
     for at, title in enumerate(titles):
         expect(page.locator(f"#tour-{at + 1}")).to_be_visible()
         expect(view(page)).to_contain_text(title)
@@ -143,21 +141,21 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
     assert sorted(page.locator("#tour-list:visible td:first-child").all_inner_texts()) == sorted(c.id for c in unmet)
     expect(page.locator("#tour-7")).to_contain_text("sampling/validation: △ deviation")
 
-    page.keyboard.press("j")
+    page.locator("#tour-list").get_by_role("link", name="representativeness/test/h").click()
     stage = page.locator(".stage:visible")
     expect(stage).to_contain_text("no row with h from 80 to 100 ft")
     for _ in range(3):  # past the other gaps and the two buttons for notes
         page.keyboard.press("Tab")
     expect(stage.locator("[data-plot]")).to_be_focused()
     page.keyboard.press("Escape")
-    page.keyboard.press("ArrowRight")
-    expect(view(page)).to_contain_text("Completeness")
+    page.goto(page.url.split("#")[0] + "#tour-gap-completeness-test")
+    expect(stage).to_contain_text("Rows per cell in test")
     page.keyboard.press("f")
     expect(page.locator("#readout")).to_contain_text("so uncovered")
     stage.get_by_role("link", name="in its chapter").click()
     expect(page.locator(".landed")).to_have_id("check-completeness-test")
     page.keyboard.press("w")
-    expect(view(page)).to_contain_text("Completeness: ")
+    expect(stage).to_contain_text("Rows per cell in test")
     page.keyboard.press("w")
     page.locator(".argument").get_by_role("link", name="DM-07-2(b)").click()
     expect(page.locator(".landed")).to_have_id("item-DM-07-2-b")
@@ -165,10 +163,10 @@ def test_the_tour_by_button_and_by_key(visit, dossier, results):
 
 def test_the_keys_step_through_the_gaps(visit, dossier):
     page = visit(dossier)
-    worst, next_worst, deviation = "representativeness-test-h", "completeness-test", "sampling-validation"
-    for key, check in zip("jjkk", [worst, next_worst, worst, deviation], strict=True):
+    in_order = page.locator("#tour-list td:first-child").all_text_contents()
+    for key, at in zip("jjkk", [0, 1, 0, -1], strict=True):
         page.keyboard.press(key)
-        expect(page.locator(".landed")).to_have_id(f"check-{check}")
+        expect(page.locator(".landed")).to_have_attribute("data-subject", in_order[at])
     page.keyboard.press("?")
     expect(page.get_by_role("dialog")).to_contain_text("The next and the previous gap")
 
