@@ -170,8 +170,8 @@ function point(event) {
 
 /** In the walkthrough, a gap's worst bin is marked and described from the start. */
 function markWorst({ target: stage }) {
-  const plots = plotsUnder(stage);
-  const plot = plots.find((each) => dataOf(each).failing) ?? plots[0];
+  const plots = plotsUnder(stage).filter((each) => !each.closest(".for-comparison"));
+  const [plot] = plots.sort((one, other) => (dataOf(other).failing ?? 0) - (dataOf(one).failing ?? 0));
   if (!plot) return;
   plot.closest(".tiles")?.prepend(plot.closest(".tiles > div"));
   mark(plot, worstOf(plot), "worst");

@@ -33,10 +33,13 @@ function dropOthers(table, { name }) {
     const heading = (part.querySelector("td:first-child > b") ?? part.querySelector("td").firstChild)?.textContent;
     if (others.includes(heading) && ![name, ...own].includes(heading)) part.remove();
   }
-  if (!table.querySelector("td[data-subject]")) return;
-  for (const { lastElementChild: cell } of table.rows) {
+  const status = table.querySelector("td[data-subject]"); // of another check, so its column goes too
+  if (!status) return;
+  const fromEnd = status.cellIndex - status.parentElement.cells.length;
+  for (const row of table.rows) {
+    const cell = [...row.cells].at(fromEnd);
     if (cell.colSpan > 1) cell.colSpan -= 1;
-    else cell.remove(); // the last column holds the statuses of other checks
+    else cell.remove();
   }
 }
 
@@ -59,8 +62,11 @@ function exhibitFor(id, about) {
     delete block.dataset.set;
   }
   for (const check of copy.querySelectorAll(".check")) {
-    if (check.dataset.subject === about.name) check.remove();
-    else if (about.of) check.replaceWith(...check.querySelectorAll(".scroller")); // a case, which the finding quotes
+    const [set, plot] = [check.querySelector(".head b"), check.querySelector(".scroller")];
+    if (!check.querySelector(".head .met")) copy.querySelector(".caption").after(check); // the odd set comes first
+    if (check.dataset.subject === about.name || !plot) check.remove();
+    else if (about.of) check.replaceWith(plot); // a case, which the finding quotes
+    else check.replaceWith(make("div", { className: "for-comparison" }, set, plot));
   }
   for (const table of copy.querySelectorAll("table")) keepOwnRows(table, about);
   return copy.querySelector("td, svg, img") ? copy : "";

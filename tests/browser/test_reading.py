@@ -115,6 +115,12 @@ def test_a_step_shows_its_own_set_and_no_other_status(visit, built):
     expect(stage.locator(".status")).to_have_text(["✗ not met"])
 
 
+def test_a_step_that_compares_sets_shows_nothing_of_their_fit_to_the_target(visit, built):
+    stage = visit(built[0], "#tour-gap-similarity-training").locator(".stage:visible")
+    expect(stage.locator(".for-comparison > b")).to_have_text(["flight test", "training", "test"])
+    expect(stage.locator(".status, .worst")).to_have_text(["✗ not met"])
+
+
 def test_a_cause_and_the_checks_that_wait_for_it_share_a_step(visit, tmp_path):
     data = {"test": flights(1, 30)}
     project = write_project(tmp_path, FLIGHT_ODD, data, {"test": {"id": ["encounter", "step"], "group": "encounter"}})

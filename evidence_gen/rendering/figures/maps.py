@@ -43,7 +43,7 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         "counts": pair.counts,
         "waived": np.flatnonzero(~required).tolist(),
         "least": least,
-        "failing": bool(uncovered.any()),
+        "failing": int(uncovered.sum()),
         "start": int(np.where(required, counts, counts.max() + 1).argmin()),
     }
     return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
