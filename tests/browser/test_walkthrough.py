@@ -199,7 +199,7 @@ def test_switching_data_sets_and_comparing_with_the_previous_issue(visit, dossie
     figure = page.locator("#figure-distribution-h")
     figure.get_by_role("button", name="training", exact=True).click()
     expect(figure.locator(".check:visible .id")).to_have_text(["representativeness/training/h"])
-    page.keyboard.press("j")  # a link to a hidden data set brings it back
+    page.evaluate("location.hash = 'check-representativeness-test-h'")  # a link to a hidden data set brings it back
     expect(figure.locator(".check:visible .id")).to_have_text(["representativeness/test/h"])
     expect(page.locator(".landed .optional")).to_be_hidden()
     figure.get_by_role("button", name="Compare with the previous issue").click()
