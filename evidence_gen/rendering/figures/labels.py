@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -30,6 +31,7 @@ def shortened(name: str, room: float, among: Iterable[str]) -> str:
     return fitted(name, room)
 
 
+@lru_cache(2048)  # each name is compared with every other
 def _word_set(name: str) -> set[str]:
     return {word.rstrip("_ .-…") for word in _WORD_START.split(name)} - {""}
 
