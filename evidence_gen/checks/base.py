@@ -25,7 +25,7 @@ Exhibit = tuple[str, ...]
 SET_DRAWS = 30  # in each set of a split source. `min_draws` then applies to the source
 SPLIT_AGAIN = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
 ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
-SUPPLY_ROWS = "Supply the rows, or record a deviation that cites the provider's evidence."
+SUPPLY_ROWS = "The rows themselves would settle this. Or record a deviation that cites the provider's evidence."
 UNCONFIRMED = inconclusive(
     "The range or categories were taken from the data and are not confirmed.",
     "Set them from the operational requirements, then remove `confirmed: false`.",
@@ -212,5 +212,5 @@ def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
 
 def no_rows(filtered: int) -> Verdict:
     if filtered:
-        return inconclusive(f"The set has no rows, since `where` drops all {filtered:,}.", "Check its `where`.")
+        return inconclusive(f"The set has no rows, since its filter drops all {filtered:,}.", "Check its `where`.")
     return inconclusive("The set has no rows.", "Supply the data.")

@@ -80,7 +80,7 @@ class CompletenessCheck(CheckKind):
         regions = _largest_regions(domain, boxes)
         # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
         first_stage = "met" if measured.planned_rows else representativeness_of(assessment, name)
-        verdict = _verdict(domain, tally, required, covered, regions, assessment.draws[name].noun, first_stage)
+        verdict = _verdict(name, domain, tally, required, covered, regions, assessment.draws[name].noun, first_stage)
         if verdict.status == "not-met" and (weight := _weight(domain, tables, assessment.targets[name])):
             verdict = verdict.adding(weight)
         return compose(
@@ -137,6 +137,7 @@ def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
 
 
 def _verdict(
+    name: str,
     domain: Domain,
     tally: Tally,
     required: int,
@@ -149,15 +150,15 @@ def _verdict(
         return inconclusive("The ODD has no cell to cover.", "Add a parameter that varies.")
     if not tally.cells.any():
         return inconclusive("No row is counted in any cell.", "Supply data inside the ODD.")
-    cells = f"{required:,} required cells at strength {domain.strength}"
-    if domain.criteria.completeness.combinations:
-        cells = f"{required:,} required cells of the chosen combinations"
+    chosen = domain.criteria.completeness.combinations
+    scope = "the chosen combinations" if chosen else f"{count(domain.strength, 'parameter')} at a time"
+    cells = f"{required:,} required cells ({scope})"
     if covered < required:
         least = domain.criteria.completeness.min_per_cell
         lack = "no row" if least == 1 else f"fewer than {count(least, noun)}"
         finding = (
-            f"{required - covered:,} of {cells} {'holds' if required - covered == 1 else 'hold'} {lack}. "
-            f"The largest region is {regions[0].where} ({count(regions[0].cells, 'cell')})."
+            f"The {name} set has {lack} at {regions[0].where}, and in all leaves {required - covered:,} of {cells} "
+            f"uncovered. That region is the largest, with {count(regions[0].cells, 'cell')}."
         )
         return not_met(finding, ADD_DATA)
     if representativeness != "met":

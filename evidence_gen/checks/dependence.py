@@ -140,7 +140,7 @@ def _test_pair(assessment: Assessment, name: str, pair: Pair) -> _Outcome:
     claims, tables, targets = assessment.once(Claims), assessment.pair_tables[name], assessment.targets[name]
     if (table := tables.table(pair)) is None:
         remedy = "Set `strength: 2` under `criteria.completeness`, or list the pairs under `dependent`."
-        return _Outcome(pair, doubt=inconclusive("Pairs are not counted at strength 1.", remedy))
+        return _Outcome(pair, doubt=inconclusive("The criteria count each parameter alone, and no pairs.", remedy))
     rows = table.astype(float)
     if reference := claims.reference(pair):
         if doubt := next(filter(None, (targets[each].doubt or targets[each].weakness for each in pair)), None):
@@ -212,7 +212,7 @@ def _unstarved(assessment: Assessment, name: str, outcomes: Sequence[_Outcome], 
             f"The {noun}s neither show nor rule out a region with too little data, "
             f"in {len(unsettled):,} of {tested}: {named(unsettled)}."
         )
-        remedy = f"Add more {noun}s, or list under `dependent` the parameters that rightly go together."
+        remedy = f"More {noun}s would settle this. Or list under `dependent` the parameters that rightly go together."
         return inconclusive(finding, remedy).because("sampling")
     least = min(_least_share(assessment.project, name, each.pair) for each in outcomes)
     return met(
@@ -223,9 +223,9 @@ def _unstarved(assessment: Assessment, name: str, outcomes: Sequence[_Outcome], 
 
 def _with_untested(verdict: Verdict, claims: Claims) -> Verdict:
     if claims.tied:
-        verdict = verdict.adding(f"Tied by `given` or an expression: {count(len(claims.tied), 'pair')}.")
+        verdict = verdict.adding(f"Tied by a target's cases or by an expression: {count(len(claims.tied), 'pair')}.")
     if claims.declared:
         verdict = verdict.adding(f"Declared dependent, with no joint target: {count(len(claims.declared), 'pair')}.")
     if any(is_placeholder(each.rationale) for each in claims.project.dependent):
-        verdict = verdict.adding("An entry under `dependent` that states no rationale does not count.")
+        verdict = verdict.adding("A declared dependence that states no rationale does not count.")
     return verdict

@@ -18,7 +18,7 @@ from evidence_gen.stats.accuracy import Coverage, Trial
 
 _COPY_P = 0.001
 _BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
-_MORE = "Add draws to the smaller of the two."
+_MORE = "More flights or sequences in the smaller of the two would settle this."
 _LOOK = "Look at the projection and the least covered rows, and add data of that kind, or record a deviation."
 
 
@@ -118,7 +118,7 @@ def judge(
         _within(name, each) for name, side, own, check in sides for each in _weaknesses(side, own, criteria, check)
     ]
     if found.coverage is None:
-        untried = inconclusive("There are too few draws to train a classifier on.", _MORE)
+        untried = inconclusive("There are too few flights or sequences to train a classifier on.", _MORE)
         return first_doubt([*refutations, *weaknesses]) or untried
     failure = _failure(found.trials, found.coverage, settings, criteria.confidence, other)
     if failure and not refutations:
@@ -147,7 +147,7 @@ def _in_sequence(side: FeatureSide, draws: Draws) -> Verdict | None:
     ) or side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
         return None
     return inconclusive(
-        f"The draws are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are nearest "
+        f"The rows or groups are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are nearest "
         "to the one that stands next to them.",
         "Name a `group` that holds the whole flight or sequence.",
     )

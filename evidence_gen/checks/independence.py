@@ -136,7 +136,7 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         return compose(PairResult, met(finding), sets=names, visible=pair.visible)
     verdict = next((verdict for verdict, share in leaks if share > allowed or not allowed), None)
     if verdict and allowed:
-        verdict = verdict.adding(f"That is more than the {percent(allowed)} that `max_shared` allows.")
+        verdict = verdict.adding(f"That is more than the {percent(allowed)} that the criteria allow.")
     if keys := pair.shared_keys():
         remedy = "Split the data so that each value of a `disjoint` key lies in one set only."
         examples = [leak for key in pair.overlap.disjoint for leak in key.examples]
@@ -147,7 +147,7 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
     if verdict is None and allowed < 1:
         verdict = first_doubt(_unshown(project, pair, datasets))
     if verdict is None and leaks:
-        verdict = met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that `max_shared` allows.")
+        verdict = met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that the criteria allow.")
     if verdict is None:
         kinds = "row or group" if pair.overlap.groups else "row"
         verdict = met(f"No {kinds} of {names[0]} was found in {names[1]}. {pair.identity_used}")
@@ -224,8 +224,8 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
         ).because(f"sampling/{name}")
     if not (table.group or table.independent):
         yield inconclusive(
-            f"{start} {name} does not say what its draws are: a flight split row by row leaks without sharing a row.",
-            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row is a draw of its own.",
+            f"{start} {name} does not say which rows belong to one flight: a flight split row by row leaks without sharing a row.",
+            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row stands alone.",
         ).because(f"sampling/{name}")
     if table.group and pair.overlap.groups is None:
         yield inconclusive(
@@ -235,7 +235,7 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
         )
     if dataset.sampling.refuted:
         yield inconclusive(
-            f"{start} the data contradicts what {name} says of its draws, so a flight may be split row by row.",
+            f"{start} the data contradicts what {name} says of its flights, so a flight may be split row by row.",
             f"Name the flight or run as the `group` of {name}.",
         ).because(f"sampling/{name}")
 

@@ -1,6 +1,7 @@
 """The checks on rows that cannot be counted: those outside the ODD, and those with missing values."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, CheckScope, no_rows, unsupplied
 from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
@@ -33,12 +34,13 @@ class OutsideCheck(CheckKind):
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
         limit = project.criteria_for(scope.dataset).max_outside
-        verdict = _judge_share("Outside the ODD", dataset.outside, dataset, limit, _REASSESS)
+        causes = main_causes(assessment.domain, dataset)
+        verdict = _judge_share(scope.dataset, "outside the ODD", dataset.outside, dataset, limit, _REASSESS)
         unconfirmed = [name for name, parameter in project.odd.items() if not parameter.confirmed]
         if verdict.status == "met" and unconfirmed:
             return UNCONFIRMED.because(*(f"target/odd/{name}" for name in unconfirmed))
-        causes = main_causes(assessment.domain, dataset)
-        verdict = verdict.adding(f"Causes: {causes}.") if causes else verdict
+        if causes:
+            verdict = replace(verdict, finding=f"{verdict.finding.removesuffix('.')}: {causes}.")
         if dataset.rows and dataset.filtered:
             dropped = f"{count(dataset.filtered, 'row')} ({filtered_share(dataset)} of those read)"
             return verdict.adding(f"That leaves out {dropped} that the set's filter dropped.")
@@ -52,11 +54,11 @@ class OutsideCheck(CheckKind):
         return measured.tally.rows, measured.tally.outside, causes, assessment.bindings.odd
 
 
-def _judge_share(what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
+def _judge_share(name: str, what: str, part: int, dataset: AssessedDataset, limit: float, remedy: str) -> Verdict:
     """Whether `part` rows are within the `limit`, which is a share of the set."""
     if not (rows := dataset.rows):
         return no_rows(dataset.filtered)
-    share = f"{what}: {part:,} of {count(rows, 'row')} ({percent(part / rows, limit, decimals=2)})"
+    share = f"The {name} set has {part:,} of {count(rows, 'row')} {what} ({percent(part / rows, limit, decimals=2)})"
     if part <= exact(limit) * rows:
         return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
     return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)
@@ -114,7 +116,9 @@ class MissingCheck(CheckKind):
 
         usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
         if not name:
-            filters = " or a value that `where` needs" if any(each.where for each in project.datasets.values()) else ""
+            filters = (
+                " or a value that its filter needs" if any(each.where for each in project.datasets.values()) else ""
+            )
             return f"At most {usual} of each data set's rows shall lack any parameter{filters}.{others}"
         return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"
 
@@ -122,10 +126,10 @@ class MissingCheck(CheckKind):
         dataset = assessment.datasets[scope.dataset]
         criteria = assessment.project.criteria_for(scope.dataset, scope.name)
         if not scope.name:
-            return _judge_rows(dataset, _limit(assessment.project, scope.dataset))
+            return _judge_rows(scope.dataset, dataset, _limit(assessment.project, scope.dataset))
         if (missing := dataset.parameters[scope.name].missing) is None:
             return unsupplied("missing values")
-        return _judge_share("Missing", missing, dataset, criteria.max_missing, _FILL_IN)
+        return _judge_share(scope.dataset, f"without {scope.name}", missing, dataset, criteria.max_missing, _FILL_IN)
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         measured = assessment.measurements.datasets[scope.dataset]
@@ -149,15 +153,15 @@ def _limits_rows(project: Project, dataset: str) -> bool:
     return _limit(project, dataset) < together
 
 
-def _judge_rows(dataset: AssessedDataset, limit: float) -> Verdict:
+def _judge_rows(name: str, dataset: AssessedDataset, limit: float) -> Verdict:
     if dataset.incomplete is None:
         return inconclusive("The version that read the data did not count incomplete rows.", "Assess the data again.")
-    verdict = _judge_share("Lacking one parameter or more", dataset.incomplete, dataset, limit, _FILL_IN)
+    verdict = _judge_share(name, "lacking a parameter", dataset.incomplete, dataset, limit, _FILL_IN)
     if verdict.status != "met" or not (dropped := dataset.filtered_missing):
         return verdict
     lacking, rows = dataset.incomplete + dropped, (dataset.rows or 0) + dropped
     finding = (
-        f"`where` dropped {count(dropped, 'row')} for lack of a value. Counting them, "
+        f"The set's filter dropped {count(dropped, 'row')} for lack of a value. Counting them, "
         f"{percent(lacking / rows, limit, decimals=2)} of the rows are incomplete"
     )
     if lacking <= exact(limit) * rows:

@@ -80,21 +80,21 @@ class SamplingCheck(CheckKind):
         return [("figure", "image-copies", scope.dataset, scope.dataset)] if repeats and repeats.examples else []
 
 
-def _verdict(table: Table, draws: Draws, least: int) -> Verdict:
+def _verdict(name: str, table: Table, draws: Draws, least: int) -> Verdict:
     if not draws.effective:
         return inconclusive("No row is counted.", "Supply data inside the ODD, or state the rows of reported measures.")
     if draws.doubt:
         return draws.doubt
     effective = math.floor(draws.effective + 1e-9)
     if draws.groups is None:
-        basis = f"The applicant takes each of {count(effective, 'row')} for a separate draw"
+        basis = f"The applicant takes the {name} set's {count(effective, 'row')} to be independent"
         reason = f" The stated reason is: {table.independent.removesuffix('.')}."
     else:
-        basis, reason = f"The rows inside the ODD come from {count(draws.groups, draws.noun)}", ""
+        basis, reason = f"Inside the ODD, the {name} set has {count(draws.groups, draws.noun)}", ""
         if effective < draws.groups:
             basis += f", which weigh as {count(effective, 'equal one')}"
     finding = f"{basis}; the minimum is {least:,}.{reason}"
     if effective >= least:
         return met(finding)
     further = (draws.groups or effective) * (least / draws.effective - 1)
-    return inconclusive(finding, f"Add about {count(about(further), f'more {draws.noun}')} like these.")
+    return inconclusive(finding, f"About {count(about(further), f'more {draws.noun}')} like these would settle this.")

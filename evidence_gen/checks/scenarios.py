@@ -41,7 +41,8 @@ class ScenarioCheck(CheckKind):
             found = len(tally.groups.codes)
             or_more = found == tally.groups.most
             held += f" from {'at least ' if or_more else ''}{count(found, draws.noun)}"
-        finding = f"The scenario {scope.name} holds {held}; it needs {count(least, draws.noun)}."
+        needs = count(least, draws.noun)
+        finding = f"The {scope.dataset} set has {held} in the scenario {scope.name}, which needs {needs}."
         verdict = draws.doubt or met(finding)
         if found < least:
             if tally.outside:

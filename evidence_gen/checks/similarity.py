@@ -130,7 +130,7 @@ class _Difference:
     @property
     def finding(self) -> str:
         v = measure(self.v, [self.limit], 2)
-        return f"For {named([self.names])}, V against {self.test} is about {v}; the limit is {number(self.limit, 2)}."
+        return f"For {named([self.names])}, the misfit V against {self.test} is about {v}; the limit is {number(self.limit, 2)}."
 
 
 def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
@@ -147,7 +147,7 @@ def _without_difference(assessment: Assessment, name: str, found: Sequence[_Diff
     """Every parameter must be shown to be alike. Pairs can only refute."""
     tests, noun = assessment.project.test_sets, assessment.draws[name].noun
     if few := [each for each in (name, *tests) if assessment.result("sampling", CheckScope(each)).status != "met"]:
-        finding = f"There are too few draws in {listing(few)} to show that the sets are alike."
+        finding = f"There are too few {noun}s in {listing(few)} to show that the sets are alike."
         return inconclusive(finding, "Close the gap in sampling.").because(*(f"sampling/{each}" for each in few))
     singles = [each for each in found if len(each.names) == 1]
     if not (unshown := [each for each in singles if not each.is_alike]):
@@ -163,7 +163,7 @@ def _without_difference(assessment: Assessment, name: str, found: Sequence[_Diff
         return inconclusive(f"{finding} That is not below the limit.", SPLIT_AGAIN)
     reach = f"{worst.finding} The true V may be up to {worst.most_v:.2f}." if worst.estimate else "Too few have values."
     finding = f"The {noun}s do not show whether the {name} set is like the test data in {which}. {reach}"
-    verdict = inconclusive(finding, f"Add {noun}s to the smaller set.")
+    verdict = inconclusive(finding, f"More {noun}s in the smaller set would settle this.")
     if any(each.least_v(1) or set(each.fits.values()) - {"met"} != {"inconclusive"} for each in unshown):
         return verdict
     return verdict.because(*(check for each in unshown for check, status in each.fits.items() if status != "met"))

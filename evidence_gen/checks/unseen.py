@@ -10,7 +10,7 @@ from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.rosters import shared_group
 
 _NAMED = 50  # in the finding; leaks.csv has them all
-_REMEDY = "Take these groups out of the test data. If the model was trained afresh without them, record a deviation."
+_REMEDY = "Test data without these groups would settle this. If the model was trained afresh, record a deviation."
 
 
 def seen_groups(measurements: Measurements) -> dict[str, list[str]]:

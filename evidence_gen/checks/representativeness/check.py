@@ -62,7 +62,7 @@ class RepresentativenessCheck(CheckKind):
             if cases:
                 target = "; ".join(f"{distribution(case.target, case.unit)} where {each}" for each, case in cases)
             text = (
-                f"Each data set shall pass the bin gate for {name} and follow its target, {target}, "
+                f"Each data set shall hold enough rows in every bin of {name} and follow its target, {target}, "
                 f"with {demand(project.criteria_for(parameter=name))}."
             )
             if not cases and has_default_bins(parameter):
@@ -247,7 +247,7 @@ def worst_of_cases(
         (condition for condition, result in found.items() if result.status == status),
         key=lambda condition: found[condition].judged.cramers_v or 0,
     )
-    finding = f"Of the {len(found)} cases of {given}: {overview}. Where {condition}: {found[condition].finding}"
+    finding = f"Where {condition}: {found[condition].finding} Of the {len(found)} cases of {given}: {overview}."
     whole = replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
     return whole.because(*awaited(found.values()))
 

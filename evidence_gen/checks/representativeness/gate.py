@@ -72,7 +72,7 @@ def judge_gate(view: View, groups_per_bin: Floats | None, noun: str, criteria: C
     }
     found = {reason: int(flags.sum()) for reason, flags in reasons.items() if flags.any()}
     parts = ", ".join(reason if len(found) == 1 else f"{bins:,} {reason}" for reason, bins in found.items())
-    failure = f"The bin gate fails in {sum(found.values()):,} of {view.name} ({parts})." if found else ""
+    failure = f"Rows are too few in {sum(found.values()):,} of {view.name} ({parts})." if found else ""
     real = short_beyond_chance(view, empty | starved, view.size, share, criteria.confidence) if found else empty
     reference_rows = int(comparison.reference.counts.sum()) if comparison.reference else None
     thin = expects_too_little(target, rows, reference_rows)

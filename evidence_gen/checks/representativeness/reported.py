@@ -20,7 +20,7 @@ from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Estimate, Noise
 
-_ASK = "Ask for the counts per bin, and list them under `counts`."
+_ASK = "The counts per bin would settle this. Ask for them, and list them under `counts`."
 
 
 def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTarget, criteria: Criteria) -> Findings:
@@ -33,7 +33,7 @@ def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTa
     if axis.parameter.kind == "constant":
         verdict = inconclusive("Measures of fit say nothing of a constant.", _ASK)
     elif axis.parameter.is_coverage_only:
-        verdict = inconclusive("Reported measures do not show how many draws each bin holds.", _ASK)
+        verdict = inconclusive("Reported measures do not show how much data each bin holds.", _ASK)
     elif target.mass is not None and row.bins == len(axis.bins):
         shares = axis.bins.total(target.mass)
         verdict, diagnosis = _judged(axis, row, draws, shares, target, criteria)
@@ -75,7 +75,7 @@ def _judged(
     elif (verdict := judge(fit).verdict).status == "not-met":
         verdict = replace(verdict, remedy=f"{_ASK} They locate any gap.")
     elif verdict.status == "met":
-        verdict = verdict.adding("The report has no counts per bin, so the bin gate was not tested in full.")
+        verdict = verdict.adding("The report has no counts per bin, so a bin with too few rows may go unseen.")
     return verdict, Diagnosis(indicative=bool(gate.failure), as_reported=face_value, impossible=impossible)
 
 
@@ -89,7 +89,7 @@ def _gate(row: ReportedRow, shares: Floats, reference_rows: int | None, criteria
     empty = max(round(row.bins * (1 - row.bin_coverage)), 1)
     expected = power.effective(rows, reference_rows) * float(np.sort(shares)[empty - 1])
     is_real = expected > -math.log((1 - criteria.confidence) / (10 * row.bins))
-    return Gate(f"The bin gate fails: bin coverage is {percent(row.bin_coverage, decimals=2)}.", is_real, thin, growth)
+    return Gate(f"Some bins are empty: bin coverage is {percent(row.bin_coverage, decimals=2)}.", is_real, thin, growth)
 
 
 def _noise(row: ReportedRow, shares: Floats, draws: float | None) -> Noise:

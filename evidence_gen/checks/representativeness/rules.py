@@ -1,7 +1,7 @@
 """The verdict on a fit: the first rule that applies, on unrounded numbers (method, "The verdict")."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -84,15 +84,19 @@ def judge(fit: Fit) -> Judged:
     if fit.coarse_step:
         step = quantity(fit.coarse_step, fit.axis.parameter.unit)
         finding = f"{fit.axis.name} takes only values {step} apart, which are too few to judge a continuous target by."
-        return Judged(inconclusive(finding, "Declare its `resolution`, or add values in between."), fit.view)
+        remedy = "Values in between would settle this. Or declare its `resolution`."
+        return Judged(inconclusive(finding, remedy), fit.view)
     failure, doubt = _failure(fit), fit.draws.doubt
     if failure and not fit.draws.refuted:
         verdict = not_met(f"{failure.finding(fit)} {_NOT_CHANCE}", ADD_DATA)
         return Judged(verdict, failure.view, is_starved=failure.bins is not None)
     if doubt and failure:  # which is a gap of its own, whatever becomes of the draws
-        return Judged(doubt.because().adding(f"Taken row by row: {failure.finding(fit)}"), failure.view)
+        finding = f"{failure.finding(fit)} That is row by row, so it may be chance. {doubt.finding}"
+        return Judged(inconclusive(finding, doubt.remedy), failure.view)
     if doubt:
-        return Judged(doubt.adding(f"{fit.gate.failure} {_v(fit, fit.view)}, row by row.".strip()), fit.view)
+        lead = f"The {fit.dataset} set does not show whether {fit.axis.name} follows its target."
+        parts = lead, doubt.finding, fit.gate.failure, f"{_v(fit, fit.view)}, row by row."
+        return Judged(replace(doubt, finding=" ".join(filter(None, parts))), fit.view)
     if reason := _doubt(fit):
         growth, remedy = _what_settles(fit)
         verdict = inconclusive(_unsettled(fit, reason), remedy)
@@ -112,7 +116,7 @@ def is_met(fit: Fit) -> bool:
 
 def _v(fit: Fit, view: View | None) -> str:
     bins, v = (view.name, view.v) if view else (count(len(fit.axis.bins), "bin"), fit.v)
-    return f"On {bins}, V = {measure(v, measures.V_LIMITS)}"
+    return f"On {bins}, the misfit V = {measure(v, measures.V_LIMITS)}"
 
 
 def _limit(fit: Fit, value: float) -> str:
@@ -162,7 +166,7 @@ def starved(fit: Fit, view: View, confidence: float) -> Failure | None:
     if not (failing.any() and (bins := short_beyond_chance(view, failing, _size(fit, view), share, confidence)).any()):
         return None
     lack = f"below {percent(share, share)} of the expected rows" if view.counts[bins].any() else "empty"
-    return Failure(view, f"The bin gate fails in {bins.sum():,} of {view.name} ({lack}). {_v(fit, view)}.", bins)
+    return Failure(view, f"Rows are too few in {bins.sum():,} of {view.name} ({lack}). {_v(fit, view)}.", bins)
 
 
 def _suspicion(fit: Fit) -> Failure | None:
@@ -184,7 +188,7 @@ def _doubt(fit: Fit) -> str:
     if gate.failure:
         return f". {gate.failure}"
     if fit.size < criteria.min_draws - 1e-9:
-        return f", but a pass takes at least {count(criteria.min_draws, 'draw')}."
+        return f", but a pass takes at least {count(criteria.min_draws, fit.draws.noun)}."
     if gate.thin or fit.v_squared is None:
         return f", but {gate.thin or 'there is no confidence bound'}."
     if not fit.v_squared.is_below(v_limit**2, criteria.confidence):
@@ -214,8 +218,8 @@ def too_coarse(axis: Axis) -> Verdict | None:
     )
     if not axis.ordered or bins >= LEAST_BINS or regimes:
         return None
-    finding = f"Too little to judge: {bins} bins are too coarse to show the shape of a distribution."
-    return inconclusive(finding, f"Use at least {LEAST_BINS} bins, or type the regimes as `edges`.")
+    finding = f"The {bins} bins of {axis.name} are too coarse to show the shape of a distribution."
+    return inconclusive(finding, f"At least {LEAST_BINS} bins would settle this. Or type the regimes as `edges`.")
 
 
 def _pass(fit: Fit) -> Verdict:
@@ -243,7 +247,7 @@ def _what_settles(fit: Fit) -> tuple[float | None, str]:
         reference = f", and a reference {number(growth, 2)} times as large," if growth else ""
     if growth:
         further = count(fit.further_draws(growth), f"more {fit.draws.noun}")
-        return growth, f"More of the same data will do: about {further}{reference} would probably settle this."
+        return growth, f"About {further} like these{reference} would probably settle this."
     return None, f"No practical amount of the same data would settle this. Use wider bins. {ADD_DATA}"
 
 
@@ -289,8 +293,8 @@ def judge_coverage(
     if thin.any():
         where = listing((gap.where for gap in gaps), 4)
         finding = f"Fewer than {count(needed, draws.noun)} are shown to lie in {int(thin.sum()):,} {bins}: {where}."
-        return inconclusive(finding, f"Add {draws.noun}s there, or use wider bins."), gaps
+        return inconclusive(finding, f"More {draws.noun}s there would settle this. Or use wider bins."), gaps
     if (size := math.floor(sample.draws + 1e-9)) < criteria.min_draws:
-        finding = f"Too little to judge: {count(size, 'draw')}; the minimum is {criteria.min_draws:,}."
-        return inconclusive(finding, f"Add {draws.noun}s.").because("sampling"), gaps
+        finding = f"Every bin holds data, but a pass takes {count(criteria.min_draws, draws.noun)}, not {size:,}."
+        return inconclusive(finding, f"More {draws.noun}s would settle this.").because("sampling"), gaps
     return met(f"Every bin holds at least {count(needed, draws.noun)}. No share is claimed."), gaps

@@ -15,12 +15,12 @@ from evidence_gen.stats.bounds import Sample, kish
 
 _REPEATED_IDS = 0.01  # if more of the rows than this repeat an id, the rows are not separate draws
 _UNSTATED = inconclusive(
-    "Nothing says what the independent draws are, and the rows of one flight or run are not independent.",
-    "Add `group: COLUMN` with the column that names the flight or run. "
-    "If each row is a separate draw, add `independent: REASON` instead.",
+    "Nothing says which rows belong to one flight or run, and such rows are not independent.",
+    "The flight or run of each row would settle this. Add `group: COLUMN` with the column that names it. "
+    "If each row stands alone, add `independent: REASON` instead.",
 )
 _UNSTATED_IMPORT = inconclusive(
-    "Nothing says that the rows behind the imported results are independent draws.",
+    "Nothing says that the rows behind the imported results are independent of each other.",
     "If they are, add `independent: REASON` to the data set. Otherwise supply the rows, with their `group`.",
 )
 
@@ -96,6 +96,6 @@ def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | N
     rows = measured.tally.rows
     repeated = rows - (measured.distinct_ids or rows)
     if not table.group and repeated > _REPEATED_IDS * rows:
-        finding = f"The rows are not separate draws: the id repeats in {count(repeated, 'row')} of {rows:,}."
+        finding = f"The rows are not independent: the id repeats in {count(repeated, 'row')} of {rows:,}."
         return inconclusive(finding, "Remove the copies, or name an `id` that tells the data points apart.")
     return repeat_doubt(domain, measured)

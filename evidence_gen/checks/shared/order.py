@@ -30,7 +30,7 @@ def order_doubt(domain: Domain, table: Table, measured: Measured) -> Verdict | N
         )
     if table.group and not measured.single_rows:
         return None
-    start = f"The {'groups are single rows, and' if table.group else 'rows are'} not independent draws:"
+    start = f"The {'groups are single rows, and' if table.group else 'rows are'} not independent:"
     instead = ", in place of `independent`" if table.independent else ""
     if alike := [each for each in measured.resemblances if _is_telling(each.correlation, each.pairs, each.farthest)]:
         column = max(alike, key=lambda each: each.correlation).column
