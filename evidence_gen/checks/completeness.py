@@ -121,7 +121,7 @@ class CompletenessCheck(CheckKind):
         return (name for table in tables if table.covered < table.required for name in table.parameters)
 
     def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
-        if dataset and dataset.completeness.maps:
+        if dataset and dataset.completeness.maps and dataset.completeness.regions:
             return [("figure", "cells", scope.dataset), ("table", "loop")]
         return [("table", "loop")]
 

@@ -147,8 +147,8 @@ def _in_sequence(side: FeatureSide, draws: Draws) -> Verdict | None:
     ) or side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
         return None
     return inconclusive(
-        f"The rows or groups are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are nearest "
-        "to the one that stands next to them.",
+        f"The rows or groups are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are "
+        "nearest to the one that stands next to them.",
         "Name a `group` that holds the whole flight or sequence.",
     )
 

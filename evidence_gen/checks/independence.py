@@ -224,7 +224,7 @@ def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: 
         ).because(f"sampling/{name}")
     if not (table.group or table.independent):
         yield inconclusive(
-            f"{start} {name} does not say which rows belong to one flight: a flight split row by row leaks without sharing a row.",
+            f"{start} {name} does not name its flights: a flight split row by row leaks without sharing a row.",
             f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row stands alone.",
         ).because(f"sampling/{name}")
     if table.group and pair.overlap.groups is None:

@@ -36,9 +36,9 @@ class SamplingCheck(CheckKind):
         project, name = assessment.project, scope.dataset
         measured, draws = assessment.measurements.datasets[name], assessment.draws[name]
         table, least = project.datasets[name], project.criteria_for(name).min_draws
-        verdict = _verdict(table, draws, min(least, SET_DRAWS) if table.split else least)
+        verdict = _verdict(name, table, draws, min(least, SET_DRAWS) if table.split else least)
         if table.split and verdict.status == "met":
-            whole = _verdict(table, assessment.source_draws, least)
+            whole = _verdict(name, table, assessment.source_draws, least)
             verdict = replace(whole, finding=f"{verdict.finding} In all of {table.split.source}: {whole.finding}")
         if measured.tally and measured.distinct_ids and not draws.refuted:
             repeated = measured.tally.rows - measured.distinct_ids

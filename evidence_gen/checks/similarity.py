@@ -130,7 +130,8 @@ class _Difference:
     @property
     def finding(self) -> str:
         v = measure(self.v, [self.limit], 2)
-        return f"For {named([self.names])}, the misfit V against {self.test} is about {v}; the limit is {number(self.limit, 2)}."
+        misfit = f"the misfit V against {self.test} is about {v}"
+        return f"For {named([self.names])}, {misfit}; the limit is {number(self.limit, 2)}."
 
 
 def _obstacle(assessment: Assessment, name: str) -> Verdict | None:

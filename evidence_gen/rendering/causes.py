@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from evidence_gen.checks.outcomes import ParameterResult
+from evidence_gen.checks.representativeness.check import failing_cases
 from evidence_gen.results.model import Results
 from evidence_gen.trace.matrix import TracedCheck
 
@@ -19,6 +20,7 @@ class Cause:
     check: TracedCheck  # the worst
     alike: list[TracedCheck]  # the same in other data sets
     following: list[TracedCheck]  # inconclusive only because of these
+    subject: str  # for a fit, the parameter or the case of it that the worst check's finding quotes
 
     @property
     def checks(self) -> list[TracedCheck]:
@@ -32,10 +34,18 @@ def find_causes(results: Results) -> list[Cause]:
     for check in unmet:
         if check.cause is None:
             roots.setdefault((check.kind, check.parameter), []).append(check)
-    return [
-        Cause(own[0], own[1:], [check for check in unmet if check.cause in {root.id for root in own}])
-        for own in roots.values()
-    ]
+    causes = []
+    for worst, *alike in roots.values():
+        ids = {root.id for root in (worst, *alike)}
+        causes.append(Cause(worst, alike, [each for each in unmet if each.cause in ids], _subject(results, worst)))
+    return causes
+
+
+def _subject(results: Results, check: TracedCheck) -> str:
+    if check.kind != "representativeness":
+        return ""
+    name = check.parameter or ""
+    return next(iter(failing_cases(name, results.datasets[check.dataset or ""].parameters)), name)
 
 
 def _rank(results: Results, check: TracedCheck) -> tuple[bool, bool, float, bool]:
@@ -53,8 +63,7 @@ def _size(results: Results, check: TracedCheck) -> float:
     dataset, name, project = results.datasets[check.dataset], check.parameter or "", results.project
     match check.kind:
         case "representativeness":
-            fits = (each for key, each in dataset.parameters.items() if key == name or key.startswith(f"{name}["))
-            return max(_misfit(each) for each in fits if each.status == check.status)
+            return _misfit(dataset.parameters[_subject(results, check)])
         case "similarity":
             return (dataset.similarity and dataset.similarity.largest_v) or 0
         case "outside":

@@ -61,6 +61,15 @@ def _advice(text: str) -> Markup:
     return Markup(re.sub(r"`([a-z][^`]*)`", r"<code>\1</code>", str(escape(showable(text)))))
 
 
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=\.) (?=[A-Z])", text)
+
+
+def _settling(remedy: str) -> str:
+    """The sentences of a remedy that say what evidence would decide a check. The others advise the author."""
+    return " ".join(each for each in _sentences(remedy) if re.search("would (probably )?settle", each))
+
+
 def _paragraphs(text: str) -> list[str]:
     return [paragraph.strip() for paragraph in re.split(r"\n\s*\n", text) if paragraph.strip()]
 
@@ -118,6 +127,8 @@ def make_environment(overrides: Path | None) -> jinja2.Environment:
         "status": _status,
         "advice": _advice,
         "paragraphs": _paragraphs,
+        "opening": lambda finding: _sentences(finding)[0],
+        "settling": _settling,
         "tally": tally,
         "whole": _optional(lambda value: f"{round(value):,}"),
         "number": _optional(wording.number),

@@ -1,6 +1,7 @@
 """The results, sorted and grouped as the chapters show them, so that the templates need not compute."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,8 +24,7 @@ T = TypeVar("T")
 K = TypeVar("K")
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
-_MOST_ROWS = 8  # of one kind of check under an item, in print
-_FIGURES_PER_PART, _MOST_PARTS = 36, 6
+_FIGURES_PER_PART, _MOST_PARTS = 48, 6
 _SHOWN_IN: dict[str, ReferenceKey] = {
     "requirement": ("table", "requirement"),
     "document": ("table", "cited"),
@@ -113,19 +113,38 @@ class Outline:
         ]
         return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind if row.checks else None)]
 
-    def shortened(self, rows: list[Row]) -> tuple[list[Row], list[Row]]:
-        """A long run of one kind of check as its worst few rows, and the rest."""
-        if len(rows) <= _MOST_ROWS or not rows[0].checks:
-            return rows, []
-        ranked = sorted(rows, key=lambda row: WORST_FIRST.index(row.status))
-        shown = min(sum(row.status != "met" for row in rows), _MOST_ROWS - 2)
-        return ranked[:shown], ranked[shown:]
+    def requirement_codes(self, item: Item) -> list[str]:
+        """The kinds of the item's checks, and the applicant's own requirements that answer it without one."""
+        codes = [KINDS[self.results.check[link.check].kind].code for link in item.links if link.check]
+        own = [link.requirement for link in item.links if link.basis in ("requirement", "document")]
+        return list(dict.fromkeys([*codes, *own]))
+
+    @property
+    def requirement_rows(self) -> list[tuple[Requirement, list[Requirement]]]:
+        """Those that have checks. Each stands for the others that read the same but for their parameter."""
+
+        def wording(requirement: Requirement) -> str:
+            name = self.checks_of[requirement.id][0].parameter
+            return re.sub(rf"\b{re.escape(name)}\b", "", requirement.text) if name else requirement.text
+
+        checked = (each for each in self.results.requirements if each.id in self.checks_of)
+        return [(first, alike) for first, *alike in _grouped(checked, wording).values()]
 
     def worst_gaps(self, parameter: str, most: int) -> tuple[list[tuple[str, Gap]], int]:
         """A parameter's worst gaps in each data set, and how many it has in all."""
         found = {name: dataset.parameters[parameter].gaps for name, dataset in self.results.datasets.items()}
         each = max(most // (sum(map(bool, found.values())) or 1), 1)
         return [(name, gap) for name, gaps in found.items() for gap in gaps[:each]], sum(map(len, found.values()))
+
+    def plain_rows(self, dataset: str) -> list[str]:
+        """The parameters, if there are several, that are counted in every row of the set that lies inside the ODD."""
+        found, names = self.results.datasets[dataset], []
+        for name in self.results.project.odd:
+            result, check = found.parameters[name], self.check("missing", dataset, name)
+            inside = (found.rows or 0) - (found.outside or 0)
+            if check and check.status == "met" and result.counted == inside and result.excluded == found.outside:
+                names.append(name)
+        return names if len(names) > 1 else []
 
     def compliance(self, requirement: str) -> MatrixStatus:
         """The status of one of the applicant's requirements that only records can answer."""
@@ -145,6 +164,12 @@ class Outline:
             return record.id or record.subject, record.text, record.terms, record.sha256
 
         return list(_grouped(self.records("deviation", stale=False), content).values())
+
+    def deviations_on(self, checks: Iterable[TracedCheck]) -> list[TracedRecord]:
+        """Each deviation once, however many of the checks it names. Those in force come first."""
+        records = (traced for check in checks for traced in self.records_on.get(check.id, ()))
+        found = {(bool(traced.stale), traced.record.id or traced.record.text): traced for traced in records}
+        return sorted(found.values(), key=lambda traced: bool(traced.stale))
 
     def open_requirements(self, item: Item) -> list[Requirement]:
         return [self.requirement[link.requirement] for link in item.links if link.status == "open"]

@@ -1,28 +1,22 @@
-"""The dossier's opening pages: the issue's identification, its revision record, and the one-page summary."""
+"""The dossier's opening pages: the issue's identification, its revision record, and the summary."""
 
-from collections import Counter
 from functools import cached_property
 
 from evidence_gen.checks.rows import filtered_share
-from evidence_gen.common.wording import count, listing, percent
+from evidence_gen.checks.shared.draws import draw_noun
+from evidence_gen.common.wording import count, listing
 from evidence_gen.planning.summary import PlanSummary
 from evidence_gen.project.changes import TOPICS
+from evidence_gen.rendering.causes import FORMALITIES
 from evidence_gen.rendering.cross_references import ReferenceKey
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.results.model import IssueRecord, Results
+from evidence_gen.results.record_changes import RETIRED
 from evidence_gen.review.records import CLOSING
-from evidence_gen.trace.matrix import WORST_FIRST, TracedCheck, worst
+from evidence_gen.trace.matrix import worst
 from evidence_gen.trace.wiring import MatrixStatus
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario")
-_OPTIONAL_ROWS = {
-    "high-dimensional": "High-dimensional data",
-    "scenario": "Scenarios",
-    "requirement": "The applicant’s rules",
-    "labels": "Labels",
-    "integrity": "Checksums",
-}
-_OWN_ROWS = {"representativeness", "completeness", "sampling", "outside", "missing", *_OPTIONAL_ROWS}
 # What differs in every issue, and which the cover and the chapter's first sentence already give.
 _ON_THE_COVER = ("document.issue ", "document.date ", "document.supersedes ")
 
@@ -34,66 +28,16 @@ class Summary:
         self.imported = [name for name, dataset in self.results.datasets.items() if dataset.basis != "rows"]
         self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
         self.filtered = {name: filtered_share(each) for name, each in self.results.datasets.items() if each.filtered}
-        kinds = {check.kind for check in self.results.checks}
-        self.optional_rows = {kind: title for kind, title in _OPTIONAL_ROWS.items() if kind in kinds}
+        self.origins: dict[str, list[str]] = {}  # the data sets, by the origin that they state
+        for name, dataset in self.results.project.datasets.items():
+            self.origins.setdefault(dataset.origin or "", []).append(name)
 
-    def worst_parameters(self, most: int) -> list[str]:
-        """The `most` parameters with the worst statuses and fits, in the ODD's order."""
-
-        def rank(name: str) -> tuple[list[int], float]:
-            found = (self.outline.check("representativeness", dataset, name) for dataset in self.results.datasets)
-            misfit = max(result.judged.cramers_v or 0 for result in self.outline.results_of(name).values())
-            return sorted(WORST_FIRST.index(check.standing) for check in found if check), -misfit
-
-        chosen = set(sorted(self.results.project.odd, key=rank)[:most])
-        return [name for name in self.results.project.odd if name in chosen]
-
-    def worst_datasets(self, most: int) -> list[str]:
-        """The sets with the most checks not met, then inconclusive, then deviated from, in the project's order."""
-
-        def rank(name: str) -> tuple[list[int], float]:
-            dataset = self.results.datasets[name]
-            standings = Counter(check.standing for check in self.results.checks if check.dataset == name)
-            misfit = max((result.judged.cramers_v or 0 for result in dataset.parameters.values()), default=0)
-            return [-standings[status] for status in ("not-met", "inconclusive", "deviation")], -misfit
-
-        chosen = sorted(self.outline.covering, key=rank)[:most]
-        return [name for name in self.results.datasets if name in chosen]
-
-    def worst_check(self, kind: str, dataset: str) -> TracedCheck:
-        checks = (check for check in self.results.checks if (check.kind, check.dataset) == (kind, dataset))
-        return min(checks, key=lambda check: WORST_FIRST.index(check.standing))
-
-    def other_checks(self, datasets: list[str]) -> dict[str, TracedCheck]:
-        """Each set's worst check of the kinds that have no row, where any is not met. So a green table hides none."""
-        others = [check for check in self.results.checks if check.dataset in datasets and check.kind not in _OWN_ROWS]
-        if all(check.standing == "met" for check in others):
-            return {}
-        best_first = sorted(others, key=lambda check: -WORST_FIRST.index(check.standing))
-        return {check.dataset or "": check for check in best_first}
-
-    def headline(self, kind: str, name: str) -> str:
-        """The one figure that stands beside a whole set's check."""
-        dataset, criteria = self.results.datasets[name], self.results.project.criteria_for(name)
-        if dataset.basis != "rows" or not dataset.rows:
-            return ""
-        cells, missing = dataset.completeness, max(each.missing or 0 for each in dataset.parameters.values())
-        if kind == "missing" and dataset.incomplete and self.worst_check(kind, name).parameter is None:
-            limit = criteria.incomplete_limit(self.results.project.parameter_criteria)
-            return f"{percent(dataset.incomplete / dataset.rows, limit)} of rows"
-        return {
-            "completeness": f"{percent((cells.covered or 0) / cells.required)} of cells" if cells.required else "",
-            "sampling": "" if dataset.sampling.draws is None else f"{int(dataset.sampling.draws):,}",
-            "outside": percent((dataset.outside or 0) / dataset.rows, criteria.max_outside),
-            "missing": f"up to {percent(missing / dataset.rows, criteria.max_missing)}" if missing else "none",
-        }[kind]
-
-    def main_gaps(self, most: int) -> list[TracedCheck]:
-        """The worst, without repeating one problem for each data set or parameter."""
-        firsts: dict[tuple[str, str | None], TracedCheck] = {}
-        for gap in self.outline.gaps:
-            firsts.setdefault((gap.kind, gap.parameter if gap.kind == "representativeness" else None), gap)
-        return list(firsts.values())[:most]
+    def size(self, name: str) -> str:
+        dataset, table = self.results.datasets[name], self.results.project.datasets[name]
+        rows = "an unstated number of rows" if dataset.rows is None else count(dataset.rows, "row")
+        groups = f" from {count(dataset.sampling.groups, draw_noun(table))}" if dataset.sampling.groups else ""
+        kinds = self.outline.quality.kinds(name)
+        return rows + groups + ("" if kinds == "not stated" else f" ({kinds.removeprefix('100% ')})")
 
     @cached_property
     def outstanding(self) -> list[tuple[str, ReferenceKey]]:
@@ -106,7 +50,7 @@ class Summary:
         plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.lower_bound}
         gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in _PLANNED_FOR}
         sizes = [f"{_size(plan)} to {name}" for name, plan in plans.items() if name in gapped]
-        in_project = [gap for gap in self.outline.gaps if gap.kind in ("target", "exclusions", "origin")]
+        in_project = [gap for gap in self.outline.gaps if gap.kind in FORMALITIES]
         planned = [gap for gap in self.outline.gaps if gap.kind in _PLANNED_FOR and gap.dataset in plans]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
         stale, findings, items = self.results.stale_records, self.results.open_findings, self.outline.open_items
@@ -135,6 +79,7 @@ class Issue:
         own = IssueRecord(document.issue, str(document.date or ""), results.criteria_fingerprint)
         self.history = [*(results.changes.history if results.changes else ()), own]
         self.loosened = [change for change in changes if change.loosens]
+        self.retired = [change for change in changes if change.topic == "records" and RETIRED in change.text]
         others = {topic: [each for each in changes if each.topic == topic and not each.loosens] for topic in TOPICS}
         self.other_changes = {topic: own for topic, own in others.items() if own}
         dated = (traced.record.date for traced in results.records if traced.record.kind in CLOSING and not traced.stale)

@@ -8,6 +8,8 @@ from evidence_gen.results.model import Results
 from evidence_gen.review.notes import note_key
 from evidence_gen.review.records import CLOSING, Record, TracedRecord
 
+RETIRED = "has retired, since its gap is closed"
+
 
 def record_changes(old: Results, new: Results) -> list[Change]:
     return [*_closing(old, new), *_freezes(old, new), *_findings(old, new), *_marks(old, new)]
@@ -66,7 +68,7 @@ def _departure(record: Record, old: Results, new: Results) -> str:
         if each.kind == "withdrawal" and each.replaces(record) and each not in old.review.records:
             return f"was withdrawn by {each.by}{f': {_gist(each)}' if each.text else ''}."
     if record in new.review.records:
-        return f"has retired, since its gap is closed. The record ({record.terms}) said: “{record.text or record.file}”"
+        return f"{RETIRED}. The record ({record.terms}) said: “{record.text or record.file}”"
     return f"was deleted from review.yaml. It said {_gist(record)}."
 
 

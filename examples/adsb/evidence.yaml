@@ -12,6 +12,8 @@ document:
   date: 2027-01-02
   applicant: Example Aerospace
   constituent: Trajectory predictor
+  text:
+    summary: The predictor extrapolates an aircraft's path in the terminal area from its recent surveillance reports.
   density: [groundspeed, altitude]
 
 derived:

@@ -5,6 +5,8 @@ document:
   reference: APM-DQ-001
   applicant: Example Aerospace
   constituent: Unstable approach classifier
+  text:
+    summary: The classifier tells from height, speed, wind and light whether an approach to land is unstable.
   assurance_level: DAL D (assumed for this example)
   statement: >-  # a real one says which objectives are complied with, and under which deviations
     This dossier is an example and declares no compliance. Its data is simulated, and its requirements, documents and

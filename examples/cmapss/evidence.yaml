@@ -14,6 +14,8 @@ document:
   date: 2027-01-02
   applicant: Example Aerospace
   constituent: Remaining-life estimator
+  text:
+    summary: The estimator tells from an engine's sensors how many cycles it has left before it fails.
 
 derived:
   rul: group_max(cycle) - cycle         # each engine's last cycle is the one in which it fails

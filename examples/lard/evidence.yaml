@@ -11,6 +11,8 @@ document:
   date: 2027-01-02
   applicant: Example Aerospace
   constituent: Runway detector
+  text:
+    summary: The detector finds the runway in a forward camera's image during the last three nautical miles of an approach.
   density: [along_track_distance, lateral_path_angle]
 
 derived:

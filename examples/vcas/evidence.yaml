@@ -7,6 +7,8 @@ document:
   date: 2027-01-02
   applicant: Example Aerospace
   constituent: Vertical collision avoidance (VCAS) neural network
+  text:
+    summary: The network advises the crew to climb or descend when another aircraft comes too close vertically.
   assurance_level: DAL C (assumed for this example)
   statement: >-
     This dossier is an example and declares no compliance. Its data was simulated by evidence-gen's VCAS example,

@@ -74,7 +74,7 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
         min(effective, measured.distinct_ids or effective),
         inside,
         measured.groups,
-        _noun(table),
+        draw_noun(table),
         highest_correlation(domain, tally),
     )
     if refutation := _refutation(domain, table, measured):
@@ -82,7 +82,7 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
     return draws if stated else replace(draws, doubt=_UNSTATED)
 
 
-def _noun(table: Table) -> str:
+def draw_noun(table: Table) -> str:
     if not table.group:
         return "row"
     subject = name_subject(table.group[0]) if len(table.group) == 1 else ""

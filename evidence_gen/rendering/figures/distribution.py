@@ -87,6 +87,12 @@ class Histogram:
             return gap.first + int(short[gap.first : gap.last + 1].round(6).argmax())
         return int(np.argmax(result.chi2_terms or short))
 
+    def thumbnail(self, width: float) -> Drawing:
+        """The shape alone. The bars' heights are not labelled."""
+        canvas = Canvas(width, 44)
+        self._counts(canvas, width - 8, 31, labelled=False)
+        return Drawing(canvas.finish())
+
     def before_and_after(self) -> Drawing:
         canvas = Canvas(_WIDTH / 2 - 4, 100)
         self._earlier_outline(self._counts(canvas, 202, 67))
@@ -105,23 +111,25 @@ class Histogram:
         if before := self._before():
             panel.canvas.line(*panel.stairs(*before), EARLIER, 1.0, (2, 1))
 
-    def _counts(self, canvas: Canvas, width: float, height: float) -> Panel:
+    def _counts(self, canvas: Canvas, width: float, height: float, labelled: bool = True) -> Panel:
         edges, counts, before = self.edges, np.array(self.result.counts, float), self._before()
         expected = np.array(self.result.target or [0]) * counts.sum()
-        margin = _MARGIN * (edges[-1] - edges[0]) if self.bounded else 0
+        margin = _MARGIN * (edges[-1] - edges[0]) if self.bounded and labelled else 0
         highest = max(counts.max(), expected.max(), before[1].max() if before else 0, 1) * 1.06
-        panel = Panel(canvas, 36, 22, width, height, (edges[0] - margin, edges[-1] + margin), (0, highest))
+        left, bottom = (36, 22) if labelled else (0, 11)
+        panel = Panel(canvas, left, bottom, width, height, (edges[0] - margin, edges[-1] + margin), (0, highest))
         self._backdrop(panel)
-        panel.label_up(nice_ticks(0, highest, 4, whole=True))
+        if labelled:
+            scale = "" if self.to_scale else " (bins not to scale)"
+            panel.heading("Rows per category" if self.parameter.categories else f"Rows per bin{scale}")
+            panel.label_up(nice_ticks(0, highest, 4, whole=True))
         canvas.area(*panel.stairs(edges, counts), tint(self.accent, 0.62))
         if len(counts) <= 40:
             joints = zip(panel.x(edges[1:-1]), panel.y(np.minimum(counts[1:], counts[:-1])), strict=True)
             canvas.segments([(x, panel.bottom, x, y) for x, y in joints], "#ffffff", 0.6)
         if expected.any():
             canvas.line(*panel.stairs(edges, expected), INK, 0.9)
-        self._label(panel)
-        scale = "" if self.to_scale else " (bins not to scale)"
-        panel.heading("Rows per category" if self.parameter.categories else f"Rows per bin{scale}")
+        self._label(panel, labelled)
         return panel
 
     def _backdrop(self, panel: Panel) -> None:
@@ -138,12 +146,12 @@ class Histogram:
         canvas.boxes([(left, bottom, right, top) for left, right in gated], tint(RED, 0.16))
         canvas.segments([(left, top, right, top) for left, right in gated], RED, 1.6)
 
-    def _label(self, panel: Panel) -> None:
+    def _label(self, panel: Panel, titled: bool = True) -> None:
         parameter, room = self.parameter, float(np.ptp(panel.x(self.edges)))
         ticks = (
             labels.ticks(parameter, room) if self.to_scale else labels.cell_ticks(parameter, self.result.edges, room)
         )
-        panel.label_across(ticks, labels.title(self.name, parameter))
+        panel.label_across(ticks, labels.title(self.name, parameter) if titled else "")
 
     def _beyond(self, panel: Panel, below: float, above: float) -> None:
         low, high = panel.x(self.edges[[0, -1]])
@@ -163,31 +171,33 @@ class Histogram:
 
 
 def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: str) -> Drawing:
-    canvas = Canvas(493, 88)
+    canvas = Canvas(244, 70)
     most = max(max(sweep.bins[-1] for sweep in sweeps.values()), bins, 5)
     across = (math.log(2), math.log(most))
     least_p = min(min(min(sweep.log10_p) for sweep in sweeps.values()), -2) * 1.05
     most_v = max(max(max(sweep.cramers_v) for sweep in sweeps.values()), v_limit) * 1.1
-    left = Panel(canvas, 36, 22, 168, 55, across, (least_p, -least_p / 12))
-    right = Panel(canvas, 240, 22, 168, 55, across, (0, most_v))
+    left = Panel(canvas, 30, 20, 92, 39, across, (least_p, -least_p / 12))
+    right = Panel(canvas, 146, 20, 90, 39, across, (0, most_v))
     left.label_up([(power, _power_of_ten(power)) for power, _ in nice_ticks(least_p, 0, 3, whole=True)])
-    right.label_up(nice_ticks(0, most_v, 4))
-    marks = [(math.log(count), number(count)) for count in (2, 5, 10, 20, 50, 100, 200, 1000) if count <= most]
+    right.label_up(nice_ticks(0, most_v, 3))
+    marks = [(math.log(count), number(count)) for count in (2, 10, 100, 1000) if count <= most]
     limits = (
         (left, "p of the χ² test", math.log10(SIGNIFICANCE), "0.05"),
-        (right, "Cramér's V", v_limit, f"limit {v_limit}"),
+        (right, "Cramér's V", v_limit, number(v_limit)),
     )
     for panel, heading, limit, label in limits:
-        panel.label_across(marks, "Number of bins")
+        panel.label_across(marks)
         panel.heading(heading)
         canvas.line([panel.left, panel.right], panel.y([limit] * 2), RED, 0.6)
         canvas.line(panel.x([math.log(bins)] * 2), [panel.bottom, panel.top], GREY, 0.5, (2, 1.5))
-        canvas.text(panel.right, panel.top + 4, f"red line: {label}", "right", RED)
+        canvas.text(panel.right, panel.top + 4, f"limit {label}", "right", RED)
+    room = 210 / len(sweeps)  # for each entry of the key
     for at, ((name, sweep), dashes, colour) in enumerate(zip(sweeps.items(), _DASHES, cycle((accent, INK, GREY)))):
         for panel, values in ((left, sweep.log10_p), (right, sweep.cramers_v)):
             canvas.line(panel.x(np.log(sweep.bins)), panel.y(values), colour, 1.0, dashes)
-        canvas.segments([(418, 72 - 10 * at, 434, 72 - 10 * at)], colour, 1.0, dashes)
-        canvas.text(437, 69.7 - 10 * at, fitted(name, 55), colour=INK)
+        start = 30 + room * at
+        canvas.segments([(start, 4, start + 14, 4)], colour, 1.0, dashes)
+        canvas.text(start + 16, 1.7, fitted(name, room - 18), colour=INK)
     return Drawing(canvas.finish())
 
 

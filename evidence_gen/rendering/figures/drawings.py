@@ -10,6 +10,7 @@ from evidence_gen.rendering.figures.distribution import MOST_SETS, Histogram, se
 from evidence_gen.rendering.figures.errors import ErrorFigures
 from evidence_gen.results.model import DatasetResult, Results
 from evidence_gen.stats.measures import tier_limits
+from evidence_gen.trace.matrix import WORST_FIRST
 
 _MOST_COMPARISONS = 12
 
@@ -21,6 +22,8 @@ class Figures:
         # By parameter. Each distribution is then by data set.
         self.distributions = {key: self._distributions(each) for key, each in subjects if len(each.axis.bins) > 1}
         self.sweeps = {key: drawing for key, each in subjects if (drawing := self._sweep(each))}
+        self.overview_columns = 4 if len(self.distributions) <= 12 else 6
+        self.overview = self._overview(domain)
         # By data set.
         self.heat_maps: dict[str, list[Drawing]] = {}
         self.heat_scales: dict[str, Drawing] = {}
@@ -69,6 +72,20 @@ class Figures:
         result, changes = self._results.datasets[dataset].parameters[subject.key], self._results.changes
         earlier = changes.earlier.get(dataset, {}).get(subject.key) if changes else None
         return Histogram(subject.key, subject.parameter, result, earlier, self._accent)
+
+    def thumbnail(self, dataset: str, subject: Subject, columns: int = 4) -> Drawing:
+        return self._histogram(dataset, subject).thumbnail(490 / columns)
+
+    def _overview(self, domain: Domain) -> dict[tuple[str, str], Drawing]:
+        """By data set and subject, the worst first. Each subject is drawn for the set in which it fares worst."""
+
+        def rank(key: tuple[str, str]) -> tuple[int, float]:
+            result = self._results.datasets[key[0]].parameters[key[1]]
+            return WORST_FIRST.index(result.status), -(result.judged.cramers_v or 0)
+
+        judged = {key: sets for key, sets in self.distributions.items() if sets and key not in domain.cases}
+        worst = sorted((min(((name, key) for name in sets), key=rank) for key, sets in judged.items()), key=rank)
+        return {(name, key): self.thumbnail(name, domain.subjects[key], self.overview_columns) for name, key in worst}
 
     def _distributions(self, subject: Subject) -> dict[str, Drawing]:
         drawings = {}
