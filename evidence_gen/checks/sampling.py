@@ -38,8 +38,8 @@ class SamplingCheck(CheckKind):
         table, least = project.datasets[name], project.criteria_for(name).min_draws
         verdict = _verdict(name, table, draws, min(least, SET_DRAWS) if table.split else least)
         if table.split and verdict.status == "met":
-            whole = _verdict(name, table, assessment.source_draws, least)
-            verdict = replace(whole, finding=f"{verdict.finding} In all of {table.split.source}: {whole.finding}")
+            whole = _verdict(f"whole {table.split.source}", table, assessment.source_draws, least)
+            verdict = replace(whole, finding=f"{whole.finding} {verdict.finding}")
         if measured.tally and measured.distinct_ids and not draws.refuted:
             repeated = measured.tally.rows - measured.distinct_ids
             verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.") if repeated else verdict

@@ -28,7 +28,7 @@ def test_default_bins_pass_on_tenths_and_keep_their_own_measures(tmp_path):
     shares = np.diff(TRUNCATED.cdf(result.bands.edges))
     assert len(shares) == 10 and np.abs(shares - 0.1).max() < 0.025
     chi2 = stats.chisquare(np.histogram(levels, result.bands.edges)[0], 1000 * shares).statistic
-    assert f"On 10 bands, V = {(chi2 / 1000) ** 0.5:.4f}," in result.finding
+    assert f"On 10 bands, the misfit V = {(chi2 / 1000) ** 0.5:.4f}," in result.finding
 
 
 @pytest.mark.requirement(id="PE-02")

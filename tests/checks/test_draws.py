@@ -165,7 +165,7 @@ def test_the_further_flights_that_an_inconclusive_verdict_names_settle_it(tmp_pa
     settled = 0
     for seed in range(5):
         first = result(flights, seed)
-        further = int(re.search(r"about ([\d,]+) more flights", first.remedy)[1].replace(",", ""))
+        further = int(re.search(r"About ([\d,]+) more flights", first.remedy)[1].replace(",", ""))
         assert (first.status, first.further_draws) == ("inconclusive", further) and further < 8000
         settled += result(flights + further, seed + 100).status == "met"
     assert settled >= 4

@@ -28,12 +28,12 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
         (TEN, [4] + [22] * 8 + [20], "inconclusive", "(below 25% of the expected rows)"),  # expects exactly 20
         (TEN, [15] + [110] * 8 + [105], "not-met", "(below 25% of the expected rows)"),
         (TEN | {"tier": "low"}, [2500] + [11_000] * 8 + [9500], "met", "Rated moderate"),
-        (TEN, [10] * 9 + [9], "inconclusive", "a pass takes at least 100 draws"),
+        (TEN, [10] * 9 + [9], "inconclusive", "a pass takes at least 100 rows"),
         (TEN, [90] + [1] * 9, "not-met", "has 90 rows with x from 0 to 1, where 9.9 are"),  # few rows can still fail
         (TEN, [100] * 10, "met", "Rated excellent: strong evidence"),
         (uniform(0, 100, bins=100), [5] * 99 + [4], "inconclusive", "below 5 in 100 of them"),
-        (uniform(0, 100), [5] * 99 + [4], "met", "On 10 bands, V = 0.006"),
-        (uniform(0, 100, bins=100), [5] * 100, "met", "On 100 bins, V = 0.0000"),
+        (uniform(0, 100), [5] * 99 + [4], "met", "On 10 bands, the misfit V = 0.006"),
+        (uniform(0, 100, bins=100), [5] * 100, "met", "On 100 bins, the misfit V = 0.0000"),
         (uniform(0, 9, bins=9), [99] * 9, "inconclusive", "9 bins are too coarse"),
         (uniform(0, 2, resolution=1), [99] * 3, "met", "excellent"),
         (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins are too coarse"),
@@ -90,7 +90,8 @@ def test_rows_outside_the_odd_fill_no_bin(tmp_path, scope, status):
     assert results.check["representativeness/test/h"].status == status
     assert results.check["outside/test"].status == results.check["completeness/test"].status == "not-met"
     assert (
-        "100 of 1,000 rows (10%), above the limit of 1%. Causes: tau too high" in results.check["outside/test"].finding
+        "100 of 1,000 rows outside the ODD (10%), above the limit of 1%: tau too high"
+        in results.check["outside/test"].finding
     )
 
 
@@ -121,7 +122,10 @@ def test_dropped_rows_are_held_to_their_limit_exactly(tmp_path, check, cell, row
 
 def test_a_limit_is_printed_in_full(tmp_path):
     results = assess(tmp_path, {"x": TEN}, {"test": {"x": [1] * 399 + ["NA"]}}, criteria={"max_missing": 0.0025})
-    assert results.check["missing/test/x"].finding == "Missing: 1 of 400 rows (0.25%), within the limit of 0.25%."
+    assert (
+        results.check["missing/test/x"].finding
+        == "The test set has 1 of 400 rows without x (0.25%), within the limit of 0.25%."
+    )
 
 
 @pytest.mark.parametrize("cells", [[], ["NA"] * 200])

@@ -175,7 +175,7 @@ def test_mistakes_are_named(tmp_path, old, new, words):
 
 def test_a_filter_that_drops_every_row_is_named(tmp_path):
     path = write_project(tmp_path, {"x": uniform(0, 1)}, {"test": {"x": [0.1, 0.2]}}, {"test": {"where": "x > 5"}})
-    assert "`where` drops all 2." in evidence_gen.assess(path).check["outside/test"].finding
+    assert "its filter drops all 2." in evidence_gen.assess(path).check["outside/test"].finding
 
 
 def test_a_repeated_key_is_refused(tmp_path):

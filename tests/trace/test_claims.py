@@ -44,7 +44,7 @@ def test_reported_measures_leave_the_fit_declared(tmp_path):
     results = evidence_gen.assess(project)
     check = results.check["representativeness/test/x"]
     assert (check.status, results.item["DM-07-2(d)"].status) == ("met", "declared")
-    assert "the bin gate was not tested in full" in check.finding
+    assert "a bin with too few rows may go unseen" in check.finding
 
 
 def test_the_test_sets_missing_values_count_against_its_coverage(tmp_path):

@@ -89,8 +89,8 @@ class Histogram:
 
     def thumbnail(self, width: float) -> Drawing:
         """The shape alone. The bars' heights are not labelled."""
-        canvas = Canvas(width, 44)
-        self._counts(canvas, width - 8, 31, labelled=False)
+        canvas = Canvas(width, 48)
+        self._counts(canvas, width - 8, 35, labelled=False)
         return Drawing(canvas.finish())
 
     def before_and_after(self) -> Drawing:
@@ -135,7 +135,7 @@ class Histogram:
     def _backdrop(self, panel: Panel) -> None:
         """The ODD's bounds with the margins beyond them, the judged bands, and the bins that fail the gate."""
         canvas, bottom, top = panel.canvas, panel.bottom, panel.top
-        if self.bounded:
+        if panel.across[0] < self.edges[0]:
             low, high = panel.x(self.edges[[0, -1]])
             canvas.boxes([(panel.left, bottom, low, top), (high, bottom, panel.right, top)], WASH)
             canvas.segments([(low, bottom, low, top), (high, bottom, high, top)], GREY, 0.5, (2, 1.5))
