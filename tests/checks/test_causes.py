@@ -27,7 +27,7 @@ def test_unstated_draws_are_one_finding_and_one_deviation(tmp_path):
     shown = run("build", path, "--format", "html", "--out", tmp_path / "out").stdout
     stored = {check["id"]: check["cause"] for check in read_results(tmp_path / "out")["checks"] if check["cause"]}
     assert stored == dict.fromkeys(waiting, "sampling/test")
-    assert shown.count("Nothing says what") == 1 and "because of this: representativeness/test/h" in shown
+    assert shown.count("Nothing says which") == 1 and "because of this: representativeness/test/h" in shown
     assert "Inconclusive because of this" in (tmp_path / "out" / "dossier.html").read_text(encoding="utf-8")
     options = "--by", "Data lead", "--reason", "Shown in report 7.", "--project", path
     run("review", "deviate", "sampling/test", "--with-consequences", *options)

@@ -183,7 +183,7 @@ def test_planned_rows_are_no_evidence(tmp_path):
 @pytest.mark.parametrize(
     ("keys", "column", "told"),
     [
-        ({"independent": "TBD"}, even(5000, 1), "Nothing says what the independent draws are"),
+        ({"independent": "TBD"}, even(5000, 1), "Nothing says which rows belong to one flight"),
         ({}, [*even(4500, 1), *[None] * 500], "missing in 10% of the reference"),
         (GROUPED, even(5000, 1), "weighs as 50 draws"),
         ({}, [*even(4900, 1), *[0.5] * 100], "Far more rows lie at 0.5"),

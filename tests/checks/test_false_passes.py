@@ -104,7 +104,7 @@ def test_a_column_of_flights_refutes_independent_rows_and_settles_it(tmp_path, c
     columns["Flight_ID"] = [f"AB{number}" for number in columns.pop("flight")]
     check = sampling(tmp_path, columns)
     assert (check.status, check.remedy) == ("inconclusive", "Add `group: Flight_ID`, in place of `independent`.")
-    assert "The rows inside the ODD come from" in sampling(tmp_path, columns, {"group": "flight_id"}).finding
+    assert "Inside the ODD, the" in sampling(tmp_path, columns, {"group": "flight_id"}).finding
 
 
 def test_flights_split_row_by_row_are_not_independent_sets(tmp_path):

@@ -94,5 +94,5 @@ def test_the_dossier_shows_scenarios_and_corners(tmp_path):
     path = write_project(tmp_path, FLIGHT_ODD, {"test": data}, GROUPED, scenarios=scenarios)
     run("build", path, "--format", "html", "--out", tmp_path / "out")
     page = next((tmp_path / "out").glob("*.html")).read_text(encoding="utf-8")
-    for text in ("Hazard H-4.", "it needs 50 encounters", "0 / 20+"):
+    for text in ("Hazard H-4.", "which needs 50 encounters", "0 / 20+"):
         assert text in page

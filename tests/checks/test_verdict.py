@@ -24,7 +24,7 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
         ({"range": [0, 10], "bins": 10}, [0] + [50] * 9, "inconclusive", "undefined"),  # rule 1 before the gate
         (TEN, [0] * 10, "inconclusive", "No row is counted"),
         (TEN, [0] + [1] * 9, "inconclusive", "x from 0 to 1, where 0.9 are expected. With 9 rows, that may be chance"),
-        (TEN, [0] + [20] * 9, "not-met", "gate fails in 1 of 10 bins (empty)"),
+        (TEN, [0] + [20] * 9, "not-met", "Rows are too few in 1 of 10 bins (empty)"),
         (TEN, [4] + [22] * 8 + [20], "inconclusive", "(below 25% of the expected rows)"),  # expects exactly 20
         (TEN, [15] + [110] * 8 + [105], "not-met", "(below 25% of the expected rows)"),
         (TEN | {"tier": "low"}, [2500] + [11_000] * 8 + [9500], "met", "Rated moderate"),
@@ -34,16 +34,16 @@ NORMAL = {"range": [-5, 5], "bins": 50, "target": target("normal", mean=0, std=1
         (uniform(0, 100, bins=100), [5] * 99 + [4], "inconclusive", "below 5 in 100 of them"),
         (uniform(0, 100), [5] * 99 + [4], "met", "On 10 bands, the misfit V = 0.006"),
         (uniform(0, 100, bins=100), [5] * 100, "met", "On 100 bins, the misfit V = 0.0000"),
-        (uniform(0, 9, bins=9), [99] * 9, "inconclusive", "9 bins are too coarse"),
+        (uniform(0, 9, bins=9), [99] * 9, "inconclusive", "9 bins of x are too coarse"),
         (uniform(0, 2, resolution=1), [99] * 3, "met", "excellent"),
-        (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins are too coarse"),
+        (uniform(0, 5, resolution=1, bins=3), [99] * 6, "inconclusive", "3 bins of x are too coarse"),
         ({"edges": [0, 1, 3], "target": target("weights", weights=[1, 2])}, [99] * 3, "met", "excellent"),
         (TEN, [1150, 850] * 5, "met", "V = 0.1500, and the true V is below the limit of 0.2"),
         (TEN, [118, 82] * 5, "inconclusive", "either side of the limit of 0.2 (medium tier)"),
         (TEN | {"tier": "high"}, [1150, 850] * 5, "not-met", "above the limit of 0.1 (high tier)"),
         (TEN | {"tier": "high"}, [23, 17] * 5, "inconclusive", "With 200 rows"),
         (TEN | {"confirmed": False}, [100] * 10, "inconclusive", "not confirmed"),
-        (TEN | {"confirmed": False}, [0] + [50] * 9, "not-met", "gate fails"),
+        (TEN | {"confirmed": False}, [0] + [50] * 9, "not-met", "Rows are too few"),
     ],
 )
 def test_the_first_rule_that_applies_decides(tmp_path, parameter, counts, status, told):

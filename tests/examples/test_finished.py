@@ -29,7 +29,7 @@ def test_the_second_issue_follows_from_the_project_and_loosens_nothing(folder):
 
 def test_the_summary_names_the_deviation_and_the_changes_do_not_repeat_the_cover(folder):
     first, second = ((folder / issue / "dossier.html").read_text(encoding="utf-8") for issue in ("issue-1", "issue-2"))
-    assert "21 flights" in first.partition("Main gaps")[2].partition("</section>")[0]
+    assert "21 flights" in first.partition("The gaps, worst first")[2].partition("</section>")[0]
     assert "document.issue" not in second.partition('class="view chapter changes"')[2].partition("</section>")[0]
 
 

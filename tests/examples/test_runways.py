@@ -28,7 +28,7 @@ def test_the_planted_copy_and_the_missing_fog_are_found(tmp_path, monkeypatch):
         (fleet[i.row - 1]["image"], fleet[i.row - 1]["fog"]) for i in shown
     ]
     page = (tmp_path / "out" / "dossier.html").read_text(encoding="utf-8")
-    assert "<td>High-dimensional data</td>" in page and "<td>Other checks</td>" not in page
+    assert "Images or features" in page
     assert len(shown) == 6
     assert all(results.measurements.thumbnails[image.sha256] in page for image in shown)
     for check, figure in (("high-dimensional-test", "projection-test"), ("independence", "image-copies-test-training")):

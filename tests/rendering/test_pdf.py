@@ -48,13 +48,13 @@ def test_every_page_is_identified_and_holds_its_text(built, pages):
 
 @pytest.mark.requirement(id="TR-13")
 def test_it_says_what_the_results_say(pages):
-    cover, _, summary, scope = pages[:4]
+    cover, contents, summary = pages[:3]
     for phrase in ("We declare.", "Compliance verification engineer", "Revision record", "is not qualified"):
         assert phrase in cover
-    assert "Outstanding at this issue" in summary
-    assert "Scope and traceability" in scope[:200]
-    assert re.search(r"h ✓ met V 0\.\d+ ✓ met V 0\.\d+ ✗ not met V \[0\.5", summary)
-    assert re.search(r"Completeness ✓ met 100% of cells ✓ met 100% of cells △ deviation", summary)
+    assert "V Cramér’s V, the misfit." in contents
+    assert any("Scope and traceability" in page[:200] for page in pages[3:5])
+    for phrase in ("Distribution of h. The test set has no row with h from 80", "△ deviation", "Never flown."):
+        assert phrase in summary
     for phrase in ("no row with h from 80 to 100 ft, where 600 are expected", "Never flown.", "Our own words."):
         assert phrase in " ".join(pages)
 

@@ -5,15 +5,14 @@ import json
 import re
 from dataclasses import replace
 
+import numpy as np
 import openpyxl
 from support import DOCUMENT, edit_project, flight_project, flights, uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen import review
 from evidence_gen.rendering import Formats
-from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.outputs import Renderer
-from evidence_gen.rendering.summary import Summary
 
 GAP = "representativeness/test/h"
 
@@ -25,6 +24,10 @@ def outputs(results):
 def chapter(results, name):
     page = outputs(results)["dossier.html"].decode()
     return re.search(rf'<section class="view chapter {name}".*?</section>', page, re.DOTALL)[0]
+
+
+def words(html):
+    return " ".join(re.sub(r"<[^>]*>", "", html.replace("</td>", " ").replace("<p>", " ")).split())
 
 
 def test_advice_is_for_drafts(tmp_path):
@@ -42,14 +45,46 @@ def test_advice_is_for_drafts(tmp_path):
 
 
 def test_the_summary_names_an_also_traced_objective_that_is_not_met(tmp_path):
-    assert "DM-07-1: ✗\xa0not\xa0met" in chapter(evidence_gen.assess(flight_project(tmp_path)), "summary")
+    summary = words(chapter(evidence_gen.assess(flight_project(tmp_path)), "summary"))
+    assert re.search(r"DM-07-1[^:;]*: ✗ not met", summary)
 
 
-def test_the_summary_table_hides_no_kind_of_check(tmp_path):
+def test_the_summary_hides_no_kind_of_check(tmp_path):
     data = {"test": {"x": [at % 10 / 10 for at in range(500)]}}
     results = evidence_gen.assess(write_project(tmp_path, {"x": uniform(0, 1) | {"accuracy": 0.01}}, data))
-    row = chapter(results, "summary").partition("Other checks")[2].partition("</tr>")[0]
-    assert ("not\xa0met" in row, "resolution" in row) == (True, True)
+    assert "Resolution of x" in words(chapter(results, "summary"))
+
+
+def test_the_summary_ranks_by_the_data_and_shows_the_status_beneath_a_deviation(tmp_path):
+    even = [(at + 0.5) / 2000 for at in range(2000)]
+    columns = {"mild": [each**1.3 for each in even], "grave": [each / 2 for each in even]}
+    columns["mild"] = [columns["mild"][at * 777 % 2000] for at in range(2000)]
+    odd = {name: uniform(0, 1, bins=10) for name in columns}
+    shuffled = np.random.default_rng(1).permutation(2000)
+    data = {"test": {name: np.array(values)[shuffled] for name, values in columns.items()}}
+    project = write_project(tmp_path, odd, data, {"test": {"origin": ""}})
+    review.deviate("representativeness/test/grave", by="Lead", reason="Never flown.", project=project)
+    summary = words(chapter(evidence_gen.assess(project), "summary")).partition("The gaps, worst first")[2]
+    places = [summary.index(title) for title in ("Distribution of grave", "Distribution of mild", "Origin")]
+    assert places == sorted(places)
+    assert (
+        "The test set has no row with grave from 0.5 to 1, where 1,000 are expected. V is 1.00. "
+        "△ deviation over ✗ not met DEV-1 (Lead): Never flown."
+    ) in summary
+
+
+def test_an_issue_says_what_would_settle_each_inconclusive_check_without_naming_keys(tmp_path):
+    project = flight_project(tmp_path)
+    write_csv(tmp_path / "test.csv", flights(4, 40, 2000))
+    results = evidence_gen.assess(project)
+    page = outputs(results)["dossier.html"].decode()
+    undecided = [check for check in results.checks if check.status == "inconclusive"]
+    assert len(undecided) > 3
+    for check in undecided:
+        own = page.partition(f'data-subject="{check.id}"')[2].partition("data-subject")[0]
+        assert re.search("would (probably )?settle this|It waits for", own), check.id
+    assert re.search(r"About \d+ more encounters like these would settle this", words(chapter(results, "summary")))
+    assert "`" not in words(re.sub(r"<script.*?</script>", "", page, flags=re.DOTALL))
 
 
 def test_a_stated_rule_shows_that_the_data_breaks_it_and_a_sentence_keeps_its_own_status(tmp_path):
@@ -59,16 +94,6 @@ def test_a_stated_rule_shows_that_the_data_breaks_it_and_a_sentence_keeps_its_ow
     results = evidence_gen.assess(project)
     assert "not\xa0met" in chapter(results, "scope").partition("It is stated: “x shall")[2].partition("</td>")[0]
     assert b"DM-08,c,R-2,,open," in outputs(results)["traceability.csv"]
-
-
-def test_the_worst_data_sets_are_those_with_most_checks_not_met(tmp_path):
-    even, low = [at / 500 for at in range(500)], [at / 1000 for at in range(500)]
-    data = {name: {"x": even, "y": even} for name in ("test", "training", "validation")} | {
-        "last": {"x": low, "y": low}
-    }
-    odd = {name: uniform(0, 1, bins=10) for name in "xy"}
-    results = evidence_gen.assess(write_project(tmp_path, odd, data, {name: {"origin": ""} for name in data}))
-    assert Summary(Outline(results)).worst_datasets(1) == ["last"]
 
 
 def test_the_changes_lead_with_what_matters_and_link_to_their_checks(tmp_path):
