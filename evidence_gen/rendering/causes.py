@@ -65,7 +65,7 @@ def _size(results: Results, check: TracedCheck) -> float:
         case "representativeness":
             return _misfit(dataset.parameters[_subject(results, check)])
         case "similarity":
-            return (dataset.similarity and dataset.similarity.largest_v) or 0
+            return 0  # sets differ where one of them departs from a target, and that gap says more
         case "outside":
             return (dataset.outside or 0) / (dataset.rows or 1)
         case "missing":

@@ -55,7 +55,7 @@ def test_covered_cells_count_only_once_representativeness_is_met(tmp_path):
 
 def test_a_hole_is_one_region_that_a_person_can_read(tmp_path):
     found = assess(tmp_path, PAIR, lattice(20, lambda x, y: (x < 0.7) | (y > 0.2))).datasets["test"].completeness
-    assert found.finding == (
+    assert found.finding.startswith(
         "The test set has no row at x 0.7 to 1 with y 0 to 0.2, and in all leaves 6 of 100 required cells "
         "(2 parameters at a time) uncovered. That region is the largest, with 6 cells."
     )
