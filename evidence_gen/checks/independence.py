@@ -1,4 +1,4 @@
-"""Whether the training, validation and test data are apart from each other (method, "Between sets")."""
+"""Whether the training, validation and test data are apart from each other (method, "Independence")."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce

@@ -1,4 +1,4 @@
-"""Whether a set holds each named scenario, and what it holds at the ODD's edges (method, "Scenarios")."""
+"""Whether a set holds each named scenario, and what it holds at the ODD's edges (method, "Completeness")."""
 
 from collections.abc import Iterable
 from typing import Any

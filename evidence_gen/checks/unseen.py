@@ -1,4 +1,4 @@
-"""Whether the test sets hold groups that an earlier issue trained or validated on (method, "Between sets")."""
+"""Whether the test sets hold groups that an earlier issue trained or validated on (method, "Independence")."""
 
 from itertools import chain
 

@@ -1,4 +1,4 @@
-"""How often sampled rows meet in one cell, and how often they would by chance (method, "Between sets")."""
+"""How often sampled rows meet in one cell, and how often they would by chance (method, "Copies of rows")."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""Rows with equal values, within a table and between tables, counted over all rows (method, "Between sets")."""
+"""Rows with equal values, within a table and between tables, counted over all rows (method, "Copies of rows")."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

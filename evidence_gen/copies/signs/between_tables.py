@@ -1,4 +1,4 @@
-"""What the comparison of two tables shows, and why finding nothing may show nothing (method, "Between sets")."""
+"""What the comparison of two tables shows, and why finding nothing may show nothing (method, "Independence")."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""What repeated rows and images show (method, "Repeats"; docs/images.md, "Copies")."""
+"""What repeated rows and images show (method, "Draws"; docs/images.md, "Copies")."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Whether two tables' values are more alike than chance explains (method, "Between sets")."""
+"""Whether two tables' values are more alike than chance explains (method, "Copies of rows")."""
 
 import math
 from dataclasses import dataclass, replace
