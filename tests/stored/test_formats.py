@@ -21,7 +21,6 @@ def lapsed(folder):
 
 
 def holds(now, then):
-    """`file_neighbours` served only a rule that is gone, and no output showed it."""
     if isinstance(then, dict):
         return all(holds(now[key], value) for key, value in then.items())
     return len(now) == len(then) and all(map(holds, now, then)) if isinstance(then, list) else now == then
