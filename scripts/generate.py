@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import get_args
 
 import typer
 
@@ -43,7 +44,7 @@ def sections(group, context) -> Iterator[str]:
 def pages() -> dict[Path, str]:
     root = typer.main.get_command(app)
     commands = OPENING + "".join(sections(root, root.context_class(root, info_name="evidence-gen")))
-    schemas = {DOCS / f"schemas/{name}.schema.json": schema_text(name) for name in Schema}
+    schemas = {DOCS / f"schemas/{name}.schema.json": schema_text(name) for name in get_args(Schema)}
     return {DOCS / "commands.md": commands, **schemas}
 
 

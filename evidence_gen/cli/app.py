@@ -1,9 +1,8 @@
 """The commands, other than those of `review`."""
 
-from enum import StrEnum
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer.core import TyperGroup
@@ -17,6 +16,7 @@ from evidence_gen.common import OUT_FOLDER, VERSION
 if TYPE_CHECKING:
     from evidence_gen.results.model import Results
 
+Schema = Literal["project", "results", "review", "catalogue"]
 _BOTH = ",".join(api.FORMATS)
 app = typer.Typer(
     no_args_is_help=True,
@@ -259,19 +259,12 @@ def verify(
     raise typer.Exit(1 if mismatches else 0)
 
 
-class Schema(StrEnum):
-    project = "project"
-    results = "results"
-    review = "review"
-    catalogue = "catalogue"
-
-
 @app.command(epilog=examples("schema project > evidence.schema.json"))
 def schema(name: Annotated[Schema, typer.Argument(help="Which file's schema.")]) -> None:
     """Print the JSON Schema of a file format."""
     from evidence_gen.results.schemas import schema_text
 
-    print(schema_text(name.value), end="")
+    print(schema_text(name), end="")
 
 
 class _Review(TyperGroup):

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, TextIO
@@ -60,29 +60,27 @@ def say(text: str = "", style: str | None = None) -> None:
         console().print(printable(text), style=style, soft_wrap=True)
 
 
-class _Plain(Progress):
+class _Shown(Progress):
+    def __init__(self) -> None:
+        from rich import progress
+
+        columns = progress.TextColumn("{task.description:7}"), progress.BarColumn(), progress.TaskProgressColumn()
+        self.bar = progress.Progress(*columns, progress.TimeElapsedColumn(), console=console(True), transient=True)
+        self._task = self.bar.add_task("project", total=None)
+
+    def stage(self, step: str, total: int | None = None) -> Callable[[int], None]:
+        self.bar.remove_task(self._task)
+        self._task = task = self.bar.add_task(step, total=total or None)
+        return lambda done: self.bar.advance(task, done)
+
     def tell(self, text: str) -> None:
         if not settings.quiet:
             console(stderr=True).print(printable(text), soft_wrap=True)
 
 
-class _Bar(_Plain):
-    def __init__(self, stack: ExitStack) -> None:
-        from rich import progress
-
-        columns = progress.TextColumn("{task.description:7}"), progress.BarColumn(), progress.TaskProgressColumn()
-        self._bar = progress.Progress(*columns, progress.TimeElapsedColumn(), console=console(True), transient=True)
-        self._task = self._bar.add_task("project", total=None)
-        stack.enter_context(self._bar)
-
-    def stage(self, step: str, total: int | None = None) -> Callable[[int], None]:
-        self._bar.remove_task(self._task)
-        self._task = task = self._bar.add_task(step, total=total or None)
-        return lambda done: self._bar.advance(task, done)
-
-
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A bar that clears itself, on a terminal only."""
-    with ExitStack() as stack:
-        yield _Bar(stack) if sys.stderr.isatty() and not settings.quiet else _Plain()
+    progress = _Shown()
+    with progress.bar if sys.stderr.isatty() and not settings.quiet else nullcontext():
+        yield progress

@@ -10,7 +10,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from evidence_gen.common.wording import listing
@@ -189,7 +189,11 @@ def publish(
     entries = {(name, sha256(content)) for name, content in files.items()}
     with writing_to(folder):
         folder.resolve().mkdir(parents=True, exist_ok=True)
-        with locked(folder / MANIFEST), _staging(folder) as staging:
+        with locked(folder / MANIFEST), ExitStack() as afterwards:
+            staging = folder / _STAGING
+            shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
+            afterwards.callback(shutil.rmtree, staging, ignore_errors=True)
+            staging.mkdir()
             lists = dict.fromkeys((MANIFEST, WRITTEN), manifest(entries))
             for name, content in {**files, **lists, _GIT_ATTRIBUTES: _GIT_RULES.encode()}.items():
                 _write(staging / name, content)
@@ -203,17 +207,6 @@ def publish(
                 _move_into_place(folder, files, earlier, tell)
             (folder / PENDING).unlink(missing_ok=True)
     return [folder / name for name in (*files, MANIFEST)]
-
-
-@contextmanager
-def _staging(folder: Path) -> Iterator[Path]:
-    staging = folder / _STAGING
-    shutil.rmtree(staging, ignore_errors=True)  # left by a build that was killed
-    try:
-        staging.mkdir()
-        yield staging
-    finally:
-        shutil.rmtree(staging, ignore_errors=True)
 
 
 def _write(path: Path, content: bytes) -> None:

@@ -146,7 +146,8 @@ class EarlierEditions:
     @cached_property
     def _format_1(self) -> Fingerprints:
         assessment, bindings = self._evidence.assessment, self._evidence.assessment.bindings
-        checks = [check for check in self._evidence.checks.values() if _was_in_format_1(check)]
+        checks = [check for check in self._evidence.checks.values() if check.kind in _FORMAT_1_KINDS]
+        checks = [check for check in checks if check.parameter or check.kind != "missing"]  # it judged no whole rows
         digests = {check.id: _format_1_digest(assessment, check) for check in checks}
         partitions = {
             name: (len(axis.bins), len(axis.cells), axis.parameter.tier, bindings.target(name))
@@ -189,10 +190,6 @@ def _format_2_fingerprint(*parts: Any) -> str:
         return [pruned(each) for each in value] if isinstance(value, list) else value
 
     return fingerprint(*pruned(plain(parts)))
-
-
-def _was_in_format_1(check: Check) -> bool:
-    return check.kind in _FORMAT_1_KINDS and not (check.kind == "missing" and check.parameter is None)
 
 
 def _format_1_digest(assessment: Assessment, check: Check) -> str:

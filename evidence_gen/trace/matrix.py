@@ -118,7 +118,7 @@ def _item(wiring: Wiring, checks: Mapping[str, TracedCheck], prints: Fingerprint
     answered = reviewed.standing.get(wiring.id, "open")
     traced = [checks[check.id] for check in wiring.checks]
     links = [Link(check.requirement, check.id, check.standing) for check in traced]
-    links += [link for _, link in wiring.answered]
+    links += [Link(each.id, None, "declared", basis) for each, basis in wiring.declared]
     links += [Link(each.id, None, answered) for each in wiring.unanswered]
     status = worst(link.status for link in links)
     if answered == "not-applicable" and status == "met":

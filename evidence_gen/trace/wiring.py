@@ -10,13 +10,16 @@ from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.common.wording import is_placeholder, listing
-from evidence_gen.project.cases import cases_of
+from evidence_gen.odd.subjects import Subject
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import DataRequirement, Project
 from evidence_gen.trace.catalogue import Answer, Catalogue, Statement, Wording, item_id, linked_kinds
 
 LACKING_SET = "DQR-SET-"  # and the role
 MatrixStatus = Literal["not-met", "inconclusive", "open", "deviation", "declared", "met", "not-applicable"]
+# What gives a link its status where there is no check: a review record, the applicant's requirement itself, its
+# document, keys of the project file, the other items that are to state the requirements, or what checks left out.
+Basis = Literal["record", "requirement", "document", "keys", "items", "untested"]
 OWN_KIND = RequirementCheck.name
 _MOST_FITS = 12  # that are named where a rationale is asked for
 
@@ -35,9 +38,7 @@ class Link:
     requirement: str
     check: str | None
     status: MatrixStatus
-    # What gives the status where there is no check: a review record, the applicant's requirement itself, its
-    # document, keys of the project file, the other items that are to state the requirements, or what checks left out.
-    basis: Literal["record", "requirement", "document", "keys", "items", "untested"] = "record"
+    basis: Basis = "record"
 
     @property
     def takes_record(self) -> bool:
@@ -55,7 +56,7 @@ class Wiring:
     checks: Sequence[Check] = ()
     unanswered: Sequence[Requirement] = ()  # what only a record can answer
     asked: Sequence[str] = ()  # the texts of the catalogue's requirements, with one for each set that is lacking
-    answered: Sequence[tuple[Requirement, Link]] = ()  # by the project file, or by a document that it cites
+    declared: Sequence[tuple[Requirement, Basis]] = ()  # by the project file, or by a document that it cites
     own: Sequence[object] = ()  # the applicant's requirements here, each with the hash of its evidence
     fits: Sequence[str] = ()  # that need a rationale
     awaited: Requirement | None = None  # that the items under `verifies` have their requirements
@@ -63,7 +64,7 @@ class Wiring:
     @property
     def unchecked(self) -> list[Requirement]:
         """Every requirement that it may link with no check."""
-        return [*(each for each, _ in self.answered), *self.unanswered, *filter(None, [self.awaited])]
+        return [*(each for each, _ in self.declared), *self.unanswered, *filter(None, [self.awaited])]
 
     @property
     def needs_no_record(self) -> bool:
@@ -128,15 +129,11 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str]) -> W
     verified = _verified(project, wiring, kinds)
     is_stated = _is_stated(assessment, answer.or_stated)
     # The tool cannot tell whether a requirement, even one with a rule, is all that the item asks for.
-    answered = [(_as_requirement(each), Link(each.id, None, "declared", "requirement")) for each in captured]
-    answered += [
-        (_as_requirement(each), Link(each.id, None, "declared", "document")) for each in verified if each.evidence
-    ]
-    unanswered = list(wiring.unanswered)
-    if captured or is_stated:
-        unanswered = [each for each in unanswered if each.id != stem]
-        if not captured:
-            answered.append((Requirement(stem, answer.applicant, None), Link(stem, None, "declared", "keys")))
+    declared: list[tuple[Requirement, Basis]] = [(_as_requirement(each), "requirement") for each in captured]
+    declared += [(_as_requirement(each), "document") for each in verified if each.evidence]
+    if is_stated and not captured:
+        declared.append((Requirement(stem, answer.applicant, None), "keys"))
+    unanswered = [each for each in wiring.unanswered if each.id != stem or not (captured or is_stated)]
     unanswered += [_as_requirement(each) for each in verified if not (each.rule or each.evidence)]
     cited = assessment.measurements.cited
     own = [
@@ -148,13 +145,26 @@ def _with_own(assessment: Assessment, wiring: Wiring, kinds: Sequence[str]) -> W
         items = answer.verifies if len(answer.verifies) < 3 else (name.rpartition("(")[0] for name in answer.verifies)
         text = f"The data shall comply with the requirements of {listing(dict.fromkeys(items))}, once they are stated."
         awaited = Requirement(f"{stem}-stated", text, None)
-    return replace(wiring, unanswered=unanswered, answered=answered, own=own, awaited=awaited)
+    return replace(wiring, unanswered=unanswered, declared=declared, own=own, awaited=awaited)
+
+
+def _passed_fits(assessment: Assessment, wiring: Wiring) -> list[tuple[str, Subject]]:
+    """The data set and the subject of each fit behind the item that is met."""
+    passed = (check for check in wiring.checks if check.kind == "representativeness" and check.status == "met")
+    return [(check.dataset or "", each) for check in passed for each in assessment.domain.judged(check.parameter or "")]
 
 
 def _with_rationale(assessment: Assessment, wiring: Wiring) -> Wiring:
-    fits = _fits_needing_rationale(assessment, wiring.checks) if wiring.answer.rationale else []
-    if not fits:
+    """Stefani et al. accept a rating below excellent only with a rationale. A gap has its deviation instead."""
+    fits = []
+    for dataset, subject in _passed_fits(assessment, wiring):
+        judged = assessment.datasets[dataset].parameters[subject.key].judged
+        ratings = {"KL": judged.kl_rating, "V": judged.v_rating}
+        if lesser := [f"{name} {rating}" for name, rating in ratings.items() if rating not in (None, "excellent")]:
+            fits.append(f"{subject.key} in {dataset} ({', '.join(lesser)})")
+    if not (fits and wiring.answer.rationale):
         return wiring
+    fits.sort()
     text = f"The applicant shall give a rationale for each fit that rates below excellent: {listing(fits, _MOST_FITS)}."
     rationale = Requirement(f"{wiring.stem}-rationale", text, None)
     return replace(wiring, unanswered=[*wiring.unanswered, rationale], fits=fits)
@@ -162,10 +172,8 @@ def _with_rationale(assessment: Assessment, wiring: Wiring) -> Wiring:
 
 def _with_untested(assessment: Assessment, wiring: Wiring) -> Wiring:
     """A check can be met without testing what the item claims. The item is then `declared` at best."""
-    passed = [check for check in wiring.checks if check.status == "met"]
-    fits = [(check.dataset or "", check.parameter or "") for check in passed if check.kind == "representativeness"]
-    judged = assessment.domain.judged
-    covered = [name for _, name in fits if any(each.parameter.is_coverage_only for each in judged(name))]
+    passed, fits = [check for check in wiring.checks if check.status == "met"], _passed_fits(assessment, wiring)
+    covered = [subject.axis.name for _, subject in fits if subject.parameter.is_coverage_only]
     reported = [dataset for dataset, _ in fits if assessment.datasets[dataset].basis == "reported"]
     origins = [check.dataset or "" for check in passed if check.kind == "origin" and wiring.answer.captures]
     untested = {
@@ -177,7 +185,7 @@ def _with_untested(assessment: Assessment, wiring: Wiring) -> Wiring:
     if not sentences:
         return wiring
     caveat = Requirement(f"{wiring.stem}-untested", " ".join(sentences), None)
-    return replace(wiring, answered=[*wiring.answered, (caveat, Link(caveat.id, None, "declared", "untested"))])
+    return replace(wiring, declared=[*wiring.declared, (caveat, "untested")])
 
 
 def _as_requirement(own: DataRequirement) -> Requirement:
@@ -203,18 +211,3 @@ def _is_stated(assessment: Assessment, statement: Statement | None) -> bool:
             kinds = [rows_by_kind(project.datasets[name], measured[name]) for name in project.test_sets]
             return bool(kinds) and all(set(each) == {"real"} for each in kinds)
     return False
-
-
-def _fits_needing_rationale(assessment: Assessment, checks: Sequence[Check]) -> list[str]:
-    """Stefani et al. accept a rating below excellent only with a rationale. A gap has its deviation instead."""
-    fits = []
-    for check in checks:
-        if not (check.kind == "representativeness" and check.status == "met" and check.dataset and check.parameter):
-            continue
-        cases = [each.key(check.parameter) for each in cases_of(check.parameter, assessment.project.odd)]
-        for subject in cases or [check.parameter]:
-            result = assessment.datasets[check.dataset].parameters[subject]
-            ratings = {"KL": result.judged.kl_rating, "V": result.judged.v_rating}
-            if lesser := [f"{name} {rating}" for name, rating in ratings.items() if rating not in (None, "excellent")]:
-                fits.append(f"{subject} in {check.dataset} ({', '.join(lesser)})")
-    return sorted(fits)
