@@ -94,7 +94,7 @@ def _of_check(results: Results, check: TracedCheck) -> dict[str, str]:
 
 
 def _own(results: Results, requirements: Iterable[DataRequirement]) -> dict[str, str]:
-    lines = {}
+    lines: dict[str, str] = {}
     for each in requirements:
         document = each.evidence and results.measurements.cited[each.evidence].sha256
         digest = fingerprint(stated_as(each, "criterion", without=("rule",)), document)[:8]
