@@ -19,7 +19,7 @@ This page is generated from `--help`. `PROJECT` is a project file or its folder,
 | Exit status | Means |
 |---|---|
 | 0 | Done, with no gap. `demo`, `render`, `plan`, `init` and `review` exit with 0 once they have done their job |
-| 1 | A gap has no current deviation, or `--strict` finds anything outstanding. `diff`: a difference. `verify`: a mismatch |
+| 1 | An open gap, or with `--strict` anything outstanding. `diff`: a difference. `verify`: a mismatch |
 | 2 | Could not run. Earlier outputs are as they were |
 | 130 | Stopped by Ctrl-C. Earlier outputs are as they were, unless [renaming had begun](dossier.md#nothing-is-lost) |
 

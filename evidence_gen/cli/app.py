@@ -82,7 +82,7 @@ def split(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
-    """Deal whole flights into balanced training, validation and test sets."""
+    """Deal whole flights into training, validation and test sets."""
     with progress_bar() as progress:
         dealt = api.split(project, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
     say_dealt(dealt)
