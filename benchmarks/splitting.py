@@ -94,7 +94,7 @@ def worst_v(bins, of_row):
     return max(np.sqrt(((own - whole) ** 2 / whole).sum(axis=1)).max() for own, whole in pairs)
 
 
-def balance(adsb, seeds=20):
+def balance(adsb, seeds=10):
     """scikit-learn stratifies by one class, so it gets each parameter's bins in turn, and all of them crossed."""
     ranges = {"altitude": [0, 30_000], "groundspeed": [120, 460], "vertical_rate": [-2500, 3000], "track": [0, 360]}
     data = pd.read_parquet(adsb).query("not onground")
@@ -105,8 +105,8 @@ def balance(adsb, seeds=20):
 
     def timed(function):
         def call(*arguments):
-            start, result = time.perf_counter(), function(*arguments)
-            seconds.append(time.perf_counter() - start)
+            start, result = time.process_time(), function(*arguments)
+            seconds.append(time.process_time() - start)
             return result
 
         return call

@@ -153,16 +153,16 @@ def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -
         return own.because(*(whole.waits_for if name == project.split_sets[0] else [first]))
     if (sampling := assessment.result("sampling", CheckScope(name))).status != "met":
         return replace(own, status="inconclusive", finding=sampling.finding, remedy=sampling.remedy).because("sampling")
-    kl, v, rows = own.judged.kl, own.judged.cramers_v, "the set's own rows also cover every bin"
+    kl, v, rows = own.judged.kl, own.judged.cramers_v, "its own rows also cover every bin"
     is_within = bool(own.counted) and not own.gaps
     if kl is not None and v is not None:
         limits = tier_limits(project.criteria_for(name, axis.name), axis.parameter.tier)
         is_within = not own.indicative and kl < limits[0] and v < limits[1]
-        rows = f"the set's own rows also pass, with V = {measure(v, V_LIMITS)}"
+        rows = f"its own rows also pass, with V = {measure(v, V_LIMITS)}"
     if not is_within:
         finding = f"The source {source} passes, but not the rows of {name}. {own.finding}"
         return replace(own, status="inconclusive", finding=finding, remedy=SPLIT_AGAIN).because()
-    finding = f"The {name} set is split from {source}, which passes as a whole, and {rows}."
+    finding = f"The source {source} passes as a whole. The {name} set is split from it, and {rows}."
     return replace(own, status="met", finding=finding, remedy="", gaps=[], advice=[]).because()
 
 
