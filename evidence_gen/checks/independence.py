@@ -141,7 +141,7 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         remedy = "Split the data so that each value of a `disjoint` key lies in one set only."
         examples = [leak for key in pair.overlap.disjoint for leak in key.examples]
         shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.{named(examples)}", remedy)
-        verdict = shared.adding(verdict.finding) if verdict else shared
+        verdict = joined(sorted(filter(None, (verdict, shared)), key=lambda each: each.status != "not-met"))
     if verdict and not all(map(project.role, names)):  # it is no leak if they turn out to have one role
         verdict = inconclusive(verdict.finding, _STATE_ROLES)
     if verdict is None and allowed < 1:

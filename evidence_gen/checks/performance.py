@@ -81,7 +81,7 @@ class PerformanceCheck(CheckKind):
         if whole.states[0] == "beyond":
             return not_met(f"The model misses {limit}. {figures}", _IMPROVE)
         finding = f"The {found.noun}s are too few to show whether the model keeps {limit}. {figures}"
-        return inconclusive(finding, f"Add {found.noun}s. A pass needs {ENOUGH} at the least, and more near the limit.")
+        return inconclusive(finding, f"More {found.noun}s would settle this: at least {ENOUGH}, more near the limit.")
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         entry, measured = assessment.project.performance[scope.name], assessment.measurements.datasets[scope.dataset]

@@ -10,6 +10,7 @@ from evidence_gen.trace.matrix import TracedCheck
 
 FORMALITIES = ("target", "exclusions", "origin")  # they concern what is stated, and not the data
 _UNDERMINING = ("independence", "integrity", "test-set")  # with these, no other result can be relied on
+_ALIKE_ACROSS_PARAMETERS = ("target", "missing", "resolution")
 _UNMEASURED = 0.2  # a gap that has no size stands beside a fit at the medium tier's limit
 
 
@@ -18,7 +19,7 @@ class Cause:
     """One kind of gap on one subject, in whichever data sets it occurs."""
 
     check: TracedCheck  # the worst
-    alike: list[TracedCheck]  # the same in other data sets
+    alike: list[TracedCheck]  # the same in other data sets, or for other parameters
     following: list[TracedCheck]  # inconclusive only because of these
     subject: str  # for a fit, the parameter or the case of it that the worst check's finding quotes
 
@@ -33,7 +34,8 @@ def find_causes(results: Results) -> list[Cause]:
     roots: dict[tuple[str, str | None], list[TracedCheck]] = {}
     for check in unmet:
         if check.cause is None:
-            roots.setdefault((check.kind, check.parameter), []).append(check)
+            name = None if check.kind in _ALIKE_ACROSS_PARAMETERS else check.parameter
+            roots.setdefault((check.kind, name), []).append(check)
     causes = []
     for worst, *alike in roots.values():
         ids = {root.id for root in (worst, *alike)}

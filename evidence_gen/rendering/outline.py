@@ -114,10 +114,11 @@ class Outline:
         return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind if row.checks else None)]
 
     def requirement_codes(self, item: Item) -> list[str]:
-        """The kinds of the item's checks, and the applicant's own requirements that answer it without one."""
-        codes = [KINDS[self.results.check[link.check].kind].code for link in item.links if link.check]
-        own = [link.requirement for link in item.links if link.basis in ("requirement", "document")]
-        return list(dict.fromkeys([*codes, *own]))
+        """The codes of the item's kinds of check, and the ids of the applicant's own requirements."""
+        own = {each.id for each in self.results.project.requirements}
+        checks = (self.results.check[link.check] for link in item.links if link.check and link.requirement not in own)
+        ids = [link.requirement for link in item.links if link.requirement in own]
+        return list(dict.fromkeys([*(KINDS[check.kind].code for check in checks), *ids]))
 
     @property
     def requirement_rows(self) -> list[tuple[Requirement, list[Requirement]]]:

@@ -28,6 +28,8 @@ class Summary:
         self.imported = [name for name, dataset in self.results.datasets.items() if dataset.basis != "rows"]
         self.rows_read = sum(each.rows or 0 for each in self.results.datasets.values() if each.basis == "rows")
         self.filtered = {name: filtered_share(each) for name, each in self.results.datasets.items() if each.filtered}
+        unmet = {check.kind for check in self.results.checks if check.status != "met"}
+        self.kinds_met = list(dict.fromkeys(check.kind for check in self.results.checks if check.kind not in unmet))
         self.origins: dict[str, list[str]] = {}  # the data sets, by the origin that they state
         for name, dataset in self.results.project.datasets.items():
             self.origins.setdefault(dataset.origin or "", []).append(name)

@@ -94,12 +94,12 @@ datasets:
   # flights straddle it, airframes return, and neither set covers the afternoon.
   training:
     files: data/quickstart.json.gz
-    origin: ADS-B from the OpenSky Network, through the `quickstart` sample of `traffic`
+    origin: ADS-B from the OpenSky Network, through the quickstart sample of the traffic package
     where: not onground and local_hour < 15.5
     group: flight
   test:
     files: data/quickstart.json.gz
-    origin: ADS-B from the OpenSky Network, through the `quickstart` sample of `traffic`
+    origin: ADS-B from the OpenSky Network, through the quickstart sample of the traffic package
     where: not onground and local_hour >= 15.5
     group: flight
     disjoint: [airframe]

@@ -58,10 +58,9 @@ def test_the_summary_hides_no_kind_of_check(tmp_path):
 def test_the_summary_ranks_by_the_data_and_shows_the_status_beneath_a_deviation(tmp_path):
     even = [(at + 0.5) / 2000 for at in range(2000)]
     columns = {"mild": [each**1.3 for each in even], "grave": [each / 2 for each in even]}
-    columns["mild"] = [columns["mild"][at * 777 % 2000] for at in range(2000)]
     odd = {name: uniform(0, 1, bins=10) for name in columns}
-    shuffled = np.random.default_rng(1).permutation(2000)
-    data = {"test": {name: np.array(values)[shuffled] for name, values in columns.items()}}
+    random = np.random.default_rng(1)
+    data = {"test": {name: random.permutation(values) for name, values in columns.items()}}
     project = write_project(tmp_path, odd, data, {"test": {"origin": ""}})
     review.deviate("representativeness/test/grave", by="Lead", reason="Never flown.", project=project)
     summary = words(chapter(evidence_gen.assess(project), "summary")).partition("The gaps, worst first")[2]

@@ -23,12 +23,12 @@ def departures(view: View, flags: Flags, dataset: str) -> str:
     sentence = (
         f"The {dataset} set has {count(rows, 'row') if rows else 'no row'} with {axis.name} "
         f"{'' if axis.ordered else '= '}{places[0]}, where {number(due, 2) if due < 10 else f'{round(due):,}'} "
-        f"{'is' if number(due, 2) == '1' else 'are'} expected."
+        f"{'is' if number(due, 2) == '1' else 'are'} expected"
     )
     if short := [place for place, run in zip(places[1:], runs[1:], strict=True) if sides[run[0]] < 0]:
         also = "also " if rows < due else ""
-        sentence += f" Rows are {also}short {'' if axis.ordered else 'for '}{listing(short, 3)}."
-    return sentence
+        sentence += f", and is {also}short {'' if axis.ordered else 'for '}{listing(short, 3)}"
+    return f"{sentence}."
 
 
 def departing(view: View, tolerance: float) -> Flags:

@@ -90,7 +90,7 @@ class Histogram:
     def thumbnail(self, width: float) -> Drawing:
         """The shape alone. The bars' heights are not labelled."""
         canvas = Canvas(width, 48)
-        self._counts(canvas, width - 8, 35, labelled=False)
+        self._counts(canvas, width - 13, 35, labelled=False)
         return Drawing(canvas.finish())
 
     def before_and_after(self) -> Drawing:
