@@ -79,7 +79,7 @@ class PerformanceCheck(CheckKind):
         if whole.states[0] == "within":
             return met(f"The model keeps {limit}. {figures}")
         if whole.states[0] == "beyond":
-            return not_met(f"The model misses {limit}. {figures}", _IMPROVE)
+            return not_met(f"The model misses {limit}: over the set, {found.figures(whole, 0)}.", _IMPROVE)
         finding = f"The {found.noun}s are too few to show whether the model keeps {limit}. {figures}"
         return inconclusive(finding, f"More {found.noun}s would settle this: at least {ENOUGH}, more near the limit.")
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import combinations
 from typing import TypeVar
 
 from evidence_gen.checks.base import CheckScope
@@ -97,11 +97,10 @@ class Outline:
             declared.append(("table", "freezes"))
         return [*declared, *dict.fromkeys(map(topic_evidence, item.support))]
 
-    def rows(self, item: Item) -> list[list[Row]]:
-        """An item's requirements, those of one kind of check together."""
-        # A requirement with both a rule and a document has a row for each.
+    def rows(self, item: Item) -> list[Row]:
+        """An item's requirements. One with both a rule and a document has a row for each."""
         links = _grouped(item.links, lambda link: (link.requirement, link.check is None))
-        rows = [
+        return [
             Row(
                 self.requirement[requirement],
                 [self.results.check[link.check] for link in own if link.check],
@@ -111,7 +110,6 @@ class Outline:
             )
             for (requirement, _), own in links.items()
         ]
-        return [list(run) for _, run in groupby(rows, lambda row: row.requirement.kind if row.checks else None)]
 
     def requirement_codes(self, item: Item) -> list[str]:
         """The codes of the item's kinds of check, and the ids of the applicant's own requirements."""
@@ -142,8 +140,7 @@ class Outline:
         found, names = self.results.datasets[dataset], []
         for name in self.results.project.odd:
             result, check = found.parameters[name], self.check("missing", dataset, name)
-            inside = (found.rows or 0) - (found.outside or 0)
-            if check and check.status == "met" and result.counted == inside and result.excluded == found.outside:
+            if check and check.status == "met" and (result.missing, result.excluded) == (0, found.outside):
                 names.append(name)
         return names if len(names) > 1 else []
 
@@ -206,9 +203,6 @@ class Outline:
     def rows_excluded(self, exclusion: int) -> int | None:
         counts = [each.in_exclusion[exclusion] for each in self.results.datasets.values() if each.in_exclusion]
         return sum(counts) if counts else None
-
-    def at_stage(self, stage: str) -> list[str]:
-        return [name for name, dataset in self.results.datasets.items() if dataset.loop == stage]
 
     @property
     def parameters_per_part(self) -> int:

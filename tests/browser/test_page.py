@@ -97,7 +97,7 @@ def test_thirty_parameters_in_three_sets(visit, tmp_path):
     data = {name: {key: random.random(600).round(4) for key in odd} for name in ("training", "validation", "test")}
     evidence_gen.build(write_project(tmp_path, odd, data), formats=["html"])
     page = visit(tmp_path / "dossier")
-    expect(page.locator("#table-grid tbody tr")).to_have_count(35)
-    page.locator("#table-grid tr", has_text="p29").locator(".status").last.click()
-    expect(page.locator(".landed .id")).to_have_text("representativeness/test/p29")
+    expect(page.locator("#figure-overview .tiles > div")).to_have_count(30)
+    page.locator("#figure-overview .tiles > div", has_text="p29").locator(".status").click()
+    expect(page.locator(".landed .id")).to_contain_text("/p29")
     assert page.evaluate(DEAD_LINKS) == []
