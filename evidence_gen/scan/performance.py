@@ -1,4 +1,4 @@
-"""Each `performance` value, summed by flight and place, and what `results.json` keeps of that (method, "The model").
+"""Each `performance` value, summed by flight and place, and what `results.json` keeps of that.
 
 A place is the whole set, a scenario, a bin or a cell. Values are cut into whole-numbered digits, which sum exactly.
 """

@@ -1,4 +1,4 @@
-"""One-sided confidence bounds on a mean or a rate over flights (method, "The model")."""
+"""One-sided confidence bounds on a mean or a rate over flights (docs/performance.md)."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,8 @@ import numpy as np
 from scipy import special
 
 from evidence_gen.common.arrays import Floats
+
+WORST = 10  # an upper bound allows for unseen flights whose errors are so many times the mean
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,18 @@ class Means:
             rate = self.mean if side > 0 else 1 - self.mean
             upper = self._upper_rate(np.clip(rate, 0, 1), risk, wary)
             return upper if side > 0 else 1 - upper
+        unseen = 1 - risk ** (1 / self.draws)  # the share of flights that so many draws may miss
         risk = risk / 2 if wary else risk
         error = self.error * self._student_over_normal(risk)
-        if wary and side > 0 and self.are_positive:  # a gamma distribution allows for the skew of errors
-            freedom = np.minimum(2 * (self.mean / error) ** 2, 1e12)
-            return np.where(error == 0, self.mean, self.mean * (freedom + 2) / special.chdtri(freedom, 1 - risk))
         bound: Floats = self.mean - side * special.ndtri(risk) * error
-        return np.maximum(bound, 0) if self.are_positive else bound
+        if not self.are_positive:
+            return bound
+        if wary and side > 0:  # a gamma distribution allows for the skew of errors
+            freedom = np.fmin(2 * (self.mean / error) ** 2, 1e12)
+            bound = self.mean * np.fmax((freedom + 2) / special.chdtri(freedom, 1 - risk), 1 + (WORST - 1) * unseen)
+        elif wary:  # an unseen flight may score 0
+            bound = np.minimum(bound, self.mean * (1 - unseen))
+        return np.maximum(bound, 0)
 
     def _upper_rate(self, rate: Floats, risk: float, wary: bool) -> Floats:
         """Korn and Graubard's: Clopper and Pearson's bound at the effective size."""
