@@ -21,8 +21,6 @@ from evidence_gen.scan.performance import count_errors, summarise_errors
 from evidence_gen.scan.tally import Counter
 from evidence_gen.values.source import BlockValues
 
-FLIGHTS = (20, 50, 200, 1000)
-
 
 def lognormal(random, flight, sigma):
     factors = random.lognormal(-(sigma**2) / 2, sigma, flight[-1] + 1)
@@ -64,7 +62,7 @@ def setting(parameters, cells, statistic, limit):
     return project, Counter(Domain.of(project))
 
 
-def states(random, model, flights, parameters, cells, limit):
+def states(random, model, parameters, cells, limit, flights):
     """Of the whole set and of each cell. Flights have 5 to 35 rows, and each stays in a part of the ODD."""
     draw, statistic, truth = model
     project, counter = setting(parameters, cells, statistic, limit * truth)
@@ -89,32 +87,18 @@ def states(random, model, flights, parameters, cells, limit):
 
 
 def main(runs=400, seed=0):
-    def table(title, counts, parameters, cells, limit, sizes=FLIGHTS):
+    def table(title, counts, limit, sizes, parameters=1, cells=2):
         print(f"\n{title}, in % of {runs:,} runs, with {sizes} flights")
         for at, (name, model) in enumerate(MODELS.items()):
-            random = np.random.default_rng([seed, at, cells])
-            found = [
-                [counts(*states(random, model, size, parameters, cells, limit)) for _ in range(runs)] for size in sizes
-            ]
-            print(f"{name:45}", *(f"{100 * share:5.1f}" for share in np.mean(found, axis=1)), flush=True)
+            run = partial(states, np.random.default_rng([seed, at]), model, parameters, cells, limit)
+            shares = [np.mean([counts(*run(size)) for _ in range(runs)]) for size in sizes]
+            print(f"{name:45}", *(f"{100 * share:5.1f}" for share in shares), flush=True)
 
-    table(
-        "At the limit: the set or its cells are met",
-        lambda whole, cells: whole == "within" or cells == {"within"},
-        1,
-        2,
-        1,
-    )
-    table("At half the limit: the set is met", lambda whole, _: whole == "within", 1, 2, 2, (50, 200))
-    table(
-        "At half the limit: the set or one of 1,000 cells is not met",
-        lambda whole, cells: "beyond" in {whole, *cells},
-        5,
-        10,
-        2,
-        (50, 300),
-    )
-    table("At twice the limit: the set is not met", lambda whole, _: whole == "beyond", 1, 2, 0.5, (50, 200))
+    table("At the limit, the set is met", lambda whole, _: whole == "within", 1, (20, 50, 200, 1000))
+    title = "At half the limit, the set or one of 1,000 cells is not met"
+    table(title, lambda whole, cells: "beyond" in {whole, *cells}, 2, (50, 300), parameters=5, cells=10)
+    table("At the limit, all cells are met", lambda _, cells: cells == {"within"}, 1, (400,))
+    table("At half the limit, the set is met", lambda whole, _: whole == "within", 2, (50, 200))
 
 
 if __name__ == "__main__":

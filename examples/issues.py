@@ -8,7 +8,7 @@ from pathlib import Path
 
 from evidence_gen import api, review
 
-from .simulator.approaches import write_delivery
+from .simulator.approaches import write_delivery, write_model
 
 NAME = "approach"
 ISSUES = ("issue-1", "issue-2")
@@ -20,7 +20,8 @@ _DELIVERIES = {
     "test-1.csv": (range(5400, 6600), datetime.datetime(2026, 12, 1)),
     "test-2.csv": (range(6600, 7800), datetime.datetime(2027, 1, 11)),
 }
-FILES = (*_COPIED, "review.yaml", "data/SHA256SUMS", *(f"data/{name}" for name in _DELIVERIES))
+_MODEL = ("model/monitor.json", "model/predictions.csv")
+FILES = (*_COPIED, *_MODEL, "review.yaml", "data/SHA256SUMS", *(f"data/{name}" for name in _DELIVERIES))
 
 _AUTHOR, _APPROVER = "Data assurance engineer", "Head of airworthiness"
 _DECLARATIONS = {
@@ -35,7 +36,10 @@ _DECLARATIONS = {
     "DM-07-4(a)": "Each file is assessed as delivered, and its seed gives it again (plan, points 2 and 4).",
     "DM-07-5(a)": "A flight's number and a sample's number mark one data point (plan, point 3).",
     "DM-07-5(b)": "All test data is simulated, since unstable approaches cannot be flown on purpose.",
-    "LM-16(a)": "The model's verification report gives its performance for each pair of parameters.",
+    "LM-09(a)": "The simulated model made the predictions. Its settings were fixed before the first test flight.",
+    "LM-09(b)": "Both limits on the accuracy come from hazard H-2 of the safety assessment.",
+    "LM-13(a)": "The night-crosswind scenario is the adverse condition of hazard H-4, and its accuracy was reviewed.",
+    "LM-16(a)": "The model's accuracy was evaluated in every cell of each pair of parameters.",
 }
 _FIRST_ISSUE = """\
   issue: 1
@@ -99,10 +103,11 @@ def _second_issue(folder: Path, formats: Sequence[str]) -> None:
 
 
 def _deliver(folder: Path, *names: str) -> None:
-    """The supplier's part: the files, and the list of all their checksums."""
+    """The supplier's part: the files, and the list of all their checksums. The model then runs on the test files."""
     data = folder / "data"
     data.mkdir(exist_ok=True)
     for name in names:
         write_delivery(data / name, *_DELIVERIES[name])
     lines = (f"{hashlib.sha256(path.read_bytes()).hexdigest()}  {path.name}\n" for path in sorted(data.glob("*.csv")))
     (data / "SHA256SUMS").write_bytes("".join(lines).encode())
+    write_model(folder / "model", sorted(data.glob("test-*.csv")))

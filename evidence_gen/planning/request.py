@@ -25,6 +25,7 @@ from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entr
 from evidence_gen.planning.shortfall import find_shortfall
 from evidence_gen.planning.sources import HeldRange, SourceColumn, Sources, Variable
 from evidence_gen.planning.summary import CollectionRequest, caveats, collection_request
+from evidence_gen.project.expressions import without_model
 from evidence_gen.project.model import FileEntry, Project
 from evidence_gen.project_scan import scan_project
 
@@ -58,7 +59,7 @@ def plan_dataset(
 ) -> Plan:
     # Points are added to a split source as a whole, and dealt afterwards.
     whole = {project.source_of(key): each.model_copy(update={"split": None}) for key, each in project.datasets.items()}
-    project = project.model_copy(update={"datasets": whole})
+    project = without_model(project).model_copy(update={"datasets": whole})
     name = _chosen(project, dataset)
     check_replaceable(file, project)
     measurements = scan_project(project, progress, cache, scheduler)

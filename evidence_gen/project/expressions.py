@@ -8,6 +8,7 @@ from evidence_gen.errors import suggest
 from evidence_gen.expressions.binding import Scope
 from evidence_gen.expressions.tree import ExpressionError, Kind, Node, names_in, walk
 from evidence_gen.project.model import IMAGE_MEASURES, Parameter, Project, Table
+from evidence_gen.project.model.document import TrainedModel
 from evidence_gen.project.yaml_file import KeyPath, Mistakes
 
 
@@ -67,10 +68,24 @@ def lookups_of(project: Project, *entries: str) -> list[str]:
     scope = scope_of(project)
     trees = [each.bind(scope) for name in entries for each in of_performance(project, name)]
     others = all_trees(project.model_copy(update={"performance": {}}), with_unused=False) if trees else []
-    used, shared = (
-        {node.value.partition(".")[0] for node in walk(each) if node.op == "provided"} for each in (trees, others)
-    )
-    return sorted(used - shared)
+    return sorted(_lookups_in(trees) - _lookups_in(others))
+
+
+def _lookups_in(trees: list[Node]) -> set[str]:
+    return {node.value.partition(".")[0] for node in walk(trees) if node.op == "provided"}
+
+
+def without_model(project: Project) -> Project:
+    """For the steps that come before training, when neither the model's file nor its predictions exist."""
+    predictions, scope = set(lookups_of(project, *project.performance)), scope_of(project)
+    of_model = [name for name in project.derived if predictions & _lookups_in([scope.column(name, None)])]
+    update = {
+        "performance": {},
+        "lookups": {name: each for name, each in project.lookups.items() if name not in predictions},
+        "derived": {name: each for name, each in project.derived.items() if name not in of_model},
+        "document": project.document.model_copy(update={"model": TrainedModel()}),
+    }
+    return project.model_copy(update=update)
 
 
 def conditions(project: Project) -> Iterator[Stated]:

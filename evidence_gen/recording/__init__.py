@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from evidence_gen.api import Location, as_path, as_project, assess
 from evidence_gen.common import PROJECT_FILE, Progress
 from evidence_gen.data.documents import cited_files
-from evidence_gen.project.expressions import lookups_of
+from evidence_gen.project.expressions import without_model
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import without_absolute_paths
 from evidence_gen.project_scan import scan_project
@@ -150,11 +150,7 @@ def freeze(*, by: str, text: str = "", date: TypedDate = None, project: Project 
     stated["criteria"] = project.criteria.model_dump()  # the defaults too, which a later version may change
     frozen = Frozen(project=Project.model_validate(stated), references={}, lookups={})
     if project.reference_tables or project.lookups:  # a freeze comes before the results, so no data set is read
-        predictions = lookups_of(project, *project.performance)
-        lookups = {name: each for name, each in project.lookups.items() if name not in predictions}
-        without_sets = project.model_copy(
-            update={"datasets": {}, "requirements": (), "performance": {}, "lookups": lookups}
-        )
+        without_sets = without_model(project).model_copy(update={"datasets": {}, "requirements": ()})
         frozen = snapshot(frozen.project, scan_project(without_sets, Progress(), cache=True))
     hashes = {path: file.sha256 for path, file in cited_files(project, skip_absent=True).items()}
     terms["frozen"] = frozen.model_copy(update={"cited": hashes})

@@ -117,7 +117,8 @@ def derived_rows(project: Project) -> Iterator[tuple[str, str, dict[str, list[st
     uses += [(name, "disjoint key") for name in project.disjoint(*project.datasets)]
     for stated in conditions(project):
         nodes = walk([stated.bind(scope)], project.derived)
-        uses += [(node.value, "input of a condition") for node in nodes if node.op == "derived"]
+        use = f"input of the model's {stated.at[1]}" if stated.at[0] == "performance" else "input of a condition"
+        uses += [(node.value, use) for node in nodes if node.op == "derived"]
     for name, nodes_used in inputs.items():
         uses += [(node.value, f"input of {name}") for node in nodes_used if node.op == "derived"]
     for name, expression in project.derived.items():

@@ -16,6 +16,7 @@ from evidence_gen.common.writing import locked, replace_whole, writing_to
 from evidence_gen.data.places import would_find
 from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.domain import Domain
+from evidence_gen.project.expressions import without_model
 from evidence_gen.project.model import FILE_GROUP, Project
 from evidence_gen.project_scan import open_engine, scan_project
 from evidence_gen.scan.flights import Flights
@@ -41,7 +42,7 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
     if not (sets := project.split_sets):
         remedy = "Add `split: {shares: {training: 70%, validation: 15%, test: 15%}}` to the one to divide."
         raise ProjectError(Problem("no data set has `split`", remedy, str(project.path)))
-    dataset = project.datasets[sets[0]]
+    project, dataset = without_model(project), project.datasets[sets[0]]
     assert dataset.split
     file, shares = project.folder / Path(dataset.split.file).expanduser(), np.array(list(dataset.split.shares.values()))
     for entry in (each for each in dataset.files if would_find(each.path, project.folder, [file.resolve()])):

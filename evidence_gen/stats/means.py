@@ -32,7 +32,8 @@ class Means:
             upper = self._upper_rate(np.clip(rate, 0, 1), risk, wary)
             return upper if side > 0 else 1 - upper
         unseen = 1 - risk ** (1 / self.draws)  # the share of flights that so many draws may miss
-        risk = risk / 2 if wary else risk
+        if wary:  # a quarter of the risk keeps false passes within all of it, in benchmarks/performance.py
+            risk /= 4
         error = self.error * self._student_over_normal(risk)
         bound: Floats = self.mean - side * special.ndtri(risk) * error
         if not self.are_positive:

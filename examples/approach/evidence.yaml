@@ -5,6 +5,7 @@ document:
   reference: APM-DQ-001
   applicant: Example Aerospace
   constituent: Unstable approach classifier
+  model: {name: a simulated model, file: model/monitor.json}
   text:
     summary: The classifier tells from height, speed, wind and light whether an approach to land is unstable.
   assurance_level: DAL D (assumed for this example)
@@ -65,6 +66,16 @@ scenarios:
     rationale: Hazard H-4, drift that the crew sees late.
 
 requirements: requirements.csv
+
+lookups:
+  monitor: {file: model/predictions.csv, key: [flight, sample]}
+
+performance:
+  accuracy:
+    value: monitor.state == state
+    at_least: 97%
+    per_cell: 80%
+    rationale: Hazard H-2, a wrong call on a stable or an unstable approach.
 
 criteria:
   completeness: {bins: 5}

@@ -3,10 +3,11 @@
 # in data/ beside this file, as it is or compressed. Then run:
 #
 #   evidence-gen split examples/cmapss      # deals the 260 engines into three sets, and writes split.csv
+#   python examples/cmapss/train.py         # trains a small model, and writes its predictions into data/
 #   evidence-gen build examples/cmapss
 #
 # NASA's test_FD002.txt is left out. Its engines stop before they fail, so their last cycle is not their life.
-# The targets are this example's assumptions, so a gap against them is no judgement on C-MAPSS.
+# The targets and limits are this example's assumptions, so a gap against them is no judgement on C-MAPSS.
 document:
   title: Turbofan remaining life (simulated C-MAPSS data, against assumed targets)
   reference: CMAPSS-DQ-001
@@ -14,6 +15,7 @@ document:
   date: 2027-01-02
   applicant: Example Aerospace
   constituent: Remaining-life estimator
+  model: {name: the ridge regression of train.py, file: data/model.txt}
   text:
     summary: The estimator tells from an engine's sensors how many cycles it has left before it fails.
 
@@ -48,6 +50,17 @@ scenarios:
     when: rul < 10 and altitude == 0
     min_draws: 20
     rationale: Full power at sea level leaves a worn engine the least margin.
+
+lookups:
+  model: {file: data/predictions.csv, key: [unit, cycle]}
+
+performance:
+  error:
+    value: abs(model.rul - min(rul, 125))
+    unit: cycles
+    at_most: 25
+    per_cell: 40
+    rationale: An overhaul is booked 50 cycles ahead. A life beyond 125 cycles need not be told apart.
 
 datasets:
   fleet:

@@ -22,7 +22,9 @@ def features(data: NDArray[np.float64], is_training: NDArray[np.bool_]) -> NDArr
     for level in np.unique(altitude):
         known = sensors[(altitude == level) & is_training]
         sensors[altitude == level] = (sensors[altitude == level] - known.mean(axis=0)) / (known.std(axis=0) + 1e-6)
-    recent = np.array([sensors[row - min(int(cycle), WINDOW) + 1 : row + 1].mean(axis=0) for row, cycle in enumerate(data[:, 1])])
+    recent = np.array(
+        [sensors[row - min(int(cycle), WINDOW) + 1 : row + 1].mean(axis=0) for row, cycle in enumerate(data[:, 1])]
+    )
     return np.column_stack([np.ones(len(unit)), data[:, 1] / 100, recent, recent**2])
 
 

@@ -2,6 +2,8 @@
 
 import csv
 import datetime
+import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -24,8 +26,27 @@ def write_delivery(path: Path, flights: range, start: datetime.datetime) -> None
             for sample, height in enumerate(heights, 1):
                 time = begins + datetime.timedelta(seconds=round((1000 - height) / 12))
                 speed_error = _speed_error(random)
-                state = "stable" if height > 500 or -5 <= speed_error <= 10 else "unstable"
+                state = _state(height, speed_error)
                 writer.writerow((flight, sample, f"{time.isoformat()}Z", height, speed_error, crosswind, light, state))
+
+
+def write_model(folder: Path, deliveries: Iterable[Path]) -> None:
+    """A simulated model and its predictions: the labels' rule on noisy sensors. Crosswind makes the speed noisier."""
+    random, noise = np.random.RandomState(0), {"height_ft": 10.0, "speed_kt": 0.2, "speed_per_crosswind": 0.04}
+    folder.mkdir(exist_ok=True)
+    (folder / "monitor.json").write_bytes(json.dumps({"simulated_noise": noise}).encode())
+    lines = ["flight,sample,state\n"]
+    for path in deliveries:
+        for row in csv.DictReader(path.read_text(encoding="utf-8").splitlines()):
+            gusts = noise["speed_kt"] + noise["speed_per_crosswind"] * abs(float(row["crosswind"]))
+            height = random.normal(float(row["height"]), noise["height_ft"])
+            state = _state(height, random.normal(float(row["speed_error"]), gusts))
+            lines.append(f"{row['flight']},{row['sample']},{state}\n")
+    (folder / "predictions.csv").write_bytes("".join(lines).encode())
+
+
+def _state(height: float, speed_error: float) -> str:
+    return "stable" if height > 500 or -5 <= speed_error <= 10 else "unstable"
 
 
 def _speed_error(random: np.random.RandomState) -> float:

@@ -66,7 +66,7 @@ def test_the_bounds_are_the_jackknifes_over_flights_and_students_over_rows(tmp_p
     errors = table.guess - table.truth
     for name, keys, draws in (("a", {}, errors.groupby(table.flight).mean()), ("b", {"group": []}, errors)):
         whole = assess(tmp_path / name, table, entry, keys={"test": keys}).datasets["test"].performance["error"].whole
-        low, high = (stats.t.ppf(each, len(draws) - 1, draws.mean(), stats.sem(draws)) for each in (0.05, 0.975))
+        low, high = (stats.t.ppf(each, len(draws) - 1, draws.mean(), stats.sem(draws)) for each in (0.05, 1 - 0.05 / 4))
         assert (whole.low[0], whole.high[0]) == pytest.approx((low, high), rel=1e-6)
 
 

@@ -1,5 +1,6 @@
 """The example that goes all the way."""
 
+import pandas as pd
 import pytest
 
 import evidence_gen
@@ -31,6 +32,13 @@ def test_the_summary_names_the_deviation_and_the_changes_do_not_repeat_the_cover
     first, second = ((folder / issue / "dossier.html").read_text(encoding="utf-8") for issue in ("issue-1", "issue-2"))
     assert "21 flights" in first.partition("The gaps, worst first")[2].partition("</section>")[0]
     assert "document.issue" not in second.partition('class="view chapter changes"')[2].partition("</section>")[0]
+
+
+def test_the_simulated_models_accuracy_is_that_of_pandas(folder):
+    rows = pd.concat(map(pd.read_csv, folder.glob("data/test-*.csv")))
+    rows = rows.merge(pd.read_csv(folder / "model/predictions.csv"), on=["flight", "sample"])
+    found = evidence_gen.load_results(folder / "issue-2").datasets["test"].performance["accuracy"]
+    assert found.estimate == pytest.approx((rows.state_x == rows.state_y).mean())
 
 
 def test_an_edited_file_is_left_alone(tmp_path):

@@ -1,5 +1,6 @@
 """The examples on public data count what pandas counts."""
 
+import runpy
 import shutil
 
 import numpy as np
@@ -88,6 +89,7 @@ def test_cmapss(tmp_path, public_data):
     project = copy_example("cmapss", tmp_path)
     published = shutil.copy(public_data / "cmapss" / "train_FD002.txt.gz", tmp_path / "data")
     evidence_gen.split(project, cache=False)
+    runpy.run_path(ROOT / "examples/cmapss/train.py")["train"](tmp_path)
     results = evidence_gen.assess(project, cache=False)
 
     sets = pd.read_csv(tmp_path / "split.csv")
@@ -99,4 +101,7 @@ def test_cmapss(tmp_path, public_data):
         assert found.parameters["rul"].counts == np.histogram(rows.rul, [0, 25, 50, 75, 100, 125, 400])[0].tolist()
         assert found.parameters["altitude"].counts == rows.groupby(rows.altitude.round()).size().tolist()
         assert found.scenarios["worn-at-take-off"].rows == len(rows.query("rul < 10 and altitude < 1"))
+    tested = frame.merge(pd.read_csv(tmp_path / "data/predictions.csv"), on=["unit", "cycle"], suffixes=("", "_model"))
+    errors, found = (tested.rul_model - tested.rul.clip(upper=125)).abs(), results.datasets["test"].performance["error"]
+    assert np.allclose(found.bins["rul"].estimates, errors.groupby(tested.rul.clip(upper=125) // 25).mean())
     assert not any(check.is_gap for check in results.check.values())
