@@ -19,12 +19,20 @@ from evidence_gen.checks.outcomes import (
     unless_planned,
 )
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.errors import ENOUGH, FEWEST, ErrorTable, ModelErrors, PerformanceResult, limit_text
+from evidence_gen.checks.shared.errors import (
+    ENOUGH,
+    FEWEST,
+    ErrorTable,
+    ModelErrors,
+    PerformanceResult,
+    limit_text,
+    value_text,
+)
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
-from evidence_gen.project.expressions import lookups_of
+from evidence_gen.project.expressions import lookups_of, of_performance, scope_of
 from evidence_gen.project.fields import exact
-from evidence_gen.project.model import Project
+from evidence_gen.project.model import Performance, Project
 
 _IMPROVE = "Improve the model, narrow the ODD, or record a deviation."
 
@@ -34,6 +42,7 @@ class PerformanceCheck(CheckKind):
     criteria: tuple[str, ...] = ("confidence", "max_missing")
     tables = ("performance",)
     optional = listed_when_met = True
+    applies = "over the set"
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         return [CheckScope(dataset, name) for name in project.performance for dataset in project.judged_sets(name)]
@@ -42,12 +51,13 @@ class PerformanceCheck(CheckKind):
         if not name:
             return "The model shall keep the applicant's limits."
         entry = project.performance[name]
-        what = f"{'root mean square' if entry.statistic == 'rms' else 'mean'} of {entry.value}"
-        when = f", where {entry.when}," if entry.when else ""
-        return f"The {what}{when} shall be {entry.direction} {self._limit(project, name)}."
+        is_share = next(of_performance(project, name)).bind(scope_of(project)).kind == "truth"
+        what = "root mean square of" if entry.statistic == "rms" else "share of rows with" if is_share else "mean of"
+        when, limit = f", where {entry.when}," if entry.when else "", limit_text(entry, self._limit(entry), is_share)
+        return f"The {what} {entry.value}{when} shall be {entry.direction} {limit} {self.applies}."
 
-    def _limit(self, project: Project, name: str) -> str:
-        return f"{limit_text(project.performance[name], project.performance[name].limit)} over the set"
+    def _limit(self, entry: Performance) -> float:
+        return entry.limit
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         if scope.name not in assessment.measurements.datasets[scope.dataset].errors:
@@ -77,10 +87,15 @@ class PerformanceCheck(CheckKind):
         whole, limit = found.whole, f"its limit on {found.name}, {found.limit(found.entry.limit)}"
         figures = f"Over the set, {found.figures(whole, 0)}."
         if whole.states[0] == "within":
+            for subject, weighted in found.weighted.items():
+                if found.entry.sign * (weighted.estimate - found.entry.limit) > 0:
+                    estimate = value_text(found.entry, weighted.estimate, found.is_share)
+                    finding = f"Weighted to the target of {subject}, the model reaches {estimate} and misses {limit}."
+                    return inconclusive(f"{finding} {figures}", f"Add {found.noun}s where {subject} is short.")
             return met(f"The model keeps {limit}. {figures}")
         if whole.states[0] == "beyond":
             return not_met(f"The model misses {limit}: over the set, {found.figures(whole, 0)}.", _IMPROVE)
-        finding = f"The {found.noun}s are too few to show whether the model keeps {limit}. {figures}"
+        finding = f"The set has too few {found.noun}s to show whether the model keeps {limit}. {figures}"
         return inconclusive(finding, f"More {found.noun}s would settle this: at least {ENOUGH}, more near the limit.")
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
@@ -97,21 +112,19 @@ class PerformanceCheck(CheckKind):
 class CellPerformanceCheck(PerformanceCheck):
     name, code = "cell-performance", "PRC"
     criteria = ("confidence", "max_missing", "max_incomplete", "completeness")
+    applies = "in every cell that completeness requires"
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         scopes = (each for each in super().scopes(project) if each.dataset in project.within_odd)
         return [each for each in scopes if project.performance[each.name].per_cell is not None]
 
-    def _limit(self, project: Project, name: str) -> str:
-        entry = project.performance[name]
-        return f"{limit_text(entry, entry.per_cell or 0)} in every cell that completeness requires"
+    def _limit(self, entry: Performance) -> float:
+        return entry.per_cell or 0
 
     def _verdict(self, found: ModelErrors) -> Verdict:
         states = [state for table in found.cells for state in table.states if state]
-        limit, cells = (
-            f"its limit on {found.name}, {found.limit(found.entry.per_cell or 0)}",
-            count(len(states), "cell"),
-        )
+        limit = f"its limit on {found.name}, {found.limit(self._limit(found.entry))}"
+        cells = count(len(states), "cell")
         if not states:
             return inconclusive("The ODD has no cell to judge.", "Add a parameter that varies.")
         unknown = f"{states.count('undecided'):,} of {cells}"
@@ -119,7 +132,7 @@ class CellPerformanceCheck(PerformanceCheck):
             finding = f"The model misses {limit}, in {beyond:,} of {cells}. {_worst(found, 'beyond')}"
             return not_met(finding + (f" {unknown} are undecided." if "undecided" in states else ""), _IMPROVE)
         if "undecided" not in states:
-            return met(f"The model keeps {limit}, in all of {cells}. {_worst(found, 'within')}")
+            return met(f"The model keeps {limit}, in each of {cells}. {_worst(found, 'within')}")
         finding = (
             f"In {unknown}, too few {found.noun}s have a value to show whether the model keeps {limit}. "
             f"No cell is shown to miss it. {_worst(found, 'undecided')}"
@@ -157,10 +170,8 @@ def _doubts(assessment: Assessment, found: ModelErrors) -> Iterator[Verdict]:
         lacking = f"{errors.missing[0]:,} of {count(rows, 'row')}"
         finding = f"The model's result is unknown in {lacking}, which have no value; the limit is {percent(most)}."
         yield inconclusive(finding, "Supply the missing predictions, or say with `when` which rows count.")
-    independence, role = assessment.independence, assessment.project.role(found.dataset)
-    pairs = [pair.status for pair in independence.pairs if found.dataset in pair.sets]
-    if role not in ("training", "robustness") and independence.status not in ("met", "open") and set(pairs) != {"met"}:
-        finding = "The set is not shown to be independent of the others, so the model may have learnt from it."
+    if assessment.independence.status not in ("met", "open"):
+        finding = "The sets are not shown to be independent, so the model may have learnt from this one."
         yield inconclusive(finding, "Close the gap in independence.").because("independence")
 
 

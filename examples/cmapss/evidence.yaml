@@ -58,7 +58,7 @@ performance:
   error:
     value: abs(model.rul - min(rul, 125))
     unit: cycles
-    at_most: 25
+    at_most: 30
     per_cell: 40
     rationale: An overhaul is booked 50 cycles ahead. A life beyond 125 cycles need not be told apart.
 

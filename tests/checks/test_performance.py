@@ -7,12 +7,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
-from support import read_results, run, uniform, write_csv, write_project
+from support import UNIFORM, read_results, run, write_csv, write_project
 
 import evidence_gen
 from evidence_gen.data import blocks
 
-ODD = {"h": uniform(0, 100, bins=4, unit="ft"), "v": uniform(0, 10, bins=2)}
+ODD = {
+    "h": {"edges": [0, 25, 50, 75, 100], "unit": "ft", "target": UNIFORM},
+    "v": {"edges": [0, 5, 10], "target": UNIFORM},
+}
 ERROR = {"value": "abs(guess - truth)", "unit": "ft", "at_most": 2, "per_cell": 3}
 
 
@@ -141,6 +144,43 @@ def test_the_error_at_each_gap_and_weighted_to_the_target(tmp_path):
     assert gaps["training", "0 to 25 ft"].flights == table.flight[table.h < 25].nunique()
     assert gaps["test", "75 to 100 ft"].estimate is None
     assert found.weighted["h"].estimate == pytest.approx(errors.groupby(table.h // 25).mean().mean())
+
+
+def test_a_pass_that_rests_on_a_starved_band_is_inconclusive(tmp_path):
+    table = fleet()
+    table.loc[table.h < 25, "guess"] += 9
+    check = assess(tmp_path, table[(table.h > 25) | (table.flight < 30)]).check["performance/test/error"]
+    assert check.status == "inconclusive"
+    assert "Weighted to the target of h, the model reaches 2." in check.finding
+
+
+@pytest.mark.parametrize("flights", [30, 300])
+def test_the_bound_on_a_mean_allows_for_bad_flights_that_were_not_drawn(tmp_path, flights):
+    found = assess(tmp_path, fleet(flights).eval("guess = truth + 1.5")).datasets["test"].performance["error"]
+    unseen = stats.binomtest(0, flights, alternative="less").proportion_ci().high
+    assert found.whole.high[0] == pytest.approx(1.5 * (1 - unseen) + 15 * unseen)
+
+
+def test_many_small_files_give_the_numbers_of_one(tmp_path):
+    table = fleet()
+    for flight, rows in table.groupby("flight"):
+        rows.to_csv(tmp_path / f"flight-{flight}.csv", index=False)
+    many = assess(tmp_path, table, keys={"test": {"files": "flight-*.csv"}}).measurements.datasets["test"].errors
+    assert many == assess(tmp_path, table).measurements.datasets["test"].errors
+
+
+def test_freeze_and_plan_need_no_model_and_a_new_model_makes_a_deviation_stale(tmp_path):
+    path = with_lookup(tmp_path)
+    (tmp_path / "predictions.csv").unlink()
+    (tmp_path / "model.onnx").unlink()
+    evidence_gen.review.freeze(by="Author", project=path)
+    assert evidence_gen.plan(path, "training", tmp_path / "plan.csv").rows
+    with_lookup(tmp_path)
+    for check in ("cell-performance/test/error", "representativeness/training/h"):
+        evidence_gen.review.deviate(check, reason="Accepted for now.", by="Author", approver="Head", project=path)
+    results = evidence_gen.assess(with_lookup(tmp_path, shift=0.5))
+    assert [each.record.subject for each in results.stale_records] == ["cell-performance/test/error"]
+    assert not results.cautions
 
 
 def test_a_robustness_set_is_shown_whole_and_may_lack_predictions(tmp_path):

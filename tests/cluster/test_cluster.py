@@ -273,8 +273,12 @@ def test_a_split_source_in_many_small_files_gives_the_same_bytes(cluster, tmp_pa
     (tmp_path / "split.csv").write_text("run,set\n" + "".join(f"{run},{name}\n" for run, name in enumerate(sets)))
     fleet = {"files": "run-*.csv", "id": "id", "group": "run", "where": "x > 0.5"}
     fleet["split"] = {"shares": {"training": 0.6, "validation": 0.3, "test": 0.1}}
-    project = write_project(tmp_path, ODD, datasets={"fleet": fleet})
+    (tmp_path / "model.csv").write_text("id,x\n" + "".join(f"{n},{n % 11 / 1.1}\n" for n in range(1610)))
+    model = {"lookups": {"model": {"file": "model.csv", "key": "id"}}}
+    model["performance"] = {"error": {"value": "model.x - x", "statistic": "rms", "at_most": 9, "per_cell": 9}}
+    project = write_project(tmp_path, ODD, datasets={"fleet": fleet}, **model)
     shared = evidence_gen.assess(project, scheduler=cluster.address)
+    assert shared.datasets["test"].performance["error"].whole.flights[0] == 29
     assert [len(each.files) for each in shared.measurements.datasets.values()] == [134, 67, 29]
     assert compact(shared) == compact(evidence_gen.assess(project, cache=False))
 

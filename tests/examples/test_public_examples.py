@@ -104,4 +104,4 @@ def test_cmapss(tmp_path, public_data):
     tested = frame.merge(pd.read_csv(tmp_path / "data/predictions.csv"), on=["unit", "cycle"], suffixes=("", "_model"))
     errors, found = (tested.rul_model - tested.rul.clip(upper=125)).abs(), results.datasets["test"].performance["error"]
     assert np.allclose(found.bins["rul"].estimates, errors.groupby(tested.rul.clip(upper=125) // 25).mean())
-    assert not any(check.is_gap for check in results.check.values())
+    assert [check.id for check in results.gaps] == ["cell-performance/test/error"]  # 39 engines leave cells undecided

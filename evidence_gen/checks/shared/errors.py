@@ -173,7 +173,7 @@ class ModelErrors:
             "bins": {part[1]: table for part, table in tables.items() if part[0] == "bins"},
             "cells": self.cells if inside else [],
             "gaps": list(self._gaps()) if inside else [],
-            "weighted": dict(self._weighted()) if inside else {},
+            "weighted": self.weighted,
         }
 
     def _gaps(self) -> Iterator[GapError]:
@@ -198,11 +198,14 @@ class ModelErrors:
     def _average(self, places: Sequence[int] | Positions, weights: Floats) -> float:
         return float(self._statistic(np.average(self._mean[places], weights=weights)))
 
-    def _weighted(self) -> Iterator[tuple[str, Weighted]]:
+    @cached_property
+    def weighted(self) -> dict[str, Weighted]:
+        found = {}
         for key, result in self._assessment.datasets[self.dataset].parameters.items():
             if result.status != "met" and result.target and (places := list(self._parts.get(("bins", key), ()))):
                 target, counts = np.array(result.target), np.array(result.counts)
                 # Each row is weighted as its bin needs, so with `when` a bin weighs as much as it has such rows.
                 weights = target * self._rows[places] / np.maximum(counts, 1)
                 if weights.any():
-                    yield key, Weighted(self._average(places, weights), float(target[counts == 0].sum()))
+                    found[key] = Weighted(self._average(places, weights), float(target[counts == 0].sum()))
+        return found if self.dataset in self._assessment.project.within_odd else {}

@@ -11,7 +11,7 @@ from evidence_gen.rendering.figures import labels, maps
 from evidence_gen.rendering.figures.canvas import Canvas, Drawing, Panel, nice_ticks
 from evidence_gen.rendering.theme import GREY, INK, RED, RULE, WASH, tint
 
-_WIDTH, _MOST_PARAMETERS, _MOST_MAPS, _MOST_PLACES = 123, 12, 4, 1000
+_MOST_PARAMETERS, _MOST_MAPS, _MOST_PLACES = 12, 4, 1000
 _STATES = {"within": "Within the limit", "beyond": "Beyond the limit", "undecided": "Undecided"}
 
 
@@ -23,7 +23,12 @@ class ErrorFigures:
         bins = self._worst([table for key, table in result.bins.items() if key in domain.axes], _MOST_PARAMETERS)
         pairs = self._worst([table for table in result.cells if len(table.names) == 2], _MOST_MAPS)
         known = np.array([self._entry.limit, *(each for table in (*bins, *pairs) for each in self._known(table))])
-        self._range = float(np.nanmin(known)), float(np.nanmax(known))
+        self.range = low, high = float(np.nanmin(known)), float(np.nanmax(known))
+        # A bound may lie far off, and would then flatten the estimates.
+        bounds = np.array([each for table in bins for each in (*table.low, *table.high)], float)
+        shown = np.append(known, bounds.clip(2 * low - high, 2 * high - low))
+        self._axis = float(np.nanmin(shown)), float(np.nanmax(shown))
+        self.columns, self._width = (3, 164) if max(len(bins), len(pairs)) < 4 else (4, 123)
         self.along = {table.names: self._along(table) for table in bins}
         self.maps = {table.names: self._map(table) for table in pairs}
 
@@ -42,12 +47,13 @@ class ErrorFigures:
         return [table for table in drawn if table.names in shown]
 
     def _along(self, table: ErrorTable) -> Drawing:
-        axis, canvas, known = self._domain.axes[table.names[0]], Canvas(_WIDTH, 100), np.array(self._known(table))
-        across, (low, high) = (0, len(known)), self._range
-        margin = (high - low or abs(high) or 1) * 0.15
+        axis, canvas, known = self._domain.axes[table.names[0]], Canvas(self._width, 100), np.array(self._known(table))
+        across, (low, high) = (0, len(known)), self._axis
+        margin = (high - low or abs(high) or 1) * 0.05
         low, high = 0 if 0 <= low < high / 2 else low - margin, high + margin
         scale = 100 if self._result.is_share and not self._entry.unit else 1
-        upper, lower = Panel(canvas, 30, 43, 87, 53, across, (low, high)), Panel(canvas, 30, 22, 87, 17, across, (0, 1))
+        upper = Panel(canvas, 30, 43, self._width - 36, 53, across, (low, high))
+        lower = Panel(canvas, 30, 22, upper.width, 17, across, (0, 1))
         ticks = nice_ticks(low * scale, (min(high, 1) if scale > 1 else high) * scale, 4)
         upper.label_up([(value / scale, label + "%" * (scale > 1)) for value, label in ticks])
         edges, has = upper.x(np.arange(len(known) + 1)), ~np.isnan(known)
@@ -69,9 +75,11 @@ class ErrorFigures:
         """Only a cell that is within its limit, or that has none, gets a shade of the accent."""
         domain, entry, shape = self._domain, self._entry, self._domain.shape(table.names)
         known, states = np.reshape(self._known(table), shape), np.reshape(table.states, shape)
-        required, (low, high) = domain.required(table.names), self._range
+        required, (low, high) = domain.required(table.names), self.range
         pair = PairMap(table.names, [domain.axes[name].cells.edges.tolist() for name in table.names], [], [])
-        panel = maps.frame(_WIDTH, 75, pair, {name: each.parameter for name, each in domain.axes.items()}, ~required)
+        panel = maps.frame(
+            self._width, 75, pair, {name: each.parameter for name, each in domain.axes.items()}, ~required
+        )
         canvas, unknown = panel.canvas, required & ((states == "undecided") | np.isnan(known))
         badness = (known - low if entry.sign > 0 else high - known) / (high - low or 1)
         for shade in range(5):
@@ -101,4 +109,4 @@ class ErrorFigures:
             lines.append(f"{estimate}, between {low} and {high}" if low and high else f"Too few {result.noun}s to know")
             texts.append([*lines, *filter(None, [_STATES.get(table.states[at])])])
         start = int(np.nan_to_num(self._entry.sign * np.array(self._known(table)), nan=-np.inf).argmax())
-        return Drawing(canvas.finish(), {"places": places, "texts": texts, "start": start}, canvas.width > _WIDTH)
+        return Drawing(canvas.finish(), {"places": places, "texts": texts, "start": start}, canvas.width > self._width)
