@@ -116,7 +116,7 @@ LIMITS_BY_ROW = {  # by the start of the row in docs/limits.md
     "One chunk": ["ARRAY_BYTES"],
     "A MATLAB file": ["MATLAB_BYTES"],
     "Rows of a plan": ["PLAN_ROWS"],
-    "A logo": ["LOGO_BYTES"],
+    "A logo": ["LOGO_BYTES", "YAML_BYTES", "PICTURE_BYTES"],
     "Size |": ["CACHE_BYTES"],
     "Files cached": ["CACHE_ENTRIES"],
 }

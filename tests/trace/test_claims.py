@@ -63,7 +63,7 @@ def test_the_share_that_a_filter_drops_stands_beside_the_share_outside(tmp_path)
     assert (
         "300 rows (30% of those read)" in evidence_gen.load_results(tmp_path / "dossier").check["outside/test"].finding
     )
-    assert "0%, with 30% filtered out" in summary(tmp_path)
+    assert "Filters dropped rows before any check: 30% of test." in summary(tmp_path)
     assert "From expert knowledge: x." in summary(tmp_path)
 
 
