@@ -20,7 +20,7 @@ demo: install
 	$(WITH_PANGO) $(BIN)/evidence-gen demo
 
 test: install-dev
-	@sh scripts/system-packages.sh pango chromium firefox
+	@sh scripts/system-packages.sh pango chromium firefox webkit
 	$(WITH_PANGO) $(PYTEST) $(ARGS)
 
 quick: install-dev

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs those of the named needs that are missing: venv, pango, chromium, firefox, npm.
+# Installs those of the named needs that are missing: venv, pango, chromium, firefox, webkit, npm.
 set -eu
 
 found() { command -v "$1" >/dev/null 2>&1; }
@@ -11,6 +11,8 @@ present() {
         pango) { library libpangoft2-1.0 && library libharfbuzz-subset; } || brew list pango >/dev/null 2>&1 ;;
         chromium) found chromium || found chromium-browser ;;
         firefox) found firefox-esr || found firefox ;;
+        # Only apt's packages for WebKit are known here. Without them, its tests are skipped.
+        webkit) [ "$manager" != apt-get ] || { found WebKitWebDriver && found xvfb-run && found xauth; } ;;
         *) found "$1" ;;
     esac
 }
@@ -20,6 +22,7 @@ packages_for() {
         apt-get:venv) "${PYTHON:-python3}" -c 'import sys; print("python%d.%d-venv" % sys.version_info[:2])' ;;
         apt-get:pango) echo libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 ;;
         apt-get:firefox) grep -q '^ID=ubuntu' /etc/os-release && echo firefox || echo firefox-esr ;;
+        apt-get:webkit) echo webkit2gtk-driver xvfb xauth ;;
         brew:npm) echo node ;;
         *) echo "$1" ;;
     esac

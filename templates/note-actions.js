@@ -2,18 +2,19 @@
 
 const { compose, reviewer, store } = window.dossier;
 
-function toggleSeen(subject) {
+/** It does what the button showed. Before a name is given, no button is pressed, so no mark is deleted. */
+function setSeen(subject, wasPressed) {
   const mark = { kind: "seen", subject, by: reviewer.name, text: "" };
   const earlier = store.find(store.keyOf(mark));
-  const deleted = Boolean(earlier && !earlier.deleted && store.isCurrent(earlier));
-  store.write({ ...earlier, ...mark, ...store.binding(subject), deleted });
+  const isSeen = earlier && !earlier.deleted && store.isCurrent(earlier);
+  if (wasPressed || !isSeen) store.write({ ...earlier, ...mark, ...store.binding(subject), deleted: wasPressed });
 }
 
 const ACTIONS = {
-  seen: toggleSeen,
+  seen: setSeen,
   finding: (subject) => compose({ kind: "finding", subject }),
   reply: (subject) => compose({ kind: "reply", subject }),
-  resume: (key) => compose(store.state().drafts[key]),
+  resume: (key) => compose(store.state().drafts[key] ?? store.discarded[key]),
   edit: (key) => compose({ ...store.find(key), editing: key }),
   delete: (key) => store.write({ ...store.find(key), deleted: true }),
   restore: (key) => store.write({ ...store.find(key), deleted: false }),
@@ -21,5 +22,6 @@ const ACTIONS = {
 
 document.addEventListener("click", ({ target, detail }) => {
   const { action, on } = target.dataset;
-  if (action && detail < 2) reviewer.acts(() => ACTIONS[action](on)); // a double click would undo itself
+  const wasPressed = target.getAttribute("aria-pressed") === "true";
+  if (action && detail < 2) reviewer.acts(() => ACTIONS[action](on, wasPressed)); // a double click would undo itself
 });

@@ -1,103 +1,94 @@
 // Shows the notes and their buttons: beside what they are on, and in the lists under "Your notes".
 
-const { data, make, reviewer, store } = window.dossier;
-const { isCurrent, isReply, keyOf } = store;
+const { make, reviewer, store, threads } = window.dossier;
+const { isCurrent, isReply, threadOf } = store;
+const { bar, button } = threads;
 const byId = (id) => document.getElementById(id);
-const REPLIES = { answer: "Answer", reply: "Reply", closure: "Closed", reopening: "Reopened" };
-const findings = new Map(store.findings.map((note) => [keyOf(note), note]));
 const homes = new Map(); // by check, item or finding, its anchor
 
-const isPrinted = (note) => data.recorded.some((each) => each.id === note.id && each.revision === note.revision);
-const ownDrafts = () => Object.entries(store.state().drafts).filter(([, draft]) => reviewer.owns(draft));
-const asPasted = (text) => [...text].map((character) => data.pasted[character] ?? character).join("");
-const bar = (...buttons) => make("span", { className: "actions" }, ...buttons);
+const linkTo = (subject) => (homes.has(subject) ? make("a", { href: `#${homes.get(subject)}` }, subject) : subject);
+const ownDrafts = () =>
+  Object.entries({ ...store.discarded, ...store.state().drafts }).filter(([, draft]) => reviewer.owns(draft));
 
-function button(text, action, on, ariaLabel) {
-  const element = make("button", { type: "button", ariaLabel }, text);
-  Object.assign(element.dataset, { action, on });
-  return element;
+function draftEntry([key, { subject, text, discarded }]) {
+  const action = discarded ? "Restore" : "Continue";
+  const resume = button(action, "resume", key, `${action} the ${discarded ? "draft" : "note"} on ${subject}`);
+  return threads.box(discarded ? "deleted" : "", [resume], discarded ? "Discarded" : "Unfinished", "", text);
 }
 
-const replyButton = (name) => button("Reply", "reply", name, `Reply to ${name}`);
-
-function buttonsFor(note) {
-  const own = (text) => button(text, text.toLowerCase(), keyOf(note), `${text} the note on ${note.subject}`);
-  if (note.deleted) return [own("Restore")];
-  const name = findings.get(keyOf(note))?.name;
-  const reply = name ? [replyButton(name)] : [];
-  if (!reviewer.owns(note)) return reply;
-  return [...reply, ...(note.kind === "seen" ? [] : [own("Edit")]), own("Delete")];
+/** The line above a note in a list. Beside a check, the dossier has that line for the findings that it records. */
+function heading(note, notes) {
+  if (note.kind !== "finding") return make("p", {}, linkTo(note.subject), " ");
+  const name = threadOf(note) ?? (note.format_1 ? "A finding" : `F-${note.id.slice(0, 8)}`);
+  const state = threads.showState(make("b"), note, notes);
+  return make("p", {}, make("b", {}, name), " on ", linkTo(note.subject), " is ", state, ". ");
 }
 
-function heading(note) {
-  const [recorded, by] = [findings.get(keyOf(note)), reviewer.owns(note) ? "you" : note.by];
-  if (note.kind === "seen") return `Seen by ${by}`;
-  if (isReply(note)) return `${note.kind === "closure" ? "Acceptance" : "Reply"} by ${by}`;
-  const name = recorded?.name ?? (note.format_1 ? "" : `F-${note.id.slice(0, 8)}`);
-  const title = reviewer.owns(note) ? `Your finding ${name}` : `Finding ${name} by ${by}`;
-  if (!recorded) return `${title} (not in this dossier yet)`;
-  return `${title} (${recorded.state}${recorded.text === note.text ? "" : "; the dossier has another wording"})`;
-}
-
-function otherBuild(note) {
-  const made = `Made on another build (${note.build}); this evidence`;
-  if (data.unchecked.includes(note.fingerprint)) return make("strong", {}, `${made} cannot be checked.`);
-  if (!isCurrent(note)) return make("strong", {}, `${made} has changed since.`);
-  return isReply(note) || note.build === data.build ? "" : `${made} is unchanged.`;
-}
-
-function noteElement(tag, note, ...before) {
-  const title = make("b", {}, `${note.deleted ? "Deleted: " : ""}${heading(note)}`);
-  const replies = (findings.get(keyOf(note))?.replies ?? []).map(
-    ({ kind, by, text }) => `${REPLIES[kind]} by ${by}${text ? `: ${text}` : "."}`,
-  );
-  const said = [note.text, ...replies].map(asPasted);
-  const lines = [...said, otherBuild(note)].filter(Boolean).flatMap((line) => ["\n", line]);
-  const element = make(tag, { className: "note" }, bar(...buttonsFor(note)), ...before, title, ...lines);
+function noteElement(tag, note, notes, ...before) {
+  const element = make(tag, { className: "note" }, ...before, ...threads.entries(note, notes));
   element.classList.toggle("changed", !isCurrent(note));
-  element.classList.toggle("deleted", Boolean(note.deleted));
-  element.classList.toggle("others", !reviewer.owns(note));
+  const name = note.kind === "finding" && threadOf(note);
+  if (name) {
+    const drafts = ownDrafts().filter(([, draft]) => draft.subject === name);
+    const reply = bar(button("Reply", "reply", name, `Reply to ${name}`));
+    element.append(...drafts.map(draftEntry), make("p", { className: "after" }, reply));
+  }
   return element;
-}
-
-function draftElement(tag, [key, { subject, text }], ...before) {
-  const resume = button("Continue", "resume", key, `Continue the note on ${subject}`);
-  return make(tag, { className: "note" }, bar(resume), ...before, make("b", {}, "Unfinished"), `\n${asPasted(text)}`);
 }
 
 /** A note that was just deleted stays in its place, so that it can be restored there. */
 function isShownInPlace(note) {
   if (note.kind === "seen") return reviewer.owns(note) && !note.deleted && !isCurrent(note);
-  if (note.deleted) return reviewer.owns(note) && store.wasWrittenHere(note);
-  return !(isReply(note) && isPrinted(note));
+  return !note.deleted || threadOf(note) || (reviewer.owns(note) && store.wasWrittenHere(note));
+}
+
+/** Until a name is given, the button says who has seen it. */
+function drawToggle(toggle, here) {
+  const marks = here.filter((note) => note.kind === "seen" && !note.deleted && isCurrent(note));
+  const seen = marks.some(reviewer.owns);
+  toggle.setAttribute("aria-pressed", seen);
+  toggle.textContent = seen ? "✓ Seen" : "Seen";
+  if (marks.length && !reviewer.name) toggle.textContent = `✓ Seen by ${marks.map((note) => note.by).join(", ")}`;
 }
 
 function drawPlace(place, notes, drafts) {
-  const subject = place.dataset.subject ?? place.dataset.finding;
-  const here = notes.filter((note) => note.subject === subject);
-  const toggle = place.querySelector("[data-action=seen]");
-  if (toggle) {
-    const seen = here.some((note) => note.kind === "seen" && reviewer.owns(note) && !note.deleted && isCurrent(note));
-    toggle.setAttribute("aria-pressed", seen);
-    toggle.textContent = seen ? "✓ Seen" : "Seen";
-  }
+  const { subject, finding } = place.dataset;
+  const belongs = (note) => (finding ? threadOf(note) === finding : note.subject === subject);
+  const here = notes.filter((note) => !isReply(note) && belongs(note));
+  if (subject) drawToggle(place.querySelector("[data-action=seen]"), here);
   for (const old of place.querySelectorAll(":scope > .note")) old.remove();
-  place.append(...here.filter(isShownInPlace).map((note) => noteElement("p", note)));
-  place.append(...drafts.filter(([, draft]) => draft.subject === subject).map((each) => draftElement("p", each)));
+  for (const note of here.filter(isShownInPlace)) {
+    const element = noteElement("div", note, notes);
+    const line = place.querySelector(`.record [data-state-of="${CSS.escape(threadOf(note))}"]`)?.parentElement;
+    if (line?.parentElement === place) line.after(element);
+    else place.append(element);
+  }
+  const unfinished = drafts.filter(([, draft]) => draft.subject === subject);
+  place.append(...unfinished.map((each) => make("div", { className: "note" }, draftEntry(each))));
 }
 
-function linkTo(subject) {
-  return [homes.has(subject) ? make("a", { href: `#${homes.get(subject)}` }, subject) : subject, "\n"];
+function drawStates(notes) {
+  for (const label of document.querySelectorAll("[data-state-of]")) {
+    const finding = notes.find((note) => note.kind === "finding" && threadOf(note) === label.dataset.stateOf);
+    if (finding) threads.showState(label, finding, notes);
+  }
 }
 
+/** A reply is listed within its finding's thread, where the page has that. */
 function drawLists(notes, drafts) {
-  const entry = (note) => noteElement("li", note, ...linkTo(note.subject));
-  const own = notes.filter(reviewer.owns);
-  const listed = own.filter((note) => !note.deleted || note.text || store.wasWrittenHere(note));
-  const others = notes.filter((note) => !reviewer.owns(note) && !note.deleted);
-  const unfinished = drafts.map((each) => draftElement("li", each, ...linkTo(each[1].subject)));
-  byId("notes-list").replaceChildren(...unfinished, ...listed.map(entry));
-  byId("others-list").replaceChildren(...others.map(entry));
+  const own = notes.filter((note) => reviewer.owns(note) && note.build);
+  const joined = new Set([...own, ...drafts.map(([, draft]) => draft)].filter(isReply).map(threadOf));
+  const isOwn = (note) => reviewer.owns(note) || joined.has(threadOf(note));
+  const canRestore = (note) => reviewer.owns(note) && (note.text || store.wasWrittenHere(note));
+  const isListed = (note) => !note.deleted || canRestore(note) || (note.kind === "finding" && threadOf(note));
+  const listed = notes.filter((note) => isListed(note) && !(isReply(note) && (homes.has(note.subject) || !note.build)));
+  const item = (note) => noteElement("li", note, notes, heading(note, notes));
+  const unfinished = drafts
+    .filter(([, draft]) => !(isReply(draft) && homes.has(draft.subject)))
+    .map((each) => make("li", { className: "note" }, make("p", {}, linkTo(each[1].subject)), draftEntry(each)));
+  const others = listed.filter((note) => !isOwn(note));
+  byId("notes-list").replaceChildren(...unfinished, ...listed.filter(isOwn).map(item));
+  byId("others-list").replaceChildren(...others.map(item));
   byId("others").hidden = !others.length;
   const [count, unsaved] = [own.filter((note) => !note.deleted).length, own.filter(store.isUnsaved).length];
   byId("notes-count").textContent = count || unsaved ? `(${count}${unsaved ? `, ${unsaved} not saved` : ""})` : "";
@@ -107,6 +98,7 @@ function draw() {
   const [notes, drafts] = [store.notes(), ownDrafts()];
   const { action, on } = document.activeElement?.dataset ?? {};
   for (const place of document.querySelectorAll("[data-subject], [data-finding]")) drawPlace(place, notes, drafts);
+  drawStates(notes);
   drawLists(notes, drafts);
   if (action && document.activeElement === document.body) {
     // Its button was drawn anew.
@@ -122,7 +114,6 @@ for (const place of document.querySelectorAll("[data-subject]")) {
   homes.set(subject, place.closest("[id]").id);
 }
 for (const place of document.querySelectorAll("[data-finding]")) {
-  place.append(bar(replyButton(place.dataset.finding)));
   homes.set(place.dataset.finding, place.closest("[id]").id);
 }
 document.addEventListener("noteschange", () => byId("note-dialog").open || draw());

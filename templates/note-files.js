@@ -6,6 +6,7 @@ const message = byId("notes-message");
 const keptByPath = location.protocol === "file:" && navigator.userAgent.includes("Firefox");
 
 const standing = (notes) => notes.filter((note) => !note.deleted).length;
+const offer = (text, label, onclick) => message.replaceChildren(text, " ", make("button", { onclick }, label));
 
 function save() {
   const file = store.fileOf(reviewer.name);
@@ -19,19 +20,25 @@ function save() {
 }
 
 function takeIn(notes) {
-  store.add(notes);
+  const undo = store.add(notes);
   const names = [...new Set(notes.map((note) => note.by))];
   const hint = names.includes(reviewer.name) ? "" : " If they are yours, give that name to work on them.";
   const loaded = `Notes loaded: ${standing(notes)}, by ${names.join(", ")}.${hint}`;
-  message.textContent = names.length ? loaded : "It holds no note.";
+  if (!names.length) return message.replaceChildren("It holds no note.");
+  offer(loaded, "Undo", () => {
+    undo();
+    message.textContent = "The notes of that file are taken out again.";
+  });
 }
 
 async function load({ target }) {
   const file = store.parse(await target.files[0].text());
   target.value = "";
   if (file?.ours) return takeIn(file.notes);
-  message.textContent = file ? "Those notes seem to be on another document. " : "That is not a file of notes.";
-  if (file) message.append(make("button", { type: "button", onclick: () => takeIn(file.notes) }, "Load them anyway"));
+  if (!file) return message.replaceChildren("That is not a file of notes.");
+  const { reference, title, id } = file.document;
+  const name = [reference, title].filter(Boolean).join(", ") || id || "a draft with another title and other data";
+  offer(`Those notes seem to be on another document: ${name}.`, "Load them anyway", () => takeIn(file.notes));
 }
 
 function showNotices() {

@@ -16,7 +16,7 @@ function ask(then) {
 
 const reviewer = {
   name: "",
-  owns: (note) => note.by === reviewer.name,
+  owns: (note) => store.person(note.by) === store.person(reviewer.name),
 
   /** Do this now, or once a name is given. */
   acts: (action) => (reviewer.name ? action() : ask(action)),

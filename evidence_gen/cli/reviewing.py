@@ -16,6 +16,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.recording.naming import finding_named, stale_named
 from evidence_gen.results.model import Results
 from evidence_gen.results.record_evidence import before_and_after
+from evidence_gen.review.notes import note_key
 from evidence_gen.review.records import Record, TracedRecord, declared_files, load_review
 from evidence_gen.review.validity import apply_review
 
@@ -91,6 +92,8 @@ def _plain_command(function: Callable[..., Record], example: str) -> None:
         say(f"Recorded in review.yaml: {record.kind} on {record.subject}. The next build shows it.")
         if record.kind == "answer" and finding_named(options["project"], record.subject).closed:
             say("The finding stays closed. To object, use `evidence-gen review reopen`.", "yellow")
+        if record.kind == "closure" and not finding_named(options["project"], record.subject).closed:
+            say("The finding is not closed, since another reviewer still objects.", "yellow")
 
 
 def _show_stale(traced: TracedRecord) -> None:
@@ -150,7 +153,7 @@ def list_(project: ProjectOption = HERE) -> None:
             say(f"{record.id}: {traced.state} finding by {record.by} on {record.subject}", "bold")
             say(f"  {record.text}" + (f"\n  {traced.stale}" if traced.stale else ""))
             for reply in traced.replies:
-                say(f"  {reply.kind.capitalize()} by {reply.by}. {reply.text}")
+                say(f"  {traced.act(reply)} by {reply.by} ({reply.dates or 'undated'}). {reply.text}")
         elif traced.stale and record.kind not in ("seen", "finding"):
             _show_stale(traced)
     say()
@@ -220,7 +223,9 @@ def import_(
     known = {record.note for record in results.review.records} | {record.id for record in results.review.records}
     for record in records:
         line = f"{record.id or record.kind.capitalize()}: {record.subject}, by {record.by}"
-        if record.kind == "retraction":
+        if any(each.note == note_key(record) and each.revision > record.revision for each in results.review.records):
+            line += ", an earlier version"
+        elif record.kind == "retraction":
             line += ", deleted"
         elif record.kind != "seen" and (name := record.id or record.note) and name in known:
             line += ", revised"

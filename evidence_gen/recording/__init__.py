@@ -1,9 +1,11 @@
 """The public functions that add records to `review.yaml`. Each binds its record to the evidence as it is now."""
 
+import time
 from collections.abc import Sequence
 
 from evidence_gen.api import Location, as_path, as_project, assess
 from evidence_gen.common import PROJECT_FILE, Progress
+from evidence_gen.common.wording import is_placeholder
 from evidence_gen.data.documents import cited_files
 from evidence_gen.project.expressions import without_model
 from evidence_gen.project.model import Project
@@ -15,7 +17,7 @@ from evidence_gen.recording.naming import TypedRegion, refuse
 from evidence_gen.results.model import Results
 from evidence_gen.review.freezes import snapshot
 from evidence_gen.review.notes import check_document, new_records, read_notes
-from evidence_gen.review.records import CLOSING, Frozen, Record, RecordKind, append, file_hash, load_review
+from evidence_gen.review.records import CLOSING, Frozen, Record, RecordKind, append, file_hash, load_review, person
 
 __all__ = [
     "answer",
@@ -193,8 +195,15 @@ def reopen(finding: str, *, by: str, text: str, project: Project | Location = PR
 def _reply(project: Project, kind: RecordKind, typed: str, by: str, text: str) -> Record:
     finding = naming.finding_named(project, typed)
     name = finding.record.id or typed
-    if kind == "closure" and finding.state == "open" and finding.record.by != by.strip() and not text.strip():
+    latest = max([finding.record.worded, *(each.written for each in finding.replies)])  # another clock may be ahead
+    record = making.plain_record(kind, name, text, signed(by) | {"written": max(time.time_ns() // 10**6, latest + 1)})
+    act = finding.act(record)
+    if act in ("Answer", "Closed") and text.strip() and is_placeholder(text):
+        raise refuse(f"'{text.strip()}' is a placeholder", "Give the answer in full: the reviewer will read it.")
+    if act == "Closed" and finding.state == "open" and not text.strip():
         raise refuse(f"{name} has no answer yet", "Answer it first, or give `--text`.")
-    if kind == "reopening" and not finding.closed:
+    if (act == "Closed" and finding.closed) or (act == "Accepted" and person(by) not in finding.waiting):
+        raise refuse(f"{name} is already {finding.closure or f'accepted by {by}'}", "Nothing was recorded.")
+    if act == "Reopened" and not finding.closed:
         raise refuse(f"{name} is not closed", "`evidence-gen review answer` adds to it.")
-    return append(project, [making.plain_record(kind, name, text, signed(by))])[0]
+    return append(project, [record])[0]

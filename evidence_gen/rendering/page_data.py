@@ -11,8 +11,8 @@ from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
 from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.results.model import Results
-from evidence_gen.review.notes import DocumentIdentity, note_key, standing_notes, versions
-from evidence_gen.review.records import Record, TracedRecord
+from evidence_gen.review.notes import DocumentIdentity, Note, last_versions, note_key, versions
+from evidence_gen.review.records import TracedRecord
 from evidence_gen.trace.evidence import EDITION
 from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
 
@@ -57,6 +57,7 @@ def _for_notes(results: Results) -> dict[str, Any]:
     own_title = "" if document.title == Document().title else document.title
     return {
         "build": results.build,
+        "issue": document.issue,
         "document": DocumentIdentity.of(results.project, results.measurements).model_dump(),
         "format1Name": document.reference or own_title,  # under which pages of that format kept their notes
         "laterIssue": bool(results.changes or results.review.records or document.issue not in ("", "1")),
@@ -68,25 +69,20 @@ def _for_notes(results: Results) -> dict[str, Any]:
 
 
 def _recorded(results: Results) -> Iterator[dict[str, Any]]:
-    """The reviewers' notes that the dossier holds, as the page keeps its own."""
-    history = versions(results.review.records)
-    findings = {traced.record.id: traced for traced in results.records if traced.record.kind == "finding"}
-    for record in standing_notes(results.review):
-        if not ((key := note_key(record)) and record.build and record.fingerprint):
-            continue
-        note = _fields(record, "revision", "kind", "subject", "by", "text", "fingerprint", "build")
-        note |= {"id": key, "sent": True}
-        if record.kind == "finding":
-            traced, first = findings[record.id], history[key][0]
-            replies = [_fields(reply, "kind", "by", "text") for reply in traced.replies]
-            note |= {"name": record.id, "state": traced.state, "replies": replies}
+    """The notes and answers that the dossier holds, as the page keeps its own. Those from commands have no `build`."""
+    history, (notes, retractions) = versions(results.review.records), last_versions(results.review)
+    findings = {note_key(traced.record): traced for traced in results.records if traced.record.kind == "finding"}
+    for key, record in notes.items():
+        note = record.model_dump(mode="json", include={*Note.model_fields, "date"})
+        note |= {"id": key, "revision": retractions.get(key, record).revision, "deleted": key in retractions}
+        if traced := findings.get(key):
+            first = history[key][0]
+            note |= {"name": record.id, "state": traced.closure or traced.state}
             if key == note_key(first.model_copy(update={"note": None})):
                 note["format_1"] = [first.text, first.fingerprint]
+        elif key in retractions:
+            note["text"] = ""
         yield note
-
-
-def _fields(record: Record, *names: str) -> dict[str, Any]:
-    return {name: getattr(record, name) for name in names}
 
 
 class Tour:

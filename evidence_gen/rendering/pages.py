@@ -31,7 +31,7 @@ from evidence_gen.rendering.summary import Issue, Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, tint
 from evidence_gen.results.model import Results
 
-_NOTES = ("note-store", "reviewer", "note-dialog", "note-display", "note-actions", "note-files")
+_NOTES = ("note-store", "reviewer", "note-threads", "note-dialog", "note-display", "note-actions", "note-files")
 _SCRIPTS = ("early", "page", "filters", "plots", "switches", *_NOTES, "tour", "navigation", "keys")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from evidence_gen.project.changes import Change, shown
 from evidence_gen.results.model import Results
 from evidence_gen.review.notes import note_key
-from evidence_gen.review.records import CLOSING, Record, TracedRecord
+from evidence_gen.review.records import CLOSING, Record, TracedRecord, person
 
 RETIRED = "has retired, since its gap is closed"
 
@@ -103,19 +103,23 @@ def _finding_events(earlier: TracedRecord | None, traced: TracedRecord) -> Itera
     if earlier.record.text != record.text:
         yield _said(record, f"was revised: {_gist(record)}.")
     yield from _validity(earlier, traced)
-    if earlier.closed != traced.closed:
-        yield _said(record, "was closed." if traced.closed else "was reopened.")
-    elif added := [reply for reply in traced.replies if reply not in earlier.replies]:
+    said = Counter((reply.kind, reply.by, reply.text) for reply in traced.replies)
+    said -= Counter((reply.kind, reply.by, reply.text) for reply in earlier.replies)
+    if earlier.closed != traced.closed or earlier.closure not in ("", traced.closure):
+        yield _said(record, f"was {traced.closure or 'closed'}." if traced.closed else "was reopened.")
+    elif added := [reply for reply in traced.replies if (reply.kind, reply.by, reply.text) in said]:
         replied = f"has a reply by {added[-1].by}, and is still {traced.state}."
         yield _said(record, "was answered." if traced.state == "answered" else replied)
 
 
 def _marks(old: Results, new: Results) -> Iterator[Change]:
     """One line for each reviewer, however many marks they made."""
+    names = {person(traced.record.by): traced.record.by for traced in (*old.records, *new.records)}
     before, after = (
-        Counter(traced.record.by for traced in each.records if traced.record.kind == "seen" and not traced.stale)
+        Counter(person(mark.record.by) for mark in each.records if mark.record.kind == "seen" and not mark.stale)
         for each in (old, new)
     )
-    for by in before | after:
-        if before[by] != after[by]:
-            yield Change("records", f"Checks and items with a current mark by {by}: {before[by]:,} → {after[by]:,}.")
+    for who in before | after:
+        if before[who] != after[who]:
+            counts = f"{before[who]:,} → {after[who]:,}"
+            yield Change("records", f"Checks and items with a current mark by {names[who]}: {counts}.")

@@ -1,7 +1,9 @@
-"""Reviewers' notes: the file saved from `dossier.html`, the records that it adds, and the state of each finding."""
+"""Reviewers' notes: the file saved from `dossier.html`, the records that it adds, and their versions."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+import codecs
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -11,7 +13,8 @@ from evidence_gen.common.serialising import fingerprint, first_error
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Document, Project
-from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, Filled, Record, Review, TracedRecord
+from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, TIMES, Filled, Record, Review, TracedRecord, person
+from evidence_gen.review.threads import with_thread
 from evidence_gen.scan.measurements import Measurements
 
 _USE_SAVED = "Use the file that 'Save notes' writes."
@@ -23,6 +26,7 @@ class DocumentIdentity(Model):
 
     id: str = ""
     reference: str = ""
+    title: str = ""  # only names it in a message
     traits: tuple[str, ...] = ()  # digests of its title and of each data file, which identify a draft with no id
 
     @classmethod
@@ -31,7 +35,7 @@ class DocumentIdentity(Model):
         titles = [] if document.title == Document().title else [document.title]
         files = [file.sha256 for dataset in measurements.datasets.values() for file in dataset.files[:_MOST_FILES]]
         traits = tuple(fingerprint(names, each) for each in (*titles, *files))
-        return cls(id=document.id, reference=document.reference, traits=traits)
+        return cls(id=document.id, reference=document.reference, title=document.title, traits=traits)
 
     def same_names(self, id: str, reference: str) -> bool | None:
         """Whether the names that both state agree. None if they state none in common."""
@@ -45,19 +49,22 @@ class DocumentIdentity(Model):
 class Note(Model):
     id: Annotated[str, Field(pattern=r"^[0-9a-f]{16,64}$")] | None = None  # random; format 1 has none
     revision: Annotated[int, Field(ge=0)] = 0
+    written: int = 0
+    worded: int = 0
     kind: Literal["seen", "finding", "reply", "closure"]
     subject: Filled
     fingerprint: Filled
     by: Filled
     text: str = ""
     build: Filled
+    issue: str = ""
     deleted: bool = False
     format_1: tuple[str, str] | None = None  # the first text and fingerprint of a finding that was made without an id
 
     @property
     def key(self) -> str:
         if self.kind == "seen":
-            return mark_key(self.subject, self.by.strip())
+            return mark_key(self.subject, self.by)
         if self.id and not self.format_1:
             return self.id
         return format_1_key(self.subject, self.by.strip(), *(self.format_1 or (self.text, self.fingerprint)))
@@ -72,7 +79,7 @@ class Notes(Model):
 
 def read_notes(path: Path) -> Notes:
     try:
-        saved = Notes.model_validate_json(path.read_bytes())
+        saved = Notes.model_validate_json(path.read_bytes().removeprefix(codecs.BOM_UTF8))
     except OSError as error:
         raise DataError(Problem(f"cannot be read: {error.strerror}", _USE_SAVED, str(path))) from None
     except ValidationError as error:
@@ -92,25 +99,24 @@ def check_document(saved: Notes, project: Project, measure: Callable[[], Measure
     if same is None:
         same = saved.document is None or theirs.shares_a_trait(DocumentIdentity.of(project, measure()))
     if not same:
-        name = " ".join(filter(None, (theirs.reference, theirs.id))) or "a draft with another title and other data"
+        name = theirs.reference or theirs.id or theirs.title or "a draft with another title and other data"
         remedy = "Take them into that project. If it is this one after all, give `--same-document`."
         raise DataError(Problem(f"holds notes on another document: {name}", remedy, str(path)))
 
 
 def new_records(saved: Notes, held: Sequence[Record], path: Path) -> list[Record]:
-    """The versions that are later than the journal's. So the order in which files are taken in does not matter."""
+    """The versions that the journal lacks. So the order in which files are taken in does not matter."""
     history, ids = versions(held), {record.id for record in held if record.id}
-    findings = {record.id for record in held if record.kind == "finding"}
     records = []
     for note in saved.notes:
         earlier = history.setdefault(note.key, [])
-        if earlier and note.kind != "seen" and earlier[0].by != note.by.strip():
+        if earlier and person(earlier[0].by) != person(note.by):
             cause = f"has {note.by} change a note by {earlier[0].by} on {note.subject}"
             raise DataError(Problem(cause, _USE_SAVED, str(path)))
-        if note.kind in REPLIES and note.subject not in findings:
+        if note.kind in REPLIES and note.subject not in ids:
             cause = f"replies to {note.subject}, which is not a finding in review.yaml"
             raise DataError(Problem(cause, "Take in the file with that finding first.", str(path)))
-        if _is_later(note, earlier):
+        if _is_new(note, earlier):
             name = next((each.id for each in earlier if each.id), None)
             if name is None and note.kind == "finding":
                 name = _free_id(note, ids)
@@ -120,11 +126,10 @@ def new_records(saved: Notes, held: Sequence[Record], path: Path) -> list[Record
     return records
 
 
-def _is_later(note: Note, earlier: Sequence[Record]) -> bool:
-    latest = max((record.revision for record in earlier), default=0)
-    if note.revision or latest:
-        return note.revision > latest
-    return all(record.fingerprint != note.fingerprint for record in earlier)
+def _is_new(note: Note, earlier: Sequence[Record]) -> bool:
+    if note.revision:
+        return all(record.revision != note.revision for record in earlier)
+    return all(not record.revision and record.fingerprint != note.fingerprint for record in earlier)
 
 
 def _free_id(note: Note, taken: Collection[str]) -> str:
@@ -135,23 +140,15 @@ def _free_id(note: Note, taken: Collection[str]) -> str:
 
 
 def _record(note: Note, name: str | None) -> Record:
-    """It gets no date, since the note was made earlier."""
-    stated = {
-        "kind": "retraction" if note.deleted else note.kind,
-        "subject": note.subject,
-        "id": name,
-        "by": note.by.strip(),
-        "text": "" if note.deleted else note.text,
-        "fingerprint": note.fingerprint,
-        "build": note.build,
-        "note": note.key if note.revision else None,
-        "revision": note.revision,
-    }
+    stated = note.model_dump(exclude={"deleted", "format_1"})
+    stated |= {"id": name, "by": note.by.strip(), "note": note.key if note.revision else None}
+    if note.deleted:
+        stated |= {"kind": "retraction", "text": ""}
     return Record.model_validate({key: value for key, value in stated.items() if value})
 
 
 def mark_key(subject: str, by: str) -> str:
-    return fingerprint("seen", subject, by)
+    return fingerprint("seen", subject, person(by))
 
 
 def format_1_key(subject: str, by: str, text: str, evidence: str) -> str:
@@ -161,7 +158,8 @@ def format_1_key(subject: str, by: str, text: str, evidence: str) -> str:
 
 def note_key(record: Record) -> str | None:
     """What all versions of a reviewer's note share. Other records have no versions."""
-    if record.kind == "seen":
+    # Released versions named a deleted mark by the reviewer's name as it was typed.
+    if record.kind == "seen" or record.note == fingerprint("seen", record.subject, record.by):
         return mark_key(record.subject, record.by)
     if record.kind == "finding" and not record.note:
         return format_1_key(record.subject, record.by, record.text, record.fingerprint)
@@ -169,7 +167,7 @@ def note_key(record: Record) -> str | None:
 
 
 def versions(records: Iterable[Record]) -> dict[str, list[Record]]:
-    """By note, oldest first. A retraction is a version too."""
+    """By note, in the journal's order. A retraction is a version too."""
     found: dict[str, list[Record]] = {}
     for record in records:
         if key := note_key(record):
@@ -177,43 +175,49 @@ def versions(records: Iterable[Record]) -> dict[str, list[Record]]:
     return found
 
 
-def standing_notes(review: Review) -> list[Record]:
-    """Marks, findings and replies that are not retracted, each as it was last worded and in the order of that."""
-    standing: dict[str | int, Record] = {}
+def _timed(review: Review) -> Iterator[tuple[str, Record, int]]:
+    """Each mark and each entry of a thread, with its note's key and the time at which it was made.
+
+    A record that states no time follows what the journal held on its finding before it, and is not before its date.
+    """
+    latest: dict[str, int] = {}
     for at, record in enumerate(review.records):
-        key = note_key(record) or at
+        if record.kind in ("seen", "finding", "retraction", *REPLIES):
+            thread, time = record.id or record.subject, record.revision or record.written
+            if time not in TIMES:
+                dawn = datetime.fromisoformat(f"{record.date or '1970-01-01'}T00:00+14:00")  # in the first time zone
+                time = max(latest.get(thread, 0) + 1, int(dawn.timestamp()) * 1000)
+            latest[thread] = max(latest.get(thread, 0), time)
+            yield note_key(record) or f"#{at}", record, time
+
+
+def last_versions(review: Review) -> tuple[dict[str, Record], dict[str, Record]]:
+    """By key, each note as it was last worded, and the retractions in force. All have `written` and `worded`."""
+    notes: dict[str, Record] = {}
+    retractions: dict[str, Record] = {}
+    for key, record, time in sorted(_timed(review), key=lambda each: each[1].revision):
         if record.kind == "retraction":
-            standing.pop(key, None)
-        elif record.kind in ("seen", "finding", *REPLIES):
-            if key in standing and (standing[key].kind, standing[key].text) != (record.kind, record.text):
-                del standing[key]
-            standing[key] = record
-    return list(standing.values())
+            retractions[key] = record.model_copy(update={"written": time, "worded": time})
+            continue
+        written = worded = time
+        if (earlier := notes.get(key)) and earlier.kind == record.kind:  # notes of 0.2.0 and before state neither
+            written, worded = earlier.written, earlier.worded if earlier.text == record.text else time
+        notes[key] = record.model_copy(update={"written": record.written or written, "worded": record.worded or worded})
+        retractions.pop(key, None)
+    return notes, retractions
 
 
 def traced_notes(review: Review, trace: Callable[[Record], TracedRecord] = TracedRecord) -> list[TracedRecord]:
-    """The findings in the order in which they were first made, then the marks. None of them changes a status."""
-    standing, history = standing_notes(review), versions(review.records)
+    """The findings, then the marks. A deleted finding stays, as withdrawn, if anyone else has written on it."""
+    notes, retractions = last_versions(review)
+    standing = [record for key, record in notes.items() if key not in retractions]
     threads: dict[str | None, list[Record]] = {}
-    for record in standing:
-        if record.kind == "finding" and record.id:
-            threads.setdefault(record.id, []).append(record)
-        elif record.kind in REPLIES:
-            threads.setdefault(record.subject, []).append(record)
-    notes = {note_key(record): record for record in standing}
-    current = [(notes[key], own) for key, own in history.items() if key in notes]
-    findings = [
-        _finding(trace(record), threads.get(record.id, []), own) for record, own in current if record.kind == "finding"
-    ]
-    return [*findings, *(trace(record) for record, _ in current if record.kind == "seen")]
-
-
-def _finding(traced: TracedRecord, thread: list[Record], own_versions: list[Record]) -> TracedRecord:
-    """A reply, a reopening or a new wording opens a closed finding again. An answer does not."""
-    closed = reopened = False
-    for at, event in enumerate(thread):
-        closed = event.kind == "closure" or (closed and event.kind == "answer")
-        reopened = at > 0 and event.kind not in ("answer", "closure")
-    replies = tuple(event for event in thread if event.kind in REPLIES)
-    wordings = {each.text for each in own_versions if each.kind == "finding"}
-    return replace(traced, replies=replies, closed=closed, reopened=reopened, revised=len(wordings) > 1)
+    for record in sorted([*standing, *retractions.values()], key=lambda each: (each.written, each.note or "")):
+        threads.setdefault(record.id or record.subject, []).append(record)
+    findings = []
+    for key, record in sorted(notes.items(), key=lambda each: each[1].written):
+        replies = [each for each in threads.get(record.id, []) if each.kind in REPLIES or each is retractions.get(key)]
+        is_kept = key not in retractions or any(person(each.by) != person(record.by) for each in replies)
+        if record.kind == "finding" and is_kept:
+            findings.append(with_thread(replace(trace(record), revised=record.worded > record.written), replies))
+    return [*findings, *(trace(record) for record in standing if record.kind == "seen")]

@@ -6,13 +6,15 @@ Only `append` writes it, and a build never does.
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
 import yaml
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from evidence_gen import limits
 from evidence_gen.common.writing import locked, replace_whole, writing_to
@@ -40,7 +42,18 @@ _HEADER = "# Written by `evidence-gen review`. A record counts only while its fi
 CLOSING: tuple[RecordKind, ...] = ("deviation", "declaration", "not-applicable")  # the kinds that change a status
 TEXT_OPTIONAL: tuple[RecordKind, ...] = ("withdrawal", "freeze", "seen", "retraction", "closure")
 REPLIES: tuple[RecordKind, ...] = ("answer", "reply", "closure", "reopening")  # their subject is a finding
+TIMES = range(10**12, 10**14)  # in milliseconds since 1970. Any other number only gives an order
+_ACTS = {"closure": "Closed", "reopening": "Reopened", "retraction": "Withdrawn"}
 Filled = Annotated[str, Field(pattern=r"\S")]
+
+
+def person(name: str) -> str:
+    """What the spellings of a name share. `templates/note-store.js` applies the same rule."""
+    return " ".join(unicodedata.normalize("NFKC", name).upper().split())
+
+
+def _day(time: int) -> str:
+    return str(datetime.fromtimestamp(time // 1000, UTC).date()) if time in TIMES else ""
 
 
 class Frozen(Model):
@@ -61,7 +74,7 @@ class Record(Model):
     date: Date | None = None
     by: Filled
     approver: Text = ""
-    text: Text = ""
+    text: Annotated[str, AfterValidator(str.rstrip)] = ""  # an indent stays
     only: tuple[dict[str, Listed[str]], ...] = ()  # the regions that a deviation is limited to
     expires_issue: Text = ""  # the first issue in which it does not count
     expires_date: Date | None = None  # the first document date on which it does not count
@@ -72,8 +85,11 @@ class Record(Model):
     evidence: dict[str, Text] = {}  # the same in words, for `review renew` and for later versions
     frozen: Frozen | None = None
     build: str | None = None  # that a reviewer's note was made on
+    issue: Text = ""  # of that build
     note: str | None = None  # what the versions of a reviewer's note share
     revision: int = 0  # higher in each later version
+    written: int = 0  # when it took its place in a finding's thread, in milliseconds since 1970
+    worded: int = 0  # when it got this wording
 
     @property
     def terms(self) -> str:
@@ -81,6 +97,12 @@ class Record(Model):
         made = f"{'renewed ' if self.renewal else ''}by {self.by}{f' on {self.date}' if self.date else ''}"
         approved = f", approved by {self.approver}" if self.approver else ""
         return f"{made}{approved}{f'; expires {self.expires}' if self.expires else ''}"
+
+    @property
+    def dates(self) -> str:
+        """Of an entry in a thread, such as "2027-01-02, revised 2027-01-05"."""
+        revised = f"revised {_day(self.worded)}".strip() if self.worded > self.written else ""
+        return ", ".join(filter(None, (str(self.date or _day(self.written)), revised)))
 
     @property
     def expires(self) -> str:
@@ -119,7 +141,14 @@ class TracedRecord:
     covers: str = ""  # of the gap, where a deviation names regions
     parts_covered: int | None = None  # the bins or cells that this is
     reopened: bool = False  # a finding was contested or reworded since its last answer
-    revised: bool = False  # the journal holds an earlier wording
+    revised: bool = False  # it had an earlier wording
+    closure: str = ""  # such as "closed, accepted by A"
+    waiting: tuple[str, ...] = ()  # the reviewers who have not accepted, each as `person` gives the name
+
+    def act(self, entry: Record) -> str:
+        """What an entry of the thread does. A closure from the page, or by the finding's reviewer, only accepts."""
+        accepts = entry.kind == "closure" and (entry.note or person(entry.by) == person(self.record.by))
+        return "Accepted" if accepts else _ACTS.get(entry.kind, entry.kind.capitalize())
 
     @property
     def state(self) -> str:

@@ -2,6 +2,7 @@ import json
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 from reviewing import give_name, go, press, saved, write
 from support import DOCUMENT, ROOT, edit_project, flight_project, flights, run, write_csv
@@ -33,7 +34,7 @@ def test_a_review_from_a_draft_to_a_reopened_finding(visit, tmp_path):
     first = saved(page, tmp_path / "first")
     assert first.name == "dossier-notes-Reviewer-1.json"
     name = review.import_notes(first, project=project)[0].id
-    expect(page.locator("#notes-list li").first).to_contain_text(f"Your finding {name} (not in this dossier yet)")
+    expect(page.locator("#notes-list li").first).to_contain_text(re.compile(f"{name} on .* not in this dossier yet"))
 
     press(page, f"Edit the note on {CHECK}")
     write(page, TEXT.replace("42", "421"), "Keep the change")
@@ -56,7 +57,7 @@ def test_a_review_from_a_draft_to_a_reopened_finding(visit, tmp_path):
     page.reload()
     notes = page.locator("#notes-list li")
     expect(notes).to_have_count(3)  # with the deleted finding, which can still be restored
-    for text in (f"{name} (closed)", "<b>421</b>", "Answer by Author: More flights", "evidence has changed since"):
+    for text in ("is closed by Author", "<b>421</b>", "More flights are planned", "evidence has changed since"):
         expect(page.locator("#notes-list .changed").first).to_contain_text(text)
     press(page, f"Reply to {name}")
     write(page, "They are not flown yet.", "Add reply")
@@ -90,7 +91,12 @@ def test_reviewers_and_projects_that_share_a_browser_stay_apart(visit, dossier, 
     (copy / "dossier.html").write_bytes((dossier / "dossier.html").read_bytes().replace(b"FL-DQ-1", b"FL-DQ-9"))
     foreign = visit(copy, "#notes", page.context)
     foreign.locator("#notes-file").set_input_files(from_a)
-    expect(foreign.locator("#notes-message")).to_contain_text("another document")
+    expect(foreign.locator("#notes-message")).to_contain_text("another document: FL-DQ-1")
+    expect(foreign.locator("#notes li")).to_have_count(0)
+    press(foreign, "Load them anyway")
+    expect(foreign.locator("#notes li")).to_have_count(1)
+    press(foreign, "Undo")
+    foreign.reload()
     expect(foreign.locator("#notes li")).to_have_count(0)
 
 
@@ -150,13 +156,13 @@ def test_two_issues_through_the_commands(visit, tmp_path):
     command("review", "reopen", name, "--by", "CVE", "--text", "The plan is silent.")
 
     page = issue(2)
-    for text in (f"Your finding {name} (open)", "• Pasted from", "Closed by Author: See", "Reopened by CVE: The plan"):
+    for text in (f"{name} on DA-04(a) is open", "• Pasted from", "Closed by Author", "Reopened by you"):
         expect(page.locator("#notes-list li")).to_contain_text(text)
     press(page, f"Reply to {name}")
     page.get_by_label("I accept the answer").check()
     press(page, "Add reply")
     command("review", "import", saved(page, tmp_path))
-    expect(issue(3).locator("#notes-list li").first).to_contain_text(f"{name} (closed)")
+    expect(issue(3).locator("#notes-list li").first).to_contain_text("is closed, accepted by CVE")
 
 
 def test_a_released_file_of_notes_loads_whole_and_saves_as_the_same_notes(visit, tmp_path):
@@ -190,4 +196,106 @@ def test_a_finding_of_format_1_that_is_reworded_before_it_is_sent_stays_one(visi
         review.import_notes(saved(page, tmp_path), project=project)
         (traced,) = evidence_gen.build(project, formats=["html"]).records
         page.reload()
-        expect(page.locator("#notes li")).to_have_text([re.compile(rf"{traced.record.id} \(open\)\s+{text}\s")])
+        expect(page.locator("#notes li")).to_have_text([re.compile(rf"{traced.record.id} on .* is open.*\s{text}\s")])
+
+
+def test_a_returning_reviewer_sees_their_marks_and_a_click_deletes_none(visit, dossier):
+    page = visit(dossier, AT_CHECK)
+    press(page, f"Seen: {CHECK}")
+    give_name(page, "Reviewer 1")
+    later = visit(dossier, AT_CHECK, page.context)
+    toggle = later.get_by_role("button", name=f"Seen: {CHECK}")
+    expect(toggle).to_have_text("✓ Seen by Reviewer 1")
+    toggle.click()
+    give_name(later, "reviewer  1")
+    expect(toggle).to_have_attribute("aria-pressed", "true")
+    expect(later.locator("#notes-count")).to_have_text("(1, 1 not saved)")
+    toggle.click()
+    expect(toggle).to_have_attribute("aria-pressed", "false")
+
+
+def test_a_discarded_draft_is_restored_with_its_indents(visit, dossier):
+    page, text = visit(dossier, AT_CHECK), "  a\n    b"
+    press(page, f"Finding: {CHECK}")
+    give_name(page, "A")
+    write(page, text, "Discard")
+    press(page, f"Restore the draft on {CHECK}")
+    press(page, "Add finding")
+    assert page.locator(".landed .note .typed").all_inner_texts() == [text]
+
+
+@pytest.fixture
+def answered(visit, tmp_path):
+    """A project whose second issue holds a finding by CVE on the first, and its answer."""
+    project = flight_project(tmp_path, document=DOCUMENT | {"issue": 1})
+    evidence_gen.build(project, tmp_path / "first", formats=["html"])
+    page = visit(tmp_path / "first", AT_CHECK)
+    press(page, f"Finding: {CHECK}")
+    give_name(page, "CVE")
+    write(page, "Why so few?")
+    (finding,) = review.import_notes(saved(page, tmp_path), project=project)
+    review.answer(finding.id, by="Author", text="More flights are planned.", project=project)
+    write_csv(tmp_path / "test.csv", flights(3, 300, 2000, top=90))
+    edit_project(project, lambda content: content["document"].update(issue=2))
+    return project, finding.id
+
+
+def reply(page, name, text="", accepts=False):
+    press(page, f"Reply to {name}")
+    if accepts:
+        page.get_by_label("I accept the answer").check()
+    write(page, text, "Add reply")
+
+
+def as_reviewer(visit, project, **options):
+    page = visit(project.parent / "dossier", AT_CHECK, **options)
+    press(page, "Give your name")
+    give_name(page, "CVE")
+    return page
+
+
+def test_a_reply_shows_beside_its_check_and_reopens_the_finding_there(visit, answered):
+    project, name = answered
+    review.close(name, by="Author", project=project)
+    evidence_gen.build(project, formats=["html"])
+    page = as_reviewer(visit, project, viewport={"width": 375, "height": 700})
+    check = page.locator(AT_CHECK)
+    expect(check).to_contain_text(f"{name} is closed by Author")
+    expect(check).to_contain_text("Made on issue 1")
+    press(page, f"Reply to {name}")
+    expect(page.locator("#note-thread .typed")).to_have_text(["Why so few?", "More flights are planned."])
+    write(page, "Not flown yet.", "Add reply")
+    expect(check).to_contain_text(f"{name} is open")
+    expect(check.locator(".entry").last).to_contain_text("Not flown yet.")
+    check.get_by_role("link", name=name).click()
+    entries = page.locator(".threads .entry")
+    expect(entries.locator("b")).to_have_text(
+        ["Finding by you", "Answer by Author", "Closed by Author", "Reply by you"]
+    )
+    assert 280 < entries.nth(1).bounding_box()["width"] < 375
+
+
+def test_the_last_word_counts_across_browsers_and_against_a_slow_clock(visit, answered, tmp_path):
+    project, name = answered
+    evidence_gen.build(project, formats=["html"])
+    one, other = as_reviewer(visit, project), as_reviewer(visit, project)
+    one.clock.set_fixed_time("2020-01-01")
+    reply(one, name, "Teh plan?")
+    reply(one, name, accepts=True)
+    expect(one.locator(AT_CHECK)).to_contain_text(f"{name} is accepted by you")
+    press(one, f"Edit the note on {name}")
+    write(one, "The plan?", "Keep the change")
+    accepted = saved(one, tmp_path / "one")
+    review.import_notes(accepted, project=project)
+    (finding,) = evidence_gen.assess(project).records
+    assert finding.closure == "closed, accepted by CVE"
+    assert [(each.text, "revised" in each.dates) for each in finding.replies[1:]] == [("The plan?", True), ("", False)]
+
+    press(other, f"Edit the note on {CHECK}")
+    write(other, "NOT accepted", "Keep the change")
+    go(other, "Your notes")
+    other.locator("#notes-file").set_input_files(accepted)
+    expect(other.locator("#notes-list .entry")).to_have_count(4)
+    expect(other.locator("#notes-list")).to_contain_text("is open")
+    review.import_notes(saved(other, tmp_path / "merged"), project=project)
+    assert evidence_gen.assess(project).records[0].state == "open"
