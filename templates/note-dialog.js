@@ -31,7 +31,7 @@ window.dossier.compose = ({ kind, subject, text = "", editing = "", discarded })
   const finding = thread.find((note) => note.kind === "finding");
   byId("note-thread").replaceChildren(...(finding ? threads.entries(finding, notes) : []));
   const what = store.isReply(draft) ? "Reply" : "Finding";
-  byId("note-title").textContent = `${what} on ${subject}`;
+  byId("note-title").textContent = `${what} ${store.isReply(draft) ? "to" : "on"} ${subject}`;
   byId("note-label").textContent = `${what} by ${reviewer.name}`;
   byId("note-add").textContent = editing ? "Keep the change" : `Add ${what.toLowerCase()}`;
   byId("note-reopens").hidden = !store.isReply(draft);

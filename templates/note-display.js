@@ -51,17 +51,26 @@ function drawToggle(toggle, here) {
   if (marks.length && !reviewer.name) toggle.textContent = `✓ Seen by ${marks.map((note) => note.by).join(", ")}`;
 }
 
+/** A table's cell is too narrow for a thread, so its notes get a row of their own. */
+function rowBelow(cell) {
+  const wide = make("td", { colSpan: cell.closest("table").rows[0].cells.length });
+  let last = cell.parentElement;
+  while (last.nextElementSibling?.matches(".note-row")) last = last.nextElementSibling;
+  last.after(make("tr", { className: "note-row" }, wide));
+  return wide;
+}
+
 function drawPlace(place, notes, drafts) {
   const { subject, finding } = place.dataset;
   const belongs = (note) => (finding ? threadOf(note) === finding : note.subject === subject);
   const here = notes.filter((note) => !isReply(note) && belongs(note));
   if (subject) drawToggle(place.querySelector("[data-action=seen]"), here);
-  for (const old of place.querySelectorAll(":scope > .note")) old.remove();
+  const cell = subject && place.closest("td:not([colspan])");
   for (const note of here.filter(isShownInPlace)) {
-    const element = noteElement("div", note, notes);
     const line = place.querySelector(`.record [data-state-of="${CSS.escape(threadOf(note))}"]`)?.parentElement;
-    if (line?.parentElement === place) line.after(element);
-    else place.append(element);
+    if (cell) rowBelow(cell).append(noteElement("div", note, notes, heading(note, notes)));
+    else if (line) line.after(noteElement("div", note, notes));
+    else place.append(noteElement("div", note, notes));
   }
   const unfinished = drafts.filter(([, draft]) => draft.subject === subject);
   place.append(...unfinished.map((each) => make("div", { className: "note" }, draftEntry(each))));
@@ -97,6 +106,7 @@ function drawLists(notes, drafts) {
 function draw() {
   const [notes, drafts] = [store.notes(), ownDrafts()];
   const { action, on } = document.activeElement?.dataset ?? {};
+  for (const old of document.querySelectorAll(":is([data-subject], [data-finding]) .note, .note-row")) old.remove();
   for (const place of document.querySelectorAll("[data-subject], [data-finding]")) drawPlace(place, notes, drafts);
   drawStates(notes);
   drawLists(notes, drafts);
@@ -117,5 +127,6 @@ for (const place of document.querySelectorAll("[data-finding]")) {
   homes.set(place.dataset.finding, place.closest("[id]").id);
 }
 document.addEventListener("noteschange", () => byId("note-dialog").open || draw());
+document.addEventListener("staged", draw); // a step of the walkthrough shows a copy of its check
 byId("note-dialog").addEventListener("close", draw);
 draw();

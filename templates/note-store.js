@@ -64,9 +64,10 @@ function asRecorded(note) {
 /** A version that does not state its times has them from the one before, as in `last_versions` of review/notes.py. */
 function timed(note, earlier = recorded.get(keyOf(note))) {
   const inPlace = earlier?.kind === note.kind;
+  const text = note.deleted && inPlace ? note.text || earlier.text : note.text; // a file leaves out deleted text
   const written = inPlace ? earlier.written : note.revision;
-  const worded = inPlace && earlier.text === note.text ? earlier.worded : note.revision;
-  return { written, worded, ...note };
+  const worded = inPlace && earlier.text === text ? earlier.worded : note.revision;
+  return { written, worded, ...note, text };
 }
 
 function recall() {

@@ -2,7 +2,14 @@
 
 const { data, make, reviewer, store } = window.dossier;
 const { isReply, keyOf, recorded, threadOf } = store;
-const ACTS = { seen: "Seen", finding: "Finding", answer: "Answer", reply: "Reply", reopening: "Reopened" };
+const ACTS = {
+  seen: "Seen",
+  finding: "Finding",
+  answer: "Answer",
+  reply: "Reply",
+  reopening: "Reopened",
+  retraction: "Withdrawn",
+};
 
 const who = (note) => (reviewer.owns(note) ? "you" : note.by);
 const isPending = (note) => recorded(note)?.revision !== note.revision;
@@ -39,22 +46,25 @@ function otherBuild(note) {
   return note.build === data.build ? "" : `${made} is unchanged.`;
 }
 
-function entry(note, finding = note) {
+function entry(note, finding) {
   const accepts = note.build || store.person(note.by) === store.person(finding.by);
   const act = ACTS[note.kind] ?? (accepts ? "Accepted" : "Closed");
-  const gone = note.kind === "finding" && threadOf(note) ? "Withdrawn: " : "Deleted: ";
   const revised = note.worded > note.written && `revised ${day(note.worded)}`.trim();
   const facts = [note.date ?? day(note.written), revised, isPending(note) && "not in this dossier yet"];
   const aside = note.kind === "seen" ? "" : facts.filter(Boolean).join(", ");
-  const title = `${note.deleted ? gone : ""}${act} by ${who(note)}`;
-  const className = note.deleted ? "deleted" : `act-${act.toLowerCase()}`;
-  const element = box(className, buttonsFor(note), title, aside, note.text || (note.deleted && recorded(note)?.text));
+  const isGone = note.deleted && !recorded(note)?.name;
+  const title = `${isGone ? "Deleted: " : ""}${act} by ${who(note)}`;
+  const className = isGone ? "deleted" : `act-${act.toLowerCase()}`;
+  const element = box(className, buttonsFor(note), title, aside, note.text);
   if (otherBuild(note)) element.append(" ", make("p", { className: "aside" }, otherBuild(note)));
   return element;
 }
 
+/** A recorded finding that is deleted keeps its text, and its deletion is an entry of the thread. */
 function repliesTo(finding, notes) {
   const replies = notes.filter((note) => isReply(note) && note.subject === threadOf(finding));
+  const { deleted, revision, by } = finding;
+  if (deleted && threadOf(finding)) replies.push({ kind: "retraction", by, written: revision });
   return replies.sort((one, other) => one.written - other.written);
 }
 
@@ -63,9 +73,10 @@ function stateOf(finding, notes) {
   const replies = repliesTo(finding, notes);
   const { state = "open" } = recorded(finding) ?? {};
   if (![finding, ...replies].some(isPending)) return state;
-  if (finding.deleted) return `withdrawn by ${who(finding)}`;
+  if (finding.deleted && !threadOf(finding)) return "deleted";
   const last = replies.findLast((note) => !note.deleted && note.written > finding.worded) ?? finding;
   if (last.kind === "finding" || last.kind === "reply") return "open";
+  if (last.kind === "retraction") return `withdrawn by ${who(last)}`;
   return last.build && isPending(last) ? `accepted by ${who(last)}` : `${state}, but for the changes made here`;
 }
 
@@ -77,9 +88,9 @@ function showState(label, finding, notes) {
 
 /** A reply that was just deleted stays in its place, so that it can be restored there. */
 function entries(note, notes) {
-  const replies = note.kind === "finding" ? repliesTo(note, notes) : [];
-  const shown = replies.filter((reply) => !reply.deleted || (reviewer.owns(reply) && store.wasWrittenHere(reply)));
-  return [note, ...shown].map((each) => entry(each, note));
+  if (note.kind !== "finding") return [entry(note, note)];
+  const isShown = (reply) => !reply.deleted || (reviewer.owns(reply) && store.wasWrittenHere(reply));
+  return [note, ...repliesTo(note, notes).filter(isShown)].map((each) => entry(each, note));
 }
 
 window.dossier.threads = { bar, box, button, entries, showState };

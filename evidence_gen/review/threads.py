@@ -10,7 +10,8 @@ def with_thread(traced: TracedRecord, replies: Sequence[Record]) -> TracedRecord
     """Each reviewer accepts only for themselves. The author can close a finding over those who have not."""
     finding, raiser = traced.record, person(traced.record.by)
     events = [(finding.worded, "Finding", finding.by), *((each.written, traced.act(each), each.by) for each in replies)]
-    waiting, authors, objectors = {raiser}, set(), {}
+    waiting, authors = {raiser}, set()
+    objectors: dict[str, str] = {}  # their names as typed
     answered, closer, ending = False, "", "accepted"
     for at, (_, act, by) in enumerate(sorted(events, key=lambda event: event[0])):
         who = person(by)

@@ -299,3 +299,42 @@ def test_the_last_word_counts_across_browsers_and_against_a_slow_clock(visit, an
     expect(other.locator("#notes-list")).to_contain_text("is open")
     review.import_notes(saved(other, tmp_path / "merged"), project=project)
     assert evidence_gen.assess(project).records[0].state == "open"
+
+
+def test_a_finding_on_a_check_in_a_table_cell_is_as_wide_as_a_phone(visit, dossier):
+    page = visit(dossier, "#check-missing-test-h", viewport={"width": 375, "height": 700})
+    press(page, "Finding: missing/test/h")
+    give_name(page, "A")
+    write(page, "Why?")
+    entry = page.locator(".current .entry")
+    expect(entry).to_contain_text("Why?")
+    assert 280 < entry.bounding_box()["width"] < 375
+
+
+def test_deleting_and_restoring_an_answered_finding_keeps_its_thread(visit, answered, tmp_path):
+    project, name = answered
+    review.close(name, by="Author", project=project)
+    evidence_gen.build(project, formats=["html"])
+    page = as_reviewer(visit, project)
+    for action, state in (("Delete", "closed, withdrawn by CVE"), ("Restore", "closed by Author")):
+        press(page, f"{action} the note on {CHECK}")
+        review.import_notes(saved(page, tmp_path), project=project)
+        evidence_gen.build(project, formats=["html"])
+        page.reload()
+        for text in (f"is {state}.", "Why so few?", "More flights are planned."):
+            expect(page.locator("#notes-list")).to_contain_text(text)
+
+
+def test_the_walkthrough_shows_a_finding_on_a_check_in_a_table_cell(visit, dossier):
+    page = visit(dossier, "#check-missing-test-h")
+    picked = page.locator(".pick").evaluate_all(
+        "all => all.filter((each) => document.getElementById(each.dataset.home).closest('td'))"
+        ".map((each) => [each.id, each.dataset.home, each.dataset.name])"
+    )
+    step, home, name = picked[0]
+    page.goto(f"{(dossier / 'dossier.html').as_uri()}#{home}")
+    press(page, f"Finding: {name}")
+    give_name(page, "A")
+    write(page, "Why?")
+    page.goto(f"{(dossier / 'dossier.html').as_uri()}#{step}")
+    expect(page.locator(".current .stage .entry")).to_contain_text(["Why?"])

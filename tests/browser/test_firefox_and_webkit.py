@@ -92,7 +92,7 @@ def test_back_returns_to_the_gap_and_the_bin_in_the_walkthrough(other, dossier):
 def test_a_pasted_address_opens_the_same_bin(other, dossier):
     other.navigate((dossier / "dossier.html").as_uri() + "#check-representativeness-test-h")
     find(other, ".landed [data-plot]").send_keys(Keys.HOME, Keys.ARROW_RIGHT)
-    address = until(lambda: other.execute_script("return location.hash.includes('bin=1') && location.href"))
+    address = until(lambda: other.execute_script("return location.hash.includes('bin=2') && location.href"))
     other.navigate("about:blank")
     other.navigate(address)
     find(other, ".landed .cursor")
@@ -119,5 +119,6 @@ def test_saved_notes_load_in_an_empty_browser_and_the_author_takes_them_in(other
     other.execute_script("localStorage.clear()")
     other.refresh()
     assert find(other, "#notes-list").text == ""
+    other.execute_script("document.getElementById('notes-file').hidden = false")  # a driver cannot use the file chooser
     find(other, "#notes-file").send_keys(str(file))
     assert "Which campaign?" in find(other, "#notes-list .entry").text

@@ -20,6 +20,12 @@ def lapsed(folder):
     return {"sampling/validation": UNCHECKED} if folder.name == "format-1-complete" else {}
 
 
+def as_issued(traced):
+    """A record, its state and its thread, without the places in time that this version works out."""
+    records = (traced.record, *traced.replies)
+    return traced.state, [record.model_dump(exclude={"written", "worded"}) for record in records]
+
+
 def holds(now, then):
     if isinstance(then, dict):
         return all(holds(now[key], value) for key, value in then.items())
@@ -47,7 +53,7 @@ def copy(folder, tmp_path):
 @FORMATS
 def test_every_record_that_can_be_checked_stays_current(folder):
     then, now = evidence_gen.load_results(folder), evidence_gen.assess(folder)
-    assert [traced.record for traced in now.records] == [traced.record for traced in then.records]
+    assert list(map(as_issued, now.records)) == list(map(as_issued, then.records))
     assert {traced.record.subject: traced.stale for traced in now.records if traced.stale} == lapsed(folder)
 
 
