@@ -175,7 +175,8 @@ function markWorst({ target: stage }) {
   if (!plot) return;
   plot.closest(".tiles")?.prepend(plot.closest(".tiles > div"));
   mark(plot, worstOf(plot), "worst");
-  const text = `The dashed box marks the worst place. ${describe(dataOf(plot), worstOf(plot)).slice(0, 3).join(". ")}.`;
+  const values = describe(dataOf(plot), worstOf(plot)).slice(0, 3).join(". ");
+  const text = `The dashed box marks the worst place in its plot. ${values}.`;
   (plot.closest(".tiles") ?? plot.parentElement).before(make("p", { className: "worst-text" }, text));
   plot.parentElement.scrollLeft = plot.querySelector(".worst").offsetLeft - plot.parentElement.clientWidth / 2;
 }

@@ -133,7 +133,7 @@ def test_a_cause_and_the_checks_that_wait_for_it_share_a_step(visit, tmp_path):
 
 def test_a_step_marks_its_worst_bin_unasked(visit, built):
     page = visit(built[0], "#tour-gap-representativeness-flight-test-gs")
-    expect(page.locator(".stage:visible")).to_contain_text("worst place. gs: 70 to 80 ft. Observed: 0 rows")
+    expect(page.locator(".stage:visible")).to_contain_text("in its plot. gs: 70 to 80 ft. Observed: 0 rows")
     marked = page.locator(".stage:visible .worst").first.bounding_box()
     page.mouse.move(marked["x"] + marked["width"] / 2, marked["y"] + marked["height"] / 2)
     expect(page.locator("#readout")).to_contain_text("gs: 70 to 80 ft")
