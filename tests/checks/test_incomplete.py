@@ -32,7 +32,9 @@ def test_small_losses_in_many_parameters_add_up(tmp_path):
     results = assessed(tmp_path, columns(17, 9))
     assert missing_gaps(results) == ["missing/test"]
     assert results.check["missing/test"].status == "not-met"
-    assert "153 of 1,000 rows (15.30%), above the limit of 5%" in results.check["missing/test"].finding
+    assert (
+        "153 of 1,000 rows lacking a parameter (15.30%), above the limit of 5%" in results.check["missing/test"].finding
+    )
 
 
 @pytest.mark.parametrize(
