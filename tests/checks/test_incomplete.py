@@ -74,4 +74,4 @@ def test_the_dossier_shows_it(tmp_path):
     evidence_gen.build(tmp_path, tmp_path / "out", formats=["html"])
     page = (tmp_path / "out/dossier.html").read_text(encoding="utf-8")
     assert "Rows that lack any parameter" in page
-    assert "5.4% of rows" in page
+    assert "rows lacking a parameter (5.40%)" in page
