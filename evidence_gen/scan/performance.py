@@ -80,21 +80,21 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
     columns, summed = block.placed.values.columns, {}
     for name in entries:
         values, *when = map(columns.numbers, columns.recipe.performance[name])
-        holds = when[0] if when else np.ones(len(values))
-        known = (holds == 1) & (np.abs(values) <= _LARGEST)
-        infinite = (holds == 1) & ~known & ~np.isnan(values)
-        values = np.where(known & (np.abs(values) >= _SMALLEST), values, 0)
+        holds, sizes = when[0] if when else np.ones(len(values), np.int8), np.abs(values)
+        known = (holds == 1) & (sizes <= _LARGEST)
+        infinite = (holds == 1) & (sizes > _LARGEST)
+        values = np.where(known & (sizes >= _SMALLEST), values, 0)
         if columns.recipe.project.performance[name].statistic == "rms":
             values = values * values
         sorts = infinite, values < 0, values > 1, (values > 0) & (values < 1)
-        yield f"{name}\nsorts", block.totals(*(flags.view(np.int8) for flags in sorts))
+        # Only their totals are read, so they all go to the first flight.
+        yield f"{name}\nsorts", Sums.of(len(sorts), np.arange(len(sorts)), np.array([*map(np.count_nonzero, sorts)]))
         own = {"rows": known, "missing": (holds != 0) & ~known, **dict(_digits("sum", values))}
         own |= dict(_digits("squares", values * values)) if with_squares else {}
         summed |= {f"{name}\n{key}": column for key, column in own.items() if column.any()}
     if summed:
-        parts = parts_of(block.domain)
-        size, table = max(places.stop for places in parts.values()), np.stack(list(summed.values()), 1, dtype=np.int64)
-        found = [_by_flight(block, places, parts[part], size, table) for part, places in _places(block, parts)]
+        size = max(places.stop for places in parts_of(block.domain).values())
+        found = _by_place(block, np.stack(list(summed.values()), dtype=np.int64))
         codes, totals = map(np.concatenate, zip(*found, strict=True))
         order = np.argsort(codes, kind="stable")
         yield from ((key, Sums.of(size, codes[order], totals[order, at])) for at, key in enumerate(summed))
@@ -110,42 +110,44 @@ def _digits(key: str, values: Floats) -> Iterator[tuple[str, Counts]]:
         yield f"{key} {power}", digits.astype(np.int64)
 
 
-def _places(block: FlightBlock, parts: Iterable[Part]) -> Iterator[tuple[Part, Integers]]:
-    """Each row's place in each part. A row that is in none has a greater number."""
-    domain, placed = block.domain, block.placed
+def _by_place(block: FlightBlock, table: Counts) -> Iterator[tuple[Counts, Counts]]:
+    """The totals in each part. Flights move slowly, so rows that repeat all cells are first summed into one."""
+    domain, placed, parts = block.domain, block.placed, parts_of(block.domain)
     outside = np.zeros(len(block.flights), bool) if placed.inside is None else ~placed.inside
-    slots = {
-        key: each.slots if placed.inside is None else each.slots * ~outside for key, each in placed.columns.items()
-    }
+    slots = {key: each.slots * ~outside if outside.any() else each.slots for key, each in placed.columns.items()}
     cells = {name: lookup(domain.axes[name].cells).take(slots[name], mode="wrap") for name in domain.varying}
-    for part in parts:
-        if part == WHOLE:
-            yield part, outside & (not placed.values.columns.recipe.is_robustness)
-        elif part[0] == "scenario":
-            yield part, outside | (placed.values.columns.numbers(domain.scenarios[part[1]].when) != 1)
-        elif part[0] == "bins":
-            yield part, lookup(domain.subjects[part[1]].axis.bins).take(slots[part[1]], mode="wrap")
+    changes = [each[1:] != each[:-1] for each in (block.flights, outside, *cells.values())]
+    starts = np.flatnonzero(np.append(True, np.logical_or.reduce(changes)))
+    rows, runs = (block.flights, table), (block.flights[starts], np.add.reduceat(table, starts, axis=1))
+    cells, size = {name: each[starts] for name, each in cells.items()}, max(each.stop for each in parts.values())
+    for (kind, *names), part in parts.items():
+        if kind == "set":
+            places = outside[starts] & (not placed.values.columns.recipe.is_robustness)
+        elif kind == "scenario":
+            places = outside | (placed.values.columns.numbers(domain.scenarios[names[0]].when) != 1)
+        elif kind == "bins":
+            places = lookup(domain.subjects[names[0]].axis.bins).take(slots[names[0]], mode="wrap")
         else:
-            places = cells[part[1]]
-            for name in part[2:]:
+            places = cells[names[0]]
+            for name in names[1:]:
                 places = places * len(domain.axes[name].cells) + cells[name]
-            yield part, places
+        yield _totals(*(runs if kind in ("set", "cells") else rows), places, part, size)
 
 
-def _by_flight(block: FlightBlock, places: Integers, part: range, size: int, table: Counts) -> tuple[Counts, Counts]:
-    """The codes, as `Sums` has them, and the totals of all columns. A sparse product sums those in one pass."""
-    from scipy.sparse import csc_array
-
+def _totals(flights: Integers, table: Counts, places: Integers, part: range, size: int) -> tuple[Counts, Counts]:
+    """The codes, as `Sums` has them, and the totals of all columns. A row whose place is beyond the part is in none."""
     width, rows = len(part) + 1, len(places)
-    slots = block.flights * width + np.minimum(places, len(part), dtype=np.intp)
-    if slots.max() < 8 * rows:
-        codes = np.arange(slots.max() + 1)
+    slots = flights * width + np.minimum(places, len(part), dtype=np.intp)
+    if (most := slots.max()) < 8 * rows:
+        codes = np.arange(most + 1)
     else:
         codes, slots = np.unique(slots, return_inverse=True)
-    totals = csc_array((np.ones(rows, np.int64), slots, np.arange(rows + 1)), (len(codes), rows)) @ table
-    held = np.flatnonzero(totals.any(axis=1))
-    flights, own = np.divmod(codes[held], width)
-    return (flights * size + part.start + own)[own < len(part)], totals[held[own < len(part)]]
+    totals = np.zeros((len(table), len(codes)), np.int64)
+    for total, column in zip(totals, table, strict=True):
+        np.add.at(total, slots, column)
+    flights, own = np.divmod(codes, width)
+    held = totals.any(axis=0) & (own < len(part))
+    return (flights * size + part.start + own)[held], totals.T[held]
 
 
 @dataclass(frozen=True)
