@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from evidence_gen.common.arrays import Floats
 
@@ -27,6 +26,8 @@ class Means:
     @np.errstate(all="ignore")
     def bound(self, side: int, risk: float, wary: bool) -> Floats:
         """`side` is 1 for the upper bound and −1 for the lower. `risk` is the chance that the truth lies beyond."""
+        from scipy import special
+
         if self.are_shares:
             rate = self.mean if side > 0 else 1 - self.mean
             upper = self._upper_rate(np.clip(rate, 0, 1), risk, wary)
@@ -47,6 +48,8 @@ class Means:
 
     def _upper_rate(self, rate: Floats, risk: float, wary: bool) -> Floats:
         """Korn and Graubard's: Clopper and Pearson's bound at the effective size."""
+        from scipy import special
+
         size = np.minimum(rate * (1 - rate) / self.error**2, self.rows)
         size = np.where(self.error > 0, size, self.draws)
         if wary:
@@ -56,4 +59,6 @@ class Means:
         return np.where(rate < 1, special.betaincinv(rate * size + 1, (1 - rate) * size, 1 - risk), 1.0)
 
     def _student_over_normal(self, risk: float) -> Floats:
+        from scipy import special
+
         return np.asarray(special.stdtrit(self.draws - 1, risk) / special.ndtri(risk))

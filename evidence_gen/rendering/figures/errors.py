@@ -109,4 +109,6 @@ class ErrorFigures:
             lines.append(f"{estimate}, between {low} and {high}" if low and high else f"Too few {result.noun}s to know")
             texts.append([*lines, *filter(None, [_STATES.get(table.states[at])])])
         start = int(np.nan_to_num(self._entry.sign * np.array(self._known(table)), nan=-np.inf).argmax())
-        return Drawing(canvas.finish(), {"places": places, "texts": texts, "start": start}, canvas.width > self._width)
+        failing = sum(state in ("beyond", "undecided") for state in table.states)
+        plot_data = {"places": places, "texts": texts, "start": start, "failing": failing}
+        return Drawing(canvas.finish(), plot_data, canvas.width > self._width)
