@@ -11,7 +11,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Floats, Integers
+from evidence_gen.common.arrays import Counts, Flags, Floats, Integers
 from evidence_gen.common.cells import significant
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import lookup
@@ -20,6 +20,7 @@ from evidence_gen.scan.placement import PlacedBlock
 
 Part = tuple[str, ...]  # such as ("bins", "h") or ("cells", "h", "tau")
 WHOLE: Part = ("set",)  # two places: the rows that are judged, and those outside the ODD
+_Totals = tuple[Integers, Counts]  # the codes, as `Sums` has them, and for each the totals of all columns
 
 _BASE = 32  # bits in a digit, so that 2 billion rows fit into 64
 _SMALLEST, _LARGEST = 1e-70, 1e70  # beyond these a value counts as 0 or as infinite, so that its square can be squared
@@ -50,11 +51,11 @@ class ErrorMerger:
     def add(self, part: ErrorSums | None) -> None:
         if part:
             self._sums.add(part.sums)
-            self._matched |= {name: bits | self._matched.get(name, 0) for name, bits in part.matched.items()}
+            self._matched |= {name: bits | self._matched.get(name, bits) for name, bits in part.matched.items()}
 
     def merged(self) -> ErrorSums | None:
         sums = self._sums.merged()
-        return sums and ErrorSums(sums, self._matched)
+        return ErrorSums(sums, self._matched) if sums else None
 
 
 def matched_rows(tables: Iterable[ErrorSums | None]) -> dict[str, int]:
@@ -77,7 +78,7 @@ def count_errors(domain: Domain, block: PlacedBlock, entries: Sequence[str]) -> 
 
 def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Iterator[tuple[str, Sums]]:
     """Only the keys that have something to sum. A key is its entry's name, a line break, and what it counts."""
-    columns, summed = block.placed.values.columns, {}
+    columns, summed = block.placed.values.columns, dict[str, Flags | Counts]()
     for name in entries:
         values, *when = map(columns.numbers, columns.recipe.performance[name])
         holds, sizes = when[0] if when else np.ones(len(values), np.int8), np.abs(values)
@@ -89,7 +90,8 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
         sorts = infinite, values < 0, values > 1, (values > 0) & (values < 1)
         # Only their totals are read, so they all go to the first flight.
         yield f"{name}\nsorts", Sums.of(len(sorts), np.arange(len(sorts)), np.array([*map(np.count_nonzero, sorts)]))
-        own = {"rows": known, "missing": (holds != 0) & ~known, **dict(_digits("sum", values))}
+        own: dict[str, Flags | Counts] = {"rows": known, "missing": (holds != 0) & ~known}
+        own |= _digits("sum", values)
         own |= dict(_digits("squares", values * values)) if with_squares else {}
         summed |= {f"{name}\n{key}": column for key, column in own.items() if column.any()}
     if summed:
@@ -110,7 +112,7 @@ def _digits(key: str, values: Floats) -> Iterator[tuple[str, Counts]]:
         yield f"{key} {power}", digits.astype(np.int64)
 
 
-def _by_place(block: FlightBlock, table: Counts) -> Iterator[tuple[Counts, Counts]]:
+def _by_place(block: FlightBlock, table: Counts) -> Iterator[_Totals]:
     """The totals in each part. Flights move slowly, so rows that repeat all cells are first summed into one."""
     domain, placed, parts = block.domain, block.placed, parts_of(block.domain)
     outside = np.zeros(len(block.flights), bool) if placed.inside is None else ~placed.inside
@@ -118,8 +120,9 @@ def _by_place(block: FlightBlock, table: Counts) -> Iterator[tuple[Counts, Count
     cells = {name: lookup(domain.axes[name].cells).take(slots[name], mode="wrap") for name in domain.varying}
     changes = [each[1:] != each[:-1] for each in (block.flights, outside, *cells.values())]
     starts = np.flatnonzero(np.append(True, np.logical_or.reduce(changes)))
-    rows, runs = (block.flights, table), (block.flights[starts], np.add.reduceat(table, starts, axis=1))
+    runs = block.flights[starts], np.add.reduceat(table, starts, axis=1)
     cells, size = {name: each[starts] for name, each in cells.items()}, max(each.stop for each in parts.values())
+    places: Flags | Integers
     for (kind, *names), part in parts.items():
         if kind == "set":
             places = outside[starts] & (not placed.values.columns.recipe.is_robustness)
@@ -131,11 +134,12 @@ def _by_place(block: FlightBlock, table: Counts) -> Iterator[tuple[Counts, Count
             places = cells[names[0]]
             for name in names[1:]:
                 places = places * len(domain.axes[name].cells) + cells[name]
-        yield _totals(*(runs if kind in ("set", "cells") else rows), places, part, size)
+        flights, summed = runs if kind in ("set", "cells") else (block.flights, table)
+        yield _totals(flights, summed, places, part, size)
 
 
-def _totals(flights: Integers, table: Counts, places: Integers, part: range, size: int) -> tuple[Counts, Counts]:
-    """The codes, as `Sums` has them, and the totals of all columns. A row whose place is beyond the part is in none."""
+def _totals(flights: Integers, table: Counts, places: Flags | Integers, part: range, size: int) -> _Totals:
+    """A row whose place is beyond the part is in none."""
     width, rows = len(part) + 1, len(places)
     slots = flights * width + np.minimum(places, len(part), dtype=np.intp)
     if (most := slots.max()) < 8 * rows:
@@ -173,7 +177,7 @@ def summarise_errors(domain: Domain, table: Flights, name: str, grouped: bool) -
     flight, place, rows = counted.entries()
 
     def per_place(weights: Floats | Integers) -> Floats:
-        return np.bincount(place, weights, size)
+        return np.asarray(np.bincount(place, weights, size), float)
 
     def added(what: str) -> tuple[Floats, Floats]:
         """By flight and place, and by place. The digits are summed as whole numbers, and then in one order."""

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from evidence_gen import limits
-from evidence_gen.common.arrays import Positions
+from evidence_gen.common.arrays import Integers, Positions
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.arrays import from_texts
@@ -29,7 +29,7 @@ class LookupTable:
     path: str
     reading: Reading
     keys: Words  # the digests, rising
-    rows: Positions  # of each digest
+    rows: Integers  # of each digest
     columns: Mapping[tuple[str, Kind | None], Value]  # each ends in a missing value, for the row −1
     units: Mapping[str, str]  # by column
 

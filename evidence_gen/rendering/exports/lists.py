@@ -77,5 +77,11 @@ def files(results: Results) -> bytes:
 
 def writers(project: Project | None) -> dict[str, Callable[[Results], bytes]]:
     """By the file's name. With no project, all that any project may have."""
-    found = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}
-    return found if project and not project.performance else found | {"performance.csv": performance}
+    of_model = {} if project and not project.performance else {"performance.csv": performance}
+    return {
+        "gaps.csv": gaps,
+        "uncovered-cells.csv": uncovered_cells,
+        "files.csv": files,
+        "leaks.csv": leaks,
+        **of_model,
+    }
