@@ -4,7 +4,7 @@ The conversions use DLPack, or else the buffers that the Arrow columnar format s
 `pyarrow.array` import pandas wherever it is installed, which adds 0.1 s to each run with pyarrow 27.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -84,27 +84,6 @@ def _bits(array: pa.Array, buffer: int) -> NDArray[np.bool_]:
     return np.unpackbits(packed, count=skipped + len(array), bitorder="little")[skipped:].view(np.bool_)
 
 
-class NestedColumns:
-    """The fields of records as columns named `a.b`. `schema` lists the table's own columns, and then those fields."""
-
-    def __init__(self, stored: pa.Schema) -> None:
-        fields = list(stored)
-        self._paths: list[tuple[int, tuple[str, ...]]] = [(place, ()) for place in range(len(fields))]
-        for place, column in enumerate(stored):
-            for path, field in _fields_within(column):
-                self._paths.append((place, path))
-                fields.append(field.with_name(".".join((column.name, *path))))
-        self.schema = pa.schema(fields)
-
-    def tops(self, places: list[int]) -> list[int]:
-        """The places of the table's own columns that hold these."""
-        return sorted({self._paths[place][0] for place in places})
-
-    def pick(self, columns: Mapping[int, pa.Array], places: list[int]) -> list[pa.Array]:
-        """The columns at these places, out of the table's own."""
-        return [field_at(columns[top], path) for top, path in (self._paths[place] for place in places)]
-
-
 def field_at(records: pa.Array, path: tuple[str, ...]) -> pa.Array:
     """The field at a path within records. It is null where a record is absent."""
     for name in path:
@@ -118,11 +97,3 @@ def item_at(lists: pa.Array, index: int) -> pa.Array:
 
     items = compute.list_slice(lists, index, index + 1, return_fixed_size_list=False)
     return items.values.take(compute.if_else(compute.greater(items.value_lengths(), 0), items.offsets[:-1], None))
-
-
-def _fields_within(field: pa.Field) -> Iterator[tuple[tuple[str, ...], pa.Field]]:
-    if pa.types.is_struct(field.type):
-        for inner in field.type:
-            yield (inner.name,), inner
-            for path, deeper in _fields_within(inner):
-                yield (inner.name, *path), deeper

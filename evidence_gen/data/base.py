@@ -1,6 +1,7 @@
 """What the scan asks of a reader, whatever the format."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
@@ -47,6 +48,7 @@ class Block:
     numbers: Mapping[str, NDArray[np.float64]]  # NaN where missing; may be read-only
     labels: Mapping[str, pa.Array]  # text as written, or the file's own type; never a dictionary
     lines: Sequence[int] | NDArray[np.int64] | None = None  # where each row starts, in a text file or a sheet
+    blank: NDArray[np.bool_] | None = None  # flags the blank rows that were left out, among all that were read
 
     @property
     def layout(self) -> object:
@@ -63,31 +65,6 @@ class Block:
 
 def _as_array(lines: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
     return np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.asarray(lines)
-
-
-@dataclass(frozen=True)
-class Blanks:
-    """Counts the blank rows before, between and after the data rows in a part of a table."""
-
-    data: bool = True  # whether the part has a data row; if not, all its blank rows count as `before`
-    before: int = 0
-    between: int = 0
-    after: int = 0
-
-    @classmethod
-    def among(cls, blank: NDArray[np.bool_]) -> "Blanks":
-        rows = np.flatnonzero(~blank)
-        if not len(rows):
-            return cls(False, len(blank))
-        first, last = int(rows[0]), int(rows[-1])
-        return cls(True, first, last + 1 - first - len(rows), len(blank) - 1 - last)
-
-    def then(self, later: "Blanks") -> "Blanks":
-        if not self.data:
-            return Blanks(later.data, self.before + later.before, later.between, later.after)
-        if not later.data:
-            return Blanks(True, self.before, self.between, self.after + later.before)
-        return Blanks(True, self.before, self.between + self.after + later.before + later.between, later.after)
 
 
 @dataclass(frozen=True)
@@ -132,6 +109,25 @@ class Fault(Exception):
 
     def named(self, name: str) -> DataError:
         return DataError(Problem(self.cause, self.remedy, file=name, line=self.line))
+
+
+def damaged(kind: str, reason: str) -> Fault:
+    return Fault(f"the {kind} file is truncated or damaged: {reason}", "Copy or export the file again.")
+
+
+@contextmanager
+def intact(kind: str) -> Iterator[None]:
+    """On a damaged file, libraries raise errors of every kind. Their words are left out, since they may hold a path."""
+    try:
+        yield
+    except (Fault, DataError):
+        raise
+    except MemoryError:
+        raise damaged(kind, "it asks for more memory than is free") from None
+    except BaseException as error:
+        if not isinstance(error, Exception) and type(error).__name__ != "PanicException":  # Rust's cannot be imported
+            raise
+        raise damaged(kind, "it cannot be decoded") from None
 
 
 def shown(text: str) -> str:

@@ -8,10 +8,10 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.data.base import Blanks, Block, Fault, OrderedMap, Reading, T
+from evidence_gen.common.arrays import Flags
+from evidence_gen.data.base import Block, Fault, OrderedMap, Reading, T
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.hold import Hold
-from evidence_gen.data.marks import MarkedNumber
 from evidence_gen.data.names import FoundColumns
 
 BLOCK_BYTES = 3 * 2**20  # in a block of a text file
@@ -21,15 +21,6 @@ VECTOR_ROWS = 2**9  # in a block of a table whose cells are lists
 IN_MEMORY = "(table in memory)"  # in place of a file's name
 
 Piece = TypeVar("Piece")
-
-
-@dataclass(frozen=True)
-class BlockNotes:
-    """What a block shows about its file, besides its rows."""
-
-    blanks: Blanks = field(default_factory=Blanks)
-    marks: tuple[MarkedNumber, ...] = ()
-    content: tuple[bytes, ...] = ()  # what is hashed of a table in memory
 
 
 @dataclass(frozen=True)
@@ -55,7 +46,6 @@ class TableReader(ABC, Generic[Piece]):
         self.hold: Hold | None = None
         self.in_order: list[Callable[[Block], Block]] = []  # further steps that each block takes after `hold`
         self._name = file.name if file else IN_MEMORY
-        self._blanks = Blanks(data=False)
         self._reading: Reading | None = None
 
     @property
@@ -73,16 +63,12 @@ class TableReader(ABC, Generic[Piece]):
         """Cuts the table up, on one thread."""
 
     @abstractmethod
-    def parse(self, piece: Piece) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: Piece) -> Block:
         """Runs on any thread."""
 
     @abstractmethod
     def describe(self) -> str:
         """How the table was read. Called once, after the last block."""
-
-    def note(self, notes: BlockNotes) -> None:
-        """Called for each block, in order."""
-        self._blanks = self._blanks.then(notes.blanks)
 
     def fingerprint(self) -> tuple[str, int]:
         """The hash and the size of what was read."""
@@ -109,18 +95,21 @@ class TableReader(ABC, Generic[Piece]):
         return self._reading
 
     def _parsed(self, work: Callable[[Block], T], run: OrderedMap, advance: Callable[[int], Any]) -> Iterator[T]:
-        def step(piece: Piece | Fault) -> tuple[list[T], BlockNotes]:
+        def step(piece: Piece | Fault) -> tuple[list[T], Flags | None]:
             if isinstance(piece, Fault):
                 raise piece
-            block, notes = self.parse(piece)
-            return [work(self.constants.added_to(block))] if block.rows else [], notes
+            block = self.parse(piece)
+            return [work(self.constants.added_to(block))] if block.rows else [], block.blank
 
-        for results, notes in run(step, self._produce(advance)):
-            self.note(notes)
+        between, latest = 0, np.zeros(0, np.intp)  # the latest data row, counted back from the next block's start
+        for results, blank in run(step, self._produce(advance)):
             yield from results
+            if blank is not None and len(rows := np.append(latest, np.flatnonzero(~blank))):
+                between += int(rows[-1] - rows[0]) + 1 - len(rows)
+                latest = rows[-1:] - len(blank)
         sha256, size = self.fingerprint()
         description = f"{self.describe()}, {self.hold.describe()}" if self.hold else self.describe()
-        self._reading = Reading(sha256, size, description, self._blanks.between)
+        self._reading = Reading(sha256, size, description, between, self.file.cut_lines if self.file else 0)
 
     def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
         """The pieces. A fault is passed on as the last of them, so that faults in earlier pieces are reported first."""

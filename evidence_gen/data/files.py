@@ -68,6 +68,8 @@ class OpenFile:
     def __init__(self, file: File, name: str, stack: ExitStack) -> None:
         """`stack` closes what is opened."""
         self.name, self.position = name, 0
+        self.format = ""  # of a binary file, once it is recognised
+        self.cut_lines = 0  # 1 once a text file's last line is left out as cut off
         self._file, self._stack = file, stack
         self._hash = hashlib.sha256()
         with readable():

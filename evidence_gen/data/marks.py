@@ -1,7 +1,7 @@
 """Settles whether a text file's decimal mark is the point or the comma. `1,299` alone does not show it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,37 +50,20 @@ def marked_numbers(texts: pa.Array, lines: Lines, notation: Notation, delimiter:
                 first = False
 
 
-class DecimalMarks:
-    """Follows the decimal marks of a whole file, in file order."""
-
-    def __init__(self) -> None:
-        self._first: MarkedNumber | None = None
-        self._certain = False
-
-    def add(self, seen: Iterable[MarkedNumber]) -> None:
-        """Refuses a file that uses both marks."""
-        for marked in sorted(seen):
-            first = self._first = self._first or marked
-            self._certain |= marked.certain
-            if marked.mark != first.mark:
-                raise Fault(
-                    f"{shown(marked.text)} has a {_WORDS[marked.mark]}, "
-                    f"but {shown(first.text)} on line {first.line} has a {_WORDS[first.mark]}",
-                    "Write all numbers with the same decimal mark, and with no thousands separator.",
-                    marked.line,
-                )
-
-    def mark(self) -> str:
-        """The file's decimal mark. Refuses a file in which it could be a thousands separator throughout."""
-        if self._first and not self._certain:
-            mark = self._first.mark
-            raise Fault(
-                f"no value shows whether the {_WORDS[mark]} in {shown(self._first.text)} is a decimal mark "
-                "or separates thousands",
-                f'If it is a decimal mark, set `decimal: "{mark}"` under `csv:`. If not, export numbers without it.',
-                self._first.line,
-            )
-        return self._first.mark if self._first else "."
+def settled_mark(seen: Sequence[MarkedNumber]) -> str:
+    """A file's decimal mark. Refuses a file that uses both, or in which it could separate thousands throughout."""
+    if not seen:
+        return "."
+    first = min(seen)
+    mark, word, text = first.mark, _WORDS[first.mark], shown(first.text)
+    if other := min((each for each in seen if each.mark != mark), default=None):
+        cause = f"{shown(other.text)} has a {_WORDS[other.mark]}, but {text} on line {first.line} has a {word}"
+        raise Fault(cause, "Write all numbers with the same decimal mark, and with no thousands separator.", other.line)
+    if not any(each.certain for each in seen):
+        cause = f"no value shows whether the {word} in {text} is a decimal mark or separates thousands"
+        remedy = f'If it is a decimal mark, set `decimal: "{mark}"` under `csv:`. If not, export numbers without it.'
+        raise Fault(cause, remedy, first.line)
+    return mark
 
 
 def with_points(labels: Mapping[str, pa.Array]) -> dict[str, pa.Array]:

@@ -1,20 +1,17 @@
 """pandas, Polars and Arrow tables, read without importing the libraries that made them."""
 
 import hashlib
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.data.arrays import NestedColumns, from_texts, text_bytes, to_floats, valid
-from evidence_gen.data.base import Block, Fault, Wanted
-from evidence_gen.data.blocks import BlockNotes
+from evidence_gen.data.arrays import from_texts, text_bytes, to_floats, valid
+from evidence_gen.data.base import Fault, Wanted
 from evidence_gen.data.names import candidates
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.typed import Batch, TypedReader, is_list
-from evidence_gen.project.model import Csv
+from evidence_gen.data.typed import Column, TypedReader, is_list
 
 
 class InMemory:
@@ -26,40 +23,27 @@ class InMemory:
         except (pa.ArrowException, TypeError, ValueError, AttributeError):
             cause = f"this {type(table).__name__} cannot be read as a table"
             raise Fault(cause, "Pass a pandas or Polars DataFrame, or an Arrow table.") from None
-        self._nested = NestedColumns(self._table.schema)
-        self.schema = self._nested.schema
+        self.schema = self._table.schema
 
-    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
-        if self._table.num_columns:
-            tops = self._nested.tops(places)
-            for batch in self._table.select(tops).to_batches():
-                yield self._nested.pick(dict(zip(tops, batch.columns, strict=True)), places)
+    def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
+        tops = [each.top for each in columns]
+        return (dict(zip(tops, batch.columns, strict=True)) for batch in self._table.select(tops).to_batches())
 
 
 class MemoryReader(TypedReader):
-    """Reads a table in memory. Its hash covers the wanted columns' names and values, however they are chunked."""
-
-    def __init__(self, table: object, wanted: Wanted, csv: Csv) -> None:
-        super().__init__(InMemory(table, wanted), wanted, csv, None)
-        self._numbers, self._labels = sorted(self.columns.numbers), sorted(self.columns.labels)
-        self._hashes = [hashlib.sha256(name.encode()) for name in self._numbers + self._labels * 2]
-        self._size = 0
-
-    def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
-        block, notes = super().parse(piece)
-        numbers = [np.where(np.isnan(block.numbers[name]), np.nan, block.numbers[name]) for name in self._numbers]
-        labels = [_lengths_and_bytes(block.labels[name]) for name in self._labels]
-        content = [values.astype("<f8").tobytes() for values in numbers]
-        content += [lengths for lengths, _ in labels] + [data for _, data in labels]
-        return block, replace(notes, content=tuple(content))
-
-    def note(self, notes: BlockNotes) -> None:
-        for running, content in zip(self._hashes, notes.content, strict=True):
-            running.update(content)
-            self._size += len(content)
-
     def fingerprint(self) -> tuple[str, int]:
-        return hashlib.sha256(b"".join(running.digest() for running in self._hashes)).hexdigest(), self._size
+        """The hash covers the wanted columns' names and values, however they are chunked."""
+        numbers, labels = sorted(self.columns.numbers), sorted(self.columns.labels)
+        hashes, size = [hashlib.sha256(name.encode()) for name in numbers + labels * 2], 0
+        for block in map(self.parse, self.pieces()):
+            values = [np.where(np.isnan(block.numbers[name]), np.nan, block.numbers[name]) for name in numbers]
+            texts = [_lengths_and_bytes(block.labels[name]) for name in labels]
+            contents = [each.astype("<f8").tobytes() for each in values]
+            contents += [lengths for lengths, _ in texts] + [data for _, data in texts]
+            for running, content in zip(hashes, contents, strict=True):
+                running.update(content)
+                size += len(content)
+        return hashlib.sha256(b"".join(running.digest() for running in hashes)).hexdigest(), size
 
 
 def _lengths_and_bytes(labels: pa.Array) -> tuple[bytes, bytes]:

@@ -12,7 +12,7 @@ from evidence_gen.data.blocks import IN_MEMORY, ConstantColumns, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
-from evidence_gen.data.memory import MemoryReader
+from evidence_gen.data.memory import InMemory, MemoryReader
 from evidence_gen.data.names import candidates, locate, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
@@ -76,7 +76,7 @@ class Source:
                 table = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
                 table.constants = self._folder_columns(wanted, table.found)
             else:
-                table = MemoryReader(self.content, wanted, self.csv)
+                table = MemoryReader(InMemory(self.content, wanted), wanted, self.csv, None)
             if per_file and FILE_GROUP not in table.found:
                 table.constants.labels[FILE_GROUP] = from_texts([self._file_label()])[0]
             table.hold = hold

@@ -104,7 +104,7 @@ class Text:
                     last = lines.rfind(b"\n", 0, -1) + 1
                     self.ends_open = bool(lines[last:].strip())
                     if boundary(lines[:last]) == last and (self._padding or is_cut(lines[last:])):
-                        self.cut_line = line + lines.count(b"\n", 0, last)
+                        self.cut_line, self.file.cut_lines = line + lines.count(b"\n", 0, last), 1
                         lines = lines[:last]
                 stop = boundary(lines)
                 carry = lines[stop:] + piece[end:]

@@ -1,19 +1,19 @@
 """Columns with types of their own, as in Parquet, Arrow and tables in memory: their reader, and their cells as text."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from typing import Protocol
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
 from evidence_gen.data import blocks
-from evidence_gen.data.arrays import from_numpy, from_texts, item_at, to_floats, to_numpy, to_seconds, valid
-from evidence_gen.data.base import Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.blocks import BlockNotes, Reader, TableReader, blocks_of
+from evidence_gen.data.arrays import field_at, from_numpy, from_texts, item_at, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.base import Block, Fault, Wanted, shown
+from evidence_gen.data.blocks import Reader, TableReader, blocks_of
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.names import NO_UNIT, list_items, locate
 from evidence_gen.data.numbers import Notation, read_columns, widen
@@ -27,37 +27,50 @@ _PERIODS |= {step: step for step in ("M", "D", "h", "s", "ms", "us", "ns")}
 _BINARY = (pa.binary(), pa.large_binary(), pa.binary_view())
 
 
+class Column(NamedTuple):
+    """One of a table's own columns, a field within its records, or an item of its lists."""
+
+    name: str  # `a.b` for a field; for an item, its list's
+    field: pa.Field
+    top: int  # the place of the table's own column that holds it
+    path: tuple[str, ...] = ()
+    item: int | None = None
+
+    def pick(self, tops: Mapping[int, pa.Array]) -> pa.Array:
+        cells = field_at(tops[self.top], self.path)
+        return cells if self.item is None else item_at(cells, self.item)
+
+
 class TypedTable(Protocol):
     """A table that can be read in batches of chosen columns."""
 
     description: str
     schema: pa.Schema
 
-    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
-        """The columns at these rising places, in equal lengths."""
+    def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
+        """The table's own columns that hold these, by their places and in equal lengths."""
 
 
-@dataclass(frozen=True)
-class Batch:
-    arrays: Mapping[str, pa.Array]
-    rows: range  # counted from 1
+Batch = tuple[Mapping[str, pa.Array], range]
+"""The wanted columns, and their rows counted from 1."""
 
 
 class TypedReader(TableReader[Batch]):
     def __init__(self, source: TypedTable, wanted: Wanted, csv: Csv, file: OpenFile | None) -> None:
-        fields = list(source.schema)
-        lists = [place for place, field in enumerate(fields) if is_list(field.type)]
-        self._items: dict[int, tuple[int, int]] = {}  # by a place after the table's own: its list and index
-        for at, index in list_items([fields[place].name for place in lists], wanted):
-            field = fields[lists[at]]
-            if (name := f"{field.name}[{index}]") not in source.schema.names:
-                self._items[len(fields)] = lists[at], index
-                fields.append(field.with_name(name).with_type(field.type.value_type))
-        columns = locate([field.name for field in fields], wanted)
+        every = _columns(source.schema)
+        names, lists = [each.name for each in every], [each for each in every if is_list(each.field.type)]
+        for at, index in list_items([each.name for each in lists], wanted):
+            if (name := f"{lists[at].name}[{index}]") not in names:
+                names.append(name)
+                every.append(lists[at]._replace(item=index))
+        columns = locate(names, wanted)
+        self._chosen = {name: every[place] for name, place in columns.places.items()}
+        self._needed = list(self._chosen.values()) or every[:1]  # one column at least tells the number of rows
+        self._periods = {name: _period(each.field) for name, each in self._chosen.items()}
         units = {}
-        for name, place in columns.places.items():
-            field, is_number = fields[place], name in columns.numbers
-            kind = pa.timestamp("s") if _period(field) else value_type(field.type)
+        for name, (_, field, _, _, item) in self._chosen.items():
+            is_number, stored = name in columns.numbers, field.type if item is None else field.type.value_type
+            kind = pa.timestamp("s") if self._periods[name] else value_type(stored)
             if is_number or name not in wanted.vectors or not is_list(kind):
                 _check_type(name, kind, is_number)
             if is_number and pa.types.is_duration(kind):  # it is read in seconds, whatever its name says
@@ -65,34 +78,44 @@ class TypedReader(TableReader[Batch]):
             elif (unit := _metadata_unit(field)) and (is_number or (is_numeric(kind) and resembles_unit(unit))):
                 units[name] = unit
         super().__init__(columns.with_units(units), file)
-        self._source = source
-        self._periods = {name: _period(fields[place]) for name, place in columns.places.items()}
-        self._notation = Notation.of(csv)
+        self._source, self._notation = source, Notation.of(csv)
 
     def pieces(self) -> Iterator[Batch]:
-        own = {self._items[place][0] if place in self._items else place for place in self.columns.places.values()}
-        places, first = sorted(own) or [0], 1
-        step = block_rows(self._source.schema, places)
-        for arrays in self._source.batches(places):
-            for start in range(0, len(arrays[0]), step):
-                cut = [array.slice(start, step) for array in arrays]
-                rows = range(first, first + len(cut[0]))
-                by_place = dict(zip(places, cut, strict=True))
-                by_place |= {place: item_at(by_place[at], index) for place, (at, index) in self._items.items()}
-                yield Batch({name: by_place[place] for name, place in self.columns.places.items()}, rows)
+        first, step = 1, block_rows(self._needed)
+        for tops in self._source.batches(self._needed):
+            length = max(map(len, tops.values()), default=0)
+            for start in range(0, length, step):
+                cut = {top: array.slice(start, step) for top, array in tops.items()}
+                rows = range(first, first + min(step, length - start))
+                yield {name: each.pick(cut) for name, each in self._chosen.items()}, rows
                 first = rows.stop
 
-    def parse(self, piece: Batch) -> tuple[Block, BlockNotes]:
-        arrays = {name: _checked(name, array, name in self.columns.numbers) for name, array in piece.arrays.items()}
+    def parse(self, piece: Batch) -> Block:
+        stored, rows = piece
+        arrays = {name: _checked(name, array, name in self.columns.numbers) for name, array in stored.items()}
         arrays |= {name: _period_starts(name, arrays[name], step) for name, step in self._periods.items() if step}
-        numbers = read_columns(self.columns.numbers, self._notation, arrays, piece.rows)
-        return Block(len(piece.rows), numbers, {name: arrays[name] for name in self.columns.labels}), BlockNotes()
+        numbers = read_columns(self.columns.numbers, self._notation, arrays, rows)
+        return Block(len(rows), numbers, {name: arrays[name] for name in self.columns.labels})
 
     def describe(self) -> str:
         return self._source.description
 
 
-def _checked(name: str, array: pa.Array, number: bool = False) -> pa.Array:
+def _columns(schema: pa.Schema) -> list[Column]:
+    """The table's own columns, and then the fields of its records."""
+    own = [Column(field.name, field, place) for place, field in enumerate(schema)]
+    return own + [inner for column in own for inner in _fields_within(column)]
+
+
+def _fields_within(column: Column) -> Iterator[Column]:
+    if pa.types.is_struct(column.field.type):
+        for field in column.field.type:
+            inner = Column(f"{column.name}.{field.name}", field, column.top, (*column.path, field.name))
+            yield inner
+            yield from _fields_within(inner)
+
+
+def _checked(name: str, array: pa.Array, number: bool) -> pa.Array:
     """A column made `plain`, and known to be sound. Bytes in a number column are taken as text."""
     try:
         array.validate(full=True)
@@ -153,10 +176,9 @@ def is_list(kind: pa.DataType) -> bool:
     return any(test(kind) for test in (pa.types.is_list, pa.types.is_large_list, pa.types.is_fixed_size_list))
 
 
-def block_rows(schema: pa.Schema, places: list[int]) -> int:
+def block_rows(columns: Sequence[Column]) -> int:
     """How many rows of these columns make a block."""
-    has_lists = any(is_list(value_type(field.type)) for place, field in enumerate(schema) if place in places)
-    return blocks.VECTOR_ROWS if has_lists else blocks.BLOCK_ROWS
+    return blocks.VECTOR_ROWS if any(is_list(value_type(each.field.type)) for each in columns) else blocks.BLOCK_ROWS
 
 
 def _check_type(name: str, kind: pa.DataType, number: bool) -> None:
@@ -176,28 +198,9 @@ def _metadata_unit(field: pa.Field) -> str:
     return "" if unit in NO_UNIT else unit
 
 
-def read_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
-    return TypedReader(open_typed(file), wanted, csv, file)
-
-
-@contextmanager
-def intact(kind: str, *errors: type[Exception]) -> Iterator[None]:
-    """The library's own words are left out: they speak of its internals, and may hold a path."""
-    try:
-        yield
-    except (pa.ArrowException, OSError, ValueError, KeyError, OverflowError, *errors):
-        raise damaged(kind, "it cannot be decoded") from None
-
-
-def checked_schema(schema: pa.Schema) -> pa.Schema:
-    """Decodes the names and types now, while an error in them is still taken for damage."""
-    if not [(field.name, str(field.type)) for field in schema]:
-        raise Fault("the table has no columns", "Export it again.")
-    return schema
-
-
-def damaged(kind: str, reason: str) -> Fault:
-    return Fault(f"the {kind} file is truncated or damaged: {reason}", "Copy or export the file again.")
+def single_valued(schema: pa.Schema) -> list[str]:
+    """The names of the columns that hold no lists or records."""
+    return [each.name for each in _columns(schema) if not pa.types.is_nested(value_type(each.field.type))]
 
 
 def as_text(cells: pa.Array) -> pa.Array:
@@ -232,11 +235,6 @@ def distinct_texts(cells: pa.Array) -> tuple[list[str], NDArray[np.intp]]:
     """The same as Python's strings. A null is empty text."""
     texts, indices = distinct(cells)
     return [text or "" for text in texts.to_pylist()], indices
-
-
-def preview_typed(open_typed: Callable[[OpenFile], TypedTable], file: OpenFile, csv: Csv) -> Preview:
-    names = [field.name for field in open_typed(file).schema if not pa.types.is_nested(value_type(field.type))]
-    return Preview(names, csv)
 
 
 def text_rows(table: Reader) -> Iterator[tuple[int | None, dict[str, str]]]:

@@ -31,13 +31,13 @@ class Format:
 
 
 FORMATS = (
-    Format("parquet", "Parquet", rb"PAR[1E][\x00-\x08\x0e-\x1f]", (".parquet", ".pq")),
+    Format("arrow", "Parquet", rb"PAR[1E][\x00-\x08\x0e-\x1f]", (".parquet", ".pq")),
     Format("arrow", "Arrow", rb"ARROW1\0|\xff\xff\xff\xff", (".arrow", ".feather")),
-    Format("variables.numpy", "NumPy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]+?\.npy", (".npy", ".npz"), sidecar=True),
-    Format("variables.matlab_7", "MATLAB", rb"MATLAB \d\.\d MAT-file.{105}(\0\x02IM|\x02\0MI)", (), sidecar=True),
-    Format("variables.matlab", "MATLAB", rb"MATLAB \d\.\d MAT-file", (".mat",), sidecar=True),
-    Format("variables.hdf5", "HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n", (".h5", ".hdf5", ".nc"), sidecar=True),
-    Format("variables.netcdf", "netCDF", rb"CDF[\x01\x02\x05]", (), sidecar=True),
+    Format("variables", "NumPy", rb"\x93NUMPY|PK\x03\x04.{26}[^\0]+?\.npy", (".npy", ".npz"), sidecar=True),
+    Format("variables", "MATLAB 7.3", rb"MATLAB \d\.\d MAT-file.{105}(\0\x02IM|\x02\0MI)", (), sidecar=True),
+    Format("variables", "MATLAB 5", rb"MATLAB \d\.\d MAT-file", (".mat",), sidecar=True),
+    Format("variables", "HDF5", rb"(.{512}|.{1024}|.{2048})?\x89HDF\r\n", (".h5", ".hdf5", ".nc"), sidecar=True),
+    Format("variables", "netCDF", rb"CDF[\x01\x02\x05]", (), sidecar=True),
     Format("xlsx", "xlsx", rb"PK\x03\x04", (".xlsx",)),
     Format("json", "JSON Lines", rb'\s*\{\s*("[^"\n]*"\s*:|\}\s*\n)', (".jsonl", ".ndjson"), text=True),
     Format("json", "JSON", rb'\s*\[\s*(\{\s*["}]|\[|\]\s*$)', (".json",), text=True, sidecar=True),
@@ -69,6 +69,7 @@ def recognise(file: OpenFile, csv: Csv) -> tuple[ModuleType, OpenFile | Text]:
     start, path = file.peek(0, _START_BYTES), PurePosixPath(file.name.lower())
     _refuse_known(start)
     if kind := _binary(start) or next((each for each in _BINARY if path.suffix in each.suffixes), None):
+        file.format = kind.title
         return kind.load(), file
     text = Text(file, csv.encoding, bool(csv.padded))
     if text.compression:

@@ -1,38 +1,61 @@
-"""Arrow files."""
+"""Parquet and Arrow files."""
 
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
 
 import pyarrow as pa
+import pyarrow.parquet
 
-from evidence_gen.data.arrays import NestedColumns
+from evidence_gen.data.base import Fault, Preview, Wanted, damaged, intact
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.typed import checked_schema, damaged, intact, preview_typed, read_typed
+from evidence_gen.data.typed import Column, TypedReader, TypedTable, block_rows, single_valued
+from evidence_gen.project.model import Csv
 
+_BUFFER_BYTES = 2**18  # per column, in place of its whole row group
 _END_OF_STREAM = b"\xff\xff\xff\xff\0\0\0\0"
 
 
-class Arrow:
+class _Parquet:
+    description = "Parquet"
+
+    def __init__(self, file: OpenFile) -> None:
+        self._input = file
+        self._file = pyarrow.parquet.ParquetFile(
+            file.open_for_arrow(), buffer_size=_BUFFER_BYTES, pre_buffer=False, page_checksum_verification=True
+        )
+        self.schema = self._file.schema_arrow
+
+    def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
+        names, rows = list(dict.fromkeys(each.name for each in columns)), 0
+        with intact("Parquet"):
+            total = self._file.metadata.num_rows
+            for batch in self._file.iter_batches(block_rows(columns), columns=names, use_threads=False):
+                batch.validate()
+                rows += len(batch)
+                self._input.hash_up_to(self._input.size * rows // max(total, rows, 1))
+                yield {each.top: batch.column(self.schema.field(each.top).name) for each in columns}
+        if rows != total:
+            raise damaged("Parquet", f"it declares {total:,} rows and holds {rows:,}")
+
+
+class _Arrow:
     """The IPC file format, which is also Feather's, and the IPC stream format."""
 
     def __init__(self, file: OpenFile) -> None:
         self._input, self._handle = file, file.open_for_arrow()
         self._stream = file.peek(0, 6) != b"ARROW1"
         self.description = "Arrow stream" if self._stream else "Arrow"
-        with intact("Arrow"):
-            self._nested = NestedColumns(checked_schema(self._open([]).schema))
-            self.schema = self._nested.schema
+        self.schema = self._open([]).schema
 
-    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
+    def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
         with intact("Arrow"):
-            tops = self._nested.tops(places)
+            tops = sorted({each.top for each in columns})
             reader = self._open(tops)
             count = 0 if self._stream else reader.num_record_batches
             batches = reader if self._stream else map(reader.get_batch, range(count))
             for index, batch in enumerate(batches, 1):
                 batch.validate(full=True)
                 self._input.hash_up_to(self._handle.tell() if self._stream else self._input.size * index // count)
-                yield self._nested.pick(dict(zip(tops, batch.columns, strict=True)), places)
+                yield dict(zip(tops, batch.columns, strict=True))
             if self._stream:
                 self._check_end()
 
@@ -50,5 +73,18 @@ class Arrow:
             raise damaged("Arrow", "its stream was not closed")
 
 
-read = partial(read_typed, Arrow)
-preview = partial(preview_typed, Arrow)
+def _table(file: OpenFile) -> TypedTable:
+    """Decodes the names and types now, while an error in them is still taken for damage."""
+    with intact(file.format):
+        table: TypedTable = _Parquet(file) if file.format == "Parquet" else _Arrow(file)
+        if not [(field.name, str(field.type)) for field in table.schema]:
+            raise Fault("the table has no columns", "Export it again.")
+    return table
+
+
+def read(file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
+    return TypedReader(_table(file), wanted, csv, file)
+
+
+def preview(file: OpenFile, csv: Csv) -> Preview:
+    return Preview(single_valued(_table(file).schema), csv)

@@ -3,13 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import islice
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Block, Fault, Preview, Reading, Wanted
-from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
 from evidence_gen.data.formats.csv.dialect import Dialect, dialect, dialects
 from evidence_gen.data.formats.csv.header import head_lines, header_names
@@ -26,7 +25,7 @@ from evidence_gen.data.heading import (
     refuse_totals,
     repeated_header,
 )
-from evidence_gen.data.marks import DecimalMarks, MarkedNumber, marked_numbers, with_points
+from evidence_gen.data.marks import MarkedNumber, marked_numbers, settled_mark, with_points
 from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_columns
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, decode, undecodable
 from evidence_gen.project.model import Csv
@@ -39,7 +38,7 @@ class CsvReader(TableReader[Chunk]):
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         self._text, self._wanted = text, wanted
         self._layout = find_layout(text, wanted, csv)
-        self._marks = DecimalMarks()
+        self._marked: list[MarkedNumber] = []  # a few of each block, while the decimal mark is open
         super().__init__(self._layout.columns, text.file)
 
     def pieces(self) -> Iterator[Chunk]:
@@ -53,7 +52,7 @@ class CsvReader(TableReader[Chunk]):
         cells = syntax.cells(last_line) if whole else syntax.loose_cells(last_line)
         return len(cells) < self._layout.width and not syntax.is_blank(last_line)
 
-    def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: Chunk) -> Block:
         cells = divide(piece, self._layout)
         try:
             numbers = read_columns(self.columns.numbers, self._layout.notation, cells.arrays, cells.lines)
@@ -67,16 +66,12 @@ class CsvReader(TableReader[Chunk]):
         labels = {name: cells.arrays[name] for name in self.columns.labels}
         if self._layout.comma_labels:
             labels = with_points(labels)
-        block = Block(len(cells.lines), numbers, labels, cells.lines)
-        return block, BlockNotes(cells.blanks, tuple(self._marked_numbers(cells)))
-
-    def note(self, notes: BlockNotes) -> None:
-        super().note(notes)
-        self._marks.add(notes.marks)
+        self._marked.extend(list(self._marked_numbers(cells)))
+        return Block(len(cells.lines), numbers, labels, cells.lines, cells.blank)
 
     def describe(self) -> str:
         layout = self._layout
-        mark = self._marks.mark() if layout.notation.marks == EITHER else layout.notation.marks
+        mark = settled_mark(self._marked) if layout.notation.marks == EITHER else layout.notation.marks
         parts = ["CSV", *self._text.describe(), "one column" if layout.single else layout.dialect.describe()]
         if mark == ",":
             parts.append("decimal comma")
@@ -85,9 +80,6 @@ class CsvReader(TableReader[Chunk]):
         if self._text.ends_open and not self._text.cut_line:  # its last cell may have been cut short
             parts.append("last line read although it has no line end")
         return ", ".join([*parts, *layout.further_lines, *self._text.describe_end()])
-
-    def reading(self) -> Reading:
-        return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
 
     def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
         layout = self._layout
@@ -104,20 +96,12 @@ def _refusing_totals(chunks: Iterable[Chunk], text: Text, layout: Layout, wanted
     end = 0
     for chunk in chunks:
         yield chunk
-        last, end = (last + _last_lines(chunk.data))[-TOTAL_ROWS:], chunk.line + chunk.lines
+        last = (last + chunk.data.rsplit(b"\n", TOTAL_ROWS + 1)[:-1])[-TOTAL_ROWS:]
+        end = chunk.line + chunk.lines
     if any(map(_LABELLED.search, last)):
         top = (row for row in lines_from(text, layout.dialect, layout.start) if len(row[1]) == layout.width)
         rows = enumerate(map(layout.dialect.loose_cells, last), end - len(last))
         refuse_totals(top, [row for row in rows if len(row[1]) == layout.width], layout.columns, wanted)
-
-
-def _last_lines(data: bytes) -> list[bytes]:
-    lines, stop = list[bytes](), len(data)
-    while stop and len(lines) < TOTAL_ROWS:
-        start = data.rfind(b"\n", 0, stop - 1) + 1
-        lines.append(data[start:stop])
-        stop = start
-    return lines[::-1]
 
 
 def _refuse_commented(chunk: Chunk, starts: Lines, text: Text, layout: Layout) -> None:

@@ -8,9 +8,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from evidence_gen.common.arrays import Flags
 from evidence_gen.common.wording import count
 from evidence_gen.data.arrays import from_numpy, from_texts, text_bytes, valid, whole
-from evidence_gen.data.base import Blanks, Fault
+from evidence_gen.data.base import Fault
 from evidence_gen.data.formats.csv.layout import Layout, joined_rows, rows_within
 from evidence_gen.data.heading import extent, repeated_header
 from evidence_gen.data.numbers import EITHER, Lines
@@ -23,7 +24,7 @@ class Cells:
 
     arrays: dict[str, pa.Array]  # strings, or doubles where Arrow could convert them
     lines: Lines
-    blanks: Blanks
+    blank: Flags  # among all of its records
     fault: Fault | None = None
 
 
@@ -99,13 +100,10 @@ def _located(table: pa.Table, chunk: Chunk, layout: Layout) -> Cells | None:
 
 def _without_blanks(arrays: dict[str, pa.Array], lines: Lines, data: bytes, layout: Layout) -> Cells:
     """`data` has one line for each row."""
-    if layout.single or not _may_have_blanks(arrays):
-        return Cells(arrays, lines, Blanks())
-    blank = layout.dialect.blank_lines(data)
-    if not blank.any():
-        return Cells(arrays, lines, Blanks())
+    if layout.single or not _may_have_blanks(arrays) or not (blank := layout.dialect.blank_lines(data)).any():
+        return Cells(arrays, lines, np.zeros(len(lines), np.bool_))
     kept = {name: array.filter(from_numpy(~blank)) for name, array in arrays.items()}
-    return Cells(kept, np.asarray(lines)[~blank], Blanks.among(blank))
+    return Cells(kept, np.asarray(lines)[~blank], blank)
 
 
 def _may_have_blanks(arrays: dict[str, pa.Array]) -> bool:
@@ -130,7 +128,7 @@ def _by_record(chunk: Chunk, layout: Layout) -> Cells:
     except Fault as error:
         fault = error
     arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(layout.columns.places)}
-    return Cells(arrays, lines, Blanks.among(np.array(blank, np.bool_)), fault)
+    return Cells(arrays, lines, np.array(blank, np.bool_), fault)
 
 
 def _row(record: bytes, empty: bool, line: int, layout: Layout) -> list[str]:

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.data.base import Blanks, Block, Fault, Preview, Reading, Wanted
-from evidence_gen.data.blocks import BlockNotes, Reader, TableReader
+from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import Reader, TableReader
 from evidence_gen.data.formats.json.document import DocumentReader, preview_document
 from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, preview_keys
 from evidence_gen.data.text import Chunk, Text, decode
@@ -34,18 +34,15 @@ class LinesReader(TableReader[Chunk]):
     def pieces(self) -> Iterator[Chunk]:
         return self._text.chunks(self._text.start, is_cut=_is_cut)
 
-    def parse(self, piece: Chunk) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: Chunk) -> Block:
         lines = range(piece.line, piece.line + piece.lines)
         if block := self._records.by_arrow(piece.data, lines):
-            return block, BlockNotes()
+            return replace(block, blank=np.zeros(block.rows, np.bool_))
         block = self._records.by_record(_records(piece.data.split(b"\n"), piece.line))
-        return block, BlockNotes(Blanks.among(~np.isin(lines, np.asarray(block.lines))))
+        return replace(block, blank=~np.isin(lines, np.asarray(block.lines)))
 
     def describe(self) -> str:
         return ", ".join(["JSON Lines", *self._text.describe(), *self._text.describe_end()])
-
-    def reading(self) -> Reading:
-        return replace(super().reading(), cut_lines=1 if self._text.cut_line else 0)
 
 
 def _records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str, Any]]]:

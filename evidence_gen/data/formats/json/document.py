@@ -8,7 +8,7 @@ from typing import NamedTuple
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
-from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.formats.json.lists import Lists
 from evidence_gen.data.formats.json.records import DECODER, KeyPath, Record, RecordColumns, first_values, preview_keys
 from evidence_gen.data.names import candidates, holds
@@ -57,13 +57,13 @@ class DocumentReader(TableReader[tuple[int, list[str]]]):
             cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
             raise Fault(cause, CHOOSE_SHEET)
 
-    def parse(self, piece: tuple[int, list[str]]) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: tuple[int, list[str]]) -> Block:
         """A document is often one line, so a fault gives the item's number in place of a line."""
         first, items = piece
         as_lines = "".join(item.replace("\n", " ") + "\n" for item in items).encode(errors="surrogateescape")
         try:
             block = self._records.by_arrow(as_lines, range(first, first + len(items)))
-            return replace(block or self._records.by_record(self._numbered(items, first)), lines=None), BlockNotes()
+            return replace(block or self._records.by_record(self._numbered(items, first)), lines=None)
         except Fault as fault:
             where = f"item {fault.line or first:,} of {shown(self._list.name) if self._list.name else 'the list'}"
             raise Fault(f"{where}: {fault.cause}", fault.remedy) from None

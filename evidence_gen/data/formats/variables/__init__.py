@@ -1,16 +1,13 @@
-"""Files of named arrays: NumPy, HDF5, netCDF and MATLAB. Each format's module has an `Opener`.
+"""Files of named arrays: NumPy, HDF5, netCDF and MATLAB. Each format's module gives a file's `contents`.
 
 Here they become a table, out of vectors, the fields of records, and a matrix whose columns `header` names.
 """
 
 import math
-import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
-from tokenize import TokenError
+from importlib import import_module
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -18,22 +15,17 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.data import blocks
-from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, made_up_names, shown
+from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, intact, made_up_names, shown
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, arrow_type, unit_at
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, arrow_type, unit_at
 from evidence_gen.data.names import absent_columns, candidates, check_width
-from evidence_gen.data.typed import TypedReader, intact
+from evidence_gen.data.typed import Column, TypedReader
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
 
-Variables = Sequence[Variable | Unreadable]
-Opener = Callable[[OpenFile], tuple[str, Variables]]  # gives the format's name, and what the file holds
-
+_MODULES = {"NumPy": "numpy", "MATLAB 5": "matlab", "MATLAB 7.3": "matlab_7", "HDF5": "hdf5", "netCDF": "netcdf"}
 _BLOCK_BYTES = 32 * 2**20
 _ROUNDING = 1e-6  # of a sample, so that a rate such as 0.1 Hz does not make one a row late
-# On a damaged file, NumPy, h5py and SciPy raise errors of nearly every kind.
-_ERRORS = (ArithmeticError, EOFError, LookupError, MemoryError, NameError, RuntimeError, SyntaxError, TypeError)
-_intact = partial(intact, "array", *_ERRORS, BadZipFile, TokenError, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -95,14 +87,14 @@ class _Table:
                 f", rows at {longest.variable.rate:g} Hz, in which slower channels keep their last value"
             )
 
-    def batches(self, places: list[int]) -> Iterator[list[pa.Array]]:
-        columns = [self._columns[place] for place in places]
-        variables = {id(each.variable): each.variable for each in columns}
+    def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
+        needed = {each.top: self._columns[each.top] for each in columns}
+        variables = {id(each.variable): each.variable for each in needed.values()}
         step, rows = _step(list(variables.values())), self._longest.rows
-        with _intact():
+        with intact("array"):
             for start in range(0, rows, step):
                 values = {key: self._block(each, start, min(start + step, rows)) for key, each in variables.items()}
-                yield [each.pick(values[id(each.variable)]) for each in columns]
+                yield {top: each.pick(values[id(each.variable)]) for top, each in needed.items()}
 
     def _block(self, variable: Variable, start: int, stop: int) -> NDArray[Any]:
         """A slower channel gives each row its latest sample."""
@@ -135,8 +127,8 @@ def _step(variables: Sequence[Variable]) -> int:
     return step
 
 
-def read_variables(opener: Opener, file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
-    title, variables = _open(opener, file, csv.sheet)
+def read(file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
+    variables = _open(file, csv.sheet)
     lists = _list_columns(variables, wanted)
     variables = [each for each in variables if not any(each is column.variable for column in lists)]
     columns, refused = _vectors(variables)
@@ -155,12 +147,12 @@ def read_variables(opener: Opener, file: OpenFile, wanted: Wanted, csv: Csv) -> 
         chosen.append(replace(each, name=name, as_codes=not is_label))
     if not (chosen := chosen or _largest_table(columns)[:1]):
         raise _no_table(refused)
-    return TypedReader(_Table(title, chosen), wanted, csv, file)
+    return TypedReader(_Table(file.format, chosen), wanted, csv, file)
 
 
-def preview_variables(opener: Opener, file: OpenFile, csv: Csv) -> Preview:
+def preview(file: OpenFile, csv: Csv) -> Preview:
     """The matrix that `sheet` names. Otherwise the largest table of vectors, unless a matrix is longer."""
-    _, variables = _open(opener, file, csv.sheet)
+    variables = _open(file, csv.sheet)
     vectors, refused = _vectors(variables)
     columns, matrices = _largest_table(vectors), _matrices(variables)
     named = [each for each in matrices if csv.sheet and _dotted(each.name) == _dotted(csv.sheet)]
@@ -187,11 +179,12 @@ def _is_wide(each: Variable | Unreadable) -> bool:
     return isinstance(each, Variable) and len(each.shape) > 1 and not each.is_vector
 
 
-def _open(opener: Opener, file: OpenFile, chosen: str | None) -> tuple[str, Variables]:
-    with _intact():
-        title, variables = opener(file)
+def _open(file: OpenFile, chosen: str | None) -> Variables:
+    module = import_module(f"{__name__}.{_MODULES[file.format]}")
+    with intact("array"):
+        variables: Variables = module.contents(file)
     check_width(len(variables), None)
-    return title, variables if chosen is None else _within(variables, chosen)
+    return variables if chosen is None else _within(variables, chosen)
 
 
 def _within(variables: Variables, chosen: str) -> Variables:

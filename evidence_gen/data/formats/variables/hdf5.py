@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,8 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.conventions import UNIT_KEYS, described, text_attribute
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, needing, unit_at
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, needing, unit_at
 from evidence_gen.data.names import check_width
 
 with needing("h5py"):
@@ -122,21 +120,17 @@ def _field_unit(dataset: Any, place: int) -> str:
     return unit_at(text_attribute(dataset.attrs, *UNIT_KEYS, "field_units"), place, len(fields))
 
 
-def _contents(file: OpenFile) -> tuple[str, Variables]:
+def contents(file: OpenFile) -> Variables:
     """netCDF4 reads the arrays of a netCDF file that have passed the checks here, unless it could meet a link."""
     found = list(walk(file, "/", lambda _, group: "pandas_type" not in group.attrs))
     variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]
     datasets = [each[1] for each in found if isinstance(each, tuple) and isinstance(each[1], h5py.Dataset)]
     is_whole = len(datasets) == len(found) and not any(each.is_virtual or each.external for each in datasets)
     if is_whole and any("_Netcdf4Dimid" in each.attrs for each in datasets):
-        from evidence_gen.data.formats.variables.netcdf import netcdf_variables
+        from evidence_gen.data.formats.variables import netcdf
 
         # h5py also reads what is too large to fetch whole, or is not quite netCDF.
         with suppress(Fault, OSError, AttributeError, LookupError, RuntimeError, ValueError):
-            by_name = {each.name: each for each in netcdf_variables(file)}
+            by_name = {each.name: each for each in netcdf.contents(file)}
             variables = [by_name.get(each.name, each) if isinstance(each, Variable) else each for each in variables]
-    return "HDF5", variables
-
-
-read = partial(read_variables, _contents)
-preview = partial(preview_variables, _contents)
+    return variables

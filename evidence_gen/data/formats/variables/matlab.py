@@ -4,22 +4,19 @@ import warnings
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.io.matlab import MatlabFunction, MatlabOpaque, MatReadError, loadmat
+from scipy.io.matlab import MatlabFunction, MatlabOpaque, loadmat
 
 from evidence_gen import limits
-from evidence_gen.data.base import Fault
+from evidence_gen.data.base import Fault, damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.conventions import RATE_KEYS, UNIT_KEYS
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
 from evidence_gen.data.numbers import cell_text
-from evidence_gen.data.typed import damaged
 
 OBJECT = "is a MATLAB object, such as a table, a string or a sparse matrix"
 OBJECT_REMEDY = "Save plain arrays, as `table2struct(t, 'ToScalar', true)`, `cellstr` and `full` give them."
@@ -54,7 +51,7 @@ def as_channels(variables: Variables) -> Variables:
     return channels
 
 
-def _contents(file: OpenFile) -> tuple[str, Variables]:
+def contents(file: OpenFile) -> Variables:
     order = _BYTE_ORDERS.get(file.peek(_HEADER_BYTES - 4, 4))
     if order is None:
         raise Fault("the file is truncated or damaged, or older than MATLAB 5", "Save it again with `-v7` or `-v7.3`.")
@@ -64,14 +61,11 @@ def _contents(file: OpenFile) -> tuple[str, Variables]:
         with warnings.catch_warnings(action="ignore"):
             pairs = zip(variables, _load(file, mat_dtype=True), strict=True)
         variables = [typed if isinstance(typed, Variable) and typed.names else plain for plain, typed in pairs]
-    return "MATLAB 5", as_channels(variables)
+    return as_channels(variables)
 
 
 def _load(file: OpenFile, mat_dtype: bool) -> Variables:
-    try:
-        loaded = loadmat(file.open_for_seeking(), mat_dtype=mat_dtype)
-    except MatReadError:
-        raise damaged("MATLAB", "it cannot be decoded") from None
+    loaded = loadmat(file.open_for_seeking(), mat_dtype=mat_dtype)
     return [each for name, value in loaded.items() if name[:2] != "__" for each in _variables(name, value)]
 
 
@@ -129,7 +123,3 @@ def _cells(name: str, cells: NDArray[Any]) -> Variable | Unreadable:
         return Unreadable(name, MIXED_CELLS)
     texts = [cell_text(cell.flat[0]) if cell.size else None for cell in cells.flat]
     return Variable(name, np.array(texts, object).reshape(cells.shape))
-
-
-read = partial(read_variables, _contents)
-preview = partial(preview_variables, _contents)

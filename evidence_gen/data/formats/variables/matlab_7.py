@@ -8,11 +8,10 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.conventions import text_attribute
 from evidence_gen.data.formats.variables.hdf5 import obstacle, walk
 from evidence_gen.data.formats.variables.matlab import LOGICAL, MIXED_CELLS, OBJECT, OBJECT_REMEDY, as_channels
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
 from evidence_gen.data.numbers import cell_text
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
@@ -57,10 +56,6 @@ def _is_struct(name: str, group: Any) -> bool:
     return not name.startswith("#") and text_attribute(group.attrs, "matlab_class") == "struct"
 
 
-def _contents(file: OpenFile) -> tuple[str, Variables]:
+def contents(file: OpenFile) -> Variables:
     variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in walk(file, ".", _is_struct)]
-    return "MATLAB 7.3", as_channels([each for each in variables if not each.name.startswith("#")])  # MATLAB's own
-
-
-read = partial(read_variables, _contents)
-preview = partial(preview_variables, _contents)
+    return as_channels([each for each in variables if not each.name.startswith("#")])  # MATLAB's own

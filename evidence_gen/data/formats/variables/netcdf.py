@@ -9,19 +9,17 @@ import threading
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, suppress
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen import limits
+from evidence_gen.data.base import damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
 from evidence_gen.data.formats.variables.conventions import described
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, needing
-from evidence_gen.data.typed import damaged
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, needing
 
 with needing("netCDF4"):
     import h5py  # noqa: F401 (first, or it would load the filters that netCDF4 brings for its own copy of HDF5)
@@ -48,7 +46,7 @@ class _Values:
         return np.char.rstrip(values.view(self.dtype)[:, 0]) if values.ndim > len(self.shape) else values
 
 
-def netcdf_variables(file: OpenFile) -> Variables:
+def contents(file: OpenFile) -> Variables:
     """The arrays of numbers, texts and enumerations."""
     memory = _in_memory(file)
     with _LOCK, warnings.catch_warnings(action="ignore"):  # of each type that the library passes over
@@ -102,11 +100,3 @@ def _default_fill(variable: Any, dtype: np.dtype[Any], names: Mapping[int, str])
     fill = netCDF4.default_fillvals.get(dtype.str[1:])
     is_free_byte = dtype.itemsize == 1 and not names and variable.get_fill_value() is None
     return None if is_free_byte or fill in names or "_FillValue" in variable.ncattrs() else fill
-
-
-def _contents(file: OpenFile) -> tuple[str, Variables]:
-    return "netCDF", netcdf_variables(file)
-
-
-read = partial(read_variables, _contents)
-preview = partial(preview_variables, _contents)

@@ -10,10 +10,9 @@ import numpy as np
 from numpy.lib import format as npy
 from numpy.typing import NDArray
 
+from evidence_gen.data.base import damaged
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables import Variables, preview_variables, read_variables
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable
-from evidence_gen.data.typed import damaged
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
 
 _MOST_STREAMS = 256  # of one array
 
@@ -54,15 +53,11 @@ def _variable(name: str, opener: Callable[[], IO[bytes]], size: int) -> Variable
     return Variable(name, _Values(opener, stream.tell(), shape[::-1] if by_columns else shape, dtype), by_columns)
 
 
-def _contents(file: OpenFile) -> tuple[str, Variables]:
+def contents(file: OpenFile) -> Variables:
     stream = file.open_for_seeking()
     if file.peek(0, 2) != b"PK":
-        return "NumPy", [_variable("", lambda: stream, file.size)]
+        return [_variable("", lambda: stream, file.size)]
+    file.format = "NumPy archive"
     archive = zipfile.ZipFile(stream)
     members = [each for each in archive.infolist() if each.filename.endswith(".npy")]
-    arrays = [_variable(each.filename[:-4], partial(archive.open, each), each.file_size) for each in members]
-    return "NumPy archive", arrays
-
-
-read = partial(read_variables, _contents)
-preview = partial(preview_variables, _contents)
+    return [_variable(each.filename[:-4], partial(archive.open, each), each.file_size) for each in members]

@@ -1,6 +1,6 @@
 """One named array of a file, and its values as an Arrow column."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -105,6 +105,9 @@ class Variable:
         if values.dtype.kind in "mM":
             return pa.array(values.astype(_time_type(values.dtype)))
         return from_numpy(values)
+
+
+Variables = Sequence[Variable | Unreadable]
 
 
 def unit_at(units: str, place: int, count: int) -> str:

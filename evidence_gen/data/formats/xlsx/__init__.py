@@ -10,8 +10,8 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data import blocks
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Blanks, Block, Fault, Preview, Wanted, shown
-from evidence_gen.data.blocks import BlockNotes, TableReader
+from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Block, Fault, Preview, Wanted, shown
+from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx import seen
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
@@ -61,7 +61,7 @@ class SheetReader(TableReader[range]):
         rows = range(self._start, len(self._sheet.rows))
         return (rows[start : start + blocks.BLOCK_ROWS] for start in range(0, len(rows), blocks.BLOCK_ROWS))
 
-    def parse(self, piece: range) -> tuple[Block, BlockNotes]:
+    def parse(self, piece: range) -> Block:
         cells = self._sheet.rows[piece.start : piece.stop]
         blank = np.array([not self._single and is_blank(row) for row in cells]) | np.isin(piece, self._totals)
         lines = piece.start + 1 + np.flatnonzero(~blank)
@@ -77,7 +77,7 @@ class SheetReader(TableReader[range]):
         labels = {name: arrays[name] for name in self.columns.labels}
         if self._notation.marks == ",":
             labels = with_points(labels)
-        return Block(len(rows), numbers, labels, lines), BlockNotes(Blanks.among(blank))
+        return Block(len(rows), numbers, labels, lines, blank)
 
     def describe(self) -> str:
         parts = ["xlsx", f"sheet '{self._sheet.name}'"]

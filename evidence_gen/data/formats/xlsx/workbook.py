@@ -6,27 +6,23 @@ calamine reads the values. It tells nothing of formats, formulas, errors and tab
 import posixpath
 import re
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from io import BytesIO
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring, iterparse
 
-from python_calamine import CalamineError, CalamineWorkbook
+from python_calamine import CalamineWorkbook
 
 from evidence_gen import limits
-from evidence_gen.data.base import Fault, shown
+from evidence_gen.data.base import Fault, intact, shown
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
 from evidence_gen.data.formats.xlsx.number_formats import NumberFormat, style_formats
 from evidence_gen.errors import suggest
 
-_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
-_BAD_XML = (SyntaxError, LookupError)
 _SUMS_UP = "sums up the cells above it", "Remove its row, or make that the totals row of an Excel table."
 _UNCALCULATED = "holds a formula that has not been calculated", "Recalculate the workbook in full, and save it."
 _TRUE, _FALSE = ("1", "true"), ("0", "false")
@@ -54,7 +50,7 @@ def is_blank(row: Sequence[object]) -> bool:
 
 class Workbook:
     def __init__(self, file: OpenFile) -> None:
-        with _intact():
+        with intact("xlsx"):
             self._archive = zipfile.ZipFile(file.open_for_seeking())
             self._parts = {part.filename.lower().replace("\\", "/"): part for part in self._archive.infolist()}
             main = next((name for name in self._parts if name.endswith("workbook.xml")), None)
@@ -81,7 +77,7 @@ class Workbook:
         if not names:
             raise Fault(f"there is no sheet {shown(chosen or '')}", suggest(chosen or "", known))
         for name in names:
-            with _intact():
+            with intact("xlsx"):
                 sheet = self._sheet(name)
             yield sheet
 
@@ -169,14 +165,3 @@ def _is_summary(formula: Element, row: int, column: int, shared: set[str]) -> bo
     if found and "si" in formula.attrib:
         shared.add(formula.attrib["si"])
     return found
-
-
-@contextmanager
-def _intact() -> Iterator[None]:
-    try:
-        yield
-    except BaseException as error:
-        is_panic = type(error).__name__ == "PanicException"  # Rust's, which cannot be imported
-        if not (is_panic or isinstance(error, _DAMAGE + _BAD_XML)):
-            raise
-        raise Fault("the workbook is truncated or damaged", "Copy it again, or save it again as xlsx.") from None
