@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 from reviewing import give_name, go, press, saved, write
-from support import DOCUMENT, ROOT, edit_project, flight_project, flights, run, write_csv
+from support import DOCUMENT, FLIGHT_ODD, ROOT, edit_project, flight_project, flights, run, write_csv
 
 import evidence_gen
 from evidence_gen import review
@@ -325,16 +325,12 @@ def test_deleting_and_restoring_an_answered_finding_keeps_its_thread(visit, answ
             expect(page.locator("#notes-list")).to_contain_text(text)
 
 
-def test_the_walkthrough_shows_a_finding_on_a_check_in_a_table_cell(visit, dossier):
-    page = visit(dossier, "#check-missing-test-h")
-    picked = page.locator(".pick").evaluate_all(
-        "all => all.filter((each) => document.getElementById(each.dataset.home).closest('td'))"
-        ".map((each) => [each.id, each.dataset.home, each.dataset.name])"
-    )
-    step, home, name = picked[0]
-    page.goto(f"{(dossier / 'dossier.html').as_uri()}#{home}")
-    press(page, f"Finding: {name}")
+def test_the_walkthrough_shows_a_finding_on_a_check_in_a_table_cell(visit, tmp_path):
+    unjustified = FLIGHT_ODD | {"h": {"range": [0, 100], "target": {"distribution": "uniform"}}}
+    evidence_gen.build(flight_project(tmp_path, odd=unjustified), formats=["html"])
+    page = visit(tmp_path / "dossier", "#check-target-odd-h")
+    press(page, "Finding: target/odd/h")
     give_name(page, "A")
     write(page, "Why?")
-    page.goto(f"{(dossier / 'dossier.html').as_uri()}#{step}")
+    page.evaluate("location.hash = 'tour-gap-target-odd-h'")
     expect(page.locator(".current .stage .entry")).to_contain_text(["Why?"])
