@@ -112,11 +112,10 @@ class Outline:
         ]
 
     def requirement_codes(self, item: Item) -> list[str]:
-        """The codes of the item's kinds of check, and the ids of the applicant's own requirements."""
-        own = {each.id for each in self.results.project.requirements}
-        checks = (self.results.check[link.check] for link in item.links if link.check and link.requirement not in own)
-        ids = [link.requirement for link in item.links if link.requirement in own]
-        return list(dict.fromkeys([*(KINDS[check.kind].code for check in checks), *ids]))
+        """What the item's checks test: each kind by its code, and the applicant's own rules by their ids."""
+        checks = (self.results.check[link.check] for link in item.links if link.check)
+        codes = (each.requirement if each.kind == "requirement" else KINDS[each.kind].code for each in checks)
+        return list(dict.fromkeys(codes))
 
     @property
     def requirement_rows(self) -> list[tuple[Requirement, list[Requirement]]]:

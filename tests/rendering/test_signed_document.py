@@ -27,7 +27,9 @@ def chapter(results, name):
 
 
 def words(html):
-    return " ".join(re.sub(r"<[^>]*>", "", html.replace("</td>", " ").replace("<p>", " ")).split())
+    return " ".join(
+        re.sub(r"<[^>]*>", "", html.replace("&nbsp;", " ").replace("</td>", " ").replace("<p>", " ")).split()
+    )
 
 
 def test_advice_is_for_drafts(tmp_path):

@@ -89,7 +89,7 @@ class Histogram:
 
     def thumbnail(self, width: float) -> Drawing:
         """The shape alone. The bars' heights are not labelled."""
-        canvas = Canvas(width, 48)
+        canvas = Canvas(width, 50)
         self._counts(canvas, width - 13, 35, labelled=False)
         return Drawing(canvas.finish())
 
