@@ -129,15 +129,17 @@ class CellPerformanceCheck(PerformanceCheck):
             return inconclusive("The ODD has no cell to judge.", "Add a parameter that varies.")
         unknown = f"{states.count('undecided'):,} of {cells}"
         if beyond := states.count("beyond"):
-            finding = f"The model misses {limit}, in {beyond:,} of {cells}. {_worst(found, 'beyond')}"
+            finding = f"The model misses {limit}, in {beyond:,} of {cells}{_worst(found, 'beyond')}."
             return not_met(finding + (f" {unknown} are undecided." if "undecided" in states else ""), _IMPROVE)
         if "undecided" not in states:
-            return met(f"The model keeps {limit}, in each of {cells}. {_worst(found, 'within')}")
+            return met(f"The model keeps {limit}, in each of {cells}{_worst(found, 'within')}.")
         finding = (
-            f"In {unknown}, too few {found.noun}s have a value to show whether the model keeps {limit}. "
-            f"No cell is shown to miss it. {_worst(found, 'undecided')}"
+            f"In {unknown}, too few {found.noun}s have a value to show whether the model keeps {limit}"
+            f"{_worst(found, 'undecided')}. No cell is shown to miss it."
         )
-        return inconclusive(finding.strip(), f"Add {found.noun}s in those cells, which performance.csv lists.")
+        return inconclusive(
+            finding, f"More {found.noun}s in those cells, which performance.csv lists, would settle this."
+        )
 
     def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         drawn = [("figure", "errors", scope.dataset, scope.name)] if dataset and dataset.basis == "rows" else []
@@ -157,7 +159,7 @@ def _worst(found: ModelErrors, state: str) -> str:
     _, table, at = max(cells, key=lambda cell: cell[0])
     place = list(map(int, np.unravel_index(at, found.domain.shape(table.names))))
     where = describe_box(found.domain, table.names, place, place)
-    return f"The worst of them is {where}, where {found.figures(table, at)}."
+    return f"; the worst of them is {where}, where {found.figures(table, at)}"
 
 
 def _doubts(assessment: Assessment, found: ModelErrors) -> Iterator[Verdict]:

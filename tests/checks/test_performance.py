@@ -92,7 +92,7 @@ def test_a_good_model_is_met_and_a_bad_corner_is_named(tmp_path):
     results = assess(tmp_path, table)
     assert statuses(results) == ("met", "not-met")
     assert (
-        "in 1 of 8 cells. The worst of them is h 75 to 100 ft with v 0 to 5"
+        "in 1 of 8 cells; the worst of them is h 75 to 100 ft with v 0 to 5"
         in results.check["cell-performance/test/error"].finding
     )
     assert results.item["LM-09(a)"].status == results.item["LM-16(a)"].status == "not-met"
