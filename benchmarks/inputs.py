@@ -54,6 +54,10 @@ def slow_rates(frame: pl.DataFrame, random: np.random.Generator, rows: np.ndarra
     return flights(frame, random, rows).with_columns(pl.when(pl.col("step") % 8 == 0).then(pl.col("v_int", "tau")))
 
 
+def predictions(frame: pl.DataFrame, random: np.random.Generator, rows: np.ndarray) -> pl.DataFrame:
+    return flights(frame, random, rows).with_columns(estimate=(pl.col("tau") + random.normal(0, 1, len(rows))).round(3))
+
+
 def embeddings(frame: pl.DataFrame, random: np.random.Generator, rows: np.ndarray) -> pl.DataFrame:
     return frame.with_columns(embedding=pl.Series(random.standard_normal((len(rows), 128), np.float32)))
 
@@ -111,6 +115,17 @@ RULES = {
     "scenarios": {"near": {"when": "rho < 1000 and tau < 5", "rationale": "A late encounter."}},
     "exclusions": [{"when": "rho < 100 and tau > 50", "rationale": "Too slow a closure."}],
 }
+ENTRIES = {
+    "error": {"value": "abs(estimate - tau)", "at_most": 2, "per_cell": 3, "rationale": "Assumed."},
+    "close": {"value": "abs(estimate - tau) < 3", "at_least": "95%", "per_cell": "80%", "rationale": "Assumed."},
+}
+LOOKED_UP = {
+    "derived": {"estimate": "model.estimate"},
+    "lookups": {"model": {"file": "model.parquet", "key": ["flight", "step"]}},
+    "performance": ENTRIES,
+}
+OVER_FLIGHTS = {"derived": {"left": "group_max(step) - step", "change": "tau - previous(tau)"}}
+OF_FLIGHTS = {"left": {"range": [0, FLIGHT]}, "change": {"range": [-55, 55]}}
 KINDS = {name: Kind(name) for name in WRITERS} | {
     "reference": Kind(),
     "breaks": Kind(adds=remarks),
@@ -118,6 +133,13 @@ KINDS = {name: Kind(name) for name in WRITERS} | {
     "many": Kind(files=lambda rows: rows // 400, dataset={"group": {"per": "file"}}),
     "flights": Kind(shares=THREE_SETS, files=lambda rows: rows // 15_000, dataset={"group": {"per": "file"}}),
     "ten": Kind(files=lambda rows: 10),
+    "copies": Kind(files=lambda rows: 10),
+    "predicted": Kind(adds=predictions, dataset=KEYS),
+    "performance": Kind(adds=predictions, dataset=KEYS, project={"performance": ENTRIES}),
+    "model": Kind(adds=flights, dataset=KEYS, project=LOOKED_UP),
+    "split": Kind(adds=flights, shares={"fleet": 1.0}, dataset=KEYS | {"split": {"shares": THREE_SETS}}),
+    "over": Kind(adds=flights, dataset=KEYS, odd=OF_FLIGHTS, project=OVER_FLIGHTS),
+    "widest": Kind(adds=partial(numbers, 195), odd={f"x{at}": {"range": [0, 1]} for at in range(195)}),
     "categories": Kind(adds=weather, odd=CATEGORIES),
     "cases": Kind(adds=weather, odd=CATEGORIES | CASES),
     "ready": Kind(adds=ready, odd=RESULTS),
@@ -157,10 +179,16 @@ def main(folder: Path, name: str, rows: int) -> None:
     for dataset, share in kind.shares.items():
         size = round(rows * share / kind.files(rows) / FLIGHT) * FLIGHT
         for number in range(kind.files(rows)):
-            write(folder / f"{dataset}-{number:05}.{suffix}", chunks(name, size, first))
+            frames = chunks(name, size, first)
+            if name == "copies":  # each lacks a few more rows of the first
+                frames = (frame[number:] for frame in chunks(name, size))
+            write(folder / f"{dataset}-{number:05}.{suffix}", frames)
             first += size
-    if "lookups" in kind.project:
+    if name == "lookups":
         AIRPORTS.write_csv(folder / "airports.csv")
+    if name == "model":
+        model = pl.concat(chunks("predicted", rows)).select("flight", "step", "estimate")
+        model.write_parquet(folder / "model.parquet")
     parameters = {column: {"range": bounds} for column, bounds in RANGES.items()} | kind.odd
     odd = {column: keys | {"target": keys.get("target", TARGET)} for column, keys in parameters.items()}
     datasets = {each: {"files": f"{each}-*.{suffix}", "origin": "Simulated", **kind.dataset} for each in kind.shares}

@@ -1,4 +1,4 @@
-"""Run evidence-gen and its peers side by side, as whole processes with no cache, and print a Markdown table.
+"""Run evidence-gen and its peers side by side, as whole processes, and print a Markdown table.
 
 Each peer is installed into an environment of its own under SCRATCH, with its telemetry off. It needs 6 GB.
 """
@@ -36,20 +36,20 @@ class Job:
     title: str
     input: str  # as `inputs.py` names it
     goals: dict[str, float]  # by peer, how many times as fast we aim to be
+    cached: bool = False
 
 
 JOBS = {
+    "many": Job("assess", "3,000 files of 400 rows", "many-1200000", {RELEASED: 4}),
+    "demo-cached": Job("assess", "the VCAS demo, cached", "demo", {RELEASED: 1.5}, cached=True),
+    "demo": Job("build", "the VCAS demo", "demo", {RELEASED: 1.3}),
+    "widest": Job("build", "200 parameters", "widest-100000", {RELEASED: 2}),
     "csv": Job("assess", "19.7 M rows of CSV", "csv-19700000", {"polars": 1, "duckdb": 1, "dqm-ml": 2}),
-    "parquet": Job("assess", "19.7 M rows of Parquet", "duckdb-19700000", {"polars": 1.2, "duckdb": 1.2}),
-    "sets": Job("assess", "2 M rows in three sets, with groups and ids", "sets-2000000", {RELEASED: 1}),
-    "large-sets": Job("assess", "20 M rows in three sets, with groups and ids", "sets-20000000", {RELEASED: 1}),
-    "demo": Job("build", "the VCAS demo", "demo", {RELEASED: 1.5}),
-    "wide": Job("build", "30 parameters in three sets", "wide-2000000", {RELEASED: 2}),
-    "medium": Job("assess", "1.97 M rows", "csv-1970000", {"dqm-ml": 2.5}),
+    "medium": Job("assess", "1.97 M rows", "csv-1970000", {"dqm-ml": 2}),
     "medium-html": Job(HTML, "1.97 M rows", "csv-1970000", {"evidently": 15, "deepchecks": 3.5}),
     "medium-pdf": Job("build", "1.97 M rows", "csv-1970000", {"evidently": 6}),
+    "parquet": Job("assess", "19.7 M rows of Parquet", "duckdb-19700000", {"polars": 1, "duckdb": 1}),
     "small": Job("assess", "20,000 rows", "csv-20000", {"dqm-ml": 2}),
-    "small-html": Job(HTML, "20,000 rows", "csv-20000", {"evidently": 2}),
 }
 
 
@@ -86,16 +86,17 @@ def command(scratch: Path, job: Job, side: str, released: str) -> list:
     folder, out = project(scratch, job.input, tool), scratch / "out" / (side or "ours") / job.input
     if side not in PEERS:
         shutil.rmtree(out, ignore_errors=True)
-        return [tool, *job.command.split(), folder, "--no-cache", "--out", out]
+        return [tool, *job.command.split(), folder, *([] if job.cached else ["--no-cache"]), "--out", out]
     reference = [prepare(scratch, job.input.replace("csv", "reference"))] if side in NEED_REFERENCE else []
     return peer_command(scratch, side, side, folder, out, *reference)
 
 
-def compare(job: Job, commands: dict[str, list], runs: int) -> None:
+def compare(job: Job, commands: dict[str, list], runs: int, cache: Path) -> None:
+    environment = NO_TELEMETRY | {"EVIDENCE_GEN_CACHE": str(cache)}
     timings = {side: [] for side in commands}
     for _ in range(runs + 1):
         for side, arguments in commands.items():
-            timings[side].append(once(arguments, (0,) if side in PEERS else (0, 1), **NO_TELEMETRY))
+            timings[side].append(once(arguments, (0,) if side in PEERS else (0, 1), **environment))
     ours = median(timings.pop("")[1:])
     for peer, listed in timings.items():
         theirs = median(listed[1:])
@@ -123,7 +124,7 @@ def main() -> None:
             continue
         commands = {side: command(scratch, job, side, options.released) for side in ("", *peers)}
         if not options.prepare:
-            compare(job, commands, options.runs)
+            compare(job, commands, options.runs, scratch / "cache")
 
 
 if __name__ == "__main__":

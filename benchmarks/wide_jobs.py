@@ -142,8 +142,18 @@ def _init(bench: Bench) -> list:
     return ["init", *sorted(bench.input("sets").glob("*.csv")), "--out", bench.out / "new.yaml"]
 
 
-def _cold(bench: Bench) -> list:
-    return ["assess", bench.input("ten"), "--out", bench.out / "result"]
+def _cold(kind: str, bench: Bench) -> list:
+    return ["assess", bench.input(kind), "--out", bench.out / "result"]
+
+
+def _split(bench: Bench) -> list:
+    return ["split", bench.project("split"), "--no-cache"]
+
+
+@contextmanager
+def dealt(bench: Bench) -> Iterator[Run]:
+    bench.run(*_split(bench))
+    yield partial(bench.run, "assess", bench.out, "--no-cache", "--out", bench.out / "result")
 
 
 def _assessing(kinds: dict[str, tuple[str, int]]) -> dict[str, Job]:
@@ -175,7 +185,11 @@ FEATURES = {
     "lookups": ("One parameter more, from a lookup of 1,000 rows", M),
     "rules": ("Five rules, a scenario and an exclusion", M),
     "groups": ("Groups and ids", M),
-    "hold": ("The same, with `hold` on two columns", M),
+    "over": ("The same, and two expressions over flights", M),
+    "predicted": ("Groups, ids and a column of predictions that is not used", M),
+    "performance": ("The same, with two `performance` entries", M),
+    "model": ("The same, with the predictions in a lookup", M),
+    "hold": ("Groups and ids, with `hold` on two columns", M),
     "sets": ("Three sets, with groups and ids", M),
     "textids": ("The same, with text ids", M),
     "flights": ("Three sets, one flight to a file (198 and 1,998)", M),
@@ -188,6 +202,7 @@ COMMANDS = {
     "mistake": Job("A mistake in the project file", 0, mistake),
     "demo": Job("`demo`", 0, partial(afresh, _demo)),
     "init": Job("`init`", M, partial(afresh, _init)),
+    "split": Job("`split`, of one source", M, partial(afresh, _split)),
     "build": Job("`build`", M, partial(scanning, "build", "sets")),
     "build-wide": Job("`build`, 30 parameters", 200_000, partial(scanning, "build", "wide")),
     "render": Job("`render`", M, partial(on_build, "render BUILD", "sets"), reads_rows=False),
@@ -198,17 +213,21 @@ COMMANDS = {
     "plan-wide": Job("The same, 30 parameters", 200_000, partial(scanning, "plan --dataset test", "wide")),
     "list": Job("`review list`, cached", M, partial(reviewing, "list")),
     "renew": Job("`review renew`, cached", M, partial(reviewing, "renew representativeness/* --by Benchmark")),
+    "freeze": Job("`review freeze`, cached", M, partial(reviewing, "freeze --by Benchmark")),
+    "deviate": Job("`review deviate`, cached", M, partial(reviewing, "deviate */theta --by Benchmark --reason Again.")),
     "pandas": Job("API: read one set with pandas, and `assess` the table", M, partial(frame, "pandas")),
     "polars": Job("API: read one set with Polars, and `assess` the table", M, partial(frame, "polars")),
 }
 CACHE = {
-    "cold": Job("Ten files, none cached", 2 * M, partial(afresh, _cold)),
+    "cold": Job("Ten files, none cached", 2 * M, partial(afresh, partial(_cold, "ten"))),
     "changed": Job("One of them changed", 2 * M, partial(cached, "ten", 1)),
     "warm": Job("None changed", 2 * M, partial(cached, "ten", 0)),
+    "copies-cold": Job("Ten near copies, none cached", 1_970_000, partial(afresh, partial(_cold, "copies"))),
+    "copies-warm": Job("The same, all cached", 1_970_000, partial(cached, "copies", 0)),
 }
 TABLES = {
     "`assess` on": _assessing(FORMATS) | STORED,
-    "`assess` with": _assessing(FEATURES),
+    "`assess` with": _assessing(FEATURES) | {"dealt": Job("One source, split into three sets", M, dealt)},
     "Command, on three sets with groups and ids": COMMANDS,
     "`assess` with the cache": CACHE,
 }
