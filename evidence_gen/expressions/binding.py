@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import UTC, tzinfo
 
 from evidence_gen import limits
 from evidence_gen.errors import nearest
@@ -207,7 +206,7 @@ class Scope:
             if len(node.args) > 1:
                 raise ExpressionError(node.args[1], "only a moment in quotes takes a zone", "Remove the zone.")
             return replace(node, op="positive", args=(self._bind(moment, "time"),), kind="time")
-        seconds = iso_seconds(moment.value, _zone(node) or UTC)
+        seconds = iso_seconds(moment.value, find_zone(_zone(node) or "UTC"))
         if seconds is None:
             raise ExpressionError(moment, "this is not a date", "Write '2026-01-31' or '2026-01-31 14:30'.")
         return replace(node, op="constant", args=(), value=seconds, kind="time")
@@ -220,12 +219,11 @@ def _refuse_numbers_as_times(nodes: Sequence[Node]) -> None:
             raise ExpressionError(node, "this number is no certain time", _REMEDIES["time"])
 
 
-def _zone(call: Node) -> tzinfo | None:
+def _zone(call: Node) -> str | None:
     if len(call.args) < 2:
         return None
     named = call.args[1]
-    if named.kind == "text" and (zone := find_zone(named.value)):
-        return zone
-    meant = nearest(str(named.value), zone_names())
-    remedy = f"Did you mean '{meant}'?" if meant else "Name it in quotes, such as 'Europe/Paris'."
-    raise ExpressionError(named, "this is not a time zone", remedy)
+    if named.kind != "text" or named.value not in zone_names():
+        meant = nearest(str(named.value), zone_names()) or "Europe/Paris"
+        raise ExpressionError(named, "this is not a time zone", f"Name it in quotes, such as '{meant}'.")
+    return str(named.value)

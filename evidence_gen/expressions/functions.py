@@ -3,11 +3,10 @@
 A time is the seconds since 1970 in UTC.
 """
 
-from bisect import bisect_left
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from importlib.resources import files
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -92,7 +91,6 @@ COMPARISONS = {
 EARLIEST, LATEST = -11_676_096_000, 32_503_680_000  # the years 1600 and 3000
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _DAY = 86_400
-_SPAN = 512 * _DAY  # a zone's changes of offset are found and cached for this long at a time
 
 
 def in_doubt(numbers: Floats) -> Flags:
@@ -103,23 +101,15 @@ def in_doubt(numbers: Floats) -> Flags:
     return (numbers < 978_307_200) | (numbers >= 1_956_528_000)
 
 
-class _Zone(ZoneInfo):
-    def __reduce__(self) -> tuple[object, ...]:
-        """Results can be pickled, which a plain zone from a file would prevent."""
-        return find_zone, (self.key,)
-
-
 def zone_names() -> list[str]:
     return files("tzdata").joinpath("zones").read_text(encoding="utf-8").split()
 
 
-@lru_cache
-def find_zone(name: str) -> tzinfo | None:
-    """None for an unknown name. The rules are those of the tzdata package, since the system's differ by machine."""
-    if name not in zone_names():
-        return None
+@cache
+def find_zone(name: str) -> ZoneInfo:
+    """The rules are those of the tzdata package, since the system's differ by machine."""
     with files("tzdata").joinpath(f"zoneinfo/{name}").open("rb") as file:
-        return _Zone.from_file(file, name)
+        return ZoneInfo.from_file(file, name)
 
 
 def iso_seconds(text: str, zone: tzinfo = UTC) -> float | None:
@@ -131,7 +121,7 @@ def iso_seconds(text: str, zone: tzinfo = UTC) -> float | None:
     return (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp()
 
 
-def calendar_part(part: str, seconds: Floats, zone: tzinfo | None) -> Floats:
+def calendar_part(part: str, seconds: Floats, zone: str | None) -> Floats:
     """The hour with its fraction, the month or the year."""
     known = (seconds >= EARLIEST) & (seconds <= LATEST)
     if not known.any():
@@ -148,23 +138,16 @@ def calendar_part(part: str, seconds: Floats, zone: tzinfo | None) -> Floats:
     return np.where(known, values, np.nan)
 
 
-def _offsets(seconds: Floats, zone: tzinfo) -> Floats:
-    spans = range(int(seconds.min() // _SPAN), int(seconds.max() // _SPAN) + 1)
-    starts, offsets = np.array([change for span in spans for change in _changes(zone, span)], np.float64).T
-    first, last = np.searchsorted(starts, [seconds.min(), seconds.max()], "right")
-    return np.asarray(offsets[first - 1 if first == last else np.searchsorted(starts, seconds, "right") - 1])
+def _offsets(seconds: Floats, zone: str) -> Floats:
+    """No zone changes twice in a day. So only on a day that ends in another offset is each second looked up."""
+    days, day_of = np.unique(seconds // _DAY * _DAY, return_inverse=True)
+    first, last = (np.array([_offset(day + end, zone) for day in days.tolist()]) for end in (0, _DAY))
+    offsets, changing = np.array(first[day_of]), (first != last)[day_of]
+    offsets[changing] = [_offset(second, zone) for second in np.floor(seconds[changing]).tolist()]
+    return offsets
 
 
-@lru_cache(maxsize=4096)
-def _changes(zone: tzinfo, span: int) -> list[tuple[int, float]]:
-    """The second from which each offset holds. No zone changes twice in a day."""
-
-    def offset(second: int) -> float:
-        return ((_EPOCH + timedelta(seconds=second)).astimezone(zone).utcoffset() or timedelta()).total_seconds()
-
-    changes = [(span * _SPAN, offset(span * _SPAN))]
-    for day in range(span * _SPAN, (span + 1) * _SPAN, _DAY):
-        if offset(day + _DAY) != changes[-1][1]:
-            second = day + bisect_left(range(day, day + _DAY), True, key=lambda each: offset(each) != changes[-1][1])
-            changes.append((second, offset(second)))
-    return changes
+@lru_cache(maxsize=2**15)
+def _offset(second: float, zone: str) -> float:
+    local = (_EPOCH + timedelta(seconds=second)).astimezone(find_zone(zone))
+    return (local.utcoffset() or timedelta()).total_seconds()

@@ -3,10 +3,10 @@
 The bounds may be too wide, and are never too narrow.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import reduce
-from itertools import pairwise, product
+from itertools import product
 from typing import cast
 
 import numpy as np
@@ -14,7 +14,7 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.functions import NUMERIC
-from evidence_gen.expressions.tree import OVER_GROUP, Node
+from evidence_gen.expressions.tree import NAMES, OVER_GROUP, Node
 
 NO, YES = cast(Flags, np.False_), cast(Flags, np.True_)  # they broadcast like arrays
 
@@ -39,7 +39,9 @@ def between(low: float, high: float, may_miss: Flags = NO) -> Interval:
     return Interval(np.array(low, np.float64), np.array(high, np.float64), may_miss)
 
 
-ANY_NUMBER = between(-np.inf, np.inf, YES)
+ANY_NUMBER, _ANY_TRUTH = between(-np.inf, np.inf, YES), between(0, 1, YES)
+SOME_TEXT = between(-np.inf, np.inf)  # texts have no order, so their bounds only tell whether they may be missing
+Keys = frozenset[str]  # texts, by `cell_key`
 
 _DOMAINS = {"sqrt": (0, np.inf), "log": (0, np.inf), "log10": (0, np.inf), "arcsin": (-1, 1), "arccos": (-1, 1)}
 
@@ -132,71 +134,83 @@ def _power(base: Interval, exponent: Interval) -> Interval:
     return _widened(_at_corners("**", [folded, exponent]), ~monotonic)
 
 
-@dataclass(frozen=True)
-class Choices:
-    """Where each text is possible, by `cell_key`. Where `other` is set, any text that is not listed is possible too."""
-
-    listed: Mapping[str, Flags]
-    other: Flags = NO
-    may_miss: Flags = NO
-
-    def allows(self, key: str) -> Flags:
-        return self.listed.get(key, self.other)
-
-
-Bounds = Interval | Choices
-BoxInputs = Callable[[Node], Bounds | None]
-"""A name's bounds. With None, a derived column's follow from its expression, and any other name can be anything."""
-
 _CALENDAR = {"hour": (0, np.nextafter(24, 0)), "month": (1, 12), "year": (1599, 3000)}
 
 
+@dataclass(frozen=True)
 class Bounder:
-    def __init__(self, inputs: BoxInputs) -> None:
-        self._inputs = inputs
-        self._derived: dict[Node, Bounds] = {}
+    """The bounds of a condition lie within 0 and 1."""
 
-    def interval(self, node: Node) -> Interval:
-        """For any kind but text. A condition lies within 0 and 1."""
-        return cast(Interval, self.bounds(node))
+    inputs: Callable[[Node], Interval | None]  # a parameter's or a column's bounds. With None, it can be anything
+    has_category: Callable[[str, Keys], Interval] = lambda parameter, keys: _ANY_TRUTH
+    _known: dict[tuple[Node, Keys | None], Interval] = field(default_factory=dict)
 
-    def bounds(self, node: Node) -> Bounds:
-        if node.op not in ("parameter", "column", "provided", "derived", *OVER_GROUP):
-            with np.errstate(all="ignore"):
-                return self._computed(node)
-        if node.op not in OVER_GROUP and (given := self._inputs(node)) is not None:
-            return given
+    def bounds(self, node: Node) -> Interval:
         if node.op == "derived":
-            if node.args[0] not in self._derived:
-                self._derived[node.args[0]] = self.bounds(node.args[0])
-            return self._derived[node.args[0]]
-        if node.kind == "text":
-            return Choices({}, YES, YES)
-        return between(0, 1, YES) if node.kind == "truth" else ANY_NUMBER
+            return self._shared(node.args[0])
+        if node.op in (*NAMES, *OVER_GROUP):
+            given = self.inputs(node) if node.op in NAMES else None
+            return given or (_ANY_TRUTH if node.kind == "truth" else ANY_NUMBER)
+        with np.errstate(all="ignore"):
+            return self._computed(node)
 
-    def _computed(self, node: Node) -> Bounds:
-        args = [self.bounds(each) for each in node.args]
-        numbers = cast(list[Interval], args)
+    def among(self, text: Node, keys: Keys) -> Interval:
+        """The condition that a text is one of these."""
+        match text.op:
+            case "constant":
+                return between(cell_key(text.value) in keys, cell_key(text.value) in keys)
+            case "parameter":
+                return self.has_category(text.value, keys)
+            case "derived":
+                return self._shared(text.args[0], keys)
+            case "where":
+                return _chosen(self._shared(text.args[0]), *(self.among(each, keys) for each in text.args[1:]))
+        return _ANY_TRUTH
+
+    def _shared(self, node: Node, keys: Keys | None = None) -> Interval:
+        """For a part that is asked for again and again, such as a derived column."""
+        if (node, keys) not in self._known:
+            self._known[node, keys] = self.bounds(node) if keys is None else self.among(node, keys)
+        return self._known[node, keys]
+
+    def _computed(self, node: Node) -> Interval:
         match node.op:
             case "constant":
-                return Choices({cell_key(node.value): YES}) if node.kind == "text" else between(node.value, node.value)
+                return SOME_TEXT if node.kind == "text" else between(node.value, node.value)
             case "compare":
-                return _all([_compared(test, *pair) for test, pair in zip(node.value, pairwise(args), strict=True)])
-            case "and":
-                return _all(numbers)
-            case "or":
-                return _negated(_all([_negated(each) for each in numbers]))
-            case "not":
-                return _negated(numbers[0])
+                return _all(list(map(self._compared, node.value, node.args, node.args[1:])))
             case "in":
-                return _among(args[0], node.args[1:])
+                return self._listed(node.args[0], node.args[1:])
+        args = [self.bounds(each) for each in node.args]
+        match node.op:
+            case "and":
+                return _all(args)
+            case "or":
+                return _negated(_all([_negated(each) for each in args]))
+            case "not":
+                return _negated(args[0])
             case "missing":
                 return between(0, 1)
             case "where":
-                return _chosen(numbers[0], args[1], args[2])
-        if node.op in _CALENDAR:
-            return between(*_CALENDAR[node.op], YES)
-        return _apply(node.op, numbers)
+                return _chosen(*args)
+        return between(*_CALENDAR[node.op], YES) if node.op in _CALENDAR else _apply(node.op, args)
+
+    def _compared(self, test: str, left: Node, right: Node) -> Interval:
+        if test == "!=":
+            return _negated(self._compared("==", left, right))
+        for text, other in ((left, right), (right, left)):
+            while other.op == "derived":
+                (other,) = other.args
+            if other.op == "constant" and other.kind == "text":
+                return self._listed(text, [other])
+        return _ordered(test, self._shared(left), self._shared(right))
+
+    def _listed(self, node: Node, constants: Sequence[Node]) -> Interval:
+        if node.kind == "text":
+            return self.among(node, frozenset(cell_key(each.value) for each in constants))
+        value = self.bounds(node)
+        sometimes = _any(value.holds(each.value) for each in constants)
+        return _truth(sometimes & (value.low == value.high), sometimes, value.may_miss)
 
 
 def _any(flags: Iterable[Flags]) -> Flags:
@@ -217,17 +231,8 @@ def _all(conditions: Sequence[Interval]) -> Interval:
     return _truth(always, ~never, _any(each.may_miss for each in conditions) & ~decided)
 
 
-def _compared(test: str, left: Bounds, right: Bounds) -> Interval:
+def _ordered(test: str, left: Interval, right: Interval) -> Interval:
     may_miss = left.may_miss | right.may_miss
-    if test == "!=":
-        return _negated(_compared("==", left, right))
-    if isinstance(left, Choices) or isinstance(right, Choices):
-        one, other = cast(Choices, left), cast(Choices, right)
-        for first, second in ((one, other), (other, one)):
-            if len(second.listed) == 1 and not second.other.any():
-                matches = _among_keys(first, list(second.listed))
-                return Interval(matches.low, matches.high, may_miss)
-        return between(0, 1, may_miss)
     if test in (">", ">="):
         left, right = right, left
     if test in ("<", ">"):
@@ -238,27 +243,8 @@ def _compared(test: str, left: Bounds, right: Bounds) -> Interval:
     return _truth(same, (left.low <= right.high) & (right.low <= left.high), may_miss)
 
 
-def _among_keys(texts: Choices, keys: Sequence[str]) -> Interval:
-    unlisted = texts.other | _any(flags for key, flags in texts.listed.items() if key not in keys)
-    sometimes = _any(map(texts.allows, keys))
-    return _truth(sometimes & ~unlisted, sometimes, texts.may_miss)
-
-
-def _among(value: Bounds, listed: Sequence[Node]) -> Interval:
-    if isinstance(value, Choices):
-        return _among_keys(value, [cell_key(entry.value) for entry in listed])
-    sometimes = _any(value.holds(entry.value) for entry in listed)
-    return _truth(sometimes & (value.low == value.high), sometimes, value.may_miss)
-
-
-def _chosen(condition: Interval, first: Bounds, second: Bounds) -> Bounds:
+def _chosen(condition: Interval, first: Interval, second: Interval) -> Interval:
     yes, no = condition.high == 1, condition.low == 0
-    may_miss = condition.may_miss | (yes & first.may_miss) | (no & second.may_miss)
-    if isinstance(first, Choices) and isinstance(second, Choices):
-        listed = {
-            key: (yes & first.allows(key)) | (no & second.allows(key)) for key in {**first.listed, **second.listed}
-        }
-        return Choices(listed, (yes & first.other) | (no & second.other), may_miss)
-    one, other = cast(Interval, first), cast(Interval, second)
-    low = np.minimum(np.where(yes, one.low, np.inf), np.where(no, other.low, np.inf))
-    return Interval(low, np.maximum(np.where(yes, one.high, -np.inf), np.where(no, other.high, -np.inf)), may_miss)
+    low = np.minimum(np.where(yes, first.low, np.inf), np.where(no, second.low, np.inf))
+    high = np.maximum(np.where(yes, first.high, -np.inf), np.where(no, second.high, -np.inf))
+    return Interval(low, high, condition.may_miss | (yes & first.may_miss) | (no & second.may_miss))

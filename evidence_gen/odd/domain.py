@@ -150,14 +150,9 @@ class Domain:
                 return np.asarray(np.einsum(table, range(table.ndim), kept))
         return None
 
-    @property
+    @cached_property
     def cell_count(self) -> int:
-        """The cells of all combinations, found without listing them: an elementary symmetric polynomial."""
-        sums = [1] + [0] * self.strength
-        for size in self.shape(self.varying):  # sums[k] is the cells of all combinations of k of the parameters so far
-            sums = [1] + [same + fewer * size for same, fewer in zip(sums[1:], sums, strict=False)]
-        further = sum(math.prod(self.shape(names)) for names in self.further_combinations)
-        return sums[-1] + further if self.varying else 0
+        return sum(math.prod(self.shape(names)) for names in self.counted_combinations)
 
     def mass(self, name: str) -> Floats | None:
         """A subject's target as probability per atom. None unless the project file states one distribution for it."""
@@ -184,31 +179,15 @@ class Domain:
             flags |= in_no_case(cases, self.axes, partitions)
         for constraints in self._constraints:
             own = {name: partition for name, partition in partitions.items() if name in constraints.parameters}
-            key = constraints.variables, *((name, partition.starts.tobytes()) for name, partition in own.items())
+            key = constraints, *((name, partition.starts.tobytes()) for name, partition in own.items())
             if key not in self._impossible:
                 self._impossible[key] = constraints.impossible(own)
             flags |= self._impossible[key].reshape([len(own[name]) if name in own else 1 for name in partitions])
-        if not self.regions:
-            return flags
-        lows, highs = (dict(ends) for ends in self._whole_ranges)
-        corners = [self.axes[name].corners(partition) for name, partition in partitions.items()]
-        lows |= zip(partitions, np.ix_(*(low for low, _ in corners)), strict=True)
-        highs |= zip(partitions, np.ix_(*(high for _, high in corners)), strict=True)
-        for region in self.regions:
-            if region.when is None:
-                flags |= region.bounds_hold(lows, highs)
         return flags
 
     @cached_property
     def _constraints(self) -> list[Constraints]:
         return find_constraints(self.axes, self.regions, self.derived)
-
-    @cached_property
-    def _whole_ranges(self) -> tuple[dict[str, Floats], dict[str, Floats]]:
-        corners = {name: axis.corners(axis.bins) for name, axis in self.axes.items()}
-        lows = {name: low[:1] for name, (low, _) in corners.items()}
-        highs = {name: high[-1:] for name, (_, high) in corners.items()}
-        return lows, highs
 
     def required(self, combination: Sequence[str]) -> Flags:
         """The cells that hold a point of every grid and may hold a point of the ODD."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Flags
-from evidence_gen.common.wording import count
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.mass import is_declared, linked
@@ -25,13 +24,11 @@ def infeasible(project: Project) -> Mistakes:
             yield from ((key, cause + where, remedy) for key, cause, remedy in _bins(domain, subject))
     if (bins := sum(len(subject.axis.bins) for subject in domain.subjects.values())) > limits.ALL_BINS:
         yield ("odd",), f"has {bins:,} bins in all; the limit is {limits.ALL_BINS:,}", "Use fewer bins."
-    combinations = math.comb(len(domain.varying), domain.strength)
-    if combinations > limits.COMBINATIONS or domain.cell_count > limits.CELLS:
-        cause = (
-            f"asks for {domain.cell_count:,} cells in {count(combinations, 'combination')}; "
-            f"the limits are {limits.CELLS:,} cells and {limits.COMBINATIONS:,} combinations"
-        )
-        yield ("criteria", "completeness"), cause, "Lower `strength` or `bins`, or a parameter's `cells`."
+    at, remedy = ("criteria", "completeness"), "Lower `strength` or `bins`, or a parameter's `cells`."
+    if (combinations := math.comb(len(domain.varying), domain.strength)) > limits.COMBINATIONS:
+        yield at, f"asks for {combinations:,} combinations; the limit is {limits.COMBINATIONS:,}", "Lower `strength`."
+    elif domain.cell_count > limits.CELLS:
+        yield at, f"asks for {domain.cell_count:,} cells; the limit is {limits.CELLS:,}", remedy
     elif project.performance and domain.cell_count > limits.PERFORMANCE_CELLS:
         cause = f"would be computed in {domain.cell_count:,} cells; the limit is {limits.PERFORMANCE_CELLS:,}"
         yield ("performance",), cause, "Choose `combinations` under `criteria.completeness`, or use fewer cells."

@@ -1,19 +1,19 @@
-"""Which cells hold no point of the ODD, given `when` exclusions and derived parameters.
+"""Which cells hold no point of the ODD, given the exclusions and the derived parameters.
 
 Each cell starts as one box over the inputs. Interval arithmetic discards the boxes that hold no point, and the rest
 are halved. A cell is impossible only once all its boxes are discarded, so in doubt it stays required.
 """
 
 import math
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.common.cells import Categories, category_number, cell_key
-from evidence_gen.expressions.intervals import ANY_NUMBER, YES, Bounder, Bounds, Choices, Interval
+from evidence_gen.expressions.intervals import ANY_NUMBER, SOME_TEXT, YES, Bounder, Interval, Keys
 from evidence_gen.expressions.tree import Node, walk
 from evidence_gen.odd.axis import Axis, Partition
 from evidence_gen.odd.regions import Region
@@ -42,7 +42,7 @@ def _of_region(region: Region) -> list[Variable]:
     return [*named, *_variables(region.when, region.axes)] if region.when else named
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constraints:
     """Exclusions and derived parameters that share inputs, directly or through one another."""
 
@@ -58,14 +58,6 @@ class Constraints:
     @cached_property
     def _nodes(self) -> list[Node]:
         return list(walk([*self.derived.values(), *(region.when for region in self.regions if region.when)]))
-
-    @cached_property
-    def _mentioned(self) -> set[str]:
-        """The texts that an expression can give or compare with. All other categories behave alike."""
-        texts = [node.value for node in self._nodes if node.op == "constant" and node.kind == "text"]
-        for name in self.derived:
-            texts += (self.axes[name].parameter.categories or ())[:_MOST_CATEGORIES]
-        return set(map(cell_key, texts))
 
     def impossible(self, partitions: Mapping[str, Partition]) -> Flags:
         """The cells that hold no point of the ODD, for partitions of some of the `parameters`.
@@ -92,9 +84,9 @@ class Constraints:
         """The cells that are shown to be impossible within `steps`. Bounding one part of an expression is a step."""
         shape = [len(partition) for partition in partitions.values()]
         size = math.prod(shape)
-        if not 0 < len(self._nodes) <= steps:
+        if len(self._nodes) > steps:
             return np.zeros(shape, bool)
-        halvings = min(_MOST_HALVINGS, steps // len(self._nodes) - 1) if size <= _MOST_BOXES else 0
+        halvings = min(_MOST_HALVINGS, steps // len(self._nodes) - 1) if self._nodes and size <= _MOST_BOXES else 0
         flags = np.zeros(size, bool)
         for start in range(0, size, _MOST_BOXES):
             cells = np.arange(start, min(start + _MOST_BOXES, size))
@@ -153,25 +145,41 @@ class Constraints:
         doubled = {each: Interval(np.tile(other.low, 2), np.tile(other.high, 2)) for each, other in boxes.items()}
         return doubled | {variable: Interval(np.concatenate([box.low, upper]), np.concatenate([middle, box.high]))}
 
+    def _reaches_text(self, name: str, bounder: Bounder, cell: Interval) -> Flags:
+        """Whether a derived text can be one of the cell's categories. A text that is not tried may be any of them."""
+        tree, names = self.derived[name], self.axes[name].parameter.categories or ()
+        categories, places = Categories.of(names), {cell_key(each): at for at, each in enumerate(names)}
+        if len(places) < len(names):  # expressions do not tell categories such as 1.1 and 1.10 apart
+            return YES
+        constants = [node.value for node in self._nodes if node.op == "constant" and node.kind == "text"]
+        tried = frozenset(map(cell_key, (*constants, *names[:_MOST_CATEGORIES])))
+        reached: Flags = bounder.among(tree, tried).low == 0
+        for key in tried:
+            if (at := places.get(key, categories.find(key))) is not None:
+                reached = reached | ((bounder.among(tree, frozenset([key])).high == 1) & cell.holds(at))
+        return reached
+
     def _empty(self, boxes: Boxes, count: int) -> Flags:
         """The boxes that surely hold no point of the ODD."""
         ranges = {name: boxes["parameter", name] for name in self.parameters}
 
-        def inputs(node: Node) -> Bounds | None:
+        def inputs(node: Node) -> Interval | None:
             if node.op == "parameter":
-                return _parameter_bounds(node, self.axes[node.value], ranges[node.value], self._mentioned)
-            if node.op != "derived" and node.kind == "number":
-                return Interval(boxes["column", node.value].low, boxes["column", node.value].high, YES)
-            return None
+                return SOME_TEXT if node.kind == "text" else _as_numbers(self.axes[node.value], ranges[node.value])
+            return replace(boxes["column", node.value], may_miss=YES) if node.kind == "number" else None
 
-        bounder, empty = Bounder(inputs), np.zeros(count, bool)
+        bounder = Bounder(inputs, lambda name, keys: _has_category(self.axes[name], ranges[name], keys))
+        empty = np.zeros(count, bool)
         for name, tree in self.derived.items():
-            axis, bounds = self.axes[name], bounder.bounds(tree)
-            empty |= ~_reaches(axis, bounds, ranges[name])
-            ranges[name] = _narrowed(axis, bounds, ranges[name])
+            if tree.kind == "text":
+                empty |= ~self._reaches_text(name, bounder, ranges[name])
+            else:
+                axis, bounds = self.axes[name], bounder.bounds(tree)
+                empty |= ~_reaches(axis, bounds, ranges[name])
+                ranges[name] = _narrowed(axis, bounds, ranges[name])
         lows, highs = {name: box.low for name, box in ranges.items()}, {name: box.high for name, box in ranges.items()}
         for region in self.regions:
-            surely = bounder.interval(region.when).surely_true if region.when else YES
+            surely = bounder.bounds(region.when).surely_true if region.when else YES
             empty |= surely & region.bounds_hold(lows, highs)
         return empty
 
@@ -187,19 +195,19 @@ def _interior(axis: Axis, box: Interval) -> Interval:
     return Interval(box.low + margin, box.high - margin)
 
 
-def _narrowed(axis: Axis, bounds: Bounds, cell: Interval) -> Interval:
+def _narrowed(axis: Axis, bounds: Interval, cell: Interval) -> Interval:
     """The part of its cell that a derived parameter can take."""
     inner = _interior(axis, cell)
-    if isinstance(bounds, Choices) or not axis.ordered or axis.grid or axis.parameter.circular:
+    if not axis.ordered or axis.grid or axis.parameter.circular:
         return inner
     return Interval(np.clip(inner.low, bounds.low, bounds.high), np.clip(inner.high, bounds.low, bounds.high))
 
 
-def _reaches(axis: Axis, bounds: Bounds, cell: Interval) -> Flags:
+def _reaches(axis: Axis, bounds: Interval, cell: Interval) -> Flags:
     """Whether a derived value can fall in the cell, once it is snapped and wrapped."""
     if axis.parameter.categories:
-        return _reaches_category(axis.parameter.categories, bounds, cell)
-    assert isinstance(bounds, Interval)
+        numbers = np.array([category_number(name) for name in axis.parameter.categories])[cell.low.astype(np.intp)]
+        return np.asarray((cell.low < cell.high) | ~((numbers < bounds.low) | (numbers > bounds.high)))
     half_step = float(axis.grid.step) / 2 if axis.grid else 0.0
     low, high = cell.low - half_step, cell.high + half_step
     if axis.parameter.circular:
@@ -209,24 +217,10 @@ def _reaches(axis: Axis, bounds: Bounds, cell: Interval) -> Flags:
     return np.asarray((bounds.high >= low) & ((bounds.low < high) | (closed & (bounds.low == high))))
 
 
-def _reaches_category(names: Sequence[str], bounds: Bounds, cell: Interval) -> Flags:
-    if isinstance(bounds, Choices):
-        categories, reached = Categories.of(names), bounds.other
-        places = {cell_key(name): at for at, name in enumerate(names)}
-        if len(places) < len(names):  # expressions do not tell categories such as 1.1 and 1.10 apart
-            return YES
-        for key, flags in bounds.listed.items():
-            if (at := places.get(key, categories.find(key))) is not None:
-                reached = reached | (flags & cell.holds(at))
-        return reached
-    numbers = np.array([category_number(name) for name in names])[cell.low.astype(np.intp)]
-    return np.asarray((cell.low < cell.high) | ~((numbers < bounds.low) | (numbers > bounds.high)))
-
-
 def find_constraints(
     axes: Mapping[str, Axis], regions: Sequence[Region], derived: Mapping[str, Node]
 ) -> list[Constraints]:
-    """The groups of linked constraints that hold an expression. Exclusions of ranges alone need no search."""
+    """The groups of linked constraints that hold an expression, and by itself each exclusion that holds none."""
     of_derived = {name: list(_variables(tree, axes)) for name, tree in derived.items()}
     of_region = [_of_region(region) for region in regions]
     sets: list[dict[Variable, None]] = []
@@ -234,7 +228,7 @@ def find_constraints(
         joined = [each for each in sets if not each.keys().isdisjoint(variables)]
         sets = [each for each in sets if each not in joined]
         sets.append(dict.fromkeys([*(variable for each in joined for variable in each), *variables]))
-    found = []
+    found = [Constraints(axes, tuple(_of_region(each)), (each,), {}) for each in regions if not each.when]
     for members in sets:
         own = tuple(region for region, used in zip(regions, of_region, strict=True) if used and used[0] in members)
         trees = {name: tree for name, tree in derived.items() if ("parameter", name) in members}
@@ -243,19 +237,19 @@ def find_constraints(
     return found
 
 
-def _parameter_bounds(node: Node, axis: Axis, box: Interval, mentioned: Collection[str]) -> Bounds:
-    """A parameter within a box, in the node's kind. Categories that are not `mentioned` are not told apart."""
-    categories = axis.parameter.categories
-    if not categories:
+def _has_category(axis: Axis, box: Interval, keys: Keys) -> Interval:
+    """The condition that a parameter is one of these texts. Its box holds places in the list of its categories."""
+    before = np.cumsum([0, *(cell_key(name) in keys for name in axis.parameter.categories or ())])
+    held = before[box.high.astype(np.intp) + 1] - before[box.low.astype(np.intp)]
+    return Interval(1.0 * (held > box.high - box.low), 1.0 * (held > 0))
+
+
+def _as_numbers(axis: Axis, box: Interval) -> Interval:
+    """What a parameter's box stands for in arithmetic."""
+    if not axis.parameter.categories:
         return box
-    first, last = box.low.astype(np.intp), box.high.astype(np.intp)
-    if node.kind == "text":
-        keys = [cell_key(name) for name in categories]
-        others = np.cumsum([0, *(key not in mentioned for key in keys)])
-        listed = {key: box.holds(at) for at, key in enumerate(keys) if key in mentioned}
-        return Choices(listed, others[last + 1] > others[first])
-    numbers = np.array([category_number(name) for name in categories])
+    numbers = np.array([category_number(name) for name in axis.parameter.categories])
     if np.isnan(numbers).any():
         return ANY_NUMBER
-    single = first == last
-    return Interval(np.where(single, numbers[first], numbers.min()), np.where(single, numbers[first], numbers.max()))
+    single, first = box.low == box.high, numbers[box.low.astype(np.intp)]
+    return Interval(np.where(single, first, numbers.min()), np.where(single, first, numbers.max()))

@@ -66,7 +66,7 @@ def in_case(parameter: Parameter, case: Case) -> Parameter:
         low, high = ends[0], ends[-1]
         changes |= {
             "range": (low, high),
-            "bins": None if case.edges else case.bins or parameter.bins,
+            "bins": case.bins or (None if case.edges else parameter.bins),
             "edges": case.edges or (None if case.bins else _edges_within(parameter, low, high)),
             "circular": parameter.circular and (low, high) == parameter.bounds,
             "peaks": tuple(peak for peak in parameter.peaks if low <= peak <= high),

@@ -98,12 +98,10 @@ def _describe(edit: Edit, old: Project, new: Project) -> str:
             return _moved(f"The criterion {'.'.join(keys)}", edit, is_criterion=True)
         case ("requirements", name):
             return f"The requirement {name} {came_or_went}: “{(edit.after or edit.before).text}”"
-        case ("requirements", name, "rule" | "text" as key) | ("datasets", name, "where" as key):
+        case ("requirements" | "datasets" | "performance", name, "rule" | "text" | "where" | "value" | "when" as key):
             return _rewritten(f"The {'filter' if key == 'where' else key} of {name}", edit)
         case ("performance", name):
             return f"The limit on the model's {name} {came_or_went}."
-        case ("performance", name, "value" | "when" as key):
-            return _rewritten(f"The `{key}` of the model's {name}", edit)
         case ("performance", name, "at_most" | "at_least" | "per_cell" as key):
             return _moved(f"The limit {key} on the model's {name}", edit, is_criterion=True)
         case ("derived", name):

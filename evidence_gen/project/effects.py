@@ -74,13 +74,17 @@ class Effect:
     is_share: bool = False  # it is printed as a percentage
 
 
+def criterion(loosens: Direction, *, moves_counts: bool = False, is_share: bool = False) -> Effect:
+    return Effect("criterion", moves_counts, loosens, is_share)
+
+
 WORDING = Effect("wording", moves_counts=False, loosens=never)
 REASON = Effect("reason", moves_counts=False, loosens=never)
 AFTER_COUNTING = Effect(moves_counts=False)
-
-
-def criterion(loosens: Direction, *, moves_counts: bool = False, is_share: bool = False) -> Effect:
-    return Effect("criterion", moves_counts, loosens, is_share)
+CRITERION = criterion(either_way)
+COUNTED = criterion(either_way, moves_counts=True)  # a criterion that the scan counts by
+MINIMUM = criterion(if_lower, moves_counts=True)  # the fewest bins, cells or draws
+CHECKS = criterion(if_removed, moves_counts=True)  # entries that each add a check
 
 
 def effect_of(field: FieldInfo) -> Effect:

@@ -1,10 +1,10 @@
 """The kinds of value that the YAML files hold, each read from the text as it was typed."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -42,48 +42,42 @@ def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) or value is None else [value]
 
 
-def pair(values: tuple[float, ...]) -> tuple[float, ...]:
-    if len(values) != 2:
-        raise InvalidValue(
-            f"needs two numbers, not {len(values)}", "Write [lowest, highest], with no thousands separator."
-        )
-    return values
+def must(holds: Callable[[Any], object], cause: str, remedy: str) -> AfterValidator:
+    """A constraint on a field, with the message for a value that breaks it."""
+
+    def checked(value: Any) -> Any:
+        if not holds(value):
+            raise InvalidValue(cause, remedy)
+        return value
+
+    return AfterValidator(checked)
 
 
-def rising(values: tuple[float, ...]) -> tuple[float, ...]:
-    if len(values) < 2 or any(a >= b for a, b in pairwise(values)):
-        raise InvalidValue("must rise from the lowest value to the highest", "Put the smaller number first.")
-    return values
+def shorthand(key: str) -> BeforeValidator:
+    """Lets plain text stand for a mapping with this one key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
 
 
-def _bounded(value: float) -> float:
-    if value and not 1e-100 <= abs(value) <= 1e100:
-        raise InvalidValue(
-            "is too large or too small to compute with", "Use a unit that keeps it within 1e-100 to 1e100."
-        )
-    return value
-
-
-def _path(value: str) -> str:
-    if "\0" in value:
-        raise InvalidValue("is not a usable path", "Write it without double quotes, in which a backslash is an escape.")
-    return value
-
-
-def _name(value: str) -> str:
-    if not value or value != value.strip() or not value.isprintable():
-        raise InvalidValue("is not a usable name", "Use printable characters, with no space at either end.")
-    return value
-
+_COMPUTABLE = must(
+    lambda number: not number or 1e-100 <= abs(number) <= 1e100,
+    "is too large or too small to compute with",
+    "Use a unit that keeps it within 1e-100 to 1e100.",
+)
+_PRINTABLE = must(
+    lambda name: name and name == name.strip() and name.isprintable(),
+    "is not a usable name",
+    "Use printable characters, with no space at either end.",
+)
+_NO_NUL = must(lambda path: "\0" not in path, "is not a usable path", "In double quotes, a backslash is an escape.")
 
 T = TypeVar("T")
 Keyword = Annotated[T, BeforeValidator(_keyword)]
 Listed = Annotated[tuple[T, ...], BeforeValidator(_listed)]
-Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), AfterValidator(_bounded)]
+Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), _COMPUTABLE]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(as_share)]
-Name = Annotated[str, Field(max_length=200), AfterValidator(_name)]
-Location = Annotated[str, Field(min_length=1, max_length=4000), AfterValidator(_path)]
+Name = Annotated[str, Field(max_length=200), _PRINTABLE]
+Location = Annotated[str, Field(min_length=1, max_length=4000), _NO_NUL]
 Text = Annotated[str, AfterValidator(str.strip)]
 
 
@@ -111,8 +105,3 @@ class Model(BaseModel):
     def entry_key(self) -> str:
         """What tells this entry of a list from the others when two projects are compared. If empty, its place does."""
         return ""
-
-
-def shorthand(key: str, value: Any) -> Any:
-    """Lets plain text stand for a mapping with one key."""
-    return {key: value} if isinstance(value, str) else value

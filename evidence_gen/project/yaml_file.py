@@ -37,8 +37,10 @@ _EXPECTED = {
     "string_type": ("is not text", "Put the text in quotes if it holds a colon, a brace or a bracket."),
     "string_pattern": ("is not in the expected form", "A colour is written in quotes, such as '#17497a'."),
     "tuple": ("is not a list", "Write it as [first, second]."),
-    "dict": ("is not a mapping", "Write its entries as key: value, indented below it."),
+    "dict": ("is not a mapping", "Write its entries as key: value. An exclusion's expression goes under `when`."),
     "model": ("is not a mapping", "Write its entries as key: value, indented below it."),
+    "literal": ("is not a known choice", "Write {expected}."),
+    "too_long": ("has too many entries", "It may have at most {max_length:,}."),
 }
 
 
@@ -241,14 +243,10 @@ def _explain(error: ErrorDetails, model: type[BaseModel]) -> tuple[str, str]:
         return "is empty", _COMMA
     if kind == "missing":
         return f"lacks '{error['loc'][-1]}'", "Add that key."
-    if kind == "literal_error":
-        return f"{shown}is not a known choice", f"Write {error['ctx']['expected']}."
-    if kind == "too_long":
-        return "has too many entries", f"It may have at most {error['ctx']['max_length']:,}."
     if kind == "value_error":
         raised = error["ctx"]["error"]
         return f"{shown}{raised}", raised.remedy if isinstance(raised, InvalidValue) else "Correct the value."
     for prefix, (cause, remedy) in _EXPECTED.items():
         if kind.startswith(prefix):
-            return shown + cause, remedy
+            return shown + cause, remedy.format_map(error.get("ctx", {}))
     return f"{shown}is out of bounds", error["msg"].replace("Input", "It").replace(" after validation", "") + "."

@@ -1,7 +1,7 @@
 """`init`: from data files to a project file to start from.
 
-`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals`, `keys`
-and `images` make the proposals, and `text` words them.
+`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` and
+`keys` make the proposals, and `text` words them.
 """
 
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,8 +19,7 @@ from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
 from evidence_gen.starter.columns import find_columns
-from evidence_gen.starter.files import Files, absolute, find_sets
-from evidence_gen.starter.images import propose_images
+from evidence_gen.starter.files import Files, absolute, find_sets, propose_images
 from evidence_gen.starter.proposals import propose
 from evidence_gen.starter.survey import Survey, survey_of
 from evidence_gen.starter.text import project_text

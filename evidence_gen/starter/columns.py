@@ -42,8 +42,8 @@ class Candidate:
     name: str
     use: str  # a key of `REASONS` in `proposals`
     numeric: bool = False
-    wanted: bool = False  # as a parameter, if its values allow that
     names_images: bool = False
+    wanted: bool = False  # as a parameter, if its values allow that
 
 
 def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Sequence[str]) -> list[Candidate]:
@@ -126,13 +126,11 @@ def _from_first_rows(source: Source, preview: Preview, names: Sequence[str]) -> 
     formatted = candidates(list(preview.formatted), Wanted(labels=tuple(names)))
     pixels, columns = _in_pixels(names), {}
     for name in names:
-        use = _use(name, table.units.get(name, ""), cells[name], numbers[name], name == names[0])
-        columns[name] = Candidate(
-            name, "pixels" if name in pixels else use, name in formatted or numbers[name].size > 0
-        )
+        use = _use(name, table.units.get(name, ""), cells[name], numbers[name])
         texts = cells[name].drop_null().to_pylist() if cells[name].type == pa.string() else []
         endings = [text.strip().lower().endswith(IMAGE_SUFFIXES) for text in texts if text.strip()]
-        columns[name].names_images = bool(endings) and all(endings)
+        numeric, names_images = name in formatted or numbers[name].size > 0, bool(endings) and all(endings)
+        columns[name] = Candidate(name, "pixels" if name in pixels else use, numeric, names_images)
     return columns
 
 
@@ -155,7 +153,7 @@ def _in_pixels(names: Sequence[str]) -> list[str]:
     return [name for name in names if _CORNER.fullmatch(name.casefold()) or (name in sizes and len(sizes) > 1)]
 
 
-def _use(name: str, unit: str, cells: pa.Array, numbers: Floats, is_first: bool) -> str:
+def _use(name: str, unit: str, cells: pa.Array, numbers: Floats) -> str:
     words, subject = name_parts(name), name_subject(name)
     if "binary" in str(cells.type):
         return "binary"
@@ -170,19 +168,9 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats, is_first: bool)
     if may_name_flights(name):
         return "group" if subject and 2 * len(cells.unique()) <= len(cells) else "id"
     if numbers.size:
-        return _use_of_rising(numbers) if is_first or subject == "column" else "parameter"
+        return "parameter"
     texts = [text for text in as_text(cells).to_pylist() if text and not is_missing(text)]
     if texts and all(map(_MOMENT.match, texts)):
         return "time"
     is_unique = len(set(texts)) > 0.9 * len(texts) > 50
     return "id" if is_unique and not any(" " in text or as_number(text) for text in texts) else "parameter"
-
-
-def _use_of_rising(numbers: Floats) -> str:
-    """A column that counts up from 0 or 1 numbers the rows or, if it also stays put, their groups."""
-    steps = np.diff(numbers)
-    if numbers[0] not in (0, 1) or (steps == 1).sum() < 10:
-        return "parameter"
-    if (steps == 1).mean() > 0.9:
-        return "counter"
-    return "group" if np.isin(steps, (0, 1)).all() else "parameter"

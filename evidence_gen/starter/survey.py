@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, compress
+from itertools import compress
 
 import numpy as np
 import pyarrow as pa
@@ -11,9 +11,7 @@ import pyarrow as pa
 from evidence_gen import limits
 from evidence_gen.common import Progress
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.cells import as_number, is_missing
 from evidence_gen.data.base import Wanted
-from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.numbers import EITHER, Notation, is_likely_marker
 from evidence_gen.data.sources import Source
 from evidence_gen.data.typed import distinct_texts
@@ -34,13 +32,18 @@ class ColumnSummary:
     """The cells of a column that are not missing."""
 
     count: int = 0
-    numeric: bool = True
     low: float = math.inf
     high: float = -math.inf
     step: int | None = 0  # the numbers' greatest common divisor, times SCALE; None if there is none
     numbers: set[float] = field(default_factory=set)
     texts: set[str] = field(default_factory=set)
+    strays: set[str] = field(default_factory=set)  # the texts that are no numbers
     units: list[str] = field(default_factory=list)  # that the files state; the numbers are in the first
+
+    @property
+    def numeric(self) -> bool:
+        """Whether it holds numbers, and beside them only the usual markers of a missing value, such as M."""
+        return bool(self.numbers) and all(map(is_likely_marker, self.strays))
 
     def add_numbers(self, values: Floats) -> None:
         values = values[np.isfinite(values)]
@@ -53,25 +56,22 @@ class ColumnSummary:
             on_grid = np.allclose(values * SCALE, multiples, rtol=1e-12, atol=0) and (abs(multiples) < 2**62).all()
             self.step = math.gcd(self.step, np.gcd.reduce(multiples.astype(np.int64))) if on_grid else None
 
-    def add_texts(self, cells: pa.Array, markers: tuple[str, ...]) -> None:
-        """A column that is blank in the first rows may yet hold only numbers."""
-        if len(self.texts) > MOST_TEXTS and not self.numeric:
-            return
+    def add_texts(self, cells: pa.Array, notation: Notation) -> Floats:
+        """Returns each cell's number, or NaN."""
+        if len(self.strays) > MOST_TEXTS:
+            return np.empty(0)
         texts, indices = distinct_texts(cells)
-        is_present = [not is_missing(text, markers) for text in texts]
-        present = [text.strip() for text in compress(texts, is_present)]
-        self.texts.update(present[: MOST_TEXTS + 1] if len(self.texts) <= MOST_TEXTS else ())
-        self.numeric = self.numeric and None not in map(as_number, present)
-        if self.numeric:
-            self.add_numbers(
-                np.array([as_number(text) for text in texts], float)[indices[np.take(is_present, indices)]]
-            )
-        else:
-            self.count += int(np.take(is_present, indices).sum())
+        values = [notation.value(text) for text in texts]
+        is_stray = np.array([value is None for value in values], bool)
+        self.count += int(is_stray[indices].sum())
+        self.strays.update(text.strip() for text in compress(texts, is_stray))
+        if len(self.texts) <= MOST_TEXTS:
+            self.texts.update(text.strip() for text in texts if not notation.is_missing(text))
+        return np.array(values, float)[indices]
 
     def conversion_from(self, stated: str, name: str, source: Source) -> tuple[float, float]:
         """The scale and shift from this file's unit to the first that any file states."""
-        if stated and is_unit(stated) and stated not in self.units:
+        if is_unit(stated) and stated not in self.units:
             self.units.append(stated)
         try:
             return conversion(stated, self.units[0]) if self.units else (1.0, 0.0)
@@ -89,51 +89,38 @@ class Survey:
 
 
 def survey_of(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Progress) -> Survey:
-    """Where text turns up among numbers, the pass starts again.
-
-    A usual marker such as M joins the settings of `sets`. Any other text makes its column one of texts.
-    """
+    """Where text turns up among numbers, the pass starts again, with every cell as text. Markers join the settings."""
     try:
-        return _read(sets, columns, [], progress)
+        survey = _read(sets, columns, progress, all_as_text=False)
     except DataError:
-        if not (numeric := {column.name: column for column in columns if column.wanted and column.numeric}):
-            raise
-    strays: dict[str, set[str]] = {name: set() for name in numeric}
-    for source in chain.from_iterable(files.sources for files in sets.values()):
-        notation = Notation(EITHER, source.csv.missing or ())
-        with source.open_table(Wanted(labels=tuple(numeric))) as table:
-            for name, cells in chain.from_iterable(block.labels.items() for block in blocks_of(table)):
-                if numeric[name].numeric:
-                    strays[name] |= {text.strip() for text in distinct_texts(cells)[0] if notation.value(text) is None}
-                    numeric[name].numeric = all(map(is_likely_marker, strays[name]))
-    markers = sorted({text for name in numeric if numeric[name].numeric for text in strays[name]})
+        survey = _read(sets, columns, progress, all_as_text=True)
     for files in sets.values():
-        marked = Csv(missing=(*(files.sources[0].csv.missing or ()), *markers) or None)
+        marked = Csv(missing=(*(files.sources[0].csv.missing or ()), *survey.markers) or None)
         files.sources[:] = [replace(source, csv=marked.over(source.csv)) for source in files.sources]
-    return _read(sets, columns, markers, progress)
+    return survey
 
 
 @np.errstate(all="ignore")
-def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], markers: list[str], progress: Progress) -> Survey:
+def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Progress, all_as_text: bool) -> Survey:
     wanted = [column for column in columns if column.wanted and column.use != "binary"][: limits.PARAMETERS]
-    numbers = tuple(column.name for column in wanted if column.numeric)
-    texts = [column.name for column in wanted if not column.numeric]
+    numbers = tuple(column.name for column in wanted if column.numeric and not all_as_text)
+    # Only a column that starts with numbers may have decimal commas: `1,2` in another is text.
+    marks = {column.name: EITHER if column.numeric else "." for column in wanted if column.name not in numbers}
     summaries = {column.name: ColumnSummary() for column in wanted}
     rows, keys = dict.fromkeys(sets, 0), Keys(columns)
     sources = [(dataset, source) for dataset, files in sets.items() for source in files.sources if wanted]
     with local_engine(False, progress.stage("scan", sum(source.size for _, source in sources))) as engine:
         for dataset, source in sources:
-            # An M that was found among numbers may be a category in another column.
-            own_markers = tuple(each for each in source.csv.missing or () if each not in markers)
-            with source.open_table(Wanted(numbers, tuple(dict.fromkeys(texts + keys.names)))) as table:
-                scales = {
-                    name: summaries[name].conversion_from(table.units.get(name, ""), name, source) for name in numbers
-                }
+            missing = source.csv.missing or ()
+            with source.open_table(Wanted(numbers, tuple(dict.fromkeys([*marks, *keys.names])))) as table:
                 for block in table.map(lambda block: block, engine.context.run, engine.context.advance):
                     rows[dataset] += block.rows
                     keys.add(dataset, block)
-                    for name, (scale, shift) in scales.items():
-                        summaries[name].add_numbers(block.numbers[name] * scale + shift)
-                    for name in texts:
-                        summaries[name].add_texts(block.labels[name], own_markers)
-    return Survey(rows, summaries, keys, markers)
+                    values = dict(block.numbers)
+                    for name, mark in marks.items():
+                        values[name] = summaries[name].add_texts(block.labels[name], Notation(mark, missing))
+                    for name, summary in summaries.items():
+                        scale, shift = summary.conversion_from(table.units.get(name, ""), name, source)
+                        summary.add_numbers(values[name] * scale + shift)
+    markers = {text for summary in summaries.values() if summary.numeric for text in summary.strays}
+    return Survey(rows, summaries, keys, sorted(markers))

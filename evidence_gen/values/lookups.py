@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Integers, Positions
+from evidence_gen.common.wording import listing
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.arrays import from_texts
@@ -104,17 +105,6 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
         keys.sort()
         if len(twice := np.flatnonzero(keys[1:] == keys[:-1])):
             first, second, *_ = sorted(order[keys == keys[twice[order[twice].argmin()]]].tolist())
-            cause = f"rows {first + 1:,} and {second + 1:,} have the same key, {_key_text(project, lookup, second)!r}"
+            cause = f"rows {first + 1:,} and {second + 1:,} have the same key, in {listing(lookup.key)}"
             raise Fault(cause, "Keep one of them, or add a column to `key`.")
         return LookupTable(source.name, table.reading(), keys, order, columns, units)
-
-
-def _key_text(project: Project, lookup: Lookup, row: int) -> str:
-    """The keys' cells are not kept, so the file is read again for a message."""
-    wanted = Wanted((), tuple(lookup.key), refuses_totals=False)
-    with source_at(lookup.file, project.folder, lookup.csv).open_table(wanted) as table:
-        for block in blocks_of(table):
-            if row < block.rows:
-                return ", ".join(as_text(block.labels[name])[row].as_py() for name in lookup.key)[:200]
-            row -= block.rows
-    return ""

@@ -181,8 +181,8 @@ def test_imported_counts_are_given_by_case(tmp_path):
 @pytest.mark.parametrize(
     ("target", "message"),
     [
-        ({"given": "fase", "cases": CASES}, "is not a parameter of the ODD"),
-        ({"given": "speed", "cases": CASES}, "names the parameter itself"),
+        ({"given": "fase", "cases": CASES}, "is not another parameter of the ODD"),
+        ({"given": "speed", "cases": CASES}, "is not another parameter of the ODD"),
         ({"given": "height", "distribution": "uniform"}, "neither categories nor edges"),
         ({"given": None, "cases": CASES}, "needs `given`"),
         ({"cases": {"climb": "uniform"}}, "has no case for 'level' and 'descent'"),

@@ -156,7 +156,7 @@ def test_a_filter_may_drop_every_row(tmp_path):
         ("altitude - airports", "altitud - airports", "'altitud' is used at character 1"),
         ("vertical_rate / 60", "vertical_rat / 60", "Did you mean 'vertical_rate'"),
         ("height < 10000 and", "phase == climb and", "Put a category in quotes: 'climb'"),
-        ("{when: height", "{where: height", "Write it under `when`"),
+        ("{when: height", "{where: height", "goes under `when`"),
         ("datasets:", "scenarios: {low: {when: height < 5 ft}}\ndatasets:", "scenarios.low.when has a mistake"),
         ("'climb', where", "'clmb', where", "Check `derived.phase`"),
         ("airports.elevation", "airports.elev", "airports.csv.*there is no column 'elev'"),

@@ -6,6 +6,7 @@ from evidence_gen.project.model.criteria import (
     DataRequirement,
     HighDimensional,
     Overrides,
+    Performance,
     Power,
     Rating,
     RequirementTable,
@@ -13,7 +14,6 @@ from evidence_gen.project.model.criteria import (
 )
 from evidence_gen.project.model.document import Chapter, Date, Document
 from evidence_gen.project.model.parameters import Case, Distribution, Exclusion, Parameter, Target
-from evidence_gen.project.model.performance import Performance
 from evidence_gen.project.model.project import FEATURES, ROLES, Dataset, Label, Project, Role, role_named
 from evidence_gen.project.model.tables import (
     FILE_GROUP,

@@ -1,16 +1,19 @@
-"""The acceptance criteria, what a parameter or a data set may set instead, and the applicant's own requirements."""
+"""The acceptance criteria and their overrides, the applicant's requirements on the data, and limits on the model."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from evidence_gen import limits
+from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.effects import (
+    COUNTED,
+    CRITERION,
+    MINIMUM,
     REASON,
     WORDING,
     criterion,
-    either_way,
     if_higher,
     if_later_in,
     if_lower,
@@ -24,10 +27,12 @@ from evidence_gen.project.fields import (
     Location,
     Model,
     Name,
+    Number,
     Share,
     Text,
     as_share,
     exact,
+    must,
 )
 from evidence_gen.project.model.tables import Csv, Table
 
@@ -37,6 +42,7 @@ RowScope = Literal["odd", "parameter"]
 Band = Annotated[Keyword[Literal["excellent", "good", "moderate", "poor"]], criterion(if_later_in(get_args(Rating)))]
 Parts = Annotated[int, Field(ge=2, le=limits.BINS)]
 Rows = Annotated[int, Field(ge=1, le=10**12)]
+Combinations = Annotated[tuple[Listed[str], ...], Field(min_length=1, max_length=limits.COMBINATIONS)]
 
 
 class Tiers(Model):
@@ -67,14 +73,14 @@ class Overrides(Model):
     """Criteria that hold for one parameter in place of its data set's and the project's. None leaves one as it is."""
 
     confidence: Annotated[Confidence | None, _SHARE_AT_LEAST] = None
-    min_per_bin: Annotated[Rows | Power | None, criterion(if_lower, moves_counts=True)] = None
+    min_per_bin: Annotated[Rows | Power | None, MINIMUM] = None
     min_share: Annotated[Share | None, _SHARE_AT_LEAST] = None
     min_draws: Annotated[Rows | None, criterion(if_lower)] = None
     max_missing: Annotated[Share | None, _SHARE_AT_MOST] = None
 
 
 class CellOverrides(Model):
-    min_per_cell: Annotated[Rows | None, criterion(if_lower, moves_counts=True)] = None
+    min_per_cell: Annotated[Rows | None, MINIMUM] = None
 
 
 class DatasetOverrides(Overrides):
@@ -87,13 +93,10 @@ class DatasetOverrides(Overrides):
 
 
 class CompletenessCriteria(Model):
-    strength: Annotated[int, Field(ge=1), criterion(if_lower, moves_counts=True)] = 2
-    bins: Annotated[Parts, criterion(if_lower, moves_counts=True)] = 10
-    min_per_cell: Annotated[Rows, criterion(if_lower, moves_counts=True)] = 1
-    combinations: Annotated[
-        Annotated[tuple[Listed[str], ...], Field(min_length=1, max_length=limits.COMBINATIONS)] | None,
-        criterion(either_way, moves_counts=True),
-    ] = None  # the required combinations, in place of all at this strength
+    strength: Annotated[int, Field(ge=1), MINIMUM] = 2
+    bins: Annotated[Parts, MINIMUM] = 10
+    min_per_cell: Annotated[Rows, MINIMUM] = 1
+    combinations: Annotated[Combinations | None, COUNTED] = None  # required in place of all at this strength
 
 
 class Criteria(Model):
@@ -106,7 +109,7 @@ class Criteria(Model):
     """The worst rating of KL and V that each tier accepts."""
     confidence: Annotated[Confidence, _SHARE_AT_LEAST] = 0.95
     """With which V must lie below its limit for a pass, or above it for a failure."""
-    min_per_bin: Annotated[Rows | Power, criterion(if_lower, moves_counts=True)] = 1
+    min_per_bin: Annotated[Rows | Power, MINIMUM] = 1
     """The fewest draws in every bin. A pass needs 5 in any case."""
     min_share: Annotated[Share | None, _SHARE_AT_LEAST, DefaultInWords("50% at the high tier, else 25%")] = None
     """The least that a bin must hold of its expected rows, where it expects 20 or more."""
@@ -159,11 +162,11 @@ class Criteria(Model):
 class HighDimensional(Model):
     """The features that the discriminator sees, what it compares the data sets with, and its limits."""
 
-    features: Annotated[Text, Field(min_length=1), criterion(either_way, moves_counts=True)]
+    features: Annotated[Text, Field(min_length=1), COUNTED]
     reference: Annotated[
         Table | None,
         BeforeValidator(lambda value: {"files": value} if isinstance(value, str | list) else value),
-        criterion(either_way, moves_counts=True),
+        COUNTED,
     ] = None
     max_accuracy: Annotated[
         float, Field(gt=0.5, le=0.8), BeforeValidator(as_share), criterion(if_higher, moves_counts=True, is_share=True)
@@ -186,10 +189,12 @@ def _rows_or_share(value: Any) -> Any:
     return share
 
 
-def _whole_from_one(value: float) -> float:
-    if value > 1 and value % 1:
-        raise InvalidValue("is neither a number of rows nor a share", "Write a whole number, or a share such as 2.5%.")
-    return value
+_WHOLE_FROM_ONE = must(
+    lambda value: value <= 1 or not value % 1,
+    "is neither a number of rows nor a share",
+    "Write a whole number, or a share such as 2.5%.",
+)
+RowsOrShare = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(_rows_or_share), _WHOLE_FROM_ONE]
 
 
 def _if_more_violations(before: float, after: float) -> bool:
@@ -200,18 +205,12 @@ def _if_more_violations(before: float, after: float) -> bool:
 class DataRequirement(Model):
     """One of the applicant's own data quality requirements."""
 
-    id: Annotated[Name, criterion(either_way, moves_counts=True)]
-    item: Annotated[Text, criterion(either_way)]
-    text: Annotated[Text, criterion(either_way)]
+    id: Annotated[Name, COUNTED]
+    item: Annotated[Text, CRITERION]
+    text: Annotated[Text, CRITERION]
     rule: Annotated[Text, criterion(unless_added, moves_counts=True)] = ""
-    max_violations: Annotated[
-        float,
-        Field(ge=0, le=1e12),
-        BeforeValidator(_rows_or_share),
-        AfterValidator(_whole_from_one),
-        criterion(_if_more_violations),
-    ] = 0.0  # rows, or below 1 a share of them
-    datasets: Annotated[Listed[str], criterion(either_way, moves_counts=True)] = ()  # to apply the rule to; or all
+    max_violations: Annotated[RowsOrShare, criterion(_if_more_violations)] = 0.0
+    datasets: Annotated[Listed[str], COUNTED] = ()  # to apply the rule to; or all
     evidence: Annotated[Location | None, REASON] = None
 
     @property
@@ -232,3 +231,41 @@ class RequirementTable(Model):
     @property
     def entry_key(self) -> str:
         return self.file
+
+
+Limit = Annotated[Number | None, BeforeValidator(as_share)]
+
+
+class Performance(Model):
+    """A mean over rows, of any expression. A condition counts as 0 or 1."""
+
+    value: Annotated[Text, Field(min_length=1), COUNTED]
+    when: Annotated[Text, COUNTED] = ""  # the condition for a row to count
+    statistic: Annotated[Keyword[Literal["mean", "rms"]], COUNTED] = "mean"
+    unit: Annotated[Text, CRITERION] = ""
+    at_most: Annotated[Limit, criterion(if_higher)] = None
+    at_least: Annotated[Limit, criterion(if_lower)] = None
+    per_cell: Annotated[Limit, criterion(unless_added)] = None  # in the direction of the other limit
+    datasets: Annotated[Listed[str], COUNTED] = ()  # by default, the test sets
+    rationale: Annotated[Text, REASON] = ""
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if (self.at_most is None) == (self.at_least is None):
+            raise InvalidValue("needs either `at_most` or `at_least`", "Give one limit. For two, write two entries.")
+        if self.rationale and is_placeholder(self.rationale):
+            raise InvalidValue("has a placeholder for its rationale", "Say where the limit comes from.")
+        return self
+
+    @property
+    def limit(self) -> float:
+        return self.at_most or self.at_least or 0.0
+
+    @property
+    def sign(self) -> int:
+        """Times this, a higher value is a worse one."""
+        return -1 if self.at_most is None else 1
+
+    @property
+    def direction(self) -> str:
+        return "at least" if self.at_most is None else "at most"

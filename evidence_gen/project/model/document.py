@@ -68,7 +68,7 @@ class Document(Model):
     date: Annotated[Date | None, WORDING] = None
     applicant: Annotated[Text, WORDING] = ""
     constituent: Annotated[Text, WORDING] = ""
-    model: Annotated[TrainedModel, BeforeValidator(lambda value: shorthand("name", value)), WORDING] = TrainedModel()
+    model: Annotated[TrainedModel, shorthand("name"), WORDING] = TrainedModel()
     assurance_level: Annotated[Text, WORDING] = ""
     statement: Annotated[Text, WORDING] = ""
     revisions: Annotated[tuple[Revision, ...], WORDING] = ()

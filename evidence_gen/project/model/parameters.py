@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import pairwise
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, Field, model_validator
@@ -12,11 +13,12 @@ from evidence_gen.common.arrays import Floats
 from evidence_gen.project import families
 from evidence_gen.project.effects import (
     AFTER_COUNTING,
+    CRITERION,
+    MINIMUM,
     REASON,
     WORDING,
     Effect,
     criterion,
-    either_way,
     if_higher,
     if_higher_or_removed,
     if_later_in,
@@ -25,7 +27,6 @@ from evidence_gen.project.effects import (
     stated_as,
 )
 from evidence_gen.project.fields import (
-    InvalidValue,
     Keyword,
     Listed,
     Model,
@@ -33,9 +34,7 @@ from evidence_gen.project.fields import (
     Positive,
     Text,
     exact,
-    pair,
-    rising,
-    shorthand,
+    must,
 )
 from evidence_gen.project.model.criteria import Overrides, Parts, Tier
 from evidence_gen.project.model.tables import Table
@@ -59,19 +58,24 @@ class Distribution(Model):
     @classmethod
     def _gather_shapes(cls, raw: Any) -> Any:
         """A SciPy family's shapes, `loc` and `scale` may stand beside its name."""
-        raw = shorthand("distribution", raw)
+        raw = {"distribution": raw} if isinstance(raw, str) else raw
         if not isinstance(raw, dict) or not isinstance(raw.get("parameters", {}), dict):
             return raw
         family = str(raw.get("distribution", "")).strip().lower()
         names = {key: name for key in raw if (name := families.argument_named(key, family))}
-        if not (inline := {name: raw[key] for key, name in names.items()}):
-            return raw
+        inline = {name: raw[key] for key, name in names.items()}
         rest = {key: value for key, value in raw.items() if key not in names}
-        return rest | {"parameters": raw.get("parameters", {}) | inline}
+        return rest | {"parameters": raw.get("parameters", {}) | inline} if inline else raw
 
 
-Range = Annotated[tuple[Number, ...], AfterValidator(pair), AfterValidator(rising)]
-Edges = Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), AfterValidator(rising)]
+_PAIR = must(lambda ends: len(ends) == 2, "needs two numbers", "Write [lowest, highest], with no thousands separator.")
+_RISING = must(
+    lambda edges: len(edges) > 1 and all(low < high for low, high in pairwise(edges)),
+    "must rise from the lowest value to the highest",
+    "Put the smaller number first.",
+)
+Range = Annotated[tuple[Number, ...], _PAIR, _RISING]
+Edges = Annotated[tuple[Number, ...], Field(max_length=limits.BINS + 1), _RISING]
 
 
 class Case(Distribution):
@@ -101,7 +105,7 @@ class Parameter(Model):
     description: Annotated[Text, WORDING] = ""
     unit: Text = ""
     range: Range | None = None
-    bins: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
+    bins: Annotated[Parts | None, MINIMUM] = None
     edges: Edges | None = None
     resolution: Positive | None = None
     accuracy: Annotated[Positive | None, Effect("quality", loosens=if_higher_or_removed)] = None
@@ -110,10 +114,8 @@ class Parameter(Model):
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
     value: Number | None = None
     tolerance: Annotated[Number, Field(ge=0)] = 0.0
-    cells: Annotated[Parts | None, criterion(if_lower, moves_counts=True)] = None
-    peaks: Annotated[
-        Listed[Number], Field(max_length=limits.BINS), criterion(either_way)
-    ] = ()  # values that rightly recur
+    cells: Annotated[Parts | None, MINIMUM] = None
+    peaks: Annotated[Listed[Number], Field(max_length=limits.BINS), CRITERION] = ()  # values that rightly recur
     tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
     confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
     target: Annotated[Target | None, Effect("target")] = None
@@ -160,15 +162,6 @@ class Exclusion(Model):
     at_most: Number | None = None
     rationale: Annotated[Text, REASON] = ""
 
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_condition_under_where(cls, raw: Any) -> Any:
-        if isinstance(raw, dict) and isinstance(raw.get("where"), str) and raw["where"]:
-            raise InvalidValue(
-                "has a condition under `where`, which takes ranges by parameter", "Write it under `when`."
-            )
-        return raw
-
     @property
     def entry_key(self) -> str:
         return repr(stated_as(self, "definition"))
@@ -194,7 +187,7 @@ class Scenario(Model):
     """A singular point, an edge case or a corner case that the data must hold."""
 
     when: Annotated[Text, Field(min_length=1)]
-    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), criterion(if_lower, moves_counts=True)] = 1
+    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), MINIMUM] = 1
     rationale: Annotated[Text, REASON] = ""
 
 

@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, field_validator
+from pydantic import AfterValidator, Field, PrivateAttr, field_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from evidence_gen import limits
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.effects import (
+    CHECKS,
     REASON,
     WORDING,
     Effect,
@@ -28,11 +29,11 @@ from evidence_gen.project.model.criteria import (
     DatasetOverrides,
     HighDimensional,
     Overrides,
+    Performance,
     RequirementTable,
 )
 from evidence_gen.project.model.document import Document
 from evidence_gen.project.model.parameters import Dependent, Exclusion, Parameter, Scenario, Target
-from evidence_gen.project.model.performance import Performance
 from evidence_gen.project.model.tables import DataKind, Lookup, Table
 
 Role = Literal["training", "validation", "test", "robustness"]
@@ -84,9 +85,7 @@ class Dataset(Table):
     kind: Annotated[Keyword[DataKind] | None, _STATED_FACT] = None
     time: Annotated[Text, Effect("quality", loosens=never)] = ""  # a column or an expression: when a row was recorded
     checksums: Annotated[Location | None, _STATED_FACT] = None
-    label: Annotated[
-        Label | None, BeforeValidator(lambda value: shorthand("column", value)), Effect("quality", loosens=if_removed)
-    ] = None
+    label: Annotated[Label | None, shorthand("column"), Effect("quality", loosens=if_removed)] = None
     counts: Annotated[Location | None, Effect("reading", loosens=never)] = None
     reported: Annotated[Location | None, Effect("reading", loosens=never)] = None
     criteria: Annotated[DatasetOverrides | None, Effect("override")] = None
@@ -121,19 +120,11 @@ class Project(Model):
     odd: Annotated[dict[Name, Parameter], Field(max_length=limits.PARAMETERS), Effect(loosens=if_removed)] = {}
     exclusions: Annotated[tuple[Exclusion, ...], Field(max_length=limits.EXCLUSIONS)] = ()
     dependent: Annotated[tuple[Dependent, ...], Field(max_length=limits.DEPENDENT), criterion(if_added)] = ()
-    scenarios: Annotated[
-        dict[Name, Scenario], Field(max_length=limits.SCENARIOS), criterion(if_removed, moves_counts=True)
-    ] = {}
-    requirements: Annotated[
-        tuple[DataRequirement, ...], Field(max_length=limits.REQUIREMENTS), criterion(if_removed, moves_counts=True)
-    ] = ()
-    requirement_tables: Annotated[
-        Listed[Annotated[RequirementTable, BeforeValidator(lambda value: shorthand("file", value))]], WORDING
-    ] = ()
-    high_dimensional: Annotated[HighDimensional | None, criterion(if_removed, moves_counts=True)] = None
-    performance: Annotated[
-        dict[Name, Performance], Field(max_length=limits.PERFORMANCE), criterion(if_removed, moves_counts=True)
-    ] = {}
+    scenarios: Annotated[dict[Name, Scenario], Field(max_length=limits.SCENARIOS), CHECKS] = {}
+    requirements: Annotated[tuple[DataRequirement, ...], Field(max_length=limits.REQUIREMENTS), CHECKS] = ()
+    requirement_tables: Annotated[Listed[Annotated[RequirementTable, shorthand("file")]], WORDING] = ()
+    high_dimensional: Annotated[HighDimensional | None, CHECKS] = None
+    performance: Annotated[dict[Name, Performance], Field(max_length=limits.PERFORMANCE), CHECKS] = {}
     criteria: Criteria = Criteria()
     datasets: Annotated[
         dict[Name, Dataset],

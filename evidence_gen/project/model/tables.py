@@ -44,7 +44,7 @@ class Column(Model):
     offset: Number = 0.0
 
 
-ColumnMap = dict[str, Annotated[Column, BeforeValidator(lambda value: shorthand("name", value))]]
+ColumnMap = dict[str, Annotated[Column, shorthand("name")]]
 
 
 class FileEntry(Model):
@@ -106,14 +106,12 @@ class Table(Model):
     """Files that are read as one table, and what identifies its rows."""
 
     files: Annotated[
-        Listed[Annotated[FileEntry, BeforeValidator(lambda value: shorthand("path", value))]],
+        Listed[Annotated[FileEntry, shorthand("path")]],
         Effect("reading", loosens=_if_read_its_own_way),
     ] = ()
     columns: Annotated[ColumnMap, Effect("reading")] = {}
     csv: Annotated[Csv, Effect("reading")] = Csv()
-    images: Annotated[Images | None, BeforeValidator(lambda value: shorthand("column", value)), Effect("reading")] = (
-        None
-    )
+    images: Annotated[Images | None, shorthand("column"), Effect("reading")] = None
     where: Text = ""  # the condition for a row to be part of the table
     id: Annotated[Listed[str], Effect("identity")] = ()
     group: Annotated[Listed[str], BeforeValidator(_per_file), Effect("identity")] = ()

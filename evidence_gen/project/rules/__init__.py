@@ -2,7 +2,9 @@
 
 from collections.abc import Collection
 
+from evidence_gen import limits
 from evidence_gen.common.wording import fold, is_unfinished
+from evidence_gen.project.cases import labels
 from evidence_gen.project.expressions import expression_mistakes
 from evidence_gen.project.model import Project
 from evidence_gen.project.rules.odd import exclusion_mistakes, parameter_mistakes, under, unknown
@@ -16,6 +18,9 @@ def mistakes(project: Project) -> Mistakes:
             yield (key,), "is missing or empty", f"Add an entry such as `{example}`."
     for name in project.odd:
         yield from parameter_mistakes(name, project)
+    givens = [project.odd[each.given] for each in project.odd.values() if each.given in project.odd]
+    if (cases := sum(len(labels(given)) for given in givens)) > limits.ALL_CASES:
+        yield ("odd",), f"has {cases:,} cases in all; the limit is {limits.ALL_CASES}", "Use `given` less often."
     for index, exclusion in enumerate(project.exclusions):
         yield from under(("exclusions", index), exclusion_mistakes(exclusion, project))
     for name in project.lookups:

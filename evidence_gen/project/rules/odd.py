@@ -17,6 +17,11 @@ from evidence_gen.project.units import same_unit
 from evidence_gen.project.yaml_file import KeyPath, Mistake, Mistakes
 
 _RANGE_KEYS = ("bins", "edges", "resolution", "circular", "cells", "peaks")
+_UNFIT_KEYS = {
+    "continuous": ("tolerance",),
+    "categorical": (*_RANGE_KEYS, "tolerance", "accuracy"),
+    "constant": (*_RANGE_KEYS, "target"),
+}
 _REFERENCE_KEYS = ("separate", *Table.model_fields)
 _NEEDED = {"normal": ("mean", "std"), "weights": ("weights",), "empirical": ("files",)}
 _TURN_TOLERANCE = 0.02  # for ends such as 3.14 or 3.2
@@ -46,8 +51,6 @@ def parameter_mistakes(name: str, project: Project) -> Mistakes:
     at = ("odd", name, "target")
     if found := list(_shape(parameter)):
         yield from under(("odd", name), found)
-    elif target and parameter.kind == "constant":
-        yield at, "does not apply to a constant", "Remove it."
     elif target and (target.given or target.cases):
         yield from under(at, _conditional_target(name, target, project))
     elif target:
@@ -58,15 +61,12 @@ def _shape(parameter: Parameter) -> Mistakes:
     given = parameter.model_fields_set
     if bool(given & {"range", "edges"}) + ("categories" in given) + ("value" in given) != 1:
         yield (), "needs exactly one of range, categories and value", "For instance `range: [0, 100]`."
-    elif parameter.kind == "continuous":
+        return
+    yield from _misplaced(parameter, _UNFIT_KEYS[parameter.kind], f"does not apply to a {parameter.kind} parameter")
+    if parameter.kind == "continuous":
         yield from _range(parameter)
-    else:
-        yield from _misplaced(parameter, _RANGE_KEYS, "applies to a range only")
-    if parameter.categories is not None:
+    elif parameter.categories is not None:
         yield from _categories(parameter.categories)
-        yield from _misplaced(parameter, ["accuracy"], "does not apply to categories")
-    if parameter.kind != "constant":
-        yield from _misplaced(parameter, ["tolerance"], "applies to a constant value only")
 
 
 def _categories(categories: tuple[str, ...]) -> Mistakes:
@@ -145,33 +145,29 @@ def _period(parameter: Parameter, target: Target) -> Mistakes:
     """A periodic family that repeats many times over the range is all but uniform, whatever its shape."""
     low, high = parameter.bounds
     scale = target.parameters.get("scale")
-    if scale is not None and scale <= 0:
-        return  # SciPy refuses it
     turns = (high - low) / (math.tau * (scale or 1))
-    repeats = f"('{target.distribution}') repeats every 2π × scale, which is {turns:.3g} times over the range"
     if parameter.circular:
-        if scale and not any(math.isclose(turns, peaks, rel_tol=_TURN_TOLERANCE) for peaks in (1, 2)):
-            yield ("distribution",), repeats, "Remove `scale`: one turn then fills the circle."
-        return
-    remedy = "Add `circular: true` if the range is a whole circle. Else set `scale` to one radian: 57.29578 in degrees."
-    if turns > 1 + _TURN_TOLERANCE:
-        yield ("distribution",), repeats, remedy
-    elif scale is None and parameter.unit and not same_unit(parameter.unit, "rad"):
-        yield ("distribution",), f"('{target.distribution}') is in radians, not '{parameter.unit}'", remedy
+        fits = not scale or any(math.isclose(turns, peaks, rel_tol=_TURN_TOLERANCE) for peaks in (1, 2))
+        remedy = "Remove `scale`: one turn then fills the circle."
+    else:
+        fits = turns <= 1 + _TURN_TOLERANCE and (scale is not None or same_unit(parameter.unit or "rad", "rad"))
+        remedy = "Add `circular: true` for a whole circle. Else set `scale` to one radian: 57.29578 in degrees."
+    if not fits:
+        cause = f"('{target.distribution}') is in radians, and repeats every 2π × scale"
+        yield ("distribution",), f"{cause}, which is {turns:.3g} times over the range", remedy
 
 
 def _conditional_target(name: str, target: Target, project: Project) -> Mistakes:
     """Each case is held to the rules of a parameter with a single target."""
     parameter = project.odd[name]
-    found = list(_given(name, target, project))
-    if not found and target.distribution:
-        found = list(_distribution(target))
-    if found:
+    if found := list(_given(name, target, project)) or list(_distribution(target) if target.distribution else ()):
         yield from found
         return
     if not target.distribution:
         keys, remedy = (*Distribution.model_fields, *_REFERENCE_KEYS), "Add one, or move this key into the cases."
         yield from _misplaced(target, keys, "needs a `distribution` beside it", remedy)
+    if any(each.reshape for each in (target, *target.cases.values())):
+        yield ("given",), "cannot stand beside `reshape`", "Narrow each case's range, or give it `weights`."
     if len(target.cases) < len(labels(project.odd[target.given])):
         yield from _case(parameter, Case())
     for typed, case in target.cases.items():
@@ -198,29 +194,17 @@ def _given(name: str, target: Target, project: Project) -> Mistakes:
     """Mistakes in `given` and `cases`. Their keys are relative to the target of the parameter `name`."""
     if not target.given:
         yield ("cases",), "needs `given`", "Name the parameter that the cases are of, as in `given: phase`."
-    elif target.given == name:
-        yield ("given",), "names the parameter itself", "Name another one, with categories or edges."
-    elif target.given not in project.odd:
-        yield ("given",), f"('{target.given}') is not a parameter of the ODD", suggest(target.given, project.odd)
+    elif target.given not in (others := [each for each in project.odd if each != name]):
+        yield from unknown(("given",), [target.given], others, "another parameter of the ODD")
     elif not (known := labels(project.odd[target.given])):
         yield ("given",), f"('{target.given}') has neither categories nor edges", "Give it `edges` between the cases."
     elif len(known) > limits.CASES:
         yield ("given",), f"makes {len(known):,} cases; the limit is {limits.CASES}", "Derive a coarser parameter."
-    elif (total := _cases_up_to(name, project)) > limits.ALL_CASES:
-        yield ("given",), f"makes {total:,} cases in all; the limit is {limits.ALL_CASES}", "Use `given` less often."
     else:
         yield from _listed_cases(project.odd[name], target, project.odd[target.given])
         for condition in cases_of(name, project.odd):
             if condition.key(name) in project.odd:
                 yield ("given",), f"makes a case named as the parameter '{condition.key(name)}'", "Rename that one."
-    if target.reshape:
-        yield ("reshape",), "cannot stand beside `given`", "Narrow each case's range, or give it `weights`."
-
-
-def _cases_up_to(name: str, project: Project) -> int:
-    names = list(project.odd)
-    givens = (project.odd[each].given for each in names[: names.index(name) + 1])
-    return sum(len(labels(project.odd[given])) for given in givens if given in project.odd)
 
 
 def _listed_cases(parameter: Parameter, target: Target, given: Parameter) -> Mistakes:
@@ -248,15 +232,11 @@ def _case_keys(parameter: Parameter, target: Target, case: Case) -> Mistakes:
     if not case.distribution:
         cause = "needs the case's own `distribution` beside it"
         yield from _misplaced(case, Distribution.model_fields, cause, "State it in this case too.")
-    if case.reshape:
-        yield ("reshape",), "does not apply to a case", "Narrow its range, or give it `weights`."
     if parameter.categories:
         yield from _misplaced(case, ("range", "bins", "edges"), "does not apply to a parameter with categories")
         yield from under(("categories",), _unknown_categories(case.categories or (), parameter.categories))
         return
     yield from _misplaced(case, ["categories"], "does not apply to a parameter with a range")
-    if case.bins and case.edges:
-        yield ("bins",), "cannot stand beside edges", "Keep one of the two."
     low, high = parameter.bounds
     if (ends := case.range or case.edges) and (ends[0] < low or ends[-1] > high):
         cause = f"reaches beyond the parameter's range, {extent(parameter)}"
@@ -284,7 +264,5 @@ def _condition(parameter: Parameter, typed: tuple[str, ...]) -> Mistakes:
     numbers = [number for number in map(as_number, typed) if number is not None]
     if parameter.categories:
         yield from _unknown_categories(typed or ("",), parameter.categories)
-    elif len(numbers) != len(typed) or len(typed) != 2:
-        yield (), "needs two numbers", "Write [lowest, highest]."
-    elif numbers[0] > numbers[1] and not parameter.circular:
-        yield (), "must rise from the lowest value to the highest", "Put the smaller number first."
+    elif not len(numbers) == len(typed) == 2 or (numbers[0] > numbers[1] and not parameter.circular):
+        yield (), "needs two numbers that rise from the lowest value to the highest", "Write [lowest, highest]."
