@@ -122,8 +122,6 @@ class Domain:
     @cached_property
     def further_combinations(self) -> list[tuple[str, ...]]:
         """The chosen combinations with more or fewer parameters than `strength`."""
-        if self.criteria.completeness.combinations is None:
-            return []
         return [names for names in self.combinations if len(names) != self.strength]
 
     @cached_property

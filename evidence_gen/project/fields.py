@@ -54,8 +54,8 @@ def must(holds: Callable[[Any], object], cause: str, remedy: str) -> AfterValida
 
 
 def shorthand(key: str) -> BeforeValidator:
-    """Lets plain text stand for a mapping with this one key."""
-    return BeforeValidator(lambda value: {key: value} if isinstance(value, str) else value)
+    """Lets plain text or a list stand for a mapping with this one key."""
+    return BeforeValidator(lambda value: {key: value} if isinstance(value, str | list) else value)
 
 
 _COMPUTABLE = must(

@@ -11,114 +11,78 @@ from typing import Any
 
 DEFINITIONS = ("mach = [mach]", "image_pixel = [image_pixel]", "nato_mil = turn / 6400")
 
-# pint's name for each unit, and how people write it. docs/data-files.md lists them. A spelling that stands under
-# several units means whichever of them fits the other side of a conversion.
+# docs/data-files.md lists the vetted units. pint reads these spellings as people mean them.
+AS_IN_PINT = """
+    m meter meters metre metres km kilometer kilometers kilometre kilometres
+    cm centimeter centimeters centimetre centimetres mm millimeter millimeters millimetre millimetres
+    um µm μm micrometer micrometre nanometer nanometers nanometre nanometres
+    ft foot feet hft kft yd yard yards mi mile miles nmi nautical_mile nautical_miles
+    s sec secs second seconds min mins minute minutes h hr hrs hour hours d day days
+    ms msec millisecond milliseconds us µs μs usec microsecond microseconds ns nanosecond nanoseconds
+    hertz kHz MHz GHz kt kts kn knot knots mach standard_gravity
+    deg degs degree degrees ° rad radian radians mrad milliradian milliradians nato_mil gon
+    arcmin arcminute arcsec arcsecond revolution revolutions turn turns
+    degC celsius degF fahrenheit degK K kelvin degR rankine
+    Pa pascal pascals hPa hectopascal hectopascals kPa kilopascal MPa bar mbar millibar millibars atm psi inHg mmHg
+    kg kilogram kilograms gram grams mg t tonne tonnes slug slugs N newton newtons daN kN lbf kgf
+    L liter liters litre litres mL ml gal gals gallon gallons qt quart quarts
+    J joule joules kJ W watt watts kW hp Wh kWh V volt volts mV A amp ampere amperes mA Ah mAh
+    lx lux klx cd % percent ppm
+"""
+
+# The other spellings, by pint's name for their unit. One that stands under several units means whichever of them fits
+# the other side of a conversion.
 SPELLINGS = {
     # Length
-    "meter": "m M mt meter meters metre metres",
-    "kilometer": "km kilometer kilometers kilometre kilometres",
-    "centimeter": "cm centimeter centimeters centimetre centimetres",
-    "millimeter": "mm MM millimeter millimeters millimetre millimetres",
-    "micrometer": "um µm μm micron microns micrometer micrometre",
-    "nanometer": "nm nanometer nanometers nanometre nanometres",
-    "foot": "ft foot feet",
-    "hectofoot": "hft FL",
-    "kilofoot": "kft",
+    "meter": "M mt",
+    "millimeter": "MM",
+    "micrometer": "micron microns",
+    "nanometer": "nm",
+    "hectofoot": "FL",
     "inch": "in inch inches",
-    "yard": "yd yard yards",
-    "mile": "SM mi mile miles statute_mile statute_miles",
-    "nautical_mile": "NM nm nmi nautical_mile nautical_miles",
+    "mile": "SM statute_mile statute_miles",
+    "nautical_mile": "NM nm",
     "image_pixel": "px pixel pixels",
-    # Time and frequency
-    "second": "s sec secs second seconds",
-    "millisecond": "ms msec millisecond milliseconds",
-    "microsecond": "us µs μs usec microsecond microseconds",
-    "nanosecond": "ns nanosecond nanoseconds",
-    "minute": "min mins minute minutes",
-    "hour": "h hr hrs hour hours",
-    "day": "d day days",
-    "hertz": "Hz hertz",
-    "kilohertz": "kHz",
-    "megahertz": "MHz MHZ Mhz mhz",
-    "gigahertz": "GHz",
-    # Speed and acceleration
-    "knot": "kt kts kn knot knots",
+    # Frequency, speed and acceleration
+    "hertz": "Hz",
+    "megahertz": "MHZ Mhz mhz",
     "foot / minute": "fpm",
     "foot / second": "fps",
     "meter / second": "mps",
     "kilometer / hour": "kph kmh",
     "mile / hour": "mph",
-    "mach": "mach Ma M",
-    "standard_gravity": "g G standard_gravity",
+    "mach": "Ma M",
+    "standard_gravity": "g G",
     # Angle
-    "degree": "deg degs degree degrees ° grad",
-    "radian": "rad radian radians",
-    "milliradian": "mrad mil mils milliradian milliradians",
-    "nato_mil": "nato_mil mil mils",
-    "gon": "gon grad",
-    "arcminute": "arcmin arcminute",
-    "arcsecond": "arcsec arcsecond",
-    "turn": "rev revolution revolutions rotations turn turns",
+    "degree": "grad",
+    "gon": "grad",
+    "milliradian": "mil mils",
+    "nato_mil": "mil mils",
+    "turn": "rev rotations",
     "turn / minute": "rpm",
     "turn / second": "rps Hz",
     "degree / second": "dps",
-    # Temperature
-    "degC": "degC C celsius ℃",
-    "degF": "degF F fahrenheit ℉",
-    "kelvin": "degK K kelvin",
-    "degR": "degR rankine",
-    # Pressure
-    "pascal": "Pa pascal pascals",
-    "hectopascal": "hPa hectopascal hectopascals",
-    "kilopascal": "kPa kilopascal",
-    "megapascal": "MPa",
-    "bar": "bar",
-    "millibar": "mb mbar millibar millibars",
-    "atmosphere": "atm",
-    "psi": "psi",
+    # Temperature and pressure
+    "degC": "C ℃",
+    "degF": "F ℉",
+    "millibar": "mb",
     "force_pound / foot ** 2": "psf",
-    "inch_Hg": "inHg Hg in inch inches",
-    "millimeter_Hg": "mmHg Hg",
+    "inch_Hg": "Hg in inch inches",
+    "millimeter_Hg": "Hg",
     "inch_H2O": "inWC in inch inches",
-    # Mass, force, volume and flow
-    "kilogram": "kg kgs kilogram kilograms",
-    "gram": "g gram grams",
-    "milligram": "mg",
-    "metric_ton": "t mt tonne tonnes",
+    # Mass, force, volume, flow and others
+    "kilogram": "kgs",
+    "gram": "g",
+    "metric_ton": "mt",
     "pound": "lb lbs lbm pound pounds",
-    "slug": "slug slugs",
-    "newton": "N newton newtons",
-    "decanewton": "daN",
-    "kilonewton": "kN",
-    "force_pound": "lbf lb lbs pound pounds",
-    "force_kilogram": "kgf",
+    "force_pound": "lb lbs pound pounds",
     "newton * meter": "Nm",
-    "liter": "L liter liters litre litres",
-    "milliliter": "mL ml",
-    "gallon": "gal gals gallon gallons USG",
-    "quart": "qt quart quarts",
+    "gallon": "USG",
     "pound / hour": "pph",
     "gallon / hour": "gph",
     "liter / hour": "lph",
-    # Energy, electricity, light and ratios
-    "joule": "J joule joules",
-    "kilojoule": "kJ",
-    "watt": "W watt watts",
-    "kilowatt": "kW",
-    "horsepower": "hp",
-    "watt_hour": "Wh",
-    "kilowatt_hour": "kWh",
-    "volt": "V volt volts",
-    "millivolt": "mV",
-    "ampere": "A amp amps ampere amperes",
-    "milliampere": "mA",
-    "ampere_hour": "Ah",
-    "milliampere_hour": "mAh",
-    "lux": "lx lux",
-    "kilolux": "klx",
-    "candela": "cd",
-    "percent": "% pct percent %RPM",
-    "ppm": "ppm",
+    "ampere": "amps",
+    "percent": "pct %RPM",
 }
 
 # In another case, these are other units: Mm is not mm, and mHz is not MHz.
@@ -172,6 +136,7 @@ def _registry() -> Any:
 def _units_spelt(word: str) -> list[str]:
     """The units that a word may mean as it is written, or else in any other case."""
     spellings = [(unit, spelling) for unit, listed in SPELLINGS.items() for spelling in listed.split()]
+    spellings += [(spelling, spelling) for spelling in AS_IN_PINT.split()]
     exact = [unit for unit, spelling in spellings if spelling == word]
     folded = word.casefold()
     return exact or [unit for unit, each in spellings if each.casefold() == folded and each not in CASE_MATTERS]
@@ -277,11 +242,12 @@ def conversion(source: str, target: str) -> tuple[float, float]:
         return 1.0, 0.0
     if "1" in (source, target):
         return (_one_in(target) if source == "1" else 1 / _one_in(source)), 0.0
-    (old, _), (new, _) = _split(source), _split(target)
     found = _conversions(source, target)
-    if set(_meanings(old)) == set(_meanings(new)):
-        return 1.0, 0.0
     if len(found) > 1:
+        with _LOCK:
+            old, new = (set(map(_registry().parse_units, _meanings(_split(each)[0]))) for each in (source, target))
+        if old == new:  # as for `mil` and `mils`, whichever is meant
+            return 1.0, 0.0
         plain = "'NM' or 'nanometer', 'deg' or 'gon', 'NATO mil' or 'mrad', 'inHg', 'mmHg' or 'inWC'"
         raise ValueError(f"'{source}' to '{target}' is ambiguous; write a unit with one meaning, such as {plain}")
     return found.pop()

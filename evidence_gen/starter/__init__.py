@@ -18,7 +18,7 @@ from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.columns import find_columns
+from evidence_gen.starter.columns import APART, find_columns
 from evidence_gen.starter.files import Files, absolute, find_sets, propose_images
 from evidence_gen.starter.proposals import propose
 from evidence_gen.starter.survey import Survey, survey_of
@@ -60,7 +60,7 @@ def write_draft(
     document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), survey.rows)}"
     _write(out, project_text(parameters, reasons, sets, images, survey.keys, document_id))
     notes = tuple(_notes(sets, passed_over, list(parameters), survey))
-    if not chosen and (apart := [column.name for column in columns if column.use == "apart"]):
+    if not chosen and (apart := [column.name for column in columns if column.use == APART]):
         notes += (f"Other arrays are left out: {listing(apart)}. Choose with --columns, or --sheet for a matrix.",)
     left_out = tuple(column.name for column in columns if column.name not in parameters)
     return Draft(out, tuple(parameters), left_out, survey.rows, notes)

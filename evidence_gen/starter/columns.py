@@ -24,6 +24,8 @@ from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit
 from evidence_gen.starter.files import Files
 
+APART, BINARY, TIMES = "arrays outside this table", "binary content", "timestamps"
+_PIXELS = "an image's size, or positions in it"
 _FIRST_FILES = 12  # of a set, whose headers are read; the others are taken to be laid out like its first
 _LINE_END = 2  # bytes, at most
 _COUNTER = {"step", "frame", "cycle", "row", "sample", "seq", "tick", "timestep"}
@@ -40,7 +42,7 @@ class Candidate:
     """A column of the data, under its name in the first file."""
 
     name: str
-    use: str  # a key of `REASONS` in `proposals`
+    use: str  # "parameter", "group", "id" or "counter", or else the reason to leave it out
     numeric: bool = False
     names_images: bool = False
     wanted: bool = False  # as a parameter, if its values allow that
@@ -64,12 +66,15 @@ def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Seque
         columns = _from_first_rows(*largest, chosen or shared)
     for name, column in columns.items():
         if header and column.use == "parameter" and name.startswith("column_"):
-            column.use = "unnamed"
+            column.use = "not named by --header"
         column.wanted = name in chosen if chosen else column.use == "parameter"
     folded = {name.casefold() for name in shared}
     absent = [name for names in known for name in names if name.casefold() not in folded]
-    columns |= {name: Candidate(name, "apart") for name in others if name not in columns}
-    return [columns.get(name) or Candidate(name, "absent") for name in dict.fromkeys([*chosen, *columns, *absent])]
+    columns |= {name: Candidate(name, APART) for name in others if name not in columns}
+    return [
+        columns.get(name) or Candidate(name, "not once in every file")
+        for name in dict.fromkeys([*chosen, *columns, *absent])
+    ]
 
 
 def _previews(sets: Mapping[str, Files], header: Sequence[str]) -> list[tuple[Source, Preview]]:
@@ -126,11 +131,11 @@ def _from_first_rows(source: Source, preview: Preview, names: Sequence[str]) -> 
     formatted = candidates(list(preview.formatted), Wanted(labels=tuple(names)))
     pixels, columns = _in_pixels(names), {}
     for name in names:
-        use = _use(name, table.units.get(name, ""), cells[name], numbers[name])
+        use = _PIXELS if name in pixels else _use(name, table.units.get(name, ""), cells[name], numbers[name])
         texts = cells[name].drop_null().to_pylist() if cells[name].type == pa.string() else []
         endings = [text.strip().lower().endswith(IMAGE_SUFFIXES) for text in texts if text.strip()]
         numeric, names_images = name in formatted or numbers[name].size > 0, bool(endings) and all(endings)
-        columns[name] = Candidate(name, "pixels" if name in pixels else use, numeric, names_images)
+        columns[name] = Candidate(name, use, numeric, names_images)
     return columns
 
 
@@ -156,13 +161,13 @@ def _in_pixels(names: Sequence[str]) -> list[str]:
 def _use(name: str, unit: str, cells: pa.Array, numbers: Floats) -> str:
     words, subject = name_parts(name), name_subject(name)
     if "binary" in str(cells.type):
-        return "binary"
+        return BINARY
     if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])) or re.search(r" since \d", unit):
-        return "time"
+        return TIMES
     if is_unit(unit) or (numbers % 1).any() or subject in CLASS_WORDS:
         return "parameter"
     if subject in _SPLIT:
-        return "split"
+        return "set names"
     if subject in _COUNTER:
         return "id" if words[-1] == "id" else "counter"
     if may_name_flights(name):
@@ -171,6 +176,6 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats) -> str:
         return "parameter"
     texts = [text for text in as_text(cells).to_pylist() if text and not is_missing(text)]
     if texts and all(map(_MOMENT.match, texts)):
-        return "time"
+        return TIMES
     is_unique = len(set(texts)) > 0.9 * len(texts) > 50
     return "id" if is_unique and not any(" " in text or as_number(text) for text in texts) else "parameter"

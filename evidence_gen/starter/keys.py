@@ -14,7 +14,7 @@ from evidence_gen.common.wording import count, listing
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.keys import label_words
 from evidence_gen.data.base import Block
-from evidence_gen.starter.columns import Candidate
+from evidence_gen.starter.columns import TIMES, Candidate
 
 Key = tuple[str, ...]
 
@@ -28,7 +28,7 @@ class Keys:
         def first(use: str) -> list[str]:
             return [column.name for column in columns if column.use == use][:2]
 
-        places = (first("counter") + first("id"))[:2] + first("time")[:1]
+        places = (first("counter") + first("id"))[:2] + first(TIMES)[:1]
         self.groups: list[Key] = [(name,) for name in first("group")]
         self.ids: list[Key] = [(name,) for name in first("id")]
         self.ids += [(group, place) for group in first("group") for place in places]

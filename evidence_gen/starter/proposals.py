@@ -14,17 +14,7 @@ from evidence_gen.starter.survey import FEW_NUMBERS, MOST_TEXTS, SCALE, ColumnSu
 
 Proposal = dict[str, Any]  # a parameter's keys, and perhaps a `remark`
 
-REASONS = {  # to leave a column out, by its use
-    **dict.fromkeys(("group", "id", "counter"), "ids and counters"),
-    "time": "timestamps",
-    "split": "set names",
-    "pixels": "an image's size, or positions in it",
-    "absent": "not once in every file",
-    "apart": "arrays outside this table",
-    "unnamed": "not named by --header",
-    "binary": "binary content",
-    "parameter": "too many columns",
-}
+_REASONS = dict.fromkeys(("group", "id", "counter"), "ids and counters") | {"parameter": "too many columns"}
 _MOST_PROPOSED = 12
 _FINEST_GRID = 10_000  # points in the range; a finer grid makes no difference to the bins
 _UNITS = {name: name for name in ("ft", "m", "km", "kt", "kts", "deg", "rad", "s", "ms", "kg", "fpm")} | {"mps": "m/s"}
@@ -39,7 +29,7 @@ def propose(columns: Sequence[Candidate], survey: Survey, chosen: bool) -> tuple
     parameters, reasons = {}, {}
     for column in columns:
         summary = survey.columns.get(column.name)
-        proposal = _proposal(column.name, summary, chosen) if summary else REASONS[column.use]
+        proposal = _proposal(column.name, summary, chosen) if summary else _REASONS.get(column.use, column.use)
         if isinstance(proposal, dict):
             parameters[column.name] = proposal
         elif not chosen:
@@ -53,7 +43,7 @@ def propose(columns: Sequence[Candidate], survey: Survey, chosen: bool) -> tuple
     if not chosen:  # a wide table gives a short file, and constants are the first to go
         for name in sorted(parameters, key=lambda name: "value" in parameters[name])[_MOST_PROPOSED:]:
             del parameters[name]
-            reasons[name] = REASONS["parameter"]
+            reasons[name] = _REASONS["parameter"]
     return parameters, reasons
 
 

@@ -19,7 +19,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion, is_unit
 from evidence_gen.scan.engine import local_engine
-from evidence_gen.starter.columns import Candidate
+from evidence_gen.starter.columns import BINARY, Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.keys import Keys
 
@@ -102,7 +102,7 @@ def survey_of(sets: Mapping[str, Files], columns: Sequence[Candidate], progress:
 
 @np.errstate(all="ignore")
 def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Progress, all_as_text: bool) -> Survey:
-    wanted = [column for column in columns if column.wanted and column.use != "binary"][: limits.PARAMETERS]
+    wanted = [column for column in columns if column.wanted and column.use != BINARY][: limits.PARAMETERS]
     numbers = tuple(column.name for column in wanted if column.numeric and not all_as_text)
     # Only a column that starts with numbers may have decimal commas: `1,2` in another is text.
     marks = {column.name: EITHER if column.numeric else "." for column in wanted if column.name not in numbers}

@@ -2,7 +2,7 @@ import pytest
 from support import uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen.project.units import SPELLINGS, conversion, is_unit, may_mean, other_unit_in
+from evidence_gen.project.units import AS_IN_PINT, SPELLINGS, conversion, is_unit, may_mean, other_unit_in
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_any_other_unit_is_refused_by_name(source, target, words):
 
 
 def test_every_vetted_unit_can_be_converted():
-    for spellings in SPELLINGS.values():
+    for spellings in (AS_IN_PINT, *SPELLINGS.values()):
         for spelling in spellings.split():
             assert may_mean(spelling, f"{spelling}^1"), spelling
             assert is_unit(spelling), spelling

@@ -33,6 +33,7 @@ from evidence_gen.project.fields import (
     as_share,
     exact,
     must,
+    shorthand,
 )
 from evidence_gen.project.model.tables import Csv, Table
 
@@ -163,11 +164,7 @@ class HighDimensional(Model):
     """The features that the discriminator sees, what it compares the data sets with, and its limits."""
 
     features: Annotated[Text, Field(min_length=1), COUNTED]
-    reference: Annotated[
-        Table | None,
-        BeforeValidator(lambda value: {"files": value} if isinstance(value, str | list) else value),
-        COUNTED,
-    ] = None
+    reference: Annotated[Table | None, shorthand("files"), COUNTED] = None
     max_accuracy: Annotated[
         float, Field(gt=0.5, le=0.8), BeforeValidator(as_share), criterion(if_higher, moves_counts=True, is_share=True)
     ] = 0.6
