@@ -150,14 +150,13 @@ class ValueSource:
         def cell(name: str) -> str:
             if not identity.of_columns and name not in self.recipe.categories:
                 return number(values.parameters[name].numbers[row], 7)
-            text = as_text(values.columns.labels(self._origin(name))[row : row + 1])[0].as_py()
-            return (text or "").strip()
+            return self.key_texts(values, [name], np.array([row]))[0]
 
         return ", ".join(f"{name} = {cell(name)}" for name in identity.names)
 
     def key_texts(self, values: BlockValues, names: Sequence[str], rows: Positions) -> list[str]:
-        """The cells of these id or group columns in some rows, joined by commas."""
-        columns = [as_text(values.columns.labels(self._keys[name]).take(from_numpy(rows))) for name in names]
+        """The cells of these ids, groups or parameters in some rows, joined by commas."""
+        columns = [as_text(values.columns.labels(self._origin(name)).take(from_numpy(rows))) for name in names]
         by_row = zip(*(column.to_pylist() for column in columns), strict=True)
         return [", ".join((cell or "").strip() for cell in cells) for cells in by_row]
 
