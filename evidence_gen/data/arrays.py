@@ -14,13 +14,9 @@ from numpy.typing import NDArray
 _TICKS_PER_SECOND = {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}
 
 
-def whole(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+def whole(column: pa.ChunkedArray) -> pa.Array:
     """A column in one piece, copied only if it was in several."""
-    if not isinstance(column, pa.ChunkedArray):
-        return column
-    if not column.num_chunks:
-        return pa.nulls(0, column.type)
-    return column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
 def to_numpy(array: pa.Array) -> NDArray[Any]:

@@ -59,12 +59,8 @@ class Block:
     def joined(cls, blocks: Sequence["Block"]) -> "Block":
         numbers = {name: np.concatenate([each.numbers[name] for each in blocks]) for name in blocks[0].numbers}
         labels = {name: pa.concat_arrays([each.labels[name] for each in blocks]) for name in blocks[0].labels}
-        lines = [_as_array(each.lines) for each in blocks if each.lines is not None]
+        lines = [each.lines for each in blocks if each.lines is not None]
         return cls(sum(each.rows for each in blocks), numbers, labels, np.concatenate(lines) if lines else None)
-
-
-def _as_array(lines: Sequence[int] | NDArray[np.int64]) -> NDArray[np.int64]:
-    return np.arange(lines.start, lines.stop) if isinstance(lines, range) else np.asarray(lines)
 
 
 @dataclass(frozen=True)

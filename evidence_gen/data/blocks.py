@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -23,26 +23,13 @@ IN_MEMORY = "(table in memory)"  # in place of a file's name
 Piece = TypeVar("Piece")
 
 
-@dataclass(frozen=True)
-class ConstantColumns:
-    """Columns that a file does not store, since all its rows have one value in them, such as a key=value folder's."""
-
-    numbers: dict[str, float] = field(default_factory=dict)
-    labels: dict[str, pa.Scalar] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
-
-    def added_to(self, block: Block) -> Block:
-        numbers = {name: np.full(block.rows, value) for name, value in self.numbers.items()}
-        labels = {name: pa.repeat(value, block.rows) for name, value in self.labels.items()}
-        return replace(block, numbers={**block.numbers, **numbers}, labels={**block.labels, **labels})
-
-
 class TableReader(ABC, Generic[Piece]):
     """An open table whose header has been found. A format supplies `pieces` and `parse`."""
 
     def __init__(self, columns: FoundColumns, file: OpenFile | None) -> None:
         self.columns, self.file = columns, file
-        self.constants = ConstantColumns()
+        # Columns that the file does not store, since all its rows have one value in them, as a key=value folder's.
+        self.constants = Block(1, {}, {})
         self.hold: Hold | None = None
         self.in_order: list[Callable[[Block], Block]] = []  # further steps that each block takes after `hold`
         self._name = file.name if file else IN_MEMORY
@@ -56,7 +43,7 @@ class TableReader(ABC, Generic[Piece]):
     @property
     def units(self) -> Mapping[str, str]:
         """Units that the table itself states, by wanted name."""
-        return {**self.columns.units, **self.constants.units}
+        return self.columns.units
 
     @abstractmethod
     def pieces(self) -> Iterator[Piece]:
@@ -99,7 +86,7 @@ class TableReader(ABC, Generic[Piece]):
             if isinstance(piece, Fault):
                 raise piece
             block = self.parse(piece)
-            return [work(self.constants.added_to(block))] if block.rows else [], block.blank
+            return [work(self._with_constants(block))] if block.rows else [], block.blank
 
         between, latest = 0, np.zeros(0, np.intp)  # the latest data row, counted back from the next block's start
         for results, blank in run(step, self._produce(advance)):
@@ -110,6 +97,11 @@ class TableReader(ABC, Generic[Piece]):
         sha256, size = self.fingerprint()
         description = f"{self.describe()}, {self.hold.describe()}" if self.hold else self.describe()
         self._reading = Reading(sha256, size, description, between, self.file.cut_lines if self.file else 0)
+
+    def _with_constants(self, block: Block) -> Block:
+        numbers = {name: np.repeat(one, block.rows) for name, one in self.constants.numbers.items()}
+        labels = {name: pa.repeat(one[0], block.rows) for name, one in self.constants.labels.items()}
+        return replace(block, numbers={**block.numbers, **numbers}, labels={**block.labels, **labels})
 
     def _produce(self, advance: Callable[[int], Any]) -> Iterator[Piece | Fault]:
         """The pieces. A fault is passed on as the last of them, so that faults in earlier pieces are reported first."""

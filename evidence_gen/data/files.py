@@ -5,14 +5,14 @@ import os
 import stat
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from io import BufferedReader
 from pathlib import Path
 
 import pyarrow as pa
 
-from evidence_gen.data.base import Fault, T
+from evidence_gen.data.base import Fault
 
 _STEP = 2**20
 
@@ -24,7 +24,8 @@ class File(ABC):
     """
 
     @abstractmethod
-    def open(self) -> BufferedReader: ...
+    def open(self, seeking: bool = False) -> BufferedReader:
+        """With `seeking`, the stream has a small buffer, for short reads at many places."""
 
     @abstractmethod
     def status(self) -> tuple[int, object]:
@@ -37,19 +38,15 @@ class File(ABC):
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    def open_for_seeking(self) -> BufferedReader:
-        """A stream with a small buffer, for short reads at many places."""
-        return self.open()
-
     def open_for_arrow(self) -> pa.NativeFile:
-        return pa.PythonFile(self.open_for_seeking(), "r")
+        return pa.PythonFile(self.open(seeking=True), "r")
 
 
 @dataclass(frozen=True)
 class DiskFile(File):
     path: Path
 
-    def open(self) -> BufferedReader:
+    def open(self, seeking: bool = False) -> BufferedReader:
         return self.path.open("rb")
 
     def status(self) -> tuple[int, object]:
@@ -66,11 +63,11 @@ class OpenFile:
     """An open file. It has enough of a stream's interface for Arrow to decompress from it."""
 
     def __init__(self, file: File, name: str, stack: ExitStack) -> None:
-        """`stack` closes what is opened."""
+        """`stack` closes the file, and whatever a library opens on it."""
         self.name, self.position = name, 0
         self.format = ""  # of a binary file, once it is recognised
         self.cut_lines = 0  # 1 once a text file's last line is left out as cut off
-        self._file, self._stack = file, stack
+        self._file, self.stack = file, stack
         self._hash = hashlib.sha256()
         with readable():
             self.size, self._version = file.status()
@@ -79,16 +76,12 @@ class OpenFile:
     def open_for_arrow(self) -> pa.NativeFile:
         """A second handle, for a library to seek in while the first is hashed."""
         with readable():
-            return self._stack.enter_context(self._file.open_for_arrow())
+            return self.stack.enter_context(self._file.open_for_arrow())
 
     def open_for_seeking(self) -> BufferedReader:
         """A second handle, for a library that takes a Python stream."""
         with readable():
-            return self._stack.enter_context(self._file.open_for_seeking())
-
-    def keep_open(self, opened: AbstractContextManager[T]) -> T:
-        """Closes `opened`, such as a library's own view of this file, when the file is closed."""
-        return self._stack.enter_context(opened)
+            return self.stack.enter_context(self._file.open(seeking=True))
 
     @property
     def closed(self) -> bool:

@@ -6,10 +6,9 @@ They are told from rows by all of the table's columns, so the result does not de
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from itertools import islice
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from evidence_gen.common.wording import count, fold
 from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Preview, Wanted, made_up_names, shown
@@ -40,39 +39,42 @@ _SUM = rf"{_TOTAL}|sum|average"
 TOTAL_LABELS = rf"{_SUM}|{_EXTREME}|avg|mean|median|count|std(?:ev)?"
 
 
-@dataclass(frozen=True)
-class HeaderLines:
+class Top(NamedTuple):
+    """What the lines around a table's names settle."""
+
     columns: FoundColumns  # with the units that the lines state
-    kinds: Mapping[int, Kind]  # by line
     below: int  # how many of the lines under the names are no rows
-
-    def describe(self, word: str) -> list[str]:
-        """`word` is what the format calls a line."""
-        return [f"{kind} on {word} {line}" for line, kind in self.kinds.items()]
+    words: list[str]  # for the dossier
 
 
-def header_lines(
-    names: Sequence[str], above: Iterable[Line], below: Iterable[Line], columns: FoundColumns, notation: Notation
-) -> HeaderLines:
-    """`above` and `below` are the lines on either side of the names, in order. `below` has no blank ones."""
+def read_top(
+    above: Sequence[Line], below: Iterable[Line], columns: FoundColumns, notation: Notation, skip: int | None, word: str
+) -> Top:
+    """`above` and `below` are the lines on either side of the names, in order. `below` has no blank ones.
+
+    `word` is what the format calls a line.
+    """
     rest = iter(below)
     following = list(islice(rest, 1))
     titles = [(line, cells) for line, cells in above if extent(cells)]
     if titles or (following and _may_be_header(following[0][1])):
         following += islice(rest, _SAMPLE_ROWS)
-    table = _TableTop(names, [cells for _, cells in following], columns, notation)
-    kinds: dict[int, Kind] = {}
+    table = _TableTop([cells for _, cells in following], columns, notation)
+    words, taken = [], 0
     for line, cells in titles:
-        stated = table.units_above(cells, line) or table.units_by_name(cells)
-        if stated:
-            columns, kinds[line] = columns.with_units(stated, line), "units"
-    taken = 0
+        if line > (skip or 0):
+            _check_title(cells, columns, notation, line)
+        if stated := table.units_above(cells, line) or table.units_by_name(cells):
+            columns = columns.with_units(stated, line)
+            words.append(f"units on {word} {line}")
     for line, cells in following[:_MOST_LINES]:
         if not (kind := table.kind_below(taken)):
             break
-        columns, kinds[line] = columns.with_units(table.units(table.texts(cells), kind), line), kind
-        taken += 1
-    return HeaderLines(columns, kinds, taken)
+        columns, taken = columns.with_units(table.units(table.texts(cells), kind), line), taken + 1
+        words.append(f"{kind} on {word} {line}")
+    if skip:
+        words.append(f"{count(skip, word)} at the top left out")
+    return Top(columns, taken, words)
 
 
 def _may_be_header(cells: Sequence[str]) -> bool:
@@ -82,10 +84,8 @@ def _may_be_header(cells: Sequence[str]) -> bool:
 class _TableTop:
     """A table's names and the first lines under them."""
 
-    def __init__(
-        self, names: Sequence[str], rows: Sequence[Sequence[str]], columns: FoundColumns, notation: Notation
-    ) -> None:
-        self._names, self._rows, self._columns, self._notation = names, rows, columns, notation
+    def __init__(self, rows: Sequence[Sequence[str]], columns: FoundColumns, notation: Notation) -> None:
+        self._names, self._rows, self._columns, self._notation = columns.names, rows, columns, notation
         self._numeric = {columns.places[name] for name in columns.numbers}
         for cells in rows:
             unknown = set(range(len(cells))) - self._numeric
@@ -129,7 +129,7 @@ class _TableTop:
         is_sentence = cells[0].strip() == "#" and not _lists_units(cells) and len(texts) > 1
         if is_comment(cells[0]) and texts and not is_sentence:
             needed = (unbracketed(texts.get(self._columns.places[name], "")) for name in self._columns.numbers)
-            if self._are_units(texts) or any(len(text) > 1 and shows_unit(text, self._notation) for text in needed):
+            if self._are_units(texts) or any(len(text) > 1 and _shows_unit(text, self._notation) for text in needed):
                 return self.units(texts, "units")
         if is_comment(cells[0]) and _lists_units(cells):  # the units cannot be matched to the columns
             return dict.fromkeys(self._columns.numbers, f"one of the units on line {line}")
@@ -186,7 +186,7 @@ class _TableTop:
     def _are_known_units(self, texts: Mapping[int, str]) -> list[bool]:
         """For each text over a number column, other than a type, whether it is a known unit."""
         stated = (text for text in self._over_numbers(texts).values() if not _TYPE.fullmatch(text))
-        return [shows_unit(unbracketed(text), self._notation) for text in stated]
+        return [_shows_unit(unbracketed(text), self._notation) for text in stated]
 
     def _may_be_labelled_row(self, texts: Mapping[int, str]) -> bool:
         """Whether a line with only one unit could be a row, since it also has a missing value or a needed label."""
@@ -242,19 +242,20 @@ def reads_as_row(cells: Sequence[str], columns: FoundColumns, notation: Notation
     return all(place < len(cells) and notation.value(cells[place]) is not None for place in places)
 
 
-def check_title(cells: Sequence[str], width: int, columns: FoundColumns, notation: Notation, line: int) -> None:
+def _check_title(cells: Sequence[str], columns: FoundColumns, notation: Notation, line: int) -> None:
     """Refuses a row of data or of units above the header, which would be lost if it passed for a title."""
+    width = extent(columns.names)
     if len(cells) < width or extent(cells) > width or 2 * extent(cells) <= width or is_comment(cells[0]):
         return
     needed = [cells[columns.places[name]] for name in columns.numbers]
-    has_unit = any(shows_unit(unbracketed(cell), notation) for cell in needed)
+    has_unit = any(_shows_unit(unbracketed(cell), notation) for cell in needed)
     is_units = has_unit and extent(cells) > 1 and not count_numbers(cells)
     if is_units or (count_numbers(needed) and reads_as_row(cells, columns, notation)):
         cause = f"this looks like a row of {'units' if is_units else 'data'}, but it stands above the header"
         raise Fault(cause, "Move it under the header. If it is a remark, start it with #.", line)
 
 
-def shows_unit(text: str, notation: Notation) -> bool:
+def _shows_unit(text: str, notation: Notation) -> bool:
     """Whether a cell is a unit, and could not as well stand for a missing value."""
     return is_unit(text) and not notation.is_missing(text) and not is_likely_marker(text)
 
@@ -324,11 +325,6 @@ def refuse_preamble(top: Iterable[Line], columns: FoundColumns, wanted: Wanted, 
                 cause = f"{shown(cell.strip())} stands above a column of numbers, so the line may be part of a preamble"
                 remedy = f"Under `csv:`, say how many lines stand above the rows, such as `skip: {line}`, or `skip: 0`."
                 raise Fault(cause, remedy, line)
-
-
-def skipped(csv: Csv, word: str) -> list[str]:
-    """For the dossier. `word` is what the format calls a line."""
-    return [f"{count(csv.skip, word)} at the top left out"] if csv.skip else []
 
 
 def preview_rows(rows: Sequence[Sequence[str]], index: int, named: bool, csv: Csv) -> Preview:

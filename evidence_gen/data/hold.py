@@ -15,8 +15,6 @@ from evidence_gen.data.base import Block, Wanted
 
 Rows = NDArray[np.int64]
 
-_PRINTED = b"!~"  # the first and last printable ASCII characters; text within this range needs no trimming
-
 
 @dataclass(frozen=True)
 class _AgedColumn:
@@ -116,12 +114,7 @@ def _empty(cells: pa.Array) -> Flags:
     """Blank text, a null, or a float's NaN, which is the only gap that an array of floats can have."""
     import pyarrow.compute as compute
 
-    empty = ~valid(cells)
     if cells.type == pa.string():
-        starts, content = text_bytes(cells)
-        if content.min(initial=_PRINTED[0]) < _PRINTED[0] or content.max(initial=0) > _PRINTED[1]:
-            starts, _ = text_bytes(compute.utf8_trim_whitespace(cells))
-        empty |= starts[1:] == starts[:-1]
-    elif pa.types.is_floating(cells.type):
-        empty |= np.isnan(to_numpy(cells))
-    return empty
+        starts, _ = text_bytes(compute.utf8_trim_whitespace(cells))
+        return np.asarray((starts[1:] == starts[:-1]) | ~valid(cells))
+    return np.asarray(to_numpy(cells.is_null(nan_is_null=True)))

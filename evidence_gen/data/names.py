@@ -10,7 +10,7 @@ from functools import lru_cache
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, Wanted, shown
 from evidence_gen.errors import suggest
-from evidence_gen.project.units import resembles_unit, same_unit
+from evidence_gen.project.units import OTHER_ZONE, resembles_unit, same_unit
 
 NO_UNIT = ("", "-", "–", "—")
 BRACKETED = re.compile(r"\[([^\[\]]*)\]|\(((?:[^()]|\([^()]*\))*)\)")
@@ -142,8 +142,8 @@ def check_width(width: int, line: int | None) -> None:
 
 
 def _stated_unit(cell: str, name: str, wanted: Wanted) -> str:
-    """Brackets that the project spells out, or that follow a label, may hold a remark: `alt (baro)`."""
+    """Brackets that the project spells out, or that follow a label, may hold a remark: `alt (baro)`. A zone is none."""
     _, unit = split_unit(cell)
     if not unit or (name in wanted.numbers and tidy(cell).casefold() != tidy(name).casefold()):
         return unit
-    return unit if resembles_unit(unit) else ""
+    return unit if resembles_unit(unit) or (name not in wanted.numbers and OTHER_ZONE.fullmatch(unit)) else ""

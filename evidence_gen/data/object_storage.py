@@ -115,11 +115,8 @@ class StoredObject(File):
     location: str  # the bucket and the key, joined by a slash
     size: int
 
-    def open(self) -> io.BufferedReader:
-        return io.BufferedReader(_Ranges(self), _STREAM_BYTES)
-
-    def open_for_seeking(self) -> io.BufferedReader:
-        return io.BufferedReader(_Ranges(self), _SEEK_BYTES)
+    def open(self, seeking: bool = False) -> io.BufferedReader:
+        return io.BufferedReader(_Ranges(self), _SEEK_BYTES if seeking else _STREAM_BYTES)
 
     def status(self) -> tuple[int, object]:
         with self.handle() as handle:

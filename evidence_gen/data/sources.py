@@ -1,14 +1,14 @@
 """From a table's patterns to its files. Every step that reads data opens it through a `Source`."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import unquote
 
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Fault, Preview, Wanted
-from evidence_gen.data.blocks import IN_MEMORY, ConstantColumns, Reader
+from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.blocks import IN_MEMORY, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
@@ -74,11 +74,12 @@ class Source:
                 module, opened = recognise(OpenFile(self.content, self.name, stack), self.csv)
                 in_folders = frozenset(candidates(list(self.folder_keys), wanted))
                 table = module.read(opened, replace(wanted, optional=wanted.optional | in_folders), self.csv)
-                table.constants = self._folder_columns(wanted, table.found)
+                self._add_folder_columns(table, wanted)
             else:
                 table = MemoryReader(InMemory(self.content, wanted), wanted, self.csv, None)
             if per_file and FILE_GROUP not in table.found:
-                table.constants.labels[FILE_GROUP] = from_texts([self._file_label()])[0]
+                labels = {**table.constants.labels, FILE_GROUP: from_texts([self._file_label()])}
+                table.constants = replace(table.constants, labels=labels)
             table.hold = hold
             yield table
 
@@ -89,22 +90,19 @@ class Source:
         with readable():
             return f"SHA-256 {self.file.sha256()[:20]}…"
 
-    def _folder_columns(self, wanted: Wanted, own: Collection[str]) -> ConstantColumns:
-        """The wanted columns that the key=value folders give, and that are not among the file's `own`."""
+    def _add_folder_columns(self, table: Reader, wanted: Wanted) -> None:
+        """The wanted columns that the key=value folders give, and that the file lacks."""
         if not (keys := self.folder_keys):
-            return ConstantColumns()
+            return
         found = locate(list(keys), replace(wanted, optional=frozenset(wanted.names)))
         values = list(keys.values())
-        cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in own}
+        cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in table.found}
         try:
             numbers = read_columns([name for name in found.numbers if name in cells], Notation.of(self.csv), cells, [1])
         except Fault as fault:
             raise Fault(f"{fault.cause}; a key=value folder gives it", fault.remedy) from None
-        return ConstantColumns(
-            {name: float(column[0]) for name, column in numbers.items()},
-            {name: cells[name][0] for name in found.labels if name in cells},
-            {name: unit for name, unit in found.units.items() if name in cells},
-        )
+        table.constants = Block(1, numbers, {name: cells[name] for name in found.labels if name in cells})
+        table.columns = table.columns.with_units({name: unit for name, unit in found.units.items() if name in cells})
 
     def preview(self) -> Preview:
         """Finds the names of a file's columns. Its rows and units are read with `open_table`."""

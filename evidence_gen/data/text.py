@@ -50,12 +50,11 @@ class Text:
         self.file = file
         self.compression = next((name for name, start in _COMPRESSIONS.items() if start.match(magic)), "")
         self.encoding = _codec(encoding)
-        self.cut_line: int | None = None  # the number of the last line, if `chunks` left it out as cut off
-        self._lacks_line_end = False  # known once the last piece is taken
-        self.ends_open = False  # `chunks` met a last line that holds something and has no line end
-        self._padding = 0  # the number of NUL bytes at the end, known at the same time
+        self.ends_open = False  # `chunks` gave a last line that holds something and has no line end
+        self._cut_line = 0  # the number of the last line, if `chunks` left it out as cut off
+        self._padding = 0  # the number of NUL bytes at the end, known once the last piece is taken
         pieces = _as_utf8(self._unpacked(), self.encoding)
-        self._pieces = self._ended(_with_line_feeds(self._unpadded(pieces) if padded else pieces))
+        self._pieces = _with_line_feeds(self._unpadded(pieces) if padded else pieces)
         self._ahead: deque[bytes] = deque()
         self.opening = self._look_ahead()
         self.start = len(codecs.BOM_UTF8) if self.opening.startswith(codecs.BOM_UTF8) else 0
@@ -73,20 +72,21 @@ class Text:
         """All of the text, cut anywhere."""
         return iter(lambda: self._read(blocks.BLOCK_BYTES), b"")
 
-    def describe(self) -> list[str]:
-        return [part for part in (self.compression, self.encoding) if part not in ("", "utf-8")]
-
-    def describe_end(self) -> list[str]:
-        """What was left out, once all is read."""
-        cut = [f"1 line cut off and left out (line {self.cut_line})"] if self.cut_line else []
-        return [*cut, f"{count(self._padding, 'NUL byte')} at the end left out"] if self._padding else cut
+    def describe(self, kind: str, *details: str) -> str:
+        """How the file was read, once all of it is."""
+        parts = [kind, *(part for part in (self.compression, self.encoding) if part not in ("", "utf-8")), *details]
+        if self._cut_line:
+            parts.append(f"1 line cut off and left out (line {self._cut_line})")
+        if self._padding:
+            parts.append(f"{count(self._padding, 'NUL byte')} at the end left out")
+        return ", ".join(parts)
 
     def line_at(self, offset: int) -> int:
         """The number of the line that holds this byte of the head."""
         return self.head.count(b"\n", 0, offset) + 1
 
     def chunks(
-        self, start: int, boundary: Callable[[bytes], int] = len, is_cut: Callable[[bytes], bool] | None = None
+        self, start: int, is_cut: Callable[[bytes], bool], boundary: Callable[[bytes], int] = len
     ) -> Iterator[Chunk]:
         """The text from the offset `start` on, which lies in the head.
 
@@ -94,41 +94,33 @@ class Text:
         that has no line end, and says whether to leave it out. A last line that runs into padding is always left out.
         """
         line, carry = self.line_at(start), b""
-        while start:
-            start -= len(self._read(start))
+        while start and (skipped := self._read(start)):
+            start -= len(skipped)
         while piece := self._read(limits.LINE_BYTES - len(carry)):
             self._refuse_nul(piece, line + carry.count(b"\n"))
-            if end := piece.rfind(b"\n") + 1:
-                lines = b"".join((carry, memoryview(piece)[:end]))
-                if is_cut and self._lacks_line_end and not self._ahead:
-                    last = lines.rfind(b"\n", 0, -1) + 1
-                    self.ends_open = bool(lines[last:].strip())
-                    if boundary(lines[:last]) == last and (self._padding or is_cut(lines[last:])):
-                        self.cut_line, self.file.cut_lines = line + lines.count(b"\n", 0, last), 1
-                        lines = lines[:last]
-                stop = boundary(lines)
-                carry = lines[stop:] + piece[end:]
-                if stop:
-                    chunk = Chunk(lines[:stop], line, int(np.count_nonzero(np.frombuffer(lines, np.uint8, stop) == LF)))
-                    line += chunk.lines
-                    yield chunk
-            else:
-                carry += piece
+            end = piece.rfind(b"\n") + 1
+            lines = b"".join((carry, memoryview(piece)[:end]))
+            stop = boundary(lines) if end else 0
+            carry = lines[stop:] + piece[end:]
+            if stop:
+                chunk = Chunk(lines[:stop], line, int(np.count_nonzero(np.frombuffer(lines, np.uint8, stop) == LF)))
+                line += chunk.lines
+                yield chunk
+        if 0 < len(carry) < limits.LINE_BYTES:  # the last line has no line end, or a quote is open
+            carry += b"\n"
+            if carry.count(b"\n") == 1 and (self._padding or is_cut(carry)):
+                self._cut_line, self.file.cut_lines = line, 1
+                return
+            if boundary(carry) == len(carry):
+                self.ends_open = bool(carry.strip())
+                yield Chunk(carry, line, carry.count(b"\n"))
+                return
         if b"\n" in carry:
             remedy = 'Close the quote or remove it. Within a quoted cell, write a quote twice: "".'
             raise Fault("a quote opens a cell in this row and is not closed", remedy, line)
         if carry:
             cause = f"the line is longer than the limit of {limits.LINE_BYTES // 2**10:,} KiB"
             raise Fault(cause, "Export only the columns that are needed.", line)
-
-    def _ended(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
-        """The pieces, and a line end if the file has none."""
-        piece = b"\n"
-        for piece in pieces:
-            yield piece
-        if not piece.endswith(b"\n"):
-            self._lacks_line_end = True
-            yield b"\n"
 
     def _unpadded(self, pieces: Iterable[bytes]) -> Iterator[bytes]:
         """The pieces without the zeros at their very end. If text follows zeros, one zero stays to be refused."""
@@ -156,11 +148,13 @@ class Text:
         return piece[:most]
 
     def _look_ahead(self) -> bytes:
+        """The first bytes. If they are the whole file, they end with a line end."""
         size = 0
         while size < limits.HEADER_BYTES and (piece := next(self._pieces, b"")):
             self._ahead.append(piece)
             size += len(piece)
-        return b"".join(self._ahead)[: limits.HEADER_BYTES]
+        opening = b"".join(self._ahead)[: limits.HEADER_BYTES]
+        return opening.removesuffix(b"\n") + b"\n" if 0 < size < limits.HEADER_BYTES else opening
 
     def _unpacked(self) -> Iterator[bytes]:
         source = self.file
@@ -208,16 +202,14 @@ def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
 
 def _with_line_feeds(pieces: Iterable[bytes]) -> Iterator[bytes]:
     """Pieces, none empty, in which every line end is LF or CRLF: a lone CR becomes LF."""
-    previous = b""
+    held = b""  # a CR at the end of a piece waits for the next byte
     for piece in pieces:
-        if previous.endswith(b"\r") and piece.startswith(b"\n"):
-            previous, piece = previous + b"\n", piece[1:]
-        if piece:
-            if previous:
-                yield _without_lone_returns(previous)
-            previous = piece
-    if previous:
-        yield _without_lone_returns(previous)
+        joined = held + piece
+        held = b"\r" if joined.endswith(b"\r") else b""
+        if settled := joined.removesuffix(held):
+            yield _without_lone_returns(settled)
+    if held:
+        yield b"\n"
 
 
 def _without_lone_returns(piece: bytes) -> bytes:

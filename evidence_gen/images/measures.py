@@ -13,16 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evidence_gen.images.files import decode
-from evidence_gen.images.framing import within_bars
 from evidence_gen.images.search import SIDE, SIGNATURE_SHAPE, signature
 from evidence_gen.project.model import IMAGE_MEASURES
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-_SAMPLED = 64  # pixels along each side, for colour
+_SAMPLED = 64  # pixels along each side, for colour and bars
 _CELLS = 4  # along each side, in the descriptor
 _THIN_BORDER = 0.08  # of the pixels
+_FLAT = 2 / 255  # how far a bar's pixels lie from its colour on average, as a share of white
+_STEP = 5 / 255  # the least step from a bar to the picture
+_RINGING = 8  # lines of a bar that JPEG's blocks can disturb
 _STRIP_PIXELS = 2**16  # so few that a strip's sums of squares are exact as floats
 
 DESCRIPTOR_SIZE = 4 + 4 * _CELLS**2
@@ -50,7 +52,7 @@ def measure(content: bytes) -> NDArray[np.void]:
         terms = _signature(grey, pixels, small, white)
     else:
         seen = shown.convert("L")
-        picture = _small(seen.crop(within_bars(np.asarray(seen), white)), white)
+        picture = _small(seen.crop(_within_bars(np.asarray(seen), white)), white)
         # In one flat colour, the alpha channel alone draws the picture, and either of its ends may stand for light.
         terms = signature(picture, small if np.ptp(small) else 65535 - picture)
     digest = np.frombuffer(hashlib.sha256(content).digest(), np.uint8)
@@ -59,7 +61,7 @@ def measure(content: bytes) -> NDArray[np.void]:
 
 def _signature(grey: Image, pixels: NDArray[Any], whole: NDArray[np.int64], white: int) -> NDArray[np.int8]:
     """Thin borders come and go when an image is compressed or cropped, so the whole image then counts first."""
-    box = within_bars(pixels, white)
+    box = _within_bars(pixels, white)
     if box == (0, 0, *grey.size):
         return signature(whole)
     picture = grey.crop(box)
@@ -120,3 +122,33 @@ def _edges(small: NDArray[np.int64]) -> NDArray[np.float64]:
     steps[1:] += np.abs(small[1:] - small[:-1])
     steps[:, 1:] += np.abs(small[:, 1:] - small[:, :-1])
     return _cell_means(steps).ravel() / 65535
+
+
+def _within_bars(pixels: NDArray[Any], white: int) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of a letterboxed picture. Bars would hide a copy, and make others alike."""
+    top, bottom = _between_bars(pixels, white)
+    left, right = _between_bars(pixels[top:bottom].T, white)
+    return left, top, right, bottom
+
+
+def _between_bars(lines: NDArray[Any], white: int) -> tuple[int, int]:
+    """Padding goes to both ends or only to the last, so a clear sky above the horizon is no bar."""
+    lines = lines[:, :: max(lines.shape[1] // _SAMPLED, 1)]
+    colour = float(lines[-1].mean())
+    if np.abs(lines[-1] - colour).mean() > _FLAT * white:
+        return 0, len(lines)
+    apart = np.abs(lines - colour) / white
+    (first, first_is_sharp), (last, last_is_sharp) = _flat_band(apart), _flat_band(apart[::-1])
+    # A black bar merges with a night sky. It is then as wide as the bar opposite.
+    matching = min(first, last) if first_is_sharp or last_is_sharp else 0
+    start, stop = first if first_is_sharp else matching, len(lines) - (last if last_is_sharp else matching)
+    return (start, stop) if stop - start > _RINGING else (0, len(lines))
+
+
+def _flat_band(apart: NDArray[np.float64]) -> tuple[int, bool]:
+    """How many of the first lines have the bar's colour, and whether they end in a straight edge."""
+    flat = int((apart.mean(axis=1) > _FLAT).argmax())
+    if not flat:
+        return 0, False
+    steps = np.diff(np.median(apart[flat - 1 : flat + _RINGING + 1], axis=1))
+    return (flat + int(steps.argmax()), True) if steps.max() > _STEP else (flat, False)

@@ -117,7 +117,9 @@ _POWER = r"(?:\^|\*\*)-?\d|⁻?[¹²³]|-?\d"
 _FACTOR = re.compile(rf"(/?) ?({_WORD})({_POWER})?")
 _SPELLING = re.compile(rf"(?:1 ?/ ?)?{_WORD}(?:{_POWER})?(?:(?: ?[/*·] ?| ){_WORD}(?:{_POWER})?){{0,3}}")
 _PLAIN_POWER = str.maketrans("⁻¹²³", "-123", "^*")
-OTHER_ZONE = re.compile(r"(?:UTC|GMT) ?[+−-] ?0?[1-9][\d:.]*", re.IGNORECASE)
+_UTC_OFFSET = re.compile(r"(?i:UTC|GMT) ?[+−-] ?0?[1-9][\d:.]*")
+_ZONE_NAME = r"(?:[A-Z]|[CEMW]E|A[CEKW]|NZ)[DS]T|[CEW]ET|MES?Z|(?:Africa|America|Asia|Australia|Europe|Pacific|US)/.+"
+OTHER_ZONE = re.compile(rf"{_UTC_OFFSET.pattern}|{_ZONE_NAME}|(?i:local(?: time)?|lcl|lt)")
 _LONGEST = 60
 _LOCK = threading.Lock()
 
@@ -182,7 +184,7 @@ def resembles_unit(text: str) -> bool:
     words = text.split()
     if is_unit(text) or (words and words[0].casefold() != "in" and is_unit(words[0])):
         return True
-    if re.search(r" since \d", text) or OTHER_ZONE.fullmatch(text):
+    if re.search(r" since \d", text) or _UTC_OFFSET.fullmatch(text):
         return True
     if len(text) > _LONGEST or not _SPELLING.fullmatch(text):
         return False

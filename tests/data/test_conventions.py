@@ -124,7 +124,9 @@ def test_netcdf4_is_never_given_a_file_with_links(tmp_path, monkeypatch, link):
 
 def test_netcdf_that_cannot_be_mapped_as_in_a_bucket(tmp_path, monkeypatch):
     new, classic = (save_netcdf(tmp_path / form, form, np.int16([1, -32767])) for form in FORMATS[:2])
-    monkeypatch.setattr(DiskFile, "open", lambda self: io.BufferedReader(io.BytesIO(self.path.read_bytes())))
+    monkeypatch.setattr(
+        DiskFile, "open", lambda self, seeking=False: io.BufferedReader(io.BytesIO(self.path.read_bytes()))
+    )
     assert read(new, ["x"]).numbers == read(classic, ["x"]).numbers == {"x": [1, None]}
     monkeypatch.setattr(limits, "NETCDF_BYTES", 10)
     assert read(new, ["x"]).numbers == {"x": [1, None]}
@@ -271,3 +273,42 @@ def test_numpys_missing_time_is_missing(tmp_path):
     stored = np.array(["1970-01-01T00:00:01", "NaT"], "M8[ns]").view("i8")
     path = save_netcdf(tmp_path / "d.nc", "NETCDF4", stored, units="nanoseconds since 1970-01-01")
     assert read(path, ["x"]).numbers["x"] == [1e9, None]
+
+
+def save_hdf5(path, **arrays):
+    with h5py.File(path, "w") as file:
+        for name, (values, attributes) in arrays.items():
+            file.create_dataset(name, data=values).attrs.update(attributes)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("attributes", "values", "units"),
+    [
+        ({"ScaleFactor": 0.5, "EngineeringUnits": "ft"}, [1, 2], {"x": "ft"}),
+        ({"Scale Factor": 0.5, "Offset": 10, "NI_UnitDescription": "kt"}, [11, 12], {"x": "kt"}),
+        ({"Offset": 10}, [2, 4], {}),
+        ({"_FillValue": 2, "FillValue": 4}, [None, None], {}),
+        ({"ValidRange": [3, 9]}, [None, 4], {}),
+    ],
+)
+def test_attributes_in_any_spelling(tmp_path, attributes, values, units):
+    result = read(save_hdf5(tmp_path / "d.h5", x=(np.int16([2, 4]), attributes)), ["x"])
+    assert (result.numbers["x"], result.units) == (values, units)
+
+
+def test_equally_long_arrays_at_different_rates_form_no_rows(tmp_path):
+    path = save_hdf5(tmp_path / "d.h5", alt=(np.arange(80.0), {"Rate": 8}), speed=(np.arange(80.0), {"Rate": 1}))
+    assert "80 values at 8 Hz and 'speed' has 80 values at 1 Hz" in refusal(path).cause
+
+
+@pytest.mark.parametrize("form", FORMATS)
+def test_variables_on_different_dimensions_form_no_rows(tmp_path, form):
+    with netCDF4.Dataset(path := tmp_path / "d.nc", "w", format=form) as file:
+        for name, size in {"time": 3, "level": 3, "one": 1}.items():
+            file.createDimension(name, size)
+        for name, dimensions in {"alt": ("time",), "speed": ("level",), "sink": ("one", "time")}.items():
+            file.createVariable(name, "f8", dimensions)[:] = [1, 2, 3]
+    assert "along 'time' and 'speed' has 3 values along 'level'" in refusal(path).cause
+    assert read(path, ["alt", "sink"]).rows == 3
+    assert source_of(path).preview().names == ("alt", "sink")

@@ -60,7 +60,7 @@ def test_rows_that_are_lists_and_no_rows(tmp_path):
     ("content", "words", "line"),
     [
         ('[{"alt": 1},\n{"alt": "x"}]', "item 2 of the list: in the column 'alt', 'x' is not", None),
-        ('[{"alt": 1},\n5]', "item 2 of the list: this is not an object", None),
+        ('[{"alt": 1},\n5]', "item 2 of the list: the row is not a JSON object", None),
         ('[{"alt": 1, "alt": 2}]', "item 1 of the list: the key 'alt' appears twice", None),
         ('[{"alt": 1}\n{"alt": 2}]', "not valid JSON", 2),
         ('[{"alt": 1}]\n[{"alt": 2}]', "Extra data", 2),

@@ -62,12 +62,16 @@ def test_an_uncertain_time_is_refused_with_the_way_to_state_it(tmp_path, cell, t
         evidence_gen.assess(project(tmp_path, csv(tmp_path, cell), time=time, derived={"late": "max(t, t) + 60"}))
 
 
+ZONES = ["CEST", "CET", "PST", "EDT", "local", "Local Time", "LT", "Europe/Paris"]
+
+
 @pytest.mark.parametrize(
     ("name", "cell", "unit", "words"),
     [
         ("t [ms]", 1780297200, None, "no certain time"),
         ("t [UTC+2]", "2026-06-01 12:00", None, "is in the zone"),
         ("t (GMT-05:00)", "2026-06-01 12:00", None, "is in the zone"),
+        *((f"t ({zone})", "2026-06-01 12:00", None, "is in the zone") for zone in ZONES),
         ("t [ms]", 5, "seconds since 1970", "the project file says"),
         ("t [days since 2000-01-01]", 5, "excel", "the project file says"),
         ("t [months since 2000-01-01]", 5, None, "not a known unit"),
@@ -131,7 +135,18 @@ def test_seconds_can_be_added_to_a_time_from_a_lookup(tmp_path):
     assert is_at("2026-06-01 00:01", tmp_path, csv(tmp_path, 60), time="days.start + t", lookups=lookups)
 
 
-@pytest.mark.parametrize(("name", "unit"), [("t [UTC+2]", "UTC"), ("t (GMT)", None), ("t [UTC+00:00]", None)])
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("t [UTC+2]", "UTC"),
+        ("t (CEST)", "UTC"),
+        ("t (local)", "UTC"),
+        ("t (PST)", "UTC"),
+        ("t (LT)", "UTC"),
+        ("t (GMT)", None),
+        ("t [UTC+00:00]", None),
+    ],
+)
 def test_a_zones_offset_can_be_taken_off(tmp_path, name, unit):
     assert is_at("2026-06-01 10:00", tmp_path, csv(tmp_path, "2026-06-01 12:00", name), unit, time="t - 7200")
 

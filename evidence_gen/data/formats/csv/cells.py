@@ -20,12 +20,11 @@ from evidence_gen.data.text import Chunk, misencoded, undecodable
 
 @dataclass(frozen=True)
 class Cells:
-    """A chunk's rows, without the blank ones. With a fault, the rows before it."""
+    """A chunk's rows, without the blank ones."""
 
     arrays: dict[str, pa.Array]  # strings, or doubles where Arrow could convert them
     lines: Lines
     blank: Flags  # among all of its records
-    fault: Fault | None = None
 
 
 def divide(chunk: Chunk, layout: Layout) -> Cells:
@@ -115,20 +114,17 @@ def _may_have_blanks(arrays: dict[str, pa.Array]) -> bool:
 
 
 def _by_record(chunk: Chunk, layout: Layout) -> Cells:
-    rows, lines, blank, line, fault = [], [], [], chunk.line, None
-    try:
-        for _, record in layout.dialect.records(chunk.data):
-            empty = layout.dialect.is_blank(record)
-            blank.append(empty and not layout.single)
-            if not blank[-1]:
-                rows.append(_row(record, empty, line, layout))
-                lines.append(line)
-            line += record.count(b"\n")
-        assert line == chunk.line + chunk.lines, "a chunk holds whole records"
-    except Fault as error:
-        fault = error
+    rows, lines, blank, line = [], [], [], chunk.line
+    for record in layout.dialect.records(chunk.data):
+        empty = layout.dialect.is_blank(record)
+        blank.append(empty and not layout.single)
+        if not blank[-1]:
+            rows.append(_row(record, empty, line, layout))
+            lines.append(line)
+        line += record.count(b"\n")
+    assert line == chunk.line + chunk.lines, "a chunk holds whole records"
     arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(layout.columns.places)}
-    return Cells(arrays, lines, np.array(blank, np.bool_), fault)
+    return Cells(arrays, lines, np.array(blank, np.bool_))
 
 
 def _row(record: bytes, empty: bool, line: int, layout: Layout) -> list[str]:
@@ -153,11 +149,8 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout) -> list[str]:
 
 def _joins_rows(record: bytes, layout: Layout) -> bool:
     """Whether a record of several lines is really several rows, which two stray quotes have joined."""
-    syntax = layout.dialect
-    return (
-        syntax.closes_midway(record)
-        or rows_within(record, syntax, layout.width, layout.columns, layout.either_mark) > 1
-    )
+    rows = rows_within(record, layout.dialect, layout.width, layout.columns, layout.notation)
+    return rows > 1 or layout.dialect.closes_midway(record)
 
 
 def is_header(record: bytes, layout: Layout) -> bool:

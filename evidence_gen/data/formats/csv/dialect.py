@@ -60,10 +60,10 @@ class Dialect:
         match = self._record.match(data, start, len(data) if reach is None else end + reach)
         return match.end() if match else None
 
-    def records(self, data: bytes, start: int = 0) -> Iterator[tuple[int, bytes]]:
-        """Each record's offset and bytes, up to one whose quote is not closed."""
+    def records(self, data: bytes, start: int = 0) -> Iterator[bytes]:
+        """Each record, up to one whose quote is not closed."""
         while start < len(data) and (end := self.record_end(data, start)):
-            yield start, data[start:end]
+            yield data[start:end]
             start = end
 
     def cells(self, record: bytes) -> list[str]:

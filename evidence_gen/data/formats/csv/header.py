@@ -1,22 +1,21 @@
 """Finds the header of a CSV file: the first line that holds the wanted names. It settles the delimiter."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 
 from evidence_gen import limits
 from evidence_gen.data.base import EXPORT_WITH_HEADER, Fault, Wanted
 from evidence_gen.data.formats.csv.dialect import SPACES, Dialect, dialect, dialects
-from evidence_gen.data.heading import count_numbers, extent, is_comment
+from evidence_gen.data.heading import GUESS_LINES, PREVIEW_ROWS, count_numbers, extent, guess_header, is_comment
 from evidence_gen.data.names import BRACKETED, absent_columns, candidates, holds, tidy
 from evidence_gen.data.numbers import number
 from evidence_gen.data.text import ENCODING_REMEDY, Text, decode, undecodable
-from evidence_gen.errors import nearest
 from evidence_gen.project.model import Csv
 
 _WRAPPED_NAMES = 4096  # bytes that names with line breaks may add to a header
-_LINES_TO_SUGGEST_FROM = 30
 _REMARK = re.compile(rb'#[#\s]|"?sep=.{1,3}\s*$', re.IGNORECASE)
 
 
@@ -56,7 +55,7 @@ def head_lines(text: Text, start: int | None = None) -> Iterator[tuple[int, byte
         start = end
 
 
-def header_names(syntax: Dialect, record: bytes) -> list[str]:
+def _names(syntax: Dialect, record: bytes) -> list[str]:
     """A header's cells, without the `# ` that NumPy puts first, and with `alt [ft]` whole between spaces."""
     cells = syntax.cells(re.sub(rb"^#+ +(?![,;|\t])", b"", record))
     if syntax.delimiter != SPACES:
@@ -70,30 +69,25 @@ def header_names(syntax: Dialect, record: bytes) -> list[str]:
     return names
 
 
-def _readings(text: Text, start: int, csv: Csv) -> Iterator[Header]:
-    """The record that starts here, under each delimiter that could apply."""
-    choices = dialects(csv.delimiter)
-    single = choices[0] if csv.delimiter else _for_one_column(csv)
-    if not csv.delimiter:
-        choices.insert(-1, single)  # before spaces, which may be part of a name
-    for syntax in choices:
-        end = syntax.record_end(text.head, start, _WRAPPED_NAMES)
-        record = text.head[start : end or start]
-        if record and (syntax.delimiter.encode() in record or syntax is single):
-            yield Header(syntax, header_names(syntax, record), start, record)
-
-
 def _for_one_column(csv: Csv) -> Dialect:
     """With no delimiter in the header, `1,5` is a row too long unless the decimal comma is declared."""
     return dialect(";" if csv.decimal == "," else ",")
 
 
 def _match(text: Text, start: int, wanted: Wanted, csv: Csv) -> Header | None:
-    for header in _readings(text, start, csv):
-        if header.record.startswith(b"#") and not candidates(header.names[:1], wanted):
-            header = replace(header, names=[name.lstrip("#") for name in header.names])
-        if holds(header.names, wanted):
-            return header
+    """The record that starts here, if it holds the names under one of the delimiters that could apply."""
+    choices = dialects(csv.delimiter)
+    single = choices[0] if csv.delimiter else _for_one_column(csv)
+    if not csv.delimiter:
+        choices.insert(-1, single)  # before spaces, which may be part of a name
+    for syntax in choices:
+        record = text.head[start : syntax.record_end(text.head, start, _WRAPPED_NAMES) or start]
+        if record and (syntax.delimiter.encode() in record or syntax is single):
+            names = _names(syntax, record)
+            if record.startswith(b"#") and not candidates(names[:1], wanted):
+                names = [name.lstrip("#") for name in names]
+            if holds(names, wanted):
+                return Header(syntax, names, start, record)
     return None
 
 
@@ -142,22 +136,40 @@ def _fit(cells: Sequence[str], width: int) -> tuple[bool, float, int]:
 
 
 def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
-    """The fault names the line that comes closest to being the header."""
+    """The fault names the line that looks most like a header."""
     if not text.head[text.start :].strip():
         return Fault("the file is empty", EXPORT_WITH_HEADER)
-    starts = islice((start for start, line in head_lines(text) if line.strip()), _LINES_TO_SUGGEST_FROM)
-    readings = [header for start in starts for header in _readings(text, start, csv)]
-    closest = max(readings, key=lambda header: _closeness(header, wanted), default=None)
-    line = text.line_at(closest.start) if closest else 1
-    fault = absent_columns(closest.names if closest else [], wanted, line)
-    if closest and undecodable(decode(closest.record)) and not all(name.isascii() for name in wanted.required):
+    rows, index, _ = guessed_rows(text, csv)
+    names, line = rows[index] if rows else [], (csv.skip or 0) + index + 1
+    fault = absent_columns(names, wanted, line)
+    if any(map(undecodable, names)) and not all(name.isascii() for name in wanted.required):
         return Fault(f"{fault.cause}, and the line is not {text.encoding.upper()} text", ENCODING_REMEDY, line)
     fault.remedy += f" If no header stands in the first {limits.HEADER_LINES:,} lines, set `header:` under `csv:`."
     return fault
 
 
-def _closeness(header: Header, wanted: Wanted) -> tuple[int, bool, int]:
-    names = [name[:60] for name in header.names[:200]]
-    near = sum(nearest(name, names) is not None for name in wanted.required[:5])
-    divided = header.dialect.delimiter != SPACES and extent(names) > 1
-    return len(candidates(header.names, wanted)) + near, divided, 0 if divided else extent(names)
+def guessed_rows(text: Text, csv: Csv) -> tuple[list[list[str]], int, bool]:
+    """The first rows, where no names are known, and what `guess_header` finds among them."""
+    syntax = _guess_dialect(text, csv.delimiter)
+    records = list(islice(syntax.records(text.head, text.start), csv.skip, PREVIEW_ROWS))
+    rows = [syntax.cells(record) for record in records]
+    index, named = guess_header(rows)
+    if named and rows:
+        rows[index] = _names(syntax, records[index])
+    return rows, index, named
+
+
+def _guess_dialect(text: Text, declared: str | None) -> Dialect:
+    """The one that gives the most lines the same width, and then the most numbers."""
+    lines = (line for _, line in head_lines(text) if line.strip() and not is_comment(decode(line)))
+    sample = list(islice(lines, GUESS_LINES))
+    scores = {syntax: _regularity([syntax.loose_cells(line) for line in sample]) for syntax in dialects(declared)}
+    best = max(scores, key=scores.__getitem__)
+    return best if declared or scores[best][0] else dialect(",")
+
+
+def _regularity(rows: Sequence[Sequence[str]]) -> tuple[int, float]:
+    widths = Counter(len(row) for row in reversed(rows))
+    if not widths or (width := widths.most_common(1)[0][0]) < 2:
+        return 0, 0.0
+    return widths[width], sum(count_numbers(row) for row in rows if len(row) == width) / (width * widths[width])

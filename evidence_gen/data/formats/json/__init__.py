@@ -1,25 +1,20 @@
 """JSON: one object on each line, or one document that holds a list of them."""
 
-import json
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 from io import BytesIO
 from itertools import accumulate, islice
 from pathlib import PurePosixPath
 from typing import Any
 
-import numpy as np
-
 from evidence_gen import limits
-from evidence_gen.data.base import Block, Fault, Preview, Wanted
+from evidence_gen.data.base import Block, Preview, Wanted
 from evidence_gen.data.blocks import Reader, TableReader
 from evidence_gen.data.formats.json.document import DocumentReader, preview_document
-from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, preview_keys
+from evidence_gen.data.formats.json.records import DECODER, RecordColumns, first_values, numbered, preview_keys
 from evidence_gen.data.text import Chunk, Text, decode
 from evidence_gen.project.model import Csv
 
-_REMEDY = 'Write one whole JSON object on each line, such as {"alt": 1000}.'
 _TEXT = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
@@ -32,32 +27,13 @@ class LinesReader(TableReader[Chunk]):
         super().__init__(self._records.found, text.file)
 
     def pieces(self) -> Iterator[Chunk]:
-        return self._text.chunks(self._text.start, is_cut=_is_cut)
+        return self._text.chunks(self._text.start, _is_cut)
 
     def parse(self, piece: Chunk) -> Block:
-        lines = range(piece.line, piece.line + piece.lines)
-        if block := self._records.by_arrow(piece.data, lines):
-            return replace(block, blank=np.zeros(block.rows, np.bool_))
-        block = self._records.by_record(_records(piece.data.split(b"\n"), piece.line))
-        return replace(block, blank=~np.isin(lines, np.asarray(block.lines)))
+        return self._records.read(piece)
 
     def describe(self) -> str:
-        return ", ".join(["JSON Lines", *self._text.describe(), *self._text.describe_end()])
-
-
-def _records(lines: Iterable[bytes], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The number and object of each line that is not blank."""
-    for line, data in enumerate(lines, first):
-        if not data.strip():
-            continue
-        try:
-            record = DECODER.decode(decode(data))
-        except (ValueError, RecursionError) as error:
-            reason = error.msg if isinstance(error, json.JSONDecodeError) else "Too large or too deeply nested"
-            raise Fault(f"the line is not valid JSON ({reason})", _REMEDY, line) from None
-        if not isinstance(record, dict):
-            raise Fault("the line is not a JSON object", _REMEDY, line)
-        yield line, record
+        return self._text.describe("JSON Lines")
 
 
 def _head_records(text: Text) -> Iterator[dict[str, Any]]:
@@ -65,7 +41,7 @@ def _head_records(text: Text) -> Iterator[dict[str, Any]]:
     head = text.head[text.start :]
     last = head.rfind(b"\n", 0, -1) + 1
     whole_lines = head[:last] if head[:last].strip() and _is_cut(head[last:]) else head
-    return (record for _, record in islice(_records(BytesIO(whole_lines), 1), limits.HEADER_LINES))
+    return (record for _, record in islice(numbered(BytesIO(whole_lines), 1, None), limits.HEADER_LINES))
 
 
 def _is_cut(line: bytes) -> bool:

@@ -1,5 +1,6 @@
 """A JSON document: a list of rows, or an object that holds one among other things, as COCO's files do."""
 
+import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
@@ -10,15 +11,14 @@ from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Block, Fault, Preview, Wanted, made_up_names, shown
 from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.formats.json.lists import Lists
-from evidence_gen.data.formats.json.records import DECODER, KeyPath, Record, RecordColumns, first_values, preview_keys
+from evidence_gen.data.formats.json.records import REMEDY, KeyPath, RecordColumns, first_values, preview_keys, record_in
 from evidence_gen.data.names import candidates, holds
-from evidence_gen.data.text import Text
+from evidence_gen.data.text import Chunk, Text
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
 
 _COCO_IMAGE = {"id", "width", "height", "file_name", "license", "flickr_url", "coco_url", "date_captured"}
 _NO_LIST = "the JSON document holds no list of objects"
-_REMEDY = 'Write an object for each row, as in [{"alt": 1000}], or name the values of each under `csv:`, as `header:`.'
 
 
 class _List(NamedTuple):
@@ -31,8 +31,8 @@ class _List(NamedTuple):
         return [".".join(path) for path in self.firsts]
 
 
-class DocumentReader(TableReader[tuple[int, list[str]]]):
-    """Reads the one list that holds the columns. A piece is some items, with the number of the first."""
+class DocumentReader(TableReader[Chunk]):
+    """Reads the one list that holds the columns. A piece has an item on each line, and numbers them as its lines."""
 
     def __init__(self, text: Text, wanted: Wanted, csv: Csv) -> None:
         self._text, self._wanted, self._csv = text, wanted, csv
@@ -44,39 +44,31 @@ class DocumentReader(TableReader[tuple[int, list[str]]]):
                 break
             closest = max(closest, found, key=lambda each: (len(candidates(each.keys, wanted)), bool(each.keys)))
         if not closest.keys:
-            raise Fault(_NO_LIST, _REMEDY)
+            raise Fault(_NO_LIST, REMEDY)
         self._list, self._records = closest, RecordColumns(closest.firsts, wanted, csv, text.encoding)
         super().__init__(self._records.found, text.file)
 
-    def pieces(self) -> Iterator[tuple[int, list[str]]]:
+    def pieces(self) -> Iterator[Chunk]:
         first = 1
         while items := _top(self._list.items, blocks.BLOCK_ROWS):
-            yield first, items
+            as_lines = "".join(item.replace("\n", " ") + "\n" for item in items)
+            yield Chunk(as_lines.encode(errors="surrogateescape"), first, len(items))
             first += len(items)
         if other := next((each for each in self._lists if holds(each.keys, self._wanted)), None):
             cause = f"the lists {shown(self._list.name)} and {shown(other.name)} both hold the columns"
             raise Fault(cause, CHOOSE_SHEET)
 
-    def parse(self, piece: tuple[int, list[str]]) -> Block:
+    def parse(self, piece: Chunk) -> Block:
         """A document is often one line, so a fault gives the item's number in place of a line."""
-        first, items = piece
-        as_lines = "".join(item.replace("\n", " ") + "\n" for item in items).encode(errors="surrogateescape")
         try:
-            block = self._records.by_arrow(as_lines, range(first, first + len(items)))
-            return replace(block or self._records.by_record(self._numbered(items, first)), lines=None)
+            return replace(self._records.read(piece, self._csv.header), lines=None)
         except Fault as fault:
-            where = f"item {fault.line or first:,} of {shown(self._list.name) if self._list.name else 'the list'}"
+            where = f"item {fault.line or piece.line:,} of {shown(self._list.name) if self._list.name else 'the list'}"
             raise Fault(f"{where}: {fault.cause}", fault.remedy) from None
 
     def describe(self) -> str:
         named = [f"list '{self._list.name}'"] if self._list.name else []
-        return ", ".join(["JSON", *self._text.describe(), *named, *self._text.describe_end()])
-
-    def _numbered(self, items: list[str], first: int) -> Iterator[tuple[int, Record]]:
-        for number, item in enumerate(items, first):
-            if (record := _record(item, self._csv)) is None:
-                raise Fault("this is not an object", _REMEDY, number)
-            yield number, record
+        return self._text.describe("JSON", *named)
 
     def _each_list(self) -> Iterator[_List]:
         for name, items in _named_lists(self._text, self._csv):
@@ -92,15 +84,15 @@ def preview_document(text: Text, csv: Csv) -> Preview:
     lists = []
     for name, items in _named_lists(text, csv):
         top = _top(items, limits.HEADER_LINES)
-        if top and isinstance(first := _value(top[0]), dict | list):
-            header = (csv.header or made_up_names(len(first))) if isinstance(first, list) else None
+        if top and top[0].startswith(("{", "[")):
+            header = (csv.header or made_up_names(len(json.loads(top[0])))) if top[0].startswith("[") else None
             own = Csv(header=header).over(csv)
             keys = preview_keys(_records(top, own))
             is_bare = name == "images" and _COCO_IMAGE.issuperset(keys)
             rank = name == "images" and not is_bare, name == "annotations", len(top) + sum(1 for _ in items)
             lists.append((rank, name, Preview(keys, own, bool(header))))
     if not lists:
-        raise Fault(_NO_LIST, _REMEDY)
+        raise Fault(_NO_LIST, REMEDY)
     _, name, found = max(lists, key=lambda each: each[0])
     return replace(found, csv=Csv(sheet=name).over(found.csv)) if len(lists) > 1 else found
 
@@ -126,19 +118,5 @@ def _top(items: Iterator[str], most: int) -> list[str]:
     return top
 
 
-def _value(item: str) -> object:
-    try:
-        return DECODER.decode(item)
-    except RecursionError:
-        raise Fault("the JSON item is too deeply nested", "Export it again with fewer levels.") from None
-
-
-def _record(item: str, csv: Csv) -> Record | None:
-    value = _value(item)
-    if csv.header and isinstance(value, list) and len(value) == len(csv.header):
-        return dict(zip(csv.header, value, strict=True))
-    return value if isinstance(value, dict) else None
-
-
-def _records(items: Iterable[str], csv: Csv) -> Iterator[Record]:
-    return filter(None, (_record(item, csv) for item in items))
+def _records(items: Iterable[str], csv: Csv) -> Iterator[dict[str, object]]:
+    return filter(None, (record_in(item, csv.header) for item in items))

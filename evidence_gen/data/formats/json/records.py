@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +15,13 @@ from evidence_gen.data.arrays import field_at, from_texts, whole
 from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.names import candidates, list_item, list_items, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
-from evidence_gen.data.text import CR, LF, misencoded, undecodable
+from evidence_gen.data.text import CR, LF, Chunk, decode, misencoded, undecodable
 from evidence_gen.project.model import Csv
 
 Record = dict[str, Any]
 KeyPath = tuple[str, ...]
 
+REMEDY = 'Write an object for each row, as in {"alt": 1000}, or name the values of lists under `csv:`, as `header:`.'
 _DEEPEST = 16  # objects within objects, whose keys can be columns
 
 
@@ -27,18 +29,39 @@ class _Decimal(str):
     """A JSON number with a fraction or an exponent, as it is written."""
 
 
-class Repeated:
+class _Repeated:
     """Stands for the values of a key that an object has twice."""
 
 
-def as_record(pairs: list[tuple[str, Any]]) -> Record:
+def _as_record(pairs: list[tuple[str, Any]]) -> Record:
     record = dict(pairs)
     if len(record) < len(pairs):
-        record |= {key: Repeated() for key, times in Counter(key for key, _ in pairs).items() if times > 1}
+        record |= {key: _Repeated() for key, times in Counter(key for key, _ in pairs).items() if times > 1}
     return record
 
 
-DECODER = json.JSONDecoder(object_pairs_hook=as_record, parse_float=_Decimal, parse_constant=_Decimal)
+DECODER = json.JSONDecoder(object_pairs_hook=_as_record, parse_float=_Decimal, parse_constant=_Decimal)
+
+
+def record_in(text: str, header: Sequence[str] | None, line: int | None = None) -> Record | None:
+    """The object that one line or item holds, or its list with the names of `header`. None for any other value."""
+    try:
+        value = DECODER.decode(text)
+    except (ValueError, RecursionError) as error:
+        reason = error.msg if isinstance(error, json.JSONDecodeError) else "Too large or too deeply nested"
+        raise Fault(f"the row is not valid JSON ({reason})", REMEDY, line) from None
+    if header and isinstance(value, list) and len(value) == len(header):
+        return dict(zip(header, value, strict=True))
+    return value if isinstance(value, dict) else None
+
+
+def numbered(lines: Iterable[bytes], first: int, header: Sequence[str] | None) -> Iterator[tuple[int, Record]]:
+    """The number and object of each line that is not blank."""
+    for line, data in enumerate(lines, first):
+        if data.strip():
+            if (record := record_in(decode(data), header, line)) is None:
+                raise Fault("the row is not a JSON object", REMEDY, line)
+            yield line, record
 
 
 def entries(record: Record, above: KeyPath = ()) -> Iterator[tuple[KeyPath, object]]:
@@ -78,8 +101,16 @@ class RecordColumns:
         labels = {self._paths[name] for name in self.found.labels}
         self._type = _record_type({path: _arrow_type(firsts[path], path in labels) for path in self._paths.values()})
 
+    def read(self, chunk: Chunk, header: Sequence[str] | None = None) -> Block:
+        """The chunk has one object on each line."""
+        lines = range(chunk.line, chunk.line + chunk.lines)
+        if block := self.by_arrow(chunk.data, lines):
+            return replace(block, blank=np.zeros(chunk.lines, np.bool_))
+        block = self._by_record(numbered(chunk.data.split(b"\n"), chunk.line, header))
+        return replace(block, blank=~np.isin(lines, np.asarray(block.lines)))
+
     def by_arrow(self, data: bytes, lines: range) -> Block | None:
-        """Reads one object on each line, quickly. None unless all values have the types of the first ones."""
+        """The quick way. None unless all values have the types of the first ones."""
         if not (self._type and _braced(data)):
             return None
         try:
@@ -96,20 +127,14 @@ class RecordColumns:
         arrays = {name: field_at(whole(table[path[0]]), path[1:]) for name, path in self._paths.items()}
         return self._block(arrays, lines)
 
-    def by_record(self, records: Iterable[tuple[int, Record]]) -> Block:
-        """Each object comes with its line. Of several faults, the first is raised."""
-        rows, lines, fault = [], [], None
-        try:
-            for line, record in records:
-                rows.append([_cell(record, path, self._encoding, line, vector) for path, vector in self._cells])
-                lines.append(line)
-        except Fault as error:
-            fault = error
+    def _by_record(self, records: Iterable[tuple[int, Record]]) -> Block:
+        """Each object comes with its line."""
+        rows, lines = [], []
+        for line, record in records:
+            rows.append([_cell(record, path, self._encoding, line, vector) for path, vector in self._cells])
+            lines.append(line)
         arrays = {name: from_texts(row[index] for row in rows) for index, name in enumerate(self._paths)}
-        block = self._block(arrays, lines)
-        if fault:
-            raise fault
-        return block
+        return self._block(arrays, lines)
 
     def _block(self, arrays: dict[str, pa.Array], lines: Lines) -> Block:
         numbers = read_columns(self.found.numbers, self._notation, arrays, lines)
@@ -150,14 +175,11 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
     for key in path:
         if isinstance(value, dict):
             value = value[key] if key in value else _item(value, key, line)
-        elif value is not None and not isinstance(value, Repeated):
+        elif value is not None and not isinstance(value, _Repeated):
             raise Fault(f"'{'.'.join(path)}' lies in a value that is not an object", "Write an object or null.", line)
-    if (
-        vector
-        and isinstance(value, list)
-        and not any(isinstance(each, list | dict) or "," in str(each) for each in value)
-    ):
-        value = ",".join("nan" if each is None else str(each) for each in value)
+    if vector and isinstance(value, list):
+        is_flat = not any(isinstance(each, list | dict) or "," in str(each) for each in value)
+        value = ",".join("nan" if each is None else str(each) for each in value) if is_flat else value
     if isinstance(value, str) and not undecodable(value):
         return value
     if isinstance(value, int | None):
@@ -165,7 +187,7 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
     name = ".".join(path)
     if isinstance(value, str):
         raise misencoded(name, encoding, line)
-    if isinstance(value, Repeated):
+    if isinstance(value, _Repeated):
         raise Fault(f"the key '{name}' appears twice in the object", "Keep one of them.", line)
     if isinstance(value, dict):
         remedy = f"Name one of its keys under `columns:`, such as {shown(name + '.' + next(iter(value), 'key'))}."

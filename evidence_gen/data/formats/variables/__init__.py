@@ -31,34 +31,20 @@ _ROUNDING = 1e-6  # of a sample, so that a rate such as 0.1 Hz does not make one
 @dataclass(frozen=True)
 class _Column:
     name: str
-    variable: Variable
+    variable: Variable  # that it is read from
+    meaning: Variable  # what the file states of this column's values
     part: str | int | None = None  # a record's field, or a matrix's column
     length: int = 0  # of each row's list, where a whole matrix is one column
     matrix: str = ""  # the matrix that it is a part of, in words
-    as_codes: bool = False  # an enumeration is wanted as numbers only
 
     @property
     def arrow_type(self) -> pa.DataType | None:
-        return pa.list_(arrow_type(self.dtype), self.length) if self.length else arrow_type(self.dtype)
+        kind = arrow_type(self.meaning.dtype)
+        return pa.list_(kind, self.length) if self.length else kind
 
     @property
     def rows(self) -> int:
         return self.variable.shape[0]
-
-    @property
-    def meaning(self) -> Variable:
-        """What the file states of this column's values."""
-        own = self.variable
-        if isinstance(self.part, str):
-            own = own.fields.get(self.part) or Variable(own.name, np.empty(0, own.stored.dtype[self.part]))
-        elif self.part is not None:
-            own = replace(own, unit=unit_at(own.unit, self.part, own.shape[1]))
-        return replace(own, names={}) if self.as_codes else own
-
-    @property
-    def dtype(self) -> Any:
-        shape = self.variable.stored.dtype[self.part].shape if isinstance(self.part, str) else ()
-        return np.dtype((self.meaning.dtype, shape))
 
     def pick(self, block: NDArray[Any]) -> pa.Array:
         values = block[:, self.part] if isinstance(self.part, int) else block.reshape(-1)
@@ -73,19 +59,16 @@ class _Table:
         self._columns, self.description = columns, title
         self._longest = longest = max(columns, key=lambda each: (each.rows, each.variable.rate))
         if other := next((each for each in columns if not _is_in_step(each, longest)), None):
-            cause = f"{shown(longest.name)} has {_samples(longest)} and {shown(other.name)} has {_samples(other)}"
-            raise Fault(
-                f"{cause}, so they do not form rows", "Bring them to one rate, or assess them as two data sets."
-            )
+            cause = f"{_samples(longest)} and {_samples(other)}, so they do not form rows"
+            raise Fault(cause, "Bring them to one rate and dimension, or assess them as two data sets.")
         self.schema = pa.schema(
             pa.field(each.name, each.arrow_type, metadata={"unit": each.meaning.unit}) for each in columns
         )
         if matrix := next((each.matrix for each in columns if each.matrix), None):
             self.description += f", {matrix} with no header"
         if any(each.rows < longest.rows for each in columns):
-            self.description += (
-                f", rows at {longest.variable.rate:g} Hz, in which slower channels keep their last value"
-            )
+            rate = longest.variable.rate
+            self.description += f", rows at {rate:g} Hz, in which slower channels keep their last value"
 
     def batches(self, columns: Sequence[Column]) -> Iterator[Mapping[int, pa.Array]]:
         needed = {each.top: self._columns[each.top] for each in columns}
@@ -106,14 +89,17 @@ class _Table:
 
 
 def _is_in_step(column: _Column, longest: _Column) -> bool:
-    """Whether it is as long or, at a lower rate, lasts as long to within one of its samples."""
+    """At a lower rate, it must last as long to within a sample. Otherwise it must be as long, along one dimension."""
     rate, fastest = column.variable.rate, longest.variable.rate
-    is_slower = 0 < rate < fastest and column.rows > 0
-    return column.rows == longest.rows or (is_slower and abs(column.rows - longest.rows * rate / fastest) <= 1)
+    if rate and fastest and rate != fastest:
+        return rate < fastest and column.rows > 0 and abs(column.rows - longest.rows * rate / fastest) <= 1
+    return column.rows == longest.rows and len({column.variable.dimension, longest.variable.dimension} - {""}) < 2
 
 
 def _samples(column: _Column) -> str:
-    return f"{column.rows:,} values" + (f" at {column.variable.rate:g} Hz" if column.variable.rate else "")
+    rate, dimension = column.variable.rate, column.variable.dimension
+    words = f"{shown(column.name)} has {column.rows:,} values" + (f" at {rate:g} Hz" if rate else "")
+    return f"{words} along {shown(dimension)}" if dimension else words
 
 
 def _step(variables: Sequence[Variable]) -> int:
@@ -142,9 +128,9 @@ def read(file: OpenFile, wanted: Wanted, csv: Csv) -> TypedReader:
     for each in {id(match): match for matches in found.values() for match in matches}.values():
         if isinstance(each, Unreadable):
             raise each.fault()
-        name = _spelling(each.name, wanted)
         is_label = any(match is each for label in wanted.labels for match in found.get(label, ()))
-        chosen.append(replace(each, name=name, as_codes=not is_label))
+        meaning = each.meaning if is_label else replace(each.meaning, names={})  # as a number, it gives its codes
+        chosen.append(replace(each, name=_spelling(each.name, wanted), meaning=meaning))
     if not (chosen := chosen or _largest_table(columns)[:1]):
         raise _no_table(refused)
     return TypedReader(_Table(file.format, chosen), wanted, csv, file)
@@ -169,14 +155,10 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
         raise _no_table(refused)
     taken = {each.variable.name for each in columns}
     others = [each.name for each in vectors if each.variable.name not in taken and each.rows > 1]
-    others += [each.name for each in variables if each.name not in taken and _is_wide(each)]
-    return Preview(
-        [each.name for each in columns], csv, headerless=columns[0].name in (csv.header or ()), others=others
-    )
-
-
-def _is_wide(each: Variable | Unreadable) -> bool:
-    return isinstance(each, Variable) and len(each.shape) > 1 and not each.is_vector
+    arrays = (each for each in variables if isinstance(each, Variable) and each.name not in taken)
+    others += [each.name for each in arrays if len(each.shape) > 1 and not each.is_vector]
+    names = [each.name for each in columns]
+    return Preview(names, csv, headerless=names[0] in (csv.header or ()), others=others)
 
 
 def _open(file: OpenFile, chosen: str | None) -> Variables:
@@ -210,13 +192,19 @@ def _vectors(variables: Variables) -> tuple[list[_Column], list[Unreadable]]:
             refused.append(Unreadable(each.name, cause, "Save vectors, or name a matrix's columns with `header:`."))
         elif fields := each.stored.dtype.names:
             prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
-            columns += [_Column(prefix + name, records, name) for name in fields]
+            for name in fields:
+                meaning = each.fields.get(name) or Variable(each.name, np.empty(0, each.stored.dtype[name]))
+                columns.append(_Column(prefix + name, records, meaning, name))
         else:
-            columns.append(_Column(each.name, each.as_column()))
+            columns.append(_Column(each.name, each.as_column(), each))
+    usable = []
     for column in columns:
-        if column.arrow_type is None:
-            refused.append(Unreadable(column.name, f"holds values of type {column.dtype}, not one number or text"))
-    return [each for each in columns if each.arrow_type is not None], refused
+        stored = column.variable.stored.dtype[column.part] if column.part else column.meaning.dtype
+        if arrow_type(stored) is None:
+            refused.append(Unreadable(column.name, f"holds values of type {stored}, not one number or text"))
+        else:
+            usable.append(column)
+    return usable, refused
 
 
 def _list_columns(variables: Variables, wanted: Wanted) -> list[_Column]:
@@ -226,7 +214,7 @@ def _list_columns(variables: Variables, wanted: Wanted) -> list[_Column]:
     for each in _matrices(variables):
         name = each.name or next(iter(wanted.vectors), "")
         if not each.is_vector and candidates([_spelling(name, names)], names):
-            columns.append(_Column(name, each, length=each.shape[1]))
+            columns.append(_Column(name, each, each, length=each.shape[1]))
     return columns
 
 
@@ -243,15 +231,16 @@ def _matrix_columns(variables: Variables, csv: Csv) -> list[_Column]:
     matrices = _matrices(variables, vectors_too=True)
     matrices = [each for each in matrices if _dotted(each.name) == _dotted(csv.sheet or "")] or matrices
     if len(header) == 1 and len(matrices) == 1 and matrices[0].is_vector:
-        return [_Column(header[0], matrices[0].as_column())]
+        return [_Column(header[0], matrices[0].as_column(), matrices[0])]
     for across in (1, 0):
         fitting = [each for each in matrices if len(each.shape) == 2 and each.shape[across] == len(header)]
         if len(fitting) > 1:
             cause = f"{shown(fitting[0].name)} and {shown(fitting[1].name)} both fit `header:`"
             raise Fault(cause, CHOOSE_SHEET)
         if fitting:
-            matrix = fitting[0] if across else fitting[0].turned()
-            return [_Column(name, matrix, place, matrix=_matrix_words(fitting[0])) for place, name in enumerate(header)]
+            matrix, words = fitting[0] if across else fitting[0].turned(), _matrix_words(fitting[0])
+            meanings = [replace(matrix, unit=unit_at(matrix.unit, at, len(header))) for at in range(len(header))]
+            return [_Column(name, matrix, meanings[at], at, matrix=words) for at, name in enumerate(header)]
     if matrices := _matrices(matrices):
         cause = f"`header:` has {len(header)} names, which do not fit {_matrix_words(matrices[0])}"
         raise Fault(cause, "Name every column.")
@@ -276,7 +265,7 @@ def _dotted(name: str) -> str:
 
 def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
     """The most values in columns that form rows together."""
-    longest = {(each.rows, each.variable.rate): each for each in columns}.values()
+    longest = {(each.rows, each.variable.rate, each.variable.dimension): each for each in columns}.values()
     tables = [[each for each in columns if _is_in_step(each, top)] for top in longest]
     return max(tables, key=lambda table: (table[0].rows > 1, sum(each.rows for each in table)), default=[])
 

@@ -4,6 +4,7 @@ Missing values, packing and flags follow sections 2.5.1, 8.1 and 3.5 of the CF c
 not used: it makes 7 × 0.1 exceed 0.7, and passes over a `missing_value` that is more precise than its array.
 """
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -16,17 +17,26 @@ from numpy.typing import NDArray
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable
 from evidence_gen.data.numbers import widen
 
-UNIT_KEYS = ("units", "unit", "unit_string")
+UNIT_KEYS = ("units", "unit", "unit_string", "engineering_units", "ni_unit_description")
 RATE_KEYS = ("rate", "sample_rate", "sampling_rate")
-_MISSING_KEYS = ("_FillValue", "missing_value", "FillValue", "fill_value", "MissingValue")
 _NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT, which xarray writes with no attribute to say so
 _MOST_DECIMALS = 15  # a factor with more is no round decimal
 
 
+def folded(name: str) -> str:
+    """An attribute's name without case and separators, since `scale_factor` is also written `ScaleFactor`."""
+    return re.sub(r"[ _.-]", "", name).lower()
+
+
+def _attributes(attributes: Mapping[str, Any], *names: str) -> list[NDArray[Any]]:
+    """The values of all attributes with these names, in the order of the names."""
+    keys = {key: folded(str(key)) for key in attributes}
+    return [np.ravel(attributes[key]) for name in map(folded, names) for key in keys if keys[key] == name]
+
+
 def text_attribute(attributes: Mapping[str, Any], *names: str) -> str:
-    """The first of these attributes, in any letter case. The items of a list are joined by commas."""
-    keys = {key.lower(): key for key in attributes}
-    items: list[Any] = next((np.ravel(attributes[keys[name]]).tolist() for name in names if name in keys), [])
+    """The first of these attributes. The items of a list are joined by commas."""
+    items: list[Any] = next((each.tolist() for each in _attributes(attributes, *names)), [])
     return ",".join(item.decode(errors="replace") if isinstance(item, bytes) else str(item) for item in items)
 
 
@@ -38,7 +48,7 @@ def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = Non
         variable = replace(variable, rate=float(text_attribute(attributes, *RATE_KEYS)))
     if variable.stored.dtype.kind not in "iuf":
         return variable
-    if "flag_masks" not in attributes and (meanings := text_attribute(attributes, "flag_meanings")):
+    if not _attributes(attributes, "flag_masks") and (meanings := text_attribute(attributes, "flag_meanings")):
         with suppress(ValueError):
             codes = _numbers(attributes, "flag_values").tolist()
             variable = replace(variable, names=dict(zip(codes, meanings.replace(",", " ").split(), strict=True)))
@@ -65,23 +75,24 @@ class _Decoder:
         is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
         dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
 
-        def like_values(key: str) -> list[Any]:
-            numbers = _numbers(attributes, key)
+        def like_values(numbers: NDArray[Any]) -> list[Any]:
             with np.errstate(over="ignore"):
                 is_cast = dtype.kind == "f" or (is_unsigned and numbers.dtype.kind == "i")
                 return list(numbers.astype(dtype) if is_cast else numbers)
 
         (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
-        (offset,) = widen(_numbers(attributes, "add_offset")).tolist() or [0.0]
-        missing = [marker for key in _MISSING_KEYS for marker in like_values(key)]
+        offsets = ("add_offset", "offset") if _attributes(attributes, "scale_factor") else ("add_offset",)
+        (offset,) = widen(_numbers(attributes, *offsets)).tolist() or [0.0]
+        markers = _attributes(attributes, "fill_value", "missing_value")
+        missing = [marker for each in markers for marker in like_values(_as_numbers(each))]
         if fill is not None and not is_unsigned:  # a signed type's default fill is an ordinary unsigned value
             missing.append(fill)
         if dtype == np.int64:
             missing.append(_NO_TIME)
         low = high = None
         with suppress(ValueError):  # a range in words is a remark
-            ends = (like_values("valid_min") or [None]) + (like_values("valid_max") or [None])
-            low, high = like_values("valid_range") or ends
+            least, most, both = (like_values(_numbers(attributes, f"valid_{key}")) for key in ("min", "max", "range"))
+            low, high = both or (least or [None]) + (most or [None])
         # Against the conventions, many files give the range of packed integers in floats, as it is once unpacked.
         is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
         if is_unpacked:
@@ -105,9 +116,13 @@ class _Decoder:
         return values if decimals > _MOST_DECIMALS else np.where(packed % 1 == 0, values.round(decimals), values)
 
 
-def _numbers(attributes: Mapping[str, Any], key: str) -> NDArray[Any]:
+def _numbers(attributes: Mapping[str, Any], *names: str) -> NDArray[Any]:
+    """The first of these attributes."""
+    return next(map(_as_numbers, _attributes(attributes, *names)), np.zeros(0))
+
+
+def _as_numbers(values: NDArray[Any]) -> NDArray[Any]:
     """Raises ValueError for text that spells no numbers."""
-    values = np.ravel(attributes.get(key, []))
     if values.dtype.kind in "iuf":
         return values.astype(values.dtype.newbyteorder("="))
-    return np.array(text_attribute(attributes, key.lower()).replace(",", " ").split(), np.float64)
+    return np.array(" ".join(values.astype(str)).replace(",", " ").split(), np.float64)

@@ -26,7 +26,7 @@ def walk(
     file: OpenFile, separator: str, is_entered: Callable[[str, Any], bool]
 ) -> Iterator[tuple[str, Any] | Unreadable]:
     """The name and object of each dataset, and of each group that is not entered. No link is followed."""
-    root = file.keep_open(h5py.File(file.open_for_seeking(), "r"))
+    root = file.stack.enter_context(h5py.File(file.open_for_seeking(), "r"))
     groups: list[tuple[str, Any, tuple[Any, ...]]] = [("", root, (root.id,))]
     count = 0
     while groups:
@@ -102,21 +102,20 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
 
 def _described(variable: Variable, attributes: Any, fill: Any) -> Variable | Unreadable:
     names = {code: text for text, code in (h5py.check_enum_dtype(variable.stored.dtype) or {}).items()}
-    return described(
-        replace(variable, names=names), attributes, fill if _is_marker(fill, variable.stored.dtype) else None
-    )
+    is_marker = _is_marker(fill, variable.stored.dtype)
+    return described(replace(variable, names=names), attributes, fill if is_marker else None)
 
 
 def _field_unit(dataset: Any, place: int) -> str:
     """From an attribute such as `alt_units` or `FIELD_0_UNITS`, or else from a list or a record of units."""
     fields, field = dataset.dtype.names, dataset.dtype.names[place]
-    own = [f"{start}{key}" for start in (f"{field}_", f"{field}.", f"field_{place}_") for key in UNIT_KEYS]
+    own = [f"{start}{key}" for start in (f"{field}_", f"field_{place}_") for key in UNIT_KEYS]
     own += [f"{key}_{field}" for key in UNIT_KEYS]
-    if unit := text_attribute(dataset.attrs, *map(str.lower, own)):
+    if unit := text_attribute(dataset.attrs, *own):
         return unit
     for units in (np.ravel(dataset.attrs[key]) for key in dataset.attrs if key.lower() in UNIT_KEYS):
         if units.dtype.names:
-            return text_attribute({each: units[each] for each in units.dtype.names}, field.lower())
+            return text_attribute({each: units[each] for each in units.dtype.names}, field)
     return unit_at(text_attribute(dataset.attrs, *UNIT_KEYS, "field_units"), place, len(fields))
 
 

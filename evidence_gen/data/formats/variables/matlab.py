@@ -14,7 +14,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import Fault, damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables.conventions import RATE_KEYS, UNIT_KEYS
+from evidence_gen.data.formats.variables.conventions import RATE_KEYS, UNIT_KEYS, folded
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
 from evidence_gen.data.numbers import cell_text
 
@@ -34,21 +34,27 @@ _TAG_BYTES = 8  # an element's type and size
 
 def as_channels(variables: Variables) -> Variables:
     """Flight recordings have a struct for each parameter, in which `Units` and `Rate` describe `data`."""
-    single = {each.name.lower(): each for each in variables if isinstance(each, Variable) and set(each.shape) == {1}}
+    arrays = [each for each in variables if isinstance(each, Variable)]
+    single = {_struct_and_field(each.name): each for each in arrays if set(each.shape) == {1}}
 
     def stated(struct: str, fields: tuple[str, ...], kinds: str) -> Any:
-        found = (single.get(f"{struct}.{field}") for field in fields)
+        found = (single.get((struct, folded(field))) for field in fields)
         return next((each.rows(0, 1).item() for each in found if each and each.stored.dtype.kind in kinds), None)
 
     channels: list[Variable | Unreadable] = []
     for each in variables:
-        struct, _, field = each.name.lower().rpartition(".")
-        if field in ("data", "value", "values") and isinstance(each, Variable):
+        struct, field = _struct_and_field(each.name)
+        if struct and field in ("data", "value", "values") and isinstance(each, Variable):
             unit, rate = stated(struct, UNIT_KEYS, "U"), stated(struct, RATE_KEYS, "iuf")
             channels.append(replace(each, unit=unit or "", rate=rate or 0))
         else:
             channels.append(each)
     return channels
+
+
+def _struct_and_field(name: str) -> tuple[str, str]:
+    struct, _, field = name.rpartition(".")
+    return struct, folded(field)
 
 
 def contents(file: OpenFile) -> Variables:

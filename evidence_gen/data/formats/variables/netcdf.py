@@ -8,7 +8,7 @@ import mmap
 import threading
 import warnings
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -55,7 +55,7 @@ def contents(file: OpenFile) -> Variables:
         except PermissionError:  # the last step through the header has passed the end of a file with few values
             memory = bytearray(memory) + bytes(min(file.size, limits.NETCDF_BYTES) + _HEADER_STEP)
             root = netCDF4.Dataset("memory", memory=memory)
-        file.keep_open(ExitStack()).callback(_close, root)
+        file.stack.callback(_close, root)
         root.set_auto_maskandscale(False)
         root.set_auto_chartostring(False)
         if isinstance(memory, bytearray):
@@ -85,11 +85,9 @@ def _last_values(root: Any) -> list[bytes]:
 def _variables(group: Any, prefix: str, memory: Any) -> Iterator[Variable | Unreadable]:
     for name, each in group.variables.items():
         if each.dtype is str or not isinstance(each.datatype, netCDF4.CompoundType | netCDF4.VLType):
-            stored, chunk = _Values(each, memory), each.chunking()
+            stored, chunk = _Values(each, memory), tuple(each.chunking()) if isinstance(each.chunking(), list) else (1,)
             names = {code: text for text, code in getattr(each.datatype, "enum_dict", {}).items()}
-            variable = Variable(
-                prefix + name, stored, chunk=(*chunk,) if isinstance(chunk, list) else (1,), names=names
-            )
+            variable = Variable(prefix + name, stored, chunk=chunk, dimensions=each.dimensions or ("",), names=names)
             yield described(variable, each.__dict__, _default_fill(each, stored.dtype, names))
     for name, inner in group.groups.items():
         yield from _variables(inner, f"{prefix}{name}/", memory)

@@ -40,14 +40,12 @@ class _Values:
 
 
 def _variable(name: str, opener: Callable[[], IO[bytes]], size: int) -> Variable | Unreadable:
-    version = npy.read_magic(stream := opener())
+    label, version = name or "the array", npy.read_magic(stream := opener())
     if version not in ((1, 0), (2, 0)):
-        return Unreadable(name or "the array", "has names of fields that are not Latin-1", "Rename them.")
+        return Unreadable(label, "has names of fields that are not Latin-1", "Rename them.")
     shape, by_columns, dtype = (npy.read_array_header_1_0 if version == (1, 0) else npy.read_array_header_2_0)(stream)
     if dtype.hasobject:
-        return Unreadable(
-            name or "the array", "holds pickled Python objects, which could run code and are never loaded"
-        )
+        return Unreadable(label, "holds pickled Python objects, which could run code and are never loaded")
     if min(shape, default=0) < 0 or not dtype.itemsize or stream.tell() + math.prod(shape) * dtype.itemsize != size:
         raise damaged("NumPy", "its size is not that of one array")
     return Variable(name, _Values(opener, stream.tell(), shape[::-1] if by_columns else shape, dtype), by_columns)

@@ -50,12 +50,18 @@ class Variable:
     unit: str = ""
     decode: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
     rate: float = 0  # samples in a second, if the file states it
+    dimensions: tuple[str, ...] = ("",)  # the names of the stored ones, in netCDF
     names: Mapping[int, str] = field(default_factory=dict)  # of the codes of an enumeration
     fields: Mapping[str, "Variable"] = field(default_factory=dict)  # what the file states of each field of a record
 
     @property
     def shape(self) -> tuple[int, ...]:
         return tuple(self.stored.shape[::-1] if self.transposed else self.stored.shape)
+
+    @property
+    def dimension(self) -> str:
+        """The one that the rows run along."""
+        return self.dimensions[-1 if self.transposed else 0]
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -86,17 +92,15 @@ class Variable:
         cells = self._cells(np.asarray(values))
         if not hasattr(values, "mask"):
             return cells
-        return pa.Array.from_buffers(
-            cells.type, len(cells), [from_numpy(~values.mask).buffers()[1], *cells.buffers()[1:]]
-        )
+        present = from_numpy(~values.mask).buffers()[1]
+        return pa.Array.from_buffers(cells.type, len(cells), [present, *cells.buffers()[1:]])
 
     def _cells(self, values: NDArray[Any]) -> pa.Array:
         values = values.astype(values.dtype.newbyteorder("="), copy=False)
         if self.names:
             codes, places = np.unique(values, return_inverse=True)
-            return from_texts(self.names.get(code) or cell_text(code) for code in codes.tolist()).take(
-                from_numpy(places)
-            )
+            texts = from_texts(self.names.get(code) or cell_text(code) for code in codes.tolist())
+            return texts.take(from_numpy(places))
         if values.dtype.kind in "SUO":
             try:
                 return from_texts(cell.decode() if isinstance(cell, bytes) else cell for cell in values.tolist())

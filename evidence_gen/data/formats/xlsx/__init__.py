@@ -18,15 +18,13 @@ from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
 from evidence_gen.data.heading import (
     PREVIEW_ROWS,
     TOTAL_ROWS,
-    check_title,
     extent,
     guess_header,
-    header_lines,
     preview_rows,
+    read_top,
     refuse_preamble,
     refuse_totals,
     repeated_header,
-    skipped,
 )
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate
@@ -43,18 +41,21 @@ class SheetReader(TableReader[range]):
         super().__init__(locate(names, wanted, header or None), file)
         self._notation = Notation.of(csv)
         self._single = sum(bool(name.strip()) for name in names) == 1
+        has_words = any(name and number(name) is None for name in names)  # numbers could recur as a row
+        self._header = sheet.rows[header - 1] if header and has_words else None
         self._start = header or csv.skip or 0
-        self._further_rows = skipped(csv, "row")
-        self._header: list[object] | None = None
         if header:
-            self._read_top(names, csv.skip)
-        elif (width := max((extent(texts(row)) for row in sheet.rows[self._start :]), default=len(names))) != len(
-            names
-        ):
-            raise Fault(f"the sheet has {width} columns, but `header:` has {len(names)}", "Name every column.")
-        elif csv.skip is None:
-            top = ((line, texts(row)) for line, row in enumerate(sheet.rows, 1) if not is_blank(row))
-            refuse_preamble(top, self.columns, wanted, self._notation)
+            above = list(enumerate(map(texts, sheet.rows[: header - 1]), 1))
+            top = read_top(above, self._lines(), self.columns, self._notation, csv.skip, "row")
+            self._start = max((line for line, _ in islice(self._lines(), top.below)), default=header)
+        else:
+            top = read_top((), (), self.columns, self._notation, csv.skip, "row")
+            width = max((extent(cells) for _, cells in self._lines()), default=len(names))
+            if width != len(names):
+                raise Fault(f"the sheet has {width} columns, but `header:` has {len(names)}", "Name every column.")
+            if csv.skip is None:
+                refuse_preamble(self._lines(), self.columns, wanted, self._notation)
+        self.columns, self._further_rows = top.columns, top.words
         self._totals = self._show_cells(wanted)
 
     def pieces(self) -> Iterator[range]:
@@ -108,17 +109,10 @@ class SheetReader(TableReader[range]):
         """Numbers take the declared decimal mark, to be read along with those stored as text."""
         return cell_text(value).replace(".", self._notation.marks) if isinstance(value, float) else cell_text(value)
 
-    def _read_top(self, names: Sequence[str], skip: int | None) -> None:
-        rows, header = self._sheet.rows, self._header_row
-        above = list(enumerate(map(texts, rows[: header - 1]), 1))
-        for line, cells in above[skip:]:
-            check_title(cells, extent(names), self.columns, self._notation, line)
-        if any(name and number(name) is None for name in names):
-            self._header = rows[header - 1]
-        below = ((index + 1, texts(rows[index])) for index in range(header, len(rows)) if not is_blank(rows[index]))
-        further = header_lines(names, above, below, self.columns, self._notation)
-        self.columns, self._further_rows = further.columns, self._further_rows + further.describe("row")
-        self._start = max([header, *further.kinds])
+    def _lines(self) -> Iterator[tuple[int, list[str]]]:
+        """The number and texts of each row from `_start` on that is not blank."""
+        rows = islice(enumerate(self._sheet.rows, 1), self._start, None)
+        return ((line, texts(row)) for line, row in rows if not is_blank(row))
 
 
 def texts(row: Sequence[object]) -> list[str]:
