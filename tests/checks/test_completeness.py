@@ -91,6 +91,13 @@ def test_an_exclusion_that_lists_every_category_holds_whatever_the_category(tmp_
     assert results.datasets["test"].completeness.combinations[0].required == 99
 
 
+def test_a_category_is_not_excluded_because_another_spells_the_same_number(tmp_path):
+    odd = {"version": {"categories": ["1.1", "1.10", "old"]}, "x": TEN}
+    exclusions = [{"when": "version != '1.1' and x >= 0.5"}]
+    results = assess(tmp_path, odd, {"test": {name: [] for name in odd}}, exclusions=exclusions)
+    assert results.datasets["test"].completeness.combinations[0].required == 25
+
+
 def test_nothing_of_nothing_is_not_met(tmp_path):
     found = assess(tmp_path, {"c": {"value": 1}}, {"test": {"c": [1] * 200}}).datasets["test"].completeness
     assert (found.status, found.required) == ("inconclusive", 0)

@@ -27,7 +27,7 @@ def test_every_key_is_in_the_reference():
     assert keys - set(re.findall(r"`(\w+)`", REFERENCE)) == set()
 
 
-@pytest.mark.parametrize("example", blocks(REFERENCE, "yaml"), ids=["short", "fuller"])
+@pytest.mark.parametrize("example", blocks(REFERENCE, "yaml"), ids=lambda _: "example")
 def test_each_example_loads(tmp_path, example):
     (tmp_path / "evidence.yaml").write_text(example, encoding="utf-8")
     assert evidence_gen.load_project(tmp_path).role("test") == "test"

@@ -136,7 +136,7 @@ def test_diff_names_every_key_and_flags_it_as_marked(base):
         changes = evidence_gen.diff(with_project(results, project), with_project(results, edited))
         assert changes, path
         assert "differ only in order" not in changes[0].text, path
-        if path[-1] != "path":  # another path is another entry
+        if path[-1] not in ("path", "catalogue"):  # another path is another entry, and catalogues count by content
             assert any(change.loosens for change in changes) == effect.loosens(before, after), path
         tried += 1
     assert tried > 150
@@ -166,7 +166,7 @@ def test_the_cache_and_the_fingerprints_follow_the_marks(base):
             continue
         if serialising.compact(afresh.measurements) != counts:
             moved.add(path[-1])
-            assert effect.moves_counts or effect.aspect == "identity", path
+            assert effect.moves_counts or effect.aspect == "identity" or tallies(afresh) == tallies(results), path
             assert serialising.compact(evidence_gen.assess(edited).measurements) == serialising.compact(
                 afresh.measurements
             ), path
@@ -176,6 +176,11 @@ def test_the_cache_and_the_fingerprints_follow_the_marks(base):
             unchanged = digests_of(edited, afresh.measurements) == digests
             assert unchanged == (effect.aspect == "wording") or is_of_reference(path, effect), path
     assert {"range", "offset", "scope", "at_least", "bins", "name"} <= moved
+
+
+def tallies(results):
+    """Without what is summed up from them after the cache, which may rest on a target."""
+    return serialising.compact([each.tally for each in results.measurements.datasets.values()])
 
 
 def is_of_reference(path, effect):
