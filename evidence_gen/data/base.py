@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from evidence_gen.data.arrays import from_numpy
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 
@@ -54,6 +55,11 @@ class Block:
     def layout(self) -> object:
         """Equal for blocks that can be joined."""
         return self.numbers.keys(), {name: cells.type for name, cells in self.labels.items()}, self.lines is None
+
+    def at(self, rows: NDArray[np.intp]) -> "Block":
+        numbers = {name: cells.take(rows) for name, cells in self.numbers.items()}
+        labels = {name: cells.take(from_numpy(rows)) for name, cells in self.labels.items()}
+        return Block(len(rows), numbers, labels, None if self.lines is None else np.asarray(self.lines).take(rows))
 
     @classmethod
     def joined(cls, blocks: Sequence["Block"]) -> "Block":

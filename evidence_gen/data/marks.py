@@ -1,7 +1,7 @@
 """Settles whether a text file's decimal mark is the point or the comma. `1,299` alone does not show it."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,19 +35,19 @@ def marked_number(text: str, line: int, notation: Notation, delimiter: str) -> M
     return MarkedNumber(line, text.strip(), mark, not doubtful)
 
 
-def marked_numbers(texts: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> Iterator[MarkedNumber]:
+def marked_numbers(cells: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> list[MarkedNumber]:
     """For each mark, the column's first number with that mark, and the first in which it must be a decimal mark."""
-    starts, data = text_bytes(texts)
+    if cells.type != pa.string():
+        return []
+    starts, data = text_bytes(cells)
+    firsts: dict[tuple[str, bool], MarkedNumber] = {}
     for mark in EITHER:
-        first = True
         for row in np.searchsorted(starts, np.flatnonzero(data == ord(mark)), side="right") - 1:
-            text = data[starts[row] : starts[row + 1]].tobytes().decode()
-            if seen := marked_number(text, int(lines[row]), notation, delimiter):
-                if first or seen.certain:
-                    yield seen
+            if seen := marked_number(cells[row].as_py(), int(lines[row]), notation, delimiter):
+                firsts.setdefault((mark, seen.certain), seen)
                 if seen.certain:
                     break
-                first = False
+    return list(firsts.values())
 
 
 def settled_mark(seen: Sequence[MarkedNumber]) -> str:

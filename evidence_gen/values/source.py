@@ -86,7 +86,7 @@ class ValueSource:
             if len(kept) == block.rows:
                 found.append(self._values(block.rows, columns, only))
                 continue
-            some = BlockColumns(_only(block, kept), self.recipe, self._conversions, self._column_units, columns.reader)
+            some = BlockColumns(block.at(kept), self.recipe, self._conversions, self._column_units, columns.reader)
             try:
                 values = self._values(len(kept), some, only)
             except ImageError as error:
@@ -228,10 +228,3 @@ class ValueSource:
             steps = "".join(f" ({step})" for step in self._steps(name))
             forms[name] = {text + steps: counts[form] for form, text in FORMS.items() if counts[form]}
         return forms
-
-
-def _only(block: Block, rows: Positions) -> Block:
-    places = from_numpy(rows)
-    numbers = {name: cells.take(rows) for name, cells in block.numbers.items()}
-    labels = {name: cells.take(places) for name, cells in block.labels.items()}
-    return Block(len(rows), numbers, labels, None if block.lines is None else np.asarray(block.lines).take(rows))

@@ -3,14 +3,12 @@
 import re
 from collections.abc import Iterator
 
-import pyarrow as pa
-
 from evidence_gen.data.base import Block, Fault, Preview, Wanted
 from evidence_gen.data.blocks import TableReader
-from evidence_gen.data.formats.csv.cells import Cells, divide, is_header
+from evidence_gen.data.formats.csv.cells import divide
 from evidence_gen.data.formats.csv.header import guessed_rows
 from evidence_gen.data.formats.csv.layout import Row, find_layout, rows_from
-from evidence_gen.data.heading import TOTAL_LABELS, TOTAL_ROWS, preview_rows, refuse_totals, repeated_header
+from evidence_gen.data.heading import TOTAL_LABELS, TOTAL_ROWS, preview_rows, refuse_totals
 from evidence_gen.data.marks import MarkedNumber, marked_numbers, settled_mark, with_points
 from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_columns
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, undecodable
@@ -50,18 +48,15 @@ class CsvReader(TableReader[Chunk]):
         return len(cells) < self._layout.width and not syntax.is_blank(last_line)
 
     def parse(self, piece: Chunk) -> Block:
-        cells = divide(piece, self._layout)
-        try:
-            numbers = read_columns(self.columns.numbers, self._layout.notation, cells.arrays, cells.lines)
-        except Fault as fault:  # a cell that is no number may belong to a repeated header
-            if fault.line and is_header(piece.data.split(b"\n")[fault.line - piece.line], self._layout):
-                raise repeated_header(fault.line) from None
-            raise
+        cells, notation, delimiter = divide(piece, self._layout), self._layout.notation, self._layout.dialect.delimiter
+        numbers = read_columns(self.columns.numbers, notation, cells.arrays, cells.lines)
         self._refuse_commented(piece, cells.lines)
-        labels, marks = {name: cells.arrays[name] for name in self.columns.labels}, self._layout.notation.marks
-        if marks == "," or (marks == EITHER and self._layout.dialect.delimiter == ";"):
+        if notation.marks == EITHER:
+            for name in self.columns.numbers:
+                self._marked.extend(marked_numbers(cells.arrays[name], cells.lines, notation, delimiter))
+        labels = {name: cells.arrays[name] for name in self.columns.labels}
+        if notation.marks == "," or (notation.marks == EITHER and delimiter == ";"):
             labels = with_points(labels)
-        self._marked.extend(list(self._marked_numbers(cells)))
         return Block(len(cells.lines), numbers, labels, cells.lines, cells.blank)
 
     def describe(self) -> str:
@@ -75,14 +70,6 @@ class CsvReader(TableReader[Chunk]):
         if self._text.ends_open:  # its last cell may have been cut short
             parts.append("last line read although it has no line end")
         return self._text.describe("CSV", *parts, *layout.further_lines)
-
-    def _marked_numbers(self, cells: Cells) -> Iterator[MarkedNumber]:
-        layout = self._layout
-        if layout.notation.marks != EITHER:
-            return
-        for name in self.columns.numbers:
-            if cells.arrays[name].type == pa.string():
-                yield from marked_numbers(cells.arrays[name], cells.lines, layout.notation, layout.dialect.delimiter)
 
     def _refuse_commented(self, chunk: Chunk, starts: Lines) -> None:
         """Refuses a row that starts with #, if the first row starts with a number or a date and so # is no label."""

@@ -29,12 +29,16 @@ class Cells:
 
 def divide(chunk: Chunk, layout: Layout) -> Cells:
     """Tries the fastest way first. All give the same cells, and a way that cannot returns None."""
-    if not _needs_care(chunk.data, layout):
-        data = layout.dialect.squeezed(chunk.data)
-        for markers in _conversions(data, layout):
-            if (table := _by_arrow(data, layout, markers)) is not None:
-                return _located(table, chunk, layout) or _by_record(chunk, layout)
-            layout.has_markers.set()
+    if chunk.data.startswith(codecs.BOM_UTF8):  # a sign of joined files, which Arrow would hide
+        return _by_record(chunk, layout)
+    data = layout.dialect.squeezed(chunk.data)
+    for markers in _conversions(data, layout):
+        is_all_text = markers is None or not layout.columns.numbers  # so a repeated header would pass for a row
+        if is_all_text and layout.header and any(layout.header + end in chunk.data for end in (b"\n", b"\r")):
+            break
+        if (table := _by_arrow(data, layout, markers)) is not None:
+            return _located(table, chunk, layout) or _by_record(chunk, layout)
+        layout.has_markers.set()
     return _by_record(chunk, layout)
 
 
@@ -46,14 +50,6 @@ def _conversions(data: bytes, layout: Layout) -> Iterator[list[str] | None]:
             yield []
         yield layout.notation.spellings
     yield None
-
-
-def _needs_care(data: bytes, layout: Layout) -> bool:
-    """Whether Arrow would hide a sign of joined files: a byte order mark, or a repeated header among labels."""
-    if data.startswith(codecs.BOM_UTF8):
-        return True
-    header = b"" if layout.columns.numbers else layout.header
-    return bool(header) and (header + b"\n" in data or header + b"\r" in data)
 
 
 def _by_arrow(data: bytes, layout: Layout, markers: list[str] | None) -> pa.Table | None:
@@ -135,7 +131,7 @@ def _row(record: bytes, empty: bool, line: int, layout: Layout) -> list[str]:
         return [cells[0] if cells else ""] * len(columns.places)
     if record.count(b"\n") > 1 and _joins_rows(record, layout):
         raise joined_rows(record, line)
-    if is_header(record, layout):
+    if layout.header and record.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n") == layout.header:
         raise repeated_header(line)
     if len(cells) != layout.width or (layout.width > layout.named and extent(cells) > layout.named):
         raise _ragged(cells, layout, line)
@@ -151,10 +147,6 @@ def _joins_rows(record: bytes, layout: Layout) -> bool:
     """Whether a record of several lines is really several rows, which two stray quotes have joined."""
     rows = rows_within(record, layout.dialect, layout.width, layout.columns, layout.notation)
     return rows > 1 or layout.dialect.closes_midway(record)
-
-
-def is_header(record: bytes, layout: Layout) -> bool:
-    return bool(layout.header) and record.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n") == layout.header
 
 
 def _ragged(cells: list[str], layout: Layout, line: int) -> Fault:

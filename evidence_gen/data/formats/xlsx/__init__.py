@@ -8,24 +8,14 @@ from itertools import islice
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.data import blocks
+from evidence_gen.data import blocks, heading
 from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx import seen
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
-from evidence_gen.data.heading import (
-    PREVIEW_ROWS,
-    TOTAL_ROWS,
-    extent,
-    guess_header,
-    preview_rows,
-    read_top,
-    refuse_preamble,
-    refuse_totals,
-    repeated_header,
-)
+from evidence_gen.data.heading import extent
 from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
@@ -46,15 +36,15 @@ class SheetReader(TableReader[range]):
         self._start = header or csv.skip or 0
         if header:
             above = list(enumerate(map(texts, sheet.rows[: header - 1]), 1))
-            top = read_top(above, self._lines(), self.columns, self._notation, csv.skip, "row")
+            top = heading.read_top(above, self._lines(), self.columns, self._notation, csv.skip, "row")
             self._start = max((line for line, _ in islice(self._lines(), top.below)), default=header)
         else:
-            top = read_top((), (), self.columns, self._notation, csv.skip, "row")
+            top = heading.read_top((), (), self.columns, self._notation, csv.skip, "row")
             width = max((extent(cells) for _, cells in self._lines()), default=len(names))
             if width != len(names):
                 raise Fault(f"the sheet has {width} columns, but `header:` has {len(names)}", "Name every column.")
             if csv.skip is None:
-                refuse_preamble(self._lines(), self.columns, wanted, self._notation)
+                heading.refuse_preamble(self._lines(), self.columns, wanted, self._notation)
         self.columns, self._further_rows = top.columns, top.words
         self._totals = self._show_cells(wanted)
 
@@ -67,14 +57,11 @@ class SheetReader(TableReader[range]):
         blank = np.array([not self._single and is_blank(row) for row in cells]) | np.isin(piece, self._totals)
         lines = piece.start + 1 + np.flatnonzero(~blank)
         rows = [row for row, left_out in zip(cells, blank, strict=True) if not left_out]
-        end = rows.index(self._header) if self._header and self._header in rows else len(rows)
-        arrays = {
-            name: from_texts(self._text(row[place]) for row in rows[:end])
-            for name, place in self.columns.places.items()
-        }
+        if self._header and self._header in rows:
+            raise heading.repeated_header(int(lines[rows.index(self._header)]))
+        places = self.columns.places
+        arrays = {name: from_texts(self._text(row[place]) for row in rows) for name, place in places.items()}
         numbers = read_columns(self.columns.numbers, self._notation, arrays, lines)
-        if end < len(rows):
-            raise repeated_header(int(lines[end]))
         labels = {name: arrays[name] for name in self.columns.labels}
         if self._notation.marks == ",":
             labels = with_points(labels)
@@ -93,7 +80,8 @@ class SheetReader(TableReader[range]):
         body = set(range(self._start, len(sheet.rows))) - totals
         filled = [row for row in sorted(body) if not is_blank(sheet.rows[row])]
         top = ((row + 1, texts(sheet.rows[row])) for row in filled)
-        refuse_totals(top, [(row + 1, texts(sheet.rows[row])) for row in filled[-TOTAL_ROWS:]], self.columns, wanted)
+        last = [(row + 1, texts(sheet.rows[row])) for row in filled[-heading.TOTAL_ROWS :]]
+        heading.refuse_totals(top, last, self.columns, wanted)
         for place in sorted(set(places.values())):
             seen.check_formulas(sheet, body, place)
             seen.fill_merged(sheet, body, place, self._single)
@@ -151,10 +139,10 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
     book = Workbook(file)
     sheet = max(book.sheets(csv.sheet), key=lambda each: len(each.rows))
     csv = Csv(sheet=sheet.name).over(csv) if len(book.sheet_parts) > 1 and not csv.sheet else csv
-    top = sheet.rows[csv.skip : PREVIEW_ROWS]
+    top = sheet.rows[csv.skip : heading.PREVIEW_ROWS]
     rows = [texts(row) for row in top]
-    index, named = guess_header(rows)
-    found = preview_rows(rows, index, named, csv)
+    index, named = heading.guess_header(rows)
+    found = heading.preview_rows(rows, index, named, csv)
     columns = zip(found.names, zip(*top[index + named :], strict=False), strict=False)
     return replace(found, formatted=frozenset(name for name, cells in columns if _holds_numbers(cells)))
 
