@@ -140,6 +140,7 @@ def render(
     out: Location,
     *,
     formats: Iterable[str] = FORMATS,
+    strict: bool = False,
     project: Project | Location | None = None,
     progress: Progress | None = None,
 ) -> list[Path]:
@@ -159,7 +160,7 @@ def render(
         progress.stage("render")
         parsed = as_results(results) if content is None else parse_results(content, str(source))
         check_apart_from_data(as_path(out), renderer.names, parsed, source)
-        return publish(as_path(out), renderer.render(parsed, content), source, progress.tell)
+        return publish(as_path(out), renderer.render(parsed, content, strict), source, progress.tell)
 
 
 def diff(old: Results | Location, new: Results | Location) -> list[Change]:

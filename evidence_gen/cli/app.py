@@ -180,6 +180,7 @@ def render(
         Path | None, typer.Option(metavar="DIR", help="The build folder.", show_default="that of RESULTS")
     ] = None,
     formats: Formats = _BOTH,
+    strict: Annotated[bool, typer.Option("--strict", help="Write junit.xml as `build --strict` does.")] = False,
     project: Annotated[
         Path | None,
         typer.Option("--project", metavar="PROJECT", help="Take the logo and template overrides from here."),
@@ -189,7 +190,7 @@ def render(
     """Write the dossier from a results.json, without the data."""
     folder = out or (results if api.as_path(results).is_dir() else results.parent)
     with progress_bar() as progress:
-        api.render(results, folder, formats=formats, project=project, progress=progress)
+        api.render(results, folder, formats=formats, strict=strict, project=project, progress=progress)
     _say_written(folder, formats)
 
 

@@ -44,8 +44,11 @@ def test_strict_fails_on_each_thing_that_is_outstanding_and_the_cover_counts_the
     edit_project(project, lambda content: content.update(criteria={"max_outside": "2%"}))
     assert {"open-item/DM-07-2(c)", "stale-record/DM-07-2(c)"} < set(strict_failures(project))
     assert "Outstanding at this issue: 2 open items, 2 stale or expired records and 1 open finding" in cover(tmp_path)
+    failing = (tmp_path / "dossier/junit.xml").read_bytes()
     assert run("build", project, "--format", "html").returncode == 0
     assert b"<failure" not in (tmp_path / "dossier/junit.xml").read_bytes()
+    assert run("render", tmp_path / "dossier", "--format", "html", "--strict").returncode == 0
+    assert (tmp_path / "dossier/junit.xml").read_bytes() == failing
 
 
 @pytest.mark.parametrize(
