@@ -1,10 +1,10 @@
 """The Jinja2 environment: where templates come from, and the filters that format values."""
 
 import hashlib
+import os
 import re
 import sys
 from contextlib import suppress
-from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import jinja2
 from jinja2.bccache import Bucket
 from jinja2.runtime import Context
 from markupsafe import Markup, escape
+from platformdirs import user_cache_path
 
 from evidence_gen.checks.kinds import KINDS
 from evidence_gen.common import wording
@@ -90,17 +91,20 @@ def _finalize(_context: Context, value: Any) -> Any:
 
 
 class _CompiledTemplates(jinja2.FileSystemBytecodeCache):
-    """Kept beside the built-in templates, as Python keeps its bytecode. Jinja2 notices a changed template itself."""
-
-    def __init__(self) -> None:
-        settings = hashlib.sha256(version("jinja2").encode() + Path(__file__).read_bytes()).hexdigest()[:16]
-        super().__init__(str(TEMPLATES / "__pycache__"), f"%s.{settings}.pyc")
-
     def dump_bytecode(self, bucket: Bucket) -> None:
-        if not sys.dont_write_bytecode:
-            with suppress(OSError):  # such as an installation that this user may not write to
-                Path(self.directory).mkdir(exist_ok=True)
-                super().dump_bytecode(bucket)
+        with suppress(OSError):
+            super().dump_bytecode(bucket)
+
+
+def _compiled_templates() -> _CompiledTemplates | None:
+    """They are run as code, so they lie where only this user can write, and never in a shared `EVIDENCE_GEN_CACHE`."""
+    with suppress(OSError):
+        folder = user_cache_path("evidence-gen") / "templates"
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if sys.platform == "win32" or (folder.stat().st_uid == os.getuid() and not folder.stat().st_mode & 0o022):
+            settings = hashlib.sha256(jinja2.__version__.encode() + Path(__file__).read_bytes()).hexdigest()[:16]
+            return _CompiledTemplates(str(folder), f"%s.{settings}.pyc")  # Jinja2 notices a changed template itself
+    return None
 
 
 def make_environment(overrides: Path | None) -> jinja2.Environment:
@@ -120,7 +124,7 @@ def make_environment(overrides: Path | None) -> jinja2.Environment:
         lstrip_blocks=True,
         finalize=_finalize,
         optimized=False,
-        bytecode_cache=None if overrides else _CompiledTemplates(),  # cached templates lack the sandbox's checks
+        bytecode_cache=None if overrides else _compiled_templates(),  # cached templates lack the sandbox's checks
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {
