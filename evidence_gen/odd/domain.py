@@ -110,7 +110,7 @@ class Domain:
         alone = [(name,) for name in self.varying if not any(name in names for names in chosen)]
         return list(dict.fromkeys(filter(None, (*listed, *alone))))
 
-    @property
+    @cached_property
     def widest(self) -> int:
         """The most parameters in a required combination."""
         return max(map(len, self.combinations), default=0)
