@@ -4,6 +4,8 @@ import base64
 import hashlib
 import traceback
 from collections.abc import Mapping
+from datetime import datetime
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -23,12 +25,13 @@ from evidence_gen.rendering.environment import TEMPLATES, make_environment
 from evidence_gen.rendering.escaping import as_pasted
 from evidence_gen.rendering.figures.canvas import FONTS, Drawing
 from evidence_gen.rendering.figures.drawings import Figures
-from evidence_gen.rendering.figures.printing import as_image
+from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.own_text import as_html
 from evidence_gen.rendering.page_data import Tour, for_scripts
 from evidence_gen.rendering.summary import Issue, Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, tint
+from evidence_gen.rendering.typesetting import Job
 from evidence_gen.results.model import Results
 
 _NOTES = ("note-store", "reviewer", "note-threads", "note-dialog", "note-display", "note-actions", "note-files")
@@ -42,7 +45,7 @@ class Pages:
         self.results, self.theme, self.outline = results, theme, Outline(results)
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
         self._tour, self._domain = Tour(self.outline), Domain.of(results.project)
-        self.accent = accent = readable_accent(results.project.document.accent)
+        self._accent = accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
         self._plot_data: list[dict[str, Any]] = []
         self._environment.globals |= {
@@ -75,9 +78,11 @@ class Pages:
             "check_evidence": lambda check: check_evidence(results, check),
         }
 
-    def for_print(self) -> str:
+    def for_print(self, date: datetime) -> Job:
         """The user's templates may count or style across chapters, so with those the page is not cut into parts."""
-        return self._render("print.html", screen=False, picture=as_image, in_parts=self.theme.templates is None)
+        files, in_parts = {url: path.read_bytes() for url, path in FONT_FILES.items()}, self.theme.templates is None
+        page = self._render("print.html", screen=False, picture=partial(as_image, files), in_parts=in_parts)
+        return Job(page, {}, date, files, {"fill": self._accent, "font-family": FONTS.replace(", ", ",")})
 
     def for_screen(self) -> str:
         scripts = {name: Markup((TEMPLATES / f"{name}.js").read_text("utf-8")) for name in _SCRIPTS}

@@ -17,10 +17,12 @@ from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need
 
 import evidence_gen
 from evidence_gen.common.pictures import data_url
-from evidence_gen.rendering.figures.canvas import Canvas, Drawing
+from evidence_gen.rendering.figures.canvas import Canvas
 from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
 from evidence_gen.rendering.typesetting import Job, start_typesetter
-from evidence_gen.rendering.typesetting.engine import Engine
+from evidence_gen.rendering.typesetting.parts import Engine
+
+FONTS = {url: path.read_bytes() for url, path in FONT_FILES.items()}
 
 
 @pytest.fixture(scope="module")
@@ -221,7 +223,8 @@ def test_a_label_is_printed_where_its_anchor_puts_it(align, monkeypatch):
     canvas = Canvas(200, 20)
     canvas.text(100, 8, "−1,250 χ² Wave", align)
     canvas.text(100, 2, "Bold", align, bold=True)
-    drawing, engine = Drawing(canvas.finish()), Engine(Job("", {}, None, FONT_FILES, {}))
+    drawing, files = canvas.finish(), dict(FONTS)
+    engine = Engine(Job("", {}, None, files, {}))
     faces = "".join(
         f"@font-face {{ font-family: 'Dossier Sans'; font-weight: {weight}; src: url(font:{name}) }}"
         for name, weight in (("regular", 400), ("semibold", 600))
@@ -233,7 +236,7 @@ def test_a_label_is_printed_where_its_anchor_puts_it(align, monkeypatch):
 
     unchanged = lefts(f'<img src="{data_url("image/svg+xml", drawing.svg.encode())}">')
     assert len(unchanged) > 12
-    assert lefts(as_image(drawing, "")) == pytest.approx(unchanged, abs=0.05)
+    assert lefts(as_image(files, drawing, "")) == pytest.approx(unchanged, abs=0.05)
 
 
 @pytest.mark.parametrize(("front", "subsets"), [("Cover", 2), ('<a href="#p1">x</a>' * 3, 1)], ids=["parts", "flow"])
@@ -252,7 +255,7 @@ def test_page_numbers_of_one_to_three_digits(tmp_path, front, subsets):
     body = f"<p>{links}</p>" + "".join(f'<p id="p{at}">At {at}</p>' for at in range(1, 102))
     page = f"<style>{style}</style><body>{front}<!--part-->{body}"
     with start_typesetter() as typesetter:
-        typesetter.submit(Job(page, {}, datetime.datetime(2027, 1, 2), FONT_FILES, {"font-family": "D"}))
+        typesetter.submit(Job(page, {}, datetime.datetime(2027, 1, 2), FONTS, {"font-family": "D"}))
         pdf, log = typesetter.result()
     (tmp_path / "numbers.pdf").write_bytes(pdf)
     pages = page_texts(tmp_path / "numbers.pdf")

@@ -1,6 +1,7 @@
 """`leaks.csv`: every group, id and image that is shared, repeated or suspected of being a copy."""
 
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from evidence_gen.copies import CopiedFlight, Leak
@@ -25,7 +26,7 @@ class LeakRow(NamedTuple):
 
 
 def leaks(results: Results) -> bytes:
-    return csv_bytes(LeakRow._fields, (row for source in _SOURCES for row in source(results)))
+    return csv_bytes(LeakRow._fields, chain(_between_sets(results), _within_sets(results), _between_issues(results)))
 
 
 def _between_sets(results: Results) -> Iterator[LeakRow]:
@@ -58,9 +59,6 @@ def _between_issues(results: Results) -> Iterator[LeakRow]:
     for name, measured in results.measurements.datasets.items():
         for issue, groups in (measured.seen_before or {}).items():
             yield from (LeakRow("group", name, each, issue, each, "trained or validated on") for each in groups)
-
-
-_SOURCES = (_between_sets, _within_sets, _between_issues)
 
 
 def _same(kind: str, found: Iterable[Leak], other: str, sign: str) -> Iterator[LeakRow]:

@@ -5,12 +5,12 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from evidence_gen.checks.completeness import cell_tables
+from evidence_gen.checks.completeness import cell_tables, describe_box
+from evidence_gen.checks.shared.errors import ErrorTable, PerformanceResult
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Parameter, Project
 from evidence_gen.rendering.escaping import csv_bytes, csv_line
 from evidence_gen.rendering.exports.leaks import leaks
-from evidence_gen.rendering.exports.performance import performance
 from evidence_gen.rendering.outline import file_tables
 from evidence_gen.results.model import Results
 
@@ -77,11 +77,29 @@ def files(results: Results) -> bytes:
 
 def writers(project: Project | None) -> dict[str, Callable[[Results], bytes]]:
     """By the file's name. With no project, all that any project may have."""
-    of_model = {} if project and not project.performance else {"performance.csv": performance}
-    return {
-        "gaps.csv": gaps,
-        "uncovered-cells.csv": uncovered_cells,
-        "files.csv": files,
-        "leaks.csv": leaks,
-        **of_model,
-    }
+    always = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}
+    return always if project and not project.performance else always | {"performance.csv": performance}
+
+
+def performance(results: Results) -> bytes:
+    """The model's statistic in every place."""
+    domain, rows = Domain.of(results.project), []
+    for name, dataset in results.datasets.items():
+        for key, result in dataset.performance.items():
+            for kind, table, where in _error_tables(domain, result):
+                figures = table.rows, table.flights, table.estimates, table.low, table.high, table.states
+                places = zip(where, *figures, strict=True)
+                rows += [(name, key, kind, " × ".join(table.names), *place) for place in places]
+    columns = ("dataset", "name", "kind", "parameters", "where", "rows", "flights", "estimate", "low", "high", "state")
+    return csv_bytes(columns, rows)
+
+
+def _error_tables(domain: Domain, result: PerformanceResult) -> Iterator[tuple[str, ErrorTable, list[str]]]:
+    yield "set", result.whole, ["the set", "outside the ODD"]
+    yield from (("scenario", table, [name]) for name, table in result.scenarios.items())
+    for key, table in result.bins.items():
+        axis = domain.subjects[key].axis
+        yield "bin", table, [axis.describe(axis.bins, [at]) for at in range(len(axis.bins))]
+    for table in result.cells:
+        cells = np.ndindex(domain.shape(table.names))
+        yield "cell", table, [describe_box(domain, table.names, cell, cell) for cell in cells]

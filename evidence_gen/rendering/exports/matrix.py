@@ -115,9 +115,7 @@ def _sheet(book: Any, name: str, header: Sequence[str], rows: Iterable[Sequence[
     sheet, plain = book.add_worksheet(name), {"text_wrap": True, "valign": "top", "num_format": "@"}
     heading = book.add_format({"bold": True, "font_color": "#ffffff", "bg_color": accent})
     body = book.add_format(plain)
-    statuses = {
-        status: book.add_format(plain | {"bold": True, "font_color": colour}) for status, colour in COLOURS.items()
-    }
+    statuses = {name: book.add_format(plain | {"bold": True, "font_color": each}) for name, each in COLOURS.items()}
     for column, title in enumerate(header):
         sheet.set_column(column, column, _WIDTHS.get(title, 15))
         sheet.write_string(0, column, title, heading)

@@ -8,7 +8,7 @@ import io
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, Literal
 from xml.etree import ElementTree
@@ -35,13 +35,9 @@ _TEXT_ANCHORS = {"left": "start", "center": "middle", "right": "end"}
 @dataclass(frozen=True)
 class Drawing:
     svg: str
-    plot_data: dict[str, Any] = field(default_factory=dict)  # what the page's script shows under the pointer
-    wide: bool = False  # a tile that needs a whole line
-
-    @property
-    def width(self) -> float:
-        """In points."""
-        return float(self.svg.partition(' width="')[2].partition("pt")[0])
+    width: float  # in points
+    wide: bool  # a tile that needs a whole line
+    plot_data: dict[str, Any]  # what the page's script shows under the pointer
 
 
 def width_of(text: str) -> float:
@@ -58,8 +54,8 @@ def fitted(text: str, room: float) -> str:
 
 
 class Canvas:
-    def __init__(self, width: float, height: float) -> None:
-        self.width, self.height = width, height
+    def __init__(self, width: float, height: float, wide: bool = False) -> None:
+        self.width, self.height, self._wide = width, height, wide
         size = {"width": f"{width:g}pt", "height": f"{height:g}pt", "viewBox": f"0 0 {width:g} {height:g}"}
         style = {"font-family": FONTS, "font-size": f"{SIZE:g}", "stroke-linejoin": "round"}
         self._root = self._parent = ElementTree.Element("svg", size | style, xmlns="http://www.w3.org/2000/svg")
@@ -136,8 +132,8 @@ class Canvas:
         box = (left / self.width, 1 - top / self.height, width / self.width, height / self.height)
         return [round(float(share), 4) for share in box]
 
-    def finish(self) -> str:
-        return ElementTree.tostring(self._root, "unicode")
+    def finish(self, **plot_data: Any) -> Drawing:
+        return Drawing(ElementTree.tostring(self._root, "unicode"), self.width, self._wide, plot_data)
 
 
 def nice_ticks(low: float, high: float, most: int, whole: bool = False) -> Ticks:

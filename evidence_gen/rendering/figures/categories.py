@@ -23,7 +23,7 @@ EARLIER = "#b35c00"
 
 
 def category_rows(
-    names: Sequence[str], result: ParameterResult, earlier: Floats | None, accent: str, title: str
+    names: Sequence[str], result: ParameterResult, earlier: Floats | None, accent: str, title: str, worst: int
 ) -> Drawing:
     """Where not all fit, those that fail the bin gate come first, and then those furthest from their target."""
     counts = np.array(result.counts, float)
@@ -67,7 +67,7 @@ def category_rows(
     if len(shown) < len(names):
         title += f": the worst {len(shown):,} of {len(names):,} categories. gaps.csv lists every gap"
     canvas.text(_WIDTH / 2, 3, fitted(title, _WIDTH), "center", INK)
-    return Drawing(canvas.finish(), {"shown": shown, "places": places})  # each row's category and its box
+    return canvas.finish(shown=shown, places=places, start=shown.index(worst) if worst in shown else 0)
 
 
 def _bars(panel: Panel, values: Floats, fill: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle
 from typing import Any
 
@@ -36,15 +37,17 @@ class Histogram:
         widths = np.diff(result.edges)
         self.to_scale = bool(widths.min() >= _NARROWEST * widths.mean())
         self.edges = np.array(result.edges) if self.to_scale else np.arange(len(result.edges), dtype=float)
-        self.bounded = not (parameter.categories or parameter.circular)
+        self.bounded, self.before = not (parameter.categories or parameter.circular), self._before()
 
     def with_contributions(self, rows: int | None) -> Drawing:
         canvas, result = Canvas(_WIDTH, 108), self.result
         width, names = 288 if result.kl_terms else 450, self.parameter.categories
         if names and not labels.fit_side_by_side(names, width):
-            return self._in_rows(names)
+            earlier = self.before[1] if self.before else None
+            drawing = category_rows(names, result, earlier, self.accent, self.name, self._worst_bin())
+            return replace(drawing, plot_data=self._values() | drawing.plot_data)
         panels = [self._counts(canvas, width, 75)]
-        if self._before():
+        if self.before:
             with canvas.optional():
                 self._earlier_outline(panels[0])
         if result.below is not None and rows and self.bounded:
@@ -57,15 +60,7 @@ class Histogram:
             else:
                 panels[-1].label_across([], f"{self.name}, in the same order")
         boxes = [panel.shares(*panel.x(self.edges[[0, -1]])) for panel in panels]
-        plot_data = self._values() | {"toScale": self.to_scale, "panels": boxes, "start": self._worst_bin()}
-        return Drawing(canvas.finish(), plot_data)
-
-    def _in_rows(self, names: Sequence[str]) -> Drawing:
-        before, worst = self._before(), self._worst_bin()
-        rows = category_rows(names, self.result, before[1] if before else None, self.accent, self.name)
-        shown = rows.plot_data["shown"]
-        start = shown.index(worst) if worst in shown else 0
-        return Drawing(rows.svg, self._values() | rows.plot_data | {"start": start})
+        return canvas.finish(**self._values(), toScale=self.to_scale, panels=boxes, start=self._worst_bin())
 
     def _values(self) -> dict[str, Any]:
         result = self.result
@@ -91,12 +86,12 @@ class Histogram:
         """The shape alone. The bars' heights are not labelled."""
         canvas = Canvas(width, 50)
         self._counts(canvas, width - 13, 35, labelled=False)
-        return Drawing(canvas.finish())
+        return canvas.finish()
 
     def before_and_after(self) -> Drawing:
         canvas = Canvas(_WIDTH / 2 - 4, 100)
         self._earlier_outline(self._counts(canvas, 202, 67))
-        return Drawing(canvas.finish())
+        return canvas.finish()
 
     def _before(self) -> tuple[Floats, Floats] | None:
         """The previous issue's edges, and its rows per bin of today's width, so that the two outlines compare."""
@@ -108,11 +103,11 @@ class Histogram:
         return np.interp(old, new, self.edges), np.array(earlier.counts) * todays / np.maximum(np.diff(old), 1e-300)
 
     def _earlier_outline(self, panel: Panel) -> None:
-        if before := self._before():
-            panel.canvas.line(*panel.stairs(*before), EARLIER, 1.0, (2, 1))
+        if self.before:
+            panel.canvas.line(*panel.stairs(*self.before), EARLIER, 1.0, (2, 1))
 
     def _counts(self, canvas: Canvas, width: float, height: float, labelled: bool = True) -> Panel:
-        edges, counts, before = self.edges, np.array(self.result.counts, float), self._before()
+        edges, counts, before = self.edges, np.array(self.result.counts, float), self.before
         expected = np.array(self.result.target or [0]) * counts.sum()
         margin = _MARGIN * (edges[-1] - edges[0]) if self.bounded and labelled else 0
         highest = max(counts.max(), expected.max(), before[1].max() if before else 0, 1) * 1.06
@@ -198,7 +193,7 @@ def sensitivity(sweeps: Mapping[str, Sweep], bins: int, v_limit: float, accent: 
         start = 30 + room * at
         canvas.segments([(start, 4, start + 14, 4)], colour, 1.0, dashes)
         canvas.text(start + 16, 1.7, fitted(name, room - 18), colour=INK)
-    return Drawing(canvas.finish())
+    return canvas.finish()
 
 
 def _power_of_ten(power: float) -> str:

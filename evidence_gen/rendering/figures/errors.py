@@ -1,10 +1,13 @@
 """The model's statistic along each parameter, above that parameter's histogram, and in the cells of the worst pairs."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import PairMap
 from evidence_gen.checks.shared.errors import FEWEST, ErrorTable, PerformanceResult
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.rendering.figures import labels, maps
@@ -66,10 +69,8 @@ class ErrorFigures:
         canvas.text(lower.left - 4, lower.bottom + 4, "rows", "right")
         ticks = labels.cell_ticks(axis.parameter, axis.bins.edges.tolist(), lower.width)
         lower.label_across(ticks, labels.title(axis.name, axis.parameter))
-        places = [
-            [canvas.shares(left, upper.top, edges[1] - edges[0], upper.top - lower.bottom)] for left in edges[:-1]
-        ]
-        return self._with_readouts(canvas, table, places, [axis.describe(axis.bins, [at]) for at in range(len(known))])
+        boxes = np.array([(left, lower.bottom, right, upper.top) for left, right in pairwise(edges)])
+        return self._with_readouts(canvas, table, boxes, [axis.describe(axis.bins, [at]) for at in range(len(known))])
 
     def _map(self, table: ErrorTable) -> Drawing:
         """Only a cell that is within its limit, or that has none, gets a shade of the accent."""
@@ -77,9 +78,8 @@ class ErrorFigures:
         known, states = np.reshape(self._known(table), shape), np.reshape(table.states, shape)
         required, (low, high) = domain.required(table.names), self.range
         pair = PairMap(table.names, [domain.axes[name].cells.edges.tolist() for name in table.names], [], [])
-        panel = maps.frame(
-            self._width, 75, pair, {name: each.parameter for name, each in domain.axes.items()}, ~required
-        )
+        odd = {name: each.parameter for name, each in domain.axes.items()}
+        panel = maps.frame(self._width, 75, pair, odd, ~required)
         canvas, unknown = panel.canvas, required & ((states == "undecided") | np.isnan(known))
         badness = (known - low if entry.sign > 0 else high - known) / (high - low or 1)
         for shade in range(5):
@@ -93,14 +93,11 @@ class ErrorFigures:
         for colour, flags in ((GREY, unknown & ~seems_beyond), (RED, unknown & seems_beyond)):
             for x, y, *_ in maps.corners(panel, flags, 0.5):
                 canvas.text(x, y - 2.3, "?", "center", colour, bold=colour == RED)
-        boxes = maps.corners(panel, np.ones(shape, bool), 0)
-        places = [[canvas.shares(left, top, right - left, top - bottom)] for left, bottom, right, top in boxes]
         names = [describe_box(domain, table.names, cell, cell) for cell in np.ndindex(shape)]
-        return self._with_readouts(canvas, table, places, names)
+        return self._with_readouts(canvas, table, maps.corners(panel, np.ones(shape, bool), 0), names)
 
-    def _with_readouts(
-        self, canvas: Canvas, table: ErrorTable, places: list[list[list[float]]], names: list[str]
-    ) -> Drawing:
+    def _with_readouts(self, canvas: Canvas, table: ErrorTable, boxes: Floats, names: list[str]) -> Drawing:
+        places = [[canvas.shares(left, top, right - left, top - bottom)] for left, bottom, right, top in boxes]
         texts, result = [], self._result
         for at, name in enumerate(names):
             values = (table.estimates[at], table.low[at], table.high[at])
@@ -110,5 +107,4 @@ class ErrorFigures:
             texts.append([*lines, *filter(None, [_STATES.get(table.states[at])])])
         start = int(np.nan_to_num(self._entry.sign * np.array(self._known(table)), nan=-np.inf).argmax())
         failing = sum(state in ("beyond", "undecided") for state in table.states)
-        plot_data = {"places": places, "texts": texts, "start": start, "failing": failing}
-        return Drawing(canvas.finish(), plot_data, canvas.width > self._width)
+        return canvas.finish(places=places, texts=texts, start=start, failing=failing)

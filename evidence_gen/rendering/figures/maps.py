@@ -37,16 +37,8 @@ def heat_map(pair: PairMap, odd: Mapping[str, Parameter], width: float, least: i
         crossed = middles + arm * np.array([-1, -1, 1, 1])
         panel.canvas.segments([crossed, crossed[:, [0, 3, 2, 1]]], RED, 0.7)
         panel.canvas.segments(corners(panel, ~required, 0), GREY, 0.3)
-    plot_data = {
-        "cells": pair.parameters,
-        "panels": [panel.shares(panel.left, panel.right)],
-        "counts": pair.counts,
-        "waived": np.flatnonzero(~required).tolist(),
-        "least": least,
-        "failing": int(uncovered.sum()),
-        "start": int(np.where(required, counts, counts.max() + 1).argmin()),
-    }
-    return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
+    waived, emptiest = np.flatnonzero(~required).tolist(), int(np.where(required, counts, counts.max() + 1).argmin())
+    return _with_counts(panel, pair, waived=waived, least=least, failing=int(uncovered.sum()), start=emptiest)
 
 
 def marked_map(
@@ -56,20 +48,19 @@ def marked_map(
     flags = np.zeros_like(pair.required)
     flags.flat[list(marked)] = True
     panel = frame(width, width / 2 + 19, pair, odd, flags)
-    _paint(panel, pair, int(np.max(pair.counts)), accent, np.zeros_like(flags))
+    _paint(panel, pair, int(np.max(pair.counts)), accent)
     for axis, (wide, high) in enumerate(((0, 1), (1, 0))):
         across, up = np.nonzero(np.diff(flags, axis=axis, prepend=False, append=False))
         ends = np.column_stack([panel.x(across), panel.y(up), panel.x(across + wide), panel.y(up + high)])
         panel.canvas.segments(ends, RED, 1.1)
-    plot_data = {
-        "cells": pair.parameters,
-        "axes": [labels.intervals(odd[name], edges) for name, edges in zip(pair.parameters, pair.edges, strict=True)],
-        "panels": [panel.shares(panel.left, panel.right)],
-        "counts": pair.counts,
-        "marked": list(marked),
-        "start": min(marked, key=np.ravel(pair.counts).item, default=0),
-    }
-    return Drawing(panel.canvas.finish(), plot_data, wide=panel.canvas.width > width)
+    axes = [labels.intervals(odd[name], edges) for name, edges in zip(pair.parameters, pair.edges, strict=True)]
+    emptiest = min(marked, key=np.ravel(pair.counts).item, default=0)
+    return _with_counts(panel, pair, axes=axes, marked=list(marked), start=emptiest)
+
+
+def _with_counts(panel: Panel, pair: PairMap, **plot_data: Any) -> Drawing:
+    box = panel.shares(panel.left, panel.right)
+    return panel.canvas.finish(cells=pair.parameters, panels=[box], counts=pair.counts, **plot_data)
 
 
 def compared_maps(
@@ -84,10 +75,9 @@ def compared_maps(
 
 
 def density(pair: PairMap, odd: Mapping[str, Parameter], width: float, most: int, accent: str) -> Drawing:
-    nowhere = np.zeros_like(pair.required)
-    panel = frame(width, 124, pair, odd, nowhere)
-    _paint(panel, pair, most, accent, nowhere)
-    return Drawing(panel.canvas.finish(), wide=panel.canvas.width > width)
+    panel = frame(width, 124, pair, odd, np.zeros_like(pair.required))
+    _paint(panel, pair, most, accent)
+    return panel.canvas.finish()
 
 
 def scale(most: int, accent: str) -> Drawing:
@@ -99,7 +89,7 @@ def scale(most: int, accent: str) -> Drawing:
     bounds = {round(max(most, 2) ** (shade / _SHADES)): shade for shade in (4, 2, 6, 0, 8)}
     for bound, shade in bounds.items():
         canvas.text(150 + 28 * shade, 2, number(bound), "center")
-    return Drawing(canvas.finish())
+    return canvas.finish()
 
 
 def _shade(shade: int, accent: str) -> str:
@@ -112,13 +102,12 @@ def frame(width: float, height: float, pair: PairMap, odd: Mapping[str, Paramete
     columns, rows = odd[first].categories or (), odd[second].categories or ()
     left = 13 + max(_label_room(rows), 24)
     least = len(columns) * labels.LINE
-    if width - left - 6 < max(least, width / 2):
-        width = _FULL_WIDTH
-    inner = min(width - left - 6, max(least, 240)) if width == _FULL_WIDTH else width - left - 6
+    wide = width - left - 6 < max(least, width / 2)
+    inner = min(_FULL_WIDTH - left - 6, max(least, 240)) if wide else width - left - 6
     upright = bool(columns) and not labels.fit_side_by_side(columns, inner)
     bottom = 16 + _label_room(columns) if upright else 22
     height = max(height, min(len(rows) * labels.LINE, _TALLEST))
-    canvas = Canvas(width, bottom + height + 3)
+    canvas = Canvas(_FULL_WIDTH if wide else width, bottom + height + 3, wide)
     panel = Panel(canvas, left, bottom, inner, height, (0, len(across) - 1), (0, len(up) - 1))
     if upright:
         ticks = labels.category_ticks(columns, inner, _WIDEST_LABEL, _worst_first(failing))
@@ -158,7 +147,7 @@ def corners(panel: Panel, flags: Flags, inset: float) -> Floats:
     return np.column_stack([panel.x(across + near), panel.y(up + near), panel.x(across + far), panel.y(up + far)])
 
 
-def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags) -> None:
+def _paint(panel: Panel, pair: PairMap, most: int, accent: str, uncovered: Flags | bool = False) -> None:
     counts = np.array(pair.counts)
     fine = counts.size > _MOST_VECTOR_CELLS
     colours = [*(_shade(shade, accent) for shade in range(_SHADES)), "#ffffff", _WAIVED, RED if fine else "#ffffff"]
@@ -196,10 +185,10 @@ def projection(points: Projection, name: str, other: str, accent: str) -> Drawin
             canvas.segments(np.column_stack(strokes), colour, 0.5)
         canvas.text(left + 6, panel.top + 4.7, label, colour=INK if colour == accent else GREY, bold=colour == accent)
         left += width_of(label) + 16
-    return Drawing(canvas.finish(), _readouts(points, panel, name, other))
+    return _with_readouts(points, panel, name, other)
 
 
-def _readouts(points: Projection, panel: Panel, name: str, other: str) -> dict[str, Any]:
+def _with_readouts(points: Projection, panel: Panel, name: str, other: str) -> Drawing:
     """The points in each cell of a grid that holds any. The keyboard starts where most lack a neighbour."""
     edges = [np.linspace(*panel.across, cells + 1) for cells in _READOUT_GRID]
     own, covered, uncovered = (
@@ -214,4 +203,4 @@ def _readouts(points: Projection, panel: Panel, name: str, other: str) -> dict[s
         places.append([panel.canvas.shares(lefts[cell[0]], tops[cell[1]], *size)])
         draws = (name, own[cell]), (other, covered[cell] + uncovered[cell]), ("No near neighbour", uncovered[cell])
         texts.append([f"{label}: {count(int(amount), 'draw')}" for label, amount in draws])
-    return {"places": places, "texts": texts, "start": int(uncovered[held].argmax())}
+    return panel.canvas.finish(places=places, texts=texts, start=int(uncovered[held].argmax()))

@@ -9,7 +9,6 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.ft2font import FT2Font, LoadFlags
 
-from evidence_gen.common.pictures import data_url
 from evidence_gen.rendering.environment import TEMPLATES
 from evidence_gen.rendering.figures.canvas import SIZE, Drawing
 
@@ -22,8 +21,11 @@ FONT_FILES = {  # by the URLs that the style sheet gives them
 }
 
 
-def as_image(drawing: Drawing, description: str) -> Markup:
-    """WeasyPrint sets SVG text letter by letter from the left, so Arabic and Hebrew are laid over it as page text."""
+def as_image(files: dict[str, bytes], drawing: Drawing, description: str) -> Markup:
+    """Adds the image to `files`, by its URL.
+
+    WeasyPrint sets SVG text letter by letter from the left, so Arabic and Hebrew are laid over it as page text.
+    """
     root = ElementTree.fromstring(drawing.svg)
     _, _, width, height = map(float, root.attrib["viewBox"].split())
     overlays = []
@@ -33,7 +35,8 @@ def as_image(drawing: Drawing, description: str) -> Markup:
             root.remove(element)
         else:
             _anchor_at_start(element)
-    url = data_url("image/svg+xml", ElementTree.tostring(root, "unicode").encode())
+    url = f"figure:{len(files)}"
+    files[url] = ElementTree.tostring(root, "unicode").encode()
     image = Markup('<img class="plot{}" alt="{}" src="{}">').format(" wide" if drawing.wide else "", description, url)
     if not overlays:
         return image

@@ -38,7 +38,7 @@ class Job:
     page: str
     attachments: Mapping[str, tuple[str, bytes]]  # a description and the content, by file name
     date: datetime.datetime
-    fonts: Mapping[str, Path]  # by URL
+    files: Mapping[str, bytes]  # the fonts and the figures, by URL
     link_style: Mapping[str, str]  # SVG attributes that make text look like a link's
 
 

@@ -13,8 +13,7 @@ import pikepdf
 import weasyprint
 
 from evidence_gen.rendering.typesetting import Job, Log
-from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page_numbers
-from evidence_gen.rendering.typesetting.parts import Part
+from evidence_gen.rendering.typesetting.parts import VARIANT, Engine, Part, with_page_numbers
 
 _CUT = "<!--part-->"
 _BLANK_PAGE = '<div style="break-before:page"></div>'

@@ -1,23 +1,26 @@
-"""A run of chapters, laid out once and drawn in a process of its own.
+"""Laying out with WeasyPrint. A part is a run of chapters, which is laid out and drawn in a process of its own.
 
 A page reference depends on the other parts. So the layout keeps the room of two digits for it, as an image. That image
 holds another, which WeasyPrint fetches only as it draws, when the numbers are known.
 """
 
+import logging.handlers
 import multiprocessing
 import os
+import re
 import sys
 import threading
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from multiprocessing.connection import Connection
 from types import SimpleNamespace
 from typing import Any
 from xml.etree import ElementTree
 
 import weasyprint
+from weasyprint.text.fonts import FontConfiguration
+from weasyprint.urls import URLFetcher, URLFetcherResponse
 
-from evidence_gen.rendering.typesetting import Job
-from evidence_gen.rendering.typesetting.engine import VARIANT, Engine, with_page_numbers
+from evidence_gen.rendering.typesetting import Job, Log
 
 _SVG = "http://www.w3.org/2000/svg"
 _DIGIT = 49.7  # the width of a digit, at a font size of 100
@@ -25,6 +28,40 @@ _BRACKET = 30.3  # the width of a closing bracket
 _SPARE = 14  # of the space beside the number, which a third digit may take
 # A fork spares loading WeasyPrint again. Only on Linux is it safe, and only before Pango has started its threads.
 _PROCESSES = multiprocessing.get_context("fork") if sys.platform == "linux" else multiprocessing.get_context("spawn")
+VARIANT = "pdf/a-3u"
+_IS_SVG = {"Content-Type": "image/svg+xml"}
+_SPACE_AROUND_CELLS = re.compile(r"(<t[dh]\b[^<>]*>)\n *|\n *(?=</?t[rdh]\b)")  # it shows as nothing, but is laid out
+
+
+class Engine(URLFetcher):  # type: ignore[misc]
+    """It fetches only `data:` URLs, the job's files, and `drawings`, which make an SVG from what follows a scheme."""
+
+    def __init__(self, job: Job, **drawings: Callable[[str], str]) -> None:
+        super().__init__(allowed_protocols=["data"])
+        self._files, self._drawings, self._font_configuration = job.files, drawings, FontConfiguration()
+        self._log = logging.handlers.BufferingHandler(sys.maxsize)
+        logging.getLogger("weasyprint").addHandler(self._log)
+
+    def fetch(self, url: str, headers: Any = None) -> Any:
+        scheme, _, name = url.partition(":")
+        if url in self._files:
+            return URLFetcherResponse(url, self._files[url], _IS_SVG if scheme == "figure" else None)
+        if scheme in self._drawings:
+            return URLFetcherResponse(url, self._drawings[scheme](name), _IS_SVG)
+        return super().fetch(url, headers)
+
+    def lay_out(self, page: str) -> weasyprint.Document:
+        page = _SPACE_AROUND_CELLS.sub(r"\1", page)
+        return weasyprint.HTML(string=page, url_fetcher=self).render(self._font_configuration, pdf_variant=VARIANT)
+
+    @property
+    def log(self) -> Log:
+        return [(record.levelno, record.getMessage()) for record in self._log.buffer]
+
+
+def with_page_numbers(page: str, number: Callable[[str], str], links: str = "<a [^>]*?") -> str:
+    """Set `--page`, which the style sheet prints, on the links that start so. `number` gives its value by anchor."""
+    return re.sub(rf'{links}href="#([^"]+)"', lambda link: f'{link[0]} style="--page:{number(link[1])}"', page)
 
 
 class Part:
