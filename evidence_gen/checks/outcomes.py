@@ -18,9 +18,9 @@ T = TypeVar("T")
 
 
 def compose(kind: type[T], /, *parts: Any, **more: Any) -> T:
-    """Join a verdict, measures and the like into the flat record that `results.json` keeps."""
+    """Join a verdict, measures and the like into the flat record that `results.json` keeps. Later parts prevail."""
     known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    return kind(**{name: value for part in parts for name, value in vars(part).items() if name in known}, **more)
+    return kind(**{name: value for part in parts for name, value in vars(part).items() if name in known} | more)
 
 
 def worst(statuses: Iterable[Status]) -> Status:
@@ -38,8 +38,12 @@ class Verdict:
         """Name each check by its id, or by its kind alone for those on the same data set and parameter."""
         return replace(self, waits_for=checks)
 
-    def adding(self, sentence: str) -> Self:
-        return replace(self, finding=f"{self.finding} {sentence}")
+    def adding(self, *sentences: str) -> Self:
+        """Empty sentences are left out."""
+        return replace(self, finding=" ".join(filter(None, (self.finding, *sentences))))
+
+    def after(self, lead: str) -> Self:
+        return replace(self, finding=f"{lead} {self.finding}")
 
 
 def met(finding: str) -> Verdict:
@@ -142,8 +146,8 @@ class Measures:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Diagnosis:
-    """What explains the verdict on a subject."""
+class ParameterResult(Measures, Verdict):
+    """One subject in one data set: its measures, the verdict on representativeness, and what explains that."""
 
     indicative: bool = False  # the gate failed, so the measures decide nothing
     bands: Measures | None = None  # where the verdict rests on bands of several bins
@@ -162,10 +166,8 @@ class Diagnosis:
     notes: list[str] = field(default_factory=list)  # what was observed
     advice: list[str] = field(default_factory=list)  # what the author might change; an issued dossier leaves it out
 
-
-@dataclass(frozen=True, kw_only=True)
-class ParameterResult(Diagnosis, Measures, Verdict):
-    """One subject in one data set. The verdict is on representativeness."""
+    def with_verdict(self, verdict: Verdict) -> Self:
+        return compose(type(self), self, compose(Verdict, verdict))
 
     @property
     def judged(self) -> Measures:

@@ -1,25 +1,22 @@
 """Causes of a misfit that more data would not mend: markers of missing values, clipping, and keys the project lacks."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive
-from evidence_gen.checks.representativeness.rules import LEAST_BINS
 from evidence_gen.checks.representativeness.steps import find_steps
-from evidence_gen.checks.representativeness.views import declared_peaks, gathered
+from evidence_gen.checks.representativeness.views import declared_peaks
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.wording import listing, number, percent, quantity
+from evidence_gen.common.wording import listing, percent, quantity
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors.parameters import ParameterTally
-from evidence_gen.stats.power import LEAST_EXPECTED, at_least
 
 _LEAST_SHARE = 0.005
 _TIMES = 5  # a peak holds this many times the rows of its larger neighbour
 _DEVIANCE = 25  # five standard deviations
-_MARKERS = (-1, -99, -999, -9999, -99999, -32768, 999, 9999, 32767, 65535)
 
 
 def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> dict[float, float]:
@@ -38,17 +35,14 @@ def undeclared_peaks(axis: Axis, tally: ParameterTally, mass: Floats | None) -> 
         usual = counts[beside]
         if mass is not None and axis.grid:
             usual = usual * np.maximum(mass[filled[at]] / np.maximum(mass[filled[beside]], 1e-300), 1)
-        if counts[at] > _TIMES * usual.max() and _stands_out(counts[at] - _two_groups(axis, tally, filled[at]), usual):
+        if _stands_out(counts[at] - _two_groups(axis, tally, filled[at]), usual):
             peaks[_value_in(axis, filled[at])] = counts[at] / total
     return peaks
 
 
 def _two_groups(axis: Axis, tally: ParameterTally, atom: int) -> float:
     """The rows of the atom's bin that its two longest groups may account for. A flight may well hold one value."""
-    if tally.scatter is None:
-        return 0.0
-    rows = np.sort(tally.scatter.table[:, axis.bins.of_atom[atom]])
-    return float(rows[-2:].sum())
+    return float(np.sort(tally.scatter.table[:, axis.bins.of_atom[atom]])[-2:].sum()) if tally.scatter else 0.0
 
 
 def _stands_out(rows: float, usual: Floats) -> bool:
@@ -71,19 +65,14 @@ def _value_in(axis: Axis, atom: int) -> float:
     return low
 
 
-def _wraps_onto(axis: Axis, marker: float, peaks: dict[float, float]) -> bool:
-    low, high = axis.parameter.bounds
-    return axis.parameter.circular and not low <= marker <= high and low + (marker - low) % (high - low) in peaks
-
-
 def peak_doubt(axis: Axis, peaks: dict[float, float]) -> Verdict | None:
     if not peaks:
         return None
     unit = axis.parameter.unit
     where = listing(f"{quantity(value, unit)} ({percent(share)} of the rows)" for value, share in peaks.items())
     finding = f"Far more rows lie at {where} than beside it, as from a marker of missing values or from clipping."
-    if wrapped := [number(each) for each in _MARKERS if _wraps_onto(axis, each, peaks)]:
-        finding += f" On the circle, a marker of {listing(wrapped, joint='or')} would lie there."
+    if axis.parameter.circular:
+        finding += " A marker beyond the circle, such as −999, is wrapped onto it."
     values = ", ".join(repr(value).removesuffix(".0") for value in sorted({*axis.parameter.peaks, *peaks}))
     remedy = (
         "If it is a marker, add `csv: {missing: VALUE}` with the value as the file has it. "
@@ -92,31 +81,13 @@ def peak_doubt(axis: Axis, peaks: dict[float, float]) -> Verdict | None:
     return inconclusive(finding, remedy)
 
 
-def unrounded(axis: Axis, gaps: Sequence[Gap]) -> str:
-    """Rounding within a range leaves each end point half a step, so the two end bins are short, and no others."""
+def lacking_keys(axis: Axis, gaps: Sequence[Gap], domain: Domain) -> Iterator[str]:
+    """Keys of the target that may explain its gaps."""
     target, last = axis.parameter.target, len(axis.bins) - 1
+    assert target
+    # Rounding within a range leaves each end point half a step, so the two end bins are short, and no others.
     only_the_ends = {(gap.first, gap.last) for gap in gaps if gap.rows} == {(0, 0), (last, last)}
-    if only_the_ends and axis.grid and not axis.parameter.circular and target and not target.rounded:
-        return "If the values were rounded, set `rounded: true` in the target."
-    return ""
-
-
-def unreshaped(axis: Axis, domain: Domain) -> str:
-    target = axis.parameter.target
-    beside = any(axis.name in region.names for region in domain.regions)
-    if not (beside and target and not target.reshape and target.distribution != "empirical"):
-        return ""
-    return "An exclusion cuts into this parameter. If the target describes it before that cut, set `reshape: true`."
-
-
-def wider_edges(axis: Axis, target: Floats, rows: float) -> str:
-    """Edges that join thin bins until each expects enough rows, drawn from the target alone."""
-    thin = ~at_least(rows * target, LEAST_EXPECTED)
-    weighted = axis.parameter.target and axis.parameter.target.weights  # which are one per bin
-    if not axis.ordered or weighted or not thin.any() or thin.all():
-        return ""
-    kept = np.append(gathered(rows * target, LEAST_EXPECTED), len(target))
-    if not LEAST_BINS < len(kept) <= 201:
-        return ""
-    edges = ", ".join(repr(edge).removesuffix(".0") for edge in axis.bins.edges[kept].tolist())
-    return f"The target's thin bins can be joined, whatever the data in them. In place of `bins`: `edges: [{edges}]`."
+    if only_the_ends and axis.grid and not (axis.parameter.circular or target.rounded):
+        yield "If the values were rounded, set `rounded: true` in the target."
+    if any(axis.name in region.names for region in domain.regions) and not (target.reshape or target.files):
+        yield "An exclusion cuts into this parameter. If the target describes it before that cut, set `reshape: true`."

@@ -10,16 +10,16 @@ import numpy as np
 from evidence_gen.checks.base import SPLIT_AGAIN, Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
 from evidence_gen.checks.outcomes import (
     AssessedDataset,
-    Diagnosis,
-    Measures,
     ParameterResult,
     Status,
     awaited,
     compose,
+    inconclusive,
+    met,
     unless_planned,
     worst,
 )
-from evidence_gen.checks.representativeness.counted import Counted, Findings, from_counts
+from evidence_gen.checks.representativeness.counted import Counted, from_counts
 from evidence_gen.checks.representativeness.reported import from_reported
 from evidence_gen.checks.representativeness.steps import find_steps
 from evidence_gen.checks.representativeness.views import has_default_bins
@@ -28,7 +28,7 @@ from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
 from evidence_gen.common.wording import count, listing, measure, number, percent
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.project.cases import Condition, cases_of
+from evidence_gen.project.cases import cases_of
 from evidence_gen.project.descriptions import distribution, exceptions, extent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Parameter, Project
@@ -81,7 +81,7 @@ class RepresentativenessCheck(CheckKind):
             result = _in_split(assessment, scope, result)
         if cases := domain.cases.get(key):
             results = {case.key: assessment.once(self.judge, CheckScope(dataset, case.key)) for case in cases}
-            return worst_of_cases(result, cases, results)
+            return _worst_of_cases(result, cases, results)
         return result
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
@@ -135,8 +135,8 @@ def source_result(assessment: Assessment, key: str) -> ParameterResult:
         find_steps(subject.axis, tally.atoms),
     )
     target = min((assessment.targets[name][key] for name in sets), key=lambda each: not each.doubt)
-    verdict, *found = from_counts(subject.axis, whole, target, domain.overridden(subject.parameter.criteria))
-    return compose(ParameterResult, unless_planned(verdict, sum(measured[name].planned_rows for name in sets)), *found)
+    result = from_counts(subject.axis, whole, target, domain.overridden(subject.parameter.criteria))
+    return result.with_verdict(unless_planned(result, sum(measured[name].planned_rows for name in sets)))
 
 
 def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -> ParameterResult:
@@ -148,11 +148,11 @@ def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -
         return replace(own, remedy=SPLIT_AGAIN) if whole.status == "met" else own
     if whole.status != "met":
         first = f"{RepresentativenessCheck.name}/{project.split_sets[0]}/{axis.name}"
-        finding = f"The {name} set is split from {source}, and rests on it. {whole.finding}"
-        own = replace(own, status=whole.status, finding=finding, remedy=whole.remedy, notes=whole.notes)
+        own = replace(own, notes=whole.notes)
+        own = own.with_verdict(whole.after(f"The {name} set is split from {source}, and rests on it."))
         return own.because(*(whole.waits_for if name == project.split_sets[0] else [first]))
     if (sampling := assessment.result("sampling", CheckScope(name))).status != "met":
-        return replace(own, status="inconclusive", finding=sampling.finding, remedy=sampling.remedy).because("sampling")
+        return own.with_verdict(sampling.because("sampling"))
     kl, v, rows = own.judged.kl, own.judged.cramers_v, "its own rows also cover every bin"
     is_within = bool(own.counted) and not own.gaps
     if kl is not None and v is not None:
@@ -161,9 +161,9 @@ def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -
         rows = f"its own rows also pass, with V = {measure(v, V_LIMITS)}"
     if not is_within:
         finding = f"The source {source} passes, but not the rows of {name}. {own.finding}"
-        return replace(own, status="inconclusive", finding=finding, remedy=SPLIT_AGAIN).because()
+        return own.with_verdict(inconclusive(finding, SPLIT_AGAIN))
     finding = f"The source {source} passes as a whole. The {name} set is split from it, and {rows}."
-    return replace(own, status="met", finding=finding, remedy="", gaps=[], advice=[]).because()
+    return replace(own, gaps=[], advice=[]).with_verdict(met(finding))
 
 
 def _demand(parameter: Parameter, usual: Criteria, criteria: Criteria) -> str:
@@ -195,21 +195,14 @@ def assess_subject(
     domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget, dataset: str = "data"
 ) -> ParameterResult:
     """`domain` holds the data set's criteria, and `dataset` is its name."""
-    verdict, measures, diagnosis = _findings(domain, subject, measured, draws, target, dataset)
-    return compose(ParameterResult, unless_planned(verdict, measured.planned_rows), measures, diagnosis)
-
-
-def _findings(
-    domain: Domain, subject: Subject, measured: Measured, draws: Draws, target: ResolvedTarget, dataset: str
-) -> Findings:
     axis, key, own = subject.axis, subject.key, domain.overridden(subject.parameter.criteria)
     if counted := counted_rows(domain, subject, measured, draws):
-        return from_counts(axis, replace(counted, dataset=dataset), target, own)
+        result = from_counts(axis, replace(counted, dataset=dataset), target, own)
+        return result.with_verdict(unless_planned(result, measured.planned_rows))
     if measured.reported and key in measured.reported:
         return from_reported(axis, measured.reported[key], draws, target, own.criteria)
-    unreportable = measured.reported is not None and axis.parameter.kind == "constant"
-    verdict = unsupplied(key) if unreportable else unsupplied(key, "Add it to the file.")
-    return verdict, Measures(edges=axis.bins.edges.tolist()), Diagnosis()
+    verdict = unsupplied(key, "Its rows or its counts per bin would settle this.")
+    return compose(ParameterResult, verdict, edges=axis.bins.edges.tolist())
 
 
 def counted_rows(domain: Domain, subject: Subject, measured: Measured, draws: Draws) -> Counted | None:
@@ -227,43 +220,22 @@ def counted_rows(domain: Domain, subject: Subject, measured: Measured, draws: Dr
     return Counted(sample, draws, tally, None if groups is None else groups.astype(np.float64), steps=steps)
 
 
-def worst_of_cases(
+def _worst_of_cases(
     whole: ParameterResult, cases: Sequence[Subject], results: Mapping[str, ParameterResult]
 ) -> ParameterResult:
-    """`whole` gives the counts over all cases together, which have no target."""
-    found = {case.condition: results[case.key] for case in cases if case.condition}
-    status, given = worst(result.status for result in found.values()), next(iter(found)).given
-    notes = _each_once({condition: result.notes for condition, result in found.items()})
-    advice = _each_once({condition: result.advice for condition, result in found.items()})
-    if status == "met":
-        finding = f"Each of the {len(found)} cases of {given} is met: {listing((each.label for each in found), 8)}."
-        return replace(whole, status=status, finding=finding, remedy="", notes=notes, advice=advice)
-    by_status = (
-        (word, [condition.label for condition, result in found.items() if result.status == each])
-        for word, each in (("not met", "not-met"), ("inconclusive", "inconclusive"))
-    )
-    overview = "; ".join(f"{word} for {listing(labels, 6)}" for word, labels in by_status if labels)
-    condition = max(
-        (condition for condition, result in found.items() if result.status == status),
-        key=lambda condition: found[condition].judged.cramers_v or 0,
-    )
-    finding = f"Where {condition}: {found[condition].finding} Of the {len(found)} cases of {given}: {overview}."
-    whole = replace(whole, status=status, finding=finding, remedy=found[condition].remedy, notes=notes, advice=advice)
-    return whole.because(*awaited(found.values()))
-
-
-def _each_once(texts: Mapping[Condition, Sequence[str]]) -> list[str]:
-    """Each sentence with the cases that it holds for."""
-    holders: dict[str, list[Condition]] = {}
-    for condition, own in texts.items():
-        for text in own:
-            holders.setdefault(text, []).append(condition)
-    return [
-        f"In every case: {text}"
-        if len(cases) == len(texts)
-        else f"Where {cases[0].given} is {listing((each.label for each in cases), 6, 'or')}: {text}"
-        for text, cases in holders.items()
-    ]
+    """`whole` gives the counts over all cases together, which have no target. The worst case speaks for the rest."""
+    conditions = {case.key: case.condition for case in cases if case.condition}
+    of_all = f"of the {len(cases)} cases of {next(iter(conditions.values())).given}"
+    if not (failing := failing_cases(cases[0].axis.name, results)):
+        verdict = met(f"Each {of_all} is met: {listing((each.label for each in conditions.values()), 8)}.")
+    else:
+        statuses = listing((f"{conditions[key].label} ({results[key].status.replace('-', ' ')})" for key in failing), 8)
+        verdict = results[failing[0]].after(f"Where {conditions[failing[0]]}:")
+        verdict = verdict.adding(f"Gaps lie in {len(failing)} {of_all}: {statuses}.")
+    notes = dict.fromkeys(text for each in results.values() for text in each.notes)
+    advice = dict.fromkeys(text for each in results.values() for text in each.advice)
+    whole = replace(whole, notes=[f"In at least one case: {text}" for text in notes], advice=list(advice))
+    return whole.with_verdict(verdict.because(*awaited(results.values())))
 
 
 def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:

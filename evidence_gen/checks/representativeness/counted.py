@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
-from evidence_gen.checks.outcomes import Diagnosis, Measures, Verdict, inconclusive, met
+from evidence_gen.checks.outcomes import Measures, ParameterResult, Verdict, compose, inconclusive, met
 from evidence_gen.checks.representativeness import causes
 from evidence_gen.checks.representativeness.gate import judge_gate, locate_gaps
-from evidence_gen.checks.representativeness.rules import Failure, Fit, judge, judge_coverage, misfit, starved
+from evidence_gen.checks.representativeness.rules import Fit, judge, judge_coverage, misfit, starved
 from evidence_gen.checks.representativeness.steps import Steps
 from evidence_gen.checks.representativeness.views import View, finer_views, has_default_bins, judged_starts, within_bins
 from evidence_gen.checks.shared.draws import Draws
@@ -21,10 +21,8 @@ from evidence_gen.project.descriptions import extent
 from evidence_gen.project.model import Criteria
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.stats import measures, power
-from evidence_gen.stats.bounds import Comparison, Sample
-from evidence_gen.stats.measures import sweep
+from evidence_gen.stats.bounds import Sample
 
-Findings = tuple[Verdict, Measures, Diagnosis]
 CHECK_WRAPPING = "Check the unit, or wrap the values in the file."
 
 
@@ -79,7 +77,7 @@ def fit_of(axis: Axis, counted: Counted, target: ResolvedTarget, criteria: Crite
 
 def hidden_misfit(
     fit: Fit, atoms: Counts | Floats, target: ResolvedTarget, step: float, confidence: float | None = None
-) -> tuple[int, Failure] | None:
+) -> tuple[int, Verdict] | None:
     """The fewest equal bins, finer than the typed ones, on which the fit fails by more than chance explains.
 
     By default the confidence is stricter than the project's, since any of three binnings can deny a pass.
@@ -87,38 +85,35 @@ def hidden_misfit(
     assert fit.view and target.mass is not None
     confidence = confidence or 1 - (1 - fit.criteria.confidence) / 10
     finest = within_bins(fit.view, atoms, target.mass)
-    for parts, view in finer_views(finest, fit.view, step) if finest else ():
-        if hole := starved(fit, view, confidence):
-            return parts, hole
-        if (estimate := view.comparison.v_squared) and estimate.lower(confidence) > fit.limits[1] ** 2:
-            return parts, misfit(fit, view)
+    for bins, view in finer_views(finest, fit.view, step) if finest else ():
+        failure, estimate = starved(fit, view, confidence), view.comparison.v_squared
+        if failure or (estimate and estimate.lower(confidence) > fit.limits[1] ** 2):
+            return bins, inconclusive(
+                f"{(failure or misfit(fit, view)).finding(fit)} "
+                f"The parameter's own {len(fit.axis.bins):,} bins are too wide to show this.",
+                f"Set `bins: {bins}` to judge it. If only each bin's share is claimed, state the target as `weights`.",
+            )
     return None
 
 
-def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> Findings:
+def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> ParameterResult:
     counts, tally = counted.sample.counts, counted.tally
     rows = int(counts.sum())
-    shares = None if target.mass is None else axis.bins.total(target.mass)
-    has_measures = shares is not None and shares.all()  # a reference may leave default bins empty
-    measured = Measures(
-        edges=axis.bins.edges.tolist(),
-        counts=counts.astype(np.int64).tolist(),
-        target=shares.tolist() if shares is not None and has_measures else None,
-        counted=rows,
-        bin_coverage=int(np.count_nonzero(counts)) / len(counts),
-    )
-    verdict = inconclusive("No row is counted for this parameter.", "Supply data with values inside the ODD.")
-    diagnosis = Diagnosis()
-    if axis.parameter.kind == "constant" and rows:
-        verdict = met(f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}.")
+    if not rows:
+        found = inconclusive("No row is counted for this parameter.", "Supply data with values inside the ODD.")
+    elif axis.parameter.kind == "constant":
+        found = met(f"{axis.name} has its constant value, {extent(axis.parameter)}, in {count(rows, 'counted row')}.")
         if tally and (off := tally.below + tally.above):
-            verdict = verdict.adding(f"Off that value, and so outside the ODD: {off:,}.")
-    elif axis.parameter.is_coverage_only and rows:
-        verdict, diagnosis = _covered(axis, counted, domain.criteria)
-    elif target.mass is not None and rows:
-        measured = _with_fit(measured, axis, target) if has_measures else measured
-        verdict, diagnosis = _judged(axis, counted, target, domain)
-    return overruled(verdict, axis, target), _with_losses(measured, axis, tally) if tally else measured, diagnosis
+            found = found.adding(f"Off that value, and so outside the ODD: {off:,}.")
+    elif axis.parameter.is_coverage_only:
+        found = _covered(axis, counted, domain.criteria)
+    else:
+        found = NO_TARGET if target.mass is None else _judged(axis, counted, target, domain)
+    shares = None if target.mass is None else axis.bins.total(target.mass)
+    measured = _measures(axis, axis.bins.edges, counts, shares, target)
+    measured = _with_losses(measured, axis, tally) if tally else measured
+    result = compose(ParameterResult, found, measured, counted=rows, bin_coverage=float((counts > 0).mean()))
+    return result.with_verdict(overruled(found, axis, target))
 
 
 def overruled(verdict: Verdict, axis: Axis, target: ResolvedTarget) -> Verdict:
@@ -130,11 +125,16 @@ def overruled(verdict: Verdict, axis: Axis, target: ResolvedTarget) -> Verdict:
     return target.weakness or (UNCONFIRMED if verdict.status == "met" and not axis.parameter.confirmed else verdict)
 
 
-def _with_fit(measured: Measures, axis: Axis, target: ResolvedTarget) -> Measures:
-    counts, shares = np.array(measured.counts, float), np.array(measured.target)
+def _measures(axis: Axis, edges: Floats, counts: Floats, shares: Floats | None, target: ResolvedTarget) -> Measures:
+    measured = Measures(edges=edges.tolist(), counts=counts.astype(np.int64).tolist())
+    if shares is None or not shares.all():  # a reference may leave default bins empty
+        return measured
+    measured = replace(measured, target=shares.tolist())
+    if not counts.any() or axis.parameter.kind == "constant":
+        return measured
     kl, v = measures.kl_divergence(counts, shares), measures.cramers_v(counts, shares)
     chi2_terms, size = measures.chi2_terms(counts, shares), power.effective(counts.sum(), target.reference_rows)
-    ks, wasserstein = measures.distances(counts, shares, np.array(measured.edges), axis.parameter.circular)
+    ks, wasserstein = measures.distances(counts, shares, edges, axis.parameter.circular)
     return replace(
         measured,
         kl=kl,
@@ -175,97 +175,61 @@ def is_overwrapped(tally: ParameterTally, criteria: Criteria) -> bool:
     return bool(tally.wound > criteria.max_outside * tally.atoms.sum())
 
 
-def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> tuple[Verdict, Diagnosis]:
-    criteria = domain.criteria
-    fit = fit_of(axis, counted, target, criteria)
-    judged = judge(fit)
-    assert fit.view and judged.view
-    verdict, diagnosis = judged.verdict, Diagnosis(indicative=judged.is_starved or bool(fit.gate.failure))
-    if not judged.view.is_own:
-        diagnosis = replace(diagnosis, bands=_measures_of(judged.view, target))
-    if verdict.status != "met":
-        located = judged.view
-        if verdict.status == "not-met" and fit.finer:  # in as much detail as the values have
-            recorded, step = as_recorded(axis, counted, target)
-            located = View.of_bins(axis, counted.sample, recorded).thickened(1e-300, 2 * step)
-        gaps = locate_gaps(located, criteria, fit.limits[1])
-        size = power.effective(fit.view.counts.sum(), target.reference_rows)
-        wider = causes.wider_edges(axis, fit.view.comparison.target, size) if fit.view.is_own else ""
-        advice = [causes.unrounded(axis, gaps), causes.unreshaped(axis, domain), wider]
-        diagnosis = replace(diagnosis, gaps=gaps, advice=list(filter(None, advice)))
-    if judged.growth:
-        rows = math.ceil(fit.view.counts.sum() * judged.growth)
-        diagnosis = replace(diagnosis, rows_needed=rows, further_draws=fit.further_draws(judged.growth))
-    if not counted.draws.doubt:
-        diagnosis = _with_intervals(diagnosis, judged.view.comparison, criteria.confidence)
-    return _within_bins(verdict, diagnosis, fit, counted, target) if counted.tally else (verdict, diagnosis)
+def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain) -> ParameterResult:
+    criteria, fit = domain.criteria, fit_of(axis, counted, target, domain.criteria)
+    result, view = judge(fit)
+    assert view
+    if not view.is_own:
+        result = replace(result, bands=_measures(axis, view.bins.edges, view.counts, view.comparison.target, target))
+    if not counted.draws.doubt and (v_squared := view.comparison.v_squared):
+        low, high = map(math.sqrt, v_squared.interval(criteria.confidence))
+        estimate, rows = math.sqrt(max(v_squared.value, 0)), view.comparison.sample.effective_rows
+        result = replace(result, v_estimate=estimate, v_interval=(low, high), effective_rows=rows)
+    if not counted.draws.doubt and (kl := view.comparison.kl):
+        result = replace(result, kl_estimate=max(kl.value, 0.0), kl_interval=kl.interval(criteria.confidence))
+    if result.status == "not-met" and fit.finer:  # the gaps are located in as much detail as the values have
+        recorded, step = as_recorded(axis, counted, target)
+        view = View.of_bins(axis, counted.sample, recorded).thickened(1e-300, 2 * step)
+    if result.status != "met":
+        gaps = locate_gaps(view, criteria, fit.limits[1])
+        result = replace(result, gaps=gaps, advice=list(causes.lacking_keys(axis, gaps, domain)))
+    return _within_bins(result, fit, counted, target) if counted.tally else result
 
 
-def _measures_of(view: View, target: ResolvedTarget) -> Measures:
-    counts, shares = view.counts.astype(np.int64).tolist(), view.comparison.target.tolist()
-    return _with_fit(Measures(edges=view.bins.edges.tolist(), counts=counts, target=shares), view.axis, target)
-
-
-def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> tuple[Verdict, Diagnosis]:
-    """Clipped or wrapped values could fill a bin that no real value reaches."""
+def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> ParameterResult:
     verdict, gaps = judge_coverage(axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
-    if not (tally := counted.tally):
-        return verdict, Diagnosis(gaps=gaps)
-    peaks = causes.undeclared_peaks(axis, tally, None)
-    if verdict.status == "met":
-        verdict = _overwrapped(tally, criteria) or causes.peak_doubt(axis, peaks) or verdict
-    return verdict, Diagnosis(gaps=gaps, peaks=list(peaks))
+    result = compose(ParameterResult, verdict, gaps=gaps)
+    return _unless_artefacts(result, axis, counted.tally, None, criteria) if counted.tally else result
 
 
-def _with_intervals(diagnosis: Diagnosis, process: Comparison, confidence: float) -> Diagnosis:
-    if v_squared := process.v_squared:
-        low, high = map(math.sqrt, v_squared.interval(confidence))
-        estimate, rows = math.sqrt(max(v_squared.value, 0)), process.sample.effective_rows
-        diagnosis = replace(diagnosis, v_estimate=estimate, v_interval=(low, high), effective_rows=rows)
-    if kl := process.kl:
-        diagnosis = replace(diagnosis, kl_estimate=max(kl.value, 0.0), kl_interval=kl.interval(confidence))
-    return diagnosis
+def _unless_artefacts(
+    result: ParameterResult, axis: Axis, tally: ParameterTally, mass: Floats | None, criteria: Criteria
+) -> ParameterResult:
+    """Clipped or wrapped values can fill bins that no real value reaches. That denies a pass, and may explain a gap."""
+    peaks = causes.undeclared_peaks(axis, tally, mass)
+    result, doubt = replace(result, peaks=list(peaks)), causes.peak_doubt(axis, peaks)
+    if result.status == "met" and is_overwrapped(tally, criteria):
+        wound = f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."
+        doubt = inconclusive(f"The fit passes, but wrapping can make any data look even. {wound}", CHECK_WRAPPING)
+    if doubt and result.status != "met":  # more draws would not settle it, so it waits for no other check
+        return replace(result, notes=[doubt.finding], advice=[doubt.remedy, *result.advice]).because()
+    return result.with_verdict(doubt or result)
 
 
-def _within_bins(
-    verdict: Verdict, diagnosis: Diagnosis, fit: Fit, counted: Counted, target: ResolvedTarget
-) -> tuple[Verdict, Diagnosis]:
-    """Peaks, wrapped values and a misfit within typed bins each deny a pass, and may explain a failure."""
+def _within_bins(result: ParameterResult, fit: Fit, counted: Counted, target: ResolvedTarget) -> ParameterResult:
+    """What the places of the values within the bins add to the verdict."""
     axis, tally, unit = fit.axis, counted.tally, fit.axis.parameter.unit
     assert tally and target.mass is not None
-    peaks = causes.undeclared_peaks(axis, tally, None if target.reference else target.mass)
-    peaked = causes.peak_doubt(axis, peaks)
+    result = _unless_artefacts(result, axis, tally, None if target.reference else target.mass, fit.criteria)
     hidden = None if fit.draws.refuted else hidden_misfit(fit, tally.atoms, *as_recorded(axis, counted, target))
-    notes, advice = [], []
-    if verdict.status == "met":
-        verdict = _overwrapped(tally, fit.criteria) or peaked or (_denied(fit, *hidden) if hidden else verdict)
-    elif peaked:
-        verdict = verdict.because()  # more draws would not settle it
-        notes.append(peaked.finding)
-        advice.append(peaked.remedy)
-    if (steps := counted.steps) and (verdict.status != "met" or fit.finer):
-        notes.append(f"The counted values appear to lie in steps of {quantity(steps.size, unit)}.")
+    if hidden and result.status == "met":
+        result = result.with_verdict(hidden[1])
+    if (steps := counted.steps) and (result.status != "met" or fit.finer):
+        result.notes.append(f"The counted values appear to lie in steps of {quantity(steps.size, unit)}.")
         if steps.are_multiples:
-            advice.append(f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
+            result.advice.insert(0, f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
     if tally.off_grid and axis.grid:
-        step = quantity(float(axis.grid.step), unit)
-        notes.append(f"More than a quarter of a step off the grid of {step}: {count(tally.off_grid, 'value')}.")
+        step, values = quantity(float(axis.grid.step), unit), count(tally.off_grid, "value")
+        result.notes.append(f"More than a quarter of a step off the grid of {step}: {values}.")
     size = power.effective(tally.atoms.sum(), target.reference_rows)
-    swept = sweep(axis, tally.atoms, target.mass, size, hidden[0] if hidden else None)
-    return verdict, replace(diagnosis, sweep=swept, peaks=list(peaks), notes=notes, advice=advice + diagnosis.advice)
-
-
-def _overwrapped(tally: ParameterTally, criteria: Criteria) -> Verdict | None:
-    if not is_overwrapped(tally, criteria):
-        return None
-    finding = (
-        "The fit passes, but wrapping can make any data look even. "
-        f"More than {TURNS} turns beyond the circle: {count(tally.wound, 'value')}."
-    )
-    return inconclusive(finding, CHECK_WRAPPING)
-
-
-def _denied(fit: Fit, bins: int, failure: Failure) -> Verdict:
-    finding = f"{failure.finding(fit)} The parameter's own {len(fit.axis.bins):,} bins are too wide to show this."
-    remedy = f"Set `bins: {bins}` to judge it. If only each bin's share is claimed, state the target as `weights`."
-    return inconclusive(finding, remedy)
+    return replace(result, sweep=measures.sweep(axis, tally.atoms, target.mass, size, hidden[0] if hidden else None))

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.outcomes import Diagnosis, Measures, Status, Verdict, inconclusive
-from evidence_gen.checks.representativeness.counted import Findings, overruled
+from evidence_gen.checks.outcomes import ParameterResult, Status, compose, inconclusive
+from evidence_gen.checks.representativeness.counted import overruled
 from evidence_gen.checks.representativeness.gate import Gate, expects_too_little, probably_enough
 from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.checks.shared.draws import Draws
@@ -23,23 +23,22 @@ from evidence_gen.stats.bounds import Estimate, Noise
 _ASK = "The counts per bin would settle this. Ask for them, and list them under `counts`."
 
 
-def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTarget, criteria: Criteria) -> Findings:
+def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTarget, own: Criteria) -> ParameterResult:
     factor = math.sqrt(row.bins - 1) if row.v_form == "per-dof" else 1.0
     row = replace(row, cramers_v=row.cramers_v * factor, v_rounding=row.v_rounding * factor)
-    verdict = inconclusive(
-        f"The measures were computed on {row.bins:,} bins, but the ODD has {len(axis.bins):,}.", _ASK
-    )
-    diagnosis, shares = Diagnosis(indicative=row.bin_coverage < 1), None
-    if axis.parameter.kind == "constant":
-        verdict = inconclusive("Measures of fit say nothing of a constant.", _ASK)
-    elif axis.parameter.is_coverage_only:
-        verdict = inconclusive("Reported measures do not show how much data each bin holds.", _ASK)
-    elif target.mass is not None and row.bins == len(axis.bins):
-        shares = axis.bins.total(target.mass)
-        verdict, diagnosis = _judged(axis, row, draws, shares, target, criteria)
-    measured = Measures(
+    if axis.parameter.kind == "constant" or axis.parameter.is_coverage_only:
+        verdict = inconclusive("Measures of fit say nothing of a constant, or of how much data each bin holds.", _ASK)
+    elif target.mass is None or row.bins != len(axis.bins):
+        finding = f"The measures were computed on {row.bins:,} bins, but the ODD has {len(axis.bins):,}."
+        verdict = inconclusive(finding, _ASK)
+    else:
+        verdict = _judged(axis, row, draws, axis.bins.total(target.mass), target, own)
+    return compose(
+        ParameterResult,
+        verdict,
+        overruled(verdict, axis, target).after("Reported, not recomputed."),
+        indicative=row.bin_coverage < 1,
         edges=axis.bins.edges.tolist(),
-        target=None if shares is None else shares.tolist(),
         counted=row.rows,
         range_utilisation=row.range_utilisation,
         bin_coverage=row.bin_coverage,
@@ -49,20 +48,14 @@ def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTa
         v_rating=measures.rating(row.cramers_v, measures.V_LIMITS),
         v_per_dof=row.cramers_v / math.sqrt(row.bins - 1) if row.v_form and row.bins > 1 else None,
     )
-    verdict = overruled(verdict, axis, target)
-    verdict = replace(verdict, finding=f"Reported, not recomputed. {verdict.finding}")
-    return verdict, measured, diagnosis
 
 
 def _judged(
     axis: Axis, row: ReportedRow, draws: Draws, shares: Floats, target: ResolvedTarget, criteria: Criteria
-) -> tuple[Verdict, Diagnosis]:
+) -> ParameterResult:
     gate = _gate(row, shares, target.reference_rows, criteria)
-    estimate = Estimate(
-        row.cramers_v**2,
-        _noise(row, shares, row.rows),
-        _noise(row, shares, target.reference.draws if target.reference else None),
-    )
+    of_reference = _noise(row, shares, target.reference.draws if target.reference else None)
+    estimate = Estimate(row.cramers_v**2, _noise(row, shares, row.rows), of_reference)
     fit = Fit(axis, criteria, draws, row.rows or 0, row.kl, row.cramers_v, estimate, gate)
     face_value: Status = "met" if fit.is_within else "not-met"
     impossible = list(_impossibilities(axis, row, shares))
@@ -72,11 +65,11 @@ def _judged(
         verdict = inconclusive(f"No histogram gives these values: {'; '.join(impossible)}. {as_reported}", _ASK)
     elif not row.rows or (unshown and fit.is_within):
         verdict = inconclusive(f"The report does not show {listing(unshown)}. {as_reported}", _ASK)
-    elif (verdict := judge(fit).verdict).status == "not-met":
+    elif (verdict := judge(fit)[0]).status == "not-met":
         verdict = replace(verdict, remedy=f"{_ASK} They locate any gap.")
     elif verdict.status == "met":
         verdict = verdict.adding("The report has no counts per bin, so a bin with too few rows may go unseen.")
-    return verdict, Diagnosis(indicative=bool(gate.failure), as_reported=face_value, impossible=impossible)
+    return compose(ParameterResult, verdict, target=shares.tolist(), as_reported=face_value, impossible=impossible)
 
 
 def _gate(row: ReportedRow, shares: Floats, reference_rows: int | None, criteria: Criteria) -> Gate:

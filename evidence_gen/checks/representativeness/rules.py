@@ -1,12 +1,12 @@
 """The verdict on a fit: the first rule that applies, on unrounded numbers (method, "The verdict")."""
 
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from evidence_gen.checks.base import ADD_DATA
-from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive, met, not_met
+from evidence_gen.checks.outcomes import Gap, ParameterResult, Verdict, compose, inconclusive, met, not_met
 from evidence_gen.checks.representativeness.findings import departing, departures, shares_shown
 from evidence_gen.checks.representativeness.gate import Gate, crowded_beyond_chance, join_gaps, short_beyond_chance
 from evidence_gen.checks.representativeness.views import View
@@ -19,8 +19,7 @@ from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Estimate, Sample
 from evidence_gen.stats.power import PROBABLY
 
-LEAST_BINS = 10
-_NOT_CHANCE = "More of the same data will not mend this."
+_LEAST_BINS = 10
 _GROWTHS = [1.2**step for step in range(1, 64)]  # up to 100,000 times the draws
 
 
@@ -42,11 +41,6 @@ class Fit:
     coarse_step: float = 0  # between the only values that the rows take, if that is too wide for the default bins
 
     @property
-    def kl_estimate(self) -> Estimate | None:
-        """Worked out on demand, since most of a plan's trials do not need it."""
-        return self.view.comparison.kl if self.view else None
-
-    @property
     def limits(self) -> tuple[float, float]:
         return measures.tier_limits(self.criteria, self.axis.parameter.tier)
 
@@ -54,18 +48,6 @@ class Fit:
     def is_within(self) -> bool:
         """The paper's rule, which takes the sample for the truth."""
         return not self.gate.failure and self.kl < self.limits[0] and self.v < self.limits[1]
-
-    def further_draws(self, growth: float) -> int:
-        """The rows or groups, like those at hand, that make the draws this many times as many."""
-        return about(max(self.draws.groups or 0, self.size) * (growth - 1))
-
-
-@dataclass(frozen=True)
-class Judged:
-    verdict: Verdict
-    view: View | None  # the bins that the finding speaks of
-    growth: float | None = None  # of the draws, that would probably settle an inconclusive verdict
-    is_starved: bool = False  # on those bins, so that its measures decide nothing
 
 
 @dataclass(frozen=True)
@@ -80,31 +62,29 @@ class Failure:
         return f"{_where(fit, self.view, self.bins)} {self.statistic}"
 
 
-def judge(fit: Fit) -> Judged:
+def judge(fit: Fit) -> tuple[ParameterResult, View | None]:
+    """The verdict, still without its measures, and the bins that its finding speaks of."""
+    failure, doubt, view, is_indicative = _failure(fit), fit.draws.doubt, fit.view, bool(fit.gate.failure)
     if fit.coarse_step:
         step = quantity(fit.coarse_step, fit.axis.parameter.unit)
         finding = f"{fit.axis.name} takes only values {step} apart, which are too few to judge a continuous target by."
-        remedy = "Values in between would settle this. Or declare its `resolution`."
-        return Judged(inconclusive(finding, remedy), fit.view)
-    failure, doubt = _failure(fit), fit.draws.doubt
-    if failure and not fit.draws.refuted:
-        verdict = not_met(f"{failure.finding(fit)} {_NOT_CHANCE}", ADD_DATA)
-        return Judged(verdict, failure.view, is_starved=failure.bins is not None)
-    if doubt and failure:  # which is a gap of its own, whatever becomes of the draws
-        finding = f"{failure.finding(fit)} That is row by row, so it may be chance. {doubt.finding}"
-        return Judged(inconclusive(finding, doubt.remedy), failure.view)
-    if doubt:
+        verdict = inconclusive(finding, "Values in between would settle this. Or declare its `resolution`.")
+    elif failure and not fit.draws.refuted:
+        verdict = not_met(f"{failure.finding(fit)} More of the same data will not mend this.", ADD_DATA)
+        view, is_indicative = failure.view, is_indicative or failure.bins is not None
+    elif doubt and failure:  # which is a gap of its own, whatever becomes of the draws
+        lead = f"{failure.finding(fit)} That is row by row, so it may be chance."
+        verdict, view = doubt.after(lead).because(), failure.view
+    elif doubt:
         lead = f"The {fit.dataset} set does not show whether {fit.axis.name} follows its target."
-        parts = lead, doubt.finding, fit.gate.failure, f"{_v(fit, fit.view)}, row by row."
-        return Judged(replace(doubt, finding=" ".join(filter(None, parts))), fit.view)
-    if reason := _doubt(fit):
-        growth, remedy = _what_settles(fit)
-        verdict = inconclusive(_unsettled(fit, reason), remedy)
-        is_too_few = fit.size < fit.criteria.min_draws - 1e-9 and not fit.gate.failure
-        return Judged(verdict.because("sampling") if is_too_few else verdict, fit.view, growth)
-    if suspicion := _suspicion(fit):
-        return Judged(inconclusive(suspicion.finding(fit), ADD_DATA), suspicion.view)
-    return Judged(too_coarse(fit.axis) or _pass(fit), fit.view)
+        verdict = doubt.after(lead).adding(fit.gate.failure, f"{_v(fit, view)}, row by row.")
+    elif reason := _doubt(fit):
+        verdict = _unsettled(fit, reason)
+    elif suspicion := _suspicion(fit):
+        verdict, view = inconclusive(suspicion.finding(fit), ADD_DATA), suspicion.view
+    else:
+        verdict = too_coarse(fit.axis) or _pass(fit)
+    return compose(ParameterResult, verdict, indicative=is_indicative), view
 
 
 def is_met(fit: Fit) -> bool:
@@ -140,7 +120,7 @@ def _failure(fit: Fit) -> Failure | None:
         return Failure(fit.view, f"{fit.gate.failure} {_v(fit, fit.view)}.", fit.gate.failing)
     if fit.v_squared and fit.v_squared.is_above(fit.limits[1] ** 2, confidence):
         return misfit(fit, fit.view)
-    if fit.kl_estimate and fit.kl_estimate.is_above(kl_limit, confidence):
+    if fit.view and fit.view.comparison.kl and fit.view.comparison.kl.is_above(kl_limit, confidence):
         kl = f"KL = {measure(fit.kl, measures.KL_LIMITS)}, which is above {_limit(fit, kl_limit)}"
         return Failure(fit.view, f"{_v(fit, fit.view)} and {kl} by more than chance explains.")
     for view in finest_first:
@@ -200,14 +180,15 @@ def _doubt(fit: Fit) -> str:
     return ""
 
 
-def _unsettled(fit: Fit, reason: str) -> str:
+def _unsettled(fit: Fit, reason: str) -> Verdict:
     draws = count(size := math.floor(fit.size + 1e-9), fit.draws.noun)
     draws = draws if fit.draws.groups in (None, size) else f"the equivalent of {draws}"
     lead = f"With {draws}, the {fit.dataset} set does not show whether {fit.axis.name} follows its target."
     if fit.view and fit.gate.failure:
         lead = f"{_where(fit, fit.view, fit.gate.failing)} With {draws}, that may be chance."
     shown = shares_shown(fit.view, fit.criteria.confidence) if fit.view and fit.v_squared else ""
-    return " ".join(filter(None, (lead, shown, _v(fit, fit.view) + reason)))
+    verdict = _what_settles(fit, lead).adding(shown, _v(fit, fit.view) + reason)
+    return verdict.because("sampling") if size < fit.criteria.min_draws and not fit.gate.failure else verdict
 
 
 def too_coarse(axis: Axis) -> Verdict | None:
@@ -216,10 +197,10 @@ def too_coarse(axis: Axis) -> Verdict | None:
     regimes = (
         parameter.edges or (parameter.target and parameter.target.weights) or (axis.grid and axis.grid.size == bins)
     )
-    if not axis.ordered or bins >= LEAST_BINS or regimes:
+    if not axis.ordered or bins >= _LEAST_BINS or regimes:
         return None
     finding = f"The {bins} bins of {axis.name} are too coarse to show the shape of a distribution."
-    return inconclusive(finding, f"At least {LEAST_BINS} bins would settle this. Or type the regimes as `edges`.")
+    return inconclusive(finding, f"At least {_LEAST_BINS} bins would settle this. Or type the regimes as `edges`.")
 
 
 def _pass(fit: Fit) -> Verdict:
@@ -235,7 +216,7 @@ def _pass(fit: Fit) -> Verdict:
     return verdict
 
 
-def _what_settles(fit: Fit) -> tuple[float | None, str]:
+def _what_settles(fit: Fit, finding: str) -> Verdict:
     least = max(fit.gate.growth, fit.criteria.min_draws / fit.size)
     growths = [least, *(growth for growth in _GROWTHS if growth > least)] if least > 1 else _GROWTHS
     has_reference = bool(fit.v_squared and fit.v_squared.reference.trace)
@@ -245,27 +226,26 @@ def _what_settles(fit: Fit) -> tuple[float | None, str]:
     if growth is None and has_reference:
         growth = next((each for each in growths if each < 1e5 and _would_settle(fit, each, each)), None)
         reference = f", and a reference {number(growth, 2)} times as large," if growth else ""
-    if growth:
-        further = count(fit.further_draws(growth), f"more {fit.draws.noun}")
-        return growth, f"About {further} like these{reference} would probably settle this."
-    return None, f"No practical amount of the same data would settle this. Use wider bins. {ADD_DATA}"
+    if not growth:
+        return inconclusive(finding, f"No practical amount of such data would settle this. Use wider bins. {ADD_DATA}")
+    further = about(max(fit.draws.groups or 0, fit.size) * (growth - 1))
+    remedy = f"About {count(further, f'more {fit.draws.noun}')} like these{reference} would probably settle this."
+    rows = math.ceil(fit.view.counts.sum() * growth) if fit.view else None
+    return compose(ParameterResult, inconclusive(finding, remedy), rows_needed=rows, further_draws=further)
 
 
 def _would_settle(fit: Fit, growth: float, reference_growth: float) -> bool:
-    estimate, limit = fit.v_squared, fit.limits[1] ** 2
+    estimate, limit, confidence = fit.v_squared, fit.limits[1] ** 2, fit.criteria.confidence
     if estimate is None:
         return True
-    # An estimate close to the limit is as likely as not this far from it in truth.
-    distance = max(abs(estimate.value - limit), 0.67 * estimate.spread)
-    if estimate.value - estimate.spread / 2 < limit:
-        truth = max(limit - distance, 0)
-        spread = estimate.after(truth, growth, reference_growth).spread
-        unlucky = estimate.after(truth + PROBABLY * spread, growth, reference_growth)
-        return unlucky.observed < limit and unlucky.is_below(limit, fit.criteria.confidence)
-    truth = limit + distance
+    side = -1 if estimate.value - estimate.spread / 2 < limit else 1
+    # An estimate close to the limit is as likely as not 0.67 standard deviations from it in truth.
+    truth = max(limit + side * max(abs(estimate.value - limit), 0.67 * estimate.spread), 0)
     spread = estimate.after(truth, growth, reference_growth).spread
-    unlucky = estimate.after(truth - PROBABLY * spread, growth, reference_growth)
-    return unlucky.is_above(limit, fit.criteria.confidence)
+    unlucky = estimate.after(truth - side * PROBABLY * spread, growth, reference_growth)
+    if side > 0:
+        return unlucky.is_above(limit, confidence)
+    return unlucky.observed < limit and unlucky.is_below(limit, confidence)
 
 
 def judge_coverage(

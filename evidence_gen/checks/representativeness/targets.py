@@ -24,22 +24,17 @@ _REMOVE = "Remove those rows from the reference"
 
 def resolve_targets(domain: Domain, measurements: Measurements) -> dict[str, dict[str, ResolvedTarget]]:
     """By data set, then subject. They differ between sets only in whether a reference is apart from the set."""
-    references = measurements.references
-    common = {key: ResolvedTarget(domain.mass(key)) for key in domain.subjects}
-    empirical = {name: [each for each in domain.judged(name) if _is_empirical(each)] for name in references}
-    for name, subjects in empirical.items():
+    stated = {key: ResolvedTarget(domain.mass(key)) for key in domain.subjects}
+    resolved = {dataset: dict(stated) for dataset in measurements.datasets}
+    for name, reference in measurements.references.items():
         own = domain.overridden(domain.axes[name].parameter.criteria)
-        common |= {subject.key: empirical_target(own, subject, references[name]) for subject in subjects}
-    resolved = {dataset: dict(common) for dataset in measurements.datasets}
-    for dataset, targets in resolved.items():
-        for name, subjects in empirical.items():
-            doubt = reference_doubt(domain, measurements, dataset, name)
-            targets |= {each.key: replace(common[each.key], doubt=common[each.key].doubt or doubt) for each in subjects}
+        doubts = {dataset: reference_doubt(domain, measurements, dataset, name) for dataset in resolved}
+        for subject in domain.judged(name):
+            if subject.parameter.target and subject.parameter.target.distribution == "empirical":
+                target = empirical_target(own, subject, reference)
+                for dataset, doubt in doubts.items():
+                    resolved[dataset][subject.key] = replace(target, doubt=target.doubt or doubt)
     return resolved
-
-
-def _is_empirical(subject: Subject) -> bool:
-    return subject.parameter.target is not None and subject.parameter.target.distribution == "empirical"
 
 
 def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> ResolvedTarget:
@@ -52,9 +47,8 @@ def empirical_target(domain: Domain, subject: Subject, reference: Measured) -> R
         return ResolvedTarget(None, doubt=inconclusive(finding, _LARGER))
     draws = find_draws(domain.within(reference.tally.parameters), subject.parameter.target, reference)
     sample = draws.sample(counts, tally)
-    weakness = _weakness(
-        domain, subject, reference, draws, sample if len(bands) == len(counts) else sample.joined(bands)
-    )
+    judged = sample if len(bands) == len(counts) else sample.joined(bands)
+    weakness = _weakness(domain, subject, reference, draws, judged)
     return ResolvedTarget(tally.atoms / tally.atoms.sum(), sample, weakness if draws.refuted else None, weakness)
 
 
@@ -62,21 +56,18 @@ def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draw
     """A reference is held to the same rules as a data set."""
     assert reference.tally
     criteria, tally = domain.criteria, reference.tally.parameters[subject.key]
-    rows = tally.rows
     found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None))
     if found:
         return inconclusive(f"In the reference data: {found.finding}", f"On the target: {found.remedy}")
     if reference.planned_rows:
         return inconclusive("The reference data includes rows from a plan, which are no evidence.", "Remove them.")
-    if tally.missing > exact(criteria.max_missing) * rows:
-        share, limit = percent(tally.missing / rows, criteria.max_missing), percent(criteria.max_missing)
+    if tally.missing > exact(criteria.max_missing) * tally.rows:
+        share, limit = percent(tally.missing / tally.rows, criteria.max_missing), percent(criteria.max_missing)
         finding = f"The value is missing in {share} of the reference data's rows, above the limit of {limit}."
         return inconclusive(finding, "Find out why values are missing, and fill them in.")
     if sample.draws < criteria.min_draws - 1e-9:
-        finding = (
-            f"The reference data weighs as {count(int(sample.draws), 'draw')}; the minimum is {criteria.min_draws:,}."
-        )
-        return inconclusive(finding, "Use a larger reference.")
+        finding = f"The reference data weighs as {count(int(sample.draws), 'draw')}"
+        return inconclusive(f"{finding}; the minimum is {criteria.min_draws:,}.", "Use a larger reference.")
     if thin := int((sample.draws_per_bin < LEAST_DRAWS).sum()):
         finding = f"The reference data has fewer than {LEAST_DRAWS} {draws.noun}s in {count(thin, 'bin')}."
         return inconclusive(finding, _LARGER)
@@ -87,13 +78,11 @@ def reference_doubt(domain: Domain, measurements: Measurements, dataset: str, na
     """Why the reference of the subject `name` may hold rows of this data set. None if nothing suggests that."""
     target, overlap = domain.subjects[name].axis.parameter.target, measurements.reference_overlaps[name].get(dataset)
     assert target
-    pair = (
-        TablePair(domain, overlap, measurements.datasets[dataset], measurements.references[name]) if overlap else None
-    )
+    pair = overlap and TablePair(domain, overlap, measurements.datasets[dataset], measurements.references[name])
     doubt = _shown_overlap(pair) if pair else None
     if doubt is None and not target.separate and (reason := _possible_overlap(pair)):
         doubt = inconclusive(reason, _STATE_IT)
-    return doubt and replace(doubt, finding=f"The reference data may not be independent of this set. {doubt.finding}")
+    return doubt and doubt.after("The reference data may not be independent of this set.")
 
 
 def _shown_overlap(pair: TablePair) -> Verdict | None:
