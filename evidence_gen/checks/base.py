@@ -1,4 +1,4 @@
-"""What a kind of check must say about itself, what it is given, and the verdicts that several kinds share."""
+"""What a kind of check must say about itself, and what it is given."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -6,11 +6,12 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
-from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, Verdict, inconclusive
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.pair_tables import PairTables
 from evidence_gen.checks.shared.parts import Parts
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.arrays import Floats
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Chapter, Project, Role
@@ -21,19 +22,6 @@ T = TypeVar("T")
 
 Exhibit = tuple[str, ...]
 """A table or figure of the dossier, such as ("figure", "distribution", "h")."""
-
-SET_DRAWS = 30  # in each set of a split source. `min_draws` then applies to the source
-SPLIT_AGAIN = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
-ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
-SUPPLY_ROWS = "The rows themselves would settle this. Or record a deviation that cites the provider's evidence."
-UNCONFIRMED = inconclusive(
-    "The range or categories were taken from the data and are not confirmed.",
-    "Set them from the operational requirements, then remove `confirmed: false`.",
-).because("target")
-NO_TARGET = inconclusive(
-    "The target distribution is undefined.",
-    "Define it from real-world data, simulation, a physical assumption or expert knowledge.",
-).because("target")
 
 
 @dataclass(frozen=True)
@@ -110,6 +98,13 @@ class Assessment:
         """`results.json` keeps this result even where there are no sets to compare, and so no check."""
         return cast(IndependenceResult, self.result("independence", CheckScope()))
 
+    def doubt_about(self, name: str) -> Verdict | None:
+        """Why a comparison of this set with another can show nothing: its rows are planned, or its draws in doubt."""
+        doubt = self.draws[name].doubt
+        if self.measurements.datasets[name].planned_rows:
+            doubt = inconclusive("Rows from a plan are no evidence.", "Put the data collected there in their place.")
+        return doubt and doubt.after(f"In {name}:").because(f"sampling/{name}")
+
     def _assessed(self, name: str) -> AssessedDataset:
         measured = self.measurements.datasets[name]
         stored = {key: value for kind in self.kinds.values() for key, value in kind.stored(self, name).items()}
@@ -135,6 +130,7 @@ class CheckKind(ABC):
     name: str
     code: str  # in the ids of its requirements
     chapter: Chapter
+    shall: str  # its requirement, where that is the same in every project
     about: Literal["odd", "dataset", "all datasets"] = "dataset"
     criteria: tuple[str, ...] = ()  # the keys of `criteria` that it judges by
     tables: tuple[str, ...] = ()  # the dossier's tables that show its evidence. By default, the one of its name
@@ -148,9 +144,9 @@ class CheckKind(ABC):
         """The project's checks of this kind. By default, one for each set that is to cover the ODD."""
         return map(CheckScope, project.within_odd)
 
-    @abstractmethod
     def requirement(self, project: Project, name: str) -> str:
         """The "shall" sentence. With no name, that of the kind as a whole."""
+        return self.shall
 
     @abstractmethod
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
@@ -204,13 +200,3 @@ class JointCheck(CheckKind):
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
         scope = CheckScope(dataset)
         return {self.name: assessment.result(self.name, scope)} if scope in self.scopes(assessment.project) else {}
-
-
-def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:
-    return inconclusive(f"The imported results say nothing of {what}.", remedy)
-
-
-def no_rows(filtered: int) -> Verdict:
-    if filtered:
-        return inconclusive(f"The set has no rows, since its filter drops all {filtered:,}.", "Check its `where`.")
-    return inconclusive("The set has no rows.", "Supply the data.")

@@ -8,24 +8,22 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import ADD_DATA, Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    Combination,
-    CompletenessResult,
-    PairMap,
-    Status,
-    Uncovered,
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget
+from evidence_gen.checks.outcomes import AssessedDataset, Combination, CompletenessResult, PairMap, Uncovered
+from evidence_gen.checks.representativeness.check import representativeness_of
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.pair_tables import pair_map
+from evidence_gen.checks.shared.parts import Parts, PartTable
+from evidence_gen.checks.verdicts import (
+    ADD_DATA,
     Verdict,
     compose,
     inconclusive,
     met,
     not_met,
     unless_planned,
+    unsupplied,
 )
-from evidence_gen.checks.representativeness.check import representativeness_of
-from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.parts import Parts, cell_parts
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
@@ -75,20 +73,14 @@ class CompletenessCheck(CheckKind):
             return compose(CompletenessResult, unsupplied("combinations of parameters"), strength=domain.widest)
         tables = list(cell_tables(domain, tally))
         summary = [table.summary() for table in tables]
-        required, covered = sum(each.required for each in summary), sum(each.covered for each in summary)
         boxes = [(table.parameters, _boxes(table.uncovered)) for table in tables if table.uncovered.any()]
         regions = _largest_regions(domain, boxes)
-        # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
-        first_stage = "met" if measured.planned_rows else representativeness_of(assessment, name)
-        verdict = _verdict(name, domain, tally, required, covered, regions, assessment.draws[name].noun, first_stage)
-        if verdict.status == "not-met" and (weight := _weight(domain, tables, assessment.targets[name])):
-            verdict = verdict.adding(weight)
         return compose(
             CompletenessResult,
-            unless_planned(verdict, measured.planned_rows),
+            unless_planned(_verdict(assessment, name, tables, regions), measured.planned_rows),
             strength=domain.widest,
-            required=required,
-            covered=covered,
+            required=sum(each.required for each in summary),
+            covered=sum(each.covered for each in summary),
             combinations=summary,
             region_count=sum(each.shape[1] for _, each in boxes),
             regions=regions,
@@ -96,10 +88,8 @@ class CompletenessCheck(CheckKind):
         )
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
-        result, tally = (
-            assessment.result(self.name, CheckScope(dataset)),
-            assessment.measurements.datasets[dataset].tally,
-        )
+        result = assessment.result(self.name, CheckScope(dataset))
+        tally = assessment.measurements.datasets[dataset].tally
         loop = "sufficient" if result.status == "met" else "completeness"
         if representativeness_of(assessment, dataset) != "met":
             loop = "representativeness"
@@ -114,16 +104,20 @@ class CompletenessCheck(CheckKind):
         domain, tally = assessment.domains[scope.dataset], assessment.measurements.datasets[scope.dataset].tally
         if tally is None or assessment.result(self.name, scope).status != "not-met":
             return None
-        return cell_parts(domain, ((table.parameters, table.uncovered) for table in cell_tables(domain, tally)))
+        tables = []
+        for table in cell_tables(domain, tally):
+            axes = [domain.axes[name] for name in table.parameters]
+            parameters, edges = {axis.name: axis.parameter for axis in axes}, [axis.cells.edges for axis in axes]
+            tables.append(PartTable(parameters, edges, table.uncovered))
+        return Parts("cell", [table for table in tables if table.lacking.any()])
 
     def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         tables = dataset.completeness.combinations if dataset else ()
         return (name for table in tables if table.covered < table.required for name in table.parameters)
 
     def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
-        if dataset and dataset.completeness.maps and dataset.completeness.regions:
-            return [("figure", "cells", scope.dataset), ("table", "loop")]
-        return [("table", "loop")]
+        is_drawn = dataset and dataset.completeness.maps and dataset.completeness.regions
+        return [("figure", "cells", scope.dataset), ("table", "loop")] if is_drawn else [("table", "loop")]
 
 
 def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
@@ -136,32 +130,25 @@ def cell_tables(domain: Domain, tally: Tally) -> Iterator[CellTable]:
         yield CellTable(names, counted[names], required, required & (counted[names] < least))
 
 
-def _verdict(
-    name: str,
-    domain: Domain,
-    tally: Tally,
-    required: int,
-    covered: int,
-    regions: Sequence[Uncovered],
-    noun: str,
-    representativeness: Status,
-) -> Verdict:
-    if not required:
+def _verdict(assessment: Assessment, name: str, tables: Sequence[CellTable], regions: Sequence[Uncovered]) -> Verdict:
+    domain, measured = assessment.domains[name], assessment.measurements.datasets[name]
+    if not (required := sum(int(table.required.sum()) for table in tables)):
         return inconclusive("The ODD has no cell to cover.", "Add a parameter that varies.")
-    if not tally.cells.any():
+    if not (measured.tally and measured.tally.cells.any()):
         return inconclusive("No row is counted in any cell.", "Supply data inside the ODD.")
     chosen = domain.criteria.completeness.combinations
     scope = "the chosen combinations" if chosen else f"{count(domain.strength, 'parameter')} at a time"
     cells = f"{required:,} required cells ({scope})"
-    if covered < required:
+    if uncovered := sum(int(table.uncovered.sum()) for table in tables):
         least = domain.criteria.completeness.min_per_cell
-        lack = "no row" if least == 1 else f"fewer than {count(least, noun)}"
+        lack = "no row" if least == 1 else f"fewer than {count(least, assessment.draws[name].noun)}"
         finding = (
-            f"The {name} set has {lack} at {regions[0].where}, and in all leaves {required - covered:,} of {cells} "
+            f"The {name} set has {lack} at {regions[0].where}, and in all leaves {uncovered:,} of {cells} "
             f"uncovered. That region is the largest, with {count(regions[0].cells, 'cell')}."
         )
-        return not_met(finding, ADD_DATA)
-    if representativeness != "met":
+        return not_met(finding, ADD_DATA).adding(_weight(domain, tables, assessment.targets[name]))
+    # Planned rows leave representativeness inconclusive. What they would achieve here is worth saying all the same.
+    if not measured.planned_rows and representativeness_of(assessment, name) != "met":
         finding = f"All {cells} are covered, but completeness counts only once representativeness is met."
         return inconclusive(finding, "Close this set's gaps in representativeness.").because("representativeness")
     return met(f"All {cells} are covered, and representativeness is met.")
@@ -241,13 +228,7 @@ def _maps(domain: Domain, tables: Sequence[CellTable]) -> list[PairMap]:
         return (float((counts >= least).mean()), float(counts.min())) if len(counts) else (1.0, np.inf)
 
     shown = set(sorted(pairs, key=coverage)[:MOST_MAPS])
-    return [
-        PairMap(
-            names, [domain.axes[name].cells.edges.tolist() for name in names], counts.tolist(), required[names].tolist()
-        )
-        for names, counts in pairs.items()
-        if names in shown
-    ]
+    return [pair_map(domain, names, counts) for names, counts in pairs.items() if names in shown]
 
 
 def _density(domain: Domain, tally: Tally) -> PairMap | None:

@@ -8,21 +8,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck, unsupplied
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    DependenceResult,
-    PairGap,
-    Verdict,
-    compose,
-    inconclusive,
-    met,
-    not_met,
-    unless_planned,
-)
+from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck
+from evidence_gen.checks.outcomes import AssessedDataset, DependenceResult, PairGap
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
+from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, not_met, unless_planned, unsupplied
 from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.wording import count, is_placeholder, percent
 from evidence_gen.odd.joint import are_tied, kept_share
@@ -44,15 +35,13 @@ _DECLARE = (
 class DependenceCheck(JointCheck):
     name, code = "dependence", "DEP"
     criteria = ("tiers", "confidence", "min_share", "completeness")
+    shall = (
+        "No region of two parameters shall be starved of data through a dependence between them "
+        "that the ODD does not state."
+    )
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         return map(CheckScope, project.within_odd if len(project.varying) > 1 else ())
-
-    def requirement(self, project: Project, name: str) -> str:
-        return (
-            "No region of two parameters shall be starved of data through a dependence between them "
-            "that the ODD does not state."
-        )
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> DependenceResult:
         claims, name = assessment.once(Claims), scope.dataset

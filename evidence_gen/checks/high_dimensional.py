@@ -1,12 +1,11 @@
 """Whether a set's images or embeddings can be told from a reference's (method, "The discriminator")."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
-from evidence_gen.checks.outcomes import Verdict, first_doubt, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
+from evidence_gen.checks.verdicts import Verdict, first_doubt, inconclusive, met, not_met, unless_planned, unsupplied
 from evidence_gen.common.wording import count, percent
 from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.project.effects import stated_as
@@ -14,7 +13,7 @@ from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Criteria, HighDimensional, Project
 from evidence_gen.scan.features import Discrimination, FeatureSide
 from evidence_gen.scan.measurements import Measured, Measurements
-from evidence_gen.stats.accuracy import Coverage, Trial
+from evidence_gen.stats.accuracy import Trial
 
 _COPY_P = 0.001
 _BESIDE_SHARE, _BESIDE_BY_CHANCE = 0.1, 8  # the draws that may stand beside their nearest; chance gives two
@@ -49,12 +48,10 @@ class HighDimensionalCheck(CheckKind):
         found, reference = measurements.discriminations.get(scope.dataset), _reference(assessment)
         if found is None or reference is None or project.high_dimensional is None:
             return unsupplied("images or embeddings")
-        measured = measurements.datasets[scope.dataset]
         draws = assessment.draws[scope.dataset], _reference_draws(assessment, reference)
-        verdict = judge(
-            found, draws, project.high_dimensional, project.criteria_for(scope.dataset), project.feature_baseline
-        )
-        verdict = unless_planned(verdict, measured.planned_rows + reference.planned_rows)
+        criteria = project.criteria_for(scope.dataset)
+        verdict = judge(found, draws, project.high_dimensional, criteria, project.feature_baseline)
+        verdict = unless_planned(verdict, measurements.datasets[scope.dataset].planned_rows + reference.planned_rows)
         return verdict.because() if reference.planned_rows else verdict
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
@@ -97,11 +94,7 @@ def _limit(share: float) -> str:
 
 
 def judge(
-    found: Discrimination,
-    draws: tuple[Draws, Draws],
-    settings: HighDimensional,
-    criteria: Criteria,
-    baseline: str | None,
+    found: Discrimination, draws: Sequence[Draws], settings: HighDimensional, criteria: Criteria, baseline: str | None
 ) -> Verdict:
     """`draws` are the set's and then the other side's."""
     other = other_side(baseline)
@@ -109,42 +102,23 @@ def judge(
         ("this set", found.dataset, draws[0], "sampling"),
         (other, found.reference, draws[1], f"sampling/{baseline}" if baseline else ""),
     ]
-    refutations = [
-        _within(name, refutation)
-        for name, side, own, _ in sides
-        if (refutation := own.doubt if own.refuted else _in_sequence(side, own))
-    ]
-    weaknesses = [
-        _within(name, each) for name, side, own, check in sides for each in _weaknesses(side, own, criteria, check)
-    ]
-    if found.coverage is None:
-        untried = inconclusive("There are too few flights or sequences to train a classifier on.", _MORE)
-        return first_doubt([*refutations, *weaknesses]) or untried
-    failure = _failure(found.trials, found.coverage, settings, criteria.confidence, other)
-    if failure and not refutations:
-        return failure.adding(weaknesses[0].finding) if weaknesses else failure
-    unsettled = _unsettled(found.trials, found.coverage, settings, criteria.confidence, other)
-    if unsettled and unsettled.remedy == _MORE and weaknesses:
-        unsettled = None  # the weakness explains it
-    if doubt := first_doubt([*refutations, failure, _overlap(found, other), *weaknesses, unsettled]):
-        return doubt
-    best = max(found.trials, key=lambda trial: trial.interval(criteria.confidence)[1])
-    return met(
-        f"No classifier tells the set from {other} as well as it tells altered data from plain. "
-        f"The best has {_accuracy(best, criteria.confidence)}; the limit is {_limit(settings.max_accuracy)}. "
-        f"{_uncovered(found.coverage, criteria.confidence, other)}; the limit is {_limit(settings.max_uncovered)}."
-    )
-
-
-def _within(name: str, doubt: Verdict) -> Verdict:
-    return replace(doubt, finding=f"In {name}: {doubt.finding}")
+    refutations, weaknesses = [], []
+    for name, side, own, check in sides:
+        if refutation := own.doubt if own.refuted else _in_sequence(side, own):
+            refutations.append(refutation.after(f"In {name}:"))
+        weaknesses += [each.after(f"In {name}:") for each in _weaknesses(side, own, criteria, check)]
+    verdict = _at_face_value(found, settings, criteria.confidence, other)
+    if verdict.status == "not-met" and not refutations:
+        return verdict.adding(weaknesses[0].finding) if weaknesses else verdict
+    is_explained = verdict.status == "met" or (verdict.remedy == _MORE and weaknesses)
+    doubts = [*refutations, _overlap(found, other), *weaknesses, None if is_explained else verdict]
+    return first_doubt(doubts) or verdict
 
 
 def _in_sequence(side: FeatureSide, draws: Draws) -> Verdict | None:
     """Only single rows are judged by their order. Whole flights may well be sorted by their likeness."""
-    if (
-        draws.groups and draws.groups < draws.rows
-    ) or side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
+    has_flights = draws.groups and draws.groups < draws.rows
+    if has_flights or side.beside_nearest <= _BESIDE_SHARE * side.draws + _BESIDE_BY_CHANCE:
         return None
     return inconclusive(
         f"The rows or groups are not independent: by their features, {side.beside_nearest:,} of {side.draws:,} are "
@@ -171,31 +145,6 @@ def _weaknesses(side: FeatureSide, draws: Draws, criteria: Criteria, sampling: s
         ).because(*([sampling] if sampling and draws.effective < criteria.min_draws else []))
 
 
-def _accuracy(trial: Trial, confidence: float) -> str:
-    low, high = (percent(end, decimals=1) for end in trial.interval(confidence))
-    return f"an accuracy of {percent(trial.accuracy, decimals=1)} ({low} to {high})"
-
-
-def _uncovered(coverage: Coverage, confidence: float, other: str) -> str:
-    low, high = (percent(end, decimals=1) for end in coverage.interval(confidence))
-    return f"Of {other}, {percent(coverage.share, decimals=1)} ({low} to {high}) has no near neighbour in the set"
-
-
-def _failure(
-    trials: Iterable[Trial], coverage: Coverage, settings: HighDimensional, confidence: float, other: str
-) -> Verdict | None:
-    findings = []
-    best = max(trials, key=lambda trial: trial.interval(confidence)[0])
-    if best.interval(confidence)[0] >= settings.max_accuracy:
-        findings.append(
-            f"The {best.classifier} classifier tells the set from {other} with {_accuracy(best, confidence)}; "
-            f"the limit is {_limit(settings.max_accuracy)}."
-        )
-    if coverage.interval(confidence)[0] >= settings.max_uncovered:
-        findings.append(f"{_uncovered(coverage, confidence, other)}; the limit is {_limit(settings.max_uncovered)}.")
-    return not_met(" ".join(findings), _LOOK) if findings else None
-
-
 def _overlap(found: Discrimination, other: str) -> Verdict | None:
     """A copy cannot be told from its original, and that shows nothing."""
     remedy = "Remove the shared rows from one side"
@@ -216,25 +165,45 @@ def _overlap(found: Discrimination, other: str) -> Verdict | None:
     return None
 
 
-def _unsettled(
-    trials: Iterable[Trial], coverage: Coverage, settings: HighDimensional, confidence: float, other: str
-) -> Verdict | None:
-    uncovered = _uncovered(coverage, confidence, other)
+def _share(share: float, interval: tuple[float, float]) -> str:
+    return "{} ({} to {})".format(*(percent(each, decimals=1) for each in (share, *interval)))
+
+
+def _at_face_value(found: Discrimination, settings: HighDimensional, confidence: float, other: str) -> Verdict:
+    """What the classifiers and the coverage show, if the two sides are sound and apart."""
+    if (coverage := found.coverage) is None:
+        return inconclusive("There are too few flights or sequences to train a classifier on.", _MORE)
+
+    def accuracy(trial: Trial) -> str:
+        shown = _share(trial.accuracy, trial.interval(confidence))
+        return f"an accuracy of {shown}; the limit is {_limit(settings.max_accuracy)}."
+
+    least, most = coverage.interval(confidence)
+    uncovered = (
+        f"Of {other}, {_share(coverage.share, (least, most))} has no near neighbour in the set; "
+        f"the limit is {_limit(settings.max_uncovered)}."
+    )
+    best = max(found.trials, key=lambda trial: trial.interval(confidence)[0])
+    if best.interval(confidence)[0] >= settings.max_accuracy:
+        verdict = not_met(f"The {best.classifier} classifier tells the set from {other} with {accuracy(best)}", _LOOK)
+        return verdict.adding(uncovered) if least >= settings.max_uncovered else verdict
+    if least >= settings.max_uncovered:
+        return not_met(uncovered, _LOOK)
     if coverage.uncovered > coverage.by_chance:
-        finding = f"{uncovered}, more than chance explains. A gap's edge is not counted, so it may be larger."
-        return inconclusive(finding, _LOOK)
-    for trial in sorted(trials, key=lambda trial: -trial.accuracy):
+        return inconclusive(f"{uncovered} That is more than chance explains, and a gap's edge is not counted.", _LOOK)
+    for trial in sorted(found.trials, key=lambda trial: -trial.accuracy):
         low, high = trial.interval(confidence)
-        reached = f"The {trial.classifier} classifier has {_accuracy(trial, confidence)}"
         remedy = _LOOK if low > 0.5 else _MORE
+        unsettled = inconclusive(f"The {trial.classifier} classifier has {accuracy(trial)}", remedy)
         if high >= settings.max_accuracy:
-            return inconclusive(f"{reached}, which may be beyond the limit of {_limit(settings.max_accuracy)}.", remedy)
+            return unsettled.adding("The true accuracy may be beyond the limit.")
         if high >= trial.control.accuracy:
-            finding = (
-                f"{reached}. On data altered as far as the limit allows it reaches only "
+            return unsettled.adding(
+                "On data altered as far as the limit allows it reaches only "
                 f"{percent(trial.control.accuracy, decimals=1)}, so it cannot show that the set is within the limit."
             )
-            return inconclusive(finding, remedy)
-    if coverage.interval(confidence)[1] >= settings.max_uncovered:
-        return inconclusive(f"{uncovered}, which may be beyond the limit of {_limit(settings.max_uncovered)}.", _MORE)
-    return None
+    if most >= settings.max_uncovered:
+        return inconclusive(f"{uncovered} The true share may be beyond the limit.", _MORE)
+    passed = met(f"No classifier tells the set from {other} as well as it tells altered data from plain.")
+    best = max(found.trials, key=lambda trial: trial.interval(confidence)[1])
+    return passed.adding(f"The best has {accuracy(best)}", uncovered)

@@ -1,34 +1,28 @@
 """Whether the training, validation and test data are apart from each other (method, "Independence")."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
 
+from evidence_gen import limits
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    IndependenceResult,
-    PairResult,
-    Verdict,
-    compose,
-    first_doubt,
-    inconclusive,
-    joined,
-    met,
-    not_met,
-)
+from evidence_gen.checks.outcomes import IndependenceResult, PairResult
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
-from evidence_gen.checks.unseen import seen_groups, with_earlier_issues
+from evidence_gen.checks.verdicts import SUPPLY_ROWS, Verdict, compose, first_doubt, inconclusive, joined, met, not_met
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.copies.signs.flights import flight_sensitivity
-from evidence_gen.copies.signs.repeats import image_sensitivity, named, repeat_doubt
+from evidence_gen.copies.signs.repeats import image_sensitivity, named
 from evidence_gen.copies.signs.values import sensitivity
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
+from evidence_gen.scan.rosters import shared_group
 
 _SPLIT_AGAIN = "Split the data again, by whole groups. leaks.csv lists what is shared."
 _STATE_ROLES = "State each set's `role`: training, validation or test."
+_NAMED = 50  # groups that an earlier issue learnt from; leaks.csv has them all
+_RETEST = "Test data without these groups would settle this. If the model was trained afresh, record a deviation."
 
 
 class IndependenceCheck(CheckKind):
@@ -55,12 +49,11 @@ class IndependenceCheck(CheckKind):
     def judge(self, assessment: Assessment, scope: CheckScope) -> IndependenceResult:
         project, measurements = assessment.project, assessment.measurements
         measured, overlap = measurements.datasets, measurements.overlap
-        datasets = {name: assessment.datasets[name] for name in project.within_odd}
         pairs = [
             TablePair(assessment.domain, each, measured[each.checked[0]], measured[each.others[0]])
             for each in measurements.pairs
         ]
-        results = [_pair_result(project, pair, datasets) for pair in pairs]
+        results = [compose(PairResult, _judge(assessment, one), sets=_names(one), visible=one.visible) for one in pairs]
         within_roles = [each.finding for each in results if project.have_one_role(*each.sets)]
         if not _is_checked(project):
             lacking = "training or validation" if project.test_sets else "test"
@@ -69,25 +62,15 @@ class IndependenceCheck(CheckKind):
         pairs = [pair for pair in pairs if not project.have_one_role(*_names(pair))]
         between = [each for each in results if not project.have_one_role(*each.sets)]
         # A deviation covers the whole check, so the finding names every gap.
-        gaps = [each for each in (_uncompared(datasets, bool(pairs)), *between) if each and each.status != "met"]
+        gaps = [each for each in (_uncompared(assessment, bool(pairs)), *between) if each and each.status != "met"]
         verdict = joined(gaps or between)
-        if verdict.status == "met" and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
-            used = " ".join(dict.fromkeys(pair.identity_used for pair in pairs))
-            sets = "sets of different roles" if within_roles else listing(datasets)
-            verdict = met(f"No row or group is shared between {sets}, and no copy was found. {used}")
-            unsought = (each.overlap.flights for each in pairs)
-            if flights := next((each for each in unsought if each and not each.sought), None):
-                verdict = verdict.adding(flight_sensitivity(flights, ""))
-            if searches := [pair.overlap.images for pair in pairs if pair.overlap.images]:
-                verdict = verdict.adding(image_sensitivity(*searches))
-        return compose(
-            IndependenceResult,
-            with_earlier_issues(reduce(Verdict.adding, within_roles, verdict), project, measurements),
-            shared_rows=overlap.rows.count if overlap else None,
-            shared_groups=overlap.groups.count if overlap and overlap.groups else None,
-            overlap=overlap,
-            pairs=results,
-        )
+        if not gaps and len(pairs) > 1 and not any(_allowed_share(project, pair) for pair in pairs):
+            sets = "sets of different roles" if within_roles else listing(project.within_odd)
+            verdict = met(f"No row or group is shared between {sets}, and no copy was found.").adding(*_searches(pairs))
+        verdict = _with_earlier_issues(verdict.adding(*within_roles), project, measurements)
+        result = compose(IndependenceResult, verdict, overlap=overlap, pairs=results)
+        groups = overlap.groups.count if overlap and overlap.groups else None
+        return replace(result, shared_rows=overlap.rows.count if overlap else None, shared_groups=groups)
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, measurements = assessment.project, assessment.measurements
@@ -124,16 +107,13 @@ def _allowed_share(project: Project, pair: TablePair) -> float:
     return 0.0 if {"test", None} & set(map(project.role, _names(pair))) else project.criteria.max_shared
 
 
-def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> PairResult:
-    names, allowed = _names(pair), _allowed_share(project, pair)
-    leaks = _leaks(project, pair, datasets)
+def _judge(assessment: Assessment, pair: TablePair) -> Verdict:
+    project, names = assessment.project, _names(pair)
+    leaks, allowed = list(_leaks(project, pair)), _allowed_share(project, pair)
     if project.have_one_role(*names):  # such as a test set and its rows at night
-        finding = f"No overlap was found between {listing(names)}, which have one role."
-        if leaks:
-            finding = (
-                f"{leaks[0][0].finding} They have one role, so that is no leak, but they are not separate evidence."
-            )
-        return compose(PairResult, met(finding), sets=names, visible=pair.visible)
+        if not leaks:
+            return met(f"No overlap was found between {listing(names)}, which have one role.")
+        return met(f"{leaks[0][0].finding} They have one role, so that is no leak, but they are not separate evidence.")
     verdict = next((verdict for verdict, share in leaks if share > allowed or not allowed), None)
     if verdict and allowed:
         verdict = verdict.adding(f"That is more than the {percent(allowed)} that the criteria allow.")
@@ -142,49 +122,50 @@ def _pair_result(project: Project, pair: TablePair, datasets: Mapping[str, Asses
         examples = [leak for key in pair.overlap.disjoint for leak in key.examples]
         shared = not_met(f"The sets {listing(names)} share {keys}, which must be disjoint.{named(examples)}", remedy)
         verdict = joined(sorted(filter(None, (verdict, shared)), key=lambda each: each.status != "not-met"))
-    if verdict and not all(map(project.role, names)):  # it is no leak if they turn out to have one role
-        verdict = inconclusive(verdict.finding, _STATE_ROLES)
-    if verdict is None and allowed < 1:
-        verdict = first_doubt(_unshown(project, pair, datasets))
-    if verdict is None and leaks:
-        verdict = met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that the criteria allow.")
-    if verdict is None:
-        kinds = "row or group" if pair.overlap.groups else "row"
-        verdict = met(f"No {kinds} of {names[0]} was found in {names[1]}. {pair.identity_used}")
-        verdict = verdict.adding(sensitivity(pair.overlap.values)) if pair.overlap.values else verdict
-        if pair.overlap.flights:
-            verdict = verdict.adding(flight_sensitivity(pair.overlap.flights, names[0]))
-        verdict = verdict.adding(image_sensitivity(pair.overlap.images)) if pair.overlap.images else verdict
-    return compose(PairResult, verdict, sets=names, visible=pair.visible)
+    if verdict:  # it is no leak if the sets turn out to have one role
+        return verdict if all(map(project.role, names)) else inconclusive(verdict.finding, _STATE_ROLES)
+    if allowed < 1 and (doubt := first_doubt(_unshown(assessment, pair))):
+        return doubt
+    if leaks:
+        return met(f"{leaks[0][0].finding} That is within the {percent(allowed)} that the criteria allow.")
+    kinds = "row or group" if pair.overlap.groups else "row"
+    return met(f"No {kinds} of {names[0]} was found in {names[1]}.").adding(*_searches([pair]))
 
 
-def _leaks(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> list[tuple[Verdict, float]]:
+def _searches(pairs: Sequence[TablePair]) -> Iterator[str]:
+    """What was compared, and what that could have missed. A sensitivity is only given for a single pair."""
+    yield from dict.fromkeys(pair.identity_used for pair in pairs)
+    overlaps, is_single = [pair.overlap for pair in pairs], len(pairs) == 1
+    if is_single and overlaps[0].values:
+        yield sensitivity(overlaps[0].values)
+    if flights := [each.flights for each in overlaps if each.flights and (is_single or not each.flights.sought)]:
+        yield flight_sensitivity(flights[0], overlaps[0].checked[0])
+    if images := [each.images for each in overlaps if each.images]:
+        yield image_sensitivity(*images)
+
+
+def _leaks(project: Project, pair: TablePair) -> Iterator[tuple[Verdict, float]]:
     """Each sign of shared data, and the share of the smaller set that it amounts to."""
     names, overlap = _names(pair), pair.overlap
-    leaks = []
     if shared := pair.shared_identities():
-        rows = overlap.rows.count / (min(datasets[name].rows or 0 for name in names) or 1) if pair.by_ids else 0
+        fewest_rows = min(each.tally.rows if each.tally else 0 for each in (pair.one, pair.other)) or 1
+        rows = overlap.rows.count / fewest_rows if pair.by_ids else 0
         fewest_groups = min(pair.one.groups or 0, pair.other.groups or 0) or 1
         groups = overlap.groups.count / fewest_groups if overlap.groups else 0
         examples = overlap.groups.examples if overlap.groups and overlap.groups.count else overlap.rows.examples
         if project.have_one_role(*names):
             examples = ()
         finding = f"Shared between {listing(names)}: {shared}.{named(examples)} {pair.identity_used}"
-        leaks.append((not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)))
+        yield not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)
     for copies in pair.copies():
         finding = f"The sets {listing(names)} have {copies.description}."
-        if copies.certain:
-            verdict = not_met(finding, _SPLIT_AGAIN)
-        else:
-            remedy = "Remove the copies. If the sets are alike by design, record a deviation."
-            verdict = inconclusive(finding, copies.remedy or remedy)
-        leaks.append((verdict, min(copies.share, 1)))
-    return leaks
+        remedy = copies.remedy or "Remove the copies. If the sets are alike by design, record a deviation."
+        yield not_met(finding, _SPLIT_AGAIN) if copies.certain else inconclusive(finding, remedy), min(copies.share, 1)
 
 
-def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedDataset]) -> Iterator[Verdict]:
+def _unshown(assessment: Assessment, pair: TablePair) -> Iterator[Verdict]:
     """Why finding no leak does not show that there is none."""
-    names = _names(pair)
+    project, names = assessment.project, _names(pair)
     one, other = (project.datasets[name] for name in names)
     same_keys = (one.id, one.group) == (other.id, other.group) and bool(pair.by_ids or pair.overlap.groups)
     if pair.visible is None and not same_keys and (same := pair.same_file()):
@@ -200,11 +181,15 @@ def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedD
                 f"they share {count(values, 'value')} of {column}.{named(recordings.examples)}",
                 f"Write `group: {column}`, and split by it. If its values recur by design, record a deviation.",
             )
-    for name, measured in zip(names, (pair.one, pair.other), strict=True):
-        yield from _unknown_draws(project, name, datasets[name], pair)
-        if repeats := repeat_doubt(pair.domain, measured):
-            finding = f"The repeats within {name} could hide a copy. {repeats.finding}"
-            yield inconclusive(finding, repeats.remedy).because(f"sampling/{name}")
+    for name in names:
+        if doubt := assessment.doubt_about(name):
+            yield doubt.after("No row is shared, but a flight that is split row by row leaks without sharing a row.")
+        if project.datasets[name].group and pair.overlap.groups is None:
+            yield inconclusive(
+                f"No row is shared, but the rows of {name} come in groups, and groups were not compared: "
+                "a group split between sets leaks without sharing a row.",
+                "Name a `group` that all sets number alike.",
+            )
     if bool(one.images) != bool(other.images):
         lacking = names[1] if one.images else names[0]
         yield inconclusive(f"The images were not compared, since {lacking} names none.", f"Add `images` to {lacking}.")
@@ -215,41 +200,44 @@ def _unshown(project: Project, pair: TablePair, datasets: Mapping[str, AssessedD
         yield inconclusive(finding, "Confirm the ODD, or name the `id` columns.")
 
 
-def _unknown_draws(project: Project, name: str, dataset: AssessedDataset, pair: TablePair) -> Iterator[Verdict]:
-    """A flight that is split row by row leaks without sharing a row, and no comparison of rows finds that."""
-    table, start = project.datasets[name], "No row is shared, but"
-    if dataset.planned_rows:
-        yield inconclusive(
-            f"{name} holds rows from a plan, which are no evidence.", "Replace the plan's file by the data collected."
-        ).because(f"sampling/{name}")
-    if not (table.group or table.independent):
-        yield inconclusive(
-            f"{start} {name} does not name its flights: a flight split row by row leaks without sharing a row.",
-            f"Add `group: COLUMN` to {name}, or `independent: REASON` if each row stands alone.",
-        ).because(f"sampling/{name}")
-    if table.group and pair.overlap.groups is None:
-        yield inconclusive(
-            f"{start} the rows of {name} come in groups, and groups were not compared: "
-            "a group split between sets leaks without sharing a row.",
-            "Name a `group` that all sets number alike.",
-        )
-    if dataset.sampling.refuted:
-        yield inconclusive(
-            f"{start} the data contradicts what {name} says of its flights, so a flight may be split row by row.",
-            f"Name the flight or run as the `group` of {name}.",
-        ).because(f"sampling/{name}")
-
-
-def _uncompared(datasets: Mapping[str, AssessedDataset], compared: bool) -> Verdict | None:
+def _uncompared(assessment: Assessment, is_compared: bool) -> Verdict | None:
+    datasets = {name: assessment.datasets[name] for name in assessment.project.within_odd}
     if unknown := [name for name, dataset in datasets.items() if dataset.role is None]:
         finding = f"It is not known which sets must be kept apart, since no role is stated for {listing(unknown)}."
         return inconclusive(finding, _STATE_ROLES)
-    causes: Sequence[tuple[list[str], str, str]] = (
-        ([n for n, d in datasets.items() if d.basis != "rows"], "imported results hold no rows", "Supply the rows."),
-        ([n for n, d in datasets.items() if not d.rows], "there are no rows", "Supply the data."),
-        ([] if compared else list(datasets), "an earlier version read them", "Build again."),
-    )
-    for names, cause, remedy in causes:
-        if names:
-            return inconclusive(f"{listing(names)} could not be compared: {cause}.", remedy)
+    lacking = [name for name, dataset in datasets.items() if dataset.basis != "rows" or not dataset.rows]
+    if lacking or not is_compared:
+        return inconclusive(f"There are no rows of {listing(lacking or datasets)} to compare.", SUPPLY_ROWS)
     return None
+
+
+def seen_groups(measurements: Measurements) -> dict[str, list[str]]:
+    """By test set, whichever issue learnt from them."""
+    seen = {name: each.seen_before for name, each in measurements.datasets.items() if each.seen_before}
+    return {name: list(dict.fromkeys(chain(*by_issue.values()))) for name, by_issue in seen.items()}
+
+
+def _with_earlier_issues(verdict: Verdict, project: Project, measurements: Measurements) -> Verdict:
+    """The verdict on this issue's sets, extended to the training and validation sets of those that it supersedes."""
+    if not (rosters := measurements.rosters):
+        return verdict
+    gaps, notes = [], []
+    for name, groups in seen_groups(measurements).items():
+        issues = listing(measurements.datasets[name].seen_before or ())
+        finding = f"The {name} set holds {count(len(groups), 'group')} used for training or validation in {issues}"
+        gaps.append(inconclusive(f"{finding}: {listing(groups, _NAMED)}.", _RETEST))
+    for name in project.test_sets:
+        group, causes = shared_group(project.datasets[name]), {}
+        for roster in rosters:
+            if measurements.datasets[name].seen_before is None:
+                causes[roster.issue] = f"that needs a `group` with shared numbering, of up to {limits.FLIGHTS:,} groups"
+            elif roster.digests is None:
+                causes[roster.issue] = "that build keeps no list of its groups"
+            elif roster.group != group:
+                causes[roster.issue] = "its groups were named or numbered in another way"
+        notes += [f"The {name} set could not be compared with {issue}: {cause}." for issue, cause in causes.items()]
+    if gaps:
+        verdict = joined(gaps if verdict.status == "met" else [verdict, *gaps])
+    elif project.test_sets and not notes:
+        notes = ["No test group was used for training or validation in an earlier issue."]
+    return verdict.adding(*notes)

@@ -9,9 +9,7 @@ from evidence_gen.checks.dependence import DependenceCheck
 from evidence_gen.checks.high_dimensional import HighDimensionalCheck
 from evidence_gen.checks.independence import IndependenceCheck
 from evidence_gen.checks.labels import LabelsCheck
-from evidence_gen.checks.odd import ExclusionsCheck, TargetCheck
-from evidence_gen.checks.origin import IntegrityCheck, LackingTestSetCheck, OriginCheck
-from evidence_gen.checks.outcomes import Check, compose
+from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.performance import CellPerformanceCheck, PerformanceCheck
 from evidence_gen.checks.representativeness.check import RepresentativenessCheck
 from evidence_gen.checks.representativeness.targets import resolve_targets
@@ -23,6 +21,14 @@ from evidence_gen.checks.scenarios import ScenarioCheck
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.similarity import SimilarityCheck
+from evidence_gen.checks.statements import (
+    ExclusionsCheck,
+    IntegrityCheck,
+    LackingTestSetCheck,
+    OriginCheck,
+    TargetCheck,
+)
+from evidence_gen.checks.verdicts import compose
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
@@ -62,10 +68,8 @@ def run_checks(assessment: Assessment) -> list[Check]:
     scoped.sort(key=lambda pair: order.index((pair[0].about, pair[1].dataset)))
     checks = [_check(assessment, kind, scope) for kind, scope in scoped]
     gaps = [check for check in checks if check.status != "met"]
-    causes = [_causes(check, gaps) for check in checks]
-    return [
-        replace(check, waits_for=own, cause=next(iter(own), None)) for check, own in zip(checks, causes, strict=True)
-    ]
+    checks = [replace(check, waits_for=_causes(check, gaps)) for check in checks]
+    return [replace(check, cause=next(iter(check.waits_for), None)) for check in checks]
 
 
 def _causes(check: Check, gaps: Sequence[Check]) -> tuple[str, ...]:
@@ -83,11 +87,8 @@ def _is_named(gap: Check, name: str, by: Check) -> bool:
 
 
 def _check(assessment: Assessment, kind: CheckKind, scope: CheckScope) -> Check:
-    result, names = (
-        assessment.result(kind.name, scope),
-        {"dataset": scope.dataset or None, "parameter": scope.name or None},
-    )
-    return compose(Check, result, id=kind.check_id(scope), kind=kind.name, **names)
+    names = {"id": kind.check_id(scope), "dataset": scope.dataset or None, "parameter": scope.name or None}
+    return compose(Check, assessment.result(kind.name, scope), kind=kind.name, **names)
 
 
 def scope_of(check: Check) -> CheckScope:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, no_rows
-from evidence_gen.checks.outcomes import Verdict, inconclusive, joined, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.verdicts import Verdict, inconclusive, joined, met, no_rows, not_met, unless_planned
 from evidence_gen.common.cells import as_number, cell_key
 from evidence_gen.common.wording import count, from_to, listing, number, percent
 from evidence_gen.copies import Conflicts
@@ -21,15 +21,13 @@ class LabelsCheck(CheckKind):
     examples = ("conflicts",)
     criteria = ("max_missing",)
     optional, follows = True, "missing"
+    shall = (
+        "Within each set's limits, every row shall have a label, each class shall have its share, "
+        "and equal inputs shall have equal labels."
+    )
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         return [CheckScope(name) for name, dataset in project.datasets.items() if dataset.label]
-
-    def requirement(self, project: Project, name: str) -> str:
-        return (
-            "Within each set's limits, every row shall have a label, each class shall have its share, "
-            "and equal inputs shall have equal labels."
-        )
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> Verdict:
         project, measured = assessment.project, assessment.measurements.datasets[scope.dataset]

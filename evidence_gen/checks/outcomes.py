@@ -1,95 +1,15 @@
 """What the assessment finds, as `results.json` keeps it. Shares are fractions; what does not exist is None."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, fields, replace
-from itertools import chain
-from typing import Any, Literal, Self, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
-from evidence_gen.common.wording import count
+from evidence_gen.checks.verdicts import Status, Verdict, compose, inconclusive
 from evidence_gen.copies import Overlap
 from evidence_gen.data.records import FileRecord
 from evidence_gen.project.model import Rating, Role
-from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.stats.measures import Sweep
 
-Status = Literal["met", "not-met", "inconclusive"]
 Basis = Literal["rows", "counts", "reported"]
-T = TypeVar("T")
-
-
-def compose(kind: type[T], /, *parts: Any, **more: Any) -> T:
-    """Join a verdict, measures and the like into the flat record that `results.json` keeps. Later parts prevail."""
-    known = {field.name for field in fields(kind)}  # type: ignore[arg-type]
-    return kind(**{name: value for part in parts for name, value in vars(part).items() if name in known} | more)
-
-
-def worst(statuses: Iterable[Status]) -> Status:
-    return min(statuses, key=("not-met", "inconclusive", "met").index)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Verdict:
-    status: Status
-    finding: str
-    remedy: str = ""  # what would settle or close it
-    waits_for: tuple[str, ...] = ()  # the checks whose gaps are all that keeps this one inconclusive
-
-    def because(self, *checks: str) -> Self:
-        """Name each check by its id, or by its kind alone for those on the same data set and parameter."""
-        return replace(self, waits_for=checks)
-
-    def adding(self, *sentences: str) -> Self:
-        """Empty sentences are left out."""
-        return replace(self, finding=" ".join(filter(None, (self.finding, *sentences))))
-
-    def after(self, lead: str) -> Self:
-        return replace(self, finding=f"{lead} {self.finding}")
-
-
-def met(finding: str) -> Verdict:
-    return Verdict(status="met", finding=finding)
-
-
-def not_met(finding: str, remedy: str) -> Verdict:
-    return Verdict(status="not-met", finding=finding, remedy=remedy)
-
-
-def joined(verdicts: Sequence[Verdict]) -> Verdict:
-    """The worst status, with each finding and each remedy once."""
-    return Verdict(
-        status=worst(each.status for each in verdicts),
-        finding=" ".join(dict.fromkeys(each.finding for each in verdicts)),
-        remedy=" ".join(dict.fromkeys(each.remedy for each in verdicts if each.remedy)),
-        waits_for=awaited(verdicts),
-    )
-
-
-def awaited(verdicts: Iterable[Verdict]) -> tuple[str, ...]:
-    """The checks that these verdicts wait for together. None, if any falls short for a reason of its own."""
-    waits = [each.waits_for for each in verdicts if each.status != "met"]
-    return tuple(dict.fromkeys(chain(*waits))) if all(waits) else ()
-
-
-def first_doubt(doubts: Iterable[Verdict | None]) -> Verdict | None:
-    """The first of the reasons against a pass. It waits for other checks only if all the reasons do."""
-    found = list(filter(None, doubts))
-    return found[0].because(*awaited(found)) if found else None
-
-
-def inconclusive(finding: str, remedy: str) -> Verdict:
-    return Verdict(status="inconclusive", finding=finding, remedy=remedy)
-
-
-def unless_planned(verdict: Verdict, planned_rows: int) -> Verdict:
-    """A plan's points are requests, so whatever they would achieve, they are no evidence."""
-    if not planned_rows:
-        return verdict
-    finding = (
-        f"The set includes {count(planned_rows, 'row')} from a plan, which are no evidence. "
-        f"With data at those points it would be {verdict.status.replace('-', ' ')}: {verdict.finding}"
-    )
-    planned = inconclusive(finding, f"Put the data collected at those points in their place, without `{PLAN_LABEL}`.")
-    return planned.because(*awaited([planned.because("sampling"), verdict]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -165,9 +85,6 @@ class ParameterResult(Measures, Verdict):
     impossible: list[str] = field(default_factory=list)  # why no histogram gives the reported numbers
     notes: list[str] = field(default_factory=list)  # what was observed
     advice: list[str] = field(default_factory=list)  # what the author might change; an issued dossier leaves it out
-
-    def with_verdict(self, verdict: Verdict) -> Self:
-        return compose(type(self), self, compose(Verdict, verdict))
 
     @property
     def judged(self) -> Measures:

@@ -5,28 +5,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, unsupplied
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.completeness import describe_box
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
+from evidence_gen.checks.outcomes import AssessedDataset
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.errors import ENOUGH, FEWEST, ModelErrors, PerformanceResult, limit_text, value_text
+from evidence_gen.checks.verdicts import (
     Verdict,
     awaited,
-    compose,
     inconclusive,
     joined,
     met,
     not_met,
     unless_planned,
-)
-from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.errors import (
-    ENOUGH,
-    FEWEST,
-    ErrorTable,
-    ModelErrors,
-    PerformanceResult,
-    limit_text,
-    value_text,
+    unsupplied,
 )
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
@@ -137,9 +129,7 @@ class CellPerformanceCheck(PerformanceCheck):
             f"In {unknown}, too few {found.noun}s have a value to show whether the model keeps {limit}"
             f"{_worst(found, 'undecided')}. No cell is shown to miss it."
         )
-        return inconclusive(
-            finding, f"More {found.noun}s in those cells, which performance.csv lists, would settle this."
-        )
+        return inconclusive(finding, f"More {found.noun}s there would settle this. performance.csv lists the cells.")
 
     def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
         drawn = [("figure", "errors", scope.dataset, scope.name)] if dataset and dataset.basis == "rows" else []
@@ -148,15 +138,15 @@ class CellPerformanceCheck(PerformanceCheck):
 
 def _worst(found: ModelErrors, state: str) -> str:
     """The cell in this state with the worst estimate, among those with enough flights to speak of."""
-    cells: list[tuple[float, ErrorTable, int]] = [
-        (found.entry.sign * (table.estimates[at] or 0), table, at)
+    cells = [
+        (table, at)
         for table in found.cells
         for at, own in enumerate(table.states)
         if own == state and table.flights[at] >= FEWEST
     ]
     if not cells:
         return ""
-    _, table, at = max(cells, key=lambda cell: cell[0])
+    table, at = max(cells, key=lambda cell: found.entry.sign * (cell[0].estimates[cell[1]] or 0))
     place = list(map(int, np.unravel_index(at, found.domain.shape(table.names))))
     where = describe_box(found.domain, table.names, place, place)
     return f"; the worst of them is {where}, where {found.figures(table, at)}"
@@ -184,5 +174,5 @@ def performance_of(assessment: Assessment, dataset: str) -> dict[str, Performanc
         found, verdict = assessment.once(ModelErrors, dataset, name), inconclusive("This is shown, not judged.", "")
         if dataset in assessment.project.judged_sets(name):
             verdict = assessment.result(PerformanceCheck.name, CheckScope(dataset, name))
-        results[name] = compose(PerformanceResult, verdict, **found.shown())
+        results[name] = found.result(verdict)
     return results

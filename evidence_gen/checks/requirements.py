@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, no_rows, unsupplied
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
+from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.verdicts import Verdict, inconclusive, met, no_rows, not_met, unless_planned, unsupplied
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, unsupplied
-from evidence_gen.checks.outcomes import Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.verdicts import Verdict, inconclusive, met, not_met, unless_planned, unsupplied
 from evidence_gen.common.wording import quantity
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured

@@ -3,9 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from evidence_gen.checks.base import UNCONFIRMED, Assessment, CheckKind, CheckScope, no_rows, unsupplied
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
+from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.verdicts import (
+    UNCONFIRMED,
+    Verdict,
+    inconclusive,
+    met,
+    no_rows,
+    not_met,
+    unless_planned,
+    unsupplied,
+)
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import exceptions
@@ -116,9 +126,8 @@ class MissingCheck(CheckKind):
 
         usual, others = share(project.criteria_for(parameter=name)), exceptions(project, name, share)
         if not name:
-            filters = (
-                " or a value that its filter needs" if any(each.where for each in project.datasets.values()) else ""
-            )
+            is_filtered = any(each.where for each in project.datasets.values())
+            filters = " or a value that its filter needs" if is_filtered else ""
             return f"At most {usual} of each data set's rows shall lack any parameter{filters}.{others}"
         return f"{name} shall be missing in at most {usual} of each data set's rows.{others}"
 

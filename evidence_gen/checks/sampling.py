@@ -1,14 +1,14 @@
 """Whether a set's rows amount to enough independent draws (method, "Draws")."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
-from evidence_gen.checks.base import SET_DRAWS, Assessment, CheckKind, CheckScope, Exhibit
-from evidence_gen.checks.outcomes import SamplingResult, Verdict, compose, inconclusive, met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
+from evidence_gen.checks.outcomes import SamplingResult
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.draws import Draws, repeated_ids
 from evidence_gen.checks.shared.order import alike_neighbours
+from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.common.wording import about, count
 from evidence_gen.copies.signs.flights import joined_flights
 from evidence_gen.copies.signs.repeats import named, repeated_images
@@ -16,6 +16,8 @@ from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Project, Table
 from evidence_gen.scan.measurements import Measurements
+
+_SET_DRAWS = 30  # in each set of a split source. `min_draws` then applies to the source
 
 
 class SamplingCheck(CheckKind):
@@ -29,39 +31,32 @@ class SamplingCheck(CheckKind):
 
         text = f"Each data set shall hold {demand(project.criteria)}."
         if project.split_sets:
-            text += f" For split sets that applies to their source, and each shall hold {SET_DRAWS}."
+            text += f" For split sets that applies to their source, and each shall hold {_SET_DRAWS}."
         return text + exceptions(project, "", demand)
 
     def judge(self, assessment: Assessment, scope: CheckScope) -> SamplingResult:
         project, name = assessment.project, scope.dataset
         measured, draws = assessment.measurements.datasets[name], assessment.draws[name]
         table, least = project.datasets[name], project.criteria_for(name).min_draws
-        verdict = _verdict(name, table, draws, min(least, SET_DRAWS) if table.split else least)
+        verdict = _verdict(name, table, draws, min(least, _SET_DRAWS) if table.split else least)
         if table.split and verdict.status == "met":
             whole = _verdict(f"whole {table.split.source}", table, assessment.source_draws, least)
-            verdict = replace(whole, finding=f"{whole.finding} {verdict.finding}")
-        if measured.tally and measured.distinct_ids and not draws.refuted:
-            repeated = measured.tally.rows - measured.distinct_ids
-            verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.") if repeated else verdict
+            verdict = whole.adding(verdict.finding)
+        if not draws.refuted and (repeated := repeated_ids(measured)):
+            verdict = verdict.adding(f"The id repeats in {count(repeated, 'row')}.")
         if measured.repeated_ids:
             verdict = verdict.adding(f"leaks.csv lists the ids that repeat.{named(measured.repeated_ids)}")
         if measured.copied_flights:
             verdict = verdict.adding(joined_flights(measured.copied_flights))
-        if not draws.doubt and (images := repeated_images(measured.image_repeats)):
-            verdict = verdict.adding(images)
+        if not draws.doubt:
+            verdict = verdict.adding(repeated_images(measured.image_repeats))
         if not draws.doubt and (alike := alike_neighbours(assessment.domain, measured)):
             verdict = verdict.adding(
                 f"It is for the applicant to show that the {draws.noun}s were collected independently: neighbours in "
                 f"the files resemble each other in {alike}, which sorting may explain."
             )
-        return compose(
-            SamplingResult,
-            unless_planned(verdict, measured.planned_rows),
-            draws=None if draws.doubt else draws.effective,
-            groups=draws.groups,
-            correlation=draws.correlation,
-            refuted=draws.refuted,
-        )
+        verdict = unless_planned(verdict, measured.planned_rows)
+        return compose(SamplingResult, verdict, draws, draws=None if draws.doubt else draws.effective)
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
         return {"sampling": assessment.result(self.name, CheckScope(dataset))}

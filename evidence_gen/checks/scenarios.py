@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, unsupplied
-from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult, compose, met, not_met, unless_planned
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
+from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import PairTables
+from evidence_gen.checks.verdicts import compose, met, not_met, unless_planned, unsupplied
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as

@@ -7,21 +7,21 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.base import SPLIT_AGAIN, Assessment, CheckScope, Exhibit, JointCheck, unsupplied
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    PairGap,
-    SimilarityResult,
+from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck
+from evidence_gen.checks.outcomes import AssessedDataset, PairGap, SimilarityResult
+from evidence_gen.checks.representativeness.views import judged_starts
+from evidence_gen.checks.shared.bindings import file_hashes
+from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
+from evidence_gen.checks.verdicts import (
+    SPLIT_AGAIN,
     Verdict,
     compose,
     first_doubt,
     inconclusive,
     met,
     not_met,
+    unsupplied,
 )
-from evidence_gen.checks.representativeness.views import judged_starts
-from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
 from evidence_gen.common.wording import listing, measure, number, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
@@ -36,21 +36,21 @@ _CLOSE = 0.25  # of the limit. Two sets can each meet a target, on opposite side
 class SimilarityCheck(JointCheck):
     name, code = "similarity", "SIM"
     criteria = ("tiers", "confidence", "min_draws", "scope", "completeness")
+    shall = (
+        "Each parameter shall be shown to differ between the training or validation data and the test data "
+        "by less than the limit for V, and no pair shall be found to differ by more."
+    )
 
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         names = [name for name in project.datasets if project.role(name) in ("training", "validation")]
         return map(CheckScope, names) if project.test_sets and project.varying else ()
 
-    def requirement(self, project: Project, name: str) -> str:
-        return (
-            "Each parameter shall be shown to differ between the training or validation data and the test data "
-            "by less than the limit for V, and no pair shall be found to differ by more."
-        )
-
     def judge(self, assessment: Assessment, scope: CheckScope) -> SimilarityResult:
         name, tests = scope.dataset, assessment.project.test_sets
-        if obstacle := first_doubt(_obstacle(assessment, each) for each in (name, *tests)):
-            return compose(SimilarityResult, obstacle)
+        if imported := [each for each in (name, *tests) if each not in assessment.pair_tables]:
+            return compose(SimilarityResult, unsupplied(f"the rows of {listing(imported)}"))
+        if doubt := first_doubt(map(assessment.doubt_about, (name, *tests))):
+            return compose(SimilarityResult, doubt)
         found = [each for test in tests for each in _differences(assessment, name, test)]
         found.sort(key=lambda each: -round(each.v / each.limit, 9))
         suspect = [each for each in found if each.v > each.limit and each.least_v(len(found)) > 0]
@@ -129,19 +129,8 @@ class _Difference:
 
     @property
     def finding(self) -> str:
-        v = measure(self.v, [self.limit], 2)
-        misfit = f"the misfit V against {self.test} is about {v}"
+        misfit = f"the misfit V against {self.test} is about {measure(self.v, [self.limit], 2)}"
         return f"For {named([self.names])}, {misfit}; the limit is {number(self.limit, 2)}."
-
-
-def _obstacle(assessment: Assessment, name: str) -> Verdict | None:
-    if name not in assessment.pair_tables:
-        return unsupplied(f"the rows of {name}")
-    doubt = assessment.draws[name].doubt
-    if assessment.measurements.datasets[name].planned_rows:
-        doubt = inconclusive("Rows from a plan are no evidence.", "Put the data collected there in their place.")
-        doubt = doubt.because(f"sampling/{name}")
-    return doubt and inconclusive(f"In {name}: {doubt.finding}", doubt.remedy).because(*doubt.waits_for)
 
 
 def _without_difference(assessment: Assessment, name: str, found: Sequence[_Difference]) -> Verdict:

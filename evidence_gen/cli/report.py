@@ -45,7 +45,7 @@ def show_verdicts(results: "Results", most_gaps: int = _MOST_GAPS) -> None:
 
 
 def show_gaps(results: "Results", most: int) -> None:
-    from evidence_gen.checks.base import ADD_DATA
+    from evidence_gen.checks.verdicts import ADD_DATA
 
     causes = list(results.consequences.items())
     for name, waiting in causes[:most]:

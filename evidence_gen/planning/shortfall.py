@@ -8,11 +8,12 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.checks.base import Assessment, ResolvedTarget
 from evidence_gen.checks.completeness import cell_tables
-from evidence_gen.checks.outcomes import AssessedDataset, Verdict, inconclusive, met
+from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.representativeness.check import counted_rows
 from evidence_gen.checks.representativeness.counted import CHECK_WRAPPING, is_overwrapped, overruled
 from evidence_gen.checks.representativeness.rules import too_coarse
 from evidence_gen.checks.representativeness.views import View, judged_starts
+from evidence_gen.checks.verdicts import Verdict, inconclusive, met
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count
 from evidence_gen.errors import OutputError, Problem

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evidence_gen.checks.labels import all_classes, as_numbers
-from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Extreme, ParameterResult
 from evidence_gen.checks.requirements import allowance, reservations
 from evidence_gen.checks.resolution import step_found
+from evidence_gen.checks.statements import rows_by_kind
 from evidence_gen.common.wording import category, count, moment, number, percent
 from evidence_gen.odd.domain import Subject
 from evidence_gen.project.descriptions import span

@@ -10,10 +10,11 @@ from typing import Final, Literal
 from pydantic import ValidationError
 
 from evidence_gen.checks.kinds import KINDS
-from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, ParameterResult, Status, compose
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, ParameterResult
 from evidence_gen.checks.performance import performance_of
 from evidence_gen.checks.rows import filtered_share
 from evidence_gen.checks.shared.errors import PerformanceResult
+from evidence_gen.checks.verdicts import Status, compose
 from evidence_gen.common import serialising
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.common.wording import count, listing, measure, percent

@@ -7,7 +7,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from evidence_gen.checks.outcomes import Measures, compose
+from evidence_gen.checks.outcomes import Measures
+from evidence_gen.checks.verdicts import compose
 from evidence_gen.common import VERSION, serialising
 from evidence_gen.errors import DataError
 from evidence_gen.project.effects import edits

@@ -11,11 +11,12 @@ from itertools import combinations, islice, product
 from typing import Any, get_args
 
 from evidence_gen.checks.base import Assessment
+from evidence_gen.checks.independence import seen_groups
 from evidence_gen.checks.kinds import KINDS, scope_of
-from evidence_gen.checks.outcomes import Check, Status
+from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.checks.unseen import seen_groups
+from evidence_gen.checks.verdicts import Status
 from evidence_gen.common.serialising import fingerprint, plain
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Criteria, Power, Project

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from evidence_gen.checks.outcomes import Check, compose
+from evidence_gen.checks.outcomes import Check
+from evidence_gen.checks.verdicts import compose
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.trace.catalogue import Catalogue, Topic, item_id
 from evidence_gen.trace.evidence import EDITION, Evidence, Fingerprints

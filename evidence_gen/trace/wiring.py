@@ -6,9 +6,9 @@ from typing import Literal
 
 from evidence_gen.checks.base import Assessment
 from evidence_gen.checks.kinds import KINDS
-from evidence_gen.checks.origin import rows_by_kind
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.requirements import RequirementCheck
+from evidence_gen.checks.statements import rows_by_kind
 from evidence_gen.common.wording import is_placeholder, listing
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.project.effects import stated_as

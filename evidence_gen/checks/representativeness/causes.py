@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from evidence_gen.checks.outcomes import Gap, Verdict, inconclusive
-from evidence_gen.checks.representativeness.steps import find_steps
-from evidence_gen.checks.representativeness.views import declared_peaks
+from evidence_gen.checks.outcomes import Gap
+from evidence_gen.checks.representativeness.views import declared_peaks, find_steps
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import listing, percent, quantity
 from evidence_gen.odd.axis import Axis

@@ -7,25 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from evidence_gen.checks.base import SPLIT_AGAIN, Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget, unsupplied
-from evidence_gen.checks.outcomes import (
-    AssessedDataset,
-    ParameterResult,
+from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit, ResolvedTarget
+from evidence_gen.checks.outcomes import AssessedDataset, ParameterResult
+from evidence_gen.checks.representativeness.counted import Counted, from_counts
+from evidence_gen.checks.representativeness.reported import from_reported
+from evidence_gen.checks.representativeness.views import find_steps, has_default_bins
+from evidence_gen.checks.shared.bindings import shared_counts
+from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.shared.parts import Parts, bin_parts
+from evidence_gen.checks.verdicts import (
+    SPLIT_AGAIN,
     Status,
     awaited,
     compose,
     inconclusive,
     met,
     unless_planned,
+    unsupplied,
     worst,
 )
-from evidence_gen.checks.representativeness.counted import Counted, from_counts
-from evidence_gen.checks.representativeness.reported import from_reported
-from evidence_gen.checks.representativeness.steps import find_steps
-from evidence_gen.checks.representativeness.views import has_default_bins
-from evidence_gen.checks.shared.bindings import shared_counts
-from evidence_gen.checks.shared.draws import Draws
-from evidence_gen.checks.shared.parts import Parts, bin_parts
 from evidence_gen.common.wording import count, listing, measure, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import cases_of
@@ -136,7 +136,7 @@ def source_result(assessment: Assessment, key: str) -> ParameterResult:
     )
     target = min((assessment.targets[name][key] for name in sets), key=lambda each: not each.doubt)
     result = from_counts(subject.axis, whole, target, domain.overridden(subject.parameter.criteria))
-    return result.with_verdict(unless_planned(result, sum(measured[name].planned_rows for name in sets)))
+    return unless_planned(result, sum(measured[name].planned_rows for name in sets))
 
 
 def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -> ParameterResult:
@@ -197,8 +197,7 @@ def assess_subject(
     """`domain` holds the data set's criteria, and `dataset` is its name."""
     axis, key, own = subject.axis, subject.key, domain.overridden(subject.parameter.criteria)
     if counted := counted_rows(domain, subject, measured, draws):
-        result = from_counts(axis, replace(counted, dataset=dataset), target, own)
-        return result.with_verdict(unless_planned(result, measured.planned_rows))
+        return unless_planned(from_counts(axis, replace(counted, dataset=dataset), target, own), measured.planned_rows)
     if measured.reported and key in measured.reported:
         return from_reported(axis, measured.reported[key], draws, target, own.criteria)
     verdict = unsupplied(key, "Its rows or its counts per bin would settle this.")
@@ -225,17 +224,19 @@ def _worst_of_cases(
 ) -> ParameterResult:
     """`whole` gives the counts over all cases together, which have no target. The worst case speaks for the rest."""
     conditions = {case.key: case.condition for case in cases if case.condition}
-    of_all = f"of the {len(cases)} cases of {next(iter(conditions.values())).given}"
+    given = conditions[cases[0].key].given
     if not (failing := failing_cases(cases[0].axis.name, results)):
-        verdict = met(f"Each {of_all} is met: {listing((each.label for each in conditions.values()), 8)}.")
+        verdict = met(f"Each case of {given} is met: {listing((each.label for each in conditions.values()), 8)}.")
     else:
         statuses = listing((f"{conditions[key].label} ({results[key].status.replace('-', ' ')})" for key in failing), 8)
         verdict = results[failing[0]].after(f"Where {conditions[failing[0]]}:")
-        verdict = verdict.adding(f"Gaps lie in {len(failing)} {of_all}: {statuses}.")
-    notes = dict.fromkeys(text for each in results.values() for text in each.notes)
+        verdict = verdict.adding(f"Gaps lie in {len(failing)} of the {len(cases)} cases of {given}: {statuses}.")
+    notes = []
+    for text in dict.fromkeys(text for each in results.values() for text in each.notes):
+        labels = (conditions[key].label for key, each in results.items() if text in each.notes)
+        notes.append(f"Where {given} is {listing(labels, 6, 'or')}: {text}")
     advice = dict.fromkeys(text for each in results.values() for text in each.advice)
-    whole = replace(whole, notes=[f"In at least one case: {text}" for text in notes], advice=list(advice))
-    return whole.with_verdict(verdict.because(*awaited(results.values())))
+    return replace(whole, notes=notes, advice=list(advice)).with_verdict(verdict.because(*awaited(results.values())))
 
 
 def failing_cases(name: str, results: Mapping[str, ParameterResult]) -> list[str]:

@@ -5,14 +5,21 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from evidence_gen.checks.base import NO_TARGET, UNCONFIRMED, ResolvedTarget
-from evidence_gen.checks.outcomes import Measures, ParameterResult, Verdict, compose, inconclusive, met
+from evidence_gen.checks.base import ResolvedTarget
+from evidence_gen.checks.outcomes import Measures, ParameterResult
 from evidence_gen.checks.representativeness import causes
 from evidence_gen.checks.representativeness.gate import judge_gate, locate_gaps
 from evidence_gen.checks.representativeness.rules import Fit, judge, judge_coverage, misfit, starved
-from evidence_gen.checks.representativeness.steps import Steps
-from evidence_gen.checks.representativeness.views import View, finer_views, has_default_bins, judged_starts, within_bins
+from evidence_gen.checks.representativeness.views import (
+    Steps,
+    View,
+    finer_views,
+    has_default_bins,
+    judged_starts,
+    within_bins,
+)
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.verdicts import NO_TARGET, UNCONFIRMED, Verdict, compose, inconclusive, met
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import count, quantity
 from evidence_gen.odd.axis import TURNS, Axis
@@ -43,7 +50,8 @@ def as_recorded(axis: Axis, counted: Counted, target: ResolvedTarget) -> tuple[R
     steps = counted.steps
     if not steps or steps.is_coarse or axis.grid or target.mass is None:
         return target, 0
-    shares = axis.bins.total(mass := steps.recorded(target.mass))
+    mass = np.bincount(steps.home, target.mass, len(target.mass)).astype(np.float64)
+    shares = axis.bins.total(mass)
     if has_default_bins(axis.parameter) and not np.add.reduceat(shares, judged_starts(axis, shares)).all():
         return target, 0  # it lies on too few values to make bands of
     return replace(target, mass=mass), steps.size
@@ -227,7 +235,7 @@ def _within_bins(result: ParameterResult, fit: Fit, counted: Counted, target: Re
     if (steps := counted.steps) and (result.status != "met" or fit.finer):
         result.notes.append(f"The counted values appear to lie in steps of {quantity(steps.size, unit)}.")
         if steps.are_multiples:
-            result.advice.insert(0, f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
+            result.advice.append(f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
     if tally.off_grid and axis.grid:
         step, values = quantity(float(axis.grid.step), unit), count(tally.off_grid, "value")
         result.notes.append(f"More than a quarter of a step off the grid of {step}: {values}.")

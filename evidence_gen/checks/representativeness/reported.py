@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.outcomes import ParameterResult, Status, compose, inconclusive
+from evidence_gen.checks.outcomes import ParameterResult
 from evidence_gen.checks.representativeness.counted import overruled
 from evidence_gen.checks.representativeness.gate import Gate, expects_too_little, probably_enough
 from evidence_gen.checks.representativeness.rules import Fit, judge
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.verdicts import Status, compose, inconclusive
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import count, listing, number, percent
 from evidence_gen.data.records import ReportedRow

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from evidence_gen.checks.base import ADD_DATA
-from evidence_gen.checks.outcomes import Gap, ParameterResult, Verdict, compose, inconclusive, met, not_met
+from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.checks.representativeness.findings import departing, departures, shares_shown
 from evidence_gen.checks.representativeness.gate import Gate, crowded_beyond_chance, join_gaps, short_beyond_chance
 from evidence_gen.checks.representativeness.views import View
 from evidence_gen.checks.shared.draws import Draws
+from evidence_gen.checks.verdicts import ADD_DATA, Verdict, compose, inconclusive, met, not_met
 from evidence_gen.common.arrays import Flags, Floats
 from evidence_gen.common.wording import about, count, listing, measure, number, percent, quantity
 from evidence_gen.odd.axis import Axis

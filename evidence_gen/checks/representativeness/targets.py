@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from evidence_gen.checks.base import ResolvedTarget
-from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.representativeness.causes import peak_doubt, undeclared_peaks
 from evidence_gen.checks.representativeness.views import judged_starts
 from evidence_gen.checks.shared.draws import Draws, find_draws
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.wording import count, percent
 from evidence_gen.copies.signs.between_tables import TablePair
 from evidence_gen.odd.domain import Domain, Subject
@@ -78,7 +78,8 @@ def reference_doubt(domain: Domain, measurements: Measurements, dataset: str, na
     """Why the reference of the subject `name` may hold rows of this data set. None if nothing suggests that."""
     target, overlap = domain.subjects[name].axis.parameter.target, measurements.reference_overlaps[name].get(dataset)
     assert target
-    pair = overlap and TablePair(domain, overlap, measurements.datasets[dataset], measurements.references[name])
+    tables = measurements.datasets[dataset], measurements.references[name]
+    pair = TablePair(domain, overlap, *tables) if overlap else None
     doubt = _shown_overlap(pair) if pair else None
     if doubt is None and not target.separate and (reason := _possible_overlap(pair)):
         doubt = inconclusive(reason, _STATE_IT)

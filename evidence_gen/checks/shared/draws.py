@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from evidence_gen.checks.outcomes import Verdict, inconclusive
 from evidence_gen.checks.shared.order import highest_correlation, order_doubt
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.wording import RECORDING_WORDS, count, is_placeholder, name_subject
 from evidence_gen.copies.signs.repeats import repeat_doubt
@@ -11,7 +11,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Table
 from evidence_gen.scan.collectors.parameters import ParameterTally
 from evidence_gen.scan.measurements import Measured
-from evidence_gen.stats.bounds import Sample, kish
+from evidence_gen.stats.bounds import Sample
 
 _REPEATED_IDS = 0.01  # if more of the rows than this repeat an id, the rows are not separate draws
 _UNSTATED = inconclusive(
@@ -40,22 +40,11 @@ class Draws:
         rows = max(float(counts.sum()), 1.0)
         if self.groups is None or tally is None or self.groups >= self.rows or not counts.any():
             return Sample(counts, rows)
-        if scatter := tally.scatter:
-            table, draws, per_bin = scatter.table, scatter.draws, scatter.draws_per_bin.astype(float)
-        elif tally.buckets.any():
-            table, draws, per_bin = tally.buckets.reshape(-1, len(counts)).astype(float), None, None
-        else:  # a constant; for anything else, each group is taken to stay in one bin
+        if (scatter := tally.scatter) is None:  # a constant; in an earlier format, each group is taken to fill one bin
             return Sample(counts, rows if len(counts) == 1 else max(min(self.effective, rows), 1.0))
-        sizes = table.sum(axis=1)
-        if draws is None and rows < 0.9 * self.rows:  # so it may lie in fewer groups than the set has
-            draws = _hashed_groups(sizes)
-        return Sample(counts, max(min(self.effective, draws or rows), 1.0), table[sizes > 0], per_bin)
-
-
-def _hashed_groups(rows_per_pool: Floats) -> float:
-    """Kish's number of the groups, estimated from the pools that they are hashed into."""
-    pools = len(rows_per_pool)
-    return (pools - 1) / max(pools / float(kish(rows_per_pool)) - 1, 1e-300)
+        table = scatter.table[scatter.table.any(axis=1)]
+        draws = max(min(self.effective, scatter.draws or rows), 1.0)
+        return Sample(counts, draws, table, scatter.draws_per_bin.astype(float))
 
 
 def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
@@ -70,13 +59,8 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
     effective = float(min(inside, max((int(each.atoms.sum()) for each in tally.parameters.values()), default=inside)))
     if measured.groups:
         effective = min(effective, inside**2 / measured.group_squares if measured.group_squares else measured.groups)
-    draws = Draws(
-        min(effective, measured.distinct_ids or effective),
-        inside,
-        measured.groups,
-        draw_noun(table),
-        highest_correlation(domain, tally),
-    )
+    effective = min(effective, measured.distinct_ids or effective)
+    draws = Draws(effective, inside, measured.groups, draw_noun(table), highest_correlation(domain, tally))
     if refutation := _refutation(domain, table, measured):
         return replace(draws, doubt=refutation, refuted=True)
     return draws if stated else replace(draws, doubt=_UNSTATED)
@@ -89,12 +73,15 @@ def draw_noun(table: Table) -> str:
     return subject if subject in (*RECORDING_WORDS, "run", "file") else "group"
 
 
+def repeated_ids(measured: Measured) -> int:
+    return measured.tally.rows - measured.distinct_ids if measured.tally and measured.distinct_ids else 0
+
+
 def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | None:
     assert measured.tally
     if doubt := order_doubt(domain, table, measured):
         return doubt
-    rows = measured.tally.rows
-    repeated = rows - (measured.distinct_ids or rows)
+    rows, repeated = measured.tally.rows, repeated_ids(measured)
     if not table.group and repeated > _REPEATED_IDS * rows:
         finding = f"The rows are not independent: the id repeats in {count(repeated, 'row')} of {rows:,}."
         return inconclusive(finding, "Remove the copies, or name an `id` that tells the data points apart.")

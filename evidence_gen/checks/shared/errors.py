@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from evidence_gen.checks.base import Assessment
-from evidence_gen.checks.outcomes import Verdict
+from evidence_gen.checks.verdicts import Verdict, compose
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.common.wording import count, measure, percent, quantity, with_unit
 from evidence_gen.project.model import Performance
@@ -129,9 +129,8 @@ class ModelErrors:
         columns = (estimates, self._bounds[-1][own], self._bounds[1][own])
         estimate, low, high = ([each if math.isfinite(each) else None for each in one.tolist()] for one in columns)
         shown = np.full(len(low), "") if states is None or judged is None else np.where(judged, states[own], "")
-        return ErrorTable(
-            part[1:], self.errors.rows[own], self.errors.flights[own], estimate, low, high, shown.tolist()
-        )
+        rows, flights = self.errors.rows[own], self.errors.flights[own]
+        return ErrorTable(part[1:], rows, flights, estimate, low, high, shown.tolist())
 
     @cached_property
     def whole(self) -> ErrorTable:
@@ -159,22 +158,21 @@ class ModelErrors:
         side = f"{'at most' if is_upper else 'at least'} {value_text(self.entry, bound, self.is_share)}"
         return f"{text} (with {percent(self.domain.criteria.confidence)} confidence, {side})"
 
-    def shown(self) -> dict[str, Any]:
-        """The fields of `PerformanceResult`. A robustness set lies outside the ODD, so it has no bins or cells."""
+    def result(self, verdict: Verdict) -> PerformanceResult:
+        """A robustness set lies outside the ODD, so it has no bins or cells."""
         inside = self.dataset in self._assessment.project.within_odd
-        tables = {part: self._table(part) for part in self._parts if inside and part[0] in ("scenario", "bins")}
-        return {
-            "estimate": self.whole.estimates[0],
-            "entry": self.entry,
-            "is_share": self.is_share,
-            "noun": self.noun,
-            "whole": self.whole,
-            "scenarios": {part[1]: table for part, table in tables.items() if part[0] == "scenario"},
-            "bins": {part[1]: table for part, table in tables.items() if part[0] == "bins"},
-            "cells": self.cells if inside else [],
-            "gaps": list(self._gaps()) if inside else [],
-            "weighted": self.weighted,
-        }
+        return compose(
+            PerformanceResult,
+            verdict,
+            self,  # for its entry, its noun and whether it is a share
+            estimate=self.whole.estimates[0],
+            whole=self.whole,
+            scenarios={part[1]: self._table(part) for part in self._parts if inside and part[0] == "scenario"},
+            bins={part[1]: self._table(part) for part in self._parts if inside and part[0] == "bins"},
+            cells=self.cells if inside else [],
+            gaps=list(self._gaps()) if inside else [],
+            weighted=self.weighted,
+        )
 
     def _gaps(self) -> Iterator[GapError]:
         for name in self._assessment.project.within_odd:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.odd.domain import Domain

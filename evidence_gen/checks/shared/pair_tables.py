@@ -76,7 +76,9 @@ class PairTables:
     def maps(self, pair: Sequence[str]) -> list[PairMap]:
         """The pair's map, unless it is too fine for a small figure."""
         table = self.table(pair)
-        if table is None or table.size > _LARGEST_MAP:
-            return []
-        edges = [self.domain.axes[name].cells.edges.tolist() for name in pair]
-        return [PairMap(tuple(pair), edges, table.tolist(), self.domain.required(pair).tolist())]
+        return [] if table is None or table.size > _LARGEST_MAP else [pair_map(self.domain, pair, table)]
+
+
+def pair_map(domain: Domain, pair: Sequence[str], table: Counts) -> PairMap:
+    edges = [domain.axes[name].cells.edges.tolist() for name in pair]
+    return PairMap(tuple(pair), edges, table.tolist(), domain.required(pair).tolist())

@@ -62,10 +62,8 @@ class PartTable:
 
     def places(self, flags: Flags) -> Iterator[str]:
         """Each run of flagged bins, or the box around the flagged cells."""
-        if flags.ndim > 1 and flags.any():
-            where = np.nonzero(flags)
-            box = self._box([int(each.min()) for each in where], [int(each.max()) for each in where])
-            yield f"{len(where[0]):,} within {box}"
+        if flags.ndim > 1 and len(where := np.argwhere(flags)):
+            yield f"{len(where):,} within {self._box(where.min(axis=0).tolist(), where.max(axis=0).tolist())}"
         elif flags.any():
             yield from (self._box([run[0]], [run[-1]]) for run in consecutive_runs(np.flatnonzero(flags)))
 
@@ -146,14 +144,3 @@ def _bin_table(domain: Domain, subject: Subject, result: ParameterResult, criter
     given = domain.axes[condition.given]
     case_edges = given.bins.edges[condition.index : condition.index + 2]
     return PartTable({given.name: given.parameter} | own, [case_edges, edges], lacking[None], fit, str(condition))
-
-
-def cell_parts(domain: Domain, uncovered: Iterable[tuple[Sequence[str], Flags]]) -> Parts | None:
-    """`uncovered` holds each combination's parameters and its cells that lack rows."""
-    tables = []
-    for names, flags in uncovered:
-        if flags.any():
-            axes = [domain.axes[name] for name in names]
-            edges = [axis.cells.edges for axis in axes]
-            tables.append(PartTable({axis.name: axis.parameter for axis in axes}, edges, flags))
-    return Parts("cell", tables) if tables else None

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.wording import count, listing, measure
 from evidence_gen.copies import Overlap
 from evidence_gen.copies.signs.flights import copied_flights

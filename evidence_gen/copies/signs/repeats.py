@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from evidence_gen.checks.outcomes import Verdict, inconclusive
+from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.wording import count, listing
 from evidence_gen.copies import Leak, Repeats
 from evidence_gen.copies.signs.values import UNROUNDED, Copies, exceeds
