@@ -43,6 +43,9 @@ def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], o
         mismatches += changed or _mismatches(compared(results), compared(afresh), "the project now gives")
     if version != VERSION:
         tell(f"This build is by version {version}. Its counts and measures are checked; its statuses stand as issued.")
+        if afresh is None and any(each.groups for each in results.measurements.datasets.values()):
+            tell("Today's rules cannot be applied to the groups that it stores. Give --project to apply them.")
+            return mismatches
         for check in (afresh or recomputed).checks:
             issued = results.check.get(check.id)
             if check.status != (issued.status if issued else "met"):
