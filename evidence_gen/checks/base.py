@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar, cast
 
-from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult
+from evidence_gen.checks.outcomes import AssessedDataset, IndependenceResult, PairGap
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.pair_tables import PairTables
@@ -200,3 +200,18 @@ class JointCheck(CheckKind):
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:
         scope = CheckScope(dataset)
         return {self.name: assessment.result(self.name, scope)} if scope in self.scopes(assessment.project) else {}
+
+    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
+        return (name for gap in self._gaps(dataset) for name in gap.parameters)
+
+    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
+        """A gap in one parameter shows in its histograms, and one in a pair in its maps."""
+        figures = [
+            ("figure", self.name, scope.dataset) if gap.maps else ("figure", "distribution", *gap.parameters)
+            for gap in self._gaps(dataset)
+            if gap.maps or len(gap.parameters) == 1
+        ]
+        return [*dict.fromkeys(figures), ("table", "joint")]
+
+    def _gaps(self, dataset: AssessedDataset | None) -> list[PairGap]:
+        return result.gaps if dataset and (result := getattr(dataset, self.name)) else []

@@ -8,7 +8,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck
+from evidence_gen.checks.base import Assessment, CheckScope, JointCheck
 from evidence_gen.checks.outcomes import AssessedDataset, DependenceResult, PairGap
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import find_draws
@@ -74,10 +74,6 @@ class DependenceCheck(JointCheck):
 
     def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return chain(*dataset.dependence.failing) if dataset and dataset.dependence else ()
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
-        drawn = dataset and dataset.dependence and any(gap.maps for gap in dataset.dependence.gaps)
-        return [("figure", self.name, scope.dataset), ("table", "joint")] if drawn else [("table", "joint")]
 
 
 class Claims:

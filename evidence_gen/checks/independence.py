@@ -22,6 +22,7 @@ from evidence_gen.scan.rosters import shared_group
 _SPLIT_AGAIN = "Split the data again, by whole groups. leaks.csv lists what is shared."
 _STATE_ROLES = "State each set's `role`: training, validation or test."
 _NAMED = 50  # groups that an earlier issue learnt from; leaks.csv has them all
+_NEEDS = f"both builds must list their groups, by one `group` with shared numbering, up to {limits.FLIGHTS:,} of them"
 _RETEST = "Test data without these groups would settle this. If the model was trained afresh, record a deviation."
 
 
@@ -227,15 +228,9 @@ def _with_earlier_issues(verdict: Verdict, project: Project, measurements: Measu
         finding = f"The {name} set holds {count(len(groups), 'group')} used for training or validation in {issues}"
         gaps.append(inconclusive(f"{finding}: {listing(groups, _NAMED)}.", _RETEST))
     for name in project.test_sets:
-        group, causes = shared_group(project.datasets[name]), {}
-        for roster in rosters:
-            if measurements.datasets[name].seen_before is None:
-                causes[roster.issue] = f"that needs a `group` with shared numbering, of up to {limits.FLIGHTS:,} groups"
-            elif roster.digests is None:
-                causes[roster.issue] = "that build keeps no list of its groups"
-            elif roster.group != group:
-                causes[roster.issue] = "its groups were named or numbered in another way"
-        notes += [f"The {name} set could not be compared with {issue}: {cause}." for issue, cause in causes.items()]
+        group, is_listed = shared_group(project.datasets[name]), measurements.datasets[name].seen_before is not None
+        unlike = (each.issue for each in rosters if not is_listed or each.digests is None or each.group != group)
+        notes += [f"The {name} set could not be compared with {issue}: {_NEEDS}." for issue in dict.fromkeys(unlike)]
     if gaps:
         verdict = joined(gaps if verdict.status == "met" else [verdict, *gaps])
     elif project.test_sets and not notes:

@@ -7,8 +7,8 @@ from itertools import combinations
 
 import numpy as np
 
-from evidence_gen.checks.base import Assessment, CheckScope, Exhibit, JointCheck
-from evidence_gen.checks.outcomes import AssessedDataset, PairGap, SimilarityResult
+from evidence_gen.checks.base import Assessment, CheckScope, JointCheck
+from evidence_gen.checks.outcomes import PairGap, SimilarityResult
 from evidence_gen.checks.representativeness.views import judged_starts
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
@@ -78,22 +78,6 @@ class SimilarityCheck(JointCheck):
             counts = (margins, bindings.cells(measured.tally)) if measured.tally else file_hashes(measured)
             sets[name] = counts, int(assessment.draws[name].effective)
         return bindings.odd, {name: stated_as(each, "criterion") for name, each in project.odd.items()}, sets
-
-    def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
-        return (name for gap in _gaps(dataset) for name in gap.parameters)
-
-    def exhibits(self, dataset: AssessedDataset | None, scope: CheckScope) -> list[Exhibit]:
-        """A parameter that differs shows in its histograms, and a pair in its maps."""
-        figures = [
-            ("figure", self.name, scope.dataset) if gap.maps else ("figure", "distribution", *gap.parameters)
-            for gap in _gaps(dataset)
-            if gap.maps or len(gap.parameters) == 1
-        ]
-        return [*dict.fromkeys(figures), ("table", "joint")]
-
-
-def _gaps(dataset: AssessedDataset | None) -> list[PairGap]:
-    return dataset.similarity.gaps if dataset and dataset.similarity else []
 
 
 @dataclass(frozen=True)

@@ -44,8 +44,7 @@ def verify_results(folder: Path, afresh: Results | None, tell: Callable[[str], o
     if version != VERSION:
         tell(f"This build is by version {version}. Its counts and measures are checked; its statuses stand as issued.")
         if afresh is None and any(each.groups for each in results.measurements.datasets.values()):
-            tell("Today's rules cannot be applied to the groups that it stores. Give --project to apply them.")
-            return mismatches
+            tell("It lacks the counts per group that today's bounds need, so give --project to apply those in full.")
         for check in (afresh or recomputed).checks:
             issued = results.check.get(check.id)
             if check.status != (issued.status if issued else "met"):

@@ -98,7 +98,7 @@ def test_the_worst_case_decides_and_reaches_every_output(short_climb):
     (gap,) = [row for row in read_csv(out / "gaps.csv") if row["kind"] == "empty"]
     assert (gap["parameter"], float(gap["lower"]), float(gap["upper"])) == (CLIMB, 360, 400)
     page = (out / "dossier.html").read_text(encoding="utf-8")
-    assert "cases of phase: not met for climb." in page
+    assert "cases of phase: climb (not met)." in page
     assert all(f"Histogram of speed where phase is {phase}, in test" in page for phase in PHASES)
     assert run("verify", out).returncode == 0
 

@@ -110,7 +110,7 @@ def test_a_column_of_flights_refutes_independent_rows_and_settles_it(tmp_path, c
 def test_flights_split_row_by_row_are_not_independent_sets(tmp_path):
     write_csv(tmp_path / "all.csv", shuffled(flown(1500, 8)) | {"part": np.arange(12_000) // 6000})
     sets = {name: {"files": "all.csv", "where": f"part == {at}"} for at, name in enumerate(("training", "test"))}
-    assert "a flight may be split row by row" in assess(tmp_path, XYZ, datasets=sets).independence.finding
+    assert "a flight that is split row by row" in assess(tmp_path, XYZ, datasets=sets).independence.finding
 
 
 ROWS = drawn(3000)
@@ -206,11 +206,11 @@ def test_no_sample_shows_that_v_is_zero(tmp_path):
     assert "the true V is below the limit of 0.2 (medium tier) with 95% confidence" in check.finding
 
 
-def test_a_marker_that_wraps_is_named_as_the_file_has_it(tmp_path):
+def test_a_marker_that_wraps_is_found_on_the_circle(tmp_path):
     headings = np.where(np.arange(6000) % 60, drawn(6000)["x"] * 360, -999)
     odd = {"x": uniform(0, 360, unit="deg", circular=True, bins=12)}
     check = assess(tmp_path, odd, {"test": {"x": headings}}).check["representativeness/test/x"]
-    assert "at 81°" in check.finding and "a marker of −999, −9,999 or −99,999 would lie there" in check.finding
+    assert "at 81°" in check.finding and "such as −999, is wrapped onto it" in check.finding
 
 
 @pytest.mark.parametrize(("file", "status"), [("all.csv", "inconclusive"), ("other.csv", "met")])

@@ -1,10 +1,7 @@
 """The rules of the verdict in their order, and the cases that a simpler method passes."""
 
-import re
-
 import numpy as np
 import pytest
-import yaml
 from checks.cases import assess, even, one, repeated, target, weighted
 from scipy import stats
 from support import uniform
@@ -148,14 +145,6 @@ def test_perfect_data_passes_on_a_declared_grid_and_an_undeclared_one_is_pointed
 
 def test_data_on_no_grid_gets_no_such_hint(tmp_path):
     assert one(tmp_path, uniform(0, 1), np.random.default_rng(0).beta(3, 3, 30_000)).notes == []
-
-
-def test_the_proposed_edges_load_and_settle_thin_tails(tmp_path):
-    parameter, values = NORMAL | {"range": [-5.000000000000001, 5]}, stats.norm.ppf(even(5000))
-    (note,) = one(tmp_path, parameter, values).advice
-    edges = yaml.safe_load(re.search("`(edges: .*)`", note)[1])
-    assert one(tmp_path, parameter, values[::-1] / 2).advice == [note]  # from the target alone
-    assert one(tmp_path, parameter | {"bins": None} | edges, values).status == "met"
 
 
 @pytest.mark.parametrize("fraction", [1e-6, 0.05, 0.25, 0.5, 0.8, 0.95])

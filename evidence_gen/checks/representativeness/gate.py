@@ -81,9 +81,8 @@ def judge_gate(view: View, groups_per_bin: Floats | None, noun: str, criteria: C
     growth = 1.0
     if failure or thin:
         needed = power.draws_needed(criteria)
-        held = np.where(
-            empty, target * (sample.cautious_rows if ordered else sample.draws), np.minimum(draws, rows * target)
-        )
+        due = target * (sample.cautious_rows if ordered else sample.draws)
+        held = np.where(empty, due, np.minimum(draws, rows * target))
         lacking = (held < needed) | empty | starved | (sample.draws_per_bin < power.LEAST_DRAWS)
         growth = max(probably_enough(needed) / float(np.maximum(held[lacking], 1e-300).min(initial=np.inf)), 1.5)
     return Gate(failure, bool(real.any()), thin, growth, real if real.any() else empty | starved | few)

@@ -194,10 +194,8 @@ def _unsettled(fit: Fit, reason: str) -> Verdict:
 def too_coarse(axis: Axis) -> Verdict | None:
     """A few equal bins cannot show a shape. Typed edges, weights and a grid's points may be as few as wanted."""
     parameter, bins = axis.parameter, len(axis.bins)
-    regimes = (
-        parameter.edges or (parameter.target and parameter.target.weights) or (axis.grid and axis.grid.size == bins)
-    )
-    if not axis.ordered or bins >= _LEAST_BINS or regimes:
+    regimes = parameter.edges or (parameter.target and parameter.target.weights)
+    if not axis.ordered or bins >= _LEAST_BINS or regimes or (axis.grid and axis.grid.size == bins):
         return None
     finding = f"The {bins} bins of {axis.name} are too coarse to show the shape of a distribution."
     return inconclusive(finding, f"At least {_LEAST_BINS} bins would settle this. Or type the regimes as `edges`.")

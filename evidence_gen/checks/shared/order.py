@@ -23,10 +23,11 @@ _ORDINARY = 0.5  # standard deviations; the ground lies further from a flight's 
 
 def order_doubt(domain: Domain, table: Table, measured: Measured) -> Verdict | None:
     """Why the stated draws are only parts of larger ones. None if nothing shows that."""
-    if measured.joins and (pieces := _pieces(measured.joins)):
-        remedy = "Name a wider `group`: the whole flight or run that the pieces were cut from."
+    if measured.joins and (joined := _joined_groups(measured.joins)):
         return inconclusive(
-            f"The groups are pieces of longer recordings, so they are not independent: {pieces}.", remedy
+            "The groups are pieces of longer recordings, so they are not independent: "
+            f"{joined.joined:,} of {count(joined.tested, 'group')} end where another one starts.",
+            "Name a wider `group`: the whole flight or run that the pieces were cut from.",
         )
     if table.group and not measured.single_rows:
         return None
@@ -44,9 +45,8 @@ def order_doubt(domain: Domain, table: Table, measured: Measured) -> Verdict | N
         return inconclusive(f"{start} neighbours resemble each other in {_named(found)}.", remedy)
     for key, neighbours in measured.reordered.items():
         if found := _unexplained(domain, measured.tally, neighbours, {}):
-            return inconclusive(
-                f"{start} in the order of {key}, neighbours resemble each other in {_named(found)}.", remedy
-            )
+            finding = f"{start} in the order of {key}, neighbours resemble each other in {_named(found)}."
+            return inconclusive(finding, remedy)
     return None
 
 
@@ -70,13 +70,11 @@ def _named(correlations: Mapping[str, float]) -> str:
     return f"{listing(correlations, 4)} (r up to {measure(max(correlations.values()), [1], 3)})" if correlations else ""
 
 
-def _pieces(joins: Joins) -> str:
-    """What shows that the groups are pieces. Empty if nothing does."""
-    if _are_joined(signs := joins.in_order):
-        return f"{signs.joined:,} of {count(signs.tested, 'group')} end where the next one starts"
-    if _are_joined(signs := joins.at_ends) and _are_joined(joins.at_starts):
-        return f"{signs.joined:,} of {count(signs.tested, 'group')} end where another one starts"
-    return ""
+def _joined_groups(joins: Joins) -> Signs | None:
+    """What shows that the groups are pieces: in the order of the files, or else in any order."""
+    if _are_joined(joins.in_order):
+        return joins.in_order
+    return joins.at_ends if _are_joined(joins.at_ends) and _are_joined(joins.at_starts) else None
 
 
 def _are_joined(signs: Signs) -> bool:
