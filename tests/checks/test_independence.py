@@ -48,11 +48,8 @@ DRIFTING = {"x": 0.5 + 0.5 * np.sin(np.cumsum(np.random.default_rng(1).normal(0,
         ({"training": (rows(0), ID), "validation": (rows(0), ID)}, "not-met", "validation and training: 200 rows"),
         ({"training": (rows(0), ID), "validation": (rows(200), ID)}, "met", "No row of validation"),
         ({"training": (rows(0), ID)}, "open", "no test set"),
-        (
-            {"training": (rows(0), ID), "test": (rows(200), ID | SILENT)},
-            "inconclusive",
-            "Nothing says which rows belong to one flight",
-        ),
+        ({"training": (rows(0), ID), "test": (rows(200), ID | SILENT)}, "inconclusive", "In test: Nothing says"),
+        ({"training": (rows(0), ID), "test": (rows(200), ID | {"independent": "TBD"})}, "inconclusive", "Nothing says"),
         ({"test": (rows(0), ID)}, "open", "no training or validation set"),
     ],
 )

@@ -92,7 +92,7 @@ def pieces(length, rows=1200, seed=0):
 @pytest.mark.parametrize("names", ["x", "xyz"])
 def test_pieces_in_order_are_refuted(tmp_path, length, names):
     check = sampling(tmp_path, pieces(length), odd={name: XYZ[name] for name in names})
-    assert (check.status, "end where the next one starts" in check.finding) == ("inconclusive", True)
+    assert (check.status, "end where another one starts" in check.finding) == ("inconclusive", True)
 
 
 @pytest.mark.requirement(id="PE-03")

@@ -56,18 +56,13 @@ def test_a_leak_within_the_issue_stays_not_met(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("first", "second", "cause"),
-    [
-        ({"column": "airframe"}, {}, "its groups were named or numbered in another way"),
-        ({"numbering": "own"}, {}, "its groups were named or numbered in another way"),
-        ({"group": []}, {}, "that build keeps no list of its groups"),
-        ({}, {"group": []}, "that needs a `group` with shared numbering"),
-    ],
+    ("first", "second"),
+    [({"column": "airframe"}, {}), ({"numbering": "own"}, {}), ({"group": []}, {}), ({}, {"group": []})],
 )
-def test_what_cannot_be_compared_is_said(tmp_path, first, second, cause):
+def test_what_cannot_be_compared_is_said(tmp_path, first, second):
     issue(tmp_path, 1, FIRST, **first)
     finding = issue(tmp_path, 2, FIRST, **second).independence.finding
-    assert f"The test set could not be compared with issue 1: {cause}" in finding and UNSEEN not in finding
+    assert "The test set could not be compared with issue 1: both builds must" in finding and UNSEEN not in finding
 
 
 def test_the_digests_of_ids_never_change(tmp_path):
