@@ -74,7 +74,7 @@ def states(random, model, parameters, cells, limit, flights):
     recipe = SimpleNamespace(project=project, performance={"error": [draw(random, flight)]}, is_robustness=False)
     columns = SimpleNamespace(recipe=recipe, numbers=np.asarray, matched=dict)
     values = BlockValues(len(flight), dict(zip(domain.axes, map(Values, places), strict=True)), {}, columns)
-    sums = count_errors(domain, counter.place(values, combine([flight.astype(np.uint64)])), ["error"]).sums
+    sums = count_errors(domain, counter.place(values, combine([flight.astype(np.uint64)])), ["error"])
     measured = SimpleNamespace(errors={"error": summarise_errors(domain, sums, "error", grouped=True)})
     assessment = SimpleNamespace(
         project=project,

@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 
+import numpy as np
+
 from evidence_gen.common import Progress
+from evidence_gen.common.arrays import Integers
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.copies import CopiedFlight
 from evidence_gen.copies.comparing.comparisons import FEATURE_REFERENCE, Comparer, Comparisons, by_values
@@ -36,7 +39,7 @@ from evidence_gen.scan.group_pass import with_group_values
 from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.job import ScanJob
 from evidence_gen.scan.measurements import Measured, Measurements
-from evidence_gen.scan.performance import matched_rows, summarise_errors
+from evidence_gen.scan.performance import summarise_errors
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
 from evidence_gen.scan.scatter import design_effects
 from evidence_gen.values.assignment import Assignment, read_assignment
@@ -222,7 +225,7 @@ class _ScannedTable:
     def finish(self) -> None:
         counted, self.features = self._counts.merged(), self._features.sample()
         self.samples = dict(zip(self.job.by_values, counted.samples, strict=True))
-        self.flights, self.errors = counted.flights, counted.errors
+        self.flights, self.errors, self.matched = counted.flights, counted.errors, counted.matched
         stated = [file.facts.unit_sources for file in self.files]
         sources = {name: sorted({each[name] for each in stated}) for name in stated[0]}
         tally = counted.tally.with_flights(self.flights)
@@ -283,8 +286,14 @@ def _measure(
         },
         thumbnails=thumbnails,
         rosters=rosters,
-        matched=matched_rows(table.errors for table in tables.values()),
+        matched=_matched_rows([table.matched for table in tables.values() if table.matched]),
     )
+
+
+def _matched_rows(tables: Sequence[Mapping[str, Integers]]) -> dict[str, int]:
+    """By lookup, its rows that a row of any of these tables found."""
+    found = {name: np.bitwise_or.reduce([each[name] for each in tables]) for name in (tables[0] if tables else ())}
+    return {name: int(np.unpackbits(bits).sum()) for name, bits in found.items()}
 
 
 def _comparer(
@@ -355,7 +364,7 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
             measured = replace(measured, repeated_ids=digests.repeated(Keyed(key, ids)))
     if found := table.errors:
         entries, domain, grouped = job.performance[job.member], job.domain(), bool(job.table.group)
-        errors = {name: summarise_errors(domain, found.sums, name, grouped) for name in entries}
+        errors = {name: summarise_errors(domain, found, name, grouped) for name in entries}
         measured = replace(measured, errors=errors)
     if inputs := _label_inputs(job):
         measured = replace(measured, conflicts=digests.conflicts(Keyed(key, inputs)))

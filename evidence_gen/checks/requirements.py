@@ -11,7 +11,7 @@ from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in
 from evidence_gen.project.fields import exact
 from evidence_gen.project.model import Project
-from evidence_gen.scan.collectors.rules import Violations
+from evidence_gen.scan.collectors.rows import Violations
 from evidence_gen.scan.tally import Tally
 
 

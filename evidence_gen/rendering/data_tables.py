@@ -14,7 +14,7 @@ from evidence_gen.common.wording import category, count, moment, number, percent
 from evidence_gen.odd.domain import Subject
 from evidence_gen.project.descriptions import span
 from evidence_gen.results.model import Results
-from evidence_gen.scan.collectors.rules import Violation
+from evidence_gen.scan.collectors.rows import Violation
 from evidence_gen.trace.evidence import states_provenance, states_quality
 
 _MOST_CLASSES = 8

@@ -10,8 +10,10 @@ from pathlib import Path
 from typing import BinaryIO
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.common.merging import merged
 from evidence_gen.common.serialising import fingerprint
 from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal, with_lengths
 from evidence_gen.copies.row_sample import (
@@ -33,7 +35,7 @@ from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
 from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.scan.measurements import PLAN_LABEL
-from evidence_gen.scan.performance import ErrorMerger, ErrorSums, count_errors
+from evidence_gen.scan.performance import count_errors
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.tally import Counter, Tally
 from evidence_gen.values.source import BlockValues, ValueSource
@@ -59,26 +61,29 @@ class Counted:
     tally: Tally
     samples: tuple[RowSample, ...]  # for each of the job's identities by values
     flights: Flights | None
-    errors: ErrorSums | None
+    errors: Flights | None  # the sums of the `performance` values
+    matched: dict[str, NDArray[np.uint8]]  # by lookup, a bit for each of its rows that those values found
 
 
 class CountMerger:
     def __init__(self, job: ScanJob) -> None:
         self.tally: Tally | None = None
         self.samplers = {identity: Sampler() for identity in job.by_values}
-        self._flights, self._errors = FlightMerger(), ErrorMerger()
+        self._flights, self._errors = FlightMerger(), FlightMerger()
+        self._matched: dict[str, NDArray[np.uint8]] = {}
 
     def add(self, counted: Counted) -> None:
-        self.tally = self.tally.merge(counted.tally) if self.tally else counted.tally
+        self.tally = merged(self.tally, counted.tally)
         for sampler, sample in zip(self.samplers.values(), counted.samples, strict=True):
             sampler.add(sample)
         self._flights.add(counted.flights)
         self._errors.add(counted.errors)
+        self._matched |= {name: bits | self._matched.get(name, bits) for name, bits in counted.matched.items()}
 
     def merged(self) -> Counted:
         assert self.tally
         samples = tuple(sampler.merged() for sampler in self.samplers.values())
-        return Counted(self.tally, samples, self._flights.merged(), self._errors.merged())
+        return Counted(self.tally, samples, self._flights.merged(), self._errors.merged(), self._matched)
 
 
 @dataclass(frozen=True)
@@ -141,12 +146,13 @@ class _SetScanner:
         groups = digests.get(Identity("group", job.table.group))
         if groups is not None and job.originals:
             join_groups(groups, job.originals)
-        block = self._counter.place(values, groups)
+        block, entries = self._counter.place(values, groups), job.performance.get(job.member, ())
         counted = Counted(
             self._counter.count(block),
             tuple(self._sample(block, each, digests[each][0]) for each in job.by_values),
             count_flights(domain, block, partial(source.key_texts, values, job.table.group)),
-            count_errors(domain, block, job.performance.get(job.member, ())),
+            count_errors(domain, block, entries),
+            values.columns.matched() if entries else {},
         )
         digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
         runs = [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)]

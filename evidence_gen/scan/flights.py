@@ -6,7 +6,6 @@ The table names flights and shows their values, so `results.json` keeps only wha
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Literal
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts, Floats, Integers, Positions, sorted_distinct, starts_of_runs
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import lookup
+from evidence_gen.scan.collectors import intervals
 from evidence_gen.scan.group_ends import GroupEnds, Joins, find_joins
 from evidence_gen.scan.placement import PlacedBlock
 
@@ -22,8 +21,6 @@ POOLS = 1024  # that the flights are hashed into, once they are too many
 STEPS = 2**18  # of the fine scale over a range; the squares of 500 million rows still fit into 64 bits
 _PAIR_CELLS = 6600  # those of 12 parameters. With more, no pair is counted by flight, to bound time and memory
 _MOST_JOINED = 16  # ranges, in which groups are seen to join
-
-Keep = Literal["sum", "first", "last"]
 
 
 @dataclass(frozen=True)
@@ -33,24 +30,24 @@ class Sums:
     places: int
     codes: Counts  # flight × places + place, rising
     values: Counts
-    keep: Keep = "sum"  # of several values for one flight and place
 
     @classmethod
-    def of(cls, places: int, codes: Integers, values: Integers | None = None, keep: Keep = "sum") -> "Sums":
+    def of(cls, places: int, codes: Integers, values: Integers | None = None) -> "Sums":
         """Without `values`, each code counts as 1. A sum of 0 has no entry."""
         values = np.ones(len(codes), np.int64) if values is None else values.astype(np.int64, copy=False)
-        if keep == "sum" and (size := int(codes.max(initial=0)) + 1) < 4 * len(codes):  # quicker than sorting
+        if (size := int(codes.max(initial=0)) + 1) < 4 * len(codes):  # quicker than sorting
             np.add.at(totals := np.zeros(size, np.int64), codes, values)
             return cls(places, _narrow(np.flatnonzero(totals)), _narrow(totals[totals != 0]))
         order = np.argsort(codes, kind="stable")
         starts = starts_of_runs(codes[order])
-        codes, values = codes[order[starts]], values[order]
-        if keep == "sum":
-            totals = np.add.reduceat(values, starts)
-            codes, values = codes[totals != 0], totals[totals != 0]
-        else:
-            values = values[starts if keep == "first" else starts + np.diff(starts, append=len(values)) - 1]
-        return cls(places, _narrow(codes), _narrow(values), keep)
+        totals = np.add.reduceat(values[order], starts)
+        return cls(places, _narrow(codes[order[starts]][totals != 0]), _narrow(totals[totals != 0]))
+
+    @classmethod
+    def of_rows(cls, flights: Positions, places: Integers, size: int, rows: Counts | None = None) -> "Sums":
+        """Each flight's rows in each of `size` places. A row with a greater place is not counted."""
+        kept = slice(None) if places.max(initial=0) < size else places < size
+        return cls.of(size, (flights * size + places)[kept], None if rows is None else rows[kept])
 
     def entries(self) -> tuple[Counts, Counts, Counts]:
         """The flight, the place and the value of each entry."""
@@ -111,7 +108,7 @@ class Flights:
             flights, places, values = zip(*(tables[at].sums[key].entries() for at in having), strict=True)
             moved = np.concatenate([lines[at][each] for at, each in zip(having, flights, strict=True)])
             codes = moved * like.places + np.concatenate(places)
-            sums[key] = Sums.of(like.places, codes, np.concatenate(values), like.keep)
+            sums[key] = Sums.of(like.places, codes, np.concatenate(values))
         in_order = tuple(names[line] for line in range(len(names)))
         ends = GroupEnds.merged([table.ends for table in tables])
         return cls(np.arange(POOLS) if pooled else marks, in_order, sums, ends, pooled, first.most)
@@ -154,14 +151,6 @@ class FlightBlock:
     flights: Positions  # of each row
     starts: Positions  # of each stretch of one flight's rows
 
-    def rows(self, places: Integers, size: int, inside: bool = True) -> Sums:
-        """Each flight's rows in each of `size` places. A row with a greater place is not counted.
-
-        `places` has an entry for each row inside the ODD, or else for every row.
-        """
-        codes = (self.placed.of_inside(self.flights) if inside else self.flights) * size + places
-        return Sums.of(size, codes if places.max(initial=0) < size else codes[places < size])
-
     def totals(self, *columns: Integers) -> Sums:
         """Each flight's total of each column, over all rows."""
         totals = np.stack([np.add.reduceat(column, self.starts, dtype=np.int64) for column in columns], axis=1)
@@ -178,19 +167,16 @@ def on_fine_scale(values: Floats, axis: Axis) -> Counts:
 
 
 def _rows(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
-    """All rows, and those inside the ODD."""
-    every = np.ones(len(block.flights), np.int8)
-    yield "rows", block.totals(every, every if block.placed.inside is None else block.placed.inside.view(np.int8))
+    yield "rows", block.totals(np.ones(len(block.flights), np.int8))
 
 
 def rows_per_bin(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     """The rows that each subject's tally counts."""
-    inside = block.domain.criteria.scope == "odd"
+    flights = block.placed.of_counted(block.flights)
     for key, subject in block.domain.subjects.items():
         if subject.parameter.kind != "constant":
-            slots = block.placed.slots_inside[key] if inside else block.placed.columns[key].slots
-            bins = lookup(subject.axis.bins).take(slots, mode="wrap")  # the quickest mode
-            yield f"bins {key}", block.rows(bins, len(subject.axis.bins), inside)
+            bins = intervals(subject.axis.bins, block.placed.counted_slots(key))
+            yield f"bins {key}", Sums.of_rows(flights, bins, len(subject.axis.bins))
 
 
 def _moments(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
@@ -212,15 +198,14 @@ def _pairs(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     if not 0 < sum(one * other for one, other in combinations(sizes.values(), 2)) <= _PAIR_CELLS:
         return
     flights = block.placed.of_inside(block.flights)
-    cells = {name: lookup(axes[name].cells).take(slots[name], mode="wrap") for name in sizes}
+    cells = {name: intervals(axes[name].cells, slots[name]) for name in sizes}
     changes = [np.diff(each, prepend=-1) != 0 for each in (flights, *cells.values())]
     starts = np.flatnonzero(np.logical_or.reduce(changes))
     rows = np.diff(starts, append=len(flights))
     flights, cells = flights[starts], {name: each[starts] for name, each in cells.items()}
     for one, other in combinations(sizes, 2):
-        size, places = sizes[one] * sizes[other], cells[one] * sizes[other] + cells[other]
-        kept = places < size if block.placed.has_missing else slice(None)
-        yield pair_key((one, other)), Sums.of(size, (flights * size + places)[kept], rows[kept])
+        places = cells[one] * sizes[other] + cells[other]
+        yield pair_key((one, other)), Sums.of_rows(flights, places, sizes[one] * sizes[other], rows)
 
 
 def _joined_in(domain: Domain) -> list[str]:

@@ -4,18 +4,17 @@ A place is the whole set, a scenario, a bin or a cell. Values are cut into whole
 """
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Integers
 from evidence_gen.common.cells import significant
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import lookup
-from evidence_gen.scan.flights import FlightBlock, FlightMerger, Flights, Sums, count_flights
+from evidence_gen.scan.collectors import intervals, joint
+from evidence_gen.scan.flights import FlightBlock, Flights, Sums, count_flights
 from evidence_gen.scan.placement import PlacedBlock
 
 Part = tuple[str, ...]  # such as ("bins", "h") or ("cells", "h", "tau")
@@ -36,44 +35,13 @@ def parts_of(domain: Domain) -> dict[Part, range]:
     return {part: range(end - size, end) for (part, size), end in zip(sizes.items(), ends, strict=True)}
 
 
-@dataclass(frozen=True)
-class ErrorSums:
-    sums: Flights  # a set without `group` is one flight here, and has the sums of squares too
-    matched: dict[str, NDArray[np.uint8]]  # by lookup, a bit for each of its rows that a row found
-
-
-class ErrorMerger:
-    def __init__(self, parts: Iterable[ErrorSums | None] = ()) -> None:
-        self._sums, self._matched = FlightMerger(), dict[str, NDArray[np.uint8]]()
-        for part in parts:
-            self.add(part)
-
-    def add(self, part: ErrorSums | None) -> None:
-        if part:
-            self._sums.add(part.sums)
-            self._matched |= {name: bits | self._matched.get(name, bits) for name, bits in part.matched.items()}
-
-    def merged(self) -> ErrorSums | None:
-        sums = self._sums.merged()
-        return ErrorSums(sums, self._matched) if sums else None
-
-
-def matched_rows(tables: Iterable[ErrorSums | None]) -> dict[str, int]:
-    """By lookup, its rows that a row of any of these tables found."""
-    found = [table.matched for table in tables if table]
-    joined = {name: np.bitwise_or.reduce([each[name] for each in found]) for name in (found[0] if found else ())}
-    return {name: int(np.unpackbits(bits).sum()) for name, bits in joined.items()}
-
-
-def count_errors(domain: Domain, block: PlacedBlock, entries: Sequence[str]) -> ErrorSums | None:
-    columns, ungrouped = block.values.columns, block.groups is None
+def count_errors(domain: Domain, block: PlacedBlock, entries: Sequence[str]) -> Flights | None:
+    """A set without `group` is one flight here, and has the sums of squares too."""
     if not entries:
         return None
-    if ungrouped:
+    if ungrouped := block.groups is None:
         block = replace(block, groups=np.zeros((2, block.values.rows), np.uint64))
-    sums = count_flights(domain, block, counters=[partial(_sums, entries=entries, with_squares=ungrouped)])
-    assert sums
-    return ErrorSums(sums, columns.matched())
+    return count_flights(domain, block, counters=[partial(_sums, entries=entries, with_squares=ungrouped)])
 
 
 def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Iterator[tuple[str, Sums]]:
@@ -117,7 +85,7 @@ def _by_place(block: FlightBlock, table: Counts) -> Iterator[_Totals]:
     domain, placed, parts = block.domain, block.placed, parts_of(block.domain)
     outside = np.zeros(len(block.flights), bool) if placed.inside is None else ~placed.inside
     slots = {key: each.slots * ~outside if outside.any() else each.slots for key, each in placed.columns.items()}
-    cells = {name: lookup(domain.axes[name].cells).take(slots[name], mode="wrap") for name in domain.varying}
+    cells = {name: intervals(domain.axes[name].cells, slots[name]) for name in domain.varying}
     changes = [each[1:] != each[:-1] for each in (block.flights, outside, *cells.values())]
     starts = np.flatnonzero(np.append(True, np.logical_or.reduce(changes)))
     runs = block.flights[starts], np.add.reduceat(table, starts, axis=1)
@@ -129,11 +97,9 @@ def _by_place(block: FlightBlock, table: Counts) -> Iterator[_Totals]:
         elif kind == "scenario":
             places = outside | (placed.values.columns.numbers(domain.scenarios[names[0]].when) != 1)
         elif kind == "bins":
-            places = lookup(domain.subjects[names[0]].axis.bins).take(slots[names[0]], mode="wrap")
+            places = intervals(domain.subjects[names[0]].axis.bins, slots[names[0]])
         else:
-            places = cells[names[0]]
-            for name in names[1:]:
-                places = places * len(domain.axes[name].cells) + cells[name]
+            places = joint([cells[name] for name in names], domain.shape(names))
         flights, summed = runs if kind in ("set", "cells") else (block.flights, table)
         yield _totals(flights, summed, places, part, size)
 

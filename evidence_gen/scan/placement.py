@@ -42,6 +42,7 @@ class PlacedBlock:
     excluded: Sequence[Flags]  # for each exclusion
     inside: Flags | None  # None if all rows are inside the ODD
     groups: Digests | None
+    scope: str = "odd"  # whether a parameter's bins count only the rows inside the ODD, as `Criteria.scope` says
 
     @cached_property
     def kept(self) -> Positions | None:
@@ -53,6 +54,12 @@ class PlacedBlock:
     @cached_property
     def slots_inside(self) -> dict[str, Slots]:
         return {key: self.of_inside(column.slots) for key, column in self.columns.items()}
+
+    def of_counted(self, per_row: Positions) -> Positions:
+        return self.of_inside(per_row) if self.scope == "odd" else per_row
+
+    def counted_slots(self, key: str) -> Slots:
+        return self.slots_inside[key] if self.scope == "odd" else self.columns[key].slots
 
     @cached_property
     def has_missing(self) -> bool:
@@ -83,7 +90,8 @@ class Placer:
         for column in columns.values():
             below_and_above = (0, len(column.per_slot) - 2)
             outside += [column.slots == slot for slot in below_and_above if column.per_slot[slot]]
-        return PlacedBlock(values, columns, excluded, ~np.logical_or.reduce(outside) if outside else None, groups)
+        inside = ~np.logical_or.reduce(outside) if outside else None
+        return PlacedBlock(values, columns, excluded, inside, groups, self.domain.criteria.scope)
 
     def _place_case(self, case: Subject, numbers: Floats, rows: Positions) -> PlacedColumn:
         own = numbers.take(rows)

@@ -1,25 +1,14 @@
 """The tally: integer counts, minima and maxima that merge exactly, however the rows were split."""
 
-from dataclasses import dataclass, field, fields, replace
-from typing import Annotated, Any
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts
-from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import Collector
-from evidence_gen.scan.collectors.cells import Density, RowsPerCell
-from evidence_gen.scan.collectors.groups import (
-    FirstGroups,
-    GroupsAtExtremes,
-    GroupsPerBin,
-    GroupsPerCell,
-    Scenarios,
-    ScenarioTally,
-)
-from evidence_gen.scan.collectors.parameters import CentralValues, Parameters, ParameterTally, Steps
-from evidence_gen.scan.collectors.rows import Classes, LabelTally, Period, PeriodCovered
-from evidence_gen.scan.collectors.rules import Rules, RuleTally
+from evidence_gen.scan.collectors import cells, groups
+from evidence_gen.scan.collectors.groups import FirstGroups, ScenarioTally
+from evidence_gen.scan.collectors.parameters import CentralValues, ParameterTally, central_values, parameter_tally
+from evidence_gen.scan.collectors.rows import LabelTally, Period, RuleTally, label_tally, period, rule_tally
 from evidence_gen.scan.flights import Flights
 from evidence_gen.scan.placement import PlacedBlock, Placer
 from evidence_gen.scan.scatter import Scatter
@@ -27,7 +16,7 @@ from evidence_gen.scan.scatter import Scatter
 
 @dataclass(frozen=True)
 class Tally:
-    """All that the assessment knows of some rows. A field names its collector, unless it is a plain sum.
+    """All that the assessment knows of some rows.
 
     A field that format 1 lacks needs a default, which is what a tally of that format then holds.
     """
@@ -35,25 +24,20 @@ class Tally:
     rows: int
     outside: int
     in_exclusion: Counts
-    parameters: Annotated[dict[str, ParameterTally], Parameters]  # by subject
-    cells: Annotated[Counts, RowsPerCell]  # every combination's cells, as `Domain.split` takes them apart
-    density: Annotated[Counts, Density]  # the chosen pair's picture, flat
+    parameters: dict[str, ParameterTally]  # by subject
+    cells: Counts  # every combination's cells, as `Domain.split` takes them apart
+    density: Counts  # the chosen pair's picture, flat
     incomplete: int | None = None  # rows that lack any parameter, inside the ODD or outside
     filtered: int = 0  # dropped by `where`, and not among `rows`
     filtered_missing: int = 0  # of those, for a missing input
-    bin_groups: Annotated[FirstGroups, GroupsPerBin] = field(default_factory=FirstGroups)
-    cell_groups: Annotated[FirstGroups, GroupsPerCell] = field(default_factory=FirstGroups)
-    extreme_groups: Annotated[FirstGroups, GroupsAtExtremes] = field(default_factory=FirstGroups)
-    scenarios: Annotated[dict[str, ScenarioTally], Scenarios] = field(default_factory=dict)
-    rules: Annotated[RuleTally, Rules] = field(default_factory=RuleTally)
-    period: Annotated[Period | None, PeriodCovered] = None
-    labels: Annotated[LabelTally | None, Classes] = None
-    central_values: Annotated[dict[str, CentralValues], Steps] = field(default_factory=dict)  # by parameter
-
-    def merge(self, later: "Tally") -> "Tally":
-        sums = {name: getattr(self, name) + getattr(later, name) for name in _SUMS}
-        parts = {name: kind.merge(getattr(self, name), getattr(later, name)) for name, kind in _COLLECTORS.items()}
-        return Tally(**sums, **parts)
+    bin_groups: FirstGroups = field(default_factory=FirstGroups)
+    cell_groups: FirstGroups = field(default_factory=FirstGroups)
+    extreme_groups: FirstGroups = field(default_factory=FirstGroups)
+    scenarios: dict[str, ScenarioTally] = field(default_factory=dict)
+    rules: RuleTally = field(default_factory=RuleTally)
+    period: Period | None = None
+    labels: LabelTally | None = None
+    central_values: dict[str, CentralValues] = field(default_factory=dict)  # by parameter
 
     def with_flights(self, flights: Flights | None) -> "Tally":
         """Adds what the checks need of the table of flights, once all rows are counted."""
@@ -64,26 +48,15 @@ class Tally:
             if sums := flights.sums.get(f"bins {key}"):
                 parameters[key] = replace(tally, scatter=Scatter.of(*sums.entries(), sums.places, flights.pooled))
         scenarios = {name: replace(each, groups=each.groups.numbered()) for name, each in self.scenarios.items()}
-        parts: dict[str, Any] = {
-            name: each.numbered() for name, each in vars(self).items() if type(each) is FirstGroups
-        }
+        parts = {name: getattr(self, name).numbered() for name in ("bin_groups", "cell_groups", "extreme_groups")}
         return replace(self, parameters=parameters, scenarios=scenarios, **parts)
-
-
-_MARKS = {each.name: mark for each in fields(Tally) for mark in getattr(each.type, "__metadata__", ())}
-_COLLECTORS: dict[str, type[Collector[Any]]] = {name: mark for name, mark in _MARKS.items() if isinstance(mark, type)}
-_SUMS = [each.name for each in fields(Tally) if each.name not in _COLLECTORS]
 
 
 class Counter(Placer):
     """Places and counts blocks against one domain."""
 
-    def __init__(self, domain: Domain) -> None:
-        super().__init__(domain)
-        self._collectors = {name: kind(domain) for name, kind in _COLLECTORS.items()}
-
     def count(self, block: PlacedBlock) -> Tally:
-        values = block.values
+        domain, values = self.domain, block.values
         lacking = [np.isnan(column.numbers) for column in values.parameters.values()] if block.has_missing else []
         return Tally(
             rows=values.rows,
@@ -92,5 +65,15 @@ class Counter(Placer):
             incomplete=int(np.count_nonzero(np.logical_or.reduce(lacking))),
             filtered=len(values.dropped),
             filtered_missing=values.filtered_missing,
-            **{name: collector.collect(block) for name, collector in self._collectors.items()},
+            parameters={key: parameter_tally(subject, block) for key, subject in domain.subjects.items()},
+            cells=cells.rows_per_cell(domain, block),
+            density=cells.density(domain, block),
+            bin_groups=groups.groups_per_bin(domain, block),
+            cell_groups=groups.groups_per_cell(domain, block),
+            extreme_groups=groups.groups_at_extremes(domain, block),
+            scenarios=groups.scenarios(domain, block),
+            rules=rule_tally(block),
+            period=period(block),
+            labels=label_tally(block),
+            central_values=central_values(domain, block),
         )

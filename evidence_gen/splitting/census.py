@@ -72,11 +72,12 @@ def rare_cells(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
 
 def _scenarios(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
     """The rows that are no part of each scenario, and those that are. Then the same for the ODD."""
+    of_inside = block.placed.of_inside
     for name, scenario in block.domain.scenarios.items():
         holds = block.placed.values.columns.numbers(scenario.when) == 1
-        yield f"scenario {name}", block.rows(block.placed.of_inside(holds.astype(np.intp)), 2)
+        yield f"scenario {name}", Sums.of_rows(of_inside(block.flights), of_inside(holds.astype(np.intp)), 2)
     inside = np.ones(len(block.flights), bool) if block.placed.inside is None else block.placed.inside
-    yield "inside", block.rows(inside.astype(np.intp), 2, inside=False)
+    yield "inside", Sums.of_rows(block.flights, inside.astype(np.intp), 2)
 
 
 def _keys(block: FlightBlock) -> Iterator[tuple[str, Sums]]:

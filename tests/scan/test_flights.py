@@ -10,10 +10,10 @@ from scipy.special import ndtr
 from support import UNIFORM, run, uniform, write_csv, write_project
 
 import evidence_gen
-from evidence_gen import project_scan
 from evidence_gen.common.serialising import plain
 from evidence_gen.data import blocks
-from evidence_gen.scan.flights import STEPS, Sums
+from evidence_gen.scan.flights import STEPS
+from evidence_gen.scan.tally import Tally
 
 BY_PHASE = {
     "source": "expert",
@@ -74,8 +74,8 @@ def test_a_case_of_85_flights_has_85_draws_and_does_not_pass(tmp_path, seed):
 
 def scanned(monkeypatch, folder, data):
     """The results, and the table that the scan built on the way."""
-    tables, with_flights = [], project_scan.Tally.with_flights
-    monkeypatch.setattr(project_scan.Tally, "with_flights", lambda *both: tables.append(both[1]) or with_flights(*both))
+    tables, with_flights = [], Tally.with_flights
+    monkeypatch.setattr(Tally, "with_flights", lambda *both: tables.append(both[1]) or with_flights(*both))
     return assess(folder, ODD, {"test": data.to_dict("list")}, GROUPED), tables[0]
 
 
@@ -90,7 +90,7 @@ def test_the_table_equals_what_pandas_counts_in_interleaved_rows_and_small_block
     bins = pd.crosstab(inside["flight"], np.floor(inside["x"] * 10)).reindex(names, fill_value=0)
     assert sorted(names) == sorted(set(data["flight"]))
     assert table.dense("bins x").tolist() == bins.to_numpy().tolist()
-    assert table.dense("rows").T.tolist() == [each["flight"].value_counts()[names].tolist() for each in (data, inside)]
+    assert table.dense("rows").T.tolist() == [data["flight"].value_counts()[names].tolist()]
     rows, total, squares = table.dense("moments x").T
     assert rows.tolist() == by_flight.count()[names].tolist()
     assert total / rows / STEPS + 0.5 == pytest.approx(by_flight.mean()[names].to_numpy(), abs=1e-5)
@@ -106,12 +106,6 @@ def test_flights_are_pooled_past_the_limit_wherever_the_blocks_end(tmp_path, mon
     assert plain(scanned(monkeypatch, tmp_path, data)[1]) == plain(whole)
     assert (whole.pooled, len(whole.names)) == (pooled, 0 if pooled else flights)
     assert results.check["representativeness/test/y"].status == "met"
-
-
-@pytest.mark.parametrize(("keep", "values"), [("sum", [-3, 400]), ("first", [0, 100]), ("last", [-3, 200])])
-def test_several_values_for_one_place(keep, values):
-    sums = Sums.of(2, np.array([3, 0, 3, 0, 3]), np.array([100, 0, 100, -3, 200]), keep)
-    assert [each.tolist() for each in sums.entries()] == [[0, 1], [0, 1], values]
 
 
 def test_the_results_name_no_flight_and_verify_finds_altered_counts(tmp_path):

@@ -17,7 +17,7 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.names import split_unit
 from evidence_gen.errors import DataError
-from evidence_gen.scan.collectors import NOWHERE, lookup
+from evidence_gen.scan.collectors import NOWHERE, intervals
 from evidence_gen.scan.collectors.parameters import Neighbours, neighbours_of
 from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.scan.placement import Locator
@@ -124,7 +124,7 @@ def _neighbours(job: ScanJob, rows: _FirstRows, order: Positions) -> dict[str, N
     domain, found = job.domain(), {}
     for name in domain.varying:
         axis = domain.axes[name]
-        bins = lookup(axis.bins).take(Locator(axis).place(rows.values[name][order]).slots)
+        bins = intervals(axis.bins, Locator(axis).place(rows.values[name][order]).slots)
         if len(bins := bins[bins != NOWHERE]):
             found[name] = neighbours_of(bins, None, np.bincount(bins).astype(float))
     return found

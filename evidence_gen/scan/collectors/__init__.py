@@ -1,42 +1,15 @@
-"""A collector counts one thing in a block of rows, and merges two such counts. `Tally` lists the collectors."""
+"""A collector counts one thing in a block of rows, for a field of `Tally`. `common/merging.py` merges the counts."""
 
 import math
-from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Generic, TypeVar
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Integers, Positions
 from evidence_gen.odd.axis import Partition
-from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.placement import PlacedBlock, Slots
-
-T = TypeVar("T")
+from evidence_gen.scan.placement import Slots
 
 NOWHERE = 2**31  # the interval of a value that is not counted; it puts any joint code past the last cell
-
-
-class Collector(ABC, Generic[T]):
-    """Keeps no state between blocks, so threads share it."""
-
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-
-    @abstractmethod
-    def collect(self, block: PlacedBlock) -> T:
-        """What there is to count in these rows."""
-
-    @staticmethod
-    @abstractmethod
-    def merge(earlier: T, later: T) -> T:
-        """Exactly what the rows of both would give as one block, wherever they were split."""
-
-
-class Sum(Collector[Counts]):
-    @staticmethod
-    def merge(earlier: Counts, later: Counts) -> Counts:
-        return earlier + later
 
 
 def lookup(partition: Partition, start: int = 0) -> Positions:
@@ -44,26 +17,23 @@ def lookup(partition: Partition, start: int = 0) -> Positions:
     return np.concatenate([[NOWHERE], start + partition.of_atom, [NOWHERE, NOWHERE]])
 
 
-class Intervals:
-    """Finds the interval of each row, numbered from `start`. Narrow integers make all later arithmetic quicker."""
-
-    def __init__(self, partition: Partition, start: int = 0) -> None:
-        self._wide = lookup(partition, start)
-        self._narrow = self._wide.astype(np.min_scalar_type(start + len(partition)))
-
-    def of(self, slots: Slots, has_missing: bool) -> Integers:
-        """`has_missing` says that some rows may be `NOWHERE`."""
-        return (self._wide if has_missing else self._narrow).take(slots, mode="wrap")  # the quickest mode
+def intervals(partition: Partition, slots: Slots, has_missing: bool = True, start: int = 0) -> Integers:
+    """The interval of each row. Where none can be `NOWHERE`, narrow integers make all later arithmetic quicker."""
+    kind = np.intp if has_missing else np.min_scalar_type(start + len(partition))
+    return lookup(partition, start).astype(kind).take(slots, mode="wrap")  # the quickest mode
 
 
-def joint(intervals: Sequence[Integers], shape: Sequence[int], has_missing: bool) -> Counts:
-    """Rows per cell of the product of some partitions, flat. `has_missing` says that some rows may be `NOWHERE`.
-
-    The last may have several rows, each of which is counted with the others.
-    """
+def joint(sides: Sequence[Integers], shape: Sequence[int], has_missing: bool = True) -> Integers:
+    """Each row's cell in a product of partitions, from its interval in each. A row in none is past the last."""
     size = math.prod(shape)
     kind = np.intp if has_missing else np.min_scalar_type(size)
-    codes = intervals[0].astype(kind, copy=False)
-    for interval, length in zip(intervals[1:], shape[1:], strict=True):
-        codes = codes * length + interval.astype(kind, copy=False)
-    return np.bincount((np.minimum(codes, size) if has_missing else codes).ravel(), minlength=size)[:size]
+    cells = sides[0].astype(kind, copy=False)
+    for side, length in zip(sides[1:], shape[1:], strict=True):
+        cells = cells * length + side.astype(kind, copy=False)
+    return np.minimum(cells, size) if has_missing else cells
+
+
+def count_joint(sides: Sequence[Integers], shape: Sequence[int], has_missing: bool) -> Counts:
+    """Rows per cell, flat. The last side may have several rows, each of which is counted with the others."""
+    size = math.prod(shape)
+    return np.bincount(joint(sides, shape, has_missing).ravel(), minlength=size)[:size]

@@ -7,10 +7,14 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Floats, Integers, Positions
 from evidence_gen.common.cells import first_names
+from evidence_gen.common.merging import by_field
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.scan.collectors import NOWHERE, Collector, Intervals
+from evidence_gen.scan.collectors import NOWHERE, intervals
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.scatter import Scatter
+
+KEPT = 48  # central values
+_CAMPAIGN = 20  # a file counts as a campaign if it holds one in so many of the rows
 
 
 @dataclass(frozen=True)
@@ -31,18 +35,17 @@ class Neighbours:
     first_group: int | None = None
     last_group: int | None = None
 
-    def then(self, following: "Neighbours") -> "Neighbours":
+    def merge(self, following: "Neighbours") -> "Neighbours":
         """Those of both stretches of rows, and of the pair that they form where they meet."""
-        parts = [self, following]
-        if self.last_group is None or self.last_group != following.first_group:
-            a, b = self.last, following.first
-            parts.append(Neighbours(a, b, a * b, 1, a, b, a * a, b * b, int(b > a), int(b < a), max(b - a, 0)))
-        sums = {name: sum(getattr(part, name) for part in parts) for name in _SUMS}
-        return replace(self, last=following.last, last_group=following.last_group, **sums)
-
-
-_CAMPAIGN = 20  # a file with one in so many of the rows is one
-_SUMS = ("products", "pairs", "earlier", "later", "earlier_squares", "later_squares", "rises", "falls", "risen")
+        ends = {"first": self.first, "first_group": self.first_group}
+        ends |= {"last": following.last, "last_group": following.last_group}
+        both = by_field(self, following, **ends)
+        if self.last_group is not None and self.last_group == following.first_group:
+            return both
+        a, b = self.last, following.first
+        return by_field(
+            both, Neighbours(a, b, a * b, 1, a, b, a * a, b * b, int(b > a), int(b < a), max(b - a, 0)), **ends
+        )
 
 
 def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> Neighbours:
@@ -57,53 +60,14 @@ def neighbours_of(bins: Integers, groups: Positions | None, per_bin: Floats) -> 
         between = np.flatnonzero(groups[:-1] != groups[1:])
         earlier, later = earlier.take(between), later.take(between)
         sums = int(earlier.sum()), int(later.sum()), _dot(earlier, earlier), _dot(later, later)
-    return Neighbours(
-        first,
-        last,
-        _dot(earlier, later),
-        len(later),
-        *sums,
-        int(np.count_nonzero(later > earlier)),
-        int(np.count_nonzero(later < earlier)),
-        int(np.maximum(earlier, later).sum()) - sums[0],
-        None if groups is None else int(groups[0]),
-        None if groups is None else int(groups[-1]),
-    )
-
-
-class Campaigns:
-    """The files that each hold a large part of a table's rows. Such a file may fill the gaps of another."""
-
-    def __init__(self) -> None:
-        self._largest: list[tuple[int, dict[str, Neighbours]]] = []
-
-    def add(self, rows: int, parameters: dict[str, "ParameterTally"]) -> None:
-        sums = {key: each.neighbours for key, each in parameters.items() if each.neighbours and each.neighbours.pairs}
-        self._largest = sorted([*self._largest, (rows, sums)], key=lambda file: file[0])[-_CAMPAIGN:]
-
-    def shares(self, rows: int, parameters: dict[str, "ParameterTally"]) -> dict[str, float]:
-        """By parameter, the share of its variance that lies in their means."""
-        shares: dict[str, float] = defaultdict(float)
-        for size, file in self._largest:
-            for key, own in file.items():
-                whole = parameters[key].neighbours
-                if (
-                    whole
-                    and rows > size >= rows / _CAMPAIGN
-                    and (spread := whole.pairs * whole.earlier_squares - whole.earlier**2)
-                ):
-                    shares[key] += (own.earlier * whole.pairs - whole.earlier * own.pairs) ** 2 / (
-                        own.pairs * whole.pairs * spread
-                    )
-        return dict(shares)
+    rises, falls = int(np.count_nonzero(later > earlier)), int(np.count_nonzero(later < earlier))
+    risen = int(np.maximum(earlier, later).sum()) - sums[0]
+    ends = (None, None) if groups is None else (int(groups[0]), int(groups[-1]))
+    return Neighbours(first, last, _dot(earlier, later), len(later), *sums, rises, falls, risen, *ends)
 
 
 def _dot(first: Integers, second: Integers) -> int:
     return int(np.einsum("i,i", first, second, dtype=np.int64))
-
-
-def _none() -> Counts:
-    return np.zeros(0, np.int64)
 
 
 @dataclass(frozen=True)
@@ -122,7 +86,7 @@ class ParameterTally:
     minimum: float | None = None
     maximum: float | None = None
     unknown: dict[str, int] = field(default_factory=dict)
-    buckets: Counts = field(default_factory=_none)  # what formats 1 and 2 had for `scatter`: 64 pools × bin, flat
+    buckets: Counts = field(default_factory=lambda: np.zeros(0, np.int64))  # `scatter` before format 3: 64 pools × bin
     neighbours: Neighbours | None = None
     wound: int = 0  # values wrapped over more than `TURNS` turns; the name is that of the stored key
     scatter: Scatter | None = None  # with groups, once all rows are counted
@@ -133,65 +97,53 @@ class ParameterTally:
 
     def merge(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
-        both = self.neighbours.then(later.neighbours) if self.neighbours and later.neighbours else None
-        summed = ("atoms", "below", "above", "missing", "excluded", "off_grid", "wound")
-        return ParameterTally(
-            minimum=min(ends, default=None),
-            maximum=max(ends, default=None),
-            unknown=first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown,
-            neighbours=both or self.neighbours or later.neighbours,
-            **{name: getattr(self, name) + getattr(later, name) for name in summed},
-        )
+        unknown = first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown
+        return by_field(self, later, minimum=min(ends, default=None), maximum=max(ends, default=None), unknown=unknown)
 
 
-class Parameters(Collector[dict[str, ParameterTally]]):
-    def __init__(self, domain: Domain) -> None:
-        super().__init__(domain)
-        self._bins = {key: Intervals(subject.axis.bins) for key, subject in domain.subjects.items()}
-
-    @staticmethod
-    def merge(earlier: dict[str, ParameterTally], later: dict[str, ParameterTally]) -> dict[str, ParameterTally]:
-        return {key: tally.merge(later[key]) for key, tally in earlier.items()}
-
-    def collect(self, block: PlacedBlock) -> dict[str, ParameterTally]:
-        return {key: self._tally(subject, block) for key, subject in self.domain.subjects.items()}
-
-    def _tally(self, subject: Subject, block: PlacedBlock) -> ParameterTally:
-        axis, column = subject.axis, block.columns[subject.key]
-        slots, per_slot, groups = column.slots, column.per_slot, block.group_marks
-        if block.inside is not None and self.domain.criteria.scope == "odd":
-            slots = block.slots_inside[subject.key]
-            per_slot = np.bincount(slots, minlength=axis.size + 3)
-            groups = None if groups is None else block.of_inside(groups)
-        atoms = per_slot[1:-2]
-        counted = int(atoms.sum())
-        bins = self._bins[subject.key].of(slots, counted < len(slots))
-        if counted < len(bins):
-            present = bins != NOWHERE
-            bins, groups = bins[present], None if groups is None else groups[present]
-        below, above, missing = column.per_slot[[0, -2, -1]].tolist()
-        categorical = axis.parameter.kind == "categorical"
-        if categorical and not subject.condition:
-            above = 0  # an unknown category is `excluded`
-        values = block.values.parameters[axis.name]
-        return ParameterTally(
-            atoms,
-            below,
-            above,
-            missing,
-            int(column.per_slot.sum()) - counted - below - above - missing,
-            0 if subject.condition else values.off_grid,
-            None if categorical else column.lowest,
-            None if categorical else column.highest,
-            {} if subject.condition else values.unknown,
-            neighbours=None
-            if subject.condition or not counted
-            else neighbours_of(bins, groups, axis.bins.total(atoms)),
-            wound=values.far_wrapped,
-        )
+def parameter_tally(subject: Subject, block: PlacedBlock) -> ParameterTally:
+    axis, column, slots = subject.axis, block.columns[subject.key], block.counted_slots(subject.key)
+    atoms = (column.per_slot if slots is column.slots else np.bincount(slots, minlength=axis.size + 3))[1:-2]
+    counted, values = int(atoms.sum()), block.values.parameters[axis.name]
+    below, above, missing = column.per_slot[[0, -2, -1]].tolist()
+    categorical = axis.parameter.kind == "categorical"
+    if categorical and not subject.condition:
+        above = 0  # an unknown category is `excluded`
+    excluded = int(column.per_slot.sum()) - counted - below - above - missing
+    tally = ParameterTally(atoms, below, above, missing, excluded, wound=values.far_wrapped)
+    if not categorical:
+        tally = replace(tally, minimum=column.lowest, maximum=column.highest)
+    if subject.condition:
+        return tally
+    bins = intervals(axis.bins, slots, counted < len(slots))
+    groups = None if block.group_marks is None else block.of_counted(block.group_marks)
+    if counted < len(bins):
+        present = bins != NOWHERE
+        bins, groups = bins[present], None if groups is None else groups[present]
+    neighbours = neighbours_of(bins, groups, axis.bins.total(atoms)) if counted else None
+    return replace(tally, off_grid=values.off_grid, unknown=values.unknown, neighbours=neighbours)
 
 
-KEPT = 48
+class Campaigns:
+    """The files that each hold a large part of a table's rows. Such a file may fill the gaps of another."""
+
+    def __init__(self) -> None:
+        self._largest: list[tuple[int, dict[str, Neighbours]]] = []
+
+    def add(self, rows: int, parameters: dict[str, ParameterTally]) -> None:
+        sums = {key: each.neighbours for key, each in parameters.items() if each.neighbours and each.neighbours.pairs}
+        self._largest = sorted([*self._largest, (rows, sums)], key=lambda file: file[0])[-_CAMPAIGN:]
+
+    def shares(self, rows: int, parameters: dict[str, ParameterTally]) -> dict[str, float]:
+        """By parameter, the share of its variance that lies in their means."""
+        shares: dict[str, float] = defaultdict(float)
+        for file in (file for size, file in self._largest if rows > size >= rows / _CAMPAIGN):
+            for key, own in file.items():
+                whole = parameters[key].neighbours
+                if whole and (spread := whole.pairs * whole.earlier_squares - whole.earlier**2):
+                    offset = own.earlier * whole.pairs - whole.earlier * own.pairs
+                    shares[key] += offset**2 / (own.pairs * whole.pairs * spread)
+        return dict(shares)
 
 
 @dataclass(frozen=True)
@@ -202,28 +154,21 @@ class CentralValues:
     values: tuple[float, ...]  # rising
     rows: tuple[int, ...]
 
+    def merge(self, later: "CentralValues") -> "CentralValues":
+        values, places = np.unique(self.values + later.values, return_inverse=True)
+        return _nearest(self.middle, values, np.bincount(places, self.rows + later.rows).astype(np.int64))
 
-class Steps(Collector[dict[str, CentralValues]]):
+
+def central_values(domain: Domain, block: PlacedBlock) -> dict[str, CentralValues]:
     """For each range that states its resolution or its accuracy."""
-
-    def collect(self, block: PlacedBlock) -> dict[str, CentralValues]:
-        found = {}
-        for name, axis in self.domain.axes.items():
-            if axis.parameter.required_step is not None:
-                low, high = axis.parameter.bounds
-                values, rows = np.unique(block.values.columns.recorded(name), return_counts=True)
-                within = (values >= low) & (values <= high)
-                found[name] = _nearest((low + high) / 2, values[within] + 0.0, rows[within])
-        return found
-
-    @staticmethod
-    def merge(earlier: dict[str, CentralValues], later: dict[str, CentralValues]) -> dict[str, CentralValues]:
-        merged = {}
-        for name, first in earlier.items():
-            values, places = np.unique(first.values + later[name].values, return_inverse=True)
-            rows = np.bincount(places, first.rows + later[name].rows).astype(np.int64)
-            merged[name] = _nearest(first.middle, values, rows)
-        return merged
+    found = {}
+    for name, axis in domain.axes.items():
+        if axis.parameter.required_step is not None:
+            low, high = axis.parameter.bounds
+            values, rows = np.unique(block.values.columns.recorded(name), return_counts=True)
+            within = (values >= low) & (values <= high)
+            found[name] = _nearest((low + high) / 2, values[within] + 0.0, rows[within])
+    return found
 
 
 def _nearest(middle: float, values: Floats, rows: Counts) -> CentralValues:
