@@ -23,7 +23,7 @@ from evidence_gen.copies.comparing.flights import find_suspects
 from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.comparing.ties import count_ties
 from evidence_gen.copies.identity import combine, hash_of, value_words
-from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, sample_block
+from evidence_gen.copies.row_sample import NO_LIMIT, distinct_digests, sample_block
 from evidence_gen.copies.signs.repeats import repeat_doubt
 from evidence_gen.copies.signs.values import find_copies, noise_correlation
 from evidence_gen.odd.domain import Domain
@@ -54,9 +54,8 @@ def flagged(*tables):
         columns = {axis.name: SimpleNamespace(numbers=column) for axis, column in zip(axes, values.T, strict=True)}
         block = PlacedBlock(SimpleNamespace(parameters=columns), {}, [], None, words)
         flights.append(count_flights(domain, block, counters=[_moments]))
-        rows = DistinctRows.of(hashes, words)
-        samples.append(sample_block(axes, list(values.T), rows, NO_LIMIT))
-        digests.append(rows.digests())
+        samples.append(sample_block(axes, list(values.T), hashes, words, NO_LIMIT))
+        digests.append(distinct_digests(hashes, words))
     ties, ordered = count_ties(digests, grouped), [True] * len(axes)
     sampled = list(map(SampledTable, samples, ties.tables, flights))
     names = list(domain.axes)

@@ -355,7 +355,7 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         )
     if measured.single_rows or not (job.table.group or is_placeholder(job.table.independent)):
         largest = max(table.files, key=lambda file: file.facts.record.kept)
-        resemblances, reordered = engine.visit(find_resemblances, largest.job)
+        resemblances, reordered = next(engine.visit(find_resemblances, [largest.job]))
         measured = replace(measured, resemblances=resemblances, reordered=reordered)
     if ids := next((each for each in job.identities if each.kind == "id"), None):
         measured = replace(measured, distinct_ids=digests.distinct(Keyed(key, ids)))

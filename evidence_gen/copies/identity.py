@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
+from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.evaluation import Texts
 from evidence_gen.odd.axis import Axis
@@ -19,7 +19,7 @@ Digests = NDArray[np.uint64]
 """Two rows of 64-bit words, one column for each row of data."""
 
 GROUP_WORD = 2**40 - 1  # the bits of a second word by which samples and suspects know a group
-_LOW_BITS = np.uint64(2**32 - 1)  # of a second word, which `with_lengths` and `with_labels` fill
+_LOW_BITS = np.uint64(2**32 - 1)  # of a second word, which `with_labels` fills
 _SEEDS = np.array([[0x9E3779B97F4A7C15], [0xD1B54A32D192ED03]], np.uint64)
 
 
@@ -116,33 +116,17 @@ def may_recur(sides: Sequence[Words]) -> list[Flags]:
     return [marked.take(words.astype(np.uint16)) for words in sides]
 
 
-def occurrences(digests: Digests) -> tuple[Digests, Counts]:
-    """The distinct digests in order, and how often each occurs."""
-    ordered = digests.take(np.argsort(digests[0]), axis=1)
-    differs = ordered[:, 1:] != ordered[:, :-1]
-    if (differs[1] & ~differs[0]).any():  # two digests agree in their first half only
-        ordered = digests.take(np.lexsort(digests[::-1]), axis=1)
-        differs = ordered[:, 1:] != ordered[:, :-1]
-    starts = np.flatnonzero(np.append(digests.size > 0, differs[0] | differs[1]))
-    return ordered.take(starts, axis=1), np.diff(starts, append=digests.shape[1])
+def _in_order(digests: Digests) -> Digests:
+    return digests.take(np.lexsort(digests[::-1]), axis=1)
+
+
+def count_distinct(digests: Digests) -> int:
+    return len(starts_of_equal(_in_order(digests)))
 
 
 def starts_of_equal(digests: Digests) -> Positions:
     """Where each run of equal digests starts."""
     return np.flatnonzero(np.append(digests.size > 0, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
-
-
-def with_lengths(digests: Digests, lengths: Counts) -> Digests:
-    """Stretches of one group's rows: 96 bits of the group's digest, then the number of rows."""
-    return np.stack([digests[0], digests[1] & ~_LOW_BITS | lengths.astype(np.uint64)])
-
-
-def group_sizes(stretches: Digests) -> Counts:
-    """The rows of each group, from the output of `with_lengths`."""
-    ordered = stretches.take(np.lexsort(stretches[::-1]), axis=1)
-    groups = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
-    starts = starts_of_equal(groups)
-    return np.add.reduceat((ordered[1] & _LOW_BITS).astype(np.int64), starts)
 
 
 def join_groups(groups: Digests, originals: Mapping[int, int]) -> None:
@@ -163,7 +147,7 @@ def with_labels(inputs: Digests, labels: Texts, known: Flags) -> Digests:
 
 def conflicting(labelled: Digests) -> tuple[Digests, int]:
     """From the output of `with_labels`: each input that has several labels, in order, and the rows of them all."""
-    ordered = labelled.take(np.lexsort(labelled[::-1]), axis=1)
+    ordered = _in_order(labelled)
     inputs = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
     starts = starts_of_equal(inputs)
     rows = np.diff(starts, append=inputs.shape[1])

@@ -33,13 +33,8 @@ def distinct(words: Words, counts: Counts) -> tuple[Positions, Counts]:
 
 
 def cell_words(places: Places, cells: float) -> Words:
-    """The number of each place's cell. Missing values have a cell of their own."""
-    return float_words(_cell_numbers(places, cells))
-
-
-def _cell_numbers(places: Places, cells: float) -> Floats:
-    numbers: Floats = np.floor(places * np.float64(cells) + _OFFSET)
-    return numbers
+    """The number of each place's cell, as the bits of a float. Missing values have a cell of their own."""
+    return float_words(np.floor(places * np.float64(cells) + _OFFSET))
 
 
 def _places(values: Floats, axis: Axis) -> Places:
@@ -47,28 +42,22 @@ def _places(values: Floats, axis: Axis) -> Places:
     return ((compared_values(values, axis) - low) / (high - low or 1)).astype(np.float32)
 
 
-def value_digests(hashes: Words, groups: Digests) -> Digests:
-    """A digest for each row. `DistinctRows.digests` gives one for all equal rows of a group, but needs a sort."""
-    return np.stack([hashes, (groups[1] << COUNT_BITS) | np.uint64(1)])
+def _distinct_rows(hashes: Words, groups: Digests | None) -> tuple[Positions, Words, Counts]:
+    """For each set of equal rows in one group: the position of one, the group's word or 0, and their number."""
+    words = np.zeros_like(hashes) if groups is None else groups[1] & np.uint64(GROUP_WORD)
+    rows, counts = distinct(hashes + words, np.ones(len(hashes), np.int64))
+    return rows, words[rows], counts
 
 
-@dataclass(frozen=True)
-class DistinctRows:
-    """A block's rows, those of one group that have equal values taken together."""
+def value_digests(hashes: Words, groups: Digests | None) -> Digests:
+    """A digest for each row. Without groups it needs only one word."""
+    return hashes[np.newaxis] if groups is None else np.stack([hashes, (groups[1] << COUNT_BITS) | np.uint64(1)])
 
-    rows: Positions  # one of each
-    hashes: Words  # of the values
-    groups: Words  # 0 where there are none
-    counts: Counts
 
-    @classmethod
-    def of(cls, hashes: Words, groups: Digests | None) -> "DistinctRows":
-        names = np.zeros_like(hashes) if groups is None else groups[1] & np.uint64(GROUP_WORD)
-        rows, counts = distinct(hashes + names, np.ones(len(hashes), np.int64))
-        return cls(rows, hashes[rows], names[rows], counts)
-
-    def digests(self) -> Digests:
-        return np.stack([self.hashes, (self.groups << COUNT_BITS) | self.counts.astype(np.uint64)])
+def distinct_digests(hashes: Words, groups: Digests | None) -> Digests:
+    """One digest for all equal rows of a group, which takes a sort."""
+    rows, words, counts = _distinct_rows(hashes, groups)
+    return np.stack([hashes[rows], (words << COUNT_BITS) | counts.astype(np.uint64)])
 
 
 @dataclass(frozen=True)
@@ -96,17 +85,19 @@ class RowSample:
         return self.below(int(np.partition(self.keys, SAMPLE_ROWS)[SAMPLE_ROWS]))
 
 
-def sample_block(axes: Sequence[Axis], columns: Sequence[Floats], rows: DistinctRows, limit: int) -> RowSample:
+def sample_block(
+    axes: Sequence[Axis], columns: Sequence[Floats], hashes: Words, groups: Digests | None, limit: int
+) -> RowSample:
     """Drops the rows whose key reaches `limit`, which earlier blocks have set. Merging would drop them anyway."""
     places = [_places(column, axis) for column, axis in zip(columns, axes, strict=True)]
-    table = np.array(places).take(rows.rows, axis=1)
-    keys = rows.hashes
+    rows, words, counts = _distinct_rows(hashes, groups)
+    table, keys = np.array(places).take(rows, axis=1), hashes[rows]
     if ranges := [at for at, axis in enumerate(axes) if axis.ordered][:_MOST_RANGES]:
         regions = _REGIONS[len(ranges[:_CHOOSING])]
         cells = hash_of(cell_words(table[ranges], 16 * regions))
         keys = _region_keys(cell_words(table[ranges[:_CHOOSING]], regions))
-        keys |= (cells >> np.uint64(48) << np.uint64(32)) | (rows.hashes >> np.uint64(32))
-    return RowSample(keys, rows.groups, rows.counts, table).below(limit).bounded()
+        keys |= (cells >> np.uint64(48) << np.uint64(32)) | (hashes[rows] >> np.uint64(32))
+    return RowSample(keys, words, counts, table).below(limit).bounded()
 
 
 def _region_keys(cells: Iterable[Words]) -> Words:
@@ -133,7 +124,7 @@ class RegionFilter:
         """By parameter, what each slot adds to the number of its region."""
         terms, unknown = {}, len(self._keys) - 1
         for at, axis in enumerate(self._axes):
-            cells = _cell_numbers(_places(axis.cuts, axis), self._regions)
+            cells = cell_words(_places(axis.cuts, axis), self._regions).view(np.float64)
             known = (cells[:-1] == cells[1:]) & (cells[1:] >= 0) & (cells[1:] <= self._regions)
             of_atom = np.where(known, cells[1:] * (self._regions + 1) ** (len(self._axes) - 1 - at), unknown)
             terms[axis.name] = np.concatenate([[unknown], of_atom, [unknown, unknown]]).astype(np.int16)
@@ -152,12 +143,10 @@ class RegionFilter:
 class Sampler:
     """Merges samples. The result does not depend on how the rows were split."""
 
-    def __init__(self, samples: Iterable[RowSample] = ()) -> None:
+    def __init__(self) -> None:
         self.limit = NO_LIMIT
         self._pieces: list[RowSample] = []
         self._rows = 0
-        for sample in samples:
-            self.add(sample)
 
     def add(self, sample: RowSample) -> None:
         self.limit = min(self.limit, sample.limit)

@@ -15,12 +15,7 @@ from evidence_gen.copies.identity import Digests, Words
 PARTS = 256
 DIGEST_BYTES = 16
 _WORD_BYTES = 8
-_SMALL_SPILL, _POOLED_RUN = 2**17, 2**18  # digests
-_MANY_SPILLS = 32
 _LOWEST = np.arange(PARTS, dtype=np.uint64) << np.uint64(56)  # first word, in each part
-
-SortedDigests = tuple[Digests, Counts]
-"""Digests in memory, ordered by part, and where each part starts and the last ends."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +41,9 @@ class Run:
     def is_uneven(self) -> bool:
         """Whether a part holds far more than its share, as it does if one digest recurs often."""
         return bool(np.diff(self.starts).max() > 2 * len(self.content) / PARTS + 16)
+
+    def read(self, parts: range) -> Digests:
+        return self.content[self.starts[parts.start] : self.starts[parts.stop]].T
 
     def write(self, file: BinaryIO) -> Counts:
         """Gives the run's entry in the index."""
@@ -91,37 +89,6 @@ class Spill:
     def digests(self) -> int:
         entries = np.concatenate([np.zeros(0, np.int64), *self.index]).reshape(-1, PARTS + 2)
         return int(((entries[:, PARTS] - entries[:, 0]) // entries[:, -1]).sum())
-
-    def load_sorted(self, parts: range) -> list[SortedDigests]:
-        """Each stream's digests in a range of parts."""
-        runs = (Run.of(self.read(stream, parts)) for stream in range(len(self.index)))
-        return [(run.content.T, run.starts) for run in runs]
-
-
-def pooled(streams: Sequence[tuple[Spill, int]], path: Path) -> list[tuple[Spill, int]]:
-    """The same digests, with those of small files copied into long runs at `path`, if there are many.
-
-    Every range of parts visits every run, so short runs would make the time grow with files times rows.
-    """
-    small, large = list[tuple[Spill, int]](), list[tuple[Spill, int]]()
-    for spill, stream in streams:
-        (small if spill.digests < _SMALL_SPILL else large).append((spill, stream))
-    if len(small) < _MANY_SPILLS:
-        return list(streams)
-    entries, pieces, held = [], [], 0
-    with path.open("wb") as file:
-        for number, (spill, stream) in enumerate(small, 1):
-            pieces.append(spill.read(stream, range(PARTS)))
-            if (held := held + pieces[-1].shape[1]) >= _POOLED_RUN or number == len(small):
-                entries.append(Run.of(np.concatenate(pieces, axis=1)).write(file))
-                pieces, held = [], 0
-    return [*large, (Spill(path, [np.concatenate(entries)]), 0)]
-
-
-def read_sorted(streams: Sequence[SortedDigests], parts: range) -> Digests:
-    """The streams' digests in a range of parts, as a copy that does not keep the other parts in memory."""
-    pieces = [digests[:, starts[parts.start] : starts[parts.stop]] for digests, starts in streams]
-    return np.concatenate(pieces, axis=1)
 
 
 def group_parts(parts: Sequence[range], digests: int, most_bytes: int) -> list[tuple[range, ...]]:

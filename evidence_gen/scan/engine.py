@@ -1,6 +1,7 @@
 """Where the scan's work runs. This module has the contract and the local threads; `cluster/` has Dask."""
 
 import itertools
+import math
 import os
 import threading
 from collections import deque
@@ -18,7 +19,6 @@ import pyarrow as pa
 
 from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
-from evidence_gen.copies.spill import pooled
 from evidence_gen.scan.cache import cache_folder, scan_cached, trim
 from evidence_gen.scan.file_scan import SetScans, scan_file, scan_small_files
 from evidence_gen.scan.job import ScanContext, ScanJob
@@ -38,11 +38,8 @@ class ScanEngine(Protocol):
     def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[SetScans, Any]]:
         """Each job's result and a handle on its digests, in order."""
 
-    def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
-        """Run a function that reads the job's file again."""
-
-    def visit_each(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
-        """The same for several files at once. The results come in order."""
+    def visit(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
+        """Run a function that reads each job's file again. The results come in order."""
 
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
@@ -68,7 +65,6 @@ class LocalEngine:
         np.empty(_KEPT_BYTES, np.uint8)
         self._cache, self._threads = cache, threads
         self._stopped = threading.Event()
-        self._pools: dict[tuple[Stream, ...], list[Stream]] = {}
         self._blocks = stack.enter_context(ThreadPoolExecutor(threads + 1))  # one may be waiting for the interpreter
         images = stack.enter_context(ThreadPoolExecutor(threads))  # blocks wait for these, so they need their own
         self._files = stack.enter_context(ThreadPoolExecutor(threads))
@@ -106,7 +102,7 @@ class LocalEngine:
         for small, run in itertools.groupby(jobs, attrgetter("small")):
             alike = list(run)
             if small:  # quicker on one thread, because of the interpreter's lock
-                for batch in self._until_stopped(_batches(alike)):
+                for batch in self._until_stopped(batches(alike, _BATCH_BYTES)):
                     yield from scan_small_files(batch, self.context)
                 continue
             window = max(2, 2 * self._threads // len(alike))
@@ -114,35 +110,25 @@ class LocalEngine:
             scan = partial(scan_cached, self._cache) if self._cache else scan_file
             yield from self._map(self._files, 2 * self._threads, partial(scan, context=context), alike)
 
-    def visit(self, function: Callable[[ScanJob, ScanContext], T], job: ScanJob) -> T:
-        return function(job, replace(self.context, advance=lambda _: None))
-
-    def visit_each(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
-        return self._map(self._files, self._threads, partial(self.visit, function), jobs)
+    def visit(self, function: Callable[[ScanJob, ScanContext], T], jobs: Sequence[ScanJob]) -> Iterator[T]:
+        context = replace(self.context, advance=lambda _: None)
+        return self._map(self._files, self._threads, lambda job: function(job, context), jobs)
 
     def partwise(
         self, function: Callable[[list[Digests]], T], sides: Sequence[Sequence[Stream]], parts: Sequence[range]
     ) -> Iterator[T]:
-        if len(parts) > 1:
-            sides = [self._pooled(side) for side in sides]
-
         def apply(part: range) -> T:
             return function([joined([spill.read(stream, part) for spill, stream in side]) for side in sides])
 
         return self._map(self._blocks, self._threads, apply, parts)
 
-    def _pooled(self, side: Sequence[Stream]) -> list[Stream]:
-        if (key := tuple(side)) not in self._pools:
-            self._pools[key] = pooled(side, self.context.scratch())
-        return self._pools[key]
 
-
-def _batches(jobs: Sequence[ScanJob]) -> Iterator[list[ScanJob]]:
+def batches(jobs: Sequence[ScanJob], most_bytes: int, most_files: float = math.inf) -> Iterator[list[ScanJob]]:
     """Neighbouring files of one table that have the same settings."""
     for _, alike in itertools.groupby(jobs, lambda job: (id(job.table), job.source.columns, job.source.csv)):
         batch, size = list[ScanJob](), 0
         for job in alike:
-            if batch and size + job.source.size > _BATCH_BYTES:
+            if batch and (size + job.source.size > most_bytes or len(batch) >= most_files):
                 yield batch
                 batch, size = [], 0
             batch.append(job)

@@ -15,12 +15,12 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.common.merging import merged
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal, with_lengths
+from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal
 from evidence_gen.copies.row_sample import (
-    DistinctRows,
     RegionFilter,
     RowSample,
     Sampler,
+    distinct_digests,
     sample_block,
     value_digests,
 )
@@ -171,7 +171,7 @@ class _SetScanner:
         rows = self._filters[identity].candidates({key: column.slots for key, column in block.columns.items()}, limit)
         columns = [block.values.parameters[axis.name].numbers[rows] for axis in axes]
         groups = None if block.groups is None else block.groups[:, rows]
-        return sample_block(axes, columns, DistinctRows.of(hashes[rows], groups), limit)
+        return sample_block(axes, columns, hashes[rows], groups, limit)
 
     def add(self, block: _BlockScan, edges: Sequence[int], rows_before: int, spill: BinaryIO) -> None:
         def place(row: int) -> tuple[str, int]:
@@ -312,12 +312,13 @@ def _unidentified(values: BlockValues, identity: Identity) -> Positions:
 def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
     """A block's digests for the spill. Equal values are merged where they would make one part too large to load."""
     if identity.kind == "values":
-        run = Run.of(digests if block.groups is None else value_digests(digests[0], block.groups))
-        return Run.of(DistinctRows.of(digests[0], block.groups).digests()) if run.is_uneven else run
+        run = Run.of(value_digests(digests[0], block.groups))
+        return Run.of(distinct_digests(digests[0], block.groups)) if run.is_uneven else run
     if identity.kind == "draws" and block.inside is not None:
         digests = digests.compress(block.inside, axis=1)
     if identity.kind in ("group", "draws") and digests.size:  # one digest for each stretch of a group's rows
         starts = starts_of_equal(digests)
         lengths, digests = np.diff(starts, append=digests.shape[1]), digests.take(starts, axis=1)
-        return Run.of(with_lengths(digests, lengths) if identity.kind == "draws" else digests)
+        if identity.kind == "draws":
+            digests[1] = lengths
     return Run.of(digests)

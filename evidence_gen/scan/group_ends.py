@@ -7,6 +7,7 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.stats.coverage import nearest
 
 _NEAR = 3  # usual steps, as the root mean square over the parameters
 _FINE = 8  # points of the grid in a usual step; whole numbers give the same distances on every processor
@@ -82,18 +83,7 @@ def find_joins(ends: GroupEnds, marks: Counts, means: Floats | None, deviations:
     by_content = np.lexsort(np.hstack([first, last]).T)
     asked = by_content[:: -(-len(first) // _ASKED)]
     onward, backward = ((first[1:] - last[:-1]) ** 2).sum(axis=1), ((last[1:] - first[:-1]) ** 2).sum(axis=1)
-    return Joins(
-        signs(np.arange(len(onward)), onward, backward),
-        signs(asked, _nearest(asked, last, first), _nearest(asked, last, last)),
-        signs(asked, _nearest(asked, first, last), _nearest(asked, first, first)),
-    )
-
-
-def _nearest(groups: Positions, own: Floats, others: Floats) -> Floats:
-    """The squared distance from each of these groups' `own` points to the nearest of another group's `others`."""
-    found, lengths = [], (others**2).sum(axis=1)
-    for some in np.array_split(groups, len(groups) // 64 + 1):
-        squares = lengths - 2 * own[some] @ others.T
-        squares[np.arange(len(some)), some] = np.inf
-        found.append(squares.min(axis=1) + (own[some] ** 2).sum(axis=1))
-    return np.concatenate(found)
+    to_start, to_end = (nearest(last[asked], others, 1, asked)[1][:, 0] for others in (first, last))
+    from_end, from_start = (nearest(first[asked], others, 1, asked)[1][:, 0] for others in (last, first))
+    in_order = signs(np.arange(len(onward)), onward, backward)
+    return Joins(in_order, signs(asked, to_start, to_end), signs(asked, from_end, from_start))

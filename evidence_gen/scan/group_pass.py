@@ -27,7 +27,7 @@ def with_group_values(jobs: list[ScanJob], engine: ScanEngine, others: Sequence[
         remedy = "Add the column that tells the sets apart to `group`, and remove `numbering: own`."
         raise DataError(Problem(cause, remedy, shared))
     for _ in range(levels):
-        tables = across_files(list(engine.visit_each(_read_groups, jobs)))
+        tables = across_files(list(engine.visit(_read_groups, jobs)))
         jobs = [replace(job, groups=each) for job, each in zip(jobs, tables, strict=True)]
     return jobs
 

@@ -31,7 +31,7 @@ def take_census(project: Project, engine: ScanEngine) -> Flights:
     keys = (Identity("group", (*dataset.group, *dataset.disjoint)),)
     found = sources(dataset, project.folder, project.tables.get(name))
     jobs = [ScanJob(each, project, dataset, tuple(project.odd), keys, lookups=lookups) for each in found]
-    flights = FlightMerger(engine.visit_each(_count_file, with_group_values(jobs, engine))).merged()
+    flights = FlightMerger(engine.visit(_count_file, with_group_values(jobs, engine))).merged()
     if flights is None or flights.pooled:
         cause = f"has no rows, or more than the limit of {limits.SPLIT_GROUPS:,} groups"
         raise DataError(Problem(f"{project.source_of(name)} {cause}", "Check its `files`, `where` and `group`."))

@@ -26,9 +26,8 @@ def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -
     """`points` holds one row for each draw, on principal components, in a random order."""
     reference = int((~in_set).sum())
     count = min(max(math.ceil(math.log(_CHANCE) / math.log(reference / len(points))), 3), len(points) - 1)
-    *shallow, deepest = sorted({min(depth, points.shape[1]) for depth in DEPTHS})
-    closest, distances = nearest_others(points[:, :deepest], count)
-    graphs = [closest, *(nearest(points[:, :depth], points[:, :depth], count + 1) for depth in shallow)]
+    leading = [points[:, :depth] for depth in sorted({min(depth, points.shape[1]) for depth in DEPTHS})]
+    graphs, distances = zip(*(nearest(each, each, count, np.arange(len(points))) for each in leading), strict=True)
     # Each bit of a row is one way to divide the draws between the two sides. The first is the true one.
     divisions = np.packbits(
         np.stack([in_set, *(random.permutation(in_set) for _ in range(_PERMUTATIONS))], axis=1), axis=1
@@ -38,7 +37,7 @@ def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -
     uncovered[:, 0] |= _in_long_runs(points, in_set)
     totals = uncovered.sum(axis=0)
     coverage = Coverage(reference, int(totals[0]), count, int(totals[1:].max()))
-    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(closest[:, 0], distances, in_set))
+    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(graphs[-1][:, 0], distances[-1], in_set))
 
 
 def _in_long_runs(points: Floats, in_set: Flags) -> Flags:
@@ -63,22 +62,18 @@ def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> tuple[Pairs,
     )
 
 
-def nearest(points: Floats, among: Floats, count: int) -> Positions:
-    """For each point, the places of its `count` nearest in `among`, in no order."""
-    found = np.empty((len(points), count), np.intp)
-    squares, doubled = (among**2).sum(axis=1), -2 * among.T
-    step = max(_ENTRIES // len(among), 1)
-    for start in range(0, len(points), step):
-        distances = points[start : start + step] @ doubled
-        distances += squares
-        found[start : start + step] = np.argpartition(distances, count - 1, axis=1)[:, :count]
-    return found
+def nearest(points: Floats, among: Floats, count: int, own: Positions | None = None) -> tuple[Positions, Floats]:
+    """For each point, the places of its `count` nearest in `among` and their squared distances, the nearest first.
 
-
-def nearest_others(points: Floats, count: int) -> tuple[Positions, Floats]:
-    """Each point's `count` nearest other points and their squared distances, the nearest first."""
-    found = nearest(points, points, count + 1)
-    distances = np.stack([((points - points[column]) ** 2).sum(axis=1) for column in found.T], axis=1)
-    distances[found == np.arange(len(points))[:, np.newaxis]] = np.inf
-    order = np.lexsort((found, distances))[:, :count]
-    return np.take_along_axis(found, order, axis=1), np.take_along_axis(distances, order, axis=1)
+    `own` is a place for each point that it passes over, since it stands there itself.
+    """
+    found, halves = np.empty((len(points), count), np.intp), (among**2).sum(axis=1) / 2
+    for part in np.array_split(np.arange(len(points)), len(points) * len(among) // _ENTRIES + 1):
+        closeness, lines = points[part] @ among.T, np.arange(len(part))
+        closeness -= halves
+        if own is not None:
+            closeness[lines, own[part]] = -np.inf
+        for rank in range(count):
+            found[part, rank] = closeness.argmax(axis=1)
+            closeness[lines, found[part, rank]] = -np.inf
+    return found, np.stack([((points - among[places]) ** 2).sum(axis=1) for places in found.T], axis=1)

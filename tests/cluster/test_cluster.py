@@ -145,7 +145,7 @@ def test_one_file_is_spread_over_its_workers_threads(cluster, project):
     loaded = evidence_gen.load_project(project)
     job = ScanJob(sources(loaded.datasets["test"], loaded.folder)[0], loaded, loaded.datasets["test"], ("x",), ())
     with cluster_engine(cluster.address, lambda _: None) as engine:
-        assert engine.visit(ByValue(meet), job) == [0, 1]
+        assert list(engine.visit(ByValue(meet), [job])) == [[0, 1]]
 
 
 def test_no_task_returns_more_than_a_share_of_a_large_files_digests(cluster, tmp_path, monkeypatch):

@@ -13,7 +13,7 @@ from support import uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen.copies.comparing import overlap
-from evidence_gen.copies.identity import occurrences
+from evidence_gen.copies.identity import count_distinct
 from evidence_gen.errors import DataError
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -162,5 +162,4 @@ def test_one_leaked_row_among_millions_is_found(tmp_path):
 
 
 def test_digests_that_agree_in_one_half_only_are_distinct():
-    distinct, times = occurrences(np.array([[7, 7, 3, 7], [1, 2, 1, 1]], np.uint64))
-    assert (distinct.tolist(), times.tolist()) == ([[3, 7, 7], [1, 1, 2]], [1, 2, 1])
+    assert count_distinct(np.array([[7, 7, 3, 7], [1, 2, 1, 1]], np.uint64)) == 3

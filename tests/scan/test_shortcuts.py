@@ -9,10 +9,9 @@ from support import uniform, write_project
 
 import evidence_gen
 from evidence_gen.common import Progress
-from evidence_gen.copies import spill as spills
 from evidence_gen.copies.comparing import overlap
 from evidence_gen.copies.identity import may_recur
-from evidence_gen.copies.row_sample import NO_LIMIT, DistinctRows, RegionFilter, sample_block
+from evidence_gen.copies.row_sample import NO_LIMIT, RegionFilter, sample_block
 from evidence_gen.copies.spill import Run, Spill
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
@@ -41,7 +40,6 @@ def test_no_recurring_word_is_taken_for_lone():
 
 def test_many_small_files_give_the_overlap_of_one_large_file(tmp_path, monkeypatch):
     monkeypatch.setattr(overlap, "_AT_ONCE", 1000)
-    monkeypatch.setattr(spills, "_POOLED_RUN", 500)
     for name, first in (("training", 0), ("test", 1900)):
         for start in range(first, first + 2000, 50):
             rows = "".join(f"{row},{row // 10},{row / 4000}\n" for row in range(start, start + 50))
@@ -107,7 +105,7 @@ def test_the_filter_of_regions_keeps_every_sampled_row(ranges):
     hashes, limit = random.integers(0, 2**64, rows, np.uint64), NO_LIMIT // 5
     kept = RegionFilter(axes).candidates(slots, limit)
     with np.errstate(invalid="ignore"):
-        plain = sample_block(axes, columns, DistinctRows.of(hashes, None), limit)
-        quick = sample_block(axes, [each[kept] for each in columns], DistinctRows.of(hashes[kept], None), limit)
+        plain = sample_block(axes, columns, hashes, None, limit)
+        quick = sample_block(axes, [each[kept] for each in columns], hashes[kept], None, limit)
     np.testing.assert_equal(vars(quick), vars(plain))
     assert len(plain.keys) < len(kept) < 0.9 * rows

@@ -9,9 +9,9 @@ from typing import TypeVar
 import numpy as np
 
 from evidence_gen import limits
-from evidence_gen.common.arrays import Flags, sorted_distinct
+from evidence_gen.common.arrays import Counts, Flags, sorted_distinct
 from evidence_gen.copies import Conflicts, Leak, Shared
-from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of, without_lone
+from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of
 from evidence_gen.copies.identity import (
     FORMS,
     Digests,
@@ -19,9 +19,8 @@ from evidence_gen.copies.identity import (
     Identity,
     Words,
     conflicting,
-    group_sizes,
+    count_distinct,
     may_recur,
-    occurrences,
 )
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
@@ -108,7 +107,7 @@ class DigestCounter:
 
     def visit(self, function: Callable[[ScanJob, ScanContext], T], table: TableKey) -> Iterator[T]:
         """Reads each of the table's files again."""
-        return (self._engine.visit(function, file.job) for file in self._files[table])
+        return self._engine.visit(function, [file.job for file in self._files[table]])
 
     def ties(self, sides: Sequence[Keyed]) -> Ties:
         """Equal values within each of these tables, and between every two."""
@@ -166,7 +165,7 @@ class DigestCounter:
         leaks: list[Leak] = []
         for side in sides:
             for file in self._files[side.table]:
-                found = self._engine.visit(partial(_find, side.identity, sought), file.job) if sought else {}
+                found = next(self._engine.visit(partial(_find, side.identity, sought), [file.job])) if sought else {}
                 leaks += [Leak(text, side.table[1], file.job.source.name, row) for row, text in sorted(found.values())]
                 sought = sought.difference(found)
         return tuple(leaks)
@@ -197,12 +196,13 @@ def _recurring(sides: list[Digests]) -> list[Digests]:
 
 
 def _count_distinct(sides: list[Digests]) -> int:
-    times = occurrences(_recurring(sides)[0])[1]
-    return len(sides[0][0]) - int((times - 1).sum())
+    (recurring,) = _recurring(sides)
+    return sides[0].shape[1] - recurring.shape[1] + count_distinct(recurring)
 
 
 def _count_groups(sides: list[Digests]) -> tuple[int, int]:
-    sizes, groups = np.unique(group_sizes(sides[0]), return_counts=True)
+    words, lengths = sides[0]  # of each stretch of one group's rows
+    sizes, groups = np.unique(distinct(words, lengths.astype(np.int64))[1], return_counts=True)
     squares = sum(size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True))
     return int(groups.sum()), squares
 
@@ -212,39 +212,35 @@ def _count_conflicts(sides: list[Digests]) -> tuple[int, int, Words]:
     return inputs.shape[1], rows, inputs[0, :EXAMPLES].copy()
 
 
+def _rows(digests: Digests, kind: str) -> Counts:
+    return rows_of(digests) if kind == "values" else np.ones(digests.shape[1], np.int64)
+
+
 def _repeated(sides: list[Digests], kind: str) -> Words:
-    digests = sides[0]
-    rows, times = distinct(digests[0], rows_of(digests) if kind == "values" else np.ones(digests.shape[1], np.int64))
-    return np.sort(digests[0, rows[times > 1]])[: limits.LEAKS].copy()
+    rows, times = distinct(sides[0][0], _rows(sides[0], kind))
+    return np.sort(sides[0][0, rows[times > 1]])[: limits.LEAKS].copy()
 
 
 def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]], most: int) -> list[_Found]:
     """`places` says for each question which tables are checked, and which are the others."""
-    kept = without_lone(tables) if kind == "values" else _recurring(tables)
-    compare = _compare_values if kind == "values" else partial(_compare_keys, kind)
-    found = (compare(joined([kept[at] for at in own]), [kept[at] for at in others]) for own, others in places)
-    return [(counts, words[:most].copy()) for counts, words in found]
+    kept = _recurring(tables)
+    return [
+        _compare(joined([kept[at] for at in own]), [kept[at] for at in others], kind, most) for own, others in places
+    ]
 
 
-def _compare_keys(kind: str, checked: Digests, others: list[Digests]) -> _Found:
+def _compare(checked: Digests, others: list[Digests], kind: str, most: int) -> _Found:
     flags = [_among(checked[0], other[0]) for other in others]
-    for each, other in zip(flags, others, strict=True):
-        each[each] = _among(checked[1, each], other[1])
-    shared = [occurrences(checked[:, each]) for each in (*flags, np.logical_or.reduce(flags))]
-    counts = [len(times) if kind == "group" else int(times.sum()) for _, times in shared]
-    return counts, shared[-1][0][0]
-
-
-def _compare_values(checked: Digests, others: list[Digests]) -> _Found:
-    flags = [_among(checked[0], other[0]) for other in others]
-    flags.append(np.logical_or.reduce(flags))
-    counts = [int(rows_of(checked[:, each]).sum()) for each in flags]
-    return counts, sorted_distinct(checked[0, flags[-1]])
+    if kind != "values":  # whose second word is no part of their identity
+        for each, other in zip(flags, others, strict=True):
+            each[each] = _among(checked[1, each], other[1])
+    shared = [checked[:, each] for each in (*flags, np.logical_or.reduce(flags))]
+    counts = [count_distinct(each) if kind == "group" else int(_rows(each, kind).sum()) for each in shared]
+    return counts, sorted_distinct(shared[-1][0])[:most].copy()
 
 
 def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: ScanContext) -> dict[int, tuple[int, str]]:
     """The first row and the text of each digest that the file holds."""
-
     ids = [each for each in job.identities if each.kind == "id" and identity.kind == "values"]
     shown = ids[0] if ids else identity
 

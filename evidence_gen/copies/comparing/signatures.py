@@ -9,12 +9,12 @@ import numpy as np
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.copies import FEWEST_ROWS, FEWEST_SIGNATURES
 from evidence_gen.scan.flights import STEPS, Flights
+from evidence_gen.stats.coverage import nearest
 
 _CHANCE = 0.002  # that any pair of honest flights is flagged
 _MOST_COPIES = 4  # altered ones of one flight, which still stand out together
 _FARTHER = 6  # neighbours, that show the dimension around one signature
 _FOR_DIMENSION = 256  # signatures of the larger side
-_AT_ONCE = 2**20  # distances
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,8 @@ def _near_pairs(points: Floats, asked: Flags) -> list[tuple[int, ...]]:
     et al., 2017), or over a point's own farther neighbours where that gives less.
     """
     rows = np.flatnonzero(asked | (np.arange(len(points)) % (len(points) // _FOR_DIMENSION + 1) == 0))
-    nearest, apart = _nearest(points, rows, _MOST_COPIES + _FARTHER + 1)
+    closest, squares = nearest(points[rows], points, _MOST_COPIES + _FARTHER + 1, rows)
+    apart = np.maximum(np.sqrt(squares), 1e-12)
     growth = np.log(apart[:, 1:] / apart[:, :-1])
     spacings = np.maximum(growth * np.arange(1, growth.shape[1] + 1), 1e-9)  # each is exponential, with the mean 1/d
     overall = min(math.log(2) / float(np.median(spacings[:, 1])), points.shape[1])
@@ -90,18 +91,5 @@ def _near_pairs(points: Floats, asked: Flags) -> list[tuple[int, ...]]:
         found = asked[rows] & (dimension * growth[:, k] > math.log(asked.sum() / _CHANCE))
         # Two unusual flights may lie far from all others, yet no closer together than flights usually do.
         found &= apart[:, k] < np.median(apart[:, 1]) / 2
-        pairs |= {tuple(sorted((rows[at], other))) for at in np.flatnonzero(found) for other in nearest[at, : k + 1]}
+        pairs |= {tuple(sorted((rows[at], other))) for at in np.flatnonzero(found) for other in closest[at, : k + 1]}
     return sorted(pairs)
-
-
-def _nearest(points: Floats, rows: Positions, neighbours: int) -> tuple[Positions, Floats]:
-    """For each of these rows, its nearest points and their distances, the nearest first."""
-    nearest, halves = np.empty((len(rows), neighbours), np.intp), (points**2).sum(axis=1) / 2
-    for part in np.array_split(np.arange(len(rows)), len(rows) * len(points) // _AT_ONCE + 1):
-        closeness, taken = points[rows[part]] @ points.T, rows[part]
-        closeness -= halves
-        for k in range(neighbours):
-            closeness[np.arange(len(part)), taken] = -np.inf
-            nearest[part, k] = taken = closeness.argmax(axis=1)
-    apart = np.stack([np.linalg.norm(points[each] - points[rows], axis=1) for each in nearest.T], axis=1)
-    return nearest, np.maximum(apart, 1e-12)

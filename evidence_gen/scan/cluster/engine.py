@@ -15,7 +15,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.scan.cluster import tasks
 from evidence_gen.scan.cluster.connection import Connection
 from evidence_gen.scan.cluster.tasks import check_hash, stamp_of
-from evidence_gen.scan.engine import Stream
+from evidence_gen.scan.engine import Stream, batches
 from evidence_gen.scan.file_scan import SetScans
 from evidence_gen.scan.job import ScanJob
 
@@ -45,9 +45,10 @@ class ClusterEngine:
 
     def scan(self, jobs: Sequence[ScanJob]) -> Iterator[tuple[SetScans, Any]]:
         _refuse_in_memory(jobs)
-        batches = _batches(jobs, self._threads)
-        threads = min(max(self._threads // len(batches), 1), self._worker_threads) if batches else 1
-        for started in [self._start(batch, threads) for batch in batches]:
+        # Small files share a task, but never so many that threads stand idle.
+        listed = list(batches(jobs, _BATCH_BYTES, min(_BATCH_FILES, len(jobs) // (2 * self._threads))))
+        threads = min(max(self._threads // max(len(listed), 1), 1), self._worker_threads)
+        for started in [self._start(batch, threads) for batch in listed]:
             for job, result in zip(started.jobs, self._finish(started), strict=True):
                 self._advance(job.source.size)
                 yield result
@@ -66,10 +67,7 @@ class ClusterEngine:
                 check_hash(job.source, f"the worker {worker}", file.sha256)
         return [(scan, (batch, file)) for file, scan in enumerate(scans)]
 
-    def visit(self, function: Callable[..., Any], job: ScanJob) -> Any:
-        return next(self.visit_each(function, [job]))
-
-    def visit_each(self, function: Callable[..., Any], jobs: Sequence[ScanJob]) -> Iterator[Any]:
+    def visit(self, function: Callable[..., Any], jobs: Sequence[ScanJob]) -> Iterator[Any]:
         _refuse_in_memory(jobs)
         calls = (partial(tasks.visit, function, job, stamp_of(job.source), self._worker_threads) for job in jobs)
         return map(self._result, [self._submit("visit", call) for call in calls])
@@ -96,15 +94,3 @@ def _refuse_in_memory(jobs: Sequence[ScanJob]) -> None:
     if any(job.source.in_memory for job in jobs):
         remedy = "Write the table to a file that the workers can read, or assess it without a scheduler."
         raise DataError(Problem("a table in memory cannot be scanned on a cluster", remedy))
-
-
-def _batches(jobs: Sequence[ScanJob], threads: int) -> list[list[ScanJob]]:
-    """Small files share a task, but never so many that threads stand idle."""
-    most = min(_BATCH_FILES, max(len(jobs) // (2 * threads), 1))
-    batches: list[list[ScanJob]] = []
-    for job in jobs:
-        if batches and len(batches[-1]) < most and sum(j.source.size for j in (*batches[-1], job)) <= _BATCH_BYTES:
-            batches[-1].append(job)
-        else:
-            batches.append([job])
-    return batches

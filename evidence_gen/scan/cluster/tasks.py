@@ -12,9 +12,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from distributed import get_worker
 
-from evidence_gen.copies.spill import divide_parts, read_sorted
+from evidence_gen.copies.spill import Run, divide_parts
 from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source
 from evidence_gen.errors import DataError, EvidenceError, Problem
@@ -95,7 +96,8 @@ def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, 
     with local_engine(False, lambda _: None, threads, worker.local_directory) as engine:
         scans, spills = zip(*engine.scan([job for job, _ in files]), strict=True)
         shares = divide_parts(spills, most_bytes)
-        digests = [spill.load_sorted(shares[min(share, len(shares) - 1)]) for spill in spills]
+        parts = shares[min(share, len(shares) - 1)]
+        digests = [[Run.of(spill.read(stream, parts)) for stream in range(len(spill.index))] for spill in spills]
     report = b"" if share else pickle.dumps((worker.address, shares, scans, same_times))
     packed = zlib.compress(report, 1)  # tallies are mostly zeros
     return packed, [sets[0].facts.record.sha256 for sets in scans], digests
@@ -104,7 +106,7 @@ def scan(files: Sequence[tuple[ScanJob, Stamp]], threads: int, most_bytes: int, 
 def visit(function: Callable[..., object], job: ScanJob, stamp: Stamp, threads: int) -> object:
     _check_stamp(job.source, stamp)
     with local_engine(False, lambda _: None, threads, get_worker().local_directory) as engine:
-        return engine.visit(function, job)
+        return next(engine.visit(function, [job]))
 
 
 def cut(files: Sequence[FileRecord], wanted: list[tuple[int, ...]], parts: Sequence[range], scanned: Any) -> Any:
@@ -117,7 +119,8 @@ def cut(files: Sequence[FileRecord], wanted: list[tuple[int, ...]], parts: Seque
     sides: dict[int, list[Any]] = {}
     for side, file, stream in wanted:
         sides.setdefault(side, []).append(digests[file][stream])
-    return [{side: read_sorted(loaded, part) for side, loaded in sides.items()} for part in parts]
+    # These are copies, which do not keep the other parts in memory.
+    return [{side: np.hstack([run.read(part) for run in runs]) for side, runs in sides.items()} for part in parts]
 
 
 def apply(function: Callable[[list[Any]], object], sides: int, *cuts: list[dict[int, Any]]) -> list[object]:

@@ -12,7 +12,7 @@ from evidence_gen.copies.identity import hash_of
 from evidence_gen.scan.features import Discrimination, FeatureSide, Projection, RowPlace
 from evidence_gen.scan.features.sample import FeatureRows, Records
 from evidence_gen.stats.accuracy import Pairs
-from evidence_gen.stats.coverage import nearest, nearest_others, neighbourhoods
+from evidence_gen.stats.coverage import nearest, neighbourhoods
 from evidence_gen.stats.discriminator import principal_components, run_trials
 
 SEED = 0
@@ -75,8 +75,8 @@ def _side(table: FeatureRows) -> FeatureSide:
 def _beside_nearest(records: Records, points: Floats) -> int:
     """The draws whose nearest draw is the next or the previous one in the files."""
     in_order = points[np.lexsort((records["row"], records["file"])), :_LEADING]
-    closest = nearest_others(in_order, 1)[0][:, 0]
-    return int(np.count_nonzero(np.abs(closest - np.arange(len(closest))) == 1))
+    places = np.arange(len(points))
+    return int(np.count_nonzero(np.abs(nearest(in_order, in_order, 1, places)[0][:, 0] - places) == 1))
 
 
 def _equal_pairs(one: Records, other: Records) -> Pairs:
@@ -97,9 +97,8 @@ def _once_per_draw(records: Records) -> NDArray[np.uint64]:
 
 def _least_covered(points: Floats, in_set: Flags, uncovered: Flags) -> Positions:
     """The uncovered draws of the reference first, and of each sort those that lie furthest from the set."""
-    places, among = np.flatnonzero(~in_set), points[in_set, :_LEADING]
-    own = points[places, :_LEADING]
-    distances = ((own - among[nearest(own, among, 1)[:, 0]]) ** 2).sum(axis=1)
+    places = np.flatnonzero(~in_set)
+    distances = nearest(points[places, :_LEADING], points[in_set, :_LEADING], 1)[1][:, 0]
     return places[np.lexsort((-distances, ~uncovered[places]))[:_LISTED_ROWS]]
 
 
