@@ -162,7 +162,7 @@ class _SetScanner:
             features = FeatureRows.of(values.columns.features(), numbers, block.inside, groups, values.kept)
         kept = np.array(edges) if values.kept is None else np.searchsorted(values.kept, edges)
         rows = np.diff([kept, np.searchsorted(values.dropped, edges)]).T
-        blanks = np.diff(np.array([_unidentified(values, each).searchsorted(kept) for each in job.identities])).T
+        blanks = np.array([np.diff(_unidentified(values, each).searchsorted(kept)) for each in job.identities], int).T
         forms = [[each.count_forms(range(*ends)) for each in values.keys.values()] for ends in pairwise(kept)]
         return _BlockScan(counted, runs, images, features, rows, blanks, np.array(forms, np.int64))
 

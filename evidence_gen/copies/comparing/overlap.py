@@ -197,7 +197,7 @@ def _recurring(sides: list[Digests]) -> list[Digests]:
 
 def _count_distinct(sides: list[Digests]) -> int:
     (recurring,) = _recurring(sides)
-    return sides[0].shape[1] - recurring.shape[1] + count_distinct(recurring)
+    return len(sides[0][0]) - len(recurring[0]) + count_distinct(recurring)
 
 
 def _count_groups(sides: list[Digests]) -> tuple[int, int]:
