@@ -44,14 +44,13 @@ def root(
     """Show that data represents and covers an Operational Design Domain, in a dossier for EASA."""
 
 
-_INIT_EXAMPLES = examples(
-    "init train.csv test.csv",
-    "init data/ --columns altitude,speed,weather --out project/evidence.yaml",
-    "init 'runs/*.txt.gz' --header unit,cycle,altitude,mach --missing -9999",
+@app.command(
+    epilog=examples(
+        "init train.csv test.csv",
+        "init data/ --columns altitude,speed,weather --out project/evidence.yaml",
+        "init 'runs/*.txt.gz' --header unit,cycle,altitude,mach --missing -9999",
+    )
 )
-
-
-@app.command(epilog=_INIT_EXAMPLES)
 def init(
     data: Annotated[list[str], typer.Argument(metavar="DATA...", help="Files, folders or patterns.")],
     out: Annotated[Path, typer.Option(metavar="FILE", help="The project file to write.")] = HERE,

@@ -1,7 +1,7 @@
 """What the project defines, as the dossier lists it: the acceptance criteria, derived columns and filters."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -21,8 +21,7 @@ _SORTS = {"column": "File", "provided": "Lookup", "parameter": "ODD", "derived":
 _UNIT_SOURCES = {"file": "stated by the file", "project": "stated by the project", "assumed": "assumed"}
 
 
-@dataclass(frozen=True)
-class Criterion:
+class Criterion(NamedTuple):
     name: str
     value: str
     meaning: str
@@ -43,19 +42,23 @@ def criteria_rows(results: Results) -> list[Criterion]:
     usual = format_1_defaults() if results.format == 1 else Criteria()
     rows = []
     for name, field in Criteria.model_fields.items():
-        if results.format == 1 and name not in usual.model_fields_set:
-            continue
-        value = getattr(given if name in given.model_fields_set else usual, name)
-        shown, meaning = _in_words(value, field), (field.description or "").removesuffix(".")
-        if isinstance(value, Power):
-            shown, meaning = count(results.min_per_bin, "row"), f"{meaning}: {_power_analysis(value)}"
-        rows.append(Criterion(name, shown, meaning, value == getattr(usual, name)))
+        if results.format > 1 or name in usual.model_fields_set:
+            value = getattr(given if name in given.model_fields_set else usual, name)
+            rows.append(_criterion(results, name, field, value, getattr(usual, name)))
     if settings := results.project.high_dimensional:
         for name in ("max_accuracy", "max_uncovered"):
-            field, value = type(settings).model_fields[name], getattr(settings, name)
-            meaning = (field.description or "").removesuffix(".")
-            rows.append(Criterion(name, _in_words(value, field), meaning, value == field.default))
+            field = type(settings).model_fields[name]
+            rows.append(_criterion(results, name, field, getattr(settings, name), field.default))
     return rows
+
+
+def _criterion(results: Results, name: str, field: FieldInfo, value: object, usual: object) -> Criterion:
+    shown, meaning = _in_words(value, field), (field.description or "").removesuffix(".")
+    if isinstance(value, Power):
+        shown = count(results.min_per_bin, "row")
+        meaning += f": the count at which a one-sided test at 0.05 detects, with a power of {percent(value.power)}, "
+        meaning += f"a bin that holds {percent(value.fraction)} of its share"
+    return Criterion(name, shown, meaning, value == usual)
 
 
 def own_criteria_rows(project: Project) -> list[tuple[str, str, str, str]]:
@@ -88,13 +91,6 @@ def _in_words(value: object, field: FieldInfo) -> str:
     if isinstance(value, int | float):
         return f"{number(value * 100)}%" if effect_of(field).is_share else number(value)
     return str(value)
-
-
-def _power_analysis(gate: Power) -> str:
-    return (
-        f"the count at which a one-sided test at 0.05 detects, with a power of {percent(gate.power)}, "
-        f"a bin that holds {percent(gate.fraction)} of its share"
-    )
 
 
 def filter_rows(results: Results) -> Iterator[tuple[str, str, Tally]]:

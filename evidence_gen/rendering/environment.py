@@ -25,25 +25,17 @@ from evidence_gen.stats import measures
 from evidence_gen.trace.matrix import tally
 
 TEMPLATES = Path(str(files("evidence_gen.templates")))
-NONE = "–"
-SYMBOLS = {
-    "met": "✓",
-    "not-met": "✗",
-    "inconclusive": "?",
-    "open": "○",
-    "declared": "◆",
-    "deviation": "△",
-    "not-applicable": "–",
+_MARKS = {  # each one's symbol and colour
+    "met": ("✓", "#17663a"),
+    "not-met": ("✗", "#b3261e"),
+    "inconclusive": ("?", "#855400"),
+    "open": ("○", "#4b5563"),
+    "declared": ("◆", "#155e75"),
+    "deviation": ("△", "#6b3fa0"),
+    "not-applicable": ("–", "#5b6470"),
 }
-COLOURS = {
-    "met": "#17663a",
-    "not-met": "#b3261e",
-    "inconclusive": "#855400",
-    "open": "#4b5563",
-    "declared": "#155e75",
-    "deviation": "#6b3fa0",
-    "not-applicable": "#5b6470",
-}
+SYMBOLS = {status: symbol for status, (symbol, _) in _MARKS.items()}
+COLOURS = {status: colour for status, (_, colour) in _MARKS.items()}
 
 
 def _status(status: str, href: str = "", of: str = "", count: int | None = None, filters: str = "") -> Markup:
@@ -82,7 +74,7 @@ def _chi2(value: float) -> str:
 
 
 def _optional(format_value: Any) -> Any:
-    return lambda value, *arguments, **options: NONE if value is None else format_value(value, *arguments, **options)
+    return lambda value, *arguments, **options: "–" if value is None else format_value(value, *arguments, **options)
 
 
 @jinja2.pass_context  # stops Jinja2 from calling this while it compiles, which would cache the value in the template

@@ -13,7 +13,7 @@ from evidence_gen.checks.kinds import KINDS
 from evidence_gen.checks.outcomes import Gap, ParameterResult
 from evidence_gen.data.records import FileRecord
 from evidence_gen.rendering.causes import find_causes
-from evidence_gen.rendering.cross_references import ReferenceKey, check_evidence, topic_evidence
+from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence, topic_evidence
 from evidence_gen.rendering.data_tables import ExtremesTable, Quality
 from evidence_gen.results.model import Results
 from evidence_gen.review.records import CLOSING, TracedRecord
@@ -25,6 +25,7 @@ K = TypeVar("K")
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
 _FIGURES_PER_PART, _MOST_PARTS = 48, 6
+_MOST_STEPS = 8  # for the gaps, in the walkthrough
 _SHOWN_IN: dict[str, ReferenceKey] = {
     "requirement": ("table", "requirement"),
     "document": ("table", "cited"),
@@ -65,10 +66,10 @@ class Outline:
         self.requirement = {requirement.id: requirement for requirement in results.requirements}
         self.objectives: Sequence[ObjectiveRow] = [row for row in results.matrix if not row.partial] or results.matrix
         self.also_traced = [row for row in results.matrix if row not in self.objectives]
-        self.open_items = results.open_items
         self.checks_of = _grouped(results.checks, lambda check: check.requirement)
         self.causes = find_causes(results)
-        self.gaps = [check for cause in self.causes for check in cause.checks if check.is_gap]
+        self.unmet = [check for cause in self.causes for check in cause.checks]  # the worst first
+        self.gaps = [check for check in self.unmet if check.is_gap]
         self.consequences = results.consequences
         self.own_gaps = [gap for gap in self.gaps if gap.id in self.consequences]
         self.gaps_by_remedy = list(_grouped(self.own_gaps, lambda gap: (gap.status, gap.dataset, gap.remedy)).values())
@@ -178,6 +179,22 @@ class Outline:
     def _main_evidence(self, item: Item, links: Iterable[Link]) -> list[ReferenceKey]:
         keys = (key for link in links for key in self.link_evidence(item, link)[: 1 if link.check else 3])
         return list(dict.fromkeys(keys))
+
+    def exhibits(self, check: TracedCheck, references: CrossReferences) -> list[ReferenceKey]:
+        """The check's most telling figure or table, and any examples of the rows at fault."""
+        examples = [("table", name) for name in KINDS[check.kind].examples if references.is_numbered("table", name)]
+        return [*check_evidence(self.results, check)[:1], *examples]
+
+    def unmet_under(self, objectives: Iterable[ObjectiveRow]) -> list[TracedCheck]:
+        items = {item.id for objective in objectives for item in objective.items}
+        return [check for check in self.unmet if items & set(check.items)]
+
+    @cached_property
+    def gap_steps(self) -> list[list[TracedCheck]]:
+        """In the walkthrough, the worst causes have a step each, and the others share one."""
+        steps = [cause.checks for cause in self.causes[:_MOST_STEPS]]
+        others = self.unmet[sum(map(len, steps)) :]
+        return [*steps, others] if others else steps
 
     def supported_by(self, topic: str) -> list[str]:
         return [item.id for item in self.results.item.values() if topic in item.support]

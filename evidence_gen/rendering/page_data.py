@@ -1,12 +1,11 @@
-"""What the walkthrough and the scripts of `dossier.html` know beyond the chapters' text."""
+"""What the scripts of `dossier.html` know beyond the chapters' text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Document
-from evidence_gen.rendering.cross_references import CrossReferences, ReferenceKey, check_evidence
 from evidence_gen.rendering.escaping import PASTED
 from evidence_gen.rendering.figures.labels import intervals
 from evidence_gen.rendering.outline import MOST_FILES, Outline
@@ -14,9 +13,7 @@ from evidence_gen.results.model import Results
 from evidence_gen.review.notes import DocumentIdentity, Note, last_versions, note_key, versions
 from evidence_gen.review.records import TracedRecord
 from evidence_gen.trace.evidence import EDITION
-from evidence_gen.trace.matrix import ObjectiveRow, TracedCheck
-
-_MOST_STEPS = 8
+from evidence_gen.trace.matrix import TracedCheck
 
 
 def for_scripts(outline: Outline, domain: Domain) -> dict[str, Any]:
@@ -83,23 +80,3 @@ def _recorded(results: Results) -> Iterator[dict[str, Any]]:
         elif key in retractions:
             note["text"] = ""
         yield note
-
-
-class Tour:
-    def __init__(self, outline: Outline) -> None:
-        self._results = outline.results
-        self.unmet = [check for cause in outline.causes for check in cause.checks]  # the worst first
-        # The worst causes have a step each, and the others share one.
-        self.steps = [cause.checks for cause in outline.causes[:_MOST_STEPS]]
-        if others := self.unmet[sum(map(len, self.steps)) :]:
-            self.steps.append(others)
-
-    def under(self, objectives: Iterable[ObjectiveRow]) -> list[TracedCheck]:
-        """The gaps and deviations that bear on these objectives."""
-        items = {item.id for objective in objectives for item in objective.items}
-        return [check for check in self.unmet if items & set(check.items)]
-
-    def exhibits(self, check: TracedCheck, references: CrossReferences) -> list[ReferenceKey]:
-        """The check's most telling figure or table, and any examples of the rows at fault."""
-        examples = [("table", name) for name in KINDS[check.kind].examples if references.is_numbered("table", name)]
-        return [*check_evidence(self._results, check)[:1], *examples]

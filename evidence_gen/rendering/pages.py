@@ -28,7 +28,7 @@ from evidence_gen.rendering.figures.drawings import Figures
 from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
 from evidence_gen.rendering.outline import Outline
 from evidence_gen.rendering.own_text import as_html
-from evidence_gen.rendering.page_data import Tour, for_scripts
+from evidence_gen.rendering.page_data import for_scripts
 from evidence_gen.rendering.summary import Issue, Summary
 from evidence_gen.rendering.theme import Theme, readable_accent, tint
 from evidence_gen.rendering.typesetting import Job
@@ -44,7 +44,7 @@ class Pages:
     def __init__(self, results: Results, theme: Theme, lists: Mapping[str, str]) -> None:
         self.results, self.theme, self.outline = results, theme, Outline(results)
         self.references = CrossReferences()  # as the latest pass numbered them; both forms number alike
-        self._tour, self._domain = Tour(self.outline), Domain.of(results.project)
+        self._domain = Domain.of(results.project)
         self._accent = accent = readable_accent(results.project.document.accent)
         self._environment = make_environment(theme.templates)
         self._plot_data: list[dict[str, Any]] = []
@@ -54,7 +54,6 @@ class Pages:
             "document": results.project.document,
             "outline": self.outline,
             "summary": Summary(self.outline),
-            "tour": self._tour,
             "issue": Issue(results),
             "criteria": criteria_rows(results),
             "own_criteria": own_criteria_rows(results.project),
@@ -112,7 +111,7 @@ class Pages:
 
     def _script_data(self) -> dict[str, Any]:
         """Called at the end of the page, once every figure is placed."""
-        gaps = [self.references.anchor("check", check.id) for check in self._tour.unmet]
+        gaps = [self.references.anchor("check", check.id) for check in self.outline.unmet]
         return {"gaps": gaps, "plots": self._plot_data, **for_scripts(self.outline, self._domain)}
 
     def _render(self, template: str, **context: Any) -> str:

@@ -42,20 +42,17 @@ class Summary:
         return rows + groups + ("" if kinds == "not stated" else f" ({kinds.removeprefix('100% ')})")
 
     @cached_property
-    def outstanding(self) -> list[tuple[str, ReferenceKey]]:
-        """What an issued dossier states in place of `next_steps`."""
-        return [(text, ("table", table)) for table, text in self.results.outstanding.items()]
-
-    @cached_property
     def next_steps(self) -> list[tuple[str, ReferenceKey]]:
-        """What to do, in the order that avoids doing anything twice, each with where to read more."""
+        """What to do, in an order that avoids doing anything twice. An issued dossier only counts what is left."""
+        if not self.results.project.document.draft:
+            return [(text, ("table", table)) for table, text in self.results.outstanding.items()]
         plans = {name: plan for name, plan in self.outline.plans.items() if not plan.obstacles and plan.lower_bound}
         gapped = {gap.dataset for gap in self.outline.gaps if gap.kind in _PLANNED_FOR}
         sizes = [f"{_size(plan)} to {name}" for name, plan in plans.items() if name in gapped]
         in_project = [gap for gap in self.outline.gaps if gap.kind in FORMALITIES]
         planned = [gap for gap in self.outline.gaps if gap.kind in _PLANNED_FOR and gap.dataset in plans]
         others = len(self.outline.gaps) - len(in_project) - len(planned)
-        stale, findings, items = self.results.stale_records, self.results.open_findings, self.outline.open_items
+        stale, findings, items = self.results.stale_records, self.results.open_findings, self.results.open_items
         steps = [
             (in_project, f"Complete the project file: {listing((gap.id for gap in in_project), 3)}", "gaps"),
             (sizes, f"Add {listing(sizes, 3)} as planned, or justify deviations", "plan"),

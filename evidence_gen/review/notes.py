@@ -1,4 +1,4 @@
-"""Reviewers' notes: the file saved from `dossier.html`, the records that it adds, and their versions."""
+"""Reviewers' notes: the file saved from `dossier.html`, its records, their versions and their threads."""
 
 import codecs
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -14,7 +14,6 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import Model
 from evidence_gen.project.model import Document, Project
 from evidence_gen.review.records import REPLIES, TEXT_OPTIONAL, TIMES, Filled, Record, Review, TracedRecord, person
-from evidence_gen.review.threads import with_thread
 from evidence_gen.scan.measurements import Measurements
 
 _USE_SAVED = "Use the file that 'Save notes' writes."
@@ -219,5 +218,36 @@ def traced_notes(review: Review, trace: Callable[[Record], TracedRecord] = Trace
         replies = [each for each in threads.get(record.id, []) if each.kind in REPLIES or each is retractions.get(key)]
         is_kept = key not in retractions or any(person(each.by) != person(record.by) for each in replies)
         if record.kind == "finding" and is_kept:
-            findings.append(with_thread(replace(trace(record), revised=record.worded > record.written), replies))
+            findings.append(_with_thread(replace(trace(record), revised=record.worded > record.written), replies))
     return [*findings, *(trace(record) for record in standing if record.kind == "seen")]
+
+
+def _with_thread(traced: TracedRecord, replies: Sequence[Record]) -> TracedRecord:
+    """Each reviewer accepts only for themselves. The author can close a finding over those who have not."""
+    finding, raiser = traced.record, person(traced.record.by)
+    events = [(finding.worded, "Finding", finding.by), *((each.written, traced.act(each), each.by) for each in replies)]
+    waiting, authors = {raiser}, set()
+    objectors: dict[str, str] = {}  # their names as typed
+    answered, closer, ending = False, "", "accepted"
+    for at, (_, act, by) in enumerate(sorted(events, key=lambda event: event[0])):
+        who = person(by)
+        if act in ("Accepted", "Withdrawn"):
+            waiting.discard(who)
+            objectors.pop(who, None)
+            ending = act.lower() if who == raiser else ending
+        elif act in ("Answer", "Closed"):
+            authors |= {who} - {raiser}
+            answered, closer = True, by if act == "Closed" else closer
+        elif act == "Reopened" and who in authors:  # the author asks the reviewer again
+            waiting.add(raiser)
+            answered, closer = False, ""
+        elif at:  # an objection: a reply, a reopening, or a new wording of the finding
+            waiting.add(who)
+            answered, closer, objectors[who] = False, "", by
+    closure = f"closed by {closer}" if closer else ""
+    if not waiting:
+        closure = f"closed, {ending} by {finding.by}"
+    elif closer and (overruled := [by for who, by in objectors.items() if who != person(closer)]):
+        closure += f" over the objection of {', '.join(overruled)}"
+    traced = replace(traced, replies=tuple(replies), waiting=tuple(sorted(waiting)), closure=closure)
+    return replace(traced, closed=bool(closure), reopened=bool(replies) and not answered)

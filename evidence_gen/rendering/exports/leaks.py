@@ -26,7 +26,7 @@ class LeakRow(NamedTuple):
 
 
 def leaks(results: Results) -> bytes:
-    return csv_bytes(LeakRow._fields, chain(_between_sets(results), _within_sets(results), _between_issues(results)))
+    return csv_bytes(LeakRow._fields, chain(_between_sets(results), _of_each_set(results)))
 
 
 def _between_sets(results: Results) -> Iterator[LeakRow]:
@@ -47,16 +47,13 @@ def _between_sets(results: Results) -> Iterator[LeakRow]:
         yield from _images(pair.images, one, other)
 
 
-def _within_sets(results: Results) -> Iterator[LeakRow]:
+def _of_each_set(results: Results) -> Iterator[LeakRow]:
+    """What it repeats, and what an earlier issue trained or validated on."""
     for name, measured in results.measurements.datasets.items():
         yield from _flights(measured.copied_flights, name, name)
         yield from _same("id", measured.repeated_ids, name, "same id")
         yield from _same("row", measured.repeated_rows, name, "equal values")
         yield from _images(measured.image_repeats, name, name)
-
-
-def _between_issues(results: Results) -> Iterator[LeakRow]:
-    for name, measured in results.measurements.datasets.items():
         for issue, groups in (measured.seen_before or {}).items():
             yield from (LeakRow("group", name, each, issue, each, "trained or validated on") for each in groups)
 
