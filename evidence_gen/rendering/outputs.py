@@ -1,10 +1,12 @@
 """Every file of a build folder, as bytes. A fault that WeasyPrint logs stops the build."""
 
+import ctypes
 import datetime
 import hashlib
 import html
 import logging
 import re
+import sys
 from dataclasses import replace
 
 from evidence_gen.common import serialising
@@ -50,6 +52,8 @@ class Renderer:
         if typesetter:  # it works in the background
             job = replace(job, attachments={name: (about, files[name]) for name, about in _ATTACHED.items()})
             typesetter.submit(job)
+            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+                trim(0)  # else glibc would hold on to all that the scan has freed, while the PDF needs memory
             if self._formats.html:
                 files["dossier.html"] = pages.for_screen().encode()
         files["traceability.xlsx"] = matrix.workbook(results, links, date)

@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-import pyarrow as pa
 
 from evidence_gen.common.writing import temporary_folder
 from evidence_gen.copies.identity import Digests
@@ -144,6 +143,5 @@ def local_engine(
     cache = cache_folder() if cached else None
     with temporary_folder(under) as folder, ExitStack() as stack:
         yield LocalEngine(stack, folder, cache, advance, threads or cores())
-    pa.default_memory_pool().release_unused()  # else the process would hold the scan's freed memory to its end
     if cache:
         trim(cache)

@@ -15,6 +15,8 @@ def test_the_csv_has_a_row_for_each_link(built):
     assert all(row["evidence"] and row["requirement_text"] for row in rows)
     covered = {row["check"]: row["status"] for row in rows if (row["objective"], row["item"]) == ("DM-08", "d")}
     assert covered == {
+        "outside/test": "met",
+        **{f"missing/test/{name}": "met" for name in ("h", "speed", "weather")},
         "sampling/test": "met",
         "representativeness/test/h": "not-met",
         "representativeness/test/speed": "met",

@@ -78,7 +78,8 @@ def files(results: Results) -> bytes:
 def writers(project: Project | None) -> dict[str, Callable[[Results], bytes]]:
     """By the file's name. With no project, all that any project may have."""
     always = {"gaps.csv": gaps, "uncovered-cells.csv": uncovered_cells, "files.csv": files, "leaks.csv": leaks}
-    return always if project and not project.performance else always | {"performance.csv": performance}
+    of_model = {} if project and not project.performance else {"performance.csv": performance}
+    return {**always, **of_model}
 
 
 def performance(results: Results) -> bytes:
