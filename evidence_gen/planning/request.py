@@ -170,6 +170,7 @@ def _rehearse(
     named = {each.id for each in before if each.status == "met"}
     named |= {each.id for each in before if each.dataset in (dataset, None) and each.kind in _PLANNED_FOR + _NOT_MENDED}
     left = [check for check in after if check.status != "met" and check.id in named]
+    left.sort(key=lambda check: check.status != "not-met")
     notes = [f"With data at these points, {check.id} would be {check.status}. {check.finding}" for check in left]
     more = [f"So would {len(notes) - _MOST_NOTES} more checks."] if len(notes) > _MOST_NOTES else []
     return notes[:_MOST_NOTES] + more

@@ -15,7 +15,7 @@ CORNER = {"x": [0, 1], "y": [0, 0.5]}
 REFUSALS = {
     "x: The target distribution is undefined": ({"x": {"range": [0, 10]}}, {}),
     "are not confirmed": ({"x": TEN | {"confirmed": False}}, {}),
-    "4 bins are too coarse": ({"x": uniform(0, 10, bins=4)}, {}),
+    "4 bins of x are too coarse": ({"x": uniform(0, 10, bins=4)}, {}),
     "The reference data weighs as 50 draws": (
         {"x": EMPIRICAL | {"target": EMPIRICAL["target"] | {"separate": True}}},
         {},

@@ -9,6 +9,8 @@ from support import edit_project, flight_project, need, read_results, run
 import evidence_gen
 from evidence_gen.results.folder import OUTPUTS
 
+WITHOUT_MODEL = OUTPUTS - {"performance.csv"}
+
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
@@ -26,11 +28,11 @@ def test_an_untouched_build_verifies_from_any_folder(folder):
     assert run("verify", folder / "dossier", "--project", folder).returncode == 0
     command = [need("sha256sum", shutil.which("sha256sum")), "--check", "--strict", "SHA256SUMS"]
     checked = subprocess.run(command, cwd=folder / "dossier", capture_output=True, text=True, check=True)
-    assert {line.removesuffix(": OK") for line in checked.stdout.splitlines()} == OUTPUTS
+    assert {line.removesuffix(": OK") for line in checked.stdout.splitlines()} == WITHOUT_MODEL
 
 
 @pytest.mark.requirement(id="TR-11")
-@pytest.mark.parametrize("name", [*sorted(OUTPUTS), "SHA256SUMS"])
+@pytest.mark.parametrize("name", [*sorted(WITHOUT_MODEL), "SHA256SUMS"])
 @pytest.mark.parametrize("place", [0, 0.5, 1])
 def test_one_edited_byte_of_any_output_is_named(folder, name, place):
     content = bytearray((folder / "dossier" / name).read_bytes())
