@@ -1,6 +1,6 @@
 """Whether a set's rows have labels, in every class, and whether equal inputs have equal labels."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.shared.bindings import file_hashes
@@ -40,7 +40,7 @@ class LabelsCheck(CheckKind):
             classes = all_classes(project, assessment.measurements, scope.dataset)
             numbers = as_numbers(project, assessment.measurements, scope.dataset)
             verdicts.append(met(f"The labels are {numbers}.") if numbers else _balance(classes, labelled, label))
-            verdicts += _conflicts(measured.conflicts, labelled, label)
+            verdicts += [_conflicts(measured.conflicts, labelled, label)] if measured.conflicts else []
         else:
             verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
         verdicts.sort(key=lambda each: each.status == "met")
@@ -105,22 +105,18 @@ def _balance(classes: list[LabelClass] | None, labelled: int, label: Label) -> V
     return met(finding) if rarest.rows >= exact(least) * labelled else not_met(finding, "Add rows of the rare classes.")
 
 
-def _conflicts(found: Conflicts | None, labelled: int, label: Label) -> Iterator[Verdict]:
+def _conflicts(found: Conflicts, labelled: int, label: Label) -> Verdict:
     """The ODD's values may leave out what a label depends on, so only named inputs can refute the labels."""
-    if found is None:
-        return
     inputs = listing(found.columns)
     if not found.inputs:
-        yield met(f"No two rows with equal {inputs} differ in their label.")
-        return
+        return met(f"No two rows with equal {inputs} differ in their label.")
     limit = label.max_conflicts
     finding = (
         f"Rows with equal {inputs} differ in their label: {count(found.inputs, 'input')} in "
         f"{count(found.rows, 'row')}; the limit is {percent(limit, limit)}."
     )
     if found.rows <= exact(limit) * labelled:
-        yield met(finding)
-    elif label.inputs:
-        yield not_met(finding, "Correct the labels that disagree.")
-    else:
-        yield inconclusive(finding, "Correct them, or name all that a label follows from as the label's `inputs`.")
+        return met(finding)
+    if label.inputs:
+        return not_met(finding, "Correct the labels that disagree.")
+    return inconclusive(finding, "Correct them, or name all that a label follows from as the label's `inputs`.")

@@ -44,12 +44,11 @@ class OutsideCheck(CheckKind):
         if dataset.outside is None:
             return unsupplied("rows outside the ODD")
         limit = project.criteria_for(scope.dataset).max_outside
-        causes = main_causes(assessment.domain, dataset)
         verdict = _judge_share(scope.dataset, "outside the ODD", dataset.outside, dataset, limit, _REASSESS)
         unconfirmed = [name for name, parameter in project.odd.items() if not parameter.confirmed]
         if verdict.status == "met" and unconfirmed:
             return UNCONFIRMED.because(*(f"target/odd/{name}" for name in unconfirmed))
-        if causes:
+        if causes := main_causes(assessment.domain, dataset):
             verdict = replace(verdict, finding=f"{verdict.finding.removesuffix('.')}: {causes}.")
         if dataset.rows and dataset.filtered:
             dropped = f"{count(dataset.filtered, 'row')} ({filtered_share(dataset)} of those read)"

@@ -160,22 +160,13 @@ def _measures(axis: Axis, edges: Floats, counts: Floats, shares: Floats | None, 
 
 
 def _with_losses(measured: Measures, axis: Axis, tally: ParameterTally) -> Measures:
+    """Adds the tally's extremes and its rows that are not counted, which `Measures` keeps under the same names."""
     low, high = axis.parameter.bounds
     utilisation = None
     if axis.ordered and tally.minimum is not None and tally.maximum is not None:
         utilisation = min((tally.maximum - tally.minimum) / (high - low), 1e300)
-    return replace(
-        measured,
-        below=tally.below,
-        above=tally.above,
-        missing=tally.missing,
-        excluded=tally.excluded,
-        off_grid=tally.off_grid if axis.grid else None,
-        unknown=tally.unknown,
-        minimum=tally.minimum,
-        maximum=tally.maximum,
-        range_utilisation=utilisation,
-    )
+    off_grid = tally.off_grid if axis.grid else None
+    return compose(Measures, measured, tally, off_grid=off_grid, range_utilisation=utilisation)
 
 
 def is_overwrapped(tally: ParameterTally, criteria: Criteria) -> bool:

@@ -38,14 +38,11 @@ def from_reported(axis: Axis, row: ReportedRow, draws: Draws, target: ResolvedTa
         ParameterResult,
         verdict,
         overruled(verdict, axis, target).after("Reported, not recomputed."),
+        row,  # for its KL, V, bin coverage and range utilisation
         indicative=row.bin_coverage < 1,
         edges=axis.bins.edges.tolist(),
         counted=row.rows,
-        range_utilisation=row.range_utilisation,
-        bin_coverage=row.bin_coverage,
-        kl=row.kl,
         kl_rating=measures.rating(row.kl, measures.KL_LIMITS),
-        cramers_v=row.cramers_v,
         v_rating=measures.rating(row.cramers_v, measures.V_LIMITS),
         v_per_dof=row.cramers_v / math.sqrt(row.bins - 1) if row.v_form and row.bins > 1 else None,
     )
