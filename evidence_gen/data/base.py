@@ -57,8 +57,9 @@ class Block:
         return self.numbers.keys(), {name: cells.type for name, cells in self.labels.items()}, self.lines is None
 
     def at(self, rows: NDArray[np.intp]) -> "Block":
+        places = from_numpy(rows)
         numbers = {name: cells.take(rows) for name, cells in self.numbers.items()}
-        labels = {name: cells.take(from_numpy(rows)) for name, cells in self.labels.items()}
+        labels = {name: cells.take(places) for name, cells in self.labels.items()}
         return Block(len(rows), numbers, labels, None if self.lines is None else np.asarray(self.lines).take(rows))
 
     @classmethod

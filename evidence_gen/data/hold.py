@@ -52,9 +52,10 @@ class Hold:
             labels[name], self._ages[name] = labels[name].take(from_numpy(sources)), ages[latest]
             if name in numbers:
                 numbers[name] = numbers[name][sources]
-        filled, first = Block(len(rows), numbers, labels), len(rows) - block.rows
-        self._carried, self._carried_rows = [filled.at(latest)], rows[latest]
-        return replace(filled.at(np.arange(first, len(rows))), lines=block.lines)
+        self._carried, self._carried_rows = [Block(len(rows), numbers, labels).at(latest)], rows[latest]
+        own = slice(len(rows) - block.rows, None)
+        own_labels = {name: cells[own] for name, cells in labels.items()}
+        return replace(block, numbers={name: cells[own] for name, cells in numbers.items()}, labels=own_labels)
 
     def _sources(self, cells: pa.Array, ages: Rows, order: Rows, run_starts: Rows) -> Rows:
         """The row that each cell takes its value from. Updates the `ages` of those that are filled.

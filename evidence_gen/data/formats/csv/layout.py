@@ -39,10 +39,10 @@ def find_layout(text: Text, wanted: Wanted, csv: Csv) -> Layout:
     header = find_header(text, wanted, csv)
     syntax, line = header.dialect, text.line_at(header.start) if header.record else None
     columns, either = locate(header.names, wanted, line), Notation(EITHER, csv.missing or ())
-    wrapped = header.record.partition(b"\n")[2]
-    hides_rows = rows_within(wrapped, syntax, len(header.names), columns, either)
-    if line and wrapped and (hides_rows or syntax.closes_midway(header.record)):
-        raise joined_rows(header.record, line)
+    if line and (wrapped := header.record.partition(b"\n")[2]):
+        hidden = rows_within(wrapped, syntax, len(header.names), columns, either)
+        if hidden or syntax.closes_midway(header.record):
+            raise joined_rows(header.record, line)
     titles = takewhile(lambda each: each[0] < header.start, head_lines(text))
     above = list(enumerate((syntax.loose_cells(title) for _, title in titles), 1))
     below = ((row.line, row.cells) for row in rows_from(text, syntax, header.end))
