@@ -77,13 +77,16 @@ def scenarios():
         (150, "flights"),
         (150, "unequal flights"),
         (150, "flights on lines"),
+        (300, "steady flights"),
         (600, "unequal steady flights"),
     ]:
         yield "unrelated", size, {}
     yield "unrelated, 8 parameters", (150, "flights"), {"parameters": 8}
     yield "unrelated, 14 parameters", (150, "flights"), {"parameters": 14}
     yield "corner", (150, "flights"), {"corner": 0.05}
-    yield "corner, 8 parameters", (150, "flights"), {"corner": 0.05, "parameters": 8}
+    yield "corner", (300, "steady flights"), {"corner": 0.05}
+    for parameters in (8, 14):
+        yield f"corner, {parameters} parameters", (150, "flights"), {"corner": 0.05, "parameters": parameters}
     for size in few:
         yield "r = 0.99", size, {"r": 0.99}
     for size in few:

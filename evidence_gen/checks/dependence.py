@@ -140,15 +140,14 @@ def _test_pair(assessment: Assessment, name: str, pair: Pair) -> _Outcome:
     least = _least_share(claims.project, name, pair)
     confidence = max(claims.project.criteria_for(name, each).confidence for each in pair)
     level = (1 - confidence) / (len(claims.tested) * sum(bands**2 for bands in GRIDS))  # Bonferroni's
-    quantile = NormalDist().inv_cdf(confidence)
+    quantile, is_short = NormalDist().inv_cdf(confidence), False
     for bands in GRIDS:
         grid, size = Grid.of(tables.domain, pair, claimed, bands), tables.size(pair, rows.sum(), bands)
         if reference:
             size = 1 / (1 / size + 1 / reference.size(pair, claimed.sum(), bands))
         found, expected = (grid.total(each) / each.sum() for each in (rows, claimed))
         held, due = size * found, size * expected  # in independent rows
-        starved = held < least * due
-        starved[starved] = beyond_chance(held[starved], due[starved], level)
+        starved = (held < least * due) & beyond_chance(held, due, level)
         if starved.any():
             worst = int(np.where(starved, due - held, 0).argmax())
             basis = "the reference data has" if reference else "unrelated parameters would give"
@@ -158,8 +157,9 @@ def _test_pair(assessment: Assessment, name: str, pair: Pair) -> _Outcome:
             return _Outcome(pair, gap=gap, lacking=expected[worst] - found[worst], is_refuted=is_refuted)
         square = expected.reshape(grid.shape)
         matters = expected > _RARE_BLOCK * np.outer(square.sum(axis=1), square.sum(axis=0)).ravel()
-        # The square root of a Poisson count has a standard deviation of a half.
-        if min(grid.shape) > 1 and (2 * (np.sqrt(held) - np.sqrt(least * due)) >= quantile)[matters].all():
+        margin = 2 * (np.sqrt(held) - np.sqrt(least * due))[matters].min()  # in a Poisson count's standard deviations
+        is_short = is_short or margin < 0  # a coarser grid may still prove the shortfall, but must not hide it
+        if min(grid.shape) > 1 and margin >= quantile and not is_short:
             return _Outcome(pair, shown_on=grid.shape)
         if (1 - least) * math.sqrt(due[matters].min()) >= _SELDOM + quantile * math.sqrt(least):
             break  # chance seldom fails blocks that expect so much, so a coarser grid would only hide a fault

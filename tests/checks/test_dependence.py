@@ -56,6 +56,17 @@ def test_a_corner_with_a_twentieth_of_its_share_is_found(tmp_path, seed):
     assert result.gaps[0].marked == [88, 89, 98, 99]
 
 
+@pytest.mark.parametrize(("parameters", "steady"), [(2, True), (13, False)])
+def test_a_coarser_grid_does_not_hide_a_corner_that_the_flights_cannot_prove(tmp_path, parameters, steady):
+    names = ["x", "y", *"abcdefghijk"][:parameters]
+    columns = in_flights(correlated(0, 200)) if steady else moving_flights(0, names)
+    kept = (columns["x"] < 0.8) | (columns["y"] < 0.8) | (np.arange(len(columns["x"])) % 20 == 0)
+    odd = dict.fromkeys(names, ODD["x"])
+    result = dependence(tmp_path, {name: each[kept] for name, each in columns.items()}, odd, {"group": "flight"})
+    assert (result.status, result.failing) == ("inconclusive", [])
+    assert "x × y" in result.finding
+
+
 @pytest.mark.parametrize("parameters", [3, 13])  # the pairs of 13 are not counted by flight
 def test_flights_on_their_own_lines_raise_no_alarm(tmp_path, parameters):
     random, flight = np.random.default_rng(0), np.repeat(np.arange(120), 100)
