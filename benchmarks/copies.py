@@ -56,16 +56,15 @@ def flagged(*tables):
         flights.append(count_flights(domain, block, counters=[_moments]))
         samples.append(sample_block(axes, list(values.T), hashes, words, NO_LIMIT))
         digests.append(distinct_digests(hashes, words))
-    ties, ordered = count_ties(digests, grouped), [True] * len(axes)
-    sampled = list(map(SampledTable, samples, ties.tables, flights))
-    names = list(domain.axes)
-    matches = match_values(*sampled, ties.shared[0, 1], ordered, names) if len(tables) > 1 else None
+    ties, ordered = count_ties(digests, grouped), dict.fromkeys(domain.axes, True)
+    sampled = list(map(SampledTable, samples, ties.tables, flights, [ordered] * len(tables)))
+    matches = match_values(*sampled, ties.shared[0, 1]) if len(tables) > 1 else None
     if all(grouped) and any(
-        find_suspects(among, names, ordered, found).pairs for among, found in ((sampled[-1:], None), (sampled, matches))
+        find_suspects(among, found).pairs for among, found in ((sampled[-1:], None), (sampled, matches))
     ):
         return "flights"
     groups = len(np.unique(tables[-1][1])) if grouped[-1] else None
-    if repeat_doubt(domain, Measured((), groups=groups, repeats=find_repeats(sampled[-1], ordered))):
+    if repeat_doubt(domain, Measured((), groups=groups, repeats=find_repeats(sampled[-1]))):
         return "repeats"
     if len(tables) == 1:
         return None

@@ -10,8 +10,9 @@ from evidence_gen.common import Progress
 from evidence_gen.common.arrays import Integers
 from evidence_gen.common.wording import is_placeholder
 from evidence_gen.copies import CopiedFlight
+from evidence_gen.copies.comparing.closeness import find_repeats
 from evidence_gen.copies.comparing.comparisons import FEATURE_REFERENCE, Comparer, Comparisons, by_values
-from evidence_gen.copies.comparing.flights import originals
+from evidence_gen.copies.comparing.flights import find_suspects, originals
 from evidence_gen.copies.comparing.overlap import DigestCounter, Keyed, Question, Scanned, TableKey
 from evidence_gen.copies.comparing.resemblance import find_resemblances, recording_columns
 from evidence_gen.copies.identity import Identity
@@ -20,7 +21,7 @@ from evidence_gen.data.documents import ChecksumList, cited_files
 from evidence_gen.data.imports import read_counts, read_reported
 from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import Source, sources
-from evidence_gen.errors import DataError, Problem
+from evidence_gen.errors import DataError, EvidenceError, Problem
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.images.tables import FileImages, TableImages
 from evidence_gen.odd.domain import Domain
@@ -28,18 +29,16 @@ from evidence_gen.project.expressions import lookups_of
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
-from evidence_gen.scan.cluster import cluster_engine
 from evidence_gen.scan.collectors.parameters import Campaigns
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
 from evidence_gen.scan.features.sample import FeatureSampler
 from evidence_gen.scan.file_scan import CountMerger, FileFacts, FileScan
 from evidence_gen.scan.flights import Flights
-from evidence_gen.scan.group_pass import with_group_values
-from evidence_gen.scan.headers import check_columns, held_parameters
 from evidence_gen.scan.job import ScanJob
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.scan.performance import summarise_errors
+from evidence_gen.scan.preparing import check_columns, held_parameters, with_group_values
 from evidence_gen.scan.rosters import LEARNT_FROM, Roster, packed_digests, seen_before
 from evidence_gen.scan.scatter import design_effects
 from evidence_gen.values.assignment import Assignment, read_assignment
@@ -87,7 +86,14 @@ def scan_project(
 def open_engine(
     cache: bool, scheduler: str | None, advance: Callable[[int], None]
 ) -> AbstractContextManager[ScanEngine]:
-    return local_engine(cache, advance) if scheduler is None else cluster_engine(scheduler, advance)
+    if scheduler is None:
+        return local_engine(cache, advance)
+    try:
+        from evidence_gen.scan.cluster.engine import cluster_engine
+    except ImportError as error:
+        remedy = "In evidence-gen's folder, run `pip install '.[distributed]'`, here and on the workers."
+        raise EvidenceError(Problem(f"a scan on a cluster needs Dask ({error})", remedy)) from None
+    return cluster_engine(scheduler, advance)
 
 
 def _imported(project: Project, dataset: Dataset) -> Measured:
@@ -319,7 +325,7 @@ def _with_copies_joined(
     """Flights that copy each other are one draw. The table is scanned again as such, so that every count follows."""
     job, pairs, copied = table.job, list[tuple[int, int]](), list[CopiedFlight]()
     values = Keyed(key, by_values(job.project, job.parameters))
-    while job.parameters and (suspects := comparer.suspects(values)) and suspects.pairs:
+    while job.parameters and (suspects := find_suspects([comparer.sampled[values]])) and suspects.pairs:
         pairs += suspects.pairs
         copied += suspects.found.pairs
         table = _scanned_again(table, originals(pairs), engine)
@@ -342,7 +348,7 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
     job, measured = table.job, replace(table.measured, image_repeats=comparer.image_repeats(key))
     if job.parameters:
         values = Keyed(key, by_values(job.project, job.parameters))
-        measured = replace(measured, repeats=(repeats := comparer.repeats(values)))
+        measured = replace(measured, repeats=(repeats := find_repeats(comparer.sampled[values])))
         if repeats and key[0] == "dataset" and not job.table.group and repeats.surplus > 2 * repeats.expected:
             measured = replace(measured, repeated_rows=digests.repeated(values))
     if job.table.group:

@@ -26,7 +26,7 @@ from evidence_gen.expressions.tree import walk
 from evidence_gen.planning.sources import Points, SourceColumn, Sources, Variable
 from evidence_gen.project.expressions import scope_of
 from evidence_gen.project.model import Project
-from evidence_gen.project.paths import scheme_of
+from evidence_gen.project.paths import input_patterns, scheme_of
 from evidence_gen.scan.measurements import PLAN_LABEL
 
 _PLAN_HEADER = re.compile(rf",{PLAN_LABEL}_*\n\Z".encode())
@@ -120,13 +120,7 @@ def files_entry(project: Project, dataset: str, header: PlanHeader, path: str) -
             continue
         own = {"name": name, "unit": project.odd[name].unit, "offset": 0}
         columns[name] = {key: value for key, value in own.items() if getattr(column, key) not in (None, "", value)}
-    plain = {
-        "header": list(header.names[:-1]),
-        "encoding": "utf-8",
-        "delimiter": ",",
-        "decimal": ".",
-        "missing": [],
-    }
+    plain = {"header": list(header.names[:-1]), "encoding": "utf-8", "delimiter": ",", "decimal": ".", "missing": []}
     settings = {
         "columns": {name: keys for name, keys in columns.items() if keys},
         "csv": {key: value for key, value in plain.items() if getattr(table.csv, key) not in (None, (), value)},
@@ -137,27 +131,17 @@ def files_entry(project: Project, dataset: str, header: PlanHeader, path: str) -
 
 def check_replaceable(file: Path, project: Project) -> None:
     """Raises `OutputError` if writing there would harm a file."""
+    remedy = "Choose another `--out`, such as plan-2.csv."
     with writing_to(file):
-        if not file.exists():
-            return
-        if not file.is_file():
-            cause = "is not a file"
-        elif is_read(file, project):
-            cause = "is part of the project's data, so it is not overwritten"
-        elif not _is_plan(file):
-            cause = "is not an earlier plan, so it is not overwritten"
-        else:
-            return
-    raise OutputError(Problem(cause, "Choose another `--out`, such as plan-2.csv.", str(file)))
+        if file.is_file() and is_read(file, project):
+            raise OutputError(Problem("is part of the project's data, so it is not overwritten", remedy, str(file)))
+        if file.exists() and not (file.is_file() and _is_plan(file)):
+            raise OutputError(Problem("is not an earlier plan, so it is not overwritten", remedy, str(file)))
 
 
 def is_read(file: Path, project: Project) -> bool:
-    """Whether a data set or a reference of the project reads this file, under any name."""
-    tables = [*project.datasets.values(), *project.reference_tables.values()]
-    paths = [entry.path for table in tables for entry in table.files]
-    paths += filter(None, (each.counts or each.reported for each in project.datasets.values()))
-    paths += [lookup.file for lookup in project.lookups.values()]
-    for path in paths:
+    """Whether the project reads this file, under any name."""
+    for path in input_patterns(project):
         if scheme_of(path):
             continue
         with suppress(NoMatch):  # a pattern that matches nothing is for the scan to report

@@ -22,6 +22,7 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.odd.subjects import Subject
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, with_reserves
 from evidence_gen.planning.sources import Sources, find_sources
+from evidence_gen.project.model import Criteria
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.stats.bounds import Sample
 from evidence_gen.stats.measures import tier_limits
@@ -115,7 +116,7 @@ def _obstacles(
     if result.completeness.required == 0:
         yield Problem(result.completeness.finding, result.completeness.remedy)
     for subject in _judged(domain):
-        own = domain.overridden(subject.parameter.criteria)
+        own = domain.criteria.overridden(subject.parameter.criteria)
         if (verdict := _at_best(own, subject.axis, targets[subject.key])).status != "met":
             yield Problem(f"{subject.title}: {verdict.finding}", verdict.remedy)
         tally = measured.tally.parameters[subject.axis.name] if measured.tally else None
@@ -124,22 +125,16 @@ def _obstacles(
             yield Problem(cause, CHECK_WRAPPING)
 
 
-def _at_best(domain: Domain, axis: Axis, resolved: ResolvedTarget) -> Verdict:
+def _at_best(criteria: Criteria, axis: Axis, resolved: ResolvedTarget) -> Verdict:
     """The verdict on as many rows as it takes, in perfect agreement with the target."""
-    best = met("")
-    if resolved.mass is not None:
-        shares, criteria = axis.bins.total(resolved.mass), domain.criteria
-        view = View.of_bins(axis, Sample(shares * BEYOND_REACH, BEYOND_REACH), resolved)
-        judged = view.joined(judged_starts(axis, shares)).comparison
-        target, perfect = judged.target, judged.v_squared
-        limit = tier_limits(criteria, axis.parameter.tier)[1]
-        judgeable = (
-            rows_to_judge(target, resolved.reference_rows)
-            and perfect
-            and perfect.is_below(limit**2, criteria.confidence)
-        )
-        best = (too_coarse(axis) or best) if judgeable else _too_thin(resolved)
-    return overruled(best, axis, resolved)
+    if resolved.mass is None:
+        return overruled(met(""), axis, resolved)
+    shares, limit = axis.bins.total(resolved.mass), tier_limits(criteria, axis.parameter.tier)[1]
+    view = View.of_bins(axis, Sample(shares * BEYOND_REACH, BEYOND_REACH), resolved)
+    judged = view.joined(judged_starts(axis, shares)).comparison
+    perfect = rows_to_judge(judged.target, resolved.reference_rows) and judged.v_squared
+    passes = perfect and perfect.is_below(limit**2, criteria.confidence)
+    return overruled((too_coarse(axis) or met("")) if passes else _too_thin(resolved), axis, resolved)
 
 
 def _too_thin(resolved: ResolvedTarget) -> Verdict:

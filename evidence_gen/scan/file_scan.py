@@ -29,11 +29,10 @@ from evidence_gen.data.base import Block, Fault, Reading
 from evidence_gen.data.blocks import BLOCK_ROWS, Reader, blocks_of
 from evidence_gen.data.records import FILTER_PART, FileRecord, UnitSource
 from evidence_gen.errors import DataError, Problem
-from evidence_gen.images.block import ImageError
 from evidence_gen.images.tables import FileImages, refuse_too_many
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
-from evidence_gen.scan.flights import FlightMerger, Flights, count_flights
-from evidence_gen.scan.job import ScanContext, ScanJob, open_values
+from evidence_gen.scan.flights import Flights, count_flights, flight_merger
+from evidence_gen.scan.job import ScanContext, ScanJob, each_block, open_values
 from evidence_gen.scan.measurements import PLAN_LABEL
 from evidence_gen.scan.performance import count_errors
 from evidence_gen.scan.placement import PlacedBlock
@@ -69,7 +68,7 @@ class CountMerger:
     def __init__(self, job: ScanJob) -> None:
         self.tally: Tally | None = None
         self.samplers = {identity: Sampler() for identity in job.by_values}
-        self._flights, self._errors = FlightMerger(), FlightMerger()
+        self._flights, self._errors = flight_merger(), flight_merger()
         self._matched: dict[str, NDArray[np.uint8]] = {}
 
     def add(self, counted: Counted) -> None:
@@ -221,7 +220,7 @@ class _Scanner:
         members = range(len(jobs[0].assignment.sets) if jobs[0].assignment else 1)
         self._sets = [_SetScanner(jobs, member, source, context.counter(jobs[0])) for member in members]
 
-    @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
+    @np.errstate(all="ignore")
     def scan(self, raw: Block, edges: Sequence[int] = ()) -> tuple[Sequence[int], dict[int, _BlockScan]]:
         """A set with no row here is passed over, unless it is the first and must stand for an empty file."""
         edges, found = edges or (0, raw.rows), {}
@@ -253,11 +252,8 @@ class _Scanner:
 def scan_file(job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
     with open_values(job, context) as (table, source), context.scratch().open("wb") as spill:
         scanner = _Scanner([job], source, context, spill)
-        try:
-            for edges, blocks in table.map(scanner.scan, context.run, context.advance):
-                scanner.add(edges, blocks)
-        except ImageError as error:
-            raise error.located(job.source.name, scanner.rows) from None
+        for _, (edges, blocks) in each_block(job, context, table, scanner.scan):
+            scanner.add(edges, blocks)
         if not scanner.rows:
             scanner.add(*scanner.scan(source.empty_block()))
         return scanner.results([_finished(job, table, scanner.rows)])[0]

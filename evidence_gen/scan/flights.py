@@ -11,6 +11,7 @@ import numpy as np
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts, Floats, Integers, Positions, sorted_distinct, starts_of_runs
+from evidence_gen.common.merging import Merger
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import intervals
@@ -114,32 +115,11 @@ class Flights:
         return cls(np.arange(POOLS) if pooled else marks, in_order, sums, ends, pooled, first.most)
 
 
-class FlightMerger:
-    """Lets tables wait until they are as large as all before them, so that merging many takes linear time."""
+def flight_merger() -> Merger[Flights]:
+    def entries(table: Flights) -> int:
+        return len(table.ends.marks) + sum(len(sums.codes) for sums in table.sums.values())
 
-    def __init__(self, tables: Iterable[Flights | None] = ()) -> None:
-        self._tables: list[Flights] = []
-        self._room = 0
-        for table in tables:
-            self.add(table)
-
-    def add(self, table: Flights | None) -> None:
-        if table is not None:
-            self._tables.append(table)
-            self._room -= _entries(table)
-            if self._room < 0:
-                self.merged()
-
-    def merged(self) -> Flights | None:
-        """None for a set without `group`."""
-        if len(self._tables) > 1:
-            self._tables = [Flights.merged(self._tables)]
-        self._room = sum(map(_entries, self._tables))
-        return self._tables[0] if self._tables else None
-
-
-def _entries(table: Flights) -> int:
-    return len(table.ends.marks) + sum(len(sums.codes) for sums in table.sums.values())
+    return Merger(Flights.merged, entries)
 
 
 @dataclass(frozen=True)

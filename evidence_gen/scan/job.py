@@ -7,10 +7,13 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from evidence_gen.copies.identity import Identity
-from evidence_gen.data.base import OrderedMap
+from evidence_gen.data.base import Block, OrderedMap, T
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
+from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
@@ -109,3 +112,21 @@ def open_values(
         if job.groups:
             table.in_order.append(GroupColumns(job.groups, recipe.over_groups, source.columns_of).added_to)
         yield table, source
+
+
+def each_block(
+    job: ScanJob, context: ScanContext, table: Reader, work: Callable[[Block], T]
+) -> Iterator[tuple[int, T]]:
+    """Applies `work` to an open file's blocks on threads. Gives each result in order, after the rows before it."""
+
+    @np.errstate(all="ignore")  # infinities and NaN are ordinary values here
+    def counted(block: Block) -> tuple[int, T]:
+        return block.rows, work(block)
+
+    before = 0
+    try:
+        for rows, result in table.map(counted, context.run, context.advance):
+            yield before, result
+            before += rows
+    except ImageError as error:
+        raise error.located(job.source.name, before) from None

@@ -14,9 +14,9 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Project
 from evidence_gen.scan.collectors.groups import cell_groups
 from evidence_gen.scan.engine import ScanEngine
-from evidence_gen.scan.flights import FlightBlock, FlightMerger, Flights, Sums, count_flights, rows_per_bin
-from evidence_gen.scan.group_pass import with_group_values
-from evidence_gen.scan.job import ScanContext, ScanJob, open_values
+from evidence_gen.scan.flights import FlightBlock, Flights, Sums, count_flights, flight_merger, rows_per_bin
+from evidence_gen.scan.job import ScanContext, ScanJob, each_block, open_values
+from evidence_gen.scan.preparing import with_group_values
 from evidence_gen.values.lookups import read_lookups
 
 COMMON = 50  # flights in a cell for each that a set needs there. A set of 15% misses so many once in 3,000 times
@@ -31,7 +31,7 @@ def take_census(project: Project, engine: ScanEngine) -> Flights:
     keys = (Identity("group", (*dataset.group, *dataset.disjoint)),)
     found = sources(dataset, project.folder, project.tables.get(name))
     jobs = [ScanJob(each, project, dataset, tuple(project.odd), keys, lookups=lookups) for each in found]
-    flights = FlightMerger(engine.visit(_count_file, with_group_values(jobs, engine))).merged()
+    flights = flight_merger().merged(engine.visit(_count_file, with_group_values(jobs, engine)))
     if flights is None or flights.pooled:
         cause = f"has no rows, or more than the limit of {limits.SPLIT_GROUPS:,} groups"
         raise DataError(Problem(f"{project.source_of(name)} {cause}", "Check its `files`, `where` and `group`."))
@@ -39,7 +39,6 @@ def take_census(project: Project, engine: ScanEngine) -> Flights:
 
 
 def _count_file(job: ScanJob, context: ScanContext) -> Flights | None:
-    @np.errstate(all="ignore")
     def count(block: Block) -> Flights | None:
         def names(rows: Positions) -> Iterator[str]:
             paths = [[job.source.name] * len(rows)] if FILE_GROUP in group else []
@@ -54,7 +53,7 @@ def _count_file(job: ScanJob, context: ScanContext) -> Flights | None:
 
     counter, group = context.counter(job), job.table.group
     with open_values(job, context) as (table, source):
-        return FlightMerger(table.map(count, context.run, context.advance)).merged()
+        return flight_merger().merged(flights for _, flights in each_block(job, context, table, count))
 
 
 def _known(labels: Labels) -> Flags:

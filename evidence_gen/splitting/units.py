@@ -82,9 +82,8 @@ def scarce_places(domain: Domain, flights: Flights, members: Positions, sets: in
         required = domain.required(names).ravel()
         scarce[" × ".join(names)] = int((held[start : start + len(required)][required] < least).sum())
         start += len(required)
-    if worst := [
-        f"{name} ({scarce[name]:,})" for name in sorted(scarce, key=lambda name: -scarce[name]) if scarce[name]
-    ]:
+    largest_first = sorted(scarce.items(), key=lambda item: -item[1])
+    if worst := [f"{name} ({cells:,})" for name, cells in largest_first if cells]:
         cells = count(sum(scarce.values()), "cell")
         yield f"Fewer than {least:,} groups lie in {cells}, so some set must lack them: {listing(worst, 4)}."
     for name, scenario in domain.scenarios.items():

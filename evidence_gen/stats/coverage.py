@@ -1,7 +1,6 @@
 """Nearest neighbours: which draws of a reference have no draw of a set near them, and which draws come in pairs."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,15 +14,8 @@ _CLOSE = 4  # times nearer than the next neighbour
 _ENTRIES = 2**19  # of the table of distances that is held at once
 
 
-@dataclass(frozen=True)
-class Neighbourhoods:
-    coverage: Coverage
-    uncovered: Flags
-    pairs: tuple[Pairs, Pairs]
-
-
-def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -> Neighbourhoods:
-    """`points` holds one row for each draw, on principal components, in a random order."""
+def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -> tuple[Coverage, Flags, list[Pairs]]:
+    """`points` holds one row for each draw, on principal components, in a random order. Flags mark the uncovered."""
     reference = int((~in_set).sum())
     count = min(max(math.ceil(math.log(_CHANCE) / math.log(reference / len(points))), 3), len(points) - 1)
     leading = [points[:, :depth] for depth in sorted({min(depth, points.shape[1]) for depth in DEPTHS})]
@@ -37,7 +29,7 @@ def neighbourhoods(points: Floats, in_set: Flags, random: np.random.Generator) -
     uncovered[:, 0] |= _in_long_runs(points, in_set)
     totals = uncovered.sum(axis=0)
     coverage = Coverage(reference, int(totals[0]), count, int(totals[1:].max()))
-    return Neighbourhoods(coverage, uncovered[:, 0], _pairs(graphs[-1][:, 0], distances[-1], in_set))
+    return coverage, uncovered[:, 0], _pairs(graphs[-1][:, 0], distances[-1], in_set)
 
 
 def _in_long_runs(points: Floats, in_set: Flags) -> Flags:
@@ -51,15 +43,15 @@ def _in_long_runs(points: Floats, in_set: Flags) -> Flags:
     return found & ~in_set
 
 
-def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> tuple[Pairs, Pairs]:
+def _pairs(closest: Positions, distances: Floats, in_set: Flags) -> list[Pairs]:
     places = np.arange(len(closest))
     mutual = (closest[closest] == places) & (places < closest)
     close = mutual & (distances[:, 0] * _CLOSE**2 < distances[:, 1])
     between, draws = in_set != in_set[closest], (int(in_set.sum()), int((~in_set).sum()))
-    return (
+    return [
         Pairs("close", int((close & between).sum()), int((close & ~between).sum()), draws),
         Pairs("nearest", int((mutual & between).sum()), int((mutual & ~between).sum()), draws),
-    )
+    ]
 
 
 def nearest(points: Floats, among: Floats, count: int, own: Positions | None = None) -> tuple[Positions, Floats]:

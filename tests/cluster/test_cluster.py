@@ -24,7 +24,7 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.copies.row_sample import SAMPLE_ROWS
 from evidence_gen.data.sources import sources
 from evidence_gen.project_scan import scan_project
-from evidence_gen.scan.cluster import cluster_engine
+from evidence_gen.scan.cluster.engine import cluster_engine
 from evidence_gen.scan.job import ScanJob
 
 KILL = "import os; os.kill(os.getpid(), 9)"

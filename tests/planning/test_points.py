@@ -105,7 +105,7 @@ def test_a_missing_marker_of_the_set_does_not_swallow_points(tmp_path):
         ("test.csv", "is part of the project's data"),
         ("added.csv", "is part of the project's data"),
         ("link.csv", "is part of the project's data"),
-        (".", "is not a file"),
+        (".", "is not an earlier plan"),
         ("test.csv/plan.csv", "cannot be written"),
     ],
 )

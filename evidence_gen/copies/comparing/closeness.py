@@ -74,19 +74,17 @@ def _rounded(value: float) -> float:
 
 
 @np.errstate(all="ignore")
-def match_values(
-    one: SampledTable, other: SampledTable, shared: Counts, ordered: Sequence[bool], names: Sequence[str]
-) -> ValueMatches | None:
-    """`shared` counts the values in both, as `Ties` does. `names` are the parameters. None where a table is empty."""
+def match_values(one: SampledTable, other: SampledTable, shared: Counts) -> ValueMatches | None:
+    """`shared` counts the values in both, as `Ties` does. None where a table is empty."""
     sizes = (one.ties.draws, other.ties.draws)
     if not all(sizes):
         return None
-    pool, smaller = Pool([one, other], ordered), int(sizes[1] < sizes[0])
+    pool, smaller = Pool([one, other]), int(sizes[1] < sizes[0])
     ratio = sizes[1] / sizes[0]
     doubles = _rounded(ratio * one.ties.doubles + other.ties.doubles / ratio)
-    grouped = one.grouped or other.grouped
+    grouped = bool(one.flights or other.flights)
     counted = (int(shared[0]), int(shared[1]), doubles, sizes[smaller], int(pool.sampled[smaller]), grouped)
-    if not (pool.sampled.all() and any(ordered)):
+    if not (pool.sampled.all() and pool.ordered.any()):
         return ValueMatches(*counted)
     steps, equal = np.array([_rounding_step(column) for column in pool.ranges]), PooledCells(pool, None)
     pairs, near = {}, []
@@ -119,20 +117,20 @@ def match_values(
     alone = _rounded(float((draws / (equal.a + equal.b)).sum() / draws.sum()))
     # Cells in which the tables meet no more often than expected in either way show no copy.
     telling = [each for each in map(meetings, near) if each.mixing > 0 or each.pairs > each.expected]
-    return ValueMatches(*counted, alone, meetings(equal), tuple(telling), tuple(_partial_matches(pool, names)))
+    return ValueMatches(*counted, alone, meetings(equal), tuple(telling), tuple(_partial_matches(pool, [*one.ordered])))
 
 
 @np.errstate(all="ignore")
-def find_repeats(table: SampledTable, ordered: Sequence[bool]) -> Repeats | None:
+def find_repeats(table: SampledTable) -> Repeats | None:
     """None where no values recur, or there is no range by which a copy could be told from chance."""
     ties = table.ties
-    if not (ties.recurring and any(ordered) and len(table.sample.keys)):
+    if not (ties.recurring and any(table.ordered.values()) and len(table.sample.keys)):
         return None
-    pool = Pool([table], ordered)
+    pool = Pool([table])
     held = np.isfinite(table.sample.places).sum(axis=0)
     if not (complete := held >= _COMPLETE * held.max()).all():  # the others tie by chance, in what values they have
         scale = ties.draws / pool.sampled[0]
-        pool = Pool([replace(table, sample=table.sample.only(np.flatnonzero(complete)))], ordered)
+        pool = Pool([replace(table, sample=table.sample.only(np.flatnonzero(complete)))])
         ties = _estimated_ties(pool, scale)
     _, first, value = np.unique(pool.keys, return_index=True, return_inverse=True)
     draws, places = np.bincount(value, pool.draws), pool.ranges[:, first]

@@ -9,9 +9,9 @@ from typing import Literal
 from evidence_gen import limits
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import fold
-from evidence_gen.copies import FlightCopies, Overlap, Repeats, Shared, ValueMatches
-from evidence_gen.copies.comparing.closeness import find_repeats, match_values
-from evidence_gen.copies.comparing.flights import Recording, Suspects, agree_elsewhere, find_suspects, read_unused
+from evidence_gen.copies import FlightCopies, Overlap, Shared, ValueMatches
+from evidence_gen.copies.comparing.closeness import match_values
+from evidence_gen.copies.comparing.flights import Recording, agree_elsewhere, find_suspects, read_unused
 from evidence_gen.copies.comparing.overlap import EXAMPLES, DigestCounter, Keyed, Question, TableKey
 from evidence_gen.copies.comparing.pool import SampledTable
 from evidence_gen.copies.identity import Identity
@@ -150,24 +150,17 @@ class Comparer:
         self._project, self.digests, self.images = project, digests, images
         self._images = {key: ImageComparer(each) for key, each in images.items() if len(each)}
         self.shared = digests.shared(questions)
-        self._tables: dict[Keyed, SampledTable] = {}
+        self.sampled: dict[Keyed, SampledTable] = {}
         self._equal: dict[frozenset[Keyed], Counts] = {}
         for identity in dict.fromkeys(side.identity for side in samples):
             sides = [side for side in samples if side.identity == identity]
             ties = digests.ties(sides)
+            ordered = {name: project.odd[name].kind == "continuous" for name in identity.names}
             for side, own in zip(sides, ties.tables, strict=True):
                 sample, flights = samples[side]
-                self._tables[side] = SampledTable(sample, own, flights)
+                self.sampled[side] = SampledTable(sample, own, flights, ordered)
             for (one, other), values in ties.shared.items():
                 self._equal[frozenset((sides[one], sides[other]))] = values
-
-    def repeats(self, values: Keyed) -> Repeats | None:
-        return find_repeats(self._tables[values], self._ordered(values.identity))
-
-    def suspects(self, values: Keyed) -> Suspects | None:
-        """The flights of one table that copy each other."""
-        table, identity = self._tables[values], values.identity
-        return find_suspects([table], identity.names, self._ordered(identity))
 
     def image_repeats(self, key: TableKey) -> ImageCopies | None:
         return self._images[key].repeats() if key in self._images else None
@@ -192,10 +185,8 @@ class Comparer:
 
     def pair(self, comparison: _Comparison) -> Overlap:
         """The overlap of just two tables, and how alike their values and images are."""
-        question = comparison.values
-        one, other, identity = question.checked[0], question.others[0], question.identity
-        equal = self._equal[frozenset((one, other))]
-        values = match_values(self._tables[one], self._tables[other], equal, self._ordered(identity), identity.names)
+        (one,), (other,) = comparison.values.checked, comparison.values.others
+        values = match_values(self.sampled[one], self.sampled[other], self._equal[frozenset((one, other))])
         images, flights = self.image_copies(one.table, other.table), self._copied_flights(comparison, values)
         return replace(self.overlap(comparison), values=values, images=images, flights=flights)
 
@@ -223,8 +214,7 @@ class Comparer:
 
     def _copied_flights(self, comparison: _Comparison, matches: ValueMatches | None) -> FlightCopies | None:
         sides, identity = (comparison.values.checked[0], comparison.values.others[0]), comparison.values.identity
-        tables = [self._tables[side] for side in sides]
-        suspects = find_suspects(tables, identity.names, self._ordered(identity), matches, bool(comparison.groups))
+        suspects = find_suspects([self.sampled[side] for side in sides], matches, bool(comparison.groups))
         if suspects is None or not suspects.pairs:
             return suspects.found if suspects else None
         recordings: list[dict[int, Recording]] = [{}, {}]
@@ -237,6 +227,3 @@ class Comparer:
             for copy, (one, other) in zip(suspects.found.pairs, suspects.pairs, strict=True)
         )
         return replace(suspects.found, pairs=tuple(pairs))
-
-    def _ordered(self, identity: Identity) -> list[bool]:
-        return [self._project.odd[name].kind == "continuous" for name in identity.names]

@@ -33,27 +33,23 @@ class Suspects:
 
 
 def find_suspects(
-    tables: Sequence[SampledTable],
-    parameters: Sequence[str],
-    ordered: Sequence[bool],
-    matches: ValueMatches | None = None,
-    shared: bool = False,
+    tables: Sequence[SampledTable], matches: ValueMatches | None = None, shared: bool = False
 ) -> Suspects | None:
     """Within one table, or between two. None unless all have groups, and the ODD has a range.
 
     `matches` are those between two tables. `shared` says that one id means one flight, which is no copy of itself.
     """
     flights = [table.flights for table in tables if table.flights]
-    if len(flights) < len(tables) or not any(ordered):
+    if len(flights) < len(tables) or not any(tables[0].ordered.values()):
         return None
-    sides = [Signatures.of(each, parameters) for each in flights]
+    sides = [Signatures.of(each, [*tables[0].ordered]) for each in flights]
     search = SignatureSearch(sides)
     signs: dict[FlightSign, list[tuple[int, int]]] = {"equal": [], "part": [], "near": list(search.near())}
     ties = matches.shared if matches else tables[0].ties.recurring
     crowded = [each.cells for each in matches.near if each.pairs > _CROWDED * each.expected] if matches else []
-    if (ties or crowded or search.has_equal) and len((pool := Pool(tables, ordered)).keys):
-        steps, (rounding, levels) = np.ones(len(ordered)), recorded_steps(pool)
-        steps[np.array(ordered)] = np.maximum(rounding, levels)
+    if (ties or crowded or search.has_equal) and len((pool := Pool(tables)).keys):
+        steps, (rounding, levels) = np.ones(len(pool.ordered)), recorded_steps(pool)
+        steps[pool.ordered] = np.maximum(rounding, levels)
         signs["equal"] = list(search.equal(steps))
         # A flight and its many equal copies need no pair for every two of them.
         equal = {one & GROUP_WORD for one, other in signs["equal"] if len(tables) > 1 or one != other}

@@ -27,7 +27,7 @@ from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block
 from evidence_gen.scan.engine import ScanEngine, Stream, joined
 from evidence_gen.scan.file_scan import FileFacts
-from evidence_gen.scan.job import ScanContext, ScanJob, open_values
+from evidence_gen.scan.job import ScanContext, ScanJob, each_block, open_values
 
 T = TypeVar("T")
 
@@ -244,21 +244,18 @@ def _find(identity: Identity, sought: frozenset[int], job: ScanJob, context: Sca
     ids = [each for each in job.identities if each.kind == "id" and identity.kind == "values"]
     shown = ids[0] if ids else identity
 
-    @np.errstate(all="ignore")
-    def search(block: Block) -> tuple[int, dict[int, tuple[int, str]]]:
+    def search(block: Block) -> dict[int, tuple[int, str]]:
         values, hits = source.read(block, only=identity), {}
         words = source.digests(values, identity)[0]
         rows = np.flatnonzero(_among(words, np.fromiter(sought, np.uint64)))
         for row in rows[np.unique(words[rows], return_index=True)[1]].tolist():
             hits[int(words[row])] = values.place_in_block(row), source.identity_text(values, shown, row)[:300]
-        return block.rows, hits
+        return hits
 
     found: dict[int, tuple[int, str]] = {}
     with open_values(job, context) as (table, source):
-        before = 0
-        for rows, hits in table.map(search, context.run, context.advance):
+        for before, hits in each_block(job, context, table, search):
             found = {word: (before + row + 1, text) for word, (row, text) in hits.items()} | found
-            before += rows
             if len(found) == len(sought):
                 break
     return found

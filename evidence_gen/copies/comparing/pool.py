@@ -22,21 +22,18 @@ _SOME, _NEARLY_ALL = 0.1, 0.9  # of the smaller group's rows
 class SampledTable:
     sample: RowSample
     ties: TableTies
-    flights: Flights | None
-
-    @property
-    def grouped(self) -> bool:
-        return self.flights is not None
+    flights: Flights | None  # None without `group`
+    ordered: dict[str, bool]  # by parameter, whether it is a range
 
 
 class Pool:
     """The sampled rows of one or two tables, in an order that does not depend on how they were read."""
 
-    def __init__(self, tables: Sequence[SampledTable], ordered: Sequence[bool]) -> None:
-        limit = min(table.sample.limit for table in tables)
+    def __init__(self, tables: Sequence[SampledTable]) -> None:
+        limit, self.ordered = min(table.sample.limit for table in tables), np.array([*tables[0].ordered.values()])
         samples = [table.sample.below(limit) for table in tables]
         side = np.repeat(np.arange(len(tables)), [len(sample.keys) for sample in samples])
-        grouped = np.array([table.grouped for table in tables])[side]
+        grouped = np.array([table.flights is not None for table in tables])[side]
         keys = np.concatenate([sample.keys for sample in samples])
         groups = np.where(grouped, np.concatenate([sample.groups for sample in samples]), keys)
         names = hash_of([groups, side.astype(np.uint64)])
@@ -46,8 +43,8 @@ class Pool:
         self.draws = np.where(grouped, 1, np.concatenate([sample.counts for sample in samples]))[order]
         self.group = np.unique(names[order], return_inverse=True)[1]  # a row without a group is its own
         self.places: Places = places
-        self.ranges: Places = places[np.array(ordered)]
-        self.categories = [cell_words(column, 2**FINEST) for column in places[~np.array(ordered)]]
+        self.ranges: Places = places[self.ordered]
+        self.categories = [cell_words(column, 2**FINEST) for column in places[~self.ordered]]
         self.sampled = np.bincount(self.side, self.draws, len(tables))
 
     def cells(self, level: int | None) -> Words:

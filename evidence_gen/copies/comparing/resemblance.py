@@ -79,14 +79,15 @@ def recording_columns(jobs: Sequence[ScanJob]) -> list[str]:
             return []
         for other in jobs[1:]:
             names = names and [name for name in _flight_columns(other) if name in names]
-        cells = _FirstRows.read(
-            job, ScanContext(map, lambda _: None, Path), [group, *((name,) for name in names)]
-        ).cells
-        wider = (
-            name for name in names if len(set(zip(cells[group], cells[name,], strict=True))) == len(set(cells[group]))
-        )
-        return [name for name in wider if "" not in cells[name,] and not _FLAGS.issuperset(cells[name,])]
+        context = ScanContext(map, lambda _: None, Path)
+        cells = _FirstRows.read(job, context, [group, *((name,) for name in names)]).cells
+        return [name for name in names if _is_recording(cells[name,], cells[group])]
     return []
+
+
+def _is_recording(cells: Sequence[str], groups: Sequence[str]) -> bool:
+    holds_groups_whole = len(set(zip(groups, cells, strict=True))) == len(set(groups))
+    return holds_groups_whole and "" not in cells and not _FLAGS.issuperset(cells)
 
 
 @np.errstate(all="ignore")

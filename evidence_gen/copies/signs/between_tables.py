@@ -96,20 +96,15 @@ class TablePair:
 
     def hidden_match(self) -> Verdict | None:
         """Why a shared row or group would not have been found."""
-        rows, groups, used = self.overlap.rows, self.overlap.groups, self.identity_used
-        if blank := max(rows.unidentified, groups.unidentified if groups else 0):
-            finding = f"No match was found, but the id or group is empty in {count(blank, 'row')}. {used}"
-            return inconclusive(finding, "Fill in every row's id and group.")
-        if unlike := rows.unlike or (groups.unlike if groups else ""):
-            finding = f"No match was found, but the spelling could hide one: {unlike}. {used}"
-            return inconclusive(finding, "Write ids and groups alike in every file.")
-        for key in self.overlap.disjoint:
+        groups, used = self.overlap.groups, self.identity_used
+        for key in filter(None, (self.overlap.rows, groups, *self.overlap.disjoint)):
+            columns = " or ".join(key.columns)
             if key.unidentified:
-                finding = f"No match was found, but {key.columns[0]} is empty in {count(key.unidentified, 'row')}."
-                return inconclusive(finding, f"Fill in every row's {key.columns[0]}.")
+                finding = f"No match was found, but {columns} is empty in {count(key.unidentified, 'row')}. {used}"
+                return inconclusive(finding, f"Fill in every row's {listing(key.columns)}.")
             if key.unlike:
-                finding = f"No match was found, but the spelling could hide one: {key.unlike}."
-                return inconclusive(finding, f"Write {key.columns[0]} alike in every file.")
+                finding = f"No match was found, but the spelling could hide one: {key.unlike}. {used}"
+                return inconclusive(finding, f"Write {listing(key.columns)} alike in every file.")
         if self.overlap.ids_unused:
             finding = f"No copy was found, but the ids were not compared, since the sets state them differently. {used}"
             return inconclusive(finding, "Name an `id` that all sets number alike.")

@@ -11,12 +11,11 @@ from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.measurements import Measured
 
 _SLACK = 3  # times the repeats that chance explains are still allowed
-_MATERIAL = 0.01  # repeats in a smaller share of the draws are harmless
+_MATERIAL = 0.01  # repeats in a smaller share of the draws or images are harmless
 # Rounded values tie by chance, so they count as copies only if a fifth of the draws repeat, or each repeats 5 times.
 _GROSS, _OFTEN = 0.2, 5
 _SHORT_GROUP = 8  # draws
 _REMOVE = "Remove the copies, or name the `group` that holds a row and its copies."
-_MATERIAL_IMAGES = 0.01  # of the images
 
 
 def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
@@ -59,9 +58,7 @@ def _has_repeats(repeats: Repeats, groups: int | None) -> bool:
         return False
     if exceeds(surplus, UNROUNDED * repeats.expected):
         return True
-    long_groups = (
-        groups is not None and repeats.draws > _SHORT_GROUP * groups
-    )  # honest long flights tie where they level off
+    long_groups = groups is not None and repeats.draws > _SHORT_GROUP * groups  # they tie where they level off
     crowded = repeats.expected > repeats.values / 8  # the extrapolation holds while most values are free
     gross = surplus >= _GROSS * repeats.draws or surplus >= _OFTEN * repeats.recurring
     return gross and not (long_groups or crowded) and exceeds(surplus, _SLACK * repeats.expected)
@@ -99,11 +96,10 @@ def repeated_images(found: ImageCopies | None) -> str:
 
 
 def repeated_images_doubt(found: ImageCopies | None) -> Verdict | None:
-    if found is None or not found.count or found.count < _MATERIAL_IMAGES * found.images:
+    if found is None or not found.count or found.count < _MATERIAL * found.images:
         return None
-    return inconclusive(
-        repeated_images(found), "Remove the copies, or name the `group` that holds an image and its copies."
-    )
+    remedy = "Remove the copies, or name the `group` that holds an image and its copies."
+    return inconclusive(repeated_images(found), remedy)
 
 
 def _example(found: ImageCopies) -> str:

@@ -85,12 +85,8 @@ def _has_near_copies(meetings: Meetings, values: ValueMatches) -> bool:
         return False
     rare_within = meetings.pairs >= _RARE_WITHIN * meetings.within
     # Rows that were augmented before the split have near copies within each table too.
-    many = meetings.shared_cells >= _AUGMENTED * values.sampled
-    augmented = (
-        many
-        and meetings.shared_cells >= _CERTAIN
-        and exceeds(meetings.shared_cells, _AUGMENTED_SLACK * meetings.expected)
-    )
+    many = meetings.shared_cells >= max(_AUGMENTED * values.sampled, _CERTAIN)
+    augmented = many and exceeds(meetings.shared_cells, _AUGMENTED_SLACK * meetings.expected)
     return _is_mixed(meetings) or (not values.grouped and (rare_within or augmented))
 
 

@@ -3,6 +3,7 @@
 import pickle
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, product
@@ -13,7 +14,7 @@ from evidence_gen.copies.spill import group_parts
 from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.scan.cluster import tasks
-from evidence_gen.scan.cluster.connection import Connection
+from evidence_gen.scan.cluster.connection import Connection, connect
 from evidence_gen.scan.cluster.tasks import check_hash, stamp_of
 from evidence_gen.scan.engine import Stream, batches
 from evidence_gen.scan.file_scan import SetScans
@@ -88,6 +89,12 @@ class ClusterEngine:
                     cuts[run].append(self._submit("cut", partial(tasks.cut, batch.files, wanted, run), scanned))
         compared = [self._submit("compare", partial(tasks.apply, function, len(sides)), *own) for own in cuts.values()]
         return chain.from_iterable(map(self._result, compared))
+
+
+@contextmanager
+def cluster_engine(address: str, advance: Callable[[int], Any]) -> Iterator[ClusterEngine]:
+    with connect(address) as connection:
+        yield ClusterEngine(connection, advance)
 
 
 def _refuse_in_memory(jobs: Sequence[ScanJob]) -> None:

@@ -45,15 +45,15 @@ def _discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: fl
     most = _MOST_RATIO * min(map(len, firsts))
     chosen = random.permutation(np.concatenate([rows[:most] for rows in firsts]))
     in_set = first[chosen]
-    found = neighbourhoods(points[chosen], in_set, random)
-    least_covered = chosen[_least_covered(points[chosen], in_set, found.uncovered)]
+    coverage, uncovered, pairs = neighbourhoods(points[chosen], in_set, random)
+    least_covered = chosen[_least_covered(points[chosen], in_set, uncovered)]
     return Discrimination(
         sides[0],
         sides[1],
         tuple(run_trials(vectors, points, first, np.cumsum(starts) - 1, max_accuracy, random)),
-        found.coverage,
-        (_equal_pairs(dataset.records, reference.records), *found.pairs),
-        _projection(points, chosen, in_set, found.uncovered),
+        coverage,
+        (_equal_pairs(dataset.records, reference.records), *pairs),
+        _projection(points, chosen, in_set, uncovered),
         tuple(RowPlace(int(each["file"]), int(each["row"])) for each in records[least_covered]),
     )
 
