@@ -172,7 +172,7 @@ def _to_scan(tables: Mapping[TableKey, list[ScanJob]]) -> list[ScanJob]:
 def _planned(key: TableKey, jobs: Sequence[ScanJob], comparisons: Comparisons) -> list[ScanJob]:
     """One table's jobs, with all identities that they must digest."""
     first, table = jobs[0], jobs[0].table
-    identities = [Identity("draws", table.group)] if table.group else []
+    identities = [Identity("group", table.group)] if table.group else []
     keys = [(key[0], name) for name in _scanned_with(first.project, key[1])] if first.assignment else [key]
     identities += [identity for each in keys for identity in comparisons.identities(each)]
     if first.parameters:
@@ -352,7 +352,7 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         if repeats and key[0] == "dataset" and not job.table.group and repeats.surplus > 2 * repeats.expected:
             measured = replace(measured, repeated_rows=digests.repeated(values))
     if job.table.group:
-        groups, squares = digests.groups(Keyed(key, Identity("draws", job.table.group)))
+        groups, squares = digests.groups(Keyed(key, Identity("group", job.table.group)))
         effects = design_effects(job.domain(), table.flights)
         measured = replace(measured, groups=groups, group_squares=squares, design_effects=effects)
     if flights := table.flights:

@@ -45,9 +45,9 @@ FORMS = {
 
 @dataclass(frozen=True)
 class Identity:
-    """What is digested: label columns, the ODD's values, or the groups of the rows inside the ODD only."""
+    """What is digested: the cells of some columns, or the values of some parameters."""
 
-    kind: Literal["id", "group", "draws", "values", "input columns", "input values"]
+    kind: Literal["id", "group", "values", "input columns", "input values"]
     names: tuple[str, ...]
 
     @property
@@ -116,17 +116,12 @@ def may_recur(sides: Sequence[Words]) -> list[Flags]:
     return [marked.take(words.astype(np.uint16)) for words in sides]
 
 
-def _in_order(digests: Digests) -> Digests:
-    return digests.take(np.lexsort(digests[::-1]), axis=1)
+def _starts_of_equal(digests: Digests) -> Positions:
+    return np.flatnonzero(np.append(digests.size > 0, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
 
 
 def count_distinct(digests: Digests) -> int:
-    return len(starts_of_equal(_in_order(digests)))
-
-
-def starts_of_equal(digests: Digests) -> Positions:
-    """Where each run of equal digests starts."""
-    return np.flatnonzero(np.append(digests.size > 0, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
+    return len(_starts_of_equal(digests.take(np.lexsort(digests), axis=1)))
 
 
 def join_groups(groups: Digests, originals: Mapping[int, int]) -> None:
@@ -147,9 +142,9 @@ def with_labels(inputs: Digests, labels: Texts, known: Flags) -> Digests:
 
 def conflicting(labelled: Digests) -> tuple[Digests, int]:
     """From the output of `with_labels`: each input that has several labels, in order, and the rows of them all."""
-    ordered = _in_order(labelled)
+    ordered = labelled.take(np.lexsort(labelled[::-1]), axis=1)
     inputs = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
-    starts = starts_of_equal(inputs)
+    starts = _starts_of_equal(inputs)
     rows = np.diff(starts, append=inputs.shape[1])
     several = ordered[1, starts] != ordered[1, starts + rows - 1]
     return inputs[:, starts[several]], int(rows[several].sum())

@@ -37,6 +37,10 @@ class Run:
         content[:, 0], content[:, 1] = digests[0].take(order), digests[1].take(order)
         return cls(content, np.append(0, np.cumsum(np.bincount(parts, minlength=PARTS))))
 
+    def __sizeof__(self) -> int:
+        """Dask goes by this in spilling a worker's digests to disk."""
+        return self.content.nbytes + self.starts.nbytes
+
     @property
     def is_uneven(self) -> bool:
         """Whether a part holds far more than its share, as it does if one digest recurs often."""
@@ -89,12 +93,6 @@ class Spill:
     def digests(self) -> int:
         entries = np.concatenate([np.zeros(0, np.int64), *self.index]).reshape(-1, PARTS + 2)
         return int(((entries[:, PARTS] - entries[:, 0]) // entries[:, -1]).sum())
-
-
-def group_parts(parts: Sequence[range], digests: int, most_bytes: int) -> list[tuple[range, ...]]:
-    """Neighbouring ranges in groups that hold up to about `most_bytes` of this many digests, or else one range."""
-    step = max(len(parts) * most_bytes // max(digests * DIGEST_BYTES, 1), 1)
-    return [tuple(parts[start : start + step]) for start in range(0, len(parts), step)]
 
 
 def divide_parts(spills: Sequence[Spill], most_bytes: int) -> list[range]:

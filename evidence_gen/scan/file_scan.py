@@ -12,10 +12,10 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Counts, Positions
+from evidence_gen.common.arrays import Counts, Positions, starts_of_runs
 from evidence_gen.common.merging import merged
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups, starts_of_equal
+from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups
 from evidence_gen.copies.row_sample import (
     RegionFilter,
     RowSample,
@@ -139,9 +139,7 @@ class _SetScanner:
     def scan(self, values: BlockValues, edges: Sequence[int]) -> _BlockScan:
         """`edges` are the places in the block at which each file starts, and at which the last one ends."""
         job, source, domain = self._job, self._source, self._counter.domain
-        # The draws are the groups inside the ODD, so both have the same digests.
-        keys = [Identity("group", each.names) if each.kind == "draws" else each for each in job.identities]
-        digests = {key: source.digests(values, key) for key in dict.fromkeys(keys)}
+        digests = {each: source.digests(values, each) for each in job.identities}
         groups = digests.get(Identity("group", job.table.group))
         if groups is not None and job.originals:
             join_groups(groups, job.originals)
@@ -153,8 +151,8 @@ class _SetScanner:
             count_errors(domain, block, entries),
             values.columns.matched() if entries else {},
         )
-        digests |= {key: source.labelled(values, key, digests[key]) for key in keys if key.of_inputs}
-        runs = [_run(digests[key], each, block) for key, each in zip(keys, job.identities, strict=True)]
+        digests |= {key: source.labelled(values, key, digests[key]) for key in job.identities if key.of_inputs}
+        runs = [_run(digests[each], each, block) for each in job.identities]
         images = FileImages.of_block(values.images, values.kept, groups) if values.images else None
         features, numbers = None, (each.numbers for each in values.parameters.values())
         if job.features:
@@ -310,11 +308,8 @@ def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
     if identity.kind == "values":
         run = Run.of(value_digests(digests[0], block.groups))
         return Run.of(distinct_digests(digests[0], block.groups)) if run.is_uneven else run
-    if identity.kind == "draws" and block.inside is not None:
-        digests = digests.compress(block.inside, axis=1)
-    if identity.kind in ("group", "draws") and digests.size:  # one digest for each stretch of a group's rows
-        starts = starts_of_equal(digests)
-        lengths, digests = np.diff(starts, append=digests.shape[1]), digests.take(starts, axis=1)
-        if identity.kind == "draws":
-            digests[1] = lengths
+    if identity.kind == "group":  # for each stretch of its rows, one word of the digest and the rows inside the ODD
+        starts = np.append(starts_of_runs(digests[0]), digests.shape[1])
+        inside = np.diff(starts if block.kept is None else np.searchsorted(block.kept, starts))
+        digests = np.stack([digests[0].take(starts[:-1]), inside.astype(np.uint64)])
     return Run.of(digests)

@@ -91,10 +91,10 @@ class DigestCounter:
     def distinct(self, ids: Keyed) -> int:
         return sum(self._by_part(_count_distinct, [ids]))
 
-    def groups(self, draws: Keyed) -> tuple[int, int]:
+    def groups(self, groups: Keyed) -> tuple[int, int]:
         """The groups inside the ODD, and the sum of their squared sizes."""
-        groups, squares = zip(*self._by_part(_count_groups, [draws]), strict=True)
-        return sum(groups), sum(squares)
+        found, squares = zip(*self._by_part(_count_groups, [groups]), strict=True)
+        return sum(found), sum(squares)
 
     def conflicts(self, labelled: Keyed) -> Conflicts:
         inputs, rows, words = zip(*self._by_part(_count_conflicts, [labelled]), strict=True)
@@ -201,10 +201,9 @@ def _count_distinct(sides: list[Digests]) -> int:
 
 
 def _count_groups(sides: list[Digests]) -> tuple[int, int]:
-    words, lengths = sides[0]  # of each stretch of one group's rows
-    sizes, groups = np.unique(distinct(words, lengths.astype(np.int64))[1], return_counts=True)
-    squares = sum(size * size * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True))
-    return int(groups.sum()), squares
+    words, inside = sides[0].compress(sides[0][1] > 0, axis=1)  # for each stretch of one group's rows
+    sizes, groups = np.unique(distinct(words, inside.astype(np.int64))[1], return_counts=True)
+    return int(groups.sum()), sum(size**2 * times for size, times in zip(sizes.tolist(), groups.tolist(), strict=True))
 
 
 def _count_conflicts(sides: list[Digests]) -> tuple[int, int, Words]:
@@ -231,11 +230,11 @@ def _compare_all(tables: list[Digests], kind: str, places: list[list[list[int]]]
 
 def _compare(checked: Digests, others: list[Digests], kind: str, most: int) -> _Found:
     flags = [_among(checked[0], other[0]) for other in others]
-    if kind != "values":  # whose second word is no part of their identity
+    if kind == "id":  # the second word of the others holds a count
         for each, other in zip(flags, others, strict=True):
             each[each] = _among(checked[1, each], other[1])
     shared = [checked[:, each] for each in (*flags, np.logical_or.reduce(flags))]
-    counts = [count_distinct(each) if kind == "group" else int(_rows(each, kind).sum()) for each in shared]
+    counts = [len(sorted_distinct(each[0])) if kind == "group" else int(_rows(each, kind).sum()) for each in shared]
     return counts, sorted_distinct(shared[-1][0])[:most].copy()
 
 

@@ -10,7 +10,7 @@ from itertools import chain, product
 from operator import itemgetter
 from typing import Any
 
-from evidence_gen.copies.spill import group_parts
+from evidence_gen.copies.spill import DIGEST_BYTES
 from evidence_gen.data.records import FileRecord
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.scan.cluster import tasks
@@ -82,7 +82,8 @@ class ClusterEngine:
             for (batch, file), stream in streams:
                 by_batch.setdefault(batch, []).append((side, file, stream))
                 rows += batch.files[file].rows
-        cuts: dict[tuple[range, ...], list[object]] = {run: [] for run in group_parts(parts, rows, _RESULT_BYTES // 4)}
+        step = max(len(parts) * (_RESULT_BYTES // 4) // max(rows * DIGEST_BYTES, 1), 1)  # ranges for one task
+        cuts = {tuple(parts[start : start + step]): list[object]() for start in range(0, len(parts), step)}
         for batch, wanted in by_batch.items():  # batch by batch, so that Dask loads a spilled one only once
             for (share, scanned), run in product(zip(batch.shares, batch.scans, strict=True), cuts):
                 if share.start < run[-1].stop and run[0].start < share.stop:

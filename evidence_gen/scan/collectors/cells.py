@@ -46,11 +46,8 @@ def rows_per_cell(domain: Domain, block: PlacedBlock) -> Counts:
         head = heads.popleft()
         first = max(head, default=-1) + 1
         both = (*head, *heads[0]) if heads and len(head) == 1 else ()
-        if (
-            both
-            and all(complete[at] for at in both)
-            and math.prod(sizes[at] for at in both) * starts[-1] < _SHARED_CELLS
-        ):
+        is_small = math.prod(sizes[at] for at in both) * starts[-1] < _SHARED_CELLS
+        if both and is_small and all(complete[at] for at in both):
             table = count((*head, *heads.popleft()), first)  # two heads of one parameter share a pass over the rows
             counts += apart(table.sum(axis=1), first) + apart(table.sum(axis=0), first + 1)
         else:
