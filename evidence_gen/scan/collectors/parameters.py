@@ -98,7 +98,9 @@ class ParameterTally:
     def merge(self, later: "ParameterTally") -> "ParameterTally":
         ends = [end for end in (self.minimum, self.maximum, later.minimum, later.maximum) if end is not None]
         unknown = first_names(Counter(self.unknown) + Counter(later.unknown)) if later.unknown else self.unknown
-        return by_field(self, later, minimum=min(ends, default=None), maximum=max(ends, default=None), unknown=unknown)
+        lowest, highest = min(ends, default=None), max(ends, default=None)
+        unscattered = {"scatter": None, "buckets": self.buckets[:0]}  # these tell of one table's flights
+        return by_field(self, later, minimum=lowest, maximum=highest, unknown=unknown, **unscattered)
 
 
 def parameter_tally(subject: Subject, block: PlacedBlock) -> ParameterTally:
