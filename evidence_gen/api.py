@@ -210,6 +210,7 @@ def split(
     project: Project | Location = PROJECT_FILE,
     *,
     seed: int = 0,
+    allow_absent: bool = False,
     tables: Mapping[str, object] | None = None,
     cache: bool = True,
     scheduler: str | None = None,
@@ -218,7 +219,7 @@ def split(
     """Deal the groups of the source that has `split` into its sets, and write its `file`. No line there ever moves."""
     from evidence_gen.splitting import split_source
 
-    return split_source(as_project(project, tables), seed, cache, scheduler, progress or Progress())
+    return split_source(as_project(project, tables), seed, allow_absent, cache, scheduler, progress or Progress())
 
 
 def init(

@@ -278,7 +278,8 @@ def _measure(
         if role in LEARNT_FROM:
             measured[key] = replace(measured[key], group_digests=packed_digests(table.flights))
         elif role == "test" and rosters:
-            measured[key] = replace(measured[key], seen_before=seen_before(table.job.table, table.flights, rosters))
+            seen = seen_before(table.job.table, table.flights, measured[key].files, rosters)
+            measured[key] = replace(measured[key], seen_before=seen)
     against = comparisons.of_references
     return Measurements(
         {name: each for (kind, name), each in measured.items() if kind == "dataset"},

@@ -77,13 +77,16 @@ def init(
 def split(
     project: ProjectArgument = HERE,
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed deals the new groups another way.")] = 0,
+    absent: Annotated[bool, typer.Option("--allow-absent", help="Deal even if listed groups are gone.")] = False,
     no_cache: NoCache = False,
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
     """Deal whole flights into training, validation and test sets."""
     with progress_bar() as progress:
-        dealt = api.split(project, seed=seed, cache=not no_cache, scheduler=scheduler, progress=progress)
+        dealt = api.split(
+            project, seed=seed, allow_absent=absent, cache=not no_cache, scheduler=scheduler, progress=progress
+        )
     say_dealt(dealt)
 
 

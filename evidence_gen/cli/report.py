@@ -115,11 +115,7 @@ def say_dealt(dealt: "Dealt") -> None:
     if dealt.gaps:
         say("No balanced split can close these gaps:", "bold")
         say("".join(f"  {gap}\n" for gap in dealt.gaps), "yellow")
-    say(
-        f"Wrote {count(dealt.added, 'new group')} to {dealt.path}"
-        if dealt.added
-        else "Every group has its set already."
-    )
+    say(f"Wrote {count(dealt.added, 'line')} to {dealt.path}" if dealt.added else "Every group has its set already.")
 
 
 def say_plan(made: "Plan") -> None:

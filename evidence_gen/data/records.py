@@ -9,6 +9,12 @@ FILTER_PART = "/filter "
 UnitSource = Literal["file", "project", "assumed"]  # who states the unit that a parameter's values are in
 UNIT_SOURCES: tuple[UnitSource, ...] = ("file", "project", "assumed")  # from the firmest
 FileUse = Literal["evidence", "requirements", "checksums", "split", "text", "picture", "model"]
+FILE_LABEL = "SHA-256 "
+
+
+def file_label(sha256: str) -> str:
+    """A file's content names its group, so a copy is the same group wherever it lies and whatever it is called."""
+    return f"{FILE_LABEL}{sha256[:20]}…"
 
 
 @dataclass(frozen=True)

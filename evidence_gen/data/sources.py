@@ -16,6 +16,7 @@ from evidence_gen.data.memory import InMemory, MemoryReader
 from evidence_gen.data.names import candidates, locate, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
+from evidence_gen.data.records import file_label
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 
@@ -84,11 +85,10 @@ class Source:
             yield table
 
     def _file_label(self) -> str:
-        """A file's content names its group, so a copy is the same group wherever it lies and whatever it is called."""
         if self.in_memory:
             raise Fault("`group: {per: file}` does not apply to a table in memory", "Name the column of its groups.")
         with readable():
-            return f"SHA-256 {self.file.sha256()[:20]}…"
+            return file_label(self.file.sha256())
 
     def _add_folder_columns(self, table: Reader, wanted: Wanted) -> None:
         """The wanted columns that the key=value folders give, and that the file lacks."""

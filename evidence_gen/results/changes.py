@@ -18,7 +18,7 @@ from evidence_gen.project.cases import cases_of
 from evidence_gen.project.changes import TOPICS, Change, key_changes, shown
 from evidence_gen.project.effects import Edit, edits
 from evidence_gen.project.expressions import lookups_of
-from evidence_gen.project.model import Document, Project
+from evidence_gen.project.model import FILE_GROUP, Document, Project
 from evidence_gen.results.folder import read_unaltered, sha256
 from evidence_gen.results.model import Changes, DatasetResult, Earlier, IssueRecord, Results, parse_results
 from evidence_gen.results.record_changes import record_changes
@@ -181,11 +181,12 @@ def rosters_of(previous: Results) -> tuple[Roster, ...]:
     history = previous.changes.history if previous.changes and previous.format < 3 else ()  # these kept no rosters
     numbers = [*(each.issue for each in history), project.document.issue]
     *older, issue = (f"issue {number}" if number else "a draft" for number in numbers)
-    own = (
-        Roster(issue, shared_group(project.datasets[name]), each.group_digests)
-        for name, each in previous.measurements.datasets.items()
-        if project.role(name) in (*LEARNT_FROM, None)  # a set with no role may be either, and cannot be compared
-    )
+    own = []
+    for name, each in previous.measurements.datasets.items():
+        if project.role(name) in (*LEARNT_FROM, None):  # a set with no role may be either, and cannot be compared
+            group = shared_group(project.datasets[name])
+            paths = tuple(file.path for file in each.files if file.kept and FILE_GROUP in group)
+            own.append(Roster(issue, group, each.group_digests, paths))
     return tuple(dict.fromkeys((*map(Roster, older), *previous.measurements.rosters, *own)))
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -11,20 +12,21 @@ import numpy as np
 from evidence_gen.checks.kinds import assess_measurements
 from evidence_gen.checks.representativeness.check import source_result
 from evidence_gen.common import Progress
-from evidence_gen.common.arrays import Positions
+from evidence_gen.common.arrays import Flags, Positions
+from evidence_gen.common.wording import listing
 from evidence_gen.common.writing import locked, replace_whole, writing_to
 from evidence_gen.data.places import would_find
 from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.expressions import without_model
-from evidence_gen.project.model import FILE_GROUP, Project
+from evidence_gen.project.model import Project
 from evidence_gen.project_scan import open_engine, scan_project
 from evidence_gen.scan.flights import Flights
 from evidence_gen.splitting.census import take_census
 from evidence_gen.splitting.dealing import deal
 from evidence_gen.splitting.units import judged_tables, scarce_places, unit_of_each, units_of
 from evidence_gen.stats.measures import cramers_v
-from evidence_gen.values.assignment import SET_COLUMN, read_assignment
+from evidence_gen.values.assignment import SET_COLUMN, columns_of, read_assignment
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ class Dealt:
     gaps: list[str]  # that no split can close
 
 
-def split_source(project: Project, seed: int, cache: bool, scheduler: str | None, progress: Progress) -> Dealt:
+def split_source(
+    project: Project, seed: int, allow_absent: bool, cache: bool, scheduler: str | None, progress: Progress
+) -> Dealt:
     if not (sets := project.split_sets):
         remedy = "Add `split: {shares: {training: 70%, validation: 15%, test: 15%}}` to the one to divide."
         raise ProjectError(Problem("no data set has `split`", remedy, str(project.path)))
@@ -57,12 +61,14 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
     with writing_to(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         with locked(file):
-            old = _sets_so_far(project, flights, progress) if file.exists() else np.full(len(unit), -1)
+            old, unlisted = np.full(len(unit), -1), np.ones(len(unit), bool)
+            if file.exists():
+                old, unlisted = _sets_so_far(project, flights, allow_absent)
             units = units_of(domain, flights, unit, len(sets))
             dealt = deal(units, shares / shares.sum(), _settled(flights, unit, old), abs(seed))
-            members, new = np.where(old < 0, dealt[unit], old), np.flatnonzero(old < 0).tolist()
+            members, new = np.where(old < 0, dealt[unit], old), np.flatnonzero(unlisted).tolist()
             if lines := [[*flights.names[at].split("\0"), sets[members[at]]] for at in new]:
-                _append(file, [*dataset.group, *(["path"] if FILE_GROUP in dataset.group else []), SET_COLUMN], lines)
+                _append(file, columns_of(dataset.group), lines)
     balance: dict[str, dict[str, float]] = {name: {} for name in sets}
     for key, table in judged_tables(domain, flights):
         used = table[:, table.sum(axis=0) > 0]
@@ -72,12 +78,21 @@ def split_source(project: Project, seed: int, cache: bool, scheduler: str | None
     return Dealt(file, len(new), {name: int((members == at).sum()) for at, name in enumerate(sets)}, balance, gaps)
 
 
-def _sets_so_far(project: Project, flights: Flights, progress: Progress) -> Positions:
+def _sets_so_far(project: Project, flights: Flights, allow_absent: bool) -> tuple[Positions, Flags]:
+    """Each flight's set, or −1, and whether it needs a line. A file is known by its content, or else by its path."""
     old = (assignment := read_assignment(project)).members_of(flights.marks)
-    if (old < 0).any() and (unknown := len(assignment.marks) - int((old >= 0).sum())):
-        risk = "If a spreadsheet has respelled their ids, they are now dealt again: restore the earlier file."
-        progress.tell(f"The data lacks {unknown:,} of the groups in {assignment.path}. {risk}")
-    return old
+    names, unlisted = [", ".join(name.split("\0")[-len(assignment.names) :]) for name in flights.names], old < 0
+    listed = zip(*(column.to_pylist() for column in assignment.names), strict=True)
+    absent = {", ".join(map(str, cells)) for cells in compress(listed, ~np.isin(assignment.marks, flights.marks))}
+    if assignment.paths:
+        by_path = np.array([assignment.paths.get(name, -1) for name in names])
+        old, unlisted, absent = np.where(unlisted, by_path, old), unlisted | (by_path < 0), absent - set(names)
+    if absent and not allow_absent and (new := [names[at] for at in np.flatnonzero(old < 0)]):
+        lost, found = (listing(sorted(each), 4) for each in (absent, new))
+        cause = f"lists {lost}, which the data lacks. These may be the groups that now have no line: {found}"
+        remedy = "If they were respelled or renamed, correct their lines. If they were withdrawn, add `--allow-absent`."
+        raise DataError(Problem(cause, remedy, assignment.path))
+    return old, unlisted
 
 
 def _settled(flights: Flights, unit: Positions, old: Positions) -> Positions:

@@ -10,17 +10,17 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts, Positions
 from evidence_gen.copies.identity import Digests, combine, marks_of
 from evidence_gen.copies.keys import label_words
-from evidence_gen.data.arrays import from_texts
+from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, Wanted, shown
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.places import NoMatch
-from evidence_gen.data.records import CitedFile
+from evidence_gen.data.records import FILE_LABEL, CitedFile
 from evidence_gen.data.sources import source_at
 from evidence_gen.data.typed import as_text, distinct_texts
 from evidence_gen.errors import DataError, Problem, suggest
-from evidence_gen.project.model import Project, role_named
+from evidence_gen.project.model import FILE_GROUP, Project, role_named
 
-SET_COLUMN = "set"
+SET_COLUMN, PATH_COLUMN = "set", "path"
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Assignment:
     sets: tuple[str, ...]  # the names. A `member` is a place among them
     marks: Counts  # of the groups, rising
     members: Positions  # of each group
+    names: list[pa.Array]  # of each group, by column: its cells, or its path where each file is a group
+    paths: dict[str, int]  # the member of each such path, which a file keeps when its bytes change
 
     def members_of(self, marks: Counts) -> Positions:
         """−1 for a group that is in no set."""
@@ -50,7 +52,7 @@ def read_assignment(project: Project) -> Assignment:
     except NoMatch:
         cause = f"does not exist, so it is not known which set each group of {dataset.split.source} is in"
         raise DataError(Problem(cause, "Write it with `evidence-gen split`.", dataset.split.file)) from None
-    names = (*dataset.group, SET_COLUMN)
+    names = columns_of(dataset.group)
     with source.open_table(Wanted((), names, refuses_totals=False)) as table:
         blocks, rows = [[from_texts([])] * len(names)], 0
         for block in blocks_of(table):
@@ -58,14 +60,30 @@ def read_assignment(project: Project) -> Assignment:
             if (rows := rows + block.rows) > limits.SPLIT_GROUPS:
                 raise Fault(f"an assignment may have at most {limits.SPLIT_GROUPS:,} rows", "Name a wider `group`.")
         *columns, cells = map(pa.concat_arrays, zip(*blocks, strict=True))
-        members, marks = _members(cells, sets), marks_of(_groups(columns))
+        members, marks = _members(cells, sets), marks_of(_groups(columns[: len(dataset.group)]))
         distinct, first, group = np.unique(marks, return_index=True, return_inverse=True)
         for row in np.flatnonzero(members != members[first][group])[:1].tolist():
             name = shown(", ".join(column[row].as_py() for column in columns))
             both = f"{sets[members[first[group[row]]]]} and {sets[members[row]]}"
             raise Fault(f"the group {name} is in two sets, {both}", "Keep one of its lines.")
+        paths = _paths(columns[0], columns[-1], members) if FILE_GROUP in dataset.group else {}
         read = table.reading()
-    return Assignment(source.name, CitedFile("split", read.sha256, read.size), sets, distinct, members[first])
+    file = CitedFile("split", read.sha256, read.size)
+    named = [column.take(from_numpy(first)) for column in columns[-len(dataset.group) :]]
+    return Assignment(source.name, file, sets, distinct, members[first], named, paths)
+
+
+def columns_of(group: tuple[str, ...]) -> tuple[str, ...]:
+    return (*group, PATH_COLUMN, SET_COLUMN) if FILE_GROUP in group else (*group, SET_COLUMN)
+
+
+def _paths(groups: pa.Array, paths: pa.Array, members: Positions) -> dict[str, int]:
+    """A file that was made from a plan names its own groups, so its path is in no one set."""
+    found: dict[str, int] = {}
+    for group, path, member in zip(groups.to_pylist(), paths.to_pylist(), members.tolist(), strict=True):
+        if path and group.startswith(FILE_LABEL) and found.setdefault(path, member) != member:
+            raise Fault(f"the file {path} is in two sets", "Give all its lines the set that it had first.")
+    return found
 
 
 def _groups(columns: list[pa.Array]) -> Digests:

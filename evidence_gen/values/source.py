@@ -108,6 +108,11 @@ class ValueSource:
             name = ", ".join(as_text(columns.labels(each)[row : row + 1])[0].as_py() or "" for each in origins)
             cause = f"the group {shown(name)} is in no set, since {assignment.path} has no line for it"
             raise Fault(cause, "`evidence-gen split` deals new groups, and moves no other.")
+        if (by_path := assignment.paths.get(self._source.name)) is not None and (members[kept] != by_path).any():
+            cause = (
+                f"{assignment.path} puts this path into {assignment.sets[by_path]}, but its content into another set"
+            )
+            raise Fault(cause, "If files were renamed, correct the column `path`, since models are trained from it.")
         return np.maximum(members, 0)
 
     def columns_of(self, block: Block) -> BlockColumns:

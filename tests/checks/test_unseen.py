@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import DOCUMENT, read_results, uniform, write_project
+from support import DOCUMENT, read_results, uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen import review
@@ -39,6 +39,24 @@ def test_groups_that_moved_into_the_test_set_are_named_over_several_issues(tmp_p
     )
     assert b"group,test,100.0,issue 2,100.0,trained or validated on" in leaks(third)
     assert not evidence_gen.verify(tmp_path / "issue-3", tmp_path)
+
+
+def test_a_file_is_known_by_its_path_and_by_its_bytes(tmp_path):
+    def assess(number, **files):
+        document = DOCUMENT | {"issue": number} | ({"supersedes": "issue-1"} if number > 1 else {})
+        keys = {name: {"files": [f"{each}.csv" for each in files[name]], "group": {"per": "file"}} for name in files}
+        path = write_project(
+            tmp_path, {"x": uniform(0, 1)}, {name: {"x": [0]} for name in files}, keys, document=document
+        )
+        return evidence_gen.assess(path, tmp_path / f"issue-{number}")
+
+    for seed, name in enumerate("abcde"):
+        write_csv(tmp_path / f"{name}.csv", {"x": np.random.default_rng(seed).uniform(0, 1, 8)})
+    assess(1, training="abcd", test="e")
+    (tmp_path / "a.csv").write_bytes((tmp_path / "a.csv").read_bytes() + b"\n")
+    (tmp_path / "b.csv").rename(tmp_path / "z.csv")
+    seen = assess(2, training="d", test="acez").measurements.datasets["test"].seen_before
+    assert seen == {"issue 1": ["a.csv", "c.csv", "z.csv"]}
 
 
 def test_a_deviation_can_say_that_the_model_was_trained_afresh(tmp_path):

@@ -66,7 +66,7 @@ def test_only_the_seed_matters_and_not_the_order_of_files_or_rows(tmp_path):
 def test_new_flights_are_dealt_around_the_old_lines(tmp_path, old):
     project, file = pile(tmp_path, flights(1, 100)), tmp_path / "split.csv"
     file.write_bytes(old)
-    assert evidence_gen.split(project).added == 98
+    assert evidence_gen.split(project, allow_absent=True).added == 98
     first = file.read_bytes()
     write_csv(tmp_path / "fleet.csv", flights(2, 200))
     dealt = evidence_gen.split(project)
@@ -160,8 +160,57 @@ def test_init_proposes_the_split_of_a_single_source(tmp_path):
     assert evidence_gen.split(project).groups == {"training": 70, "validation": 15, "test": 15}
 
 
-def test_ids_that_a_spreadsheet_respelled_are_pointed_out(tmp_path):
+def test_ids_that_a_spreadsheet_respelled_are_not_dealt_again(tmp_path):
     pile(tmp_path, flights(1, 20) | {"encounter": np.repeat([f"MAR{day}" for day in range(1, 21)], 10)})
-    (tmp_path / "split.csv").write_text("encounter,set\n01-Mar,test\n")
+    (tmp_path / "split.csv").write_text(old := "encounter,set\n01-Mar,test\n")
     done = run("split", cwd=tmp_path)
-    assert "The data lacks 1 of the groups in split.csv" in done.stdout + done.stderr
+    assert done.returncode == 2 and "lists 01-Mar, which the data lacks" in done.stderr
+    assert (tmp_path / "split.csv").read_text() == old
+    assert run("split", "--allow-absent", cwd=tmp_path).returncode == 0
+    assert len(read_csv(tmp_path / "split.csv")) == 21
+
+
+@pytest.fixture
+def files(tmp_path):
+    """A source of one file to a flight, once split: the project, and each file's set."""
+    for number in range(20):
+        write_csv(tmp_path / "data" / f"{number}.csv", flights(number, 1))
+    project = pile(tmp_path, flights(0, 1), {"files": "data/*.csv", "group": {"per": "file"}})
+    return project, {tmp_path / line["path"]: line["set"] for line in read_csv(evidence_gen.split(project).path)}
+
+
+def test_a_file_keeps_its_set_through_a_new_name_and_new_bytes(tmp_path, files):
+    project, sets = files
+    sets = {file.rename(file.with_stem(f"new-{file.stem}")): name for file, name in sets.items()}
+    evidence_gen.split(project, seed=1)
+    for file in sets:
+        file.write_bytes(file.read_bytes() + b"\n")
+    evidence_gen.split(project, seed=2)
+    measured = evidence_gen.assess(project).measurements.datasets
+    assert {tmp_path / file.path: name for name in SETS for file in measured[name].files} == sets
+
+
+def test_files_that_change_both_name_and_bytes_are_not_dealt_again(files):
+    project, sets = files
+    for file in sets:
+        file.write_bytes(file.read_bytes() + b"\n")
+        file.rename(file.with_stem(f"new-{file.stem}"))
+    with pytest.raises(evidence_gen.EvidenceError, match=r"lists data/0\.csv, .* which the data lacks"):
+        evidence_gen.split(project)
+
+
+def test_a_test_flight_under_a_training_path_is_refused(files):
+    project, sets = files
+    by_set = {name: file for file, name in sets.items()}
+    by_set["test"].replace(by_set["training"])
+    with pytest.raises(evidence_gen.EvidenceError, match="this path into training, but its content into another"):
+        evidence_gen.assess(project)
+
+
+def test_a_path_in_two_sets_is_refused(tmp_path, files):
+    project, sets = files
+    file = next(file for file, name in sets.items() if name == "training")
+    with (tmp_path / "split.csv").open("a") as lines:
+        lines.write(f"SHA-256 0,data/{file.name},test\n")
+    with pytest.raises(evidence_gen.EvidenceError, match=f"data/{file.name} is in two sets"):
+        evidence_gen.assess(project)
