@@ -69,7 +69,7 @@ def test_new_flights_are_dealt_around_the_old_lines(tmp_path, old):
     assert evidence_gen.split(project, allow_absent=True).added == 98
     first = file.read_bytes()
     write_csv(tmp_path / "fleet.csv", flights(2, 200))
-    dealt = evidence_gen.split(project)
+    dealt = evidence_gen.split(project, allow_absent=True)
     assert (first.startswith(old), file.read_bytes().startswith(first), dealt.added) == (True, True, 100)
     assert [each.rows for each in evidence_gen.assess(project).datasets.values()] == [1400, 300, 300]
 
