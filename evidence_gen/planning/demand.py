@@ -19,6 +19,7 @@ from evidence_gen.stats.bounds import Sample, bin_draws
 
 BEYOND_REACH = 10**15  # rows; counts are no longer exact as floats much past this
 _MOST_ROUNDS = 200
+_TOLERANCE = 0.001  # of a number of rows, at which the search for it stops
 _POOLS = 256  # that the added rows are dealt into, since there may be far too many to take one by one
 _OUTWEIGHS = 3.5  # Kish's number of groups to aim at in a bin
 _KEPT = 0.5  # of its target share of further rows, for a case whose bin may be too full to get any
@@ -220,7 +221,9 @@ class Demand:
 
     @cached_property
     def need(self) -> int:
-        return self.least()
+        """No fewer rows can give `met`."""
+        least = self.least()
+        return least - int(_TOLERANCE * least) if least < BEYOND_REACH else least
 
     def least(self, start: int = 0) -> int:
         """The rows, from `start` up, at which the best possible fit gives `met`.
@@ -309,7 +312,7 @@ def best_counts(floors: Floats, target: Floats, total: float) -> Floats:
 
 
 def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
-    """The least number from `start` up that passes, or else one that is beyond reach."""
+    """About the least number from `start` up that passes, or else one that is beyond reach."""
     if start >= BEYOND_REACH or passes(start):
         return start
     failing, number = start, max(4 * start, guess)
@@ -317,10 +320,10 @@ def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
         if number >= BEYOND_REACH:
             return number
         failing, number = number, 4 * number
-    return bisect(passes, failing, number)
+    return bisect(passes, failing, number, _TOLERANCE)
 
 
-def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float = 0) -> int:
+def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float) -> int:
     """A number that passes, within this share of one that fails."""
     while passing - failing > max(1, tolerance * passing):
         middle = (failing + passing) // 2

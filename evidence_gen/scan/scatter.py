@@ -9,7 +9,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import AfterValidator
 
-from evidence_gen.common.arrays import Counts, Floats, Integers
+from evidence_gen.common.arrays import Counts, Floats, Integers, starts_of_runs
 from evidence_gen.copies.identity import hash_of
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.flights import Flights, pair_key
@@ -46,16 +46,15 @@ class Scatter:
 
     @classmethod
     def of(cls, flights: Integers, bins: Integers, rows: Counts, size: int, pooled: bool) -> "Scatter":
-        """From the entries of a table of flight × bin, with `size` bins."""
-        flights = np.unique(flights, return_inverse=True)[1]
-        sizes = np.bincount(flights, rows)
-        contents = np.zeros(len(sizes), np.uint64)
-        np.add.at(contents, flights, hash_of([bins.astype(np.uint64), rows.astype(np.uint64)]))
+        """From the entries of a table of flight × bin, flight by flight, with `size` bins."""
+        starts = starts_of_runs(flights)
+        sizes = np.add.reduceat(rows, starts).astype(float)
+        contents = np.add.reduceat(hash_of([bins.astype(np.uint64), rows.astype(np.uint64)]), starts)
         shuffled = np.argsort(hash_of([np.arange(len(sizes), dtype=np.uint64)]))  # or equal flights would spread evenly
         lines = min(len(sizes), int(np.clip(_MOST_COUNTS // size, *_LINES)))
         line = np.empty(len(sizes), np.intp)
         line[np.argsort(contents)] = shuffled % max(lines, 1)
-        table = np.bincount(line[flights] * size + bins, rows, lines * size)
+        table = np.bincount(np.repeat(line, np.diff(starts, append=len(bins))) * size + bins, rows, lines * size)
         width = np.min_scalar_type(int(table.max(initial=0))).itemsize
         per_bin = bin_draws(*(np.bincount(bins, rows.astype(float) ** power, size) for power in range(3)))
         draws = None if pooled else float(kish(np.sort(sizes)))
@@ -75,8 +74,9 @@ def design_effects(domain: Domain, table: Flights | None) -> dict[str, list[floa
             totals = np.bincount(cells, rows, sums.places).astype(float).reshape(domain.shape(pair))
             for bands in GRIDS:
                 grid = Grid.of(domain, pair, totals, bands)
-                groups = np.zeros((len(table.marks), grid.blocks.max() + 1))
-                np.add.at(groups, (flights, grid.blocks[cells]), rows.astype(float))
+                size = grid.blocks.max() + 1
+                counts = np.bincount(flights * size + grid.blocks[cells], rows, len(table.marks) * size)
+                groups = counts.astype(float).reshape(-1, size)
                 effect = rows.sum() / Sample(grid.total(totals), 1, groups[groups.any(axis=1)]).cautious_rows
                 # Rounded, since its last digits follow the order of the flights.
                 effects.setdefault(pair_key(pair), []).append(round(float(effect), 3))

@@ -42,6 +42,13 @@ def bin_draws(groups: Floats | Counts, rows: Floats | Counts, squares: Floats | 
     return np.asarray(np.minimum(groups, np.floor(2 * rows**2 / np.maximum(squares, 1e-300) + 1e-9)))
 
 
+def _gram(rows: Floats) -> Floats:
+    """The rows' products with each other. The last digits of BLAS follow its threads, unless it adds whole numbers."""
+    steps = np.maximum(np.sqrt((rows**2).sum(axis=1, keepdims=True)), 1e-150) / 2**26  # so no sum passes 2⁵³
+    whole = np.rint(rows / steps)
+    return np.asarray(whole @ whole.T * steps * steps.T)
+
+
 @dataclass(frozen=True)
 class Noise:
     """The covariance Σ of a sample's scaled shares, as far as the bounds need it."""
@@ -117,8 +124,7 @@ class Sample:
             )
             return replace(one_row.after(size), unseen=unseen)
         scaled = self._residuals() * scale
-        narrow = scaled if len(scaled) < len(scale) else scaled.T.copy()  # both products have the same eigenvalues
-        gram = np.einsum("ik,jk", narrow, narrow)  # not BLAS, whose last digits follow its threads
+        gram = _gram(scaled if len(scaled) < len(scale) else scaled.T)  # both have the same eigenvalues
         squares = (gram**2).sum() - ((scaled**2).sum(axis=1) ** 2).sum()
         along = float(((scaled * departure).sum(axis=1) ** 2).sum())
         largest = float(np.linalg.eigvalsh(gram)[-1])

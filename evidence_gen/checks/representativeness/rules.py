@@ -111,20 +111,20 @@ def _where(fit: Fit, view: View | None, bins: Flags | None) -> str:
 
 def _failure(fit: Fit) -> Failure | None:
     """A hole is named on the finest bins that show it, and a misfit of the whole on the judged ones."""
-    kl_limit, confidence = fit.limits[0], fit.criteria.confidence
+    (kl_limit, v_limit), confidence = fit.limits, fit.criteria.confidence
     finest_first = list(reversed(fit.finer.values()))
     for view in finest_first:
         if hole := starved(fit, view, confidence):
             return hole
     if fit.gate.is_real:
         return Failure(fit.view, f"{fit.gate.failure} {_v(fit, fit.view)}.", fit.gate.failing)
-    if fit.v_squared and fit.v_squared.is_above(fit.limits[1] ** 2, confidence):
+    if fit.v_squared and fit.v_squared.is_above(v_limit**2, confidence):
         return misfit(fit, fit.view)
-    if fit.view and fit.view.comparison.kl and fit.view.comparison.kl.is_above(kl_limit, confidence):
+    if fit.kl > kl_limit and (bound := fit.view and fit.view.comparison.kl) and bound.is_above(kl_limit, confidence):
         kl = f"KL = {measure(fit.kl, measures.KL_LIMITS)}, which is above {_limit(fit, kl_limit)}"
         return Failure(fit.view, f"{_v(fit, fit.view)} and {kl} by more than chance explains.")
     for view in finest_first:
-        if (estimate := view.comparison.v_squared) and estimate.is_above(fit.limits[1] ** 2, confidence):
+        if view.v > v_limit and (bound := view.comparison.v_squared) and bound.is_above(v_limit**2, confidence):
             return misfit(fit, view)
     return None
 
