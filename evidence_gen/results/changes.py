@@ -113,12 +113,13 @@ def _shared(results: Results) -> dict[str, str]:
 
 
 def parameter_figures(result: ParameterResult) -> dict[str, str]:
+    judged = result.judged
     return {
         "rows counted": shown(result.counted),
         "missing": shown(result.missing),
         "bin coverage": "none" if result.bin_coverage is None else percent(result.bin_coverage),
-        "KL": "none" if result.kl is None else f"{measure(result.kl, KL_LIMITS)} ({result.kl_rating})",
-        "V": "none" if result.cramers_v is None else f"{measure(result.cramers_v, V_LIMITS)} ({result.v_rating})",
+        "KL": "none" if judged.kl is None else f"{measure(judged.kl, KL_LIMITS)} ({judged.kl_rating})",
+        "V": "none" if judged.cramers_v is None else f"{measure(judged.cramers_v, V_LIMITS)} ({judged.v_rating})",
     }
 
 
@@ -197,7 +198,7 @@ def since(previous: Results, digest: str, results: Results) -> Changes:
     record = IssueRecord(document.issue, str(document.date or ""), previous.criteria_fingerprint, kept)
     earlier = {
         name: {
-            parameter: Earlier(result.status, result.edges, result.counts, result.kl, result.cramers_v)
+            parameter: Earlier(result.status, result.edges, result.counts, result.judged.kl, result.judged.cramers_v)
             for parameter, result in dataset.parameters.items()
             if parameter in results.datasets[name].parameters
         }

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from checks.cases import assess, even, one, target
 from scipy import stats
-from support import uniform, write_csv
+from support import DOCUMENT, uniform, write_csv, write_project
+
+import evidence_gen
 
 pytestmark = pytest.mark.filterwarnings("error")
 NORMAL = {"range": [-3, 3], "target": target("normal", mean=0, std=1)}
@@ -29,6 +31,21 @@ def test_default_bins_pass_on_tenths_and_keep_their_own_measures(tmp_path):
     assert len(shares) == 10 and np.abs(shares - 0.1).max() < 0.025
     chi2 = stats.chisquare(np.histogram(levels, result.bands.edges)[0], 1000 * shares).statistic
     assert f"On 10 bands, the misfit V = {(chi2 / 1000) ** 0.5:.4f}," in result.finding
+
+
+def test_the_changes_give_the_measures_that_were_judged(tmp_path):
+    judged = []
+    for number, keys in enumerate(({}, {"supersedes": "0"})):
+        data = {"x": np.repeat(TRUNCATED.rvs(1000, random_state=number), 3), "flight": np.arange(3000) // 3}
+        path = write_project(
+            tmp_path, {"x": NORMAL}, {"test": data}, {"test": {"group": "flight"}}, document=DOCUMENT | keys
+        )
+        results = evidence_gen.build(path, tmp_path / str(number), formats=["html"])
+        judged.append(results.datasets["test"].parameters["x"].bands)
+    (old, new), page = judged, (tmp_path / "1" / "dossier.html").read_text(encoding="utf-8")
+    assert f"V {old.cramers_v:.4f} → {new.cramers_v:.4f}" in page
+    assert f"V {old.cramers_v:.4f} ({old.v_rating}) → {new.cramers_v:.4f}" in page
+    assert f"KL {old.kl:.4f} ({old.kl_rating}) → {new.kl:.4f}" in page
 
 
 @pytest.mark.requirement(id="PE-02")

@@ -112,8 +112,9 @@ class Figures:
             for key, new in results.datasets[name].parameters.items():
                 if not ((old := earlier.get(key)) and old.counts and len(new.counts or ()) > 1):
                     continue
-                if (old.counts, old.status, old.cramers_v) != (new.counts, new.status, new.cramers_v):
-                    ranks[name, key] = old.status == new.status, -abs((new.cramers_v or 0) - (old.cramers_v or 0))
+                v = new.judged.cramers_v
+                if (old.counts, old.status, old.cramers_v) != (new.counts, new.status, v):
+                    ranks[name, key] = old.status == new.status, -abs((v or 0) - (old.cramers_v or 0))
         shown = sorted(ranks, key=ranks.__getitem__)[:_MOST_COMPARISONS]
         return {(name, key): self._histogram(name, domain.subjects[key]).before_and_after() for name, key in shown}
 
