@@ -126,9 +126,11 @@ def say_plan(made: "Plan") -> None:
         say(headline, "bold")
         for region in regions:
             say(f"  {region}")
-        say(f"That is an estimate. Or simulate single points, each as its own {made.collection.noun}:")
-    points = count(made.rows, "scenario point")
-    say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
+        say("That is an estimate. Or simulate single points:")
+    say(
+        f"Wrote {count(made.rows, 'point')} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).",
+        "bold",
+    )
     if made.deficits:
         say(f"Needed alone, at the least: {listing(f'{name} {rows:,}' for name, rows in made.deficits.items())}.")
     say("The points are requests for simulation or collection, not data.")
@@ -137,5 +139,7 @@ def say_plan(made: "Plan") -> None:
         return
     line = yaml.safe_dump([made.entry], default_flow_style=True, sort_keys=False, allow_unicode=True, width=2**30)
     say(f"Leave the column {made.label} out of the data that you get there: rows that have it are no evidence.")
+    if made.group:
+        say(f"Keep {listing(f'the column {name}' for name in made.group)}, so that each point is a group of its own.")
     say(f"Once the file holds data from them, add this entry to the `files` of {made.dataset}:")
     say(f"  - {line.strip()[1:-1]}")

@@ -51,6 +51,7 @@ class Plan:
     entry: str | dict[str, Any] | None  # for the set's `files`; None where the set is imported counts
     notes: list[str]  # what the plan leaves open
     label: str  # the column that marks the rows as requests, and that data must not have
+    group: tuple[str, ...]  # the columns that make each point its own group, and that data must keep
     collection: CollectionRequest | None  # where the rows come in groups, how many of those to collect instead
 
 
@@ -88,9 +89,8 @@ def plan_dataset(
             if added.csv.header:  # the entry is for the data, which will not have the label
                 added = added.model_copy(update={"csv": added.csv.model_copy(update={"header": header.names})})
             notes += _rehearse(assessment, name, added, cache, scheduler, progress)
-    return Plan(
-        name, file, designed.rows, shortfall.lower_bound, shortfall.deficits, entry, notes, header.label, collection
-    )
+    least, group = shortfall.lower_bound, tuple(header.identifiers) if project.datasets[name].group else ()
+    return Plan(name, file, designed.rows, least, shortfall.deficits, entry, notes, header.label, group, collection)
 
 
 def _chosen(project: Project, dataset: str | None) -> str:

@@ -8,8 +8,10 @@ from types import SimpleNamespace
 import numpy as np
 import yaml
 from planning.exhaustive import least_rows
-from planning.simulator import simulate
+from planning.simulator import simulate, with_data_from
 from support import ROOT, UNIFORM, read_results, run, uniform, write_csv, write_project
+
+import evidence_gen
 
 LOW_HALF = np.random.default_rng(0).uniform(0, 50, 400).round(2)
 ODD = {"h": uniform(0, 100, bins=10, unit="ft"), "rate": {"value": 3}}
@@ -28,12 +30,22 @@ def test_it_writes_labelled_requests_and_prints_the_size_beside_the_bound(tmp_pa
     summary, rows = read_results(tmp_path / "dossier")["datasets"]["test"]["plan"], rows_of(tmp_path / "plan.csv")
     assert done.returncode == 0
     assert "Leave the column evidence_gen_plan out of the data" in done.stdout
-    assert f"Wrote {len(rows)} scenario points for test to plan.csv (lower bound: {len(rows)})." in done.stdout
+    assert f"Wrote {len(rows)} points for test to plan.csv (lower bound: {len(rows)})." in done.stdout
     assert "requests for simulation or collection, not data" in done.stdout
     assert (summary["rows"], summary["lower_bound"], summary["obstacles"]) == (None, len(rows), [])
     assert {(row["rate"], row["evidence_gen_plan"]) for row in rows} == {("3", "request-not-data")}
     assert len(rows) == least_rows(np.histogram(LOW_HALF, 10, (0, 100))[0].tolist(), [1] * 10, "medium", 1)
     assert np.mean([50 < float(row["h"]) < 100 for row in rows]) > 0.95
+
+
+def test_points_stay_groups_of_their_own_where_each_file_is_a_flight(tmp_path):
+    for number, heights in enumerate(LOW_HALF.reshape(100, 4)):
+        write_csv(tmp_path / "data" / f"{number}.csv", {"h": heights, "rate": [3] * 4})
+    keys = {"test": {"files": ["data"], "group": {"per": "file"}}}
+    project = write_project(tmp_path, ODD, {"test": DATA}, keys)
+    assert "Keep the column (file), so that" in run("plan", "--out", "plan.csv", cwd=tmp_path).stdout
+    plan = evidence_gen.plan(project, "test", tmp_path / "plan.csv")
+    assert with_data_from(plan, project).measurements.datasets["test"].groups == 100 + plan.rows
 
 
 def test_the_printed_entry_undoes_the_sets_columns_and_csv_settings(tmp_path):
