@@ -181,9 +181,8 @@ def _planned(key: TableKey, jobs: Sequence[ScanJob], comparisons: Comparisons) -
         identities.append(Identity("id", table.id))
     if inputs := _label_inputs(first):
         identities.append(inputs)
-    first = replace(
-        first, identities=tuple(dict.fromkeys(identities)), features=any(map(comparisons.need_features, keys))
-    )
+    features = any(map(comparisons.need_features, keys))
+    first = replace(first, identities=tuple(dict.fromkeys(identities)), features=features)
     check_columns(first)
     many = len(jobs) > _MANY_FILES and not (table.images or first.features)
     return [replace(first, source=job.source, small=many and job.source.size < _SMALL_FILE) for job in jobs]
@@ -237,9 +236,8 @@ class _ScannedTable:
         tally = counted.tally.with_flights(self.flights)
         dealt = self.job.assignment.digest(self.job.member) if self.job.assignment else ""
         shares = self._campaigns.shares(tally.rows, tally.parameters)
-        self.measured = Measured(
-            tuple(self._records), tally, between_campaigns=shares, unit_sources=sources, dealt=dealt
-        )
+        records = tuple(self._records)
+        self.measured = Measured(records, tally, between_campaigns=shares, unit_sources=sources, dealt=dealt)
 
 
 def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[TableKey, _ScannedTable]:
@@ -352,14 +350,11 @@ def _within_table(key: TableKey, table: _ScannedTable, engine: ScanEngine, compa
         measured = replace(measured, repeats=(repeats := find_repeats(comparer.sampled[values])))
         if repeats and key[0] == "dataset" and not job.table.group and repeats.surplus > 2 * repeats.expected:
             measured = replace(measured, repeated_rows=digests.repeated(values))
-    if job.table.group:
-        groups, squares = digests.groups(Keyed(key, Identity("group", job.table.group)))
-        effects = design_effects(job.domain(), table.flights)
-        measured = replace(measured, groups=groups, group_squares=squares, design_effects=effects)
     if flights := table.flights:
-        measured = replace(
-            measured, single_rows=flights.are_single_rows(measured.groups or 0), joins=flights.joins(job.domain())
-        )
+        groups, squares = digests.groups(Keyed(key, Identity("group", job.table.group)))
+        measured = replace(measured, groups=groups, group_squares=squares, single_rows=flights.are_single_rows(groups))
+        domain = job.domain()
+        measured = replace(measured, design_effects=design_effects(domain, flights), joins=flights.joins(domain))
     if measured.single_rows or not (job.table.group or is_placeholder(job.table.independent)):
         largest = max(table.files, key=lambda file: file.facts.record.kept)
         resemblances, reordered = next(engine.visit(find_resemblances, [largest.job]))

@@ -134,9 +134,8 @@ class RegionFilter:
         """The rows whose key may be below the limit."""
         if limit == NO_LIMIT or not self._axes:
             return slice(None)
-        region = np.add.reduce(
-            [terms.take(slots[name], mode="wrap") for name, terms in self._terms.items()], dtype=np.int16
-        )
+        terms = [of_slot.take(slots[name], mode="wrap") for name, of_slot in self._terms.items()]
+        region = np.add.reduce(terms, dtype=np.int16)
         return np.flatnonzero((self._keys < np.uint64(limit)).take(region, mode="clip"))
 
 

@@ -68,26 +68,17 @@ class Spill:
     index: Sequence[Counts]
 
     def read(self, stream: int, parts: range) -> Digests:
-        entries = self.index[stream].reshape(-1, PARTS + 2)
-        short, full = (self._words(entries[entries[:, -1] == width], parts) for width in (1, 2))
-        if not len(short):
-            return full.reshape(-1, 2).T
-        digests = np.ones((2, len(short) + len(full) // 2), np.uint64)
-        digests[0, : len(short)], digests[:, len(short) :] = short, full.reshape(-1, 2).T
+        runs = self.index[stream].reshape(-1, PARTS + 2)[:, [parts.start, parts.stop, -1]].tolist()
+        digests, filled = np.ones((2, sum((stop - start) // width for start, stop, width in runs)), np.uint64), 0
+        with self.path.open("rb", buffering=0) as file:
+            for start, stop, width in runs:
+                words = np.empty(((stop - start) // width, width), np.uint64)
+                file.seek(start * _WORD_BYTES)
+                if file.readinto(words.ravel().data) != words.nbytes:
+                    raise OSError(0, "a temporary file was cut short")
+                digests[:width, filled : filled + len(words)] = words.T
+                filled += len(words)
         return digests
-
-    def _words(self, entries: Counts, parts: range) -> Words:
-        bounds = entries[:, [parts.start, parts.stop]]
-        words = np.empty(int(np.diff(bounds).sum()), np.uint64)
-        if len(words):
-            with self.path.open("rb", buffering=0) as file:
-                filled = 0
-                for start, stop in bounds[bounds[:, 0] < bounds[:, 1]].tolist():
-                    file.seek(start * _WORD_BYTES)
-                    if file.readinto(words[filled : filled + stop - start].data) != (stop - start) * _WORD_BYTES:
-                        raise OSError(0, "a temporary file was cut short")
-                    filled += stop - start
-        return words
 
     @property
     def digests(self) -> int:

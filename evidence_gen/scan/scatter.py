@@ -65,11 +65,11 @@ class Scatter:
         return np.frombuffer(_unpack(self.packed), f"<u{self.width}").reshape(-1, len(self.draws_per_bin)).astype(float)
 
 
-def design_effects(domain: Domain, table: Flights | None) -> dict[str, list[float]]:
+def design_effects(domain: Domain, table: Flights) -> dict[str, list[float]]:
     """For each pair that was counted, the largest design effect among the blocks of each of the `GRIDS`."""
     effects: dict[str, list[float]] = {}
     for pair in combinations(domain.varying, 2):
-        if table and (sums := table.sums.get(pair_key(pair))) and len(sums.codes):
+        if (sums := table.sums.get(pair_key(pair))) and len(sums.codes):
             flights, cells, rows = sums.entries()
             totals = np.bincount(cells, rows, sums.places).astype(float).reshape(domain.shape(pair))
             for bands in GRIDS:
