@@ -24,7 +24,7 @@ T = TypeVar("T")
 K = TypeVar("K")
 
 MOST_FILES = 30  # of one table, in the dossier; files.csv has all
-_FIGURES_PER_PART, _MOST_PARTS = 48, 6
+_FIGURES_PER_PART, _MOST_PARTS = 48, 3
 _MOST_STEPS = 8  # for the gaps, in the walkthrough
 _SHOWN_IN: dict[str, ReferenceKey] = {
     "requirement": ("table", "requirement"),

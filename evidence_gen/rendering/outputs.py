@@ -52,16 +52,22 @@ class Renderer:
         if typesetter:  # it works in the background
             job = replace(job, attachments={name: (about, files[name]) for name, about in _ATTACHED.items()})
             typesetter.submit(job)
-            if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-                trim(0)  # else glibc would hold on to all that the scan has freed, while the PDF needs memory
+            _return_freed_memory()
             if self._formats.html:
                 files["dossier.html"] = pages.for_screen().encode()
         files["traceability.xlsx"] = matrix.workbook(results, links, date)
         files["traceability.reqif"] = reqif.document(results, links, date)
         files["junit.xml"] = junit.report(results, strict)
         if typesetter:
+            _return_freed_memory()
             files["dossier.pdf"] = _finished_pdf(typesetter, job)
         return files
+
+
+def _return_freed_memory() -> None:
+    """Else glibc would hold on to all that the scan and the exports have freed, while the PDF needs memory."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _finished_pdf(typesetter: Typesetter, job: Job) -> bytes:
