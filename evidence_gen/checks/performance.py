@@ -66,13 +66,12 @@ class PerformanceCheck(CheckKind):
             if doubt or (doubts and verdict.status != "not-met"):
                 cause = replace(joined(doubts), status="inconclusive").because(*awaited([*doubts, verdict]))
                 verdict = cause.adding(f"Taken as it stands: {verdict.finding}")
-            elif lacking := found.errors.missing[0]:
-                verdict = verdict.adding(f"It leaves out {count(lacking, 'row')} with no value.")
+            verdict = verdict.adding(*_caveats(assessment, found))
         for lookup in lookups_of(assessment.project, scope.name):
             rows = assessment.measurements.lookups[lookup].rows
             if unmatched := rows - assessment.measurements.matched[lookup]:
                 unused = f"{unmatched:,} of {count(rows, 'row')} in the lookup {lookup}"
-                verdict = verdict.adding(f"No row that the model is tested on matches {unused}.")
+                verdict = verdict.adding(f"{unused} match no row that the model is tested on.")
         return unless_planned(verdict, assessment.measurements.datasets[scope.dataset].planned_rows)
 
     def _verdict(self, found: ModelErrors) -> Verdict:
@@ -88,6 +87,9 @@ class PerformanceCheck(CheckKind):
         if whole.states[0] == "beyond":
             return not_met(f"The model misses {limit}: over the set, {found.figures(whole, 0)}.", _IMPROVE)
         finding = f"The set has too few {found.noun}s to show whether the model keeps {limit}. {figures}"
+        if found.errors.missing[0]:
+            finding = f"The rows that have a value do not show whether the model keeps {limit}. {figures}"
+            return inconclusive(finding, f"The missing predictions, or more {found.noun}s, would settle this.")
         return inconclusive(finding, f"More {found.noun}s would settle this: at least {ENOUGH}, more near the limit.")
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
@@ -165,6 +167,18 @@ def _doubts(assessment: Assessment, found: ModelErrors) -> Iterator[Verdict]:
     if assessment.independence.status not in ("met", "open"):
         finding = "The sets are not shown to be independent, so the model may have learnt from this one."
         yield inconclusive(finding, "Close the gap in independence.").because("independence")
+
+
+def _caveats(assessment: Assessment, found: ModelErrors) -> Iterator[str]:
+    """What the figures do not show."""
+    if lacking := found.errors.missing[0]:
+        yield f"It leaves out {count(lacking, 'row')} with no value."
+    if dropped := assessment.datasets[found.dataset].filtered:
+        yield f"The set's filter drops {count(dropped, 'row')}, on which the model is not judged."
+    if found.errors.sorts["negative"] and found.entry.sign > 0:
+        yield "Some values are negative, and lower the mean."
+    if assessment.project.role(found.dataset) != "test" or assessment.independence.status == "open":
+        yield "Nothing shows that the model has not learnt from this set."
 
 
 def performance_of(assessment: Assessment, dataset: str) -> dict[str, PerformanceResult]:

@@ -42,10 +42,13 @@ class Stated:
     is_rule: bool = False
 
     def bind(self, scope: Scope) -> Node:
-        if self.kind:
-            return scope.bind(self.text, self.kind, parameters_first=self.on_odd)
-        tree = scope.bind(self.text, "number")
-        return replace(tree, kind=None) if tree.op in ("column", "provided") else tree  # its cells will tell
+        tree = scope.bind(self.text, self.kind or "number", parameters_first=self.on_odd)
+        if self.kind == "number" and tree.kind == "truth":
+            raise ExpressionError(
+                tree, "this gives a rate, so its limit must be below 100%", "Write 5% or 0.05, not 5."
+            )
+        is_open = not self.kind and tree.op in ("column", "provided")  # its cells will tell
+        return replace(tree, kind=None) if is_open else tree
 
 
 def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
@@ -58,7 +61,8 @@ def tables_of(project: Project) -> Iterator[tuple[KeyPath, Table]]:
 def of_performance(project: Project, name: str) -> Iterator[Stated]:
     """An entry's value, and then any `when`. Only a limit from 0 to 1 can be on a rate of true and false."""
     entry = project.performance[name]
-    yield Stated(("performance", name, "value"), entry.value, kind=None if 0 <= entry.limit <= 1 else "number")
+    suits_rate = all(0 <= limit < 1 or limit == entry.at_least == 1 for limit in (entry.limit, entry.per_cell or 0))
+    yield Stated(("performance", name, "value"), entry.value, kind=None if suits_rate else "number")
     if entry.when:
         yield Stated(("performance", name, "when"), entry.when, is_rule=True)
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats, Integers
 from evidence_gen.common.cells import significant
+from evidence_gen.expressions.tree import walk
 from evidence_gen.odd.domain import Domain
 from evidence_gen.scan.collectors import intervals, joint
 from evidence_gen.scan.flights import FlightBlock, Flights, Sums, count_flights
@@ -24,6 +25,7 @@ _Totals = tuple[Integers, Counts]  # the codes, as `Sums` has them, and for each
 _BASE = 32  # bits in a digit, so that 2 billion rows fit into 64
 _SMALLEST, _LARGEST = 1e-70, 1e70  # beyond these a value counts as 0 or as infinite, so that its square can be squared
 _SORTS = ("infinite", "negative", "above one", "fraction")
+_SKIP_MISSING = ("group_max", "group_min", "group_mean")  # which would hide the rows that have no prediction
 
 
 def parts_of(domain: Domain) -> dict[Part, range]:
@@ -49,6 +51,9 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
     columns, summed = block.placed.values.columns, dict[str, Flags | Counts]()
     for name in entries:
         values, *when = map(columns.numbers, columns.recipe.performance[name])
+        for call in walk(columns.recipe.performance[name][:1]):
+            if call.op in _SKIP_MISSING and call in columns.recipe.over_groups:
+                values = np.where(np.isnan(columns.numbers(call.args[0])), np.nan, values)
         holds, sizes = when[0] if when else np.ones(len(values), np.int8), np.abs(values)
         known = (holds == 1) & (sizes <= _LARGEST)
         infinite = (holds == 1) & (sizes > _LARGEST)

@@ -123,6 +123,34 @@ def test_rows_without_a_prediction_are_counted_and_bar_a_pass(tmp_path):
     assert "infinite in 1 row" in assess(tmp_path, table).check["performance/test/error"].finding
 
 
+def test_a_function_over_the_flight_hides_no_missing_prediction(tmp_path):
+    table, worst = fleet(), {"value": "group_max(abs(guess - truth))", "at_most": 4}
+    found = assess(tmp_path, table, worst).datasets["test"].performance["error"]
+    assert found.status == "met"
+    assert found.estimate == pytest.approx((table.guess - table.truth).abs().groupby(table.flight).max().mean())
+    table.loc[table.step > 0, "guess"] = np.nan
+    found = assess(tmp_path, table, worst).datasets["test"].performance["error"]
+    assert found.status == "inconclusive" and "unknown in 2,700 of 3,000 rows" in found.finding
+
+
+@pytest.mark.parametrize("entry", [{"value": "seen", "at_least": "99.5%"}, {"value": "not seen", "at_most": "0.5%"}])
+def test_a_rate_must_pass_even_if_its_missing_rows_failed(tmp_path, entry):
+    table = fleet(1000, rows=2).assign(seen=1.0)
+    assert assess(tmp_path, table, entry).check["performance/test/error"].status == "met"
+    table.loc[:17, "seen"] = np.nan  # 0.9%, which `max_missing` allows
+    assert assess(tmp_path, table, entry).check["performance/test/error"].status == "inconclusive"
+
+
+def test_the_finding_says_what_the_figure_does_not_show(tmp_path):
+    def finding(*arguments, **options):
+        return assess(tmp_path, fleet(), *arguments, **options).check["performance/test/error"].finding
+
+    caveats = "filter drops 300 rows", "Some values are negative", "Nothing shows that the model has not learnt"
+    signed = finding(ERROR | {"value": "guess - truth"}, keys={"test": {"where": "step > 0"}})
+    plain = finding(others={"training": fleet(seed=1, first=300)})
+    assert [(each in signed, each in plain) for each in caveats] == [(True, False)] * 3
+
+
 def test_a_test_set_that_leaks_is_never_met(tmp_path):
     assert statuses(assess(tmp_path, fleet(), others={"training": fleet(seed=1, first=300)})) == ("met", "met")
     results = assess(tmp_path, fleet(), others={"training": fleet(seed=1, first=290)})
@@ -231,7 +259,7 @@ def test_a_change_to_the_model_shows_in_diff_and_leaves_records_on_the_data_curr
 def test_the_build_has_the_chapter_and_every_cell_and_verifies(tmp_path):
     run("build", with_lookup(tmp_path), "--format", "html", "--out", tmp_path / "build")
     result = read_results(tmp_path / "build")["datasets"]["test"]["performance"]["error"]
-    assert "matches 10 of 3,010 rows in the lookup model" in result["finding"]
+    assert "10 of 3,010 rows in the lookup model match no row" in result["finding"]
     with (tmp_path / "build/performance.csv").open(encoding="utf-8-sig") as file:
         cells = [row for row in csv.DictReader(file) if row["kind"] == "cell"]
     assert [row["state"] for row in cells] == 6 * ["within"] + 2 * ["beyond"]
@@ -249,6 +277,9 @@ def test_the_build_has_the_chapter_and_every_cell_and_verifies(tmp_path):
         (ERROR | {"datasets": "tset"}, "Did you mean 'test'"),
         (ERROR | {"value": "'high'"}, "where a number is needed"),
         (ERROR | {"value": "gues"}, "gues"),
+        ({"value": "guess > truth", "at_most": 1}, "its limit must be below 100%"),
+        ({"value": "guess > truth", "at_most": "5%", "per_cell": 10}, "its limit must be below 100%"),
+        ({"value": "guess > truth", "at_least": 99}, "its limit must be below 100%"),
     ],
 )
 def test_mistakes_are_named(tmp_path, entry, said):

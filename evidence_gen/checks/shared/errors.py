@@ -119,7 +119,10 @@ class ModelErrors:
         """A pass needs every place, so it needs no correction. A failure in any one is corrected by Bonferroni's."""
         sign, missing = self.entry.sign, np.array(self.errors.missing)
         is_known = missing <= self.domain.criteria.incomplete_limit(()) * (missing + self._rows)
-        within = (sign * self._bounds[sign] <= sign * limit) & (self._means.draws >= ENOUGH) & is_known
+        worst = self._bounds[sign]
+        if self.is_share:  # each row without a value may be a failure
+            worst = worst + ((sign > 0) - worst) * missing / np.maximum(missing + self._rows, 1)
+        within = (sign * worst <= sign * limit) & (self._means.draws >= ENOUGH) & is_known
         beyond = sign * self._bound(-sign, self._risk / max(tests, 1)) > sign * limit
         return np.select([beyond, within], ["beyond", "within"], "undecided")
 
@@ -149,7 +152,8 @@ class ModelErrors:
 
     def figures(self, table: ErrorTable, at: int) -> str:
         """Such as "the mean is 12.3 ft in 200 flights (with 95% confidence, at most 14.1 ft)"."""
-        what = "root mean square" if self.entry.statistic == "rms" else "rate" if self.is_share else "mean"
+        is_rate = self.is_share and not self.entry.unit
+        what = "root mean square" if self.entry.statistic == "rms" else "rate" if is_rate else "mean"
         estimate = value_text(self.entry, table.estimates[at] or 0, self.is_share)
         text = f"the {what} is {estimate} in {'at least ' * self.errors.pooled}{count(table.flights[at], self.noun)}"
         is_upper = (self.entry.sign > 0) != (table.states[at] == "beyond")
