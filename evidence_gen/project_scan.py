@@ -29,6 +29,7 @@ from evidence_gen.project.expressions import lookups_of
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.paths import portable
 from evidence_gen.project.units import same_unit
+from evidence_gen.scan.cache import ProjectCache
 from evidence_gen.scan.collectors.parameters import Campaigns
 from evidence_gen.scan.engine import ScanEngine, local_engine
 from evidence_gen.scan.features import Discrimination
@@ -63,18 +64,17 @@ def scan_project(
         if assignment := read_assignment(project) if project.split_sets else None:
             cited[assignment.path] = assignment.file
         tables = _tables(project, [name for name in project.datasets if name not in imported], lookups, assignment)
-        held = {name: tables["reference", name][0].parameters for name in project.references}
-        grouped = {name: jobs for (kind, name), jobs in tables.items() if kind == "dataset" and jobs[0].table.group}
-        recordings = {name: recording_columns(jobs) for name, jobs in grouped.items() if len(grouped) > 1}
-        comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held, recordings)
-        tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
-        advance = progress.stage("scan", sum(job.source.size for job in _to_scan(tables)))
+        jobs, whole = _to_scan(tables), None
+        if cache and scheduler is None and not any(job.source.in_memory or job.table.images for job in jobs):
+            whole = ProjectCache(jobs, project, rosters, assignment and assignment.file)
+        advance = progress.stage("scan", sum(job.source.size for job in jobs))
         with open_engine(cache, scheduler, advance) as engine:
-            for key, jobs in tables.items():
-                if not jobs[0].member:  # the further sets of a split source get their jobs from the first
-                    others = _to_scan({other: tables[other] for other in tables if other != key})
-                    tables[key] = with_group_values(jobs, engine, others)
-            measurements = _measure(project, tables, comparisons, engine, rosters)
+            if not (measurements := whole.load(engine.visit) if whole else None):
+                scanned, comparisons = _scan_for_comparisons(project, tables, engine)
+                files = [file for table in scanned.values() for file in table.files]
+                measurements = _measure(project, scanned, comparisons, engine, rosters)
+                if whole:
+                    whole.store([(file.job.source, file.facts.record.sha256) for file in files], measurements)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
         records = {name: _record(each) for name, each in lookups.items()}
         return _with_checksums(project, replace(measurements, datasets=datasets, lookups=records, cited=cited))
@@ -255,14 +255,28 @@ def _scan(jobs: Mapping[TableKey, list[ScanJob]], engine: ScanEngine) -> dict[Ta
     return tables
 
 
+def _scan_for_comparisons(
+    project: Project, tables: Mapping[TableKey, list[ScanJob]], engine: ScanEngine
+) -> tuple[dict[TableKey, _ScannedTable], Comparisons]:
+    held = {name: tables["reference", name][0].parameters for name in project.references}
+    grouped = {name: jobs for (kind, name), jobs in tables.items() if kind == "dataset" and jobs[0].table.group}
+    recordings = {name: recording_columns(jobs) for name, jobs in grouped.items() if len(grouped) > 1}
+    comparisons = Comparisons(project, {key: jobs[0].table for key, jobs in tables.items()}, held, recordings)
+    tables = {key: _planned(key, jobs, comparisons) for key, jobs in tables.items()}
+    for key, jobs in tables.items():
+        if not jobs[0].member:  # the further sets of a split source get their jobs from the first
+            others = _to_scan({other: tables[other] for other in tables if other != key})
+            tables[key] = with_group_values(jobs, engine, others)
+    return _scan(tables, engine), comparisons
+
+
 def _measure(
     project: Project,
-    jobs: Mapping[TableKey, list[ScanJob]],
+    tables: dict[TableKey, _ScannedTable],
     comparisons: Comparisons,
     engine: ScanEngine,
     rosters: tuple[Roster, ...],
 ) -> Measurements:
-    tables = _scan(jobs, engine)
     _refuse_mixed_units(file.facts for table in tables.values() for file in table.files)
     thumbnails: dict[str, str] = {}
     pictures = thumbnails if project.document.pictures else None

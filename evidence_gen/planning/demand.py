@@ -311,7 +311,7 @@ def best_counts(floors: Floats, target: Floats, total: float) -> Floats:
     return np.maximum(floors, scale * target)
 
 
-def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
+def first_that(passes: Callable[[int], bool], start: int, guess: int, tolerance: float = _TOLERANCE) -> int:
     """About the least number from `start` up that passes, or else one that is beyond reach."""
     if start >= BEYOND_REACH or passes(start):
         return start
@@ -320,7 +320,7 @@ def first_that(passes: Callable[[int], bool], start: int, guess: int) -> int:
         if number >= BEYOND_REACH:
             return number
         failing, number = number, 4 * number
-    return bisect(passes, failing, number, _TOLERANCE)
+    return bisect(passes, failing, number, tolerance)
 
 
 def bisect(passes: Callable[[int], bool], failing: int, passing: int, tolerance: float) -> int:

@@ -178,7 +178,7 @@ def _groups_for(demand: Demand, draws: Draws, groups: int) -> int:
         unlucky = replace(fit, observed=fit.observed + fit.noise.trace + PROBABLY * fit.spread)
         return unlucky.observed < limit and unlucky.is_below(limit, criteria.confidence)
 
-    return first_that(passes, max(least, 1), groups)
+    return first_that(passes, max(least, 1), groups, tolerance=0.02)
 
 
 def _with_groups(old: Sample, counts: Floats, further: int, groups: int) -> Sample:

@@ -2,7 +2,7 @@
 
 An entry is `<probe>/<sha256>.scan`, with `.digests` beside it. The probe covers the settings and the file's first
 bytes. It only saves hashing a file that cannot be in the cache: the full hash decides. Whatever goes wrong here, the
-file is simply scanned.
+file is simply scanned. A whole project has such an entry too, under the hashes of all its files.
 """
 
 import hashlib
@@ -12,12 +12,13 @@ import os
 import re
 import shutil
 import sys
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -31,9 +32,11 @@ from evidence_gen.common import VERSION, serialising
 from evidence_gen.common.arrays import Counts
 from evidence_gen.common.writing import replace_whole
 from evidence_gen.copies.spill import Spill
+from evidence_gen.data.sources import Source
 from evidence_gen.project.effects import stated
 from evidence_gen.scan.file_scan import SetScans, scan_file
 from evidence_gen.scan.job import ScanContext, ScanJob
+from evidence_gen.scan.measurements import Measurements
 
 _ARRAY = {"array": None}  # stands in an entry's JSON for the next array
 _CHECKSUM_BYTES = 16
@@ -93,11 +96,38 @@ def scan_cached(folder: Path, job: ScanJob, context: ScanContext) -> tuple[SetSc
     sets, spill = scan_file(job, context)
     if probe:
         with suppress(OSError):
-            _store(probe / sets[0].facts.record.sha256, sets, spill)
+            _write(probe / sets[0].facts.record.sha256, _Entry(sets, tuple(spill.index), _checksum(spill)), spill.path)
     return sets, spill
 
 
-def _store(stem: Path, sets: SetScans, spill: Spill) -> None:
+class ProjectCache:
+    """All that was measured of a project's tables. It spares the comparisons too, where nothing has changed."""
+
+    def __init__(self, jobs: Sequence[ScanJob], *inputs: object) -> None:
+        """`inputs` are whatever else bears on the measurements, beside the jobs' files and their lookups."""
+        lookups = {prefix: each.reading.sha256 for job in jobs for prefix, each in job.lookups.items()}
+        files = [(job.source.name, job.source.full_name, job.source.size) for job in jobs]
+        key = software(), version("scikit-learn"), repr(inputs), lookups, files
+        self._jobs, self._probe = jobs, cache_folder() / serialising.fingerprint(*key)
+
+    def _stem(self, hashes: Iterable[tuple[Source, str]]) -> Path:
+        files = sorted({(source.name, source.full_name, sha256) for source, sha256 in hashes})
+        return self._probe / hashlib.sha256(serialising.compact(files)).hexdigest()
+
+    def load(self, visit: Callable[..., Iterable[tuple[Source, str]]]) -> Measurements | None:
+        """`visit` is that of a `ScanEngine`."""
+        with suppress(OSError, ValueError):
+            if self._probe.is_dir():
+                hashes = visit(lambda job, _: (job.source, job.source.file.sha256()), self._jobs)
+                return cast(Measurements, _read(self._stem(hashes), Measurements))
+        return None
+
+    def store(self, hashes: Iterable[tuple[Source, str]], measurements: Measurements) -> None:
+        with suppress(OSError):
+            _write(self._stem(hashes), measurements)
+
+
+def _write(stem: Path, entry: object, digests: Path | None = None) -> None:
     """An entry is a checksum, then in Zstandard a line of JSON, and after it each array in NumPy's `.npy` format."""
     if any(path.is_symlink() for path in (stem.parent, stem.with_suffix(".scan"), stem.with_suffix(".digests"))):
         return
@@ -107,16 +137,16 @@ def _store(stem: Path, sets: SetScans, spill: Spill) -> None:
         np.save(arrays, array, allow_pickle=False)
         return _ARRAY
 
-    fields = to_json(_Entry(sets, tuple(spill.index), _checksum(spill)), fallback=set_aside)
-    packed = pa.compress(fields + b"\n" + arrays.getbuffer(), "zstd", asbytes=True)
+    packed = pa.compress(to_json(entry, fallback=set_aside) + b"\n" + arrays.getbuffer(), "zstd", asbytes=True)
     stem.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     stem.parent.mkdir(exist_ok=True)
-    replace_whole(stem.with_suffix(".digests"), lambda draft: _link_or_copy(spill.path, draft))
+    if digests:
+        replace_whole(stem.with_suffix(".digests"), partial(_link_or_copy, digests))
     replace_whole(stem.with_suffix(".scan"), lambda draft: draft.write_bytes(xxh3_128_digest(packed) + packed))
 
 
-def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
-    """Raises `ValueError` for a damaged or outdated entry. Nothing is unpickled, so an entry cannot run code."""
+def _read(stem: Path, kind: Any) -> Any:
+    """Raises `ValueError` for a damaged entry. Nothing is unpickled, so an entry cannot run code."""
     with stem.with_suffix(".scan").open("rb") as file:
         checksum, packed = file.read(_CHECKSUM_BYTES), file.read()
     if checksum != xxh3_128_digest(packed):
@@ -126,14 +156,19 @@ def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[SetScans, Spi
     def restore(value: object) -> object:
         return np.load(content, allow_pickle=False) if value == _ARRAY else value
 
-    entry = serialising.adapter(_Entry).validate_python(json.loads(content.readline(), object_hook=restore))
+    stem.parent.touch()
+    return serialising.adapter(kind).validate_python(json.loads(content.readline(), object_hook=restore))
+
+
+def _load(stem: Path, job: ScanJob, context: ScanContext) -> tuple[SetScans, Spill]:
+    """Raises `ValueError` for a damaged or outdated entry."""
+    entry: _Entry = _read(stem, _Entry)
     spill = Spill(context.scratch(), entry.index)
     _link_or_copy(stem.with_suffix(".digests"), spill.path)  # another run may evict the entry while we need it
     if entry.sets[0].facts.record.sha256 != stem.name or entry.digests_checksum != _checksum(spill):
         raise ValueError("damaged cache entry")
     if any(each.images and not each.images.unchanged(job.image_folder, context.run_images) for each in entry.sets):
         raise ValueError("an image has changed")
-    stem.parent.touch()
     context.advance(job.source.size)
     return entry.sets, spill
 
