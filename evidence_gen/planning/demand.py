@@ -223,7 +223,7 @@ class Demand:
     def need(self) -> int:
         """No fewer rows can give `met`."""
         least = self.least()
-        return least - int(_TOLERANCE * least) if least < BEYOND_REACH else least
+        return max(least - int(_TOLERANCE * least), past_gates([self], 0)) if least < BEYOND_REACH else least
 
     def least(self, start: int = 0) -> int:
         """The rows, from `start` up, at which the best possible fit gives `met`.

@@ -85,7 +85,8 @@ def test_a_new_target_or_tier_needs_no_scan(tmp_path, cache, scanned):
 def test_a_damaged_entry_is_recomputed(tmp_path, cache, scanned, suffix, damage):
     project = flight_project(tmp_path)
     cold = serialising.readable(evidence_gen.assess(project))
-    for entry in cache.rglob(f"*{suffix}"):
+    (whole,) = (entry for entry in cache.rglob("*.scan") if not entry.with_suffix(".digests").exists())
+    for entry in {whole, *cache.rglob(f"*{suffix}")}:
         entry.write_bytes(damage(entry.read_bytes()))
     for _ in range(2):
         assert serialising.readable(evidence_gen.assess(project)) == cold
@@ -149,6 +150,6 @@ def test_an_entry_with_a_pickled_array_is_not_loaded(tmp_path, cache, scanned, m
     with monkeypatch.context() as patch:
         patch.setattr(np, "save", pickled)
         cold = serialising.readable(evidence_gen.assess(project))
-    assert len(list(cache.rglob("*.scan"))) == 3
+    assert len(list(cache.rglob("*.scan"))) == 4
     assert serialising.readable(evidence_gen.assess(project)) == cold
     assert len(scanned) == 6

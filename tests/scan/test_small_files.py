@@ -52,3 +52,14 @@ def test_a_broken_rule_and_a_filter_are_put_down_to_the_right_file(tmp_path):
 def test_bad_input_is_put_down_to_the_right_file(tmp_path, text):
     with pytest.raises(DataError, match=r"150\.csv"):
         evidence_gen.assess(fleet(tmp_path, file_150=text), cache=False)
+
+
+def test_an_unchanged_project_is_only_hashed_and_one_changed_digit_is_seen(tmp_path, monkeypatch):
+    monkeypatch.setenv("EVIDENCE_GEN_CACHE", str(tmp_path / "cache"))
+    project = fleet(tmp_path, file_150="h [ft],flight,step\n998,150,0\n")
+    first = evidence_gen.assess(project)
+    with monkeypatch.context() as patch:
+        patch.setattr(project_scan, "_measure", None)
+        assert compact(evidence_gen.assess(project)) == compact(first)
+    (tmp_path / "150.csv").write_text("h [ft],flight,step\n999,150,0\n")
+    assert evidence_gen.assess(project).measurements.datasets["test"].tally.rules.by_requirement["R-1"].rows == 1
