@@ -90,7 +90,7 @@ def _sets_so_far(project: Project, flights: Flights, allow_absent: bool) -> tupl
     if absent and not allow_absent and (new := [names[at] for at in np.flatnonzero(old < 0)]):
         lost, found = (listing(sorted(each), 4) for each in (absent, new))
         cause = f"lists {lost}, which the data lacks. These may be the groups that now have no line: {found}"
-        remedy = "If they were respelled or renamed, correct their lines. If they were withdrawn, add `--allow-absent`."
+        remedy = "If they were respelled, correct their lines. If removed or filtered out, add `--allow-absent`."
         raise DataError(Problem(cause, remedy, assignment.path))
     return old, unlisted
 
