@@ -13,7 +13,7 @@ import pandas as pd
 from scipy.special import ndtr
 from verdicts import NO_COLUMNS
 
-from evidence_gen.checks.shared.order import order_doubt
+from evidence_gen.checks.shared.draws import order_doubt
 from evidence_gen.copies.identity import combine
 from evidence_gen.odd.axis import Values
 from evidence_gen.odd.domain import Domain

@@ -30,9 +30,8 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.flights import count_flights, rows_per_bin
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.tally import Counter
-from evidence_gen.splitting.census import rare_cells
+from evidence_gen.splitting.census import rare_cells, units_of
 from evidence_gen.splitting.dealing import deal
-from evidence_gen.splitting.units import units_of
 from evidence_gen.values.source import BlockValues
 
 SHARES = {"training": 0.7, "validation": 0.15, "test": 0.15}

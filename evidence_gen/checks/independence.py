@@ -10,8 +10,7 @@ from evidence_gen.checks.outcomes import IndependenceResult, PairResult
 from evidence_gen.checks.shared.bindings import file_hashes, shared_counts
 from evidence_gen.checks.verdicts import SUPPLY_ROWS, Verdict, compose, first_doubt, inconclusive, joined, met, not_met
 from evidence_gen.common.wording import count, listing, percent
-from evidence_gen.copies.signs.between_tables import TablePair
-from evidence_gen.copies.signs.flights import flight_sensitivity
+from evidence_gen.copies.signs.between_tables import TablePair, flight_sensitivity
 from evidence_gen.copies.signs.repeats import image_sensitivity, named
 from evidence_gen.copies.signs.values import sensitivity
 from evidence_gen.project.effects import stated_as

@@ -6,11 +6,10 @@ from typing import Any
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.outcomes import SamplingResult
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.shared.draws import Draws, repeated_ids
-from evidence_gen.checks.shared.order import alike_neighbours
+from evidence_gen.checks.shared.draws import Draws, alike_neighbours, repeated_ids
 from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, unless_planned
 from evidence_gen.common.wording import about, count
-from evidence_gen.copies.signs.flights import joined_flights
+from evidence_gen.copies.signs.between_tables import joined_flights
 from evidence_gen.copies.signs.repeats import named, repeated_images
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as

@@ -1,4 +1,4 @@
-"""What counts as a number, in every format."""
+"""What counts as a number, in every format, and whether a file's decimal mark is the point or the comma."""
 
 import math
 import re
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import MISSING, is_missing
-from evidence_gen.data.arrays import from_numpy, to_floats, to_numpy, to_seconds, valid
+from evidence_gen.data.arrays import from_numpy, text_bytes, to_floats, to_numpy, to_seconds, valid
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.project.model import Csv
 
@@ -30,6 +30,9 @@ _NUMBER_REMEDY = (
 )
 _MARK_REMEDY = "Use one decimal mark and no thousands separator, and state the mark under `csv:` as `decimal:`."
 _TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",", ".")}
+_MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_WITH_COMMA = r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$"
+_WORDS = {".": "point", ",": "comma"}
 
 
 class BadCell(Exception):
@@ -175,3 +178,64 @@ def _scales() -> NDArray[np.float64]:
     """By sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact."""
     digits = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
     return np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in digits] * 2)
+
+
+@dataclass(frozen=True, order=True)
+class MarkedNumber:
+    """A number that holds a point or a comma."""
+
+    line: int
+    text: str
+    mark: str
+    certain: bool  # the mark cannot be a thousands separator
+
+
+def marked_number(text: str, line: int, notation: Notation, delimiter: str) -> MarkedNumber | None:
+    """A cell that is a number with a mark. A point may separate thousands only in a file with semicolons."""
+    mark = "," if "," in text else "."
+    if mark not in text or number(text) is None or notation.is_missing(text):
+        return None
+    doubtful = (mark == "," or delimiter == ";") and _MAYBE_THOUSANDS.fullmatch(text.strip())
+    return MarkedNumber(line, text.strip(), mark, not doubtful)
+
+
+def marked_numbers(cells: pa.Array, lines: Lines, notation: Notation, delimiter: str) -> list[MarkedNumber]:
+    """For each mark, the column's first number with that mark, and the first in which it must be a decimal mark."""
+    if cells.type != pa.string():
+        return []
+    starts, data = text_bytes(cells)
+    firsts: dict[tuple[str, bool], MarkedNumber] = {}
+    for mark in EITHER:
+        for row in np.searchsorted(starts, np.flatnonzero(data == ord(mark)), side="right") - 1:
+            if seen := marked_number(cells[row].as_py(), int(lines[row]), notation, delimiter):
+                firsts.setdefault((mark, seen.certain), seen)
+                if seen.certain:
+                    break
+    return list(firsts.values())
+
+
+def settled_mark(seen: Sequence[MarkedNumber]) -> str:
+    """A file's decimal mark. Refuses a file that uses both, or in which it could separate thousands throughout."""
+    if not seen:
+        return "."
+    first = min(seen)
+    mark, word, text = first.mark, _WORDS[first.mark], shown(first.text)
+    if other := min((each for each in seen if each.mark != mark), default=None):
+        cause = f"{shown(other.text)} has a {_WORDS[other.mark]}, but {text} on line {first.line} has a {word}"
+        raise Fault(cause, "Write all numbers with the same decimal mark, and with no thousands separator.", other.line)
+    if not any(each.certain for each in seen):
+        cause = f"no value shows whether the {word} in {text} is a decimal mark or separates thousands"
+        remedy = f'If it is a decimal mark, set `decimal: "{mark}"` under `csv:`. If not, export numbers without it.'
+        raise Fault(cause, remedy, first.line)
+    return mark
+
+
+def with_points(labels: Mapping[str, pa.Array]) -> dict[str, pa.Array]:
+    """Labels of a decimal-comma file, with `0,5` as `0.5`."""
+    pointed = dict(labels)
+    for name, cells in labels.items():
+        if cells.type == pa.string() and (text_bytes(cells)[1] == ord(",")).any():
+            import pyarrow.compute as compute
+
+            pointed[name] = compute.replace_substring_regex(cells, _WITH_COMMA, r"\1.\2")
+    return pointed

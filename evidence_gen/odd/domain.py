@@ -3,21 +3,77 @@
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import combinations
 
 import numpy as np
 
 from evidence_gen.common.arrays import Counts, Flags, Floats
+from evidence_gen.common.cells import Categories
 from evidence_gen.expressions.tree import Node, names_in
 from evidence_gen.odd.axis import Axis, Partition, make_axis
 from evidence_gen.odd.mass import declared_mass, linked, reshaped_mass
 from evidence_gen.odd.possible import Constraints, find_constraints
 from evidence_gen.odd.regions import Region, make_region
-from evidence_gen.odd.subjects import Subject, in_no_case
-from evidence_gen.project.cases import cases_of
+from evidence_gen.project.cases import Condition, cases_of
 from evidence_gen.project.expressions import derived_parameters, scope_of
-from evidence_gen.project.model import Criteria, Overrides, Project
+from evidence_gen.project.model import Criteria, Overrides, Parameter, Project
+
+
+@dataclass(frozen=True)
+class Subject:
+    """What one distribution is counted, judged and drawn for. Tallies, results and figures are keyed by `key`.
+
+    A case has an axis of its own, under its parameter's name. The parameter as a whole then has counts but no target.
+    """
+
+    key: str
+    axis: Axis
+    condition: Condition | None = None
+
+    @property
+    def parameter(self) -> Parameter:
+        """The range, bins, tier and target that hold here."""
+        return self.axis.parameter
+
+    @property
+    def title(self) -> str:
+        return f"{self.axis.name} where {self.condition}" if self.condition else self.key
+
+
+def category_places(case: Subject, whole: Axis) -> Counts:
+    """Where each of the case's categories stands among the parameter's."""
+    known = Categories.of(whole.parameter.categories or ())
+    return np.array([known.find(category) for category in case.parameter.categories or ()], np.int64)
+
+
+def _in_range_of(case: Subject, whole: Axis, partition: Partition) -> Flags:
+    """The intervals of the whole parameter that reach into the case's range. Touching its end does not count."""
+    if whole.parameter.categories:
+        allowed = np.bincount(category_places(case, whole), minlength=whole.size)
+        return np.diff(np.cumsum(np.append(0, allowed))[partition.starts]) > 0
+    lows, highs = whole.cuts[partition.starts[:-1]], whole.cuts[partition.starts[1:]]
+    return np.asarray((lows < case.axis.cuts[-1]) & (highs > case.axis.cuts[0]))
+
+
+def in_no_case(
+    cases: Sequence[Sequence[Subject]], axes: Mapping[str, Axis], partitions: Mapping[str, Partition]
+) -> Flags:
+    """The cells that no case allows. `cases` holds those of each of some parameters with the same `given`."""
+    allowed = np.zeros([len(partition) for partition in partitions.values()], bool)
+    for together in zip(*cases, strict=True):
+        condition = together[0].condition
+        assert condition
+        along = {name: np.ones(len(partition), bool) for name, partition in partitions.items()}
+        for case in together:
+            along[case.axis.name] = _in_range_of(case, axes[case.axis.name], partitions[case.axis.name])
+        if condition.given in partitions:
+            first, end = axes[condition.given].bins.starts[condition.index : condition.index + 2]
+            starts = partitions[condition.given].starts
+            along[condition.given] = (starts[:-1] < end) & (starts[1:] > first)
+        allowed |= reduce(np.logical_and.outer, along.values())
+    return ~allowed
+
 
 __all__ = ["BoundScenario", "Domain", "Subject"]
 

@@ -7,9 +7,8 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.common.arrays import Flags
 from evidence_gen.odd.axis import Axis, Partition
-from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.domain import Domain, Subject, category_places
 from evidence_gen.odd.mass import is_declared, linked
-from evidence_gen.odd.subjects import Subject, category_places
 from evidence_gen.project.model import Project
 from evidence_gen.project.yaml_file import Mistakes
 

@@ -12,7 +12,7 @@ from evidence_gen.common.wording import listing
 from evidence_gen.errors import Problem
 from evidence_gen.expressions.tree import walk
 from evidence_gen.odd.axis import Axis, Partition
-from evidence_gen.odd.subjects import category_places
+from evidence_gen.odd.domain import category_places
 from evidence_gen.planning.demand import Demand
 from evidence_gen.planning.shortfall import NoPlanError, Shortfall
 from evidence_gen.planning.sources import HeldRange, Points, SourceColumn, Sources, Variable

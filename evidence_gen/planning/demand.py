@@ -12,7 +12,7 @@ from evidence_gen.checks.representativeness.rules import is_met, judge_coverage
 from evidence_gen.checks.representativeness.views import hides_finer_bins, is_stated_per_bin, judged_starts
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.odd.axis import Axis, Partition
-from evidence_gen.odd.subjects import Subject
+from evidence_gen.odd.domain import Subject
 from evidence_gen.project.model import Criteria
 from evidence_gen.stats import measures, power
 from evidence_gen.stats.bounds import Sample, bin_draws

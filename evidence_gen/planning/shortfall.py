@@ -18,8 +18,7 @@ from evidence_gen.common.arrays import Counts
 from evidence_gen.common.wording import count
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
-from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.subjects import Subject
+from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.planning.demand import BEYOND_REACH, Demand, with_reserves
 from evidence_gen.planning.sources import Sources, find_sources
 from evidence_gen.project.model import Criteria

@@ -13,8 +13,8 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.data.base import Block, OrderedMap, T
 from evidence_gen.data.blocks import Reader
 from evidence_gen.data.sources import Source
-from evidence_gen.images.block import ImageError
 from evidence_gen.images.files import ImageFolder
+from evidence_gen.images.tables import ImageError
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Dataset, Project, Table
 from evidence_gen.project.model.criteria import DatasetOverrides

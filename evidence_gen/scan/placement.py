@@ -13,8 +13,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Flags, Floats, Positions
 from evidence_gen.copies.identity import Digests, marks_of
 from evidence_gen.odd.axis import Axis
-from evidence_gen.odd.domain import Domain
-from evidence_gen.odd.subjects import Subject, category_places
+from evidence_gen.odd.domain import Domain, Subject, category_places
 
 if TYPE_CHECKING:
     from evidence_gen.values.source import BlockValues

@@ -1,4 +1,4 @@
-"""`split`: `census` reads the source, `units` says what to balance, and `dealing` deals. Here the file is written."""
+"""`split`: `census` reads the source and says what to balance, and `dealing` deals. Here the file is written."""
 
 import csv
 import io
@@ -22,9 +22,8 @@ from evidence_gen.project.expressions import without_model
 from evidence_gen.project.model import Project
 from evidence_gen.project_scan import open_engine, scan_project
 from evidence_gen.scan.flights import Flights
-from evidence_gen.splitting.census import take_census
+from evidence_gen.splitting.census import judged_tables, scarce_places, take_census, unit_of_each, units_of
 from evidence_gen.splitting.dealing import deal
-from evidence_gen.splitting.units import judged_tables, scarce_places, unit_of_each, units_of
 from evidence_gen.stats.measures import cramers_v
 from evidence_gen.values.assignment import SET_COLUMN, columns_of, read_assignment
 

@@ -1,7 +1,7 @@
 """`init`: from data files to a project file to start from.
 
-`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` and
-`keys` make the proposals, and `text` words them.
+`files` finds the sets, `columns` sorts their columns by the first rows, `survey` reads all rows, `proposals` chooses
+the parameters, and `text` words the file.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

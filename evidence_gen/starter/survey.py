@@ -19,9 +19,8 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion, is_unit
 from evidence_gen.scan.engine import local_engine
-from evidence_gen.starter.columns import BINARY, Candidate
+from evidence_gen.starter.columns import BINARY, Candidate, Keys
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.keys import Keys
 
 SCALE = 10**6  # a resolution has at most six decimals
 FEW_NUMBERS, MOST_TEXTS = 10, 1_000  # past these, no more distinct values are collected

@@ -9,8 +9,8 @@ from fractions import Fraction
 import yaml
 
 from evidence_gen.common.wording import listing
+from evidence_gen.starter.columns import Keys
 from evidence_gen.starter.files import Files
-from evidence_gen.starter.keys import Keys
 from evidence_gen.starter.proposals import Proposal
 
 _TOP = """\

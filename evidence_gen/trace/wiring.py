@@ -10,7 +10,7 @@ from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.requirements import RequirementCheck
 from evidence_gen.checks.statements import rows_by_kind
 from evidence_gen.common.wording import is_placeholder, listing
-from evidence_gen.odd.subjects import Subject
+from evidence_gen.odd.domain import Subject
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import DataRequirement, Project
 from evidence_gen.trace.catalogue import Answer, Catalogue, Statement, Wording, item_id, linked_kinds

@@ -15,12 +15,18 @@ from evidence_gen.data.base import Block
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
 from evidence_gen.expressions.tree import OVER_GROUP, Node, names_used, signature, walk
-from evidence_gen.images.block import BlockImages, ImageReader
+from evidence_gen.images.tables import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
-from evidence_gen.values.cells import as_labels, category_values, read_column, read_texts
+from evidence_gen.values.cells import (
+    Vectors,
+    as_labels,
+    category_values,
+    read_column,
+    read_texts,
+    read_vectors,
+    refuse_uncertain,
+)
 from evidence_gen.values.recipe import Recipe
-from evidence_gen.values.times import refuse_uncertain
-from evidence_gen.values.vectors import Vectors, read_vectors
 
 _LONGEST_DESCRIPTION = 300
 

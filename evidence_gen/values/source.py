@@ -15,7 +15,7 @@ from evidence_gen.data.sources import naming
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
-from evidence_gen.images.block import BlockImages, ImageError, ImageReader
+from evidence_gen.images.tables import BlockImages, ImageError, ImageReader
 from evidence_gen.odd.axis import Conversion, Values
 from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, is_unit, other_unit_in, same_unit

@@ -6,7 +6,7 @@ from support import DOCUMENT, read_results, uniform, write_csv, write_project
 
 import evidence_gen
 from evidence_gen import review
-from evidence_gen.rendering.exports.leaks import leaks
+from evidence_gen.rendering.exports.lists import leaks
 
 UNSEEN = "No test group was used for training or validation in an earlier issue."
 

@@ -12,7 +12,7 @@ from support import edit_project, uniform, write_csv
 import evidence_gen
 from evidence_gen import limits
 from evidence_gen.common import serialising
-from evidence_gen.images import block as images
+from evidence_gen.images import tables as images
 
 MEASURES = ("brightness", "contrast", "sharpness", "saturation", "width", "height")
 ODD = {f"image.{name}": uniform(0, 2000) for name in MEASURES}
@@ -165,7 +165,7 @@ def test_the_cache_decodes_nothing_but_sees_a_changed_image(tmp_path, monkeypatc
     path = image_project(tmp_path, {"test": scenes("a", [1, 2, 3])}, ODD)
     first = evidence_gen.assess(path)
     with monkeypatch.context() as patched:
-        patched.delattr("evidence_gen.images.block.measure")
+        patched.delattr("evidence_gen.images.tables.measure")
         assert serialising.compact(evidence_gen.assess(path)) == serialising.compact(first)
     scene(4).save(tmp_path / "frames/a2.png")
     changed = evidence_gen.assess(path)

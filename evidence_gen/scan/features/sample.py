@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from evidence_gen.common.arrays import Flags, Floats, Positions
 from evidence_gen.copies.identity import Digests, hash_of
-from evidence_gen.values.vectors import KEPT_LENGTH, Vectors, folded, unequal_lengths
+from evidence_gen.values.cells import KEPT_LENGTH, Vectors, folded, unequal_lengths
 
 SAMPLE_ROWS = 2**12
 

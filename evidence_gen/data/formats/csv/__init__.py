@@ -6,11 +6,18 @@ from collections.abc import Iterator
 from evidence_gen.data.base import Block, Fault, Preview, Wanted
 from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.formats.csv.cells import divide
-from evidence_gen.data.formats.csv.header import guessed_rows
-from evidence_gen.data.formats.csv.layout import Row, find_layout, rows_from
+from evidence_gen.data.formats.csv.layout import Row, find_layout, guessed_rows, rows_from
 from evidence_gen.data.heading import TOTAL_LABELS, TOTAL_ROWS, preview_rows, refuse_totals
-from evidence_gen.data.marks import MarkedNumber, marked_numbers, settled_mark, with_points
-from evidence_gen.data.numbers import EITHER, Lines, is_like_a_value, read_columns
+from evidence_gen.data.numbers import (
+    EITHER,
+    Lines,
+    MarkedNumber,
+    is_like_a_value,
+    marked_numbers,
+    read_columns,
+    settled_mark,
+    with_points,
+)
 from evidence_gen.data.text import ENCODING_REMEDY, Chunk, Text, undecodable
 from evidence_gen.project.model import Csv
 

@@ -11,8 +11,16 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.conventions import UNIT_KEYS, described, text_attribute
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, needing, unit_at
+from evidence_gen.data.formats.variables.variable import (
+    UNIT_KEYS,
+    Unreadable,
+    Variable,
+    Variables,
+    described,
+    needing,
+    text_attribute,
+    unit_at,
+)
 from evidence_gen.data.names import check_width
 
 with needing("h5py"):

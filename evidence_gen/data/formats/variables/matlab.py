@@ -14,8 +14,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import Fault, damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables.conventions import RATE_KEYS, UNIT_KEYS, folded
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
+from evidence_gen.data.formats.variables.variable import RATE_KEYS, UNIT_KEYS, Unreadable, Variable, Variables, folded
 from evidence_gen.data.numbers import cell_text
 
 OBJECT = "is a MATLAB object, such as a table, a string or a sparse matrix"

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.conventions import text_attribute
 from evidence_gen.data.formats.variables.hdf5 import obstacle, walk
 from evidence_gen.data.formats.variables.matlab import LOGICAL, MIXED_CELLS, OBJECT, OBJECT_REMEDY, as_channels
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, text_attribute
 from evidence_gen.data.numbers import cell_text
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}

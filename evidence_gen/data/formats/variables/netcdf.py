@@ -18,8 +18,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables.conventions import described
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, needing
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, described, needing
 
 with needing("netCDF4"):
     import h5py  # noqa: F401 (first, or it would load the filters that netCDF4 brings for its own copy of HDF5)

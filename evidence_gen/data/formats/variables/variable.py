@@ -1,8 +1,14 @@
-"""One named array of a file, and its values as an Arrow column."""
+"""One named array of a file: what its attributes say of its values, and those values as an Arrow column.
 
+Missing values, packing and flags follow sections 2.5.1, 8.1 and 3.5 of the CF conventions. netCDF4's own decoding is
+not used: it makes 7 × 0.1 exceed 0.7, and passes over a `missing_value` that is more precise than its array.
+"""
+
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -11,7 +17,12 @@ from numpy.typing import NDArray
 
 from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.numbers import cell_text
+from evidence_gen.data.numbers import cell_text, widen
+
+UNIT_KEYS = ("units", "unit", "unit_string", "engineering_units", "ni_unit_description")
+RATE_KEYS = ("rate", "sample_rate", "sampling_rate")
+_NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT, which xarray writes with no attribute to say so
+_MOST_DECIMALS = 15  # a factor with more is no round decimal
 
 
 @contextmanager
@@ -136,3 +147,108 @@ def _time_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     unit, _ = np.datetime_data(dtype)
     nearest = unit if unit in ("ms", "us", "ns") else "ns" if unit in ("ps", "fs", "as") else "s"
     return np.dtype(f"{dtype.kind}8[{nearest}]")
+
+
+def folded(name: str) -> str:
+    """An attribute's name without case and separators, since `scale_factor` is also written `ScaleFactor`."""
+    return re.sub(r"[ _.-]", "", name).lower()
+
+
+def _attributes(attributes: Mapping[str, Any], *names: str) -> list[NDArray[Any]]:
+    """The values of all attributes with these names, in the order of the names."""
+    keys = {key: folded(str(key)) for key in attributes}
+    return [np.ravel(attributes[key]) for name in map(folded, names) for key in keys if keys[key] == name]
+
+
+def text_attribute(attributes: Mapping[str, Any], *names: str) -> str:
+    """The first of these attributes. The items of a list are joined by commas."""
+    items: list[Any] = next((each.tolist() for each in _attributes(attributes, *names)), [])
+    return ",".join(item.decode(errors="replace") if isinstance(item, bytes) else str(item) for item in items)
+
+
+def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = None) -> Variable | Unreadable:
+    """The variable with all that its attributes state. `fill` is what the format itself gives an unwritten value."""
+    unit, calendar = text_attribute(attributes, *UNIT_KEYS), text_attribute(attributes, "calendar")
+    variable = replace(variable, unit=f"{unit}, {calendar} calendar" if unit and calendar else unit)
+    with suppress(ValueError):
+        variable = replace(variable, rate=float(text_attribute(attributes, *RATE_KEYS)))
+    if variable.stored.dtype.kind not in "iuf":
+        return variable
+    if not _attributes(attributes, "flag_masks") and (meanings := text_attribute(attributes, "flag_meanings")):
+        with suppress(ValueError):
+            codes = _numbers(attributes, "flag_values").tolist()
+            variable = replace(variable, names=dict(zip(codes, meanings.replace(",", " ").split(), strict=True)))
+    try:
+        return replace(variable, decode=_Decoder.of(variable.stored.dtype, attributes, fill))
+    except ValueError:
+        cause = "has a `_FillValue`, `missing_value`, `scale_factor` or `add_offset` that is not a number"
+        return Unreadable(variable.name, cause, "Correct or remove that attribute.")
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    """Masks the missing values, and unpacks the others."""
+
+    dtype: np.dtype[Any]  # of the packed values
+    missing: list[Any]
+    valid: tuple[Any, Any]  # the least and the greatest; None where none is stated
+    valid_is_unpacked: bool
+    scale: float
+    offset: float
+
+    @classmethod
+    def of(cls, stored: np.dtype[Any], attributes: Mapping[str, Any], fill: Any) -> "_Decoder":
+        is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
+        dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
+
+        def like_values(numbers: NDArray[Any]) -> list[Any]:
+            with np.errstate(over="ignore"):
+                is_cast = dtype.kind == "f" or (is_unsigned and numbers.dtype.kind == "i")
+                return list(numbers.astype(dtype) if is_cast else numbers)
+
+        (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
+        offsets = ("add_offset", "offset") if _attributes(attributes, "scale_factor") else ("add_offset",)
+        (offset,) = widen(_numbers(attributes, *offsets)).tolist() or [0.0]
+        markers = _attributes(attributes, "fill_value", "missing_value")
+        missing = [marker for each in markers for marker in like_values(_as_numbers(each))]
+        if fill is not None and not is_unsigned:  # a signed type's default fill is an ordinary unsigned value
+            missing.append(fill)
+        if dtype == np.int64:
+            missing.append(_NO_TIME)
+        low = high = None
+        with suppress(ValueError):  # a range in words is a remark
+            least, most, both = (like_values(_numbers(attributes, f"valid_{key}")) for key in ("min", "max", "range"))
+            low, high = both or (least or [None]) + (most or [None])
+        # Against the conventions, many files give the range of packed integers in floats, as it is once unpacked.
+        is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
+        if is_unpacked:
+            low, high = (None if end is None else float(str(end)) for end in (low, high))
+        return cls(dtype, missing, (low, high), is_unpacked, scale, offset)
+
+    def __call__(self, stored: NDArray[Any]) -> NDArray[Any]:
+        packed = stored.astype(self.dtype, copy=False)
+        values = packed if (self.scale, self.offset) == (1, 0) else self._unpacked(packed)
+        masks = [packed == marker for marker in self.missing]
+        for is_beyond, end in zip((np.less, np.greater), self.valid, strict=True):
+            if end is not None:
+                masks.append(is_beyond(values if self.valid_is_unpacked else packed, end))
+        return np.ma.array(values, mask=np.any(masks, axis=0)) if any(map(np.any, masks)) else values
+
+    @np.errstate(all="ignore")
+    def _unpacked(self, packed: NDArray[Any]) -> NDArray[Any]:
+        """A whole number unpacks to no more decimals than the factor and the offset have."""
+        values = widen(packed) * self.scale + self.offset
+        decimals = max(len(f"{Decimal(repr(each)):f}".partition(".")[2]) for each in (self.scale, self.offset))
+        return values if decimals > _MOST_DECIMALS else np.where(packed % 1 == 0, values.round(decimals), values)
+
+
+def _numbers(attributes: Mapping[str, Any], *names: str) -> NDArray[Any]:
+    """The first of these attributes."""
+    return next(map(_as_numbers, _attributes(attributes, *names)), np.zeros(0))
+
+
+def _as_numbers(values: NDArray[Any]) -> NDArray[Any]:
+    """Raises ValueError for text that spells no numbers."""
+    if values.dtype.kind in "iuf":
+        return values.astype(values.dtype.newbyteorder("="))
+    return np.array(" ".join(values.astype(str)).replace(",", " ").split(), np.float64)

@@ -16,9 +16,8 @@ from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.xlsx import seen
 from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
 from evidence_gen.data.heading import extent
-from evidence_gen.data.marks import with_points
 from evidence_gen.data.names import absent_columns, candidates, holds, locate
-from evidence_gen.data.numbers import Notation, cell_text, number, read_columns
+from evidence_gen.data.numbers import Notation, cell_text, number, read_columns, with_points
 from evidence_gen.project.model import Csv
 
 

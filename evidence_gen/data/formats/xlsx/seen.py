@@ -7,8 +7,7 @@ from decimal import Decimal
 from xlsxwriter.utility import xl_rowcol_to_cell
 
 from evidence_gen.data.base import Fault, shown
-from evidence_gen.data.formats.xlsx.number_formats import NumberFormat
-from evidence_gen.data.formats.xlsx.workbook import Sheet, is_blank
+from evidence_gen.data.formats.xlsx.workbook import NumberFormat, Sheet, is_blank
 from evidence_gen.data.numbers import Notation, cell_text, number
 from evidence_gen.project.units import same_unit
 
