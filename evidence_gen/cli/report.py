@@ -127,10 +127,8 @@ def say_plan(made: "Plan") -> None:
         for region in regions:
             say(f"  {region}")
         say("That is an estimate. Or simulate single points:")
-    say(
-        f"Wrote {count(made.rows, 'point')} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).",
-        "bold",
-    )
+    points = count(made.rows, "point")
+    say(f"Wrote {points} for {made.dataset} to {made.path} (lower bound: {made.lower_bound:,}).", "bold")
     if made.deficits:
         say(f"Needed alone, at the least: {listing(f'{name} {rows:,}' for name, rows in made.deficits.items())}.")
     say("The points are requests for simulation or collection, not data.")
