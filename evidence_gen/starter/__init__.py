@@ -18,8 +18,8 @@ from evidence_gen.errors import DataError, OutputError, Problem, ProjectError
 from evidence_gen.odd.feasibility import infeasible
 from evidence_gen.project.load import read_project
 from evidence_gen.project.model import Csv
-from evidence_gen.starter.columns import APART, find_columns
-from evidence_gen.starter.files import Files, absolute, find_sets, propose_images
+from evidence_gen.starter.columns import find_columns
+from evidence_gen.starter.files import Files, absolute, find_sets
 from evidence_gen.starter.proposals import propose
 from evidence_gen.starter.survey import Survey, survey_of
 from evidence_gen.starter.text import project_text
@@ -52,16 +52,12 @@ def write_draft(
     try:
         columns = find_columns(sets, header, chosen)
         survey = survey_of(sets, columns, progress)
-        named = next((column.name for column in columns if column.names_images), None)
-        images = {name: propose_images(files, named, absolute(out).parent) for name, files in sets.items() if named}
     except DataError as error:  # the readers' remedies speak of a project file, which does not exist yet
         raise DataError(*(replace(each, remedy=f"{each.remedy} {_OPTIONS}") for each in error.problems)) from None
     parameters, reasons = propose(columns, survey, bool(chosen))
     document_id = f"D-{fingerprint(str(absolute(out)), list(parameters), survey.rows)}"
-    _write(out, project_text(parameters, reasons, sets, images, survey.keys, document_id))
+    _write(out, project_text(parameters, reasons, sets, columns, document_id))
     notes = tuple(_notes(sets, passed_over, list(parameters), survey))
-    if not chosen and (apart := [column.name for column in columns if column.use == APART]):
-        notes += (f"Other arrays are left out: {listing(apart)}. Choose with --columns, or --sheet for a matrix.",)
     left_out = tuple(column.name for column in columns if column.name not in parameters)
     return Draft(out, tuple(parameters), left_out, survey.rows, notes)
 
@@ -84,15 +80,8 @@ def _notes(sets: Mapping[str, Files], passed_over: list[str], parameters: list[s
     if "data" in sets:
         divide = ", or uncomment `split` to divide it into training, validation and test" if len(sets) == 1 else ""
         yield f"The files of the set 'data' have no role in their names. State its `role`{divide}."
-    if leak := survey.keys.shared("test"):
-        yield f"In the test set, {leak}. That is a leak, unless the numbering restarts: see `group` and `id`."
     if survey.markers:
         yield f"Among numbers, {listing(map(repr, survey.markers))} is taken for a missing value: see `missing`."
-    if sparse := [name for name in parameters if 2 * survey.columns[name].count <= sum(survey.rows.values())]:
-        yield (
-            f"Most rows have no {listing(sparse, joint='or')}. If that is recorded at a lower rate, "
-            "set `hold` under `csv:` to the most rows between two samples."
-        )
 
 
 def _write(out: Path, text: str) -> None:

@@ -1,11 +1,7 @@
-"""The top of the files: how to read them, and what each column seems to be by its name and first rows.
-
-A `group` and an `id` are only suggested, since the data cannot prove a key: row numbers make any two sets look
-independent, and too fine a group splits a flight.
-"""
+"""The top of the files: how to read them, and what each column seems to be by its name and first rows."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,12 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 
-from evidence_gen.common.arrays import Floats, sorted_distinct
+from evidence_gen.common.arrays import Floats
 from evidence_gen.common.cells import as_number, is_missing
-from evidence_gen.common.wording import CLASS_WORDS, count, listing, may_name_flights, name_parts, name_subject
-from evidence_gen.copies.identity import Words, hash_of
-from evidence_gen.copies.keys import label_words
-from evidence_gen.data.base import IMAGE_SUFFIXES, Block, Preview, Wanted
+from evidence_gen.common.wording import CLASS_WORDS, may_name_flights, name_parts, name_subject
+from evidence_gen.data.base import IMAGE_SUFFIXES, Preview, Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.heading import PREVIEW_ROWS
 from evidence_gen.data.names import candidates, split_unit, tidy
@@ -30,7 +24,8 @@ from evidence_gen.project.model import Csv
 from evidence_gen.project.units import is_unit
 from evidence_gen.starter.files import Files
 
-APART, BINARY, TIMES = "arrays outside this table", "binary content", "timestamps"
+BINARY, IDS, _TIMES = "binary content", "ids and counters", "timestamps"
+_APART = "arrays outside this table (--sheet chooses a matrix)"
 _PIXELS = "an image's size, or positions in it"
 _FIRST_FILES = 12  # of a set, whose headers are read; the others are taken to be laid out like its first
 _LINE_END = 2  # bytes, at most
@@ -41,9 +36,6 @@ _IMAGE = re.compile(r"\b(image|img|picture|photo|file ?name|bbox|px|pixels?)\b")
 _CORNER = re.compile(r"((corner|keypoint)_?)?[xy]_?(\d+|[a-h]|min|max|[tb][lr]|cent(er|re))(_px)?|b?box[_.].+")
 _SIZE = re.compile(r"((image|img) )?(width|height)")
 _MOMENT = re.compile(r"\d{4}[-/]\d\d?[-/]\d\d?($|[ tT])|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?:\d\d:\d\d")
-Key = tuple[str, ...]
-
-_KEPT = 50_000  # the lowest digests of a key; equal values have equal digests, so two such samples show an overlap
 
 
 @dataclass
@@ -51,7 +43,7 @@ class Candidate:
     """A column of the data, under its name in the first file."""
 
     name: str
-    use: str  # "parameter", "group", "id" or "counter", or else the reason to leave it out
+    use: str  # "parameter" or "group", or else the reason to leave it out
     numeric: bool = False
     names_images: bool = False
     wanted: bool = False  # as a parameter, if its values allow that
@@ -79,7 +71,7 @@ def find_columns(sets: Mapping[str, Files], header: Sequence[str], chosen: Seque
         column.wanted = name in chosen if chosen else column.use == "parameter"
     folded = {name.casefold() for name in shared}
     absent = [name for names in known for name in names if name.casefold() not in folded]
-    columns |= {name: Candidate(name, APART) for name in others if name not in columns}
+    columns |= {name: Candidate(name, _APART) for name in others if name not in columns}
     return [
         columns.get(name) or Candidate(name, "not once in every file")
         for name in dict.fromkeys([*chosen, *columns, *absent])
@@ -172,60 +164,19 @@ def _use(name: str, unit: str, cells: pa.Array, numbers: Floats) -> str:
     if "binary" in str(cells.type):
         return BINARY
     if _TIME.search(" ".join(words)) or _TIME.search(" ".join([*words, unit])) or re.search(r" since \d", unit):
-        return TIMES
+        return _TIMES
     if is_unit(unit) or (numbers % 1).any() or subject in CLASS_WORDS:
         return "parameter"
     if subject in _SPLIT:
         return "set names"
     if subject in _COUNTER:
-        return "id" if words[-1] == "id" else "counter"
+        return IDS
     if may_name_flights(name):
-        return "group" if subject and 2 * len(cells.unique()) <= len(cells) else "id"
+        return "group" if subject and 2 * len(cells.unique()) <= len(cells) else IDS
     if numbers.size:
         return "parameter"
     texts = [text for text in as_text(cells).to_pylist() if text and not is_missing(text)]
     if texts and all(map(_MOMENT.match, texts)):
-        return TIMES
+        return _TIMES
     is_unique = len(set(texts)) > 0.9 * len(texts) > 50
-    return "id" if is_unique and not any(" " in text or as_number(text) for text in texts) else "parameter"
-
-
-class Keys:
-    """The groups and ids to try, best first. A counter is an id only with its group, as `step` is with `flight`."""
-
-    def __init__(self, columns: Sequence[Candidate]) -> None:
-        def first(use: str) -> list[str]:
-            return [column.name for column in columns if column.use == use][:2]
-
-        places = (first("counter") + first("id"))[:2] + first(TIMES)[:1]
-        self.groups: list[Key] = [(name,) for name in first("group")]
-        self.ids: list[Key] = [(name,) for name in first("id")]
-        self.ids += [(group, place) for group in first("group") for place in places]
-        self.names = list(dict.fromkeys(name for key in self.groups + self.ids for name in key))
-        self._digests: dict[tuple[str, Key], Words] = defaultdict(lambda: np.empty(0, np.uint64))
-
-    def add(self, dataset: str, block: Block) -> None:
-        """Drops the keys that have a blank cell, and the ids that repeat within the set."""
-        labels = {name: label_words(block.labels[name]) for name in self.names}
-        words = {name: np.atleast_2d(each.words)[0] for name, each in labels.items()}
-        blank = {name for name, each in labels.items() if each.blank is not None and each.blank.any()}
-        for keys in (self.groups, self.ids):
-            for key in list(keys):
-                digests = np.append(self._digests[dataset, key], hash_of(words[name] for name in key))
-                distinct = sorted_distinct(digests)
-                self._digests[dataset, key] = distinct[:_KEPT]
-                if blank.intersection(key) or (keys is self.ids and len(distinct) < len(digests)):
-                    keys.remove(key)
-
-    def values(self, dataset: str, key: Key) -> str:
-        found = len(self._digests[dataset, key])
-        return ("at least " if found == _KEPT else "") + count(found, "value")
-
-    def shared(self, dataset: str) -> str:
-        """Says which other sets hold some of this one's groups or ids."""
-        for key in self.groups[:1] + self.ids[:1]:
-            own = self._digests[dataset, key]
-            others = {name: digests for (name, each), digests in self._digests.items() if each == key}
-            if sharing := [name for name in others if name != dataset and np.isin(others[name], own).any()]:
-                return f"values of {listing(key)} also occur in {listing(sharing)}"
-        return ""
+    return IDS if is_unique and not any(" " in text or as_number(text) for text in texts) else "parameter"

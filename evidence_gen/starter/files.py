@@ -1,4 +1,4 @@
-"""From files, folders and patterns to data sets, with paths as the project file gives them and their images."""
+"""From files, folders and patterns to data sets, with paths as the project file gives them."""
 
 import glob
 import os
@@ -9,12 +9,8 @@ from pathlib import Path
 
 from evidence_gen.common import OUT_FOLDER
 from evidence_gen.common.wording import name_parts
-from evidence_gen.data.base import Wanted
-from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.formats import FORMATS
-from evidence_gen.data.heading import PREVIEW_ROWS
 from evidence_gen.data.sources import Source, sources_at
-from evidence_gen.data.typed import distinct_texts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import ROLES, Csv, Role
 from evidence_gen.project.paths import scheme_of
@@ -125,28 +121,3 @@ def _role_of(path: Path, root: Path) -> Role | None:
                 return roles.pop()
             return None if "test" in roles else "training"
     return None
-
-
-def propose_images(files: Files, column: str, project_folder: Path) -> dict[str, str]:
-    """The set's `images`. It has a `folder` only if just one folder nearby holds the images of the first rows."""
-    source = files.sources[0]
-    with source.open_table(Wanted(labels=(column,))) as table:
-        block = next(blocks_of(table), None)
-    if not (block and source.path):
-        return {"column": column}
-    names = [name.strip().replace("\\", "/") for name in distinct_texts(block.labels[column][:PREVIEW_ROWS])[0]]
-    beside = absolute(source.path).parent
-    found = {*_holding(names, beside), *_holding(names, project_folder)}
-    if len(found) > 1:  # each set may number its images from 0
-        found &= {beside} if beside in found else {each for each in found if files.role in _role_words(each.name)}
-    return {"column": column} | ({"folder": relative(found.pop(), project_folder)} if len(found) == 1 else {})
-
-
-def _holding(names: list[str], top: Path) -> Iterator[Path]:
-    """The folders, down to two levels below `top`, that hold all these files."""
-    if any(Path(name).is_absolute() or ".." in Path(name).parts for name in names):
-        return
-    for folder in (top, *top.glob("*/"), *top.glob("*/*/")):
-        with suppress(OSError):
-            if all((folder / name).is_file() for name in names):
-                yield folder

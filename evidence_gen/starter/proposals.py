@@ -9,12 +9,12 @@ from evidence_gen.common.cells import Categories
 from evidence_gen.common.wording import listing, name_parts
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.fields import exact
-from evidence_gen.starter.columns import Candidate
+from evidence_gen.starter.columns import IDS, Candidate
 from evidence_gen.starter.survey import FEW_NUMBERS, MOST_TEXTS, SCALE, ColumnSummary, Survey
 
 Proposal = dict[str, Any]  # a parameter's keys, and perhaps a `remark`
 
-_REASONS = dict.fromkeys(("group", "id", "counter"), "ids and counters") | {"parameter": "too many columns"}
+_REASONS = {"group": IDS, "parameter": "too many columns"}
 _MOST_PROPOSED = 12
 _FINEST_GRID = 10_000  # points in the range; a finer grid makes no difference to the bins
 _UNITS = {name: name for name in ("ft", "m", "km", "kt", "kts", "deg", "rad", "s", "ms", "kg", "fpm")} | {"mps": "m/s"}

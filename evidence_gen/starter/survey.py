@@ -19,7 +19,7 @@ from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import Csv
 from evidence_gen.project.units import conversion, is_unit
 from evidence_gen.scan.engine import local_engine
-from evidence_gen.starter.columns import BINARY, Candidate, Keys
+from evidence_gen.starter.columns import BINARY, Candidate
 from evidence_gen.starter.files import Files
 
 SCALE = 10**6  # a resolution has at most six decimals
@@ -83,7 +83,6 @@ class ColumnSummary:
 class Survey:
     rows: dict[str, int]  # by data set
     columns: dict[str, ColumnSummary]
-    keys: Keys
     markers: Sequence[str]  # of missing values, found among numbers
 
 
@@ -106,15 +105,14 @@ def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Pro
     # Only a column that starts with numbers may have decimal commas: `1,2` in another is text.
     marks = {column.name: EITHER if column.numeric else "." for column in wanted if column.name not in numbers}
     summaries = {column.name: ColumnSummary() for column in wanted}
-    rows, keys = dict.fromkeys(sets, 0), Keys(columns)
+    rows = dict.fromkeys(sets, 0)
     sources = [(dataset, source) for dataset, files in sets.items() for source in files.sources if wanted]
     with local_engine(False, progress.stage("scan", sum(source.size for _, source in sources))) as engine:
         for dataset, source in sources:
             missing = source.csv.missing or ()
-            with source.open_table(Wanted(numbers, tuple(dict.fromkeys([*marks, *keys.names])))) as table:
+            with source.open_table(Wanted(numbers, tuple(marks))) as table:
                 for block in table.map(lambda block: block, engine.context.run, engine.context.advance):
                     rows[dataset] += block.rows
-                    keys.add(dataset, block)
                     values = dict(block.numbers)
                     for name, mark in marks.items():
                         values[name] = summaries[name].add_texts(block.labels[name], Notation(mark, missing))
@@ -122,4 +120,4 @@ def _read(sets: Mapping[str, Files], columns: Sequence[Candidate], progress: Pro
                         scale, shift = summary.conversion_from(table.units.get(name, ""), name, source)
                         summary.add_numbers(values[name] * scale + shift)
     markers = {text for summary in summaries.values() if summary.numeric for text in summary.strays}
-    return Survey(rows, summaries, keys, sorted(markers))
+    return Survey(rows, summaries, sorted(markers))

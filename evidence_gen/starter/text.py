@@ -3,13 +3,13 @@
 import math
 import re
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 
 import yaml
 
 from evidence_gen.common.wording import listing
-from evidence_gen.starter.columns import Keys
+from evidence_gen.starter.columns import IDS, Candidate
 from evidence_gen.starter.files import Files
 from evidence_gen.starter.proposals import Proposal
 
@@ -17,7 +17,7 @@ _TOP = """\
 # A starting point, read off the data. An ODD states where the system must work, which no data can tell. So:
 # 1. Set each parameter from the requirements, then delete its `confirmed: false`. Until then it cannot be met.
 # 2. Give each range and list of categories a target, from a source other than the data that is assessed.
-# 3. State each set's origin, and its `group` or why its rows are `independent`. Uncomment `id` where it is right.
+# 3. State each set's origin, and its `group` or why its rows are `independent`. Give its `id`, if it has one.
 
 document:  # without reference, issue and date, every page says DRAFT
   title: Data representativeness and completeness
@@ -56,16 +56,14 @@ def project_text(
     odd: Mapping[str, Proposal],
     left_out: Mapping[str, str],
     sets: Mapping[str, Files],
-    images: Mapping[str, Mapping[str, str]],
-    keys: Keys,
+    columns: Sequence[Candidate],
     document_id: str,
 ) -> str:
     lines = [_TOP.format(id=document_id), "odd:", *_odd(odd), *_left_out(left_out), "", "datasets:"]
     has_many_files = any(len(files.sources) > 1 for files in sets.values())
     for name, files in sets.items():
         lines += [f"  {name}:", *(f"    {line}" for line in _dataset(files))]
-        lines += [f"    {_images(images[name])}"] if name in images else []
-        lines += [f"    # {line}" for line in _key_lines(keys, name, has_many_files)]
+        lines += [f"    # {line}" for line in _suggestions(columns, has_many_files, len(sets) > 1)]
     lines += [_SPLIT] if list(sets) == ["data"] else []
     return "\n".join([*lines, _REQUIREMENTS]) + "\n"
 
@@ -105,27 +103,25 @@ def _dataset(files: Files) -> Iterator[str]:
     yield 'origin: ""  # where the data comes from'
 
 
-def _images(keys: Mapping[str, str]) -> str:
-    if "folder" in keys:
-        return f"images: {flow(keys)}  # each is measured, and searched for copies"
-    return f"# images: {flow({**keys, 'folder': 'FOLDER'})}  # to measure them, and search them for copies"
+def _suggestions(columns: Sequence[Candidate], has_many_files: bool, has_other_sets: bool) -> Iterator[str]:
+    """Lines that only the user may uncomment, since the data cannot prove a key.
 
-
-def _key_lines(keys: Keys, dataset: str, has_many_files: bool) -> Iterator[str]:
-    """The suggestions for one set, without their `#`. Only the user can state `independent`."""
-    if keys.groups:
-        group, values = keys.groups[0], keys.values(dataset, keys.groups[0])
-        yield f"group: {flow(group)}  # {values}; right only if they are independent, and not renumbered in each file"
+    Row numbers make any two sets look independent, and too fine a group splits a flight.
+    """
+    if image := next((column.name for column in columns if column.names_images), None):
+        yield f"images: {{column: {flow(image)}, folder: FOLDER}}  # to measure them, and search them for copies"
+    if group := next((column.name for column in columns if column.use == "group"), None):
+        yield f"group: [{flow(group)}]  # right only if these are independent, and not renumbered in each file"
     elif has_many_files:
         yield "group: {per: file}  # right only if each file holds one whole flight or run"
     else:
         yield "group: [COLUMN]  # the flight, run or sequence that a row belongs to; or {per: file}"
-    if not keys.groups:
+    if not group:
         yield 'independent: ""  # in place of `group`: why each row is a separate draw'
-    if keys.ids:
-        yield f"id: {flow(keys.ids[0])}  # no repeat found; right only if a copied row would keep it"
-    if shared := keys.shared(dataset):
-        yield f"numbering: own  # only if the numbering restarts; {shared}"
+    if any(column.use == IDS for column in columns):
+        yield "id: [COLUMNS]  # together they name one data point, and a copied row would keep them"
+    if group and has_other_sets:
+        yield "numbering: own  # only if the numbering restarts, so that two sets give one number to different flights"
 
 
 def flow(value: object) -> str:

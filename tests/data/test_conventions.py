@@ -241,7 +241,7 @@ def test_channels_are_aligned_by_their_rates(tmp_path, save):
     assert "10 values at 4 Hz" in refusal(path, ["RALT.data", "CUT.data"]).cause
     draft = evidence_gen.init(path, tmp_path / "evidence.yaml")
     assert (set(draft.parameters), draft.rows) == ({"RALT.data", "CAS.data", "SAT.data"}, {"data": 96})
-    assert "CUT.data" in " ".join(draft.notes)
+    assert "CUT.data" in draft.left_out
 
 
 def test_init_takes_the_data_and_names_the_other_arrays(tmp_path):
@@ -250,7 +250,6 @@ def test_init_takes_the_data_and_names_the_other_arrays(tmp_path):
     np.savez(path := tmp_path / "d.npz", **{name: random.random(shape) for name, shape in shapes.items()})
     draft = evidence_gen.init(path, tmp_path / "a.yaml")
     assert (len(draft.parameters), draft.rows, set(draft.left_out)) == (3, {"data": 200}, {"y", "means", "ranges"})
-    assert "means" in " ".join(draft.notes)
     assert evidence_gen.init(path, tmp_path / "b.yaml", header=["u", "v"], csv={"sheet": "y"}).parameters == ("u", "v")
     assert evidence_gen.init(path, tmp_path / "c.yaml", columns=["means"]).rows == {"data": 3}
 

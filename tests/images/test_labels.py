@@ -59,15 +59,9 @@ def test_init_finds_the_annotations_of_a_coco_file(tmp_path):
     assert (found["bbox[2]"].minimum, found["bbox[2]"].maximum) == (5, 44) and "category_id" in found
 
 
-def test_init_proposes_the_images_that_it_finds(tmp_path):
-    for name in ("train", "val", "test"):
-        write_csv(tmp_path / f"labels/{name}.csv", {"frame": ["0.JPG", "1.JPG"], "x": [0.1, len(name) / 10]})
-    for seed, name in enumerate(["train/0.JPG", "train/1.JPG", "val/0.JPG", "val/1.JPG"]):
-        (tmp_path / "images" / name).parent.mkdir(parents=True, exist_ok=True)
-        scene(seed).save(tmp_path / "images" / name)
-    run("init", tmp_path / "labels", "--out", tmp_path / "evidence.yaml")
-    sets = evidence_gen.load_project(tmp_path / "evidence.yaml").datasets.values()
-    assert [each.images and each.images.folder for each in sets] == ["images/train", "images/val", None]
+def test_init_suggests_the_column_of_images(tmp_path):
+    write_csv(tmp_path / "test.csv", {"frame": ["0.JPG", "1.JPG"], "x": [0.1, 0.4]})
+    run("init", tmp_path / "test.csv", "--out", tmp_path / "evidence.yaml")
     assert "# images: {column: frame, folder: FOLDER}" in (tmp_path / "evidence.yaml").read_text()
 
 

@@ -116,21 +116,19 @@ def test_each_prompt_is_a_target_once_filled_in(source):
 def test_group_and_id_are_only_suggested():
     project = start({"train.csv": flights(), "test.csv": flights(2000)})
     assert [(each.group, each.id) for each in project.datasets.values()] == [((), ())] * 2
-    assert "# group: [flight]  # 200 values" in text()
-    assert "numbering" not in text()
+    assert "# group: [flight]" in text()
     edit(r"# (group|id):", r"\1:")
+    edit("COLUMNS", "sample_id")
     assert evidence_gen.load_project().datasets["test"].id == ("sample_id",)
     assert statuses("independence", "sampling") == {"met"}
 
 
-def test_numbering_that_restarts_is_pointed_out():
-    for name in ("train-1.csv", "train-2.csv", "test.csv"):
-        write_csv(Path(name), flights() | {"gain": np.full(2000, len(name) + ord(name[-5]))})
-    (note,) = evidence_gen.init("*.csv").notes
-    assert "values of flight also occur in training" in note
-    assert "# id:" not in text()
-    assert text().count("not renumbered in each file") == 2
-    assert text().count("# numbering: own") == 2
+def test_numbering_that_restarts_is_a_gap_until_the_user_states_it():
+    start({"train.csv": flights(), "test.csv": flights(2000) | {"flight": np.arange(2000) // 10}})
+    edit("# group:", "group:")
+    assert statuses("independence") == {"not-met"}
+    edit("# numbering:", "numbering:")
+    assert "not-met" not in statuses("independence")
 
 
 def test_the_last_row_counts():

@@ -63,11 +63,10 @@ def test_one_flight_to_a_file_is_proposed():
 
 def test_with_no_likely_group_the_user_is_asked():
     write_csv(Path("test.csv"), {"alt": HEIGHTS, "oat": [3.5, "", "", 4.25, "", ""] * 10})
-    project, text, notes = started("test.csv")
+    project, text, _ = started("test.csv")
     assert (project.datasets["test"].group, project.datasets["test"].independent) == ((), "")
     assert "# group: [COLUMN]" in text
     assert '# independent: ""' in text
-    assert "Most rows have no oat" in notes
 
 
 def test_the_size_of_the_images_is_no_parameter_but_a_height_above_ground_is():

@@ -22,8 +22,8 @@ def test_lard(public_data, tmp_path):
     assert (odd["yaw"].range, odd["yaw"].circular) == ((-180, 180), True)
     assert {"vertical_path_angle", "lateral_path_angle", "pitch", "roll"} < set(odd)
     assert {"airport", "x_A", "width", "height"} & set(odd) == {"airport"}
-    assert "# group: [scenario]  # 32 values" in text
-    assert "# id: [image]" in text
+    assert "# group: [scenario]" in text
+    assert "# images: {column: image, folder: FOLDER}" in text
 
 
 def test_cmapss(public_data, tmp_path):
@@ -31,5 +31,5 @@ def test_cmapss(public_data, tmp_path):
     assert sizes == {"training": (53_759, 0), "test": (33_991, 0)}
     assert list(odd) == ["altitude", "mach", "throttle"]
     assert (odd["altitude"].range, odd["throttle"].categories) == ((0, 44), ("60", "100"))
-    assert "# group: [unit]  # 260 values" in text
+    assert "# group: [unit]" in text
     assert "# numbering: own" in text
