@@ -14,16 +14,7 @@ from evidence_gen.checks.representativeness.check import representativeness_of
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import pair_map
 from evidence_gen.checks.shared.parts import Parts, PartTable
-from evidence_gen.checks.verdicts import (
-    ADD_DATA,
-    Verdict,
-    compose,
-    inconclusive,
-    met,
-    not_met,
-    unless_planned,
-    unsupplied,
-)
+from evidence_gen.checks.verdicts import ADD_DATA, Verdict, compose, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.arrays import Counts, Flags
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
@@ -77,7 +68,7 @@ class CompletenessCheck(CheckKind):
         regions = _largest_regions(domain, boxes)
         return compose(
             CompletenessResult,
-            unless_planned(_verdict(assessment, name, tables, regions), measured.planned_rows),
+            _verdict(assessment, name, tables, regions).unless_planned(measured.planned_rows),
             strength=domain.widest,
             required=sum(each.required for each in summary),
             covered=sum(each.covered for each in summary),

@@ -13,7 +13,7 @@ from evidence_gen.checks.outcomes import AssessedDataset, DependenceResult, Pair
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
-from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, not_met, unless_planned, unsupplied
+from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.wording import count, is_placeholder, percent
 from evidence_gen.odd.joint import are_tied, kept_share
@@ -52,14 +52,14 @@ class DependenceCheck(JointCheck):
             return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
         planned = assessment.measurements.datasets[name].planned_rows
         if tables.draws.doubt:
-            return compose(DependenceResult, unless_planned(tables.draws.doubt, planned), **counts)
+            return compose(DependenceResult, tables.draws.doubt.unless_planned(planned), **counts)
         outcomes = [_test_pair(assessment, name, pair) for pair in claims.tested]
         holes = sorted((each for each in outcomes if each.gap), key=lambda each: (not each.is_refuted, -each.lacking))
         gaps = [each.gap for each in holes[:MOST_GAPS] if each.gap]
         grids = [each.shown_on for each in outcomes if each.shown_on]
         coarsest = min(grids, key=math.prod) if len(grids) == len(outcomes) else None
         verdict = _starved(holes, gaps[0], len(outcomes)) if holes else _unstarved(assessment, name, outcomes, coarsest)
-        verdict = unless_planned(_with_untested(verdict, claims), planned)
+        verdict = _with_untested(verdict, claims).unless_planned(planned)
         failing = [each.pair for each in holes]
         return compose(DependenceResult, verdict, **counts, coarsest=coarsest, failing=failing, gaps=gaps)
 

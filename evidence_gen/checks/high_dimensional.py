@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, find_draws
-from evidence_gen.checks.verdicts import Verdict, first_doubt, inconclusive, met, not_met, unless_planned, unsupplied
+from evidence_gen.checks.verdicts import Verdict, first_doubt, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.wording import count, percent
 from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.project.effects import stated_as
@@ -51,7 +51,7 @@ class HighDimensionalCheck(CheckKind):
         draws = assessment.draws[scope.dataset], _reference_draws(assessment, reference)
         criteria = project.criteria_for(scope.dataset)
         verdict = judge(found, draws, project.high_dimensional, criteria, project.feature_baseline)
-        verdict = unless_planned(verdict, measurements.datasets[scope.dataset].planned_rows + reference.planned_rows)
+        verdict = verdict.unless_planned(measurements.datasets[scope.dataset].planned_rows + reference.planned_rows)
         return verdict.because() if reference.planned_rows else verdict
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:

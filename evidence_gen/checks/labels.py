@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.verdicts import Verdict, inconclusive, joined, met, no_rows, not_met, unless_planned
+from evidence_gen.checks.verdicts import Verdict, inconclusive, joined, met, no_rows, not_met
 from evidence_gen.common.cells import as_number, cell_key
 from evidence_gen.common.wording import count, from_to, listing, number, percent
 from evidence_gen.copies import Conflicts
@@ -44,7 +44,7 @@ class LabelsCheck(CheckKind):
         else:
             verdicts.append(inconclusive("No row has a label.", "Supply the labels."))
         verdicts.sort(key=lambda each: each.status == "met")
-        return unless_planned(joined(verdicts), measured.planned_rows)
+        return joined(verdicts).unless_planned(measured.planned_rows)
 
     def bound_to(self, assessment: Assessment, scope: CheckScope) -> object:
         project, measurements = assessment.project, assessment.measurements

@@ -10,16 +10,7 @@ from evidence_gen.checks.completeness import describe_box
 from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.errors import ENOUGH, FEWEST, ModelErrors, PerformanceResult, limit_text, value_text
-from evidence_gen.checks.verdicts import (
-    Verdict,
-    awaited,
-    inconclusive,
-    joined,
-    met,
-    not_met,
-    unless_planned,
-    unsupplied,
-)
+from evidence_gen.checks.verdicts import Verdict, awaited, inconclusive, joined, met, not_met, unsupplied
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import lookups_of, of_performance, scope_of
@@ -72,7 +63,7 @@ class PerformanceCheck(CheckKind):
             if unmatched := rows - assessment.measurements.matched[lookup]:
                 unused = f"{unmatched:,} of {count(rows, 'row')} in the lookup {lookup}"
                 verdict = verdict.adding(f"{unused} match no row that the model is tested on.")
-        return unless_planned(verdict, assessment.measurements.datasets[scope.dataset].planned_rows)
+        return verdict.unless_planned(assessment.measurements.datasets[scope.dataset].planned_rows)
 
     def _verdict(self, found: ModelErrors) -> Verdict:
         whole, limit = found.whole, f"its limit on {found.name}, {found.limit(found.entry.limit)}"

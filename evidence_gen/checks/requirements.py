@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.verdicts import Verdict, inconclusive, met, no_rows, not_met, unless_planned, unsupplied
+from evidence_gen.checks.verdicts import Verdict, inconclusive, met, no_rows, not_met, unsupplied
 from evidence_gen.common.wording import count, percent
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.expressions import parameters_in
@@ -41,7 +41,7 @@ class RequirementCheck(CheckKind):
             return not_met(finding, "Correct those rows at their source, or record a deviation.")
         if found.rows and limit >= tally.rows:
             return inconclusive(f"{finding} A set of this size could not fail.", "Give `max_violations` as a share.")
-        return unless_planned(met(finding), measured.planned_rows)
+        return met(finding).unless_planned(measured.planned_rows)
 
     def parameters(self, project: Project, dataset: AssessedDataset | None, scope: CheckScope) -> Iterable[str]:
         return parameters_in(project, project.requirement(scope.name).rule or "")

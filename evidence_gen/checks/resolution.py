@@ -7,7 +7,7 @@ import numpy as np
 
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.verdicts import Verdict, inconclusive, met, not_met, unless_planned, unsupplied
+from evidence_gen.checks.verdicts import Verdict, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.wording import quantity
 from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measured
@@ -70,7 +70,7 @@ class ResolutionCheck(CheckKind):
         required = quantity(parameter.required_step, parameter.unit)
         finding = f"The values come in steps of {step.describe(parameter.unit)}; at most {required} is required."
         if step.within(parameter.required_step):
-            return unless_planned(met(finding), measured.planned_rows)
+            return met(finding).unless_planned(measured.planned_rows)
         if step.regular:
             return not_met(finding, "Supply the values as they were recorded, or record a deviation.")
         return inconclusive(finding, "Supply more data, so that the step shows, or record a deviation.")

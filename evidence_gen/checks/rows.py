@@ -6,16 +6,7 @@ from dataclasses import replace
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.outcomes import AssessedDataset
 from evidence_gen.checks.shared.bindings import file_hashes
-from evidence_gen.checks.verdicts import (
-    UNCONFIRMED,
-    Verdict,
-    inconclusive,
-    met,
-    no_rows,
-    not_met,
-    unless_planned,
-    unsupplied,
-)
+from evidence_gen.checks.verdicts import UNCONFIRMED, Verdict, inconclusive, met, no_rows, not_met, unsupplied
 from evidence_gen.common.wording import count, listing, percent
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.descriptions import exceptions
@@ -69,7 +60,7 @@ def _judge_share(name: str, what: str, part: int, dataset: AssessedDataset, limi
         return no_rows(dataset.filtered)
     share = f"The {name} set has {part:,} of {count(rows, 'row')} {what} ({percent(part / rows, limit, decimals=2)})"
     if part <= exact(limit) * rows:
-        return unless_planned(met(f"{share}, within the limit of {percent(limit, limit)}."), dataset.planned_rows)
+        return met(f"{share}, within the limit of {percent(limit, limit)}.").unless_planned(dataset.planned_rows)
     return not_met(f"{share}, above the limit of {percent(limit, limit)}.", remedy)
 
 

@@ -7,7 +7,7 @@ from evidence_gen.checks.base import Assessment, CheckKind, CheckScope, Exhibit
 from evidence_gen.checks.outcomes import SamplingResult
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, alike_neighbours, repeated_ids
-from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, unless_planned
+from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met
 from evidence_gen.common.wording import about, count
 from evidence_gen.copies.signs.between_tables import joined_flights
 from evidence_gen.copies.signs.repeats import named, repeated_images
@@ -54,7 +54,7 @@ class SamplingCheck(CheckKind):
                 f"It is for the applicant to show that the {draws.noun}s were collected independently: neighbours in "
                 f"the files resemble each other in {alike}, which sorting may explain."
             )
-        verdict = unless_planned(verdict, measured.planned_rows)
+        verdict = verdict.unless_planned(measured.planned_rows)
         return compose(SamplingResult, verdict, draws, draws=None if draws.doubt else draws.effective)
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.outcomes import AssessedDataset, Extreme, ScenarioResult
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import PairTables
-from evidence_gen.checks.verdicts import compose, met, not_met, unless_planned, unsupplied
+from evidence_gen.checks.verdicts import compose, met, not_met, unsupplied
 from evidence_gen.common.wording import count
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.effects import stated_as
@@ -50,7 +50,7 @@ class ScenarioCheck(CheckKind):
                 finding += f" In it but outside the ODD, and so not counted: {count(tally.outside, 'row')}."
             more = count(least - found, f"more {draws.noun}")
             verdict = not_met(finding, f"Add {more} in it, or record a deviation.")
-        verdict = unless_planned(verdict, measured.planned_rows)
+        verdict = verdict.unless_planned(measured.planned_rows)
         return compose(ScenarioResult, verdict, rows=tally.rows, draws=found, or_more=or_more)
 
     def stored(self, assessment: Assessment, dataset: str) -> dict[str, Any]:

@@ -10,7 +10,6 @@ from evidence_gen.scan.measurements import PLAN_LABEL
 
 Status = Literal["met", "not-met", "inconclusive"]
 T = TypeVar("T")
-V = TypeVar("V", bound="Verdict")
 SPLIT_AGAIN = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
 ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
 SUPPLY_ROWS = "The rows themselves would settle this. Or record a deviation that cites the provider's evidence."
@@ -48,6 +47,18 @@ class Verdict:
         """A subclass keeps its figures."""
         return compose(type(self), self, compose(Verdict, other))
 
+    def unless_planned(self, planned_rows: int) -> Self:
+        """A plan's points are requests, so whatever they would achieve, they are no evidence."""
+        if not planned_rows:
+            return self
+        finding = (
+            f"The set includes {count(planned_rows, 'row')} from a plan, which are no evidence. "
+            f"With data at those points it would be {self.status.replace('-', ' ')}: {self.finding}"
+        )
+        remedy = f"Put the data collected at those points in their place, without `{PLAN_LABEL}`."
+        planned = inconclusive(finding, remedy).because("sampling")
+        return self.with_verdict(planned.because(*awaited([planned, self])))
+
 
 def met(finding: str) -> Verdict:
     return Verdict(status="met", finding=finding)
@@ -81,18 +92,6 @@ def first_doubt(doubts: Iterable[Verdict | None]) -> Verdict | None:
     """The first of the reasons against a pass. It waits for other checks only if all the reasons do."""
     found = list(filter(None, doubts))
     return found[0].because(*awaited(found)) if found else None
-
-
-def unless_planned(verdict: V, planned_rows: int) -> V:
-    """A plan's points are requests, so whatever they would achieve, they are no evidence."""
-    if not planned_rows:
-        return verdict
-    finding = (
-        f"The set includes {count(planned_rows, 'row')} from a plan, which are no evidence. "
-        f"With data at those points it would be {verdict.status.replace('-', ' ')}: {verdict.finding}"
-    )
-    planned = inconclusive(finding, f"Put the data collected at those points in their place, without `{PLAN_LABEL}`.")
-    return verdict.with_verdict(planned.because(*awaited([planned.because("sampling"), verdict])))
 
 
 def unsupplied(what: str, remedy: str = SUPPLY_ROWS) -> Verdict:

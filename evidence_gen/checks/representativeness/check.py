@@ -15,17 +15,7 @@ from evidence_gen.checks.representativeness.views import find_steps, has_default
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
-from evidence_gen.checks.verdicts import (
-    SPLIT_AGAIN,
-    Status,
-    awaited,
-    compose,
-    inconclusive,
-    met,
-    unless_planned,
-    unsupplied,
-    worst,
-)
+from evidence_gen.checks.verdicts import SPLIT_AGAIN, Status, awaited, compose, inconclusive, met, unsupplied, worst
 from evidence_gen.common.wording import count, listing, measure, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import cases_of
@@ -136,7 +126,7 @@ def source_result(assessment: Assessment, key: str) -> ParameterResult:
     )
     target = min((assessment.targets[name][key] for name in sets), key=lambda each: not each.doubt)
     result = from_counts(subject.axis, whole, target, domain.overridden(subject.parameter.criteria))
-    return unless_planned(result, sum(measured[name].planned_rows for name in sets))
+    return result.unless_planned(sum(measured[name].planned_rows for name in sets))
 
 
 def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -> ParameterResult:
@@ -197,7 +187,7 @@ def assess_subject(
     """`domain` holds the data set's criteria, and `dataset` is its name."""
     axis, key, own = subject.axis, subject.key, domain.overridden(subject.parameter.criteria)
     if counted := counted_rows(domain, subject, measured, draws):
-        return unless_planned(from_counts(axis, replace(counted, dataset=dataset), target, own), measured.planned_rows)
+        return from_counts(axis, replace(counted, dataset=dataset), target, own).unless_planned(measured.planned_rows)
     if measured.reported and key in measured.reported:
         return from_reported(axis, measured.reported[key], draws, target, own.criteria)
     verdict = unsupplied(key, "Its rows or its counts per bin would settle this.")
