@@ -1,7 +1,7 @@
 """Whether each pair of parameters is spread as the ODD claims (method, "Dependence")."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations
 from statistics import NormalDist
@@ -47,7 +47,7 @@ class DependenceCheck(JointCheck):
         claims, name = assessment.once(Claims), scope.dataset
         counts = {"held": len(claims.tested), "tied": len(claims.tied), "declared": len(claims.declared)}
         if not claims.tested:
-            return compose(DependenceResult, _with_untested(met("No pair is left to test."), claims), **counts)
+            return compose(DependenceResult, met("No pair is left to test.").adding(*claims.untested()), **counts)
         if (tables := assessment.pair_tables.get(name)) is None:
             return compose(DependenceResult, unsupplied("pairs of parameters"), **counts)
         planned = assessment.measurements.datasets[name].planned_rows
@@ -59,7 +59,7 @@ class DependenceCheck(JointCheck):
         grids = [each.shown_on for each in outcomes if each.shown_on]
         coarsest = min(grids, key=math.prod) if len(grids) == len(outcomes) else None
         verdict = _starved(holes, gaps[0], len(outcomes)) if holes else _unstarved(assessment, name, outcomes, coarsest)
-        verdict = _with_untested(verdict, claims).unless_planned(planned)
+        verdict = verdict.adding(*claims.untested()).unless_planned(planned)
         failing = [each.pair for each in holes]
         return compose(DependenceResult, verdict, **counts, coarsest=coarsest, failing=failing, gaps=gaps)
 
@@ -91,9 +91,16 @@ class Claims:
         for name, measured in assessment.measurements.references.items():
             assert measured.tally
             own = domain.within(each for each in domain.axes if each in measured.tally.parameters)
-            draws = find_draws(own, self.project.references[name], measured)
-            hashes = sorted((file.sha256, file.part) for file in measured.files)
-            self._references[name] = hashes, PairTables(own, measured, draws)
+            tables = PairTables(own, measured, find_draws(own, self.project.references[name], measured))
+            self._references[name] = sorted((file.sha256, file.part) for file in measured.files), tables
+
+    def untested(self) -> Iterator[str]:
+        if self.tied:
+            yield f"Tied by a target's cases or by an expression: {count(len(self.tied), 'pair')}."
+        if self.declared:
+            yield f"Declared dependent, with no joint target: {count(len(self.declared), 'pair')}."
+        if any(is_placeholder(each.rationale) for each in self.project.dependent):
+            yield "A declared dependence that states no rationale does not count."
 
     def reference(self, pair: Pair) -> PairTables | None:
         """The one reference that both targets come from, if there is one."""
@@ -204,13 +211,3 @@ def _unstarved(assessment: Assessment, name: str, outcomes: Sequence[_Outcome], 
         f"No region is found with too little data, in {tested}. On grids of {grid[0]} × {grid[1]} blocks or more, "
         f"every block holds at least {percent(least, least)} of its expected rows. A finer hole may go unseen."
     )
-
-
-def _with_untested(verdict: Verdict, claims: Claims) -> Verdict:
-    if claims.tied:
-        verdict = verdict.adding(f"Tied by a target's cases or by an expression: {count(len(claims.tied), 'pair')}.")
-    if claims.declared:
-        verdict = verdict.adding(f"Declared dependent, with no joint target: {count(len(claims.declared), 'pair')}.")
-    if any(is_placeholder(each.rationale) for each in claims.project.dependent):
-        verdict = verdict.adding("A declared dependence that states no rationale does not count.")
-    return verdict

@@ -30,9 +30,6 @@ class HighDimensionalCheck(CheckKind):
     def scopes(self, project: Project) -> Iterable[CheckScope]:
         return map(CheckScope, project.discriminated)
 
-    def replaces_applicant(self, project: Project) -> bool:
-        return project.feature_reference is not None
-
     def requirement(self, project: Project, name: str) -> str:
         settings = project.high_dimensional
         if settings is None:
@@ -193,15 +190,12 @@ def _at_face_value(found: Discrimination, settings: HighDimensional, confidence:
         return inconclusive(f"{uncovered} That is more than chance explains, and a gap's edge is not counted.", _LOOK)
     for trial in sorted(found.trials, key=lambda trial: -trial.accuracy):
         low, high = trial.interval(confidence)
-        remedy = _LOOK if low > 0.5 else _MORE
-        unsettled = inconclusive(f"The {trial.classifier} classifier has {accuracy(trial)}", remedy)
-        if high >= settings.max_accuracy:
-            return unsettled.adding("The true accuracy may be beyond the limit.")
-        if high >= trial.control.accuracy:
-            return unsettled.adding(
-                "On data altered as far as the limit allows it reaches only "
-                f"{percent(trial.control.accuracy, decimals=1)}, so it cannot show that the set is within the limit."
+        if high >= min(settings.max_accuracy, trial.control.accuracy):
+            finding = (
+                f"The {trial.classifier} classifier has {accuracy(trial)} A pass needs that whole interval below the "
+                f"limit, and below the {percent(trial.control.accuracy, decimals=1)} that it reaches on altered data."
             )
+            return inconclusive(finding, _LOOK if low > 0.5 else _MORE)
     if most >= settings.max_uncovered:
         return inconclusive(f"{uncovered} The true share may be beyond the limit.", _MORE)
     passed = met(f"No classifier tells the set from {other} as well as it tells altered data from plain.")

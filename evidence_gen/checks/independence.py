@@ -170,7 +170,8 @@ def _unshown(assessment: Assessment, pair: TablePair) -> Iterator[Verdict]:
     same_keys = (one.id, one.group) == (other.id, other.group) and bool(pair.by_ids or pair.overlap.groups)
     if pair.visible is None and not same_keys and (same := pair.same_file()):
         yield same
-    if pair.overlap.groups and set(one.group) != set(other.group) and (path := pair.common_file):
+    if pair.overlap.groups and set(one.group) != set(other.group) and (files := pair.common_files()):
+        path = files[0][0].path
         finding = f"The sets {listing(names)} are both taken from {path}, but their groups are different columns of it."
         yield inconclusive(finding, "Name the same `group` in both.")
     for recordings in pair.overlap.recordings:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from evidence_gen.checks import statements
 from evidence_gen.checks.base import Assessment, CheckKind, CheckScope
 from evidence_gen.checks.completeness import CompletenessCheck
 from evidence_gen.checks.dependence import DependenceCheck
@@ -21,13 +22,6 @@ from evidence_gen.checks.scenarios import ScenarioCheck
 from evidence_gen.checks.shared.bindings import Bindings
 from evidence_gen.checks.shared.draws import find_draws
 from evidence_gen.checks.similarity import SimilarityCheck
-from evidence_gen.checks.statements import (
-    ExclusionsCheck,
-    IntegrityCheck,
-    LackingTestSetCheck,
-    OriginCheck,
-    TargetCheck,
-)
 from evidence_gen.checks.verdicts import compose
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Project
@@ -36,13 +30,13 @@ from evidence_gen.scan.measurements import Measurements
 KINDS: dict[str, CheckKind] = {
     kind.name: kind
     for kind in (
-        TargetCheck(),
-        ExclusionsCheck(),
-        OriginCheck(),
+        statements.TargetCheck(),
+        statements.ExclusionsCheck(),
+        statements.OriginCheck(),
         OutsideCheck(),
         MissingCheck(),
         ResolutionCheck(),
-        IntegrityCheck(),
+        statements.IntegrityCheck(),
         LabelsCheck(),
         RequirementCheck(),
         SamplingCheck(),
@@ -53,7 +47,7 @@ KINDS: dict[str, CheckKind] = {
         CompletenessCheck(),
         ScenarioCheck(),
         IndependenceCheck(),
-        LackingTestSetCheck(),
+        statements.LackingTestSetCheck(),
         PerformanceCheck(),
         CellPerformanceCheck(),
     )
@@ -66,7 +60,10 @@ def run_checks(assessment: Assessment) -> list[Check]:
     order = [("odd", ""), *(("dataset", name) for name in project.datasets), ("all datasets", "")]
     scoped = [(kind, scope) for kind in KINDS.values() for scope in kind.scopes(project)]
     scoped.sort(key=lambda pair: order.index((pair[0].about, pair[1].dataset)))
-    checks = [_check(assessment, kind, scope) for kind, scope in scoped]
+    checks = []
+    for kind, scope in scoped:
+        names = {"id": kind.check_id(scope), "dataset": scope.dataset or None, "parameter": scope.name or None}
+        checks.append(compose(Check, assessment.result(kind.name, scope), kind=kind.name, **names))
     gaps = [check for check in checks if check.status != "met"]
     checks = [replace(check, waits_for=_causes(check, gaps)) for check in checks]
     return [replace(check, cause=next(iter(check.waits_for), None)) for check in checks]
@@ -84,11 +81,6 @@ def _is_named(gap: Check, name: str, by: Check) -> bool:
     if name != gap.kind:
         return name == gap.id
     return gap.dataset in (None, by.dataset) and (not by.parameter or gap.parameter in (None, by.parameter))
-
-
-def _check(assessment: Assessment, kind: CheckKind, scope: CheckScope) -> Check:
-    names = {"id": kind.check_id(scope), "dataset": scope.dataset or None, "parameter": scope.name or None}
-    return compose(Check, assessment.result(kind.name, scope), kind=kind.name, **names)
 
 
 def scope_of(check: Check) -> CheckScope:

@@ -8,8 +8,7 @@ from evidence_gen.checks.outcomes import SamplingResult
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.draws import Draws, alike_neighbours, repeated_ids
 from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met
-from evidence_gen.common.wording import about, count
-from evidence_gen.copies.signs.between_tables import joined_flights
+from evidence_gen.common.wording import about, count, listing
 from evidence_gen.copies.signs.repeats import named, repeated_images
 from evidence_gen.project.descriptions import exceptions
 from evidence_gen.project.effects import stated_as
@@ -46,7 +45,8 @@ class SamplingCheck(CheckKind):
         if measured.repeated_ids:
             verdict = verdict.adding(f"leaks.csv lists the ids that repeat.{named(measured.repeated_ids)}")
         if measured.copied_flights:
-            verdict = verdict.adding(joined_flights(measured.copied_flights))
+            copies = listing((f"{each.name} with {each.match}" for each in measured.copied_flights), 4)
+            verdict = verdict.adding(f"Groups that copy each other count as one: {copies}. leaks.csv lists them.")
         if not draws.doubt:
             verdict = verdict.adding(repeated_images(measured.image_repeats))
         if not draws.doubt and (alike := alike_neighbours(assessment.domain, measured)):

@@ -3,7 +3,6 @@
 import errno
 import os
 import platform
-import re
 import shutil
 import stat
 import tempfile
@@ -65,20 +64,11 @@ def _copy_permissions(earlier: os.stat_result, draft: Path) -> None:
 
 @cache  # once for each folder, since the cache's folder is large and written often
 def _remove_abandoned_drafts(folder: Path) -> None:
-    """Removes the drafts that killed runs left: this machine's at once, and any other when it is a day old."""
+    """A draft that is a day old was left by a killed run."""
     for draft in folder.glob(f"{_DRAFT}-[0-9]*"):
         with suppress(OSError):
-            if _writer_has_ended(draft) or time.time() - draft.stat().st_ctime > _DAY:
+            if time.time() - draft.stat().st_ctime > _DAY:
                 draft.unlink()
-
-
-def _writer_has_ended(draft: Path) -> bool:
-    if os.name == "posix" and (writer := re.fullmatch(rf"{_DRAFT}-{_HOST}-(\d{{1,9}})-\d+", draft.name)):
-        try:
-            os.kill(int(writer[1]), 0)  # signal 0 only asks whether the process exists
-        except ProcessLookupError:
-            return True
-    return False
 
 
 @contextmanager

@@ -125,12 +125,10 @@ def intact(kind: str) -> Iterator[None]:
         yield
     except (Fault, DataError):
         raise
-    except MemoryError:
-        raise damaged(kind, "it asks for more memory than is free") from None
     except BaseException as error:
         if not isinstance(error, Exception) and type(error).__name__ != "PanicException":  # Rust's cannot be imported
             raise
-        raise damaged(kind, "it cannot be decoded") from None
+        raise damaged(kind, "it cannot be decoded, or asks for more memory than is free") from None
 
 
 def shown(text: str) -> str:

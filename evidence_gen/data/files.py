@@ -38,9 +38,6 @@ class File(ABC):
         with self.open() as stream:
             return hashlib.file_digest(stream, "sha256").hexdigest()
 
-    def open_for_arrow(self) -> pa.NativeFile:
-        return pa.PythonFile(self.open(seeking=True), "r")
-
 
 @dataclass(frozen=True)
 class DiskFile(File):
@@ -54,9 +51,6 @@ class DiskFile(File):
         if not stat.S_ISREG(status.st_mode):
             raise OSError(0, "it is not a regular file")
         return status.st_size, (status.st_ino, status.st_mtime_ns)
-
-    def open_for_arrow(self) -> pa.NativeFile:
-        return pa.OSFile(os.fsencode(self.path))
 
 
 class OpenFile:
@@ -75,8 +69,10 @@ class OpenFile:
 
     def open_for_arrow(self) -> pa.NativeFile:
         """A second handle, for a library to seek in while the first is hashed."""
+        if not isinstance(self._file, DiskFile):
+            return pa.PythonFile(self.open_for_seeking(), "r")
         with readable():
-            return self.stack.enter_context(self._file.open_for_arrow())
+            return self.stack.enter_context(pa.OSFile(os.fsencode(self._file.path)))
 
     def open_for_seeking(self) -> BufferedReader:
         """A second handle, for a library that takes a Python stream."""

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from evidence_gen.odd.axis import Axis
 
 _MEASURES = ("bin_coverage", "kl", "cramers_v")
+_FORMS: dict[str, Literal["eq5", "per-dof"]] = {"eq5": "eq5", "per-dof": "per-dof"}
 _PRINTED = re.compile(r"\+?[\d.]+(?:[eE][+-]?\d{1,3})?")
 
 
@@ -143,24 +144,15 @@ def read_reported(
 
 def _reported_row(row: _Row) -> ReportedRow:
     (coverage, coverage_rounding), (kl, kl_rounding), (v, v_rounding) = map(row.printed, _MEASURES)
+    used, used_rounding = row.printed("range_utilisation") if row.given("range_utilisation") else (None, 0.0)
+    bins, rows = row.whole("bins"), row.whole("rows") if row.given("rows") else None
     if coverage > 1:
         raise row.error("bin_coverage is above 1", "Write a fraction, or a percentage with its % sign.")
-    if not row.whole("bins"):
+    if not bins:
         raise row.error("bins is 0", "Give the number of bins that the measures were computed on.")
-    form = fold(row.cells["v_form"]) if row.given("v_form") else None
-    if form not in ("eq5", "per-dof", None):
-        raise row.error(f"v_form '{form}' is not known", "Write eq5 or per-dof, or leave it empty.")
-    utilisation, rounding = row.printed("range_utilisation") if row.given("range_utilisation") else (None, 0.0)
+    form = _FORMS.get(fold(row.cells.get("v_form", "")))
+    if row.given("v_form") and not form:
+        raise row.error(f"v_form '{row.cells['v_form']}' is not known", "Write eq5 or per-dof, or leave it empty.")
     return ReportedRow(
-        row.whole("bins"),
-        row.whole("rows") if row.given("rows") else None,
-        utilisation,
-        coverage,
-        kl,
-        v,
-        "eq5" if form == "eq5" else "per-dof" if form else None,
-        coverage_rounding,
-        kl_rounding,
-        v_rounding,
-        rounding,
+        bins, rows, used, coverage, kl, v, form, coverage_rounding, kl_rounding, v_rounding, used_rounding
     )

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,6 +33,9 @@ _TO_POINT = {".": {}, ",": str.maketrans(",.", ".,"), EITHER: str.maketrans(",",
 _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _WITH_COMMA = r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$"
 _WORDS = {".": "point", ",": "comma"}
+# By a float32's sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact.
+_PLACES = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
+_SCALES = np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in _PLACES] * 2)
 
 
 class BadCell(Exception):
@@ -112,19 +115,18 @@ class Notation:
 
 
 def read_columns(
-    names: Iterable[str], notation: Notation, arrays: Mapping[str, pa.Array], lines: Lines
+    names: Iterable[str], notation: Notation, arrays: Mapping[str, pa.Array], lines: Lines | None
 ) -> dict[str, Floats]:
-    """The named columns as numbers. Of several bad cells, the one on the earliest line is reported."""
-    numbers, faults = {}, []
+    """The named columns as numbers. Cells that come from a folder's name have no `lines`."""
+    numbers = {}
     for name in names:
         try:
             numbers[name] = as_numbers(arrays[name], notation)
         except BadCell as cell:
             row, text = cell.args
             cause = f"in the column '{name}', {shown(text)} is not a number"
-            faults.append(Fault(cause, _NUMBER_REMEDY if number(text) is None else _MARK_REMEDY, int(lines[row])))
-    if faults:
-        raise min(faults, key=lambda fault: fault.line or 0)
+            remedy = _NUMBER_REMEDY if number(text) is None else _MARK_REMEDY
+            raise Fault(cause, remedy, None if lines is None else int(lines[row])) from None
     return numbers
 
 
@@ -162,7 +164,7 @@ def _singles(values: NDArray[np.float32]) -> NDArray[np.float64]:
     tenth of that step. Very large and very small values go through text.
     """
     wide = values.astype(np.float64)
-    scale = _scales().take(values.view(np.uint32) >> 23)
+    scale = _SCALES.take(values.view(np.uint32) >> 23)
     coarse = np.rint(wide * scale) / scale
     scale *= 10
     result = np.where(coarse.astype(np.float32) == values, coarse, np.rint(wide * scale) / scale)
@@ -171,13 +173,6 @@ def _singles(values: NDArray[np.float32]) -> NDArray[np.float64]:
     if len(rest := rest[np.isfinite(wide[rest]) & (wide[rest] != 0)]):
         result[rest] = to_numpy(from_numpy(values[rest]).cast(pa.string()).cast(pa.float64()))
     return result
-
-
-@cache
-def _scales() -> NDArray[np.float64]:
-    """By sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact."""
-    digits = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
-    return np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in digits] * 2)
 
 
 @dataclass(frozen=True, order=True)

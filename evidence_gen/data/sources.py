@@ -12,11 +12,11 @@ from evidence_gen.data.blocks import IN_MEMORY, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
-from evidence_gen.data.memory import InMemory, MemoryReader
 from evidence_gen.data.names import candidates, locate, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
 from evidence_gen.data.records import file_label
+from evidence_gen.data.typed import InMemory, MemoryReader
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 
@@ -97,10 +97,7 @@ class Source:
         found = locate(list(keys), replace(wanted, optional=frozenset(wanted.names)))
         values = list(keys.values())
         cells = {name: from_texts([values[place]]) for name, place in found.places.items() if name not in table.found}
-        try:
-            numbers = read_columns([name for name in found.numbers if name in cells], Notation.of(self.csv), cells, [1])
-        except Fault as fault:
-            raise Fault(f"{fault.cause}; a key=value folder gives it", fault.remedy) from None
+        numbers = read_columns([name for name in found.numbers if name in cells], Notation.of(self.csv), cells, None)
         table.constants = Block(1, numbers, {name: cells[name] for name in found.labels if name in cells})
         table.columns = table.columns.with_units({name: unit for name, unit in found.units.items() if name in cells})
 

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,10 +17,6 @@ from evidence_gen.data.files import OpenFile
 
 LF, CR = ord("\n"), ord("\r")
 ENCODING_REMEDY = "Name the file's encoding under `csv:`, such as `encoding: cp1252` or `encoding: utf-16`."
-_PADDING_REMEDY = (
-    "If a recorder left zeros at the end of the file, as after a power cut, set `padded: true` under `csv:`. "
-    "Otherwise rows were lost: copy the file again."
-)
 _COMPRESSIONS = {
     "gzip": re.compile(rb"\x1f\x8b"),
     "zstd": re.compile(rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18"),
@@ -53,10 +48,14 @@ class Text:
         self.ends_open = False  # `chunks` gave a last line that holds something and has no line end
         self._cut_line = 0  # the number of the last line, if `chunks` left it out as cut off
         self._padding = 0  # the number of NUL bytes at the end, known once the last piece is taken
-        pieces = _as_utf8(self._unpacked(), self.encoding)
+        pieces = self._unpacked() if self.encoding == "utf-8" else _as_utf8(self._unpacked(), self.encoding)
         self._pieces = _with_line_feeds(self._unpadded(pieces) if padded else pieces)
-        self._ahead: deque[bytes] = deque()
-        self.opening = self._look_ahead()
+        self._ahead = b""  # taken from the pieces, and not yet read
+        while len(self._ahead) < limits.HEADER_BYTES and (piece := next(self._pieces, b"")):
+            self._ahead += piece
+        self.opening = self._ahead[: limits.HEADER_BYTES]
+        if 0 < len(self.opening) < limits.HEADER_BYTES:  # it is the whole file, whose last line may lack its end
+            self.opening = self.opening.removesuffix(b"\n") + b"\n"
         self.start = len(codecs.BOM_UTF8) if self.opening.startswith(codecs.BOM_UTF8) else 0
 
     @cached_property
@@ -135,26 +134,15 @@ class Text:
     def _refuse_nul(self, data: bytes, line: int) -> None:
         """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
         if (place := data.find(b"\0")) >= 0:
-            cause = f"the line holds a NUL byte, so the file is damaged or is not {self.encoding.upper()} text"
-            remedy = f"Copy or export the file again, unless it is in another encoding. {ENCODING_REMEDY}"
-            if not data[place:].strip(b"\0\n"):
-                remedy = _PADDING_REMEDY
+            cause = f"the line holds a NUL byte: the file is damaged, binary data, or not {self.encoding.upper()} text"
+            padding = "If a recorder left zeros at the very end of the file, set `padded: true` under `csv:`."
+            remedy = f"{padding} Otherwise copy the file again, unless it is in another encoding. {ENCODING_REMEDY}"
             raise Fault(cause, remedy, line + data.count(b"\n", 0, place))
 
     def _read(self, most: int) -> bytes:
-        piece = self._ahead.popleft() if self._ahead else next(self._pieces, b"")
-        if len(piece) > most:
-            self._ahead.appendleft(piece[most:])
+        piece = self._ahead or next(self._pieces, b"")
+        self._ahead = piece[most:]
         return piece[:most]
-
-    def _look_ahead(self) -> bytes:
-        """The first bytes. If they are the whole file, they end with a line end."""
-        size = 0
-        while size < limits.HEADER_BYTES and (piece := next(self._pieces, b"")):
-            self._ahead.append(piece)
-            size += len(piece)
-        opening = b"".join(self._ahead)[: limits.HEADER_BYTES]
-        return opening.removesuffix(b"\n") + b"\n" if 0 < size < limits.HEADER_BYTES else opening
 
     def _unpacked(self) -> Iterator[bytes]:
         source = self.file
@@ -190,9 +178,6 @@ def _codec(encoding: str | None) -> str:
 
 
 def _as_utf8(pieces: Iterable[bytes], encoding: str) -> Iterator[bytes]:
-    if encoding == "utf-8":
-        yield from pieces
-        return
     try:
         for text in codecs.iterdecode(pieces, encoding, "evidence_gen.keep_invalid"):
             yield text.encode(errors="surrogatepass")

@@ -41,7 +41,6 @@ class Scope:
         self._kinds: dict[str, Kind | None] = {}
         self._trees: dict[tuple[str, Kind], Node] = {}
         self._heights: dict[Node, int] = {}
-        self._depth = 0
         self._parameters_first = False
 
     def bind(self, text: str, kind: Kind | None, *, parameters_first: bool = False) -> Node:
@@ -49,23 +48,23 @@ class Scope:
 
         `parameters_first` takes a name that is both derived and a parameter as the ODD sees it: snapped and wrapped.
         """
-        self._parameters_first = parameters_first
-        try:
-            return self._own(parse(text)) if kind is None else self._bind(parse(text), kind)
-        finally:
-            self._parameters_first = False
+        return self._tree(parse(text), kind, parameters_first)
 
     def column(self, name: str, kind: Kind | None) -> Node:
         """The derived, provided or recorded column that a parameter, an id or a group is read from."""
         node = Node("name", value=name, text=name, end=len(name))
         if name in self._derived:
-            return self._own(node) if kind is None else self._bind(node, kind)
+            return self._tree(node, kind)
         if name.partition(".")[0] in self._lookups and "." in name:
-            return self._provided(node, kind or "text")
+            return replace(node, op="provided", args=tuple(map(self._tree, self._keys(node))), kind=kind or "text")
         return replace(node, op="column", kind=kind or "text")
 
-    def _own(self, node: Node) -> Node:
-        return self._bind(node, self._kind(node) or "text")
+    def _tree(self, node: Node, kind: Kind | None = None, parameters_first: bool = False) -> Node:
+        self._parameters_first = parameters_first
+        try:
+            return self._bind(node, kind)
+        except RecursionError:  # in a long chain of derived columns, or a lookup whose key is its own column
+            raise too_deep(node) from None
 
     def _sort(self, node: Node) -> str:
         name, inside = node.value, self._entered[-1] if self._entered else None
@@ -85,16 +84,6 @@ class Scope:
         return "column"
 
     @contextmanager
-    def _deeper(self, node: Node) -> Iterator[None]:
-        if self._depth >= limits.EXPRESSION_DEPTH:
-            raise too_deep(node)
-        self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
-
-    @contextmanager
     def _inside(self, node: Node) -> Iterator[Node]:
         if node.value in self._entered:
             circle = " → ".join([*self._entered[self._entered.index(node.value) :], node.value])
@@ -107,28 +96,27 @@ class Scope:
 
     def _kind(self, node: Node) -> Kind | None:
         """What the node gives by itself. None where only its use can tell."""
-        with self._deeper(node):
-            if node.op in ("name", "dotted"):
-                return self._kind_of_name(node)
-            if node.op in ("constant", "time"):
-                return node.kind or "time"
-            if node.op == "where":
-                return self._common(node.args[1:])
-            if node.op == "previous":
-                return self._kind(node.args[0])
-            if node.op in _KEEP_TIME:
-                times = [self._kind(each) == "time" for each in node.args]
-                return "time" if any(times) and not (node.op == "-" and times[1]) else "number"
-            return "truth" if node.op in _CONDITIONS else "number"
+        if node.op in ("name", "dotted"):
+            return self._kind_of_name(node)
+        if node.op in ("constant", "time"):
+            return node.kind or "time"
+        if node.op == "where":
+            return self._common(node.args[1:])
+        if node.op == "previous":
+            return self._kind(node.args[0])
+        if node.op in _KEEP_TIME:
+            times = [self._kind(each) == "time" for each in node.args]
+            return "time" if any(times) and not (node.op == "-" and times[1]) else "number"
+        return "truth" if node.op in _CONDITIONS else "number"
 
     def _kind_of_name(self, node: Node) -> Kind | None:
         sort = self._sort(node)
-        if sort == "derived" and node.value not in self._kinds:
+        if sort != "derived":
+            return self._parameters[node.value] if sort == "parameter" else None
+        if node.value not in self._kinds:
             with self._inside(node) as tree:
                 self._kinds[node.value] = self._kind(tree)
-        if sort == "derived":
-            return self._kinds[node.value]
-        return self._parameters[node.value] if sort == "parameter" else None
+        return self._kinds[node.value]
 
     def _common(self, nodes: Sequence[Node]) -> Kind | None:
         kinds = [kind for kind in map(self._kind, nodes) if kind]
@@ -138,14 +126,13 @@ class Scope:
             return "number"
         return kinds[0] if kinds else None
 
-    def _bind(self, node: Node, kind: Kind) -> Node:
-        own = self._kind(node) or kind
-        if own != kind and (kind in ("truth", "text") or own == "text"):
+    def _bind(self, node: Node, kind: Kind | None = None) -> Node:
+        own = self._kind(node) or kind or "text"
+        if kind and own != kind and (kind in ("truth", "text") or own == "text"):
             cause = f"this is {_IN_WORDS[own]}, where {_IN_WORDS[kind]} is needed"
             raise ExpressionError(node, cause, _REMEDIES[kind])
         passes_on = node.op in (*_KEEP_TIME, "where", "previous", "name", "dotted")  # its columns are read as times
-        with self._deeper(node):
-            bound = self._resolved(node, "time" if kind == "time" and passes_on else own)
+        bound = self._resolved(node, "time" if kind == "time" and passes_on else own)
         if kind == "time" and bound.kind == "number" and bound.op != "constant":
             bound = replace(bound, op="positive", args=(bound,), value=None, kind="time", is_computed_time=True)
         self._heights[bound] = 1 + max((self._heights.get(each, 0) for each in bound.args), default=0)
@@ -188,7 +175,7 @@ class Scope:
     def _name(self, node: Node, kind: Kind) -> Node:
         sort = self._sort(node)
         if sort == "provided":
-            return self._provided(node, kind)
+            return replace(node, op=sort, args=tuple(map(self._bind, self._keys(node))), kind=kind)
         if sort != "derived":
             return replace(node, op=sort, kind=kind)
         if (node.value, kind) not in self._trees:
@@ -196,9 +183,9 @@ class Scope:
                 self._trees[node.value, kind] = self._bind(tree, kind)
         return replace(node, op="derived", args=(self._trees[node.value, kind],), kind=kind)
 
-    def _provided(self, node: Node, kind: Kind) -> Node:
-        keys = [replace(node, op="name", value=key) for key in self._lookups[node.value.partition(".")[0]]]
-        return replace(node, op="provided", args=tuple(map(self._own, keys)), kind=kind)
+    def _keys(self, provided: Node) -> list[Node]:
+        """The names that make up the key of a column's lookup."""
+        return [replace(provided, op="name", value=key) for key in self._lookups[provided.value.partition(".")[0]]]
 
     def _time(self, node: Node) -> Node:
         moment = node.args[0]

@@ -21,6 +21,7 @@ _LANGUAGE = (
     "where(condition, a, b). Write numbers as 1000.5, and a name with spaces or signs as column('Alt [ft]')."
 )
 _CUT = "Close it. Inside YAML's braces a comma cuts an unquoted expression: put the whole expression in double quotes."
+_LIST = "Put text in quotes, as in `phase in ['climb', 'level']`."
 _PARSING = threading.Lock()  # Python 3.11 keeps one count of the parser's depth for all threads
 
 
@@ -100,7 +101,9 @@ def _read(source: ast.expr, text: str, depth: int) -> Node:
         case ast.BoolOp(op=op, values=values):
             return node("and" if isinstance(op, ast.And) else "or", *values)
         case ast.Compare(left, [ast.In() | ast.NotIn() as test], [ast.List(listed) | ast.Tuple(listed)]):
-            member = _membership(node("in", left, *listed))
+            member = node("in", left, *listed)
+            if {entry.op for entry in member.args[1:]} != {"constant"}:
+                raise ExpressionError(member, "a list holds only numbers or text, and is not empty", _LIST)
             return member if isinstance(test, ast.In) else replace(member, op="not", args=(member,))
         case ast.Compare(left, tests, rest) if all(type(test) in _COMPARISONS for test in tests):
             return node("compare", left, *rest, value=tuple(_COMPARISONS[type(test)] for test in tests))
@@ -125,15 +128,6 @@ def _signed(node: Node) -> Node:
     if operand.op != "constant" or operand.kind != "number":
         return node
     return _constant(replace(node, args=()), -operand.value if node.op == "negative" else operand.value)
-
-
-def _membership(node: Node) -> Node:
-    if len(node.args) == 1:
-        raise ExpressionError(node, "the list is empty", "Write it as `phase in ['climb', 'level']`.")
-    for entry in node.args[1:]:
-        if entry.op != "constant":
-            raise ExpressionError(entry, "a list holds only numbers or text", "Put text in quotes.")
-    return node
 
 
 def _call(node: Node) -> Node:

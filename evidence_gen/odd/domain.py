@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -73,9 +73,6 @@ def in_no_case(
             along[condition.given] = (starts[:-1] < end) & (starts[1:] > first)
         allowed |= reduce(np.logical_and.outer, along.values())
     return ~allowed
-
-
-__all__ = ["BoundScenario", "Domain", "Subject"]
 
 
 @dataclass(frozen=True)
@@ -196,13 +193,14 @@ class Domain:
             yield combination, cells[start : start + math.prod(shape)].reshape(shape)
             start += math.prod(shape)
 
-    def pair(self, cells: Counts, names: Sequence[str]) -> Counts | None:
-        """Two parameters' table, summed from a combination that holds both. None at strength 1."""
-        for combination, table in self.split(cells):
-            if set(names) <= set(combination):
-                kept = [combination.index(name) for name in names]
-                return np.asarray(np.einsum(table, range(table.ndim), kept))
-        return None
+    def pairs(self, cells: Counts) -> dict[tuple[str, ...], Counts]:
+        """Each two parameters' table, in both orders, summed from a combination that holds both. None at strength 1."""
+        tables: dict[tuple[str, ...], Counts] = {}
+        for names, table in self.split(cells):
+            for pair in permutations(names, 2):
+                if pair not in tables:
+                    tables[pair] = np.einsum(table, range(table.ndim), [names.index(name) for name in pair])
+        return tables
 
     @cached_property
     def cell_count(self) -> int:

@@ -58,11 +58,8 @@ def _bins(domain: Domain, subject: Subject) -> Mistakes:
     if (empty := np.diff(axis.bins.starts) == 0).any():
         yield at, f"has no point of its resolution in {_which(axis, empty)}", "Use fewer or wider bins."
     elif (excluded := _excluded_bins(domain, subject)).any():
-        remedy = "Narrow the range or the categories instead, or choose `edges` that join it to a neighbour."
-        cause = "is wholly excluded, or out of its expression's reach," if domain.derived else "is wholly excluded"
-        if axis.name in domain.derived:
-            remedy = f"Check `derived.{axis.name}`. If it is right, narrow the range or the categories."
-        yield at, f"{cause} in {_which(axis, excluded)}", remedy
+        remedy = "Narrow the range or the categories, widen the `edges`, or check `derived` if the parameter is there."
+        yield at, f"is wholly excluded, or cannot occur, in {_which(axis, excluded)}", remedy
     elif axis.parameter.target:
         yield from _mass(domain, subject, axis.parameter.target.reshape)
 

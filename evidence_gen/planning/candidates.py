@@ -295,14 +295,10 @@ def _aim_at_missing_cells(
 
 
 def _check_bins(among: Candidates) -> None:
-    sources = among.sources
-    rules = "the exclusions, cases and expressions"
-    remedy = "Narrow the range or the categories instead, or choose `edges` that join the bin to a neighbour."
-    if sources.filters:
-        rules = "the set's `where`"
-        remedy = "If `where` drops such rows, widen it or split the sets by something else. Otherwise narrow the range."
+    rules = "the set's `where`" if among.sources.filters else "the exclusions, cases and expressions"
+    remedy = "Widen what rules it out, narrow the range or the categories, or join the bin to a neighbour with `edges`."
     if not len(among):
-        names = listing(each if isinstance(each, str) else each.name for each in sources.free)
+        names = listing(each if isinstance(each, str) else each.name for each in among.sources.free)
         raise NoPlanError(Problem(f"No value of {names} was found under {rules}.", "Check their bounds."))
     for key, demand in among.demands.items():
         pieces, axis = among.pieces[key], demand.axis

@@ -15,7 +15,6 @@ from evidence_gen.checks.representativeness.rules import too_coarse
 from evidence_gen.checks.representativeness.views import View, judged_starts
 from evidence_gen.checks.verdicts import Verdict, inconclusive, met
 from evidence_gen.common.arrays import Counts
-from evidence_gen.common.wording import count
 from evidence_gen.errors import OutputError, Problem
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain, Subject
@@ -28,6 +27,10 @@ from evidence_gen.stats.measures import tier_limits
 from evidence_gen.stats.power import rows_to_judge
 
 _MOST_COMBINATIONS = 20  # among the deficits
+_TOO_THIN = inconclusive(
+    "The target gives a bin so little mass, or its reference so few rows, that no data could be judged by it.",
+    "Use wider bins, a narrower range, or a larger reference.",
+)
 
 
 class NoPlanError(OutputError):
@@ -133,12 +136,4 @@ def _at_best(criteria: Criteria, axis: Axis, resolved: ResolvedTarget) -> Verdic
     judged = view.joined(judged_starts(axis, shares)).comparison
     perfect = rows_to_judge(judged.target, resolved.reference_rows) and judged.v_squared
     passes = perfect and perfect.is_below(limit**2, criteria.confidence)
-    return overruled((too_coarse(axis) or met("")) if passes else _too_thin(resolved), axis, resolved)
-
-
-def _too_thin(resolved: ResolvedTarget) -> Verdict:
-    if resolved.reference_rows:
-        finding = f"A reference of {count(resolved.reference_rows, 'row')} is too small to judge any data by."
-        return inconclusive(finding, "Use a larger reference, or wider bins.")
-    finding = "The target gives a bin so little mass that no number of rows would be enough to judge it."
-    return inconclusive(finding, "Use wider bins, or a narrower range.")
+    return overruled((too_coarse(axis) or met("")) if passes else _TOO_THIN, axis, resolved)

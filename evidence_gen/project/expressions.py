@@ -44,9 +44,7 @@ class Stated:
     def bind(self, scope: Scope) -> Node:
         tree = scope.bind(self.text, self.kind or "number", parameters_first=self.on_odd)
         if self.kind == "number" and tree.kind == "truth":
-            raise ExpressionError(
-                tree, "this gives a rate, so its limit must be below 100%", "Write 5% or 0.05, not 5."
-            )
+            raise ExpressionError(tree, "this gives a rate, so its limit must be below 100%", "Write 5%, not 5.")
         is_open = not self.kind and tree.op in ("column", "provided")  # its cells will tell
         return replace(tree, kind=None) if is_open else tree
 
@@ -92,25 +90,20 @@ def without_model(project: Project) -> Project:
     return project.model_copy(update=update)
 
 
-def conditions(project: Project) -> Iterator[Stated]:
+def conditions(project: Project) -> list[Stated]:
     """Every expression in the project file outside `derived`. Each is validated, and has its lookup columns read."""
-    for name in project.performance:
-        yield from of_performance(project, name)
+    places = [each for name in project.performance for each in of_performance(project, name)]
     for at, table in tables_of(project):
-        if table.where:
-            yield Stated((*at, "where"), table.where)
+        places.append(Stated((*at, "where"), table.where))
     for name, dataset in project.datasets.items():
-        if dataset.time:
-            yield Stated(("datasets", name, "time"), dataset.time, kind="time")
+        places.append(Stated(("datasets", name, "time"), dataset.time, kind="time"))
     for index, requirement in enumerate(project.requirements):
-        if requirement.rule:
-            yield Stated(("requirements", index, "rule"), requirement.rule, is_rule=True)
+        places.append(Stated(("requirements", index, "rule"), requirement.rule, is_rule=True))
     for index, exclusion in enumerate(project.exclusions):
-        if exclusion.when:
-            yield Stated(("exclusions", index, "when"), exclusion.when, on_odd=True)
+        places.append(Stated(("exclusions", index, "when"), exclusion.when, on_odd=True))
     for name, scenario in project.scenarios.items():
-        if scenario.when:
-            yield Stated(("scenarios", name, "when"), scenario.when, on_odd=True)
+        places.append(Stated(("scenarios", name, "when"), scenario.when, on_odd=True))
+    return [each for each in places if each.text or each.at[0] == "performance"]
 
 
 def parameters_in(project: Project, condition: str, *, on_odd: bool = False) -> list[str]:

@@ -153,7 +153,7 @@ class _SetScanner:
         )
         digests |= {key: source.labelled(values, key, digests[key]) for key in job.identities if key.of_inputs}
         runs = [_run(digests[each], each, block) for each in job.identities]
-        images = FileImages.of_block(values.images, values.kept, groups) if values.images else None
+        images = FileImages.of_block(values.columns.images, values.kept, groups) if values.columns.images else None
         features, numbers = None, (each.numbers for each in values.parameters.values())
         if job.features:
             features = FeatureRows.of(values.columns.features(), numbers, block.inside, groups, values.kept)

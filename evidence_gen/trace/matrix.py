@@ -1,14 +1,14 @@
 """The traceability matrix: objective → item → requirement → check."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import get_args
 
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.verdicts import compose
 from evidence_gen.common.serialising import fingerprint
-from evidence_gen.trace.catalogue import Catalogue, Topic, item_id
+from evidence_gen.trace.catalogue import Topic, item_id
 from evidence_gen.trace.evidence import EDITION, Evidence, Fingerprints
 from evidence_gen.trace.wiring import Link, MatrixStatus, Requirement, Wiring, requirement
 
@@ -94,8 +94,14 @@ def trace_matrix(evidence: Evidence, reviewed: Reviewed) -> Matrix:
     linked = {link.requirement for item in items.values() for link in item.links}
     unchecked = (each for wiring in wirings.values() for each in wiring.unchecked if each.id in linked)
     seen = {name: each.evidence_fingerprint for name, each in (checks | items).items()}
+    objectives = []
+    for catalogue in evidence.catalogues:
+        for name, objective in catalogue.objectives.items():
+            own = tuple(items[item_id(name, letter)] for letter in objective.items)
+            status = worst(item.status for item in own)
+            objectives.append(compose(ObjectiveRow, objective, id=name, status=status, items=own))
     return Matrix(
-        tuple(_objectives(evidence.catalogues, items)),
+        tuple(objectives),
         tuple(checks.values()),
         tuple(dict.fromkeys((*required.values(), *unchecked))),
         fingerprint(seen, {topic: prints.of_topic(topic) for topic in prints.topics}),
@@ -138,11 +144,3 @@ def _awaiting(item: Item, wiring: Wiring, items: Mapping[str, Item]) -> Item:
         return item
     link = Link(wiring.awaited.id, None, status, "items")
     return replace(item, status=worst([item.status, status]), links=(*item.links, link))
-
-
-def _objectives(catalogues: Sequence[Catalogue], items: Mapping[str, Item]) -> Iterator[ObjectiveRow]:
-    for catalogue in catalogues:
-        for name, objective in catalogue.objectives.items():
-            own = tuple(items[item_id(name, letter)] for letter in objective.items)
-            status = worst(item.status for item in own)
-            yield ObjectiveRow(name, objective.title, objective.section, objective.note, objective.partial, status, own)

@@ -59,6 +59,9 @@ class Recipe:
         self.performance = {  # each entry's value, and then any `when`
             name: [each.bind(self._scope) for each in of_performance(project, name)] for name in performance
         }
+        self._of_model = [tree for trees in self.performance.values() for tree in trees]
+        # Reference data may lack the columns of the ODD's conditions, and a robustness set those of the model.
+        self.optional = [*domain.conditions, *self._of_model]
         self.time = self._scope.bind(dataset.time, "time") if dataset.time else None
         self.label = self._origin(dataset.label.column, None) if dataset.label else None
         self.group = [self._origin(name, None) for name in table.group]
@@ -128,17 +131,8 @@ class Recipe:
         """All that is computed for each row."""
         roots = [*(self.parameters[name] for name in self.domain.axes), *self.keys.values()]
         roots += [*filter(None, [self.where, *self.image_names, self.time, self.label]), *self.rules.values()]
-        roots += [] if self.is_robustness else self.of_model
+        roots += [] if self.is_robustness else self._of_model
         return roots if self._is_reference else [*roots, *self.domain.conditions]
-
-    @property
-    def of_model(self) -> list[Node]:
-        return [tree for trees in self.performance.values() for tree in trees]
-
-    @property
-    def optional(self) -> list[Node]:
-        """Reference data may lack the columns of the ODD's conditions, and a robustness set those of the model."""
-        return [*self.domain.conditions, *self.of_model]
 
     @cached_property
     def needed(self) -> list[Node]:
@@ -167,9 +161,9 @@ class Recipe:
             level(root)
         return {node: depth for node, depth in levels.items() if node.op in OVER_GROUP}
 
-    def declared_unit(self, name: str) -> str:
-        """What `columns` states as the unit of a parameter's values."""
-        return self.source.columns.get(name, Column()).unit or ""
+    def declared(self, name: str) -> Column:
+        """What `columns` states of a parameter's values."""
+        return self.source.columns.get(name, Column())
 
     @cached_property
     def declared_units(self) -> dict[str, str]:

@@ -15,9 +15,8 @@ from evidence_gen.data.sources import naming
 from evidence_gen.data.typed import as_text
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.expressions.tree import Node
-from evidence_gen.images.tables import BlockImages, ImageError, ImageReader
+from evidence_gen.images.tables import ImageError, ImageReader
 from evidence_gen.odd.axis import Conversion, Values
-from evidence_gen.project.model import Column
 from evidence_gen.project.units import conversion, is_unit, other_unit_in, same_unit
 from evidence_gen.values.cells import column_units
 from evidence_gen.values.columns import BlockColumns
@@ -42,11 +41,6 @@ class BlockValues:
     dropped: Positions = field(default_factory=lambda: np.zeros(0, np.intp))  # the places of those that `where` dropped
     filtered_missing: int = 0  # of those, the rows for which a missing value left `where` undecided
 
-    @property
-    def images(self) -> BlockImages | None:
-        """None in a table without `images`."""
-        return self.columns.images
-
     def place_in_block(self, row: int) -> int:
         return row if self.kept is None else int(self.kept[row])
 
@@ -67,7 +61,7 @@ class ValueSource:
         sources = {name: carried.source_of(name) for name in axes}
         self.unit_sources = {name: source for name, source in sources.items() if axes[name].parameter.unit}
         self._conversions = {
-            name: Conversion(self._column(name).offset, *conversion(unit, axes[name].parameter.unit))
+            name: Conversion(self.recipe.declared(name).offset, *conversion(unit, axes[name].parameter.unit))
             for name, unit in self._units.items()
         }
 
@@ -168,13 +162,10 @@ class ValueSource:
     def _origin(self, name: str) -> Node:
         return self._keys.get(name) or self.recipe.parameters[name]
 
-    def _column(self, name: str) -> Column:
-        return self._source.columns.get(name, Column())
-
     def _unit(self, name: str) -> str:
         """The column's unit as the project states it, or else as the file does. Empty if it needs no conversion."""
         column, own = self.recipe.file_column(self.recipe.parameters[name]) or "", self._axes[name].parameter.unit
-        declared, stated = self._column(name).unit, self.stated_units.get(column, "")
+        declared, stated = self.recipe.declared(name).unit, self.stated_units.get(column, "")
         if own and not (declared or stated) and (hinted := other_unit_in(column, own)):
             cause = f"column '{column}' seems by its name to be in '{hinted}', but the parameter is in '{own}'"
             remedy = f"State the column's unit under `columns`, as in `{name}: {{unit: {hinted}}}`."
@@ -208,7 +199,7 @@ class ValueSource:
             column, steps = self._source.column(name), self._steps(name)
             if column != name:
                 steps.insert(0, f"from column {column}")
-            stated, declared = self.stated_units.get(column, ""), self._column(name).unit
+            stated, declared = self.stated_units.get(column, ""), self.recipe.declared(name).unit
             if stated and not self._axes[name].parameter.unit:
                 steps.append(f"left in {stated}, as the ODD gives no unit")
             elif stated and declared and not same_unit(stated, declared):

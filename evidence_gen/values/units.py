@@ -34,7 +34,7 @@ class CarriedUnits:
 
     def source_of(self, parameter: str) -> UnitSource:
         """Who states the unit of a parameter's values. One that is computed must come out in its own unit."""
-        origin, declared = self._recipe.parameters[parameter], self._recipe.declared_unit(parameter)
+        origin, declared = self._recipe.parameters[parameter], self._recipe.declared(parameter).unit
         carried, own = self.of(origin), declared or self._odd[parameter].unit
         if own and not self._recipe.file_column(origin):
             tree = origin.args[0] if origin.op == "derived" else origin
@@ -68,7 +68,7 @@ class CarriedUnits:
             return _of_column(column, self._columns.get(column, ""), column in self._recipe.declared_units)
         carried = args[0][1]  # of a derived column's expression, or of the parameter behind a recorded value
         if not carried.spellings and node.value in self._odd:
-            unit = self._recipe.declared_unit(node.value) or self._odd[node.value].unit
+            unit = self._recipe.declared(node.value).unit or self._odd[node.value].unit
             return Carried((unit,)) if unit else carried
         return carried
 

@@ -122,9 +122,7 @@ def tar():
     ids=range(7),
 )
 def test_a_binary_file_is_named_for_what_it_is(tmp_path, content, words):
-    problem = refusal(write(tmp_path, content))
-    assert words in problem.cause
-    assert "encoding" not in str(problem)
+    assert words in refusal(write(tmp_path, content)).cause
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32-be"])

@@ -158,7 +158,7 @@ def test_a_filter_may_drop_every_row(tmp_path):
         ("height < 10000 and", "phase == climb and", "Put a category in quotes: 'climb'"),
         ("{when: height", "{where: height", "goes under `when`"),
         ("datasets:", "scenarios: {low: {when: height < 5 ft}}\ndatasets:", "scenarios.low.when has a mistake"),
-        ("'climb', where", "'clmb', where", "Check `derived.phase`"),
+        ("'climb', where", "'clmb', where", "check `derived`"),
         ("airports.elevation", "airports.elev", "airports.csv.*there is no column 'elev'"),
         ("altitude - airports.elevation", "phase", "gives text"),
         ("hour(timestamp,", "hour(split,", "'test' is not a time|'train' is not a time"),

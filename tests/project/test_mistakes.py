@@ -82,12 +82,12 @@ def test_all_mistakes_are_reported_in_one_run_each_with_its_line_and_a_hint(tmp_
     ("parameter", "more", "told"),
     [
         ("range: [0, 1], bins: 1", "", "bins ('1') is out of bounds"),
-        ("edges: [0, 1]", "", "single bin"),
+        ("edges: [0, 1]", "", "two bins or more"),
         ("categories: [a]", "", "at least two"),
-        ("categories: [a, ' A']", "", "one category twice"),
-        ("categories: [1, 1.0]", "", "one category twice"),
+        ("categories: [a, ' A']", "", "no category twice"),
+        ("categories: [1, 1.0]", "", "no category twice"),
         ("range: [0, 1], value: 1", "", "exactly one of"),
-        ("range: [0, 2], edges: [0, 0.5, 1]", "", "start and end where the range does"),
+        ("range: [0, 2], edges: [0, 0.5, 1]", "", "span the whole range"),
         ("range: [0, .inf]", "", "is not a number"),
         ("range: [0, nan]", "", "not a finite number"),
         ("range: [0, 1e200]", "", "too large or too small"),
@@ -116,7 +116,7 @@ def test_all_mistakes_are_reported_in_one_run_each_with_its_line_and_a_hint(tmp_
         ("range: [0, 1]", "datasets: {a: {files: a.csv, counts: b.csv}}", "exactly one of"),
         ("range: [0, 1], unit: ft", "datasets: {a: {files: a.csv, columns: {x: {unit: kg}}}}", "different things"),
         ("range: [0, 1]", "datasets: {a: {files: a.csv, columns: {x: {unit: m}}}}", "has no unit"),
-        ("range: [0, 1]", "datasets: {test: {files: a, id: a}, training: {files: b, id: [a, b]}}", "has 2 columns"),
+        ("range: [0, 1]", "datasets: {test: {files: a, id: a}, training: {files: b, id: [a, b]}}", "could never match"),
     ],
 )
 def test_a_mistake_is_refused_once_with_its_cause(tmp_path, parameter, more, told):

@@ -10,7 +10,7 @@ import pytest
 from support import contents, run, uniform, write_project
 
 import evidence_gen
-from evidence_gen.common.writing import replace_whole, temporary_folder
+from evidence_gen.common.writing import temporary_folder
 
 HOLD = """
 import sys
@@ -78,7 +78,7 @@ def test_the_folder_of_a_killed_typesetter_goes_too(tmp_path, temporary, monkeyp
     assert list(temporary.iterdir()) == []
 
 
-def test_a_draft_stays_while_its_run_lives_and_goes_once_it_is_killed(tmp_path):
+def test_a_draft_stays_while_its_run_lives(tmp_path):
     script = "import pathlib, sys\nfrom evidence_gen.common.writing import replace_whole\n"
     script += "replace_whole(pathlib.Path('plan.csv'), lambda draft: (draft.touch(), print(flush=True), input()))"
     command, pipe = [sys.executable, "-c", script], subprocess.PIPE
@@ -87,8 +87,6 @@ def test_a_draft_stays_while_its_run_lives_and_goes_once_it_is_killed(tmp_path):
         subprocess.run(command, cwd=tmp_path, input=b"\n", check=True, capture_output=True)
         assert len(contents(tmp_path)) == 2
         process.kill()
-    replace_whole(tmp_path / "plan.csv", Path.touch)
-    assert list(contents(tmp_path)) == ["plan.csv"]
 
 
 def test_no_room_for_the_fonts_is_not_blamed_on_memory(tmp_path, temporary):

@@ -10,14 +10,7 @@ from evidence_gen.checks.outcomes import Measures, ParameterResult
 from evidence_gen.checks.representativeness import causes
 from evidence_gen.checks.representativeness.gate import judge_gate, locate_gaps
 from evidence_gen.checks.representativeness.rules import Fit, judge, judge_coverage, misfit, starved
-from evidence_gen.checks.representativeness.views import (
-    Steps,
-    View,
-    finer_views,
-    has_default_bins,
-    judged_starts,
-    within_bins,
-)
+from evidence_gen.checks.representativeness.views import Steps, View, finer_views, has_default_bins, judged_starts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.verdicts import NO_TARGET, UNCONFIRMED, Verdict, compose, inconclusive, met
 from evidence_gen.common.arrays import Counts, Floats
@@ -92,7 +85,7 @@ def hidden_misfit(
     """
     assert fit.view and target.mass is not None
     confidence = confidence or 1 - (1 - fit.criteria.confidence) / 10
-    finest = within_bins(fit.view, atoms, target.mass)
+    finest = fit.view.within_bins(atoms, target.mass)
     for bins, view in finer_views(finest, fit.view, step) if finest else ():
         failure, estimate = starved(fit, view, confidence), view.comparison.v_squared
         if failure or (estimate and estimate.lower(confidence) > fit.limits[1] ** 2):
@@ -114,7 +107,9 @@ def from_counts(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Do
         if tally and (off := tally.below + tally.above):
             found = found.adding(f"Off that value, and so outside the ODD: {off:,}.")
     elif axis.parameter.is_coverage_only:
-        found = _covered(axis, counted, domain.criteria)
+        verdict, gaps = judge_coverage(axis, counted.sample, counted.draws, counted.groups_per_bin, domain.criteria)
+        covered = compose(ParameterResult, verdict, gaps=gaps)
+        found = _unless_artefacts(covered, axis, tally, None, domain.criteria) if tally else covered
     else:
         found = NO_TARGET if target.mass is None else _judged(axis, counted, target, domain)
     shares = None if target.mass is None else axis.bins.total(target.mass)
@@ -195,12 +190,6 @@ def _judged(axis: Axis, counted: Counted, target: ResolvedTarget, domain: Domain
     return _within_bins(result, fit, counted, target) if counted.tally else result
 
 
-def _covered(axis: Axis, counted: Counted, criteria: Criteria) -> ParameterResult:
-    verdict, gaps = judge_coverage(axis, counted.sample, counted.draws, counted.groups_per_bin, criteria)
-    result = compose(ParameterResult, verdict, gaps=gaps)
-    return _unless_artefacts(result, axis, counted.tally, None, criteria) if counted.tally else result
-
-
 def _unless_artefacts(
     result: ParameterResult, axis: Axis, tally: ParameterTally, mass: Floats | None, criteria: Criteria
 ) -> ParameterResult:
@@ -225,8 +214,7 @@ def _within_bins(result: ParameterResult, fit: Fit, counted: Counted, target: Re
         result = result.with_verdict(hidden[1])
     if (steps := counted.steps) and (result.status != "met" or fit.finer):
         result.notes.append(f"The counted values appear to lie in steps of {quantity(steps.size, unit)}.")
-        if steps.are_multiples:
-            result.advice.append(f"If the values are recorded in such steps, declare `resolution: {steps.size:g}`.")
+        result.advice.append(f"If the values are multiples of such a step, declare `resolution: {steps.size:g}`.")
     if tally.off_grid and axis.grid:
         step, values = quantity(float(axis.grid.step), unit), count(tally.off_grid, "value")
         result.notes.append(f"More than a quarter of a step off the grid of {step}: {values}.")

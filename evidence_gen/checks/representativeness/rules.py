@@ -44,6 +44,11 @@ class Fit:
     def limits(self) -> tuple[float, float]:
         return measures.tier_limits(self.criteria, self.axis.parameter.tier)
 
+    def size_on(self, finer: View) -> float:
+        """A run of narrow bins scatters as the wider judged ones do, which is more than one narrow bin shows."""
+        assert self.view
+        return min(self.view.size, finer.size)
+
     @property
     def is_within(self) -> bool:
         """The paper's rule, which takes the sample for the truth."""
@@ -59,7 +64,10 @@ class Failure:
     bins: Flags | None = None  # where it lies. None for a misfit of the whole
 
     def finding(self, fit: Fit) -> str:
-        return f"{_where(fit, self.view, self.bins)} {self.statistic}"
+        if self.view is None:
+            return f"{fit.axis.name} departs from its target. {self.statistic}"
+        bins = departing(self.view, fit.limits[1]) if self.bins is None else self.bins
+        return f"{departures(self.view, bins, fit.dataset)} {self.statistic}"
 
 
 def judge(fit: Fit) -> tuple[ParameterResult, View | None]:
@@ -103,12 +111,6 @@ def _limit(fit: Fit, value: float) -> str:
     return f"the limit of {number(value)} ({fit.axis.parameter.tier} tier)"
 
 
-def _where(fit: Fit, view: View | None, bins: Flags | None) -> str:
-    if view is None:
-        return f"{fit.axis.name} departs from its target."
-    return departures(view, departing(view, fit.limits[1]) if bins is None else bins, fit.dataset)
-
-
 def _failure(fit: Fit) -> Failure | None:
     """A hole is named on the finest bins that show it, and a misfit of the whole on the judged ones."""
     (kl_limit, v_limit), confidence = fit.limits, fit.criteria.confidence
@@ -133,17 +135,11 @@ def misfit(fit: Fit, view: View | None) -> Failure:
     return Failure(view, f"{_v(fit, view)}, which is above {_limit(fit, fit.limits[1])} by more than chance explains.")
 
 
-def _size(fit: Fit, view: View) -> float:
-    """A run of narrow bins scatters as the wider judged ones do, which is more than one narrow bin shows."""
-    assert fit.view
-    return min(fit.view.size, view.size)
-
-
 def starved(fit: Fit, view: View, confidence: float) -> Failure | None:
     """On bins that are finer than the judged ones."""
-    share = fit.criteria.least_share(fit.axis.parameter.tier)
+    share, size = fit.criteria.least_share(fit.axis.parameter.tier), fit.size_on(view)
     failing = view.counts <= share * view.expected
-    if not (failing.any() and (bins := short_beyond_chance(view, failing, _size(fit, view), share, confidence)).any()):
+    if not (failing.any() and (bins := short_beyond_chance(view, failing, size, share, confidence)).any()):
         return None
     lack = f"below {percent(share, share)} of the expected rows" if view.counts[bins].any() else "empty"
     return Failure(view, f"Rows are too few in {bins.sum():,} of {view.name} ({lack}). {_v(fit, view)}.", bins)
@@ -152,7 +148,7 @@ def starved(fit: Fit, view: View, confidence: float) -> Failure | None:
 def _suspicion(fit: Fit) -> Failure | None:
     """What the bands cannot show, and the finer bins show too weakly to refute the fit: an empty end, or a spike."""
     for view in reversed(fit.finer.values()):
-        size, empty = _size(fit, view), view.counts == 0
+        size, empty = fit.size_on(view), view.counts == 0
         for end in (np.logical_and.accumulate(empty), np.logical_and.accumulate(empty[::-1])[::-1]):
             if view.comparison.target[end].sum() * size >= power.LEAST_EXPECTED:
                 return Failure(view, f"Chance seldom leaves so much of the range empty. {_v(fit, view)}.", end)
@@ -171,10 +167,8 @@ def _doubt(fit: Fit) -> str:
         return f", but a pass takes at least {count(criteria.min_draws, fit.draws.noun)}."
     if gate.thin or fit.v_squared is None:
         return f", but {gate.thin or 'there is no confidence bound'}."
-    if not fit.v_squared.is_below(v_limit**2, criteria.confidence):
-        return f", and the true V may lie on either side of {_limit(fit, v_limit)}."
-    if fit.v >= v_limit:
-        return f", which is not below {_limit(fit, v_limit)}, though chance could explain that."
+    if fit.v >= v_limit or not fit.v_squared.is_below(v_limit**2, criteria.confidence):
+        return f", and is not shown to be below {_limit(fit, v_limit)}."
     if fit.kl >= kl_limit:
         return f", but KL = {measure(fit.kl, measures.KL_LIMITS)} is not below {_limit(fit, kl_limit)}."
     return ""
@@ -185,7 +179,7 @@ def _unsettled(fit: Fit, reason: str) -> Verdict:
     draws = draws if fit.draws.groups in (None, size) else f"the equivalent of {draws}"
     lead = f"With {draws}, the {fit.dataset} set does not show whether {fit.axis.name} follows its target."
     if fit.view and fit.gate.failure:
-        lead = f"{_where(fit, fit.view, fit.gate.failing)} With {draws}, that may be chance."
+        lead = Failure(fit.view, f"With {draws}, that may be chance.", fit.gate.failing).finding(fit)
     shown = shares_shown(fit.view, fit.criteria.confidence) if fit.view and fit.v_squared else ""
     verdict = _what_settles(fit, lead).adding(shown, _v(fit, fit.view) + reason)
     return verdict.because("sampling") if size < fit.criteria.min_draws and not fit.gate.failure else verdict

@@ -56,8 +56,7 @@ def _weakness(domain: Domain, subject: Subject, reference: Measured, draws: Draw
     """A reference is held to the same rules as a data set."""
     assert reference.tally
     criteria, tally = domain.criteria, reference.tally.parameters[subject.key]
-    found = draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None))
-    if found:
+    if found := draws.doubt or peak_doubt(subject.axis, undeclared_peaks(subject.axis, tally, None)):
         return inconclusive(f"In the reference data: {found.finding}", f"On the target: {found.remedy}")
     if reference.planned_rows:
         return inconclusive("The reference data includes rows from a plan, which are no evidence.", "Remove them.")
@@ -105,7 +104,6 @@ def _possible_overlap(pair: TablePair | None) -> str:
     if hidden := pair.hidden_match():
         return hidden.finding
     grouped = [each.groups is not None for each in (pair.one, pair.other)]
-    if pair.overlap.groups is None and (all(grouped) or (any(grouped) and pair.common_file)):
-        both = "come in groups, which" if all(grouped) else f"are taken from {pair.common_file}, whose groups"
-        return f"Both {both} were not compared: a group split between them leaks without sharing a row."
+    if pair.overlap.groups is None and (all(grouped) or (any(grouped) and pair.common_files())):
+        return "Their groups were not compared: a group split between them leaks without sharing a row."
     return ""

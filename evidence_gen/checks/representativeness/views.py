@@ -44,6 +44,18 @@ class View:
         view = self.joined(gathered(np.diff(self.bins.edges), least_width))
         return view.joined(gathered(view.comparison.target, least_share))
 
+    def within_bins(self, atoms: Counts | Floats, mass: Floats) -> "View | None":
+        """The rows in 100 equal parts of the range. Groups are not counted there, so the worst bin stands for all."""
+        axis, sample, reference = self.axis, self.comparison.sample, self.comparison.reference
+        if not hides_finer_bins(axis):
+            return None
+        counts, shares = (axis.picture.total(np.where(declared_peaks(axis), 0, each)) for each in (atoms, mass))
+        if not (counts.any() and shares.any()):
+            return None
+        shares /= shares.sum()
+        reference = reference and Sample(shares * reference.cautious_rows, reference.cautious_rows)
+        return View(axis, axis.picture, Comparison(Sample(counts, sample.cautious_rows), shares, reference))
+
     @property
     def counts(self) -> Floats:
         return self.comparison.sample.counts
@@ -128,19 +140,6 @@ def declared_peaks(axis: Axis) -> Flags:
     return flags
 
 
-def within_bins(typed: View, atoms: Counts | Floats, mass: Floats) -> View | None:
-    """The rows in 100 equal parts of the range. Groups are not counted there, so the worst typed bin stands for all."""
-    axis, sample, reference = typed.axis, typed.comparison.sample, typed.comparison.reference
-    if not hides_finer_bins(axis):
-        return None
-    counts, shares = (axis.picture.total(np.where(declared_peaks(axis), 0, each)) for each in (atoms, mass))
-    if not (counts.any() and shares.any()):
-        return None
-    shares /= shares.sum()
-    reference = reference and Sample(shares * reference.cautious_rows, reference.cautious_rows)
-    return View(axis, axis.picture, Comparison(Sample(counts, sample.cautious_rows), shares, reference))
-
-
 def finer_views(finest: View, judged: View, step: float) -> Iterator[tuple[int, View]]:
     """`finest` in fives, in twos and as it is, each with its number of equal parts.
 
@@ -158,7 +157,6 @@ class Steps:
 
     size: float
     is_coarse: bool
-    are_multiples: bool  # of the size, as `resolution` would make them
     home: Counts  # for each atom, the atom in which its values are recorded
 
 
@@ -181,6 +179,4 @@ def find_steps(axis: Axis, atoms: Counts | Floats) -> Steps | None:
     home = np.where(multiples[seen] == nearest, filled[seen], home)
     if atoms[home != np.arange(axis.size)].sum() > _STRAYS * atoms.sum():
         return None
-    size = float(f"{step:.3g}")
-    are_multiples = np.abs(np.rint(middles[filled] / size) * size - middles[filled]).max() <= width
-    return Steps(size, bool(axis.period < (_FEWEST_STEPS - 0.1) * step), bool(are_multiples), home)
+    return Steps(float(f"{step:.3g}"), bool(axis.period < (_FEWEST_STEPS - 0.1) * step), home)

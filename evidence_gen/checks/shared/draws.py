@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from evidence_gen.checks.verdicts import Verdict, inconclusive
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import RECORDING_WORDS, count, is_placeholder, listing, measure, name_subject
 from evidence_gen.copies.signs.repeats import repeat_doubt
+from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Table
 from evidence_gen.scan.collectors.parameters import Neighbours, ParameterTally
@@ -70,11 +71,6 @@ def alike_neighbours(domain: Domain, measured: Measured) -> str:
     return _named(dict(_correlated(domain, measured.tally, _in_files(domain, measured.tally), measured.groups)))
 
 
-def highest_correlation(domain: Domain, tally: Tally) -> float | None:
-    found = map(_correlation, _in_files(domain, tally).values())
-    return max((r for r in found if r is not None), default=None)
-
-
 def _in_files(domain: Domain, tally: Tally) -> dict[str, Neighbours]:
     return {name: sums for name in domain.varying if (sums := tally.parameters[name].neighbours)}
 
@@ -129,14 +125,12 @@ def _unexplained(
     domain: Domain, tally: Tally, neighbours: Mapping[str, Neighbours], between_campaigns: Mapping[str, float]
 ) -> dict[str, float]:
     """The correlations that neither chance, sorting, a regular sweep nor the campaigns' means explain."""
-    correlated, arranged, found = dict(_correlated(domain, tally, neighbours)), [], {}
-    for name in correlated:
-        atoms = tally.parameters[name].atoms
-        if _is_arranged(atoms, domain.axes[name].bins.total(atoms), neighbours[name]):
-            arranged.append(name)
+    correlated, found = dict(_correlated(domain, tally, neighbours)), {}
+    arranged = [name for name in correlated if _is_arranged(domain.axes[name], tally, neighbours[name])]
+    pairs = domain.pairs(tally.cells) if arranged else {}
     for name, r in correlated.items():
         share, least = between_campaigns.get(name, 0), max(_HARMLESS, _DEVIATIONS / math.sqrt(neighbours[name].pairs))
-        is_ordered = name in arranged or any(_follows(domain, tally, name, r, key) for key in arranged)
+        is_ordered = name in arranged or any(_follows(pairs.get((key, name)), r) for key in arranged)
         if r - share > least * (1 - share) and not is_ordered:
             found[name] = r
     return found
@@ -146,9 +140,10 @@ def _deviation(sums: Neighbours) -> float:
     return math.sqrt(sums.pairs * sums.earlier_squares - sums.earlier**2) / sums.pairs
 
 
-def _is_arranged(atoms: Counts, per_bin: Floats, sums: Neighbours) -> bool:
+def _is_arranged(axis: Axis, tally: Tally, sums: Neighbours) -> bool:
     """Sorted, or swept through its values again and again."""
-    filled = np.flatnonzero(per_bin)
+    atoms = tally.parameters[axis.name].atoms
+    filled = np.flatnonzero(axis.bins.total(atoms))
     fallen = sums.risen - (sums.later - sums.earlier)
     (returns, returned), (advances, _) = sorted([(sums.rises, sums.risen), (sums.falls, fallen)])
     if returns == 0 or returns + advances < len(filled):
@@ -160,9 +155,8 @@ def _is_arranged(atoms: Counts, per_bin: Floats, sums: Neighbours) -> bool:
     return bool(starts_over or (stepwise and counts.min() == counts.max() > 1))
 
 
-def _follows(domain: Domain, tally: Tally, name: str, r: float, key: str) -> bool:
-    """Whether the parameter goes with an arranged one closely enough to owe its correlation to that."""
-    table = domain.pair(tally.cells, (key, name))
+def _follows(table: Counts | None, r: float) -> bool:
+    """Whether a parameter (the columns) goes with an arranged one closely enough to owe its correlation to that."""
     if table is None or not table.any():
         return False
     places = np.arange(table.shape[1]) - np.average(np.arange(table.shape[1]), weights=table.sum(axis=0))
@@ -207,10 +201,10 @@ def find_draws(domain: Domain, table: Table, measured: Measured) -> Draws:
     if measured.groups:
         effective = min(effective, inside**2 / measured.group_squares if measured.group_squares else measured.groups)
     effective = min(effective, measured.distinct_ids or effective)
-    draws = Draws(effective, inside, measured.groups, draw_noun(table), highest_correlation(domain, tally))
-    if refutation := _refutation(domain, table, measured):
-        return replace(draws, doubt=refutation, refuted=True)
-    return draws if stated else replace(draws, doubt=_UNSTATED)
+    highest = max((r for r in map(_correlation, _in_files(domain, tally).values()) if r is not None), default=None)
+    refutation = order_doubt(domain, table, measured) or _id_doubt(table, measured) or repeat_doubt(domain, measured)
+    doubt = refutation or (None if stated else _UNSTATED)
+    return Draws(effective, inside, measured.groups, draw_noun(table), highest, doubt, refuted=bool(refutation))
 
 
 def draw_noun(table: Table) -> str:
@@ -224,12 +218,10 @@ def repeated_ids(measured: Measured) -> int:
     return measured.tally.rows - measured.distinct_ids if measured.tally and measured.distinct_ids else 0
 
 
-def _refutation(domain: Domain, table: Table, measured: Measured) -> Verdict | None:
+def _id_doubt(table: Table, measured: Measured) -> Verdict | None:
     assert measured.tally
-    if doubt := order_doubt(domain, table, measured):
-        return doubt
     rows, repeated = measured.tally.rows, repeated_ids(measured)
-    if not table.group and repeated > _REPEATED_IDS * rows:
-        finding = f"The rows are not independent: the id repeats in {count(repeated, 'row')} of {rows:,}."
-        return inconclusive(finding, "Remove the copies, or name an `id` that tells the data points apart.")
-    return repeat_doubt(domain, measured)
+    if table.group or repeated <= _REPEATED_IDS * rows:
+        return None
+    finding = f"The rows are not independent: the id repeats in {count(repeated, 'row')} of {rows:,}."
+    return inconclusive(finding, "Remove the copies, or name an `id` that tells the data points apart.")

@@ -3,9 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
-
-import numpy as np
 
 from evidence_gen.checks.outcomes import PairMap
 from evidence_gen.checks.shared.draws import Draws
@@ -40,19 +37,12 @@ class PairTables:
         return self.measured.tally
 
     @cached_property
-    def _holders(self) -> dict[frozenset[str], tuple[tuple[str, ...], Counts]]:
-        holders: dict[frozenset[str], tuple[tuple[str, ...], Counts]] = {}
-        for names, cells in self.domain.split(self.tally.cells):
-            for pair in combinations(names, 2):
-                holders.setdefault(frozenset(pair), (names, cells))
-        return holders
+    def _tables(self) -> dict[tuple[str, ...], Counts]:
+        return self.domain.pairs(self.tally.cells)
 
     def table(self, pair: Sequence[str]) -> Counts | None:
         """None where no combination holds both."""
-        if frozenset(pair) not in self._holders:
-            return None
-        names, cells = self._holders[frozenset(pair)]
-        return np.asarray(np.einsum(cells, range(cells.ndim), [names.index(name) for name in pair]))
+        return self._tables.get(tuple(pair))
 
     @cached_property
     def atoms(self) -> dict[str, Floats]:

@@ -53,11 +53,6 @@ def flight_sensitivity(found: FlightCopies, name: str) -> str:
     )
 
 
-def joined_flights(pairs: Sequence[CopiedFlight]) -> str:
-    examples = listing((f"{each.name} with {each.match}" for each in pairs), 4)
-    return f"Groups that copy each other count as one: {examples}. leaks.csv lists them."
-
-
 @dataclass(frozen=True)
 class TablePair:
     """Two tables that both have a tally."""
@@ -110,25 +105,20 @@ class TablePair:
         return sorted([*flights, *images, *(found or self._shared_noise())], key=lambda each: not each.certain)
 
     def _shared_noise(self) -> Iterator[Copies]:
-        assert self.one.tally and self.other.tally
         for key, subject in self.domain.subjects.items():
-            tallies = [table.parameters.get(key) for table in (self.one.tally, self.other.tally)]
-            if tallies[0] and tallies[1] and (r := noise_correlation(subject.axis, tallies[0].atoms, tallies[1].atoms)):
+            one, other = (table.tally and table.tally.parameters.get(key) for table in (self.one, self.other))
+            if one and other and (r := noise_correlation(subject.axis, one.atoms, other.atoms)):
                 noise = f"the same random ups and downs in {key} (r = {measure(r, [1], 2)})"
                 yield Copies(f"{noise}, more than chance explains", r)
 
-    def _common_files(self) -> list[tuple[FileRecord, FileRecord]]:
+    def common_files(self) -> list[tuple[FileRecord, FileRecord]]:
         """Those that both tables read, whatever their filters keep of them."""
         known = {file.table: file for file in self.other.files if file.rows}
         return [(file, known[file.table]) for file in self.one.files if file.table in known]
 
-    @property
-    def common_file(self) -> str | None:
-        return next((file.path for file, _ in self._common_files()), None)
-
     def same_file(self) -> Verdict | None:
         """Two filters share rows for certain if they keep more between them than the file has."""
-        for file, twin in self._common_files():
+        for file, twin in self.common_files():
             alias = "" if twin.path == file.path else f", once as {twin.path}"
             finding = f"{file.path} is read on both sides{alias}."
             if file.part == twin.part and file.filtered < file.rows:

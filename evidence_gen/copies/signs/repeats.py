@@ -20,9 +20,10 @@ _REMOVE = "Remove the copies, or name the `group` that holds a row and its copie
 
 def repeat_doubt(domain: Domain, measured: Measured) -> Verdict | None:
     """Why the rows of a data set or reference may count some data more than once. None if nothing shows that."""
-    repeats = measured.repeats
+    repeats, images = measured.repeats, measured.image_repeats
     if repeats is None or not _has_repeats(repeats, measured.groups):
-        return _equal_files(measured) or repeated_images_doubt(measured.image_repeats)
+        is_material = images and images.count >= max(_MATERIAL * images.images, 1)
+        return _equal_files(measured) or (inconclusive(repeated_images(images), _REMOVE) if is_material else None)
     unit = "row" if measured.groups is None else "group's row"
     finding = (
         f"{count(repeats.draws - repeats.values, 'row')} only repeat the values of another {unit}, which is more than "
@@ -93,13 +94,6 @@ def repeated_images(found: ImageCopies | None) -> str:
         return ""
     rows = f"{count(found.count, 'row')} of {found.images:,}"
     return f"The image of another draw seems to recur in {rows}{_example(found)}."
-
-
-def repeated_images_doubt(found: ImageCopies | None) -> Verdict | None:
-    if found is None or not found.count or found.count < _MATERIAL * found.images:
-        return None
-    remedy = "Remove the copies, or name the `group` that holds an image and its copies."
-    return inconclusive(repeated_images(found), remedy)
 
 
 def _example(found: ImageCopies) -> str:

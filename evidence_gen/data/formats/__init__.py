@@ -46,16 +46,13 @@ FORMATS = (
 _BINARY = [kind for kind in FORMATS if not kind.text]
 _TEXT = {suffix for kind in FORMATS if kind.text for suffix in kind.suffixes}
 _START_BYTES = 4096
-_NOT_TEXT = re.compile(r"[\x00-\x08\x0e-\x1f\ufffd]")
-
-_EXPORT = "Unpack it, export its table as CSV, Parquet or HDF5, or narrow `files` to the tables."
 
 # Files that are often taken for readable tables: a regular expression for the first bytes, what it is, and the remedy.
 _REFUSED = (
     (rb".{257}ustar[\0 ]", "a tar archive", "Unpack it, and name the files in it."),
     (rb"\xfd7zXZ", "compressed with xz", "Unpack it, or compress it with gzip, zstd or bz2."),
     (rb"\xd0\xcf\x11\xe0", "an xls or password-protected workbook", "Save it as xlsx, with no password."),
-    (rb"\x80[\x02-\x05][\x95}\](c]", "a Python pickle, which could run code and is never loaded", _EXPORT),
+    (rb"\x80[\x02-\x05][\x95}\](c]", "a Python pickle, which could run code and is never loaded", "Export it as CSV."),
     (rb"%PDF-\d|\x89PNG|\xff\xd8\xff", "a PDF document or an image", "Narrow `files` to the tables."),
     (rb"version https://git-lfs", "a Git LFS pointer, not the data itself", "Run `git lfs pull`."),
 )
@@ -76,7 +73,6 @@ def recognise(file: OpenFile, csv: Csv) -> tuple[ModuleType, OpenFile | Text]:
         if kind := _binary(text.opening):
             raise Fault(f"the file is {kind.title}, compressed with {text.compression}", "Unpack it.")
         _refuse_known(text.opening, f", compressed with {text.compression}")
-    _refuse_binary(text.opening[:_START_BYTES])
     opening = text.opening[text.start :]
     suffix = next((each for each in reversed(path.suffixes) if each in _TEXT), "")
     texts = (each for each in FORMATS if each.text)
@@ -97,12 +93,3 @@ def _refuse_known(start: bytes, detail: str = "") -> None:
     for pattern, what, remedy in _REFUSED:
         if re.match(pattern, start, re.DOTALL):
             raise Fault(f"the file is {what}{detail}", remedy)
-
-
-def _refuse_binary(start: bytes) -> None:
-    """Text has NUL bytes only in a wide encoding, or as one stretch of damage. The text reader explains both."""
-    text = unicode_text(start).removesuffix("\ufffd")  # the last character may be incomplete
-    if b"\0" not in start or not _NOT_TEXT.search(text):
-        return
-    if len(re.findall(rb"[\x01-\x08\x0e-\x1f]|\0+", start)) > max(len(start) / 50, 2):
-        raise Fault("the file is binary data of an unknown kind", _EXPORT)

@@ -70,23 +70,16 @@ def _shape(parameter: Parameter) -> Mistakes:
 
 
 def _categories(categories: tuple[str, ...]) -> Mistakes:
-    if len(categories) < 2:
-        yield ("categories",), "needs at least two entries", "A single bin shows nothing; use `value` for a constant."
-    elif "" in categories:
-        yield ("categories",), "has an empty entry", "An empty cell is a missing value."
-    elif len(Categories.of(categories).index) < len(categories):
-        yield ("categories",), "lists one category twice", "Case, spaces and the spelling of numbers do not count."
+    if "" in categories or len(Categories.of(categories).index) < max(len(categories), 2):
+        remedy = "Case, spaces and the spelling of numbers make no difference. For a constant, use `value`."
+        yield ("categories",), "needs at least two entries, none empty, and no category twice", remedy
 
 
 def _range(parameter: Parameter) -> Mistakes:
     low, high = parameter.bounds
-    if parameter.edges:
-        if parameter.bins:
-            yield ("bins",), "cannot stand beside edges", "Keep one of the two."
-        if len(parameter.edges) < 3:
-            yield ("edges",), "make a single bin, which any data would fill", "Give at least three edges."
-        if (parameter.edges[0], parameter.edges[-1]) != (low, high):
-            yield ("edges",), "must start and end where the range does", f"Start at {low:g} and end at {high:g}."
+    if (edges := parameter.edges) and (parameter.bins or len(edges) < 3 or (edges[0], edges[-1]) != (low, high)):
+        remedy = "Give at least three edges, and leave out `bins` and `range`."
+        yield ("edges",), "must make two bins or more, stand without `bins`, and span the whole range", remedy
     if high - low < 1e-11 * max(abs(low), abs(high)):
         yield ("range",), "is too narrow for the size of its ends", "Subtract a constant with the column's `offset`."
     if not all(low <= peak <= high for peak in parameter.peaks):
@@ -148,11 +141,10 @@ def _period(parameter: Parameter, target: Target) -> Mistakes:
     turns = (high - low) / (math.tau * (scale or 1))
     if parameter.circular:
         fits = not scale or any(math.isclose(turns, peaks, rel_tol=_TURN_TOLERANCE) for peaks in (1, 2))
-        remedy = "Remove `scale`: one turn then fills the circle."
     else:
         fits = turns <= 1 + _TURN_TOLERANCE and (scale is not None or same_unit(parameter.unit or "rad", "rad"))
-        remedy = "Add `circular: true` for a whole circle. Else set `scale` to one radian: 57.29578 in degrees."
     if not fits:
+        remedy = "For a whole circle, write `circular: true` and no `scale`. Else `scale` is 57.29578 for degrees."
         cause = f"('{target.distribution}') is in radians, and repeats every 2π × scale"
         yield ("distribution",), f"{cause}, which is {turns:.3g} times over the range", remedy
 
@@ -208,24 +200,21 @@ def _given(name: str, target: Target, project: Project) -> Mistakes:
 
 
 def _listed_cases(parameter: Parameter, target: Target, given: Parameter) -> Mistakes:
-    known, seen = labels(given), set()
+    known = labels(given)
+    listed: dict[int | None, Case] = {}
     for typed, case in target.cases.items():
-        at = find_case(given, typed)
-        if at is None:
-            yield ("cases", typed), f"is not a case of '{target.given}'", f"Its cases are {listing(known, 8)}."
-        elif at in seen:
-            yield ("cases", typed), f"gives the case '{known[at]}' a second time", "Keep one of the two."
-        seen.add(at)
+        if (at := find_case(given, typed)) is None or at in listed:
+            cause = f"is not a case of '{target.given}', or gives one a second time"
+            yield ("cases", typed), cause, f"Its cases are {listing(known, 8)}."
+        listed[at] = case
         yield from under(("cases", typed), _case_keys(parameter, target, case))
-    absent = [f"'{label}'" for at, label in enumerate(known) if at not in seen]
-    if absent and not target.distribution and None not in seen:
-        remedy = "Add each under `cases`, or give the target a `distribution` for the cases that state none."
-        yield (), f"has no case for {listing(absent, 6)}", remedy
+    absent = [f"'{label}'" for at, label in enumerate(known) if not listed.get(at, target).distribution]
+    if absent and not target.distribution and None not in listed:
+        remedy = "Give each one under `cases`, or give the target a `distribution` for the cases that state none."
+        yield (), f"has no distribution for {listing(absent, 6)}", remedy
 
 
 def _case_keys(parameter: Parameter, target: Target, case: Case) -> Mistakes:
-    if not (case.distribution or target.distribution):
-        yield (), "lacks 'distribution'", "Give it one, or give the target one for the cases that state none."
     if case.distribution == "empirical" and target.distribution != "empirical":
         remedy = "Put `distribution: empirical` and `files` beside `given`. Cases may still state another."
         yield ("distribution",), "needs reference data on the target", remedy
@@ -250,11 +239,9 @@ def exclusion_mistakes(exclusion: Exclusion, project: Project) -> Mistakes:
         yield (), "needs `linear` together with `at_least` or `at_most`", "As in `linear: {h: 1}` and `at_least: 5`."
     if exclusion.at_least is not None and exclusion.at_most is not None and exclusion.at_least > exclusion.at_most:
         yield ("at_least",), "is above at_most, so nothing is excluded", "Write each side as an exclusion of its own."
-    for key in ("linear", "where"):
-        yield from unknown((key,), getattr(exclusion, key), project.odd, "a parameter of the ODD")
-    for name in exclusion.linear:
-        if name in project.odd and project.odd[name].kind == "categorical":
-            yield ("linear", name), "is categorical, so it cannot be summed", "List its categories under `where`."
+    numeric = [name for name, parameter in project.odd.items() if parameter.kind != "categorical"]
+    yield from unknown(("linear",), exclusion.linear, numeric, "a parameter with a range or a value")
+    yield from unknown(("where",), exclusion.where, project.odd, "a parameter of the ODD")
     for name, typed in exclusion.where.items():
         if name in project.odd:
             yield from under(("where", name), _condition(project.odd[name], typed))

@@ -1,5 +1,7 @@
 """Mistakes in the data sets and references, and in how they identify their rows."""
 
+from itertools import pairwise
+
 from evidence_gen.expressions.tree import ExpressionError, walk
 from evidence_gen.project.expressions import all_trees, tables_of
 from evidence_gen.project.model import FILE_GROUP, ROLES, Column, Dataset, Project, Table
@@ -21,8 +23,7 @@ def table_mistakes(project: Project) -> Mistakes:
             remedy = "Name the column of the flight or run. If each row is a separate draw, name that of its id."
             yield ("datasets", name), "lacks 'group', which `split` deals by", remedy
         if dataset.split and (dataset.role or dataset.numbering == "own"):
-            key = "role" if dataset.role else "numbering"
-            yield ("datasets", name, key), "cannot stand beside split", "Remove it."
+            yield ("datasets", name), "has `role` or `numbering`, which cannot stand beside split", "Remove it."
     for at, table in tables_of(project):
         yield from under(at, _columns(table, project))
     for name, lookup in project.lookups.items():
@@ -30,7 +31,6 @@ def table_mistakes(project: Project) -> Mistakes:
             yield from _unit_alone(("lookups", name, "columns", key), column, f"{name}.{key}", project)
     yield from _high_dimensional(project)
     yield from _identity(project)
-    yield from _file_groups(project)
 
 
 def _dataset(dataset: Dataset) -> Mistakes:
@@ -54,19 +54,17 @@ def _columns(table: Table, project: Project) -> Mistakes:
     for owner, columns in owners:
         for name, column in columns.items():
             at = (*owner, "columns", name)
-            if name not in project.odd:
-                if column.unit:
-                    yield from _unit_alone(at, column, name, project)
-                elif not (project.high_dimensional and name == project.high_dimensional.column):
-                    yield from unknown(at, [name], project.odd, "a parameter of the ODD")
-                continue
-            if project.odd[name].kind == "categorical" and column.offset:
-                yield (*at, "offset"), "does not apply to categories", "Remove it."
-            try:
-                if conversion(column.unit or "", project.odd[name].unit) != (1, 0) and project.odd[name].categories:
-                    yield (*at, "unit"), "cannot be converted for categories", "List them in the column's unit."
-            except ValueError as error:
-                yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
+            if name in project.odd:
+                try:
+                    is_changed = conversion(column.unit or "", project.odd[name].unit) != (1, 0) or column.offset
+                    if is_changed and project.odd[name].categories:
+                        yield at, "cannot be converted or offset for categories", "List them as the column has them."
+                except ValueError as error:
+                    yield (*at, "unit"), f"cannot be converted: {error}", "Correct this unit or the parameter's."
+            elif column.unit:
+                yield from _unit_alone(at, column, name, project)
+            elif not (project.high_dimensional and name == project.high_dimensional.column):
+                yield from unknown(at, [name], project.odd, "a parameter of the ODD")
 
 
 def _unit_alone(at: KeyPath, column: Column, name: str, project: Project) -> Mistakes:
@@ -104,23 +102,16 @@ def _high_dimensional(project: Project) -> Mistakes:
 
 
 def _identity(project: Project) -> Mistakes:
-    """Ids of different lengths could never match, and the sets would seem independent."""
-    compared = {n: d for n, d in project.datasets.items() if project.role(n) in ROLES and d.numbering == "shared"}
-    for key in ("id", "group"):
-        lengths = {name: len(getattr(dataset, key)) for name, dataset in compared.items() if getattr(dataset, key)}
-        first = next(iter(lengths), "")
-        for name, length in lengths.items():
-            if length != lengths[first]:
-                cause = f"has {length} columns, but {lengths[first]} in '{first}'"
-                remedy = "Identify rows the same way in every set, or set `numbering: own`."
-                yield ("datasets", name, key), cause, remedy
+    """Ids of different lengths could never match, nor could a file and a column. The tables would seem independent."""
+    shared = {at: table for at, table in tables_of(project) if table.numbering == "shared"}
+    sets = {at: table for at, table in shared.items() if at[0] == "datasets" and project.role(str(at[1])) in ROLES}
+    yield from _alike("id", {at: len(table.id) for at, table in sets.items() if table.id})
+    yield from _alike("group", {at: len(table.group) for at, table in sets.items() if table.group})
+    yield from _alike("group", {at: FILE_GROUP in table.group for at, table in shared.items() if table.group})
 
 
-def _file_groups(project: Project) -> Mistakes:
-    """A file could never match a column's value, and the two tables would seem independent."""
-    groups = {at: table.group for at, table in tables_of(project) if table.group and table.numbering == "shared"}
-    per_file = [at[1] for at, group in groups.items() if FILE_GROUP in group]
-    for at, group in groups.items():
-        if per_file and FILE_GROUP not in group:
-            cause = f"names columns, but the groups of '{per_file[0]}' are files, and the two could never match"
-            yield (*at, "group"), cause, "Group both in the same way, or set `numbering: own`."
+def _alike(key: str, forms: dict[KeyPath, object]) -> Mistakes:
+    for (before, one), (at, other) in pairwise(forms.items()):
+        if one != other:
+            remedy = "Use as many columns in each, or `{per: file}` in each, or set `numbering: own`."
+            yield (*at, key), f"could never match the {key} of '{before[1]}'", remedy

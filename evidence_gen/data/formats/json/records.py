@@ -1,6 +1,7 @@
 """The values in JSON objects. A key within a key is `a.b`, and an absent key is a missing value."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -12,10 +13,10 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import field_at, from_texts, whole
-from evidence_gen.data.base import Block, Fault, Wanted, shown
+from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.names import candidates, list_item, list_items, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
-from evidence_gen.data.text import CR, LF, Chunk, decode, misencoded, undecodable
+from evidence_gen.data.text import Chunk, decode, misencoded, undecodable
 from evidence_gen.project.model import Csv
 
 Record = dict[str, Any]
@@ -23,6 +24,7 @@ KeyPath = tuple[str, ...]
 
 REMEDY = 'Write an object for each row, as in {"alt": 1000}, or name the values of lists under `csv:`, as `header:`.'
 _DEEPEST = 16  # objects within objects, whose keys can be columns
+_BRACED_LINES = re.compile(rb"(?:\{.*\}\r?\n)++")  # with as many objects as lines, each line then holds one
 
 
 class _Decimal(str):
@@ -111,7 +113,7 @@ class RecordColumns:
 
     def by_arrow(self, data: bytes, lines: range) -> Block | None:
         """The quick way. None unless all values have the types of the first ones."""
-        if not (self._type and _braced(data)):
+        if not (self._type and _BRACED_LINES.fullmatch(data)):
             return None
         try:
             table = pyarrow.json.read_json(
@@ -161,14 +163,6 @@ def _arrow_type(first: object, label: bool) -> pa.DataType | None:
     return {int: pa.int64(), bool: pa.bool_()}.get(type(first))
 
 
-def _braced(data: bytes) -> bool:
-    """Whether each line runs from { to }. If so, as many objects as lines means one object on each line."""
-    codes = np.frombuffer(data, np.uint8)
-    ends = np.flatnonzero(codes == LF)
-    lasts = ends - 1 - (codes[ends - 1] == CR)
-    return data.startswith(b"{") and bool((codes[ends[:-1] + 1] == ord("{")).all() and (codes[lasts] == ord("}")).all())
-
-
 def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool) -> str | None:
     """With `vector`, a list of numbers is given as text."""
     value: object = record
@@ -189,11 +183,8 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
         raise misencoded(name, encoding, line)
     if isinstance(value, _Repeated):
         raise Fault(f"the key '{name}' appears twice in the object", "Keep one of them.", line)
-    if isinstance(value, dict):
-        remedy = f"Name one of its keys under `columns:`, such as {shown(name + '.' + next(iter(value), 'key'))}."
-        raise Fault(f"the key '{name}' holds an object", remedy, line)
-    remedy = "Write one flat list of numbers." if vector else f"Name an item, as in {name}[0]."
-    raise Fault(f"the key '{name}' holds a list, not one value", remedy, line)
+    remedy = f"Name one of its keys or items under `columns:`, as in {name}.key or {name}[0]."
+    raise Fault(f"the key '{name}' holds an object or a list", "Write one flat list." if vector else remedy, line)
 
 
 def _item(record: Record, key: str, line: int) -> object:

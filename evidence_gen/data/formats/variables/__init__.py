@@ -162,9 +162,12 @@ def preview(file: OpenFile, csv: Csv) -> Preview:
 
 
 def _open(file: OpenFile, chosen: str | None) -> Variables:
-    module = import_module(f"{__name__}.{_MODULES[file.format]}")
     with intact("array"):
-        variables: Variables = module.contents(file)
+        try:
+            variables: Variables = import_module(f"{__name__}.{_MODULES[file.format]}").contents(file)
+        except ImportError as error:
+            remedy = "In evidence-gen's folder, run `pip install '.[hdf5]'`."
+            raise Fault(f"reading this kind of file needs {error.name}", remedy) from None
     check_width(len(variables), None)
     return variables if chosen is None else _within(variables, chosen)
 
@@ -189,7 +192,9 @@ def _vectors(variables: Variables) -> tuple[list[_Column], list[Unreadable]]:
             refused.append(each)
         elif not each.is_vector:
             cause = f"is an array of {_size(each.shape) or 1} values, not one value for each row"
-            refused.append(Unreadable(each.name, cause, "Save vectors, or name a matrix's columns with `header:`."))
+            refused.append(
+                Unreadable(each.name, cause, "Save vectors, or name every column of a matrix with `header:`.")
+            )
         elif fields := each.stored.dtype.names:
             prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
             for name in fields:
@@ -241,9 +246,6 @@ def _matrix_columns(variables: Variables, csv: Csv) -> list[_Column]:
             matrix, words = fitting[0] if across else fitting[0].turned(), _matrix_words(fitting[0])
             meanings = [replace(matrix, unit=unit_at(matrix.unit, at, len(header))) for at in range(len(header))]
             return [_Column(name, matrix, meanings[at], at, matrix=words) for at, name in enumerate(header)]
-    if matrices := _matrices(matrices):
-        cause = f"`header:` has {len(header)} names, which do not fit {_matrix_words(matrices[0])}"
-        raise Fault(cause, "Name every column.")
     return []
 
 
@@ -273,7 +275,7 @@ def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
 def _absent(named: Sequence[_Column | Unreadable], variables: Variables, wanted: Wanted) -> Fault:
     fault = absent_columns([_spelling(each.name, wanted) for each in named], wanted, None)
     if matrices := _matrices(variables):
-        fault.remedy += f" The columns of {_matrix_words(matrices[0])} are named under `csv:`, as `header:`."
+        fault.remedy += f" To read {_matrix_words(matrices[0])}, name every column of it under `csv:`, as `header:`."
     elif unreadable := next((each for each in variables if isinstance(each, Unreadable)), None):
         return Fault(f"{fault.cause}, and {unreadable.fault().cause}", f"{fault.remedy} {unreadable.remedy}")
     return fault

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
+import h5py
 import numpy as np
 
 from evidence_gen import limits
@@ -17,14 +18,10 @@ from evidence_gen.data.formats.variables.variable import (
     Variable,
     Variables,
     described,
-    needing,
     text_attribute,
     unit_at,
 )
 from evidence_gen.data.names import check_width
-
-with needing("h5py"):
-    import h5py
 
 _ELSEWHERE = "Name the file and the dataset that hold the values, so that they are hashed."
 _DEEPEST = 32  # groups within groups

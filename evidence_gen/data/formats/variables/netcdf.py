@@ -11,6 +11,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
+import h5py  # noqa: F401 (first, or it would load the filters that netCDF4 brings for its own copy of HDF5)
+import netCDF4
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,11 +20,7 @@ from evidence_gen import limits
 from evidence_gen.data.base import damaged
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats import check_unpacked
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, described, needing
-
-with needing("netCDF4"):
-    import h5py  # noqa: F401 (first, or it would load the filters that netCDF4 brings for its own copy of HDF5)
-    import netCDF4
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, described
 
 _LOCK = threading.Lock()  # the C library is not safe on threads
 _HEADER_STEP = 8192  # the library reads a classic header in steps of at most this many bytes, or one attribute

@@ -5,8 +5,8 @@ not used: it makes 7 × 0.1 exceed 0.7, and passes over a `missing_value` that i
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any
@@ -19,20 +19,12 @@ from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Fault, shown
 from evidence_gen.data.numbers import cell_text, widen
 
+Decoder = Callable[[NDArray[Any]], NDArray[Any]]
+
 UNIT_KEYS = ("units", "unit", "unit_string", "engineering_units", "ni_unit_description")
 RATE_KEYS = ("rate", "sample_rate", "sampling_rate")
 _NO_TIME = np.iinfo(np.int64).min  # NumPy's NaT, which xarray writes with no attribute to say so
 _MOST_DECIMALS = 15  # a factor with more is no round decimal
-
-
-@contextmanager
-def needing(library: str) -> Iterator[None]:
-    """Around the import of a library that is an extra."""
-    try:
-        yield
-    except ImportError:
-        remedy = "In evidence-gen's folder, run `pip install '.[hdf5]'`."
-        raise Fault(f"reading this kind of file needs {library}", remedy) from None
 
 
 @dataclass(frozen=True)
@@ -59,7 +51,7 @@ class Variable:
     transposed: bool = False  # the variable's rows are the stored columns
     chunk: tuple[int, ...] = (1,)  # the stored shape that is unpacked at once
     unit: str = ""
-    decode: Callable[[NDArray[Any]], NDArray[Any]] = np.asarray
+    decode: Decoder = np.asarray
     rate: float = 0  # samples in a second, if the file states it
     dimensions: tuple[str, ...] = ("",)  # the names of the stored ones, in netCDF
     names: Mapping[int, str] = field(default_factory=dict)  # of the codes of an enumeration
@@ -179,67 +171,58 @@ def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = Non
             codes = _numbers(attributes, "flag_values").tolist()
             variable = replace(variable, names=dict(zip(codes, meanings.replace(",", " ").split(), strict=True)))
     try:
-        return replace(variable, decode=_Decoder.of(variable.stored.dtype, attributes, fill))
+        return replace(variable, decode=_decoder(variable.stored.dtype, attributes, fill))
     except ValueError:
         cause = "has a `_FillValue`, `missing_value`, `scale_factor` or `add_offset` that is not a number"
         return Unreadable(variable.name, cause, "Correct or remove that attribute.")
 
 
-@dataclass(frozen=True)
-class _Decoder:
-    """Masks the missing values, and unpacks the others."""
+def _decoder(stored: np.dtype[Any], attributes: Mapping[str, Any], fill: Any) -> Decoder:
+    """The function that masks the missing values, and unpacks the others."""
+    is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
+    dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
 
-    dtype: np.dtype[Any]  # of the packed values
-    missing: list[Any]
-    valid: tuple[Any, Any]  # the least and the greatest; None where none is stated
-    valid_is_unpacked: bool
-    scale: float
-    offset: float
+    @np.errstate(over="ignore")
+    def like_values(numbers: NDArray[Any]) -> list[Any]:
+        is_cast = dtype.kind == "f" or (is_unsigned and numbers.dtype.kind == "i")
+        return list(numbers.astype(dtype) if is_cast else numbers)
 
-    @classmethod
-    def of(cls, stored: np.dtype[Any], attributes: Mapping[str, Any], fill: Any) -> "_Decoder":
-        is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
-        dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
+    (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
+    offsets = ("add_offset", "offset") if _attributes(attributes, "scale_factor") else ("add_offset",)
+    (offset,) = widen(_numbers(attributes, *offsets)).tolist() or [0.0]
+    markers = _attributes(attributes, "fill_value", "missing_value")
+    missing = [marker for each in markers for marker in like_values(_as_numbers(each))]
+    if fill is not None and not is_unsigned:  # a signed type's default fill is an ordinary unsigned value
+        missing.append(fill)
+    if dtype == np.int64:
+        missing.append(_NO_TIME)
+    low = high = None
+    with suppress(ValueError):  # a range in words is a remark
+        least, most, both = (like_values(_numbers(attributes, f"valid_{key}")) for key in ("min", "max", "range"))
+        low, high = both or (least or [None]) + (most or [None])
+    # Against the conventions, many files give the range of packed integers in floats, as it is once unpacked.
+    range_is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
+    if range_is_unpacked:
+        low, high = (None if end is None else float(str(end)) for end in (low, high))
 
-        def like_values(numbers: NDArray[Any]) -> list[Any]:
-            with np.errstate(over="ignore"):
-                is_cast = dtype.kind == "f" or (is_unsigned and numbers.dtype.kind == "i")
-                return list(numbers.astype(dtype) if is_cast else numbers)
-
-        (scale,) = widen(_numbers(attributes, "scale_factor")).tolist() or [1.0]
-        offsets = ("add_offset", "offset") if _attributes(attributes, "scale_factor") else ("add_offset",)
-        (offset,) = widen(_numbers(attributes, *offsets)).tolist() or [0.0]
-        markers = _attributes(attributes, "fill_value", "missing_value")
-        missing = [marker for each in markers for marker in like_values(_as_numbers(each))]
-        if fill is not None and not is_unsigned:  # a signed type's default fill is an ordinary unsigned value
-            missing.append(fill)
-        if dtype == np.int64:
-            missing.append(_NO_TIME)
-        low = high = None
-        with suppress(ValueError):  # a range in words is a remark
-            least, most, both = (like_values(_numbers(attributes, f"valid_{key}")) for key in ("min", "max", "range"))
-            low, high = both or (least or [None]) + (most or [None])
-        # Against the conventions, many files give the range of packed integers in floats, as it is once unpacked.
-        is_unpacked = dtype.kind != "f" and any(isinstance(end, np.floating) for end in (low, high))
-        if is_unpacked:
-            low, high = (None if end is None else float(str(end)) for end in (low, high))
-        return cls(dtype, missing, (low, high), is_unpacked, scale, offset)
-
-    def __call__(self, stored: NDArray[Any]) -> NDArray[Any]:
-        packed = stored.astype(self.dtype, copy=False)
-        values = packed if (self.scale, self.offset) == (1, 0) else self._unpacked(packed)
-        masks = [packed == marker for marker in self.missing]
-        for is_beyond, end in zip((np.less, np.greater), self.valid, strict=True):
+    def decode(block: NDArray[Any]) -> NDArray[Any]:
+        packed = block.astype(dtype, copy=False)
+        values = packed if (scale, offset) == (1, 0) else _unpacked(packed, scale, offset)
+        masks = [packed == marker for marker in missing]
+        for is_beyond, end in ((np.less, low), (np.greater, high)):
             if end is not None:
-                masks.append(is_beyond(values if self.valid_is_unpacked else packed, end))
+                masks.append(is_beyond(values if range_is_unpacked else packed, end))
         return np.ma.array(values, mask=np.any(masks, axis=0)) if any(map(np.any, masks)) else values
 
-    @np.errstate(all="ignore")
-    def _unpacked(self, packed: NDArray[Any]) -> NDArray[Any]:
-        """A whole number unpacks to no more decimals than the factor and the offset have."""
-        values = widen(packed) * self.scale + self.offset
-        decimals = max(len(f"{Decimal(repr(each)):f}".partition(".")[2]) for each in (self.scale, self.offset))
-        return values if decimals > _MOST_DECIMALS else np.where(packed % 1 == 0, values.round(decimals), values)
+    return decode
+
+
+@np.errstate(all="ignore")
+def _unpacked(packed: NDArray[Any], scale: float, offset: float) -> NDArray[Any]:
+    """A whole number unpacks to no more decimals than the factor and the offset have."""
+    values = widen(packed) * scale + offset
+    decimals = max(len(f"{Decimal(repr(each)):f}".partition(".")[2]) for each in (scale, offset))
+    return values if decimals > _MOST_DECIMALS else np.where(packed % 1 == 0, values.round(decimals), values)
 
 
 def _numbers(attributes: Mapping[str, Any], *names: str) -> NDArray[Any]:

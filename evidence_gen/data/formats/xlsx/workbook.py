@@ -9,12 +9,12 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from io import BytesIO
 from typing import Any
 from xml.etree.ElementTree import Element, fromstring, iterparse
 
 from python_calamine import CalamineWorkbook
+from xlsxwriter.utility import xl_cell_to_rowcol
 
 from evidence_gen import limits
 from evidence_gen.data.base import Fault, intact, shown
@@ -30,9 +30,9 @@ _DIGIT = re.compile(r"[0#?]|general", re.IGNORECASE)
 _SUMS_UP = "sums up the cells above it", "Remove its row, or make that the totals row of an Excel table."
 _UNCALCULATED = "holds a formula that has not been calculated", "Recalculate the workbook in full, and save it."
 _TRUE, _FALSE = ("1", "true"), ("0", "false")
-_ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?(\d+)")
+_ADDRESS = re.compile(r"\$?[A-Z]{1,3}\$?\d+")
 _SUMMARY = re.compile(r"\b(?:SUM|SUBTOTAL|AGGREGATE|AVERAGE|MEDIAN|MIN|MAX|COUNT|STDEV|VAR)[\w.]*\(", re.IGNORECASE)
-_RANGE_IN_ONE_COLUMN = re.compile(r"(?<![!\w$])\$?([A-Za-z]{1,3})\$?\d+:\$?\1\$?(\d+)")
+_RANGE_IN_ONE_COLUMN = re.compile(r"(?<![!\w$])\$?([A-Z]{1,3})\$?\d+:(\$?\1\$?\d+)")
 
 
 @dataclass(frozen=True)
@@ -143,8 +143,8 @@ class Workbook:
             sheet.rows[row][column] = error
         for table in map(self._tree, self._related(part, "table").values()):
             if table.get("totalsRowCount", "0") != "0":
-                (left, _), (right, last) = _ADDRESS.findall(table.get("ref", ""))
-                sheet.totals.append((int(last) - 1, range(_column_index(left), _column_index(right) + 1)))
+                (_, left), (last, right) = map(xl_cell_to_rowcol, _ADDRESS.findall(table.get("ref", "").upper()))
+                sheet.totals.append((last, range(left, right + 1)))
         return sheet
 
     def _is_uncalculated(self, cell: Element) -> bool:
@@ -181,24 +181,20 @@ def _cells(xml: bytes) -> Iterator[tuple[int, int, Element]]:
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
                 column += 1
-                if address := _ADDRESS.fullmatch(cell.get("r", "")):
-                    row, column = int(address[2]) - 1, _column_index(address[1])
+                if address := _ADDRESS.fullmatch(cell.get("r", "").upper()):
+                    row, column = xl_cell_to_rowcol(address[0])
                 if len(cell):
                     yield row, column, cell
             element.clear()
-
-
-@cache
-def _column_index(letters: str) -> int:
-    return sum((ord(letter) - ord("A") + 1) * 26**place for place, letter in enumerate(reversed(letters.upper()))) - 1
 
 
 def _is_summary(formula: Element, row: int, column: int, shared: set[str]) -> bool:
     """Whether a formula sums up cells above it. One that cells share is written only in the first, so it is noted."""
     if not formula.text:
         return formula.get("si") in shared
-    ranges = _RANGE_IN_ONE_COLUMN.findall(formula.text) if _SUMMARY.search(formula.text) else []
-    found = any(_column_index(letters) == column and int(last) <= row for letters, last in ranges)
+    ranges = _RANGE_IN_ONE_COLUMN.findall(formula.text.upper()) if _SUMMARY.search(formula.text) else []
+    ends = (xl_cell_to_rowcol(end) for _, end in ranges)
+    found = any(place == column and last < row for last, place in ends)
     if found and "si" in formula.attrib:
         shared.add(formula.attrib["si"])
     return found
