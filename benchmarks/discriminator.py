@@ -17,7 +17,8 @@ from scipy import optimize, special, stats
 from evidence_gen.checks.high_dimensional import judge
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.copies.identity import combine
-from evidence_gen.project.model import Criteria, HighDimensional
+from evidence_gen.project.model import Criteria
+from evidence_gen.project.model.criteria import HighDimensional
 from evidence_gen.scan.features.discrimination import discriminate
 from evidence_gen.scan.features.sample import FeatureRows, FeatureSampler
 

@@ -76,7 +76,7 @@ def scan_project(
                 if whole:
                     whole.store([(file.job.source, file.facts.record.sha256) for file in files], measurements)
         datasets = {name: imported.get(name) or measurements.datasets[name] for name in project.datasets}
-        records = {name: _record(each) for name, each in lookups.items()}
+        records = {name: each.record for name, each in lookups.items()}
         return _with_checksums(project, replace(measurements, datasets=datasets, lookups=records, cited=cited))
     except OSError as error:
         remedy = "Check the file's permissions, and that the temporary folder (TMPDIR) has room."
@@ -119,11 +119,6 @@ def _with_checksums(project: Project, measurements: Measurements) -> Measurement
         checksums = listing.compare(project.datasets[name], datasets[name].files, read, unchecked)
         datasets[name] = replace(datasets[name], checksums=checksums)
     return replace(measurements, datasets=datasets, cited=cited)
-
-
-def _record(lookup: LookupTable) -> FileRecord:
-    read = lookup.reading
-    return FileRecord(lookup.path, read.sha256, len(lookup.rows), read.size, read.description, read.blank_rows)
 
 
 def _tables(

@@ -163,10 +163,6 @@ class CheckKind(ABC):
         The status, the kind's `criteria` and the data set's definition are added to it.
         """
 
-    def replaces_applicant(self, project: Project) -> bool:
-        """Whether an item that names this kind alone asks nothing more of the applicant."""
-        return False
-
     def parts(self, assessment: Assessment, scope: CheckScope) -> Parts | None:
         """The bins or cells that its gap lies in. With None, only a deviation on the whole check closes it."""
         return None

@@ -16,11 +16,10 @@ from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
 from evidence_gen.checks.verdicts import Verdict, compose, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.wording import count, is_placeholder, percent
-from evidence_gen.odd.joint import are_tied, kept_share
+from evidence_gen.odd.joint import GRIDS, Grid, are_tied, fitted_to_margins, kept_share
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.stats.bounds import beyond_chance
-from evidence_gen.stats.pairs import GRIDS, Grid, fitted_to_margins
 
 Pair = tuple[str, str]
 _LEAST_SHARE = 0.05  # `min_share: 0` would leave a check that cannot fail

@@ -10,7 +10,8 @@ from evidence_gen.common.wording import count, percent
 from evidence_gen.copies.signs.repeats import copied_images
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.fields import exact
-from evidence_gen.project.model import Criteria, HighDimensional, Project
+from evidence_gen.project.model import Criteria, Project
+from evidence_gen.project.model.criteria import HighDimensional
 from evidence_gen.scan.features import Discrimination, FeatureSide
 from evidence_gen.scan.measurements import Measured, Measurements
 from evidence_gen.stats.accuracy import Trial

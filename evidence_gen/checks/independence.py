@@ -18,7 +18,7 @@ from evidence_gen.project.model import Project
 from evidence_gen.scan.measurements import Measurements
 from evidence_gen.scan.rosters import shared_group
 
-_SPLIT_AGAIN = "Split the data again, by whole groups. leaks.csv lists what is shared."
+_RESPLIT = "Split the data again, by whole groups. leaks.csv lists what is shared."
 _STATE_ROLES = "State each set's `role`: training, validation or test."
 _NAMED = 50  # groups that an earlier issue learnt from; leaks.csv has them all
 _NEEDS = f"both builds must list their groups, by one `group` with shared numbering, up to {limits.FLIGHTS:,} of them"
@@ -156,11 +156,11 @@ def _leaks(project: Project, pair: TablePair) -> Iterator[tuple[Verdict, float]]
         if project.have_one_role(*names):
             examples = ()
         finding = f"Shared between {listing(names)}: {shared}.{named(examples)} {pair.identity_used}"
-        yield not_met(finding, _SPLIT_AGAIN), min(max(rows, groups), 1)
+        yield not_met(finding, _RESPLIT), min(max(rows, groups), 1)
     for copies in pair.copies():
         finding = f"The sets {listing(names)} have {copies.description}."
         remedy = copies.remedy or "Remove the copies. If the sets are alike by design, record a deviation."
-        yield not_met(finding, _SPLIT_AGAIN) if copies.certain else inconclusive(finding, remedy), min(copies.share, 1)
+        yield not_met(finding, _RESPLIT) if copies.certain else inconclusive(finding, remedy), min(copies.share, 1)
 
 
 def _unshown(assessment: Assessment, pair: TablePair) -> Iterator[Verdict]:

@@ -12,22 +12,13 @@ from evidence_gen.checks.outcomes import PairGap, SimilarityResult
 from evidence_gen.checks.representativeness.views import judged_starts
 from evidence_gen.checks.shared.bindings import file_hashes
 from evidence_gen.checks.shared.pair_tables import MOST_GAPS, PairTables, named
-from evidence_gen.checks.verdicts import (
-    SPLIT_AGAIN,
-    Verdict,
-    compose,
-    first_doubt,
-    inconclusive,
-    met,
-    not_met,
-    unsupplied,
-)
+from evidence_gen.checks.verdicts import RESPLIT, Verdict, compose, first_doubt, inconclusive, met, not_met, unsupplied
 from evidence_gen.common.wording import listing, measure, number, percent
+from evidence_gen.odd.joint import GRIDS, Grid
 from evidence_gen.project.effects import stated_as
 from evidence_gen.project.model import Project
 from evidence_gen.stats.bounds import FEWEST_GROUPS, Estimate, Sample
 from evidence_gen.stats.measures import tier_limits
-from evidence_gen.stats.pairs import GRIDS, Grid
 
 _ROWS_PER_BLOCK = 50  # independent ones; on a finer grid chance would drown the measure
 _CLOSE = 0.25  # of the limit. Two sets can each meet a target, on opposite sides of it, and differ by twice the limit
@@ -63,7 +54,10 @@ class SimilarityCheck(JointCheck):
             verdict = verdict.adding(f"Chance {'does not' if beyond else 'may'} explain the excess over the limit.")
         else:
             verdict = _without_difference(assessment, name, found)
-        gaps = [_gap(assessment, name, each) for each in differing[:MOST_GAPS]]
+        gaps = []
+        for each in differing[:MOST_GAPS]:
+            sides = [assessment.pair_tables[side] for side in (name, each.test) if len(each.names) == 2]
+            gaps.append(PairGap(each.names, each.finding, [one for side in sides for one in side.maps(each.names)], []))
         largest = max((each.v for each in found if each.estimate), default=None)
         bounds = [each.most_v for each in found if len(each.names) == 1]
         bound = max(bounds) if math.inf not in bounds else None
@@ -134,19 +128,13 @@ def _without_difference(assessment: Assessment, name: str, found: Sequence[_Diff
     worst, which = max(unshown, key=lambda each: each.most_v / each.limit), named(each.names for each in unshown)
     if worst.of_rows is not None:
         finding = f"The rows of {name} and {worst.test} differ in {which}, by V = {worst.of_rows:.2f} at most."
-        return inconclusive(f"{finding} That is not below the limit.", SPLIT_AGAIN)
+        return inconclusive(f"{finding} That is not below the limit.", RESPLIT)
     reach = f"{worst.finding} The true V may be up to {worst.most_v:.2f}." if worst.estimate else "Too few have values."
     finding = f"The {noun}s do not show whether the {name} set is like the test data in {which}. {reach}"
     verdict = inconclusive(finding, f"More {noun}s in the smaller set would settle this.")
     if any(each.least_v(1) or set(each.fits.values()) - {"met"} != {"inconclusive"} for each in unshown):
         return verdict
     return verdict.because(*(check for each in unshown for check, status in each.fits.items() if status != "met"))
-
-
-def _gap(assessment: Assessment, name: str, difference: _Difference) -> PairGap:
-    sides = (name, difference.test) if len(difference.names) == 2 else ()
-    maps = [drawn for side in sides for drawn in assessment.pair_tables[side].maps(difference.names)]
-    return PairGap(difference.names, difference.finding, maps, [])
 
 
 def _differences(assessment: Assessment, name: str, test: str) -> Iterator[_Difference]:

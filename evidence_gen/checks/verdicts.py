@@ -10,7 +10,7 @@ from evidence_gen.scan.measurements import PLAN_LABEL
 
 Status = Literal["met", "not-met", "inconclusive"]
 T = TypeVar("T")
-SPLIT_AGAIN = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
+RESPLIT = "Add flights and run `split`. Or, if no model has seen the sets, delete the assignment and split again."
 ADD_DATA = "Add data where it is short (`evidence-gen plan` lists the points), or record a deviation."
 SUPPLY_ROWS = "The rows themselves would settle this. Or record a deviation that cites the provider's evidence."
 

@@ -111,10 +111,6 @@ def moment(seconds: float) -> str:
         return f"{seconds:g} s"
 
 
-def p_value(p: float) -> str:
-    return "< 0.001" if p < 0.001 else f"= {measure(p, [0.05], 3)}"
-
-
 def listing(words: Iterable[str], most: int = 6, joint: str = "and") -> str:
     """Such as "a, b and c", or "a, b and 4 more"."""
     items = list(words)

@@ -108,7 +108,7 @@ def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> Fou
     check_width(len(cells), line)
     found = candidates(cells, wanted)
     if any(name not in found for name in wanted.required):
-        raise absent_columns(cells, wanted, line)
+        raise no_columns(cells, wanted, line)
     for name, places in found.items():
         if len(places) > 1:
             where = " and ".join(f"{shown(cells[place])} (column {place + 1})" for place in places[:2])
@@ -124,7 +124,7 @@ def locate(cells: Sequence[str], wanted: Wanted, line: int | None = None) -> Fou
     )
 
 
-def absent_columns(cells: Sequence[str], wanted: Wanted, line: int | None) -> Fault:
+def no_columns(cells: Sequence[str], wanted: Wanted, line: int | None) -> Fault:
     """Says which columns are not among these names, and suggests the nearest."""
     found = candidates(cells, wanted)
     absent = [name for name in wanted.required or wanted.names if name not in found] or [""]

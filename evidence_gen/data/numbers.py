@@ -35,7 +35,7 @@ _WITH_COMMA = r"^(\s*[-+−]?\d*),(\d+(?:[eE][-+]?\d+)?\s*)$"
 _WORDS = {".": "point", ",": "comma"}
 # By a float32's sign and exponent bits, 1 over the finest decimal step above the floats' spacing. NaN where inexact.
 _PLACES = [len(str(2 ** (150 - exponent))) - 1 if exponent < 150 else -1 for exponent in range(256)]
-_SCALES = np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in _PLACES] * 2)
+_SCALES: Floats = np.array([float(10**count) if 0 <= count <= 11 else np.nan for count in _PLACES] * 2)
 
 
 class BadCell(Exception):

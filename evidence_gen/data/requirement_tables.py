@@ -21,7 +21,8 @@ from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.expressions.syntax import parse
 from evidence_gen.expressions.tree import ExpressionError, walk
 from evidence_gen.project.expressions import expression_mistakes
-from evidence_gen.project.model import Csv, DataRequirement, Project, RequirementTable
+from evidence_gen.project.model import Csv, DataRequirement, Project
+from evidence_gen.project.model.requirements import RequirementTable
 from evidence_gen.project.rules import requirement_mistakes
 from evidence_gen.project.yaml_file import MOST_PROBLEMS
 

@@ -12,11 +12,11 @@ from evidence_gen.data.blocks import IN_MEMORY, Reader
 from evidence_gen.data.files import DiskFile, File, OpenFile, readable
 from evidence_gen.data.formats import recognise
 from evidence_gen.data.hold import Hold
+from evidence_gen.data.memory import InMemory, MemoryReader
 from evidence_gen.data.names import candidates, locate, split_unit
 from evidence_gen.data.numbers import Notation, read_columns
 from evidence_gen.data.places import find_files
 from evidence_gen.data.records import file_label
-from evidence_gen.data.typed import InMemory, MemoryReader
 from evidence_gen.errors import DataError, Problem
 from evidence_gen.project.model import FILE_GROUP, Column, Csv, DataKind, Table
 

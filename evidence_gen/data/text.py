@@ -135,8 +135,9 @@ class Text:
         """A crash or a bad copy leaves zeros in place of rows, which could pass for one long cell."""
         if (place := data.find(b"\0")) >= 0:
             cause = f"the line holds a NUL byte: the file is damaged, binary data, or not {self.encoding.upper()} text"
-            padding = "If a recorder left zeros at the very end of the file, set `padded: true` under `csv:`."
-            remedy = f"{padding} Otherwise copy the file again, unless it is in another encoding. {ENCODING_REMEDY}"
+            remedy = f"Copy or export the file again, unless it is in another encoding. {ENCODING_REMEDY}"
+            if not data[place:].strip(b"\0\n"):
+                remedy = "If a recorder left zeros at the end, set `padded: true` under `csv:`. Else copy it again."
             raise Fault(cause, remedy, line + data.count(b"\n", 0, place))
 
     def _read(self, most: int) -> bytes:

@@ -172,18 +172,13 @@ class Demand:
         sample = Sample(counts, max(float(counts.sum()), 1.0))
         if old.groups is not None:
             effective = float(counts.sum() ** 2 / max(old.counts.sum() ** 2 / old.draws + added.sum(), 1))
-            per_bin = bin_draws(np.count_nonzero(old.groups, axis=0) + added, counts, self._squares + added)
+            squares = (old.groups**2).sum(axis=0) + added
+            per_bin = bin_draws(np.count_nonzero(old.groups, axis=0) + added, counts, squares)
             pools = np.vstack([old.groups, per_pool[per_pool.any(axis=1)].astype(float)])
             sample = Sample(counts, max(effective, 1.0), pools, per_bin) if added.any() else old
         draws = replace(self.present.draws, doubt=None, refuted=False)  # no points settle those
         steps = self.present.steps if added.sum() < 0.5 else None  # planned points lie between them
         return Counted(sample, draws, None, None if groups is None else groups + added, steps=steps)
-
-    @cached_property
-    def _squares(self) -> Floats:
-        """Of the groups' rows in each bin, summed."""
-        assert self.present and self.present.sample.groups is not None
-        return np.asarray((self.present.sample.groups**2).sum(axis=0))
 
     @cached_property
     def draws_short(self) -> Floats:

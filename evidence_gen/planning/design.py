@@ -179,22 +179,15 @@ def _within_reach(shortfall: Shortfall, linked_sets: Sequence[Candidates]) -> tu
 
 def _unreachable(among: Candidates, key: str, most: int) -> Problem:
     """Why no size met the target of this subject."""
-    sources, demand, title = among.sources, among.demands[key], among.demands[key].subject.title
-    names = listing(dict.fromkeys(each.axis.name for each in among.demands.values() if each.measured))
-    tried = f"No plan of up to {count(most, 'row')} was found that meets the target of {names}"
-    if sources.computed or sources.filters or len(among.demands) > len(sources.parameters):
-        empty = np.setdiff1d(np.arange(len(demand.pieces)), among.pieces[key])
-        if len(empty) and demand.has_target and demand.axis.ordered:
-            run = max(consecutive_runs(empty), key=len)
-            where = demand.axis.span(demand.pieces, int(run[0]), int(run[-1]))
-            cause = f"No plan meets the target of {title}: it asks for rows at {where}, where no point was found."
-            return Problem(cause, "Narrow the range to the values that can occur, or state the target as `weights`.")
-        remedy = "A parameter that follows from others seldom needs shares of its own: give it `distribution: none`."
-        return Problem(f"{tried}: under `derived`, `given` and `where`, the targets contradict each other.", remedy)
-    if sources.regions:
-        remedy = "If a target describes its parameter before the exclusions cut into it, set `reshape: true`."
-        return Problem(f"{tried}: the exclusions leave too little room.", remedy)
-    return Problem(f"{tried} with the least share of the expected rows in every bin.", "Lower `min_share`.")
+    demand = among.demands[key]
+    empty = np.setdiff1d(np.arange(len(demand.pieces)), among.pieces[key])
+    cause = f"No plan of up to {count(most, 'row')} was found that meets the target of {demand.subject.title}"
+    if len(empty) and demand.has_target and demand.axis.ordered:
+        run = max(consecutive_runs(empty), key=len)
+        where = demand.axis.span(demand.pieces, int(run[0]), int(run[-1]))
+        cause += f": it asks for rows at {where}, where no point was found"
+    remedy = "If exclusions cut into the target, set `reshape: true`. If the parameter follows from others, narrow"
+    return Problem(f"{cause}.", f"{remedy} its range or give it `distribution: none`. Otherwise lower `min_share`.")
 
 
 def _beyond_the_data(made: Design) -> Iterator[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain, count
+from itertools import chain, count, filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -141,19 +141,11 @@ def check_replaceable(file: Path, project: Project) -> None:
 
 def is_read(file: Path, project: Project) -> bool:
     """Whether the project reads this file, under any name."""
-    for path in input_patterns(project):
-        if scheme_of(path):
-            continue
+    for path in filterfalse(scheme_of, input_patterns(project)):
         with suppress(NoMatch):  # a pattern that matches nothing is for the scan to report
-            found = sources_at(path, project.folder)
-            if any(source.path and file.samefile(source.path) for source in found):
+            if any(source.path and file.samefile(source.path) for source in sources_at(path, project.folder)):
                 return True
     return False
-
-
-def _is_plan(file: Path) -> bool:
-    with file.open("rb") as content:
-        return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))
 
 
 def write_plan(
@@ -186,3 +178,8 @@ def _cells(project: Project, variable: Variable, values: Floats) -> pa.Array:
     if (values == np.rint(values)).all() and np.abs(values).max() < 2**53:  # 1767225600000, and not 1.7672256e+12
         return from_numpy(values.astype(np.int64)).cast(pa.string())
     return from_numpy(values).cast(pa.string())  # the shortest digits that read back as the same number
+
+
+def _is_plan(file: Path) -> bool:
+    with file.open("rb") as content:
+        return bool(_PLAN_HEADER.search(content.readline(limits.HEADER_BYTES)))

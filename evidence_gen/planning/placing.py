@@ -39,8 +39,7 @@ class Balance:
 
     def add(self, rows: Counts) -> None:
         """Count these rows per candidate as planned."""
-        for key, demand in self.demands.items():
-            self.demands[key] = demand.plus(self._per_piece(key, rows))
+        self.demands = {key: demand.plus(self._per_piece(key, rows)) for key, demand in self.demands.items()}
 
     def _per_piece(self, key: str, weights: Counts | Floats) -> Floats:
         return np.bincount(self.among.pieces[key] + 1, weights, len(self.demands[key].pieces) + 1)[1:].astype(float)

@@ -18,7 +18,7 @@ from evidence_gen.common.wording import listing
 from evidence_gen.data.base import Wanted
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.sources import sources as files_of
-from evidence_gen.errors import DataError, Problem, ProjectError, suggest
+from evidence_gen.errors import DataError, Problem, ProjectError
 from evidence_gen.expressions.tree import OVER_GROUP, names_in
 from evidence_gen.planning.design import design
 from evidence_gen.planning.file import PlanHeader, check_replaceable, files_entry, is_read, write_plan
@@ -26,7 +26,8 @@ from evidence_gen.planning.shortfall import find_shortfall
 from evidence_gen.planning.sources import HeldRange, SourceColumn, Sources, Variable
 from evidence_gen.planning.summary import CollectionRequest, caveats, collection_request
 from evidence_gen.project.expressions import without_model
-from evidence_gen.project.model import FileEntry, Project
+from evidence_gen.project.model import Project
+from evidence_gen.project.model.tables import FileEntry
 from evidence_gen.project_scan import scan_project
 
 _PLANNED_FOR = ("representativeness", "completeness", "scenario", "sampling", "dependence")
@@ -61,7 +62,10 @@ def plan_dataset(
     # Points are added to a split source as a whole, and dealt afterwards.
     whole = {project.source_of(key): each.model_copy(update={"split": None}) for key, each in project.datasets.items()}
     project = without_model(project).model_copy(update={"datasets": whole})
-    name = _chosen(project, dataset)
+    name = dataset or (next(iter(whole)) if len(whole) == 1 else "")
+    if name not in whole:
+        cause = f"'{name}' is not a data set of the project" if name else "the project has several data sets"
+        raise ProjectError(Problem(cause, f"Name one with `--dataset`: {', '.join(whole)}."))
     check_replaceable(file, project)
     measurements = scan_project(project, progress, cache, scheduler)
     progress.stage("assess")
@@ -91,15 +95,6 @@ def plan_dataset(
             notes += _rehearse(assessment, name, added, cache, scheduler, progress)
     least, group = shortfall.lower_bound, tuple(header.identifiers) if project.datasets[name].group else ()
     return Plan(name, file, designed.rows, least, shortfall.deficits, entry, notes, header.label, group, collection)
-
-
-def _chosen(project: Project, dataset: str | None) -> str:
-    if dataset is None and len(project.datasets) > 1:
-        choices = ", ".join(project.datasets)
-        raise ProjectError(Problem("the project has several data sets", f"Name one with `--dataset`: {choices}."))
-    if dataset is not None and dataset not in project.datasets:
-        raise ProjectError(Problem(f"'{dataset}' is not a data set of the project", suggest(dataset, project.datasets)))
-    return dataset or next(iter(project.datasets))
 
 
 def _held_ranges(assessment: Assessment, dataset: str, sources: Sources) -> Iterator[tuple[Variable, HeldRange]]:

@@ -166,11 +166,11 @@ def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iter
     """A derived parameter is computed, unless the set reads it ready or it needs a lookup, an image or its group."""
     scope = scope_of(project)
     derived = {name: scope.column(name, column_kind(project.odd[name])) for name in domain.axes}
-    computed = {
-        name: tree
-        for name, tree in derived.items()
-        if name in project.derived and not names_in(tree, *_NOT_OF_A_POINT) and not _is_read_ready(table, name, tree)
-    }
+    computed = {}
+    for name, tree in derived.items():
+        is_read_ready = name in table.columns and table.columns[name].name and name not in names_in(tree, "column")
+        if name in project.derived and not (is_read_ready or names_in(tree, *_NOT_OF_A_POINT)):
+            computed[name] = tree
     filters = _parts(scope.bind(table.where, "truth")) if table.where else []
     wanted = {name: domain.scenarios[name].when for name in scenarios}
     sources = Sources(domain, list(domain.axes), [], computed, domain.regions, filters, wanted)
@@ -191,10 +191,6 @@ def find_sources(project: Project, domain: Domain, table: Table, scenarios: Iter
         parameter = recorded.get(name) if kind == "number" else None
         columns.append(SourceColumn(name, kind, tuple(dict.fromkeys(tried)), parameter))
     return replace(sources, columns=columns)
-
-
-def _is_read_ready(table: Table, name: str, tree: Node) -> bool:
-    return name in table.columns and bool(table.columns[name].name) and name not in names_in(tree, "column")
 
 
 def _recorded(project: Project, table: Table) -> Iterator[tuple[str, tuple[str, float, float]]]:

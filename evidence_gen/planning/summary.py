@@ -112,7 +112,10 @@ def collection_request(shortfall: Shortfall, result: AssessedDataset, draws: Dra
     """None where each row is a draw of its own, or where no practical number would do."""
     if not draws.groups or draws.rows < 2 * draws.groups:
         return None
-    demands = [_as_recorded(each) for each in shortfall.demands.values() if each.measured]
+    demands = [each for each in shortfall.demands.values() if each.measured]
+    for at, each in enumerate(demands):  # further groups are recorded in the same steps, which a plan's points are not
+        if each.present and has_default_bins(each.axis.parameter):
+            demands[at] = replace(each, resolved=as_recorded(each.axis, each.present, each.resolved)[0])
     for_subjects = max((_groups_for(each, draws, draws.groups) for each in demands), default=0)
     least = shortfall.domain.criteria.completeness.min_per_cell
     named = [RequestedRegion(f"the scenario {name}", short, short) for name, short in shortfall.scenarios.items()]
@@ -140,14 +143,6 @@ def _of_cells(domain: Domain, box: Uncovered, least: int) -> RequestedRegion:
     narrow = [(name, first, last) for name, first, last in sides if last - first + 1 < len(domain.axes[name].cells)]
     where = describe_box(domain, *zip(*narrow, strict=True)) if narrow else box.where
     return RequestedRegion(where, least, least * box.cells)
-
-
-def _as_recorded(demand: Demand) -> Demand:
-    """Further groups are recorded in the same steps as those at hand, which a plan's points are not."""
-    assert demand.present
-    if not has_default_bins(demand.axis.parameter):
-        return demand
-    return replace(demand, resolved=as_recorded(demand.axis, demand.present, demand.resolved)[0])
 
 
 def _at_best(demand: Demand, growth: float) -> Floats:

@@ -83,6 +83,7 @@ REASON = Effect("reason", moves_counts=False, loosens=never)
 AFTER_COUNTING = Effect(moves_counts=False)
 CRITERION = criterion(either_way)
 COUNTED = criterion(either_way, moves_counts=True)  # a criterion that the scan counts by
+AT_LEAST, AT_MOST = criterion(if_lower), criterion(if_higher)
 MINIMUM = criterion(if_lower, moves_counts=True)  # the fewest bins, cells or draws
 CHECKS = criterion(if_removed, moves_counts=True)  # entries that each add a check
 

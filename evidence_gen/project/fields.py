@@ -38,6 +38,14 @@ def as_share(value: Any) -> Any:
     return float(Fraction(percentage[1]) / 100) if percentage else value
 
 
+def _rows_or_share(value: Any) -> Any:
+    """A value of 1 or more is a number of rows, so 100% would be taken for one row."""
+    share = as_share(value)
+    if share != value and share >= 1:
+        raise InvalidValue("would let every row break the rule", "Give a number of rows, or a share below 100%.")
+    return share
+
+
 def _listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) or value is None else [value]
 
@@ -68,6 +76,11 @@ _PRINTABLE = must(
     "is not a usable name",
     "Use printable characters, with no space at either end.",
 )
+_WHOLE_FROM_ONE = must(
+    lambda value: value <= 1 or not value % 1,
+    "is neither a number of rows nor a share",
+    "Write a whole number, or a share such as 2.5%.",
+)
 _NO_NUL = must(lambda path: "\0" not in path, "is not a usable path", "In double quotes, a backslash is an escape.")
 
 T = TypeVar("T")
@@ -76,6 +89,8 @@ Listed = Annotated[tuple[T, ...], BeforeValidator(_listed)]
 Number = Annotated[float, Field(allow_inf_nan=False), BeforeValidator(_number), _COMPUTABLE]
 Positive = Annotated[Number, Field(gt=0)]
 Share = Annotated[float, Field(ge=0, le=1), BeforeValidator(as_share)]
+RowsOrShare = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(_rows_or_share), _WHOLE_FROM_ONE]
+Limit = Annotated[Number | None, BeforeValidator(as_share)]
 Name = Annotated[str, Field(max_length=200), _PRINTABLE]
 Location = Annotated[str, Field(min_length=1, max_length=4000), _NO_NUL]
 Text = Annotated[str, AfterValidator(str.strip)]

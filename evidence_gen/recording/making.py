@@ -16,15 +16,7 @@ from evidence_gen.project.model import Date, Document, Project
 from evidence_gen.recording.naming import refuse
 from evidence_gen.results.model import Results
 from evidence_gen.results.record_evidence import evidence_of
-from evidence_gen.review.records import (
-    TEXT_OPTIONAL,
-    Record,
-    RecordKind,
-    Review,
-    TracedRecord,
-    declared_files,
-    file_hash,
-)
+from evidence_gen.review.records import TEXT_OPTIONAL, Record, RecordKind, TracedRecord, declared_files, file_hash
 from evidence_gen.review.validity import apply_review
 
 TypedDate = datetime.date | str | None
@@ -83,7 +75,7 @@ def cited(project: Project, location: Location | None) -> Terms:
 def refuse_unless_they_count(project: Project, results: Results, records: Sequence[Record]) -> None:
     """Tries the records as the next build would, and names each that would not count."""
     tried = [record if record.renewal else _judgeable(record, project.document) for record in records]
-    review = Review(records=(*results.review.records, *tried))
+    review = results.review.model_copy(update={"records": (*results.review.records, *tried)})
     _, outcomes = apply_review(results.evidence, review, declared_files(review, project.folder))
     faults = [
         f"{each.record.subject}: {fault}" for each in outcomes if (fault := _fault(each)) and each.record in tried

@@ -63,10 +63,13 @@ def consequences(results: Results, gaps: Collection[str]) -> list[str]:
 
 def open_item(results: Results, typed: str) -> str:
     name = named(typed, results.item, "an item")
-    if not any(link.takes_record for link in results.item[name].links):
-        cause = f"{name} is computed, or answered by the project file and its `requirements`, so it takes no record"
-        raise refuse(cause, "Only data, or `evidence-gen review deviate CHECK`, closes a computed gap.")
-    return name
+    links = results.item[name].links
+    if any(link.takes_record for link in links):
+        return name
+    if any(link.basis == "items" and link.status == "open" for link in links):
+        raise refuse(f"{name} waits for requirements", "State them under `requirements`, or declare their items.")
+    cause = f"{name} is computed or answered by the project file, so it takes no such record"
+    raise refuse(cause, "Only data, or `evidence-gen review deviate CHECK`, closes a computed gap.")
 
 
 def names_of(records: Iterable[Record]) -> list[str]:

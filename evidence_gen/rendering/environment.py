@@ -134,7 +134,7 @@ def make_environment(overrides: Path | None) -> jinja2.Environment:
         "chi2": _chi2,
         "kl": _optional(lambda value: wording.measure(value, measures.KL_LIMITS)),
         "v": _optional(lambda value: wording.measure(value, measures.V_LIMITS)),
-        "p": _optional(lambda value: wording.p_value(value).removeprefix("= ")),
+        "p": _optional(lambda value: "< 0.001" if value < 0.001 else wording.measure(value, [0.05], 3)),
         "interval": _optional(lambda ends: f"{wording.measure(ends[0], (), 3)}–{wording.measure(ends[1], (), 3)}"),
         "counted": wording.count,
         "listing": wording.listing,

@@ -14,12 +14,12 @@ from markdown_it.tree import SyntaxTreeNode
 from markupsafe import Markup
 
 from evidence_gen import limits
-from evidence_gen.common.pictures import picture_url
 from evidence_gen.data.records import CitedFile, FileUse
 from evidence_gen.errors import Problem, ProjectError
 from evidence_gen.project.model import Project
 from evidence_gen.project.paths import portable
 from evidence_gen.rendering.escaping import showable
+from evidence_gen.rendering.theme import picture_url
 
 _MARKDOWN = MarkdownIt("js-default")  # CommonMark with tables. Raw HTML stays text
 _NOT_RELATIVE = re.compile(r"/|[A-Za-z][A-Za-z0-9+.-]*:")

@@ -16,7 +16,6 @@ from markupsafe import Markup
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.rows import main_causes
 from evidence_gen.common import VERSION
-from evidence_gen.common.pictures import data_url
 from evidence_gen.errors import EvidenceError, OutputError, Problem
 from evidence_gen.odd.domain import Domain
 from evidence_gen.project.model import Document
@@ -32,7 +31,7 @@ from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
 from evidence_gen.rendering.outline import MOST_FILES, Outline
 from evidence_gen.rendering.own_text import as_html
 from evidence_gen.rendering.summary import Issue, Summary
-from evidence_gen.rendering.theme import Theme, readable_accent, tint
+from evidence_gen.rendering.theme import Theme, data_url, readable_accent, tint
 from evidence_gen.rendering.typesetting import Job
 from evidence_gen.results.model import Results
 from evidence_gen.review.notes import DocumentIdentity, Note, last_versions, note_key, versions

@@ -1,11 +1,13 @@
 """The dossier's colours, and what the user may change of its appearance: accent, logo and templates."""
 
+import base64
 import colorsys
 import hashlib
+import io
 from pathlib import Path
+from xml.etree import ElementTree
 
 from evidence_gen import limits
-from evidence_gen.common.pictures import picture_url
 from evidence_gen.errors import Problem, ProjectError, suggest
 from evidence_gen.project.model import Project
 from evidence_gen.rendering.environment import TEMPLATES
@@ -75,3 +77,29 @@ def _luminance(parts: tuple[float, ...]) -> float:
     """As WCAG 2 defines it."""
     linear = (part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4 for part in parts)
     return sum(weight * part for weight, part in zip((0.2126, 0.7152, 0.0722), linear, strict=True))
+
+
+def data_url(media_type: str, content: bytes) -> str:
+    return f"data:{media_type};base64,{base64.b64encode(content).decode()}"
+
+
+def picture_url(name: str, content: bytes, most_pixels: tuple[int, int]) -> str:
+    """Raises `ValueError` with the reason, unless the file is a PNG, JPEG or SVG."""
+    from PIL import Image, ImageOps, UnidentifiedImageError
+
+    try:
+        if name.lower().endswith(".svg"):
+            ElementTree.fromstring(content)
+            return data_url("image/svg+xml", content)
+        with Image.open(io.BytesIO(content), formats=("PNG", "JPEG")) as image:
+            upright, drawn = ImageOps.exif_transpose(image), io.BytesIO()
+            if upright.mode == "I;16":  # `convert` would show all above 255 as white
+                upright = upright.point(lambda level: level / 256).convert("L")
+            upright.thumbnail(most_pixels)
+            kind, mode = ("png", "RGBA") if image.format == "PNG" else ("jpeg", "RGB")  # PDF/A takes no CMYK here
+            upright.convert(mode).save(drawn, kind, quality=92)
+            return data_url(f"image/{kind}", drawn.getvalue())
+    except UnidentifiedImageError:
+        raise ValueError("it is no PNG or JPEG") from None
+    except (OSError, SyntaxError, Image.DecompressionBombError) as error:
+        raise ValueError(str(error)) from None

@@ -29,6 +29,7 @@ _DOSSIERS = {"dossier.pdf", "dossier.html"}
 _MATRICES = {"traceability.csv", "traceability.xlsx", "traceability.reqif"}
 _IN_EVERY_BUILD = {RESULTS_FILE, *_MATRICES, "junit.xml", "gaps.csv", "uncovered-cells.csv", "files.csv"}
 OUTPUTS = frozenset({*_IN_EVERY_BUILD, *_DOSSIERS, "leaks.csv", "performance.csv"})  # 0.2.0 wrote no leaks.csv
+_ALTERED = f"does not match its hash in {MANIFEST}: it was changed, or its line ends were converted, as git may do"
 _MOST_LINES = 25
 _STAGING = ".evidence-gen-staging"
 _GIT_ATTRIBUTES = ".gitattributes"
@@ -62,16 +63,6 @@ def read_manifest(path: Path) -> tuple[list[Entry], list[int]]:
     return entries, other_lines
 
 
-def _mismatch(content: bytes, digest: str) -> str | None:
-    if sha256(content) == digest:
-        return None
-    cause = f"does not match its hash in {MANIFEST}"
-    with_lf = content.replace(b"\r\n", b"\n")
-    if digest in (sha256(with_lf), sha256(with_lf.replace(b"\n", b"\r\n"))):
-        return f"{cause}, because its line ends were converted, as git does with core.autocrlf"
-    return cause
-
-
 def read_unaltered(location: Path) -> tuple[Path, bytes]:
     """A `results.json` and its bytes. One that was edited in its build folder must not get new hashes in another."""
     path = results_path(location)
@@ -79,8 +70,8 @@ def read_unaltered(location: Path) -> tuple[Path, bytes]:
     listed = {}
     with suppress(DataError):
         listed = dict(read_manifest(path.with_name(MANIFEST))[0])
-    if path.name in listed and (cause := _mismatch(content, listed[path.name])):
-        raise DataError(Problem(cause, "Restore it, or build it again.", str(path)))
+    if path.name in listed and sha256(content) != listed[path.name]:
+        raise DataError(Problem(_ALTERED, "Restore it, or build it again.", str(path)))
     return path, content
 
 
@@ -111,8 +102,8 @@ def _mismatches(folder: Path) -> Iterator[str]:
                 yield f"{name} is not listed in {MANIFEST}."
         elif not path.is_file():
             yield f"{name} is missing, but listed in {MANIFEST}."
-        elif cause := _mismatch(read_bytes(path), listed[name]):
-            yield f"{name} {cause}."
+        elif sha256(read_bytes(path)) != listed[name]:
+            yield f"{name} {_ALTERED}."
 
 
 def check_writable(folder: Path, names: Collection[str], project: Project | None, source: Path | None = None) -> None:

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from evidence_gen.project.changes import Change, shown
 from evidence_gen.results.model import Results
 from evidence_gen.review.notes import note_key
-from evidence_gen.review.records import CLOSING, Record, TracedRecord, person
+from evidence_gen.review.records import CLOSING, Record, TracedRecord
 
 RETIRED = "has retired, since its gap is closed"
 
 
 def record_changes(old: Results, new: Results) -> list[Change]:
-    return [*_closing(old, new), *_freezes(old, new), *_findings(old, new), *_marks(old, new)]
+    return [*_closing(old, new), *_freezes(old, new), *_findings(old, new)]
 
 
 def _said(record: Record, event: str, loosens: bool = False) -> Change:
@@ -110,16 +110,3 @@ def _finding_events(earlier: TracedRecord | None, traced: TracedRecord) -> Itera
     elif added := [reply for reply in traced.replies if (reply.kind, reply.by, reply.text) in said]:
         replied = f"has a reply by {added[-1].by}, and is still {traced.state}."
         yield _said(record, "was answered." if traced.state == "answered" else replied)
-
-
-def _marks(old: Results, new: Results) -> Iterator[Change]:
-    """One line for each reviewer, however many marks they made."""
-    names = {person(traced.record.by): traced.record.by for traced in (*old.records, *new.records)}
-    before, after = (
-        Counter(person(mark.record.by) for mark in each.records if mark.record.kind == "seen" and not mark.stale)
-        for each in (old, new)
-    )
-    for who in before | after:
-        if before[who] != after[who]:
-            counts = f"{before[who]:,} → {after[who]:,}"
-            yield Change("records", f"Checks and items with a current mark by {names[who]}: {counts}.")

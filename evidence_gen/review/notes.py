@@ -41,9 +41,6 @@ class DocumentIdentity(Model):
         agreements = [own == other for own, other in ((self.id, id), (self.reference, reference)) if own and other]
         return all(agreements) if agreements else None
 
-    def shares_a_trait(self, other: "DocumentIdentity") -> bool:
-        return not set(self.traits).isdisjoint(other.traits)
-
 
 class Note(Model):
     id: Annotated[str, Field(pattern=r"^[0-9a-f]{16,64}$")] | None = None  # random; format 1 has none
@@ -96,7 +93,7 @@ def check_document(saved: Notes, project: Project, measure: Callable[[], Measure
     theirs = saved.document or DocumentIdentity(reference=saved.reference)
     same = theirs.same_names(document.id, document.reference)
     if same is None:
-        same = saved.document is None or theirs.shares_a_trait(DocumentIdentity.of(project, measure()))
+        same = saved.document is None or bool({*theirs.traits} & {*DocumentIdentity.of(project, measure()).traits})
     if not same:
         name = theirs.reference or theirs.id or theirs.title or "a draft with another title and other data"
         remedy = "Take them into that project. If it is this one after all, give `--same-document`."

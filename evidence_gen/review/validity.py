@@ -8,30 +8,15 @@ from evidence_gen.checks.base import Assessment, CheckScope
 from evidence_gen.checks.kinds import KINDS, scope_of
 from evidence_gen.checks.outcomes import Check
 from evidence_gen.checks.shared.parts import Parts, region_fault
-from evidence_gen.common.wording import is_placeholder, listing
+from evidence_gen.common.wording import is_placeholder
 from evidence_gen.project.descriptions import condition
 from evidence_gen.project.model import Document, Exclusion, Project
 from evidence_gen.review.earlier import EarlierEditions
 from evidence_gen.review.notes import traced_notes
 from evidence_gen.review.records import Record, Review, TracedRecord, standing_records
-from evidence_gen.trace.catalogue import Topic
 from evidence_gen.trace.evidence import EDITION, Evidence
 from evidence_gen.trace.matrix import Reviewed
 from evidence_gen.trace.wiring import MatrixStatus
-
-_TOPICS: dict[Topic, str] = {
-    "odd": "the ODD",
-    "targets": "the targets",
-    "criteria": "the criteria",
-    "files": "the data files",
-    "rows": "the rows missing or outside the ODD",
-    "fit": "the measures of fit",
-    "cells": "the cells covered",
-    "identity": "the sets' ids and groups",
-    "quality": "the parameters' accuracy or trace",
-    "provenance": "the sets' kinds, times or checksums",
-    "model": "the model, its predictions or its limits",
-}
 
 _STANDING: dict[str, MatrixStatus] = {
     "deviation": "deviation",
@@ -86,11 +71,7 @@ def _closing(
     if record.kind == "deviation" and record.subject in evidence.checks:
         digest, what = prints.checks[record.subject], "what the check judges, or in its criteria"
     elif record.kind != "deviation" and wiring and wiring.unanswered:
-        # Where a record holds its evidence, `with_changes_named` tells whether the files themselves changed.
-        words: dict[Topic, str] = {**_TOPICS, "files": "how the data is read"} if record.evidence else _TOPICS
-        topics = [words[topic] for topic in wiring.answer.bound_to if topic in prints.topics]
-        topics = ["the applicant's requirements", *topics] if wiring.own else topics
-        digest, what = prints.of_item(wiring), listing(topics, joint="or") or "what the item asks"
+        digest, what = prints.of_item(wiring), "what the item asks, or in the evidence that it rests on"
     else:
         return TracedRecord(record, _NO_SUBJECT)
     traced = _held_against(record, digest, what, earlier)

@@ -68,7 +68,7 @@ def _settings(job: ScanJob) -> str:
     source = job.source
     # Other data sets and files are left out, so that adding one keeps this entry valid.
     keys = stated((job.project, job.table), lambda effect: effect.moves_counts, without=("datasets", "files"))
-    lookups = {prefix: lookup.reading.sha256 for prefix, lookup in job.lookups.items()}
+    lookups = {prefix: lookup.record.sha256 for prefix, lookup in job.lookups.items()}
     counted = job.parameters, job.identities, job.rules, job.features, job.groups and job.groups.digest()
     of_model = list(job.performance.items()), getattr(job.table, "role", None) == "robustness"
     dealt = job.assignment and (job.assignment.sets, job.assignment.file.sha256)
@@ -105,7 +105,7 @@ class ProjectCache:
 
     def __init__(self, jobs: Sequence[ScanJob], *inputs: object) -> None:
         """`inputs` are whatever else bears on the measurements, beside the jobs' files and their lookups."""
-        lookups = {prefix: each.reading.sha256 for job in jobs for prefix, each in job.lookups.items()}
+        lookups = {prefix: each.record.sha256 for job in jobs for prefix, each in job.lookups.items()}
         files = [(job.source.name, job.source.full_name, job.source.size) for job in jobs]
         key = software(), version("scikit-learn"), repr(inputs), lookups, files
         self._jobs, self._probe = jobs, cache_folder() / serialising.fingerprint(*key)

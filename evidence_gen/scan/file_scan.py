@@ -15,15 +15,8 @@ from numpy.typing import NDArray
 from evidence_gen.common.arrays import Counts, Positions, starts_of_runs
 from evidence_gen.common.merging import merged
 from evidence_gen.common.serialising import fingerprint
+from evidence_gen.copies import row_sample
 from evidence_gen.copies.identity import Digests, Form, Identity, Words, join_groups
-from evidence_gen.copies.row_sample import (
-    RegionFilter,
-    RowSample,
-    Sampler,
-    distinct_digests,
-    sample_block,
-    value_digests,
-)
 from evidence_gen.copies.spill import Run, Spill
 from evidence_gen.data.base import Block, Fault, Reading
 from evidence_gen.data.blocks import BLOCK_ROWS, Reader, blocks_of
@@ -58,7 +51,7 @@ class Counted:
     """What merges exactly, however the rows were divided into blocks and files."""
 
     tally: Tally
-    samples: tuple[RowSample, ...]  # for each of the job's identities by values
+    samples: tuple[row_sample.RowSample, ...]  # for each of the job's identities by values
     flights: Flights | None
     errors: Flights | None  # the sums of the `performance` values
     matched: dict[str, NDArray[np.uint8]]  # by lookup, a bit for each of its rows that those values found
@@ -67,7 +60,7 @@ class Counted:
 class CountMerger:
     def __init__(self, job: ScanJob) -> None:
         self.tally: Tally | None = None
-        self.samplers = {identity: Sampler() for identity in job.by_values}
+        self.samplers = {identity: row_sample.Sampler() for identity in job.by_values}
         self._flights, self._errors = flight_merger(), flight_merger()
         self._matched: dict[str, NDArray[np.uint8]] = {}
 
@@ -128,7 +121,7 @@ class _SetScanner:
         self._job, self._source, self._counter = job, source, counter
         self._names = [each.source.name for each in jobs]
         self._axes = {each: [counter.domain.axes[name] for name in each.names] for each in job.by_values}
-        self._filters = {each: RegionFilter(axes) for each, axes in self._axes.items()}
+        self._filters = {each: row_sample.RegionFilter(axes) for each, axes in self._axes.items()}
         self._counts, self._features = CountMerger(job), FeatureSampler()
         self._images: list[tuple[int, FileImages]] = []
         self.index: list[list[Counts]] = [[np.zeros(0, np.int64)] for _ in job.identities]
@@ -163,12 +156,12 @@ class _SetScanner:
         forms = [[each.count_forms(range(*ends)) for each in values.keys.values()] for ends in pairwise(kept)]
         return _BlockScan(counted, runs, images, features, rows, blanks, np.array(forms, np.int64))
 
-    def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> RowSample:
+    def _sample(self, block: PlacedBlock, identity: Identity, hashes: Words) -> row_sample.RowSample:
         axes, limit = self._axes[identity], self._counts.samplers[identity].limit
         rows = self._filters[identity].candidates({key: column.slots for key, column in block.columns.items()}, limit)
         columns = [block.values.parameters[axis.name].numbers[rows] for axis in axes]
         groups = None if block.groups is None else block.groups[:, rows]
-        return sample_block(axes, columns, hashes[rows], groups, limit)
+        return row_sample.sample_block(axes, columns, hashes[rows], groups, limit)
 
     def add(self, block: _BlockScan, edges: Sequence[int], rows_before: int, spill: BinaryIO) -> None:
         def place(row: int) -> tuple[str, int]:
@@ -306,8 +299,8 @@ def _unidentified(values: BlockValues, identity: Identity) -> Positions:
 def _run(digests: Digests, identity: Identity, block: PlacedBlock) -> Run:
     """A block's digests for the spill. Equal values are merged where they would make one part too large to load."""
     if identity.kind == "values":
-        run = Run.of(value_digests(digests[0], block.groups))
-        return Run.of(distinct_digests(digests[0], block.groups)) if run.is_uneven else run
+        run = Run.of(row_sample.value_digests(digests[0], block.groups))
+        return Run.of(row_sample.distinct_digests(digests[0], block.groups)) if run.is_uneven else run
     if identity.kind == "group":  # for each stretch of its rows, one word of the digest and the rows inside the ODD
         starts = np.append(starts_of_runs(digests[0]), digests.shape[1])
         inside = np.diff(starts if block.kept is None else np.searchsorted(block.kept, starts))

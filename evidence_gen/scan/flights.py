@@ -14,7 +14,7 @@ from evidence_gen.common.arrays import Counts, Floats, Integers, Positions, sort
 from evidence_gen.common.merging import Merger
 from evidence_gen.odd.axis import Axis
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import intervals
+from evidence_gen.scan.collectors.cells import intervals
 from evidence_gen.scan.group_ends import GroupEnds, Joins, find_joins
 from evidence_gen.scan.placement import PlacedBlock
 

@@ -14,7 +14,7 @@ from evidence_gen.common.arrays import Counts, Flags, Floats, Integers
 from evidence_gen.common.cells import significant
 from evidence_gen.expressions.tree import walk
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import intervals, joint
+from evidence_gen.scan.collectors.cells import intervals, joint
 from evidence_gen.scan.flights import FlightBlock, Flights, Sums, count_flights
 from evidence_gen.scan.placement import PlacedBlock
 

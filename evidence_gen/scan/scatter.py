@@ -12,9 +12,9 @@ from pydantic import AfterValidator
 from evidence_gen.common.arrays import Counts, Floats, Integers, starts_of_runs
 from evidence_gen.copies.identity import hash_of
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.joint import GRIDS, Grid
 from evidence_gen.scan.flights import Flights, pair_key
 from evidence_gen.stats.bounds import Sample, bin_draws, kish
-from evidence_gen.stats.pairs import GRIDS, Grid
 
 _MOST_COUNTS = 1024 * 100  # lines × bins
 _LINES = 64, 1024  # the least and the most that flights are pooled into

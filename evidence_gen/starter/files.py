@@ -107,16 +107,12 @@ def _patterns(names: list[str], arguments: Sequence[Path], folder: Path) -> Iter
             yield [glob.escape(start) + middle + glob.escape(end)]
 
 
-def _role_words(name: str) -> set[Role]:
-    return {_ROLES[word] for word in name_parts(name) if word in _ROLES}
-
-
 def _role_of(path: Path, root: Path) -> Role | None:
     """`root` holds all the files. Under it, a folder named just for a role counts first, then the file's name."""
     folders = path.relative_to(root).parts[-2::-1]
     plain = [name for name in (*folders, root.name) if name.rpartition("=")[2].casefold() in _ROLES]
     for name in (*(name for name in folders if name in plain), path.name, *folders, *plain):
-        if roles := _role_words(name):
+        if roles := {_ROLES[word] for word in name_parts(name) if word in _ROLES}:
             if len(roles) == 1:
                 return roles.pop()
             return None if "test" in roles else "training"

@@ -111,7 +111,8 @@ def _with_checks(project: Project, wiring: Wiring, kinds: Sequence[str], every: 
     # With nothing to compute it from, a check is absent rather than passed.
     absent = [kind for kind in answer.checks if not any(check.kind == kind for check in every)]
     further = [requirement(project, kind) for kind in absent if not KINDS[kind].optional]
-    replaced = len(answer.checks) == 1 and KINDS[answer.checks[0]].replaces_applicant(project)
+    # With reference data, the discriminator leaves nothing to ask of the applicant.
+    replaced = answer.checks == ("high-dimensional",) and project.feature_reference is not None
     if answer.applicant and not replaced:
         further.append(Requirement(wiring.stem, answer.applicant, None))
     if not (checks or sets or further):

@@ -18,7 +18,7 @@ from evidence_gen.data.arrays import from_numpy, from_texts, to_floats, to_secon
 from evidence_gen.data.base import Block, Fault, shown
 from evidence_gen.data.numbers import Notation, as_numbers, number
 from evidence_gen.data.typed import distinct_texts, is_list, is_numeric
-from evidence_gen.expressions.evaluation import Texts, Value, as_texts
+from evidence_gen.expressions.evaluation import Texts, Value
 from evidence_gen.expressions.functions import EARLIEST, LATEST, in_doubt, iso_seconds
 from evidence_gen.expressions.tree import Kind
 from evidence_gen.odd.axis import Values
@@ -239,14 +239,6 @@ def category_values(texts: Texts, categories: Categories) -> Values:
             value = as_number(name) if categories.numeric else None
             unknown[fold(name)[:80] if value is None else f"{value:.15g}"] += count
     return Values(texts.per_row([np.inf if at is None else at for at in positions]), unknown=first_names(unknown))
-
-
-def as_labels(value: Value, kind: Kind | None) -> pa.Array:
-    """A computed column as a file would hold it."""
-    if not isinstance(value, Texts) and kind != "truth":
-        return from_numpy(value + 0.0)
-    texts = as_texts(value, is_truth=True)
-    return from_texts([None, *texts.names]).take(from_numpy(texts.codes + 1))
 
 
 def _truths(cells: pa.Array, column: str, markers: tuple[str, ...], or_numbers: bool) -> Floats:

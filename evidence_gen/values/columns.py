@@ -11,21 +11,14 @@ from evidence_gen.common.arrays import Floats, Positions
 from evidence_gen.common.cells import category_number
 from evidence_gen.common.wording import moment, number
 from evidence_gen.copies.keys import Labels, label_words
+from evidence_gen.data.arrays import from_numpy, from_texts
 from evidence_gen.data.base import Block
 from evidence_gen.data.sources import naming
 from evidence_gen.expressions.evaluation import Evaluator, Texts, Value, as_texts
-from evidence_gen.expressions.tree import OVER_GROUP, Node, names_used, signature, walk
+from evidence_gen.expressions.tree import OVER_GROUP, Kind, Node, names_used, signature, walk
 from evidence_gen.images.tables import BlockImages, ImageReader
 from evidence_gen.odd.axis import Conversion, Values, converted, number_values
-from evidence_gen.values.cells import (
-    Vectors,
-    as_labels,
-    category_values,
-    read_column,
-    read_texts,
-    read_vectors,
-    refuse_uncertain,
-)
+from evidence_gen.values.cells import Vectors, category_values, read_column, read_texts, read_vectors, refuse_uncertain
 from evidence_gen.values.recipe import Recipe
 
 _LONGEST_DESCRIPTION = 300
@@ -71,7 +64,7 @@ class BlockColumns:
     def labels(self, origin: Node) -> pa.Array:
         if origin.op == "column" and origin.value in self._block.labels:
             return self._block.labels[origin.value]
-        return as_labels(self.value(origin), origin.kind)
+        return _as_labels(self.value(origin), origin.kind)
 
     def parameter(self, name: str) -> Values:
         if name not in self._parameters:
@@ -171,3 +164,11 @@ class BlockColumns:
             return self.parameter(node.value).numbers
         texts = self._texts(self.recipe.parameters[node.value], node.value)
         return texts if node.kind == "text" else texts.per_row([category_number(name) for name in texts.names])
+
+
+def _as_labels(value: Value, kind: Kind | None) -> pa.Array:
+    """A computed column as a file would hold it."""
+    if not isinstance(value, Texts) and kind != "truth":
+        return from_numpy(value + 0.0)
+    texts = as_texts(value, is_truth=True)
+    return from_texts([None, *texts.names]).take(from_numpy(texts.codes + 1))

@@ -12,8 +12,9 @@ from evidence_gen.common.wording import listing
 from evidence_gen.copies.identity import Words, hash_of
 from evidence_gen.copies.keys import Labels, label_words
 from evidence_gen.data.arrays import from_texts
-from evidence_gen.data.base import Block, Fault, Reading, Wanted
+from evidence_gen.data.base import Block, Fault, Wanted
 from evidence_gen.data.blocks import blocks_of
+from evidence_gen.data.records import FileRecord
 from evidence_gen.data.sources import source_at
 from evidence_gen.data.typed import as_text
 from evidence_gen.expressions.evaluation import Texts, Value
@@ -27,8 +28,7 @@ from evidence_gen.values.cells import column_units, read_column
 class LookupTable:
     """A row whose key is not in the table gets missing values. Threads share the table, and workers get a copy."""
 
-    path: str
-    reading: Reading
+    record: FileRecord
     keys: Words  # the digests, rising
     rows: Integers  # of each digest
     columns: Mapping[tuple[str, Kind | None], Value]  # each ends in a missing value, for the row −1
@@ -107,4 +107,6 @@ def _read(project: Project, lookup: Lookup, used: Sequence[tuple[str, Kind | Non
             first, second, *_ = sorted(order[keys == keys[twice[order[twice].argmin()]]].tolist())
             cause = f"rows {first + 1:,} and {second + 1:,} have the same key, in {listing(lookup.key)}"
             raise Fault(cause, "Keep one of them, or add a column to `key`.")
-        return LookupTable(source.name, table.reading(), keys, order, columns, units)
+        done = table.reading()
+        record = FileRecord(source.name, done.sha256, rows, done.size, done.description, done.blank_rows)
+        return LookupTable(record, keys, order, columns, units)

@@ -16,9 +16,9 @@ from printed import overflowing, page_texts
 from support import DOCUMENT, ROOT, contents, edit_project, flight_project, need, read_csv, run, write_project
 
 import evidence_gen
-from evidence_gen.common.pictures import data_url
 from evidence_gen.rendering.figures.canvas import Canvas
 from evidence_gen.rendering.figures.printing import FONT_FILES, as_image
+from evidence_gen.rendering.theme import data_url
 from evidence_gen.rendering.typesetting import Job, start_typesetter
 from evidence_gen.rendering.typesetting.parts import Engine
 

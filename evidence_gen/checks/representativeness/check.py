@@ -15,7 +15,7 @@ from evidence_gen.checks.representativeness.views import find_steps, has_default
 from evidence_gen.checks.shared.bindings import shared_counts
 from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.checks.shared.parts import Parts, bin_parts
-from evidence_gen.checks.verdicts import SPLIT_AGAIN, Status, awaited, compose, inconclusive, met, unsupplied, worst
+from evidence_gen.checks.verdicts import RESPLIT, Status, awaited, compose, inconclusive, met, unsupplied, worst
 from evidence_gen.common.wording import count, listing, measure, number, percent
 from evidence_gen.odd.domain import Domain, Subject
 from evidence_gen.project.cases import cases_of
@@ -135,7 +135,7 @@ def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -
     whole, source = assessment.once(source_result, scope.name), project.source_of(name)
     own = replace(own, **{key: getattr(whole, key) for key in _OF_SOURCE})
     if own.status == "not-met":
-        return replace(own, remedy=SPLIT_AGAIN) if whole.status == "met" else own
+        return replace(own, remedy=RESPLIT) if whole.status == "met" else own
     if whole.status != "met":
         first = f"{RepresentativenessCheck.name}/{project.split_sets[0]}/{axis.name}"
         own = replace(own, notes=whole.notes)
@@ -151,7 +151,7 @@ def _in_split(assessment: Assessment, scope: CheckScope, own: ParameterResult) -
         rows = f"its own rows also pass, with V = {measure(v, V_LIMITS)}"
     if not is_within:
         finding = f"The source {source} passes, but not the rows of {name}. {own.finding}"
-        return own.with_verdict(inconclusive(finding, SPLIT_AGAIN))
+        return own.with_verdict(inconclusive(finding, RESPLIT))
     finding = f"The source {source} passes as a whole. The {name} set is split from it, and {rows}."
     return replace(own, gaps=[], advice=[]).with_verdict(met(finding))
 

@@ -9,11 +9,11 @@ from evidence_gen.checks.shared.draws import Draws
 from evidence_gen.common.arrays import Counts, Floats
 from evidence_gen.common.wording import listing
 from evidence_gen.odd.domain import Domain
+from evidence_gen.odd.joint import GRIDS
 from evidence_gen.scan.flights import pair_key
 from evidence_gen.scan.measurements import Measured
 from evidence_gen.scan.tally import Tally
 from evidence_gen.stats.bounds import Sample
-from evidence_gen.stats.pairs import GRIDS
 
 MOST_GAPS = 3  # that one check keeps, with their maps
 _LARGEST_MAP = 900  # cells

@@ -62,6 +62,7 @@ class SignatureSearch:
         self._holders = np.full((len(sides), len(self._distinct)), -1)  # a flight of each side with each signature
         for holders, own, side in zip(self._holders, self._places, sides, strict=True):
             holders[own] = side.marks
+        self.has_equal = len(self._distinct) < len(self._marks)
         self.finds_near = len(self._distinct) >= FEWEST_SIGNATURES and all(len(each.marks) for each in sides)
 
     def equal(self, steps: Floats) -> Iterator[tuple[int, int]]:
@@ -71,10 +72,6 @@ class SignatureSearch:
         surprise = 2 * np.log1p(own.scatter / np.maximum(steps, 1 / STEPS)).sum(axis=1)
         found = (originals >= 0) & (surprise > math.log(max(len(self._marks), 1) ** 2 / _CHANCE))
         return zip(own.marks[found].tolist(), originals[found].tolist(), strict=True)
-
-    @property
-    def has_equal(self) -> bool:
-        return len(self._distinct) < len(self._marks)
 
     def near(self) -> Iterator[tuple[int, int]]:
         if self.finds_near:

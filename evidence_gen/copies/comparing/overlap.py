@@ -12,16 +12,7 @@ from evidence_gen import limits
 from evidence_gen.common.arrays import Counts, Flags, sorted_distinct
 from evidence_gen.copies import Conflicts, Leak, Shared
 from evidence_gen.copies.comparing.ties import Ties, count_ties, rows_of
-from evidence_gen.copies.identity import (
-    FORMS,
-    Digests,
-    Form,
-    Identity,
-    Words,
-    conflicting,
-    count_distinct,
-    may_recur,
-)
+from evidence_gen.copies.identity import FORMS, Digests, Form, Identity, Words, conflicting, count_distinct, may_recur
 from evidence_gen.copies.row_sample import distinct
 from evidence_gen.copies.spill import PARTS
 from evidence_gen.data.base import Block

@@ -17,7 +17,7 @@ from evidence_gen.copies.identity import Identity
 from evidence_gen.data.blocks import blocks_of
 from evidence_gen.data.names import split_unit
 from evidence_gen.errors import DataError
-from evidence_gen.scan.collectors import NOWHERE, intervals
+from evidence_gen.scan.collectors.cells import NOWHERE, intervals
 from evidence_gen.scan.collectors.parameters import Neighbours, neighbours_of
 from evidence_gen.scan.job import ScanContext, ScanJob, open_values
 from evidence_gen.scan.placement import Locator

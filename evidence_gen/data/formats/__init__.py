@@ -10,7 +10,6 @@ from importlib import import_module
 from pathlib import PurePosixPath
 from types import ModuleType
 
-from evidence_gen.common.wording import unicode_text
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.text import Text

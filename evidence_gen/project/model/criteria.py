@@ -1,41 +1,14 @@
-"""The acceptance criteria and their overrides, the applicant's requirements on the data, and limits on the model."""
+"""The acceptance criteria, and their overrides."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Literal, get_args
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field
 
 from evidence_gen import limits
-from evidence_gen.common.wording import is_placeholder
-from evidence_gen.project.effects import (
-    COUNTED,
-    CRITERION,
-    MINIMUM,
-    REASON,
-    WORDING,
-    criterion,
-    if_higher,
-    if_later_in,
-    if_lower,
-    unless_added,
-)
-from evidence_gen.project.fields import (
-    DefaultInWords,
-    InvalidValue,
-    Keyword,
-    Listed,
-    Location,
-    Model,
-    Name,
-    Number,
-    Share,
-    Text,
-    as_share,
-    exact,
-    must,
-    shorthand,
-)
-from evidence_gen.project.model.tables import Csv, Table
+from evidence_gen.project.effects import AT_LEAST, COUNTED, MINIMUM, criterion, if_higher, if_later_in, if_lower
+from evidence_gen.project.fields import DefaultInWords, Keyword, Listed, Model, Share, Text, as_share, exact, shorthand
+from evidence_gen.project.model.tables import Table
 
 Rating = Literal["excellent", "good", "moderate", "poor", "fail"]
 Tier = Literal["high", "medium", "low"]
@@ -76,7 +49,7 @@ class Overrides(Model):
     confidence: Annotated[Confidence | None, _SHARE_AT_LEAST] = None
     min_per_bin: Annotated[Rows | Power | None, MINIMUM] = None
     min_share: Annotated[Share | None, _SHARE_AT_LEAST] = None
-    min_draws: Annotated[Rows | None, criterion(if_lower)] = None
+    min_draws: Annotated[Rows | None, AT_LEAST] = None
     max_missing: Annotated[Share | None, _SHARE_AT_MOST] = None
 
 
@@ -114,7 +87,7 @@ class Criteria(Model):
     """The fewest draws in every bin. A pass needs 5 in any case."""
     min_share: Annotated[Share | None, _SHARE_AT_LEAST, DefaultInWords("50% at the high tier, else 25%")] = None
     """The least that a bin must hold of its expected rows, where it expects 20 or more."""
-    min_draws: Annotated[int, Field(ge=1), criterion(if_lower)] = 100
+    min_draws: Annotated[int, Field(ge=1), AT_LEAST] = 100
     """The fewest independent draws in a data set."""
     max_missing: Annotated[Share, _SHARE_AT_MOST] = 0.01
     """The largest share of missing values for a parameter."""
@@ -176,93 +149,3 @@ class HighDimensional(Model):
     def column(self) -> str | None:
         """The column that holds the vectors. None for the built-in descriptor of images."""
         return None if self.features == "image" else self.features
-
-
-def _rows_or_share(value: Any) -> Any:
-    """A value of 1 or more is a number of rows, so 100% would be taken for one row."""
-    share = as_share(value)
-    if share != value and share >= 1:
-        raise InvalidValue("would let every row break the rule", "Give a number of rows, or a share below 100%.")
-    return share
-
-
-_WHOLE_FROM_ONE = must(
-    lambda value: value <= 1 or not value % 1,
-    "is neither a number of rows nor a share",
-    "Write a whole number, or a share such as 2.5%.",
-)
-RowsOrShare = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(_rows_or_share), _WHOLE_FROM_ONE]
-
-
-def _if_more_violations(before: float, after: float) -> bool:
-    rows_and_share = (before >= 1) != (after >= 1)
-    return after > before or (rows_and_share and after > 0)
-
-
-class DataRequirement(Model):
-    """One of the applicant's own data quality requirements."""
-
-    id: Annotated[Name, COUNTED]
-    item: Annotated[Text, CRITERION]
-    text: Annotated[Text, CRITERION]
-    rule: Annotated[Text, criterion(unless_added, moves_counts=True)] = ""
-    max_violations: Annotated[RowsOrShare, criterion(_if_more_violations)] = 0.0
-    datasets: Annotated[Listed[str], COUNTED] = ()  # to apply the rule to; or all
-    evidence: Annotated[Location | None, REASON] = None
-
-    @property
-    def entry_key(self) -> str:
-        return self.id
-
-
-class RequirementTable(Model):
-    """A table with a requirement in each row. Its keys count as wording, since `diff` compares the requirements."""
-
-    file: Annotated[Location, WORDING]
-    columns: Annotated[
-        dict[Literal["id", "item", "text", "rule", "max_violations", "datasets", "evidence"], str], WORDING
-    ] = {}
-    item: Annotated[Text, WORDING] = ""  # for the rows that name no item
-    csv: Annotated[Csv, WORDING] = Csv()
-
-    @property
-    def entry_key(self) -> str:
-        return self.file
-
-
-Limit = Annotated[Number | None, BeforeValidator(as_share)]
-
-
-class Performance(Model):
-    """A mean over rows, of any expression. A condition counts as 0 or 1."""
-
-    value: Annotated[Text, Field(min_length=1), COUNTED]
-    when: Annotated[Text, COUNTED] = ""  # the condition for a row to count
-    statistic: Annotated[Keyword[Literal["mean", "rms"]], COUNTED] = "mean"
-    unit: Annotated[Text, CRITERION] = ""
-    at_most: Annotated[Limit, criterion(if_higher)] = None
-    at_least: Annotated[Limit, criterion(if_lower)] = None
-    per_cell: Annotated[Limit, criterion(unless_added)] = None  # in the direction of the other limit
-    datasets: Annotated[Listed[str], COUNTED] = ()  # by default, the test sets
-    rationale: Annotated[Text, REASON] = ""
-
-    @model_validator(mode="after")
-    def _is_whole(self) -> Self:
-        if (self.at_most is None) == (self.at_least is None):
-            raise InvalidValue("needs either `at_most` or `at_least`", "Give one limit. For two, write two entries.")
-        if self.rationale and is_placeholder(self.rationale):
-            raise InvalidValue("has a placeholder for its rationale", "Say where the limit comes from.")
-        return self
-
-    @property
-    def limit(self) -> float:
-        return self.at_most or self.at_least or 0.0
-
-    @property
-    def sign(self) -> int:
-        """Times this, a higher value is a worse one."""
-        return -1 if self.at_most is None else 1
-
-    @property
-    def direction(self) -> str:
-        return "at least" if self.at_most is None else "at most"

@@ -3,7 +3,7 @@
 import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Discriminator, Field, Tag
 
 from evidence_gen.project.effects import WORDING, Effect, never
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Text, shorthand
@@ -45,6 +45,12 @@ class TextFile(Model):
     file: Annotated[Location, WORDING]  # in Markdown
 
 
+ChapterText = Annotated[
+    Annotated[Text, Tag("plain")] | Annotated[TextFile, Tag("markdown")],
+    Discriminator(lambda value: "markdown" if isinstance(value, dict | TextFile) else "plain"),
+]
+
+
 class TrainedModel(Model):
     """The model that made the predictions. Its file is hashed, and never opened."""
 
@@ -72,7 +78,7 @@ class Document(Model):
         "Authorised signatory",
     )
     supersedes: Annotated[Location | None, WORDING] = None
-    text: Annotated[dict[Chapter, Text | TextFile], WORDING] = {}
+    text: Annotated[dict[Chapter, ChapterText], WORDING] = {}
     logo: Annotated[Location | None, WORDING] = None
     accent: Annotated[str, Field(pattern=r"^#[0-9a-fA-F]{6}$"), WORDING] = "#17497a"
     paper: Annotated[Keyword[Literal["a4", "letter", "legal", "a3"]], WORDING] = "a4"

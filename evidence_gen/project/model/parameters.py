@@ -10,32 +10,8 @@ from pydantic import AfterValidator, Field, model_validator
 
 from evidence_gen import limits
 from evidence_gen.common.arrays import Floats
-from evidence_gen.project import families
-from evidence_gen.project.effects import (
-    AFTER_COUNTING,
-    CRITERION,
-    MINIMUM,
-    REASON,
-    WORDING,
-    Effect,
-    criterion,
-    if_higher,
-    if_higher_or_removed,
-    if_later_in,
-    if_lower,
-    never,
-    stated_as,
-)
-from evidence_gen.project.fields import (
-    Keyword,
-    Listed,
-    Model,
-    Number,
-    Positive,
-    Text,
-    exact,
-    must,
-)
+from evidence_gen.project import effects, families
+from evidence_gen.project.fields import Keyword, Listed, Model, Number, Positive, Text, exact, must
 from evidence_gen.project.model.criteria import Overrides, Parts, Tier
 from evidence_gen.project.model.tables import Table
 
@@ -46,13 +22,15 @@ Kind = Literal["continuous", "categorical", "constant"]
 class Distribution(Model):
     """A family with its arguments."""
 
-    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), AFTER_COUNTING] = ""
-    mean: Annotated[Number | None, AFTER_COUNTING] = None
-    std: Annotated[Positive | None, AFTER_COUNTING] = None
-    weights: Annotated[tuple[Positive, ...] | None, AFTER_COUNTING] = None
-    parameters: Annotated[dict[str, Number], AFTER_COUNTING] = {}
-    reshape: Annotated[bool, AFTER_COUNTING] = False
-    rounded: Annotated[bool, AFTER_COUNTING] = False  # it describes values in the range before they were rounded
+    distribution: Annotated[str, AfterValidator(lambda name: name.strip().lower()), effects.AFTER_COUNTING] = ""
+    mean: Annotated[Number | None, effects.AFTER_COUNTING] = None
+    std: Annotated[Positive | None, effects.AFTER_COUNTING] = None
+    weights: Annotated[tuple[Positive, ...] | None, effects.AFTER_COUNTING] = None
+    parameters: Annotated[dict[str, Number], effects.AFTER_COUNTING] = {}
+    reshape: Annotated[bool, effects.AFTER_COUNTING] = False
+    rounded: Annotated[bool, effects.AFTER_COUNTING] = (
+        False  # it describes values in the range before they were rounded
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -82,19 +60,21 @@ class Case(Distribution):
     """What holds of a parameter in one category or interval of the parameter that its target is `given`."""
 
     range: Range | None = None
-    bins: Annotated[Parts | None, Effect(loosens=if_lower)] = None
+    bins: Annotated[Parts | None, effects.Effect(loosens=effects.if_lower)] = None
     edges: Edges | None = None
     categories: Annotated[Listed[Text], Field(min_length=1, max_length=limits.BINS)] | None = None
-    rationale: Annotated[Text, REASON] = ""
+    rationale: Annotated[Text, effects.REASON] = ""
 
 
 class Target(Distribution, Table):
     """A parameter's distribution within the ODD. An empirical target is a table of reference data."""
 
-    separate: Annotated[bool, AFTER_COUNTING] = False  # the applicant states that the reference holds no assessed row
-    source: Annotated[Keyword[TargetSource] | None, REASON] = None
-    rationale: Annotated[Text, REASON] = ""
-    reference: Annotated[Text, REASON] = ""
+    separate: Annotated[bool, effects.AFTER_COUNTING] = (
+        False  # the applicant states that the reference holds no assessed row
+    )
+    source: Annotated[Keyword[TargetSource] | None, effects.REASON] = None
+    rationale: Annotated[Text, effects.REASON] = ""
+    reference: Annotated[Text, effects.REASON] = ""
     given: Text = ""  # the parameter whose categories or intervals are the cases
     cases: dict[str, Case] = {}
 
@@ -102,24 +82,24 @@ class Target(Distribution, Table):
 class Parameter(Model):
     """One dimension of the ODD: a range, a list of categories, or a constant value."""
 
-    description: Annotated[Text, WORDING] = ""
+    description: Annotated[Text, effects.WORDING] = ""
     unit: Text = ""
     range: Range | None = None
-    bins: Annotated[Parts | None, MINIMUM] = None
+    bins: Annotated[Parts | None, effects.MINIMUM] = None
     edges: Edges | None = None
     resolution: Positive | None = None
-    accuracy: Annotated[Positive | None, Effect("quality", loosens=if_higher_or_removed)] = None
-    traces_to: Annotated[Text, Effect("quality", moves_counts=False, loosens=never)] = ""
+    accuracy: Annotated[Positive | None, effects.Effect("quality", loosens=effects.if_higher_or_removed)] = None
+    traces_to: Annotated[Text, effects.Effect("quality", moves_counts=False, loosens=effects.never)] = ""
     circular: bool = False
     categories: Annotated[tuple[Text, ...], Field(max_length=limits.BINS)] | None = None
     value: Number | None = None
     tolerance: Annotated[Number, Field(ge=0)] = 0.0
-    cells: Annotated[Parts | None, MINIMUM] = None
-    peaks: Annotated[Listed[Number], Field(max_length=limits.BINS), CRITERION] = ()  # values that rightly recur
-    tier: Annotated[Keyword[Tier], criterion(if_later_in(get_args(Tier)))] = "medium"
-    confirmed: Annotated[bool, Effect(moves_counts=False, loosens=if_higher)] = True
-    target: Annotated[Target | None, Effect("target")] = None
-    criteria: Annotated[Overrides | None, Effect("override")] = None
+    cells: Annotated[Parts | None, effects.MINIMUM] = None
+    peaks: Annotated[Listed[Number], Field(max_length=limits.BINS), effects.CRITERION] = ()  # values that rightly recur
+    tier: Annotated[Keyword[Tier], effects.criterion(effects.if_later_in(get_args(Tier)))] = "medium"
+    confirmed: Annotated[bool, effects.Effect(moves_counts=False, loosens=effects.if_higher)] = True
+    target: Annotated[Target | None, effects.Effect("target")] = None
+    criteria: Annotated[Overrides | None, effects.Effect("override")] = None
 
     @property
     def given(self) -> str:
@@ -160,11 +140,11 @@ class Exclusion(Model):
     linear: dict[str, Number] = {}
     at_least: Number | None = None
     at_most: Number | None = None
-    rationale: Annotated[Text, REASON] = ""
+    rationale: Annotated[Text, effects.REASON] = ""
 
     @property
     def entry_key(self) -> str:
-        return repr(stated_as(self, "definition"))
+        return repr(effects.stated_as(self, "definition"))
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -175,8 +155,8 @@ class Exclusion(Model):
 class Dependent(Model):
     """Parameters that rightly go together. Every two of them have no joint target."""
 
-    between: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.PARAMETERS), AFTER_COUNTING]
-    rationale: Annotated[Text, REASON] = ""
+    between: Annotated[tuple[str, ...], Field(min_length=2, max_length=limits.PARAMETERS), effects.AFTER_COUNTING]
+    rationale: Annotated[Text, effects.REASON] = ""
 
     @property
     def entry_key(self) -> str:
@@ -187,8 +167,8 @@ class Scenario(Model):
     """A singular point, an edge case or a corner case that the data must hold."""
 
     when: Annotated[Text, Field(min_length=1)]
-    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), MINIMUM] = 1
-    rationale: Annotated[Text, REASON] = ""
+    min_draws: Annotated[int, Field(ge=1, le=limits.SCENARIO_DRAWS), effects.MINIMUM] = 1
+    rationale: Annotated[Text, effects.REASON] = ""
 
 
 @dataclass(frozen=True)

@@ -23,17 +23,10 @@ from evidence_gen.project.effects import (
     unless_added,
 )
 from evidence_gen.project.fields import InvalidValue, Keyword, Listed, Location, Model, Name, Share, Text, shorthand
-from evidence_gen.project.model.criteria import (
-    Criteria,
-    DataRequirement,
-    DatasetOverrides,
-    HighDimensional,
-    Overrides,
-    Performance,
-    RequirementTable,
-)
+from evidence_gen.project.model.criteria import Criteria, DatasetOverrides, HighDimensional, Overrides
 from evidence_gen.project.model.document import Document
 from evidence_gen.project.model.parameters import Dependent, Exclusion, Parameter, Scenario, Target
+from evidence_gen.project.model.requirements import DataRequirement, Performance, RequirementTable
 from evidence_gen.project.model.tables import DataKind, Lookup, Table
 
 Role = Literal["training", "validation", "test", "robustness"]

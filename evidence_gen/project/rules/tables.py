@@ -23,7 +23,7 @@ def table_mistakes(project: Project) -> Mistakes:
             remedy = "Name the column of the flight or run. If each row is a separate draw, name that of its id."
             yield ("datasets", name), "lacks 'group', which `split` deals by", remedy
         if dataset.split and (dataset.role or dataset.numbering == "own"):
-            yield ("datasets", name), "has `role` or `numbering`, which cannot stand beside split", "Remove it."
+            yield ("datasets", name, "role" if dataset.role else "numbering"), "cannot stand beside split", "Remove it."
     for at, table in tables_of(project):
         yield from under(at, _columns(table, project))
     for name, lookup in project.lookups.items():

@@ -19,10 +19,9 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from evidence_gen.common.arrays import Floats
-from evidence_gen.common.pictures import data_url
 from evidence_gen.common.wording import number
 from evidence_gen.rendering.escaping import add, as_pasted
-from evidence_gen.rendering.theme import GREY, INK, RULE
+from evidence_gen.rendering.theme import GREY, INK, RULE, data_url
 
 FONTS = "'Dossier Sans', 'Dossier Symbols', sans-serif"
 SIZE = 7.0

@@ -86,7 +86,7 @@ class Connection:
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Connection]:
+def cluster_engine(address: str, advance: Callable[[int], Any]) -> Iterator["ClusterEngine"]:
     wait = max(as_number(os.environ.get(_WAIT_SETTING, "")) or 5, _POLL_SECONDS)
     remedy = f"Give the address that the scheduler prints, as tcp://HOST:PORT. {_WAIT_SETTING} sets the wait."
     if not address.strip():
@@ -102,7 +102,7 @@ def connect(address: str) -> Iterator[Connection]:
             detail = "" if isinstance(error, OSError) else f" ({error})"
             raise EvidenceError(Problem(f"no Dask scheduler answers at {address}{detail}", remedy)) from None
         try:
-            yield Connection(dask, address, wait)
+            yield ClusterEngine(Connection(dask, address, wait), advance)
         finally:
             with suppress(Exception):
                 dask.close(timeout=wait)
@@ -173,12 +173,6 @@ class ClusterEngine:
                     cuts[run].append(self._submit("cut", partial(tasks.cut, batch.files, wanted, run), scanned))
         compared = [self._submit("compare", partial(tasks.apply, function, len(sides)), *own) for own in cuts.values()]
         return chain.from_iterable(map(self._result, compared))
-
-
-@contextmanager
-def cluster_engine(address: str, advance: Callable[[int], Any]) -> Iterator[ClusterEngine]:
-    with connect(address) as connection:
-        yield ClusterEngine(connection, advance)
 
 
 def _refuse_in_memory(jobs: Sequence[ScanJob]) -> None:

@@ -1,4 +1,4 @@
-"""The rows inside the ODD per cell: of every combination of parameters, and of the density figure."""
+"""Each row's interval and cell, and the rows inside the ODD per cell: of every combination, and of the density."""
 
 import math
 from collections import deque
@@ -7,12 +7,40 @@ from itertools import combinations, pairwise
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts
+from evidence_gen.common.arrays import Counts, Integers, Positions
+from evidence_gen.odd.axis import Partition
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import count_joint, intervals
-from evidence_gen.scan.placement import PlacedBlock
+from evidence_gen.scan.placement import PlacedBlock, Slots
 
+NOWHERE = 2**31  # the interval of a value that is not counted; it puts any joint code past the last cell
 _SHARED_CELLS = 2**16  # in a larger table, summing costs more than the pass that it saves
+
+
+def lookup(partition: Partition, start: int = 0) -> Positions:
+    """The interval of each slot, numbered from `start`."""
+    return np.concatenate([[NOWHERE], start + partition.of_atom, [NOWHERE, NOWHERE]])
+
+
+def intervals(partition: Partition, slots: Slots, has_missing: bool = True, start: int = 0) -> Integers:
+    """The interval of each row. Where none can be `NOWHERE`, narrow integers make all later arithmetic quicker."""
+    kind = np.intp if has_missing else np.min_scalar_type(start + len(partition))
+    return lookup(partition, start).astype(kind).take(slots, mode="wrap")  # the quickest mode
+
+
+def joint(sides: Sequence[Integers], shape: Sequence[int], has_missing: bool = True) -> Integers:
+    """Each row's cell in a product of partitions, from its interval in each. A row in none is past the last."""
+    size = math.prod(shape)
+    kind = np.intp if has_missing else np.min_scalar_type(size)
+    cells = sides[0].astype(kind, copy=False)
+    for side, length in zip(sides[1:], shape[1:], strict=True):
+        cells = cells * length + side.astype(kind, copy=False)
+    return np.minimum(cells, size) if has_missing else cells
+
+
+def count_joint(sides: Sequence[Integers], shape: Sequence[int], has_missing: bool) -> Counts:
+    """Rows per cell, flat. The last side may have several rows, each of which is counted with the others."""
+    size = math.prod(shape)
+    return np.bincount(joint(sides, shape, has_missing).ravel(), minlength=size)[:size]
 
 
 def rows_per_cell(domain: Domain, block: PlacedBlock) -> Counts:

@@ -10,7 +10,7 @@ import numpy as np
 from evidence_gen.common.arrays import Counts, Integers, Positions, sorted_distinct, starts_of_runs
 from evidence_gen.odd.axis import Partition
 from evidence_gen.odd.domain import Domain
-from evidence_gen.scan.collectors import intervals, joint, lookup
+from evidence_gen.scan.collectors.cells import intervals, joint, lookup
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.stats.power import LEAST_DRAWS, min_per_bin
 

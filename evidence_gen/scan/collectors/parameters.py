@@ -9,7 +9,7 @@ from evidence_gen.common.arrays import Counts, Floats, Integers, Positions
 from evidence_gen.common.cells import first_names
 from evidence_gen.common.merging import by_field
 from evidence_gen.odd.domain import Domain, Subject
-from evidence_gen.scan.collectors import NOWHERE, intervals
+from evidence_gen.scan.collectors.cells import NOWHERE, intervals
 from evidence_gen.scan.placement import PlacedBlock
 from evidence_gen.scan.scatter import Scatter
 

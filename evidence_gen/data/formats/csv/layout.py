@@ -22,16 +22,7 @@ from evidence_gen.data.heading import (
     reads_as_row,
     refuse_preamble,
 )
-from evidence_gen.data.names import (
-    BRACKETED,
-    FoundColumns,
-    absent_columns,
-    candidates,
-    check_width,
-    holds,
-    locate,
-    tidy,
-)
+from evidence_gen.data.names import BRACKETED, FoundColumns, candidates, check_width, holds, locate, no_columns, tidy
 from evidence_gen.data.numbers import EITHER, Notation, marked_number, number
 from evidence_gen.data.text import ENCODING_REMEDY, Text, decode, undecodable
 from evidence_gen.project.model import Csv
@@ -163,7 +154,7 @@ def _not_found(text: Text, wanted: Wanted, csv: Csv) -> Fault:
         return Fault("the file is empty", EXPORT_WITH_HEADER)
     rows, index, _ = guessed_rows(text, csv)
     names, line = rows[index] if rows else [], (csv.skip or 0) + index + 1
-    fault = absent_columns(names, wanted, line)
+    fault = no_columns(names, wanted, line)
     if any(map(undecodable, names)) and not all(name.isascii() for name in wanted.required):
         return Fault(f"{fault.cause}, and the line is not {text.encoding.upper()} text", ENCODING_REMEDY, line)
     fault.remedy += f" If no header stands in the first {limits.HEADER_LINES:,} lines, set `header:` under `csv:`."

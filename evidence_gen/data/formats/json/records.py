@@ -13,7 +13,7 @@ import pyarrow.json
 
 from evidence_gen import limits
 from evidence_gen.data.arrays import field_at, from_texts, whole
-from evidence_gen.data.base import Block, Fault, Wanted
+from evidence_gen.data.base import Block, Fault, Wanted, shown
 from evidence_gen.data.names import candidates, list_item, list_items, locate
 from evidence_gen.data.numbers import Lines, Notation, cell_text, read_columns
 from evidence_gen.data.text import Chunk, decode, misencoded, undecodable
@@ -183,7 +183,8 @@ def _cell(record: Record, path: KeyPath, encoding: str, line: int, vector: bool)
         raise misencoded(name, encoding, line)
     if isinstance(value, _Repeated):
         raise Fault(f"the key '{name}' appears twice in the object", "Keep one of them.", line)
-    remedy = f"Name one of its keys or items under `columns:`, as in {name}.key or {name}[0]."
+    part = f"{name}.{next(iter(value), 'key')}" if isinstance(value, dict) else f"{name}[0]"
+    remedy = f"Name one key or item under `columns:`, such as {shown(part)}."
     raise Fault(f"the key '{name}' holds an object or a list", "Write one flat list." if vector else remedy, line)
 
 

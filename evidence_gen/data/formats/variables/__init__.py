@@ -18,7 +18,7 @@ from evidence_gen.data import blocks
 from evidence_gen.data.base import CHOOSE_SHEET, Fault, Preview, Wanted, intact, made_up_names, shown
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, arrow_type, unit_at
-from evidence_gen.data.names import absent_columns, candidates, check_width
+from evidence_gen.data.names import candidates, check_width, no_columns
 from evidence_gen.data.typed import Column, TypedReader
 from evidence_gen.errors import suggest
 from evidence_gen.project.model import Csv
@@ -192,9 +192,7 @@ def _vectors(variables: Variables) -> tuple[list[_Column], list[Unreadable]]:
             refused.append(each)
         elif not each.is_vector:
             cause = f"is an array of {_size(each.shape) or 1} values, not one value for each row"
-            refused.append(
-                Unreadable(each.name, cause, "Save vectors, or name every column of a matrix with `header:`.")
-            )
+            refused.append(Unreadable(each.name, cause, "Save vectors, or name a matrix's columns with `header:`."))
         elif fields := each.stored.dtype.names:
             prefix, records = f"{each.name}." if len(variables) > 1 else "", each.as_column()
             for name in fields:
@@ -246,6 +244,9 @@ def _matrix_columns(variables: Variables, csv: Csv) -> list[_Column]:
             matrix, words = fitting[0] if across else fitting[0].turned(), _matrix_words(fitting[0])
             meanings = [replace(matrix, unit=unit_at(matrix.unit, at, len(header))) for at in range(len(header))]
             return [_Column(name, matrix, meanings[at], at, matrix=words) for at, name in enumerate(header)]
+    if matrices := _matrices(matrices):
+        cause = f"`header:` has {len(header)} names, which do not fit {_matrix_words(matrices[0])}"
+        raise Fault(cause, "Name every column.")
     return []
 
 
@@ -273,7 +274,7 @@ def _largest_table(columns: Sequence[_Column]) -> list[_Column]:
 
 
 def _absent(named: Sequence[_Column | Unreadable], variables: Variables, wanted: Wanted) -> Fault:
-    fault = absent_columns([_spelling(each.name, wanted) for each in named], wanted, None)
+    fault = no_columns([_spelling(each.name, wanted) for each in named], wanted, None)
     if matrices := _matrices(variables):
         fault.remedy += f" To read {_matrix_words(matrices[0])}, name every column of it under `csv:`, as `header:`."
     elif unreadable := next((each for each in variables if isinstance(each, Unreadable)), None):

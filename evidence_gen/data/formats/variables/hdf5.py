@@ -12,15 +12,7 @@ import numpy as np
 from evidence_gen import limits
 from evidence_gen.data.base import Fault
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.variables.variable import (
-    UNIT_KEYS,
-    Unreadable,
-    Variable,
-    Variables,
-    described,
-    text_attribute,
-    unit_at,
-)
+from evidence_gen.data.formats.variables.variable import UNIT_KEYS, Unreadable, Variable, described, text_under, unit_at
 from evidence_gen.data.names import check_width
 
 _ELSEWHERE = "Name the file and the dataset that hold the values, so that they are hashed."
@@ -116,15 +108,15 @@ def _field_unit(dataset: Any, place: int) -> str:
     fields, field = dataset.dtype.names, dataset.dtype.names[place]
     own = [f"{start}{key}" for start in (f"{field}_", f"field_{place}_") for key in UNIT_KEYS]
     own += [f"{key}_{field}" for key in UNIT_KEYS]
-    if unit := text_attribute(dataset.attrs, *own):
+    if unit := text_under(dataset.attrs, *own):
         return unit
     for units in (np.ravel(dataset.attrs[key]) for key in dataset.attrs if key.lower() in UNIT_KEYS):
         if units.dtype.names:
-            return text_attribute({each: units[each] for each in units.dtype.names}, field)
-    return unit_at(text_attribute(dataset.attrs, *UNIT_KEYS, "field_units"), place, len(fields))
+            return text_under({each: units[each] for each in units.dtype.names}, field)
+    return unit_at(text_under(dataset.attrs, *UNIT_KEYS, "field_units"), place, len(fields))
 
 
-def contents(file: OpenFile) -> Variables:
+def contents(file: OpenFile) -> list[Variable | Unreadable]:
     """netCDF4 reads the arrays of a netCDF file that have passed the checks here, unless it could meet a link."""
     found = list(walk(file, "/", lambda _, group: "pandas_type" not in group.attrs))
     variables = [each if isinstance(each, Unreadable) else _variable(*each) for each in found]

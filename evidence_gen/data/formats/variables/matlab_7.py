@@ -10,7 +10,7 @@ from evidence_gen import limits
 from evidence_gen.data.files import OpenFile
 from evidence_gen.data.formats.variables.hdf5 import obstacle, walk
 from evidence_gen.data.formats.variables.matlab import LOGICAL, MIXED_CELLS, OBJECT, OBJECT_REMEDY, as_channels
-from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, text_attribute
+from evidence_gen.data.formats.variables.variable import Unreadable, Variable, Variables, text_under
 from evidence_gen.data.numbers import cell_text
 
 _NUMBERS = {"double", "single", "logical", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64))}
@@ -34,7 +34,7 @@ def _cell_text(name: str, cell: Any) -> str | None:
 
 
 def _variable(name: str, item: Any) -> Variable | Unreadable:
-    kind = text_attribute(item.attrs, "matlab_class")
+    kind = text_under(item.attrs, "matlab_class")
     if not hasattr(item, "shape") or kind not in {*_NUMBERS, "char", "cell", ""}:
         return Unreadable(name, OBJECT, OBJECT_REMEDY)
     if refused := obstacle(name, item):
@@ -52,7 +52,7 @@ def _variable(name: str, item: Any) -> Variable | Unreadable:
 
 
 def _is_struct(name: str, group: Any) -> bool:
-    return not name.startswith("#") and text_attribute(group.attrs, "matlab_class") == "struct"
+    return not name.startswith("#") and text_under(group.attrs, "matlab_class") == "struct"
 
 
 def contents(file: OpenFile) -> Variables:

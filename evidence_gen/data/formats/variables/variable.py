@@ -152,7 +152,7 @@ def _attributes(attributes: Mapping[str, Any], *names: str) -> list[NDArray[Any]
     return [np.ravel(attributes[key]) for name in map(folded, names) for key in keys if keys[key] == name]
 
 
-def text_attribute(attributes: Mapping[str, Any], *names: str) -> str:
+def text_under(attributes: Mapping[str, Any], *names: str) -> str:
     """The first of these attributes. The items of a list are joined by commas."""
     items: list[Any] = next((each.tolist() for each in _attributes(attributes, *names)), [])
     return ",".join(item.decode(errors="replace") if isinstance(item, bytes) else str(item) for item in items)
@@ -160,13 +160,13 @@ def text_attribute(attributes: Mapping[str, Any], *names: str) -> str:
 
 def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = None) -> Variable | Unreadable:
     """The variable with all that its attributes state. `fill` is what the format itself gives an unwritten value."""
-    unit, calendar = text_attribute(attributes, *UNIT_KEYS), text_attribute(attributes, "calendar")
+    unit, calendar = text_under(attributes, *UNIT_KEYS), text_under(attributes, "calendar")
     variable = replace(variable, unit=f"{unit}, {calendar} calendar" if unit and calendar else unit)
     with suppress(ValueError):
-        variable = replace(variable, rate=float(text_attribute(attributes, *RATE_KEYS)))
+        variable = replace(variable, rate=float(text_under(attributes, *RATE_KEYS)))
     if variable.stored.dtype.kind not in "iuf":
         return variable
-    if not _attributes(attributes, "flag_masks") and (meanings := text_attribute(attributes, "flag_meanings")):
+    if not _attributes(attributes, "flag_masks") and (meanings := text_under(attributes, "flag_meanings")):
         with suppress(ValueError):
             codes = _numbers(attributes, "flag_values").tolist()
             variable = replace(variable, names=dict(zip(codes, meanings.replace(",", " ").split(), strict=True)))
@@ -179,7 +179,7 @@ def described(variable: Variable, attributes: Mapping[str, Any], fill: Any = Non
 
 def _decoder(stored: np.dtype[Any], attributes: Mapping[str, Any], fill: Any) -> Decoder:
     """The function that masks the missing values, and unpacks the others."""
-    is_unsigned = stored.kind == "i" and text_attribute(attributes, "_unsigned").lower() == "true"
+    is_unsigned = stored.kind == "i" and text_under(attributes, "_unsigned").lower() == "true"
     dtype = np.dtype(f"u{stored.itemsize}") if is_unsigned else stored.newbyteorder("=")
 
     @np.errstate(over="ignore")

@@ -1,11 +1,13 @@
-"""The table on one sheet of an xlsx workbook."""
+"""The table on one sheet of an xlsx workbook, with its cells as the user sees them. `body` lists its data rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from datetime import time, timedelta
+from datetime import date, datetime, time, timedelta
+from decimal import Decimal
 from itertools import islice
 
 import numpy as np
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from evidence_gen import limits
 from evidence_gen.data import blocks, heading
@@ -13,12 +15,14 @@ from evidence_gen.data.arrays import from_texts
 from evidence_gen.data.base import CHOOSE_SHEET, EXPORT_WITH_HEADER, Block, Fault, Preview, Wanted, shown
 from evidence_gen.data.blocks import TableReader
 from evidence_gen.data.files import OpenFile
-from evidence_gen.data.formats.xlsx import seen
-from evidence_gen.data.formats.xlsx.workbook import Sheet, Workbook, is_blank
+from evidence_gen.data.formats.xlsx.workbook import NumberFormat, Sheet, Workbook, is_blank
 from evidence_gen.data.heading import extent
-from evidence_gen.data.names import absent_columns, candidates, holds, locate
+from evidence_gen.data.names import candidates, holds, locate, no_columns
 from evidence_gen.data.numbers import Notation, cell_text, number, read_columns, with_points
 from evidence_gen.project.model import Csv
+from evidence_gen.project.units import same_unit
+
+_DURATION = "a duration"
 
 
 class SheetReader(TableReader[range]):
@@ -82,13 +86,13 @@ class SheetReader(TableReader[range]):
         last = [(row + 1, texts(sheet.rows[row])) for row in filled[-heading.TOTAL_ROWS :]]
         heading.refuse_totals(top, last, self.columns, wanted)
         for place in sorted(set(places.values())):
-            seen.check_formulas(sheet, body, place)
-            seen.fill_merged(sheet, body, place, self._single)
+            _check_formulas(sheet, body, place)
+            _fill_merged(sheet, body, place, self._single)
             if numbers := [name for name in self.columns.numbers if places[name] == place]:
-                unit = seen.show_numbers(sheet, body, place, units.get(numbers[0], ""), self._notation)
+                unit = _show_numbers(sheet, body, place, units.get(numbers[0], ""), self._notation)
                 units |= {name: unit for name in numbers if unit}
             else:
-                seen.show_labels(sheet, body, place)
+                _show_labels(sheet, body, place)
         self.columns = replace(self.columns, units=units)
         return sorted(totals)
 
@@ -127,7 +131,7 @@ def _choose(book: Workbook, wanted: Wanted, csv: Csv) -> tuple[Sheet, int]:
     if not tops:
         raise Fault("the sheet is empty", EXPORT_WITH_HEADER)
     line, cells = max(tops, key=lambda top: (len(candidates(top[1], wanted)), extent(top[1])))
-    raise absent_columns(cells, wanted, line)
+    raise no_columns(cells, wanted, line)
 
 
 read = SheetReader
@@ -150,3 +154,71 @@ def _holds_numbers(cells: Sequence[object]) -> bool:
     """Times and durations count, since they are read as seconds."""
     kinds = {type(cell) for cell in cells if not Notation().is_missing(cell_text(cell))}
     return bool(kinds) and kinds <= {int, float, time, timedelta}
+
+
+def _check_formulas(sheet: Sheet, body: Collection[int], column: int) -> None:
+    for row, (cause, remedy) in sheet.bad_formulas[column].items():
+        if row in body:
+            raise _at(row, column, cause, remedy)
+
+
+def _fill_merged(sheet: Sheet, body: Collection[int], column: int, blank_rows_count: bool) -> None:
+    """Copies a cell that is merged downwards into each of its rows that is not blank. Refuses one merged across."""
+    rows, formats = sheet.rows, sheet.formats[column]
+    for (top, left), (bottom, right) in sheet.merged:
+        if not (left <= column <= right and top in body) or is_blank(rows[top]):
+            continue
+        if left < right and not is_blank(rows[top][left : left + 1]):
+            raise _at(top, left, "is merged across columns", "Unmerge the cells.")
+        for row in range(top + 1, min(bottom + 1, len(rows))):
+            if blank_rows_count or not is_blank(rows[row]):
+                rows[row][column] = rows[top][column]
+                formats[row] = formats.get(top, NumberFormat())
+
+
+def _show_labels(sheet: Sheet, body: Collection[int], column: int) -> None:
+    for row, form in sheet.formats[column].items():
+        if form.hundredfold and row in body and type(value := sheet.rows[row][column]) in (int, float):
+            sheet.rows[row][column] = f"{cell_text(_hundredfold(value))}%"
+
+
+def _show_numbers(sheet: Sheet, body: Collection[int], column: int, stated: str, notation: Notation) -> str:
+    """Returns the column's unit: that which the header has `stated`, or else that which all its cells show."""
+    rows, formats = sheet.rows, sheet.formats[column]
+    if not formats and not {time, timedelta} & {type(row[column]) for row in rows}:
+        return stated
+    first: dict[str, int] = {}  # the first row that shows each unit
+    for row in sorted(body):
+        value, form = rows[row][column], formats.get(row, NumberFormat())
+        if isinstance(value, time):
+            value = datetime.combine(date.min, value) - datetime.min
+        if isinstance(value, timedelta):
+            rows[row][column] = value.total_seconds()
+            first.setdefault(_DURATION, row)
+        elif notation.is_missing(cell_text(value)) or number(cell_text(value)) is None:
+            continue
+        elif isinstance(value, str):
+            first.setdefault("", row)
+        elif form.rescales:
+            raise _at(row, column, "has a format that shows another value than it holds", "Give it a plain format.")
+        else:
+            rows[row][column] = _hundredfold(value) if form.hundredfold else value
+            first.setdefault(form.unit, row)
+    if _DURATION in first or not stated:
+        stated = next(iter(first), "")
+    else:
+        first.pop("", None)  # a plain number is in the header's unit
+    for unit, row in first.items():
+        if unit != stated and not (unit and stated and same_unit(unit, stated)):
+            cause = f"shows {shown(unit or 'no unit')}, but its column has {shown(stated or 'no unit')}"
+            raise _at(row, column, cause, "Give all of the column's cells one format, which agrees with its header.")
+    return "s" if stated == _DURATION else stated
+
+
+def _hundredfold(value: object) -> float:
+    """In decimal, since 0.55 * 100 is above 55."""
+    return float(Decimal(repr(value)).scaleb(2))
+
+
+def _at(row: int, column: int, cause: str, remedy: str) -> Fault:
+    return Fault(f"the cell {xl_rowcol_to_cell(row, column)} {cause}", remedy, row + 1)
