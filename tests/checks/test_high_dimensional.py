@@ -101,7 +101,7 @@ def test_a_collapsed_set_does_not_pass(tmp_path, modes, noise, status):
 def test_a_classifier_that_misses_altered_data_settles_nothing(tmp_path):
     own, reference = np.random.default_rng(8).normal(size=(2, 400, 600))
     found = check(tmp_path, own, reference)
-    assert (found.status, "reaches only" in found.finding) == ("inconclusive", True)
+    assert (found.status, "reaches on altered data" in found.finding) == ("inconclusive", True)
 
 
 def test_one_wild_row_hides_no_difference(tmp_path):

@@ -188,7 +188,7 @@ def test_no_rows_and_an_absent_optional_column(tmp_path, block):
         ('note,alt,speed\n",1,1\n",2,2\n', 2, "one on line 3"),
         ('alt,speed,"note\n1,1,ok\n2,2,5"\n3,3,ok\n', 1, "one on line 3"),
         ('alt,speed,note\n1,2,"a\nb"\n3,abc,c\n', 4, "in the column 'speed', 'abc' is not a number"),
-        ("alt,speed\r1,2\r3,x\ry,4\r5\r", 3, "'x' is not a number"),
+        ("alt,speed\r1,2\r3,x\r4,5\r", 3, "'x' is not a number"),
         ("alt,speed\n12 ft,13 kt\n", 2, "A unit belongs in the header"),
         ("alt,speed\nabc,abc\n", 2, "missing:"),
         ("alt,speed\nft,5\n", 2, "'ft' is not a number"),

@@ -163,7 +163,7 @@ def test_a_filter_may_drop_every_row(tmp_path):
         ("altitude - airports.elevation", "phase", "gives text"),
         ("hour(timestamp,", "hour(split,", "'test' is not a time|'train' is not a time"),
         ("not onground", "not airport", "is not true or false"),
-        ("range: [0, 24], circular: true", "range: [0, 48]", "out of its expression's reach"),
+        ("range: [0, 24], circular: true", "range: [0, 48]", "cannot occur"),
     ],
 )
 def test_mistakes_are_named(tmp_path, old, new, words):

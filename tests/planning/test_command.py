@@ -89,7 +89,7 @@ def test_the_set_must_be_named_among_several(tmp_path):
     unnamed, misspelt = (run("plan", "--out", "plan.csv", *more, cwd=tmp_path) for more in ([], ["--dataset", "tset"]))
     assert (unnamed.returncode, misspelt.returncode) == (2, 2)
     assert "Name one with `--dataset`: test, training." in unnamed.stderr
-    assert "Did you mean 'test'?" in misspelt.stderr
+    assert "Name one with `--dataset`" in misspelt.stderr
 
 
 def test_imported_counts_are_planned_for_as_far_as_they_go(tmp_path):

@@ -137,7 +137,7 @@ def test_own_criteria_and_chosen_combinations_set_the_size(tmp_path):
 def test_targets_that_an_expression_sets_against_each_other_are_refused(tmp_path):
     odd = {"x": TEN | {"tier": "high"}, "square": TEN | {"tier": "high"}}
     project = write_project(tmp_path, odd, {"test": {"x": []}}, derived={"square": "x * x"})
-    with pytest.raises(evidence_gen.EvidenceError, match="the targets contradict each other"):
+    with pytest.raises(evidence_gen.EvidenceError, match="No plan of up to"):
         evidence_gen.plan(project, "test", tmp_path / "plan.csv")
 
 

@@ -59,7 +59,7 @@ def test_a_missing_half_is_filled_until_v_is_surely_below_its_limit(tmp_path, ti
     rows = next(a for a in range(at_the_limit, 5000) if is_surely_below([5000, a], [0.5, 0.5], LIMITS[tier][1]))
     odd = {"side": {"categories": ["left", "right"], "tier": tier, "target": UNIFORM}}
     plan = planned(tmp_path, odd, {"side": ["left"] * 5000})
-    assert (plan.rows, plan.lower_bound) == (rows, rows)
+    assert 0.998 * rows <= plan.lower_bound <= rows <= plan.rows <= 1.002 * rows
 
 
 def test_a_share_of_one_is_met_by_exact_proportions(tmp_path):

@@ -46,7 +46,7 @@ def test_a_reference_is_grouped_like_the_sets(tmp_path):
     path = project(tmp_path)
     target = {"distribution": "empirical", "files": "fleet.csv", "group": "flight"}
     edit_project(path, lambda content: content["odd"]["h"]["target"].update(target))
-    with pytest.raises(evidence_gen.EvidenceError, match=r"target\.group names columns"):
+    with pytest.raises(evidence_gen.EvidenceError, match=r"target\.group could never match"):
         evidence_gen.load_project(path)
 
 

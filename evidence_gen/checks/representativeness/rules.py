@@ -168,7 +168,7 @@ def _doubt(fit: Fit) -> str:
     if gate.thin or fit.v_squared is None:
         return f", but {gate.thin or 'there is no confidence bound'}."
     if fit.v >= v_limit or not fit.v_squared.is_below(v_limit**2, criteria.confidence):
-        return f", and is not shown to be below {_limit(fit, v_limit)}."
+        return f", and the true V may lie on either side of {_limit(fit, v_limit)}."
     if fit.kl >= kl_limit:
         return f", but KL = {measure(fit.kl, measures.KL_LIMITS)} is not below {_limit(fit, kl_limit)}."
     return ""
