@@ -78,7 +78,7 @@ def declared_on_cells(folder, sets, earlier):
     [
         (8, True, ""),
         (14, True, "cannot check that its evidence is still the same"),
-        (8, False, "a change in the cells"),
+        (8, False, "in the evidence that it rests on"),
     ],
 )
 def test_a_declaration_on_many_checks_whose_statuses_all_moved(tmp_path, monkeypatch, sets, earlier, reason):

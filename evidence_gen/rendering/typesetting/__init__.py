@@ -14,13 +14,15 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import IO, NoReturn, cast
 
-from evidence_gen.common.writing import temporary_folder
+from evidence_gen.common.writing import temporary_folder, writing_to
 from evidence_gen.errors import OutputError, Problem
 
 NO_PANGO = 3  # exit status
 READY = b"R"  # what the program writes once it has loaded WeasyPrint
+_ROOM = 16 * 2**20  # bytes of the temporary folder, for the copies of the fonts
 
 Log = list[tuple[int, str]]
 """The level and the text of each of WeasyPrint's messages."""
@@ -70,12 +72,15 @@ class Typesetter:
     def _fail(self) -> NoReturn:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(5)
+        # In a full temporary folder the program cannot leave its message either, so the room is tested here.
+        with writing_to(Path(tempfile.gettempdir())), tempfile.TemporaryFile() as probe:
+            probe.write(bytes(_ROOM))
         if self._process.returncode == NO_PANGO and not self._ready:
             remedy = f"Install it ({_INSTALL.get(sys.platform, _INSTALL['linux'])}), or use `--format html`."
             raise OutputError(Problem("the PDF needs the Pango library, which was not found", remedy)) from None
         self._messages.seek(0)
         last_line = self._messages.read().decode(errors="replace").strip().rpartition("\n")[2]
-        reason = last_line or "it may have run out of memory, or of room in the temporary folder"
+        reason = last_line or "it may have run out of memory"
         cause = f"WeasyPrint stopped with status {self._process.returncode}: {reason}"
         raise OutputError(Problem(cause, "`--format html` does without it.")) from None
 
