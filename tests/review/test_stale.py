@@ -40,7 +40,7 @@ def test_another_version_of_a_library_has_its_own_cache_entries(tmp_path, monkey
     later = cache.software() | {library: cache.software()[library] + ".1"}
     monkeypatch.setattr(cache, "software", lambda: later)
     evidence_gen.assess(project)
-    assert len(list((tmp_path / "cache").rglob("*.scan"))) == 4  # for each version: the file, and the project as a whole
+    assert len(list((tmp_path / "cache").rglob("*.scan"))) == 4  # each version keeps the file and the project
 
 
 @pytest.mark.parametrize(("before", "after"), [(POWER, {}), ({}, POWER)])
