@@ -64,15 +64,12 @@ def in_case(parameter: Parameter, case: Case) -> Parameter:
     if case.range or case.edges or case.bins:
         ends = case.range or case.edges or parameter.bounds
         low, high = ends[0], ends[-1]
+        inherited = parameter.edges and (low, *(edge for edge in parameter.edges if low < edge < high), high)
         changes |= {
             "range": (low, high),
             "bins": case.bins or (None if case.edges else parameter.bins),
-            "edges": case.edges or (None if case.bins else _edges_within(parameter, low, high)),
+            "edges": case.edges or (None if case.bins else inherited),
             "circular": parameter.circular and (low, high) == parameter.bounds,
             "peaks": tuple(peak for peak in parameter.peaks if low <= peak <= high),
         }
     return parameter.model_copy(update=changes)
-
-
-def _edges_within(parameter: Parameter, low: float, high: float) -> tuple[float, ...] | None:
-    return parameter.edges and (low, *(edge for edge in parameter.edges if low < edge < high), high)

@@ -38,11 +38,16 @@ class Sums:
         values = np.ones(len(codes), np.int64) if values is None else values.astype(np.int64, copy=False)
         if (size := int(codes.max(initial=0)) + 1) < 4 * len(codes):  # quicker than sorting
             np.add.at(totals := np.zeros(size, np.int64), codes, values)
-            return cls(places, _narrow(np.flatnonzero(totals)), _narrow(totals[totals != 0]))
+            return cls.of_totals(places, totals)
         order = np.argsort(codes, kind="stable")
         starts = starts_of_runs(codes[order])
-        totals = np.add.reduceat(values[order], starts)
-        return cls(places, _narrow(codes[order[starts]][totals != 0]), _narrow(totals[totals != 0]))
+        return cls.of_totals(places, np.add.reduceat(values[order], starts), codes[order[starts]])
+
+    @classmethod
+    def of_totals(cls, places: int, totals: Counts, codes: Integers | None = None) -> "Sums":
+        """One total for each of these rising codes, or for every code from 0."""
+        held = np.flatnonzero(totals != 0)
+        return cls(places, _narrow(held if codes is None else codes[held]), _narrow(totals[held]))
 
     @classmethod
     def of_rows(cls, flights: Positions, places: Integers, size: int, rows: Counts | None = None) -> "Sums":
@@ -54,6 +59,12 @@ class Sums:
         """The flight, the place and the value of each entry."""
         flights, places = np.divmod(self.codes.astype(np.int64), self.places)
         return flights, places, self.values.astype(np.int64)
+
+    def moved(self, lines: Integers) -> Counts:
+        """The codes, if each flight stood in this line of another table."""
+        firsts = np.arange(len(lines)) * self.places
+        entries = np.diff(np.searchsorted(self.codes, firsts), append=len(self.codes))
+        return np.asarray(self.codes + np.repeat(lines * self.places - firsts, entries))
 
 
 def _narrow(integers: Integers) -> Counts:
@@ -105,11 +116,9 @@ class Flights:
                     names.setdefault(line, name)
         sums = {}
         for key, like in {key: each for table in tables for key, each in table.sums.items()}.items():
-            having = [at for at, table in enumerate(tables) if key in table.sums]
-            flights, places, values = zip(*(tables[at].sums[key].entries() for at in having), strict=True)
-            moved = np.concatenate([lines[at][each] for at, each in zip(having, flights, strict=True)])
-            codes = moved * like.places + np.concatenate(places)
-            sums[key] = Sums.of(like.places, codes, np.concatenate(values))
+            having = [(table.sums[key], own) for table, own in zip(tables, lines, strict=True) if key in table.sums]
+            codes = np.concatenate([each.moved(own) for each, own in having])
+            sums[key] = Sums.of(like.places, codes, np.concatenate([each.values for each, _ in having]))
         in_order = tuple(names[line] for line in range(len(names)))
         ends = GroupEnds.merged([table.ends for table in tables])
         return cls(np.arange(POOLS) if pooled else marks, in_order, sums, ends, pooled, first.most)

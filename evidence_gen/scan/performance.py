@@ -20,7 +20,7 @@ from evidence_gen.scan.placement import PlacedBlock
 
 Part = tuple[str, ...]  # such as ("bins", "h") or ("cells", "h", "tau")
 WHOLE: Part = ("set",)  # two places: the rows that are judged, and those outside the ODD
-_Totals = tuple[Integers, Counts]  # the codes, as `Sums` has them, and for each the totals of all columns
+_Totals = tuple[Integers, Counts]  # the codes, as `Sums` has them, and each column's totals for them
 
 _BASE = 32  # bits in a digit, so that 2 billion rows fit into 64
 _SMALLEST, _LARGEST = 1e-70, 1e70  # beyond these a value counts as 0 or as infinite, so that its square can be squared
@@ -70,9 +70,9 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
     if summed:
         size = max(places.stop for places in parts_of(block.domain).values())
         found = _by_place(block, np.stack(list(summed.values()), dtype=np.int64))
-        codes, totals = map(np.concatenate, zip(*found, strict=True))
+        codes, totals = map(np.hstack, zip(*found, strict=True))
         order = np.argsort(codes, kind="stable")
-        yield from ((key, Sums.of(size, codes[order], totals[order, at])) for at, key in enumerate(summed))
+        yield from ((key, Sums.of_totals(size, totals[at][order], codes[order])) for at, key in enumerate(summed))
 
 
 def _digits(key: str, values: Floats) -> Iterator[tuple[str, Counts]]:
@@ -122,7 +122,7 @@ def _totals(flights: Integers, table: Counts, places: Flags | Integers, part: ra
         np.add.at(total, slots, column)
     flights, own = np.divmod(codes, width)
     held = totals.any(axis=0) & (own < len(part))
-    return (flights * size + part.start + own)[held], totals.T[held]
+    return (flights * size + part.start + own)[held], totals.compress(held, axis=1)
 
 
 @dataclass(frozen=True)

@@ -27,35 +27,31 @@ _THREAD_LIMIT = Lock()  # the limit holds for the whole process, so builds on se
 def discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: float) -> Discrimination:
     """Both hold vectors of one length, or none."""
     with _THREAD_LIMIT, threadpool_limits(1):  # so that no sum depends on the number of cores
-        return _discriminate(dataset, reference, max_accuracy)
-
-
-def _discriminate(dataset: FeatureRows, reference: FeatureRows, max_accuracy: float) -> Discrimination:
-    sides = [_side(dataset), _side(reference)]
-    if min(side.draws for side in sides) < FEWEST_DRAWS:
-        return Discrimination(sides[0], sides[1])
-    records = np.concatenate([_by_draw(dataset.records), _by_draw(reference.records)])
-    first = np.arange(len(records)) < len(dataset.records)
-    starts = np.append(True, (records["draw"][1:] != records["draw"][:-1]) | (first[1:] != first[:-1]))
-    firsts = [np.flatnonzero(starts & side) for side in (first, ~first)]  # one row of each draw
-    vectors = records["vector"].astype(np.float64)
-    points, random = principal_components(vectors), np.random.default_rng(SEED)
-    for at, rows in enumerate(firsts):
-        sides[at] = replace(sides[at], beside_nearest=_beside_nearest(records[rows], points[rows]))
-    most = _MOST_RATIO * min(map(len, firsts))
-    chosen = random.permutation(np.concatenate([rows[:most] for rows in firsts]))
-    in_set = first[chosen]
-    coverage, uncovered, pairs = neighbourhoods(points[chosen], in_set, random)
-    least_covered = chosen[_least_covered(points[chosen], in_set, uncovered)]
-    return Discrimination(
-        sides[0],
-        sides[1],
-        tuple(run_trials(vectors, points, first, np.cumsum(starts) - 1, max_accuracy, random)),
-        coverage,
-        (_equal_pairs(dataset.records, reference.records), *pairs),
-        _projection(points, chosen, in_set, uncovered),
-        tuple(RowPlace(int(each["file"]), int(each["row"])) for each in records[least_covered]),
-    )
+        sides = [_side(dataset), _side(reference)]
+        if min(side.draws for side in sides) < FEWEST_DRAWS:
+            return Discrimination(sides[0], sides[1])
+        records = np.concatenate([_by_draw(dataset.records), _by_draw(reference.records)])
+        first = np.arange(len(records)) < len(dataset.records)
+        starts = np.append(True, (records["draw"][1:] != records["draw"][:-1]) | (first[1:] != first[:-1]))
+        firsts = [np.flatnonzero(starts & side) for side in (first, ~first)]  # one row of each draw
+        vectors = records["vector"].astype(np.float64)
+        points, random = principal_components(vectors), np.random.default_rng(SEED)
+        for at, rows in enumerate(firsts):
+            sides[at] = replace(sides[at], beside_nearest=_beside_nearest(records[rows], points[rows]))
+        most = _MOST_RATIO * min(map(len, firsts))
+        chosen = random.permutation(np.concatenate([rows[:most] for rows in firsts]))
+        in_set = first[chosen]
+        coverage, uncovered, pairs = neighbourhoods(points[chosen], in_set, random)
+        least_covered = chosen[_least_covered(points[chosen], in_set, uncovered)]
+        return Discrimination(
+            sides[0],
+            sides[1],
+            tuple(run_trials(vectors, points, first, np.cumsum(starts) - 1, max_accuracy, random)),
+            coverage,
+            (_equal_pairs(dataset.records, reference.records), *pairs),
+            _projection(points, chosen, in_set, uncovered),
+            tuple(RowPlace(int(each["file"]), int(each["row"])) for each in records[least_covered]),
+        )
 
 
 def _by_draw(records: Records) -> Records:
