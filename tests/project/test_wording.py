@@ -5,6 +5,7 @@ import pytest
 from evidence_gen.common import wording
 from evidence_gen.project import descriptions
 from evidence_gen.project.model import Exclusion, Parameter
+from evidence_gen.rendering.environment import make_environment
 
 
 @pytest.mark.parametrize(
@@ -22,7 +23,7 @@ from evidence_gen.project.model import Exclusion, Parameter
         (wording.percent(1, decimals=2), "100%"),
         (wording.percent(0.30004, decimals=2), "30.00%"),
         (wording.percent(0.3, decimals=2), "30%"),
-        (wording.p_value(0.0500004), "= 0.0500004"),
+        (make_environment(None).filters["p"](0.0500004), "0.0500004"),
         (wording.listing("abcdefgh", 3), "a, b and 6 more"),
         (
             descriptions.span(Parameter(range=(1e6, 2e6), unit="s"), [1e6, 1e6 + 0.25], 0, 0),

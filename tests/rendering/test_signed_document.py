@@ -1,7 +1,6 @@
 """What an issued dossier says and leaves out."""
 
 import io
-import json
 import re
 from dataclasses import replace
 
@@ -102,25 +101,18 @@ def test_the_changes_lead_with_what_matters_and_link_to_their_checks(tmp_path):
     for check in (GAP, "completeness/test"):
         review.deviate(check, by="Lead", reason=f"Accepted for {check}.", project=project)
     review.declare("DM-07-4(a)", by="Lead", statement="See the plan.", project=project)
-    first = evidence_gen.assess(project, tmp_path / "issue-1")
-    mark = {"kind": "seen", "by": "Reviewer", "build": first.build}
-    marks = [mark | {"subject": each.id, "fingerprint": each.evidence_fingerprint} for each in first.checks]
-    (tmp_path / "notes.json").write_text(json.dumps({"format": "evidence-gen-notes-1", "notes": marks}))
-    review.import_notes(tmp_path / "notes.json", project=project)
+    evidence_gen.assess(project, tmp_path / "issue-1")
     write_csv(tmp_path / "test.csv", flights(4, 300, 2000, 80))
     edit_project(project, lambda content: content["document"].update(issue=2, supersedes="issue-1"))
     review.renew(GAP, by="Deputy", project=project)
     review.withdraw("completeness/test", by="Deputy", project=project)
     second = evidence_gen.assess(project)
     changes = second.changes.changes
-    current = sum(each.evidence_fingerprint == second.check[each.id].evidence_fingerprint for each in first.checks)
-    assert 0 < current < len(marks)
     assert list(dict.fromkeys(change.topic for change in changes))[:2] == ["statuses", "records"]
     assert [change.text for change in changes if change.topic == "records"] == [
         "The deviation DEV-2 by Lead on completeness/test was withdrawn by Deputy.",
         "The declaration by Lead on DM-07-4(a) went stale. There has since been a change in the data files of test.",
         f"The deviation DEV-1 by Lead on {GAP} was renewed by Deputy.",
-        f"Checks and items with a current mark by Reviewer: 0 → {current}.",
     ]
     assert '<a href="#check-completeness-test">completeness/test</a> was withdrawn' in chapter(second, "changes")
 
