@@ -5,7 +5,6 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from operator import eq
 from pathlib import Path, PurePosixPath
 
 from evidence_gen import limits
@@ -117,7 +116,7 @@ class ChecksumList:
             return exact
         parts = PurePosixPath(_plain(path)).parts
         alike = self._by_last_part.get(parts[-1], ())
-        found = [name for name in alike if all(map(eq, reversed(PurePosixPath(name).parts), reversed(parts)))]
+        found = [name for name in alike if _same_ending(PurePosixPath(name).parts, parts)]
         return found[0] if len(found) == 1 else None
 
     def _present(self, names: Collection[str]) -> dict[str, File]:
@@ -131,6 +130,10 @@ class ChecksumList:
 def _plain(path: str) -> str:
     """A list that was made on Windows has backslashes between folders."""
     return posixpath.normpath(path.replace("\\", "/"))
+
+
+def _same_ending(first: Sequence[str], second: Sequence[str]) -> bool:
+    return all(one == other for one, other in zip(reversed(first), reversed(second), strict=False))
 
 
 def _entries(content: bytes, file: str) -> Iterator[tuple[str, str]]:
