@@ -31,9 +31,10 @@ def sorted_distinct(integers: NDArray[_Integer]) -> NDArray[_Integer]:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
-def starts_of_runs(values: Integers) -> Positions:
-    """Where each run of equal values starts."""
-    return np.flatnonzero(np.append(len(values) > 0, values[1:] != values[:-1]))
+def starts_of_runs(*columns: Integers | Flags) -> Positions:
+    """Where each run of equal rows starts."""
+    changes = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return np.flatnonzero(np.append(len(columns[0]) > 0, changes))
 
 
 def consecutive_runs(rising: Positions) -> list[Positions]:

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from evidence_gen.common.arrays import Flags, Floats, Positions
+from evidence_gen.common.arrays import Flags, Floats, Positions, starts_of_runs
 from evidence_gen.common.cells import cell_key
 from evidence_gen.expressions.evaluation import Texts
 from evidence_gen.odd.axis import Axis
@@ -116,12 +116,8 @@ def may_recur(sides: Sequence[Words]) -> list[Flags]:
     return [marked.take(words.astype(np.uint16)) for words in sides]
 
 
-def _starts_of_equal(digests: Digests) -> Positions:
-    return np.flatnonzero(np.append(digests.size > 0, (digests[:, 1:] != digests[:, :-1]).any(axis=0)))
-
-
 def count_distinct(digests: Digests) -> int:
-    return len(_starts_of_equal(digests.take(np.lexsort(digests), axis=1)))
+    return len(starts_of_runs(*digests.take(np.lexsort(digests), axis=1)))
 
 
 def join_groups(groups: Digests, originals: Mapping[int, int]) -> None:
@@ -144,7 +140,7 @@ def conflicting(labelled: Digests) -> tuple[Digests, int]:
     """From the output of `with_labels`: each input that has several labels, in order, and the rows of them all."""
     ordered = labelled.take(np.lexsort(labelled[::-1]), axis=1)
     inputs = np.stack([ordered[0], ordered[1] & ~_LOW_BITS])
-    starts = _starts_of_equal(inputs)
+    starts = starts_of_runs(*inputs)
     rows = np.diff(starts, append=inputs.shape[1])
     several = ordered[1, starts] != ordered[1, starts + rows - 1]
     return inputs[:, starts[several]], int(rows[several].sum())

@@ -188,8 +188,7 @@ def _pairs(block: FlightBlock) -> Iterator[tuple[str, Sums]]:
         return
     flights = block.placed.of_inside(block.flights)
     cells = {name: intervals(axes[name].cells, slots[name]) for name in sizes}
-    changes = [np.diff(each, prepend=-1) != 0 for each in (flights, *cells.values())]
-    starts = np.flatnonzero(np.logical_or.reduce(changes))
+    starts = starts_of_runs(flights, *cells.values())
     rows = np.diff(starts, append=len(flights))
     flights, cells = flights[starts], {name: each[starts] for name, each in cells.items()}
     for one, other in combinations(sizes, 2):

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from evidence_gen.common.arrays import Counts, Flags, Floats, Integers
+from evidence_gen.common.arrays import Counts, Flags, Floats, Integers, starts_of_runs
 from evidence_gen.common.cells import significant
 from evidence_gen.expressions.tree import walk
 from evidence_gen.odd.domain import Domain
@@ -62,7 +62,7 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
             values = values * values
         sorts = infinite, values < 0, values > 1, (values > 0) & (values < 1)
         # Only their totals are read, so they all go to the first flight.
-        yield f"{name}\nsorts", Sums.of(len(sorts), np.arange(len(sorts)), np.array([*map(np.count_nonzero, sorts)]))
+        yield f"{name}\nsorts", Sums.of_totals(len(sorts), np.array([*map(np.count_nonzero, sorts)]))
         own: dict[str, Flags | Counts] = {"rows": known, "missing": (holds != 0) & ~known}
         own |= _digits("sum", values)
         own |= dict(_digits("squares", values * values)) if with_squares else {}
@@ -71,8 +71,8 @@ def _sums(block: FlightBlock, entries: Sequence[str], with_squares: bool) -> Ite
         size = max(places.stop for places in parts_of(block.domain).values())
         found = _by_place(block, np.stack(list(summed.values()), dtype=np.int64))
         codes, totals = map(np.hstack, zip(*found, strict=True))
-        order = np.argsort(codes, kind="stable")
-        yield from ((key, Sums.of_totals(size, totals[at][order], codes[order])) for at, key in enumerate(summed))
+        codes, order = np.unique(codes, return_index=True)  # they are all distinct, so this only sorts them
+        yield from ((key, Sums.of_totals(size, totals[at][order], codes)) for at, key in enumerate(summed))
 
 
 def _digits(key: str, values: Floats) -> Iterator[tuple[str, Counts]]:
@@ -91,8 +91,7 @@ def _by_place(block: FlightBlock, table: Counts) -> Iterator[_Totals]:
     outside = np.zeros(len(block.flights), bool) if placed.inside is None else ~placed.inside
     slots = {key: each.slots * ~outside if outside.any() else each.slots for key, each in placed.columns.items()}
     cells = {name: intervals(domain.axes[name].cells, slots[name]) for name in domain.varying}
-    changes = [each[1:] != each[:-1] for each in (block.flights, outside, *cells.values())]
-    starts = np.flatnonzero(np.append(True, np.logical_or.reduce(changes)))
+    starts = starts_of_runs(block.flights, outside, *cells.values())
     runs = block.flights[starts], np.add.reduceat(table, starts, axis=1)
     cells, size = {name: each[starts] for name, each in cells.items()}, max(each.stop for each in parts.values())
     places: Flags | Integers
